@@ -1,0 +1,74 @@
+// Package cli is the lockstep command: one file per subcommand, each a thin layer over another package.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// errFindings ends a command that ran well and has printed what it found: violations, a failed case, a rule not enforced.
+var errFindings = errors.New("findings")
+
+// app holds the flags that every command shares.
+type app struct {
+	policyDirs []string
+}
+
+// Run executes one command line and returns its exit code: 0 all well, 1 findings, 2 bad input or a tool error.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := (&app{}).rootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return 1
+	default:
+		root.PrintErrln(err)
+		return 2
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "lockstep",
+		Short: "Write an admission policy once; enforce it with ValidatingAdmissionPolicy and Gatekeeper alike",
+		Example: `  lockstep render -f values.yaml --engine cel | kubectl apply -f -
+  lockstep check -f values.yaml manifests/
+  lockstep doctor -f values.yaml`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().StringArrayVar(&a.policyDirs, "policies", nil,
+		"add your own policies: a `DIR` of NAME/policy.yaml and NAME/cases.yaml (repeatable)")
+	root.AddCommand(
+		a.generateCommand(),
+		a.renderCommand(),
+		a.testCommand(),
+		a.checkCommand(),
+		a.explainCommand(),
+		a.compileCommand(),
+		a.doctorCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,31 @@
+package diag
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// longestChoiceList keeps a fix readable when the choices are thousands of tenants or a Pod's fields.
+const longestChoiceList = 12
+
+// Suggest is the fix for an unknown word: the nearest choice, else all of them if they are few, else nothing.
+func Suggest(word string, choices []string) string {
+	choices = slices.Sorted(slices.Values(choices))
+	best, bestDistance := "", max(2, len(word)/3+1)
+	for _, choice := range choices {
+		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < bestDistance {
+			best, bestDistance = choice, d
+		}
+	}
+	switch {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(choices) == 0 || len(choices) > longestChoiceList:
+		return ""
+	default:
+		return "use one of " + strings.Join(choices, ", ")
+	}
+}
