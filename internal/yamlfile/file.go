@@ -1,0 +1,88 @@
+// Package yamlfile reads the YAML that people write by hand: values, policies and cases. It keeps positions, takes the
+// encodings that editors produce, and refuses what a lenient reader would drop: unknown keys, repeated keys, a second
+// document.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// MaxBytes is the largest file that Parse takes. Values for 5,000 tenants, each with a quota of its own, are under 2 MiB.
+const MaxBytes = 16 << 20
+
+// File is one parsed document.
+type File struct {
+	Name string
+	// Text is the content as UTF-8.
+	Text []byte
+	// Root is the document's top node: an empty mapping if the file holds only comments.
+	Root *yaml.Node
+}
+
+// Parse reads a file that holds one document. Empty documents around it are passed over.
+func Parse(name string, data []byte) (*File, error) {
+	if len(data) > MaxBytes {
+		return nil, diag.Error{Pos: diag.Pos{File: name}, Problem: fmt.Sprintf("the file is larger than %d MiB", MaxBytes>>20)}
+	}
+	text, err := io.ReadAll(Text(bytes.NewReader(data)))
+	if err != nil {
+		return nil, diag.Error{Pos: diag.Pos{File: name}, Problem: err.Error(), Fix: "save the file as UTF-8"}
+	}
+	file := &File{Name: name, Text: text}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, SyntaxError(name, 0, err)
+		}
+		root := document.Content[0]
+		if IsNull(root) {
+			continue
+		}
+		if file.Root != nil {
+			return nil, diag.Error{Pos: file.Pos(root), Problem: "a second YAML document", Fix: "merge it into the first"}
+		}
+		file.Root = root
+	}
+	if file.Root == nil {
+		file.Root = &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Line: 1, Column: 1}
+	}
+	if err := Check(name, file.Root); err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Pos is where a node of this file starts.
+func (f *File) Pos(node *yaml.Node) diag.Pos {
+	return position(f.Name, node)
+}
+
+func position(name string, node *yaml.Node) diag.Pos {
+	return diag.Pos{File: name, Line: node.Line, Col: node.Column}
+}
+
+var syntaxErrorPattern = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)$`)
+
+// SyntaxError gives an error of the YAML library a position. linesBefore is the number of lines in the file before
+// the text that was parsed.
+func SyntaxError(name string, linesBefore int, err error) diag.Error {
+	match := syntaxErrorPattern.FindStringSubmatch(err.Error())
+	if match == nil {
+		return diag.Error{Pos: diag.Pos{File: name}, Problem: err.Error()}
+	}
+	// The library leaves the line out when it is the first.
+	line, _ := strconv.Atoi(match[1])
+	return diag.Error{Pos: diag.Pos{File: name, Line: linesBefore + max(line, 1)}, Problem: "invalid YAML: " + match[2]}
+}
