@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/version"
+	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
+	"k8s.io/apiserver/pkg/cel/environment"
+)
+
+// compile mirrors validating.compilePolicy (1.36), which is not exported. It also returns the errors with which a
+// server would have refused to store the policy.
+func compile(policy *validating.Policy, o options) (*celValidator, error) {
+	spec := policy.Spec
+	if spec.MatchConstraints == nil {
+		return nil, errors.New("spec.matchConstraints is required")
+	}
+	ids, err := validationIDs(policy)
+	if err != nil {
+		return nil, err
+	}
+	mode := environment.StoredExpressions
+	if o.oldestCEL {
+		mode = environment.NewExpressions
+	}
+	// The version limits only new expressions: stored ones have every library.
+	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, 29)))
+	if err != nil {
+		return nil, err
+	}
+	declared := plugincel.OptionalVariableDeclarations{HasParams: spec.ParamKind != nil, HasAuthorizer: true}
+	declaredInMessages := plugincel.OptionalVariableDeclarations{HasParams: spec.ParamKind != nil}
+
+	var errs []error
+	condition := func(field string, expressions []plugincel.ExpressionAccessor, vars plugincel.OptionalVariableDeclarations) plugincel.ConditionEvaluator {
+		if !slices.ContainsFunc(expressions, func(e plugincel.ExpressionAccessor) bool { return e != nil }) {
+			return noExpressions{}
+		}
+		compiled := compiler.CompileCondition(expressions, vars, mode)
+		for _, err := range compiled.CompilationErrors() {
+			errs = append(errs, fmt.Errorf("%s: %w", field, err))
+		}
+		return compiled
+	}
+
+	// Match conditions come before the variables, which a server does not let them use.
+	var matcher matchconditions.Matcher
+	if len(spec.MatchConditions) > 0 {
+		conditions := make([]plugincel.ExpressionAccessor, len(spec.MatchConditions))
+		for i := range spec.MatchConditions {
+			conditions[i] = (*matchconditions.MatchCondition)(&spec.MatchConditions[i])
+		}
+		matcher = matchconditions.NewMatcher(condition("matchConditions", conditions, declared), spec.FailurePolicy, "policy", "validate", policy.Name)
+	}
+	for _, v := range spec.Variables {
+		if result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared, mode); result.Error != nil {
+			errs = append(errs, fmt.Errorf("variable %s: %w", v.Name, result.Error))
+		}
+	}
+	validations := make([]plugincel.ExpressionAccessor, len(spec.Validations))
+	messages := make([]plugincel.ExpressionAccessor, len(spec.Validations))
+	for i, v := range spec.Validations {
+		validations[i] = &validating.ValidationCondition{Expression: v.Expression, Message: v.Message, Reason: v.Reason}
+		if v.MessageExpression != "" {
+			messages[i] = &validating.MessageExpressionCondition{MessageExpression: v.MessageExpression}
+		}
+	}
+	annotations := make([]plugincel.ExpressionAccessor, len(spec.AuditAnnotations))
+	for i, a := range spec.AuditAnnotations {
+		annotations[i] = &validating.AuditAnnotationCondition{Key: a.Key, ValueExpression: a.ValueExpression}
+	}
+
+	messageFilter := condition("messageExpression", messages, declaredInMessages)
+	if o.lazyMessages {
+		messageFilter = lazyMessages{messageFilter}
+	}
+	validator := validating.NewValidator(observedValidations{condition("validations", validations, declared)}, matcher,
+		condition("auditAnnotations", annotations, declared), messageFilter, spec.FailurePolicy, nil)
+	return &celValidator{Validator: validator, ids: ids, readsNamespace: mentions(policy, plugincel.NamespaceVarName)}, errors.Join(errs...)
+}
+
+func validationIDs(policy *validating.Policy) ([]string, error) {
+	count := len(policy.Spec.Validations)
+	if listed, ok := policy.Annotations["lockstep/validations"]; ok {
+		ids := strings.Split(listed, ",")
+		if len(ids) != count {
+			return nil, fmt.Errorf("the annotation lockstep/validations lists %d IDs for %d validations", len(ids), count)
+		}
+		return ids, nil
+	}
+	ids := make([]string, count)
+	for i := range ids {
+		ids[i] = fmt.Sprint(i)
+	}
+	return ids, nil
+}
+
+// mentions says whether the word is anywhere in the policy's expressions. If not, they cannot read what it names.
+func mentions(policy *validating.Policy, word string) bool {
+	var texts []string
+	for _, c := range policy.Spec.MatchConditions {
+		texts = append(texts, c.Expression)
+	}
+	for _, v := range policy.Spec.Variables {
+		texts = append(texts, v.Expression)
+	}
+	for _, v := range policy.Spec.Validations {
+		texts = append(texts, v.Expression, v.MessageExpression)
+	}
+	for _, a := range policy.Spec.AuditAnnotations {
+		texts = append(texts, a.ValueExpression)
+	}
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, word) })
+}
