@@ -3,7 +3,7 @@ include mk/tools.mk
 .PHONY: test-live
 
 RUN ?= .
-LIVE_PACKAGES ?= $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build live$$' ./cmd ./conformance ./internal)))
+LIVE_PACKAGES ?= $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build live$$' .)))
 
 empty :=
 # $(call live-test,PROGRAMS) starts a `go test` that finds those programs. One package at a time: each runs a control plane.

@@ -2,12 +2,15 @@ package cluster
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/stretchr/testify/require"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -79,6 +82,15 @@ func (c *Cluster) StartGatekeeper() {
 	}
 	_, err = c.Typed.AdmissionregistrationV1().ValidatingWebhookConfigurations().Create(t.Context(), &webhooks, metav1.CreateOptions{})
 	require.NoError(t, err)
+	c.Eventually(t, "the API server to call Gatekeeper", func() error {
+		// Gatekeeper lets only the namespaces that it was told of carry this label.
+		ignored := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "ignored", Labels: map[string]string{"admission.gatekeeper.sh/ignore": "yes"}}}
+		_, err := c.Typed.CoreV1().Namespaces().Create(t.Context(), ignored, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		if apierrors.IsForbidden(err) {
+			return nil
+		}
+		return errors.Join(errors.New("not refused"), err)
+	})
 }
 
 // StopGatekeeper kills Gatekeeper, and leaves its objects in place.
