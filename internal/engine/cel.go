@@ -20,7 +20,8 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 )
 
-type celEngine struct {
+// CEL is the API server's engine.
+type CEL struct {
 	dispatcher generic.Dispatcher[validating.PolicyHook]
 	interfaces admission.ObjectInterfaces
 	bindings   []celBinding
@@ -41,7 +42,7 @@ type celBinding struct {
 //
 // A policy that does not compile is an error, as it is on a cluster. So is a binding without its policy, which a
 // cluster ignores.
-func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (Engine, error) {
+func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (*CEL, error) {
 	o := newOptions(opts)
 	known, err := newNamespaces(objects)
 	if err != nil {
@@ -63,7 +64,7 @@ func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (Engine, error
 	noOpinion := authorizer.AuthorizerFunc(func(context.Context, authorizer.Attributes) (authorizer.Decision, string, error) {
 		return authorizer.DecisionNoOpinion, "", nil
 	})
-	e := &celEngine{
+	e := &CEL{
 		// The matcher needs its client only for a namespace that the lister lacks, and this one lacks none.
 		dispatcher: validating.NewDispatcher(noOpinion, generic.NewPolicyMatcher(matching.NewMatcher(known, nil))),
 		interfaces: admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
@@ -92,10 +93,24 @@ func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (Engine, error
 	return e, nil
 }
 
-func (e *celEngine) Review(ctx context.Context, request Request) ([]Violation, error) {
+// Result is all that the CEL engine knows of a request.
+type Result struct {
+	Violations []Violation
+	// Applied names the rules that the request was in scope of, sorted: it tells "passed" from "no rule applied".
+	Applied []string
+}
+
+// Review implements Engine.
+func (e *CEL) Review(ctx context.Context, request Request) ([]Violation, error) {
+	result, err := e.Judge(ctx, request)
+	return result.Violations, err
+}
+
+// Judge is Review with the rules that applied.
+func (e *CEL) Judge(ctx context.Context, request Request) (Result, error) {
 	request, err := request.complete(e.asAudit)
 	if err != nil || exemptFromPolicies(request.Resource.GroupResource()) {
-		return nil, err
+		return Result{}, err
 	}
 	attributes := request.attributes(e.readsOptions)
 	record := &celRecord{}
@@ -107,17 +122,19 @@ func (e *celEngine) Review(ctx context.Context, request Request) ([]Violation, e
 		if err := e.dispatcher.Dispatch(ctx, attributes, e.interfaces, binding.hook); err != nil {
 			_, message, found := strings.Cut(err.Error(), " denied request: ")
 			if !found {
-				return nil, err
+				return Result{}, err
 			}
+			record.applied = append(record.applied, binding.rule)
 			record.violations = append(record.violations, Violation{Rule: binding.rule, Action: Deny, Message: message, Errored: true})
 		}
 	}
 	// An interrupted expression looks like one that failed.
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	sortViolations(record.violations)
-	return record.violations, nil
+	slices.Sort(record.applied)
+	return Result{Violations: record.violations, Applied: slices.Compact(record.applied)}, nil
 }
 
 // decodeAll reads every version of a kind as v1: they have one shape.

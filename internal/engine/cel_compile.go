@@ -28,8 +28,8 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 	if o.oldestCEL {
 		mode = environment.NewExpressions
 	}
-	// The version limits only new expressions: stored ones have every library.
-	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, 29)))
+	// A server takes new expressions as the release before it would. Stored ones have every library, whatever the version.
+	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, 28)))
 	if err != nil {
 		return nil, err
 	}

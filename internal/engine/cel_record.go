@@ -21,6 +21,7 @@ import (
 type celRecord struct {
 	rule, action string
 	violations   []Violation
+	applied      []string
 	// evaluated says that the latest Validate got a result for each validation; allHeld, that each was true.
 	evaluated, allHeld bool
 }
@@ -47,6 +48,9 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 	record := recordOf(ctx)
 	record.evaluated, record.allHeld = false, false
 	result := v.Validator.Validate(ctx, resource, attributes, params, namespace, budget, authz)
+	if record.evaluated || len(result.Decisions) > 0 {
+		record.applied = append(record.applied, record.rule)
+	}
 	for i, decision := range result.Decisions {
 		if decision.Action != validating.ActionDeny {
 			continue

@@ -132,6 +132,16 @@ func TestCEL(t *testing.T) {
 	}
 }
 
+func TestJudgeTellsPassedFromNotApplied(t *testing.T) {
+	e, err := NewCEL(parse(t, vap(`matchConditions: [{name: m, expression: 'request.namespace == "a"'}], validations: [{expression: 'true'}]`, denies)))
+	require.NoError(t, err)
+	for namespace, want := range map[string][]string{"a": {"binding"}, "b": nil} {
+		result, err := e.Judge(t.Context(), Request{Object: pod(t, namespace, "{}")})
+		require.NoError(t, err)
+		assert.Equal(t, Result{Applied: want}, result)
+	}
+}
+
 func TestCELRefuses(t *testing.T) {
 	fine := vap("validations: [{expression: 'true'}]", denies)
 	for want, objects := range map[string]string{

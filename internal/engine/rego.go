@@ -47,6 +47,13 @@ func NewRego(ctx context.Context, objects []*unstructured.Unstructured, opts ...
 	return e, nil
 }
 
+// Auditor gives the engine as with the option AsAudit, sharing its compiled templates. It lasts until the next Load.
+func (e *Rego) Auditor() *Rego {
+	auditor := *e
+	auditor.options.asAudit = true
+	return &auditor
+}
+
 // Load replaces the engine's objects. A template that has not changed is not compiled again, which is most of the cost
 // of NewRego. Load must not run beside Review, and after an error the engine is of no use until a Load succeeds.
 func (e *Rego) Load(ctx context.Context, objects []*unstructured.Unstructured) error {
