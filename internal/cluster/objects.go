@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -37,18 +36,27 @@ func Objects(t testing.TB, manifests string) []*unstructured.Unstructured {
 // Resource is the client for an object's kind, in its namespace. It waits for a kind that is not served yet.
 func (c *Cluster) Resource(t testing.TB, object *unstructured.Unstructured) dynamic.ResourceInterface {
 	t.Helper()
-	gvk := object.GroupVersionKind()
-	var mapping *meta.RESTMapping
-	c.Eventually(t, gvk.String(), func() (err error) {
-		if mapping, err = c.Mapper.RESTMapping(gvk.GroupKind(), gvk.Version); err != nil {
-			c.Mapper.Reset()
-		}
-		return err
-	})
-	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
-		return c.Dynamic.Resource(mapping.Resource)
+	resource, namespaced := c.ResourceFor(t, object.GroupVersionKind())
+	if !namespaced {
+		return c.Dynamic.Resource(resource)
 	}
-	return c.Dynamic.Resource(mapping.Resource).Namespace(object.GetNamespace())
+	return c.Dynamic.Resource(resource).Namespace(object.GetNamespace())
+}
+
+// ResourceFor finds a kind's resource. It waits for a kind that is not served yet.
+func (c *Cluster) ResourceFor(t testing.TB, kind schema.GroupVersionKind) (resource schema.GroupVersionResource, namespaced bool) {
+	t.Helper()
+	c.Eventually(t, kind.String(), func() error {
+		served, err := c.Resources(t.Context(), kind.GroupVersion())
+		for _, r := range served {
+			if r.Kind == kind.Kind && !strings.Contains(r.Name, "/") {
+				resource, namespaced = kind.GroupVersion().WithResource(r.Name), r.Namespaced
+				return nil
+			}
+		}
+		return errors.Join(errors.New("not served"), err)
+	})
+	return resource, namespaced
 }
 
 // Create stores the objects, in order. It is much quicker than Apply.
@@ -78,8 +86,11 @@ func (c *Cluster) CreateCRDs(t testing.TB, crds ...*unstructured.Unstructured) {
 	for _, crd := range crds {
 		group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
 		kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
-		object := &unstructured.Unstructured{}
-		object.SetGroupVersionKind(schema.GroupVersionKind{Group: group, Kind: kind})
-		c.Resource(t, object)
+		versions, _, _ := unstructured.NestedSlice(crd.Object, "spec", "versions")
+		for _, version := range versions {
+			if version := version.(map[string]any); version["storage"] == true {
+				c.ResourceFor(t, schema.GroupVersionKind{Group: group, Version: version["name"].(string), Kind: kind})
+			}
+		}
 	}
 }

@@ -63,7 +63,7 @@ func policyPlugin(metrics io.Reader, version string) (answer Answer, ok bool) {
 	}
 }
 
-// gatekeeper offers a template whose Rego does not parse. A live Gatekeeper refuses it; a dead one fails open.
+// gatekeeper offers a template whose name is not its kind's. A live Gatekeeper refuses it; a dead one fails open.
 func gatekeeper(ctx context.Context, p *prober) (Answer, error) {
 	const group = "templates.gatekeeper.sh"
 	if !p.groups[group] {
@@ -71,10 +71,10 @@ func gatekeeper(ctx context.Context, p *prober) (Answer, error) {
 	}
 	template := &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": group + "/v1beta1", "kind": "ConstraintTemplate",
-		"metadata": map[string]any{"name": "lockstepprobe"},
+		"metadata": map[string]any{"name": "lockstep-probe"},
 		"spec": map[string]any{
 			"crd":     map[string]any{"spec": map[string]any{"names": map[string]any{"kind": "LockstepProbe"}}},
-			"targets": []any{map[string]any{"target": "admission.k8s.gatekeeper.sh", "rego": "not rego"}},
+			"targets": []any{map[string]any{"target": "admission.k8s.gatekeeper.sh", "rego": "package probe"}},
 		},
 	}}
 	templates := template.GroupVersionKind().GroupVersion().WithResource("constrainttemplates")

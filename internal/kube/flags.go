@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
 
@@ -22,6 +23,9 @@ type Flags struct {
 	Namespace string
 	// Timeout bounds one request with all its retries. Zero is the default, 30 seconds.
 	Timeout time.Duration
+	// As and AsGroups are the user to act as. AddTo leaves them out, since --as means something else to `check`.
+	As       string
+	AsGroups []string
 }
 
 // AddTo registers the flags. What -n does differs by command, so the command gives its usage.
@@ -36,6 +40,9 @@ func (f *Flags) AddTo(set *pflag.FlagSet, namespaceUsage string) {
 func (f *Flags) Connect(ctx context.Context) (*Client, error) {
 	if f.Timeout < 0 {
 		return nil, fmt.Errorf("--request-timeout %s is negative", f.Timeout)
+	}
+	if f.As == "" && len(f.AsGroups) > 0 {
+		return nil, errors.New("--as-group needs --as")
 	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = f.Kubeconfig
@@ -56,6 +63,9 @@ func (f *Flags) Connect(ctx context.Context) (*Client, error) {
 		}
 	}
 	config.Timeout = f.Timeout
+	if f.As != "" {
+		config.Impersonate = rest.ImpersonationConfig{UserName: f.As, Groups: f.AsGroups}
+	}
 	client, err := Connect(ctx, config)
 	if err != nil {
 		return nil, err
