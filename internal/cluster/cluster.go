@@ -8,13 +8,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -55,7 +53,7 @@ type Cluster struct {
 // Start runs etcd and the API server until the test ends.
 func Start(t testing.TB, o Options) *Cluster {
 	t.Helper()
-	c := &Cluster{t: t, dir: t.TempDir(), options: o, port: freePort(t)}
+	c := &Cluster{Minor: ServerMinor(t), t: t, dir: t.TempDir(), options: o, port: freePort(t)}
 	c.writeCredentials()
 	c.startEtcd()
 	c.startAPIServer()
@@ -90,7 +88,7 @@ func (c *Cluster) StartControllers(t testing.TB, names ...string) {
 // As returns a client that acts as the given user, with only that user's rights.
 func (c *Cluster) As(t testing.TB, user string, groups ...string) *kube.Client {
 	t.Helper()
-	config := rest.CopyConfig(c.config)
+	config := c.Config()
 	config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: groups}
 	return c.connect(t, config)
 }
@@ -108,6 +106,9 @@ func (c *Cluster) KubeconfigAs(t testing.TB, user string, groups ...string) stri
 	}, path))
 	return path
 }
+
+// Config is the administrator's.
+func (c *Cluster) Config() *rest.Config { return rest.CopyConfig(c.config) }
 
 func (c *Cluster) connect(t testing.TB, config *rest.Config) *kube.Client {
 	t.Helper()
@@ -151,13 +152,6 @@ func (c *Cluster) startEtcd() {
 }
 
 func (c *Cluster) startAPIServer() {
-	program := serverProgram(c.t, "kube-apiserver")
-	out, err := exec.CommandContext(c.t.Context(), program, "--version").Output()
-	require.NoError(c.t, err)
-	v, err := version.ParseGeneric(strings.TrimPrefix(strings.TrimSpace(string(out)), "Kubernetes "))
-	require.NoError(c.t, err)
-	c.Minor = int(v.Minor())
-
 	flags := []string{
 		"--etcd-servers=" + c.etcd, "--bind-address=" + loopback, fmt.Sprintf("--secure-port=%d", c.port),
 		// A loopback address may be advertised only if nothing publishes it.
@@ -170,6 +164,6 @@ func (c *Cluster) startAPIServer() {
 	if !c.options.ServiceAccounts {
 		flags = append(flags, "--disable-admission-plugins=ServiceAccount")
 	}
-	c.server = c.spawn(c.t, program, nil, append(flags, c.options.Flags...)...)
+	c.server = c.spawn(c.t, serverProgram(c.t, "kube-apiserver"), nil, append(flags, c.options.Flags...)...)
 	c.server.await(c.t, c.config, "/readyz")
 }

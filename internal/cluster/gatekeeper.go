@@ -39,7 +39,7 @@ spec:
 func (c *Cluster) StartGatekeeper() {
 	t := c.t
 	t.Helper()
-	program := Program(t, "gatekeeper")
+	program := Programs(t, "gatekeeper")[0]
 	manifest, err := os.ReadFile(filepath.Join(filepath.Dir(program), "gatekeeper.yaml"))
 	require.NoError(t, err)
 

@@ -9,32 +9,44 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
-// Program finds a program in LOCKSTEP_TEST_PATH, a list of folders that the Makefile sets.
-func Program(t testing.TB, name string) string {
+// Programs finds every program of that name in LOCKSTEP_TEST_PATH, a list of folders that the Makefile sets.
+// It fails the test if there is none.
+func Programs(t testing.TB, name string) []string {
 	t.Helper()
-	return find(t, name, filepath.SplitList(os.Getenv("LOCKSTEP_TEST_PATH")))
+	return find(t, name, os.Getenv("LOCKSTEP_TEST_PATH"))
 }
 
 // serverProgram prefers KUBEBUILDER_ASSETS, the usual way to choose a test's control plane.
 func serverProgram(t testing.TB, name string) string {
 	t.Helper()
-	return find(t, name, filepath.SplitList(os.Getenv("KUBEBUILDER_ASSETS")+string(filepath.ListSeparator)+os.Getenv("LOCKSTEP_TEST_PATH")))
+	return find(t, name, os.Getenv("KUBEBUILDER_ASSETS")+string(filepath.ListSeparator)+os.Getenv("LOCKSTEP_TEST_PATH"))[0]
 }
 
-func find(t testing.TB, name string, dirs []string) string {
+func find(t testing.TB, name, dirs string) []string {
 	t.Helper()
-	for _, dir := range dirs {
-		if dir == "" {
-			continue
-		}
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return path
+	var paths []string
+	for _, dir := range filepath.SplitList(dirs) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); dir != "" && err == nil {
+			paths = append(paths, path)
 		}
 	}
-	t.Fatalf("%s is in none of %q: run this test through `make test-live`, which installs it", name, dirs)
-	return ""
+	if len(paths) == 0 {
+		t.Fatalf("%s is not in %q: run this test through `make test-live`, which installs it", name, dirs)
+	}
+	return paths
+}
+
+// ServerMinor is 34 if Start would run Kubernetes 1.34.
+func ServerMinor(t testing.TB) int {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), serverProgram(t, "kube-apiserver"), "--version").Output()
+	require.NoError(t, err)
+	v, err := version.ParseGeneric(strings.TrimPrefix(strings.TrimSpace(string(out)), "Kubernetes "))
+	require.NoError(t, err)
+	return int(v.Minor())
 }
 
 // Run runs a program that has this cluster as its only kubeconfig, and returns its standard output.
@@ -51,7 +63,7 @@ func (c *Cluster) Run(program, stdin string, args ...string) (string, error) {
 
 // Helm runs helm against this cluster.
 func (c *Cluster) Helm(args ...string) (string, error) {
-	return c.Run(Program(c.t, "helm"), "", append([]string{"--kubeconfig", c.Kubeconfig}, args...)...)
+	return c.Run(Programs(c.t, "helm")[0], "", append([]string{"--kubeconfig", c.Kubeconfig}, args...)...)
 }
 
 // Kubectl runs kubectl against this cluster.

@@ -43,6 +43,15 @@ func table() []feature {
 	}
 }
 
+// Names lists the features, in the order of a report.
+func Names() []string {
+	var names []string
+	for _, f := range table() {
+		names = append(names, f.name)
+	}
+	return names
+}
+
 // Defaults says, for each feature of Kubernetes itself, whether a stock server of that minor release has it.
 func Defaults(minor int) map[string]bool {
 	defaults := map[string]bool{}
