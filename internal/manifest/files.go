@@ -1,0 +1,138 @@
+package manifest
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// Stdin is the file name that positions in standard input carry.
+const Stdin = "<stdin>"
+
+const (
+	batchBytes = 32 << 10
+	readBytes  = 64 << 10
+)
+
+// Files reads files, folders with all below them, and "-" for stdin, in that order. In a folder it takes the YAML and
+// JSON files by name, and passes over hidden entries and documents that are not meant as Kubernetes objects.
+func Files(paths []string, stdin io.Reader) Source {
+	return filesWhere(paths, stdin, func(*chunk) bool { return true })
+}
+
+func filesWhere(paths []string, stdin io.Reader, keep func(*chunk) bool) Source {
+	return func(yield func(Batch) bool) {
+		w := &fileWalker{yield: yield, keep: keep, folders: map[string]bool{}, buffer: bufio.NewReaderSize(nil, readBytes)}
+		for _, path := range paths {
+			if path == "-" {
+				w.split(stdin, origin{file: Stdin})
+			} else {
+				w.visit(path, false)
+			}
+		}
+		w.flush()
+	}
+}
+
+type fileWalker struct {
+	yield   func(Batch) bool
+	keep    func(*chunk) bool
+	stopped bool
+	folders map[string]bool // by real path, so that links cannot loop
+	buffer  *bufio.Reader
+
+	pending []*chunk
+	size    int
+}
+
+func (w *fileWalker) visit(path string, inFolder bool) {
+	if w.stopped {
+		return
+	}
+	wanted := !inFolder || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(path)))
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		w.folder(path)
+	case !wanted:
+	case err != nil:
+		w.fail(path, err)
+	case inFolder && !info.Mode().IsRegular():
+		w.fail(path, errors.New("not a regular file"))
+	default:
+		file, err := os.Open(path)
+		if err != nil {
+			w.fail(path, err)
+			return
+		}
+		w.split(file, origin{file: path, inFolder: inFolder})
+		_ = file.Close() // only read from
+	}
+}
+
+func (w *fileWalker) folder(path string) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		resolved, err = filepath.Abs(resolved)
+	}
+	if err != nil {
+		w.fail(path, err)
+		return
+	}
+	if w.folders[resolved] {
+		return
+	}
+	w.folders[resolved] = true
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		w.fail(path, err)
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			w.visit(filepath.Join(path, entry.Name()), true)
+		}
+	}
+}
+
+func (w *fileWalker) fail(path string, err error) {
+	w.add(failure(readError(path, err)))
+}
+
+func readError(path string, err error) diag.Error {
+	if pathError := new(fs.PathError); errors.As(err, &pathError) {
+		err = pathError.Err
+	}
+	return diag.Error{Pos: diag.Pos{File: path}, Problem: "cannot be read: " + err.Error()}
+}
+
+// add queues a chunk, and reports whether more are wanted.
+func (w *fileWalker) add(c *chunk) bool {
+	if w.keep(c) {
+		w.pending = append(w.pending, c)
+		if w.size += max(len(c.text), 64); w.size >= batchBytes {
+			w.flush()
+		}
+	}
+	return !w.stopped
+}
+
+func (w *fileWalker) flush() {
+	chunks := w.pending
+	w.pending, w.size = nil, 0
+	if len(chunks) == 0 || w.stopped {
+		return
+	}
+	w.stopped = !w.yield(func(yield func(Item) bool) {
+		for _, c := range chunks {
+			if !c.items(yield) {
+				return
+			}
+		}
+	})
+}

@@ -1,0 +1,93 @@
+// Package manifest reads Kubernetes objects from files as people have them, with the meaning that kubectl gives them and
+// with their positions.
+//
+// One goroutine cuts the input into chunks, a document or a list's item each, by looking at lines and brackets only.
+// Chunks are parsed on all cores and come out in the input's order. Memory therefore follows the largest object, not the
+// input.
+package manifest
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/yamlfile"
+)
+
+const (
+	// MaxBytes is the largest document, or item of a list. The API server takes 3 MiB of JSON, and YAML's indentation
+	// can multiply that.
+	MaxBytes = 16 << 20
+	// MaxExpandedBytes is how much text one document may hold once its aliases are written out.
+	MaxExpandedBytes = 4 * MaxBytes
+)
+
+// Document is one object. It has an apiVersion and a kind.
+type Document struct {
+	Object *unstructured.Unstructured
+	// Pos is where the object starts. An object that comes from a cluster has none.
+	Pos diag.Pos
+
+	chunk *chunk
+	root  int      // which of the chunk's YAML documents
+	path  []string // from that root to the object
+}
+
+// Locate returns the position of a field's key, or of its nearest parent that is written down. List indexes are decimal.
+func (d *Document) Locate(path ...string) diag.Pos {
+	field, _ := d.find(path)
+	if field.Key == nil {
+		return d.Pos
+	}
+	return diag.Pos{File: d.Pos.File, Line: field.Key.Line, Col: field.Key.Column}
+}
+
+// Node returns a field's value as it is written, with the file's line numbers, or nil.
+func (d *Document) Node(path ...string) *yaml.Node {
+	if field, found := d.find(path); found {
+		return field.Value
+	}
+	return nil
+}
+
+func (d *Document) find(path []string) (yamlfile.Field, bool) {
+	if d.chunk == nil {
+		return yamlfile.Field{}, false
+	}
+	tree := d.chunk.tree()
+	if d.root >= len(tree.roots) {
+		return yamlfile.Field{}, false
+	}
+	return yamlfile.Find(tree.roots[d.root], slices.Concat(d.path, path)...)
+}
+
+// Item is the next thing in the input: an object, or something to say about it.
+type Item struct {
+	Document *Document
+	// Problems say why a part of the input could not be read.
+	Problems diag.List
+	// Notes tell of what was passed over on purpose.
+	Notes diag.List
+	// Cut is the kind of a list that holds only one page of its items. It comes with a note.
+	Cut string
+}
+
+// ReadAll reads files, folders and "-" whole. It returns the objects that it could read, and a diag.List of the rest.
+func ReadAll(ctx context.Context, paths []string, stdin io.Reader) ([]*Document, error) {
+	var documents []*Document
+	var problems diag.List
+	err := Map(ctx, Files(paths, stdin), func(item Item) Item { return item }, func(item Item) error {
+		if problems = append(problems, item.Problems...); item.Document != nil {
+			documents = append(documents, item.Document)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return documents, problems.Err()
+}
