@@ -16,6 +16,9 @@ import (
 // Allow is the verdict on a request with no violation. The other verdicts are the engine's actions.
 const Allow = "allow"
 
+// DefaultUser makes the requests of a case that names no user.
+const DefaultUser = "developer"
+
 // Suite is one cases.yaml.
 type Suite struct {
 	// CRDs define the suite's custom kinds, and Setup is whatever else a cluster needs before the cases can run.

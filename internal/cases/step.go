@@ -114,7 +114,7 @@ func (l *life) request(spec stepSpec, operation string, next *unstructured.Unstr
 		groups = spec.Groups
 	}
 	request.User = authenticationv1.UserInfo{
-		Username: cmp.Or(spec.User, l.scope.user, "developer"),
+		Username: cmp.Or(spec.User, l.scope.user, DefaultUser),
 		Groups:   append(slices.Clone(groups), "system:authenticated"),
 	}
 	if request.Operation != engine.Delete {

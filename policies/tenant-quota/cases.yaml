@@ -1,0 +1,484 @@
+values:
+  tiers:
+    standard:
+      quota: {requests.cpu: "12", requests.memory: 24Gi, limits.memory: 32Gi, pods: 24, persistentvolumeclaims: 12, requests.storage: 200Gi}
+    # The other names that a quota has for its resources.
+    special:
+      quota:
+        cpu: "2"
+        memory: 2G
+        ephemeral-storage: 1Ti
+        limits.cpu: "4"
+        hugepages-2Mi: 64Mi
+        requests.example.com/gpu: 4
+        count/pods: 8
+        count/persistentvolumeclaims: 6
+        fast.storageclass.storage.k8s.io/requests.storage: 20Gi
+        fast.storageclass.storage.k8s.io/persistentvolumeclaims: 4
+        services: 0
+    trial:
+      quota: {pods: 2}
+    unguarded:
+      quota: {pods: 100, requests.cpu: "100"}
+  tenants:
+    team-a: {tier: standard}
+    team-b: {tier: standard, quota: {pods: 48, limits.cpu: "6"}}
+    team-c: {tier: standard}
+    frozen: {tier: standard, quota: {pods: 0}}
+    lab: {tier: special}
+    trial: {tier: trial}
+    free: {tier: unguarded}
+  rules:
+    budget:
+      policy: tenant-quota
+      match:
+        tiers: [standard, special]
+        kinds:
+          - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+      exempt: {users: [oncall], groups: [operators], namespaces: [team-c]}
+    labelled:
+      policy: tenant-quota
+      match: {tiers: [trial], labels: {app: game}}
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: team-a, labels: {app: game}}
+    spec:
+      containers:
+        - name: game
+          image: example.com/game:1
+          resources: {requests: {cpu: 100m, memory: 128Mi}, limits: {memory: 256Mi}}
+
+paths:
+  game: $pod.spec.containers.0
+  requests: $pod.spec.containers.0.resources.requests
+  limits: $pod.spec.containers.0.resources.limits
+  second: $pod.spec.containers.1
+  init: $pod.spec.initContainers.0
+  podLevel: $pod.spec.resources
+  claim: spec.volumeClaimTemplates.0
+
+cases:
+  - name: one Pod's request
+    workloads: [all, BatchSandbox]
+    cases:
+      - {name: below the quota, set: {$requests.cpu: 11999m}, expect: allow}
+      - {name: at the quota, set: {$requests.cpu: 12}, expect: allow}
+      - name: above the quota
+        set: {$requests.cpu: 12001m}
+        expect: deny
+        violations: &podOver [{validation: compute, message: 'budget: 1 Pod needs 12001m of requests.cpu, which exceeds the quota of 12'}]
+
+  - name: replicas times the Pod
+    workloads: [replicated, BatchSandbox]
+    set: {spec.replicas: 4}
+    cases:
+      - {name: request below, set: {$requests.cpu: 2999m}, expect: allow}
+      - {name: request at, set: {$requests.cpu: 3}, expect: allow}
+      - name: request above
+        set: {$requests.cpu: 3001m}
+        expect: deny
+        violations: &fourOver [{validation: compute, message: 'budget: 4 replicas need 12004m of requests.cpu, which exceeds the quota of 12'}]
+      - {name: limit below, set: {$limits.memory: 8191Mi}, expect: allow}
+      - {name: limit at, set: {$limits.memory: 8Gi}, expect: allow}
+      - name: limit above
+        set: {$limits.memory: 8193Mi}
+        expect: deny
+        violations: &limitsOver [{validation: compute, message: 'budget: 4 replicas need 32772Mi of limits.memory, which exceeds the quota of 32Gi'}]
+      - {name: no replicas need nothing, set: {spec.replicas: 0, $requests.cpu: 100}, expect: allow}
+      - {name: replicas left out are one, unset: [spec.replicas], set: {$requests.cpu: 12001m}, expect: deny, violations: *podOver}
+
+  - name: the Pod count
+    workloads: [replicated, BatchSandbox]
+    cases:
+      - {name: below, set: {spec.replicas: 23}, expect: allow}
+      - {name: at, set: {spec.replicas: 24}, expect: allow}
+      - name: above
+        set: {spec.replicas: 25}
+        expect: deny
+        violations: &tooMany [{validation: pods, message: 'budget: 25 replicas exceed the pods quota of 24'}]
+      - name: on scale
+        workloads: replicated
+        old: {}
+        steps:
+          - {name: to the quota, subresource: scale, set: {spec.replicas: 24}, expect: allow}
+          - {name: past it, subresource: scale, set: {spec.replicas: 25}, expect: deny, violations: *tooMany}
+          - {name: to zero, subresource: scale, set: {spec.replicas: 0}, expect: allow}
+          - {name: from zero past it, subresource: scale, set: {spec.replicas: 25}, expect: deny, violations: *tooMany}
+      - name: on a custom kind's scale
+        workloads: [BatchSandbox]
+        old: {}
+        steps:
+          - {name: to the quota, subresource: scale, set: {spec.replicas: 24}, expect: allow}
+          - {name: past it, subresource: scale, set: {spec.replicas: 25}, webhook: widened, expect: deny, violations: *tooMany}
+      - name: a quota of none
+        namespace: frozen
+        workloads: all
+        expect: deny
+        violations: [{validation: pods, message: 'budget: 1 Pod exceeds the pods quota of 0'}]
+      - {name: a quota of none takes no replicas, namespace: frozen, workloads: [Deployment], set: {spec.replicas: 0}, expect: allow}
+
+  - name: the effective demand
+    workloads: [Deployment]
+    set: {spec.replicas: 4}
+    cases:
+      - name: containers add up
+        set: {$requests.cpu: 2, $second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 1001m}}}}
+        expect: deny
+        violations: *fourOver
+      - {name: a limit stands in for a missing request, unset: [$requests.cpu], set: {$limits.cpu: 3001m}, expect: deny, violations: *fourOver}
+      - {name: a limit beside a request does not, set: {$limits.cpu: 64}, expect: allow}
+      - {name: a request of zero is a request, set: {$requests.cpu: 0, $limits.cpu: 64}, expect: allow}
+      - {name: a request does not stand in for a limit, namespace: team-b, set: {$requests.cpu: 3}, expect: allow}
+      - {name: nothing stated could fit, unset: [$game.resources], expect: allow}
+      - name: with an init container
+        set: {$requests.cpu: 3, $init: {name: setup, image: example.com/setup:1, resources: {requests: {cpu: 3}}}}
+        cases:
+          - {name: it is not added, expect: allow}
+          - {name: it counts by itself, set: {$init.resources.requests.cpu: 3001m}, expect: deny, violations: *fourOver}
+          - {name: its limit too, set: {$init.resources: {requests: {memory: 1Gi}, limits: {memory: 8193Mi}}}, expect: deny, violations: *limitsOver}
+      - name: with a sidecar
+        features: [sidecarContainers]
+        set:
+          $requests.cpu: 1
+          $init: &sidecar {name: proxy, image: example.com/proxy:1, restartPolicy: Always, resources: {requests: {cpu: 2}}}
+        cases:
+          - {name: at the quota, expect: allow}
+          - {name: it is added to the apps, set: {$requests.cpu: 1001m}, expect: deny, violations: *fourOver}
+          - name: and to a later init container
+            set: {$pod.spec.initContainers.1: &later {name: setup, image: example.com/setup:1, resources: {requests: {cpu: 1001m}}}}
+            expect: deny
+            violations: *fourOver
+          - {name: but not to an earlier one, set: {$pod.spec.initContainers: [*later, *sidecar]}, expect: allow}
+      - name: with Pod-level values
+        features: [podLevelResources]
+        cases:
+          - {name: at the quota, set: {$podLevel: {requests: {cpu: 3}, limits: {memory: 8Gi}}}, expect: allow}
+          - {name: the request overrides, set: {$podLevel.requests.cpu: 3001m}, expect: deny, violations: *fourOver}
+          - {name: the limit overrides, set: {$podLevel.limits.memory: 8193Mi}, expect: deny, violations: *limitsOver}
+          - name: a limit below its containers' sum could fit
+            set:
+              $limits.memory: 8Gi
+              $second: {name: chat, image: example.com/chat:1, resources: {requests: {memory: 1Gi}, limits: {memory: 8Gi}}}
+              $podLevel.limits.memory: 8Gi
+            expect: allow
+          - {name: the limit is no request where a container has one, set: {$podLevel.limits.cpu: 64}, expect: allow}
+          - {name: the limit is the request where none has, unset: [$requests.cpu], set: {$podLevel.limits.cpu: 3001m}, expect: deny, violations: *fourOver}
+          - name: a request below its containers' sum lowers nothing
+            workloads: [BatchSandbox]
+            set: {$requests.cpu: 3001m, $podLevel.requests.cpu: 1m}
+            expect: deny
+            violations: *fourOver
+      - name: with overhead
+        workloads: [BatchSandbox]
+        cases:
+          - {name: on the request, set: {$requests.cpu: 3, $pod.spec.overhead.cpu: 1m}, expect: deny, violations: *fourOver}
+          - {name: on the limit, set: {$limits.memory: 8Gi, $pod.spec.overhead.memory: 1Mi}, expect: deny, violations: *limitsOver}
+          - {name: on a Pod-level limit, set: {$podLevel.limits.memory: 8Gi, $pod.spec.overhead.memory: 1Mi}, expect: deny, violations: *limitsOver}
+          - {name: not where there is no limit, namespace: team-b, set: {$pod.spec.overhead.cpu: 2}, expect: allow}
+
+  - name: spellings
+    workloads: [Deployment]
+    set: {spec.replicas: 16}
+    cases:
+      - {name: 1.5Gi at the quota, set: {$requests.memory: 1.5Gi, $limits.memory: 2Gi}, expect: allow}
+      - {name: .5Gi and 129e6, set: {$requests.memory: "129e6", $limits.memory: .5Gi}, expect: allow}
+      - {name: a fraction as a number, set: {$requests.cpu: 0.75}, expect: allow}
+      - {name: 100u, set: {$requests.cpu: 100u}, expect: allow}
+      - name: one byte over, each
+        set: {$requests.memory: 1610612737, $limits.memory: 2Gi}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 25769803792 of requests.memory, which exceeds the quota of 24Gi'}]
+      - name: a millionth over is rounded up, as the API server does
+        set: {$requests.cpu: 750001u}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 12016m of requests.cpu, which exceeds the quota of 12'}]
+      - name: a plus sign and a trailing point
+        set: {$requests.cpu: "+1."}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 16 of requests.cpu, which exceeds the quota of 12'}]
+      - name: 40000m
+        set: {$requests.cpu: 40000m}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 640 of requests.cpu, which exceeds the quota of 12'}]
+      - name: in Ki
+        set: {$limits.memory: 2097153Ki}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 33554448Ki of limits.memory, which exceeds the quota of 32Gi'}]
+      - name: in Gi
+        set: {$limits.memory: 2.5Gi}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 40Gi of limits.memory, which exceeds the quota of 32Gi'}]
+      - name: a product past int64
+        set: {$limits.memory: 1Pi}
+        expect: deny
+        violations: &vast [{validation: compute, message: 'budget: 16 replicas need at least 8789062500000Ki of limits.memory, which exceeds the quota of 32Gi'}]
+      - {name: a value past int64, set: {$limits.memory: 7Ei}, expect: deny, violations: *vast}
+      - name: a sum past int64
+        set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {requests: {memory: 1Mi}, limits: {memory: 7Ei}}}}
+        expect: deny
+        violations: *vast
+
+  - name: other quota keys
+    namespace: lab
+    workloads: [Deployment]
+    set: {spec.replicas: 2}
+    cases:
+      - name: all at their quotas
+        set:
+          $requests: {cpu: 1, memory: 1G, ephemeral-storage: 512Gi}
+          $limits: {cpu: 2, hugepages-2Mi: 32Mi, example.com/gpu: 2}
+        expect: allow
+      - name: cpu
+        set: {$requests.cpu: 1001m}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 2002m of cpu, which exceeds the quota of 2'}]
+      - name: memory in M
+        set: {$game.resources: {requests: {memory: 1001M}}}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 2002M of memory, which exceeds the quota of 2G'}]
+      - name: memory in G
+        set: {$game.resources: {requests: {memory: 1500M}}}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 3G of memory, which exceeds the quota of 2G'}]
+      - name: ephemeral-storage
+        set: {$requests.ephemeral-storage: 1Ti}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 2Ti of ephemeral-storage, which exceeds the quota of 1Ti'}]
+      - name: limits.cpu
+        set: {$limits.cpu: 2001m}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 4002m of limits.cpu, which exceeds the quota of 4'}]
+      - name: huge pages
+        set: {$limits.hugepages-2Mi: 34Mi}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 68Mi of hugepages-2Mi, which exceeds the quota of 64Mi'}]
+      - name: GPUs
+        set: {$limits."example.com/gpu": 3}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 6 of requests.example.com/gpu, which exceeds the quota of 4'}]
+      - name: count/pods
+        set: {spec.replicas: 9}
+        expect: deny
+        violations: [{validation: pods, message: 'budget: 9 replicas exceed the count/pods quota of 8'}]
+      - name: a resource claim is not counted
+        features: [dynamicResourceAllocation]
+        set: {$pod.spec.resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}], $game.resources.claims: [{name: gpu}]}
+        expect: allow
+
+  - name: claims
+    workloads: [StatefulSet]
+    set:
+      spec.replicas: 4
+      $claim: &claim {metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+    cases:
+      - {name: storage below, set: {$claim.spec.resources.requests.storage: 51199Mi}, expect: allow}
+      - {name: storage at, set: {$claim.spec.resources.requests.storage: 50Gi}, expect: allow}
+      - name: storage above
+        set: {$claim.spec.resources.requests.storage: 51201Mi}
+        expect: deny
+        violations: [{validation: claims, message: 'budget: 4 replicas need 204804Mi of requests.storage, which exceeds the quota of 200Gi'}]
+      - {name: count below, set: {spec.replicas: 11}, expect: allow}
+      - {name: count at, set: {spec.replicas: 12}, expect: allow}
+      - name: count above
+        set: {spec.replicas: 13}
+        expect: deny
+        violations: &thirteen [{validation: claims, message: 'budget: 13 replicas need 13 of persistentvolumeclaims, which exceeds the quota of 12'}]
+      - name: two templates
+        set: {spec.replicas: 7, spec.volumeClaimTemplates.1: {<<: *claim, metadata: {name: logs}}}
+        expect: deny
+        violations: [{validation: claims, message: 'budget: 7 replicas need 14 of persistentvolumeclaims, which exceeds the quota of 12'}]
+      - name: restored from a snapshot
+        set: {$claim.spec.dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: nightly}}
+        expect: allow
+      - name: by storage class
+        namespace: lab
+        set: {$claim.spec.storageClassName: fast}
+        cases:
+          - {name: at, set: {$claim.spec.resources.requests.storage: 5Gi}, expect: allow}
+          - name: too large
+            set: {$claim.spec.resources.requests.storage: 6Gi}
+            expect: deny
+            violations: &fastOver
+              - {validation: claims, message: 'budget: 4 replicas need 24Gi of fast.storageclass.storage.k8s.io/requests.storage, which exceeds the quota of 20Gi'}
+          - name: too many
+            set: {spec.replicas: 5}
+            expect: deny
+            violations:
+              - {validation: claims, message: 'budget: 5 replicas need 5 of fast.storageclass.storage.k8s.io/persistentvolumeclaims, which exceeds the quota of 4'}
+          - {name: another class, set: {$claim.spec.storageClassName: fas, $claim.spec.resources.requests.storage: 6Gi}, expect: allow}
+          - {name: the default class could be any, unset: [$claim.spec.storageClassName], set: {$claim.spec.resources.requests.storage: 6Gi}, expect: allow}
+          - name: named by the old annotation
+            set:
+              $claim.metadata.annotations: {volume.beta.kubernetes.io/storage-class: fast}
+              $claim.spec.resources.requests.storage: 6Gi
+            unset: [$claim.spec.storageClassName]
+            expect: deny
+            violations: *fastOver
+          - name: all classes together
+            set: {spec.replicas: 7, $claim.spec.storageClassName: slow}
+            expect: deny
+            violations: [{validation: claims, message: 'budget: 7 replicas need 7 of count/persistentvolumeclaims, which exceeds the quota of 6'}]
+      - name: of an old violator
+        old: {set: {spec.replicas: 14}}
+        steps:
+          - {name: fewer, set: {spec.replicas: 13}, expect: allow}
+          - {name: as many, set: {metadata.labels.state: draining}, expect: allow}
+          - {name: none, set: {spec.replicas: 0}, expect: allow}
+          - {name: more, set: {spec.replicas: 13}, expect: deny, violations: *thirteen}
+
+  - name: Jobs
+    cases:
+      - {name: run fewer Pods at once and still complete, workloads: [Job], set: {spec.parallelism: 100, spec.completions: 100, $requests.cpu: 12}, expect: allow}
+      - {name: as do a CronJob's, workloads: [CronJob], set: {spec.jobTemplate.spec.parallelism: 100, $requests.cpu: 12}, expect: allow}
+      - name: too large
+        set: {$requests.cpu: 12001m}
+        cases:
+          - name: wait in a queue, but cannot start
+            workloads: [Job, CronJob]
+            steps:
+              - {set: {spec.suspend: true}, expect: allow}
+              - {set: {spec.suspend: false}, expect: deny, violations: *podOver}
+          - {name: wait in a queue when a CronJob makes them, workloads: [CronJob], set: {spec.jobTemplate.spec.suspend: true}, expect: allow}
+          - {name: with no parallelism run nothing, workloads: [Job], set: {spec.parallelism: 0}, expect: allow}
+          - {name: with no completions run nothing, workloads: [Job], set: {spec.completions: 0}, expect: allow}
+          - {name: with some of each run one, workloads: [Job], set: {spec.parallelism: 1, spec.completions: 1}, expect: deny, violations: *podOver}
+
+  - name: updates
+    cases:
+      - name: that raise the demand
+        workloads: [replicated, BatchSandbox]
+        steps:
+          - {name: create, set: {spec.replicas: 3, $requests.cpu: 3001m}, expect: allow}
+          - {name: one more replica, set: {spec.replicas: 4}, expect: deny, violations: *fourOver}
+      - name: a resize
+        features: [inPlaceResize]
+        old: {}
+        steps:
+          - {name: to the quota, subresource: resize, set: {$requests.cpu: 12}, expect: allow}
+          - {name: past it, subresource: resize, set: {$requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - {name: a generated name, unset: [metadata.name], set: {metadata.generateName: server-, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
+
+  - name: old violators
+    cases:
+      - name: can be deleted
+        workloads: [controllers, BatchSandbox]
+        old: {set: {metadata.finalizers: [example.com/hold], $requests.cpu: 13}}
+        steps: &deletion
+          - {name: relabel, set: {metadata.labels.state: draining}, expect: allow}
+          - {name: delete, operation: DELETE, expect: allow}
+          - {name: remove the finalizer, unset: [metadata.finalizers], expect: allow}
+      - name: a Pod can be deleted
+        old: {set: {metadata.finalizers: [example.com/hold], $requests.cpu: 13}}
+        steps: *deletion
+      - name: can shrink but not grow
+        workloads: [replicated, BatchSandbox]
+        old: {set: {spec.replicas: 30, $requests.cpu: 1}}
+        steps:
+          - name: more replicas
+            set: {spec.replicas: 31}
+            expect: deny
+            violations:
+              - &thirtyOne {validation: pods, message: 'budget: 31 replicas exceed the pods quota of 24'}
+              - {validation: compute, message: 'budget: 31 replicas need 31 of requests.cpu, which exceeds the quota of 12'}
+          - {name: fewer but still too many, set: {spec.replicas: 29}, expect: allow}
+          - {name: smaller but still too large, set: {$requests.cpu: 900m}, expect: allow}
+          - {name: none, set: {spec.replicas: 0}, expect: allow}
+      - name: on scale
+        workloads: replicated
+        old: {set: {spec.replicas: 30}}
+        steps:
+          - {name: more, subresource: scale, set: {spec.replicas: 31}, expect: deny, violations: [*thirtyOne]}
+          - {name: as many, subresource: scale, expect: allow}
+          - {name: fewer, subresource: scale, set: {spec.replicas: 29}, expect: allow}
+          - {name: none, subresource: scale, set: {spec.replicas: 0}, expect: allow}
+      - name: cannot break a second quota
+        workloads: [Deployment]
+        old: {set: {spec.replicas: 4, $requests: {cpu: 1, memory: 7Gi}, $limits.memory: 8Gi}}
+        set: {$requests.cpu: 3001m}
+        expect: deny
+        violations: *fourOver
+      - name: cannot raise one of two
+        workloads: [Deployment]
+        old: {set: {spec.replicas: 4, $requests.cpu: 3, $limits.memory: 9Gi}}
+        set: {$requests.cpu: 3001m}
+        expect: deny
+        violations: *fourOver
+      - name: past int64 scale to zero
+        workloads: [Deployment]
+        old: {set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 7Ei}}}}}
+        steps:
+          - {set: {metadata.labels.state: draining}, expect: allow}
+          - {set: {spec.replicas: 0}, expect: allow}
+      - name: cannot be brought into scope
+        namespace: trial
+        workloads: [Deployment]
+        old: {unset: [$pod.metadata.labels.app], set: {spec.replicas: 3}}
+        set: {$pod.metadata.labels.app: game}
+        expect: deny
+        violations: [{validation: pods, message: 'labelled: 3 replicas exceed the pods quota of 2'}]
+
+  - name: unvalidated templates
+    workloads: [BatchSandbox]
+    cases:
+      - {name: a pooled sandbox has none, unset: [spec.template], set: {spec.poolRef: warm, spec.replicas: 24}, expect: allow}
+      - {name: no spec, unset: [spec], expect: allow}
+      - {name: nulls, set: {$requests.cpu: null, $limits: null, $pod.spec.initContainers: null}, expect: allow}
+      - name: a nonsense quantity
+        set: {$requests.cpu: lots}
+        expect: deny
+        violations: [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
+      - name: a negative one offsets nothing
+        set: {$second: {name: chat, resources: {requests: {memory: 1Gi}, limits: {memory: -1Gi}}}}
+        expect: deny
+        violations: [{validation: readable, message: 'budget: limits.memory "-1Gi" is not a valid quantity'}]
+      - {name: nonsense that the quota does not count, set: {$limits.cpu: lots}, expect: allow}
+      - {name: nonsense in no replicas, set: {spec.replicas: 0, $requests.cpu: lots}, expect: allow}
+      - {name: an old one with nonsense scales down, old: {set: {spec.replicas: 2, $requests.cpu: lots}}, set: {spec.replicas: 1}, expect: allow}
+      - {name: an old one that cannot be read scales to zero, old: {set: {$pod.spec.containers: game}}, set: {spec.replicas: 0}, expect: allow}
+      - name: replicas
+        offline: the scale subresource makes the API server check the replica count
+        cases:
+          - {name: "null", set: {spec.replicas: null, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
+          - {name: as text, set: {spec.replicas: "25"}, expect: deny, violations: *tooMany}
+          - name: negative
+            set: {spec.replicas: -1}
+            expect: deny
+            violations: [{validation: readable, message: 'budget: replicas "-1" is not a whole number of at least 0'}]
+          - name: a fraction
+            set: {spec.replicas: 1.5}
+            expect: deny
+            violations: [{validation: readable, message: 'budget: replicas "1.5" is not a whole number of at least 0'}]
+          - name: a word
+            set: {spec.replicas: many}
+            expect: deny
+            violations: [{validation: readable, message: 'budget: replicas "many" is not a whole number of at least 0'}]
+
+  - name: tenants
+    workloads: [Deployment]
+    set: {spec.replicas: 25}
+    cases:
+      - {name: a field of its own, namespace: team-b, set: {spec.replicas: 48}, expect: allow}
+      - name: is a bound too
+        namespace: team-b
+        set: {spec.replicas: 49}
+        expect: deny
+        violations: [{validation: pods, message: 'budget: 49 replicas exceed the pods quota of 48'}]
+      - {name: and leaves the tier's others, namespace: team-b, set: {spec.replicas: 4, $requests.cpu: 3001m}, expect: deny, violations: *fourOver}
+      - name: a field that the tier lacks
+        namespace: team-b
+        set: {spec.replicas: 1, $limits.cpu: 7}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 1 Pod needs 7 of limits.cpu, which exceeds the quota of 6'}]
+      - {name: no tenant, namespace: elsewhere, expect: allow}
+      - {name: a tier that the rule leaves out, namespace: free, set: {spec.replicas: 101}, expect: allow}
+      - {name: an exempt tenant, namespace: team-c, expect: allow}
+      - {name: an exempt user, user: oncall, expect: allow}
+      - {name: an exempt group, groups: [operators], expect: allow}
+      - {name: an audit, operation: AUDIT, expect: deny, violations: *tooMany}
+      - {name: a Scale has no labels to match, namespace: trial, old: {set: {spec.replicas: 1}}, subresource: scale, set: {spec.replicas: 3}, expect: allow}

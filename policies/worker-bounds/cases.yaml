@@ -1,0 +1,705 @@
+# Each rule has a namespace of its own, so that a case meets one rule.
+values:
+  tiers:
+    gold: {quota: {pods: 1000}}
+    vacant: {quota: {pods: 1000}}
+  tenants:
+    gold-a: {tier: gold}
+  rules:
+    game:
+      policy: worker-bounds
+      match:
+        namespaces: [game]
+        labels: {app: game, env: live}
+        kinds:
+          - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+      exempt: {users: [oncall], groups: [operators]}
+      params:
+        requests: {min: {cpu: 100m, memory: 128Mi}, max: {cpu: 4}}
+        limits: {max: {memory: 8Gi}}
+    cap:
+      policy: worker-bounds
+      match: {namespaces: [cap], kinds: [*sandbox]}
+      params: {limits: {max: {cpu: 4, memory: 1536Mi}}}
+    tiny:
+      policy: worker-bounds
+      match: {namespaces: [tiny]}
+      params: {requests: {min: {cpu: 100u}, max: {cpu: 200u}}}
+    named:
+      policy: worker-bounds
+      match: {namespaces: [named]}
+      params: {containers: [game, proxy], limits: {max: {memory: 1Gi}}}
+    whole:
+      policy: worker-bounds
+      match: {namespaces: [whole], kinds: [*sandbox]}
+      params: {podRequests: {max: {cpu: 2, memory: 1Gi}}}
+    devices:
+      policy: worker-bounds
+      match: {namespaces: [devices]}
+      params:
+        requests: {max: {ephemeral-storage: 1Gi, hugepages-2Mi: 64Mi}}
+        limits: {max: {example.com/gpu: 2}}
+    everywhere:
+      policy: worker-bounds
+      match: {labels: {scope: everywhere}}
+      exempt: {namespaces: [sandpit]}
+      params: &small {limits: {max: {memory: 512Mi}}}
+    tiered:
+      policy: worker-bounds
+      match: {tiers: [gold], namespaces: [guest]}
+      params: *small
+    nobody:
+      policy: worker-bounds
+      match: {tiers: [vacant]}
+      params: *small
+    warned:
+      policy: worker-bounds
+      action: warn
+      match: {namespaces: [warned, layered]}
+      params: *small
+    audited:
+      policy: worker-bounds
+      action: audit
+      match: {namespaces: [audited, layered]}
+      params: *small
+    enforced:
+      policy: worker-bounds
+      match: {namespaces: [layered]}
+      params: {limits: {max: {memory: 2Gi}}}
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: game, labels: {app: game, env: live}}
+    spec:
+      containers:
+        - name: game
+          image: example.com/game:1
+          resources: &fitting {requests: {cpu: 500m, memory: 256Mi}, limits: {memory: 1Gi}}
+  bare:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server}
+    spec:
+      containers: [{name: game, image: example.com/game:1}]
+
+paths:
+  game: $pod.spec.containers.0
+  requests: $pod.spec.containers.0.resources.requests
+  limits: $pod.spec.containers.0.resources.limits
+  second: $pod.spec.containers.1
+  init: $pod.spec.initContainers.0
+  podLevel: $pod.spec.resources
+
+cases:
+  - name: bounds
+    workloads: [all, BatchSandbox]
+    cases:
+      - {name: limit below its maximum, set: {$limits.memory: 8191Mi}, expect: allow}
+      - {name: limit at its maximum, set: {$limits.memory: 8Gi}, expect: allow}
+      - name: limit above its maximum
+        set: {$limits.memory: 8193Mi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit 8193Mi exceeds 8Gi'}]
+      - {name: request below its maximum, set: {$requests.cpu: 3999m}, expect: allow}
+      - {name: request at its maximum, set: {$requests.cpu: "4"}, expect: allow}
+      - name: request above its maximum
+        set: {$requests.cpu: 4001m}
+        expect: deny
+        violations: &cpuTooHigh [{validation: request-max, message: 'game: container "game" cpu request 4001m exceeds 4'}]
+      - name: request below its minimum
+        set: {$requests.cpu: 99m}
+        expect: deny
+        violations: &cpuTooLow [{validation: request-min, message: 'game: container "game" cpu request 99m is below 100m'}]
+      - {name: request at its minimum, set: {$requests.cpu: 100m, $requests.memory: 128Mi}, expect: allow}
+      - {name: request above its minimum, set: {$requests.cpu: 101m, $requests.memory: 129Mi}, expect: allow}
+
+  - name: fields
+    workloads: [Pod, Deployment]
+    cases:
+      - name: one byte below the second resource's minimum
+        set: {$requests.memory: "134217727"}
+        expect: deny
+        violations: [{validation: request-min, message: 'game: container "game" memory request 134217727 is below 128Mi'}]
+      - name: a request of zero
+        set: {$requests.cpu: "0"}
+        expect: deny
+        violations: [{validation: request-min, message: 'game: container "game" cpu request 0 is below 100m'}]
+      - name: every failing validation is reported
+        set: {$requests: {cpu: 5, memory: 64Mi}, $limits.memory: 10Gi}
+        expect: deny
+        violations:
+          - &tenGi {validation: limit-max, message: 'game: container "game" memory limit 10Gi exceeds 8Gi'}
+          - {validation: request-max, message: 'game: container "game" cpu request 5 exceeds 4'}
+          - {validation: request-min, message: 'game: container "game" memory request 64Mi is below 128Mi'}
+      - {name: a resource left out is free to burst, set: {$limits.cpu: "64"}, expect: allow}
+      - {name: a limit stands in for a missing request, set: {$game.resources: {limits: {cpu: 1, memory: 1Gi}}}, expect: allow}
+      - name: a limit that stands in is bounded as a request
+        set: {$game.resources: {limits: {cpu: 4001m, memory: 1Gi}}}
+        expect: deny
+        violations: *cpuTooHigh
+      - name: the second container
+        set: {$second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 99m}, limits: {memory: 1Gi}}}}
+        expect: deny
+        violations: [{validation: request-min, message: 'game: container "chat" cpu request 99m is below 100m'}]
+      - name: of several offenders the first is named
+        set:
+          $limits.memory: 10Gi
+          $second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 1}, limits: {memory: 9Gi}}}
+        expect: deny
+        violations: [*tenGi]
+      - name: a generated name
+        unset: [metadata.name]
+        set: {metadata.generateName: server-, $limits.memory: 10Gi}
+        expect: deny
+        violations: [*tenGi]
+
+  - name: init containers
+    workloads: all
+    set: {$init: {name: setup, image: example.com/setup:1, resources: *fitting}}
+    cases:
+      - {name: within bounds, expect: allow}
+      - name: too large
+        set: {$init.resources.limits.memory: 9Gi}
+        expect: deny
+        violations: &setupTooLarge [{validation: limit-max, message: 'game: container "setup" memory limit 9Gi exceeds 8Gi'}]
+      - name: a sidecar too large
+        features: [sidecarContainers]
+        set: {$init.restartPolicy: Always, $init.resources.limits.memory: 9Gi}
+        expect: deny
+        violations: *setupTooLarge
+
+  - name: missing values
+    cases:
+      - name: a Pod needs the limit
+        unset: [$limits]
+        expect: deny
+        violations: [&noLimit {validation: limit-max, message: 'game: container "game" memory limit is missing; set at most 8Gi'}]
+      - name: a Pod needs the request
+        unset: [$requests.cpu]
+        expect: deny
+        violations: [&noRequest {validation: request-min, message: 'game: container "game" cpu request is missing; set at least 100m'}]
+      - {name: a Pod with no resources, unset: [$game.resources], expect: deny, violations: [*noLimit, *noRequest]}
+      - {name: a template is still to be filled in, workloads: [controllers, BatchSandbox], unset: [$game.resources], expect: allow}
+      - name: a wrong value beside a missing one
+        workloads: controllers
+        set: {$game.resources: {}, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 9Gi}}}}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "chat" memory limit 9Gi exceeds 8Gi'}]
+      - name: values at their bounds beside a missing one
+        workloads: [Deployment]
+        set:
+          $game.resources: {}
+          $second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 4, memory: 128Mi}, limits: {memory: 8Gi}}}
+        expect: allow
+      - name: a limit of zero is no limit
+        workloads: [Pod, Deployment]
+        from: bare
+        namespace: cap
+        set: {$limits: {cpu: "0", memory: 1Gi}}
+        expect: deny
+        violations: [{validation: limit-max, message: 'cap: container "game" cpu limit 0 means no limit; set at most 4'}]
+
+  - name: spellings
+    from: bare
+    namespace: cap
+    set: {$limits: {cpu: 1, memory: 1Gi}}
+    cases:
+      - {name: 1.5Gi, set: {$limits.memory: 1.5Gi}, expect: allow}
+      - {name: .5Gi, set: {$limits.memory: .5Gi}, expect: allow}
+      - {name: 1572864Ki, set: {$limits.memory: 1572864Ki}, expect: allow}
+      - {name: 1.610612736G, set: {$limits.memory: 1.610612736G}, expect: allow}
+      - {name: 129e6 as text, set: {$limits.memory: "129e6"}, expect: allow}
+      - {name: 129e6 as a number, set: {$limits.memory: 129e6}, expect: allow}
+      - {name: bytes as a number, set: {$limits.memory: 1610612736}, expect: allow}
+      - {name: a trailing point, set: {$limits.cpu: "1."}, expect: allow}
+      - {name: a plus sign, set: {$limits.cpu: "+1"}, expect: allow}
+      - {name: leading zeros, set: {$limits.cpu: "004"}, expect: allow}
+      - {name: 100u, set: {$limits.cpu: 100u}, expect: allow}
+      - {name: 4000m, set: {$limits.cpu: 4000m}, expect: allow}
+      - {name: 4000000000n, set: {$limits.cpu: 4000000000n}, expect: allow}
+      - {name: a negative exponent, set: {$limits.cpu: "40e-1"}, expect: allow}
+      - {name: a fraction as a number, set: {$limits.cpu: 0.5}, expect: allow}
+      - name: one byte over
+        set: {$limits.memory: "1610612737"}
+        expect: deny
+        violations: &oneByteOver [{validation: limit-max, message: 'cap: container "game" memory limit 1610612737 exceeds 1536Mi'}]
+      - {name: one byte over as a number, set: {$limits.memory: 1610612737}, expect: deny, violations: *oneByteOver}
+      - name: 1.75Gi
+        set: {$limits.memory: 1.75Gi}
+        expect: deny
+        violations:
+          - validation: limit-max
+            message: 'cap: container "game" memory limit 1.75Gi exceeds 1536Mi'
+            serverMessage: 'cap: container "game" memory limit 1792Mi exceeds 1536Mi'
+      - name: 1611M
+        set: {$limits.memory: 1611M}
+        expect: deny
+        violations: [{validation: limit-max, message: 'cap: container "game" memory limit 1611M exceeds 1536Mi'}]
+      - name: 2e9
+        set: {$limits.memory: "2e9"}
+        expect: deny
+        violations: [{validation: limit-max, message: 'cap: container "game" memory limit 2e9 exceeds 1536Mi'}]
+      - name: 1E is exa
+        set: {$limits.memory: 1E}
+        expect: deny
+        violations: [{validation: limit-max, message: 'cap: container "game" memory limit 1E exceeds 1536Mi'}]
+      - name: 7Ei
+        set: {$limits.memory: 7Ei}
+        expect: deny
+        violations: [{validation: limit-max, message: 'cap: container "game" memory limit 7Ei exceeds 1536Mi'}]
+      - name: 40000m
+        set: {$limits.cpu: 40000m}
+        expect: deny
+        violations:
+          - validation: limit-max
+            message: 'cap: container "game" cpu limit 40000m exceeds 4'
+            serverMessage: 'cap: container "game" cpu limit 40 exceeds 4'
+      - name: one nano over
+        set: {$limits.cpu: 4000000001n}
+        expect: deny
+        violations:
+          - validation: limit-max
+            message: 'cap: container "game" cpu limit 4000000001n exceeds 4'
+            serverMessage: 'cap: container "game" cpu limit 4001m exceeds 4'
+      - name: over, with a trailing point
+        set: {$limits.cpu: "10.0"}
+        expect: deny
+        violations:
+          - validation: limit-max
+            message: 'cap: container "game" cpu limit 10.0 exceeds 4'
+            serverMessage: 'cap: container "game" cpu limit 10 exceeds 4'
+      - name: over, as a fraction
+        set: {$limits.cpu: 4.5}
+        expect: deny
+        violations:
+          - validation: limit-max
+            message: 'cap: container "game" cpu limit 4.5 exceeds 4'
+            serverMessage: 'cap: container "game" cpu limit 4500m exceeds 4'
+      - name: under a thousandth
+        namespace: tiny
+        offline: the API server rounds up to a thousandth
+        cases:
+          - name: below
+            set: {$requests.cpu: 99999n}
+            expect: deny
+            violations: [{validation: request-min, message: 'tiny: container "game" cpu request 99999n is below 100u'}]
+          - {name: at the minimum, set: {$requests.cpu: 100u}, expect: allow}
+          - {name: at the maximum, set: {$requests.cpu: 0.2m}, expect: allow}
+          - name: above
+            set: {$requests.cpu: 201u}
+            expect: deny
+            violations: [{validation: request-max, message: 'tiny: container "game" cpu request 201u exceeds 200u'}]
+
+  - name: other resources
+    from: bare
+    namespace: devices
+    set: {$limits: {example.com/gpu: 2, memory: 1Gi}}
+    cases:
+      - {name: GPUs below the bound, set: {$limits."example.com/gpu": 1}, expect: allow}
+      - {name: all at their bounds, set: {$requests.ephemeral-storage: 1Gi, $limits.hugepages-2Mi: 64Mi}, expect: allow}
+      - name: GPUs above the bound
+        set: {$limits."example.com/gpu": 3}
+        expect: deny
+        violations: [{validation: limit-max, message: 'devices: container "game" example.com/gpu limit 3 exceeds 2'}]
+      - name: huge pages above the bound
+        set: {$limits.hugepages-2Mi: 66Mi}
+        expect: deny
+        violations: [{validation: request-max, message: 'devices: container "game" hugepages-2Mi request 66Mi exceeds 64Mi'}]
+
+  - name: named containers
+    namespace: named
+    workloads: [Pod, Deployment]
+    set: {$second: {name: proxy, image: example.com/proxy:1, resources: *fitting}}
+    cases:
+      - name: another container is free
+        set: {$pod.spec.containers.2: {name: logs, image: example.com/logs:1, resources: {limits: {memory: 64Gi}}}}
+        expect: allow
+      - name: a named one is bounded
+        set: {$second.resources.limits.memory: 1025Mi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'named: container "proxy" memory limit 1025Mi exceeds 1Gi'}]
+      - name: a named one may be a sidecar
+        features: [sidecarContainers]
+        unset: [$second]
+        set: {$init: {name: proxy, image: example.com/proxy:1, restartPolicy: Always, resources: *fitting}}
+        expect: allow
+      - name: renaming it is no way out
+        workloads: [Pod]
+        set: {$second.name: proxy2}
+        expect: deny
+        violations: [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it'}]
+      - {name: a template may get it by injection, workloads: controllers, unset: [$second], expect: allow}
+      - {name: an old Pod without it can be relabelled, workloads: [Pod], old: {unset: [$second]}, set: {metadata.labels.state: draining}, expect: allow}
+
+  - name: Pod-level resources
+    features: [podLevelResources]
+    workloads: [Pod, Deployment]
+    set: {$game.resources: {}, $podLevel: {requests: {cpu: 1, memory: 1Gi}, limits: {memory: 8Gi}}}
+    cases:
+      - {name: stand in for missing values, workloads: all, expect: allow}
+      - name: a limit that stands in is bounded
+        workloads: all
+        set: {$podLevel.limits.memory: 10Gi}
+        expect: deny
+        violations: [*tenGi]
+      - {name: a request that stands in is bounded above, set: {$podLevel.requests.cpu: 4001m}, expect: deny, violations: *cpuTooHigh}
+      - {name: a request that stands in is bounded below, set: {$podLevel.requests.cpu: 99m}, expect: deny, violations: *cpuTooLow}
+      - {name: a limit stands in for the request too, set: {$podLevel: {limits: {cpu: 1, memory: 1Gi}}}, expect: allow}
+      - {name: a limit stands in for a limit of zero, set: {$limits.memory: "0", $requests.memory: "0"}, namespace: cap, expect: deny,
+         violations: [{validation: limit-max, message: 'cap: container "game" memory limit 8Gi exceeds 1536Mi'}], workloads: [Deployment]}
+      - name: a container's own values come first
+        set: {$game.resources: *fitting, $podLevel: {requests: {cpu: 16, memory: 16Gi}, limits: {memory: 64Gi}}}
+        expect: allow
+      - {name: and are still bounded, set: {$requests.cpu: 99m}, expect: deny, violations: *cpuTooLow}
+
+  - name: the whole Pod's request
+    from: bare
+    namespace: whole
+    workloads: [Pod, Deployment]
+    set:
+      $requests: {cpu: 1, memory: 512Mi}
+      $second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 500m}}}
+    cases:
+      - {name: below, workloads: all, set: {$second.resources.requests.cpu: 999m}, expect: allow}
+      - {name: at, workloads: all, set: {$second.resources.requests: {cpu: 1, memory: 512Mi}}, expect: allow}
+      - name: above
+        workloads: [all, BatchSandbox]
+        set: {$second.resources.requests.cpu: 1001m}
+        expect: deny
+        violations: &podOver [{validation: pod-request-max, message: 'whole: Pod cpu request 2001m exceeds 2'}]
+      - name: sums of fractions stay exact
+        set: {$requests.memory: .5Gi, $second.resources.requests.memory: 0.75Gi}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'whole: Pod memory request 1280Mi exceeds 1Gi'}]
+      - name: one byte above
+        set: {$second.resources.requests.memory: 536870913}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'whole: Pod memory request 1073741825 exceeds 1Gi'}]
+      - {name: nothing is required, unset: [$game.resources, $second.resources], expect: allow}
+      - {name: a limit stands in, set: {$second.resources: {limits: {cpu: 1001m}}}, expect: deny, violations: *podOver}
+      - {name: a limit beside a request does not count, set: {$limits.cpu: 8}, expect: allow}
+      - name: with an init container
+        set: {$init: {name: setup, image: example.com/setup:1, resources: {requests: {cpu: 2}}}}
+        cases:
+          - {name: it is not added to the apps, expect: allow}
+          - {name: nor to the next one, set: {$pod.spec.initContainers.1: {name: warm, image: example.com/warm:1, resources: {requests: {cpu: 2}}}}, expect: allow}
+          - {name: but counts by itself, set: {$init.resources.requests.cpu: 2001m}, expect: deny, violations: *podOver}
+      - name: with a sidecar
+        features: [sidecarContainers]
+        set: {$init: &sidecar {name: proxy, image: example.com/proxy:1, restartPolicy: Always, resources: {requests: {cpu: 500m}}}}
+        cases:
+          - {name: at the bound, expect: allow}
+          - {name: it is added to the apps, set: {$init.resources.requests.cpu: 501m}, expect: deny, violations: *podOver}
+          - name: and to a later init container
+            set: {$pod.spec.initContainers.1: &later {name: setup, image: example.com/setup:1, resources: {requests: {cpu: 1501m}}}}
+            expect: deny
+            violations: *podOver
+          - {name: but not to an earlier one, set: {$pod.spec.initContainers: [*later, *sidecar]}, expect: allow}
+      - name: with Pod-level values
+        features: [podLevelResources]
+        cases:
+          - {name: at the bound, set: {$podLevel.requests.cpu: 2}, expect: allow}
+          - {name: the request overrides, set: {$podLevel.requests.cpu: 2001m}, expect: deny, violations: *podOver}
+          - {name: only for its resource, set: {$podLevel.requests.memory: 1Gi, $second.resources.requests.cpu: 1001m}, expect: deny, violations: *podOver}
+          - {name: the limit does not where containers request, set: {$podLevel.limits.cpu: 8}, expect: allow}
+          - {name: the limit does not where one container requests, unset: [$second.resources], set: {$podLevel.limits.cpu: 8}, expect: allow}
+          - {name: the limit does where none does, unset: [$requests.cpu, $second.resources], set: {$podLevel.limits.cpu: 2001m}, expect: deny, violations: *podOver}
+          - name: a request below the containers' sum lowers nothing
+            workloads: [BatchSandbox]
+            set: {$podLevel.requests.cpu: 1m, $second.resources.requests.cpu: 1001m}
+            expect: deny
+            violations: *podOver
+      - name: overhead counts
+        workloads: [Pod]
+        offline: only a RuntimeClass can set overhead
+        set: {spec.overhead.cpu: 501m}
+        expect: deny
+        violations: *podOver
+      - name: an old violator
+        workloads: [Deployment]
+        old: {set: {$requests.cpu: 3}}
+        steps:
+          - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
+          - name: cannot grow
+            set: {$requests.cpu: 3500m}
+            expect: deny
+            violations: [{validation: pod-request-max, message: 'whole: Pod cpu request 4 exceeds 2'}]
+          - {name: is mended, set: {$requests.cpu: 1}, expect: allow}
+
+  - name: resize
+    features: [inPlaceResize]
+    old: {}
+    cases:
+      - {name: by an autoscaler to the bounds, user: "system:serviceaccount:kube-system:vpa-updater", subresource: resize, set: {$requests.cpu: 4, $limits.memory: 8Gi}, expect: allow}
+      - {name: past the limit, subresource: resize, set: {$limits.memory: 10Gi}, expect: deny, violations: [*tenGi]}
+      - {name: past the request, subresource: resize, set: {$requests.cpu: 4001m}, expect: deny, violations: *cpuTooHigh}
+      - {name: under the request, subresource: resize, set: {$requests.cpu: 99m}, expect: deny, violations: *cpuTooLow}
+      - {name: past the whole Pod's request, namespace: whole, subresource: resize, set: {$requests.cpu: 2001m}, expect: deny, violations: *podOver}
+      - name: of an old violator
+        old: {set: {$limits.memory: 10Gi}}
+        steps:
+          - {name: another resource, subresource: resize, set: {$requests.cpu: 1}, expect: allow}
+          - name: further out
+            subresource: resize
+            set: {$limits.memory: 100Gi}
+            expect: deny
+            violations: [&hundredGi {validation: limit-max, message: 'game: container "game" memory limit 100Gi exceeds 8Gi'}]
+
+  - name: updates
+    workloads: [Deployment, ReplicaSet, StatefulSet, DaemonSet, ReplicationController, CronJob, BatchSandbox]
+    steps:
+      - {name: create, expect: allow}
+      - {name: grow to the bound, set: {$limits.memory: 8Gi}, expect: allow}
+      - {name: grow past it, set: {$limits.memory: 10Gi}, expect: deny, violations: [*tenGi]}
+
+  - name: old violators
+    old: {set: {$requests: {cpu: 5, memory: 64Mi}, $limits.memory: 10Gi}}
+    cases:
+      - name: can be deleted
+        workloads: [all, BatchSandbox]
+        old: {set: {metadata.finalizers: [example.com/hold]}}
+        steps:
+          - {name: relabel, set: {metadata.labels.state: draining}, expect: allow}
+          - {name: delete, operation: DELETE, expect: allow}
+          - {name: remove the finalizer, unset: [metadata.finalizers], expect: allow}
+      - {name: scale to zero, workloads: [replicated, BatchSandbox], set: {spec.replicas: 0}, expect: allow}
+      - {name: an autoscaler scales to zero, workloads: [replicated, BatchSandbox], subresource: scale, set: {spec.replicas: 0}, expect: allow}
+      - {name: can be suspended, workloads: [CronJob], set: {spec.suspend: true}, expect: allow}
+      - {name: can be evicted, subresource: eviction, expect: allow}
+      - {name: report their status, subresource: status, set: {status.phase: Failed}, expect: allow}
+      - {name: get a new image, workloads: [Pod, Deployment], set: {$game.image: example.com/game:2}, expect: allow}
+      - {name: lose the rule's label, workloads: [Pod, Deployment], unset: [$pod.metadata.labels.app], expect: allow}
+      - {name: have a quantity spelt another way, workloads: [Deployment, BatchSandbox], set: {$limits.memory: 10240Mi, $requests.cpu: 5000m}, expect: allow}
+      - {name: are mended one value at a time, workloads: [Deployment], set: {$limits.memory: 8Gi}, expect: allow}
+      - name: have a scheduling gate lifted
+        features: [schedulingGates]
+        old: {set: {spec.schedulingGates: [{name: example.com/queue}]}}
+        unset: [spec.schedulingGates]
+        expect: allow
+      - name: get a debug container
+        features: [ephemeralContainers]
+        subresource: ephemeralcontainers
+        set: &debugger {spec.ephemeralContainers: [{name: debugger, image: example.com/tools:1}]}
+        expect: allow
+      - name: cannot go from 10Gi to 100Gi
+        workloads: all
+        offline: the API server does not let these change their resources
+        offlineKinds: [Pod, Job]
+        set: {$limits.memory: 100Gi}
+        expect: deny
+        violations: [*hundredGi]
+      - name: cannot move a request further out
+        workloads: [Deployment]
+        set: {$requests: {cpu: 6, memory: 32Mi}}
+        expect: deny
+        violations:
+          - {validation: request-max, message: 'game: container "game" cpu request 6 exceeds 4'}
+          - {validation: request-min, message: 'game: container "game" memory request 32Mi is below 128Mi'}
+      - name: cannot grow while dropping the label
+        workloads: [Deployment]
+        unset: [$pod.metadata.labels.app]
+        set: {$limits.memory: 100Gi}
+        expect: deny
+        violations: [*hundredGi]
+      - name: cannot add a second violating container
+        workloads: [Deployment]
+        set: {$second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 10Gi}}}}
+        old: {set: {$requests: {cpu: 1, memory: 1Gi}}}
+        expect: deny
+        violations: [*tenGi]
+      - name: cannot be brought into scope
+        workloads: [Pod, Deployment, CronJob]
+        old: {unset: [$pod.metadata.labels.app], set: {$requests: {cpu: 1, memory: 1Gi}}}
+        set: {$pod.metadata.labels.app: game}
+        expect: deny
+        violations: [*tenGi]
+      - name: cannot be replaced
+        old: {set: {$requests: {cpu: 1, memory: 1Gi}}}
+        steps:
+          - {operation: DELETE, expect: allow}
+          - {operation: CREATE, expect: deny, violations: [*tenGi]}
+      - {name: with missing values can be relabelled, old: {unset: [$game.resources]}, set: {metadata.labels.state: draining}, expect: allow}
+
+  - name: modern features
+    cases:
+      - name: a debug container on a bounded Pod
+        features: [ephemeralContainers]
+        steps:
+          - {expect: allow}
+          - {subresource: ephemeralcontainers, set: *debugger, expect: allow}
+          - {name: it does not count afterwards, set: {metadata.labels.state: debugged}, expect: allow}
+          - {name: nor is it hidden by the label, unset: [metadata.labels.app], expect: allow}
+          - {name: nor when the label returns, set: {metadata.labels.app: game}, expect: allow}
+      - {name: a GPU limit, set: {$limits."example.com/gpu": 8}, expect: allow}
+      - name: a resource claim
+        features: [dynamicResourceAllocation]
+        workloads: [Pod, Deployment]
+        set: {$pod.spec.resourceClaims: [{name: gpu, resourceClaimTemplateName: gpu}], $game.resources.claims: [{name: gpu}]}
+        expect: allow
+      - name: a queued Job
+        workloads: [Job]
+        steps:
+          - {name: is created suspended, set: {spec.suspend: true, metadata.labels."kueue.x-k8s.io/queue-name": games}, expect: allow}
+          - {name: is started, set: {spec.suspend: false}, expect: allow}
+
+  - name: unvalidated templates
+    workloads: [BatchSandbox]
+    cases:
+      - {name: a pooled sandbox has none, unset: [spec.template], set: {metadata.labels: {app: game, env: live}, spec.poolRef: warm}, expect: allow}
+      - {name: no spec, unset: [spec], set: {metadata.labels: {app: game, env: live}}, expect: allow}
+      - {name: a null template, set: {spec.template: null, metadata.labels: {app: game, env: live}}, expect: allow}
+      - {name: null containers, set: {$pod.spec.containers: null, $pod.spec.initContainers: null}, expect: allow}
+      - {name: null resources, set: {$game.resources: null}, expect: allow}
+      - {name: null values, set: {$requests.cpu: null, $limits.memory: null}, expect: allow}
+      - {name: numbers, set: {$requests: {cpu: 0.1, memory: 134217728}, $limits.memory: 8589934592}, expect: allow}
+      - name: a number out of bounds
+        set: {$limits.memory: 8589934593}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit 8589934593 exceeds 8Gi'}]
+      - {name: a limit stands in for a null request, set: {$requests.cpu: null, $limits.cpu: 4001m}, expect: deny, violations: *cpuTooHigh}
+      - name: a container with no name
+        unset: [$game.name]
+        set: {$limits.memory: 10Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "" memory limit 10Gi exceeds 8Gi'}]
+      - name: 8GB
+        set: {$limits.memory: 8GB}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "8GB" is not a valid quantity'}]
+      - name: empty text
+        set: {$limits.memory: ""}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "" is not a valid quantity'}]
+      - name: a negative limit
+        set: {$limits.memory: -1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "-1Gi" is not a valid quantity'}]
+      - name: a boolean
+        set: {$limits.memory: true}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "true" is not a valid quantity'}]
+      - name: a list
+        set: {$limits.memory: [1Gi]}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "[...]" is not a valid quantity'}]
+      - name: a mapping
+        set: {$limits.memory: {value: 1Gi}}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "{...}" is not a valid quantity'}]
+      - name: a newline spoils the message but not the denial
+        set: {$limits.memory: "1\nGi"}
+        expect: deny
+        violations: [{validation: limit-max, message: "game: a container's limit is missing or too high"}]
+      - name: a nonsense request
+        set: {$requests.cpu: lots}
+        expect: deny
+        violations:
+          - {validation: request-max, message: 'game: container "game" cpu request "lots" is not a valid quantity'}
+          - {validation: request-min, message: 'game: container "game" cpu request "lots" is not a valid quantity'}
+      - name: a negative request
+        set: {$requests.cpu: -1}
+        expect: deny
+        violations:
+          - {validation: request-max, message: 'game: container "game" cpu request "-1" is not a valid quantity'}
+          - {validation: request-min, message: 'game: container "game" cpu request "-1" is not a valid quantity'}
+      - {name: nonsense where nothing is bounded, set: {$limits.cpu: lots}, expect: allow}
+      - name: nonsense in the whole Pod's request
+        namespace: whole
+        set: {$requests.cpu: lots}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'whole: Pod cpu request "lots" is not a valid quantity'}]
+      - name: a negative request offsets nothing
+        namespace: whole
+        set: {$requests.cpu: 9, $second: {name: chat, resources: {requests: {cpu: -8}}}}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'whole: Pod cpu request "-8" is not a valid quantity'}]
+      - name: containers that are no list
+        namespace: cap
+        set: {$pod.spec.containers: game}
+        expect: deny
+        violations: [{rule: cap, validation: limit-max, error: true}]
+      - name: an old one with nonsense
+        old: {set: {$limits.memory: 8GB}}
+        steps:
+          - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
+          - name: gets no other nonsense
+            set: {$limits.memory: 9GB}
+            expect: deny
+            violations: [{validation: limit-max, message: 'game: container "game" memory limit "9GB" is not a valid quantity'}]
+      - name: an old one that cannot be read at all scales to zero
+        old: {set: {$pod.spec.containers: game}}
+        set: {spec.replicas: 0}
+        expect: allow
+
+  - name: scope
+    set: {$limits.memory: 10Gi}
+    cases:
+      - {name: another namespace, namespace: elsewhere, expect: allow}
+      - {name: no labels, workloads: [Pod, Deployment], unset: [$pod.metadata.labels.app, $pod.metadata.labels.env], expect: allow}
+      - {name: one label of two, workloads: [Pod, Deployment], set: {$pod.metadata.labels.env: test}, expect: allow}
+      - name: labels on the controller alone
+        workloads: [Deployment, CronJob]
+        unset: [$pod.metadata.labels.app]
+        set: {metadata.labels.app: game, metadata.labels.env: live}
+        expect: deny
+        violations: [*tenGi]
+      - {name: a custom kind that the rule does not name, namespace: named, workloads: [BatchSandbox], expect: allow}
+      - {name: an exempt user, user: oncall, expect: allow}
+      - {name: an exempt group, groups: [developers, operators], expect: allow}
+      - {name: another group, groups: [developers], expect: deny, violations: [*tenGi]}
+      - {name: a user named as the group, user: operators, groups: [oncall], expect: deny, violations: [*tenGi]}
+      - {name: an audit knows no user and exempts none, workloads: [Pod, Deployment], operation: AUDIT, expect: deny, violations: [*tenGi]}
+      - {name: an audit passes what fits, operation: AUDIT, set: {$limits.memory: 8Gi}, expect: allow}
+      - name: a tier's tenant
+        namespace: gold-a
+        expect: deny
+        violations: &tiered [{validation: limit-max, message: 'tiered: container "game" memory limit 10Gi exceeds 512Mi'}]
+      - {name: a namespace listed beside the tier, namespace: guest, expect: deny, violations: *tiered}
+      - name: with no namespaces listed
+        set: {metadata.labels.scope: everywhere}
+        cases:
+          - name: any namespace
+            namespace: elsewhere
+            expect: deny
+            violations: [{validation: limit-max, message: 'everywhere: container "game" memory limit 10Gi exceeds 512Mi'}]
+          - {name: but kube-system, namespace: kube-system, expect: allow}
+          - {name: and gatekeeper-system, namespace: gatekeeper-system, expect: allow}
+          - {name: and an exempt one, namespace: sandpit, expect: allow}
+
+  - name: actions
+    cases:
+      - name: warn
+        namespace: warned
+        expect: warn
+        violations: [&warning {validation: limit-max, action: warn, message: 'warned: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: audit
+        namespace: audited
+        expect: audit
+        violations: [&record {validation: limit-max, action: audit, message: 'audited: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: a warning rule passes what fits, namespace: warned, set: {$limits.memory: 512Mi}, expect: allow}
+      - {name: warn and audit together, namespace: layered, expect: warn, violations: [*warning, *record]}
+      - name: all three
+        namespace: layered
+        set: &threeGi {$limits.memory: 3Gi}
+        expect: deny
+        violations:
+          - &enforced3 {validation: limit-max, message: 'enforced: container "game" memory limit 3Gi exceeds 2Gi'}
+          - &warned3 {validation: limit-max, action: warn, message: 'warned: container "game" memory limit 3Gi exceeds 512Mi'}
+          - &audited3 {validation: limit-max, action: audit, message: 'audited: container "game" memory limit 3Gi exceeds 512Mi'}
+      - name: overridden to warn, which raises no audit rule
+        values: {actionOverride: warn}
+        namespace: layered
+        set: *threeGi
+        expect: warn
+        violations: [*enforced3, *warned3, *audited3]
+      - name: overridden to audit
+        values: {actionOverride: audit}
+        namespace: layered
+        set: *threeGi
+        expect: audit
+        violations: [*enforced3, {<<: *warned3, action: audit}, *audited3]
