@@ -33,6 +33,8 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 	if err != nil {
 		return nil, err
 	}
+	caching := &cachingCompiler{Compiler: compiler.Compiler, cache: o.cache, types: map[string]string{}}
+	compiler.Compiler, compiler.ConditionCompiler = caching, caching
 	declared := plugincel.OptionalVariableDeclarations{HasParams: spec.ParamKind != nil, HasAuthorizer: true}
 	declaredInMessages := plugincel.OptionalVariableDeclarations{HasParams: spec.ParamKind != nil}
 

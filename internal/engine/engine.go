@@ -48,6 +48,7 @@ type options struct {
 	asAudit      bool
 	lazyMessages bool
 	oldestCEL    bool
+	cache        *CompileCache
 }
 
 // AllRequests shows the Rego engine every request, as a widened webhook configuration would.
@@ -66,7 +67,7 @@ func LazyMessages() Option { return func(o *options) { o.lazyMessages = true } }
 func OldestCEL() Option { return func(o *options) { o.oldestCEL = true } }
 
 func newOptions(opts []Option) options {
-	var o options
+	o := options{cache: &CompileCache{}}
 	for _, opt := range opts {
 		opt(&o)
 	}

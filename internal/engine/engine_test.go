@@ -142,6 +142,24 @@ func TestJudgeTellsPassedFromNotApplied(t *testing.T) {
 	}
 }
 
+func TestSharedExpressionsKeepTheirOwnVariablesAndMessages(t *testing.T) {
+	cache := &CompileCache{}
+	build := func(value, message string) (*CEL, error) {
+		return NewCEL(parse(t, vap(fmt.Sprintf("variables: [{name: v, expression: %q}], validations: [{expression: 'variables.v < 2', message: %s}]", value, message), denies)), WithCache(cache))
+	}
+	for _, tc := range [][3]string{{"1", "a", ""}, {"2", "b", "b"}, {"3", "c", "c"}} {
+		e, err := build(tc[0], tc[1])
+		require.NoError(t, err)
+		got := ""
+		for _, violation := range review(t, e, Request{Object: pod(t, "a", "{}")}) {
+			got += violation.Message
+		}
+		assert.Equal(t, tc[2], got)
+	}
+	_, err := build("'text'", "d")
+	assert.ErrorContains(t, err, "no matching overload")
+}
+
 func TestCELRefuses(t *testing.T) {
 	fine := vap("validations: [{expression: 'true'}]", denies)
 	for want, objects := range map[string]string{
