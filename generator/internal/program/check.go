@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,6 +46,8 @@ func Check(p *Program) (*Checked, error) {
 		}
 		c.out.Validations = append(c.out.Validations, checked)
 	}
+	matchError := cmp.Or(p.MatchError, &Expr{Text: "'a match condition could not be evaluated'"})
+	c.out.MatchError = c.expect(*matchError, cel.StringType, "a message")
 	if err := c.errs.Err(); err != nil {
 		return nil, err
 	}
@@ -126,7 +129,14 @@ func (c *checker) expect(e Expr, want *cel.Type, what string) Tree {
 }
 
 // check returns a Tree without an AST if e has an error.
-func (c *checker) check(e Expr, params []string) Tree {
+func (c *checker) check(e Expr, params []string) (tree Tree) {
+	// cel-go's check of literals panics on an optional element of type dyn, as in [?object.x].
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.errs.Add(e.Pos(0), fmt.Sprintf("Kubernetes' type checker fails on this expression (%v)", cause), "")
+			tree = Tree{Source: e}
+		}
+	}()
 	if strings.TrimSpace(e.Text) == "" {
 		c.errs.Add(e.Pos(0), "the expression is empty", "")
 		return Tree{Source: e}

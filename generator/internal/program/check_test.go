@@ -48,6 +48,7 @@ func TestErrors(t *testing.T) {
 		"params.max == 'a'":         `p:1:12: found no matching overload for '_==_' applied to '(int, string)'`,
 		"'%s'.format(['a']) == 'a'": `p:1:12: undeclared reference to 'format'; Kubernetes 1.29 does not have it`,
 		"[1, 'a'] == []":            `p:1:5: expected type 'int' but found 'string'; wrap the elements of a mixed list or map in dyn()`,
+		"[?object.x] == []":         `p:1:1: Kubernetes' type checker fails on this expression (runtime error: index out of range [0] with length 0)`,
 		" ":                         `p:1:1: the expression is empty`,
 	} {
 		_, err := Check(validating(text))

@@ -16,6 +16,7 @@ type Checked struct {
 	// Definitions holds the variables and the functions, each after all that it uses.
 	Definitions []*Definition
 	Validations []CheckedValidation
+	MatchError  Tree
 }
 
 // Tree is a checked expression. It keeps its macro calls, so cel.AstToString can print it.

@@ -74,6 +74,8 @@ type Program struct {
 	Functions       []Function
 	Validations     []Validation
 
+	// MatchError is a CEL string: the Rego's message when a match condition cannot be evaluated. It may be nil.
+	MatchError *Expr
 	// IgnoreErrors is failurePolicy: Ignore.
 	IgnoreErrors bool
 	// Plain marks someone's own ValidatingAdmissionPolicy, which is checked as the newest API server would check it:

@@ -1,0 +1,121 @@
+package proof
+
+import (
+	"flag"
+	"fmt"
+	"reflect"
+	"strconv"
+	"testing"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/structpb"
+	"pgregory.net/rapid"
+
+	"github.com/lockstep/lockstep/generator/internal/program"
+	"github.com/lockstep/lockstep/generator/internal/torego/passes"
+)
+
+var (
+	scale = flag.Int("scale", 1, "multiplies the number of random cases")
+	seed  = flag.Uint64("seed", 1, "seeds the random cases")
+)
+
+// forAll runs a property on cases that are the same in every run.
+func forAll(t *testing.T, cases int, property func(*rapid.T)) {
+	require.NoError(t, flag.Set("rapid.checks", strconv.Itoa(cases**scale)))
+	require.NoError(t, flag.Set("rapid.seed", strconv.FormatUint(*seed, 10)))
+	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
+	rapid.Check(t, property)
+}
+
+const objectsPerExpression = 25
+
+type tally map[string]int
+
+func TestRandomExpressions(t *testing.T) {
+	opas, seen := bothOPAs(t), tally{}
+	forAll(t, 300, func(t *rapid.T) { compareRandom(t, passes.All(), opas, seen) })
+	t.Log(seen)
+	for _, outcome := range []string{isTrue, isFalse, isError} {
+		require.Greater(t, seen[outcome], seen["comparisons"]/10, "too few cases are %s to prove anything", outcome)
+	}
+	require.Less(t, seen["refused"], seen["expressions"]/10)
+}
+
+func TestEachPassAlone(t *testing.T) {
+	sets := map[string][]passes.Pass{"none": nil}
+	for _, pass := range passes.All() {
+		sets[pass.Name] = []passes.Pass{pass}
+	}
+	for name, set := range sets {
+		t.Run(name, func(t *testing.T) {
+			seen := tally{}
+			forAll(t, 25, func(t *rapid.T) { compareRandom(t, set, []opa{&newOPA{}}, seen) })
+			require.Positive(t, seen["comparisons"])
+		})
+	}
+}
+
+// compareRandom draws an expression of any sort. One that is not a bool is compared with object.want, which is set to
+// the value that CEL gives, so a wrong value shows as false.
+func compareRandom(t *rapid.T, optimisations []passes.Pass, opas []opa, seen tally) {
+	w := &writer{t: t, bare: true}
+	w.plain = w.choose(2) == 0
+	body := func(sort string, scope ...local) program.Expr { return program.Expr{Text: w.write(sort, 2, scope)} }
+	variables := []program.Variable{{Name: "b", Expr: body("b")}, {Name: "d", Expr: body("d")}}
+	functions := []program.Function{
+		{Name: "test", Params: []string{"p"}, Expr: body("b", local{"p", "d"})},
+		{Name: "pick", Params: []string{"p", "q"}, Expr: body("d", local{"p", "d"}, local{"q", "d"})},
+	}
+	w.bare = false
+	sort := []string{"b", "b", "b", "b", "d", "d", "i", "s", "l", "m", "S"}[w.choose(11)]
+	text := w.write(sort, 1+w.choose(4), nil)
+	variables = append(variables, program.Variable{Name: "subject", Expr: program.Expr{Text: text}})
+	if sort != "b" {
+		text = fmt.Sprintf("dyn(%s) == object.want", text)
+	}
+	p := validating(w.plain, text)
+	p.Variables, p.Functions = variables, functions
+	t.Logf("%s\nwith %v %v", text, variables[:2], functions)
+
+	checked, err := program.Check(p)
+	if err != nil {
+		t.Skip(err)
+	}
+	s, err := prepare(t, checked, optimisations, opas)
+	if err != nil {
+		seen["refused"]++
+		t.Skip(err)
+	}
+	if !s.plans() {
+		t.Skip("the API server would refuse it")
+	}
+	seen["expressions"]++
+	for range objectsPerExpression {
+		object := w.object(2)
+		object["want"] = toJSON(s.eval(checked.Variable("subject").Tree, withSortedMaps(object)))
+		want := s.inCEL(object)
+		// A macro over a map from the object may see its keys in any order. Rego's is the sorted one.
+		if !reflect.DeepEqual(want, s.inRego(t, opas[0], object)) {
+			want = s.inCEL(withSortedMaps(object))
+			seen["by key order"]++
+		}
+		s.expect(t, object, want)
+		seen["comparisons"]++
+		seen[want[0]]++
+	}
+}
+
+// toJSON gives null for an error. Integers past 2^53 become strings, as they do in CEL's own JSON.
+func toJSON(value ref.Val) any {
+	if types.IsError(value) {
+		return nil
+	}
+	converted, err := value.ConvertToNative(reflect.TypeFor[*structpb.Value]())
+	if err != nil {
+		return nil
+	}
+	return converted.(*structpb.Value).AsInterface()
+}
