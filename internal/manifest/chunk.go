@@ -81,6 +81,9 @@ func (c *chunk) parse() ([]value, Item) {
 	if c.json {
 		return c.parseJSON()
 	}
+	if data, line, column, ok := parseSimple(string(c.text)); ok {
+		return []value{{data, c.pos(line, column)}}, Item{}
+	}
 	return c.parseYAML()
 }
 

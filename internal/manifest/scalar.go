@@ -57,31 +57,43 @@ func resolve(node *yaml.Node) (any, error) {
 
 // plain resolves a scalar that has neither quotes nor a tag.
 func plain(text string) any {
+	if data, special := notText(text); special {
+		return data
+	}
+	return text
+}
+
+func isText(text string) bool {
+	_, special := notText(text)
+	return !special
+}
+
+func notText(text string) (data any, special bool) {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
-		return nil
+		return nil, true
 	case "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
-		return true
+		return true, true
 	case "n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
-		return false
+		return false, true
 	case ".nan", ".NaN", ".NAN":
-		return math.NaN()
+		return math.NaN(), true
 	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF":
-		return math.Inf(1)
+		return math.Inf(1), true
 	case "-.inf", "-.Inf", "-.INF":
-		return math.Inf(-1)
+		return math.Inf(-1), true
 	}
 	switch first := text[0]; {
 	case first == '.':
 		if f, err := strconv.ParseFloat(text, 64); err == nil {
-			return f
+			return f, true
 		}
 	case first == '+' || first == '-' || '0' <= first && first <= '9':
 		if number := number(strings.ReplaceAll(text, "_", "")); number != nil {
-			return number
+			return number, true
 		}
 	}
-	return text
+	return nil, false
 }
 
 func number(text string) any {
@@ -128,7 +140,7 @@ func wholeNumbers(data any) any {
 		}
 	case map[string]any:
 		for key, item := range typed {
-			if _, isText := item.(string); !isText {
+			if _, isString := item.(string); !isString {
 				typed[key] = wholeNumbers(item)
 			}
 		}
