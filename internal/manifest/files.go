@@ -24,16 +24,20 @@ const (
 // Files reads files, folders with all below them, and "-" for stdin, in that order. In a folder it takes the YAML and
 // JSON files by name, and passes over hidden entries and documents that are not meant as Kubernetes objects.
 func Files(paths []string, stdin io.Reader) Source {
-	return filesWhere(paths, stdin, func(*chunk) bool { return true })
+	return filesWhere(paths, map[string]io.Reader{"-": stdin}, func(*chunk) bool { return true })
 }
 
-func filesWhere(paths []string, stdin io.Reader, keep func(*chunk) bool) Source {
+// filesWhere reads the paths that are in streams from there.
+func filesWhere(paths []string, streams map[string]io.Reader, keep func(*chunk) bool) Source {
 	return func(yield func(Batch) bool) {
 		w := &fileWalker{yield: yield, keep: keep, folders: map[string]bool{}, buffer: bufio.NewReaderSize(nil, readBytes)}
 		for _, path := range paths {
-			if path == "-" {
-				w.split(stdin, origin{file: Stdin})
-			} else {
+			switch stream, isStream := streams[path]; {
+			case path == "-":
+				w.split(stream, origin{file: Stdin})
+			case isStream:
+				w.split(stream, origin{file: path})
+			default:
 				w.visit(path, false)
 			}
 		}

@@ -8,8 +8,10 @@ package manifest
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -46,6 +48,17 @@ func (d *Document) Locate(path ...string) diag.Pos {
 	return diag.Pos{File: d.Pos.File, Line: field.Key.Line, Col: field.Key.Column}
 }
 
+// Error is a problem with a field, or with a nil path the whole object. An object from a cluster is named instead of placed.
+func (d *Document) Error(path []string, problem, fix string) diag.Error {
+	e := diag.Error{Pos: d.Pos, Problem: problem, Fix: fix}
+	if d.chunk == nil {
+		e.Problem = fmt.Sprintf("%s %s: %s", d.Object.GetKind(), strings.TrimPrefix(d.Object.GetNamespace()+"/"+d.Object.GetName(), "/"), problem)
+	} else if path != nil {
+		e.Pos = d.Locate(path...)
+	}
+	return e
+}
+
 // Node returns a field's value as it is written, with the file's line numbers, or nil.
 func (d *Document) Node(path ...string) *yaml.Node {
 	if field, found := d.find(path); found {
@@ -74,13 +87,15 @@ type Item struct {
 	Notes diag.List
 	// Cut is the kind of a list that holds only one page of its items. It comes with a note.
 	Cut string
+	// Progress tells how far a slow source has come.
+	Progress string
 }
 
 // ReadAll reads files, folders and "-" whole. It returns the objects that it could read, and a diag.List of the rest.
 func ReadAll(ctx context.Context, paths []string, stdin io.Reader) ([]*Document, error) {
 	var documents []*Document
 	var problems diag.List
-	err := Map(ctx, Files(paths, stdin), func(item Item) Item { return item }, func(item Item) error {
+	err := Each(ctx, Files(paths, stdin), func(item Item) error {
 		if problems = append(problems, item.Problems...); item.Document != nil {
 			documents = append(documents, item.Document)
 		}

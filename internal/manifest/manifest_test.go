@@ -20,7 +20,7 @@ import (
 // summary has one line for each thing that a source yields.
 func summary(t testing.TB, source Source) []string {
 	var lines []string
-	require.NoError(t, Map(t.Context(), source, func(item Item) Item { return item }, func(item Item) error {
+	require.NoError(t, Each(t.Context(), source, func(item Item) error {
 		if d := item.Document; d != nil {
 			lines = append(lines, fmt.Sprintf("%d %s/%s", d.Pos.Line, d.Object.GetKind(), d.Object.GetName()))
 		}
@@ -162,7 +162,7 @@ func TestItemsArriveBeforeTheListEnds(t *testing.T) {
 	} {
 		seen := 0
 		source := Files([]string{"-"}, io.MultiReader(strings.NewReader(head), &endless{text: item}))
-		require.ErrorIs(t, Map(t.Context(), source, func(item Item) Item { return item }, func(item Item) error {
+		require.ErrorIs(t, Each(t.Context(), source, func(item Item) error {
 			require.NotNil(t, item.Document)
 			if seen++; seen == 6000 {
 				return enough

@@ -4,8 +4,6 @@ import (
 	"context"
 	"iter"
 	"runtime"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Source is an input. Ranging over it is cheap; the cost of parsing lies in ranging over its batches, which may be done
@@ -15,15 +13,9 @@ type Source iter.Seq[Batch]
 // Batch is a run of items, enough to be worth a hand-over between goroutines.
 type Batch iter.Seq[Item]
 
-// BatchOf makes a Batch of objects that come from elsewhere than a file.
-func BatchOf(objects ...*unstructured.Unstructured) Batch {
-	return func(yield func(Item) bool) {
-		for _, object := range objects {
-			if !yield(Item{Document: &Document{Object: object}}) {
-				return
-			}
-		}
-	}
+// Each calls visit on every item, in order, and stops at its first error. Only the parsing is done on all cores.
+func Each(ctx context.Context, source Source, visit func(Item) error) error {
+	return Map(ctx, source, func(item Item) Item { return item }, visit)
 }
 
 // Map calls work on every item, on all cores, and hands the results to emit in the input's order. It reads only a few

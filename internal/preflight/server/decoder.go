@@ -40,6 +40,9 @@ type Problem struct {
 	Fix   string
 }
 
+// Refuses reports whether the object cannot be taken as it is meant.
+func (p Problem) Refuses() bool { return p.Fault != UnknownField }
+
 // Decoder knows the schemas of the built-in kinds. It is safe for concurrent use.
 type Decoder struct {
 	kinds sync.Map // schema.GroupVersionKind to *shape

@@ -19,7 +19,7 @@ type Workload struct {
 	Creator  string   // the service account in kube-system that creates the Pods, for a built-in kind
 }
 
-// Workloads holds the kinds that make Pods. Callers may add their own.
+// Workloads holds the kinds that make Pods.
 type Workloads map[schema.GroupKind]Workload
 
 // BuiltInWorkloads returns Kubernetes' own controllers.
@@ -35,6 +35,13 @@ func BuiltInWorkloads() Workloads {
 		{Group: "batch", Kind: "CronJob"}: {
 			[]string{"spec", "jobTemplate", "spec", "template"}, []string{"spec", "jobTemplate", "spec", "parallelism"}, "job-controller",
 		},
+	}
+}
+
+// Add takes in a custom kind, unless it has no template or the kind is known already.
+func (w Workloads) Add(kind schema.GroupKind, workload Workload) {
+	if _, known := w[kind]; !known && len(workload.Template) > 0 {
+		w[kind] = workload
 	}
 }
 
