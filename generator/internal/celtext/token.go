@@ -1,0 +1,151 @@
+// Package celtext edits CEL as text, token by token. Unlike printing a changed tree, that keeps the author's layout in
+// the emitted policy, and each character's place in the author's file for later errors.
+package celtext
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Kind sorts tokens as far as editing needs.
+type Kind int
+
+// A Word is an identifier or a keyword. A Symbol is one character of punctuation.
+const (
+	Word Kind = iota
+	Literal
+	Symbol
+	Comment
+)
+
+// Token is a piece of an expression. White space lies between tokens.
+type Token struct {
+	Kind Kind
+	Text string
+	// Start and End are byte offsets.
+	Start, End int
+}
+
+// Tokens is an expression without its comments.
+type Tokens []Token
+
+// Lex splits text. It never fails: whatever is not CEL is left for the parser to report.
+func Lex(text string) Tokens {
+	var tokens Tokens
+	for _, token := range scan(text) {
+		if token.Kind != Comment {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
+}
+
+func scan(text string) []Token {
+	var tokens []Token
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if !unicode.IsSpace(r) {
+			var kind Kind
+			kind, size = next(text[at:], size)
+			tokens = append(tokens, Token{kind, text[at : at+size], at, at + size})
+		}
+		at += size
+	}
+	return tokens
+}
+
+func next(text string, runeSize int) (Kind, int) {
+	word := len(text) - len(strings.TrimLeftFunc(text, isWordRune))
+	prefix := strings.ToLower(text[:word])
+	switch {
+	case strings.HasPrefix(text, "//"):
+		line, _, _ := strings.Cut(text, "\n")
+		return Comment, len(line)
+	case word < len(text) && strings.ContainsAny(text[word:word+1], "'\"`") && word <= 2 && strings.Trim(prefix, "rb") == "":
+		return Literal, word + quotedLength(text[word:], strings.Contains(prefix, "r"))
+	case word == 0:
+		return Symbol, runeSize
+	case text[0] >= '0' && text[0] <= '9', text[:word] == "true", text[:word] == "false", text[:word] == "null":
+		return Literal, word
+	default:
+		return Word, word
+	}
+}
+
+func isWordRune(r rune) bool {
+	return r == '_' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+func quotedLength(text string, raw bool) int {
+	quote := text[:1]
+	if triple := strings.Repeat(quote, 3); strings.HasPrefix(text, triple) {
+		quote = triple
+	}
+	for at := len(quote); at < len(text); at++ {
+		if strings.HasPrefix(text[at:], quote) {
+			return at + len(quote)
+		}
+		if text[at] == '\\' && !raw {
+			at++
+		}
+	}
+	return len(text)
+}
+
+// Is reports whether the token at i exists and has this text.
+func (t Tokens) Is(i int, text string) bool {
+	return i >= 0 && i < len(t) && t[i].Text == text
+}
+
+// IsName reports whether the token at i is an identifier that stands on its own: no field, and no method.
+func (t Tokens) IsName(i int) bool {
+	selected := t.Is(i-1, ".") || t.Is(i-1, "?") && t.Is(i-2, ".")
+	return t[i].Kind == Word && !selected
+}
+
+// IsCall reports whether the token at i names a global function that is being called.
+func (t Tokens) IsCall(i int) bool {
+	return t.IsName(i) && t.Is(i+1, "(")
+}
+
+// Field gives NAME where the tokens from i are `root.NAME`.
+func (t Tokens) Field(i int, root string) (string, bool) {
+	if t[i].Text != root || !t.IsName(i) || !t.Is(i+1, ".") || i+2 >= len(t) || t[i+2].Kind != Word {
+		return "", false
+	}
+	return t[i+2].Text, true
+}
+
+// Binds reports whether the token at i is the variable that a macro such as `all` introduces.
+func (t Tokens) Binds(i int) bool {
+	if t[i].Kind != Word || !t.Is(i-1, "(") || !t.Is(i+1, ",") || !t.Is(i-3, ".") {
+		return false
+	}
+	switch t[i-2].Text {
+	case "all", "exists", "exists_one", "map", "filter", "optMap", "optFlatMap":
+		return true
+	default:
+		return false
+	}
+}
+
+// Arguments splits the arguments of the call whose name is at i, and gives the index of its closing bracket.
+func (t Tokens) Arguments(i int) (arguments []Tokens, closing int) {
+	depth, from := 0, i+2
+	for at := i + 1; at < len(t); at++ {
+		switch t[at].Text {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		}
+		if (depth == 0 || depth == 1 && t[at].Text == ",") && at > from {
+			arguments, from = append(arguments, t[from:at]), at+1
+		}
+		if depth == 0 {
+			return arguments, at
+		}
+	}
+	return arguments, len(t) - 1
+}

@@ -1,0 +1,96 @@
+package link
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/cel"
+
+	"github.com/lockstep/lockstep/generator/internal/celtext"
+	"github.com/lockstep/lockstep/generator/internal/policy"
+	"github.com/lockstep/lockstep/generator/internal/program"
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// entries is how a mapping reaches CEL: as {key, value} pairs in order of key, since a map's order is random.
+func entries() *cel.Type { return cel.ListType(cel.MapType(cel.StringType, cel.StringType)) }
+
+// parameterTypes has every parameter by its dotted name: the policy's, and those that the chart supplies for a rule.
+func parameterTypes(p *policy.Policy) map[string]*cel.Type {
+	texts := cel.ListType(cel.StringType)
+	quotas := cel.MapType(cel.StringType, cel.MapType(cel.StringType, cel.StringType))
+	types := map[string]*cel.Type{
+		"rule.name":         cel.StringType,
+		"rule.labels":       entries(),
+		"rule.exemptUsers":  texts,
+		"rule.exemptGroups": texts,
+		// By GROUP/KIND, or GROUP/RESOURCE/SUBRESOURCE: the operations that are judged.
+		"rule.requests": cel.MapType(cel.StringType, texts),
+		// By GROUP/KIND: paths.
+		"rule.podTemplates": cel.MapType(cel.StringType, texts),
+		"rule.replicas":     cel.MapType(cel.StringType, texts),
+		// See lib/tenant.yaml.
+		"rule.quotaKeys": texts,
+		"rule.usualTier": cel.StringType,
+		"rule.tiers":     quotas,
+		"rule.tenants":   quotas,
+	}
+	for _, parameter := range p.Parameters {
+		types[parameter.Name()] = celType(parameter.Schema)
+	}
+	return types
+}
+
+func celType(s policy.Schema) *cel.Type {
+	switch s.Type {
+	case policy.Integer:
+		return cel.IntType
+	case policy.Boolean:
+		return cel.BoolType
+	case policy.Array:
+		return cel.ListType(celType(*s.Items))
+	case policy.Resources, policy.Map:
+		return entries()
+	default:
+		return cel.StringType
+	}
+}
+
+func (l *linker) flattenParameters(e program.Expr) program.Expr {
+	if !strings.Contains(e.Text, program.Params) {
+		return e
+	}
+	types := parameterTypes(l.policy)
+	tokens := celtext.Lex(e.Text)
+	var edits []celtext.Edit
+	for i := range tokens {
+		dotted, found := tokens.Field(i, program.Params)
+		if !found {
+			continue
+		}
+		last := i + 2
+		for types[dotted] == nil && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
+			last += 2
+			dotted += "." + tokens[last].Text
+		}
+		if types[dotted] == nil {
+			choices := slices.DeleteFunc(slices.Collect(maps.Keys(types)), func(name string) bool {
+				return strings.HasPrefix(name, policy.RuleParameter+".") != strings.HasPrefix(dotted, policy.RuleParameter+".")
+			})
+			l.problems.Add(celtext.Pos(e, tokens[i+2]), fmt.Sprintf("there is no parameter %q", dotted), diag.Suggest(dotted, choices))
+		}
+		edits = append(edits, celtext.Edit{Start: tokens[i+2].Start, End: tokens[last].End, Text: Flat(dotted)})
+	}
+	return celtext.Apply(e, edits)
+}
+
+// ParameterTypes has the type of each flat parameter.
+func (p *Policy) ParameterTypes() map[string]*cel.Type {
+	types := map[string]*cel.Type{}
+	for dotted, t := range parameterTypes(p.Source) {
+		types[Flat(dotted)] = t
+	}
+	return types
+}

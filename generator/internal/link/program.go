@@ -1,0 +1,63 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/cel"
+
+	"github.com/lockstep/lockstep/generator/internal/celtext"
+	"github.com/lockstep/lockstep/generator/internal/program"
+)
+
+// judgedRequest does in CEL what a VAP's resource rules do, since a Constraint can match only on the kind.
+const judgedRequest = `request.operation in params.rule_requests[?(
+  has(request.subResource) && request.subResource != ''
+    ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
+    : request.kind.group + '/' + request.kind.kind
+)].orValue([])`
+
+// Program is the policy with its parameters read at run time, as Gatekeeper needs it.
+func (p *Policy) Program() *program.Program {
+	out := &program.Program{Name: p.Source.Name, Params: p.ParameterTypes()}
+	out.MatchError = &program.Expr{Text: "params.rule_name + ': a match condition could not be evaluated'"}
+	out.MatchConditions = []program.Variable{{Name: "judged-request", Expr: program.Expr{Text: judgedRequest}}}
+	for _, condition := range p.Conditions {
+		condition.Expr = celtext.Wrap(unless(condition.When, out.Params), condition.Expr, "")
+		out.MatchConditions = append(out.MatchConditions, condition.Variable)
+	}
+	for _, d := range slices.Concat(p.Definitions, p.unused) {
+		if d.IsFunction {
+			out.Functions = append(out.Functions, d.Function)
+		} else {
+			out.Variables = append(out.Variables, program.Variable{Name: d.Name, Doc: d.Doc, Expr: d.Expr})
+		}
+	}
+	for _, v := range p.Validations {
+		after := ")"
+		if v.Unchanged != "" {
+			after += "\n|| " + v.Unchanged
+		}
+		validation := program.Validation{
+			ID:       v.ID,
+			Expr:     celtext.Wrap(unless(v.When, out.Params)+p.Skipped+"\n|| (", v.Expr, after),
+			Fallback: program.Expr{Text: "params.rule_name + " + celtext.Quote(": "+v.Message)},
+		}
+		if v.MessageExpr != nil {
+			validation.MessageExpr = new(celtext.Wrap("params.rule_name + ': ' + (", *v.MessageExpr, ")"))
+		}
+		out.Validations = append(out.Validations, validation)
+	}
+	return out
+}
+
+// unless starts a disjunction that holds if the parameter is empty or false.
+func unless(parameter string, types map[string]*cel.Type) string {
+	switch {
+	case parameter == "":
+		return ""
+	case types[parameter] == cel.BoolType:
+		return "!params." + parameter + " || "
+	default:
+		return "size(params." + parameter + ") == 0 || "
+	}
+}
