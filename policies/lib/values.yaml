@@ -1,0 +1,58 @@
+# Reading values that nothing has validated: a custom kind's template can hold any JSON. Null counts as missing.
+functions:
+  - name: valueAt
+    description: The value at a path of up to 8 keys, or null.
+    params: [root, path]
+    expression: |-
+      (size(path) == 0 ? optional.none()
+        : size(path) == 1 ? root[?path[0]]
+        : size(path) == 2 ? root[?path[0]][?path[1]]
+        : size(path) == 3 ? root[?path[0]][?path[1]][?path[2]]
+        : size(path) == 4 ? root[?path[0]][?path[1]][?path[2]][?path[3]]
+        : size(path) == 5 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
+        : size(path) == 6 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
+        : size(path) == 7 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
+        : root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
+      ).orValue(dyn(null))
+
+  - name: listAt
+    description: The list under a key, or an empty one.
+    params: [parent, key]
+    expression: "parent[?key].orValue(null) == null ? dyn([]) : parent[key]"
+
+  - name: text
+    description: Any value as text. Null is the empty string.
+    params: [v]
+    expression: "v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)"
+
+  - name: isAmount
+    description: Whether a text is a quantity, and not a negative one.
+    params: [s]
+    expression: isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
+
+  - name: amount
+    description: A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
+    params: [s]
+    expression: |-
+      !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
+
+  - name: comparable
+    description: A quantity's text in a form that stays the same when a client spells it another way, 1536Mi for 1.5Gi.
+    params: [s]
+    expression: "isAmount(s) && quantity(s).isLessThan(quantity('9P')) ? string(milli(quantity(s))) + 'm' : string(s)"
+
+  - name: formatAmount
+    description: Thousandths as exact text, in binary units if the quantity `like` has them.
+    params: [m, like]
+    expression: |-
+      m % 1000 != 0 ? string(m) + 'm'
+        : m == 0 ? '0'
+        : like.endsWith('i') ? (
+            m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
+            : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
+            : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
+            : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
+            : string(m / 1000))
+        : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
+        : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
+        : string(m / 1000)

@@ -1,0 +1,143 @@
+description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
+
+kinds: scalableWorkloads
+
+judges: "[variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]"
+
+variables:
+  - name: job
+    description: The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
+    expression: |-
+      variables.kind == 'batch/Job' ? object.?spec.orValue(dyn(null))
+        : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(dyn(null))
+        : dyn(null)
+
+  - name: pods
+    description: How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
+    expression: |-
+      variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
+          || variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(null)) == 0)
+        ? 0 : variables.replicas
+
+  - name: claims
+    description: The claims that each Pod of a StatefulSet gets.
+    expression: |-
+      variables.kind == 'apps/StatefulSet' ? listAt(object.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
+
+  - name: computeValues
+    description: For each compute resource in the quota, its entry there, its side and the Pod's statedValues.
+    expression: |-
+      variables.quota.map(q,
+        variables.pods > 0 && q.key != 'requests.storage'
+          && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
+        valuesFor(q, q.key.startsWith('limits.') ? 'limits' : 'requests'))
+
+  - name: computeAmounts
+    expression: "variables.computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn(amountsOf(e.stated))})"
+
+  # A row is a key of the quota, its hard value, and the demand in thousandths.
+  - name: podRows
+    expression: variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.pods * 1000))
+
+  # The API server's cost limit is for each variable, so the two sides have one each.
+  - name: requestRows
+    expression: variables.computeAmounts.map(e, e.side == 'requests', rowOf(e.quota, forAllPods(podDemand('requests', e.amounts))))
+
+  - name: limitRows
+    expression: variables.computeAmounts.map(e, e.side == 'limits', rowOf(e.quota, forAllPods(podDemand('limits', e.amounts))))
+
+  - name: claimRows
+    expression: |-
+      variables.quota.map(q,
+        size(variables.claims) > 0
+          && q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+        rowOf(q, forAllPods(variables.claims.map(claim,
+          !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
+          q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
+        ).sum())))
+
+  - name: podsOver
+    expression: over(variables.podRows)
+
+  - name: computeOver
+    expression: over(variables.requestRows + variables.limitRows)
+
+  - name: claimsOver
+    expression: over(variables.claimRows)
+
+  - name: nonsense
+    description: What is wrong with the values that the demand is counted from.
+    expression: |-
+      (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
+        + variables.computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
+            .map(found, size(found) > 0, found[0])
+
+functions:
+  - name: forAllPods
+    description: One Pod's demand times the Pods, held below what overflows.
+    params: [each]
+    expression: |-
+      variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods
+
+  - name: valuesFor
+    params: [q, side]
+    expression: |-
+      {'quota': dyn(q), 'side': dyn(side),
+       'stated': dyn(statedValues(side, q.key.startsWith(string(side) + '.') ? q.key.substring(size(side) + 1) : string(q.key)))}
+
+  - name: rowOf
+    params: [q, demand]
+    expression: "[dyn(q.key), dyn(q.value), dyn(demand)]"
+
+  - name: classOf
+    description: A claim's storage class. The old annotation wins, as in Kubernetes.
+    params: [claim]
+    expression: |-
+      text(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+        .orValue(claim.?spec.?storageClassName.orValue(dyn(null))))
+
+  - name: over
+    description: The rows whose demand is above the quota.
+    params: [rows]
+    expression: rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1])))
+
+  - name: notRaised
+    description: Whether a row was over the quota before this update, by as much or more.
+    params: [row, before]
+    expression: variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2])
+
+  - name: neverFits
+    params: [row]
+    expression: |-
+      (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+        + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
+        + ', which exceeds the quota of ' + string(row[1])
+
+validations:
+  - id: readable
+    description: The replica count is a whole number, and each resource that the quota counts is a quantity.
+    expression: size(variables.nonsense) == 0
+    judges: variables.nonsense
+    message: the workload's demand cannot be read
+    messageExpression: variables.nonsense[0]
+
+  - id: pods
+    description: The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
+    expression: variables.podsOver.all(row, notRaised(row, variables.old_podsOver))
+    message: the replicas exceed the quota of Pods
+    messageExpression: |-
+      variables.podsOver.map(row, !notRaised(row, variables.old_podsOver),
+        (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed')
+          + ' the ' + string(row[0]) + ' quota of ' + string(row[1]))[0]
+
+  - id: compute
+    description: The replicas times the Pod's effective request, and its limit, fit the quota.
+    expression: variables.computeOver.all(row, notRaised(row, variables.old_computeOver))
+    message: the workload can never fit the quota
+    messageExpression: neverFits(variables.computeOver.filter(row, !notRaised(row, variables.old_computeOver))[0])
+
+  - id: claims
+    description: A StatefulSet's claims fit the quota, in number and size, also per storage class.
+    expression: variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver))
+    message: the claims can never fit the quota
+    messageExpression: neverFits(variables.claimsOver.filter(row, !notRaised(row, variables.old_claimsOver))[0])

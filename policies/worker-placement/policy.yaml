@@ -1,0 +1,73 @@
+description: Keeps Pods on one node pool, and off the other pools.
+
+kinds: workloads
+
+parameters:
+  label:
+    type: labelKey
+    required: true
+    description: The node label that names a pool. It is also the key of the pool's taint.
+  value:
+    type: labelValue
+    required: true
+    description: The pool.
+  tolerations:
+    type: array
+    items: {type: labelKey}
+    description: More taint keys that may be tolerated, such as `nvidia.com/gpu`. Listing `label` here allows nothing more.
+
+judges: variables.podSpec
+
+variables:
+  - name: selected
+    description: The pool that the node selector picks, or null.
+    expression: variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
+
+  - name: nodeName
+    description: The node that is picked past the scheduler. Every running Pod has one, so on a Pod it counts only at creation.
+    expression: |-
+      variables.isPod && (request.operation != 'CREATE' || variables.isStored)
+        ? '' : text(variables.podSpec.?nodeName.orValue(dyn(null)))
+
+  - name: foreignTolerations
+    description: The tolerations that are not allowed, each as key, operator, value and effect.
+    expression: |-
+      listAt(variables.podSpec, 'tolerations')
+        .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
+        .filter(t, t[0] == params.label
+          ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
+          : !(t[0] in params.tolerations || t[0].startsWith('node.kubernetes.io/')))
+
+validations:
+  - id: node-selector
+    description: The node selector picks the pool. Only a template may leave it out.
+    expression: "variables.selected == null ? !variables.isPod : variables.selected == params.value"
+    judges: variables.selected
+    message: the node selector must pick the pool
+    messageExpression: |-
+      'nodeSelector "' + params.label + '" is '
+        + (variables.selected == null ? 'missing'
+          : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
+          : text(variables.selected) + ', not a string')
+        + '; set it to "' + params.value + '"'
+
+  - id: node-name
+    description: No `nodeName` in a new Pod or in a template.
+    expression: variables.nodeName == ''
+    judges: variables.nodeName
+    message: nodeName bypasses the scheduler; remove it
+    messageExpression: |-
+      'nodeName "' + variables.nodeName + '" bypasses the scheduler; remove it'
+
+  - id: tolerations
+    description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
+    expression: size(variables.foreignTolerations) == 0
+    judges: variables.foreignTolerations
+    message: a toleration reaches outside the pool
+    messageExpression: |-
+      variables.foreignTolerations.map(t,
+        (t[0] == '' ? 'a toleration with no key'
+          : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
+        + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
+      )[0] + ' is not allowed; tolerate only '
+        + ([params.label + '=' + params.value + ':NoSchedule'] + params.tolerations.filter(key, key != params.label)).join(', ')
