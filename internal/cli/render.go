@@ -2,14 +2,100 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/values"
 )
 
 func (a *app) renderCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "render",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.New("render is not built yet") },
+	var options render.Options
+	var dir, crd string
+	cmd := &cobra.Command{
+		Use:   "render",
+		Short: "Print the manifests for a values file, for kubectl or GitOps",
+		Example: `  lockstep render -f values.yaml --engine cel | kubectl apply -f -
+  lockstep render -f values.yaml --engine rego -o rendered/
+  lockstep render -f values.yaml --engine crd --crd batchsandboxes.yaml`,
+		Args: cobra.NoArgs,
 	}
+	file := addValuesFlag(cmd, "the values file, or - (default: the example bundle)")
+	cmd.Flags().StringVar(&options.Engine, "engine", "", "cel, rego, both or crd (default: the values' engine)")
+	cmd.Flags().StringVarP(&dir, "output", "o", "", "write files to `DIR`, laid out like cel/ or rego/")
+	cmd.Flags().StringVar(&crd, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
+	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` that starts every object's name")
+	cmd.Flags().BoolVar(&options.BetaPolicies, "v1beta1", false, "render ValidatingAdmissionPolicies as v1beta1, for Kubernetes 1.29")
+	engines := []string{"cel", "rego", "both", "crd"}
+	// Fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp))
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		v, err := file.load(cmd)
+		if err != nil {
+			return err
+		}
+		switch {
+		case options.Engine == "" && slices.Contains(engines[:3], v.Engine):
+			options.Engine = v.Engine
+		case options.Engine == "":
+			return errors.New("render cannot ask a cluster which engine it has; add --engine cel (Kubernetes 1.30 and later) or --engine rego (Gatekeeper)")
+		case !slices.Contains(engines, options.Engine):
+			return fmt.Errorf("unknown engine %q; %s", options.Engine, diag.Suggest(options.Engine, engines))
+		}
+		if (options.Engine == "crd") != (crd != "") {
+			return errors.New("--engine crd and --crd FILE go together")
+		}
+		bundle, err := a.renderBundle(v, options)
+		if err != nil {
+			return err
+		}
+		if len(bundle.Objects) == 0 {
+			return fmt.Errorf("%s: nothing to render; it has no tenant, and no rule that matches a namespace", v.Name)
+		}
+		warnOfIdleRules(cmd, v, bundle)
+		if dir == "" {
+			_, err = cmd.OutOrStdout().Write(bundle.YAML())
+			return err
+		}
+		return writeFolder(cmd, dir, output.Tree{Files: bundle.Files(), Sweep: []string{"*.yaml", "rules/*.yaml", "templates/*.yaml"}})
+	}
+	return cmd
+}
+
+func warnOfIdleRules(cmd *cobra.Command, v *values.File, bundle *render.Bundle) {
+	idle := maps.Clone(v.Rules)
+	for _, object := range bundle.Objects {
+		delete(idle, object.GetLabels()[render.RuleLabel])
+	}
+	for _, name := range slices.Sorted(maps.Keys(idle)) {
+		cmd.PrintErrf("%s: warning: %s matches no namespace, so it is left out\n", v.Locate("rules", name), name)
+	}
+}
+
+// writeFolder writes into a folder of the user's, which may hold files of theirs.
+func writeFolder(cmd *cobra.Command, dir string, tree output.Tree) error {
+	plan, err := output.Compare(dir, tree)
+	if err != nil {
+		return err
+	}
+	if err := plan.CheckOverwrites(); err != nil {
+		return err
+	}
+	return applyPlan(cmd, dir, plan)
+}
+
+func applyPlan(cmd *cobra.Command, dir string, plan *output.Plan) error {
+	if err := plan.Apply(); err != nil {
+		return err
+	}
+	if len(plan.Changed)+len(plan.Stale) > 0 {
+		cmd.PrintErrf("%s: %d written, %d removed\n", dir, len(plan.Changed), len(plan.Stale))
+	}
+	return nil
 }

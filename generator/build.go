@@ -1,0 +1,58 @@
+package generator
+
+import (
+	"sync"
+
+	"github.com/lockstep/lockstep/generator/internal/chart"
+	"github.com/lockstep/lockstep/generator/internal/link"
+	"github.com/lockstep/lockstep/generator/internal/policy"
+	"github.com/lockstep/lockstep/generator/internal/program"
+	"github.com/lockstep/lockstep/generator/internal/tocel"
+	"github.com/lockstep/lockstep/generator/internal/torego"
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+func buildAll(policies []*policy.Policy, wantsRego func(*policy.Policy) bool) ([]chart.Policy, error) {
+	built := make([]chart.Policy, len(policies))
+	errs := make([]error, len(policies))
+	var group sync.WaitGroup
+	for i, p := range policies {
+		group.Go(func() { built[i], errs[i] = build(p, wantsRego(p)) })
+	}
+	group.Wait()
+	var problems diag.List
+	for _, err := range errs {
+		problems.Merge(err)
+	}
+	return built, problems.Err()
+}
+
+// build takes one policy through every phase. A user's policy is always compiled to Rego too, so that it is never
+// accepted for one engine and refused for the other.
+func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
+	if out.Policy, err = link.Link(p); err != nil {
+		return out, err
+	}
+	var checked *program.Checked
+	if wantsRego || !p.Checked {
+		if checked, err = program.Check(out.Program()); err != nil {
+			return out, err
+		}
+		if out.Rego, err = torego.Compile(checked); err != nil {
+			return out, err
+		}
+	}
+	if out.CEL, err = tocel.Lower(out.Policy); err != nil || p.Checked {
+		return out, err
+	}
+	return out, verify(out)
+}
+
+// verify finds the faults that leave a policy well typed.
+func verify(p chart.Policy) error {
+	var problems diag.List
+	problems.Merge(chart.CheckDefaults(p.Source))
+	_, err := program.Check(p.CEL.Program(p.Policy))
+	problems.Merge(err)
+	return problems.Err()
+}

@@ -1,0 +1,84 @@
+// Package chart writes the two Helm charts. Their templates are the same for every policy, and live in static/. A
+// policy is data in them, never template text, so nothing that an author writes is taken for Helm's syntax.
+package chart
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/lockstep/lockstep/generator/internal/link"
+	"github.com/lockstep/lockstep/generator/internal/tocel"
+	"github.com/lockstep/lockstep/generator/internal/torego"
+	"github.com/lockstep/lockstep/internal/output"
+)
+
+//go:embed all:static
+var static embed.FS
+
+// Policy is a policy in both of its compiled forms. Rego is nil if its ConstraintTemplate is not wanted.
+type Policy struct {
+	*link.Policy
+	CEL  *tocel.Policy
+	Rego *torego.Module
+}
+
+// Files gives both charts, by paths such as lockstep/Chart.yaml.
+func Files(policies []Policy) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	err := fs.WalkDir(static, "static", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := static.ReadFile(name)
+		files[strings.TrimPrefix(name, "static/")] = append([]byte(header(name)), content...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if files["lockstep/values.schema.json"], err = indentedJSON(valuesSchema(policies)); err != nil {
+		return nil, err
+	}
+	if files["lockstep-templates/values.schema.json"], err = indentedJSON(templatesSchema()); err != nil {
+		return nil, err
+	}
+	if files["lockstep/kubernetes.json"], err = indentedJSON(kubernetesFacts()); err != nil {
+		return nil, err
+	}
+	for _, p := range policies {
+		data, err := policyData(p)
+		if err != nil {
+			return nil, err
+		}
+		if files["lockstep/policies/"+p.Source.Name+".json"], err = indentedJSON(data); err != nil {
+			return nil, err
+		}
+		if p.Rego == nil {
+			continue
+		}
+		if files["lockstep-templates/policies/"+p.Source.Name+".yaml"], err = constraintTemplate(p, data.Digest); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func header(name string) string {
+	if path.Base(path.Dir(name)) == "templates" {
+		return "{{- /* " + output.Marker + " */ -}}\n"
+	}
+	return output.Header
+}
+
+func indentedJSON[T schema | facts | data](value *T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	return out.Bytes(), err
+}

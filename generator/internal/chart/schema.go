@@ -1,0 +1,84 @@
+package chart
+
+import (
+	"encoding/json"
+)
+
+// schema is the part of JSON Schema, draft 7, that the charts use.
+type schema struct {
+	Draft       string `json:"$schema,omitempty"`
+	Comment     string `json:"$comment,omitempty"`
+	Ref         string `json:"$ref,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Hint says how to mend a value that fails this schema. The lockstep command prints it in place of a pattern.
+	Hint string    `json:"x-hint,omitempty"`
+	Type typeNames `json:"type,omitempty"`
+
+	Const     string      `json:"const,omitempty"`
+	Enum      []string    `json:"enum,omitempty"`
+	Pattern   string      `json:"pattern,omitempty"`
+	MinLength int         `json:"minLength,omitempty"`
+	MaxLength int         `json:"maxLength,omitempty"`
+	Minimum   json.Number `json:"minimum,omitempty"`
+	Maximum   json.Number `json:"maximum,omitempty"`
+
+	Items    *schema `json:"items,omitempty"`
+	MinItems int     `json:"minItems,omitempty"`
+	MaxItems int     `json:"maxItems,omitempty"`
+
+	Required      []string           `json:"required,omitempty"`
+	Properties    map[string]*schema `json:"properties,omitempty"`
+	PropertyNames *schema            `json:"propertyNames,omitempty"`
+	Additional    *additional        `json:"additionalProperties,omitempty"`
+
+	Not   *schema   `json:"not,omitempty"`
+	AllOf []*schema `json:"allOf,omitempty"`
+	If    *schema   `json:"if,omitempty"`
+	Then  *schema   `json:"then,omitempty"`
+
+	Definitions map[string]*schema `json:"definitions,omitempty"`
+}
+
+// typeNames is written as a string if there is one, which is all that a CRD takes.
+type typeNames []string
+
+func one(name string) typeNames { return typeNames{name} }
+
+func (t typeNames) MarshalJSON() ([]byte, error) {
+	if len(t) == 1 {
+		return json.Marshal(t[0])
+	}
+	return json.Marshal([]string(t))
+}
+
+// additional is the schema of the keys that Properties does not name. With none, they are refused.
+type additional struct{ values *schema }
+
+func (a additional) MarshalJSON() ([]byte, error) {
+	if a.values == nil {
+		return []byte("false"), nil
+	}
+	return json.Marshal(a.values)
+}
+
+func ref(name string) *schema { return &schema{Ref: "#/definitions/" + name} }
+
+func record(description string, properties map[string]*schema, required ...string) *schema {
+	return &schema{Description: description, Type: one("object"), Properties: properties, Required: required, Additional: &additional{}}
+}
+
+func mapOf(description string, keys, values *schema) *schema {
+	return &schema{Description: description, Type: one("object"), PropertyNames: keys, Additional: &additional{values}}
+}
+
+func listOf(description string, items *schema) *schema {
+	return &schema{Description: description, Type: one("array"), Items: items}
+}
+
+func choice(description string, words ...string) *schema {
+	return &schema{Description: description, Enum: words}
+}
+
+func text(pattern string, maxLength int, hint string) *schema {
+	return &schema{Type: one("string"), Pattern: "^(" + pattern + ")$", MaxLength: maxLength, Hint: hint}
+}

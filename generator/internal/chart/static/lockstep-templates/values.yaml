@@ -1,0 +1,2 @@
+
+# This chart has no values. Rules go to the lockstep chart.

@@ -1,0 +1,60 @@
+{{/*
+(root, context): checks what values.schema.json cannot, and fills the dict `context` for the other templates. A template
+cannot return a value, so helpers write into a dict that they are given.
+
+Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
+*/}}
+{{- define "lockstep.context" }}
+  {{- $root := first . }}
+  {{- $c := last . }}
+  {{- $_ := set $c "root" $root }}
+  {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
+  {{- range list "problems" "quantities" "policies" "tiers" "tenants" "rules" }}{{ $_ := set $c . dict }}{{ end }}
+
+  {{- $tenants := $root.Values.tenants | default dict }}
+  {{- if gt (len $tenants) 10000 }}
+    {{- include "lockstep.problem" (list $c "tenants" (printf "%d tenants are more than the 10000 that one release takes; split them over several releases" (len $tenants))) }}
+    {{- include "lockstep.failOnProblems" $c }}
+  {{- end }}
+  {{- range $name, $tier := $root.Values.tiers }}{{ include "lockstep.readTier" (list $c $name $tier) }}{{ end }}
+  {{- range $name, $tenant := $tenants }}{{ include "lockstep.readTenant" (list $c $name $tenant) }}{{ end }}
+  {{- range $name, $rule := $root.Values.rules }}{{ include "lockstep.readRule" (list $c $name $rule) }}{{ end }}
+  {{- include "lockstep.failOnProblems" $c }}
+  {{- include "lockstep.chooseEngines" $c }}
+{{- end }}
+
+{{/* (context, key, text): records a bad value. The lockstep command reads this form, to add the place in the file. */}}
+{{- define "lockstep.problem" }}
+  {{- $_ := set (first .).problems (printf "%s: %s" (index . 1) (index . 2)) true }}
+{{- end }}
+
+{{- define "lockstep.failOnProblems" }}
+  {{- with .problems }}
+    {{- fail (print "bad values:\n" (keys . | sortAlpha | join "\n")) }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, key, name): records a tier that is not defined. */}}
+{{- define "lockstep.unknownTier" }}
+  {{- $known := keys (first .).tiers | sortAlpha | join ", " }}
+  {{- $fix := empty $known | ternary "define it under tiers" (print "use one of " $known) }}
+  {{- include "lockstep.problem" (list (first .) (index . 1) (printf "unknown tier %q; %s" (index . 2) $fix)) }}
+{{- end }}
+
+{{/* (context): the labels of every object. */}}
+{{- define "lockstep.labels" -}}
+app.kubernetes.io/name: lockstep
+app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
+{{- end }}
+
+{{/*
+(value): the value as YAML in which a user's text stays text. JSON is nearly that. It also hides the words
+"<no value>" from Helm, which deletes them, but leaves characters that YAML takes for a line break or refuses.
+*/}}
+{{- define "lockstep.json" }}
+  {{- $json := toJson . }}
+  {{- range regexFindAll "[\\x{7f}-\\x{9f}\\x{feff}\\x{fffe}\\x{ffff}]" $json -1 | uniq }}
+    {{- $json = replace . (printf "%+q" . | trimAll "\"") $json }}
+  {{- end }}
+  {{- $json }}
+{{- end }}

@@ -1,0 +1,100 @@
+{{/*
+(context, rule, params): sets the rule's `params`, flat and as CEL sees them, and its `ordered`: by dotted name, the
+values that have an order.
+*/}}
+{{- define "lockstep.readParameters" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $given := last . }}
+  {{- range $parameter := $rule.policy.parameters }}
+    {{- $value := $given }}
+    {{- range $parameter.path }}
+      {{- if kindIs "map" $value }}{{ $value = index $value . }}{{ end }}
+    {{- end }}
+    {{- if kindIs "invalid" $value }}{{ $value = $parameter.default }}{{ end }}
+
+    {{- $name := join "." $parameter.path }}
+    {{- $key := printf "%s.params.%s" $rule.key $name }}
+    {{- $ordered := dict }}
+    {{- if eq $parameter.type "integer" }}
+      {{- $value = int64 $value }}
+      {{- $_ := set $ordered "" (dict "key" $key "text" (toString $value) "order" $value) }}
+    {{- else if eq $parameter.type "quantity" }}
+      {{- $_ := set $ordered "" dict }}
+      {{- include "lockstep.quantity" (list $c $key $value (get $ordered "")) }}
+      {{- $value = (get $ordered "").text }}
+    {{- else if eq $parameter.type "resources" }}
+      {{- include "lockstep.quantities" (list $c $key $value $ordered) }}
+      {{- $value = list }}
+      {{- range $resource, $quantity := $ordered }}{{ $value = append $value (dict "key" $resource "value" $quantity.text) }}{{ end }}
+    {{- else if eq $parameter.type "map" }}
+      {{- $value = include "lockstep.entries" $value | fromJsonArray }}
+    {{- end }}
+    {{- if ne $parameter.type "integer" }}{{ include "lockstep.checkRange" (list $c $parameter $ordered) }}{{ end }}
+    {{- $_ := set $rule.ordered $name $ordered }}
+    {{- $_ := set $rule.params (join "_" $parameter.path) $value }}
+  {{- end }}
+{{- end }}
+
+{{/* (mapping): JSON of its {key, value} pairs in order of key. CEL walks a map in random order, and a list in its own. */}}
+{{- define "lockstep.entries" }}
+  {{- $entries := list }}
+  {{- range $key, $value := . }}{{ $entries = append $entries (dict "key" $key "value" $value) }}{{ end }}
+  {{- toJson $entries }}
+{{- end }}
+
+{{/* (context, parameter, quantities): a schema's minimum and maximum cannot read quantities. */}}
+{{- define "lockstep.checkRange" }}
+  {{- $c := first . }}
+  {{- $parameter := index . 1 }}
+  {{- range $quantity := last . }}
+    {{- $bound := dict }}
+    {{- with $parameter.minimum }}
+      {{- include "lockstep.quantity" (list $c $quantity.key . $bound) }}
+      {{- if lt $quantity.order $bound.order }}
+        {{- include "lockstep.problem" (list $c $quantity.key (printf "%s is too small; set at least %s, or leave it out" $quantity.text .)) }}
+      {{- end }}
+    {{- end }}
+    {{- with $parameter.maximum }}
+      {{- include "lockstep.quantity" (list $c $quantity.key . $bound) }}
+      {{- if gt $quantity.order $bound.order }}
+        {{- include "lockstep.problem" (list $c $quantity.key (printf "%s is too large; set at most %s" $quantity.text .)) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, rule): checks the policy's `ascending` chains, with each set of container defaults that the rule meets. */}}
+{{- define "lockstep.checkChains" }}
+  {{- $c := first . }}
+  {{- $rule := last . }}
+  {{- $met := dict "" (dict "requests" dict "limits" dict) }}
+  {{- range $namespace, $tenant := $c.tenants }}
+    {{- if or (hasKey $rule.namespaces $namespace) (and $rule.everywhere (not (has $namespace $rule.excluded))) }}
+      {{- $_ := set $met $tenant.defaults.key $tenant.defaults }}
+    {{- end }}
+  {{- end }}
+  {{- range $defaults := $met }}
+    {{- $_ := set $rule.ordered "containerDefaults.requests" $defaults.requests }}
+    {{- $_ := set $rule.ordered "containerDefaults.limits" $defaults.limits }}
+    {{- range $chain := $rule.policy.ascending }}
+      {{- range $i, $lower := $chain }}
+        {{- range slice $chain (add1 $i) }}
+          {{- include "lockstep.checkAscending" (list $c (get $rule.ordered $lower) (get $rule.ordered .)) }}
+        {{- end }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, lower, upper): two dicts of ordered values. Where both have a name, the first must not be above. */}}
+{{- define "lockstep.checkAscending" }}
+  {{- $in := . }}
+  {{- range $name, $low := index . 1 }}
+    {{- with get (last $in) $name }}
+      {{- if gt $low.order .order }}
+        {{- include "lockstep.problem" (list (first $in) $low.key (printf "%s is above %s, which is %s; change one of them" $low.text .key .text)) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}

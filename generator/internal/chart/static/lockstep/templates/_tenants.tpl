@@ -1,0 +1,112 @@
+{{/* (context, name, tier) */}}
+{{- define "lockstep.readTier" }}
+  {{- $c := first . }}
+  {{- $key := print "tiers." (index . 1) }}
+  {{- $tier := dict "quota" dict "members" dict "defaults" dict "source" (last .) }}
+  {{- include "lockstep.readQuota" (list $c $key (last .).quota $tier.quota) }}
+  {{- include "lockstep.readDefaults" (list $c (list (list $key (last .))) $tier.defaults) }}
+  {{- $_ := set $c.tiers (index . 1) $tier }}
+{{- end }}
+
+{{/* (context, namespace, tenant). A tenant's `quota` is only what it sets itself. */}}
+{{- define "lockstep.readTenant" }}
+  {{- $c := first . }}
+  {{- $key := print "tenants." (index . 1) }}
+  {{- $source := last . }}
+  {{- $tier := get $c.tiers $source.tier }}
+  {{- if $tier }}
+    {{- $tenant := dict "tier" $source.tier "quota" dict "defaults" $tier.defaults }}
+    {{- with $source.quota }}{{ include "lockstep.readQuota" (list $c $key . $tenant.quota) }}{{ end }}
+    {{- if $source.containerDefaults }}
+      {{- $_ := set $tenant "defaults" dict }}
+      {{- include "lockstep.readDefaults" (list $c (list (list (print "tiers." $source.tier) $tier.source) (list $key $source)) $tenant.defaults) }}
+    {{- end }}
+    {{- $_ := set $tier.members (index . 1) true }}
+    {{- $_ := set $c.tenants (index . 1) $tenant }}
+  {{- else }}
+    {{- include "lockstep.unknownTier" (list $c (print $key ".tier") $source.tier) }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, key, quota, out): reads a quota into the dict `out`, as canonical text. */}}
+{{- define "lockstep.readQuota" }}
+  {{- $in := . }}
+  {{- $quantities := dict }}
+  {{- include "lockstep.quantities" (list (first .) (print (index . 1) ".quota") (index . 2) $quantities) }}
+  {{- range $name, $quantity := $quantities }}
+    {{- if and (not $quantity.whole) (not (regexMatch "(^|[./])(cpu|memory|storage|ephemeral-storage|hugepages-[^/]+)$" $name)) }}
+      {{- include "lockstep.problem" (list (first $in) $quantity.key (printf "%s is not a whole number" $quantity.text)) }}
+    {{- end }}
+    {{- $_ := set (last $in) $name $quantity.canonical }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, list of (key, tier or tenant), out): merges containerDefaults into the dict `out`, the last on top. */}}
+{{- define "lockstep.readDefaults" }}
+  {{- $c := first . }}
+  {{- $out := last . }}
+  {{- $_ := set $out "key" (index . 1 | last | first) }}
+  {{- range $side := list "limits" "requests" }}{{ $_ := set $out $side dict }}{{ end }}
+  {{- range $owner := index . 1 }}
+    {{- range $side, $values := (last $owner).containerDefaults }}
+      {{- include "lockstep.quantities" (list $c (printf "%s.containerDefaults.%s" (first $owner) $side) $values (get $out $side)) }}
+    {{- end }}
+  {{- end }}
+  {{- range $name, $limit := $out.limits }}
+    {{- if eq $limit.canonical "0" }}
+      {{- include "lockstep.problem" (list $c $limit.key "a limit of zero is no limit; raise it or leave it out") }}
+    {{- end }}
+    {{- /* The API server makes a default limit the default request too. Rendering that keeps a GitOps diff empty. */}}
+    {{- if not (hasKey $out.requests $name) }}{{ $_ := set $out.requests $name $limit }}{{ end }}
+  {{- end }}
+  {{- include "lockstep.checkAscending" (list $c $out.requests $out.limits) }}
+{{- end }}
+
+{{/* (context): a ResourceQuota for each tenant, and a LimitRange where it has defaults. Never a Namespace. */}}
+{{- define "lockstep.tenantObjects" }}
+  {{- $c := . }}
+  {{- $labels := include "lockstep.labels" $c | indent 4 }}
+  {{- range $namespace, $tenant := $c.tenants }}
+    {{- $tierQuota := (get $c.tiers $tenant.tier).quota }}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: {{ $c.root.Release.Name | quote }}
+  namespace: {{ $namespace | quote }}
+  labels:
+{{ $labels }}
+    {{- with keys $tierQuota $tenant.quota | uniq | sortAlpha }}
+spec:
+  hard:
+      {{- range . }}
+    {{ . }}: {{ get $tenant.quota . | default (get $tierQuota .) | quote }}
+      {{- end }}
+    {{- else }}
+spec: {}
+    {{- end }}
+    {{- if $tenant.defaults.requests }}
+---
+apiVersion: v1
+kind: LimitRange
+metadata:
+  name: {{ $c.root.Release.Name | quote }}
+  namespace: {{ $namespace | quote }}
+  labels:
+{{ $labels }}
+spec:
+  limits:
+    - type: Container
+      {{- with $tenant.defaults.limits }}
+      default:
+        {{- range $name, $quantity := . }}
+        {{ $name }}: {{ $quantity.canonical | quote }}
+        {{- end }}
+      {{- end }}
+      defaultRequest:
+      {{- range $name, $quantity := $tenant.defaults.requests }}
+        {{ $name }}: {{ $quantity.canonical | quote }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}

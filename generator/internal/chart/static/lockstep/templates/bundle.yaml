@@ -1,0 +1,18 @@
+{{- $c := dict }}
+{{- include "lockstep.context" (list $ $c) }}
+{{- range $rule := $c.rules }}
+  {{- include "lockstep.split" (list $c $rule) }}
+  {{- range $part := $rule.parts }}
+    {{- if $c.cel }}
+---
+{{ include "lockstep.admissionPolicy" (list $c $rule $part) }}
+---
+{{ include "lockstep.binding" (list $c $rule $part) }}
+    {{- end }}
+    {{- if $c.rego }}
+---
+{{ include "lockstep.constraint" (list $c $rule $part) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- include "lockstep.tenantObjects" $c }}

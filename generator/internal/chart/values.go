@@ -1,0 +1,153 @@
+package chart
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/lockstep/lockstep/generator/internal/policy"
+	"github.com/lockstep/lockstep/internal/output"
+)
+
+const (
+	draft = "http://json-schema.org/draft-07/schema#"
+	// maxExact is the largest integer that Helm and Gatekeeper keep: both pass numbers through a float64.
+	maxExact = "9007199254740991"
+
+	dnsLabel  = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
+	dnsName   = dnsLabel + `(\.` + dnsLabel + `)*`
+	labelWord = `[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?`
+	compute   = `cpu|memory|ephemeral-storage`
+	hugePages = `hugepages-[0-9]+[KMG]i`
+	counted   = `pods|services(\.(loadbalancers|nodeports))?|persistentvolumeclaims|configmaps|secrets|replicationcontrollers|resourcequotas`
+)
+
+// global is what Helm gives a chart that is used inside another.
+func global() *schema { return &schema{Type: one("object")} }
+
+func templatesSchema() *schema {
+	root := record("This chart has no values.", map[string]*schema{"global": global()})
+	root.Draft, root.Comment = draft, output.Marker
+	return root
+}
+
+func valuesSchema(policies []Policy) *schema {
+	defaults := record("What a container gets where it sets nothing: a LimitRange.",
+		map[string]*schema{"requests": ref("resources"), "limits": ref("resources")})
+	quota := mapOf("A ResourceQuota's spec.hard.", ref("quotaKey"), ref("quantity"))
+	root := record("", map[string]*schema{
+		"global":         global(),
+		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
+		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
+		"tiers": mapOf("Quotas and defaults that tenants share.", ref("name"),
+			record("", map[string]*schema{"quota": quota, "containerDefaults": defaults})),
+		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", ref("namespace"),
+			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults}, "tier")),
+		"rules": mapOf("By name, which starts each of the rule's messages.", ref("name"), ruleSchema(policies)),
+	})
+	root.Draft, root.Comment, root.Definitions = draft, output.Marker, definitions()
+	return root
+}
+
+func definitions() map[string]*schema {
+	quantity := text(`\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?`, 64,
+		"write a quantity of at least zero, such as 500m, 2, 512Mi or 8Gi, and quote a number above 2^53")
+	quantity.Type, quantity.Minimum, quantity.Maximum = typeNames{"string", "number"}, "0", maxExact
+
+	// To Helm an unquoted no, on or y is a boolean, and as a key it would quietly name another namespace.
+	namespace := text(dnsLabel, 63, "write a namespace's exact name, in quotes if YAML could take it for a number or a boolean")
+	namespace.Not = &schema{Enum: []string{"true", "false"}}
+
+	// Kubernetes stores a quota on limits.DOMAIN/NAME, and never counts it.
+	quotaKey := text(`((requests|limits)\.)?(`+compute+`)|requests\.storage|(requests\.)?`+hugePages+`|`+counted+`|`+dnsName+`/`+labelWord, 0,
+		"use a key that a ResourceQuota counts, such as requests.cpu, limits.memory, pods, count/jobs.batch or requests.nvidia.com/gpu")
+	quotaKey.Not = &schema{Pattern: `^limits\..*/`}
+
+	return map[string]*schema{
+		"quantity":  quantity,
+		"namespace": namespace,
+		"quotaKey":  quotaKey,
+		"name":      text(`[a-z]([-a-z0-9]*[a-z0-9])?`, 63, "use up to 63 lower-case letters, digits and dashes, starting with a letter"),
+		"resources": mapOf("", text(compute+`|`+hugePages+`|`+dnsName+`/`+labelWord, 0,
+			"use cpu, memory, ephemeral-storage, hugepages-SIZE or an extended resource such as nvidia.com/gpu"), ref("quantity")),
+		string(policy.LabelKey):   text(`(`+dnsName+`/)?`+labelWord, 317, "write a key such as example.com/pool"),
+		string(policy.LabelValue): text(`(`+labelWord+`)?`, 0, "use up to 63 letters, digits, dashes, dots and underscores"),
+		"path":                    {Type: one("array"), Items: &schema{Type: one("string"), MinLength: 1}, MinItems: 1, MaxItems: 8},
+	}
+}
+
+func ruleSchema(policies []Policy) *schema {
+	kind := record("", map[string]*schema{
+		"group":       text(`(`+dnsName+`)?`, 253, `write the API group without its version; the core group is ""`),
+		"kind":        text(`[A-Z][A-Za-z0-9]*`, 63, "write the kind as objects have it, such as BatchSandbox"),
+		"resource":    text(dnsLabel, 63, "write the plural name in lower case, such as batchsandboxes"),
+		"podTemplate": ref("path"),
+		"replicas":    ref("path"),
+	}, "group", "kind", "resource")
+	names := func(description string) *schema {
+		return listOf(description, &schema{Type: one("string"), MinLength: 1})
+	}
+	exemptNamespaces := listOf("", ref("namespace"))
+	exemptNamespaces.MaxItems = 1000
+
+	rule := record("", map[string]*schema{
+		"policy": choice(""),
+		"action": choice("What a violation does.", "deny", "warn", "audit"),
+		"match": record("With neither tiers nor namespaces: all but kube-system and gatekeeper-system.", map[string]*schema{
+			"tiers":      names("These tiers' tenants."),
+			"namespaces": listOf("These namespaces, besides.", ref("namespace")),
+			"labels":     mapOf("Labels that the object, or its Pod template, must all have.", ref(string(policy.LabelKey)), ref(string(policy.LabelValue))),
+			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kind),
+		}),
+		"exempt": record("", map[string]*schema{"users": names(""), "groups": names(""), "namespaces": exemptNamespaces}),
+		"params": {Type: one("object")},
+	}, "policy")
+	for _, p := range policies {
+		params := parametersSchema(p.Source)
+		then := &schema{Properties: map[string]*schema{"params": params}}
+		if len(params.Required) > 0 {
+			then.Required = []string{"params"}
+		}
+		rule.Properties["policy"].Enum = append(rule.Properties["policy"].Enum, p.Source.Name)
+		rule.AllOf = append(rule.AllOf, &schema{
+			If:   &schema{Type: one("object"), Required: []string{"policy"}, Properties: map[string]*schema{"policy": {Const: p.Source.Name}}},
+			Then: then,
+		})
+	}
+	return rule
+}
+
+func parametersSchema(p *policy.Policy) *schema {
+	root := record(p.Description, map[string]*schema{})
+	for _, parameter := range p.Parameters {
+		parent := root
+		for i, key := range parameter.Path {
+			if parameter.Required && !slices.Contains(parent.Required, key) {
+				parent.Required = append(parent.Required, key)
+			}
+			if i == len(parameter.Path)-1 {
+				parent.Properties[key] = valueSchema(parameter.Schema)
+			} else if parent.Properties[key] == nil {
+				parent.Properties[key] = record("", map[string]*schema{})
+			}
+			parent = parent.Properties[key]
+		}
+	}
+	return root
+}
+
+func valueSchema(s policy.Schema) *schema {
+	out := &schema{Type: one(string(s.Type)), Pattern: s.Pattern, Enum: s.Enum, MinItems: s.MinItems, MaxItems: s.MaxItems}
+	switch s.Type {
+	case policy.LabelKey, policy.LabelValue, policy.Quantity, policy.Resources:
+		out = ref(string(s.Type))
+	case policy.Integer:
+		out.Minimum, out.Maximum = json.Number(cmp.Or(s.Minimum, "-"+maxExact)), json.Number(cmp.Or(s.Maximum, maxExact))
+	case policy.Array:
+		out.Items = valueSchema(*s.Items)
+	case policy.Map:
+		out = mapOf("", nil, &schema{Type: one("string")})
+	}
+	out.Description = s.Description
+	return out
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/values"
+	"github.com/lockstep/lockstep/internal/yamlfile"
+	"github.com/lockstep/lockstep/policies"
+)
+
+const exampleValues = "policies/bundle.yaml"
+
+// valuesFlag is -f. Helm merges several, so a second one is refused here and never silently dropped.
+type valuesFlag struct{ path string }
+
+func (f *valuesFlag) String() string { return f.path }
+
+func (*valuesFlag) Type() string { return "FILE" }
+
+func (f *valuesFlag) Set(path string) error {
+	switch {
+	case f.path != "":
+		return errors.New("only one values file can be given")
+	case path == "":
+		return errors.New("the file name is empty")
+	}
+	f.path = path
+	return nil
+}
+
+func addValuesFlag(cmd *cobra.Command, usage string) *valuesFlag {
+	flag := &valuesFlag{}
+	cmd.Flags().VarP(flag, "values", "f", usage)
+	// Fails only for a flag that does not exist.
+	_ = cmd.MarkFlagFilename("values", "yaml", "yml", "json")
+	return flag
+}
+
+// load reads the file, standard input for `-`, or the embedded example if the flag was not given.
+func (f *valuesFlag) load(cmd *cobra.Command) (*values.File, error) {
+	var source io.Reader
+	name := f.path
+	switch f.path {
+	case "":
+		example, err := fs.ReadFile(policies.FS(), "bundle.yaml")
+		if err != nil {
+			return nil, err
+		}
+		return values.Parse(exampleValues, example)
+	case "-":
+		name, source = "stdin", cmd.InOrStdin()
+	default:
+		file, err := os.Open(f.path)
+		if err != nil {
+			return nil, fmt.Errorf("reading the values: %w", err)
+		}
+		defer func() { _ = file.Close() }()
+		source = file
+	}
+	data, err := io.ReadAll(io.LimitReader(source, yamlfile.MaxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading the values: %w", err)
+	}
+	return values.Parse(name, data)
+}
+
+// renderBundle compiles no more than the engine and the values need.
+func (a *app) renderBundle(v *values.File, options render.Options) (*render.Bundle, error) {
+	set, err := generator.Load(a.policyDirs...)
+	if err != nil {
+		return nil, err
+	}
+	var templates []string
+	for _, rule := range v.Rules {
+		if options.Engine != "cel" {
+			templates = append(templates, rule.Policy)
+		}
+	}
+	charts, err := set.ChartsWithTemplates(templates...)
+	if err != nil {
+		return nil, err
+	}
+	return render.Render(charts, v, options)
+}

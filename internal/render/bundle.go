@@ -1,0 +1,106 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/lockstep/lockstep/internal/output"
+)
+
+// The labels of a rule's admission objects.
+const (
+	RuleLabel   = "lockstep/rule"
+	PolicyLabel = "lockstep/policy"
+)
+
+// Bundle is rendered objects, in an order in which they can be applied.
+type Bundle struct {
+	Objects []Object
+}
+
+// Object is one manifest.
+type Object struct {
+	*unstructured.Unstructured
+	// Path is its file in a folder laid out like cel/ or rego/. Several objects may share one.
+	Path string
+	YAML []byte
+}
+
+// Unstructured lists the objects alone.
+func (b *Bundle) Unstructured() []*unstructured.Unstructured {
+	objects := make([]*unstructured.Unstructured, len(b.Objects))
+	for i, object := range b.Objects {
+		objects[i] = object.Unstructured
+	}
+	return objects
+}
+
+// YAML is the bundle as one stream.
+func (b *Bundle) YAML() []byte {
+	var stream []byte
+	for _, object := range b.Objects {
+		stream = object.appendTo(stream)
+	}
+	return stream
+}
+
+// Files is the bundle by Path.
+func (b *Bundle) Files() map[string][]byte {
+	files := map[string][]byte{}
+	for _, object := range b.Objects {
+		files[object.Path] = object.appendTo(files[object.Path])
+	}
+	return files
+}
+
+func (o Object) appendTo(stream []byte) []byte {
+	separator := "---\n"
+	if len(stream) == 0 {
+		separator = output.Header
+	}
+	return append(append(stream, separator...), o.YAML...)
+}
+
+func (o Object) isConstraint() bool {
+	return o.GroupVersionKind().Group == "constraints.gatekeeper.sh"
+}
+
+func (o *Object) setPath(engine string) {
+	folder := "rules"
+	if engine == "cel" {
+		folder = ""
+	}
+	switch labels := o.GetLabels(); {
+	case labels[RuleLabel] != "":
+		o.Path = path.Join(folder, labels[RuleLabel]+".yaml")
+	case labels[PolicyLabel] != "":
+		o.Path = path.Join("templates", labels[PolicyLabel]+".yaml")
+	default:
+		// No rule's name has a dot.
+		o.Path = path.Join(folder, "tenants.quotas.yaml")
+	}
+}
+
+// parseObjects splits what the chart wrote, where every scalar that spans lines is indented.
+func parseObjects(stream []byte) ([]Object, error) {
+	var objects []Object
+	for document := range bytes.SplitSeq(append([]byte("\n"), bytes.TrimPrefix(stream, []byte(output.Header))...), []byte("\n---\n")) {
+		if document = bytes.TrimSpace(document); len(document) == 0 {
+			continue
+		}
+		object := Object{Unstructured: &unstructured.Unstructured{}, YAML: append(bytes.Clone(document), '\n')}
+		text, err := yaml.YAMLToJSON(object.YAML)
+		if err == nil {
+			err = object.UnmarshalJSON(text)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the chart rendered an invalid manifest: %w", err)
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
