@@ -1,0 +1,157 @@
+package vap
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"unicode"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/lockstep/lockstep/generator/internal/torego"
+)
+
+// Metadata is the part of an object's metadata that the output has.
+type Metadata struct {
+	Name        string            `json:"name"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// Template is a ConstraintTemplate. It has only Rego: beside CEL, Gatekeeper would never run the Rego.
+type Template struct {
+	metav1.TypeMeta `json:",inline"`
+	Metadata        Metadata `json:"metadata"`
+	Spec            struct {
+		CRD struct {
+			Spec struct {
+				Names struct {
+					Kind string `json:"kind"`
+				} `json:"names"`
+				Validation struct {
+					Schema struct {
+						Type                  string `json:"type"`
+						PreserveUnknownFields bool   `json:"x-kubernetes-preserve-unknown-fields"`
+					} `json:"openAPIV3Schema"`
+				} `json:"validation"`
+			} `json:"spec"`
+		} `json:"crd"`
+		Targets []Target `json:"targets"`
+	} `json:"spec"`
+}
+
+// Target is a template's code.
+type Target struct {
+	Target string   `json:"target"`
+	Rego   string   `json:"rego"`
+	Libs   []string `json:"libs,omitempty"`
+}
+
+// Constraint applies a template.
+type Constraint struct {
+	metav1.TypeMeta `json:",inline"`
+	Metadata        Metadata       `json:"metadata"`
+	Spec            ConstraintSpec `json:"spec"`
+}
+
+// ConstraintSpec has the whole parameter object as its Parameters.
+type ConstraintSpec struct {
+	EnforcementAction string         `json:"enforcementAction"`
+	Match             Match          `json:"match"`
+	Parameters        map[string]any `json:"parameters,omitempty"`
+}
+
+// Match is what Gatekeeper tests before it runs the Rego.
+type Match struct {
+	Kinds              []Kinds               `json:"kinds"`
+	Scope              string                `json:"scope,omitempty"`
+	Namespaces         []string              `json:"namespaces,omitempty"`
+	ExcludedNamespaces []string              `json:"excludedNamespaces,omitempty"`
+	NamespaceSelector  *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+	LabelSelector      *metav1.LabelSelector `json:"labelSelector,omitempty"`
+}
+
+// Kinds is some kinds of one API group.
+type Kinds struct {
+	APIGroups []string `json:"apiGroups"`
+	Kinds     []string `json:"kinds"`
+}
+
+func newTemplate(kind, policyName string, module *torego.Module) Template {
+	t := Template{TypeMeta: metav1.TypeMeta{APIVersion: "templates.gatekeeper.sh/v1", Kind: "ConstraintTemplate"}}
+	t.Metadata = Metadata{
+		Name:        strings.ToLower(kind),
+		Annotations: map[string]string{"description": "Compiled by lockstep from the ValidatingAdmissionPolicy " + policyName + "."},
+	}
+	t.Spec.CRD.Spec.Names.Kind = kind
+	t.Spec.CRD.Spec.Validation.Schema.Type, t.Spec.CRD.Spec.Validation.Schema.PreserveUnknownFields = "object", true
+	t.Spec.Targets = []Target{{Target: "admission.k8s.gatekeeper.sh", Rego: module.Rego, Libs: module.Libs}}
+	return t
+}
+
+// YAML gives the templates first, since a cluster needs them first.
+func (o *Output) YAML() ([]byte, error) {
+	templates, err := documents(o.Templates)
+	if err != nil {
+		return nil, err
+	}
+	constraints, err := documents(o.Constraints)
+	return bytes.Join(append(templates, constraints...), []byte("---\n")), err
+}
+
+func documents[T Template | Constraint](objects []T) ([][]byte, error) {
+	texts := make([][]byte, len(objects))
+	for i, object := range objects {
+		var err error
+		if texts[i], err = yaml.Marshal(object); err != nil {
+			return nil, err
+		}
+	}
+	return texts, nil
+}
+
+// Gatekeeper puts a Constraint's name in a label, and a kind's name must leave room for "List".
+const (
+	longestName = 63
+	longestKind = longestName - len("List")
+)
+
+// freeKind makes a kind from the first name, or from the second if another template has that one.
+func (c *compiler) freeKind(first, second string) string {
+	taken := func(kind string) bool {
+		for _, other := range c.templates {
+			if strings.EqualFold(kind, other) {
+				return true
+			}
+		}
+		return false
+	}
+	kind := camelCase(first)
+	for i := 1; taken(kind); i++ {
+		if kind = camelCase(second); i > 1 {
+			kind = camelCase(fmt.Sprint(second, "-", i))
+		}
+	}
+	return kind
+}
+
+func camelCase(name string) string {
+	var kind strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return c == '-' || c == '.' }) {
+		if kind.Len() == 0 && unicode.IsDigit(rune(word[0])) {
+			kind.WriteString("Policy")
+		}
+		kind.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return shorten(kind.String(), longestKind, "")
+}
+
+// shorten ends a name that is too long with a hash of the whole.
+func shorten(name string, longest int, separator string) string {
+	if len(name) <= longest {
+		return name
+	}
+	hash := fmt.Sprintf("%s%.4x", separator, sha256.Sum256([]byte(name)))
+	return strings.TrimRight(name[:longest-len(hash)], "-.") + hash
+}
