@@ -137,6 +137,10 @@ func (b *body) element(base *ir.Node, keys []*ir.Node, cannotFail bool) *ast.Ter
 		defer b.learn(from, ir.Map)
 	}
 	for i, key := range path {
+		if base.Shape.Built() && keys[i].Op != ir.Const && ast.IsScalar(key.Value) {
+			// The key has turned out to be a constant, which OPA's type checker would reject if it were missing.
+			key = b.bind("key", call("cel.dyn", key), true)
+		}
 		if from = index(from, key); cannotFail && isInput(from) {
 			continue
 		}

@@ -32,8 +32,12 @@ func (m *module) print() (rego string, used []string, err error) {
 	if len(l.used) > 0 {
 		head += "\nimport data.lib." + runtime.Name + "\n"
 	}
-	return head + rules.String(), sortedKeys(l.used), nil
+	return head + untab(rules.String()), sortedKeys(l.used), nil
 }
+
+// untab indents with spaces, because YAML writers quote a text that has tabs instead of showing its lines.
+// A tab in a Rego string is always printed as an escape.
+func untab(rego string) string { return strings.ReplaceAll(rego, "\t", "  ") }
 
 // comment keeps every line of text inside a comment, whatever characters it has.
 func comment(text string) string {

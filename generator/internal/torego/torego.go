@@ -56,7 +56,7 @@ func CompileWith(checked *program.Checked, optimisations []passes.Pass) (*Module
 		if err != nil {
 			return nil, err
 		}
-		out.Libs = []string{lib}
+		out.Libs = []string{untab(lib)}
 	}
 	return out, nil
 }

@@ -73,6 +73,11 @@ func (n *Node) infer() *Node {
 	case Not, And, Or:
 		return n.inferLogic()
 	case Cond:
+		if test := n.Args[0]; test.IsBool(true) {
+			return n.Args[1]
+		} else if test.IsBool(false) {
+			return n.Args[2]
+		}
 		n.Shape = union(n.Args[1].Shape, n.Args[2].Shape)
 		return n.narrowArg(0, Bool)
 	case Equal, Compare, Is, In:

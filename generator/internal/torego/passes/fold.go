@@ -71,10 +71,6 @@ func foldLogic(n *ir.Node) *ir.Node {
 func foldCond(n *ir.Node) *ir.Node {
 	test, yes, no := n.Args[0], n.Args[1], n.Args[2]
 	switch {
-	case test.IsBool(true):
-		return yes
-	case test.IsBool(false):
-		return no
 	case yes.IsBool(true) && no.IsBool(false):
 		return test
 	case yes.IsBool(false) && no.IsBool(true):

@@ -1,6 +1,8 @@
 package passes
 
 import (
+	"slices"
+
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 
@@ -17,6 +19,9 @@ func idiom(n *ir.Node) *ir.Node {
 			}
 		}
 	case ir.All, ir.Exists, ir.Collect:
+		if better := membership(n); better != nil {
+			return better
+		}
 		return binding(n)
 	}
 	return n
@@ -78,6 +83,25 @@ func isNonEmptyText(n *ir.Node) bool {
 		return text != ""
 	}
 	return isCall(n, operators.Add) && (isNonEmptyText(n.Args[0]) || isNonEmptyText(n.Args[1]))
+}
+
+// membership turns ['a', 'b'].exists(k, x == k) into x in ['a', 'b'], and the same for all and !=.
+func membership(n *ir.Node) *ir.Node {
+	list, test := n.Args[0], n.Args[1]
+	if n.Op == ir.Collect || !isLiteral(list) || len(n.Vars) != 1 || n.Op == ir.All && test.Op != ir.Not {
+		return nil
+	}
+	if n.Op == ir.All {
+		test = test.Args[0]
+	}
+	if test.Op != ir.Equal || test.Args[1].Op != ir.Local || test.Args[1].Vars[0] != n.Vars[0] || slices.Contains(test.Args[0].Free(), n.Vars[0]) {
+		return nil
+	}
+	in := ir.Make(ir.In, test.Args[0], list)
+	if n.Op == ir.All {
+		return ir.Make(ir.Not, in)
+	}
+	return in
 }
 
 // binding turns a loop over a list of one, which is how Kubernetes' CEL names a value, into a Let.

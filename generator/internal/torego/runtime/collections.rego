@@ -25,6 +25,9 @@ lacks_key(x, key) {
 	lacks(x, key)
 }
 
+# Hides a value's type from OPA's type checker.
+dyn(x) = x
+
 # What a macro ranges over: a list's elements, or a map's keys.
 items(x) = x {
 	is_array(x)
