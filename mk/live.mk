@@ -1,6 +1,6 @@
 # Tests on real API servers. RUN picks tests by name: `make test-live RUN=TestLifeCycle`.
 include mk/tools.mk
-.PHONY: test-live
+.PHONY: test-live test-tenants bench-live test-matrix test-matrix-ci
 
 RUN ?= .
 LIVE_PACKAGES ?= $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build live$$' .)))
@@ -17,4 +17,26 @@ LIVE_PROGRAMS := $(HELM4) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
 	$(sort $(foreach p,kube-apiserver kube-controller-manager,$(call unless-asset,$(p),$(call apiserver,1.34.3))))
 
 test-live: $(LIVE_PROGRAMS)
-	$(call live-test,$^) -run '$(RUN)' $(LIVE_PACKAGES)
+	$(call live-test,$^) -run '$(RUN)' -skip TestManyTenants $(LIVE_PACKAGES)
+
+test-tenants: $(LIVE_PROGRAMS)
+	$(call live-test,$^) -v -run TestManyTenants ./conformance/live
+
+bench-live: $(LIVE_PROGRAMS)
+	$(call live-test,$^) -run '^$$' -bench . -benchtime 2000x ./conformance/live
+
+# The matrix. One cell is `make test-on-1.24.3`, with GATEKEEPER=3.17.0 for another Gatekeeper.
+MATRIX := 1.21.2 1.22.4 1.24.3 1.25.3 1.29.4 1.30.3 1.32.3 1.34.3
+GATEKEEPER ?= $(GATEKEEPER_VERSION)
+
+test-matrix: $(MATRIX:%=test-on-%)
+	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0
+
+# With test-live, which covers the newest release, these are the oldest one for each engine.
+test-matrix-ci:
+	$(MAKE) test-on-1.21.2 test-on-1.30.3 RUN='TestReplay|TestStockFeatures'
+
+# Make would delete the programs after use, as it does whatever only a pattern asks for.
+.PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)
+test-on-%: $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER)) $(ETCD) $(KUBECTL) $(call apiserver,%)
+	cd conformance/live && KUBEBUILDER_ASSETS= $(call live-test,$^) -run '$(RUN)' -skip TestManyTenants

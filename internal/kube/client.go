@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,6 +36,8 @@ type Client struct {
 	// Discovery and Mapper share a cache in memory; Mapper.Reset clears it.
 	Discovery discovery.CachedDiscoveryInterface
 	Mapper    meta.ResettableRESTMapper
+
+	impersonated rest.ImpersonationConfig
 }
 
 // Connect asks the server for its version, so that a cluster out of reach is reported once, and first.
@@ -55,7 +59,7 @@ func connect(ctx context.Context, config *rest.Config, b backoff) (*Client, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	c := &Client{Host: config.Host, Namespace: metav1.NamespaceDefault}
+	c := &Client{Host: config.Host, Namespace: metav1.NamespaceDefault, impersonated: config.Impersonate}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
@@ -105,6 +109,17 @@ func (c *Client) Resources(ctx context.Context, gv schema.GroupVersion) ([]metav
 		return nil, nil
 	}
 	return list.APIResources, c.Explain(err)
+}
+
+// User is who the server takes the client for. Servers before 1.28 cannot say, so there it is known only under impersonation.
+func (c *Client) User(ctx context.Context) (user authenticationv1.UserInfo, known bool) {
+	review, err := c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{},
+		metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	if err == nil {
+		return review.Status.UserInfo, true
+	}
+	user = authenticationv1.UserInfo{Username: c.impersonated.UserName, Groups: slices.Concat(c.impersonated.Groups, []string{"system:authenticated"})}
+	return user, user.Username != ""
 }
 
 func groupPath(gv schema.GroupVersion) string {

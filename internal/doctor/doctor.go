@@ -1,0 +1,92 @@
+// Package doctor says what a cluster supports and whether it really enforces a values file's rules.
+//
+// For each rule it compares what is installed with what the values render to, looks for requests that the engine never
+// sees, and sends canaries: dry runs of an object that the rule must refuse and of one that it must admit.
+// It stores nothing.
+package doctor
+
+import (
+	"context"
+
+	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/kube"
+)
+
+// Report is the outcome, in the shape of `doctor -o json`.
+type Report struct {
+	Version string `json:"version"`
+	// Engine is the one to use: "cel", "rego" or "none".
+	Engine string `json:"engine"`
+	// Features has null for what is unknown. Evidence says where each answer comes from.
+	Features map[string]*bool          `json:"features"`
+	Evidence map[string]feature.Answer `json:"evidence"`
+	Release  string                    `json:"release,omitempty"`
+	Rules    []RuleReport              `json:"rules"`
+	// Gaps are those of the release that belong to no rule of the values: its quotas, and rules left over.
+	Gaps []string `json:"gaps"`
+}
+
+// RuleReport is the outcome for one rule.
+type RuleReport struct {
+	Rule   string `json:"rule"`
+	Policy string `json:"policy"`
+	Action string `json:"action"`
+	// Engines are those that have the rule installed.
+	Engines []string `json:"engines"`
+	// Enforced is false unless the rule is known to be in force as the values have it.
+	Enforced bool `json:"enforced"`
+	// Proved says that both canaries were answered as they must be.
+	Proved bool `json:"proved"`
+	// Checked is what was found in order.
+	Checked []string `json:"checked"`
+	Gaps    []string `json:"gaps"`
+}
+
+// AllEnforced is the command's verdict.
+func (r *Report) AllEnforced() bool {
+	for _, rule := range r.Rules {
+		if !rule.Enforced {
+			return false
+		}
+	}
+	return true
+}
+
+// Examine reports on the cluster and, unless plan is nil, on the plan's rules.
+func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, error) {
+	features, err := feature.Detect(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{
+		Version: client.Version.GitVersion, Engine: features.Engine(),
+		Features: map[string]*bool{}, Evidence: map[string]feature.Answer{}, Rules: []RuleReport{}, Gaps: []string{},
+	}
+	for _, answer := range features.Answers {
+		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer
+	}
+	if plan == nil {
+		return report, nil
+	}
+
+	e, err := newExam(ctx, client, features, plan)
+	if err != nil {
+		return nil, err
+	}
+	report.Release = e.release
+	var all []*findings
+	for _, r := range plan.rules {
+		f, err := e.examine(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, f)
+	}
+	// Only now, because one rule's canary can vouch for the engine of a rule that has none.
+	for _, f := range all {
+		report.Rules = append(report.Rules, e.conclude(f))
+	}
+	gaps, err := e.releaseGaps(ctx)
+	report.Gaps = append(report.Gaps, gaps...)
+	return report, err
+}
