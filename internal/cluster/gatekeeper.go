@@ -27,11 +27,7 @@ apiVersion: v1
 kind: Pod
 metadata: {name: gatekeeper, namespace: gatekeeper-system}
 spec:
-  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
-  containers:
-  - name: manager
-    image: example.com/gatekeeper
-    securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+  containers: [{name: manager, image: example.com/gatekeeper}]
 `
 
 // StartGatekeeper installs Gatekeeper's CRDs and validating webhooks from its own manifest, gatekeeper.yaml beside
@@ -48,7 +44,7 @@ func (c *Cluster) StartGatekeeper() {
 	for _, object := range Objects(t, string(manifest)) {
 		switch object.GetKind() {
 		case "Namespace":
-			c.Create(t, object)
+			c.CreateNamespaces(t, object.GetName())
 		case "CustomResourceDefinition":
 			crds = append(crds, object)
 		case "ValidatingWebhookConfiguration":
