@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockstep/lockstep/generator/internal/chart"
 	"github.com/lockstep/lockstep/generator/internal/link"
+	"github.com/lockstep/lockstep/generator/internal/lint"
 	"github.com/lockstep/lockstep/generator/internal/policy"
 	"github.com/lockstep/lockstep/generator/internal/program"
 	"github.com/lockstep/lockstep/generator/internal/tocel"
@@ -38,21 +39,31 @@ func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
 		if checked, err = program.Check(out.Program()); err != nil {
 			return out, err
 		}
-		if out.Rego, err = torego.Compile(checked); err != nil {
-			return out, err
-		}
 	}
-	if out.CEL, err = tocel.Lower(out.Policy); err != nil || p.Checked {
+	// This comes before the phases that follow each call, since it refuses calls that multiply without end.
+	if out.CEL, err = tocel.Lower(out.Policy); err != nil {
 		return out, err
 	}
-	return out, verify(out)
+	var problems diag.List
+	if !p.Checked {
+		problems = verify(out, checked)
+	}
+	if checked != nil {
+		out.Rego, err = torego.Compile(checked)
+		problems.Merge(err)
+	}
+	return out, problems.Err()
 }
 
 // verify finds the faults that leave a policy well typed.
-func verify(p chart.Policy) error {
+func verify(p chart.Policy, checked *program.Checked) diag.List {
 	var problems diag.List
 	problems.Merge(chart.CheckDefaults(p.Source))
-	_, err := program.Check(p.CEL.Program(p.Policy))
-	problems.Merge(err)
-	return problems.Err()
+	problems.Merge(lint.Fields(p.Source, checked))
+	problems.Merge(lint.Sums(checked))
+	lowered, err := program.Check(p.CEL.Program(p.Policy))
+	if problems.Merge(err); err == nil {
+		problems.Merge(lint.Cost(lowered))
+	}
+	return problems
 }

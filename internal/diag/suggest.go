@@ -13,19 +13,23 @@ const longestChoiceList = 12
 
 // Suggest is the fix for an unknown word: the nearest choice, else all of them if they are few, else nothing.
 func Suggest(word string, choices []string) string {
-	choices = slices.Sorted(slices.Values(choices))
-	best, bestDistance := "", max(2, len(word)/3+1)
-	for _, choice := range choices {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < bestDistance {
-			best, bestDistance = choice, d
-		}
-	}
-	switch {
+	switch best := Nearest(word, choices); {
 	case best != "":
 		return fmt.Sprintf("did you mean %q?", best)
 	case len(choices) == 0 || len(choices) > longestChoiceList:
 		return ""
 	default:
-		return "use one of " + strings.Join(choices, ", ")
+		return "use one of " + strings.Join(slices.Sorted(slices.Values(choices)), ", ")
 	}
+}
+
+// Nearest is the choice that word is most likely a slip for, or "" if none is near.
+func Nearest(word string, choices []string) string {
+	best, bestDistance := "", max(2, len(word)/3+1)
+	for _, choice := range slices.Sorted(slices.Values(choices)) {
+		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < bestDistance {
+			best, bestDistance = choice, d
+		}
+	}
+	return best
 }

@@ -27,9 +27,10 @@ type Policy struct {
 
 // Condition is a match condition. It cannot read variables, so its text is in parts, with parameters between.
 type Condition struct {
-	Name  string `json:"name"`
-	When  string `json:"when,omitempty"`
-	Parts []Part `json:"parts"`
+	Name   string `json:"name"`
+	When   string `json:"when,omitempty"`
+	Parts  []Part `json:"parts"`
+	source program.Expr
 }
 
 // Part is text, and then a parameter's value unless it is the last.
@@ -42,6 +43,7 @@ type Part struct {
 type Variable struct {
 	Name       string `json:"name"`
 	Expression string `json:"expression"`
+	source     program.Expr
 }
 
 // Validation is a VAP's validation.
@@ -52,7 +54,8 @@ type Validation struct {
 	Message           string `json:"message"`
 	MessageExpression string `json:"messageExpression,omitempty"`
 	// Uses lists every variable that the validation needs, so that a rule gets no others.
-	Uses []string `json:"uses"`
+	Uses                  []string `json:"uses"`
+	source, messageSource program.Expr
 }
 
 // Lower takes a policy that has passed the type check.
@@ -62,10 +65,10 @@ func Lower(p *link.Policy) (*Policy, error) {
 	define := func(name string, e program.Expr) {
 		text := l.lower(e)
 		l.uses[name] = l.closure(text)
-		out.Variables = append(out.Variables, Variable{name, text})
+		out.Variables = append(out.Variables, Variable{name, text, e})
 	}
 	for _, condition := range p.Conditions {
-		out.Conditions = append(out.Conditions, Condition{condition.Name, condition.When, l.parts(condition.Expr)})
+		out.Conditions = append(out.Conditions, Condition{condition.Name, condition.When, l.parts(condition.Expr), condition.Expr})
 	}
 	for _, d := range p.Definitions {
 		if !d.IsFunction {
@@ -75,11 +78,12 @@ func Lower(p *link.Policy) (*Policy, error) {
 	for _, v := range p.Validations {
 		define("passes_"+v.Word(), v.Expr)
 		passes := p.Skipped + " || variables.passes_" + v.Word()
-		lowered := Validation{ID: v.ID, When: v.When, Expression: passes, Message: v.Message}
+		lowered := Validation{ID: v.ID, When: v.When, Expression: passes, Message: v.Message, source: v.Expr}
 		if v.Unchanged != "" {
 			lowered.Expression += "\n  || " + v.Unchanged
 		}
 		if v.MessageExpr != nil {
+			lowered.messageSource = *v.MessageExpr
 			// The API server evaluates every message of every request, passed or not. The guard keeps that cheap.
 			lowered.MessageExpression = l.lower(celtext.Wrap(passes+" ? '' : params.rule_name + ': ' + (\n", *v.MessageExpr, ")"))
 		}
@@ -144,12 +148,12 @@ func (l *lowering) closure(text string) []string {
 // Program is the lowered policy again as a program, to check that writing out its functions kept it well typed: a
 // function's parameters are dyn, and the arguments in their place need not be.
 func (p *Policy) Program(source *link.Policy) *program.Program {
-	at := func(text string) program.Expr {
-		return program.Expr{Text: text, At: func(int) diag.Pos { return source.Source.Pos }}
+	at := func(text string, written program.Expr) program.Expr {
+		return program.Expr{Text: text, At: func(int) diag.Pos { return written.Pos(0) }}
 	}
 	out := &program.Program{Name: source.Source.Name, Params: source.ParameterTypes()}
 	for _, name := range p.Parameters {
-		out.Variables = append(out.Variables, program.Variable{Name: parameterPrefix + name, Expr: at(program.Params + "." + name)})
+		out.Variables = append(out.Variables, program.Variable{Name: parameterPrefix + name, Expr: program.Expr{Text: program.Params + "." + name}})
 	}
 	for _, condition := range p.Conditions {
 		text := ""
@@ -158,15 +162,15 @@ func (p *Policy) Program(source *link.Policy) *program.Program {
 				text += program.Params + "." + part.Parameter
 			}
 		}
-		out.MatchConditions = append(out.MatchConditions, program.Variable{Name: condition.Name, Expr: at(text)})
+		out.MatchConditions = append(out.MatchConditions, program.Variable{Name: condition.Name, Expr: at(text, condition.source)})
 	}
 	for _, v := range p.Variables {
-		out.Variables = append(out.Variables, program.Variable{Name: v.Name, Expr: at(v.Expression)})
+		out.Variables = append(out.Variables, program.Variable{Name: v.Name, Expr: at(v.Expression, v.source)})
 	}
 	for _, v := range p.Validations {
-		validation := program.Validation{ID: v.ID, Expr: at(v.Expression), Fallback: at("''")}
+		validation := program.Validation{ID: v.ID, Expr: at(v.Expression, v.source), Fallback: program.Expr{Text: "''"}}
 		if v.MessageExpression != "" {
-			validation.MessageExpr = new(at(v.MessageExpression))
+			validation.MessageExpr = new(at(v.MessageExpression, v.messageSource))
 		}
 		out.Validations = append(out.Validations, validation)
 	}
