@@ -111,7 +111,11 @@ func (c clinic) upgrade(t testing.TB, args ...string) {
 // TestDoctor breaks an install in each way that doctor must see. No namespace has a ServiceAccount, so no Pod could be made.
 func TestDoctor(t *testing.T) {
 	auditLog := filepath.Join(t.TempDir(), "audit.log")
-	auditPolicy := tempFile(t, "{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived], rules: [{level: Metadata, users: [admin], verbs: [create, update, patch, delete]}]}")
+	auditPolicy := tempFile(t, `
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules: [{level: Metadata, users: [admin], verbs: [create, update, patch, delete]}]`)
 	s := start(t, cluster.Options{ServiceAccounts: true, Flags: []string{"--audit-log-path=" + auditLog, "--audit-policy-file=" + auditPolicy}})
 	s.CreateNamespaces(t, "team-a", "team-b")
 	s.Create(t, cluster.Objects(t, doctorAccess)...)

@@ -72,8 +72,8 @@ func short(value any) string {
 
 // isDefault reports whether a value says nothing: it is empty, or what the server fills in.
 func isDefault(path string, value any) bool {
-	// A rule's parameters have no defaults of the server's, and there an empty value is a value.
-	if strings.HasPrefix(path, "spec.parameters.") {
+	// The keys in these are the user's: the server fills in none, and an empty value is a value.
+	if strings.HasPrefix(path, "spec.parameters.") || strings.Contains(path, ".matchLabels.") {
 		return value == nil
 	}
 	switch value := value.(type) {

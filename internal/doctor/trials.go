@@ -248,13 +248,14 @@ func fill(object, model map[string]any) {
 	}
 }
 
-// judge gives the rule's messages for a request, and the other rules that deny it.
+// judge gives the rule's messages for a request, and the other rules that deny it. An evaluation error proves nothing,
+// so it is not among the messages.
 func (e *exam) judge(ctx context.Context, r rule, request engine.Request) (messages, others []string, err error) {
 	violations, err := e.offline.Review(ctx, request)
 	for _, v := range violations {
-		if v.Rule == r.name {
+		if v.Rule == r.name && !v.Errored {
 			messages = append(messages, v.Message)
-		} else if v.Action == engine.Deny {
+		} else if v.Rule != r.name && v.Action == engine.Deny {
 			others = append(others, v.Rule)
 		}
 	}
