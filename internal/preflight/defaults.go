@@ -66,7 +66,7 @@ func (e *inquiry) candidates(pod *unstructured.Unstructured) ([]choice[candidate
 	if len(choices) == 1 {
 		choices[0].assumption = "unless another LimitRange gives defaults"
 	}
-	if unseen != "" || e.hasGap(server.LimitRange) {
+	if unseen != "" || e.hasGap(server.LimitRange, e.namespace) {
 		choices = append(choices, choice[candidate]{candidate{pod: written, written: written, open: true}, "whatever the defaults"})
 	}
 	return choices, nil

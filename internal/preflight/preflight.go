@@ -74,7 +74,7 @@ func (s *State) Explain(u *unstructured.Unstructured, problems []server.Problem)
 	e.run(problems)
 
 	for _, gap := range s.gaps {
-		if gap.covers(quotaKind) || gap.covers(server.LimitRange) {
+		if gap.covers(quotaKind, e.namespace) || gap.covers(server.LimitRange, e.namespace) {
 			e.add(Finding{Reason: Doubt, Source: gap.source, Message: gap.reason + ", so a quota or LimitRange may be missing"})
 		}
 	}

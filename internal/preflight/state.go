@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/lockstep/lockstep/internal/preflight/server"
@@ -32,11 +33,21 @@ type State struct {
 
 // gap is input that could not be read.
 type gap struct {
-	kind           string // "" if it could have held anything
-	source, reason string
+	kind, namespace string // "" if it could have held any
+	source, reason  string
 }
 
-func (g gap) covers(kind string) bool { return g.kind == "" || g.kind == kind }
+func (g gap) covers(kind, namespace string) bool {
+	return (g.kind == "" || g.kind == kind) && (g.namespace == "" || g.namespace == namespace)
+}
+
+func constrainingKinds() []schema.GroupVersionKind {
+	return append(server.EnvironmentKinds(), corev1.SchemeGroupVersion.WithKind(quotaKind), corev1.SchemeGroupVersion.WithKind(claimKind))
+}
+
+func constrains(u *unstructured.Unstructured) bool {
+	return slices.Contains(constrainingKinds(), u.GroupVersionKind())
+}
 
 // NewState returns an empty State.
 func NewState(decoder *server.Decoder, workloads server.Workloads) *State {
@@ -49,21 +60,25 @@ func NewState(decoder *server.Decoder, workloads server.Workloads) *State {
 
 // Add takes in a decoded quota, LimitRange, class or claim, with what decoding it found. It ignores other kinds.
 func (s *State) Add(u *unstructured.Unstructured, problems []server.Problem) {
-	kind, core := u.GetKind(), u.GetAPIVersion() == "v1"
-	if core && kind == claimKind {
-		s.claims[types.NamespacedName{Namespace: u.GetNamespace(), Name: u.GetName()}] = true
-	}
-	if !slices.Contains(server.EnvironmentKinds(), u.GroupVersionKind()) && (!core || kind != quotaKind) {
+	if !constrains(u) {
 		return
+	}
+	kind := u.GetKind()
+	if kind == claimKind {
+		s.claims[types.NamespacedName{Namespace: u.GetNamespace(), Name: u.GetName()}] = true
+		return
+	}
+	unparsable := func(text string) {
+		s.gaps = append(s.gaps, gap{kind, u.GetNamespace(), kind + "/" + u.GetName(), "unparsable value: " + text})
 	}
 	unreadable := map[corev1.ResourceName]string{}
 	for _, p := range problems {
 		switch {
 		case p.Fault == server.UnknownField:
-		case p.Fault == server.BadQuantity && core:
+		case p.Fault == server.BadQuantity && kind != server.RuntimeClass:
 			unreadable[corev1.ResourceName(p.Path[len(p.Path)-1])] = "unparsable value: " + p.Text
 		default:
-			s.Gap(kind, kind+"/"+u.GetName(), "unparsable value: "+p.Text)
+			unparsable(p.Text)
 			return
 		}
 	}
@@ -81,7 +96,7 @@ func (s *State) Add(u *unstructured.Unstructured, problems []server.Problem) {
 		s.complete[kind] = s.complete[kind] || u.GetName() == "system-node-critical"
 	}
 	if err != nil {
-		s.Gap(kind, kind+"/"+u.GetName(), "unparsable value: "+err.Error())
+		unparsable(err.Error())
 		return
 	}
 	s.environment.Add(u)
@@ -107,14 +122,14 @@ func (s *State) Complete(kind string) { s.complete[kind] = true }
 
 // Gap records input that could not be read whole. The kind is that of the objects in it, or "" if that is unknown.
 func (s *State) Gap(kind, source, reason string) {
-	s.gaps = append(s.gaps, gap{kind, source, reason})
+	s.gaps = append(s.gaps, gap{kind, "", source, reason})
 }
 
-func (s *State) hasGap(kind string) bool {
-	return slices.ContainsFunc(s.gaps, func(g gap) bool { return g.covers(kind) })
+func (s *State) hasGap(kind, namespace string) bool {
+	return slices.ContainsFunc(s.gaps, func(g gap) bool { return g.covers(kind, namespace) })
 }
 
-func (s *State) knowsAll(kind string) bool { return s.complete[kind] && !s.hasGap(kind) }
+func (s *State) knowsAll(kind string) bool { return s.complete[kind] && !s.hasGap(kind, "") }
 
 func fromUnstructured[T any](u *unstructured.Unstructured, out *T) error {
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, out)
