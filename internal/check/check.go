@@ -31,14 +31,6 @@ type Options struct {
 	Kinds []Kind
 }
 
-// Kind is what the values say of a custom kind.
-type Kind struct {
-	schema.GroupKind
-	Resource string
-	Workload server.Workload // with no Template, the kind makes no Pods
-	Guarded  []string        // the path of a field that a rule reads, if any
-}
-
 // Result is the outcome for one item of the input.
 type Result struct {
 	// Subject is nil if the item is no object, or one that could not be judged.
@@ -46,6 +38,8 @@ type Result struct {
 	Violations []Violation
 	// InScope says that some rule applied to the object, or to something that it makes.
 	InScope bool
+	// Update says that it was judged against an old version.
+	Update bool
 	// Adrift marks an object that is in no rule's scope, but might be in another namespace, and names none.
 	Adrift bool
 

@@ -80,6 +80,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 		t.fail(err)
 		return
 	}
+	t.Update = old != nil
 	isPod := object.GetKind() == "Pod" && object.GetAPIVersion() == "v1"
 	user, via := t.user, ""
 	if isPod && old == nil && object.GetUID() != "" {

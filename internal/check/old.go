@@ -29,20 +29,20 @@ func identityOf(u *unstructured.Unstructured) identity {
 	}
 }
 
-// LoadOld reads the objects as they are before the change, so that Run judges their new versions as updates. It returns
-// what it could not read. Of two versions of one object the later counts, as it would have been applied last.
-func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (count int, problems diag.List, err error) {
+// LoadOld reads the objects as they are before the change, so that Run judges their new versions as updates. The result
+// holds what it could not read. Of two versions of one object the later counts, as it would have been applied last.
+func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, error) {
+	var unread Result
 	type version struct {
 		identity
-		found    bool
 		encoded  []byte // a tenth of the size of the maps
 		problems diag.List
 	}
 	c.old = map[identity][]byte{}
-	err = manifest.Map(ctx, source, func(item manifest.Item) version {
+	err := manifest.Map(ctx, source, func(item manifest.Item) version {
 		t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems}}
 		if item.Document == nil || !t.prepare() || t.Problems != nil || item.Document.Object.GetName() == "" {
-			return version{found: item.Document != nil, problems: t.Problems}
+			return version{problems: t.Problems}
 		}
 		object := item.Document.Object
 		if object.GetUID() == "" {
@@ -53,17 +53,14 @@ func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (count in
 		if err != nil {
 			t.fail(err)
 		}
-		return version{identityOf(object), true, encoded, t.Problems}
+		return version{identityOf(object), encoded, t.Problems}
 	}, func(v version) error {
-		if problems = append(problems, v.problems...); v.found {
-			count++
-		}
-		if v.encoded != nil {
+		if unread.Problems = append(unread.Problems, v.problems...); v.encoded != nil {
 			c.old[v.identity] = v.encoded
 		}
 		return nil
 	})
-	return count, problems, err
+	return unread, err
 }
 
 // oldVersion returns nil for an object that is new.

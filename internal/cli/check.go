@@ -1,15 +1,173 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/internal/check"
+	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/preflight/server"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/report"
 )
 
+type checkRun struct {
+	manifestFlags
+	options check.Options
+	old     []string
+}
+
 func (a *app) checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "check",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.New("check is not built yet") },
+	run := &checkRun{}
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Give offline the verdict that a cluster with these rules would give",
+		Long: `Judges the objects in files, folders or - (standard input), or with --cluster the live ones. A controller's Pod is
+judged too, with the defaults that the server would give it.
+
+Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or there was none.`,
+		Example: `  lockstep check -f values.yaml manifests/
+  helm template game ./chart | lockstep check -f values.yaml -n team-a -
+  lockstep check -f values.yaml --old main/manifests manifests/ -o sarif
+  lockstep check -f values.yaml --cluster`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
+	run.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
+	flags := cmd.Flags()
+	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
+	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and 2 if no rule applied to anything")
+	run.kube.AddTo(flags, "the `NAMESPACE` of objects that name none (default: default); with --cluster, the one to list (default: all)")
+	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
+	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
+	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")
+	flags.StringArrayVar(&run.options.Groups, "as-group", nil, "a `GROUP` of that user (repeatable)")
+	return cmd
+}
+
+func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
+	switch {
+	case r.cluster && len(paths)+len(r.old) > 0:
+		return errors.New("--cluster judges the live objects, so it takes no PATH and no --old; to compare with them, pass a `kubectl get` dump as --old")
+	case !r.cluster && len(paths) == 0:
+		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
+	}
+	if err := r.validate(slices.Concat(paths, r.old)); err != nil {
+		return err
+	}
+	// A stream keeps little alive, so the collector would run every few megabytes. Memory that is never touched costs
+	// nothing, and spaces the runs out without multiplying a large heap as a higher GOGC would.
+	ballast := make([]byte, 64<<20)
+	defer runtime.KeepAlive(ballast)
+
+	checker, err := r.newChecker(a, cmd)
+	if err != nil {
+		return err
+	}
+	r.report.Colour, r.report.Version = report.WantsColour(cmd.OutOrStdout()), version()
+	out := report.New(cmd.OutOrStdout(), r.report)
+	emit := func(result check.Result) error {
+		if len(result.Problems)+len(result.Notes) > 0 || result.Progress != "" {
+			if err := out.Yield(); err != nil {
+				return err
+			}
+			printRemarks(cmd, result.Problems, result.Notes)
+		}
+		if result.Progress != "" {
+			cmd.PrintErrln(result.Progress)
+		}
+		return out.Add(result)
+	}
+	if r.cluster {
+		err = r.checkCluster(cmd, checker, emit)
+	} else {
+		err = r.checkFiles(cmd, checker, paths, emit)
+	}
+	if err != nil {
+		// A report that was closed now would read as a whole one.
+		return errors.Join(err, out.Yield())
+	}
+	if err := out.Close(); err != nil {
+		return err
+	}
+	return r.conclude(cmd, out.Summary)
+}
+
+func (r *checkRun) newChecker(a *app, cmd *cobra.Command) (*check.Checker, error) {
+	v, err := r.values.load(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if r.values.path == "" {
+		cmd.PrintErrln("note: without -f, the rules are those of the example bundle")
+	}
+	options := render.Options{Engine: "both", Release: r.release}
+	if r.options.Engine == "cel" {
+		options.Engine = "cel"
+	}
+	bundle, err := a.renderBundle(v, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(v.Rules) == 0 {
+		return nil, fmt.Errorf("%s: nothing to check against; it has no rules", v.Name)
+	}
+	warnOfIdleRules(cmd, v, bundle)
+	r.options.Namespace, r.options.Kinds = cmp.Or(r.kube.Namespace, defaultNamespace), check.KindsIn(v)
+	return check.New(cmd.Context(), bundle.Unstructured(), r.options)
+}
+
+func (r *checkRun) checkCluster(cmd *cobra.Command, checker *check.Checker, emit func(check.Result) error) error {
+	_, lister, err := r.connect(cmd)
+	if err != nil {
+		return err
+	}
+	return checker.RunCluster(cmd.Context(), lister, r.kube.Namespace, r.release, emit)
+}
+
+func (r *checkRun) checkFiles(cmd *cobra.Command, checker *check.Checker, paths []string, emit func(check.Result) error) error {
+	ctx := cmd.Context()
+	var kinds []string
+	for _, kind := range server.EnvironmentKinds() {
+		kinds = append(kinds, kind.Kind)
+	}
+	first, all := manifest.Preview(paths, cmd.InOrStdin(), kinds)
+	if err := checker.Learn(ctx, first); err != nil {
+		return err
+	}
+	if r.old != nil {
+		old, err := checker.LoadOld(ctx, manifest.Files(r.old, cmd.InOrStdin()))
+		if err = cmp.Or(err, emit(old)); err != nil {
+			return err
+		}
+	}
+	return checker.Run(ctx, all, emit)
+}
+
+// conclude picks the exit code. A run that no rule applied to is allowed, as the cluster allows it, but never in silence.
+func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
+	if s.Adrift > 0 {
+		cmd.PrintErrf("warning: no rule applied to %s with no namespace, taken to be in %q; -n sets another\n", report.Count(s.Adrift, "object"), r.options.Namespace)
+	}
+	if r.old != nil && s.Updates == 0 && s.Checked > 0 {
+		cmd.PrintErrln("warning: no object is in --old under the same kind, namespace and name, so all are judged as new")
+	}
+	const noRule = "no rule applied to any object; compare their kinds, namespaces and labels with the rules' match, and pass --old for rules on updates"
+	switch {
+	case len(s.Problems) > 0:
+		return fmt.Errorf("%s; the rest was checked", report.Count(len(s.Problems), "error"))
+	case s.Checked == 0:
+		return errors.New("nothing to check: the input holds no Kubernetes objects")
+	case s.InScope == 0 && r.report.Strict:
+		return errors.New(noRule)
+	case s.InScope == 0:
+		cmd.PrintErrln("warning:", noRule)
+	case s.Denied > 0 || r.report.Strict && s.Warned+s.Audited > 0:
+		return errFindings
+	}
+	return nil
 }

@@ -1,15 +1,125 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/lockstep/lockstep/internal/check"
+	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/manifest/listing"
+	"github.com/lockstep/lockstep/internal/preflight"
+	"github.com/lockstep/lockstep/internal/preflight/server"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/report"
 )
 
+type explainRun struct{ manifestFlags }
+
 func (a *app) explainCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "explain",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.New("explain is not built yet") },
+	run := &explainRun{}
+	cmd := &cobra.Command{
+		Use:   "explain [PATH...]",
+		Short: "Say which quotas and LimitRanges a workload's next Pod or claim would run into",
+		Long: `Judges the workloads and claims in files, folders or - (standard input) against the ResourceQuotas and LimitRanges in
+the same files, in a values file, or in the cluster. With --cluster and no PATH, it judges the namespace's live workloads.
+
+Exit 0: nothing is blocked. 1: something is. 2: some input could not be read, or there was no workload.`,
+		Example: `  lockstep explain deployment.yaml quota.yaml
+  lockstep explain -f values.yaml -n team-a deployment.yaml
+  lockstep explain --cluster -n team-a`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
+	run.addTo(cmd, []string{"text", "json"}, "also take the tenants' quotas and defaults from this values file, or -")
+	cmd.Flags().BoolVar(&run.cluster, "cluster", false, "also take quotas, their usage, LimitRanges and classes from the cluster")
+	cmd.Flags().BoolVar(&run.report.Strict, "strict", false, "exit 1 on a verdict that is not established too")
+	run.kube.AddTo(cmd.Flags(), "the `NAMESPACE` of objects that name none (default: default, or with --cluster the context's)")
+	return cmd
+}
+
+func (r *explainRun) execute(a *app, cmd *cobra.Command, paths []string) error {
+	if !r.cluster && len(paths) == 0 {
+		return errors.New("nothing to explain; name files or folders, - for standard input, or --cluster")
+	}
+	if err := r.validate(paths); err != nil {
+		return err
+	}
+	input, err := r.gather(a, cmd, paths)
+	if err != nil {
+		return err
+	}
+	printRemarks(cmd, input.Problems, input.Notes)
+	all := input.Explain()
+	r.report.Colour = report.WantsColour(cmd.OutOrStdout())
+	if err := report.Explanations(cmd.OutOrStdout(), all, r.report); err != nil {
+		return err
+	}
+	fails := func(e preflight.Explanation) bool {
+		return e.Verdict == preflight.Blocked || r.report.Strict && e.Verdict != preflight.Fits
+	}
+	switch {
+	case len(input.Problems) > 0:
+		return fmt.Errorf("%s; the rest was explained", report.Count(len(input.Problems), "error"))
+	case len(all) == 0:
+		return errors.New("nothing to explain: the input holds no Pod, workload or new claim")
+	case slices.ContainsFunc(all, fails):
+		return errFindings
+	}
+	return nil
+}
+
+func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*preflight.Input, error) {
+	bundle, kinds, err := r.loadValues(a, cmd)
+	if err != nil {
+		return nil, err
+	}
+	workloads := server.BuiltInWorkloads()
+	var custom []schema.GroupResource
+	for _, kind := range kinds {
+		if workloads.Add(kind.GroupKind, kind.Workload) {
+			custom = append(custom, schema.GroupResource{Group: kind.Group, Resource: kind.Resource})
+		}
+	}
+	namespace := cmp.Or(r.kube.Namespace, defaultNamespace)
+	var lister *listing.Lister
+	if r.cluster {
+		client, connected, err := r.connect(cmd)
+		if err != nil {
+			return nil, err
+		}
+		namespace, lister = client.Namespace, connected
+	}
+
+	ctx, input := cmd.Context(), preflight.NewInput(workloads, namespace)
+	input.AddBundle(bundle)
+	if len(paths) == 0 {
+		err = input.ListWorkloads(ctx, lister, custom)
+	} else {
+		err = input.Read(ctx, manifest.Files(paths, cmd.InOrStdin()))
+	}
+	if err == nil && r.cluster {
+		err = input.ListConstraints(ctx, lister)
+	}
+	return input, err
+}
+
+// loadValues gives nothing without -f: the example's quotas are nobody's.
+func (r *explainRun) loadValues(a *app, cmd *cobra.Command) ([]*unstructured.Unstructured, []check.Kind, error) {
+	if r.values.path == "" {
+		return nil, nil, nil
+	}
+	v, err := r.values.load(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	bundle, err := a.renderBundle(v, render.Options{Engine: "cel", Release: r.release})
+	if err != nil {
+		return nil, nil, err
+	}
+	return bundle.Unstructured(), check.KindsIn(v), nil
 }

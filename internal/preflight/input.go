@@ -22,8 +22,8 @@ type Input struct {
 	// Problems is input that could not be read; Notes, what was passed over.
 	Problems, Notes diag.List
 
-	state                *State
-	namespace            string
+	state               *State
+	namespace           string
 	files, bundle, live []entry
 }
 

@@ -29,6 +29,7 @@ type Options struct {
 type Summary struct {
 	Checked int `json:"checked"`
 	InScope int `json:"inScope"`
+	Updates int `json:"updates"`
 	// An object counts under the strongest action among its violations.
 	Denied  int `json:"denied"`
 	Warned  int `json:"warned"`
@@ -76,6 +77,9 @@ func (c *Check) Add(r check.Result) error {
 	if r.InScope {
 		c.InScope++
 	}
+	if r.Update {
+		c.Updates++
+	}
 	if r.Adrift {
 		c.Adrift++
 	}
@@ -93,8 +97,13 @@ func (c *Check) Add(r check.Result) error {
 	return err
 }
 
-// Flush writes out what is buffered, so that it comes before a line on stderr.
-func (c *Check) Flush() error { return c.out.Flush() }
+// Yield makes way for a line on stderr, so that on a terminal the two come in order.
+func (c *Check) Yield() error {
+	if _, wholeLines := c.format.(text); !wholeLines {
+		return nil
+	}
+	return c.out.Flush()
+}
 
 // Close ends the report.
 func (c *Check) Close() error {

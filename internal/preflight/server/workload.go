@@ -38,11 +38,13 @@ func BuiltInWorkloads() Workloads {
 	}
 }
 
-// Add takes in a custom kind, unless it has no template or the kind is known already.
-func (w Workloads) Add(kind schema.GroupKind, workload Workload) {
-	if _, known := w[kind]; !known && len(workload.Template) > 0 {
-		w[kind] = workload
+// Add takes in a custom kind, unless it has no template or the kind is known already, and reports whether it did.
+func (w Workloads) Add(kind schema.GroupKind, workload Workload) bool {
+	if _, known := w[kind]; known || len(workload.Template) == 0 {
+		return false
 	}
+	w[kind] = workload
+	return true
 }
 
 // Count returns how many Pods an object asks for: none while it is suspended, and one where it does not say.

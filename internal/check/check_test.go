@@ -1,0 +1,83 @@
+package check
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/values"
+)
+
+func newChecker(t testing.TB, valuesYAML string) (*Checker, *render.Bundle) {
+	t.Helper()
+	v, err := values.Parse("values.yaml", []byte(valuesYAML))
+	require.NoError(t, err)
+	set, err := generator.Load()
+	require.NoError(t, err)
+	charts, err := set.ChartsWithTemplates()
+	require.NoError(t, err)
+	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
+	require.NoError(t, err)
+	checker, err := New(t.Context(), bundle.Unstructured(), Options{Engine: "cel", Namespace: "default", Kinds: KindsIn(v)})
+	require.NoError(t, err)
+	return checker, bundle
+}
+
+func example(t testing.TB) string {
+	data, err := os.ReadFile(exampleValues)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func results(t testing.TB, checker *Checker, input string) []Result {
+	t.Helper()
+	var all []Result
+	require.NoError(t, checker.Run(t.Context(), manifest.Files([]string{"-"}, strings.NewReader(input)), func(r Result) error {
+		all = append(all, r)
+		return nil
+	}))
+	return all
+}
+
+func benchPods(n int) string {
+	var input strings.Builder
+	for i := range n {
+		input.WriteString("---\n" + benchPod(i))
+	}
+	return input.String()
+}
+
+func TestResultsKeepTheInputsOrder(t *testing.T) {
+	checker, _ := newChecker(t, example(t))
+	all := results(t, checker, benchPods(1000))
+	require.Len(t, all, 1000)
+	lines := 1 + strings.Count(benchPod(0), "\n")
+	for i, r := range all {
+		require.Equal(t, 2+i*lines, r.Subject.Line)
+		require.Equal(t, i%100 == 99, len(r.Violations) == 1, "Pod %d", i)
+	}
+}
+
+// BenchmarkRun and BenchmarkStart are for profiles; BenchmarkProcess gives the figures.
+func BenchmarkRun(b *testing.B) {
+	input := benchPods(1000)
+	for name, valuesYAML := range map[string]string{"Limits": limitsValues, "Example": example(b)} {
+		b.Run(name, func(b *testing.B) {
+			checker, _ := newChecker(b, valuesYAML)
+			for b.Loop() {
+				results(b, checker, input)
+			}
+		})
+	}
+}
+
+func BenchmarkStart(b *testing.B) {
+	for b.Loop() {
+		newChecker(b, example(b))
+	}
+}

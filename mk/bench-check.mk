@@ -1,0 +1,6 @@
+# Whole processes of `lockstep check`, beside `gator test`. CONTAINERLIMITS may name gatekeeper-library's
+# library/general/containerlimits/template.yaml; the default is the similar demo template in Gatekeeper's module.
+.PHONY: bench-check
+
+bench-check:
+	CONTAINERLIMITS="$(abspath $(CONTAINERLIMITS))" go test ./internal/check -run '^$$' -bench '^BenchmarkProcess' -benchtime 3x -timeout 60m
