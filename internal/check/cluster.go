@@ -28,12 +28,7 @@ func (c *Checker) RunCluster(ctx context.Context, lister *listing.Lister, namesp
 		if d := item.Document; d != nil && (over(d.Object) || namespace != "" && d.Object.GetNamespace() == "") {
 			return Result{}
 		}
-		result := c.judge(ctx, item)
-		if item.Document != nil {
-			// A field that this program does not know is one that the cluster does.
-			result.Notes = nil
-		}
-		return result
+		return c.judge(ctx, item)
 	}, emit)
 }
 

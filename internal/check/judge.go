@@ -67,6 +67,8 @@ func (t *trial) report(problems []server.Problem) {
 		list := &t.Notes
 		if p.Refuses() {
 			list = &t.Problems
+		} else if t.document.Pos.File == "" {
+			continue // a field that this program does not know, but the cluster does
 		}
 		if e := t.document.Error(p.Path, p.Text, p.Fix); !slices.Contains(*list, e) {
 			*list = append(*list, e)
@@ -86,6 +88,9 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 	if isPod && old == nil && object.GetUID() != "" {
 		user, via = t.creatorOf(object), "replacement"
 		server.Replace(object)
+	}
+	if isPod && old == nil {
+		t.noteInvalidDefault(object)
 	}
 	t.environment.Admit(object)
 	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, via)
@@ -131,11 +136,19 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 		return
 	}
 	t.report(problems)
+	t.noteInvalidDefault(pod)
 	t.environment.Admit(pod)
 	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, "Pod")
 	first, _ := server.Ordinals(object)
 	t.reviewClaims(ctx, server.OrdinalClaims(object, first), workload.Creator)
 	t.reviewClaims(ctx, server.EphemeralClaims(pod), "ephemeral-volume-controller")
+}
+
+// noteInvalidDefault speaks of a refusal that is no rule's, but that the bundle brings about.
+func (t *trial) noteInvalidDefault(pod *unstructured.Unstructured) {
+	if text := t.environment.LimitBelowRequest(pod); text != "" {
+		t.Notes = append(t.Notes, t.document.Error(nil, "whatever the rules say, the server will refuse the Pod: "+text, "set a limit"))
+	}
 }
 
 func (t *trial) reviewClaims(ctx context.Context, claims []*unstructured.Unstructured, creator string) {

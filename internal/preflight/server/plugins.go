@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -40,6 +41,28 @@ func (d ContainerDefaults) Apply(pod *unstructured.Unstructured) {
 		fillFrom(resources, "limits", d.Limits)
 		fillFrom(resources, "requests", d.Requests)
 	}
+}
+
+// LimitBelowRequest describes the first default limit that would be below a decoded Pod's own request, which makes the Pod
+// invalid, or returns "".
+func (e *Environment) LimitBelowRequest(pod *unstructured.Unstructured) string {
+	all := e.ContainerDefaults(pod.GetNamespace())
+	if len(all) != 1 {
+		return "" // with several, it depends on their order
+	}
+	for container := range containers(at(pod.Object, "spec")) {
+		requests, limits := at(container, "resources", "requests"), at(container, "resources", "limits")
+		if len(requests) <= len(limits) {
+			continue // every limit has its request by now
+		}
+		for _, name := range slices.Sorted(maps.Keys(all[0].Limits)) {
+			request, requested := requests[name].(string)
+			if limit, _ := all[0].Limits[name].(string); requested && limits[name] == nil && exceeds(request, limit) {
+				return fmt.Sprintf("container %q gets the default %s limit %s, below its request %s", container["name"], name, limit, request)
+			}
+		}
+	}
+	return ""
 }
 
 // Admit changes a decoded Pod or claim as the default mutating plugins do on creation. Several LimitRanges apply in the

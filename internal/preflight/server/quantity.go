@@ -47,6 +47,12 @@ func parseQuantity(s string) (resource.Quantity, bool) {
 	return q, err == nil
 }
 
+func exceeds(a, b string) bool {
+	first, _ := parseQuantity(a)
+	second, _ := parseQuantity(b)
+	return first.Cmp(second) > 0
+}
+
 // jsonNumber spells a float as encoding/json does, since the spelling picks the quantity's format.
 func jsonNumber(f float64) string {
 	if size := max(f, -f); size != 0 && (size < 1e-6 || size >= 1e21) {
