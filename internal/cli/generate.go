@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/output"
 	"github.com/lockstep/lockstep/internal/render"
@@ -118,6 +121,13 @@ func generateTree(set *generator.Set, v *values.File) (output.Tree, error) {
 	}
 	add("charts", charts)
 	add("docs/policies", set.Pages())
+	suites, err := gatorSuites(set, charts)
+	if err != nil {
+		return tree, err
+	}
+	for _, suite := range suites {
+		add("conformance/suites", suite)
+	}
 	for _, engine := range []string{"cel", "rego"} {
 		bundle, err := render.Render(charts, v, render.Options{Engine: engine})
 		if err != nil {
@@ -126,6 +136,24 @@ func generateTree(set *generator.Set, v *values.File) (output.Tree, error) {
 		add(engine, bundle.Files())
 	}
 	return tree, nil
+}
+
+// gatorSuites gives each policy's files. A policy that has no cases yet has none.
+func gatorSuites(set *generator.Set, charts map[string][]byte) ([]map[string][]byte, error) {
+	policies := set.Policies()
+	suites, errs := make([]map[string][]byte, len(policies)), make([]error, len(policies))
+	var group sync.WaitGroup
+	for i, policy := range policies {
+		group.Go(func() {
+			if source, err := readCases(policy); err == nil {
+				suites[i], errs[i] = conformance.GatorSuite(charts, source)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				errs[i] = err
+			}
+		})
+	}
+	group.Wait()
+	return suites, errors.Join(errs...)
 }
 
 // checkFolder lists what generating would change. If the folder is exclusive, a file of someone else's counts too.

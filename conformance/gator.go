@@ -1,0 +1,197 @@
+package conformance
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/runner"
+)
+
+// GatorSuite gives a suite as files for `gator verify`, by path: POLICY/suite.yaml, its Constraints and its requests.
+// They belong in conformance/suites/, and find the template among the charts in charts/.
+//
+// gator needs a file for each request, and compiles the template anew for each. So the files hold a sample: for each
+// rule the first request with each outcome of each operation, and for each kind the first admitted and the first refused.
+func GatorSuite(charts map[string][]byte, suite Suite) (map[string][]byte, error) {
+	loaded, err := runner.Load(suite.Policy, suite.File, suite.YAML)
+	if err != nil {
+		return nil, err
+	}
+	w := &gatorWriter{policy: suite.Policy, files: map[string][]byte{}, seen: map[string]bool{}}
+	for _, group := range loaded.Groups {
+		bundle, err := group.Render(charts, "rego")
+		if err != nil {
+			return nil, err
+		}
+		if err := w.addGroup(bundle, group.Cases); err != nil {
+			return nil, err
+		}
+	}
+	data, err := yaml.Marshal(gatorSuite{
+		TypeMeta: metav1.TypeMeta{APIVersion: "test.gatekeeper.sh/v1alpha1", Kind: "Suite"},
+		Metadata: gatorMetadata{Name: suite.Policy},
+		Tests:    w.tests,
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.write("", "suite", data)
+	return w.files, nil
+}
+
+// These mirror the types of gator's verify package, whose empty fields would all be written out.
+type (
+	gatorSuite struct {
+		metav1.TypeMeta
+		Metadata gatorMetadata `json:"metadata"`
+		Tests    []gatorTest   `json:"tests"`
+	}
+	gatorMetadata struct {
+		Name string `json:"name"`
+	}
+	gatorTest struct {
+		Name       string      `json:"name"`
+		Template   string      `json:"template"`
+		Constraint string      `json:"constraint"`
+		Cases      []gatorCase `json:"cases"`
+	}
+	gatorCase struct {
+		Name       string           `json:"name"`
+		Object     string           `json:"object"`
+		Assertions []gatorAssertion `json:"assertions"`
+	}
+	gatorAssertion struct {
+		Violations int    `json:"violations"`
+		Message    string `json:"message,omitempty"`
+	}
+)
+
+type gatorWriter struct {
+	policy string
+	files  map[string][]byte
+	tests  []gatorTest
+	// seen has the situations that the sample covers.
+	seen map[string]bool
+}
+
+// addGroup adds a test for each of the policy's Constraints: gator runs one at a time.
+func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
+	for _, constraint := range bundle.Objects {
+		if constraint.GroupVersionKind().Group != "constraints.gatekeeper.sh" || constraint.GetLabels()[render.PolicyLabel] != w.policy {
+			continue
+		}
+		tested, err := w.sample(constraint.Unstructured, list)
+		if err != nil {
+			return err
+		}
+		if len(tested) == 0 {
+			continue
+		}
+		rule := constraint.GetLabels()[render.RuleLabel]
+		w.tests = append(w.tests, gatorTest{
+			Name:       rule,
+			Template:   "../../../charts/lockstep-templates/policies/" + w.policy + ".yaml",
+			Constraint: w.write("constraints", rule, constraint.YAML),
+			Cases:      tested,
+		})
+	}
+	return nil
+}
+
+func (w *gatorWriter) sample(constraint *unstructured.Unstructured, list []cases.Case) ([]gatorCase, error) {
+	rule := constraint.GetLabels()[render.RuleLabel]
+	namespaces, _, _ := unstructured.NestedStringSlice(constraint.Object, "spec", "match", "namespaces")
+	var sample []gatorCase
+	for _, c := range list {
+		if len(namespaces) > 0 && c.Namespace != "" && !slices.Contains(namespaces, c.Namespace) {
+			continue
+		}
+		for i, step := range c.Steps {
+			expected := slices.DeleteFunc(slices.Clone(step.Violations), func(e cases.Expected) bool { return e.Rule != rule })
+			if !w.isNew(rule, step, expected) {
+				continue
+			}
+			object, err := gatorObject(step)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", step.Pos, err)
+			}
+			sample = append(sample, gatorCase{Name: c.Title(i), Object: w.write("requests", c.Title(i), object), Assertions: assertions(expected)})
+		}
+	}
+	return sample, nil
+}
+
+func (w *gatorWriter) isNew(rule string, step cases.Step, expected []cases.Expected) bool {
+	request := step.Request
+	outcome := fmt.Sprint(request.Operation, step.Audit, request.SubResource)
+	// A request is admitted by every rule that it does not concern, so one rule stands for all.
+	for _, e := range expected {
+		outcome += fmt.Sprint(" ", rule, e.Validation, e.Errored)
+	}
+	isNew := false
+	for _, situation := range []string{outcome, fmt.Sprint(request.Resource, len(expected) == 0), fmt.Sprint(rule, len(expected) == 0)} {
+		isNew, w.seen[situation] = isNew || !w.seen[situation], true
+	}
+	return isNew
+}
+
+// gatorObject gives the bare object where that says it all, and otherwise an AdmissionReview.
+func gatorObject(step cases.Step) ([]byte, error) {
+	request := step.Request
+	anyone := request.User.Username == cases.DefaultUser && len(request.User.Groups) == 1
+	if step.Audit || anyone && request.Operation == engine.Create && request.SubResource == "" && request.Object.GetUID() == "" {
+		return yaml.Marshal(request.Object.Object)
+	}
+	review := admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}}
+	var err error
+	if review.Request, err = request.AdmissionRequest(); err != nil {
+		return nil, err
+	}
+	return yaml.Marshal(review)
+}
+
+func assertions(expected []cases.Expected) []gatorAssertion {
+	all := []gatorAssertion{{Violations: len(expected)}}
+	counts := map[string]int{}
+	for _, e := range expected {
+		counts[e.Message]++
+	}
+	for _, e := range expected {
+		if e.Message != "" {
+			all = append(all, gatorAssertion{Violations: counts[e.Message], Message: "^" + regexp.QuoteMeta(e.Message) + "$"})
+		}
+	}
+	return all
+}
+
+var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// write adds a file, unless it is there already, and gives its path from the suite's folder.
+func (w *gatorWriter) write(dir, title string, data []byte) string {
+	const longestName = 80
+	data = append([]byte(output.Header), data...)
+	name := notInFileName.ReplaceAllString(strings.ToLower(title), "-")
+	name = strings.Trim(name[:min(len(name), longestName)], "-")
+	for n := 1; ; n++ {
+		file := path.Join(dir, name+".yaml")
+		if n > 1 || name == "" {
+			file = path.Join(dir, fmt.Sprintf("%s_%d.yaml", name, n))
+		}
+		if taken, ok := w.files[path.Join(w.policy, file)]; !ok || slices.Equal(taken, data) {
+			w.files[path.Join(w.policy, file)] = data
+			return file
+		}
+	}
+}
