@@ -2,14 +2,190 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/conformance"
+	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/mutation"
+	"github.com/lockstep/lockstep/internal/runner"
 )
 
+type testFlags struct {
+	verbose, mutate bool
+}
+
 func (a *app) testCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "test",
-		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return errors.New("test is not built yet") },
+	var flags testFlags
+	cmd := &cobra.Command{
+		Use:   "test [POLICY...]",
+		Short: "Run the policies' cases on both engines",
+		Long: `Run each policy's cases.yaml on the API server's admission code and on Gatekeeper's constraint client.
+Both must give the expected verdicts, validations and messages. With no names, every policy is tested.
+
+--mutate then makes one small mistake at a time in each policy, and lists those that no case notices.
+The name "lib" stands for the shared CEL.`,
+		Example: `  lockstep test
+  lockstep test --policies ./policies -v my-policy
+  lockstep test --policies ./policies --mutate my-policy`,
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			set, err := a.sourcePolicies()
+			if err != nil {
+				return nil, cobra.ShellCompDirectiveError
+			}
+			return testableNames(set, flags), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, names []string) error { return a.runTest(cmd, names, flags) },
 	}
+	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list every request with each engine's verdict")
+	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "also list the mistakes in the policies that no case would notice")
+	return cmd
+}
+
+func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error {
+	set, err := a.sourcePolicies()
+	if err != nil {
+		return err
+	}
+	known := testableNames(set, flags)
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return diag.Error{Problem: fmt.Sprintf("unknown policy %q", name), Fix: diag.Suggest(name, known)}
+		}
+	}
+	if len(names) == 0 {
+		names = known
+	}
+	suites, err := loadSuites(set, names)
+	if err != nil {
+		return err
+	}
+	var used []string
+	for _, suite := range suites {
+		used = append(used, suite.Uses...)
+	}
+	charts, err := set.ChartsWithTemplates(used...)
+	if err != nil {
+		return err
+	}
+
+	outcomes := make([][]runner.Outcome, len(suites))
+	for i, suite := range suites {
+		cmd.PrintErrf("testing %s\n", suite.Policy)
+		if outcomes[i], err = suite.Run(cmd.Context(), charts); err != nil {
+			return err
+		}
+	}
+	var report strings.Builder
+	passed := writeOutcomes(&report, suites, outcomes, flags.verbose)
+	if _, err := io.WriteString(cmd.OutOrStdout(), report.String()); err != nil {
+		return err
+	}
+	switch {
+	case !passed && flags.mutate:
+		cmd.PrintErrln("no mutant was tried: a case that already fails would seem to kill them all")
+		return errFindings
+	case !passed:
+		return errFindings
+	case flags.mutate:
+		return runMutants(cmd, set, suites, names)
+	default:
+		return nil
+	}
+}
+
+func testableNames(set *generator.Set, flags testFlags) []string {
+	var names []string
+	for _, policy := range set.Policies() {
+		names = append(names, policy.Name)
+	}
+	if flags.mutate {
+		names = append(names, mutation.Shared)
+	}
+	return names
+}
+
+func loadSuites(set *generator.Set, names []string) ([]*runner.Suite, error) {
+	var suites []*runner.Suite
+	var problems diag.List
+	for _, policy := range set.Policies() {
+		if !slices.Contains(names, policy.Name) && !slices.Contains(names, mutation.Shared) {
+			continue
+		}
+		source, err := readCases(policy)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = diag.Error{Pos: diag.Pos{File: source.File}, Problem: "the policy has no cases", Fix: "write them in this file"}
+		}
+		if problems.Merge(err); err == nil {
+			suite, err := runner.Load(source.Policy, source.File, source.YAML)
+			problems.Merge(err)
+			suites = append(suites, suite)
+		}
+	}
+	return suites, problems.Err()
+}
+
+func readCases(policy generator.Policy) (conformance.Suite, error) {
+	const name = "cases.yaml"
+	suite := conformance.Suite{Policy: policy.Name, File: path.Join(policy.Dir, name)}
+	var err error
+	if suite.YAML, err = fs.ReadFile(policy.Folder, name); err != nil {
+		err = fmt.Errorf("%s: %w", policy.Dir, err)
+	}
+	return suite, err
+}
+
+// writeOutcomes puts the totals last, where a terminal leaves them in view.
+func writeOutcomes(out *strings.Builder, suites []*runner.Suite, outcomes [][]runner.Outcome, verbose bool) (passed bool) {
+	requests := [][]string{{"POLICY", "EXPECTED", "CEL", "REGO", "RESULT", "CASE"}}
+	totals := [][]string{{"POLICY", "CASES", "REQUESTS", "CEL", "REGO", "RESULT"}}
+	var failures strings.Builder
+	for i, suite := range suites {
+		var cel, rego, failed int
+		for _, o := range outcomes[i] {
+			result := "ok"
+			if failure := o.Failure(); failure != "" {
+				result, failed = "FAIL", failed+1
+				fmt.Fprintf(&failures, "%s: %s\n  %s\n\n", o.Step.Pos, o.Title, strings.ReplaceAll(strings.TrimSpace(failure), "\n", "\n  "))
+			}
+			if runner.Meets(o.Step, o.CEL) {
+				cel++
+			}
+			if runner.Meets(o.Step, o.Rego) {
+				rego++
+			}
+			requests = append(requests, []string{suite.Policy, o.Step.Verdict, cases.Verdict(o.CEL), cases.Verdict(o.Rego), result, o.Title})
+		}
+		result, total := "ok", len(outcomes[i])
+		if failed > 0 {
+			result = fmt.Sprintf("FAIL (%d)", failed)
+		}
+		totals = append(totals, []string{
+			suite.Policy, fmt.Sprint(len(suite.Cases)), fmt.Sprint(total), fmt.Sprintf("%d/%d", cel, total), fmt.Sprintf("%d/%d", rego, total), result,
+		})
+	}
+	if verbose {
+		out.WriteString(testTable(requests) + "\n")
+	}
+	out.WriteString(failures.String() + testTable(totals))
+	return failures.Len() == 0
+}
+
+func testTable(rows [][]string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t")) // a strings.Builder cannot fail
+	}
+	_ = table.Flush()
+	return text.String()
 }

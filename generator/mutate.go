@@ -1,0 +1,56 @@
+package generator
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lockstep/lockstep/generator/internal/chart"
+	"github.com/lockstep/lockstep/generator/internal/mutate"
+	"github.com/lockstep/lockstep/generator/internal/policy"
+)
+
+// Mutant is a policy with one deliberate mistake, such as a flipped comparison. Its cases should notice.
+type Mutant struct {
+	// ID names the expression and the change. It starts with lib/ where the expression is shared CEL.
+	ID string
+	// Position is file:line:col of the change.
+	Position string
+
+	policy *policy.Policy
+	set    *Set
+}
+
+// Mutants lists the mutants of a policy, those of the shared CEL that it uses among them.
+func (s *Set) Mutants(name string) ([]Mutant, error) {
+	i := slices.IndexFunc(s.policies, func(p *policy.Policy) bool { return p.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("unknown policy %q", name)
+	}
+	all, err := mutate.All(s.policies[i])
+	mutants := make([]Mutant, len(all))
+	for i, m := range all {
+		mutants[i] = Mutant{ID: m.ID, Position: m.Pos.String(), policy: m.Policy, set: s}
+	}
+	return mutants, err
+}
+
+// Charts gives charts with the mutant, and with the named other policies as they are. They render only
+// ValidatingAdmissionPolicies. Nothing is type checked, so those may not compile.
+func (m Mutant) Charts(others ...string) (map[string][]byte, error) {
+	var policies []*policy.Policy
+	for _, p := range m.set.policies {
+		if p.Name == m.policy.Name {
+			p = m.policy
+		} else if !slices.Contains(others, p.Name) {
+			continue
+		}
+		unchecked := *p
+		unchecked.Checked = true
+		policies = append(policies, &unchecked)
+	}
+	built, err := buildAll(policies, func(*policy.Policy) bool { return false })
+	if err != nil {
+		return nil, err
+	}
+	return chart.Files(built)
+}
