@@ -36,7 +36,7 @@ spec:
         !has(request.namespace) || request.namespace in ['team-a','team-b']
   variables:
     - name: param_rule_labels
-      expression: "[]"
+      expression: "true ? [] : [{'': ''}]"
     - name: param_rule_name
       expression: "'budget'"
     - name: param_rule_podTemplates

@@ -33,7 +33,7 @@ spec:
         !has(request.namespace) || request.namespace in ['team-a','team-b']
   variables:
     - name: param_containers
-      expression: "[]"
+      expression: "true ? [] : ['']"
     - name: param_limits_max
       expression: "[{'key':'memory','value':'8Gi'}]"
     - name: param_requests_max

@@ -34,13 +34,13 @@ spec:
     - name: param_label
       expression: "'example.com/pool'"
     - name: param_rule_labels
-      expression: "[]"
+      expression: "true ? [] : [{'': ''}]"
     - name: param_rule_name
       expression: "'game-pool'"
     - name: param_rule_podTemplates
       expression: "{'/ReplicationController':['spec','template'],'apps/DaemonSet':['spec','template'],'apps/Deployment':['spec','template'],'apps/ReplicaSet':['spec','template'],'apps/StatefulSet':['spec','template'],'batch/CronJob':['spec','jobTemplate','spec','template'],'batch/Job':['spec','template']}"
     - name: param_tolerations
-      expression: "[]"
+      expression: "true ? [] : ['']"
     - name: param_value
       expression: "'games'"
     - name: "kind"

@@ -29,11 +29,11 @@ spec:
     - name: param_path
       expression: "['spec','poolRef']"
     - name: param_rule_labels
-      expression: "[]"
+      expression: "true ? [] : [{'': ''}]"
     - name: param_rule_name
       expression: "'pool-ref'"
     - name: param_rule_podTemplates
-      expression: "{}"
+      expression: "true ? {} : {'': ['']}"
     - name: param_to
       expression: "['']"
     - name: "kind"

@@ -1,5 +1,42 @@
 description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
 
+documentation: |
+  ## Example
+
+  ```yaml
+  tiers:
+    standard:
+      quota: {requests.cpu: "12", pods: 24}
+  tenants:
+    team-a: {tier: standard}
+  rules:
+    budget:
+      policy: tenant-quota
+  ```
+
+  ```
+  budget: 10 replicas need 20 of requests.cpu, which exceeds the quota of 12
+  ```
+
+  Without this rule the Deployment would be stored, and its Pods refused later, where nobody looks.
+
+  ## Details
+
+  It never refuses what could fit, so where the demand is not certain it counts the least:
+
+  | What | Counts as |
+  | --- | --- |
+  | A Job or a CronJob | One Pod, since a Job that the quota slows down still completes. None while it is suspended. |
+  | A DaemonSet | One Pod. |
+  | A missing request or limit | Nothing, whatever a LimitRange may fill in. |
+  | A claim template with no storage class | Nothing, in a quota for one class. |
+  | A request to `/scale` | Its Pod count alone: it has no template. It has no labels either, so a rule with `labels` skips it. |
+  | Other workloads in the namespace | Nothing. The ResourceQuota stays the authority on totals; `lockstep explain` reads it. |
+
+  - An update that does not raise the demand passes, so a workload can scale down after its quota was cut.
+  - The rule applies to tenants only. With no `match`, it applies to all of them.
+  - A single value counts as at most 9P.
+
 kinds: scalableWorkloads
 
 judges: "[variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]"

@@ -1,5 +1,33 @@
 description: Lets a field change only from, or to, the listed values.
 
+documentation: |
+  ## Example
+
+  ```yaml
+  rules:
+    pool-ref:
+      policy: transition-guard
+      match:
+        kinds: [{group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes}]
+      params: {path: [spec, poolRef], from: ["", "*"], to: [""]}
+  ```
+
+  | Old | New | |
+  | --- | --- | --- |
+  | absent | `a` | passes: bind |
+  | `*` | `a` | passes |
+  | `a` | absent, or `""` | passes: detach |
+  | `a` | `a` | passes |
+  | `a` | `b`, or `*` | `pool-ref: spec.poolRef cannot change from "a" to "b"; clear it first` |
+
+  ## Details
+
+  - A field that is absent or null, at any depth, is `""`. With both lists empty, the field is immutable.
+  - Numbers and booleans are listed as text: `"3"`, `"true"`. A list or a mapping is compared whole.
+  - The path goes through mappings only. A change through `/status` or `/scale` is not judged.
+  - Creation is not judged, so neither is anything in an audit or in `gator test`. Use `lockstep check --old`.
+  - On a cluster with neither engine, `lockstep render --engine crd` puts the guard [into the CRD](../crd.md).
+
 kinds: fromRule
 operations: [UPDATE]
 

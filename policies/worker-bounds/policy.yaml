@@ -1,5 +1,34 @@
 description: Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds.
 
+documentation: |
+  ## Example
+
+  ```yaml
+  rules:
+    game-bounds:
+      policy: worker-bounds
+      params:
+        requests: {min: {cpu: 100m, memory: 128Mi}, max: {cpu: 4}}
+        limits: {max: {memory: 8Gi}}
+  ```
+
+  ```
+  game-bounds: container "game" memory limit 16Gi exceeds 8Gi
+  ```
+
+  ## Details
+
+  - App containers, init containers and sidecars are bounded. Ephemeral containers have no resources, and are not.
+  - A resource that no bound names is free. With no CPU in `limits.max`, containers can burst.
+  - A wrong value is refused anywhere, and a missing one only on the Pod: LimitRanges fill Pods, not templates.
+  - A limit stands in for a missing request, as in Kubernetes. A Pod-level value stands in for a container's missing one.
+  - Every spelling of a quantity compares exactly. The API server rewrites a built-in kind's quantities first, so its
+    message has `1536Mi` for `1.5Gi`, and `1m` for `100u`.
+  - The Pod's effective request is its apps and sidecars together, or an init container with the sidecars before it if
+    that is more. A higher Pod-level request replaces it, and `overhead` is added.
+  - An old violator passes while the values that a validation judges stay the same. Lowering 100Gi to 10Gi, with a bound
+    of 8Gi, is refused. See [rollout](../rollout.md).
+
 kinds: workloads
 matchConstraints:
   resourceRules:

@@ -1,5 +1,29 @@
 description: Keeps Pods on one node pool, and off the other pools.
 
+documentation: |
+  ## Example
+
+  ```yaml
+  rules:
+    game-pool:
+      policy: worker-placement
+      params: {label: example.com/pool, value: games, tolerations: [nvidia.com/gpu]}
+  ```
+
+  A Pod then needs the selector, and may have the toleration:
+
+  ```yaml
+  nodeSelector: {example.com/pool: games}
+  tolerations: [{key: example.com/pool, operator: Equal, value: games, effect: NoSchedule}]
+  ```
+
+  ## Details
+
+  - Node affinity is no substitute for the selector. It may narrow the choice further.
+  - The tolerations that Kubernetes adds to every Pod, and to a DaemonSet's, pass. Those that a RuntimeClass or the
+    ExtendedResourceToleration plugin adds must be listed.
+  - Whoever may create `pods/binding` picks nodes past this rule. Leave that permission to schedulers.
+
 kinds: workloads
 
 parameters:

@@ -5,6 +5,19 @@
   {{- regexMatch "['\\\\]" $json | ternary $json (replace "\"" "'" $json) }}
 {{- end }}
 
+{{/*
+(rule, part, name): a parameter as CEL. An empty list or map would have elements of type dyn, and the policy was checked
+with the declared type. A branch that is never taken gives it that type.
+*/}}
+{{- define "lockstep.parameter" }}
+  {{- $literal := include "lockstep.literal" (get (index . 1).params (last .)) }}
+  {{- if or (contains "[]" $literal) (contains "{}" $literal) }}
+    {{- printf "true ? %s : %s" $literal (get (first .).policy.samples (last .)) }}
+  {{- else }}
+    {{- $literal }}
+  {{- end }}
+{{- end }}
+
 {{/* (context, rule, part) */}}
 {{- define "lockstep.admissionPolicy" }}
   {{- $c := first . }}
@@ -48,7 +61,7 @@ spec:
   {{- range $name := $rule.policy.reads }}
     {{- if hasKey $used (print "param_" $name) }}
     - name: param_{{ $name }}
-      expression: {{ include "lockstep.literal" (get $part.params $name) | include "lockstep.json" }}
+      expression: {{ include "lockstep.parameter" (list $rule $part $name) | include "lockstep.json" }}
     {{- end }}
   {{- end }}
   {{- range $rule.policy.variables }}
@@ -94,7 +107,7 @@ outside any namespace always matches.
       {{- $text := "" }}
       {{- range .parts }}
         {{- $text = print $text .text }}
-        {{- with .parameter }}{{ $text = printf "%s(%s)" $text (include "lockstep.literal" (get $part.params .)) }}{{ end }}
+        {{- with .parameter }}{{ $text = printf "%s(%s)" $text (include "lockstep.parameter" (list $rule $part .)) }}{{ end }}
       {{- end }}
     - name: {{ quote .name }}
       expression: {{ include "lockstep.json" $text }}

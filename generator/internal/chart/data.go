@@ -5,6 +5,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+
 	"github.com/lockstep/lockstep/generator/internal/builtin"
 	"github.com/lockstep/lockstep/generator/internal/policy"
 	"github.com/lockstep/lockstep/generator/internal/tocel"
@@ -26,6 +29,8 @@ type data struct {
 	Features   []policy.Feature  `json:"features,omitempty"`
 	Parameters []parameter       `json:"parameters,omitempty"`
 	Ascending  [][]string        `json:"ascending,omitempty"`
+	// Samples has a CEL literal of each parameter's type, for the chart to give an empty value that type.
+	Samples map[string]string `json:"samples"`
 	*tocel.Policy
 }
 
@@ -54,12 +59,32 @@ func policyData(p Policy) (*data, error) {
 		Resources:      source.Resources,
 		Features:       source.Features,
 		Ascending:      source.Ascending,
+		Samples:        map[string]string{},
 		Policy:         p.CEL,
 	}
 	for _, s := range source.Parameters {
 		out.Parameters = append(out.Parameters, parameter{s.Path, s.Type, s.DefaultJSON, s.Minimum, s.Maximum})
 	}
+	parameterTypes := p.ParameterTypes()
+	for _, name := range p.CEL.Parameters {
+		out.Samples[name] = sample(parameterTypes[name])
+	}
 	return out, nil
+}
+
+func sample(t *cel.Type) string {
+	switch t.Kind() {
+	case types.ListKind:
+		return "[" + sample(t.Parameters()[0]) + "]"
+	case types.MapKind:
+		return "{'': " + sample(t.Parameters()[1]) + "}"
+	case types.IntKind:
+		return "0"
+	case types.BoolKind:
+		return "false"
+	default:
+		return "''"
+	}
 }
 
 // facts is kubernetes.json in the lockstep chart.

@@ -1,0 +1,79 @@
+description: Holds an annotation to an integer within a range.
+
+documentation: |
+  ## Example
+
+  Config Connector only logs a bad value of this annotation, and carries on. `0` is valid, but halts its retries, so a
+  second rule warns of it.
+
+  ```yaml
+  rules:
+    backoff:
+      policy: annotation-range
+      match:
+        kinds: &kinds [{group: storage.cnrm.cloud.google.com, kind: StorageBucket, resource: storagebuckets}]
+      params: {key: cnrm.cloud.google.com/backoff-max-delay-in-seconds, min: 0, max: 2147483647}
+    backoff-halts:
+      policy: annotation-range
+      action: warn
+      match: {kinds: *kinds}
+      params: {key: cnrm.cloud.google.com/backoff-max-delay-in-seconds, min: 1}
+  ```
+
+  ## Details
+
+  - An integer is what Go's `strconv.ParseInt(s, 10, 64)` reads: `+5` and `007`, but not ` 5`, `1e3` or `0x10`.
+  - An update that changes only the annotation is judged. One that leaves it as it was passes.
+  - An object that is being deleted always passes.
+
+kinds: fromRule
+
+parameters:
+  key:
+    type: labelKey
+    required: true
+    description: The annotation.
+  min:
+    type: integer
+    default: -9007199254740991
+    description: The least value, inclusive.
+  max:
+    type: integer
+    default: 9007199254740991
+    description: The greatest value, inclusive.
+
+ascending:
+  - [min, max]
+
+variables:
+  - name: value
+    expression: text(object.metadata.?annotations[?params.key].orValue(dyn(null)))
+
+  - name: terminating
+    description: The server clears the mark on a new object, so in a manifest it counts for nothing.
+    expression: |-
+      object.metadata.?deletionTimestamp.orValue(null) != null && (request.operation == 'UPDATE' || variables.isStored)
+
+  - name: isInteger
+    expression: variables.value.matches('^[-+]?[0-9]+$')
+
+  - name: number
+    description: The value. One with more digits than an int holds counts as just past what any bound can be.
+    expression: |-
+      variables.value.matches('^[-+]?0*[0-9]{1,18}$') ? int(variables.value)
+        : variables.value.startsWith('-') ? -9007199254740992 : 9007199254740992
+
+validations:
+  - id: range
+    description: The annotation is unset, empty, or an integer from `min` to `max`.
+    expression: |-
+      variables.value == '' || variables.terminating
+        || variables.isInteger && variables.number >= params.min && variables.number <= params.max
+    judges: variables.value
+    message: the annotation is not an integer in range
+    messageExpression: |-
+      'annotation "' + params.key + '" value '
+        + (!variables.isInteger
+            ? '"' + variables.value + '" is not an integer; set one from ' + string(params.min) + ' to ' + string(params.max)
+          : variables.number < params.min ? variables.value + ' is below ' + string(params.min)
+          : variables.value + ' exceeds ' + string(params.max))

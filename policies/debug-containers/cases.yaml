@@ -1,0 +1,81 @@
+features: [ephemeralContainers]
+
+values:
+  rules:
+    debugging:
+      policy: debug-containers
+      match: {namespaces: [debugging]}
+      exempt: {groups: [operators]}
+      params: {images: [example.com/debug/, busybox, example.org]}
+    sealed:
+      policy: debug-containers
+      match: {namespaces: [sealed], labels: {app: game}}
+      params: {images: []}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: debugging, labels: {app: game}}
+    spec:
+      containers: [{name: game, image: example.com/game:1}]
+
+paths:
+  debuggers: spec.ephemeralContainers
+
+cases:
+  - {name: a Pod's own images are not judged, expect: allow}
+
+  - name: a first debugger
+    old: {}
+    cases:
+      - {name: under a listed path, subresource: ephemeralcontainers, set: {$debuggers: [&shell {name: shell, image: example.com/debug/shell:1}]}, expect: allow}
+      - {name: a listed short name, subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.37"}]}, expect: allow}
+      - {name: from a listed registry, subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: example.org/shell}]}, expect: allow}
+      - name: beside a listed path
+        subresource: ephemeralcontainers
+        set: {$debuggers: [&other {name: other, image: example.com/debugger}]}
+        expect: deny
+        violations: &refused
+          - validation: image
+            message: 'debugging: ephemeral container "other" image "example.com/debugger" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+      - name: from a registry whose name only starts alike
+        subresource: ephemeralcontainers
+        set: {$debuggers: [{name: shell, image: example.org.example.net/shell}]}
+        expect: deny
+        violations:
+          - validation: image
+            message: 'debugging: ephemeral container "shell" image "example.org.example.net/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+      - name: another short name
+        subresource: ephemeralcontainers
+        set: {$debuggers: [{name: shell, image: alpine}]}
+        expect: deny
+        violations:
+          - validation: image
+            message: 'debugging: ephemeral container "shell" image "alpine" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+      - {name: a bad one beside a good one, subresource: ephemeralcontainers, set: {$debuggers: [*shell, *other]}, expect: deny, violations: *refused}
+
+  - name: an exempt group's debugger blocks nothing later
+    steps:
+      - {name: create, expect: allow}
+      - {name: it is added, groups: [operators], subresource: ephemeralcontainers, set: {$debuggers: [*other]}, expect: allow}
+      - {name: a listed one follows, subresource: ephemeralcontainers, set: {$debuggers: [*other, *shell]}, expect: allow}
+      - {name: the Pod is relabelled, set: {metadata.labels.state: draining}, expect: allow}
+      - {name: and deleted, operation: DELETE, expect: allow}
+
+  - name: a stored Pod, as an audit presents it
+    offline: the server refuses a new Pod with an ephemeral container
+    set: {$debuggers: [*other]}
+    expect: deny
+    violations: *refused
+
+  - name: no image is allowed
+    namespace: sealed
+    cases:
+      - name: on a selected Pod
+        old: {}
+        subresource: ephemeralcontainers
+        set: {$debuggers: [*shell]}
+        expect: deny
+        violations: [{validation: image, message: 'sealed: ephemeral container "shell" image "example.com/debug/shell:1" is not allowed; this namespace allows none'}]
+      - {name: on another Pod, old: {set: {metadata.labels.app: web}}, subresource: ephemeralcontainers, set: {$debuggers: [*shell]}, expect: allow}

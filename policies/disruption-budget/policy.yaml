@@ -1,0 +1,67 @@
+description: Refuses a PodDisruptionBudget that would block every node drain.
+
+documentation: |
+  ## Example
+
+  ```yaml
+  rules:
+    drains:
+      policy: disruption-budget
+      params: {requireUnhealthyEviction: true}
+  ```
+
+  ## Details
+
+  A budget is judged alone. One whose `minAvailable` equals its workload's replicas blocks drains too, but admission
+  does not see that workload.
+
+matchConstraints:
+  resourceRules:
+    - apiGroups: [policy]
+      apiVersions: [v1]
+      operations: [CREATE, UPDATE]
+      resources: [poddisruptionbudgets]
+features:
+  - {name: unhealthyPodEviction, when: requireUnhealthyEviction}
+
+parameters:
+  requireUnhealthyEviction:
+    type: boolean
+    description: Whether a budget must let Pods that are not ready be evicted.
+
+variables:
+  - name: maxUnavailable
+    expression: text(object.?spec.?maxUnavailable.orValue(dyn(null)))
+
+  - name: minAvailable
+    expression: text(object.?spec.?minAvailable.orValue(dyn(null)))
+
+  - name: unhealthy
+    expression: text(object.?spec.?unhealthyPodEvictionPolicy.orValue(dyn(null)))
+
+validations:
+  - id: max-unavailable
+    description: "`maxUnavailable` is not 0 or 0%."
+    expression: "!variables.maxUnavailable.matches('^0+%?$')"
+    judges: variables.maxUnavailable
+    message: maxUnavailable of zero blocks every drain
+    messageExpression: |-
+      'maxUnavailable ' + variables.maxUnavailable + ' blocks every drain; set at least 1'
+
+  - id: min-available
+    description: "`minAvailable` is not 100%."
+    expression: "!variables.minAvailable.matches('^0*100%$')"
+    judges: variables.minAvailable
+    message: minAvailable of 100% blocks every drain
+    messageExpression: |-
+      'minAvailable ' + variables.minAvailable + ' blocks every drain; lower it, or set maxUnavailable to 1'
+
+  - id: unhealthy-eviction
+    description: "`unhealthyPodEvictionPolicy` is `AlwaysAllow`."
+    when: requireUnhealthyEviction
+    expression: variables.unhealthy == 'AlwaysAllow'
+    judges: variables.unhealthy
+    message: unhealthyPodEvictionPolicy must be AlwaysAllow
+    messageExpression: |-
+      'unhealthyPodEvictionPolicy is ' + (variables.unhealthy == '' ? 'missing' : '"' + variables.unhealthy + '"')
+        + '; set it to "AlwaysAllow"'

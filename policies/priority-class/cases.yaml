@@ -1,0 +1,87 @@
+values:
+  rules:
+    priority:
+      policy: priority-class
+      match:
+        namespaces: [priority]
+        kinds: [&sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template]}]
+      params: {allowed: [game-live, game-batch]}
+    required:
+      policy: priority-class
+      match: {namespaces: [required]}
+      params: {allowed: [game-live], required: true}
+    none:
+      policy: priority-class
+      match: {namespaces: [none]}
+      params: {allowed: []}
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+setup:
+  - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: game-live}, value: 1000}
+  - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: game-batch}, value: 10}
+  - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: game}, value: 100000}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: priority, labels: {app: game}}
+    spec:
+      containers: [{name: game, image: example.com/game:1}]
+
+paths:
+  class: $pod.spec.priorityClassName
+
+cases:
+  - name: every kind
+    workloads: [all, BatchSandbox]
+    cases:
+      - {name: a listed class, set: {$class: game-batch}, expect: allow}
+      - {name: no class, expect: allow}
+      - name: another class
+        set: {$class: game}
+        expect: deny
+        violations: &other [{validation: allowed, message: 'priority: priorityClassName "game" is not allowed; use one of game-live, game-batch'}]
+
+  - name: a class is required
+    namespace: required
+    cases:
+      - {name: a Pod with it, set: {$class: game-live}, expect: allow}
+      - name: a Pod without
+        expect: deny
+        violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
+      - {name: a template without, workloads: [controllers], expect: allow}
+      - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
+
+  - name: no class is allowed
+    namespace: none
+    cases:
+      - {name: none, expect: allow}
+      - name: any
+        set: {$class: game-live}
+        expect: deny
+        violations: [{validation: allowed, message: 'none: priorityClassName "game-live" is not allowed; this namespace allows no class'}]
+
+  - name: an old violator
+    workloads: [Deployment]
+    old: {set: {$class: game}}
+    steps:
+      - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
+      - name: cannot take another unlisted class
+        set: {$class: system-node-critical}
+        expect: deny
+        violations: [{validation: allowed, message: 'priority: priorityClassName "system-node-critical" is not allowed; use one of game-live, game-batch'}]
+      - {name: takes a listed one, set: {$class: game-live}, expect: allow}
+      - {name: and cannot go back, set: {$class: game}, expect: deny, violations: *other}
+
+  - name: a template that nothing validates
+    workloads: [BatchSandbox]
+    cases:
+      - {name: "null", set: {$class: null}, expect: allow}
+      - {name: no template, unset: [spec.template], expect: allow}
+      - name: a number
+        set: {$class: 1000}
+        expect: deny
+        violations: [{validation: allowed, message: 'priority: priorityClassName "1000" is not allowed; use one of game-live, game-batch'}]

@@ -1,0 +1,93 @@
+features: [readWriteOncePod]
+
+values:
+  rules:
+    saves:
+      policy: single-writer-claims
+      match:
+        namespaces: [saves]
+        kinds: [&sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template]}]
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+objects:
+  claim:
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {name: saves, namespace: saves}
+    spec: &single
+      accessModes: [ReadWriteOncePod]
+      resources: {requests: {storage: 1Gi}}
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: saves, labels: {app: game}}
+    spec:
+      containers: [{name: game, image: example.com/game:1}]
+
+cases:
+  - name: a claim
+    cases:
+      - {name: with one writer, expect: allow}
+      - name: restored from a snapshot
+        set: {spec.dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: yesterday}}
+        expect: allow
+      - name: with one node
+        set: {spec.accessModes: [ReadWriteOnce]}
+        expect: deny
+        violations: [{validation: access-modes, message: "saves: claim accessModes is [ReadWriteOnce]; set it to [ReadWriteOncePod]"}]
+      - name: with a second mode
+        offline: the server refuses ReadWriteOncePod beside another mode
+        set: {spec.accessModes: [ReadWriteOncePod, ReadWriteMany]}
+        expect: deny
+        violations: [{validation: access-modes, message: "saves: claim accessModes is [ReadWriteOncePod, ReadWriteMany]; set it to [ReadWriteOncePod]"}]
+      - name: with none
+        offline: the server requires a mode
+        unset: [spec.accessModes]
+        expect: deny
+        violations: [{validation: access-modes, message: "saves: claim accessModes is []; set it to [ReadWriteOncePod]"}]
+
+  - name: an old claim
+    old: {set: {spec.accessModes: [ReadWriteMany]}}
+    steps:
+      - {name: is relabelled, set: {metadata.labels.state: kept}, expect: allow}
+      - {name: is bound, set: {spec.volumeName: volume-1}, expect: allow}
+      - {name: is deleted, operation: DELETE, expect: allow}
+
+  - name: a StatefulSet's templates
+    from: server
+    workloads: [StatefulSet]
+    cases:
+      - {name: none, expect: allow}
+      - {name: with one writer, set: {spec.volumeClaimTemplates: [&good {metadata: {name: saves}, spec: *single}]}, expect: allow}
+      - name: the second with many
+        set: {spec.volumeClaimTemplates: [*good, &bad {metadata: {name: maps}, spec: &many {<<: *single, accessModes: [ReadWriteMany]}}]}
+        expect: deny
+        violations: [{validation: access-modes, message: 'saves: claim template "maps" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
+      - {name: an old violator scales to zero, old: {set: {spec.volumeClaimTemplates: [*bad]}}, set: {spec.replicas: 0}, expect: allow}
+
+  - name: ephemeral volumes
+    from: server
+    workloads: [all, BatchSandbox]
+    cases:
+      - name: with one writer, beside other volumes
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: scratch, ephemeral: {volumeClaimTemplate: {spec: *single}}}]}
+        expect: allow
+      - name: with many
+        set: {$pod.spec.volumes: [&scratch {name: scratch, ephemeral: {volumeClaimTemplate: {spec: *many}}}]}
+        expect: deny
+        violations: &scratchShared [{validation: access-modes, message: 'saves: ephemeral volume "scratch" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
+
+  - {name: added by an update, from: server, workloads: [Deployment], old: {}, set: {$pod.spec.volumes: [*scratch]}, expect: deny, violations: *scratchShared}
+
+  - name: a template that nothing validates
+    from: server
+    workloads: [BatchSandbox]
+    cases:
+      - {name: nulls, set: {$pod.spec.volumes: [null, {name: scratch, ephemeral: null}]}, expect: allow}
+      - {name: a field that only a StatefulSet acts on, set: {spec.volumeClaimTemplates: [*bad]}, expect: allow}
+      - name: an old violator with nonsense loses its finalizer
+        old: {set: {$pod.spec.volumes: nonsense, metadata.finalizers: [example.com/cleanup]}}
+        unset: [metadata.finalizers]
+        expect: allow

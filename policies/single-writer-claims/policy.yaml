@@ -1,0 +1,60 @@
+description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
+
+documentation: |
+  ## Example
+
+  ```yaml
+  rules:
+    saves:
+      policy: single-writer-claims
+      match: {namespaces: [team-a]}
+  ```
+
+  ## Details
+
+  - It judges claims, a StatefulSet's `volumeClaimTemplates`, and the claim template of an `ephemeral` volume.
+  - An old claim can still be bound, resized and deleted. The new claims of an old StatefulSet are refused.
+  - `ReadWriteOncePod` needs a CSI driver.
+
+kinds: workloads
+matchConstraints:
+  resourceRules:
+    - apiGroups: [""]
+      apiVersions: [v1]
+      operations: [CREATE, UPDATE]
+      resources: [persistentvolumeclaims]
+features:
+  - name: readWriteOncePod
+
+judges: object.?spec.orValue(dyn(null))
+
+variables:
+  - name: isClaim
+    expression: variables.kind == '/PersistentVolumeClaim'
+
+  - name: claims
+    description: What to call each claim or template, and its access modes.
+    expression: |-
+      (variables.isClaim ? [['claim', modesOf(object)]] : [])
+        + listAt(variables.kind == 'apps/StatefulSet' ? object.?spec.orValue(dyn(null)) : dyn(null), 'volumeClaimTemplates')
+            .map(claim, ['claim template "' + text(claim.?metadata.?name.orValue(dyn(null))) + '"', modesOf(claim)])
+        + listAt(variables.podSpec, 'volumes').map(volume,
+            ['ephemeral volume "' + nameOf(volume) + '"', modesOf(volume.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)))])
+
+  - name: shared
+    description: The claims that could have several writers. A template may leave its modes out, and a claim may not.
+    expression: variables.claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
+
+functions:
+  - name: modesOf
+    params: [claim]
+    expression: listAt(claim.?spec.orValue(dyn(null)), 'accessModes').map(mode, text(mode)).join(', ')
+
+validations:
+  - id: access-modes
+    description: "`accessModes` is `[ReadWriteOncePod]`."
+    expression: size(variables.shared) == 0
+    judges: variables.shared
+    message: accessModes must be [ReadWriteOncePod]
+    messageExpression: |-
+      variables.shared[0][0] + ' accessModes is [' + variables.shared[0][1] + ']; set it to [ReadWriteOncePod]'
