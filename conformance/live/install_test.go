@@ -138,7 +138,9 @@ func (k *kubectlInstaller) install(t testing.TB, values string) {
 
 func (k *kubectlInstaller) uninstall(t testing.TB) {
 	t.Helper()
-	k.remove(t, k.installed...)
+	const ours = "--selector=app.kubernetes.io/name=lockstep,app.kubernetes.io/instance=lockstep"
+	k.kubectl(t, "delete", map[string]string{"cel": "validatingadmissionpolicybindings,validatingadmissionpolicies", "rego": "constraints"}[k.engine], ours)
+	k.kubectl(t, "delete", "resourcequotas,limitranges", "--all-namespaces", "--wait=false", ours)
 	k.installed = nil
 	k.settle(t, k.engine)
 }

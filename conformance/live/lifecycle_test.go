@@ -109,6 +109,13 @@ func (h *helmInstaller) lifeCycle(t *testing.T) {
 	h.withoutAdmissions(t, gamePod(t, "games", "3Gi"), h.RestartAPIServer)
 	first()
 
+	t.Log("break glass")
+	h.run(t, "upgrade", "lockstep", rulesChart, "--reuse-values", "--set", "actionOverride=warn")
+	h.settle(t, h.engine)
+	warned := h.ask(t, gamePod(t, "batch", "3Gi"))
+	assert.NoError(t, warned.Refusal)
+	assert.Len(t, warned.Objections, 2)
+
 	t.Log("uninstall")
 	h.uninstall(t)
 	assertAdmitted(t, h.ask(t, gamePod(t, "batch", "16Gi")))
