@@ -10,7 +10,7 @@ metadata:
     lockstep/policy: "tenant-quota"
   annotations:
     lockstep/validations: "readable,pods,compute,claims"
-    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs"
+    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs,/pods/resize"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -30,6 +30,7 @@ spec:
       - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["statefulsets/scale"], operations: ["UPDATE"], scope: "*"}
       - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["cronjobs"], operations: ["CREATE","UPDATE"], scope: "*"}
       - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["jobs"], operations: ["CREATE","UPDATE"], scope: "*"}
+      - {apiGroups: [""], apiVersions: ["*"], resources: ["pods/resize"], operations: ["UPDATE"], scope: "*"}
   matchConditions:
     - name: lockstep/namespaces
       expression: |-
@@ -57,16 +58,15 @@ spec:
     - name: "podTemplate"
       expression: |-
         [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
-          (size(path) == 0 ? optional.none()
-            : size(path) == 1 ? object[?path[0]]
-            : size(path) == 2 ? object[?path[0]][?path[1]]
-            : size(path) == 3 ? object[?path[0]][?path[1]][?path[2]]
-            : size(path) == 4 ? object[?path[0]][?path[1]][?path[2]][?path[3]]
-            : size(path) == 5 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-            : size(path) == 6 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-            : size(path) == 7 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-            : object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-          ).orValue(dyn(null)))[0]
+          size(path) == 0 ? dyn(null)
+            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
+                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
+                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
+                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
+                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
+                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
+                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
+              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
     - name: "hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
@@ -74,16 +74,15 @@ spec:
     - name: "old_podTemplate"
       expression: |-
         [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
-          (size(path) == 0 ? optional.none()
-            : size(path) == 1 ? oldObject[?path[0]]
-            : size(path) == 2 ? oldObject[?path[0]][?path[1]]
-            : size(path) == 3 ? oldObject[?path[0]][?path[1]][?path[2]]
-            : size(path) == 4 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]]
-            : size(path) == 5 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-            : size(path) == 6 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-            : size(path) == 7 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-            : oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-          ).orValue(dyn(null)))[0]
+          size(path) == 0 ? dyn(null)
+            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
+                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
+                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
+                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
+                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
+                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
+                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
+              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
     - name: "old_hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
@@ -100,16 +99,15 @@ spec:
     - name: "statedReplicas"
       expression: |-
         [variables.param_rule_replicas[?variables.kind].orValue([])].map(path,
-          (size(path) == 0 ? optional.none()
-            : size(path) == 1 ? object[?path[0]]
-            : size(path) == 2 ? object[?path[0]][?path[1]]
-            : size(path) == 3 ? object[?path[0]][?path[1]][?path[2]]
-            : size(path) == 4 ? object[?path[0]][?path[1]][?path[2]][?path[3]]
-            : size(path) == 5 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-            : size(path) == 6 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-            : size(path) == 7 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-            : object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-          ).orValue(dyn(null)))[0]
+          size(path) == 0 ? dyn(null)
+            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
+                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
+                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
+                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
+                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
+                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
+                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
+              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
     - name: "job"
       expression: |-
         variables.kind == 'batch/Job' ? object.?spec.orValue(dyn(null))
@@ -142,16 +140,15 @@ spec:
     - name: "old_statedReplicas"
       expression: |-
         [variables.param_rule_replicas[?variables.kind].orValue([])].map(path,
-          (size(path) == 0 ? optional.none()
-            : size(path) == 1 ? oldObject[?path[0]]
-            : size(path) == 2 ? oldObject[?path[0]][?path[1]]
-            : size(path) == 3 ? oldObject[?path[0]][?path[1]][?path[2]]
-            : size(path) == 4 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]]
-            : size(path) == 5 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-            : size(path) == 6 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-            : size(path) == 7 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-            : oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-          ).orValue(dyn(null)))[0]
+          size(path) == 0 ? dyn(null)
+            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
+                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
+                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
+                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
+                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
+                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
+                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
+              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
     - name: "old_job"
       expression: |-
         variables.kind == 'batch/Job' ? oldObject.?spec.orValue(dyn(null))
@@ -299,36 +296,38 @@ spec:
       expression: |-
         variables.computeAmounts.map(e, e.side == 'requests', [e.quota].map(q,
           [[[e.amounts].map(amounts_2,
-              [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                  [amounts_2[1]].map(inits,
-                  ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-                    + variables.initPositions.map(i, inits[i] > apps,
-                        int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                  ).max())[0])[0]].map(fromContainers,
-                [amounts_2[2][0]].map(podLevel,
-                [amounts_2[3][0]].map(overhead,
-                'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                  : podLevel > 0 ? int(podLevel) + int(overhead)
-                  : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                  : 0)[0])[0])[0])[0]].map(each,
+              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
+                    [amounts_2[1]].map(inits,
+                    ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+                      + variables.initPositions.map(i, inits[i] > apps,
+                          int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+                    ).max())[0])[0]].map(fromContainers,
+                  [amounts_2[2][0]].map(podLevel,
+                  [amounts_2[3][0]].map(overhead,
+                  'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
+                    : podLevel > 0 ? int(podLevel) + int(overhead)
+                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
+                    : 0)[0])[0])[0])[0]].map(each,
             variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods)[0]].map(demand,
           [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
     - name: "limitRows"
       expression: |-
         variables.computeAmounts.map(e, e.side == 'limits', [e.quota].map(q,
           [[[e.amounts].map(amounts_2,
-              [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                  [amounts_2[1]].map(inits,
-                  ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-                    + variables.initPositions.map(i, inits[i] > apps,
-                        int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                  ).max())[0])[0]].map(fromContainers,
-                [amounts_2[2][0]].map(podLevel,
-                [amounts_2[3][0]].map(overhead,
-                'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                  : podLevel > 0 ? int(podLevel) + int(overhead)
-                  : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                  : 0)[0])[0])[0])[0]].map(each,
+              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
+                    [amounts_2[1]].map(inits,
+                    ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+                      + variables.initPositions.map(i, inits[i] > apps,
+                          int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+                    ).max())[0])[0]].map(fromContainers,
+                  [amounts_2[2][0]].map(podLevel,
+                  [amounts_2[3][0]].map(overhead,
+                  'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
+                    : podLevel > 0 ? int(podLevel) + int(overhead)
+                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
+                    : 0)[0])[0])[0])[0]].map(each,
             variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods)[0]].map(demand,
           [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
     - name: "computeOver"
@@ -359,36 +358,38 @@ spec:
       expression: |-
         variables.old_computeAmounts.map(e, e.side == 'requests', [e.quota].map(q,
           [[[e.amounts].map(amounts_2,
-              [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                  [amounts_2[1]].map(inits,
-                  ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-                    + variables.old_initPositions.map(i, inits[i] > apps,
-                        int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                  ).max())[0])[0]].map(fromContainers,
-                [amounts_2[2][0]].map(podLevel,
-                [amounts_2[3][0]].map(overhead,
-                'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                  : podLevel > 0 ? int(podLevel) + int(overhead)
-                  : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                  : 0)[0])[0])[0])[0]].map(each,
+              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
+                    [amounts_2[1]].map(inits,
+                    ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
+                      + variables.old_initPositions.map(i, inits[i] > apps,
+                          int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
+                    ).max())[0])[0]].map(fromContainers,
+                  [amounts_2[2][0]].map(podLevel,
+                  [amounts_2[3][0]].map(overhead,
+                  'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
+                    : podLevel > 0 ? int(podLevel) + int(overhead)
+                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
+                    : 0)[0])[0])[0])[0]].map(each,
             variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods)[0]].map(demand,
           [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
     - name: "old_limitRows"
       expression: |-
         variables.old_computeAmounts.map(e, e.side == 'limits', [e.quota].map(q,
           [[[e.amounts].map(amounts_2,
-              [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                  [amounts_2[1]].map(inits,
-                  ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-                    + variables.old_initPositions.map(i, inits[i] > apps,
-                        int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                  ).max())[0])[0]].map(fromContainers,
-                [amounts_2[2][0]].map(podLevel,
-                [amounts_2[3][0]].map(overhead,
-                'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                  : podLevel > 0 ? int(podLevel) + int(overhead)
-                  : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                  : 0)[0])[0])[0])[0]].map(each,
+              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
+                    [amounts_2[1]].map(inits,
+                    ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
+                      + variables.old_initPositions.map(i, inits[i] > apps,
+                          int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
+                    ).max())[0])[0]].map(fromContainers,
+                  [amounts_2[2][0]].map(podLevel,
+                  [amounts_2[3][0]].map(overhead,
+                  'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
+                    : podLevel > 0 ? int(podLevel) + int(overhead)
+                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
+                    : 0)[0])[0])[0])[0]].map(each,
             variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods)[0]].map(demand,
           [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
     - name: "old_computeOver"

@@ -52,16 +52,15 @@ spec:
     - name: "podTemplate"
       expression: |-
         [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
-          (size(path) == 0 ? optional.none()
-            : size(path) == 1 ? object[?path[0]]
-            : size(path) == 2 ? object[?path[0]][?path[1]]
-            : size(path) == 3 ? object[?path[0]][?path[1]][?path[2]]
-            : size(path) == 4 ? object[?path[0]][?path[1]][?path[2]][?path[3]]
-            : size(path) == 5 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-            : size(path) == 6 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-            : size(path) == 7 ? object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-            : object[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-          ).orValue(dyn(null)))[0]
+          size(path) == 0 ? dyn(null)
+            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
+                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
+                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
+                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
+                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
+                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
+                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
+              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
     - name: "hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
@@ -69,16 +68,15 @@ spec:
     - name: "old_podTemplate"
       expression: |-
         [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
-          (size(path) == 0 ? optional.none()
-            : size(path) == 1 ? oldObject[?path[0]]
-            : size(path) == 2 ? oldObject[?path[0]][?path[1]]
-            : size(path) == 3 ? oldObject[?path[0]][?path[1]][?path[2]]
-            : size(path) == 4 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]]
-            : size(path) == 5 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-            : size(path) == 6 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-            : size(path) == 7 ? oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-            : oldObject[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-          ).orValue(dyn(null)))[0]
+          size(path) == 0 ? dyn(null)
+            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
+                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
+                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
+                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
+                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
+                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
+                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
+              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
     - name: "old_hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)

@@ -46,30 +46,33 @@ func addValuesFlag(cmd *cobra.Command, usage string) *valuesFlag {
 
 // load reads the file, standard input for `-`, or the embedded example if the flag was not given.
 func (f *valuesFlag) load(cmd *cobra.Command) (*values.File, error) {
-	var source io.Reader
-	name := f.path
-	switch f.path {
-	case "":
+	if f.path == "" {
 		example, err := fs.ReadFile(policies.FS(), "bundle.yaml")
 		if err != nil {
 			return nil, err
 		}
 		return values.Parse(exampleValues, example)
-	case "-":
-		name, source = "stdin", cmd.InOrStdin()
-	default:
-		file, err := os.Open(f.path)
-		if err != nil {
-			return nil, fmt.Errorf("reading the values: %w", err)
-		}
-		defer func() { _ = file.Close() }()
-		source = file
 	}
-	data, err := io.ReadAll(io.LimitReader(source, yamlfile.MaxBytes+1))
+	name, data, err := readInput(cmd, f.path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the values: %w", err)
 	}
 	return values.Parse(name, data)
+}
+
+// readInput reads a file, or standard input for `-`, as far as is needed to tell that it is too large.
+func readInput(cmd *cobra.Command, path string) (name string, data []byte, err error) {
+	name, source := "stdin", cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", nil, err
+		}
+		defer func() { _ = file.Close() }()
+		name, source = path, file
+	}
+	data, err = io.ReadAll(io.LimitReader(source, yamlfile.MaxBytes+1))
+	return name, data, err
 }
 
 // renderBundle compiles no more than the engine and the values need.

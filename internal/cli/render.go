@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/output"
 	"github.com/lockstep/lockstep/internal/render"
@@ -16,7 +18,7 @@ import (
 
 func (a *app) renderCommand() *cobra.Command {
 	var options render.Options
-	var dir, crd string
+	var dir, crdFile string
 	cmd := &cobra.Command{
 		Use:   "render",
 		Short: "Print the manifests for a values file, for kubectl or GitOps",
@@ -28,7 +30,7 @@ func (a *app) renderCommand() *cobra.Command {
 	file := addValuesFlag(cmd, "the values file, or - (default: the example bundle)")
 	cmd.Flags().StringVar(&options.Engine, "engine", "", "cel, rego, both or crd (default: the values' engine)")
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "write files to `DIR`, laid out like cel/ or rego/")
-	cmd.Flags().StringVar(&crd, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
+	cmd.Flags().StringVar(&crdFile, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
 	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` that starts every object's name")
 	cmd.Flags().BoolVar(&options.BetaPolicies, "v1beta1", false, "render ValidatingAdmissionPolicies as v1beta1, for Kubernetes 1.29")
 	engines := []string{"cel", "rego", "both", "crd"}
@@ -48,8 +50,11 @@ func (a *app) renderCommand() *cobra.Command {
 		case !slices.Contains(engines, options.Engine):
 			return fmt.Errorf("unknown engine %q; %s", options.Engine, diag.Suggest(options.Engine, engines))
 		}
-		if (options.Engine == "crd") != (crd != "") {
+		if (options.Engine == "crd") != (crdFile != "") {
 			return errors.New("--engine crd and --crd FILE go together")
+		}
+		if crdFile != "" {
+			return a.renderCRD(cmd, v, crdFile, dir)
 		}
 		bundle, err := a.renderBundle(v, options)
 		if err != nil {
@@ -66,6 +71,34 @@ func (a *app) renderCommand() *cobra.Command {
 		return writeFolder(cmd, dir, output.Tree{Files: bundle.Files(), Sweep: []string{"*.yaml", "rules/*.yaml", "templates/*.yaml"}})
 	}
 	return cmd
+}
+
+func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) error {
+	if dir != "" {
+		return errors.New("--engine crd prints the CRD, and takes no -o")
+	}
+	name, data, err := readInput(cmd, name)
+	if err != nil {
+		return fmt.Errorf("reading the CRD: %w", err)
+	}
+	set, err := generator.Load(a.policyDirs...)
+	if err != nil {
+		return err
+	}
+	bundle, err := a.renderBundle(v, render.Options{Engine: "rego"})
+	if err != nil {
+		return err
+	}
+	guarded, warnings, err := crd.Guards{Values: v, Bundle: bundle, Compile: set.CRDRules}.Add(name, data)
+	for _, warning := range warnings {
+		cmd.PrintErrln(warning)
+	}
+	if err != nil {
+		return err
+	}
+	cmd.PrintErrln("note: Kubernetes enforces these rules from 1.25, and drops them without a word before that; `lockstep doctor` tells")
+	_, err = cmd.OutOrStdout().Write(guarded)
+	return err
 }
 
 func warnOfIdleRules(cmd *cobra.Command, v *values.File, bundle *render.Bundle) {

@@ -30,38 +30,45 @@ type File struct {
 
 // Parse reads a file that holds one document. Empty documents around it are passed over.
 func Parse(name string, data []byte) (*File, error) {
+	file, documents, err := ParseAll(name, data)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(documents) > 1:
+		return nil, diag.Error{Pos: file.Pos(documents[1].Content[0]), Problem: "a second YAML document", Fix: "merge it into the first"}
+	case len(documents) == 1:
+		file.Root = documents[0].Content[0]
+	default:
+		file.Root = &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Line: 1, Column: 1}
+	}
+	return file, nil
+}
+
+// ParseAll gives the document nodes of a file, without the empty ones. The File has no Root.
+func ParseAll(name string, data []byte) (*File, []*yaml.Node, error) {
 	if len(data) > MaxBytes {
-		return nil, diag.Error{Pos: diag.Pos{File: name}, Problem: fmt.Sprintf("the file is larger than %d MiB", MaxBytes>>20)}
+		return nil, nil, diag.Error{Pos: diag.Pos{File: name}, Problem: fmt.Sprintf("the file is larger than %d MiB", MaxBytes>>20)}
 	}
 	text, err := io.ReadAll(Text(bytes.NewReader(data)))
 	if err != nil {
-		return nil, diag.Error{Pos: diag.Pos{File: name}, Problem: err.Error(), Fix: "save the file as UTF-8"}
+		return nil, nil, diag.Error{Pos: diag.Pos{File: name}, Problem: err.Error(), Fix: "save the file as UTF-8"}
 	}
-	file := &File{Name: name, Text: text}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		document := &yaml.Node{}
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return &File{Name: name, Text: text}, documents, nil
 		} else if err != nil {
-			return nil, SyntaxError(name, 0, err)
+			return nil, nil, SyntaxError(name, 0, err)
 		}
-		root := document.Content[0]
-		if IsNull(root) {
+		if IsNull(document.Content[0]) {
 			continue
 		}
-		if file.Root != nil {
-			return nil, diag.Error{Pos: file.Pos(root), Problem: "a second YAML document", Fix: "merge it into the first"}
+		if err := Check(name, document.Content[0]); err != nil {
+			return nil, nil, err
 		}
-		file.Root = root
+		documents = append(documents, document)
 	}
-	if file.Root == nil {
-		file.Root = &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Line: 1, Column: 1}
-	}
-	if err := Check(name, file.Root); err != nil {
-		return nil, err
-	}
-	return file, nil
 }
 
 // Pos is where a node of this file starts.

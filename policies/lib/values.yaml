@@ -1,19 +1,17 @@
 # Reading values that nothing has validated: a custom kind's template can hold any JSON. Null counts as missing.
 functions:
   - name: valueAt
-    description: The value at a path of up to 8 keys, or null.
+    description: The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
     params: [root, path]
     expression: |-
-      (size(path) == 0 ? optional.none()
-        : size(path) == 1 ? root[?path[0]]
-        : size(path) == 2 ? root[?path[0]][?path[1]]
-        : size(path) == 3 ? root[?path[0]][?path[1]][?path[2]]
-        : size(path) == 4 ? root[?path[0]][?path[1]][?path[2]][?path[3]]
-        : size(path) == 5 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-        : size(path) == 6 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-        : size(path) == 7 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-        : root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-      ).orValue(dyn(null))
+      size(path) == 0 ? dyn(null)
+        : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+            root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+
+  - name: stepInto
+    description: One step of valueAt. CEL has no fold.
+    params: [at, path, i]
+    expression: "i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))"
 
   - name: listAt
     description: The list under a key, or an empty one.

@@ -35,9 +35,15 @@ documentation: |
 
   - An update that does not raise the demand passes, so a workload can scale down after its quota was cut.
   - The rule applies to tenants only. With no `match`, it applies to all of them.
-  - A single value counts as at most 9P.
+  - A demand counts as at most 9P, and a Pod whose values for one resource add up to more counts as that.
 
 kinds: scalableWorkloads
+matchConstraints:
+  resourceRules:
+    - apiGroups: [""]
+      apiVersions: ["*"]
+      operations: [UPDATE]
+      resources: [pods/resize]
 
 judges: "[variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]"
 

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 519763dde5e28f0a
+    lockstep/digest: 2fb85c337b4ee870
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -564,175 +564,34 @@ spec:
       #   request.kind.group + '/' + request.kind.kind
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
 
-      # The value at a path of up to 8 keys, or null.
-      #   (size(path) == 0 ? optional.none()
-      #     : size(path) == 1 ? root[?path[0]]
-      #     : size(path) == 2 ? root[?path[0]][?path[1]]
-      #     : size(path) == 3 ? root[?path[0]][?path[1]][?path[2]]
-      #     : size(path) == 4 ? root[?path[0]][?path[1]][?path[2]][?path[3]]
-      #     : size(path) == 5 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-      #     : size(path) == 6 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-      #     : size(path) == 7 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-      #     : root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-      #   ).orValue(dyn(null))
-      value_at(root, path) = _value_at_3(path, root) {
-        true
-      } else = null {
-        _value_at_12(path, root)
-      }
-
-      # Present: (size(path) == 0) ? optional.none() : ((size(path) == 1) ? (root[?path[0]]) : ((size(path) == 2) ? (root[?path[0]][?path[1]]) : ((size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) ...
-      _value_at_3(path, root) = root[path[0]] {
-        n := count(path)
-        n != 0
-        n == 1
-      } else = root[path[0]][path[1]] {
-        n := count(path)
-        n != 0
-        n != 1
-        n == 2
-      } else = _value_at_2(path, root) {
-        n := count(path)
-        n != 0
-        n != 1
-        n != 2
-      }
-
-      # Present: (size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) == 4) ? (root[?path[0]][?path[1]][?path[2]][?path[3]]) : ((size(path) == 5) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?pat ...
-      _value_at_2(path, root) = root[path[0]][path[1]][path[2]] {
-        count(path) == 3
-      } else = root[path[0]][path[1]][path[2]][path[3]] {
-        n := count(path)
-        n != 3
-        n == 4
-      } else = root[path[0]][path[1]][path[2]][path[3]][path[4]] {
-        n := count(path)
-        n != 3
-        n != 4
-        n == 5
-      } else = _value_at_1(path, root) {
-        n := count(path)
-        n != 3
-        n != 4
-        n != 5
-      }
-
-      # Present: (size(path) == 6) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]) : ((size(path) == 7) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]) : (root[?path ...
-      _value_at_1(path, root) = root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]] {
-        count(path) == 6
-      } else = root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]][path[6]] {
-        n := count(path)
-        n != 6
-        n == 7
-      } else = value_16 {
-        n := count(path)
-        n != 6
-        n != 7
-        value_16 := root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]][path[6]][path[7]]
-      }
-
-      # Absent: (size(path) == 0) ? optional.none() : ((size(path) == 1) ? (root[?path[0]]) : ((size(path) == 2) ? (root[?path[0]][?path[1]]) : ((size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) ...
-      _value_at_12(path, root) {
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
         count(path) == 0
-      } else {
-        count(path) == 1
-        cel.lacks(root, path[0])
-      } else {
-        n := count(path)
-        n != 1
-        n == 2
-        _value_at_4(root, path)
-      } else {
-        n := count(path)
-        n != 1
-        n != 2
-        _value_at_11(path, root)
+      } else = step_into_2(the_step_into_7, path, 7) {
+        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
       }
 
-      # Absent: root[?path[0]][?path[1]]
-      _value_at_4(root, path) {
-        cel.lacks(root[path[0]], path[1])
-      } else {
-        cel.lacks(root, path[0])
-      }
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = cel.field(at, path[i])
 
-      # Absent: (size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) == 4) ? (root[?path[0]][?path[1]][?path[2]][?path[3]]) : ((size(path) == 5) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?pat ...
-      _value_at_11(path, root) {
-        count(path) == 3
-        _value_at_5(root, path)
-      } else {
-        n := count(path)
-        n != 3
-        n == 4
-        _value_at_6(root, path)
-      } else {
-        n := count(path)
-        n != 3
-        n != 4
-        n == 5
-        _value_at_7(root, path)
-      } else {
-        n := count(path)
-        n != 3
-        n != 4
-        n != 5
-        _value_at_10(path, root)
-      }
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into_2(at, path, i) = at {
+        _step_into_2_1(i, path, at)
+      } else = cel.field(at, path[i])
 
-      # Absent: root[?path[0]][?path[1]][?path[2]]
-      _value_at_5(root, path) {
-        cel.lacks(root[path[0]][path[1]], path[2])
+      # True: i >= size(path) || type(at) == list
+      _step_into_2_1(i, path, at) {
+        i >= count(path)
       } else {
-        _value_at_4(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]]
-      _value_at_6(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]], path[3])
-      } else {
-        _value_at_5(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-      _value_at_7(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]], path[4])
-      } else {
-        _value_at_6(root, path)
-      }
-
-      # Absent: (size(path) == 6) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]) : ((size(path) == 7) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]) : (root[?path ...
-      _value_at_10(path, root) {
-        count(path) == 6
-        _value_at_8(root, path)
-      } else {
-        n := count(path)
-        n != 6
-        n == 7
-        _value_at_9(root, path)
-      } else {
-        n := count(path)
-        n != 6
-        n != 7
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]][path[6]], path[7])
-      } else {
-        n := count(path)
-        n != 6
-        n != 7
-        _value_at_9(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-      _value_at_8(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]][path[4]], path[5])
-      } else {
-        _value_at_7(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-      _value_at_9(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]], path[6])
-      } else {
-        _value_at_8(root, path)
+        is_array(at)
       }
 
       # Absent: variables.podTemplate.?metadata.?labels[?l.key]
@@ -2039,12 +1898,30 @@ spec:
         amount_2 <= 9000000000000000000
       }
 
-      # The Pod's effective request or limit, from amountsOf.
-      #   withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      pod_demand(side, amounts) = the_with_pod_level {
+      # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
+      #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+      #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
+      pod_demand(side, amounts) = 9000000000000000000 {
+        list_2 := [cel.sum_ints(list) |
+          part := amounts[_]
+          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
+          count(list) == count(part)
+        ]
+
+        count(list_2) == count(amounts)
+        cel.sum_ints(list_2) >= 9000000000000
+      } else = the_with_pod_level {
+        list_2 := [cel.sum_ints(list) |
+          part := amounts[_]
+          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
+          count(list) == count(part)
+        ]
+
+        count(list_2) == count(amounts)
+        cel.sum_ints(list_2) < 9000000000000
         value := amounts[0]
-        list := [m | m := value[_]]
-        the_with_pod_level := with_pod_level(side, container_peak(cel.sum_ints(list), amounts[1]), amounts[2][0], amounts[3][0])
+        list_3 := [m | m := value[_]]
+        the_with_pod_level := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
       # The apps and sidecars together, or an init container with the sidecars before it if that is more.
@@ -2287,11 +2164,29 @@ spec:
       }
 
       # podDemand, of the old object.
-      #   withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      old_pod_demand(side, amounts) = the_with_pod_level {
+      #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+      #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
+      old_pod_demand(side, amounts) = 9000000000000000000 {
+        list_2 := [cel.sum_ints(list) |
+          part := amounts[_]
+          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
+          count(list) == count(part)
+        ]
+
+        count(list_2) == count(amounts)
+        cel.sum_ints(list_2) >= 9000000000000
+      } else = the_with_pod_level {
+        list_2 := [cel.sum_ints(list) |
+          part := amounts[_]
+          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
+          count(list) == count(part)
+        ]
+
+        count(list_2) == count(amounts)
+        cel.sum_ints(list_2) < 9000000000000
         value := amounts[0]
-        list := [m | m := value[_]]
-        the_with_pod_level := with_pod_level(side, old_container_peak(cel.sum_ints(list), amounts[1]), amounts[2][0], amounts[3][0])
+        list_3 := [m | m := value[_]]
+        the_with_pod_level := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
       # containerPeak, of the old object.

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Lets a field change only from, or to, the listed values.
-    lockstep/digest: c6fe21e72c790d31
+    lockstep/digest: 5c732bb3ecde735d
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: transition-guard
@@ -300,175 +300,34 @@ spec:
       #   request.kind.group + '/' + request.kind.kind
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
 
-      # The value at a path of up to 8 keys, or null.
-      #   (size(path) == 0 ? optional.none()
-      #     : size(path) == 1 ? root[?path[0]]
-      #     : size(path) == 2 ? root[?path[0]][?path[1]]
-      #     : size(path) == 3 ? root[?path[0]][?path[1]][?path[2]]
-      #     : size(path) == 4 ? root[?path[0]][?path[1]][?path[2]][?path[3]]
-      #     : size(path) == 5 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-      #     : size(path) == 6 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-      #     : size(path) == 7 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-      #     : root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-      #   ).orValue(dyn(null))
-      value_at(root, path) = _value_at_3(path, root) {
-        true
-      } else = null {
-        _value_at_12(path, root)
-      }
-
-      # Present: (size(path) == 0) ? optional.none() : ((size(path) == 1) ? (root[?path[0]]) : ((size(path) == 2) ? (root[?path[0]][?path[1]]) : ((size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) ...
-      _value_at_3(path, root) = root[path[0]] {
-        n := count(path)
-        n != 0
-        n == 1
-      } else = root[path[0]][path[1]] {
-        n := count(path)
-        n != 0
-        n != 1
-        n == 2
-      } else = _value_at_2(path, root) {
-        n := count(path)
-        n != 0
-        n != 1
-        n != 2
-      }
-
-      # Present: (size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) == 4) ? (root[?path[0]][?path[1]][?path[2]][?path[3]]) : ((size(path) == 5) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?pat ...
-      _value_at_2(path, root) = root[path[0]][path[1]][path[2]] {
-        count(path) == 3
-      } else = root[path[0]][path[1]][path[2]][path[3]] {
-        n := count(path)
-        n != 3
-        n == 4
-      } else = root[path[0]][path[1]][path[2]][path[3]][path[4]] {
-        n := count(path)
-        n != 3
-        n != 4
-        n == 5
-      } else = _value_at_1(path, root) {
-        n := count(path)
-        n != 3
-        n != 4
-        n != 5
-      }
-
-      # Present: (size(path) == 6) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]) : ((size(path) == 7) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]) : (root[?path ...
-      _value_at_1(path, root) = root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]] {
-        count(path) == 6
-      } else = root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]][path[6]] {
-        n := count(path)
-        n != 6
-        n == 7
-      } else = value_17 {
-        n := count(path)
-        n != 6
-        n != 7
-        value_17 := root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]][path[6]][path[7]]
-      }
-
-      # Absent: (size(path) == 0) ? optional.none() : ((size(path) == 1) ? (root[?path[0]]) : ((size(path) == 2) ? (root[?path[0]][?path[1]]) : ((size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) ...
-      _value_at_12(path, root) {
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
         count(path) == 0
-      } else {
-        count(path) == 1
-        cel.lacks(root, path[0])
-      } else {
-        n := count(path)
-        n != 1
-        n == 2
-        _value_at_4(root, path)
-      } else {
-        n := count(path)
-        n != 1
-        n != 2
-        _value_at_11(path, root)
+      } else = step_into_2(the_step_into_7, path, 7) {
+        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
       }
 
-      # Absent: root[?path[0]][?path[1]]
-      _value_at_4(root, path) {
-        cel.lacks(root[path[0]], path[1])
-      } else {
-        cel.lacks(root, path[0])
-      }
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = cel.field(at, path[i])
 
-      # Absent: (size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) == 4) ? (root[?path[0]][?path[1]][?path[2]][?path[3]]) : ((size(path) == 5) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?pat ...
-      _value_at_11(path, root) {
-        count(path) == 3
-        _value_at_5(root, path)
-      } else {
-        n := count(path)
-        n != 3
-        n == 4
-        _value_at_6(root, path)
-      } else {
-        n := count(path)
-        n != 3
-        n != 4
-        n == 5
-        _value_at_7(root, path)
-      } else {
-        n := count(path)
-        n != 3
-        n != 4
-        n != 5
-        _value_at_10(path, root)
-      }
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into_2(at, path, i) = at {
+        _step_into_2_1(i, path, at)
+      } else = cel.field(at, path[i])
 
-      # Absent: root[?path[0]][?path[1]][?path[2]]
-      _value_at_5(root, path) {
-        cel.lacks(root[path[0]][path[1]], path[2])
+      # True: i >= size(path) || type(at) == list
+      _step_into_2_1(i, path, at) {
+        i >= count(path)
       } else {
-        _value_at_4(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]]
-      _value_at_6(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]], path[3])
-      } else {
-        _value_at_5(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-      _value_at_7(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]], path[4])
-      } else {
-        _value_at_6(root, path)
-      }
-
-      # Absent: (size(path) == 6) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]) : ((size(path) == 7) ? (root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]) : (root[?path ...
-      _value_at_10(path, root) {
-        count(path) == 6
-        _value_at_8(root, path)
-      } else {
-        n := count(path)
-        n != 6
-        n == 7
-        _value_at_9(root, path)
-      } else {
-        n := count(path)
-        n != 6
-        n != 7
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]][path[6]], path[7])
-      } else {
-        n := count(path)
-        n != 6
-        n != 7
-        _value_at_9(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-      _value_at_8(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]][path[4]], path[5])
-      } else {
-        _value_at_7(root, path)
-      }
-
-      # Absent: root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-      _value_at_9(root, path) {
-        cel.lacks(root[path[0]][path[1]][path[2]][path[3]][path[4]][path[5]], path[6])
-      } else {
-        _value_at_8(root, path)
+        is_array(at)
       }
 
       # Absent: variables.podTemplate.?metadata.?labels[?l.key]
@@ -538,56 +397,28 @@ spec:
       #   valueAt(object, params.path)
       value = value_at_2(cel.new_object, input.parameters.path)
 
-      # The value at a path of up to 8 keys, or null.
-      #   (size(path) == 0 ? optional.none()
-      #     : size(path) == 1 ? root[?path[0]]
-      #     : size(path) == 2 ? root[?path[0]][?path[1]]
-      #     : size(path) == 3 ? root[?path[0]][?path[1]][?path[2]]
-      #     : size(path) == 4 ? root[?path[0]][?path[1]][?path[2]][?path[3]]
-      #     : size(path) == 5 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]]
-      #     : size(path) == 6 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]]
-      #     : size(path) == 7 ? root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]]
-      #     : root[?path[0]][?path[1]][?path[2]][?path[3]][?path[4]][?path[5]][?path[6]][?path[7]]
-      #   ).orValue(dyn(null))
-      value_at_2(root, path) = _value_at_2_1(path, root) {
-        true
-      } else = null {
-        _value_at_2_2(path, root)
-      }
-
-      # Present: (size(path) == 0) ? optional.none() : ((size(path) == 1) ? (root[?path[0]]) : ((size(path) == 2) ? (root[?path[0]][?path[1]]) : ((size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) ...
-      _value_at_2_1(path, root) = root[path[0]] {
-        path != []
-        count(path) == 1
-      } else = root[path[0]][path[1]] {
-        path != []
-        n := count(path)
-        n != 1
-        n == 2
-      } else = _value_at_2(path, root) {
-        path != []
-        n := count(path)
-        n != 1
-        n != 2
-      }
-
-      # Absent: (size(path) == 0) ? optional.none() : ((size(path) == 1) ? (root[?path[0]]) : ((size(path) == 2) ? (root[?path[0]][?path[1]]) : ((size(path) == 3) ? (root[?path[0]][?path[1]][?path[2]]) : ((size(path) ...
-      _value_at_2_2(path, root) {
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
         path == []
-      } else {
-        count(path) == 1
-        cel.lacks(root, path[0])
-      } else {
-        n := count(path)
-        n != 1
-        n == 2
-        _value_at_4(root, path)
-      } else {
-        n := count(path)
-        n != 1
-        n != 2
-        _value_at_11(path, root)
+      } else = step_into_4(the_step_into_7, path, 7) {
+        the_step_into_4 := step_into_4(step_into_4(step_into_4(step_into_3(root, path, 0), path, 1), path, 2), path, 3)
+        the_step_into_7 := step_into_4(step_into_4(step_into_4(the_step_into_4, path, 4), path, 5), path, 6)
       }
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into_3(at, path, i) = at {
+        i >= count(path)
+      } else = cel.field(at, path[i])
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into_4(at, path, i) = at {
+        _step_into_2_1(i, path, at)
+      } else = cel.field(at, path[i])
 
       # value, of the old object.
       #   valueAt(oldObject, params.path)

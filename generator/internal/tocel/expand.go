@@ -129,13 +129,13 @@ func isOperand(tokens celtext.Tokens) bool {
 	return true
 }
 
-// isPlain reports whether an argument is a name, a string or a parameter.
+// isPlain reports whether an argument is a name, a literal or a parameter. A null would not be of type dyn in its place.
 func isPlain(argument string) bool {
 	tokens := celtext.Lex(argument)
 	if _, isParameter := tokens.Field(0, program.Params); isParameter {
 		return len(tokens) == 3
 	}
-	return len(tokens) == 1 && (tokens[0].Kind == celtext.Word || strings.ContainsAny(argument[:1], `'"`))
+	return len(tokens) == 1 && argument != "null"
 }
 
 func bindsAny(body celtext.Tokens, name string) bool {
@@ -146,3 +146,6 @@ func bindsAny(body celtext.Tokens, name string) bool {
 	}
 	return false
 }
+
+// Expander gives a function that writes out the policy's functions in any of its expressions.
+func Expander(p *link.Policy) func(text string) string { return newExpander(p.Definitions).expand }

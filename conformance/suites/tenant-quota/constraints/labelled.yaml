@@ -11,7 +11,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs"
+    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs,/pods/resize"
 spec:
   enforcementAction: deny
   match:
@@ -29,7 +29,7 @@ spec:
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
     "rule_quotaKeys": ["pods"]
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/replicationcontrollers/scale":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"apps/deployments/scale":["UPDATE"],"apps/replicasets/scale":["UPDATE"],"apps/statefulsets/scale":["UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"/replicationcontrollers/scale":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"apps/deployments/scale":["UPDATE"],"apps/replicasets/scale":["UPDATE"],"apps/statefulsets/scale":["UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
     "rule_tenants": {}
     "rule_tiers": {"trial":{"pods":"2"}}
     "rule_usualTier": "trial"

@@ -1,0 +1,38 @@
+package generator
+
+import (
+	"fmt"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/lockstep/lockstep/generator/internal/link"
+	"github.com/lockstep/lockstep/generator/internal/tocrd"
+)
+
+// CRDRules compiles a transition guard to rules for the root of a CRD's schema. The guard is given as the Constraint
+// that the chart renders for it, of which only the kind and the parameters count: a CRD's rule has no scope.
+// An error says why the schema cannot carry it.
+func (s *Set) CRDRules(constraint *unstructured.Unstructured, schema *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error) {
+	for _, p := range s.policies {
+		if p.ConstraintKind() != constraint.GetKind() {
+			continue
+		}
+		linked, err := link.Link(p)
+		if err != nil {
+			return nil, err
+		}
+		given, _, err := unstructured.NestedMap(constraint.Object, "spec", "parameters")
+		if err != nil {
+			return nil, err
+		}
+		parameters := map[string]ref.Val{}
+		for name, value := range given {
+			parameters[name] = types.DefaultTypeAdapter.NativeToValue(value)
+		}
+		return tocrd.Lower(linked, parameters, schema)
+	}
+	return nil, fmt.Errorf("no policy has the kind %s", constraint.GetKind())
+}
