@@ -1,0 +1,239 @@
+package conformance_test
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/runner"
+	"github.com/lockstep/lockstep/internal/values"
+)
+
+// requestsPerCheck spreads the cost of rendering and compiling a rule.
+const requestsPerCheck = 50
+
+// TestPropertyEnginesAgree starts from a policy's cases, since they reach its logic, and disturbs them: the rule's
+// parameters, the tenants' quotas, and any part of the old and the new object.
+func TestPropertyEnginesAgree(t *testing.T) {
+	p := shipped(t)
+	for _, suite := range p.suites {
+		t.Run(suite.Policy, func(t *testing.T) {
+			t.Parallel()
+			parsed, err := cases.Parse(suite.File, suite.YAML)
+			require.NoError(t, err)
+			ctx, cache := t.Context(), &engine.CompileCache{}
+			rego, err := engine.NewRego(ctx, nil, engine.AllRequests())
+			require.NoError(t, err)
+			failing := slices.DeleteFunc(slices.Clone(parsed.Cases), func(c cases.Case) bool { return len(c.Steps[0].Violations) == 0 })
+			requests, refused := 0, 0
+
+			rapid.Check(t, func(t *rapid.T) {
+				seed := pick(t, failing)
+				text := drawValues(t, seed.Values.YAML, seed.Steps[0].Violations[0].Rule)
+				objects, err := renderBoth(p.charts, text)
+				if err != nil {
+					t.Skip("the values are invalid")
+				}
+				objects = append(objects, parsed.Setup...)
+				cel, err := engine.NewCEL(objects, engine.WithCache(cache))
+				require.NoError(t, err)
+				require.NoError(t, rego.Load(ctx, objects))
+
+				for range requestsPerCheck {
+					request := drawRequest(t, pick(t, pick(t, parsed.Cases).Steps).Request, seed.Namespace)
+					fromCEL, err := cel.Review(ctx, request)
+					require.NoError(t, err)
+					fromRego, err := rego.Review(ctx, request)
+					require.NoError(t, err)
+					if !runner.Agree(fromCEL, fromRego) {
+						shown, _ := yaml.Marshal(request)
+						t.Fatalf("the engines disagree\ncel:  %+v\nrego: %+v\nvalues:\n%s\nrequest:\n%s", fromCEL, fromRego, text, shown)
+					}
+					requests, refused = requests+1, refused+min(len(fromCEL), 1)
+				}
+			})
+			t.Logf("%d requests, %d with a violation", requests, refused)
+			require.NotZero(t, refused, "engines that admit everything agree too")
+		})
+	}
+}
+
+func renderBoth(charts map[string][]byte, text []byte) ([]*unstructured.Unstructured, error) {
+	file, err := values.Parse("values.yaml", text)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := render.Render(charts, file, render.Options{Engine: "both"})
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Unstructured(), nil
+}
+
+// pick draws evenly. rapid's own choices favour the first few, which here would leave most cases out.
+func pick[T any](t *rapid.T, choices []T) T {
+	n := 0
+	for reach := 1; reach < 8*len(choices); reach *= 2 {
+		if n *= 2; rapid.Bool().Draw(t, "bit") {
+			n++
+		}
+	}
+	return choices[n%len(choices)]
+}
+
+func oneIn(t *rapid.T, n int) bool {
+	return pick(t, append(make([]bool, n-1), true))
+}
+
+// drawQuantity gives any spelling of a quantity that is not negative.
+func drawQuantity(t *rapid.T) string {
+	if oneIn(t, 2) {
+		return pick(t, []string{"0", "1", "2", "4", "100m", "500m", "3001m", "128Mi", "1Gi", "1.5Gi", "1536Mi", "8Gi", "10Gi"})
+	}
+	return rapid.StringMatching(`\+?([0-9]{1,4}(\.[0-9]{0,4})?|\.[0-9]{1,3})(|n|u|m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei|[eE][-+]?[0-9])`).Draw(t, "quantity")
+}
+
+// drawValues keeps one rule, and changes its parameters and the quotas within their types.
+func drawValues(t *rapid.T, text []byte, rule string) []byte {
+	var file map[string]any
+	require.NoError(t, yaml.Unmarshal(text, &file))
+	rules := file["rules"].(map[string]any)
+	maps.DeleteFunc(rules, func(name string, _ any) bool { return name != rule })
+
+	var vary func(any) any
+	vary = func(value any) any {
+		switch value := value.(type) {
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(value)) {
+				if oneIn(t, 10) {
+					delete(value, key)
+				} else if _, nested := value[key].(map[string]any); nested || oneIn(t, 3) {
+					value[key] = vary(value[key])
+				}
+			}
+		case []any:
+			return slices.DeleteFunc(value, func(any) bool { return oneIn(t, 3) })
+		case bool:
+			return !value
+		case float64:
+			return pick(t, []float64{0, 1, 2, value + 1, value * 2})
+		case string:
+			if _, err := resource.ParseQuantity(value); err == nil {
+				return drawQuantity(t)
+			}
+			return pick(t, []string{value, value + "x", "batch"})
+		}
+		return value
+	}
+	vary(rules[rule].(map[string]any)["params"])
+	tiers, _ := file["tiers"].(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(tiers)) {
+		if oneIn(t, 3) {
+			vary(tiers[name].(map[string]any)["quota"])
+		}
+	}
+	text, err := yaml.Marshal(file)
+	require.NoError(t, err)
+	return text
+}
+
+func drawRequest(t *rapid.T, request engine.Request, namespace string) engine.Request {
+	request.Object, request.OldObject = request.Object.DeepCopy(), request.OldObject.DeepCopy()
+	if request.Object != nil {
+		disturb(t, request.Object)
+		// An update of something that was already odd is where the engines' equality is tested.
+		if request.Operation == engine.Update && oneIn(t, 3) || request.Operation == engine.Create && request.SubResource == "" && oneIn(t, 4) {
+			request.Operation, request.OldObject = engine.Update, request.Object.DeepCopy()
+			disturb(t, request.Object)
+		}
+	}
+	request.Namespace = namespace
+	for _, object := range []*unstructured.Unstructured{request.Object, request.OldObject} {
+		if object != nil {
+			object.SetNamespace(namespace)
+		}
+	}
+	return request
+}
+
+// place is one value inside an object.
+type place struct {
+	value any
+	set   func(any)
+}
+
+func placesIn(value any, set func(any)) []place {
+	places := []place{{value, set}}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			places = append(places, placesIn(value[key], func(v any) { value[key] = v })...)
+		}
+	case []any:
+		for i := range value {
+			places = append(places, placesIn(value[i], func(v any) { value[i] = v })...)
+		}
+	}
+	return places
+}
+
+// disturb changes up to three places. It leaves the top-level metadata well formed, as the API server does for any kind.
+func disturb(t *rapid.T, object *unstructured.Unstructured) {
+	for range pick(t, []int{0, 1, 1, 2, 3}) {
+		if annotations := object.GetAnnotations(); len(annotations) > 0 && oneIn(t, 2) {
+			annotations[pick(t, slices.Sorted(maps.Keys(annotations)))] = rapid.StringMatching(`[-+ ]?[0-9]{0,20}[e_. \n]?[0-9]?`).Draw(t, "annotation")
+			object.SetAnnotations(annotations)
+			continue
+		}
+		at := pick(t, placesIn(object.Object["spec"], func(v any) { object.Object["spec"] = v }))
+		at.set(drawReplacement(t, at.value))
+	}
+}
+
+func drawReplacement(t *rapid.T, value any) any {
+	if oneIn(t, 4) {
+		return pick(t, []any{
+			nil, true, false, "", "lots", "8GB", " 1", "1\n", "-1", "-0", "é\"%v", "Always", "Exists", "100%", "0%", ".", "+", "e3", "Mi", "1e", "1e30",
+			int64(0), int64(-1), int64(1000000), int64(1 << 53), 0.5, 1e-7, -2.5, 1234567.5,
+			[]any{}, []any{nil}, []any{"a"}, []any{map[string]any{}}, map[string]any{}, map[string]any{"a": nil},
+		})
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		if _, isPodSpec := value["containers"]; isPodSpec && oneIn(t, 2) {
+			spec := drawPodSpec(t)
+			drawn, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&spec)
+			require.NoError(t, err)
+			maps.Copy(value, drawn)
+		} else if len(value) > 0 {
+			delete(value, pick(t, slices.Sorted(maps.Keys(value))))
+		}
+		return value
+	case []any:
+		if len(value) > 0 && !oneIn(t, 3) {
+			return append(value, runtime.DeepCopyJSONValue(pick(t, value)))
+		}
+		slices.Reverse(value)
+		return value
+	case int64:
+		return pick(t, []any{int64(0), value - 1, value + 1, value * 25, int64(1<<31 - 1), strconv.FormatInt(value, 10)})
+	case bool:
+		return !value
+	case string:
+		if _, err := resource.ParseQuantity(value); err != nil {
+			return pick(t, []string{"", value + "x", "x" + value, "*", "games", "a"})
+		}
+	}
+	return drawQuantity(t)
+}

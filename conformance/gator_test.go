@@ -1,0 +1,58 @@
+package conformance_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+	"testing/fstest"
+
+	"github.com/open-policy-agent/gatekeeper/v3/pkg/gator"
+	"github.com/open-policy-agent/gatekeeper/v3/pkg/gator/verify"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lockstep/lockstep/conformance"
+)
+
+// gatorFailures runs `gator verify` on the files, laid out as generate does it, and names the cases that fail.
+func gatorFailures(t *testing.T, charts, files map[string][]byte) []string {
+	t.Helper()
+	tree := fstest.MapFS{}
+	for folder, content := range map[string]map[string][]byte{"charts/": charts, "conformance/suites/": files} {
+		for name, data := range content {
+			tree[folder+name] = &fstest.MapFile{Data: data}
+		}
+	}
+	suites, err := verify.ReadSuites(tree, "conformance", "conformance", true)
+	require.NoError(t, err)
+	require.Len(t, suites, 1)
+	runner, err := verify.NewRunner(tree, func(opts ...gator.Opt) (gator.Client, error) { return gator.NewOPAClient(false, opts...) })
+	require.NoError(t, err)
+	filter, err := verify.NewFilter("")
+	require.NoError(t, err)
+
+	var failed []string
+	for _, test := range runner.Run(t.Context(), filter, suites[0]).TestResults {
+		require.NoError(t, test.Error)
+		for _, result := range test.CaseResults {
+			if result.Error != nil {
+				failed = append(failed, result.Name)
+			}
+		}
+	}
+	return failed
+}
+
+func TestGatorSuite(t *testing.T) {
+	charts, suite := probe(t)
+	files, err := conformance.GatorSuite(charts, suite)
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		"probe/constraints/keys.yaml", "probe/requests/admitted.yaml", "probe/requests/an-update.yaml", "probe/requests/refused.yaml", "probe/suite.yaml",
+	}, slices.Sorted(maps.Keys(files)))
+	assert.Contains(t, string(files["probe/requests/an-update.yaml"]), "kind: AdmissionReview")
+
+	assert.Empty(t, gatorFailures(t, charts, files))
+	assert.Equal(t, []string{"refused", "an update"}, gatorFailures(t, tamper(t, charts, "lockstep-templates/", "forbidden", "unheard"), files))
+	assert.Equal(t, []string{"refused"}, gatorFailures(t, tamper(t, charts, "lockstep-templates/", "drop the key", "drop the keys"), files))
+}
