@@ -3,6 +3,7 @@ package check
 import (
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,19 +14,25 @@ import (
 	"github.com/lockstep/lockstep/internal/values"
 )
 
-func newChecker(t testing.TB, valuesYAML string) (*Checker, *render.Bundle) {
+var shippedCharts = sync.OnceValues(func() (map[string][]byte, error) {
+	set, err := generator.Load()
+	if err != nil {
+		return nil, err
+	}
+	return set.ChartsWithTemplates()
+})
+
+func newChecker(t testing.TB, valuesYAML string) *Checker {
 	t.Helper()
 	v, err := values.Parse("values.yaml", []byte(valuesYAML))
 	require.NoError(t, err)
-	set, err := generator.Load()
-	require.NoError(t, err)
-	charts, err := set.ChartsWithTemplates()
+	charts, err := shippedCharts()
 	require.NoError(t, err)
 	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
 	require.NoError(t, err)
 	checker, err := New(t.Context(), bundle.Unstructured(), Options{Engine: "cel", Namespace: "default", Kinds: KindsIn(v)})
 	require.NoError(t, err)
-	return checker, bundle
+	return checker
 }
 
 func example(t testing.TB) string {
@@ -53,7 +60,7 @@ func benchPods(n int) string {
 }
 
 func TestResultsKeepTheInputsOrder(t *testing.T) {
-	checker, _ := newChecker(t, example(t))
+	checker := newChecker(t, example(t))
 	all := results(t, checker, benchPods(1000))
 	require.Len(t, all, 1000)
 	lines := 1 + strings.Count(benchPod(0), "\n")
@@ -63,21 +70,15 @@ func TestResultsKeepTheInputsOrder(t *testing.T) {
 	}
 }
 
-// BenchmarkRun and BenchmarkStart are for profiles; BenchmarkProcess gives the figures.
+// BenchmarkRun is for profiles; BenchmarkProcess gives the figures.
 func BenchmarkRun(b *testing.B) {
 	input := benchPods(1000)
 	for name, valuesYAML := range map[string]string{"Limits": limitsValues, "Example": example(b)} {
 		b.Run(name, func(b *testing.B) {
-			checker, _ := newChecker(b, valuesYAML)
+			checker := newChecker(b, valuesYAML)
 			for b.Loop() {
 				results(b, checker, input)
 			}
 		})
-	}
-}
-
-func BenchmarkStart(b *testing.B) {
-	for b.Loop() {
-		newChecker(b, example(b))
 	}
 }

@@ -3,24 +3,32 @@ package check
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/policies"
 )
 
 // engines are those that were asked for. The CEL engine always runs, because only it can say which rules applied.
 type engines struct {
-	cel     *engine.CEL
+	quick   *engine.CEL
+	metered func() (*engine.CEL, error)
 	rego    engine.Engine // nil for cel
 	compare bool
 }
 
 func newEngines(ctx context.Context, bundle []*unstructured.Unstructured, which string) (engines, error) {
 	e := engines{compare: which == "both"}
-	var err error
-	if e.cel, err = engine.NewCEL(bundle, engine.LazyMessages()); err != nil || which == "cel" {
+	e.metered = sync.OnceValues(func() (*engine.CEL, error) { return engine.NewCEL(bundle, engine.LazyMessages()) })
+	shipped, err := fs.Glob(policies.FS(), "*")
+	if err != nil {
+		return e, err
+	}
+	if e.quick, err = engine.NewCEL(bundle, engine.LazyMessages(), engine.Unmetered(shipped...)); err != nil || which == "cel" {
 		return e, err
 	}
 	var options []engine.Option
@@ -33,7 +41,7 @@ func newEngines(ctx context.Context, bundle []*unstructured.Unstructured, which 
 }
 
 func (e engines) judge(ctx context.Context, request engine.Request) (engine.Result, error) {
-	result, err := e.cel.Judge(ctx, request)
+	result, err := e.judgeCEL(ctx, request)
 	if err != nil || e.rego == nil {
 		return result, err
 	}
@@ -48,6 +56,43 @@ func (e engines) judge(ctx context.Context, request engine.Request) (engine.Resu
 		result.Violations = violations
 	}
 	return result, nil
+}
+
+// judgeCEL skips the cost accounting of the shipped policies where it cannot change the answer: they are tested to stay in
+// the budget with 200 containers. An error is judged again, for the server's own words.
+func (e engines) judgeCEL(ctx context.Context, request engine.Request) (engine.Result, error) {
+	if isSmall(request.Object) && isSmall(request.OldObject) {
+		result, err := e.quick.Judge(ctx, request)
+		if err != nil || !slices.ContainsFunc(result.Violations, func(v engine.Violation) bool { return v.Errored }) {
+			return result, err
+		}
+	}
+	metered, err := e.metered()
+	if err != nil {
+		return engine.Result{}, err
+	}
+	return metered.Judge(ctx, request)
+}
+
+const smallItems = 48
+
+func isSmall(object *unstructured.Unstructured) bool {
+	return object == nil || outerItems(object.Object) <= smallItems
+}
+
+// outerItems is the length of the longest list that is not inside another. Those are what the policies loop over:
+// containers, tolerations and claim templates, but not a container's environment.
+func outerItems(fields map[string]any) int {
+	longest := 0
+	for _, value := range fields {
+		switch typed := value.(type) {
+		case []any:
+			longest = max(longest, len(typed))
+		case map[string]any:
+			longest = max(longest, outerItems(typed))
+		}
+	}
+	return longest
 }
 
 // alike lets each engine word an evaluation error in its own way.

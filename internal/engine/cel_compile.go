@@ -24,6 +24,9 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.isUnmetered(policy) {
+		return compileUnmetered(policy, ids), nil
+	}
 	mode := environment.StoredExpressions
 	if o.oldestCEL {
 		mode = environment.NewExpressions

@@ -24,6 +24,7 @@ type celRecord struct {
 	applied      []string
 	// evaluated says that the latest Validate got a result for each validation; allHeld, that each was true.
 	evaluated, allHeld bool
+	unmetered          *unmeteredActivation
 }
 
 type celRecordKey struct{}

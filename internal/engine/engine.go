@@ -48,6 +48,7 @@ type options struct {
 	asAudit      bool
 	lazyMessages bool
 	oldestCEL    bool
+	unmetered    []string
 	cache        *CompileCache
 }
 
