@@ -39,4 +39,4 @@ test-matrix-ci:
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)
 test-on-%: $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER)) $(ETCD) $(KUBECTL) $(call apiserver,%)
-	cd conformance/live && KUBEBUILDER_ASSETS= $(call live-test,$^) -run '$(RUN)' -skip TestManyTenants
+	cd conformance/live && KUBEBUILDER_ASSETS= $(call live-test,$^) -short -run '$(RUN)' -skip TestManyTenants

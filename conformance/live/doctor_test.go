@@ -108,7 +108,7 @@ func (c clinic) upgrade(t testing.TB, args ...string) {
 	c.settle(t, c.engine)
 }
 
-// TestDoctor breaks an install in each way that doctor must see. No namespace has a ServiceAccount, so no Pod could be made.
+// TestDoctor breaks an install in each way that doctor must see. No tenant has a ServiceAccount, so no Pod could be made there.
 func TestDoctor(t *testing.T) {
 	auditLog := filepath.Join(t.TempDir(), "audit.log")
 	auditPolicy := tempFile(t, `
@@ -119,6 +119,16 @@ rules: [{level: Metadata, users: [admin], verbs: [create, update, patch, delete]
 	s := start(t, cluster.Options{ServiceAccounts: true, Flags: []string{"--audit-log-path=" + auditLog, "--audit-policy-file=" + auditPolicy}})
 	s.CreateNamespaces(t, "team-a", "team-b")
 	s.Create(t, cluster.Objects(t, doctorAccess)...)
+	// A Pod to debug.
+	s.Create(t, cluster.Objects(t, `
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: default, namespace: default}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: running, namespace: default}
+spec: {containers: [{name: app, image: example.com/app}]}`)...)
 	values := tempFile(t, doctorValues)
 
 	for i, name := range s.engines() {
@@ -131,6 +141,7 @@ rules: [{level: Metadata, users: [admin], verbs: [create, update, patch, delete]
 			if i == 0 {
 				t.Run("bit by bit", c.bitByBit)
 			}
+			t.Run("every policy", c.everyPolicy)
 			c.upgrade(t)
 			t.Run("actions and callers", c.actionsAndCallers)
 			t.Run("drift", c.drift)
@@ -144,6 +155,49 @@ rules: [{level: Metadata, users: [admin], verbs: [create, update, patch, delete]
 		})
 	}
 	assertOnlyDryRuns(t, auditLog)
+}
+
+// everyPolicy has rules that trip over each other's canaries.
+const everyPolicy = `
+tiers: {standard: {quota: {pods: 24}}}
+tenants: {team-a: {tier: standard}}
+rules:
+  least: {policy: worker-bounds, params: {requests: {min: {cpu: 100m}}}}
+  gpus: {policy: worker-bounds, params: {limits: {max: {example.com/gpu: 2}}}}
+  whole: {policy: worker-bounds, params: {podRequests: {max: {memory: 1.5Gi}}, containers: [game]}}
+  pool: {policy: worker-placement, match: {labels: {app: game}}, params: {label: example.com/pool, value: games}}
+  budget: {policy: tenant-quota}
+  frozen:
+    policy: transition-guard
+    match: {kinds: &kinds [{group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes}]}
+    params: {path: [spec, poolRef]}
+  delay: {policy: annotation-range, match: {kinds: *kinds}, params: {key: example.com/delay, min: 1, max: 2147483647}}
+  priority: {policy: priority-class, params: {allowed: [live], required: true}}
+  zones: {policy: topology-spread, params: {topologyKey: topology.kubernetes.io/zone, minReplicas: 3}}
+  saves: {policy: single-writer-claims}
+  drains: {policy: disruption-budget, params: {requireUnhealthyEviction: true}}
+  debugging: {policy: debug-containers, params: {images: [example.com/debug/]}}
+`
+
+func (c clinic) everyPolicy(t *testing.T) {
+	c.values = tempFile(t, everyPolicy)
+	c.upgrade(t)
+	stdout, stderr, _ := lockstep(t, "doctor", "--kubeconfig", c.Kubeconfig, "-f", c.values, "-n", "team-a", "-o", "json")
+	var report doctor.Report
+	require.NoError(t, json.Unmarshal([]byte(stdout), &report), stderr)
+
+	needs := map[string]string{"saves": "readWriteOncePod", "drains": "unhealthyPodEviction", "debugging": "ephemeralContainers"}
+	var covered []string
+	for _, rule := range report.Rules {
+		covered = append(covered, rule.Policy)
+		if name := needs[rule.Rule]; name != "" && !*report.Features[name] {
+			assert.Contains(t, rule.Gaps, "missing feature: the cluster lacks "+name+", which the policy needs")
+			assert.False(t, rule.Proved, rule.Rule)
+			continue
+		}
+		assert.True(t, rule.Proved && rule.Enforced, "%+v", rule)
+	}
+	assert.Subset(t, covered, policyNames(t))
 }
 
 func (c clinic) bitByBit(t *testing.T) {
@@ -204,7 +258,7 @@ func (c clinic) editedByHand(t *testing.T) {
 	c.kubectl(t, "delete", "validatingadmissionpolicybinding", "guard.budget")
 	c.settle(t, "cel")
 	report := c.examine(t, 1)
-	assertGaps(t, ruleIn(t, report, "memory"), false, "ValidatingAdmissionPolicy guard.memory differs in spec.matchConditions")
+	assertGaps(t, ruleIn(t, report, "memory"), false, "in ValidatingAdmissionPolicy guard.memory, spec.matchConditions differs")
 	assertGaps(t, ruleIn(t, report, "budget"), false, "ValidatingAdmissionPolicyBinding guard.budget is missing", "canary failed")
 }
 

@@ -47,7 +47,7 @@ func differ(path string, want, got any) string {
 	if w, g := short(want), short(got); w != "" && g != "" && w != g {
 		return fmt.Sprintf("%s is %s, not %s", path, g, w)
 	}
-	return path
+	return path + " differs"
 }
 
 func itemName(item any, index int) string {

@@ -29,7 +29,7 @@ func TestDifference(t *testing.T) {
 		{`{variables: [{name: max, expression: "2"}]}`, `{variables: [{name: max, expression: "4"}]}`, `spec.variables[max].expression is "4", not "2"`},
 		{`{namespaces: [a, b]}`, `{namespaces: [a]}`, `spec.namespaces is ["a"], not ["a","b"]`},
 		{`{parameters: {to: []}}`, `{parameters: {}}`, `spec.parameters.to is unset, not []`},
-		{`{rego: ` + strings.Repeat("a", 99) + `}`, `{rego: b}`, "spec.rego"},
+		{`{rego: ` + strings.Repeat("a", 99) + `}`, `{rego: b}`, "spec.rego differs"},
 	} {
 		assert.Equal(t, test.want, difference(withSpec(t, test.rendered), withSpec(t, test.installed)))
 	}

@@ -155,7 +155,7 @@ func (e *exam) drift(r rule, engine string) []string {
 		if got := installed.find(want); got == nil {
 			gaps = append(gaps, "not installed: "+identity(want)+" is missing")
 		} else if d := difference(want, got); d != "" {
-			gaps = append(gaps, fmt.Sprintf("different from the values: %s differs in %s", identity(want), d))
+			gaps = append(gaps, fmt.Sprintf("different from the values: in %s, %s", identity(want), d))
 		}
 	}
 	for _, got := range e.ofRule(installed.objects, r.name, engine) {
