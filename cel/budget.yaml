@@ -217,8 +217,8 @@ spec:
       expression: |-
         (variables.replicasReadable ? [] : ['replicas "' + [variables.statedReplicas].map(v,
           v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + '" is not a whole number of at least 0'])
-          + variables.computeValues.map(e, [e.stated].map(stated_2,
-            (stated_2[0] + stated_2[1] + stated_2[2] + stated_2[3]).map(v, v != null, (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))).filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0')))))[0].map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
+          + variables.computeValues.map(e, [e.stated].map(stated,
+            (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))).filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0')))))[0].map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
               .map(found, size(found) > 0, found[0])
     - name: "judged_by_readable"
       expression: |-
@@ -250,8 +250,8 @@ spec:
       expression: |-
         (variables.old_replicasReadable ? [] : ['replicas "' + [variables.old_statedReplicas].map(v,
           v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + '" is not a whole number of at least 0'])
-          + variables.old_computeValues.map(e, [e.stated].map(stated_2,
-            (stated_2[0] + stated_2[1] + stated_2[2] + stated_2[3]).map(v, v != null, (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))).filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0')))))[0].map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
+          + variables.old_computeValues.map(e, [e.stated].map(stated,
+            (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))).filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0')))))[0].map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
               .map(found, size(found) > 0, found[0])
     - name: "old_judged_by_readable"
       expression: |-
@@ -274,8 +274,8 @@ spec:
           rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
     - name: "computeAmounts"
       expression: |-
-        variables.computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn([e.stated].map(stated_2,
-          stated_2.map(part, part.map(v, [(v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))].map(s,
+        variables.computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn([e.stated].map(stated,
+          stated.map(part, part.map(v, [(v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))].map(s,
             !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : [quantity(s)].map(q,
               [int(q.asApproximateFloat() * 1000.0)].map(near,
                 near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
@@ -295,16 +295,16 @@ spec:
     - name: "requestRows"
       expression: |-
         variables.computeAmounts.map(e, e.side == 'requests', [e.quota].map(q,
-          [[[e.amounts].map(amounts_2,
-              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                    [amounts_2[1]].map(inits,
+          [[[e.amounts].map(amounts,
+              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts[0].map(m, int(m)).sum()].map(apps,
+                    [amounts[1]].map(inits,
                     ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
                       + variables.initPositions.map(i, inits[i] > apps,
                           int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
                     ).max())[0])[0]].map(fromContainers,
-                  [amounts_2[2][0]].map(podLevel,
-                  [amounts_2[3][0]].map(overhead,
+                  [amounts[2][0]].map(podLevel,
+                  [amounts[3][0]].map(overhead,
                   'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
                     : podLevel > 0 ? int(podLevel) + int(overhead)
                     : fromContainers > 0 ? int(fromContainers) + int(overhead)
@@ -314,16 +314,16 @@ spec:
     - name: "limitRows"
       expression: |-
         variables.computeAmounts.map(e, e.side == 'limits', [e.quota].map(q,
-          [[[e.amounts].map(amounts_2,
-              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                    [amounts_2[1]].map(inits,
+          [[[e.amounts].map(amounts,
+              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts[0].map(m, int(m)).sum()].map(apps,
+                    [amounts[1]].map(inits,
                     ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
                       + variables.initPositions.map(i, inits[i] > apps,
                           int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
                     ).max())[0])[0]].map(fromContainers,
-                  [amounts_2[2][0]].map(podLevel,
-                  [amounts_2[3][0]].map(overhead,
+                  [amounts[2][0]].map(podLevel,
+                  [amounts[3][0]].map(overhead,
                   'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
                     : podLevel > 0 ? int(podLevel) + int(overhead)
                     : fromContainers > 0 ? int(fromContainers) + int(overhead)
@@ -336,8 +336,8 @@ spec:
           rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
     - name: "old_computeAmounts"
       expression: |-
-        variables.old_computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn([e.stated].map(stated_2,
-          stated_2.map(part, part.map(v, [(v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))].map(s,
+        variables.old_computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn([e.stated].map(stated,
+          stated.map(part, part.map(v, [(v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))].map(s,
             !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : [quantity(s)].map(q,
               [int(q.asApproximateFloat() * 1000.0)].map(near,
                 near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
@@ -357,16 +357,16 @@ spec:
     - name: "old_requestRows"
       expression: |-
         variables.old_computeAmounts.map(e, e.side == 'requests', [e.quota].map(q,
-          [[[e.amounts].map(amounts_2,
-              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                    [amounts_2[1]].map(inits,
+          [[[e.amounts].map(amounts,
+              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts[0].map(m, int(m)).sum()].map(apps,
+                    [amounts[1]].map(inits,
                     ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
                       + variables.old_initPositions.map(i, inits[i] > apps,
                           int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
                     ).max())[0])[0]].map(fromContainers,
-                  [amounts_2[2][0]].map(podLevel,
-                  [amounts_2[3][0]].map(overhead,
+                  [amounts[2][0]].map(podLevel,
+                  [amounts[3][0]].map(overhead,
                   'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
                     : podLevel > 0 ? int(podLevel) + int(overhead)
                     : fromContainers > 0 ? int(fromContainers) + int(overhead)
@@ -376,16 +376,16 @@ spec:
     - name: "old_limitRows"
       expression: |-
         variables.old_computeAmounts.map(e, e.side == 'limits', [e.quota].map(q,
-          [[[e.amounts].map(amounts_2,
-              amounts_2.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts_2[0].map(m, int(m)).sum()].map(apps,
-                    [amounts_2[1]].map(inits,
+          [[[e.amounts].map(amounts,
+              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[amounts[0].map(m, int(m)).sum()].map(apps,
+                    [amounts[1]].map(inits,
                     ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
                       + variables.old_initPositions.map(i, inits[i] > apps,
                           int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
                     ).max())[0])[0]].map(fromContainers,
-                  [amounts_2[2][0]].map(podLevel,
-                  [amounts_2[3][0]].map(overhead,
+                  [amounts[2][0]].map(podLevel,
+                  [amounts[3][0]].map(overhead,
                   'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
                     : podLevel > 0 ? int(podLevel) + int(overhead)
                     : fromContainers > 0 ? int(fromContainers) + int(overhead)

@@ -139,9 +139,9 @@ spec:
                : variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)))})[0])[0])[0])
     - name: "findings"
       expression: |-
-        variables.bounded.map(c, variables.checks.map(k, [[k.id == 'limit-max' ? [k.resource].map(resource_2,
-                c.?resources.?limits[?resource_2].orValue(dyn(null)))[0] : [k.resource].map(resource_2,
-                c.?resources.?requests[?resource_2].orValue(null) != null ? c.resources.requests[resource_2] : c.?resources.?limits[?resource_2].orValue(dyn(null)))[0]].map(own,
+        variables.bounded.map(c, variables.checks.map(k, [[k.id == 'limit-max' ? [k.resource].map(resource,
+                c.?resources.?limits[?resource].orValue(dyn(null)))[0] : [k.resource].map(resource,
+                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0]].map(own,
               k.podLevel != null && (own == null || k.id == 'limit-max' && [(own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own))].map(s,
                 isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)[0]) ? k.podLevel : own)[0]].map(v,
           {'container': [c.?name.orValue(dyn(null))].map(v,
@@ -149,17 +149,17 @@ spec:
            'state': v == null ? 'missing' : 'set', 'value': (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))})[0]))
     - name: "problems"
       expression: |-
-        variables.findings.map(ofContainer, ofContainer.map(f, [f.id, [[f.id].map(id_2,
-              [f.state].map(state_2,
-              [f.value].map(value_2,
-              [f.bound].map(bound_2,
-              state_2 == 'missing' ? (
-                  !variables.isPod || id_2 == 'request-max' ? ''
-                  : 'is missing; set ' + (id_2 == 'limit-max' ? 'at most ' : 'at least ') + bound_2)
-                : !(isQuantity(value_2) && !quantity(value_2).isLessThan(quantity('0'))) ? '"' + value_2 + '" is not a valid quantity'
-                : id_2 == 'request-min' ? (quantity(value_2).isLessThan(quantity(bound_2)) ? string(value_2) + ' is below ' + bound_2 : '')
-                : id_2 == 'limit-max' && (isQuantity(value_2) && quantity(value_2).compareTo(quantity('0')) == 0) ? string(value_2) + ' means no limit; set at most ' + bound_2
-                : quantity(value_2).isGreaterThan(quantity(bound_2)) ? string(value_2) + ' exceeds ' + bound_2
+        variables.findings.map(ofContainer, ofContainer.map(f, [f.id, [[f.id].map(id,
+              [f.state].map(state,
+              [f.value].map(value,
+              [f.bound].map(bound,
+              state == 'missing' ? (
+                  !variables.isPod || id == 'request-max' ? ''
+                  : 'is missing; set ' + (id == 'limit-max' ? 'at most ' : 'at least ') + bound)
+                : !(isQuantity(value) && !quantity(value).isLessThan(quantity('0'))) ? '"' + value + '" is not a valid quantity'
+                : id == 'request-min' ? (quantity(value).isLessThan(quantity(bound)) ? string(value) + ' is below ' + bound : '')
+                : id == 'limit-max' && (isQuantity(value) && quantity(value).compareTo(quantity('0')) == 0) ? string(value) + ' means no limit; set at most ' + bound
+                : quantity(value).isGreaterThan(quantity(bound)) ? string(value) + ' exceeds ' + bound
                 : '')[0])[0])[0])[0]].map(words,
             words == '' ? ''
               : 'container "' + f.container + '" ' + f.resource + (f.id == 'limit-max' ? ' limit ' : ' request ') + words)[0]]).filter(p, p[1] != ''))
@@ -192,9 +192,9 @@ spec:
                : variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)))})[0])[0])[0])
     - name: "old_findings"
       expression: |-
-        variables.old_bounded.map(c, variables.old_checks.map(k, [[k.id == 'limit-max' ? [k.resource].map(resource_2,
-                c.?resources.?limits[?resource_2].orValue(dyn(null)))[0] : [k.resource].map(resource_2,
-                c.?resources.?requests[?resource_2].orValue(null) != null ? c.resources.requests[resource_2] : c.?resources.?limits[?resource_2].orValue(dyn(null)))[0]].map(own,
+        variables.old_bounded.map(c, variables.old_checks.map(k, [[k.id == 'limit-max' ? [k.resource].map(resource,
+                c.?resources.?limits[?resource].orValue(dyn(null)))[0] : [k.resource].map(resource,
+                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0]].map(own,
               k.podLevel != null && (own == null || k.id == 'limit-max' && [(own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own))].map(s,
                 isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)[0]) ? k.podLevel : own)[0]].map(v,
           {'container': [c.?name.orValue(dyn(null))].map(v,

@@ -78,13 +78,12 @@ func (w *wording) report(failure *jsonschema.ValidationError) {
 	case *kind.AdditionalProperties:
 		delete(advice.Properties, "global")
 		for _, key := range k.Properties {
-			add(under(key), "unknown key", diag.Suggest(key, slices.Collect(maps.Keys(advice.Properties))))
+			if advice.Hint != "" {
+				add(under(key), "this name is not valid here", advice.Hint)
+			} else {
+				add(under(key), "unknown key", diag.Suggest(key, slices.Collect(maps.Keys(advice.Properties))))
+			}
 		}
-	case *kind.PropertyNames:
-		for len(failure.Causes) > 0 {
-			failure = failure.Causes[0]
-		}
-		add(under(k.Property), "this name is not valid here", w.adviceAt(failure.SchemaURL).Hint)
 	case *kind.Required:
 		for _, key := range k.Missing {
 			add(under(key), "missing", "add it")
@@ -107,7 +106,7 @@ func (w *wording) report(failure *jsonschema.ValidationError) {
 	case *kind.Maximum:
 		add(path, fmt.Sprintf("is above %s", k.Want.RatString()), advice.Hint)
 	case *kind.Not:
-		add(path, "is not valid", advice.Hint)
+		add(path, "this name is not valid here", advice.Hint)
 	default:
 		add(path, k.LocalizedString(message.NewPrinter(language.English)), advice.Hint)
 	}
@@ -119,6 +118,7 @@ func (w *wording) adviceAt(location string) advice {
 	node := w.schema
 	for _, step := range strings.Split(pointer, "/")[1:] {
 		step, _ = url.PathUnescape(step)
+		step = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
 		var object map[string]json.RawMessage
 		var list []json.RawMessage
 		if i, err := strconv.Atoi(step); err == nil && json.Unmarshal(node, &list) == nil && i < len(list) {

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: c18800d66d6f891f
+    lockstep/digest: e63f723193878f0f
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: tenant-quota

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 2fb85c337b4ee870
+    lockstep/digest: 8a88e5cab6a82e8d
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds

@@ -52,7 +52,7 @@ func Pos(e program.Expr, token Token) diag.Pos {
 // Trim drops comments and the white space at both ends, so that the expression can stand inside another.
 func Trim(e program.Expr) program.Expr {
 	var edits []Edit
-	for _, token := range scan(e.Text) {
+	for token := range scan(e.Text) {
 		if token.Kind == Comment {
 			start := len(strings.TrimRight(e.Text[:token.Start], " \t"))
 			edits = append(edits, Edit{start, token.End, ""})
@@ -68,7 +68,7 @@ func Trim(e program.Expr) program.Expr {
 func Indent(text, by string) string {
 	var out strings.Builder
 	at := 0
-	for _, token := range scan(text) {
+	for token := range scan(text) {
 		out.WriteString(strings.ReplaceAll(text[at:token.Start], "\n", "\n"+by))
 		out.WriteString(token.Text)
 		at = token.End

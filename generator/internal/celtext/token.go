@@ -3,8 +3,8 @@
 package celtext
 
 import (
+	"iter"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -32,8 +32,8 @@ type Tokens []Token
 
 // Lex splits text. It never fails: whatever is not CEL is left for the parser to report.
 func Lex(text string) Tokens {
-	var tokens Tokens
-	for _, token := range scan(text) {
+	tokens := make(Tokens, 0, len(text)/3+4)
+	for token := range scan(text) {
 		if token.Kind != Comment {
 			tokens = append(tokens, token)
 		}
@@ -41,40 +41,46 @@ func Lex(text string) Tokens {
 	return tokens
 }
 
-func scan(text string) []Token {
-	var tokens []Token
-	for at := 0; at < len(text); {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if !unicode.IsSpace(r) {
-			var kind Kind
-			kind, size = next(text[at:], size)
-			tokens = append(tokens, Token{kind, text[at : at+size], at, at + size})
+func scan(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for at := 0; at < len(text); {
+			if c := text[at]; c == ' ' || c >= '\t' && c <= '\r' {
+				at++
+				continue
+			}
+			kind, size := next(text[at:])
+			if !yield(Token{kind, text[at : at+size], at, at + size}) {
+				return
+			}
+			at += size
 		}
-		at += size
 	}
-	return tokens
 }
 
-func next(text string, runeSize int) (Kind, int) {
-	word := len(text) - len(strings.TrimLeftFunc(text, isWordRune))
-	prefix := strings.ToLower(text[:word])
+func next(text string) (Kind, int) {
+	word := 0
+	for word < len(text) && isWordByte(text[word]) {
+		word++
+	}
+	quoted := word < len(text) && (text[word] == '\'' || text[word] == '"' || text[word] == '`')
 	switch {
+	case quoted && word <= 2 && strings.Trim(text[:word], "rRbB") == "":
+		return Literal, word + quotedLength(text[word:], strings.ContainsAny(text[:word], "rR"))
 	case strings.HasPrefix(text, "//"):
 		line, _, _ := strings.Cut(text, "\n")
 		return Comment, len(line)
-	case word < len(text) && strings.ContainsAny(text[word:word+1], "'\"`") && word <= 2 && strings.Trim(prefix, "rb") == "":
-		return Literal, word + quotedLength(text[word:], strings.Contains(prefix, "r"))
 	case word == 0:
-		return Symbol, runeSize
-	case text[0] >= '0' && text[0] <= '9', text[:word] == "true", text[:word] == "false", text[:word] == "null":
+		_, size := utf8.DecodeRuneInString(text)
+		return Symbol, size
+	case text[0] <= '9', text[:word] == "true", text[:word] == "false", text[:word] == "null":
 		return Literal, word
 	default:
 		return Word, word
 	}
 }
 
-func isWordRune(r rune) bool {
-	return r == '_' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+func isWordByte(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_'
 }
 
 func quotedLength(text string, raw bool) int {

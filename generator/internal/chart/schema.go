@@ -26,10 +26,10 @@ type schema struct {
 	MinItems int     `json:"minItems,omitempty"`
 	MaxItems int     `json:"maxItems,omitempty"`
 
-	Required      []string           `json:"required,omitempty"`
-	Properties    map[string]*schema `json:"properties,omitempty"`
-	PropertyNames *schema            `json:"propertyNames,omitempty"`
-	Additional    *additional        `json:"additionalProperties,omitempty"`
+	Required   []string           `json:"required,omitempty"`
+	Properties map[string]*schema `json:"properties,omitempty"`
+	Patterns   map[string]*schema `json:"patternProperties,omitempty"`
+	Additional *additional        `json:"additionalProperties,omitempty"`
 
 	Not   *schema   `json:"not,omitempty"`
 	AllOf []*schema `json:"allOf,omitempty"`
@@ -67,8 +67,15 @@ func record(description string, properties map[string]*schema, required ...strin
 	return &schema{Description: description, Type: one("object"), Properties: properties, Required: required, Additional: &additional{}}
 }
 
+// mapOf takes the keys that match a text schema. propertyNames would say so more plainly, but Helm's error for that
+// does not tell where the key is.
 func mapOf(description string, keys, values *schema) *schema {
-	return &schema{Description: description, Type: one("object"), PropertyNames: keys, Additional: &additional{values}}
+	out := &schema{Description: description, Hint: keys.Hint, Type: one("object"), Additional: &additional{}}
+	out.Patterns = map[string]*schema{keys.Pattern: values}
+	if keys.Not != nil {
+		out.Patterns[keys.Not.Pattern] = &schema{Not: &schema{}, Hint: keys.Hint}
+	}
+	return out
 }
 
 func listOf(description string, items *schema) *schema {

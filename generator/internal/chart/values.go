@@ -14,7 +14,7 @@ const (
 	// maxExact is the largest integer that Helm and Gatekeeper keep: both pass numbers through a float64.
 	maxExact = "9007199254740991"
 
-	dnsLabel  = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
+	dnsLabel  = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
 	dnsName   = dnsLabel + `(\.` + dnsLabel + `)*`
 	labelWord = `[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?`
 	compute   = `cpu|memory|ephemeral-storage`
@@ -34,29 +34,37 @@ func templatesSchema() *schema {
 func valuesSchema(policies []Policy) *schema {
 	defaults := record("What a container gets where it sets nothing: a LimitRange.",
 		map[string]*schema{"requests": ref("resources"), "limits": ref("resources")})
-	quota := mapOf("A ResourceQuota's spec.hard.", ref("quotaKey"), ref("quantity"))
+	quota := ref("quota")
+	name := text(`[a-z]([-a-z0-9]{0,61}[a-z0-9])?`, 0, "use up to 63 lower-case letters, digits and dashes, starting with a letter")
 	root := record("", map[string]*schema{
 		"global":         global(),
 		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
-		"tiers": mapOf("Quotas and defaults that tenants share.", ref("name"),
+		"tiers": mapOf("Quotas and defaults that tenants share.", name,
 			record("", map[string]*schema{"quota": quota, "containerDefaults": defaults})),
-		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", ref("namespace"),
+		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),
 			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults}, "tier")),
-		"rules": mapOf("By name, which starts each of the rule's messages.", ref("name"), ruleSchema(policies)),
+		"rules": mapOf("By name, which starts each of the rule's messages.", name, ruleSchema(policies)),
 	})
 	root.Draft, root.Comment, root.Definitions = draft, output.Marker, definitions()
 	return root
+}
+
+func namespace() *schema {
+	name := text(dnsLabel, 0, "write a namespace's exact name, in quotes if YAML could take it for a number or a boolean")
+	// To Helm an unquoted no, on or y is a boolean, and as a key it would quietly name another namespace.
+	name.Not = &schema{Pattern: "^(true|false)$"}
+	return name
+}
+
+func labelKey() *schema {
+	return text(`(`+dnsName+`/)?`+labelWord, 317, "write a key such as example.com/pool")
 }
 
 func definitions() map[string]*schema {
 	quantity := text(`\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?`, 64,
 		"write a quantity of at least zero, such as 500m, 2, 512Mi or 8Gi, and quote a number above 2^53")
 	quantity.Type, quantity.Minimum, quantity.Maximum = typeNames{"string", "number"}, "0", maxExact
-
-	// To Helm an unquoted no, on or y is a boolean, and as a key it would quietly name another namespace.
-	namespace := text(dnsLabel, 63, "write a namespace's exact name, in quotes if YAML could take it for a number or a boolean")
-	namespace.Not = &schema{Enum: []string{"true", "false"}}
 
 	// Kubernetes stores a quota on limits.DOMAIN/NAME, and never counts it.
 	quotaKey := text(`((requests|limits)\.)?(`+compute+`)|requests\.storage|(requests\.)?`+hugePages+`|`+counted+`|`+dnsName+`/`+labelWord, 0,
@@ -65,12 +73,11 @@ func definitions() map[string]*schema {
 
 	return map[string]*schema{
 		"quantity":  quantity,
-		"namespace": namespace,
-		"quotaKey":  quotaKey,
-		"name":      text(`[a-z]([-a-z0-9]*[a-z0-9])?`, 63, "use up to 63 lower-case letters, digits and dashes, starting with a letter"),
+		"namespace": namespace(),
+		"quota":     mapOf("A ResourceQuota's spec.hard.", quotaKey, ref("quantity")),
 		"resources": mapOf("", text(compute+`|`+hugePages+`|`+dnsName+`/`+labelWord, 0,
 			"use cpu, memory, ephemeral-storage, hugepages-SIZE or an extended resource such as nvidia.com/gpu"), ref("quantity")),
-		string(policy.LabelKey):   text(`(`+dnsName+`/)?`+labelWord, 317, "write a key such as example.com/pool"),
+		string(policy.LabelKey):   labelKey(),
 		string(policy.LabelValue): text(`(`+labelWord+`)?`, 0, "use up to 63 letters, digits, dashes, dots and underscores"),
 		"path":                    {Type: one("array"), Items: &schema{Type: one("string"), MinLength: 1}, MinItems: 1, MaxItems: 8},
 	}
@@ -96,7 +103,7 @@ func ruleSchema(policies []Policy) *schema {
 		"match": record("With neither tiers nor namespaces: all but kube-system and gatekeeper-system.", map[string]*schema{
 			"tiers":      names("These tiers' tenants."),
 			"namespaces": listOf("These namespaces, besides.", ref("namespace")),
-			"labels":     mapOf("Labels that the object, or its Pod template, must all have.", ref(string(policy.LabelKey)), ref(string(policy.LabelValue))),
+			"labels":     mapOf("Labels that the object, or its Pod template, must all have.", labelKey(), ref(string(policy.LabelValue))),
 			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kind),
 		}),
 		"exempt": record("", map[string]*schema{"users": names(""), "groups": names(""), "namespaces": exemptNamespaces}),
@@ -146,7 +153,7 @@ func valueSchema(s policy.Schema) *schema {
 	case policy.Array:
 		out.Items = valueSchema(*s.Items)
 	case policy.Map:
-		out = mapOf("", nil, &schema{Type: one("string")})
+		out = &schema{Type: one("object"), Additional: &additional{&schema{Type: one("string")}}}
 	}
 	out.Description = s.Description
 	return out

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/cel"
+
 	"github.com/lockstep/lockstep/generator/internal/celtext"
 	"github.com/lockstep/lockstep/generator/internal/policy"
 	"github.com/lockstep/lockstep/generator/internal/program"
@@ -47,20 +49,24 @@ type linker struct {
 	// visible gives, for each scope, the linked name of everything that it can see.
 	visible []map[name]string
 	// pending holds definitions as written; they are resolved on first use, so that an unused library costs nothing.
-	pending     map[name]func() Definition
-	definitions map[name]Definition
-	seen        map[name]bool
-	used        []Definition
-	problems    diag.List
+	pending       map[name]func() Definition
+	definitions   map[name]Definition
+	seen          map[name]bool
+	objectReaders map[name]bool
+	parameters    map[string]*cel.Type
+	used          []Definition
+	problems      diag.List
 }
 
 func newLinker(p *policy.Policy) *linker {
 	l := &linker{
-		policy:      p,
-		own:         len(p.Scopes) - 1,
-		pending:     map[name]func() Definition{},
-		definitions: map[name]Definition{},
-		seen:        map[name]bool{},
+		policy:        p,
+		own:           len(p.Scopes) - 1,
+		pending:       map[name]func() Definition{},
+		definitions:   map[name]Definition{},
+		seen:          map[name]bool{},
+		objectReaders: map[name]bool{},
+		parameters:    parameterTypes(p),
 	}
 	last := map[name]int{}
 	for i, scope := range p.Scopes {
@@ -83,8 +89,7 @@ func newLinker(p *policy.Policy) *linker {
 			}
 			visible[written] = d.Name
 			l.pending[d.name()] = func() Definition {
-				l.checkBindings(d.Expr, d.Params)
-				d.Expr = l.resolve(d.Expr, i)
+				d.Expr = l.resolve(d.Expr, i, d.Params...)
 				return d
 			}
 			if i == l.own {
@@ -157,12 +162,13 @@ func (l *linker) reaches(n name, test func(Definition) bool) bool {
 	return visit(n)
 }
 
-// resolve rewrites the names in e, as seen from a scope, to linked names.
-func (l *linker) resolve(e program.Expr, scope int) program.Expr {
+// resolve rewrites the names in e, as seen from a scope, to linked names. params are those of the function that e is.
+func (l *linker) resolve(e program.Expr, scope int, params ...string) program.Expr {
 	e = l.flattenParameters(celtext.Trim(e))
-	l.checkBindings(e, nil)
+	tokens := celtext.Lex(e.Text)
+	l.checkBindings(e, tokens, params)
 	var edits []celtext.Edit
-	for _, ref := range references(celtext.Lex(e.Text)) {
+	for _, ref := range references(tokens) {
 		current, isOld := strings.CutPrefix(ref.name.text, oldPrefix)
 		linked, found := l.visible[scope][name{current, ref.name.isFunction}]
 		if isOld {
@@ -189,9 +195,8 @@ func (l *linker) variableNames(scope int) []string {
 
 // checkBindings refuses what would make editing by name go wrong: a macro variable that hides a global or a function's
 // parameter, and `variables` or `params` taken as a whole.
-func (l *linker) checkBindings(e program.Expr, params []string) {
+func (l *linker) checkBindings(e program.Expr, tokens celtext.Tokens, params []string) {
 	taken := append([]string{program.Object, program.OldObject, program.Request, program.Params, program.Variables}, params...)
-	tokens := celtext.Lex(e.Text)
 	for i, token := range tokens {
 		_, selects := tokens.Field(i, token.Text)
 		switch {

@@ -20,7 +20,7 @@ func (l *linker) oldTwin(d Definition) Definition {
 		}
 	}
 	for _, ref := range references(tokens) {
-		if !strings.HasPrefix(ref.name.text, oldPrefix) && l.readsObject(ref.name, map[name]bool{}) {
+		if !strings.HasPrefix(ref.name.text, oldPrefix) && l.readsObject(ref.name) {
 			edits = append(edits, celtext.Edit{Start: ref.token.Start, End: ref.token.End, Text: oldPrefix + ref.name.text})
 		}
 	}
@@ -29,19 +29,20 @@ func (l *linker) oldTwin(d Definition) Definition {
 	return d
 }
 
-func (l *linker) readsObject(n name, visited map[name]bool) bool {
-	if strings.HasPrefix(n.text, oldPrefix) || visited[n] {
-		return false
+func (l *linker) readsObject(n name) bool {
+	if reads, known := l.objectReaders[n]; known || strings.HasPrefix(n.text, oldPrefix) {
+		return reads
 	}
-	visited[n] = true
+	// This also ends a cycle, which the type check reports.
+	l.objectReaders[n] = false
 	d, _ := l.find(n)
 	tokens := celtext.Lex(d.Expr.Text)
+	reads := slices.ContainsFunc(references(tokens), func(r reference) bool { return l.readsObject(r.name) })
 	for i := range tokens {
-		if isObject(tokens, i) {
-			return true
-		}
+		reads = reads || isObject(tokens, i)
 	}
-	return slices.ContainsFunc(references(tokens), func(r reference) bool { return l.readsObject(r.name, visited) })
+	l.objectReaders[n] = reads
+	return reads
 }
 
 func isObject(tokens celtext.Tokens, i int) bool {

@@ -62,7 +62,7 @@ func (l *linker) flattenParameters(e program.Expr) program.Expr {
 	if !strings.Contains(e.Text, program.Params) {
 		return e
 	}
-	types := parameterTypes(l.policy)
+	types := l.parameters
 	tokens := celtext.Lex(e.Text)
 	var edits []celtext.Edit
 	for i := range tokens {

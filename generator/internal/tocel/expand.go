@@ -71,30 +71,35 @@ func indentAt(text string, offset int) string {
 // evaluated once and first, as in the Rego, through `[argument].map(name, body)[0]`.
 func call(f program.Function, arguments []string) string {
 	body := celtext.Lex(f.Expr.Text)
-	var inBody, inArguments []string
+	taken := map[string]bool{}
 	for i, token := range body {
 		if body.IsName(i) && !slices.Contains(f.Params, token.Text) {
-			inBody = append(inBody, token.Text)
+			taken[token.Text] = true
 		}
 	}
-	for _, argument := range arguments {
-		for _, token := range celtext.Lex(argument) {
-			inArguments = append(inArguments, token.Text)
+	plain := make([]bool, len(arguments))
+	for n, argument := range arguments {
+		tokens := celtext.Lex(argument)
+		plain[n] = isPlain(tokens) && !bindsAny(body, argument)
+		for i, token := range tokens {
+			if tokens.IsName(i) {
+				taken[token.Text] = true
+			}
 		}
 	}
 
 	replacements := map[string]string{}
 	before, after := "", ""
 	for n, param := range f.Params {
-		if isPlain(arguments[n]) && !bindsAny(body, arguments[n]) {
+		if plain[n] {
 			replacements[param] = arguments[n]
 			continue
 		}
 		bound := param
-		for suffix := 2; slices.Contains(inBody, bound) || slices.Contains(inArguments, bound); suffix++ {
+		for suffix := 2; taken[bound]; suffix++ {
 			bound = fmt.Sprintf("%s_%d", param, suffix)
 		}
-		inBody, replacements[param] = append(inBody, bound), bound
+		taken[bound], replacements[param] = true, bound
 		before += "[" + arguments[n] + "].map(" + bound + ",\n"
 		after += ")[0]"
 	}
@@ -106,7 +111,7 @@ func call(f program.Function, arguments []string) string {
 		}
 	}
 	text := celtext.Apply(f.Expr, edits).Text
-	if before == "" && !isOperand(celtext.Lex(text)) {
+	if before == "" && !isOperand(body) {
 		return "(" + text + ")"
 	}
 	return before + text + after
@@ -130,12 +135,11 @@ func isOperand(tokens celtext.Tokens) bool {
 }
 
 // isPlain reports whether an argument is a name, a literal or a parameter. A null would not be of type dyn in its place.
-func isPlain(argument string) bool {
-	tokens := celtext.Lex(argument)
+func isPlain(tokens celtext.Tokens) bool {
 	if _, isParameter := tokens.Field(0, program.Params); isParameter {
 		return len(tokens) == 3
 	}
-	return len(tokens) == 1 && argument != "null"
+	return len(tokens) == 1 && !tokens.Is(0, "null")
 }
 
 func bindsAny(body celtext.Tokens, name string) bool {

@@ -17,6 +17,11 @@ with the declared type. A branch that is never taken gives it that type.
   {{- end }}
 {{- end }}
 
+{{/* (text): an expression as YAML, in a readable block unless it holds what a block, or Helm, would change. */}}
+{{- define "lockstep.expression" }}
+  {{- if regexMatch "<no value>|[^\n -~]" . }}{{ include "lockstep.json" . }}{{ else }}|-{{ nindent 8 . }}{{ end }}
+{{- end }}
+
 {{/* (context, rule, part) */}}
 {{- define "lockstep.admissionPolicy" }}
   {{- $c := first . }}
@@ -66,18 +71,15 @@ spec:
   {{- range $rule.policy.variables }}
     {{- if hasKey $used .name }}
     - name: {{ quote .name }}
-      expression: |-
-        {{- .expression | nindent 8 }}
+      expression: {{ include "lockstep.expression" .expression }}
     {{- end }}
   {{- end }}
   validations:
   {{- range $rule.validations }}
-    - expression: |-
-        {{- .expression | nindent 8 }}
+    - expression: {{ include "lockstep.expression" .expression }}
       message: {{ printf "%s: %s" $rule.name .message | include "lockstep.json" }}
     {{- with .messageExpression }}
-      messageExpression: |-
-        {{- . | nindent 8 }}
+      messageExpression: {{ include "lockstep.expression" . }}
     {{- end }}
   {{- end }}
 {{- end }}
