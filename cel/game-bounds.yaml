@@ -166,7 +166,7 @@ spec:
     - name: "judged"
       expression: |-
         variables.findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, [f.value].map(s,
-          (isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) && quantity(s).isLessThan(quantity('9P')) ? string([quantity(s)].map(q,
+          (isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) && !quantity(s).isGreaterThan(quantity('9P')) ? string([quantity(s)].map(q,
             [int(q.asApproximateFloat() * 1000.0)].map(near,
               near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
                 + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
@@ -203,7 +203,7 @@ spec:
     - name: "old_judged"
       expression: |-
         variables.old_findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, [f.value].map(s,
-          (isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) && quantity(s).isLessThan(quantity('9P')) ? string([quantity(s)].map(q,
+          (isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) && !quantity(s).isGreaterThan(quantity('9P')) ? string([quantity(s)].map(q,
             [int(q.asApproximateFloat() * 1000.0)].map(near,
               near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
                 + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)

@@ -62,7 +62,7 @@ type Step struct {
 	Name string
 	// Request is complete. For scale, binding and eviction, its objects are of the subresource's kind.
 	Request engine.Request
-	// Audit says that the request's object is shown as Gatekeeper's audit would show it. Such a case is offline.
+	// Audit says that the request's object is shown bare, as by Gatekeeper's audit or `gator test`. Such a case is offline.
 	Audit bool
 	// Widened says that Gatekeeper gives the verdict only with a wider webhook configuration than its stock one.
 	Widened bool

@@ -121,7 +121,8 @@ func TestSteps(t *testing.T) {
 func TestScaleAndAudit(t *testing.T) {
 	cases := parse(t, `
 - {name: scale, workloads: Box, old: {set: {spec.size: 3}}, subresource: scale, set: {spec.size: 0}, expect: allow}
-- {name: audit, operation: AUDIT, expect: allow}`)
+- {name: audit, operation: AUDIT, expect: allow}
+- {name: manifest, operation: MANIFEST, expect: allow}`)
 	scale := cases[0].Steps[0].Request
 	assertYAML(t, "{apiVersion: autoscaling/v1, kind: Scale, metadata: {name: p, namespace: default}, spec: {}, status: {replicas: 0}}", scale.Object.Object)
 	assertYAML(t, "{replicas: 3}", scale.OldObject.Object["spec"])
@@ -133,6 +134,8 @@ func TestScaleAndAudit(t *testing.T) {
 	assert.Empty(t, audited.Request.User)
 	assert.NotEmpty(t, audited.Request.Object.GetUID())
 	assert.NotEmpty(t, cases[1].Offline)
+	assert.True(t, cases[2].Steps[0].Audit)
+	assert.Empty(t, cases[2].Steps[0].Request.Object.GetUID())
 }
 
 func TestValues(t *testing.T) {
@@ -180,7 +183,7 @@ func problems() map[string]string {
 		"{name: n, expect: allow, operation: UPDATE}":           "10:3: the step needs a stored object",
 		"{name: n, expect: allow, old: {}, operation: CREATE}":  "10:3: the step can only be UPDATE, not CREATE",
 		"{name: n, expect: allow, old: {}, subresource: scale}": `10:3: unknown Pod subresource "scale"`,
-		"{name: n, expect: allow, operation: AUDIT, user: u}":   "10:3: an audit has no subresource, user or groups",
+		"{name: n, expect: allow, operation: AUDIT, user: u}":   "10:3: AUDIT has no subresource, user or groups",
 		"{name: n, old: {}, operation: DELETE, " + deny + "}":   "10:3: Gatekeeper's stock webhook is not sent this request",
 
 		"{name: n, expect: allow, old: {}, operation: DELETE, set: {a: b}}":       "10:3: a DELETE cannot set or unset fields",

@@ -24,6 +24,7 @@ type kind struct {
 	replicas    []string
 }
 
+// builtinWorkloads does not use package workload, from which the policies get the same paths: a mistake there must show.
 func builtinWorkloads() []kind {
 	template, replicas := []string{"spec", "template"}, []string{"spec", "replicas"}
 	workload := func(group, name string, podTemplate, replicas []string) kind {

@@ -199,8 +199,8 @@ func (l *loader) addVariant(c Case, s scope, object *unstructured.Unstructured, 
 	}
 	if !k.clusterScoped {
 		c.Namespace = cmp.Or(s.namespace, object.GetNamespace(), "default")
-		object.SetNamespace(c.Namespace)
 	}
+	object.SetNamespace(c.Namespace)
 	for _, spec := range slices.Concat(s.edits, s.old) {
 		l.problems.Merge(applyEdits(object, l.edits(spec, k)))
 	}
@@ -212,7 +212,7 @@ func (l *loader) addVariant(c Case, s scope, object *unstructured.Unstructured, 
 	for _, spec := range steps {
 		step := life.step(spec)
 		if step.Audit {
-			c.Offline = cmp.Or(c.Offline, "an audit is not a request")
+			c.Offline = cmp.Or(c.Offline, "it makes no request of a server")
 		}
 		c.Steps = append(c.Steps, step)
 	}
@@ -222,7 +222,7 @@ func (l *loader) addVariant(c Case, s scope, object *unstructured.Unstructured, 
 func (l *loader) features(nodes []*yaml.Node) []string {
 	var names []string
 	for _, node := range nodes {
-		names = append(names, l.choice(node, "feature", slices.Collect(maps.Keys(feature.Defaults(0)))))
+		names = append(names, l.choice(node, "feature", feature.Names()))
 	}
 	return names
 }

@@ -14,7 +14,13 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
-const audit = "AUDIT"
+// Two operations are not requests: Gatekeeper's audit shows a stored object, and `gator test` one from a file.
+const (
+	audit    = "AUDIT"
+	manifest = "MANIFEST"
+)
+
+func isBareObject(operation string) bool { return operation == audit || operation == manifest }
 
 // life follows one case's object through its steps, as the API server's storage would.
 type life struct {
@@ -37,7 +43,7 @@ func (l *life) step(spec stepSpec) Step {
 	if !valid {
 		return step
 	}
-	step.Audit = operation == audit
+	step.Audit = isBareObject(operation)
 	step.Request = l.request(spec, operation, next)
 	if spec.Webhook != "" {
 		step.Widened = l.oneOf(spec.Pos, "webhook", spec.Webhook, []string{"widened"})
@@ -72,16 +78,16 @@ func (l *life) operation(spec stepSpec) (string, bool) {
 		implied = string(engine.Create)
 	}
 	operation := cmp.Or(spec.Operation, implied)
-	if !l.oneOf(spec.Pos, "operation", operation, []string{string(engine.Create), string(engine.Update), string(engine.Delete), audit}) ||
+	if !l.oneOf(spec.Pos, "operation", operation, []string{string(engine.Create), string(engine.Update), string(engine.Delete), audit, manifest}) ||
 		spec.Subresource != "" && !l.oneOf(spec.Pos, l.kind.Kind+" subresource", spec.Subresource, l.kind.subresources()) {
 		return "", false
 	}
 
 	var problem, fix string
 	switch {
-	case operation == audit && (spec.Subresource != "" || spec.User != "" || spec.Groups != nil):
-		problem = "an audit has no subresource, user or groups"
-	case operation == audit:
+	case isBareObject(operation) && (spec.Subresource != "" || spec.User != "" || spec.Groups != nil):
+		problem = operation + " has no subresource, user or groups"
+	case isBareObject(operation):
 	case !l.stored && (operation != implied || spec.Subresource != ""):
 		problem, fix = "the step needs a stored object", "add old: {} to the case, or an earlier step that is admitted"
 	case operation == string(engine.Delete) && spec.Subresource == "":
@@ -105,6 +111,8 @@ func (l *life) request(spec stepSpec, operation string, next *unstructured.Unstr
 	if operation == audit {
 		// The UID is how a policy tells a stored object from a manifest.
 		next.SetUID("00000000-0000-0000-0000-000000000000")
+	}
+	if isBareObject(operation) {
 		request.Operation, request.Object = engine.Create, next
 		return request
 	}

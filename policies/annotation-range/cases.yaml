@@ -110,6 +110,11 @@ cases:
     expect: deny
     violations: *negative
 
+  - name: an audit passes over a terminating object
+    operation: AUDIT
+    set: {$delay: "-1", metadata.deletionTimestamp: "2026-01-01T00:00:00Z"}
+    expect: allow
+
   - {name: an exempt user, user: oncall, set: {$delay: "-1"}, expect: allow}
 
   - name: a second rule warns of zero
@@ -140,3 +145,11 @@ cases:
         set: {metadata.labels.judged: "true"}
         expect: deny
         violations: *above
+
+equivalentMutants:
+  - mutant: 'number: value.startsWith("-") => startsWith to contains'
+    reason: the number is used only for an integer, whose sign can only come first
+  - mutant: 'range: isInteger => true'
+    reason: what is no integer counts as past every bound too
+  - mutant: 'range message: number < params.min => < to <='
+    reason: the minimum itself passes, and gets no message

@@ -46,6 +46,20 @@ cases:
         violations:
           - validation: image
             message: 'debugging: ephemeral container "shell" image "example.org.example.net/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+      - name: a listed path inside another
+        subresource: ephemeralcontainers
+        set: {$debuggers: [{name: shell, image: example.net/example.com/debug/shell}]}
+        expect: deny
+        violations:
+          - validation: image
+            message: 'debugging: ephemeral container "shell" image "example.net/example.com/debug/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+      - name: a listed registry as a path on one that starts alike
+        subresource: ephemeralcontainers
+        set: {$debuggers: [{name: shell, image: example.org.example.net/example.org/shell}]}
+        expect: deny
+        violations:
+          - validation: image
+            message: 'debugging: ephemeral container "shell" image "example.org.example.net/example.org/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
       - name: another short name
         subresource: ephemeralcontainers
         set: {$debuggers: [{name: shell, image: alpine}]}

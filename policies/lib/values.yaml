@@ -37,7 +37,7 @@ functions:
   - name: comparable
     description: A quantity's text in a form that stays the same when a client spells it another way, 1536Mi for 1.5Gi.
     params: [s]
-    expression: "isAmount(s) && quantity(s).isLessThan(quantity('9P')) ? string(milli(quantity(s))) + 'm' : string(s)"
+    expression: "isAmount(s) && !quantity(s).isGreaterThan(quantity('9P')) ? string(milli(quantity(s))) + 'm' : string(s)"
 
   - name: formatAmount
     description: Thousandths as exact text, in binary units if the quantity `like` has them.

@@ -52,6 +52,12 @@ cases:
       - name: a Pod without
         expect: deny
         violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
+      - name: a Pod that drops it
+        offline: the API server does not let a Pod change its class
+        old: {set: {$class: game-live}}
+        unset: [$class]
+        expect: deny
+        violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
       - {name: a template without, workloads: [controllers], expect: allow}
       - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
 

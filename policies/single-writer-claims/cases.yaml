@@ -86,6 +86,7 @@ cases:
     workloads: [BatchSandbox]
     cases:
       - {name: nulls, set: {$pod.spec.volumes: [null, {name: scratch, ephemeral: null}]}, expect: allow}
+      - {name: a field that only a claim acts on, set: {spec.accessModes: [ReadWriteMany]}, expect: allow}
       - {name: a field that only a StatefulSet acts on, set: {spec.volumeClaimTemplates: [*bad]}, expect: allow}
       - name: an old violator with nonsense loses its finalizer
         old: {set: {$pod.spec.volumes: nonsense, metadata.finalizers: [example.com/cleanup]}}

@@ -15,6 +15,8 @@ values:
         count/persistentvolumeclaims: 6
         fast.storageclass.storage.k8s.io/requests.storage: 20Gi
         fast.storageclass.storage.k8s.io/persistentvolumeclaims: 4
+        claims.storageclass.storage.k8s.io/requests.storage: 10Gi
+        requests.limits.example.com/slots: 1
         services: 0
     trial:
       quota: {pods: 2}
@@ -35,6 +37,7 @@ values:
         tiers: [standard, special]
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+          - &fleet {group: example.com, kind: Fleet, resource: fleets, podTemplate: [spec, template], replicas: [spec, replicas]}
       exempt: {users: [oncall], groups: [operators], namespaces: [team-c]}
     labelled:
       policy: tenant-quota
@@ -42,6 +45,7 @@ values:
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
+  - {<<: *fleet, version: v1, clusterScoped: true}
 
 objects:
   server:
@@ -219,6 +223,16 @@ cases:
         expect: deny
         violations: &vast [{validation: compute, message: 'budget: 16 replicas need at least 8789062500000Ki of limits.memory, which exceeds the quota of 32Gi'}]
       - {name: a value past int64, set: {$limits.memory: 7Ei}, expect: deny, violations: *vast}
+      - name: the largest exact product
+        workloads: [BatchSandbox]
+        set: {spec.replicas: 7, $limits.memory: 1285714285714285714m}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 7 replicas need 8999999999999999998m of limits.memory, which exceeds the quota of 32Gi'}]
+      - name: a sum with overhead past int64
+        workloads: [BatchSandbox]
+        set: {$limits.memory: 5P, $pod.spec.overhead.memory: 5P}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need at least 8789062500000Ki of requests.memory, which exceeds the quota of 24Gi'}]
       - name: a sum past int64
         set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {requests: {memory: 1Mi}, limits: {memory: 7Ei}}}}
         expect: deny
@@ -262,6 +276,10 @@ cases:
         set: {$limits."example.com/gpu": 3}
         expect: deny
         violations: [{validation: compute, message: 'budget: 2 replicas need 6 of requests.example.com/gpu, which exceeds the quota of 4'}]
+      - name: a resource whose name starts like a side
+        set: {$limits."limits.example.com/slots": 1}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 2 of requests.limits.example.com/slots, which exceeds the quota of 1'}]
       - name: count/pods
         set: {spec.replicas: 9}
         expect: deny
@@ -320,10 +338,21 @@ cases:
             unset: [$claim.spec.storageClassName]
             expect: deny
             violations: *fastOver
+          - name: a class named like a count
+            set: {$claim.spec.storageClassName: claims, $claim.spec.resources.requests.storage: 3Gi}
+            expect: deny
+            violations:
+              - {validation: claims, message: 'budget: 4 replicas need 12Gi of claims.storageclass.storage.k8s.io/requests.storage, which exceeds the quota of 10Gi'}
           - name: all classes together
             set: {spec.replicas: 7, $claim.spec.storageClassName: slow}
             expect: deny
             violations: [{validation: claims, message: 'budget: 7 replicas need 7 of count/persistentvolumeclaims, which exceeds the quota of 6'}]
+      - name: the raised one of two is named
+        offline: the API server does not let claim templates change
+        old: {set: {spec.replicas: 13}}
+        set: {$claim.spec.resources.requests.storage: 16Gi}
+        expect: deny
+        violations: [{validation: claims, message: 'budget: 13 replicas need 208Gi of requests.storage, which exceeds the quota of 200Gi'}]
       - name: of an old violator
         old: {set: {spec.replicas: 14}}
         steps:
@@ -409,6 +438,12 @@ cases:
         set: {$requests.cpu: 3001m}
         expect: deny
         violations: *fourOver
+      - name: are told which of two was raised
+        workloads: [Deployment]
+        old: {set: {spec.replicas: 4, $requests.cpu: 4}}
+        set: {$limits.memory: 8193Mi}
+        expect: deny
+        violations: *limitsOver
       - name: past int64 scale to zero
         workloads: [Deployment]
         old: {set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 7Ei}}}}}
@@ -432,7 +467,12 @@ cases:
       - name: a nonsense quantity
         set: {$requests.cpu: lots}
         expect: deny
-        violations: [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
+        violations: &lots [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
+      - {name: added by an update, old: {}, set: {$requests.cpu: lots}, expect: deny, violations: *lots}
+      - {name: resources named like other quotas, set: {$requests: {pods: 100, storage: 1Ti}}, expect: allow}
+      - {name: a field that only a StatefulSet acts on, set: {spec.replicas: 13, spec.volumeClaimTemplates: [*claim]}, expect: allow}
+      - {name: a field that only a CronJob acts on, set: {spec.jobTemplate.spec.suspend: true, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - {name: an old one that cannot be read is relabelled, old: {set: {$pod.spec.containers: game}}, set: {metadata.labels.state: draining}, expect: allow}
       - name: a negative one offsets nothing
         set: {$second: {name: chat, resources: {requests: {memory: 1Gi}, limits: {memory: -1Gi}}}}
         expect: deny
@@ -475,6 +515,7 @@ cases:
         set: {spec.replicas: 1, $limits.cpu: 7}
         expect: deny
         violations: [{validation: compute, message: 'budget: 1 Pod needs 7 of limits.cpu, which exceeds the quota of 6'}]
+      - {name: an object with no namespace, workloads: [Fleet], expect: allow}
       - {name: no tenant, namespace: elsewhere, expect: allow}
       - {name: a tier that the rule leaves out, namespace: free, set: {spec.replicas: 101}, expect: allow}
       - {name: an exempt tenant, namespace: team-c, expect: allow}
@@ -482,3 +523,31 @@ cases:
       - {name: an exempt group, groups: [operators], expect: allow}
       - {name: an audit, operation: AUDIT, expect: deny, violations: *tooMany}
       - {name: a Scale has no labels to match, namespace: trial, old: {set: {spec.replicas: 1}}, subresource: scale, set: {spec.replicas: 3}, expect: allow}
+
+equivalentMutants:
+  - mutant: 'limitRows: e.side == "limits" => true'
+    reason: a request summed as a limit is never more than its own row, which comes first
+  - mutant: 'claimRows: size(claims) > 0 => true'
+    reason: &noClaims no claims add up to zero; the test only saves work
+  - {mutant: 'claimRows: size(claims) > 0 => > to >=', reason: *noClaims}
+  - mutant: 'valuesFor(): q.key.startsWith(string(side) + ".") => startsWith to contains'
+    reason: the keys with no side are cpu, memory, ephemeral-storage and huge pages
+  - mutant: 'pods message: !(notRaised(row, old_podsOver)) => true'
+    reason: both rows have the same count, so both are raised or neither is
+  - mutant: 'lib/quota: request.namespace != "" => true'
+    reason: the API server leaves an empty namespace out
+  - mutant: 'lib/initPositions: c.?restartPolicy.orValue(dyn(null)) != "Always" => true'
+    reason: a sidecar and those before it are never more than all of them with the apps
+  - mutant: 'lib/containerPeak(): inits[i] > apps => true'
+    reason: &noPeak an init container no larger than the apps cannot be the peak; the test only saves work
+  - {mutant: 'lib/containerPeak(): inits[i] > apps => > to >=', reason: *noPeak}
+  - mutant: 'lib/containerPeak(): s < i => < to <='
+    reason: a sidecar and an init container share a position only if they share a name, and then no Pod can be made
+  - mutant: 'lib/amount(): quantity(s).isGreaterThan(quantity("9P")) => or equal'
+    reason: 9P is the cap itself
+  - mutant: 'lib/formatAmount(): m == 0 => false'
+    reason: the shipped policies show only amounts that exceed a bound, and zero exceeds none
+  - mutant: 'lib/formatAmount(): like.endsWith("i") => endsWith to contains'
+    reason: a quantity has an i only at its end
+  - mutant: 'lib/podLevelRequest(): podLevelLimit(resource) == null => false'
+    reason: the other branch gives that null too; the test only saves work

@@ -24,6 +24,10 @@ values:
       policy: transition-guard
       match: {namespaces: [phases], kinds: [*widget]}
       params: {path: [spec, phase], from: [draft, review], to: [retired]}
+    one-way:
+      policy: transition-guard
+      match: {namespaces: [one-way], kinds: [*widget]}
+      params: {path: [spec, phase], from: [draft], to: [retired]}
     set-once:
       policy: transition-guard
       match: {namespaces: [set-once], kinds: [{group: "", kind: ConfigMap, resource: configmaps}]}
@@ -220,6 +224,15 @@ cases:
         expect: deny
         violations:
           - {validation: transition, message: 'phases: spec.phase cannot change from "retired" to "live"; it may change only from "draft", "review" or to "retired"'}
+
+  - name: one value on each side
+    from: widget
+    namespace: one-way
+    old: {set: {spec.phase: live}}
+    set: {spec.phase: draft}
+    expect: deny
+    violations:
+      - {validation: transition, message: 'one-way: spec.phase cannot change from "live" to "draft"; it may change only from "draft" or to "retired"'}
 
   - name: a key with dots, on a built-in kind
     from: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: set-once}}

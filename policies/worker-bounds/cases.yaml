@@ -146,6 +146,11 @@ cases:
         set: {$second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 99m}, limits: {memory: 1Gi}}}}
         expect: deny
         violations: [{validation: request-min, message: 'game: container "chat" cpu request 99m is below 100m'}]
+      - name: the second container's request
+        set: {$second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 4001m}, limits: {memory: 1Gi}}}}
+        expect: deny
+        violations: [{validation: request-max, message: 'game: container "chat" cpu request 4001m exceeds 4'}]
+      - {name: both requests too low, set: {$requests: {cpu: 99m, memory: 64Mi}}, expect: deny, violations: *cpuTooLow}
       - name: of several offenders the first is named
         set:
           $limits.memory: 10Gi
@@ -307,7 +312,7 @@ cases:
         expect: deny
         violations: [{validation: limit-max, message: 'devices: container "game" example.com/gpu limit 3 exceeds 2'}]
       - name: huge pages above the bound
-        set: {$limits.hugepages-2Mi: 66Mi}
+        set: {$requests: {ephemeral-storage: 1Gi, hugepages-2Mi: 66Mi}, $limits.hugepages-2Mi: 66Mi}
         expect: deny
         violations: [{validation: request-max, message: 'devices: container "game" hugepages-2Mi request 66Mi exceeds 64Mi'}]
 
@@ -332,9 +337,17 @@ cases:
         workloads: [Pod]
         set: {$second.name: proxy2}
         expect: deny
-        violations: [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it'}]
+        violations: &noProxy [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it'}]
       - {name: a template may get it by injection, workloads: controllers, unset: [$second], expect: allow}
       - {name: an old Pod without it can be relabelled, workloads: [Pod], old: {unset: [$second]}, set: {metadata.labels.state: draining}, expect: allow}
+      - {name: or get a new image, workloads: [Pod], old: {unset: [$second]}, set: {$game.image: example.com/game:2}, expect: allow}
+      - name: a Pod cannot drop it
+        workloads: [Pod]
+        offline: the API server does not let a Pod drop a container
+        old: {}
+        unset: [$second]
+        expect: deny
+        violations: *noProxy
 
   - name: Pod-level resources
     features: [podLevelResources]
@@ -350,10 +363,26 @@ cases:
       - {name: a request that stands in is bounded above, set: {$podLevel.requests.cpu: 4001m}, expect: deny, violations: *cpuTooHigh}
       - {name: a request that stands in is bounded below, set: {$podLevel.requests.cpu: 99m}, expect: deny, violations: *cpuTooLow}
       - {name: a limit stands in for the request too, set: {$podLevel: {limits: {cpu: 1, memory: 1Gi}}}, expect: allow}
-      - {name: a limit stands in for a limit of zero, set: {$limits.memory: "0", $requests.memory: "0"}, namespace: cap, expect: deny,
-         violations: [{validation: limit-max, message: 'cap: container "game" memory limit 8Gi exceeds 1536Mi'}], workloads: [Deployment]}
+      - name: a limit stands in for a limit of zero
+        namespace: cap
+        workloads: [Deployment]
+        set: {$limits.memory: "0", $requests.memory: "0"}
+        expect: deny
+        violations: [{validation: limit-max, message: 'cap: container "game" memory limit 8Gi exceeds 1536Mi'}]
+      - name: a request does not for a request of zero
+        set: {$requests.cpu: "0"}
+        expect: deny
+        violations: [{validation: request-min, message: 'game: container "game" cpu request 0 is below 100m'}]
+      - name: nor a limit for nonsense
+        workloads: [BatchSandbox]
+        set: {$limits.memory: 8GB, $requests.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit "8GB" is not a valid quantity'}]
       - name: a container's own values come first
         set: {$game.resources: *fitting, $podLevel: {requests: {cpu: 16, memory: 16Gi}, limits: {memory: 64Gi}}}
+        expect: allow
+      - name: however they are spelt
+        set: {$game.resources: {requests: {cpu: 0.5, memory: .5Gi}, limits: {memory: 1.5Gi}}, $podLevel: {requests: {cpu: 16, memory: 16Gi}, limits: {memory: 64Gi}}}
         expect: allow
       - {name: and are still bounded, set: {$requests.cpu: 99m}, expect: deny, violations: *cpuTooLow}
 
@@ -380,6 +409,11 @@ cases:
         set: {$second.resources.requests.memory: 536870913}
         expect: deny
         violations: [{validation: pod-request-max, message: 'whole: Pod memory request 1073741825 exceeds 1Gi'}]
+      - name: more than can be counted
+        workloads: [Deployment]
+        set: {$requests.memory: 9P, $second.resources.requests.memory: 500}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'whole: Pod memory request of at least 8789062500000Ki exceeds 1Gi'}]
       - {name: nothing is required, unset: [$game.resources, $second.resources], expect: allow}
       - {name: a limit stands in, set: {$second.resources: {limits: {cpu: 1001m}}}, expect: deny, violations: *podOver}
       - {name: a limit beside a request does not count, set: {$limits.cpu: 8}, expect: allow}
@@ -425,6 +459,7 @@ cases:
         old: {set: {$requests.cpu: 3}}
         steps:
           - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
+          - {name: gets a new image, set: {$game.image: example.com/game:2}, expect: allow}
           - name: cannot grow
             set: {$requests.cpu: 3500m}
             expect: deny
@@ -475,6 +510,8 @@ cases:
       - {name: get a new image, workloads: [Pod, Deployment], set: {$game.image: example.com/game:2}, expect: allow}
       - {name: lose the rule's label, workloads: [Pod, Deployment], unset: [$pod.metadata.labels.app], expect: allow}
       - {name: have a quantity spelt another way, workloads: [Deployment, BatchSandbox], set: {$limits.memory: 10240Mi, $requests.cpu: 5000m}, expect: allow}
+      - {name: have the largest exact one spelt another way, workloads: [BatchSandbox], old: {set: {$limits.memory: 9P}}, set: {$limits.memory: 9000T}, expect: allow}
+      - {name: get a new image past that, workloads: [Deployment], old: {set: {$limits.memory: 7Ei}}, set: {$game.image: example.com/game:2}, expect: allow}
       - {name: are mended one value at a time, workloads: [Deployment], set: {$limits.memory: 8Gi}, expect: allow}
       - name: have a scheduling gate lifted
         features: [schedulingGates]
@@ -703,3 +740,12 @@ cases:
         set: *threeGi
         expect: audit
         violations: [*enforced3, {<<: *warned3, action: audit}, *audited3]
+
+equivalentMutants:
+  - mutant: 'limit-max: bounded.all(c, params.limits.max.all ... ).isGreaterThan(quantity(b.value)))) => false'
+    reason: &fastPath what the fast path does not pass, the full test judges
+  - {mutant: 'limit-max: quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.value)) => or equal', reason: *fastPath}
+  - {mutant: 'request-max: bounded.all(c, params.requests.max.a ... ).isGreaterThan(quantity(b.value)))) => false', reason: *fastPath}
+  - {mutant: 'request-max: quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.value)) => or equal', reason: *fastPath}
+  - {mutant: 'request-min: bounded.all(c, params.requests.min.a ... ey]).isLessThan(quantity(b.value)))) => false', reason: *fastPath}
+  - {mutant: 'request-min: quantity(c.resources.requests[b.key]).isLessThan(quantity(b.value)) => or equal', reason: *fastPath}

@@ -187,7 +187,8 @@ functions:
     expression: |-
       size(nonsense) > 0 ? 'Pod ' + string(b.key) + ' request "' + string(nonsense[0]) + '" is not a valid quantity'
         : quantity(string(demand) + 'm').isGreaterThan(quantity(b.value))
-          ? 'Pod ' + string(b.key) + ' request ' + formatAmount(demand, b.value) + ' exceeds ' + string(b.value)
+          ? 'Pod ' + string(b.key) + ' request ' + (demand == 9000000000000000000 ? 'of at least ' : '')
+            + formatAmount(demand, b.value) + ' exceeds ' + string(b.value)
         : ''
 
 validations:

@@ -6,6 +6,7 @@ values:
         namespaces: [pool]
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+          - {group: example.com, kind: Pod, resource: pods, podTemplate: [spec, template]}
       exempt: {users: [oncall], groups: [operators]}
       params: {label: example.com/pool, value: games}
     gpu:
@@ -20,6 +21,7 @@ values:
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
+  - {group: example.com, version: v1, kind: Pod}
 
 objects:
   server:
@@ -66,6 +68,9 @@ cases:
       - {name: with other keys only, set: {spec.nodeSelector: {kubernetes.io/os: linux}}, expect: deny, violations: *noPool}
       - {name: with other keys too, set: {spec.nodeSelector."kubernetes.io/os": linux}, expect: allow}
       - {name: missing from a template, workloads: [controllers, BatchSandbox], unset: [$pod.spec.nodeSelector], expect: allow}
+      - name: missing from a custom kind that is also called Pod
+        from: {apiVersion: example.com/v1, kind: Pod, metadata: {name: server, namespace: pool}, spec: {template: {spec: {}}}}
+        expect: allow
       - name: empty in a template
         workloads: [Deployment]
         set: {$pool: ""}
@@ -104,6 +109,7 @@ cases:
         expect: allow
       - {name: added to a template, workloads: [Deployment], old: {}, set: {$pod.spec.nodeName: node-1}, expect: deny, violations: [*named]}
       - {name: an audit of a running Pod, operation: AUDIT, set: {spec.nodeName: node-1}, expect: allow}
+      - {name: a manifest is no running Pod, operation: MANIFEST, set: {spec.nodeName: node-1}, expect: deny, violations: [*named]}
       - {name: an audit of a template, workloads: [Deployment], operation: AUDIT, set: {$pod.spec.nodeName: node-1}, expect: deny, violations: [*named]}
       - {name: an audit of a Pod off its pool, operation: AUDIT, set: {spec.nodeName: node-1, $pool: batch}, expect: deny, violations: [*offPool]}
 
@@ -215,7 +221,7 @@ cases:
         set: {spec.containers.0.resources.requests.cpu: 2}
         expect: allow
       - {name: may add an allowed toleration, workloads: [Deployment], set: {$tolerations.1: *own}, expect: allow}
-      - {name: are mended one value at a time, workloads: [Deployment], set: {$pool: games}, expect: allow}
+      - {name: are mended one value at a time, workloads: [Deployment], old: {set: {$pod.spec.nodeName: node-1}}, set: {$pool: games}, expect: allow}
       - name: cannot move to a third pool
         workloads: [Deployment]
         set: {$pool: system}

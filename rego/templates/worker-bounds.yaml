@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 8a88e5cab6a82e8d
+    lockstep/digest: 6e69ef2dce4380fc
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -1337,23 +1337,23 @@ spec:
       }
 
       # A quantity's text in a form that stays the same when a client spells it another way, 1536Mi for 1.5Gi.
-      #   isAmount(s) && quantity(s).isLessThan(quantity('9P')) ? string(milli(quantity(s))) + 'm' : string(s)
+      #   isAmount(s) && !quantity(s).isGreaterThan(quantity('9P')) ? string(milli(quantity(s))) + 'm' : string(s)
       comparable(s) = concat("", [format_int(cel.milli(amount_2), 10), "m"]) {
         cel.is_quantity(s)
         amount_2 := cel.quantity(s)
         amount_2 >= 0
-        amount_2 < 9000000000000000000
+        amount_2 <= 9000000000000000000
       } else = s {
         _comparable_1(s)
       }
 
-      # False: isAmount(s) && quantity(s).isLessThan(quantity("9P"))
+      # False: isAmount(s) && !quantity(s).isGreaterThan(quantity("9P"))
       _comparable_1(s) {
         cel.is_quantity(s) == false
       } else {
         cel.quantity(s) < 0
       } else {
-        cel.quantity(s) >= 9000000000000000000
+        cel.quantity(s) > 9000000000000000000
       }
 
       # judged_by_limit_max, of the old object.
@@ -2034,20 +2034,26 @@ spec:
 
       # size(nonsense) > 0 ? 'Pod ' + string(b.key) + ' request "' + string(nonsense[0]) + '" is not a valid quantity'
       #     : quantity(string(demand) + 'm').isGreaterThan(quantity(b.value))
-      #       ? 'Pod ' + string(b.key) + ' request ' + formatAmount(demand, b.value) + ' exceeds ' + string(b.value)
+      #       ? 'Pod ' + string(b.key) + ' request ' + (demand == 9000000000000000000 ? 'of at least ' : '')
+      #         + formatAmount(demand, b.value) + ' exceeds ' + string(b.value)
       #     : ''
       pod_problem_of(b, nonsense, demand) = str {
         count(nonsense) > 0
         str := concat("", ["Pod ", b.key, " request \"", nonsense[0], "\" is not a valid quantity"])
-      } else = str_3 {
+      } else = str_4 {
         count(nonsense) <= 0
         value := b.value
         cel.quantity(concat("", [format_int(demand, 10), "m"])) > cel.quantity(value)
-        str_3 := concat("", ["Pod ", b.key, " request ", format_amount(demand, value), " exceeds ", value])
+        str_4 := concat("", ["Pod ", b.key, " request ", _pod_problem_of_1(demand), format_amount(demand, value), " exceeds ", value])
       } else = "" {
         count(nonsense) <= 0
         cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(b.value)
       }
+
+      # Value: (demand == 9000000000000000000) ? "of at least " : ""
+      _pod_problem_of_1(demand) = "of at least " {
+        demand == 9000000000000000000
+      } else = ""
 
       # Thousandths as exact text, in binary units if the quantity `like` has them.
       #   m % 1000 != 0 ? string(m) + 'm'

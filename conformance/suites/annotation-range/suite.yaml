@@ -31,6 +31,10 @@ tests:
     - violations: 0
     name: 'an old violator: is deleted'
     object: requests/an-old-violator-is-deleted.yaml
+  - assertions:
+    - violations: 0
+    name: an audit passes over a terminating object
+    object: requests/an-audit-passes-over-a-terminating-object.yaml
   constraint: constraints/backoff.yaml
   name: backoff
   template: ../../../charts/lockstep-templates/policies/annotation-range.yaml

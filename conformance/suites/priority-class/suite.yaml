@@ -144,6 +144,12 @@ tests:
       violations: 1
     name: a class is required / a Pod without
     object: requests/a-class-is-required-a-pod-without.yaml
+  - assertions:
+    - violations: 1
+    - message: '^required: priorityClassName is missing; use one of game-live$'
+      violations: 1
+    name: a class is required / a Pod that drops it
+    object: requests/a-class-is-required-a-pod-that-drops-it.yaml
   constraint: constraints/required.yaml
   name: required
   template: ../../../charts/lockstep-templates/policies/priority-class.yaml

@@ -128,16 +128,16 @@ tests:
     name: claims / storage above [StatefulSet]
     object: requests/claims-storage-above-statefulset.yaml
   - assertions:
+    - violations: 1
+    - message: '^budget: 13 replicas need 208Gi of requests\.storage, which exceeds
+        the quota of 200Gi$'
+      violations: 1
+    name: claims / the raised one of two is named [StatefulSet]
+    object: requests/claims-the-raised-one-of-two-is-named-statefulset.yaml
+  - assertions:
     - violations: 0
     name: 'claims / of an old violator [StatefulSet]: fewer'
     object: requests/claims-of-an-old-violator-statefulset-fewer.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 13 replicas need 13 of persistentvolumeclaims, which exceeds
-        the quota of 12$'
-      violations: 1
-    name: 'claims / of an old violator [StatefulSet]: more'
-    object: requests/claims-of-an-old-violator-statefulset-more.yaml
   - assertions:
     - violations: 1
     - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
@@ -177,6 +177,16 @@ tests:
     object: requests/unvalidated-templates-a-nonsense-quantity-batchsandbox.yaml
   - assertions:
     - violations: 1
+    - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
+      violations: 1
+    name: unvalidated templates / added by an update [BatchSandbox]
+    object: requests/unvalidated-templates-added-by-an-update-batchsandbox.yaml
+  - assertions:
+    - violations: 0
+    name: tenants / an object with no namespace [Fleet]
+    object: requests/tenants-an-object-with-no-namespace-fleet.yaml
+  - assertions:
+    - violations: 1
     - message: '^budget: 25 replicas exceed the pods quota of 24$'
       violations: 1
     name: tenants / an audit [Deployment]
@@ -193,8 +203,8 @@ tests:
     object: requests/old-violators-cannot-be-brought-into-scope-deployment.yaml
   - assertions:
     - violations: 0
-    name: tenants / a Scale has no labels to match [Deployment]
-    object: requests/tenants-a-scale-has-no-labels-to-match-deployment.yaml
+    name: tenants / an object with no namespace [Fleet]
+    object: requests/tenants-an-object-with-no-namespace-fleet.yaml
   constraint: constraints/labelled.yaml
   name: labelled
   template: ../../../charts/lockstep-templates/policies/tenant-quota.yaml

@@ -60,6 +60,17 @@ tests:
   template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
 - cases:
   - assertions:
+    - violations: 1
+    - message: '^one-way: spec\.phase cannot change from "live" to "draft"; it may
+        change only from "draft" or to "retired"$'
+      violations: 1
+    name: one value on each side
+    object: requests/one-value-on-each-side.yaml
+  constraint: constraints/one-way.yaml
+  name: one-way
+  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+- cases:
+  - assertions:
     - violations: 0
     name: 'phases: create'
     object: requests/phases-create.yaml

@@ -293,6 +293,12 @@ tests:
       violations: 1
     name: named containers / renaming it is no way out [Pod]
     object: requests/named-containers-renaming-it-is-no-way-out-pod.yaml
+  - assertions:
+    - violations: 1
+    - message: '^named: container "proxy" is missing; the Pod must have it$'
+      violations: 1
+    name: named containers / a Pod cannot drop it [Pod]
+    object: requests/named-containers-a-pod-cannot-drop-it-pod.yaml
   constraint: constraints/named.yaml
   name: named
   template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml

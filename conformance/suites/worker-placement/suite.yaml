@@ -145,6 +145,10 @@ tests:
     name: every kind / tolerating everything [Pod]
     object: requests/every-kind-tolerating-everything-pod.yaml
   - assertions:
+    - violations: 0
+    name: node selector / missing from a custom kind that is also called Pod
+    object: requests/node-selector-missing-from-a-custom-kind-that-is-also-called-pod.yaml
+  - assertions:
     - violations: 3
     - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
       violations: 1
@@ -173,8 +177,8 @@ tests:
     - violations: 1
     - message: '^pool: nodeName "node-1" bypasses the scheduler; remove it$'
       violations: 1
-    name: node name / an audit of a template [Deployment]
-    object: requests/node-name-an-audit-of-a-template-deployment.yaml
+    name: node name / a manifest is no running Pod
+    object: requests/node-name-a-manifest-is-no-running-pod.yaml
   - assertions:
     - violations: 1
     - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'

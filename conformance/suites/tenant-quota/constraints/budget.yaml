@@ -11,7 +11,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs,sandbox.opensandbox.io/batchsandboxes,sandbox.opensandbox.io/batchsandboxes/scale,/pods/resize"
+    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs,sandbox.opensandbox.io/batchsandboxes,sandbox.opensandbox.io/batchsandboxes/scale,example.com/fleets,example.com/fleets/scale,/pods/resize"
 spec:
   enforcementAction: deny
   match:
@@ -20,6 +20,7 @@ spec:
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
       - {apiGroups: ["autoscaling"], kinds: ["Scale"]}
       - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+      - {apiGroups: ["example.com"], kinds: ["Fleet"]}
       - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["frozen","lab","team-a","team-b"]
   parameters:
@@ -27,10 +28,10 @@ spec:
     "rule_exemptUsers": ["oncall"]
     "rule_labels": []
     "rule_name": "budget"
-    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
-    "rule_quotaKeys": ["count/persistentvolumeclaims","count/pods","cpu","ephemeral-storage","fast.storageclass.storage.k8s.io/persistentvolumeclaims","fast.storageclass.storage.k8s.io/requests.storage","hugepages-2Mi","limits.cpu","limits.memory","memory","persistentvolumeclaims","pods","requests.cpu","requests.example.com/gpu","requests.memory","requests.storage","services"]
-    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"/replicationcontrollers/scale":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"apps/deployments/scale":["UPDATE"],"apps/replicasets/scale":["UPDATE"],"apps/statefulsets/scale":["UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"],"sandbox.opensandbox.io/BatchSandbox":["CREATE","UPDATE"],"sandbox.opensandbox.io/batchsandboxes/scale":["UPDATE"]}
+    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"example.com/Fleet":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_quotaKeys": ["claims.storageclass.storage.k8s.io/requests.storage","count/persistentvolumeclaims","count/pods","cpu","ephemeral-storage","fast.storageclass.storage.k8s.io/persistentvolumeclaims","fast.storageclass.storage.k8s.io/requests.storage","hugepages-2Mi","limits.cpu","limits.memory","memory","persistentvolumeclaims","pods","requests.cpu","requests.example.com/gpu","requests.limits.example.com/slots","requests.memory","requests.storage","services"]
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"example.com/Fleet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
+    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"/replicationcontrollers/scale":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"apps/deployments/scale":["UPDATE"],"apps/replicasets/scale":["UPDATE"],"apps/statefulsets/scale":["UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"],"example.com/Fleet":["CREATE","UPDATE"],"example.com/fleets/scale":["UPDATE"],"sandbox.opensandbox.io/BatchSandbox":["CREATE","UPDATE"],"sandbox.opensandbox.io/batchsandboxes/scale":["UPDATE"]}
     "rule_tenants": {"frozen":{"pods":"0"},"lab":{"tier":"special"},"team-b":{"limits.cpu":"6","pods":"48"}}
-    "rule_tiers": {"special":{"count/persistentvolumeclaims":"6","count/pods":"8","cpu":"2","ephemeral-storage":"1Ti","fast.storageclass.storage.k8s.io/persistentvolumeclaims":"4","fast.storageclass.storage.k8s.io/requests.storage":"20Gi","hugepages-2Mi":"64Mi","limits.cpu":"4","memory":"2G","requests.example.com/gpu":"4","services":"0"},"standard":{"limits.memory":"32Gi","persistentvolumeclaims":"12","pods":"24","requests.cpu":"12","requests.memory":"24Gi","requests.storage":"200Gi"}}
+    "rule_tiers": {"special":{"claims.storageclass.storage.k8s.io/requests.storage":"10Gi","count/persistentvolumeclaims":"6","count/pods":"8","cpu":"2","ephemeral-storage":"1Ti","fast.storageclass.storage.k8s.io/persistentvolumeclaims":"4","fast.storageclass.storage.k8s.io/requests.storage":"20Gi","hugepages-2Mi":"64Mi","limits.cpu":"4","memory":"2G","requests.example.com/gpu":"4","requests.limits.example.com/slots":"1","services":"0"},"standard":{"limits.memory":"32Gi","persistentvolumeclaims":"12","pods":"24","requests.cpu":"12","requests.memory":"24Gi","requests.storage":"200Gi"}}
     "rule_usualTier": "standard"

@@ -13,3 +13,6 @@ spec:
         example.com/gpu: 2
         hugepages-2Mi: 66Mi
         memory: 1Gi
+      requests:
+        ephemeral-storage: 1Gi
+        hugepages-2Mi: 66Mi

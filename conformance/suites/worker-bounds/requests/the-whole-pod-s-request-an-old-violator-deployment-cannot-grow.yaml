@@ -28,7 +28,7 @@ request:
             lockstep.example.com/case: workload
         spec:
           containers:
-          - image: example.com/game:1
+          - image: example.com/game:2
             name: game
             resources:
               requests:
@@ -58,7 +58,7 @@ request:
             lockstep.example.com/case: workload
         spec:
           containers:
-          - image: example.com/game:1
+          - image: example.com/game:2
             name: game
             resources:
               requests:

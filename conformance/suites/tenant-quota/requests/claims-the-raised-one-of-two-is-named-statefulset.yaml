@@ -15,7 +15,6 @@ request:
     metadata:
       labels:
         lockstep.example.com/case: workload
-        state: draining
       name: server
       namespace: team-a
     spec:
@@ -47,18 +46,17 @@ request:
           - ReadWriteOnce
           resources:
             requests:
-              storage: 1Gi
+              storage: 16Gi
   oldObject:
     apiVersion: apps/v1
     kind: StatefulSet
     metadata:
       labels:
         lockstep.example.com/case: workload
-        state: draining
       name: server
       namespace: team-a
     spec:
-      replicas: 0
+      replicas: 13
       selector:
         matchLabels:
           lockstep.example.com/case: workload

@@ -4,49 +4,52 @@ kind: AdmissionReview
 request:
   dryRun: false
   kind:
-    group: autoscaling
-    kind: Scale
+    group: ""
+    kind: Pod
     version: v1
   name: server
-  namespace: trial
+  namespace: required
   object:
-    apiVersion: autoscaling/v1
-    kind: Scale
+    apiVersion: v1
+    kind: Pod
     metadata:
+      labels:
+        app: game
       name: server
-      namespace: trial
+      namespace: required
     spec:
-      replicas: 3
-    status:
-      replicas: 0
+      containers:
+      - image: example.com/game:1
+        name: game
   oldObject:
-    apiVersion: autoscaling/v1
-    kind: Scale
+    apiVersion: v1
+    kind: Pod
     metadata:
+      labels:
+        app: game
       name: server
-      namespace: trial
+      namespace: required
     spec:
-      replicas: 1
-    status:
-      replicas: 0
+      containers:
+      - image: example.com/game:1
+        name: game
+      priorityClassName: game-live
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1
     kind: UpdateOptions
   requestKind:
-    group: autoscaling
-    kind: Scale
+    group: ""
+    kind: Pod
     version: v1
   requestResource:
-    group: apps
-    resource: deployments
+    group: ""
+    resource: pods
     version: v1
-  requestSubResource: scale
   resource:
-    group: apps
-    resource: deployments
+    group: ""
+    resource: pods
     version: v1
-  subResource: scale
   uid: ""
   userInfo:
     groups:
