@@ -32,6 +32,7 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_name:
               type: string
@@ -41,6 +42,7 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_quotaKeys:
               items:
                 type: string
@@ -51,24 +53,30 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_tenants:
               additionalProperties:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: object
+              x-kubernetes-map-type: atomic
             rule_tiers:
               additionalProperties:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: object
+              x-kubernetes-map-type: atomic
             rule_usualTier:
               type: string
           type: object

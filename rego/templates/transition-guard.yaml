@@ -39,6 +39,7 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_name:
               type: string
@@ -48,12 +49,14 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             to:
               items:
                 type: string

@@ -37,6 +37,7 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_name:
               type: string
@@ -46,12 +47,14 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
           type: object
   targets:
   - libs:

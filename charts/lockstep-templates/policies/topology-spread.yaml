@@ -36,6 +36,7 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_name:
               type: string
@@ -45,18 +46,21 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_replicas:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             topologyKey:
               type: string
           type: object

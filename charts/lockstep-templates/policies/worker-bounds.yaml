@@ -28,24 +28,28 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             podRequests_max:
               items:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             requests_max:
               items:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             requests_min:
               items:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_exemptGroups:
               items:
@@ -60,6 +64,7 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_name:
               type: string
@@ -69,12 +74,14 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
           type: object
   targets:
   - libs:

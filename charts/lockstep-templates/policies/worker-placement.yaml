@@ -33,6 +33,7 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+                x-kubernetes-map-type: atomic
               type: array
             rule_name:
               type: string
@@ -42,12 +43,14 @@ spec:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 items:
                   type: string
                 type: array
               type: object
+              x-kubernetes-map-type: atomic
             tolerations:
               items:
                 type: string

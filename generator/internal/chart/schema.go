@@ -30,6 +30,7 @@ type schema struct {
 	Properties map[string]*schema `json:"properties,omitempty"`
 	Patterns   map[string]*schema `json:"patternProperties,omitempty"`
 	Additional *additional        `json:"additionalProperties,omitempty"`
+	MapType    string             `json:"x-kubernetes-map-type,omitempty"`
 
 	Not   *schema   `json:"not,omitempty"`
 	AllOf []*schema `json:"allOf,omitempty"`

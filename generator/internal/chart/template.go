@@ -79,7 +79,8 @@ func structural(t *cel.Type) *schema {
 	case types.ListKind:
 		return &schema{Type: one("array"), Items: structural(t.Parameters()[0])}
 	case types.MapKind:
-		return &schema{Type: one("object"), Additional: &additional{structural(t.Parameters()[1])}}
+		// Server-side apply turns a map that is not atomic into null when its last key goes, and the upgrade fails.
+		return &schema{Type: one("object"), MapType: "atomic", Additional: &additional{structural(t.Parameters()[1])}}
 	case types.IntKind:
 		return &schema{Type: one("integer")}
 	case types.BoolKind:
