@@ -206,7 +206,7 @@ validations:
     when: limits.max
     expression: |-
       variables.bounded.all(c, params.limits.max.all(b,
-        hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.value))))
+        hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
       || size(messages('limit-max')) == 0
     judges: judgedBy('limit-max')
     message: a container's limit is missing or too high
@@ -217,7 +217,7 @@ validations:
     when: requests.max
     expression: |-
       variables.bounded.all(c, params.requests.max.all(b,
-        hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.value))))
+        hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
       || size(messages('request-max')) == 0
     judges: judgedBy('request-max')
     message: a container's request is too high
@@ -228,7 +228,7 @@ validations:
     when: requests.min
     expression: |-
       variables.bounded.all(c, params.requests.min.all(b,
-        hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.value))))
+        hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
       || size(messages('request-min')) == 0
     judges: judgedBy('request-min')
     message: a container's request is missing or too low

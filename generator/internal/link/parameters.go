@@ -26,8 +26,9 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 		"rule.labels":       entries(),
 		"rule.exemptUsers":  texts,
 		"rule.exemptGroups": texts,
-		// By GROUP/KIND, or GROUP/RESOURCE/SUBRESOURCE: the operations that are judged.
-		"rule.requests": cel.MapType(cel.StringType, texts),
+		// By operation: each GROUP/KIND and GROUP/RESOURCE/SUBRESOURCE that is judged, with spaces between. Gatekeeper
+		// converts a Constraint's parameters anew for every review, and one string costs far less than a list.
+		"rule.requests": cel.MapType(cel.StringType, cel.StringType),
 		// By GROUP/KIND: paths.
 		"rule.podTemplates": cel.MapType(cel.StringType, texts),
 		"rule.replicas":     cel.MapType(cel.StringType, texts),

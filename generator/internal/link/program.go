@@ -4,21 +4,25 @@ import (
 	"slices"
 
 	"github.com/google/cel-go/cel"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/generator/internal/celtext"
+	"github.com/lockstep/lockstep/generator/internal/policy"
 	"github.com/lockstep/lockstep/generator/internal/program"
 )
 
 // judgedRequest does in CEL what a VAP's resource rules do, since a Constraint can match only on the kind.
-const judgedRequest = `request.operation in params.rule_requests[?(
-  has(request.subResource) && request.subResource != ''
-    ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-    : request.kind.group + '/' + request.kind.kind
-)].orValue([])`
+const judgedRequest = `(request.?subResource.orValue('') == ''
+  ? request.kind.group + '/' + request.kind.kind
+  : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+) in params.rule_requests[?request.operation].orValue('').split(' ')`
 
 // Program is the policy with its parameters read at run time, as Gatekeeper needs it.
 func (p *Policy) Program() *program.Program {
 	out := &program.Program{Name: p.Source.Name, Params: p.ParameterTypes()}
+	if p.Source.Kinds == policy.Workloads || p.Source.Kinds == policy.ScalableWorkloads {
+		out.UsualKind, out.Rare = &schema.GroupKind{Kind: "Pod"}, []string{"is_skipped"}
+	}
 	out.MatchError = &program.Expr{Text: "params.rule_name + ': a match condition could not be evaluated'"}
 	out.MatchConditions = []program.Variable{{Name: "judged-request", Expr: program.Expr{Text: judgedRequest}}}
 	for _, condition := range p.Conditions {

@@ -4,6 +4,7 @@ package program
 
 import (
 	"github.com/google/cel-go/cel"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/diag"
 )
@@ -76,6 +77,10 @@ type Program struct {
 
 	// MatchError is a CEL string: the Rego's message when a match condition cannot be evaluated. It may be nil.
 	MatchError *Expr
+	// UsualKind, if not nil, is the kind that most requests create. The Rego gets a fast path for those.
+	UsualKind *schema.GroupKind
+	// Rare names variables that are seldom true, which the fast path leaves out of an `||`.
+	Rare []string
 	// IgnoreErrors is failurePolicy: Ignore.
 	IgnoreErrors bool
 	// Plain marks someone's own ValidatingAdmissionPolicy, which is checked as the newest API server would check it:

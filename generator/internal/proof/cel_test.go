@@ -65,7 +65,7 @@ func milli(arg ref.Val) ref.Val {
 
 func (r *reference) eval(tree program.Tree, object any) ref.Val {
 	variables := lazy.NewMapValue(apiservercel.NewObjectType("kubernetes.variables", nil))
-	r.inputs = map[string]any{"object": object, "oldObject": nil, "params": nil, "variables": variables}
+	r.inputs = map[string]any{"object": object, "oldObject": nil, "request": request, "params": params, "variables": variables}
 	for _, d := range r.checked.Definitions {
 		if !d.IsFunction {
 			variables.Append(d.Name, func(*lazy.MapValue) ref.Val { return r.run(d.AST, r.inputs) })

@@ -31,6 +31,11 @@ var grammar = map[string][]string{
 		"<d>.all(<x>, <x:d:b>)", "<d>.exists(<x>, <x:d:b>)", "<d>.exists_one(<x>, <x:d:b>)", "<l>.all(<x>, <x:d:b>)", "<l>.exists(<x>, <x:d:d>)",
 		"<m>.all(<x>, <x:s:b>)", "<I>.exists(<x>, <x:i:b>)", "<S>.all(<x>, <x:s:b>)", "[<q>].all(<x>, <x:q:b>)", "[<o>].exists(<x>, <x:o:b>)",
 		"<l>.all(<x>, <x:d:l>.all(y, y != <x> || <x:d:b>))",
+		"<d>.all(<x>, params.bounds.all(bound, quantity(<x>[bound.key]).compareTo(quantity(bound.milli)) <= 0 || <x:d:b>))",
+		"<l>.all(<x>, params.bounds.all(bound, !quantity(<x>).isGreaterThan(quantity(bound.milli))))", "<d>.all(<x>, params.none.all(n, <x:d:b>))",
+		"(size(params.none) == 0 || <b>)", "(size(params.bounds) == 0 || <b>)", "['a', 'b'].all(k, <d> != k)", "['a', '1'].exists(k, <d> == k)",
+		"(has(request.namespace) && request.namespace == <s>)", "(!has(request.name) || request.name == <s>)", "(request.operation != 'UPDATE' && <b>)",
+		"(request.kind.kind == 'Pod' ? <b> : <b>)", "(type(<o>.orValue(dyn(null))) == string)", "(<o>.orValue(dyn('')) in ['a', 'b'])",
 		"isQuantity(<d>)", "<q>.isLessThan(<q>)", "<q>.isGreaterThan(<q>)", "(<q>.compareTo(<q>) <= 0)", "(<q>.compareTo(<q>) == 1)", "(<q> == <q>)",
 		"<I>.isSorted()", "<d>.isSorted()", "variables.b", "test(<d>)",
 		"plain:sets.contains(<l>, <l>)", "plain:sets.intersects(<d>, <S>)", "plain:sets.equivalent(<l>, <d>)",
@@ -45,7 +50,7 @@ var grammar = map[string][]string{
 	},
 	"u": {"0u", "1u", "18446744073709551615u", "", "uint(<d>)", "uint(<i>)", "(<u> + <u>)", "(<u> - <u>)", "(<u> * <u>)", "(<u> / <u>)", "(<u> % <u>)"},
 	"s": {
-		"''", "'a'", "'b'", "'ab'", "'1'", "'É,a'", `'\a"'`, "string(object.<f>)", "",
+		"''", "'a'", "'b'", "'ab'", "'1'", "'É,a'", `'\a"'`, "string(object.<f>)", "params.key", "",
 		"(<s> + <s>)", "(<s> + <d>)", "(<d> + <d> + <s>)", "string(<d>)", "string(<i>)", "string(<b>)", "string(<u>)", "(<b> ? <s> : <s>)", "<S>[<i>]",
 		"<s>.lowerAscii()", "<d>.upperAscii()", "<d>.trim()", "<s>.substring(<i>)", "<d>.substring(<i>, <i>)", "<s>.charAt(<i>)",
 		"<s>.replace(<s>, <s>)", "<s>.replace(<s>, <s>, <i>)", "<S>.join(<s>)", "<d>.join()", "<s>.find('[a-z]+')", "<S>.max()",
@@ -56,6 +61,8 @@ var grammar = map[string][]string{
 		"<d>.<f>", "<d>[<d>]", "<d>[<i>]", "<d>[<s>]", "<l>[<i>]", "<l>[0]", "<m>.<f>", "<m>[<s>]", "(<b> ? <d> : <d>)",
 		"(has(object.a.b) ? object.a.b : <d>)", "dyn(<b>)", "dyn(<i>)", "dyn(<s>)", "dyn(<l>)", "dyn(<m>)", "dyn(<S>)",
 		"<o>.value()", "<o>.orValue(<d>)", "<o>.orValue(dyn(''))", "<o>.orValue(dyn(null))", "<o>.orValue(dyn([]))", "[<d>].map(<x>, <x:d:d>)[0]",
+		"(object.?a.?b.orValue(dyn(null)) == null ? dyn([]) : object.a.b)", "object.?spec.orValue(<d>)", "<o>[?params.key].orValue(dyn({}))",
+		"[<o>.orValue(dyn(null))].map(v, v == null ? dyn('') : type(v) == list ? dyn('list') : dyn(string(v)))[0]",
 		"doubles:(<d> + <d>)", "doubles:dyn(<d> * <d>)", "doubles:dyn(<l>.sum())", "dyn(<l>.max())", "dyn(<d>.min())", "variables.d", "pick(<d>, <d>)",
 	},
 	"l": {
@@ -150,7 +157,7 @@ func (w *writer) write(sort string, depth int, scope []local) string {
 func (w *writer) value(depth int) any {
 	scalars := []any{
 		nil, true, false, int64(0), int64(1), int64(2), int64(-1), int64(10), int64(1000000), int64(1) << 53,
-		"", "a", "b", "1", "+02", "true", " aÉb ", "a,b,c", "1500m", "1.5Gi", "1h30m", "[",
+		"", "a", "b", "1", "+02", "true", " aÉb ", "a,b,c", "1500m", "1501m", "8Gi", "9999999999999Ti", "1.5Gi", "1h30m", "[",
 	}
 	if !w.mayUseDoubles {
 		scalars = append(scalars, 0.5, -1.25)

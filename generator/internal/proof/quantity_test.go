@@ -17,6 +17,8 @@ func quantityTests(t *testing.T) *subject {
 		"quantity(object.a) == quantity(object.nanos)",
 		"quantity(object.a).isLessThan(quantity(object.b))",
 		"quantity(object.a).isGreaterThan(quantity(object.b))",
+		"!quantity(object.a).isGreaterThan(quantity(params.bounds[1].milli))",
+		"!quantity(object.a).isLessThan(quantity(params.bounds[1].milli))",
 		"sign(quantity(object.a)) == 1",
 		"string(milli(quantity(object.a))) == object.milli",
 		"quantity(object.a).isInteger()",

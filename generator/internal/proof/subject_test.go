@@ -3,12 +3,15 @@ package proof
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
+	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/generator/internal/program"
 	"github.com/lockstep/lockstep/generator/internal/torego"
@@ -29,9 +32,19 @@ func outcomeOf(value ref.Val) string {
 	return isError
 }
 
+// The request and the parameters that go with every object.
+var (
+	request = map[string]any{"kind": map[string]any{"group": "", "version": "v1", "kind": "Pod"}, "operation": "CREATE", "namespace": "a"}
+	params  = map[string]any{"key": "b", "none": []any{}, "bounds": []any{
+		map[string]any{"key": "a", "milli": "1500m"}, map[string]any{"key": "b", "milli": "8589934592000m"},
+	}}
+)
+
 // validating makes a program with one validation for each expression.
 func validating(plain bool, expressions ...string) *program.Program {
-	p := &program.Program{Name: "subject", Plain: plain}
+	p := &program.Program{Name: "subject", Plain: plain, UsualKind: &schema.GroupKind{Kind: "Pod"}, Params: map[string]*cel.Type{
+		"bounds": cel.ListType(cel.MapType(cel.StringType, cel.StringType)), "none": cel.ListType(cel.StringType), "key": cel.StringType,
+	}}
 	for i, text := range expressions {
 		p.Validations = append(p.Validations,
 			program.Validation{ID: strconv.Itoa(i), Expr: program.Expr{Text: text}, Fallback: program.Expr{Text: "'no'"}})
@@ -82,7 +95,9 @@ func (s *subject) inCEL(object any) []string {
 }
 
 func (s *subject) inRego(t require.TestingT, o opa, object any) []string {
-	found, err := o.violations(map[string]any{"review": map[string]any{"object": object}, "parameters": map[string]any{}})
+	review := maps.Clone(request)
+	review["object"] = object
+	found, err := o.violations(map[string]any{"review": review, "parameters": params})
 	require.NoError(t, err, "%s on\n%s", o, s.module.Rego)
 	var outcomes []string
 	for _, v := range s.checked.Validations {

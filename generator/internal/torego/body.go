@@ -24,9 +24,10 @@ type body struct {
 	known map[string]*ast.Term
 	// kinds holds what tests so far have shown about a term.
 	kinds map[string]ir.Kind
-	// taken and temporaries are shared with the comprehensions inside the body.
+	// These are shared with the comprehensions inside the body.
 	taken       map[string]bool
 	temporaries map[*ast.Expr]temporary
+	iterations  map[*ast.Expr]bool
 }
 
 // temporary is a variable that the compiler introduced. Every use shares its one *ast.Term.
@@ -38,7 +39,7 @@ type temporary struct {
 func (m *module) newBody(r *rule) *body {
 	return &body{
 		module: m, rule: r, locals: map[*ir.Var]*ast.Term{}, known: map[string]*ast.Term{}, kinds: map[string]ir.Kind{},
-		taken: map[string]bool{}, temporaries: map[*ast.Expr]temporary{},
+		taken: map[string]bool{}, temporaries: map[*ast.Expr]temporary{}, iterations: map[*ast.Expr]bool{},
 	}
 }
 

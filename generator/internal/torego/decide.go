@@ -56,6 +56,10 @@ func (b *body) equal(n *ir.Node, f form) {
 		b.check(call("equal", dotted("input.review.operation"), b.value(y)), f)
 		return
 	}
+	if text, _ := y.Text(); x.Op == ir.Input && x.Name == ir.Operation && text == "CREATE" {
+		b.check(index(stringSet([]string{"", text}), call("object.get", dotted("input.review"), ast.StringTerm("operation"), ast.StringTerm(""))), f)
+		return
+	}
 	left, right := b.value(x), b.value(y)
 	switch {
 	case f == isFalse:

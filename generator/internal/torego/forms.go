@@ -55,7 +55,7 @@ func paths(n *ir.Node, f form) (ways []path, branching bool) {
 		return paths(n.Args[0], f.opposite())
 	case n.Op == ir.Cond:
 		return choice(n, f, guard{node: n.Args[0], form: isTrue}, guard{node: n.Args[0], form: isFalse}), true
-	case n.Op == ir.Match && !(f == asValue && isFieldOrDefault(n)):
+	case n.Op == ir.Match && !(f == asValue && ir.IsFieldOrDefault(n)):
 		return choice(n, f, guard{node: n.Args[0], form: isSome, bind: n.Vars[0]}, guard{node: n.Args[0], form: isNone}), true
 	case n.Op == ir.Or && f == isTrue, n.Op == ir.And && f == isFalse:
 		for _, arg := range n.Args {
@@ -151,15 +151,4 @@ func certain(n *ir.Node, f form) bool {
 	default:
 		return n.IsBool(f == isTrue)
 	}
-}
-
-// isFieldOrDefault recognises x.?name.orValue(constant), where one builtin or runtime function gives the value.
-func isFieldOrDefault(n *ir.Node) bool {
-	lookup, some, none := n.Args[0], n.Args[1], n.Args[2]
-	if lookup.Op != ir.Lookup || len(lookup.Args) != 2 || lookup.Args[1].Shape.Kinds != ir.String || some.Op != ir.Local || some.Vars[0] != n.Vars[0] {
-		return false
-	}
-	literal := none.Op == ir.Const || (none.Op == ir.MakeList || none.Op == ir.MakeMap) && len(none.Args) == 0
-	base := lookup.Args[0].Shape.Kinds
-	return literal && (base == ir.Map || none.Shape.Kinds == ir.Null && base.Within(ir.JSON))
 }

@@ -2,6 +2,7 @@ package torego
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -137,8 +138,9 @@ func (b *body) element(base *ir.Node, keys []*ir.Node, cannotFail bool) *ast.Ter
 		defer b.learn(from, ir.Map)
 	}
 	for i, key := range path {
-		if base.Shape.Built() && keys[i].Op != ir.Const && ast.IsScalar(key.Value) {
-			// The key has turned out to be a constant, which OPA's type checker would reject if it were missing.
+		_, isName := keys[i].Text()
+		if checked := isName || keys[i].Op == ir.Const && keys[i].Shape.Kinds == ir.Int && base.Shape.Kinds == ir.List; base.Shape.Built() && ast.IsScalar(key.Value) && !checked {
+			// OPA's type checker rejects a constant key that it can see is missing, and the shapes have not ruled that out.
 			key = b.bind("key", call("cel.dyn", key), true)
 		}
 		if from = index(from, key); cannotFail && isInput(from) {
@@ -198,9 +200,25 @@ func (b *body) absent(n *ir.Node) {
 }
 
 func (b *body) fieldOrDefault(n *ir.Node) *ast.Term {
-	base, key := n.Args[0].Args[0], n.Args[0].Args[1]
-	from := b.value(base)
-	return b.field(from, b.kindsOf(from, base), b.value(key), b.value(n.Args[2]))
+	lookup := n.Args[0]
+	from := b.value(lookup.Args[0])
+	kinds := b.kindsOf(from, lookup.Args[0])
+	for i, key := range lookup.Args[1:] {
+		fallback := b.value(n.Args[2])
+		if lookup.Want != ir.Map {
+			from, kinds = b.field(from, kinds, b.value(key), fallback), ir.JSON
+			continue
+		}
+		if i < len(lookup.Args)-2 {
+			fallback = ast.ObjectTerm()
+		}
+		if !kinds.Meets(ir.Map) {
+			return b.fail()
+		}
+		name, _ := key.Text()
+		from, kinds = b.bind(name, call("object.get", from, b.value(key), fallback), false), ir.JSON
+	}
+	return from
 }
 
 // field takes a fallback other than null only where from is a map.
@@ -216,7 +234,10 @@ func (b *body) field(from *ast.Term, kinds ir.Kind, key, fallback *ast.Term) *as
 func nameFor(n *ir.Node) string {
 	switch n.Op {
 	case ir.Apply:
-		return "the_" + n.Def.Name
+		if len(n.Args) > 0 {
+			break
+		}
+		return "the_" + strings.TrimPrefix(strings.TrimLeft(n.Def.Name, "_"), "usual_")
 	case ir.Index, ir.Lookup:
 		name, _ := n.Args[len(n.Args)-1].Text()
 		return name

@@ -81,9 +81,21 @@ func (m *module) definition(def *ir.Def, f form) *rule {
 		}
 	}
 	r := m.start(m.names.rule(name), comment)
-	m.defs[key] = r
 	m.fill(r, def.Params, def.Body, f)
-	return r
+	// A function that is translated for several shapes of argument often comes out the same.
+	m.defs[key] = m.share(r, name)
+	return m.defs[key]
+}
+
+// share returns an earlier rule of the same family and text in r's place, if there is one.
+func (m *module) share(r *rule, family string) *rule {
+	text := fmt.Sprint(family, r.params, r.branches)
+	if m.byText[text] == nil {
+		m.byText[text] = r
+		return r
+	}
+	m.rules = slices.DeleteFunc(m.rules, func(other *rule) bool { return other == r })
+	return m.byText[text]
 }
 
 func describe(def *ir.Def) string {
@@ -102,13 +114,8 @@ func (m *module) helper(owner string, n *ir.Node, f form) *rule {
 		r.comment = f.String() + ": " + shorten(text)
 	}
 	m.fill(r, n.Free(), n, f)
-	text := fmt.Sprint(r.params, r.branches)
-	if same := m.byText[text]; same != nil {
-		m.rules = slices.DeleteFunc(m.rules, func(other *rule) bool { return other == r })
-		r = same
-	} else {
+	if r = m.share(r, ""); r.name == "" {
 		r.name = m.names.helper(owner)
-		m.byText[text] = r
 	}
 	m.helpers[key] = r
 	return r

@@ -20,8 +20,8 @@ func (m *module) print() (rego string, used []string, err error) {
 		if len(r.branches) == 0 {
 			continue
 		}
-		// Version 0 is the only syntax that every Gatekeeper takes.
-		text, err := format.AstWithOpts(l.rule(r), format.Opts{RegoVersion: ast.RegoV0})
+		// Every Gatekeeper takes version 0 with no later feature, such as a keyword for a field's name.
+		text, err := format.AstWithOpts(l.rule(r), format.Opts{RegoVersion: ast.RegoV0, Capabilities: &ast.Capabilities{}})
 		if err != nil {
 			return "", nil, fmt.Errorf("printing the Rego rule %s: %w", r.name, err)
 		}

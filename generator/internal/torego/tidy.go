@@ -7,35 +7,46 @@ import (
 )
 
 // longestInlined is the length, in characters, of the longest term that goes inside another.
-const longestInlined = 70
+const longestInlined = 80
 
 // tidy returns the body without the temporaries that only pass a value along: one that is used once goes into its
 // use, and one that is unused stays only as a test that it is defined. head is the rule's value, or nil.
 func (b *body) tidy(head *ast.Term) ast.Body {
 	type usage struct {
 		count int
-		// pinned means that a use is negated or in a comprehension, where undefined would not fail the body.
+		// pinned means that a use is negated or in a comprehension, where undefined would not fail the body,
+		// or that it runs more often than the definition.
 		pinned bool
 	}
 	uses := map[*ast.Term]usage{}
-	note := func(term *ast.Term, pinned bool, by int) {
-		walk(term, pinned, func(t *ast.Term, pinned bool) { uses[t] = usage{uses[t].count + by, uses[t].pinned || pinned} })
+	note := func(term *ast.Term, pinned bool) {
+		walk(term, pinned, func(t *ast.Term, pinned bool) { uses[t] = usage{uses[t].count + 1, uses[t].pinned || pinned} })
 	}
 	if head != nil {
-		note(head, false, 1)
+		note(head, false)
 	}
 	var kept ast.Body
+	settled := map[*ast.Expr]usage{}
 	for _, expr := range slices.Backward(b.exprs) {
+		if b.iterations[expr] {
+			// What is computed before an iteration must not move into it.
+			for term, use := range uses {
+				uses[term] = usage{use.count, true}
+			}
+		}
 		t, isTemporary := b.temporaries[expr]
 		switch {
+		case !isTemporary && isImplied(expr, kept):
+			continue
 		case !isTemporary:
 			for _, term := range termsOf(expr) {
-				note(term, expr.Negated, 1)
+				note(term, expr.Negated)
 			}
 		case uses[t.name].count == 0 && t.cannotFail:
 			continue
 		default:
-			note(t.value, false, 1)
+			settled[expr] = uses[t.name]
+			note(t.value, false)
 		}
 		kept = append(kept, expr)
 	}
@@ -43,7 +54,7 @@ func (b *body) tidy(head *ast.Term) ast.Body {
 	tidied := ast.Body{}
 	for _, expr := range kept {
 		t, isTemporary := b.temporaries[expr]
-		switch use := uses[t.name]; {
+		switch use := settled[expr]; {
 		case isTemporary && use.count == 0:
 			tidied = append(tidied, ast.Equality.Expr(wildcard(), t.value))
 		case isTemporary && use.count == 1 && !use.pinned && fitsInside(t.value, t.name == head):
@@ -53,6 +64,28 @@ func (b *body) tidy(head *ast.Term) ast.Body {
 		}
 	}
 	return tidied
+}
+
+// isImplied reports whether expr is a type guard on a value that one of the later expressions hands straight to a
+// builtin, which is undefined for any other type.
+func isImplied(expr *ast.Expr, later ast.Body) bool {
+	if !expr.IsCall() {
+		return false
+	}
+	builtins := map[string][]string{
+		"is_string": {"regex.match", "trim_left", "startswith", "endswith", "contains", "split"},
+		"is_array":  {"array.concat"},
+	}[expr.Operator().String()]
+	if builtins == nil || expr.Negated {
+		return false
+	}
+	return slices.ContainsFunc(later, func(use *ast.Expr) bool {
+		if !use.IsAssignment() {
+			return false
+		}
+		c, _ := use.Operand(1).Value.(ast.Call)
+		return c != nil && slices.Contains(builtins, c[0].String()) && slices.Contains(c[1:], expr.Operand(0))
+	})
 }
 
 func fitsInside(term *ast.Term, isHead bool) bool {

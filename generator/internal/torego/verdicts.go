@@ -37,6 +37,9 @@ func (m *module) startViolation(comment string) *rule {
 func (m *module) violation(r *rule, v ir.Validation) {
 	b := m.newBody(r)
 	test := b.unlessUnconfigured(v.Test)
+	if v.Usual != nil {
+		b.deny(m.definition(v.Usual, isTrue).use())
+	}
 	if match := m.program.Match; !match.Body.IsBool(true) {
 		b.assert(m.definition(match, isTrue).use())
 	}
@@ -55,7 +58,7 @@ func (m *module) violation(r *rule, v ir.Validation) {
 		{exprs: ast.NewBody(ast.NewExpr(m.definition(test, isFalse).use())), value: finding(v.ID, m.message(v), false)},
 		{value: finding(v.ID, call("concat", text(" "), ast.ArrayTerm(m.fallback(v.Fallback), text("(could not be evaluated)"))), true)},
 	}
-	result := b.declare("finding")
+	result := b.declare("result")
 	b.exprs = append(b.exprs, ast.Assign.Expr(result, outcome.use()))
 	r.add(b, result)
 }
@@ -73,7 +76,11 @@ func (b *body) unlessUnconfigured(test *ir.Def) *ir.Def {
 		if len(probe.exprs) > 0 || !isInput(left) || !right.IsGround() {
 			break
 		}
-		b.deny(call("equal", left, right))
+		if list := args[0].Args[0].Shape; list.Kinds == ir.List && ir.Same(args[0].Args[1], ir.Make(ir.MakeList)) && !list.Elem().Kinds.Meets(ir.Bool) {
+			b.assert(index(left, number("0")))
+		} else {
+			b.deny(call("equal", left, right))
+		}
 		args = args[1:]
 	}
 	rest := *test

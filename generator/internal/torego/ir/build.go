@@ -18,7 +18,7 @@ import (
 // Build translates what the verdict depends on: a variable that nothing uses is left out, whatever it holds.
 func Build(checked *program.Checked) (p *Program, warnings diag.List, err error) {
 	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}}
-	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
+	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors, UsualKind: checked.Program.UsualKind}
 	var conditions []*Node
 	var sources []string
 	for _, m := range checked.MatchConditions {
@@ -76,6 +76,7 @@ func (b *builder) apply(d *program.Definition, args []*Node) *Node {
 		}
 		i = len(b.instances[d])
 		b.instances[d] = append(b.instances[d], b.define(d.Name, d.Doc, &d.Tree, params))
+		b.instances[d][i].Rare = !d.IsFunction && slices.Contains(b.checked.Program.Rare, d.Name)
 	}
 	def := b.instances[d][i]
 	if def.Body.Op == Refused {
@@ -216,9 +217,7 @@ func (s scope) access(operand celast.Expr, key *Node, optional bool) *Node {
 	stored := base.Op == Index || base.Op == Apply && len(base.Args) == 0
 	switch {
 	case base.Shape.Kinds == Optional && !stored:
-		_, simple := key.Text()
-		simple = simple || key.Op == Local && key.Shape.Kinds == String
-		if simple && base.Op == Lookup && base.Args[len(base.Args)-1].Shape.Kinds == String {
+		if key.Total && key.Shape.Kinds == String && base.Op == Lookup && base.Args[len(base.Args)-1].Shape.Kinds == String {
 			return Make(Lookup, append(slices.Clone(base.Args), key)...)
 		}
 		v := &Var{Name: "value", Shape: base.Shape.Elem()}

@@ -20,6 +20,16 @@ const (
 	isInteger     = "@is_integer"
 )
 
+// Cheaper forms of quantity(), for which any other spelling is an error.
+const (
+	// UsualQuantity takes digits and a common suffix.
+	UsualQuantity = "@usual_quantity"
+	// RoughQuantity takes the same, but may round a quantity over 9e15: enough to compare it with a smaller one.
+	RoughQuantity = "@rough_quantity"
+	// MilliQuantity takes up to 18 digits and the suffix m.
+	MilliQuantity = "@milli_quantity"
+)
+
 // overloads is every function that the compiler has. For one name, the narrower overloads come first.
 var overloads = sync.OnceValue(func() map[string][]*Overload {
 	table := map[string][]*Overload{}
@@ -131,9 +141,9 @@ func listFunctions() []*Overload {
 	return []*Overload{
 		on("indexOf", List|String, Any).is("cel.index_of", Int).unless(search),
 		on("lastIndexOf", List|String, Any).is("cel.last_index_of", Int).unless(search),
-		on("sum", List).shaped("cel.sum_ints", sumShape).unless(summable),
-		on("max", List).shaped("cel.greatest", element).checks().unless(sortable),
-		on("min", List).shaped("cel.least", element).checks().unless(sortable),
+		on("sum", List).shaped("cel.sum_any", sumShape).forInts("cel.sum_ints").unless(summable),
+		on("max", List).shaped("cel.greatest", element).forInts("max").unless(sortable),
+		on("min", List).shaped("cel.least", element).forInts("min").unless(sortable),
 		on("isSorted", List).is("cel.is_sorted", Bool).unless(func(args []*Node) string { return ordered(args) + sortable(args) }),
 		on("sets.contains", List, List).is("cel.contains_all", Bool).total().unless(among),
 		on("sets.intersects", List, List).is("cel.intersects", Bool).total().unless(among),
@@ -204,6 +214,9 @@ func quantityFunctions() []*Overload {
 	summed := func([]*Node) *Shape { return &Shape{Kinds: Quantity, summed: true} }
 	return []*Overload{
 		on("quantity", String).is("cel.quantity", Quantity).checks(),
+		on(UsualQuantity, String).is("cel.quantity", Quantity).checks(),
+		on(RoughQuantity, String).is("cel.quantity", Quantity).checks(),
+		on(MilliQuantity, String).is("cel.quantity", Quantity).checks(),
 		on("isQuantity", String).is("cel.is_quantity", Bool).total().checks(),
 		on("compareTo", Quantity, Quantity).is("cel.compare", Int).total(),
 		on("sign", Quantity).is("cel.quantity_sign", Int).total(),

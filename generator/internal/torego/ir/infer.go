@@ -143,10 +143,10 @@ func at(base *Shape, key *Node) (*Shape, bool) {
 	}
 	i, constant := key.Value.(types.Int)
 	switch {
+	case constant && (i < 0 || base.items != nil && int(i) >= len(base.items)):
+		return found, false
 	case !constant || base.items == nil:
 		return union(found, base.Elem()), false
-	case i < 0 || int(i) >= len(base.items):
-		return found, false
 	default:
 		return union(found, base.items[i]), base.Kinds == List && int(i) < base.minItems
 	}
@@ -186,7 +186,7 @@ func (n *Node) inferLookup() *Node {
 		if shape.Kinds.Meets(List) {
 			valid = Int | Uint
 		}
-		n.Total = n.Total && key.Shape.Kinds.Within(valid)
+		n.Total = n.Total && key.Shape.Kinds.Within(valid) && (n.Want != Map || shape.Kinds == Map)
 		found, always := at(shape, key)
 		if always && len(n.Args) == 2 {
 			return Make(Some, Make(Index, n.Args...))
@@ -325,31 +325,10 @@ func (n *Node) inferLoop() *Node {
 	if n.Op == Collect {
 		empty = Make(MakeList)
 		n.Shape = listOf(n.Args[2].Shape)
-		n.Shape.unordered = over.Shape.unordered || over.Shape.Kinds == Map || isKnownMap(over)
+		n.Shape.unordered = over.Shape.unordered || over.Shape.Kinds == Map || IsKnownMap(over)
 	}
 	if union(over.Shape.Elem(), over.Shape.values()).Kinds == 0 {
 		return After(over, empty)
 	}
 	return n.narrowArg(1, Bool)
-}
-
-// isKnownMap recognises the maps of Kubernetes objects by their names. If another field turns out to be a map, its
-// keys come in sorted order, which is one of the orders that CEL may give.
-func isKnownMap(n *Node) bool {
-	for n.Op == Narrow {
-		n = n.Args[0]
-	}
-	if n.Op != Index {
-		return false
-	}
-	name, _ := n.Args[1].Text()
-	return slices.Contains([]string{"labels", "annotations", "nodeSelector", "matchLabels"}, name) && n.Args[0].Op == Index &&
-		!readsParams(n)
-}
-
-func readsParams(n *Node) bool {
-	for n.Op == Index || n.Op == Narrow {
-		n = n.Args[0]
-	}
-	return n.Op == Input && (n.Name == TypedParams || n.Name == ParamObject)
 }

@@ -27,6 +27,9 @@ const (
 // Read makes an Input node.
 func Read(name string, shape *Shape) *Node { return New(Node{Op: Input, Name: name, Shape: shape}) }
 
+// ReadReview makes the Input node Review.
+func ReadReview() *Node { return Read(Review, requestShape()) }
+
 func texts(names ...string) *Shape {
 	fields := map[string]field{}
 	for _, name := range names {
@@ -72,7 +75,7 @@ func requestField(name string) (base, value *Node) {
 	case "userInfo":
 		return nil, Read(UserInfo, userInfoShape())
 	case "kind", "resource", "requestResource", "subResource", "requestSubResource", "name", "namespace", "options":
-		return Read(Review, requestShape()), nil
+		return ReadReview(), nil
 	}
 	return Read(Request, requestShape()), nil
 }

@@ -15,6 +15,8 @@ type Overload struct {
 	// Checks means that Rego itself is undefined for arguments of other kinds, so they need no guard.
 	Checks bool
 
+	// ofInts, if set, replaces Rego for a list whose elements are surely whole numbers.
+	ofInts string
 	result func(args []*Node) *Shape
 	// refusal gives the reason, if any, why these arguments cannot be compiled.
 	refusal func(args []*Node) string
@@ -64,6 +66,11 @@ func (n *Node) use(o *Overload) *Node {
 			return refuse(reason)
 		}
 	}
+	if kinds := args[0].Shape.Elem().Kinds; o.ofInts != "" && (kinds.Within(Int) || kinds == Duration) {
+		cheaper := *o
+		cheaper.Rego = o.ofInts
+		o = &cheaper
+	}
 	if o.Rego == "" {
 		return args[0]
 	}
@@ -97,6 +104,8 @@ func (o *Overload) shaped(rego string, result func([]*Node) *Shape) *Overload {
 func (o *Overload) total() *Overload { o.Total = true; return o }
 
 func (o *Overload) checks() *Overload { o.Checks = true; return o }
+
+func (o *Overload) forInts(rego string) *Overload { o.ofInts = rego; return o }
 
 func (o *Overload) then(check string) *Overload { o.Then = check; return o }
 

@@ -9,7 +9,7 @@ import (
 // pushIntoBranches moves a test against a constant into the branches of what it tests, where that settles one of
 // them. `x.?a.orValue("") == "b"` is then true only if x.a is there, which Rego asks without a helper function.
 func pushIntoBranches(n *ir.Node) *ir.Node {
-	if !isTestOfFirst(n) || isMapDefault(n.Args[0]) {
+	if !isTestOfFirst(n) || ir.IsFieldOrDefault(n.Args[0]) {
 		return n
 	}
 	pushed, settled := push(n, n.Args[0])
@@ -27,12 +27,6 @@ func isTestOfFirst(n *ir.Node) bool {
 		return n.Want == ir.Bool
 	}
 	return false
-}
-
-// isMapDefault recognises m.?key.orValue(constant) on what is surely a map. One builtin gives that, with no branch.
-func isMapDefault(n *ir.Node) bool {
-	return n.Op == ir.Match && n.Args[1].Op == ir.Local && n.Args[2].Op == ir.Const &&
-		n.Args[0].Op == ir.Lookup && len(n.Args[0].Args) == 2 && n.Args[0].Args[0].Shape.Kinds == ir.Map
 }
 
 func isLiteral(n *ir.Node) bool {

@@ -7,9 +7,7 @@ import (
 )
 
 // hoist moves out of each loop what does not depend on it, such as parsing a parameter.
-//
-// What depends on no local name becomes a variable, which OPA evaluates at most once, and only if it is needed.
-// What depends on an outer loop is computed before the inner one; the backend does that, where it is safe.
+// It becomes a variable, which OPA evaluates at most once, and only if it is needed.
 func hoist(p *ir.Program) {
 	for _, def := range p.Defs() {
 		def.Body = hoistFrom(def, def.Body, len(def.Params) > 0)

@@ -16,18 +16,23 @@ func inline(p *ir.Program) {
 		if n.Op != ir.Apply || !worthInlining(n.Def) {
 			return n
 		}
-		values := map[*ir.Var]*ir.Node{}
-		vars := make([]*ir.Var, len(n.Args))
-		for i, param := range n.Def.Params {
-			vars[i] = &ir.Var{Name: param.Name, Shape: n.Args[i].Shape}
-			values[param] = ir.Use(vars[i])
-		}
-		body := n.Def.Body.Substitute(values)
-		for i, v := range slices.Backward(vars) {
-			body = ir.Bind(ir.Let, v, n.Args[i], body)
-		}
-		return body
+		return expand(n)
 	})(p)
+}
+
+// expand is the body of the definition that n applies, with a Let for each argument.
+func expand(n *ir.Node) *ir.Node {
+	values := map[*ir.Var]*ir.Node{}
+	vars := make([]*ir.Var, len(n.Args))
+	for i, param := range n.Def.Params {
+		vars[i] = &ir.Var{Name: param.Name, Shape: n.Args[i].Shape}
+		values[param] = ir.Use(vars[i])
+	}
+	body := n.Def.Body.Substitute(values)
+	for i, v := range slices.Backward(vars) {
+		body = ir.Bind(ir.Let, v, n.Args[i], body)
+	}
+	return body
 }
 
 func worthInlining(def *ir.Def) bool {

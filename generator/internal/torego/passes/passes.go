@@ -15,9 +15,11 @@ func All() []Pass {
 	fold := Pass{"fold", everywhere(fold)}
 	return []Pass{
 		fold,
+		{"speculate", speculate},
 		{"inline", inline},
 		{"lets", everywhere(dropLet)},
 		{"idioms", everywhere(idiom)},
+		{"presence", everywhere(presence)},
 		{"branches", everywhere(pushIntoBranches)},
 		fold,
 		{"hoist", hoist},

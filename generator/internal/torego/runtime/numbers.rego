@@ -3,7 +3,8 @@ package lib.cel
 # Gatekeeper passes every number through a float, so a whole number counts as an int.
 is_int(x) {
 	floor(x) == x
-	_ = int64(x)
+	x <= 9223372036854775807
+	x >= -9223372036854775808
 }
 
 is_fraction(x) {
@@ -46,13 +47,16 @@ comparable(a, b) {
 # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
 sum_ints(list) = sum(list) {
 	count(list) < 9000
-	count([n | n := list[_]; floor(n) == n; abs(n) < 1000000000000000]) == count(list)
+	count([n | n := list[_]; n < 1000000000000000; n > -1000000000000000]) == count(list)
 } else = totals[count(list) - 1] {
-	count([n | n := list[_]; is_int(n)]) == count(list)
 	low := [part | part := list[_] % 1000000000]
 	high := [quotient(n, 1000000000) | n := list[_]]
 	totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
 	count(totals) == count(list)
+}
+
+sum_any(list) = sum_ints(list) {
+	count([n | n := list[_]; is_int(n)]) == count(list)
 }
 
 to_int(x) = int64(to_number(x) + 0) {

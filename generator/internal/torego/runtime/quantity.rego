@@ -4,16 +4,18 @@ package lib.cel
 # fractional or over 9e18 is spelt DIGITSe-6: OPA compares such numbers exactly, but would round them in arithmetic.
 quantity(text) = thousandths {
 	suffix := trim_left(text, "0123456789")
-	thousandths := to_number(trim_suffix(text, suffix)) * _thousandths_in[suffix]
+	thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
 	thousandths <= 9000000000000000000
 } else = _parse_quantity(text)
 
-_thousandths_in = {
+thousandths_in = {
 	"m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
 	"Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
 }
 
 is_quantity(text) {
+	regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
+} else {
 	_ = _quantity_parts(text)
 } else = false {
 	is_string(text)
@@ -162,7 +164,9 @@ compare(a, b) = -1 {
 } else = 0
 
 milli(q) = q {
-	_is_plain(q)
+	floor(q) == q
+	q <= 9000000000000000000
+	q >= -9000000000000000000
 } else = (units * 1000) + (quantity_sign(q) * ceil(abs(nanos) / 1000000)) {
 	q < 9000000000000000000
 	q > -9000000000000000000

@@ -1,0 +1,51 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+)
+
+// Same reports whether two nodes are sure to give the same result. It does not see past the names of local variables.
+func Same(a, b *Node) bool {
+	if a.Op == Const && b.Op == Const {
+		return a.Shape.Kinds == b.Shape.Kinds && types.Equal(a.Value, b.Value) == types.True
+	}
+	return a.Op == b.Op && a.Name == b.Name && a.Want == b.Want && a.Def == b.Def &&
+		slices.Equal(a.Vars, b.Vars) && slices.EqualFunc(a.Args, b.Args, Same)
+}
+
+// IsFieldOrDefault recognises x.?a.?b.orValue(constant) where Rego can give its value without a branch.
+func IsFieldOrDefault(n *Node) bool {
+	if n.Op != Match {
+		return false
+	}
+	lookup, some, none := n.Args[0], n.Args[1], n.Args[2]
+	if lookup.Op != Lookup || lookup.Args[1].Shape.Kinds != String || some.Op != Local || some.Vars[0] != n.Vars[0] {
+		return false
+	}
+	literal := none.Op == Const || (none.Op == MakeList || none.Op == MakeMap) && len(none.Args) == 0
+	base := lookup.Args[0].Shape.Kinds
+	return literal && (lookup.Want == Map || base == Map && len(lookup.Args) == 2 || none.Shape.Kinds == Null && base.Within(JSON))
+}
+
+// IsKnownMap recognises the maps of Kubernetes objects by their names. If another field turns out to be a map, its
+// keys come in sorted order, which is one of the orders that CEL may give.
+func IsKnownMap(n *Node) bool {
+	for n.Op == Narrow {
+		n = n.Args[0]
+	}
+	if n.Op != Index {
+		return false
+	}
+	name, _ := n.Args[1].Text()
+	return slices.Contains([]string{"labels", "annotations", "nodeSelector", "matchLabels"}, name) && n.Args[0].Op == Index &&
+		!readsParams(n)
+}
+
+func readsParams(n *Node) bool {
+	for n.Op == Index || n.Op == Narrow {
+		n = n.Args[0]
+	}
+	return n.Op == Input && (n.Name == TypedParams || n.Name == ParamObject)
+}
