@@ -35,11 +35,11 @@ spec:
     - name: param_containers
       expression: "true ? [] : ['']"
     - name: param_limits_max
-      expression: "[{'key':'memory','value':'8Gi'}]"
+      expression: "[{'key':'memory','milli':'8589934592000m','value':'8Gi'}]"
     - name: param_requests_max
-      expression: "[{'key':'cpu','value':'4'}]"
+      expression: "[{'key':'cpu','milli':'4000m','value':'4'}]"
     - name: param_requests_min
-      expression: "[{'key':'cpu','value':'100m'},{'key':'memory','value':'128Mi'}]"
+      expression: "[{'key':'cpu','milli':'100m','value':'100m'},{'key':'memory','milli':'134217728000m','value':'128Mi'}]"
     - name: param_rule_labels
       expression: "[{'key':'app.kubernetes.io/name','value':'game'}]"
     - name: param_rule_name
@@ -226,17 +226,17 @@ spec:
     - name: "passes_limit_max"
       expression: |-
         variables.bounded.all(c, variables.param_limits_max.all(b,
-          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.value))))
+          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
         || size(variables.problems.map(failed, failed.map(p, p[0] == 'limit-max', p[1])).filter(texts, size(texts) > 0)) == 0
     - name: "passes_request_max"
       expression: |-
         variables.bounded.all(c, variables.param_requests_max.all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.value))))
+          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
         || size(variables.problems.map(failed, failed.map(p, p[0] == 'request-max', p[1])).filter(texts, size(texts) > 0)) == 0
     - name: "passes_request_min"
       expression: |-
         variables.bounded.all(c, variables.param_requests_min.all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.value))))
+          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
         || size(variables.problems.map(failed, failed.map(p, p[0] == 'request-min', p[1])).filter(texts, size(texts) > 0)) == 0
   validations:
     - expression: |-

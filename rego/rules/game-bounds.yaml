@@ -22,13 +22,13 @@ spec:
     namespaces: ["team-a","team-b"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"memory","value":"8Gi"}]
+    "limits_max": [{"key":"memory","milli":"8589934592000m","value":"8Gi"}]
     "podRequests_max": []
-    "requests_max": [{"key":"cpu","value":"4"}]
-    "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
+    "requests_max": [{"key":"cpu","milli":"4000m","value":"4"}]
+    "requests_min": [{"key":"cpu","milli":"100m","value":"100m"},{"key":"memory","milli":"134217728000m","value":"128Mi"}]
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": [{"key":"app.kubernetes.io/name","value":"game"}]
     "rule_name": "game-bounds"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}

@@ -46,9 +46,7 @@ spec:
               x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
-                items:
-                  type: string
-                type: array
+                type: string
               type: object
               x-kubernetes-map-type: atomic
             tolerations:
@@ -100,12 +98,8 @@ spec:
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
-        _ = int64(x)
-      }
-
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
+        x <= 9223372036854775807
+        x >= -9223372036854775808
       }
 
       to_string(x) = x {
@@ -152,77 +146,86 @@ spec:
       import data.lib.cel
 
       # Validation node-selector.
-      violation[finding] {
+      violation[result] {
+        not node_selector_usually_holds
         applies
         not node_selector_holds
-        finding := node_selector_finding
+        result := node_selector_finding
       }
 
       # Validation node-name.
-      violation[finding] {
+      violation[result] {
+        not node_name_usually_holds
         applies
         not node_name_holds
-        finding := node_name_finding
+        result := node_name_finding
       }
 
       # Validation tolerations.
-      violation[finding] {
+      violation[result] {
+        not tolerations_usually_holds
         applies
         not tolerations_holds
-        finding := tolerations_finding
+        result := tolerations_finding
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      node_selector_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        the_selected := usual_selected
+        the_selected != null
+        the_selected == input.parameters.value
+      }
+
+      # selected, in the usual request.
+      usual_selected = value {
+        value := object.get(object.get(input.review.object.spec, "nodeSelector", {}), input.parameters.label, null)
       }
 
       # The match conditions.
-      #   judged-request: request.operation in params.rule_requests[?(
-      #     has(request.subResource) && request.subResource != ''
-      #       ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-      #       : request.kind.group + '/' + request.kind.kind
-      #   )].orValue([])
+      #   judged-request: (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
       #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, []))
-        _applies_3
+        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
         _applies_4
+        _applies_5
       }
 
-      # Value: (has(request.subResource) && request.subResource != "") ? (request.resource.group + "/" + request.resource.resource + "/" + request.subResource) : (request.kind.group + "/" + request.kind.kind)
-      _applies_2 = str {
-        sub_resource := input.review.subResource
-        sub_resource != ""
-        resource := input.review.resource
-        str := concat("", [resource.group, "/", resource.resource, "/", sub_resource])
-      } else = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        _applies_1
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
       }
 
-      # False: has(request.subResource) && request.subResource != ""
-      _applies_1 {
-        not input.review.subResource
-      } else {
-        input.review.subResource == ""
-      }
+      # Value: request.?resource.group.orValue("")
+      _applies_1 = input.review.resource.group {
+        true
+      } else = ""
+
+      # Value: request.?resource.resource.orValue("")
+      _applies_2 = input.review.resource.resource {
+        true
+      } else = ""
 
       # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_3 {
+      _applies_4 {
         input.parameters.rule_exemptUsers == []
       } else {
-        not cel.user_info.username
-      } else {
         cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
+      } else {
+        not cel.user_info.username
       }
 
       # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_4 {
+      _applies_5 {
         input.parameters.rule_exemptGroups == []
-      } else {
-        not cel.user_info.groups
       } else {
         groups := cel.user_info.groups
         failing := [group |
@@ -231,24 +234,9 @@ spec:
         ]
 
         count(failing) == count(groups)
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, [])) == false
       } else {
-        input.parameters.rule_exemptUsers != []
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        input.parameters.rule_exemptGroups != []
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        not cel.user_info.groups
       }
-
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
-      } else = "denied by worker-placement"
 
       # variables.is_skipped
       #   || (variables.selected == null ? !variables.isPod : variables.selected == params.value)
@@ -317,8 +305,8 @@ spec:
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      pod_template = value_2 {
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -331,9 +319,9 @@ spec:
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         count(path) == 0
-      } else = step_into_2(the_step_into_7, path, 7) {
-        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
       }
 
       # One step of valueAt. CEL has no fold.
@@ -407,8 +395,8 @@ spec:
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      old_pod_template = value_2 {
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
@@ -465,33 +453,11 @@ spec:
 
       # The pool that the node selector picks, or null.
       #   variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
-      selected = pod_spec.nodeSelector[input.parameters.label] {
-        true
-      } else = null {
-        _selected_1
-      }
-
-      # Absent: variables.podSpec.?nodeSelector[?params.label]
-      _selected_1 {
-        cel.lacks(pod_spec.nodeSelector, input.parameters.label)
-      } else {
-        cel.lacks(pod_spec, "nodeSelector")
-      }
+      selected = cel.field(cel.field(pod_spec, "nodeSelector"), input.parameters.label)
 
       # selected, of the old object.
       #   variables.old_podSpec.?nodeSelector[?params.label].orValue(dyn(null))
-      old_selected = old_pod_spec.nodeSelector[input.parameters.label] {
-        true
-      } else = null {
-        _old_selected_1
-      }
-
-      # Absent: variables.old_podSpec.?nodeSelector[?params.label]
-      _old_selected_1 {
-        cel.lacks(old_pod_spec.nodeSelector, input.parameters.label)
-      } else {
-        cel.lacks(old_pod_spec, "nodeSelector")
-      }
+      old_selected = cel.field(cel.field(old_pod_spec, "nodeSelector"), input.parameters.label)
 
       # What is not true is either false or an error.
       node_selector_finding = {"details": {"validation": "node-selector"}, "msg": node_selector_message} {
@@ -608,6 +574,31 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the node selector must pick the pool"])
       } else = "denied by worker-placement"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      node_name_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+        usual_node_name == ""
+      }
+
+      # nodeName, in the usual request.
+      usual_node_name = "" {
+        not cel.user_info.username
+        _ = input.review.object.metadata.uid
+      } else = node_name_2 {
+        _usual_node_name_1
+        node_name_2 := object.get(input.review.object.spec, "nodeName", "")
+        is_string(node_name_2)
+      }
+
+      # False: variables.isPod && (request.operation != "CREATE" || variables.isStored)
+      _usual_node_name_1 {
+        _ = cel.user_info.username
+      } else {
+        cel.lacks(input.review.object.metadata, "uid")
+      }
+
       # variables.is_skipped
       #   || (variables.nodeName == '')
       #   || variables.wasInScope && variables.judged_by_node_name == variables.old_judged_by_node_name
@@ -632,7 +623,7 @@ spec:
 
       # True: request.operation != "CREATE" || variables.isStored
       _node_name_1 {
-        cel.operation != "CREATE"
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
       } else {
         is_stored
       }
@@ -648,7 +639,7 @@ spec:
       _node_name_2 {
         not is_pod
       } else {
-        cel.operation == "CREATE"
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
         not_is_stored
       }
 
@@ -671,7 +662,7 @@ spec:
 
       # True: request.operation != "CREATE" || variables.old_isStored
       _old_node_name_1 {
-        cel.operation != "CREATE"
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
       } else {
         old_is_stored
       }
@@ -687,7 +678,7 @@ spec:
       _old_node_name_2 {
         not is_pod
       } else {
-        cel.operation == "CREATE"
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
         not_old_is_stored
       }
 
@@ -727,6 +718,78 @@ spec:
         str := concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it"])
       } else = "denied by worker-placement"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      tolerations_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        tolerations := object.get(input.review.object.spec, "tolerations", [])
+        is_array(tolerations)
+        list_2 := [list |
+          t := tolerations[_]
+          list := [value |
+            field := ["key", "operator", "value", "effect"][_]
+            value := object.get(t, field, "")
+            is_string(value)
+          ]
+
+          count(list) == count(["key", "operator", "value", "effect"])
+        ]
+
+        count(list_2) == count(tolerations)
+        list_3 := [t |
+          t := list_2[_]
+          _tolerations_usually_holds_2(t)
+        ]
+
+        left_out := [t |
+          t := list_2[_]
+          _tolerations_usually_holds_3(t)
+        ]
+
+        count(list_3) + count(left_out) == count(list_2)
+        count(list_3) == 0
+      }
+
+      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations ||
+      #   t[0].startsWith("node.kubernetes.io/"))
+      _tolerations_usually_holds_2(t) {
+        t[0] == input.parameters.label
+        _tolerations_usually_holds_1(t)
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        cel.member(value, input.parameters.tolerations) == false
+        startswith(value, "node.kubernetes.io/") == false
+      }
+
+      # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
+      _tolerations_usually_holds_1(t) {
+        value := t[1]
+        not {"", "Equal"}[value]
+      } else {
+        t[2] != input.parameters.value
+      } else {
+        t[3] != "NoSchedule"
+      }
+
+      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations ||
+      #   t[0].startsWith("node.kubernetes.io/"))
+      _tolerations_usually_holds_3(t) {
+        t[0] == input.parameters.label
+        {"", "Equal"}[t[1]]
+        t[2] == input.parameters.value
+        t[3] == "NoSchedule"
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        input.parameters.tolerations[_] == value
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        startswith(value, "node.kubernetes.io/")
+      }
+
       # variables.is_skipped
       #   || (size(variables.foreignTolerations) == 0)
       #   || variables.wasInScope && variables.judged_by_tolerations == variables.old_judged_by_tolerations
@@ -758,12 +821,12 @@ spec:
         count(list_2) == count(items)
         list_3 := [t |
           t := list_2[_]
-          _foreign_tolerations_2(t)
+          _tolerations_usually_holds_2(t)
         ]
 
         left_out := [t |
           t := list_2[_]
-          _foreign_tolerations_3(t)
+          _tolerations_usually_holds_3(t)
         ]
 
         count(list_3) + count(left_out) == count(list_2)
@@ -772,56 +835,9 @@ spec:
       # The list under a key, or an empty one.
       #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
       list_at(parent, key) = [] {
-        _list_at_1(parent, key)
-      } else = value {
-        value := parent[key]
-        value != null
-      }
-
-      # True: parent[?key].orValue(null) == null
-      _list_at_1(parent, key) {
-        parent[key] == null
-      } else {
-        cel.lacks(parent, key)
-      }
-
-      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations ||
-      #   t[0].startsWith("node.kubernetes.io/"))
-      _foreign_tolerations_2(t) {
-        t[0] == input.parameters.label
-        _foreign_tolerations_1(t)
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        cel.member(value, input.parameters.tolerations) == false
-        startswith(value, "node.kubernetes.io/") == false
-      }
-
-      # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
-      _foreign_tolerations_1(t) {
-        value := t[1]
-        not {"", "Equal"}[value]
-      } else {
-        t[2] != input.parameters.value
-      } else {
-        t[3] != "NoSchedule"
-      }
-
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations ||
-      #   t[0].startsWith("node.kubernetes.io/"))
-      _foreign_tolerations_3(t) {
-        t[0] == input.parameters.label
-        {"", "Equal"}[t[1]]
-        t[2] == input.parameters.value
-        t[3] == "NoSchedule"
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        input.parameters.tolerations[_] == value
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/")
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
       }
 
       # foreignTolerations, of the old object.
@@ -841,12 +857,12 @@ spec:
         count(list_2) == count(items)
         list_3 := [t |
           t := list_2[_]
-          _foreign_tolerations_2(t)
+          _tolerations_usually_holds_2(t)
         ]
 
         left_out := [t |
           t := list_2[_]
-          _foreign_tolerations_3(t)
+          _tolerations_usually_holds_3(t)
         ]
 
         count(list_3) + count(left_out) == count(list_2)
@@ -881,13 +897,13 @@ spec:
         the_foreign_tolerations := foreign_tolerations
         list := [concat("", [_tolerations_message_3(t), _tolerations_message_4(t)]) | t := the_foreign_tolerations[_]]
         count(list) == count(the_foreign_tolerations)
-        str_4 := concat("", [input.parameters.label, "=", input.parameters.value, ":NoSchedule"])
         list_2 := [key |
           key := input.parameters.tolerations[_]
           key != input.parameters.label
         ]
 
-        str_6 := concat("", [input.parameters.rule_name, ": ", list[0], " is not allowed; tolerate only ", concat(", ", array.concat([str_4], list_2))])
+        list_3 := array.concat([concat("", [input.parameters.label, "=", input.parameters.value, ":NoSchedule"])], list_2)
+        str_6 := concat("", [input.parameters.rule_name, ": ", list[0], " is not allowed; tolerate only ", concat(", ", list_3)])
       } else = tolerations_summary
 
       # Value: (t[0] == "") ? "a toleration with no key" : ("toleration \"" + t[0] + ((t[1] == "Exists") ? "" : ("=" + t[2])) + ((t[3] == "") ? "" : (":" + t[3])) + "\"")

@@ -51,9 +51,7 @@ spec:
               x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
-                items:
-                  type: string
-                type: array
+                type: string
               type: object
               x-kubernetes-map-type: atomic
           type: object
@@ -92,12 +90,8 @@ spec:
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
-        _ = int64(x)
-      }
-
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
+        x <= 9223372036854775807
+        x >= -9223372036854775808
       }
 
       to_string(x) = x {
@@ -144,70 +138,77 @@ spec:
       import data.lib.cel
 
       # Validation allowed.
-      violation[finding] {
+      violation[result] {
+        not allowed_usually_holds
         applies
         not allowed_holds
-        finding := allowed_finding
+        result := allowed_finding
       }
 
       # Validation required.
-      violation[finding] {
+      violation[result] {
+        not required_usually_holds
         applies
         not required_holds
-        finding := required_finding
+        result := required_finding
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      allowed_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        usual_class == ""
+      }
+
+      # class, in the usual request.
+      usual_class = priority_class_name {
+        priority_class_name := object.get(input.review.object.spec, "priorityClassName", "")
+        is_string(priority_class_name)
       }
 
       # The match conditions.
-      #   judged-request: request.operation in params.rule_requests[?(
-      #     has(request.subResource) && request.subResource != ''
-      #       ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-      #       : request.kind.group + '/' + request.kind.kind
-      #   )].orValue([])
+      #   judged-request: (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
       #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, []))
-        _applies_3
+        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
         _applies_4
+        _applies_5
       }
 
-      # Value: (has(request.subResource) && request.subResource != "") ? (request.resource.group + "/" + request.resource.resource + "/" + request.subResource) : (request.kind.group + "/" + request.kind.kind)
-      _applies_2 = str {
-        sub_resource := input.review.subResource
-        sub_resource != ""
-        resource := input.review.resource
-        str := concat("", [resource.group, "/", resource.resource, "/", sub_resource])
-      } else = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        _applies_1
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
       }
 
-      # False: has(request.subResource) && request.subResource != ""
-      _applies_1 {
-        not input.review.subResource
-      } else {
-        input.review.subResource == ""
-      }
+      # Value: request.?resource.group.orValue("")
+      _applies_1 = input.review.resource.group {
+        true
+      } else = ""
+
+      # Value: request.?resource.resource.orValue("")
+      _applies_2 = input.review.resource.resource {
+        true
+      } else = ""
 
       # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_3 {
+      _applies_4 {
         input.parameters.rule_exemptUsers == []
       } else {
-        not cel.user_info.username
-      } else {
         cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
+      } else {
+        not cel.user_info.username
       }
 
       # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_4 {
+      _applies_5 {
         input.parameters.rule_exemptGroups == []
-      } else {
-        not cel.user_info.groups
       } else {
         groups := cel.user_info.groups
         failing := [group |
@@ -216,24 +217,9 @@ spec:
         ]
 
         count(failing) == count(groups)
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, [])) == false
       } else {
-        input.parameters.rule_exemptUsers != []
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        input.parameters.rule_exemptGroups != []
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        not cel.user_info.groups
       }
-
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
-      } else = "denied by priority-class"
 
       # variables.is_skipped
       #   || (variables.class == '' || variables.class in params.allowed)
@@ -295,8 +281,8 @@ spec:
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      pod_template = value_2 {
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -309,9 +295,9 @@ spec:
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         count(path) == 0
-      } else = step_into_2(the_step_into_7, path, 7) {
-        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
       }
 
       # One step of valueAt. CEL has no fold.
@@ -385,8 +371,8 @@ spec:
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      old_pod_template = value_2 {
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
@@ -526,9 +512,17 @@ spec:
       } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
 
       # params.rule_name + ': the priority class is not allowed'
-      allowed_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the priority class is not allowed"])
+      allowed_summary = concat("", [input.parameters.rule_name, ": the priority class is not allowed"]) {
+        true
       } else = "denied by priority-class"
+
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      required_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        usual_class != ""
+      }
 
       # !params.required || variables.is_skipped
       #   || (variables.class != '' || !variables.isPod)
@@ -566,7 +560,7 @@ spec:
       } else = required_summary
 
       # params.rule_name + ': the priority class is missing'
-      required_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the priority class is missing"])
+      required_summary = concat("", [input.parameters.rule_name, ": the priority class is missing"]) {
+        true
       } else = "denied by priority-class"
     target: admission.k8s.gatekeeper.sh

@@ -45,9 +45,7 @@ spec:
               x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
-                items:
-                  type: string
-                type: array
+                type: string
               type: object
               x-kubernetes-map-type: atomic
           type: object
@@ -93,12 +91,8 @@ spec:
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
-        _ = int64(x)
-      }
-
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
+        x <= 9223372036854775807
+        x >= -9223372036854775808
       }
 
       to_string(x) = x {
@@ -145,63 +139,136 @@ spec:
       import data.lib.cel
 
       # Validation access-modes.
-      violation[finding] {
+      violation[result] {
+        not access_modes_usually_holds
         applies
         not access_modes_holds
-        finding := access_modes_finding
+        result := access_modes_finding
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      access_modes_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        volume_claim_templates := object.get(_access_modes_usually_holds_3, "volumeClaimTemplates", [])
+        is_array(volume_claim_templates)
+        list_3 := [[str, concat(", ", list_2)] |
+          claim := volume_claim_templates[_]
+          str := concat("", ["claim template \"", object.get(object.get(claim, "metadata", {}), "name", ""), "\""])
+          access_modes := object.get(object.get(claim, "spec", null), "accessModes", [])
+          is_array(access_modes)
+          list_2 := [_access_modes_usually_holds_1(mode) | mode := access_modes[_]]
+          count(list_2) == count(access_modes)
+        ]
+
+        count(list_3) == count(volume_claim_templates)
+        volumes := object.get(input.review.object.spec, "volumes", [])
+        is_array(volumes)
+        list_6 := [[concat("", ["ephemeral volume \"", object.get(volume, "name", ""), "\""]), concat(", ", list_5)] |
+          volume := volumes[_]
+          spec_3 := object.get(object.get(object.get(volume, "ephemeral", {}), "volumeClaimTemplate", null), "spec", null)
+          access_modes_2 := object.get(spec_3, "accessModes", [])
+          is_array(access_modes_2)
+          list_5 := [_access_modes_usually_holds_1(mode) | mode := access_modes_2[_]]
+          count(list_5) == count(access_modes_2)
+        ]
+
+        count(list_6) == count(volumes)
+        list_7 := array.concat(array.concat(_access_modes_usually_holds_2, list_3), list_6)
+        list_8 := [claim |
+          claim := list_7[_]
+          claim[1] != "ReadWriteOncePod"
+          _access_modes_usually_holds_4(claim)
+        ]
+
+        count(list_8) == 0
+      }
+
+      # Value: variables.isClaim ? [["claim", modesOf(object)]] : []
+      _access_modes_usually_holds_2 = [["claim", concat(", ", list)]] {
+        usual_is_claim
+        access_modes := object.get(input.review.object.spec, "accessModes", [])
+        is_array(access_modes)
+        list := [_access_modes_usually_holds_1(mode) | mode := access_modes[_]]
+        count(list) == count(access_modes)
+      } else = [] {
+        not usual_is_claim
+      }
+
+      # isClaim, in the usual request.
+      usual_is_claim {
+        usual_kind == "/PersistentVolumeClaim"
+      }
+
+      # kind, in the usual request.
+      usual_kind = concat("", ["", "/", "Pod"])
+
+      # Value: text(mode)
+      _access_modes_usually_holds_1(mode) = "" {
+        mode == null
+      } else = "[...]" {
+        is_array(mode)
+      } else = "{...}" {
+        is_object(mode)
+      } else = cel.to_string(mode)
+
+      # Value: (variables.kind == "apps/StatefulSet") ? object.?spec.orValue(dyn(null)) : dyn(null)
+      _access_modes_usually_holds_3 = input.review.object.spec {
+        usual_kind == "apps/StatefulSet"
+      } else = null {
+        usual_kind != "apps/StatefulSet"
+      }
+
+      # True: claim[1] != "" || variables.isClaim
+      _access_modes_usually_holds_4(claim) {
+        claim[1] != ""
+      } else {
+        usual_is_claim
       }
 
       # The match conditions.
-      #   judged-request: request.operation in params.rule_requests[?(
-      #     has(request.subResource) && request.subResource != ''
-      #       ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-      #       : request.kind.group + '/' + request.kind.kind
-      #   )].orValue([])
+      #   judged-request: (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
       #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, []))
-        _applies_3
+        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
         _applies_4
+        _applies_5
       }
 
-      # Value: (has(request.subResource) && request.subResource != "") ? (request.resource.group + "/" + request.resource.resource + "/" + request.subResource) : (request.kind.group + "/" + request.kind.kind)
-      _applies_2 = str {
-        sub_resource := input.review.subResource
-        sub_resource != ""
-        resource := input.review.resource
-        str := concat("", [resource.group, "/", resource.resource, "/", sub_resource])
-      } else = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        _applies_1
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
       }
 
-      # False: has(request.subResource) && request.subResource != ""
-      _applies_1 {
-        not input.review.subResource
-      } else {
-        input.review.subResource == ""
-      }
+      # Value: request.?resource.group.orValue("")
+      _applies_1 = input.review.resource.group {
+        true
+      } else = ""
+
+      # Value: request.?resource.resource.orValue("")
+      _applies_2 = input.review.resource.resource {
+        true
+      } else = ""
 
       # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_3 {
+      _applies_4 {
         input.parameters.rule_exemptUsers == []
       } else {
-        not cel.user_info.username
-      } else {
         cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
+      } else {
+        not cel.user_info.username
       }
 
       # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_4 {
+      _applies_5 {
         input.parameters.rule_exemptGroups == []
-      } else {
-        not cel.user_info.groups
       } else {
         groups := cel.user_info.groups
         failing := [group |
@@ -210,24 +277,9 @@ spec:
         ]
 
         count(failing) == count(groups)
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, [])) == false
       } else {
-        input.parameters.rule_exemptUsers != []
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        input.parameters.rule_exemptGroups != []
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        not cel.user_info.groups
       }
-
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
-      } else = "denied by single-writer-claims"
 
       # variables.is_skipped
       #   || (size(variables.shared) == 0)
@@ -293,8 +345,8 @@ spec:
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      pod_template = value_2 {
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -307,9 +359,9 @@ spec:
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         count(path) == 0
-      } else = step_into_2(the_step_into_7, path, 7) {
-        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
       }
 
       # One step of valueAt. CEL has no fold.
@@ -383,8 +435,8 @@ spec:
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      old_pod_template = value_2 {
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
@@ -446,10 +498,14 @@ spec:
       #         ['ephemeral volume "' + nameOf(volume) + '"', modesOf(volume.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)))])
       claims = array.concat(array.concat(_claims_1, list_2), list_4) {
         items := cel.items(list_at(_claims_2, "volumeClaimTemplates"))
-        list_2 := [[concat("", ["claim template \"", text(_claims_3(claim)), "\""]), modes_of_2(claim)] | claim := items[_]]
+        list_2 := [[str_2, modes_of(claim)] |
+          claim := items[_]
+          str_2 := concat("", ["claim template \"", text(cel.field(cel.field(claim, "metadata"), "name")), "\""])
+        ]
+
         count(list_2) == count(items)
-        items_2 := cel.items(list_at_2(pod_spec, "volumes"))
-        list_4 := [[concat("", ["ephemeral volume \"", name_of(volume), "\""]), modes_of_2(_claims_4(volume))] | volume := items_2[_]]
+        items_2 := cel.items(list_at(pod_spec, "volumes"))
+        list_4 := [[concat("", ["ephemeral volume \"", name_of(volume), "\""]), modes_of(cel.field(cel.field(volume, "ephemeral"), "volumeClaimTemplate"))] | volume := items_2[_]]
         count(list_4) == count(items_2)
       }
 
@@ -475,17 +531,9 @@ spec:
       # The list under a key, or an empty one.
       #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
       list_at(parent, key) = [] {
-        _list_at_1(parent, key)
-      } else = value {
-        value := parent[key]
-        value != null
-      }
-
-      # True: parent[?key].orValue(null) == null
-      _list_at_1(parent, key) {
-        parent[key] == null
-      } else {
-        cel.lacks(parent, key)
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
       }
 
       # Any value as text. Null is the empty string.
@@ -503,20 +551,6 @@ spec:
         kind == "apps/StatefulSet"
       } else = null
 
-      # Value: claim.?metadata.?name.orValue(dyn(null))
-      _claims_3(claim) = claim.metadata.name {
-        true
-      } else = null {
-        cel.lacks(cel.field(claim, "metadata"), "name")
-      }
-
-      # listAt(claim.?spec.orValue(dyn(null)), 'accessModes').map(mode, text(mode)).join(', ')
-      modes_of_2(claim) = concat(", ", list) {
-        items := cel.items(list_at(cel.field(claim, "spec"), "accessModes"))
-        list := [text(mode) | mode := items[_]]
-        count(list) == count(items)
-      }
-
       # The spec of the Pod or of the Pod template, or null.
       #   variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
@@ -530,25 +564,9 @@ spec:
         input.review.kind.group == ""
       }
 
-      # The list under a key, or an empty one.
-      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
-      list_at_2(parent, key) = [] {
-        _list_at_1(parent, key)
-      } else = value {
-        value := parent[key]
-        value != null
-      }
-
       # A container's name.
       #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
-
-      # Value: volume.?ephemeral.?volumeClaimTemplate.orValue(dyn(null))
-      _claims_4(volume) = volume.ephemeral.volumeClaimTemplate {
-        true
-      } else = null {
-        cel.lacks(cel.field(volume, "ephemeral"), "volumeClaimTemplate")
-      }
 
       # True: claim[1] != "" || variables.isClaim
       _shared_1(claim) {
@@ -576,10 +594,14 @@ spec:
       #         ['ephemeral volume "' + nameOf(volume) + '"', modesOf(volume.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)))])
       old_claims = array.concat(array.concat(_old_claims_1, list_2), list_4) {
         items := cel.items(list_at(_old_claims_2, "volumeClaimTemplates"))
-        list_2 := [[concat("", ["claim template \"", text(_claims_3(claim)), "\""]), modes_of_2(claim)] | claim := items[_]]
+        list_2 := [[str_2, modes_of(claim)] |
+          claim := items[_]
+          str_2 := concat("", ["claim template \"", text(cel.field(cel.field(claim, "metadata"), "name")), "\""])
+        ]
+
         count(list_2) == count(items)
-        items_2 := cel.items(list_at_2(old_pod_spec, "volumes"))
-        list_4 := [[concat("", ["ephemeral volume \"", name_of(volume), "\""]), modes_of_2(_claims_4(volume))] | volume := items_2[_]]
+        items_2 := cel.items(list_at(old_pod_spec, "volumes"))
+        list_4 := [[concat("", ["ephemeral volume \"", name_of(volume), "\""]), modes_of(cel.field(cel.field(volume, "ephemeral"), "volumeClaimTemplate"))] | volume := items_2[_]]
         count(list_4) == count(items_2)
       }
 

@@ -56,9 +56,7 @@ spec:
               x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
-                items:
-                  type: string
-                type: array
+                type: string
               type: object
               x-kubernetes-map-type: atomic
             rule_tenants:
@@ -126,18 +124,6 @@ spec:
         is_array(x)
       } else = text_index_of(x, item, 0)
 
-      # Kubernetes' max and min pass over an element that cannot be compared with the first.
-      greatest(list) = max(_rivals(list))
-
-      _rivals(list) = [x | x := list[_]; type_name(x) == type_name(list[0])] {
-        _all_scalars(list)
-      }
-
-      _all_scalars(list) {
-        is_array(list)
-        count([x | x := list[_]; {"string", "number", "boolean"}[type_name(x)]]) == count(list)
-      }
-
       slice(list, start, end) = array.slice(list, start, end) {
         0 <= start
         start <= end
@@ -147,7 +133,8 @@ spec:
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
-        _ = int64(x)
+        x <= 9223372036854775807
+        x >= -9223372036854775808
       }
 
       int64(n) = n {
@@ -174,9 +161,8 @@ spec:
       # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
       sum_ints(list) = sum(list) {
         count(list) < 9000
-        count([n | n := list[_]; floor(n) == n; abs(n) < 1000000000000000]) == count(list)
+        count([n | n := list[_]; n < 1000000000000000; n > -1000000000000000]) == count(list)
       } else = totals[count(list) - 1] {
-        count([n | n := list[_]; is_int(n)]) == count(list)
         low := [part | part := list[_] % 1000000000]
         high := [quotient(n, 1000000000) | n := list[_]]
         totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
@@ -206,16 +192,18 @@ spec:
       # fractional or over 9e18 is spelt DIGITSe-6: OPA compares such numbers exactly, but would round them in arithmetic.
       quantity(text) = thousandths {
         suffix := trim_left(text, "0123456789")
-        thousandths := to_number(trim_suffix(text, suffix)) * _thousandths_in[suffix]
+        thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
         thousandths <= 9000000000000000000
       } else = _parse_quantity(text)
 
-      _thousandths_in = {
+      thousandths_in = {
         "m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
         "Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
       }
 
       is_quantity(text) {
+        regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
+      } else {
         _ = _quantity_parts(text)
       } else = false {
         is_string(text)
@@ -336,7 +324,9 @@ spec:
       } else = 0
 
       milli(q) = q {
-        _is_plain(q)
+        floor(q) == q
+        q <= 9000000000000000000
+        q >= -9000000000000000000
       } else = (units * 1000) + (quantity_sign(q) * ceil(abs(nanos) / 1000000)) {
         q < 9000000000000000000
         q > -9000000000000000000
@@ -396,84 +386,75 @@ spec:
       import data.lib.cel
 
       # Validation readable.
-      violation[finding] {
+      violation[result] {
         applies
         not readable_holds
-        finding := readable_finding
+        result := readable_finding
       }
 
       # Validation pods.
-      violation[finding] {
+      violation[result] {
         applies
         not pods_holds
-        finding := pods_finding
+        result := pods_finding
       }
 
       # Validation compute.
-      violation[finding] {
+      violation[result] {
         applies
         not compute_holds
-        finding := compute_finding
+        result := compute_finding
       }
 
       # Validation claims.
-      violation[finding] {
+      violation[result] {
         applies
         not claims_holds
-        finding := claims_finding
-      }
-
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+        result := claims_finding
       }
 
       # The match conditions.
-      #   judged-request: request.operation in params.rule_requests[?(
-      #     has(request.subResource) && request.subResource != ''
-      #       ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-      #       : request.kind.group + '/' + request.kind.kind
-      #   )].orValue([])
+      #   judged-request: (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
       #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, []))
-        _applies_3
+        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
         _applies_4
+        _applies_5
       }
 
-      # Value: (has(request.subResource) && request.subResource != "") ? (request.resource.group + "/" + request.resource.resource + "/" + request.subResource) : (request.kind.group + "/" + request.kind.kind)
-      _applies_2 = str {
-        sub_resource := input.review.subResource
-        sub_resource != ""
-        resource := input.review.resource
-        str := concat("", [resource.group, "/", resource.resource, "/", sub_resource])
-      } else = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        _applies_1
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
       }
 
-      # False: has(request.subResource) && request.subResource != ""
-      _applies_1 {
-        not input.review.subResource
-      } else {
-        input.review.subResource == ""
-      }
+      # Value: request.?resource.group.orValue("")
+      _applies_1 = input.review.resource.group {
+        true
+      } else = ""
+
+      # Value: request.?resource.resource.orValue("")
+      _applies_2 = input.review.resource.resource {
+        true
+      } else = ""
 
       # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_3 {
+      _applies_4 {
         input.parameters.rule_exemptUsers == []
       } else {
-        not cel.user_info.username
-      } else {
         cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
+      } else {
+        not cel.user_info.username
       }
 
       # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_4 {
+      _applies_5 {
         input.parameters.rule_exemptGroups == []
-      } else {
-        not cel.user_info.groups
       } else {
         groups := cel.user_info.groups
         failing := [group |
@@ -482,24 +463,9 @@ spec:
         ]
 
         count(failing) == count(groups)
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, [])) == false
       } else {
-        input.parameters.rule_exemptUsers != []
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        input.parameters.rule_exemptGroups != []
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        not cel.user_info.groups
       }
-
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
-      } else = "denied by tenant-quota"
 
       # variables.is_skipped
       #   || (size(variables.nonsense) == 0)
@@ -567,8 +533,8 @@ spec:
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      pod_template = value_2 {
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -581,9 +547,9 @@ spec:
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         count(path) == 0
-      } else = step_into_2(the_step_into_7, path, 7) {
-        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
       }
 
       # One step of valueAt. CEL has no fold.
@@ -657,8 +623,8 @@ spec:
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      old_pod_template = value_2 {
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
@@ -712,9 +678,7 @@ spec:
 
       # The replica count as written, or null.
       #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-      }
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
 
       # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
       #   variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
@@ -724,7 +688,7 @@ spec:
         job != null
         _pods_1
       } else = replicas {
-        _pods_6
+        _pods_2
       }
 
       # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
@@ -733,68 +697,34 @@ spec:
       #     : dyn(null)
       job = cel.field(cel.new_object, "spec") {
         kind == "batch/Job"
-      } else = _job_1 {
+      } else = cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec") {
         kind == "batch/CronJob"
       } else = null {
         kind != "batch/CronJob"
       }
 
-      # Value: object.?spec.?jobTemplate.?spec.orValue(dyn(null))
-      _job_1 = cel.new_object.spec.jobTemplate.spec {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec")
-      }
-
       # True: object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true ||
       #   variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(nul ...
       _pods_1 {
-        cel.new_object.spec.suspend == true
+        cel.field(cel.new_object.spec, "suspend") == true
       } else {
-        job.suspend == true
+        cel.field(job, "suspend") == true
       } else {
-        job.parallelism == 0
+        cel.field(job, "parallelism") == 0
       } else {
-        job.completions == 0
+        cel.field(job, "completions") == 0
       }
 
       # False: variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true ||
       #   variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?c ...
-      _pods_6 {
+      _pods_2 {
         job == null
       } else {
-        _pods_2
-        _pods_3
-        _pods_4
-        _pods_5
-      }
-
-      # False: object.spec.?suspend.orValue(dyn(null)) == true
-      _pods_2 {
-        cel.new_object.spec.suspend != true
-      } else {
-        cel.lacks(cel.new_object.spec, "suspend")
-      }
-
-      # False: variables.job.?suspend.orValue(dyn(null)) == true
-      _pods_3 {
-        job.suspend != true
-      } else {
-        cel.lacks(job, "suspend")
-      }
-
-      # False: variables.job.?parallelism.orValue(dyn(null)) == 0
-      _pods_4 {
-        job.parallelism != 0
-      } else {
-        cel.lacks(job, "parallelism")
-      }
-
-      # False: variables.job.?completions.orValue(dyn(null)) == 0
-      _pods_5 {
-        job.completions != 0
-      } else {
-        cel.lacks(job, "completions")
+        cel.field(cel.new_object.spec, "suspend") != true
+        the_job := job
+        cel.field(the_job, "suspend") != true
+        cel.field(the_job, "parallelism") != 0
+        cel.field(the_job, "completions") != 0
       }
 
       # The replica count. It is 1 where a kind has none, or leaves it out.
@@ -865,17 +795,9 @@ spec:
       # The list under a key, or an empty one.
       #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
       list_at(parent, key) = [] {
-        _list_at_1(parent, key)
-      } else = value {
-        value := parent[key]
-        value != null
-      }
-
-      # True: parent[?key].orValue(null) == null
-      _list_at_1(parent, key) {
-        parent[key] == null
-      } else {
-        cel.lacks(parent, key)
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
       }
 
       # judged_values, of the old object.
@@ -890,9 +812,7 @@ spec:
 
       # statedReplicas, of the old object.
       #   valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-      }
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
 
       # pods, of the old object.
       #   variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true
@@ -902,7 +822,7 @@ spec:
         old_job != null
         _old_pods_1
       } else = old_replicas {
-        _old_pods_6
+        _old_pods_2
       }
 
       # job, of the old object.
@@ -911,68 +831,34 @@ spec:
       #     : dyn(null)
       old_job = cel.field(cel.old_object, "spec") {
         kind == "batch/Job"
-      } else = _old_job_1 {
+      } else = cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec") {
         kind == "batch/CronJob"
       } else = null {
         kind != "batch/CronJob"
       }
 
-      # Value: oldObject.?spec.?jobTemplate.?spec.orValue(dyn(null))
-      _old_job_1 = cel.old_object.spec.jobTemplate.spec {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec")
-      }
-
       # True: oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true ||
       #   variables.old_job.?parallelism.orValue(dyn(null)) == 0 || variables.old_job.?completions. ...
       _old_pods_1 {
-        cel.old_object.spec.suspend == true
+        cel.field(cel.old_object.spec, "suspend") == true
       } else {
-        old_job.suspend == true
+        cel.field(old_job, "suspend") == true
       } else {
-        old_job.parallelism == 0
+        cel.field(old_job, "parallelism") == 0
       } else {
-        old_job.completions == 0
+        cel.field(old_job, "completions") == 0
       }
 
       # False: variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true ||
       #   variables.old_job.?parallelism.orValue(dyn(null)) == 0 || v ...
-      _old_pods_6 {
+      _old_pods_2 {
         old_job == null
       } else {
-        _old_pods_2
-        _old_pods_3
-        _old_pods_4
-        _old_pods_5
-      }
-
-      # False: oldObject.spec.?suspend.orValue(dyn(null)) == true
-      _old_pods_2 {
-        cel.old_object.spec.suspend != true
-      } else {
-        cel.lacks(cel.old_object.spec, "suspend")
-      }
-
-      # False: variables.old_job.?suspend.orValue(dyn(null)) == true
-      _old_pods_3 {
-        old_job.suspend != true
-      } else {
-        cel.lacks(old_job, "suspend")
-      }
-
-      # False: variables.old_job.?parallelism.orValue(dyn(null)) == 0
-      _old_pods_4 {
-        old_job.parallelism != 0
-      } else {
-        cel.lacks(old_job, "parallelism")
-      }
-
-      # False: variables.old_job.?completions.orValue(dyn(null)) == 0
-      _old_pods_5 {
-        old_job.completions != 0
-      } else {
-        cel.lacks(old_job, "completions")
+        cel.field(cel.old_object.spec, "suspend") != true
+        the_old_job := old_job
+        cel.field(the_old_job, "suspend") != true
+        cel.field(the_old_job, "parallelism") != 0
+        cel.field(the_old_job, "completions") != 0
       }
 
       # replicas, of the old object.
@@ -1034,34 +920,34 @@ spec:
       #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
       #     + variables.computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
       #         .map(found, size(found) > 0, found[0])
-      nonsense = array.concat(_nonsense_1, list_4) {
+      nonsense = array.concat(_nonsense_1, list_5) {
         the_compute_values := compute_values
-        list_3 := [list_2 |
+        list_4 := [list_3 |
           e := the_compute_values[_]
-          the_unreadable := unreadable(e.stated)
-          list_2 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := the_unreadable[_]]
+          list_2 := unreadable(e.stated)
+          list_3 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
         ]
 
-        count(list_3) == count(the_compute_values)
-        list_4 := [found[0] |
-          found := list_3[_]
+        count(list_4) == count(the_compute_values)
+        list_5 := [found[0] |
+          found := list_4[_]
           count(found) > 0
         ]
 
         left_out := [found |
-          found := list_3[_]
+          found := list_4[_]
           count(found) <= 0
         ]
 
-        count(list_4) + count(left_out) == count(list_3)
+        count(list_5) + count(left_out) == count(list_4)
       }
 
       # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
       _nonsense_1 = [] {
         replicas_readable
-      } else = [str] {
+      } else = [str_2] {
         not_replicas_readable
-        str := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
+        str_2 := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
       }
 
       # For each compute resource in the quota, its entry there, its side and the Pod's statedValues.
@@ -1182,39 +1068,25 @@ spec:
         ]
 
         count(list_2) == count([the_app_containers, the_init_containers])
-        list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [_stated_values_3(resource)]])
+        list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [cel.field(cel.field(pod_spec, "overhead"), resource)]])
       }
 
       # The Pod's `containers`.
       #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
       app_containers = [] {
-        _app_containers_1
-      } else = containers_2 {
-        containers_2 := pod_spec.containers
-        containers_2 != null
-      }
-
-      # True: variables.podSpec.?containers.orValue(null) == null
-      _app_containers_1 {
-        pod_spec.containers == null
-      } else {
-        cel.lacks(pod_spec, "containers")
+        cel.field(pod_spec, "containers") == null
+      } else = the_pod_spec.containers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "containers") != null
       }
 
       # The Pod's init containers, sidecars among them.
       #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
       init_containers = [] {
-        _init_containers_1
-      } else = init_containers_2 {
-        init_containers_2 := pod_spec.initContainers
-        init_containers_2 != null
-      }
-
-      # True: variables.podSpec.?initContainers.orValue(null) == null
-      _init_containers_1 {
-        pod_spec.initContainers == null
-      } else {
-        cel.lacks(pod_spec, "initContainers")
+        cel.field(pod_spec, "initContainers") == null
+      } else = the_pod_spec.initContainers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "initContainers") != null
       }
 
       # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
@@ -1226,26 +1098,14 @@ spec:
 
       # A container's limit on one resource, or null.
       #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = c.resources.limits[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(c, "resources"), "limits"), resource)
-      }
+      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
 
       # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
       #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
-      request_of(c, resource) = value {
-        value := c.resources.requests[resource]
-        value != null
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
       } else = limit_of(c, resource) {
-        _request_of_1(c, resource)
-      }
-
-      # False: c.?resources.?requests[?resource].orValue(null) != null
-      _request_of_1(c, resource) {
-        c.resources.requests[resource] == null
-      } else {
-        cel.lacks(cel.field(cel.field(c, "resources"), "requests"), resource)
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
       # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
@@ -1257,26 +1117,22 @@ spec:
 
       # The Pod-level limit on one resource, or null.
       #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      pod_level_limit(resource) = pod_spec.resources.limits[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
-      }
+      pod_level_limit(resource) = cel.field(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
       #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
       #     : podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
       #     : podLevelLimit(resource)
-      pod_level_request(resource) = value {
-        value := pod_spec.resources.requests[resource]
-        value != null
+      pod_level_request(resource) = the_pod_spec.resources.requests[resource] {
+        the_pod_spec := pod_spec
+        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) != null
       } else = null {
+        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
         _pod_level_request_1(resource)
-        _pod_level_request_2(resource)
-      } else = the_pod_level_limit {
-        _pod_level_request_1(resource)
-        the_pod_level_limit := pod_level_limit(resource)
-        the_pod_level_limit != null
+      } else = value_2 {
+        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
+        value_2 := pod_level_limit(resource)
+        value_2 != null
         the_containers := containers
         is_array(the_containers)
         failing := [any_2 |
@@ -1287,15 +1143,8 @@ spec:
         count(failing) == count(the_containers)
       }
 
-      # False: variables.podSpec.?resources.?requests[?resource].orValue(null) != null
-      _pod_level_request_1(resource) {
-        pod_spec.resources.requests[resource] == null
-      } else {
-        cel.lacks(cel.field(cel.field(pod_spec, "resources"), "requests"), resource)
-      }
-
       # True: podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null)
-      _pod_level_request_2(resource) {
+      _pod_level_request_1(resource) {
         pod_level_limit(resource) == null
       } else {
         the_containers := containers
@@ -1307,13 +1156,6 @@ spec:
       # App containers, init containers and sidecars. Ephemeral containers are not among them.
       #   variables.appContainers + variables.initContainers
       containers = cel.plus_any(app_containers, init_containers)
-
-      # Value: variables.podSpec.?overhead[?resource].orValue(dyn(null))
-      _stated_values_3(resource) = pod_spec.overhead[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(pod_spec, "overhead"), resource)
-      }
 
       # False: variables.pods > 0 && q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])")
       _compute_values_2(q) {
@@ -1365,34 +1207,34 @@ spec:
       #   (variables.old_replicasReadable ? [] : ['replicas "' + text(variables.old_statedReplicas) + '" is not a whole number of at least 0'])
       #     + variables.old_computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
       #         .map(found, size(found) > 0, found[0])
-      old_nonsense = array.concat(_old_nonsense_1, list_4) {
+      old_nonsense = array.concat(_old_nonsense_1, list_5) {
         the_old_compute_values := old_compute_values
-        list_3 := [list_2 |
+        list_4 := [list_3 |
           e := the_old_compute_values[_]
-          the_unreadable := unreadable(e.stated)
-          list_2 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := the_unreadable[_]]
+          list_2 := unreadable(e.stated)
+          list_3 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
         ]
 
-        count(list_3) == count(the_old_compute_values)
-        list_4 := [found[0] |
-          found := list_3[_]
+        count(list_4) == count(the_old_compute_values)
+        list_5 := [found[0] |
+          found := list_4[_]
           count(found) > 0
         ]
 
         left_out := [found |
-          found := list_3[_]
+          found := list_4[_]
           count(found) <= 0
         ]
 
-        count(list_4) + count(left_out) == count(list_3)
+        count(list_5) + count(left_out) == count(list_4)
       }
 
       # Value: variables.old_replicasReadable ? [] : ["replicas \"" + text(variables.old_statedReplicas) + "\" is not a whole number of at least 0"]
       _old_nonsense_1 = [] {
         old_replicas_readable
-      } else = [str] {
+      } else = [str_2] {
         not_old_replicas_readable
-        str := concat("", ["replicas \"", text(old_stated_replicas), "\" is not a whole number of at least 0"])
+        str_2 := concat("", ["replicas \"", text(old_stated_replicas), "\" is not a whole number of at least 0"])
       }
 
       # computeValues, of the old object.
@@ -1440,39 +1282,25 @@ spec:
         ]
 
         count(list_2) == count([the_old_app_containers, the_old_init_containers])
-        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [_old_stated_values_2(resource)]])
+        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
       }
 
       # appContainers, of the old object.
       #   variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
       old_app_containers = [] {
-        _old_app_containers_1
-      } else = containers_2 {
-        containers_2 := old_pod_spec.containers
-        containers_2 != null
-      }
-
-      # True: variables.old_podSpec.?containers.orValue(null) == null
-      _old_app_containers_1 {
-        old_pod_spec.containers == null
-      } else {
-        cel.lacks(old_pod_spec, "containers")
+        cel.field(old_pod_spec, "containers") == null
+      } else = the_old_pod_spec.containers {
+        the_old_pod_spec := old_pod_spec
+        cel.field(the_old_pod_spec, "containers") != null
       }
 
       # initContainers, of the old object.
       #   variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
       old_init_containers = [] {
-        _old_init_containers_1
-      } else = init_containers_2 {
-        init_containers_2 := old_pod_spec.initContainers
-        init_containers_2 != null
-      }
-
-      # True: variables.old_podSpec.?initContainers.orValue(null) == null
-      _old_init_containers_1 {
-        old_pod_spec.initContainers == null
-      } else {
-        cel.lacks(old_pod_spec, "initContainers")
+        cel.field(old_pod_spec, "initContainers") == null
+      } else = the_old_pod_spec.initContainers {
+        the_old_pod_spec := old_pod_spec
+        cel.field(the_old_pod_spec, "initContainers") != null
       }
 
       # Value: (side == "limits") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
@@ -1484,26 +1312,23 @@ spec:
 
       # podLevelLimit, of the old object.
       #   variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      old_pod_level_limit(resource) = old_pod_spec.resources.limits[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
-      }
+      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
 
       # podLevelRequest, of the old object.
       #   variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
       #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
       #     : old_podLevelLimit(resource)
-      old_pod_level_request(resource) = value {
-        value := old_pod_spec.resources.requests[resource]
+      old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
+        the_old_pod_spec := old_pod_spec
+        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
         value != null
       } else = null {
+        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
         _old_pod_level_request_1(resource)
-        _old_pod_level_request_2(resource)
-      } else = the_old_pod_level_limit {
-        _old_pod_level_request_1(resource)
-        the_old_pod_level_limit := old_pod_level_limit(resource)
-        the_old_pod_level_limit != null
+      } else = value_2 {
+        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
+        value_2 := old_pod_level_limit(resource)
+        value_2 != null
         the_old_containers := old_containers
         is_array(the_old_containers)
         failing := [any_2 |
@@ -1514,15 +1339,8 @@ spec:
         count(failing) == count(the_old_containers)
       }
 
-      # False: variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null
-      _old_pod_level_request_1(resource) {
-        old_pod_spec.resources.requests[resource] == null
-      } else {
-        cel.lacks(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource)
-      }
-
       # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null)
-      _old_pod_level_request_2(resource) {
+      _old_pod_level_request_1(resource) {
         old_pod_level_limit(resource) == null
       } else {
         the_old_containers := old_containers
@@ -1534,13 +1352,6 @@ spec:
       # containers, of the old object.
       #   variables.old_appContainers + variables.old_initContainers
       old_containers = cel.plus_any(old_app_containers, old_init_containers)
-
-      # Value: variables.old_podSpec.?overhead[?resource].orValue(dyn(null))
-      _old_stated_values_2(resource) = old_pod_spec.overhead[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(old_pod_spec, "overhead"), resource)
-      }
 
       # False: variables.old_pods > 0 && q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])")
       _old_compute_values_1(q) {
@@ -1621,8 +1432,8 @@ spec:
       }
 
       # params.rule_name + ': ' + (variables.nonsense[0])
-      readable_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0]]))
+      readable_message = cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0]])) {
+        true
       } else = readable_summary
 
       # params.rule_name + ': the workload\'s demand cannot be read'
@@ -1819,10 +1630,10 @@ spec:
       }
 
       # variables.computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn(amountsOf(e.stated))})
-      compute_amounts = list {
+      compute_amounts = list_2 {
         the_compute_values := compute_values
-        list := [{"amounts": amounts_of(e.stated), "quota": e.quota, "side": e.side} | e := the_compute_values[_]]
-        count(list) == count(the_compute_values)
+        list_2 := [{"amounts": amounts_of(e.stated), "quota": e.quota, "side": e.side} | e := the_compute_values[_]]
+        count(list_2) == count(the_compute_values)
       }
 
       # statedValues in thousandths.
@@ -1865,7 +1676,7 @@ spec:
 
         count(list_2) == count(amounts)
         cel.sum_ints(list_2) >= 9000000000000
-      } else = the_with_pod_level {
+      } else = n_6 {
         list_2 := [cel.sum_ints(list) |
           part := amounts[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
@@ -1876,7 +1687,7 @@ spec:
         cel.sum_ints(list_2) < 9000000000000
         value := amounts[0]
         list_3 := [m | m := value[_]]
-        the_with_pod_level := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
+        n_6 := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
       # The apps and sidecars together, or an init container with the sidecars before it if that is more.
@@ -1884,7 +1695,7 @@ spec:
       #     + variables.initPositions.map(i, inits[i] > apps,
       #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
       #   ).max()
-      container_peak(apps, inits) = n_5 {
+      container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
         the_sidecar_positions := sidecar_positions
         list := [inits[s] | s := the_sidecar_positions[_]]
         count(list) == count(the_sidecar_positions)
@@ -1912,7 +1723,6 @@ spec:
         ]
 
         count(list_3) + count(left_out_2) == count(the_init_positions)
-        n_5 := cel.greatest(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3))
       }
 
       # Where the sidecars stand among the init containers.
@@ -1920,14 +1730,14 @@ spec:
       #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
       sidecar_positions = list {
         items := cel.items(init_containers)
-        list := [cel.index_of(init_names, object.get(c, "name", null)) |
+        list := [cel.index_of(init_names, cel.field(c, "name")) |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -1941,13 +1751,6 @@ spec:
         count(list) == count(items)
       }
 
-      # False: c.?restartPolicy.orValue(dyn(null)) == "Always"
-      _sidecar_positions_1(c) {
-        c.restartPolicy != "Always"
-      } else {
-        cel.lacks(c, "restartPolicy")
-      }
-
       # Where the init containers that run to completion stand.
       #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
       #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
@@ -1955,12 +1758,12 @@ spec:
         items := cel.items(init_containers)
         list := [cel.index_of(init_names, cel.field(c, "name")) |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -1972,7 +1775,7 @@ spec:
       #     : podLevel > 0 ? int(podLevel) + int(overhead)
       #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
       #     : 0
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(cel.greatest([from_containers, pod_level]) + overhead) {
+      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
         side == "requests"
       } else = cel.int64(pod_level + overhead) {
         side != "requests"
@@ -2044,10 +1847,10 @@ spec:
 
       # computeAmounts, of the old object.
       #   variables.old_computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn(amountsOf(e.stated))})
-      old_compute_amounts = list {
+      old_compute_amounts = list_2 {
         the_old_compute_values := old_compute_values
-        list := [{"amounts": amounts_of(e.stated), "quota": e.quota, "side": e.side} | e := the_old_compute_values[_]]
-        count(list) == count(the_old_compute_values)
+        list_2 := [{"amounts": amounts_of(e.stated), "quota": e.quota, "side": e.side} | e := the_old_compute_values[_]]
+        count(list_2) == count(the_old_compute_values)
       }
 
       # podDemand, of the old object.
@@ -2062,7 +1865,7 @@ spec:
 
         count(list_2) == count(amounts)
         cel.sum_ints(list_2) >= 9000000000000
-      } else = the_with_pod_level {
+      } else = n_6 {
         list_2 := [cel.sum_ints(list) |
           part := amounts[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
@@ -2073,7 +1876,7 @@ spec:
         cel.sum_ints(list_2) < 9000000000000
         value := amounts[0]
         list_3 := [m | m := value[_]]
-        the_with_pod_level := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
+        n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
       # containerPeak, of the old object.
@@ -2081,7 +1884,7 @@ spec:
       #     + variables.old_initPositions.map(i, inits[i] > apps,
       #         int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
       #   ).max()
-      old_container_peak(apps, inits) = n_5 {
+      old_container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
         the_old_sidecar_positions := old_sidecar_positions
         list := [inits[s] | s := the_old_sidecar_positions[_]]
         count(list) == count(the_old_sidecar_positions)
@@ -2109,7 +1912,6 @@ spec:
         ]
 
         count(list_3) + count(left_out_2) == count(the_old_init_positions)
-        n_5 := cel.greatest(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3))
       }
 
       # sidecarPositions, of the old object.
@@ -2117,14 +1919,14 @@ spec:
       #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
       old_sidecar_positions = list {
         items := cel.items(old_init_containers)
-        list := [cel.index_of(old_init_names, object.get(c, "name", null)) |
+        list := [cel.index_of(old_init_names, cel.field(c, "name")) |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -2145,12 +1947,12 @@ spec:
         items := cel.items(old_init_containers)
         list := [cel.index_of(old_init_names, cel.field(c, "name")) |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -2203,7 +2005,7 @@ spec:
       }
 
       # params.rule_name + ': ' + (neverFits(variables.computeOver.filter(row, !notRaised(row, variables.old_computeOver))[0]))
-      compute_message = message {
+      compute_message = cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(list[0])])) {
         the_compute_over := compute_over
         list := [row |
           row := the_compute_over[_]
@@ -2216,15 +2018,14 @@ spec:
         ]
 
         count(list) + count(left_out) == count(the_compute_over)
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(list[0])]))
       } else = compute_summary
 
       # (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
       #     + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
       #     + ', which exceeds the quota of ' + string(row[1])
-      never_fits(row) = str_3 {
+      never_fits(row) = str_4 {
         value_2 := row[1]
-        str_3 := concat("", [_never_fits_1, _never_fits_2(row), format_amount(row[2], value_2), " of ", row[0], ", which exceeds the quota of ", value_2])
+        str_4 := concat("", [_never_fits_1, _never_fits_2(row), format_amount(row[2], value_2), " of ", row[0], ", which exceeds the quota of ", value_2])
       }
 
       # Value: (variables.pods == 1) ? "1 Pod needs " : (string(variables.pods) + " replicas need ")
@@ -2265,15 +2066,13 @@ spec:
         m == 0
       } else = _format_amount_2(m) {
         endswith(like, "i")
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000000)), 10), "G"]) {
         endswith(like, "i") == false
         cel.remainder(m, 1000000000000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1000000000000)), 10), "G"])
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000)), 10), "M"]) {
         endswith(like, "i") == false
         cel.remainder(m, 1000000000000) != 0
         cel.remainder(m, 1000000000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1000000000)), 10), "M"])
       } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
         endswith(like, "i") == false
         cel.remainder(m, 1000000000000) != 0
@@ -2281,26 +2080,22 @@ spec:
       }
 
       # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
-      _format_amount_2(m) = str_2 {
+      _format_amount_2(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1099511627776000)), 10), "Ti"]) {
         cel.remainder(m, 1099511627776000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1099511627776000)), 10), "Ti"])
       } else = _format_amount_1(m) {
         cel.remainder(m, 1099511627776000) != 0
       }
 
       # Value: (m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m % 1024000 == 0) ? (string(m / 1024000) + "Ki") : string(m / 1000)))
-      _format_amount_1(m) = str_2 {
+      _format_amount_1(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1073741824000)), 10), "Gi"]) {
         cel.remainder(m, 1073741824000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1073741824000)), 10), "Gi"])
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1048576000)), 10), "Mi"]) {
         cel.remainder(m, 1073741824000) != 0
         cel.remainder(m, 1048576000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1048576000)), 10), "Mi"])
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1024000)), 10), "Ki"]) {
         cel.remainder(m, 1073741824000) != 0
         cel.remainder(m, 1048576000) != 0
         cel.remainder(m, 1024000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1024000)), 10), "Ki"])
       } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
         cel.remainder(m, 1073741824000) != 0
         cel.remainder(m, 1048576000) != 0
@@ -2345,7 +2140,7 @@ spec:
           value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
           value
           items := cel.items(claims)
-          list := [_claim_rows_3(q, claim) |
+          list := [_claim_rows_2(q, claim) |
             claim := items[_]
             _claim_rows_1(q, claim)
           ]
@@ -2361,7 +2156,7 @@ spec:
 
         left_out_2 := [q |
           q := the_quota[_]
-          _claim_rows_4(q)
+          _claim_rows_3(q)
         ]
 
         count(list_2) + count(left_out_2) == count(the_quota)
@@ -2385,38 +2180,19 @@ spec:
       # Value: claim.?metadata.?annotations[?"volume.beta.kubernetes.io/storage-class"].orValue(claim.?spec.?storageClassName.orValue(dyn(null)))
       _class_of_1(claim) = claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"] {
         true
-      } else = claim.spec.storageClassName {
+      } else = cel.field(cel.field(claim, "spec"), "storageClassName") {
         cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
-      } else = null {
-        cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
-        cel.lacks(cel.field(claim, "spec"), "storageClassName")
       }
 
       # Value: q.key.endsWith("claims") ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
-      _claim_rows_3(q, claim) = 1000 {
+      _claim_rows_2(q, claim) = 1000 {
         endswith(q.key, "claims")
-      } else = amount(text_2(_claim_rows_2(claim)))
-
-      # Value: claim.?spec.?resources.?requests.?storage.orValue(dyn(null))
-      _claim_rows_2(claim) = claim.spec.resources.requests.storage {
-        true
-      } else = null {
-        requests := cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests")
-        cel.lacks(requests, "storage")
+      } else = amount(text(storage)) {
+        storage := cel.field(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
       }
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text_2(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
       # False: size(variables.claims) > 0 && q.key.matches("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
-      _claim_rows_4(q) {
+      _claim_rows_3(q) {
         _claim_rows_size <= 0
       } else {
         value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
@@ -2444,7 +2220,7 @@ spec:
           value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
           value
           items := cel.items(old_claims)
-          list := [_claim_rows_3(q, claim) |
+          list := [_claim_rows_2(q, claim) |
             claim := items[_]
             _claim_rows_1(q, claim)
           ]
@@ -2490,7 +2266,7 @@ spec:
       }
 
       # params.rule_name + ': ' + (neverFits(variables.claimsOver.filter(row, !notRaised(row, variables.old_claimsOver))[0]))
-      claims_message = message {
+      claims_message = cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(list[0])])) {
         the_claims_over := claims_over
         list := [row |
           row := the_claims_over[_]
@@ -2503,11 +2279,10 @@ spec:
         ]
 
         count(list) + count(left_out) == count(the_claims_over)
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(list[0])]))
       } else = claims_summary
 
       # params.rule_name + ': the claims can never fit the quota'
-      claims_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the claims can never fit the quota"])
+      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota"]) {
+        true
       } else = "denied by tenant-quota"
     target: admission.k8s.gatekeeper.sh

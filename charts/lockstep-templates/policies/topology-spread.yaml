@@ -56,9 +56,7 @@ spec:
               x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
-                items:
-                  type: string
-                type: array
+                type: string
               type: object
               x-kubernetes-map-type: atomic
             topologyKey:
@@ -106,7 +104,8 @@ spec:
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
-        _ = int64(x)
+        x <= 9223372036854775807
+        x >= -9223372036854775808
       }
 
       int64(n) = n {
@@ -164,63 +163,225 @@ spec:
       import data.lib.cel
 
       # Validation spread.
-      violation[finding] {
+      violation[result] {
+        not spread_usually_holds
         applies
         not spread_holds
-        finding := spread_finding
+        result := spread_finding
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      spread_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        _spread_usually_holds_1
+      }
+
+      # True: !variables.mustSpread
+      _spread_usually_holds_1 {
+        cel.member(usual_kind, input.parameters.rule_replicas) == false
+      } else {
+        input.review.object.spec == null
+      } else {
+        usual_replicas < input.parameters.minReplicas
+        usual_replicas_readable
+      }
+
+      # kind, in the usual request.
+      usual_kind = concat("", ["", "/", "Pod"])
+
+      # replicas, in the usual request.
+      usual_replicas = n {
+        usual_kind == "autoscaling/Scale"
+        n := cel.to_int(object.get(object.get(input.review.object, "spec", {}), "replicas", 0))
+      } else = 1 {
+        usual_kind != "autoscaling/Scale"
+        _usual_replicas_1
+      } else = cel.to_int(the_stated_replicas) {
+        usual_kind != "autoscaling/Scale"
+        the_stated_replicas := usual_stated_replicas
+        the_stated_replicas != null
+        usual_replicas_readable
+      }
+
+      # True: variables.statedReplicas == null || !variables.replicasReadable
+      _usual_replicas_1 {
+        usual_stated_replicas == null
+      } else {
+        not_usual_replicas_readable
+      }
+
+      # statedReplicas, in the usual request.
+      usual_stated_replicas = value_2 {
+        value_2 := _usual_stated_replicas_16(object.get(input.parameters.rule_replicas, usual_kind, []))
+      }
+
+      # Value: (size(path) == 0) ? dyn(null) : (stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7))
+      _usual_stated_replicas_16(path) = null {
+        count(path) == 0
+      } else = _usual_stated_replicas_15(path, _usual_stated_replicas_13(path, value_6)) {
+        value_3 := _usual_stated_replicas_5(path, _usual_stated_replicas_3(path, _usual_stated_replicas_1(path)))
+        value_6 := _usual_stated_replicas_11(path, _usual_stated_replicas_9(path, _usual_stated_replicas_7(path, value_3)))
+      }
+
+      # Value: stepInto(root, path, 0)
+      _usual_stated_replicas_1(path) = input.review.object {
+        count(path) <= 0
+      } else = object.get(input.review.object, path[0], null)
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_3(path, at) = at {
+        _usual_stated_replicas_2(path, at)
+      } else = object.get(at, path[1], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_2(path, at) {
+        count(path) <= 1
+      } else {
+        is_array(at)
+      }
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_5(path, at) = at {
+        _usual_stated_replicas_4(path, at)
+      } else = object.get(at, path[2], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_4(path, at) {
+        count(path) <= 2
+      } else {
+        is_array(at)
+      }
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_7(path, at) = at {
+        _usual_stated_replicas_6(path, at)
+      } else = object.get(at, path[3], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_6(path, at) {
+        count(path) <= 3
+      } else {
+        is_array(at)
+      }
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_9(path, at) = at {
+        _usual_stated_replicas_8(path, at)
+      } else = object.get(at, path[4], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_8(path, at) {
+        count(path) <= 4
+      } else {
+        is_array(at)
+      }
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_11(path, at) = at {
+        _usual_stated_replicas_10(path, at)
+      } else = object.get(at, path[5], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_10(path, at) {
+        count(path) <= 5
+      } else {
+        is_array(at)
+      }
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_13(path, at) = at {
+        _usual_stated_replicas_12(path, at)
+      } else = object.get(at, path[6], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_12(path, at) {
+        count(path) <= 6
+      } else {
+        is_array(at)
+      }
+
+      # Value: (i >= size(path) || type(at) == list) ? at : at[?path[i]].orValue(dyn(null))
+      _usual_stated_replicas_15(path, at) = at {
+        _usual_stated_replicas_14(path, at)
+      } else = object.get(at, path[7], null)
+
+      # True: i >= size(path) || type(at) == list
+      _usual_stated_replicas_14(path, at) {
+        count(path) <= 7
+      } else {
+        is_array(at)
+      }
+
+      # Defined if this is false, and not an error:
+      # replicasReadable, in the usual request.
+      not_usual_replicas_readable {
+        the_stated_replicas := usual_stated_replicas
+        the_stated_replicas != null
+        value := regex.match("^[0-9]{1,10}$", _not_usual_replicas_readable_1(the_stated_replicas))
+        value == false
+      }
+
+      # Value: (v == null) ? "" : ((type(v) == list) ? "[...]" : ((type(v) == map) ? "{...}" : string(v)))
+      _not_usual_replicas_readable_1(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # replicasReadable, in the usual request.
+      usual_replicas_readable {
+        usual_stated_replicas == null
+      } else {
+        value := regex.match("^[0-9]{1,10}$", _not_usual_replicas_readable_1(usual_stated_replicas))
+        value
       }
 
       # The match conditions.
-      #   judged-request: request.operation in params.rule_requests[?(
-      #     has(request.subResource) && request.subResource != ''
-      #       ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-      #       : request.kind.group + '/' + request.kind.kind
-      #   )].orValue([])
+      #   judged-request: (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
       #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, []))
-        _applies_3
+        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
         _applies_4
+        _applies_5
       }
 
-      # Value: (has(request.subResource) && request.subResource != "") ? (request.resource.group + "/" + request.resource.resource + "/" + request.subResource) : (request.kind.group + "/" + request.kind.kind)
-      _applies_2 = str {
-        sub_resource := input.review.subResource
-        sub_resource != ""
-        resource := input.review.resource
-        str := concat("", [resource.group, "/", resource.resource, "/", sub_resource])
-      } else = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        _applies_1
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
       }
 
-      # False: has(request.subResource) && request.subResource != ""
-      _applies_1 {
-        not input.review.subResource
-      } else {
-        input.review.subResource == ""
-      }
+      # Value: request.?resource.group.orValue("")
+      _applies_1 = input.review.resource.group {
+        true
+      } else = ""
+
+      # Value: request.?resource.resource.orValue("")
+      _applies_2 = input.review.resource.resource {
+        true
+      } else = ""
 
       # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_3 {
+      _applies_4 {
         input.parameters.rule_exemptUsers == []
       } else {
-        not cel.user_info.username
-      } else {
         cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
+      } else {
+        not cel.user_info.username
       }
 
       # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_4 {
+      _applies_5 {
         input.parameters.rule_exemptGroups == []
-      } else {
-        not cel.user_info.groups
       } else {
         groups := cel.user_info.groups
         failing := [group |
@@ -229,24 +390,9 @@ spec:
         ]
 
         count(failing) == count(groups)
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, [])) == false
       } else {
-        input.parameters.rule_exemptUsers != []
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        input.parameters.rule_exemptGroups != []
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        not cel.user_info.groups
       }
-
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
-      } else = "denied by topology-spread"
 
       # variables.is_skipped
       #   || (!variables.mustSpread || variables.skews.exists(s, isSkew(s) && int(s) <= params.maxSkew))
@@ -318,8 +464,8 @@ spec:
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      pod_template = value_2 {
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -332,9 +478,9 @@ spec:
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         count(path) == 0
-      } else = step_into_2(the_step_into_7, path, 7) {
-        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
       }
 
       # One step of valueAt. CEL has no fold.
@@ -408,8 +554,8 @@ spec:
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      old_pod_template = value_2 {
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
@@ -516,9 +662,7 @@ spec:
 
       # The replica count as written, or null.
       #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-      }
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
 
       # Defined if this is false, and not an error:
       # Whether the replica count is missing or a whole number.
@@ -622,9 +766,7 @@ spec:
 
       # statedReplicas, of the old object.
       #   valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-      }
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
 
       # Defined if this is false, and not an error:
       # replicasReadable, of the old object.
@@ -658,7 +800,7 @@ spec:
       #     c.?topologyKey.orValue(dyn(null)) == params.topologyKey, text(c.?maxSkew.orValue(dyn(null))))
       skews = list {
         items := cel.items(list_at(pod_spec, "topologySpreadConstraints"))
-        list := [text_2(cel.field(c, "maxSkew")) |
+        list := [text(cel.field(c, "maxSkew")) |
           c := items[_]
           cel.field(c, "topologyKey") == input.parameters.topologyKey
         ]
@@ -674,28 +816,10 @@ spec:
       # The list under a key, or an empty one.
       #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
       list_at(parent, key) = [] {
-        _list_at_1(parent, key)
-      } else = value {
-        value := parent[key]
-        value != null
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
       }
-
-      # True: parent[?key].orValue(null) == null
-      _list_at_1(parent, key) {
-        parent[key] == null
-      } else {
-        cel.lacks(parent, key)
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text_2(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
 
       # [dyn(variables.mustSpread), dyn(variables.skews)]
       judged_by_spread = [_judged_values_1, skews]
@@ -709,7 +833,7 @@ spec:
       #     c.?topologyKey.orValue(dyn(null)) == params.topologyKey, text(c.?maxSkew.orValue(dyn(null))))
       old_skews = list {
         items := cel.items(list_at(old_pod_spec, "topologySpreadConstraints"))
-        list := [text_2(cel.field(c, "maxSkew")) |
+        list := [text(cel.field(c, "maxSkew")) |
           c := items[_]
           cel.field(c, "topologyKey") == input.parameters.topologyKey
         ]
@@ -810,8 +934,8 @@ spec:
       #     : 'topologySpreadConstraint on "' + params.topologyKey + '" maxSkew '
       #       + (isSkew(variables.skews[0]) ? variables.skews[0] + ' exceeds ' + string(params.maxSkew)
       #         : '"' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew)))
-      spread_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", _spread_message_2]))
+      spread_message = cel.message(concat("", [input.parameters.rule_name, ": ", _spread_message_2])) {
+        true
       } else = spread_summary
 
       # Value: (size(variables.skews) == 0) ? ("topologySpreadConstraints has none on \"" + params.topologyKey + "\"; from " + string(params.minReplicas) + " replicas, add one with a maxSkew of at most " + string(pa ...
@@ -824,10 +948,9 @@ spec:
       }
 
       # Value: isSkew(variables.skews[0]) ? (variables.skews[0] + " exceeds " + string(params.maxSkew)) : ("\"" + variables.skews[0] + "\" is not a whole number from 1 to " + string(params.maxSkew))
-      _spread_message_1 = str_2 {
+      _spread_message_1 = concat("", [value, " exceeds ", format_int(input.parameters.maxSkew, 10)]) {
         value := skews[0]
         regex.match("^[1-9][0-9]{0,9}$", value)
-        str_2 := concat("", [value, " exceeds ", format_int(input.parameters.maxSkew, 10)])
       } else = str_2 {
         value := skews[0]
         regex.match("^[1-9][0-9]{0,9}$", value) == false
@@ -835,7 +958,7 @@ spec:
       }
 
       # params.rule_name + ': the replicas must be spread'
-      spread_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the replicas must be spread"])
+      spread_summary = concat("", [input.parameters.rule_name, ": the replicas must be spread"]) {
+        true
       } else = "denied by topology-spread"
     target: admission.k8s.gatekeeper.sh

@@ -27,7 +27,7 @@ values that have an order.
     {{- else if eq $parameter.type "resources" }}
       {{- include "lockstep.quantities" (list $c $key $value $ordered) }}
       {{- $value = list }}
-      {{- range $resource, $quantity := $ordered }}{{ $value = append $value (dict "key" $resource "value" $quantity.text) }}{{ end }}
+      {{- range $resource, $quantity := $ordered }}{{ $value = append $value (dict "key" $resource "value" $quantity.text "milli" $quantity.milli) }}{{ end }}
     {{- else if eq $parameter.type "map" }}
       {{- $value = include "lockstep.entries" $value | fromJsonArray }}
     {{- end }}

@@ -66,6 +66,7 @@ digits. They mirror ParseQuantity and CanonicalizeBytes in k8s.io/apimachinery, 
   text       as written; a bare number is printed in full
   order      a string that sorts as the quantity does
   canonical  as the API server stores it
+  milli      the same quantity in thousandths, as in 1500m, which Rego reads fastest; in billionths if it is finer
   whole      whether it has no fraction
 */}}
 {{- define "lockstep.quantity" }}
@@ -85,6 +86,7 @@ digits. They mirror ParseQuantity and CanonicalizeBytes in k8s.io/apimachinery, 
       "text" $text
       "order" (printf "%03d%s" (len $nanos) $nanos)
       "canonical" (include "lockstep.canonical" (list (include "lockstep.shift" (list $nanos -6)) $binary))
+      "milli" (hasSuffix "000000" $nanos | ternary (print (trimSuffix "000000" $nanos) "m") (print ($nanos | default "0") (empty $nanos | ternary "m" "n")))
       "whole" (or (not $nanos) (hasSuffix "000000000" $nanos))) }}
   {{- end }}
   {{- $out := index . 3 }}

@@ -153,7 +153,7 @@
   {{- $requests := dict }}
   {{- range $resources }}
     {{- $request := printf "%s/%s" .group (contains "/" .resource | ternary .resource .kind) }}
-    {{- $_ := set $requests $request (concat (get $requests $request | default list) .operations | uniq) }}
+    {{- range .operations }}{{ $_ := set $requests . (print (get $requests .) " " $request | trim) }}{{ end }}
   {{- end }}
   {{- $_ := set $rule "listedKinds" $listed }}
   {{- $_ := set $rule "resources" $resources }}

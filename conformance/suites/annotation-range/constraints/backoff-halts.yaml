@@ -27,4 +27,4 @@ spec:
     "rule_labels": []
     "rule_name": "backoff-halts"
     "rule_podTemplates": {}
-    "rule_requests": {"storage.cnrm.cloud.google.com/StorageBucket":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"storage.cnrm.cloud.google.com/StorageBucket","UPDATE":"storage.cnrm.cloud.google.com/StorageBucket"}

@@ -27,4 +27,4 @@ spec:
     "rule_labels": [{"key":"judged","value":"true"}]
     "rule_name": "offset"
     "rule_podTemplates": {}
-    "rule_requests": {"/ConfigMap":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/ConfigMap","UPDATE":"/ConfigMap"}

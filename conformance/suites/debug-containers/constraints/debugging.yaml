@@ -26,4 +26,4 @@ spec:
     "rule_labels": []
     "rule_name": "debugging"
     "rule_podTemplates": {}
-    "rule_requests": {"/Pod":["CREATE"],"/pods/ephemeralcontainers":["UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod","UPDATE":"/pods/ephemeralcontainers"}

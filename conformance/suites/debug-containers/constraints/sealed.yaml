@@ -26,4 +26,4 @@ spec:
     "rule_labels": [{"key":"app","value":"game"}]
     "rule_name": "sealed"
     "rule_podTemplates": {}
-    "rule_requests": {"/Pod":["CREATE"],"/pods/ephemeralcontainers":["UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod","UPDATE":"/pods/ephemeralcontainers"}

@@ -25,4 +25,4 @@ spec:
     "rule_labels": []
     "rule_name": "drains"
     "rule_podTemplates": {}
-    "rule_requests": {"policy/PodDisruptionBudget":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"policy/PodDisruptionBudget","UPDATE":"policy/PodDisruptionBudget"}

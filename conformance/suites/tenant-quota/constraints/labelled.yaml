@@ -29,7 +29,7 @@ spec:
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
     "rule_quotaKeys": ["pods"]
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"/replicationcontrollers/scale":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"apps/deployments/scale":["UPDATE"],"apps/replicasets/scale":["UPDATE"],"apps/statefulsets/scale":["UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job /pods/resize"}
     "rule_tenants": {}
     "rule_tiers": {"trial":{"pods":"2"}}
     "rule_usualTier": "trial"

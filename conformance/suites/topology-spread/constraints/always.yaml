@@ -30,5 +30,5 @@ spec:
     "rule_name": "always"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
     "topologyKey": "kubernetes.io/hostname"

@@ -26,5 +26,5 @@ spec:
     "rule_labels": []
     "rule_name": "advice"
     "rule_podTemplates": {}
-    "rule_requests": {"sandbox.opensandbox.io/BatchSandbox":["UPDATE"]}
+    "rule_requests": {"UPDATE":"sandbox.opensandbox.io/BatchSandbox"}
     "to": [""]

@@ -26,5 +26,5 @@ spec:
     "rule_labels": []
     "rule_name": "clear-only"
     "rule_podTemplates": {}
-    "rule_requests": {"example.com/Widget":["UPDATE"]}
+    "rule_requests": {"UPDATE":"example.com/Widget"}
     "to": [""]

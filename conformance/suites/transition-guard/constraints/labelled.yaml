@@ -26,5 +26,5 @@ spec:
     "rule_labels": [{"key":"guarded","value":"true"}]
     "rule_name": "labelled"
     "rule_podTemplates": {}
-    "rule_requests": {"sandbox.opensandbox.io/BatchSandbox":["UPDATE"]}
+    "rule_requests": {"UPDATE":"sandbox.opensandbox.io/BatchSandbox"}
     "to": [""]

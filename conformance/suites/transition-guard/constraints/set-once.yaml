@@ -26,5 +26,5 @@ spec:
     "rule_labels": []
     "rule_name": "set-once"
     "rule_podTemplates": {}
-    "rule_requests": {"/ConfigMap":["UPDATE"]}
+    "rule_requests": {"UPDATE":"/ConfigMap"}
     "to": []

@@ -22,7 +22,7 @@ spec:
     namespaces: ["audited","layered"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"memory","value":"512Mi"}]
+    "limits_max": [{"key":"memory","milli":"536870912000m","value":"512Mi"}]
     "podRequests_max": []
     "requests_max": []
     "requests_min": []
@@ -31,4 +31,4 @@ spec:
     "rule_labels": []
     "rule_name": "audited"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}

@@ -23,7 +23,7 @@ spec:
     namespaces: ["cap"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"cpu","value":"4"},{"key":"memory","value":"1536Mi"}]
+    "limits_max": [{"key":"cpu","milli":"4000m","value":"4"},{"key":"memory","milli":"1610612736000m","value":"1536Mi"}]
     "podRequests_max": []
     "requests_max": []
     "requests_min": []
@@ -32,4 +32,4 @@ spec:
     "rule_labels": []
     "rule_name": "cap"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"],"sandbox.opensandbox.io/BatchSandbox":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}

@@ -22,13 +22,13 @@ spec:
     namespaces: ["devices"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"example.com/gpu","value":"2"}]
+    "limits_max": [{"key":"example.com/gpu","milli":"2000m","value":"2"}]
     "podRequests_max": []
-    "requests_max": [{"key":"ephemeral-storage","value":"1Gi"},{"key":"hugepages-2Mi","value":"64Mi"}]
+    "requests_max": [{"key":"ephemeral-storage","milli":"1073741824000m","value":"1Gi"},{"key":"hugepages-2Mi","milli":"67108864000m","value":"64Mi"}]
     "requests_min": []
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "devices"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}

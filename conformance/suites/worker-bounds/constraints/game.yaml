@@ -23,13 +23,13 @@ spec:
     namespaces: ["game"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"memory","value":"8Gi"}]
+    "limits_max": [{"key":"memory","milli":"8589934592000m","value":"8Gi"}]
     "podRequests_max": []
-    "requests_max": [{"key":"cpu","value":"4"}]
-    "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
+    "requests_max": [{"key":"cpu","milli":"4000m","value":"4"}]
+    "requests_min": [{"key":"cpu","milli":"100m","value":"100m"},{"key":"memory","milli":"134217728000m","value":"128Mi"}]
     "rule_exemptGroups": ["operators"]
     "rule_exemptUsers": ["oncall"]
     "rule_labels": [{"key":"app","value":"game"},{"key":"env","value":"live"}]
     "rule_name": "game"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"],"sandbox.opensandbox.io/BatchSandbox":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}

@@ -24,11 +24,11 @@ spec:
     "containers": []
     "limits_max": []
     "podRequests_max": []
-    "requests_max": [{"key":"cpu","value":"200u"}]
-    "requests_min": [{"key":"cpu","value":"100u"}]
+    "requests_max": [{"key":"cpu","milli":"200000n","value":"200u"}]
+    "requests_min": [{"key":"cpu","milli":"100000n","value":"100u"}]
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "tiny"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}

@@ -24,7 +24,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": []
-    "podRequests_max": [{"key":"cpu","value":"2"},{"key":"memory","value":"1Gi"}]
+    "podRequests_max": [{"key":"cpu","milli":"2000m","value":"2"},{"key":"memory","milli":"1073741824000m","value":"1Gi"}]
     "requests_max": []
     "requests_min": []
     "rule_exemptGroups": []
@@ -32,4 +32,4 @@ spec:
     "rule_labels": []
     "rule_name": "whole"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"/pods/resize":["UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"],"sandbox.opensandbox.io/BatchSandbox":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}
