@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 6e69ef2dce4380fc
+    lockstep/digest: 82a41bf6a2b56d96
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -77,9 +77,7 @@ spec:
               x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
-                items:
-                  type: string
-                type: array
+                type: string
               type: object
               x-kubernetes-map-type: atomic
           type: object
@@ -129,22 +127,11 @@ spec:
         is_array(x)
       } else = text_index_of(x, item, 0)
 
-      # Kubernetes' max and min pass over an element that cannot be compared with the first.
-      greatest(list) = max(_rivals(list))
-
-      _rivals(list) = [x | x := list[_]; type_name(x) == type_name(list[0])] {
-        _all_scalars(list)
-      }
-
-      _all_scalars(list) {
-        is_array(list)
-        count([x | x := list[_]; {"string", "number", "boolean"}[type_name(x)]]) == count(list)
-      }
-
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
-        _ = int64(x)
+        x <= 9223372036854775807
+        x >= -9223372036854775808
       }
 
       int64(n) = n {
@@ -171,9 +158,8 @@ spec:
       # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
       sum_ints(list) = sum(list) {
         count(list) < 9000
-        count([n | n := list[_]; floor(n) == n; abs(n) < 1000000000000000]) == count(list)
+        count([n | n := list[_]; n < 1000000000000000; n > -1000000000000000]) == count(list)
       } else = totals[count(list) - 1] {
-        count([n | n := list[_]; is_int(n)]) == count(list)
         low := [part | part := list[_] % 1000000000]
         high := [quotient(n, 1000000000) | n := list[_]]
         totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
@@ -197,16 +183,18 @@ spec:
       # fractional or over 9e18 is spelt DIGITSe-6: OPA compares such numbers exactly, but would round them in arithmetic.
       quantity(text) = thousandths {
         suffix := trim_left(text, "0123456789")
-        thousandths := to_number(trim_suffix(text, suffix)) * _thousandths_in[suffix]
+        thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
         thousandths <= 9000000000000000000
       } else = _parse_quantity(text)
 
-      _thousandths_in = {
+      thousandths_in = {
         "m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
         "Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
       }
 
       is_quantity(text) {
+        regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
+      } else {
         _ = _quantity_parts(text)
       } else = false {
         is_string(text)
@@ -327,7 +315,9 @@ spec:
       } else = 0
 
       milli(q) = q {
-        _is_plain(q)
+        floor(q) == q
+        q <= 9000000000000000000
+        q >= -9000000000000000000
       } else = (units * 1000) + (quantity_sign(q) * ceil(abs(nanos) / 1000000)) {
         q < 9000000000000000000
         q > -9000000000000000000
@@ -382,96 +372,132 @@ spec:
       import data.lib.cel
 
       # Validation named-containers.
-      violation[finding_2] {
-        not input.parameters.containers == []
+      violation[result] {
+        input.parameters.containers[0]
+        not named_containers_usually_holds
         applies
         not named_containers_holds
-        finding_2 := named_containers_finding
+        result := named_containers_finding
       }
 
       # Validation limit-max.
-      violation[finding_2] {
-        not input.parameters.limits_max == []
+      violation[result] {
+        input.parameters.limits_max[0]
+        not limit_max_usually_holds
         applies
         not limit_max_holds
-        finding_2 := limit_max_finding
+        result := limit_max_finding
       }
 
       # Validation request-max.
-      violation[finding_2] {
-        not input.parameters.requests_max == []
+      violation[result] {
+        input.parameters.requests_max[0]
+        not request_max_usually_holds
         applies
         not request_max_holds
-        finding_2 := request_max_finding
+        result := request_max_finding
       }
 
       # Validation request-min.
-      violation[finding_2] {
-        not input.parameters.requests_min == []
+      violation[result] {
+        input.parameters.requests_min[0]
+        not request_min_usually_holds
         applies
         not request_min_holds
-        finding_2 := request_min_finding
+        result := request_min_finding
       }
 
       # Validation pod-request-max.
-      violation[finding_2] {
-        not input.parameters.podRequests_max == []
+      violation[result] {
+        input.parameters.podRequests_max[0]
         applies
         not pod_request_max_holds
-        finding_2 := pod_request_max_finding
+        result := pod_request_max_finding
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      named_containers_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        list := [name |
+          name := input.parameters.containers[_]
+          the_containers := usual_containers
+          failing := [c |
+            c := the_containers[_]
+            name_2 := object.get(c, "name", "")
+            is_string(name_2)
+            name_2 != name
+          ]
+
+          count(failing) == count(the_containers)
+        ]
+
+        left_out := [name |
+          name := input.parameters.containers[_]
+          the_containers_2 := usual_containers
+          passing := [c |
+            c := the_containers_2[_]
+            name_3 := object.get(c, "name", "")
+            is_string(name_3)
+            name_3 == name
+          ]
+
+          count(passing) > 0
+        ]
+
+        count(list) + count(left_out) == count(input.parameters.containers)
+        count(list) == 0
+      }
+
+      # containers, in the usual request.
+      usual_containers = list {
+        spec := input.review.object.spec
+        list := array.concat(object.get(spec, "containers", []), object.get(spec, "initContainers", []))
       }
 
       # The match conditions.
-      #   judged-request: request.operation in params.rule_requests[?(
-      #     has(request.subResource) && request.subResource != ''
-      #       ? request.resource.group + '/' + request.resource.resource + '/' + request.subResource
-      #       : request.kind.group + '/' + request.kind.kind
-      #   )].orValue([])
+      #   judged-request: (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
       #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, []))
-        _applies_3
+        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
         _applies_4
+        _applies_5
       }
 
-      # Value: (has(request.subResource) && request.subResource != "") ? (request.resource.group + "/" + request.resource.resource + "/" + request.subResource) : (request.kind.group + "/" + request.kind.kind)
-      _applies_2 = str {
-        sub_resource := input.review.subResource
-        sub_resource != ""
-        resource := input.review.resource
-        str := concat("", [resource.group, "/", resource.resource, "/", sub_resource])
-      } else = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        _applies_1
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
       }
 
-      # False: has(request.subResource) && request.subResource != ""
-      _applies_1 {
-        not input.review.subResource
-      } else {
-        input.review.subResource == ""
-      }
+      # Value: request.?resource.group.orValue("")
+      _applies_1 = input.review.resource.group {
+        true
+      } else = ""
+
+      # Value: request.?resource.resource.orValue("")
+      _applies_2 = input.review.resource.resource {
+        true
+      } else = ""
 
       # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_3 {
+      _applies_4 {
         input.parameters.rule_exemptUsers == []
       } else {
-        not cel.user_info.username
-      } else {
         cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
+      } else {
+        not cel.user_info.username
       }
 
       # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_4 {
+      _applies_5 {
         input.parameters.rule_exemptGroups == []
-      } else {
-        not cel.user_info.groups
       } else {
         groups := cel.user_info.groups
         failing := [group |
@@ -480,24 +506,9 @@ spec:
         ]
 
         count(failing) == count(groups)
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        cel.member(cel.operation, object.get(input.parameters.rule_requests, _applies_2, [])) == false
       } else {
-        input.parameters.rule_exemptUsers != []
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        input.parameters.rule_exemptGroups != []
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        not cel.user_info.groups
       }
-
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
-      } else = "denied by worker-bounds"
 
       # size(params.containers) == 0 || variables.is_skipped
       #   || (size(variables.missingContainers) == 0)
@@ -563,8 +574,8 @@ spec:
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = the_value_at {
-        the_value_at := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      pod_template = value_2 {
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -577,9 +588,9 @@ spec:
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         count(path) == 0
-      } else = step_into_2(the_step_into_7, path, 7) {
-        the_step_into_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        the_step_into_7 := step_into_2(step_into_2(step_into_2(the_step_into_4, path, 4), path, 5), path, 6)
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
       }
 
       # One step of valueAt. CEL has no fold.
@@ -653,8 +664,8 @@ spec:
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = the_value_at {
-        the_value_at := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      old_pod_template = value_2 {
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
       # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
@@ -739,33 +750,19 @@ spec:
       # The Pod's `containers`.
       #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
       app_containers = [] {
-        _app_containers_1
-      } else = containers_2 {
-        containers_2 := pod_spec.containers
-        containers_2 != null
-      }
-
-      # True: variables.podSpec.?containers.orValue(null) == null
-      _app_containers_1 {
-        pod_spec.containers == null
-      } else {
-        cel.lacks(pod_spec, "containers")
+        cel.field(pod_spec, "containers") == null
+      } else = the_pod_spec.containers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "containers") != null
       }
 
       # The Pod's init containers, sidecars among them.
       #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
       init_containers = [] {
-        _init_containers_1
-      } else = init_containers_2 {
-        init_containers_2 := pod_spec.initContainers
-        init_containers_2 != null
-      }
-
-      # True: variables.podSpec.?initContainers.orValue(null) == null
-      _init_containers_1 {
-        pod_spec.initContainers == null
-      } else {
-        cel.lacks(pod_spec, "initContainers")
+        cel.field(pod_spec, "initContainers") == null
+      } else = the_pod_spec.initContainers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "initContainers") != null
       }
 
       # A container's name.
@@ -823,33 +820,19 @@ spec:
       # appContainers, of the old object.
       #   variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
       old_app_containers = [] {
-        _old_app_containers_1
-      } else = containers_2 {
-        containers_2 := old_pod_spec.containers
-        containers_2 != null
-      }
-
-      # True: variables.old_podSpec.?containers.orValue(null) == null
-      _old_app_containers_1 {
-        old_pod_spec.containers == null
-      } else {
-        cel.lacks(old_pod_spec, "containers")
+        cel.field(old_pod_spec, "containers") == null
+      } else = the_old_pod_spec.containers {
+        the_old_pod_spec := old_pod_spec
+        cel.field(the_old_pod_spec, "containers") != null
       }
 
       # initContainers, of the old object.
       #   variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
       old_init_containers = [] {
-        _old_init_containers_1
-      } else = init_containers_2 {
-        init_containers_2 := old_pod_spec.initContainers
-        init_containers_2 != null
-      }
-
-      # True: variables.old_podSpec.?initContainers.orValue(null) == null
-      _old_init_containers_1 {
-        old_pod_spec.initContainers == null
-      } else {
-        cel.lacks(old_pod_spec, "initContainers")
+        cel.field(old_pod_spec, "initContainers") == null
+      } else = the_old_pod_spec.initContainers {
+        the_old_pod_spec := old_pod_spec
+        cel.field(the_old_pod_spec, "initContainers") != null
       }
 
       # False: variables.isPod && !variables.old_containers.exists(c, nameOf(c) == name)
@@ -940,9 +923,56 @@ spec:
         str := concat("", [input.parameters.rule_name, ": a container that the rule names is missing"])
       } else = "denied by worker-bounds"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      limit_max_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        the_bounded := usual_bounded
+        passing := [true |
+          b := input.parameters.limits_max[_]
+          key := b.key
+          milli := b.milli
+          regex.match("^[0-9]{1,18}m$", milli)
+          bound := to_number(trim_suffix(milli, "m"))
+          c := the_bounded[_]
+          value := c.resources.limits[key]
+          regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
+          suffix := trim_left(value, "0123456789")
+          to_number(trim_suffix(value, suffix)) * cel.thousandths_in[suffix] <= bound
+        ]
+
+        count(passing) == count(input.parameters.limits_max) * count(the_bounded)
+      }
+
+      # bounded, in the usual request.
+      usual_bounded = list {
+        input.parameters.containers == []
+        spec := input.review.object.spec
+        list := array.concat(object.get(spec, "containers", []), object.get(spec, "initContainers", []))
+      } else = list {
+        input.parameters.containers != []
+        the_containers := usual_containers
+        list := [c |
+          c := the_containers[_]
+          name := object.get(c, "name", "")
+          is_string(name)
+          cel.member(name, input.parameters.containers)
+        ]
+
+        left_out := [c |
+          c := the_containers[_]
+          name_2 := object.get(c, "name", "")
+          is_string(name_2)
+          cel.member(name_2, input.parameters.containers) == false
+        ]
+
+        count(list) + count(left_out) == count(the_containers)
+      }
+
       # size(params.limits_max) == 0 || variables.is_skipped
       #   || (variables.bounded.all(c, params.limits_max.all(b,
-      #     hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.value))))
+      #     hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
       #   || size(messages('limit-max')) == 0)
       #   || variables.wasInScope && variables.judged_by_limit_max == variables.old_judged_by_limit_max
       limit_max_holds {
@@ -955,7 +985,7 @@ spec:
           passing := [b |
             b := input.parameters.limits_max[_]
             has_plain_limit(c, b)
-            cel.quantity(c.resources.limits[b.key]) <= cel.quantity(b.value)
+            cel.quantity(c.resources.limits[b.key]) <= cel.quantity(b.milli)
           ]
 
           count(passing) == count(input.parameters.limits_max)
@@ -994,9 +1024,7 @@ spec:
 
       # type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
       has_plain_limit(c, b) {
-        value := c.resources.limits[b.key]
-        is_string(value)
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
+        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.limits[b.key])
       }
 
       # For each container that fails a check, its messages.
@@ -1079,26 +1107,22 @@ spec:
 
       # The Pod-level limit on one resource, or null.
       #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      pod_level_limit(resource) = pod_spec.resources.limits[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
-      }
+      pod_level_limit(resource) = cel.field(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
       #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
       #     : podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
       #     : podLevelLimit(resource)
-      pod_level_request(resource) = value {
-        value := pod_spec.resources.requests[resource]
-        value != null
+      pod_level_request(resource) = the_pod_spec.resources.requests[resource] {
+        the_pod_spec := pod_spec
+        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) != null
       } else = null {
+        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
         _pod_level_request_1(resource)
-        _pod_level_request_2(resource)
-      } else = the_pod_level_limit {
-        _pod_level_request_1(resource)
-        the_pod_level_limit := pod_level_limit(resource)
-        the_pod_level_limit != null
+      } else = value_2 {
+        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
+        value_2 := pod_level_limit(resource)
+        value_2 != null
         the_containers := containers
         is_array(the_containers)
         failing := [any_2 |
@@ -1109,15 +1133,8 @@ spec:
         count(failing) == count(the_containers)
       }
 
-      # False: variables.podSpec.?resources.?requests[?resource].orValue(null) != null
-      _pod_level_request_1(resource) {
-        pod_spec.resources.requests[resource] == null
-      } else {
-        cel.lacks(cel.field(cel.field(pod_spec, "resources"), "requests"), resource)
-      }
-
       # True: podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null)
-      _pod_level_request_2(resource) {
+      _pod_level_request_1(resource) {
         pod_level_limit(resource) == null
       } else {
         the_containers := containers
@@ -1128,27 +1145,15 @@ spec:
 
       # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
       #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
-      request_of(c, resource) = value {
-        value := c.resources.requests[resource]
-        value != null
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
       } else = limit_of(c, resource) {
-        _request_of_1(c, resource)
-      }
-
-      # False: c.?resources.?requests[?resource].orValue(null) != null
-      _request_of_1(c, resource) {
-        c.resources.requests[resource] == null
-      } else {
-        cel.lacks(cel.field(cel.field(c, "resources"), "requests"), resource)
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
       # A container's limit on one resource, or null.
       #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = c.resources.limits[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(c, "resources"), "limits"), resource)
-      }
+      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
 
       # orPodLevel(k, k.id == 'limit-max' ? limitOf(c, k.resource) : requestOf(c, k.resource))
       counted_value(c, k) = or_pod_level(k, _counted_value_1(k, c))
@@ -1175,18 +1180,8 @@ spec:
         own == null
       } else {
         k.id == "limit-max"
-        is_zero(text_2(own))
+        is_zero(text(own))
       }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text_2(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
 
       # isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
       is_zero(s) {
@@ -1206,7 +1201,7 @@ spec:
       _or_pod_level_2(k, own) {
         k.id != "limit-max"
       } else {
-        not_is_zero(text_2(own))
+        not_is_zero(text(own))
       }
 
       # Defined if the CEL of is_zero is false, and not an error.
@@ -1218,7 +1213,7 @@ spec:
 
       # {'container': nameOf(c), 'id': string(k.id), 'resource': string(k.resource), 'bound': string(k.bound),
       #    'state': v == null ? 'missing' : 'set', 'value': text(v)}
-      finding(c, k, v) = {"bound": k.bound, "container": name_of(c), "id": k.id, "resource": k.resource, "state": _finding_1(v), "value": text_2(v)}
+      finding(c, k, v) = {"bound": k.bound, "container": name_of(c), "id": k.id, "resource": k.resource, "state": _finding_1(v), "value": text(v)}
 
       # Value: (v == null) ? "missing" : "set"
       _finding_1(v) = "missing" {
@@ -1306,9 +1301,7 @@ spec:
       #     : 'container "' + f.container + '" ' + f.resource + (f.id == 'limit-max' ? ' limit ' : ' request ') + words
       about(f, words) = "" {
         words == ""
-      } else = str_2 {
-        str_2 := concat("", ["container \"", f.container, "\" ", f.resource, _about_1(f), words])
-      }
+      } else = concat("", ["container \"", f.container, "\" ", f.resource, _about_1(f), words])
 
       # Value: (f.id == "limit-max") ? " limit " : " request "
       _about_1(f) = " limit " {
@@ -1460,26 +1453,23 @@ spec:
 
       # podLevelLimit, of the old object.
       #   variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      old_pod_level_limit(resource) = old_pod_spec.resources.limits[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
-      }
+      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
 
       # podLevelRequest, of the old object.
       #   variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
       #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
       #     : old_podLevelLimit(resource)
-      old_pod_level_request(resource) = value {
-        value := old_pod_spec.resources.requests[resource]
+      old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
+        the_old_pod_spec := old_pod_spec
+        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
         value != null
       } else = null {
+        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
         _old_pod_level_request_1(resource)
-        _old_pod_level_request_2(resource)
-      } else = the_old_pod_level_limit {
-        _old_pod_level_request_1(resource)
-        the_old_pod_level_limit := old_pod_level_limit(resource)
-        the_old_pod_level_limit != null
+      } else = value_2 {
+        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
+        value_2 := old_pod_level_limit(resource)
+        value_2 != null
         the_old_containers := old_containers
         is_array(the_old_containers)
         failing := [any_2 |
@@ -1490,15 +1480,8 @@ spec:
         count(failing) == count(the_old_containers)
       }
 
-      # False: variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null
-      _old_pod_level_request_1(resource) {
-        old_pod_spec.resources.requests[resource] == null
-      } else {
-        cel.lacks(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource)
-      }
-
       # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null)
-      _old_pod_level_request_2(resource) {
+      _old_pod_level_request_1(resource) {
         old_pod_level_limit(resource) == null
       } else {
         the_old_containers := old_containers
@@ -1532,11 +1515,11 @@ spec:
         _limit_max_fails_2
       }
 
-      # False: hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.value))
+      # False: hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))
       _limit_max_fails_1(c, b) {
         not_has_plain_limit(c, b)
       } else {
-        cel.quantity(c.resources.limits[b.key]) > cel.quantity(b.value)
+        cel.quantity(c.resources.limits[b.key]) > cel.quantity(b.milli)
       }
 
       # Defined if the CEL of has_plain_limit is false, and not an error.
@@ -1564,8 +1547,8 @@ spec:
       }
 
       # params.rule_name + ': ' + (messages('limit-max')[0][0])
-      limit_max_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", messages("limit-max")[0][0]])
+      limit_max_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages("limit-max")[0][0]]))
       } else = limit_max_summary
 
       # params.rule_name + ': a container\'s limit is missing or too high'
@@ -1573,9 +1556,31 @@ spec:
         str := concat("", [input.parameters.rule_name, ": a container's limit is missing or too high"])
       } else = "denied by worker-bounds"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      request_max_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        the_bounded := usual_bounded
+        passing := [true |
+          b := input.parameters.requests_max[_]
+          key := b.key
+          milli := b.milli
+          regex.match("^[0-9]{1,18}m$", milli)
+          bound := to_number(trim_suffix(milli, "m"))
+          c := the_bounded[_]
+          value := c.resources.requests[key]
+          regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
+          suffix := trim_left(value, "0123456789")
+          to_number(trim_suffix(value, suffix)) * cel.thousandths_in[suffix] <= bound
+        ]
+
+        count(passing) == count(input.parameters.requests_max) * count(the_bounded)
+      }
+
       # size(params.requests_max) == 0 || variables.is_skipped
       #   || (variables.bounded.all(c, params.requests_max.all(b,
-      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.value))))
+      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
       #   || size(messages('request-max')) == 0)
       #   || variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
       request_max_holds {
@@ -1588,7 +1593,7 @@ spec:
           passing := [b |
             b := input.parameters.requests_max[_]
             has_plain_request(c, b)
-            cel.quantity(c.resources.requests[b.key]) <= cel.quantity(b.value)
+            cel.quantity(c.resources.requests[b.key]) <= cel.quantity(b.milli)
           ]
 
           count(passing) == count(input.parameters.requests_max)
@@ -1606,9 +1611,7 @@ spec:
 
       # type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
       has_plain_request(c, b) {
-        value := c.resources.requests[b.key]
-        is_string(value)
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
+        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.requests[b.key])
       }
 
       # judgedBy('request-max')
@@ -1643,11 +1646,11 @@ spec:
         _request_max_fails_2
       }
 
-      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.value))
+      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))
       _request_max_fails_1(c, b) {
         not_has_plain_request(c, b)
       } else {
-        cel.quantity(c.resources.requests[b.key]) > cel.quantity(b.value)
+        cel.quantity(c.resources.requests[b.key]) > cel.quantity(b.milli)
       }
 
       # Defined if the CEL of has_plain_request is false, and not an error.
@@ -1675,18 +1678,40 @@ spec:
       }
 
       # params.rule_name + ': ' + (messages('request-max')[0][0])
-      request_max_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", messages("request-max")[0][0]])
+      request_max_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages("request-max")[0][0]]))
       } else = request_max_summary
 
       # params.rule_name + ': a container\'s request is too high'
-      request_max_summary = str {
-        str := concat("", [input.parameters.rule_name, ": a container's request is too high"])
+      request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high"]) {
+        true
       } else = "denied by worker-bounds"
+
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      request_min_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        the_bounded := usual_bounded
+        passing := [true |
+          b := input.parameters.requests_min[_]
+          key := b.key
+          milli := b.milli
+          regex.match("^[0-9]{1,18}m$", milli)
+          bound := to_number(trim_suffix(milli, "m"))
+          c := the_bounded[_]
+          value := c.resources.requests[key]
+          regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
+          suffix := trim_left(value, "0123456789")
+          to_number(trim_suffix(value, suffix)) * cel.thousandths_in[suffix] >= bound
+        ]
+
+        count(passing) == count(input.parameters.requests_min) * count(the_bounded)
+      }
 
       # size(params.requests_min) == 0 || variables.is_skipped
       #   || (variables.bounded.all(c, params.requests_min.all(b,
-      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.value))))
+      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
       #   || size(messages('request-min')) == 0)
       #   || variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min
       request_min_holds {
@@ -1699,7 +1724,7 @@ spec:
           passing := [b |
             b := input.parameters.requests_min[_]
             has_plain_request(c, b)
-            cel.quantity(c.resources.requests[b.key]) >= cel.quantity(b.value)
+            cel.quantity(c.resources.requests[b.key]) >= cel.quantity(b.milli)
           ]
 
           count(passing) == count(input.parameters.requests_min)
@@ -1747,11 +1772,11 @@ spec:
         _request_min_fails_2
       }
 
-      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.value))
+      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))
       _request_min_fails_1(c, b) {
         not_has_plain_request(c, b)
       } else {
-        cel.quantity(c.resources.requests[b.key]) < cel.quantity(b.value)
+        cel.quantity(c.resources.requests[b.key]) < cel.quantity(b.milli)
       }
 
       # False: variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min
@@ -1762,8 +1787,8 @@ spec:
       }
 
       # params.rule_name + ': ' + (messages('request-min')[0][0])
-      request_min_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", messages("request-min")[0][0]])
+      request_min_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages("request-min")[0][0]]))
       } else = request_min_summary
 
       # params.rule_name + ': a container\'s request is missing or too low'
@@ -1786,16 +1811,15 @@ spec:
       }
 
       # params.podRequests_max.map(b, podProblem(b, statedValues('requests', b.key))).filter(p, p != '')
-      pod_problems = list_2 {
-        list := [the_pod_problem_of |
+      pod_problems = list_5 {
+        list_4 := [pod_problem_of(b, unreadable(list), pod_demand("requests", amounts_of(list))) |
           b := input.parameters.podRequests_max[_]
-          the_stated_values := stated_values("requests", b.key)
-          the_pod_problem_of := pod_problem_of(b, unreadable(the_stated_values), pod_demand("requests", amounts_of(the_stated_values)))
+          list := stated_values("requests", b.key)
         ]
 
-        count(list) == count(input.parameters.podRequests_max)
-        list_2 := [p |
-          p := list[_]
+        count(list_4) == count(input.parameters.podRequests_max)
+        list_5 := [p |
+          p := list_4[_]
           p != ""
         ]
       }
@@ -1817,7 +1841,7 @@ spec:
         ]
 
         count(list_2) == count([the_app_containers, the_init_containers])
-        list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [_stated_values_3(resource)]])
+        list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [cel.field(cel.field(pod_spec, "overhead"), resource)]])
       }
 
       # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
@@ -1834,18 +1858,11 @@ spec:
         side != "limits"
       }
 
-      # Value: variables.podSpec.?overhead[?resource].orValue(dyn(null))
-      _stated_values_3(resource) = pod_spec.overhead[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(pod_spec, "overhead"), resource)
-      }
-
       # The texts among statedValues that are no amounts.
       #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
       unreadable(stated) = list_5 {
         list_3 := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
-        list_4 := [text_2(v) |
+        list_4 := [text(v) |
           v := list_3[_]
           v != null
         ]
@@ -1882,7 +1899,7 @@ spec:
       amounts_of(stated) = list_2 {
         list_2 := [list |
           part := stated[_]
-          list := [amount(text_2(v)) | v := part[_]]
+          list := [amount(text(v)) | v := part[_]]
           count(list) == count(part)
         ]
 
@@ -1917,7 +1934,7 @@ spec:
 
         count(list_2) == count(amounts)
         cel.sum_ints(list_2) >= 9000000000000
-      } else = the_with_pod_level {
+      } else = n_6 {
         list_2 := [cel.sum_ints(list) |
           part := amounts[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
@@ -1928,7 +1945,7 @@ spec:
         cel.sum_ints(list_2) < 9000000000000
         value := amounts[0]
         list_3 := [m | m := value[_]]
-        the_with_pod_level := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
+        n_6 := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
       # The apps and sidecars together, or an init container with the sidecars before it if that is more.
@@ -1936,7 +1953,7 @@ spec:
       #     + variables.initPositions.map(i, inits[i] > apps,
       #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
       #   ).max()
-      container_peak(apps, inits) = n_5 {
+      container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
         the_sidecar_positions := sidecar_positions
         list := [inits[s] | s := the_sidecar_positions[_]]
         count(list) == count(the_sidecar_positions)
@@ -1964,7 +1981,6 @@ spec:
         ]
 
         count(list_3) + count(left_out_2) == count(the_init_positions)
-        n_5 := cel.greatest(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3))
       }
 
       # Where the sidecars stand among the init containers.
@@ -1972,14 +1988,14 @@ spec:
       #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
       sidecar_positions = list {
         items := cel.items(init_containers)
-        list := [cel.index_of(init_names, object.get(c, "name", null)) |
+        list := [cel.index_of(init_names, cel.field(c, "name")) |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -1993,13 +2009,6 @@ spec:
         count(list) == count(items)
       }
 
-      # False: c.?restartPolicy.orValue(dyn(null)) == "Always"
-      _sidecar_positions_1(c) {
-        c.restartPolicy != "Always"
-      } else {
-        cel.lacks(c, "restartPolicy")
-      }
-
       # Where the init containers that run to completion stand.
       #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
       #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
@@ -2007,12 +2016,12 @@ spec:
         items := cel.items(init_containers)
         list := [cel.index_of(init_names, cel.field(c, "name")) |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -2024,7 +2033,7 @@ spec:
       #     : podLevel > 0 ? int(podLevel) + int(overhead)
       #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
       #     : 0
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(cel.greatest([from_containers, pod_level]) + overhead) {
+      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
         side == "requests"
       } else = cel.int64(pod_level + overhead) {
         side != "requests"
@@ -2047,11 +2056,11 @@ spec:
       pod_problem_of(b, nonsense, demand) = str {
         count(nonsense) > 0
         str := concat("", ["Pod ", b.key, " request \"", nonsense[0], "\" is not a valid quantity"])
-      } else = str_4 {
+      } else = str_5 {
         count(nonsense) <= 0
         value := b.value
         cel.quantity(concat("", [format_int(demand, 10), "m"])) > cel.quantity(value)
-        str_4 := concat("", ["Pod ", b.key, " request ", _pod_problem_of_1(demand), format_amount(demand, value), " exceeds ", value])
+        str_5 := concat("", ["Pod ", b.key, " request ", _pod_problem_of_1(demand), format_amount(demand, value), " exceeds ", value])
       } else = "" {
         count(nonsense) <= 0
         cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(b.value)
@@ -2085,15 +2094,13 @@ spec:
         m == 0
       } else = _format_amount_2(m) {
         endswith(like, "i")
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000000)), 10), "G"]) {
         endswith(like, "i") == false
         cel.remainder(m, 1000000000000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1000000000000)), 10), "G"])
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000)), 10), "M"]) {
         endswith(like, "i") == false
         cel.remainder(m, 1000000000000) != 0
         cel.remainder(m, 1000000000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1000000000)), 10), "M"])
       } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
         endswith(like, "i") == false
         cel.remainder(m, 1000000000000) != 0
@@ -2101,26 +2108,22 @@ spec:
       }
 
       # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
-      _format_amount_2(m) = str_2 {
+      _format_amount_2(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1099511627776000)), 10), "Ti"]) {
         cel.remainder(m, 1099511627776000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1099511627776000)), 10), "Ti"])
       } else = _format_amount_1(m) {
         cel.remainder(m, 1099511627776000) != 0
       }
 
       # Value: (m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m % 1024000 == 0) ? (string(m / 1024000) + "Ki") : string(m / 1000)))
-      _format_amount_1(m) = str_2 {
+      _format_amount_1(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1073741824000)), 10), "Gi"]) {
         cel.remainder(m, 1073741824000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1073741824000)), 10), "Gi"])
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1048576000)), 10), "Mi"]) {
         cel.remainder(m, 1073741824000) != 0
         cel.remainder(m, 1048576000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1048576000)), 10), "Mi"])
-      } else = str_2 {
+      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1024000)), 10), "Ki"]) {
         cel.remainder(m, 1073741824000) != 0
         cel.remainder(m, 1048576000) != 0
         cel.remainder(m, 1024000) == 0
-        str_2 := concat("", [format_int(cel.int64(cel.quotient(m, 1024000)), 10), "Ki"])
       } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
         cel.remainder(m, 1073741824000) != 0
         cel.remainder(m, 1048576000) != 0
@@ -2129,16 +2132,16 @@ spec:
 
       # podProblems, of the old object.
       #   params.podRequests_max.map(b, old_podProblem(b, old_statedValues('requests', b.key))).filter(p, p != '')
-      old_pod_problems = list_2 {
-        list := [the_pod_problem_of |
+      old_pod_problems = list_5 {
+        list_4 := [str |
           b := input.parameters.podRequests_max[_]
-          the_old_stated_values := old_stated_values("requests", b.key)
-          the_pod_problem_of := pod_problem_of(b, unreadable(the_old_stated_values), old_pod_demand("requests", amounts_of(the_old_stated_values)))
+          list := old_stated_values("requests", b.key)
+          str := pod_problem_of(b, unreadable(list), old_pod_demand("requests", amounts_of(list)))
         ]
 
-        count(list) == count(input.parameters.podRequests_max)
-        list_2 := [p |
-          p := list[_]
+        count(list_4) == count(input.parameters.podRequests_max)
+        list_5 := [p |
+          p := list_4[_]
           p != ""
         ]
       }
@@ -2159,7 +2162,7 @@ spec:
         ]
 
         count(list_2) == count([the_old_app_containers, the_old_init_containers])
-        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [_old_stated_values_2(resource)]])
+        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
       }
 
       # Value: (side == "limits") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
@@ -2167,13 +2170,6 @@ spec:
         side == "limits"
       } else = old_pod_level_request(resource) {
         side != "limits"
-      }
-
-      # Value: variables.old_podSpec.?overhead[?resource].orValue(dyn(null))
-      _old_stated_values_2(resource) = old_pod_spec.overhead[resource] {
-        true
-      } else = null {
-        cel.lacks(cel.field(old_pod_spec, "overhead"), resource)
       }
 
       # podDemand, of the old object.
@@ -2188,7 +2184,7 @@ spec:
 
         count(list_2) == count(amounts)
         cel.sum_ints(list_2) >= 9000000000000
-      } else = the_with_pod_level {
+      } else = n_6 {
         list_2 := [cel.sum_ints(list) |
           part := amounts[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
@@ -2199,7 +2195,7 @@ spec:
         cel.sum_ints(list_2) < 9000000000000
         value := amounts[0]
         list_3 := [m | m := value[_]]
-        the_with_pod_level := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
+        n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
       # containerPeak, of the old object.
@@ -2207,7 +2203,7 @@ spec:
       #     + variables.old_initPositions.map(i, inits[i] > apps,
       #         int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
       #   ).max()
-      old_container_peak(apps, inits) = n_5 {
+      old_container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
         the_old_sidecar_positions := old_sidecar_positions
         list := [inits[s] | s := the_old_sidecar_positions[_]]
         count(list) == count(the_old_sidecar_positions)
@@ -2235,7 +2231,6 @@ spec:
         ]
 
         count(list_3) + count(left_out_2) == count(the_old_init_positions)
-        n_5 := cel.greatest(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3))
       }
 
       # sidecarPositions, of the old object.
@@ -2243,14 +2238,14 @@ spec:
       #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
       old_sidecar_positions = list {
         items := cel.items(old_init_containers)
-        list := [cel.index_of(old_init_names, object.get(c, "name", null)) |
+        list := [cel.index_of(old_init_names, cel.field(c, "name")) |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -2271,12 +2266,12 @@ spec:
         items := cel.items(old_init_containers)
         list := [cel.index_of(old_init_names, cel.field(c, "name")) |
           c := items[_]
-          _sidecar_positions_1(c)
+          cel.field(c, "restartPolicy") != "Always"
         ]
 
         left_out := [c |
           c := items[_]
-          c.restartPolicy == "Always"
+          cel.field(c, "restartPolicy") == "Always"
         ]
 
         count(list) + count(left_out) == count(items)
@@ -2302,12 +2297,12 @@ spec:
       }
 
       # params.rule_name + ': ' + (variables.podProblems[0])
-      pod_request_max_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", pod_problems[0]]))
+      pod_request_max_message = cel.message(concat("", [input.parameters.rule_name, ": ", pod_problems[0]])) {
+        true
       } else = pod_request_max_summary
 
       # params.rule_name + ': the Pod\'s request is too high'
-      pod_request_max_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the Pod's request is too high"])
+      pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high"]) {
+        true
       } else = "denied by worker-bounds"
     target: admission.k8s.gatekeeper.sh

@@ -26,5 +26,5 @@ spec:
     "rule_labels": []
     "rule_name": "one-way"
     "rule_podTemplates": {}
-    "rule_requests": {"example.com/Widget":["UPDATE"]}
+    "rule_requests": {"UPDATE":"example.com/Widget"}
     "to": ["retired"]

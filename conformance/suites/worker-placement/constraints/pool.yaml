@@ -29,6 +29,6 @@ spec:
     "rule_labels": []
     "rule_name": "pool"
     "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"example.com/Pod":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
-    "rule_requests": {"/Pod":["CREATE","UPDATE"],"/ReplicationController":["CREATE","UPDATE"],"apps/DaemonSet":["CREATE","UPDATE"],"apps/Deployment":["CREATE","UPDATE"],"apps/ReplicaSet":["CREATE","UPDATE"],"apps/StatefulSet":["CREATE","UPDATE"],"batch/CronJob":["CREATE","UPDATE"],"batch/Job":["CREATE","UPDATE"],"example.com/Pod":["CREATE","UPDATE"],"sandbox.opensandbox.io/BatchSandbox":["CREATE","UPDATE"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod"}
     "tolerations": []
     "value": "games"
