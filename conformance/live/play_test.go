@@ -33,7 +33,7 @@ func (r *replay) playAll(t *testing.T, g *group, run int, engineName string) int
 
 // play returns how many steps it checked.
 func (r *replay) play(t *testing.T, c liveCase, run int, engineName string) int {
-	name := fmt.Sprintf("case-%d-%d", run, c.number)
+	name := c.objectName(run)
 	for i, step := range c.Steps {
 		if step.Widened && engineName == "rego" {
 			return i

@@ -29,7 +29,11 @@ import (
 // TestReplay runs every case that the server can, on each engine and through each installer.
 // With -short the installers take turns, so that each case runs once on each engine.
 func TestReplay(t *testing.T) {
-	s := start(t, cluster.Options{})
+	var options cluster.Options
+	if cluster.ServerMinor(t) < 22 {
+		options.Flags = []string{"--feature-gates=SuspendJob=true"} // or it drops the field, and the Job would run
+	}
+	s := start(t, options)
 	r := newReplay(t, s)
 	suites := map[string]*cases.Suite{}
 	for _, name := range policyNames(t) {
@@ -180,11 +184,13 @@ func (r *replay) add(t testing.TB, policy string, suite *cases.Suite) {
 	r.CreateNamespaces(t, slices.Collect(maps.Keys(namespaces))...)
 }
 
+func (c liveCase) objectName(run int) string { return fmt.Sprintf("case-%d-%d", run, c.number) }
+
 // own gives the case, in this run, an object of its own.
 func (c liveCase) own(o *unstructured.Unstructured, run int) *unstructured.Unstructured {
 	o = o.DeepCopy()
 	if o.GetName() != "" {
-		o.SetName(fmt.Sprintf("case-%d-%d", run, c.number))
+		o.SetName(c.objectName(run))
 	}
 	return o
 }
