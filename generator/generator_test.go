@@ -46,7 +46,7 @@ func TestFolders(t *testing.T) {
 	}
 }
 
-func celEngine(t testing.TB, text string) *engine.CEL {
+func renderCEL(t testing.TB, text string) []*unstructured.Unstructured {
 	set, err := generator.Load()
 	require.NoError(t, err)
 	charts, err := set.ChartsWithTemplates()
@@ -55,14 +55,12 @@ func celEngine(t testing.TB, text string) *engine.CEL {
 	require.NoError(t, err)
 	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
 	require.NoError(t, err)
-	judge, err := engine.NewCEL(bundle.Unstructured(), engine.OldestCEL())
-	require.NoError(t, err)
-	return judge
+	return bundle.Unstructured()
 }
 
 // Each shape takes the slow paths: bare numbers, a Pod-level stand-in, and the most sidecar and init pairs there can be.
 func TestTwoHundredContainersStayInsideTheCostBudget(t *testing.T) {
-	judge := celEngine(t, `
+	judge, err := engine.NewCEL(renderCEL(t, `
 tiers:
   large:
     quota: {requests.cpu: 900, requests.memory: 9Ti, requests.ephemeral-storage: 9Ti, limits.cpu: 900, limits.memory: 9Ti, limits.ephemeral-storage: 9Ti}
@@ -75,7 +73,8 @@ rules:
       requests: {min: &least {cpu: 1m, memory: 1, ephemeral-storage: 1}, max: &most {cpu: 4, memory: 4Gi, ephemeral-storage: 4Gi}}
       limits: {max: *most}
       podRequests: {max: {cpu: 900, memory: 9Ti, ephemeral-storage: 9Ti}}
-`)
+`), engine.OldestCEL())
+	require.NoError(t, err)
 	pod := func(apps, sidecars, inits int, lastCPU any) *unstructured.Unstructured {
 		var all []any
 		for i := range apps + sidecars + inits {

@@ -59,8 +59,8 @@ const (
 	passing     = "validations: [{id: v, message: m, expression: 'true'}]\n"
 )
 
-// validating puts the expression at line 7, column 7.
-func validating(expression string) string {
+// withValidation puts the expression at line 7, column 7.
+func withValidation(expression string) string {
 	return onWorkloads + "validations:\n  - id: v\n    message: m\n    expression: |-\n      " + expression + "\n"
 }
 
@@ -89,7 +89,7 @@ func TestErrorsInExpressions(t *testing.T) {
 		"variables.containers.all(a, variables.containers.all(b, a.name != b.image))":                                             "",
 		"variables.containers.all(a, variables.containers.all(b, variables.containers.all(c, a.name != b.name || c.name != '')))": "p:7:7: with lists of 100 this costs about 88241203, and the API server stops an expression at 1000000; nest fewer loops, or move a list that the inner loop builds into a variable",
 	} {
-		got := compile(t, validating(expression))
+		got := compile(t, withValidation(expression))
 		if want == "" {
 			assert.Empty(t, got, expression)
 		} else {
@@ -136,7 +136,7 @@ func TestErrorsInShape(t *testing.T) {
 }
 
 func TestCallsThatMultiplyAreRefused(t *testing.T) {
-	source := validating("f40(1) > 0") + "functions:\n  - {name: f0, params: [x], expression: int(x)}\n"
+	source := withValidation("f40(1) > 0") + "functions:\n  - {name: f0, params: [x], expression: int(x)}\n"
 	for i := 1; i <= 40; i++ {
 		source += strings.NewReplacer("N", strconv.Itoa(i), "M", strconv.Itoa(i-1)).Replace("  - {name: fN, params: [x], expression: fM(x) + fM(x)}\n")
 	}
@@ -149,7 +149,7 @@ func FuzzPolicy(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(string(source))
 	}
-	f.Add(validating("text(object.kind, ) == milli()"))
+	f.Add(withValidation("text(object.kind, ) == milli()"))
 	f.Fuzz(func(t *testing.T, source string) {
 		if problem := compile(t, source); problem != "" {
 			require.Regexp(t, `^p\b`, problem, "an error names its file")
