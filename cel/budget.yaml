@@ -199,6 +199,27 @@ spec:
     - name: "containers"
       expression: |-
         variables.appContainers + variables.initContainers
+    - name: "others"
+      expression: |-
+        size(variables.containers) == 1 ? '' : string(size(variables.containers) - 1)
+    - name: "plainlyFits"
+      expression: |-
+        variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
+          q.key.startsWith('limits.') ? [variables.containers.map(c, [q.key.substring(7)].map(resource,
+              c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
+            [q.value].map(hard,
+            values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
+              && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0]
+            : q.key.startsWith('requests.') ? [variables.containers.map(c, [q.key.substring(9)].map(resource,
+                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
+              [q.value].map(hard,
+              values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
+                && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0]
+            : [variables.containers.map(c, [q.key].map(resource,
+                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
+              [q.value].map(hard,
+              values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
+                && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0])
     - name: "computeValues"
       expression: |-
         variables.quota.map(q,
@@ -399,8 +420,7 @@ spec:
     - name: "claimRows"
       expression: |-
         variables.quota.map(q,
-          size(variables.claims) > 0
-            && q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+          q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
           [[variables.claims.map(claim,
                   !q.key.contains('.storageclass.') || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
                         .orValue(claim.?spec.?storageClassName.orValue(dyn(null)))].map(v,
@@ -422,8 +442,7 @@ spec:
     - name: "old_claimRows"
       expression: |-
         variables.quota.map(q,
-          size(variables.old_claims) > 0
-            && q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+          q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
           [[variables.old_claims.map(claim,
                   !q.key.contains('.storageclass.') || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
                         .orValue(claim.?spec.?storageClassName.orValue(dyn(null)))].map(v,
@@ -444,18 +463,18 @@ spec:
           rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
     - name: "passes_readable"
       expression: |-
-        size(variables.nonsense) == 0
+        variables.plainlyFits || size(variables.nonsense) == 0
     - name: "passes_pods"
       expression: |-
         variables.podsOver.all(row, [variables.old_podsOver].map(before,
           variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
     - name: "passes_compute"
       expression: |-
-        variables.computeOver.all(row, [variables.old_computeOver].map(before,
+        variables.plainlyFits || variables.computeOver.all(row, [variables.old_computeOver].map(before,
           variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
     - name: "passes_claims"
       expression: |-
-        variables.claimsOver.all(row, [variables.old_claimsOver].map(before,
+        size(variables.claims) == 0 || variables.claimsOver.all(row, [variables.old_claimsOver].map(before,
           variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
   validations:
     - expression: |-

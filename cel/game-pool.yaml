@@ -138,11 +138,13 @@ spec:
       expression: |-
         [variables.podSpec].map(parent,
           parent[?'tolerations'].orValue(null) == null ? dyn([]) : parent['tolerations'])[0]
+          .filter(t, t.?key.orValue(dyn(null)) == variables.param_label || ![t.?key.orValue(dyn(null))].map(v,
+            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].startsWith('node.kubernetes.io/'))
           .map(t, ['key', 'operator', 'value', 'effect'].map(field, [t[?field].orValue(dyn(null))].map(v,
             v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
           .filter(t, t[0] == variables.param_label
             ? !(t[1] in ['', 'Equal'] && t[2] == variables.param_value && t[3] == 'NoSchedule')
-            : !(t[0] in variables.param_tolerations || t[0].startsWith('node.kubernetes.io/')))
+            : !(t[0] in variables.param_tolerations))
     - name: "judged_by_tolerations"
       expression: |-
         variables.foreignTolerations
@@ -150,11 +152,13 @@ spec:
       expression: |-
         [variables.old_podSpec].map(parent,
           parent[?'tolerations'].orValue(null) == null ? dyn([]) : parent['tolerations'])[0]
+          .filter(t, t.?key.orValue(dyn(null)) == variables.param_label || ![t.?key.orValue(dyn(null))].map(v,
+            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].startsWith('node.kubernetes.io/'))
           .map(t, ['key', 'operator', 'value', 'effect'].map(field, [t[?field].orValue(dyn(null))].map(v,
             v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
           .filter(t, t[0] == variables.param_label
             ? !(t[1] in ['', 'Equal'] && t[2] == variables.param_value && t[3] == 'NoSchedule')
-            : !(t[0] in variables.param_tolerations || t[0].startsWith('node.kubernetes.io/')))
+            : !(t[0] in variables.param_tolerations))
     - name: "old_judged_by_tolerations"
       expression: |-
         variables.old_foreignTolerations

@@ -18,7 +18,7 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
-// Each namespace bounds one amount at zero, so that the denial states the amount.
+// Each namespace bounds one amount. At zero, the denial always states the amount; at 13, a fast path has a say.
 const demandValues = `
 tiers:
   none: {quota: {services: 0}}
@@ -27,6 +27,8 @@ tenants:
   requests-memory: {tier: none, quota: {requests.memory: 0}}
   limits-cpu: {tier: none, quota: {limits.cpu: 0}}
   limits-memory: {tier: none, quota: {limits.memory: 0}}
+  requests-cpu-13: {tier: none, quota: {requests.cpu: 13}}
+  limits-memory-13: {tier: none, quota: {limits.memory: 13}}
 rules:
   budget: {policy: tenant-quota, match: {tiers: [none]}}
   cpu: {policy: worker-bounds, match: {namespaces: [requests-cpu]}, params: {podRequests: {max: {cpu: 0}}}}
@@ -47,26 +49,35 @@ func TestPropertyDemandIsKubernetesOwn(t *testing.T) {
 
 	rapid.Check(t, func(t *rapid.T) {
 		for range requestsPerCheck {
-			spec, replicas := drawPodSpec(t), pick(t, []int32{1, 2, 3, 100})
+			spec, replicas := drawPodSpec(t), pick(t, []int32{1, 1, 1, 2, 3, 100})
 			side, name := pick(t, []string{"requests", "requests", "limits"}), pick(t, resourceNames())
+			namespace, bound := side+"-"+string(name), int64(0)
+			if (namespace == "requests-cpu" || namespace == "limits-memory") && oneIn(t, 2) {
+				namespace, bound = namespace+"-13", 13_000
+			}
+			meta := metav1.ObjectMeta{Name: "server", Namespace: namespace}
+			var workload runtime.Object = &appsv1.Deployment{
+				TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}, ObjectMeta: meta,
+				Spec: appsv1.DeploymentSpec{Replicas: &replicas, Template: corev1.PodTemplateSpec{Spec: spec}},
+			}
+			if replicas == 1 {
+				workload = &corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: meta, Spec: spec}
+			}
+
 			pod := asAdmitted(spec)
 			each := helpers.PodRequests(pod, helpers.PodResourcesOptions{})[name]
 			if side == "limits" {
 				each = helpers.PodLimits(pod, helpers.PodResourcesOptions{})[name]
 			}
 			want := map[string]int64{}
-			if !each.IsZero() {
-				want["budget"] = each.MilliValue() * int64(replicas)
-				if side == "requests" {
+			if total := each.MilliValue() * int64(replicas); total > bound {
+				want["budget"] = total
+				if side == "requests" && bound == 0 {
 					want[string(name)] = each.MilliValue()
 				}
 			}
 
-			fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&appsv1.Deployment{
-				TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
-				ObjectMeta: metav1.ObjectMeta{Name: "server", Namespace: side + "-" + string(name)},
-				Spec:       appsv1.DeploymentSpec{Replicas: &replicas, Template: corev1.PodTemplateSpec{Spec: spec}},
-			})
+			fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(workload)
 			require.NoError(t, err)
 			for _, e := range []engine.Engine{cel, rego} {
 				violations, err := e.Review(ctx, engine.Request{Object: &unstructured.Unstructured{Object: fields}})

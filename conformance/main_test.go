@@ -1,10 +1,7 @@
 package conformance_test
 
 import (
-	"flag"
 	"io/fs"
-	"log"
-	"os"
 	"sync"
 	"testing"
 
@@ -12,19 +9,10 @@ import (
 
 	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/seeded"
 )
 
-// TestMain makes the property tests quick and repeatable, unless the environment or a flag asks for something else.
-func TestMain(m *testing.M) {
-	for _, setting := range [][3]string{{"RAPID_CHECKS", "rapid.checks", "4"}, {"RAPID_SEED", "rapid.seed", "1"}, {"RAPID_NOFAILFILE", "rapid.nofailfile", "true"}} {
-		if os.Getenv(setting[0]) == "" {
-			if err := flag.Set(setting[1], setting[2]); err != nil {
-				log.Fatal(err)
-			}
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Main(m, 4) }
 
 type product struct {
 	charts map[string][]byte

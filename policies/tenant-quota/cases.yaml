@@ -20,6 +20,8 @@ values:
         services: 0
     trial:
       quota: {pods: 2}
+    simple:
+      quota: {requests.cpu: "12"}
     unguarded:
       quota: {pods: 100, requests.cpu: "100"}
   tenants:
@@ -27,6 +29,7 @@ values:
     team-b: {tier: standard, quota: {pods: 48, limits.cpu: "6"}}
     team-c: {tier: standard}
     frozen: {tier: standard, quota: {pods: 0}}
+    plain: {tier: simple}
     lab: {tier: special}
     trial: {tier: trial}
     free: {tier: unguarded}
@@ -34,7 +37,7 @@ values:
     budget:
       policy: tenant-quota
       match:
-        tiers: [standard, special]
+        tiers: [standard, special, simple]
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
           - &fleet {group: example.com, kind: Fleet, resource: fleets, podTemplate: [spec, template], replicas: [spec, replicas]}
@@ -77,6 +80,64 @@ cases:
         set: {$requests.cpu: 12001m}
         expect: deny
         violations: &podOver [{validation: compute, message: 'budget: 1 Pod needs 12001m of requests.cpu, which exceeds the quota of 12'}]
+
+  # A Pod is first tried on a fast path, which must pass none of these.
+  - name: a Pod above the quota
+    set: {$requests.cpu: "1"}
+    cases:
+      - name: by its second container
+        set: {$second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 11001m}, limits: {memory: 1Gi}}}}
+        expect: deny
+        violations: *podOver
+      - name: by three small containers
+        set:
+          $requests.cpu: 4001m
+          $second: &third {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 4000m}, limits: {memory: 1Gi}}}
+          $pod.spec.containers.2: {<<: *third, name: logs}
+        expect: deny
+        violations: *podOver
+      - name: by an init container
+        set: {$init: {name: setup, image: example.com/setup:1, resources: {requests: {cpu: 12001m}, limits: {memory: 1Gi}}}}
+        expect: deny
+        violations: *podOver
+      - {name: by a limit that stands in, unset: [$requests.cpu], set: {$limits.cpu: 12001m}, expect: deny, violations: *podOver}
+      - {name: by a Pod-level request, features: [podLevelResources], set: {$podLevel.requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - {name: by overhead, offline: only a RuntimeClass can set overhead, set: {spec.overhead.cpu: 11001m}, expect: deny, violations: *podOver}
+      - {name: where that is the only quota, namespace: plain, set: {$requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - name: by its limit
+        set: {$limits.memory: 33Gi}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 1 Pod needs 33Gi of limits.memory, which exceeds the quota of 32Gi'}]
+      - name: by a number
+        set: {$requests.cpu: 13}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 1 Pod needs 13 of requests.cpu, which exceeds the quota of 12'}]
+      - name: by nonsense
+        offline: the API server refuses it first
+        cases:
+          - name: as text
+            set: {$requests.cpu: lots}
+            expect: deny
+            violations: [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
+          - name: as a boolean
+            set: {$requests.cpu: true}
+            expect: deny
+            violations: [{validation: readable, message: 'budget: requests.cpu "true" is not a valid quantity'}]
+      - name: under a key with no side
+        namespace: lab
+        cases:
+          - name: cpu
+            set: {$requests.cpu: "3"}
+            expect: deny
+            violations: [{validation: compute, message: 'budget: 1 Pod needs 3 of cpu, which exceeds the quota of 2'}]
+          - name: huge pages
+            set: {$limits.hugepages-2Mi: 66Mi}
+            expect: deny
+            violations: [{validation: compute, message: 'budget: 1 Pod needs 66Mi of hugepages-2Mi, which exceeds the quota of 64Mi'}]
+          - name: a resource whose name starts like a side
+            set: {$limits."limits.example.com/slots": "2"}
+            expect: deny
+            violations: [{validation: compute, message: 'budget: 1 Pod needs 2 of requests.limits.example.com/slots, which exceeds the quota of 1'}]
 
   - name: replicas times the Pod
     workloads: [replicated, BatchSandbox]
@@ -525,11 +586,22 @@ cases:
       - {name: a Scale has no labels to match, namespace: trial, old: {set: {spec.replicas: 1}}, subresource: scale, set: {spec.replicas: 3}, expect: allow}
 
 equivalentMutants:
+  - mutant: 'compute: plainlyFits => false'
+    reason: &fastPath what the fast path does not pass, the exact sum judges
+  - {mutant: 'readable: plainlyFits => false', reason: *fastPath}
+  - {mutant: 'others: size(containers) == 1 => false', reason: a leading zero changes no quantity}
+  - {mutant: 'others: size(containers) - 1 => - to +', reason: *fastPath}
+  - {mutant: 'allSmall(): v == null => false', reason: *fastPath}
+  - {mutant: 'allSmall(): v == null || type(v) == string && v. ... ng(v)).isGreaterThan(quantity(hard)) => || to &&', reason: *fastPath}
+  - {mutant: 'allSmall(): type(v) == string && v.matches("^[1- ... ng(v)).isGreaterThan(quantity(hard)) => false', reason: *fastPath}
+  - mutant: 'allSmall(): quantity(others + string(v)).isGreaterThan(quantity(hard)) => or equal'
+    reason: *fastPath
+  - mutant: 'plainlyFits: q.key.startsWith("requests.") => startsWith to contains'
+    reason: the only keys with that inside them are those of storage classes, which count no container
   - mutant: 'limitRows: e.side == "limits" => true'
     reason: a request summed as a limit is never more than its own row, which comes first
-  - mutant: 'claimRows: size(claims) > 0 => true'
-    reason: &noClaims no claims add up to zero; the test only saves work
-  - {mutant: 'claimRows: size(claims) > 0 => > to >=', reason: *noClaims}
+  - mutant: 'claims: size(claims) == 0 => false'
+    reason: no claims add up to zero; the test only saves work
   - mutant: 'valuesFor(): q.key.startsWith(string(side) + ".") => startsWith to contains'
     reason: the keys with no side are cpu, memory, ephemeral-storage and huge pages
   - mutant: 'pods message: !(notRaised(row, old_podsOver)) => true'

@@ -67,6 +67,18 @@ variables:
     expression: |-
       variables.kind == 'apps/StatefulSet' ? listAt(object.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
 
+  - name: others
+    description: One less than the number of containers, as digits.
+    expression: "size(variables.containers) == 1 ? '' : string(size(variables.containers) - 1)"
+
+  - name: plainlyFits
+    description: Whether this is a Pod so far below its quota that its exact demand does not matter, as nearly all are.
+    expression: |-
+      variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
+        q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
+          : q.key.startsWith('requests.') ? allSmall(variables.containers.map(c, requestOf(c, q.key.substring(9))), q.value)
+          : allSmall(variables.containers.map(c, requestOf(c, q.key)), q.value))
+
   - name: computeValues
     description: For each compute resource in the quota, its entry there, its side and the Pod's statedValues.
     expression: |-
@@ -92,8 +104,7 @@ variables:
   - name: claimRows
     expression: |-
       variables.quota.map(q,
-        size(variables.claims) > 0
-          && q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+        q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
         rowOf(q, forAllPods(variables.claims.map(claim,
           !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
           q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
@@ -116,6 +127,15 @@ variables:
             .map(found, size(found) > 0, found[0])
 
 functions:
+  - name: allSmall
+    description: |-
+      Whether the containers' values are spelt in a usual way, and would fit if each were the largest. CEL cannot multiply
+      a quantity, but writing n - 1 before its digits makes it at least n times as large: 2500m, for 3 times 500m.
+    params: [values, hard]
+    expression: |-
+      values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
+        && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard)))
+
   - name: forAllPods
     description: One Pod's demand times the Pods, held below what overflows.
     params: [each]
@@ -159,7 +179,7 @@ functions:
 validations:
   - id: readable
     description: The replica count is a whole number, and each resource that the quota counts is a quantity.
-    expression: size(variables.nonsense) == 0
+    expression: variables.plainlyFits || size(variables.nonsense) == 0
     judges: variables.nonsense
     message: the workload's demand cannot be read
     messageExpression: variables.nonsense[0]
@@ -175,12 +195,12 @@ validations:
 
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
-    expression: variables.computeOver.all(row, notRaised(row, variables.old_computeOver))
+    expression: variables.plainlyFits || variables.computeOver.all(row, notRaised(row, variables.old_computeOver))
     message: the workload can never fit the quota
     messageExpression: neverFits(variables.computeOver.filter(row, !notRaised(row, variables.old_computeOver))[0])
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also per storage class.
-    expression: variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver))
+    expression: size(variables.claims) == 0 || variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver))
     message: the claims can never fit the quota
     messageExpression: neverFits(variables.claimsOver.filter(row, !notRaised(row, variables.old_claimsOver))[0])

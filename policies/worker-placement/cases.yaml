@@ -13,6 +13,10 @@ values:
       policy: worker-placement
       match: {namespaces: [gpu], labels: {app: game}}
       params: {label: example.com/pool, value: games, tolerations: [example.com/gpu, example.com/pool]}
+    machines:
+      policy: worker-placement
+      match: {namespaces: [machines]}
+      params: {label: node.kubernetes.io/instance-type, value: small}
     advice:
       policy: worker-placement
       action: warn
@@ -188,6 +192,15 @@ cases:
         violations:
           - validation: tolerations
             message: 'gpu: toleration "example.com/pool=batch:NoSchedule" is not allowed; tolerate only example.com/pool=games:NoSchedule, example.com/gpu'
+      - name: a pool named by one of Kubernetes' keys opens no other
+        namespace: machines
+        set:
+          $pod.spec.nodeSelector: {node.kubernetes.io/instance-type: small}
+          $tolerations: [{key: node.kubernetes.io/instance-type, value: large, effect: NoSchedule}]
+        expect: deny
+        violations:
+          - validation: tolerations
+            message: 'machines: toleration "node.kubernetes.io/instance-type=large:NoSchedule" is not allowed; tolerate only node.kubernetes.io/instance-type=small:NoSchedule'
       - {name: added later, old: {}, set: {$tolerations.0: *batch}, offline: the API server has put tolerations of its own first, offlineKinds: [Pod], expect: deny, violations: [*otherPool]}
 
   - name: old violators

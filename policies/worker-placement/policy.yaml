@@ -57,10 +57,11 @@ variables:
     description: The tolerations that are not allowed, each as key, operator, value and effect.
     expression: |-
       listAt(variables.podSpec, 'tolerations')
+        .filter(t, t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith('node.kubernetes.io/'))
         .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
         .filter(t, t[0] == params.label
           ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-          : !(t[0] in params.tolerations || t[0].startsWith('node.kubernetes.io/')))
+          : !(t[0] in params.tolerations))
 
 validations:
   - id: node-selector

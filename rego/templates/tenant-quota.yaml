@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: e63f723193878f0f
+    lockstep/digest: 57d7d4881ee548db
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: tenant-quota
@@ -387,6 +387,7 @@ spec:
 
       # Validation readable.
       violation[result] {
+        not readable_usually_holds
         applies
         not readable_holds
         result := readable_finding
@@ -401,6 +402,7 @@ spec:
 
       # Validation compute.
       violation[result] {
+        not compute_usually_holds
         applies
         not compute_holds
         result := compute_finding
@@ -408,9 +410,168 @@ spec:
 
       # Validation claims.
       violation[result] {
+        not claims_usually_holds
         applies
         not claims_holds
         result := claims_finding
+      }
+
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      readable_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        usual_plainly_fits
+      }
+
+      # plainlyFits, in the usual request.
+      usual_plainly_fits {
+        spec := input.review.object.spec
+        cel.lacks(spec, "resources")
+        cel.lacks(spec, "overhead")
+        list := [{"key": k, "value": _usual_plainly_fits_2(k)} |
+          k := input.parameters.rule_quotaKeys[_]
+          input.review.namespace != ""
+          _usual_plainly_fits_1(k)
+        ]
+
+        left_out := [k |
+          k := input.parameters.rule_quotaKeys[_]
+          _usual_plainly_fits_3(k)
+        ]
+
+        count(list) + count(left_out) == count(input.parameters.rule_quotaKeys)
+        passing := [q |
+          q := list[_]
+          _usual_plainly_fits_7(q)
+        ]
+
+        count(passing) == count(list)
+      }
+
+      # True: k in variables.tenant || k in variables.tierQuota
+      _usual_plainly_fits_1(k) {
+        cel.member(k, usual_tenant)
+      } else {
+        _ = usual_tier_quota[k]
+      }
+
+      # tenant, in the usual request.
+      usual_tenant = object.get(input.parameters.rule_tenants, input.review.namespace, {})
+
+      # tierQuota, in the usual request.
+      usual_tier_quota = input.parameters.rule_tiers[_usual_tier_quota_1]
+
+      # Value: variables.tenant[?"tier"].orValue(params.rule_usualTier)
+      _usual_tier_quota_1 = usual_tenant.tier {
+        true
+      } else = input.parameters.rule_usualTier {
+        cel.lacks(usual_tenant, "tier")
+      }
+
+      # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
+      _usual_plainly_fits_2(k) = the_tenant[k] {
+        the_tenant := usual_tenant
+        cel.member(k, the_tenant)
+      } else = usual_tier_quota[k] {
+        cel.member(k, usual_tenant) == false
+      }
+
+      # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
+      _usual_plainly_fits_3(k) {
+        not input.review.namespace
+      } else {
+        input.review.namespace == ""
+      } else {
+        cel.member(k, usual_tenant) == false
+        cel.member(k, usual_tier_quota) == false
+      }
+
+      # True: q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith("requests.") ? (allSmall(variables.containers.map(c, requestOf(c, q.k ...
+      _usual_plainly_fits_7(q) {
+        key := q.key
+        startswith(key, "limits.")
+        the_containers := usual_containers
+        list := [value_2 |
+          c := the_containers[_]
+          value_2 := object.get(object.get(object.get(c, "resources", {}), "limits", {}), cel.substring_from(key, 7), null)
+        ]
+
+        count(list) == count(the_containers)
+        passing := [v |
+          v := list[_]
+          _usual_plainly_fits_4(v, q)
+        ]
+
+        count(passing) == count(list)
+      } else {
+        key := q.key
+        startswith(key, "limits.") == false
+        startswith(key, "requests.")
+        the_containers := usual_containers
+        list := [_usual_plainly_fits_5(c, cel.substring_from(key, 9)) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        passing := [v |
+          v := list[_]
+          _usual_plainly_fits_4(v, q)
+        ]
+
+        count(passing) == count(list)
+      } else {
+        key := q.key
+        startswith(key, "limits.") == false
+        startswith(key, "requests.") == false
+        the_containers := usual_containers
+        list := [_usual_plainly_fits_6(c, q) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        passing := [v |
+          v := list[_]
+          _usual_plainly_fits_4(v, q)
+        ]
+
+        count(passing) == count(list)
+      }
+
+      # containers, in the usual request.
+      usual_containers = list {
+        spec := input.review.object.spec
+        list := array.concat(object.get(spec, "containers", []), object.get(spec, "initContainers", []))
+      }
+
+      # True: v == null || type(v) == string && v.matches("^[1-9][0-9]*(m|[MG]i?)?$") && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))
+      _usual_plainly_fits_4(v, q) {
+        v == null
+      } else {
+        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", v)
+        cel.quantity(concat("", [usual_others, cel.to_string(v)])) <= cel.quantity(q.value)
+      }
+
+      # others, in the usual request.
+      usual_others = "" {
+        count(usual_containers) == 1
+      } else = format_int(cel.int64(n - 1), 10) {
+        n := count(usual_containers)
+        n != 1
+      }
+
+      # Value: (c.?resources.?requests[?resource].orValue(null) != null) ? (c.resources.requests[resource]) : (limitOf(c, resource))
+      _usual_plainly_fits_5(c, resource) = c.resources.requests[resource] {
+        value := object.get(object.get(object.get(c, "resources", {}), "requests", {}), resource, null)
+        value != null
+      } else = object.get(object.get(resources, "limits", {}), resource, null) {
+        resources := object.get(c, "resources", {})
+        object.get(object.get(resources, "requests", {}), resource, null) == null
+      }
+
+      # Value: requestOf(c, q.key)
+      _usual_plainly_fits_6(c, q) = c.resources.requests[key] {
+        key := q.key
+        value := object.get(object.get(object.get(c, "resources", {}), "requests", {}), key, null)
+        value != null
+      } else = object.get(object.get(resources, "limits", {}), key, null) {
+        resources := object.get(c, "resources", {})
+        key := q.key
+        object.get(object.get(resources, "requests", {}), key, null) == null
       }
 
       # The match conditions.
@@ -468,10 +629,12 @@ spec:
       }
 
       # variables.is_skipped
-      #   || (size(variables.nonsense) == 0)
+      #   || (variables.plainlyFits || size(variables.nonsense) == 0)
       #   || variables.wasInScope && variables.judged_by_readable == variables.old_judged_by_readable
       readable_holds {
         is_skipped
+      } else {
+        plainly_fits
       } else {
         count(nonsense) == 0
       } else {
@@ -916,62 +1079,23 @@ spec:
         kind != "apps/StatefulSet"
       }
 
-      # What is wrong with the values that the demand is counted from.
-      #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
-      #     + variables.computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
-      #         .map(found, size(found) > 0, found[0])
-      nonsense = array.concat(_nonsense_1, list_5) {
-        the_compute_values := compute_values
-        list_4 := [list_3 |
-          e := the_compute_values[_]
-          list_2 := unreadable(e.stated)
-          list_3 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
-        ]
-
-        count(list_4) == count(the_compute_values)
-        list_5 := [found[0] |
-          found := list_4[_]
-          count(found) > 0
-        ]
-
-        left_out := [found |
-          found := list_4[_]
-          count(found) <= 0
-        ]
-
-        count(list_5) + count(left_out) == count(list_4)
-      }
-
-      # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
-      _nonsense_1 = [] {
-        replicas_readable
-      } else = [str_2] {
-        not_replicas_readable
-        str_2 := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
-      }
-
-      # For each compute resource in the quota, its entry there, its side and the Pod's statedValues.
-      #   variables.quota.map(q,
-      #     variables.pods > 0 && q.key != 'requests.storage'
-      #       && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
-      #     valuesFor(q, q.key.startsWith('limits.') ? 'limits' : 'requests'))
-      compute_values = list {
+      # Whether this is a Pod so far below its quota that its exact demand does not matter, as nearly all are.
+      #   variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
+      #     q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
+      #       : q.key.startsWith('requests.') ? allSmall(variables.containers.map(c, requestOf(c, q.key.substring(9))), q.value)
+      #       : allSmall(variables.containers.map(c, requestOf(c, q.key)), q.value))
+      plainly_fits {
+        is_pod
+        spec := cel.new_object.spec
+        cel.lacks(spec, "resources")
+        cel.lacks(spec, "overhead")
         the_quota := quota
-        list := [values_for(q, _compute_values_1(q)) |
+        passing := [q |
           q := the_quota[_]
-          pods > 0
-          key := q.key
-          key != "requests.storage"
-          value := regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])", key)
-          value
+          _plainly_fits_1(q)
         ]
 
-        left_out := [q |
-          q := the_quota[_]
-          _compute_values_2(q)
-        ]
-
-        count(list) + count(left_out) == count(the_quota)
+        count(passing) == count(the_quota)
       }
 
       # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
@@ -1033,6 +1157,157 @@ spec:
         cel.member(k, tier_quota) == false
       }
 
+      # True: q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith("requests.") ? (allSmall(variables.containers.map(c, requestOf(c, q.k ...
+      _plainly_fits_1(q) {
+        key := q.key
+        startswith(key, "limits.")
+        the_containers := containers
+        is_array(the_containers)
+        list := [limit_of(c, cel.substring_from(key, 7)) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        all_small(list, q.value)
+      } else {
+        key := q.key
+        startswith(key, "limits.") == false
+        startswith(key, "requests.")
+        the_containers := containers
+        is_array(the_containers)
+        list := [request_of(c, cel.substring_from(key, 9)) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        all_small(list, q.value)
+      } else {
+        key := q.key
+        startswith(key, "limits.") == false
+        startswith(key, "requests.") == false
+        the_containers := containers
+        is_array(the_containers)
+        list := [request_of(c, key) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        all_small(list, q.value)
+      }
+
+      # App containers, init containers and sidecars. Ephemeral containers are not among them.
+      #   variables.appContainers + variables.initContainers
+      containers = cel.plus_any(app_containers, init_containers)
+
+      # The Pod's `containers`.
+      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
+      app_containers = [] {
+        cel.field(pod_spec, "containers") == null
+      } else = the_pod_spec.containers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "containers") != null
+      }
+
+      # The Pod's init containers, sidecars among them.
+      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
+      init_containers = [] {
+        cel.field(pod_spec, "initContainers") == null
+      } else = the_pod_spec.initContainers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "initContainers") != null
+      }
+
+      # A container's limit on one resource, or null.
+      #   c.?resources.?limits[?resource].orValue(dyn(null))
+      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
+
+      # Whether the containers' values are spelt in a usual way, and would fit if each were the largest. CEL cannot multiply
+      # a quantity, but writing n - 1 before its digits makes it at least n times as large: 2500m, for 3 times 500m.
+      #   values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
+      #     && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard)))
+      all_small(values, hard) {
+        passing := [v |
+          v := values[_]
+          _all_small_1(v, hard)
+        ]
+
+        count(passing) == count(values)
+      }
+
+      # True: v == null || type(v) == string && v.matches("^[1-9][0-9]*(m|[MG]i?)?$") && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))
+      _all_small_1(v, hard) {
+        v == null
+      } else {
+        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", v)
+        cel.quantity(concat("", [others, cel.to_string(v)])) <= cel.quantity(hard)
+      }
+
+      # One less than the number of containers, as digits.
+      #   size(variables.containers) == 1 ? '' : string(size(variables.containers) - 1)
+      others = "" {
+        count(containers) == 1
+      } else = format_int(cel.int64(n - 1), 10) {
+        n := count(containers)
+        n != 1
+      }
+
+      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
+      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
+      } else = limit_of(c, resource) {
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
+      }
+
+      # What is wrong with the values that the demand is counted from.
+      #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
+      #     + variables.computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
+      #         .map(found, size(found) > 0, found[0])
+      nonsense = array.concat(_nonsense_1, list_5) {
+        the_compute_values := compute_values
+        list_4 := [list_3 |
+          e := the_compute_values[_]
+          list_2 := unreadable(e.stated)
+          list_3 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
+        ]
+
+        count(list_4) == count(the_compute_values)
+        list_5 := [found[0] |
+          found := list_4[_]
+          count(found) > 0
+        ]
+
+        left_out := [found |
+          found := list_4[_]
+          count(found) <= 0
+        ]
+
+        count(list_5) + count(left_out) == count(list_4)
+      }
+
+      # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
+      _nonsense_1 = [] {
+        replicas_readable
+      } else = [str_2] {
+        not_replicas_readable
+        str_2 := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
+      }
+
+      # For each compute resource in the quota, its entry there, its side and the Pod's statedValues.
+      #   variables.quota.map(q,
+      #     variables.pods > 0 && q.key != 'requests.storage'
+      #       && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
+      #     valuesFor(q, q.key.startsWith('limits.') ? 'limits' : 'requests'))
+      compute_values = list {
+        the_quota := quota
+        list := [values_for(q, _compute_values_1(q)) |
+          q := the_quota[_]
+          pods > 0
+          key := q.key
+          key != "requests.storage"
+          value := regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])", key)
+          value
+        ]
+
+        left_out := [q |
+          q := the_quota[_]
+          _compute_values_2(q)
+        ]
+
+        count(list) + count(left_out) == count(the_quota)
+      }
+
       # Value: q.key.startsWith("limits.") ? "limits" : "requests"
       _compute_values_1(q) = "limits" {
         startswith(q.key, "limits.")
@@ -1071,41 +1346,11 @@ spec:
         list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [cel.field(cel.field(pod_spec, "overhead"), resource)]])
       }
 
-      # The Pod's `containers`.
-      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-      app_containers = [] {
-        cel.field(pod_spec, "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "containers") != null
-      }
-
-      # The Pod's init containers, sidecars among them.
-      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-      init_containers = [] {
-        cel.field(pod_spec, "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-
       # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
       _stated_values_1(side, c, resource) = limit_of(c, resource) {
         side == "limits"
       } else = request_of(c, resource) {
         side != "limits"
-      }
-
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
-
-      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
-      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
-      } else = limit_of(c, resource) {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
       # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
@@ -1152,10 +1397,6 @@ spec:
         any_2 := the_containers[_]
         request_of(any_2, resource) != null
       }
-
-      # App containers, init containers and sidecars. Ephemeral containers are not among them.
-      #   variables.appContainers + variables.initContainers
-      containers = cel.plus_any(app_containers, init_containers)
 
       # False: variables.pods > 0 && q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])")
       _compute_values_2(q) {
@@ -1371,6 +1612,7 @@ spec:
       # Defined if the CEL of readable_holds is false, and not an error.
       readable_fails {
         not_is_skipped
+        not_plainly_fits
         count(nonsense) != 0
         _readable_fails_1
       }
@@ -1422,6 +1664,63 @@ spec:
         not input.review.operation == "UPDATE"
       } else {
         not_old_has_labels
+      }
+
+      # Defined if the CEL of plainly_fits is false, and not an error.
+      not_plainly_fits {
+        not is_pod
+      } else {
+        _ = cel.new_object.spec.resources
+      } else {
+        _ = cel.new_object.spec.overhead
+      } else {
+        q := quota[_]
+        _not_plainly_fits_1(q)
+      }
+
+      # False: q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith("requests.") ? (allSmall(variables.containers.map(c, requestOf(c, q.k ...
+      _not_plainly_fits_1(q) {
+        key := q.key
+        startswith(key, "limits.")
+        the_containers := containers
+        is_array(the_containers)
+        list := [limit_of(c, cel.substring_from(key, 7)) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        not_all_small(list, q.value)
+      } else {
+        key := q.key
+        startswith(key, "limits.") == false
+        startswith(key, "requests.")
+        the_containers := containers
+        is_array(the_containers)
+        list := [request_of(c, cel.substring_from(key, 9)) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        not_all_small(list, q.value)
+      } else {
+        key := q.key
+        startswith(key, "limits.") == false
+        startswith(key, "requests.") == false
+        the_containers := containers
+        is_array(the_containers)
+        list := [request_of(c, key) | c := the_containers[_]]
+        count(list) == count(the_containers)
+        not_all_small(list, q.value)
+      }
+
+      # Defined if the CEL of all_small is false, and not an error.
+      not_all_small(values, hard) {
+        v := values[_]
+        v != null
+        _not_all_small_1(v, hard)
+      }
+
+      # False: type(v) == string && v.matches("^[1-9][0-9]*(m|[MG]i?)?$") && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))
+      _not_all_small_1(v, hard) {
+        not is_string(v)
+      } else {
+        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", v) == false
+      } else {
+        cel.quantity(concat("", [others, cel.to_string(v)])) > cel.quantity(hard)
       }
 
       # False: variables.wasInScope && variables.judged_by_readable == variables.old_judged_by_readable
@@ -1595,10 +1894,20 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods"])
       } else = "denied by tenant-quota"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      compute_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        usual_plainly_fits
+      }
+
       # variables.is_skipped
-      #   || (variables.computeOver.all(row, notRaised(row, variables.old_computeOver)))
+      #   || (variables.plainlyFits || variables.computeOver.all(row, notRaised(row, variables.old_computeOver)))
       compute_holds {
         is_skipped
+      } else {
+        plainly_fits
       } else {
         the_compute_over := compute_over
         passing := [row |
@@ -2000,6 +2309,7 @@ spec:
       # Defined if the CEL of compute_holds is false, and not an error.
       compute_fails {
         not_is_skipped
+        not_plainly_fits
         row := compute_over[_]
         not_not_raised(row, old_compute_over)
       }
@@ -2107,10 +2417,29 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the workload can never fit the quota"])
       } else = "denied by tenant-quota"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      claims_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        count(usual_claims) == 0
+      }
+
+      # claims, in the usual request.
+      usual_claims = volume_claim_templates {
+        concat("", ["", "/", "Pod"]) == "apps/StatefulSet"
+        volume_claim_templates := object.get(input.review.object.spec, "volumeClaimTemplates", [])
+        is_array(volume_claim_templates)
+      } else = [] {
+        concat("", ["", "/", "Pod"]) != "apps/StatefulSet"
+      }
+
       # variables.is_skipped
-      #   || (variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver)))
+      #   || (size(variables.claims) == 0 || variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver)))
       claims_holds {
         is_skipped
+      } else {
+        count(claims) == 0
       } else {
         the_claims_over := claims_over
         passing := [row |
@@ -2125,8 +2454,7 @@ spec:
       claims_over = over(claim_rows)
 
       # variables.quota.map(q,
-      #     size(variables.claims) > 0
-      #       && q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+      #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
       #     rowOf(q, forAllPods(variables.claims.map(claim,
       #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
       #       q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
@@ -2135,7 +2463,6 @@ spec:
         the_quota := quota
         list_2 := [[key, q.value, for_all_pods(cel.sum_ints(list))] |
           q := the_quota[_]
-          _claim_rows_size > 0
           key := q.key
           value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
           value
@@ -2156,14 +2483,12 @@ spec:
 
         left_out_2 := [q |
           q := the_quota[_]
-          _claim_rows_3(q)
+          value_5 := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
+          value_5 == false
         ]
 
         count(list_2) + count(left_out_2) == count(the_quota)
       }
-
-      # size(variables.claims)
-      _claim_rows_size = count(claims)
 
       # True: !q.key.contains(".storageclass.") || q.key.startsWith(classOf(claim) + ".storageclass.")
       _claim_rows_1(q, claim) {
@@ -2191,22 +2516,13 @@ spec:
         storage := cel.field(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
       }
 
-      # False: size(variables.claims) > 0 && q.key.matches("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
-      _claim_rows_3(q) {
-        _claim_rows_size <= 0
-      } else {
-        value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
-        value == false
-      }
-
       # claimsOver, of the old object.
       #   over(variables.old_claimRows)
       old_claims_over = over(old_claim_rows)
 
       # claimRows, of the old object.
       #   variables.quota.map(q,
-      #     size(variables.old_claims) > 0
-      #       && q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+      #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
       #     rowOf(q, old_forAllPods(variables.old_claims.map(claim,
       #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
       #       q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
@@ -2215,7 +2531,6 @@ spec:
         the_quota := quota
         list_2 := [[key, q.value, old_for_all_pods(cel.sum_ints(list))] |
           q := the_quota[_]
-          _old_claim_rows_size > 0
           key := q.key
           value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
           value
@@ -2236,21 +2551,11 @@ spec:
 
         left_out_2 := [q |
           q := the_quota[_]
-          _old_claim_rows_1(q)
+          value_5 := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
+          value_5 == false
         ]
 
         count(list_2) + count(left_out_2) == count(the_quota)
-      }
-
-      # size(variables.old_claims)
-      _old_claim_rows_size = count(old_claims)
-
-      # False: size(variables.old_claims) > 0 && q.key.matches("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
-      _old_claim_rows_1(q) {
-        _old_claim_rows_size <= 0
-      } else {
-        value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
-        value == false
       }
 
       # What is not true is either false or an error.
@@ -2261,6 +2566,7 @@ spec:
       # Defined if the CEL of claims_holds is false, and not an error.
       claims_fails {
         not_is_skipped
+        count(claims) != 0
         row := claims_over[_]
         not_not_raised(row, old_claims_over)
       }

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: cf7f0ac21d5484d0
+    lockstep/digest: cd452aac5fc3cdc5
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-placement
@@ -725,46 +725,63 @@ spec:
         not input.review.operation == "DELETE"
         tolerations := object.get(input.review.object.spec, "tolerations", [])
         is_array(tolerations)
-        list_2 := [list |
+        list := [t |
           t := tolerations[_]
-          list := [value |
-            field := ["key", "operator", "value", "effect"][_]
-            value := object.get(t, field, "")
-            is_string(value)
-          ]
-
-          count(list) == count(["key", "operator", "value", "effect"])
-        ]
-
-        count(list_2) == count(tolerations)
-        list_3 := [t |
-          t := list_2[_]
-          _tolerations_usually_holds_2(t)
+          _tolerations_usually_holds_1(t)
         ]
 
         left_out := [t |
-          t := list_2[_]
+          t := tolerations[_]
+          object.get(t, "key", null) != input.parameters.label
+          startswith(object.get(t, "key", ""), "node.kubernetes.io/")
+        ]
+
+        count(list) + count(left_out) == count(tolerations)
+        list_3 := [list_2 |
+          t := list[_]
+          list_2 := [value_2 |
+            field := ["key", "operator", "value", "effect"][_]
+            value_2 := object.get(t, field, "")
+            is_string(value_2)
+          ]
+
+          count(list_2) == count(["key", "operator", "value", "effect"])
+        ]
+
+        count(list_3) == count(list)
+        list_4 := [t |
+          t := list_3[_]
           _tolerations_usually_holds_3(t)
         ]
 
-        count(list_3) + count(left_out) == count(list_2)
-        count(list_3) == 0
+        left_out_2 := [t |
+          t := list_3[_]
+          _tolerations_usually_holds_4(t)
+        ]
+
+        count(list_4) + count(left_out_2) == count(list_3)
+        count(list_4) == 0
       }
 
-      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations ||
-      #   t[0].startsWith("node.kubernetes.io/"))
-      _tolerations_usually_holds_2(t) {
+      # True: t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith("node.kubernetes.io/")
+      _tolerations_usually_holds_1(t) {
+        object.get(t, "key", null) == input.parameters.label
+      } else {
+        startswith(object.get(t, "key", ""), "node.kubernetes.io/") == false
+      }
+
+      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
+      _tolerations_usually_holds_3(t) {
         t[0] == input.parameters.label
-        _tolerations_usually_holds_1(t)
+        _tolerations_usually_holds_2(t)
       } else {
         value := t[0]
         value != input.parameters.label
         cel.member(value, input.parameters.tolerations) == false
-        startswith(value, "node.kubernetes.io/") == false
       }
 
       # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
-      _tolerations_usually_holds_1(t) {
+      _tolerations_usually_holds_2(t) {
         value := t[1]
         not {"", "Equal"}[value]
       } else {
@@ -773,9 +790,8 @@ spec:
         t[3] != "NoSchedule"
       }
 
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations ||
-      #   t[0].startsWith("node.kubernetes.io/"))
-      _tolerations_usually_holds_3(t) {
+      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
+      _tolerations_usually_holds_4(t) {
         t[0] == input.parameters.label
         {"", "Equal"}[t[1]]
         t[2] == input.parameters.value
@@ -784,10 +800,6 @@ spec:
         value := t[0]
         value != input.parameters.label
         input.parameters.tolerations[_] == value
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/")
       }
 
       # variables.is_skipped
@@ -806,30 +818,44 @@ spec:
 
       # The tolerations that are not allowed, each as key, operator, value and effect.
       #   listAt(variables.podSpec, 'tolerations')
+      #     .filter(t, t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith('node.kubernetes.io/'))
       #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-      #       : !(t[0] in params.tolerations || t[0].startsWith('node.kubernetes.io/')))
-      foreign_tolerations = list_3 {
+      #       : !(t[0] in params.tolerations))
+      foreign_tolerations = list_4 {
         items := cel.items(list_at(pod_spec, "tolerations"))
-        list_2 := [list |
+        list := [t |
           t := items[_]
-          list := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
-          count(list) == count(["key", "operator", "value", "effect"])
-        ]
-
-        count(list_2) == count(items)
-        list_3 := [t |
-          t := list_2[_]
-          _tolerations_usually_holds_2(t)
+          _foreign_tolerations_1(t)
         ]
 
         left_out := [t |
-          t := list_2[_]
+          t := items[_]
+          key := cel.field(t, "key")
+          key != input.parameters.label
+          startswith(text(key), "node.kubernetes.io/")
+        ]
+
+        count(list) + count(left_out) == count(items)
+        list_3 := [list_2 |
+          t := list[_]
+          list_2 := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
+          count(list_2) == count(["key", "operator", "value", "effect"])
+        ]
+
+        count(list_3) == count(list)
+        list_4 := [t |
+          t := list_3[_]
           _tolerations_usually_holds_3(t)
         ]
 
-        count(list_3) + count(left_out) == count(list_2)
+        left_out_2 := [t |
+          t := list_3[_]
+          _tolerations_usually_holds_4(t)
+        ]
+
+        count(list_4) + count(left_out_2) == count(list_3)
       }
 
       # The list under a key, or an empty one.
@@ -840,32 +866,53 @@ spec:
         cel.field(parent, key) != null
       }
 
+      # True: t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith("node.kubernetes.io/")
+      _foreign_tolerations_1(t) {
+        cel.field(t, "key") == input.parameters.label
+      } else {
+        startswith(text(cel.field(t, "key")), "node.kubernetes.io/") == false
+      }
+
       # foreignTolerations, of the old object.
       #   listAt(variables.old_podSpec, 'tolerations')
+      #     .filter(t, t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith('node.kubernetes.io/'))
       #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-      #       : !(t[0] in params.tolerations || t[0].startsWith('node.kubernetes.io/')))
-      old_foreign_tolerations = list_3 {
+      #       : !(t[0] in params.tolerations))
+      old_foreign_tolerations = list_4 {
         items := cel.items(list_at(old_pod_spec, "tolerations"))
-        list_2 := [list |
+        list := [t |
           t := items[_]
-          list := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
-          count(list) == count(["key", "operator", "value", "effect"])
-        ]
-
-        count(list_2) == count(items)
-        list_3 := [t |
-          t := list_2[_]
-          _tolerations_usually_holds_2(t)
+          _foreign_tolerations_1(t)
         ]
 
         left_out := [t |
-          t := list_2[_]
+          t := items[_]
+          key := cel.field(t, "key")
+          key != input.parameters.label
+          startswith(text(key), "node.kubernetes.io/")
+        ]
+
+        count(list) + count(left_out) == count(items)
+        list_3 := [list_2 |
+          t := list[_]
+          list_2 := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
+          count(list_2) == count(["key", "operator", "value", "effect"])
+        ]
+
+        count(list_3) == count(list)
+        list_4 := [t |
+          t := list_3[_]
           _tolerations_usually_holds_3(t)
         ]
 
-        count(list_3) + count(left_out) == count(list_2)
+        left_out_2 := [t |
+          t := list_3[_]
+          _tolerations_usually_holds_4(t)
+        ]
+
+        count(list_4) + count(left_out_2) == count(list_3)
       }
 
       # What is not true is either false or an error.

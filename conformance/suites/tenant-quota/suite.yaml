@@ -106,6 +106,12 @@ tests:
     object: requests/one-pod-s-request-above-the-quota-batchsandbox.yaml
   - assertions:
     - violations: 1
+    - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
+      violations: 1
+    name: a Pod above the quota / by nonsense / as text
+    object: requests/a-pod-above-the-quota-by-nonsense-as-text.yaml
+  - assertions:
+    - violations: 1
     - message: '^budget: 25 replicas exceed the pods quota of 24$'
       violations: 1
     name: the Pod count / above [Deployment]
@@ -169,12 +175,6 @@ tests:
       violations: 1
     name: 'old violators / can shrink but not grow [Deployment]: more replicas'
     object: requests/old-violators-can-shrink-but-not-grow-deployment-more-replicas.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
-      violations: 1
-    name: unvalidated templates / a nonsense quantity [BatchSandbox]
-    object: requests/unvalidated-templates-a-nonsense-quantity-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^budget: requests\.cpu "lots" is not a valid quantity$'

@@ -52,6 +52,17 @@ tests:
   template: ../../../charts/lockstep-templates/policies/worker-placement.yaml
 - cases:
   - assertions:
+    - violations: 1
+    - message: '^machines: toleration "node\.kubernetes\.io/instance-type=large:NoSchedule"
+        is not allowed; tolerate only node\.kubernetes\.io/instance-type=small:NoSchedule$'
+      violations: 1
+    name: tolerations / a pool named by one of Kubernetes' keys opens no other [Pod]
+    object: requests/tolerations-a-pool-named-by-one-of-kubernetes-keys-opens-no-other-pod.yaml
+  constraint: constraints/machines.yaml
+  name: machines
+  template: ../../../charts/lockstep-templates/policies/worker-placement.yaml
+- cases:
+  - assertions:
     - violations: 0
     name: every kind / on the pool, tolerating its taint [Pod]
     object: requests/every-kind-on-the-pool-tolerating-its-taint-pod.yaml
