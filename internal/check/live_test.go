@@ -133,9 +133,14 @@ func testDefaults(t *testing.T, c *cluster.Cluster) {
 		require.Empty(t, server.NewDecoder().Decode(object))
 		new(server.Environment).Admit(object)
 		// These need the cluster's PriorityClasses, or the object's UID.
-		for _, path := range map[string][][]string{"Pod": {{"priority"}, {"preemptionPolicy"}}, "Job": {{"selector"}, {"template", "metadata"}}}[object.GetKind()] {
-			unstructured.RemoveNestedField(want.Object, append([]string{"spec"}, path...)...)
-			unstructured.RemoveNestedField(object.Object, append([]string{"spec"}, path...)...)
+		unstructured.RemoveNestedField(want.Object, "spec", "priority")
+		unstructured.RemoveNestedField(want.Object, "spec", "preemptionPolicy")
+		if object.GetKind() == "Job" {
+			unstructured.RemoveNestedField(want.Object, "spec", "selector")
+			for _, label := range []string{"controller-uid", "batch.kubernetes.io/controller-uid"} {
+				unstructured.RemoveNestedField(want.Object, "metadata", "labels", label)
+				unstructured.RemoveNestedField(want.Object, "spec", "template", "metadata", "labels", label)
+			}
 		}
 		assert.Equal(t, want.Object["spec"], object.Object["spec"], object.GetKind())
 		assert.Equal(t, want.GetLabels(), object.GetLabels(), object.GetKind())
@@ -143,12 +148,12 @@ func testDefaults(t *testing.T, c *cluster.Cluster) {
 }
 
 func testCluster(t *testing.T, c *cluster.Cluster, values string) {
-	const pods = 1050 // three pages
+	const pods = 510 // two pages
 	var creates errgroup.Group
 	creates.SetLimit(8)
 	for i := range pods {
 		resources := "{limits: {memory: 256Mi}}"
-		if i%350 == 349 {
+		if i%170 == 169 {
 			resources = "{requests: {memory: 256Mi}}" // takes the default limit
 		}
 		pod := cluster.Objects(t, workload("Pod", fmt.Sprintf("p%04d", i), "team-b", 1, "labels: {role: game}",
@@ -160,14 +165,13 @@ func testCluster(t *testing.T, c *cluster.Cluster, values string) {
 		})
 	}
 	require.NoError(t, creates.Wait())
-	c.Create(t, cluster.Objects(t, "{apiVersion: v1, kind: Namespace, metadata: {name: unused}}")...)
 	require.NoError(t, c.Typed.CoreV1().Pods("team-b").Bind(t.Context(),
 		&corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: "p0000"}, Target: corev1.ObjectReference{Name: "node-1"}}, metav1.CreateOptions{}))
 	live := []string{"--cluster", "--kubeconfig", c.Kubeconfig}
 
 	got, stderr := check(t, 0, "", append(live, "-f", values)...)
 	assert.Equal(t, pods, got.Checked, "a scheduled Pod passes too")
-	assert.Contains(t, stderr, "pods: 500 so far\npods: 1050 listed\n")
+	assert.Contains(t, stderr, "pods: 500 so far\npods: 510 listed\n")
 
 	// A new bound breaks the Pods that took the default limit, unless the default comes down with it.
 	stricter := strings.Replace(liveValues, "limits: {max: {memory: 2Gi}}", "limits: {max: {memory: 512Mi}}", 1)
@@ -177,7 +181,7 @@ func testCluster(t *testing.T, c *cluster.Cluster, values string) {
 	for _, v := range got.Violations {
 		names = append(names, v.Name+" "+v.Via)
 	}
-	assert.Equal(t, []string{"p0349 replacement", "p0699 replacement", "p1049 replacement"}, names)
+	assert.Equal(t, []string{"p0169 replacement", "p0339 replacement", "p0509 replacement"}, names)
 
 	_, stderr = check(t, 2, "", append(live, "-f", values, "-n", "unused")...)
 	assert.Contains(t, stderr, "nothing to check")

@@ -174,9 +174,20 @@ func defaultStatefulSetSpec(spec object) {
 	}
 }
 
+func jobLabels(name any) object {
+	return object{"job-name": name, batchv1.JobNameLabel: name}
+}
+
 func defaultJob(job object) {
-	inheritLabels(job)
 	spec := at(job, "spec")
+	labelled := at(spec, "template", "metadata", "labels") != nil
+	// The registry adds these after defaulting, to the map that the Job may by then share with its template.
+	if name := at(job, "metadata")["name"]; name != nil && spec["manualSelector"] != true {
+		fillFrom(at(spec, "template", "metadata"), "labels", jobLabels(name))
+	}
+	if labelled {
+		inheritLabels(job)
+	}
 	if spec["parallelism"] == nil {
 		fill(spec, "completions", int64(1))
 	}

@@ -78,7 +78,7 @@ func (w Workload) Pod(u *unstructured.Unstructured) *unstructured.Unstructured {
 		own(pod, "apps/v1", "ReplicaSet", Name(u))
 	case "Job", "CronJob":
 		own(pod, "batch/v1", "Job", Name(u))
-		fillFrom(at(pod.Object, "metadata"), "labels", object{"job-name": Name(u), "batch.kubernetes.io/job-name": Name(u)})
+		fillFrom(at(pod.Object, "metadata"), "labels", jobLabels(Name(u)))
 	case "StatefulSet":
 		first, _ := Ordinals(u)
 		pod.SetName(fmt.Sprintf("%s-%d", Name(u), first))
