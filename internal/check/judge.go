@@ -58,7 +58,9 @@ func (t *trial) prepare() bool {
 			}
 		}
 	}
-	server.Place(object, t.options.Namespace)
+	if server.Place(object, t.options.Namespace); judged {
+		t.report(server.CheckNamespace(object))
+	}
 	return judged
 }
 

@@ -146,9 +146,7 @@ func (c *chunk) buildTree() tree {
 		} else if err != nil {
 			syntax := yamlfile.SyntaxError(c.file, 0, err)
 			syntax.Pos = c.pos(syntax.Pos.Line, 0)
-			if bytes.Contains(c.text, []byte("{{")) {
-				syntax.Fix = "if this is a template, render it first"
-			}
+			syntax.Fix = likelyFix(c.text)
 			return tree{problems: diag.List{syntax}, invalid: true}
 		}
 		root := document.Content[0]
@@ -157,6 +155,20 @@ func (c *chunk) buildTree() tree {
 			return tree{problems: t.problems}
 		}
 		t.roots = append(t.roots, root)
+	}
+}
+
+// likelyFix names the usual causes that the library's message does not, and that are hard to see.
+func likelyFix(text []byte) string {
+	switch {
+	case bytes.Contains(text, []byte("{{")):
+		return "if this is a template, render it first"
+	case bytes.Contains(text, []byte("\n\t")):
+		return "indent with spaces, not tabs"
+	case bytes.Contains(text, []byte("\u00a0")):
+		return "replace the no-break spaces with plain ones"
+	default:
+		return ""
 	}
 }
 

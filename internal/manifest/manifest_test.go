@@ -105,6 +105,7 @@ func TestForms(t *testing.T) {
 		"no apiVersion":   {"kind: Pod\nspec: {}\n", []string{"error 1:1: the object has no apiVersion"}},
 		"not an object":   {"hello\n", []string{"error 1:1: not a Kubernetes object; an object is a mapping with apiVersion and kind"}},
 		"items on a Pod":  {a + "items: []\n", []string{"error 4:1: kubectl reads a Pod that has items as a list; remove items, or write kind: List"}},
+		"tab":             {a + "spec:\n\tx: 1\n", []string{"error 5: invalid YAML: found character that cannot start any token; indent with spaces, not tabs"}},
 		"Latin-1":         {a + "# caf\xe9\n", []string{"error 4:6: the text is not UTF-8; save the file as UTF-8"}},
 		"infinity":        {a + "spec: .inf\n", []string{"error 4:7: .inf is a number that JSON cannot hold"}},
 		"template":        {a + "spec: {{ .Values.x }}\n", []string{"error 4:8: a key must be plain text; quote it, or render the file first if it is a template"}},
@@ -219,6 +220,19 @@ func TestFolders(t *testing.T) {
 		"error missing.yaml: cannot be read: no such file or directory",
 		"1 Pod/named",
 	}, summary(t, Files([]string{"m", "missing.yaml", "named.txt"}, nil)))
+}
+
+func TestPreview(t *testing.T) {
+	input := podYAML("LimitRanger") + "---\n" + `{"kind":"LimitRangeList","apiVersion":"v1","items":[{"metadata":{"name":"r"}}]}`
+	first, all := Preview([]string{"-"}, strings.NewReader(input), []string{"LimitRange"})
+	assert.Equal(t, []string{"5 LimitRange/r"}, summary(t, first))
+	assert.Equal(t, []string{"1 Pod/LimitRanger", "5 LimitRange/r"}, summary(t, all))
+
+	// A pipe goes on past the part that was held.
+	padding := strings.Repeat("---\n#"+strings.Repeat("x", 1<<20)+"\n", PreviewBytes>>20)
+	first, all = Preview([]string{"-"}, strings.NewReader(padding+podYAML("late")), []string{"Pod"})
+	assert.Empty(t, summary(t, first))
+	assert.Equal(t, []string{"33 Pod/late"}, summary(t, all))
 }
 
 func TestLocate(t *testing.T) {

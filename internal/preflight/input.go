@@ -51,12 +51,16 @@ func (in *Input) Read(ctx context.Context, source manifest.Source) error {
 		if d == nil {
 			return nil
 		}
-		if problems := server.Recognize(d.Object); problems != nil {
-			in.unreadable(d.Error(problems[0].Path, problems[0].Text, problems[0].Fix))
-			return nil
-		}
+		misplaced := server.Recognize(d.Object)
 		explain := in.state.Explains(d.Object)
-		if !explain && !constrains(d.Object) {
+		relevant := explain || constrains(d.Object)
+		if relevant {
+			misplaced = append(misplaced, server.CheckNamespace(d.Object)...)
+		}
+		for _, p := range misplaced {
+			in.unreadable(d.Error(p.Path, p.Text, p.Fix))
+		}
+		if !relevant || misplaced != nil {
 			return nil
 		}
 		e := in.decode(d.Object)

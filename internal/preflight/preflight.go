@@ -84,6 +84,9 @@ func (s *State) Explain(u *unstructured.Unstructured, problems []server.Problem)
 		e.Verdict = Fits
 		if !e.constrained {
 			e.note("nothing constrains this: no ResourceQuota or LimitRange in the input applies to it")
+			if len(s.quotas[e.namespace])+len(s.ranges[e.namespace]) == 0 && len(s.quotas)+len(s.ranges) > 0 {
+				e.note("the input has some in other namespaces; -n sets the namespace of objects that name none")
+			}
 		}
 	case e.Findings[0].Reason == Doubt:
 		e.Verdict = NotEstablished

@@ -141,10 +141,14 @@ func TestRecognize(t *testing.T) {
 		"{apiVersion: v1, kind: Deployment}":                 "write apiVersion: apps/v1",
 		"{apiVersion: extensions/v1beta1, kind: Deployment}": "write apiVersion: apps/v1",
 		"{apiVersion: core/v1, kind: Pod}":                   "write apiVersion: v1",
+		"{apiVersion: apps/v1, kind: Deploymnet}":            `did you mean "Deployment"?`,
+		"{apiVersion: apps/v1, kind: my app}":                "",
 		"{apiVersion: v1, kind: pod}":                        "write Pod",
 	} {
 		assert.Equal(t, fix, Recognize(parse(t, head))[0].Fix)
 	}
+	assert.Empty(t, Recognize(parse(t, "{apiVersion: batch/v1, kind: Pipeline}")), "a kind of a later release")
+	assert.NotEmpty(t, CheckNamespace(parse(t, "{metadata: {namespace: '${NAMESPACE}'}}")))
 	old := parse(t, "{apiVersion: batch/v1beta1, kind: CronJob}")
 	assert.Empty(t, Recognize(old))
 	assert.Equal(t, "batch/v1", old.GetAPIVersion())
