@@ -66,7 +66,7 @@ func withValidation(expression string) string {
 
 func TestErrorsInExpressions(t *testing.T) {
 	for expression, want := range map[string]string{
-		"variables.contianers.size() > 0":     `p:7:17: there is no variable "contianers"; did you mean "containers"?`,
+		"variables.contaners.size() > 0":      `p:7:17: there is no variable "contaners"; did you mean "containers"?`,
 		"params.max > 1":                      `p:7:14: there is no parameter "max"`,
 		"has(params.rule.name) && nope(1)":    `p:7:36: undeclared reference to 'nope'`,
 		"true &&\n      1 + 'a' > 0":          `p:8:9: found no matching overload for '_+_' applied to '(int, string)'`,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -25,7 +26,7 @@ func Suggest(word string, choices []string) string {
 
 // Nearest is the choice that word is most likely a slip for, or "" if none is near.
 func Nearest(word string, choices []string) string {
-	best, bestDistance := "", max(2, len(word)/3+1)
+	best, bestDistance := "", max(2, utf8.RuneCountInString(word)/3+1)
 	for _, choice := range slices.Sorted(slices.Values(choices)) {
 		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < bestDistance {
 			best, bestDistance = choice, d

@@ -53,13 +53,15 @@ func ParseAll(name string, data []byte) (*File, []*yaml.Node, error) {
 	if err != nil {
 		return nil, nil, diag.Error{Pos: diag.Pos{File: name}, Problem: err.Error(), Fix: "save the file as UTF-8"}
 	}
+	// YAML reads both line ends alike, but the library adds a blank line to each comment that ends in CRLF.
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		document := &yaml.Node{}
 		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
 			return &File{Name: name, Text: text}, documents, nil
 		} else if err != nil {
-			return nil, nil, SyntaxError(name, 0, err)
+			return nil, nil, withCause(SyntaxError(name, 0, err), text)
 		}
 		if IsNull(document.Content[0]) {
 			continue
@@ -92,4 +94,23 @@ func SyntaxError(name string, linesBefore int, err error) diag.Error {
 	// The library leaves the line out when it is the first.
 	line, _ := strconv.Atoi(match[1])
 	return diag.Error{Pos: diag.Pos{File: name, Line: linesBefore + max(line, 1)}, Problem: "invalid YAML: " + match[2]}
+}
+
+// withCause names what an editor does not show, on the line of a syntax error or beside it.
+func withCause(problem diag.Error, text []byte) diag.Error {
+	lines := bytes.Split(text, []byte("\n"))
+	for number := max(problem.Pos.Line-1, 1); number <= min(problem.Pos.Line+1, len(lines)); number++ {
+		switch line := bytes.TrimLeft(lines[number-1], " "); {
+		case bytes.HasPrefix(line, []byte("\t")):
+			problem.Fix = fmt.Sprintf("indent line %d with spaces, not tabs", number)
+		case bytes.Contains(line, []byte("\u00a0")):
+			problem.Fix = fmt.Sprintf("line %d has a no-break space; replace it with a plain one", number)
+		case bytes.HasPrefix(line, []byte("```")):
+			problem.Fix = fmt.Sprintf("remove the Markdown fence on line %d", number)
+		default:
+			continue
+		}
+		break
+	}
+	return problem
 }

@@ -83,7 +83,9 @@ func TestErrors(t *testing.T) {
 		"- a":                   "f.yaml:1:1: the document must be a mapping",
 		"<<: 3":                 "f.yaml:1:1: << takes a mapping or a list of mappings",
 		"name: {{ .Name }}":     "f.yaml:1:8: a key must be plain text; quote it, or render the file first if it is a template",
-		"a: b\n\tc: d":          "f.yaml:2: invalid YAML: found a tab character that violates indentation",
+		"a: b\n\tc: d":          "f.yaml:2: invalid YAML: found a tab character that violates indentation; indent line 2 with spaces, not tabs",
+		"a:\u00a0b\nc: d":       "f.yaml:2: invalid YAML: mapping values are not allowed in this context; line 1 has a no-break space; replace it with a plain one",
+		"```yaml\na: b":         "f.yaml:1: invalid YAML: found character that cannot start any token; remove the Markdown fence on line 1",
 		"raw: &a [*a]":          "f.yaml:1:6: nested more than 200 levels deep",
 		bomb:                    "f.yaml:6:38: aliases expand to more than 1000000 values",
 	} {

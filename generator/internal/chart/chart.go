@@ -43,7 +43,9 @@ func Files(policies []Policy) (map[string][]byte, error) {
 	if files["lockstep/values.schema.json"], err = indentedJSON(valuesSchema(policies)); err != nil {
 		return nil, err
 	}
-	if files["lockstep-templates/values.schema.json"], err = indentedJSON(templatesSchema()); err != nil {
+	// This chart reads no values, but one values file may be given to both.
+	ignored := &schema{Draft: draft, Comment: output.Marker, Description: "This chart has no values.", Type: one("object")}
+	if files["lockstep-templates/values.schema.json"], err = indentedJSON(ignored); err != nil {
 		return nil, err
 	}
 	if files["lockstep/kubernetes.json"], err = indentedJSON(kubernetesFacts()); err != nil {

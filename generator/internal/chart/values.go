@@ -22,22 +22,13 @@ const (
 	counted   = `pods|services(\.(loadbalancers|nodeports))?|persistentvolumeclaims|configmaps|secrets|replicationcontrollers|resourcequotas`
 )
 
-// global is what Helm gives a chart that is used inside another.
-func global() *schema { return &schema{Type: one("object")} }
-
-func templatesSchema() *schema {
-	root := record("This chart has no values.", map[string]*schema{"global": global()})
-	root.Draft, root.Comment = draft, output.Marker
-	return root
-}
-
 func valuesSchema(policies []Policy) *schema {
 	defaults := record("What a container gets where it sets nothing: a LimitRange.",
 		map[string]*schema{"requests": ref("resources"), "limits": ref("resources")})
 	quota := ref("quota")
 	name := text(`[a-z]([-a-z0-9]{0,61}[a-z0-9])?`, 0, "use up to 63 lower-case letters, digits and dashes, starting with a letter")
 	root := record("", map[string]*schema{
-		"global":         global(),
+		"global":         {Type: one("object"), Description: "What Helm gives a chart that is used inside another."},
 		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,

@@ -122,9 +122,9 @@ func isOperand(tokens celtext.Tokens) bool {
 	depth := 0
 	for i, token := range tokens {
 		switch {
-		case strings.Contains("([{", token.Text):
+		case token.Text == "(", token.Text == "[", token.Text == "{":
 			depth++
-		case strings.Contains(")]}", token.Text):
+		case token.Text == ")", token.Text == "]", token.Text == "}":
 			depth--
 		case depth > 0, token.Text == ".", token.Text == "?" && tokens.Is(i-1, "."):
 		case token.Kind != celtext.Word, token.Text == "in":
