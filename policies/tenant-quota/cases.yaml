@@ -120,6 +120,7 @@ cases:
             expect: deny
             violations: [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
           - name: as a boolean
+            namespace: plain
             set: {$requests.cpu: true}
             expect: deny
             violations: [{validation: readable, message: 'budget: requests.cpu "true" is not a valid quantity'}]

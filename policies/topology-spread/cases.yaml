@@ -86,7 +86,7 @@ cases:
     cases:
       - {name: a pooled sandbox has none, unset: [spec.template], expect: allow}
       - {name: null constraints, set: {$spread: null}, expect: deny, violations: *unspread}
-      - {name: replicas in words, set: {spec.replicas: three}, expect: deny, violations: *unspread}
+      - {name: replicas in words, offline: the scale subresource makes the API server check the count, set: {spec.replicas: three}, expect: deny, violations: *unspread}
       - name: a skew in words
         set: {$spread: [{<<: *zone, maxSkew: one}]}
         expect: deny

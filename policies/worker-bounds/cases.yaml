@@ -742,10 +742,10 @@ cases:
         violations: [*enforced3, {<<: *warned3, action: audit}, *audited3]
 
 equivalentMutants:
-  - mutant: 'limit-max: bounded.all(c, params.limits.max.all ... ).isGreaterThan(quantity(b.value)))) => false'
+  - mutant: 'limit-max: bounded.all(c, params.limits.max.all ... ).isGreaterThan(quantity(b.milli)))) => false'
     reason: &fastPath what the fast path does not pass, the full test judges
-  - {mutant: 'limit-max: quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.value)) => or equal', reason: *fastPath}
-  - {mutant: 'request-max: bounded.all(c, params.requests.max.a ... ).isGreaterThan(quantity(b.value)))) => false', reason: *fastPath}
-  - {mutant: 'request-max: quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.value)) => or equal', reason: *fastPath}
-  - {mutant: 'request-min: bounded.all(c, params.requests.min.a ... ey]).isLessThan(quantity(b.value)))) => false', reason: *fastPath}
-  - {mutant: 'request-min: quantity(c.resources.requests[b.key]).isLessThan(quantity(b.value)) => or equal', reason: *fastPath}
+  - {mutant: 'limit-max: quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli)) => or equal', reason: *fastPath}
+  - {mutant: 'request-max: bounded.all(c, params.requests.max.a ... ).isGreaterThan(quantity(b.milli)))) => false', reason: *fastPath}
+  - {mutant: 'request-max: quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli)) => or equal', reason: *fastPath}
+  - {mutant: 'request-min: bounded.all(c, params.requests.min.a ... ey]).isLessThan(quantity(b.milli)))) => false', reason: *fastPath}
+  - {mutant: 'request-min: quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli)) => or equal', reason: *fastPath}
