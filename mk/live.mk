@@ -20,10 +20,10 @@ test-live: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -run '$(RUN)' -skip TestManyTenants $(LIVE_PACKAGES)
 
 test-tenants: $(LIVE_PROGRAMS)
-	$(call live-test,$^) -v -run TestManyTenants ./conformance/live
+	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
 bench-live: $(LIVE_PROGRAMS)
-	$(call live-test,$^) -run '^$$' -bench . -benchtime 2000x ./conformance/live
+	$(call live-test,$^) -run '^$$' -bench . -benchtime 500x ./conformance/live
 
 # The matrix. One cell is `make test-on-1.24.3`, with GATEKEEPER=3.17.0 for another Gatekeeper.
 MATRIX := 1.21.2 1.22.4 1.24.3 1.25.3 1.29.4 1.30.3 1.32.3 1.34.3

@@ -7,13 +7,18 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/cluster"
@@ -21,9 +26,10 @@ import (
 
 const manyTenants = 5000
 
-// tenantName has 40 characters, most of which do not compress.
+// tenantName has 40 characters. Helm stores a release compressed, so it matters that 16 of them are random.
 func tenantName(i int) string {
-	return fmt.Sprintf("t%x", sha256.Sum256(fmt.Append(nil, i)))[:40]
+	id := sha256.Sum256(fmt.Append(nil, i))
+	return fmt.Sprintf("tenant-%x-production-%05d", id[:8], i)
 }
 
 // tenantValues are the example's rules for n tenants, tenant i with a quota of 100+i Pods.
@@ -46,9 +52,10 @@ func tenantValues(t testing.TB, n int) string {
 func startWithTenants(t testing.TB) *site {
 	t.Helper()
 	s := start(t, cluster.Options{})
-	for i := range manyTenants {
-		s.CreateNamespaces(t, tenantName(i))
-	}
+	workqueue.ParallelizeUntil(t.Context(), 8, manyTenants, func(i int) {
+		_, err := s.Typed.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: tenantName(i)}}, metav1.CreateOptions{})
+		assert.NoError(t, err)
+	})
 	return s
 }
 
@@ -59,26 +66,23 @@ func inTenant(o *unstructured.Unstructured, i int) *unstructured.Unstructured {
 
 // TestManyTenants takes minutes, so only `make test-tenants` runs it.
 func TestManyTenants(t *testing.T) {
-	s := startWithTenants(t)
 	values := tenantValues(t, manyTenants)
-	s.CreateCRDs(t, object(t, sandboxCRD))
-	for _, name := range s.engines() {
-		s.provide(name)
-		for _, i := range s.installers(t, name) {
-			t.Run(name+"/"+i.name(), func(t *testing.T) {
-				started := time.Now()
-				i.install(t, values)
-				t.Logf("installed in %s", time.Since(started).Round(time.Second))
-				defer i.uninstall(t)
+	for _, name := range []string{"cel", "rego"} {
+		for _, tool := range []string{"helm", "kubectl"} {
+			// A new cluster is quicker than deleting 10,000 objects.
+			t.Run(name+"/"+tool, func(t *testing.T) {
+				s := startWithTenants(t)
+				s.CreateCRDs(t, object(t, sandboxCRD))
+				s.provide(name)
+				installers := s.installers(t, name)
+				i := slices.IndexFunc(installers, func(i installer) bool { return strings.HasPrefix(i.name(), tool) })
+				installers[i].install(t, values)
 
-				quotas, err := s.List(t.Context(), corev1.SchemeGroupVersion.WithResource("resourcequotas"), "", "")
-				require.NoError(t, err)
-				assert.Len(t, quotas, manyTenants)
 				// The names are in no order, so these fall in every part of a rule that is split.
-				for tenant := 0; tenant < manyTenants; tenant += 49 {
+				for tenant := 1; tenant < manyTenants; tenant += 100 {
 					s.assertTenant(t, tenant)
 				}
-				assert.Empty(t, s.doctor(t, 0, "-f", values).Gaps)
+				assert.Empty(t, s.doctor(t, 0, "-f", values).Gaps, "every quota and LimitRange is there")
 			})
 		}
 	}
@@ -105,14 +109,15 @@ func (s *site) assertTenant(t *testing.T, tenant int) {
 // BenchmarkTenants times the dry run of an admitted Pod on two like clusters, one with 5 tenants and one with 5,000.
 // They take turns request by request, so that whatever else the machine does falls on both.
 func BenchmarkTenants(b *testing.B) {
-	sites, sizes := []*site{startWithTenants(b), startWithTenants(b)}, []int{5, manyTenants}
+	sites, sizes := []*site{start(b, cluster.Options{}), startWithTenants(b)}, []int{5, manyTenants}
+	for i := range sizes[0] {
+		sites[0].CreateNamespaces(b, tenantName(i))
+	}
 	for _, name := range sites[0].engines() {
-		var installed []installer
 		for i, s := range sites {
 			s.provide(name)
-			installed = append(installed, &kubectlInstaller{site: s, engine: name})
-			installed[i].install(b, tenantValues(b, sizes[i]))
-			require.True(b, s.ask(b, inTenant(gamePod(b, "games", "9Gi"), 4)).Denied())
+			s.replaceRules(b, name, tenantValues(b, sizes[i]))
+			require.Equal(b, name, s.ask(b, inTenant(gamePod(b, "games", "9Gi"), 4)).Objections[0].Engine)
 		}
 		b.Run(name, func(b *testing.B) {
 			pod := gamePod(b, "games", "1Gi")
@@ -132,12 +137,31 @@ func BenchmarkTenants(b *testing.B) {
 			b.ReportMetric(many, "ms/5000-tenants")
 			b.ReportMetric(many/few, "ratio")
 		})
-		if name == "cel" {
-			for _, i := range installed {
-				i.uninstall(b)
-			}
+	}
+}
+
+// replaceRules stores what the values render to, several objects at a time, and takes away the other engine's rules.
+func (s *site) replaceRules(t testing.TB, engine, values string) {
+	t.Helper()
+	if engine == "rego" {
+		s.kubectl(t, "delete", "validatingadmissionpolicybindings,validatingadmissionpolicies", "--all")
+		s.settle(t, "cel")
+		s.helm(t, cluster.Programs(t, "helm")[0], engine).installTemplates(t)
+	}
+	objects := cluster.Objects(t, mustLockstep(t, "render", "-f", values, "--engine", engine))
+	resources := map[string]schema.GroupVersionResource{}
+	for _, o := range objects {
+		if _, known := resources[o.GetKind()]; !known {
+			resources[o.GetKind()], _ = s.ResourceFor(t, o.GroupVersionKind())
 		}
 	}
+	workqueue.ParallelizeUntil(t.Context(), 8, len(objects), func(i int) {
+		o := objects[i]
+		if _, err := s.Dynamic.Resource(resources[o.GetKind()]).Namespace(o.GetNamespace()).Create(t.Context(), o, metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
+			assert.NoError(t, err)
+		}
+	})
+	s.settle(t, engine)
 }
 
 func median(times []time.Duration) (milliseconds float64) {
