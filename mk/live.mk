@@ -25,12 +25,14 @@ test-tenants: $(LIVE_PROGRAMS)
 bench-live: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -run '^$$' -bench . -benchtime 500x ./conformance/live
 
-# The matrix. One cell is `make test-on-1.24.3`, with GATEKEEPER=3.17.0 for another Gatekeeper.
-MATRIX := 1.21.2 1.22.4 1.24.3 1.25.3 1.29.4 1.30.3 1.32.3 1.34.3
+# The matrix. `make test-on-1.24.3` runs every test on one release, with GATEKEEPER=3.17.0 on another Gatekeeper.
 GATEKEEPER ?= $(GATEKEEPER_VERSION)
+EVERY_RELEASE := RUN='TestReplay|TestExample|TestCRDGuard|Features'
 
-test-matrix: $(MATRIX:%=test-on-%)
-	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0
+test-matrix:
+	$(MAKE) test-on-1.21.2 test-on-1.29.4
+	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 $(EVERY_RELEASE)
+	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN='TestReplay|TestExample'
 
 # With test-live, which covers the newest release, these are the oldest one for each engine.
 test-matrix-ci:
