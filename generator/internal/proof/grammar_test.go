@@ -54,7 +54,7 @@ var grammar = map[string][]string{
 		"(<s> + <s>)", "(<s> + <d>)", "(<d> + <d> + <s>)", "string(<d>)", "string(<i>)", "string(<b>)", "string(<u>)", "(<b> ? <s> : <s>)", "<S>[<i>]",
 		"<s>.lowerAscii()", "<d>.upperAscii()", "<d>.trim()", "<s>.substring(<i>)", "<d>.substring(<i>, <i>)", "<s>.charAt(<i>)",
 		"<s>.replace(<s>, <s>)", "<s>.replace(<s>, <s>, <i>)", "<S>.join(<s>)", "<d>.join()", "<s>.find('[a-z]+')", "<S>.max()",
-		"plain:strings.quote(<d>)", "plain:'%s: %d%%'.format([<s>, <i>])",
+		"plain:strings.quote(<d>)", "plain:'%s: %d%%'.format([<s>, <i>])", "plain:'%d'.format([<d>])",
 	},
 	"d": {
 		"object.<f>", "object.<f>.<f>", "object.?<f>.orValue(dyn(null))", "dyn(null)", "",

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/stretchr/testify/require"
+
+	"github.com/lockstep/lockstep/internal/seeded"
 )
 
 // violation is one element of a template's `violation`.
@@ -83,28 +84,11 @@ type oldOPA struct {
 	out *json.Decoder
 }
 
-var oldOPABinary string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "oldopa")
-	if err == nil {
-		oldOPABinary = filepath.Join(dir, "oldopa.exe")
-		build := exec.Command("go", "build", "-buildvcs=false", "-o", oldOPABinary, ".")
-		build.Dir, build.Stderr = "oldopa", os.Stderr
-		err = build.Run()
-	}
-	code := 1
-	if err == nil {
-		code = m.Run()
-	}
-	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
-		fmt.Fprintln(os.Stderr, "OPA v0.29.4:", err)
-	}
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { seeded.Main(m, 200) }
 
 func startOldOPA(t *testing.T) *oldOPA {
-	cmd := exec.Command(oldOPABinary)
+	cmd := exec.Command("go", "run", ".")
+	cmd.Dir = "oldopa"
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)

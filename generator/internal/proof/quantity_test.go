@@ -71,7 +71,7 @@ func TestRandomQuantities(t *testing.T) {
 		rapid.StringMatching(`-?[0-9]?\.[09]{0,80}[0-9]{0,3}[KMGTPE]i`),
 		rapid.StringMatching(`[-+.019eEimK]{0,4}`),
 	)
-	forAll(t, 300, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		object := facts(spelling.Draw(t, "a"), spelling.Draw(t, "b"))
 		s.expect(t, object, s.inCEL(object))
 		cases++

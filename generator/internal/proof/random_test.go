@@ -1,10 +1,8 @@
 package proof
 
 import (
-	"flag"
 	"fmt"
 	"reflect"
-	"strconv"
 	"testing"
 
 	"github.com/google/cel-go/common/types"
@@ -17,26 +15,13 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/torego/passes"
 )
 
-var (
-	scale = flag.Int("scale", 1, "multiplies the number of random cases")
-	seed  = flag.Uint64("seed", 1, "seeds the random cases")
-)
-
-// forAll runs a property on cases that are the same in every run.
-func forAll(t *testing.T, cases int, property func(*rapid.T)) {
-	require.NoError(t, flag.Set("rapid.checks", strconv.Itoa(cases**scale)))
-	require.NoError(t, flag.Set("rapid.seed", strconv.FormatUint(*seed, 10)))
-	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
-	rapid.Check(t, property)
-}
-
 const objectsPerExpression = 25
 
 type tally map[string]int
 
 func TestRandomExpressions(t *testing.T) {
 	opas, seen := bothOPAs(t), tally{}
-	forAll(t, 300, func(t *rapid.T) { compareRandom(t, passes.All(), opas, seen) })
+	rapid.Check(t, func(t *rapid.T) { compareRandom(t, passes.All(), opas, seen) })
 	t.Log(seen)
 	for _, outcome := range []string{isTrue, isFalse, isError} {
 		require.Greater(t, seen[outcome], seen["comparisons"]/10, "too few cases are %s to prove anything", outcome)
@@ -45,17 +30,14 @@ func TestRandomExpressions(t *testing.T) {
 }
 
 func TestEachPassAlone(t *testing.T) {
-	sets := map[string][]passes.Pass{"none": nil}
-	for _, pass := range passes.All() {
-		sets[pass.Name] = []passes.Pass{pass}
-	}
-	for name, set := range sets {
-		t.Run(name, func(t *testing.T) {
-			seen := tally{}
-			forAll(t, 25, func(t *rapid.T) { compareRandom(t, set, []opa{&newOPA{}}, seen) })
-			require.Positive(t, seen["comparisons"])
-		})
-	}
+	seen := tally{}
+	rapid.Check(t, func(t *rapid.T) {
+		all := passes.All()
+		i := (&writer{t: t}).choose(len(all) + 1)
+		compareRandom(t, all[i:min(i+1, len(all))], []opa{&newOPA{}}, seen)
+	})
+	t.Log(seen)
+	require.Positive(t, seen["comparisons"])
 }
 
 // compareRandom draws an expression of any sort. One that is not a bool is compared with object.want, which is set to

@@ -151,7 +151,7 @@ func (s scope) libraryCall(e celast.Expr, name string, args []*Node) *Node {
 	case units[name] != 0 && len(args) == 1:
 		return Invoke(operators.Divide, Invoke("int", Require(args[0], Duration)), Constant(types.Int(units[name])))
 	case name == "format" && len(args) == 2:
-		return format(args[0], args[1])
+		return s.format(e, args[0], args[1])
 	case name != "join":
 		return Invoke(name, args...)
 	case len(args) == 1:
@@ -166,8 +166,9 @@ func (s scope) libraryCall(e celast.Expr, name string, args []*Node) *Node {
 }
 
 // format covers a literal format string with a literal list, for %d of ints and %s of what string() prints alike.
-func format(pattern, list *Node) *Node {
+func (s scope) format(e celast.Expr, pattern, list *Node) *Node {
 	const reason = "format(), but for %s and %d of strings, ints and bools; use + and string()"
+	const plain = String | Int | Bool
 	text, ok := pattern.Text()
 	if list.Op == Fail || list.Op == Refused {
 		return list
@@ -184,9 +185,13 @@ func format(pattern, list *Node) *Node {
 			return result
 		case strings.HasPrefix(after, "%"):
 			result = Invoke(operators.Add, result, Constant(types.String("%")))
-		case len(args) > 0 && strings.HasPrefix(after, "s") && args[0].Shape.Kinds.Within(String|Int|Bool),
-			len(args) > 0 && strings.HasPrefix(after, "d") && args[0].Shape.Kinds.Within(Int|Uint):
-			result, args = Invoke(operators.Add, result, Invoke("string", args[0])), args[1:]
+		case len(args) > 0 && strings.HasPrefix(after, "d") && args[0].Shape.Kinds.Within(JSON|Uint):
+			result, args = Invoke(operators.Add, result, Invoke("string", Require(args[0], Int|Uint))), args[1:]
+		case len(args) > 0 && strings.HasPrefix(after, "s") && args[0].Shape.Kinds.Within(JSON) && (s.inMessage || args[0].Shape.Kinds.Within(plain)):
+			if !args[0].Shape.Kinds.Within(plain) {
+				s.warnings.Add(s.tree.Pos(e.ID()), "Rego gives the static message instead if %s gets anything but a string, an int or a bool", "")
+			}
+			result, args = Invoke(operators.Add, result, Invoke("string", Require(args[0], plain))), args[1:]
 		default:
 			return refuse(reason)
 		}

@@ -60,7 +60,7 @@ func arithmetic() []*Overload {
 		on(operators.Add, String, String).is("concat", String).total().checks(),
 		on(operators.Add, Bytes, Bytes).is("concat", Bytes).total().checks(),
 		on(operators.Add, List, List).shaped("array.concat", added).total().checks(),
-		on(operators.Add, Int|String|List, Int|String|List).shaped("cel.plus_any", added).checks(),
+		on(operators.Add, Int|String|List, Int|String|List).shaped("cel.plus_any", added).checks().combined(),
 	)
 }
 

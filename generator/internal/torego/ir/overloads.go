@@ -15,6 +15,8 @@ type Overload struct {
 	// Checks means that Rego itself is undefined for arguments of other kinds, so they need no guard.
 	Checks bool
 
+	// combines marks an overload that only chooses among others at run time, and takes nothing that they do not.
+	combines bool
 	// ofInts, if set, replaces Rego for a list whose elements are surely whole numbers.
 	ofInts string
 	result func(args []*Node) *Shape
@@ -35,11 +37,11 @@ func (n *Node) resolve() *Node {
 	switch {
 	case !known:
 		return refuse(unknownFunction(n.Name))
-	case len(fitting) == 0:
+	case !slices.ContainsFunc(fitting, func(o *Overload) bool { return !o.combines }):
 		return Make(Fail)
 	}
 	for _, o := range fitting {
-		if !slices.ContainsFunc(fitting, func(other *Overload) bool { return !o.covers(other, n.Args) }) {
+		if !slices.ContainsFunc(fitting, func(other *Overload) bool { return !other.combines && !o.covers(other, n.Args) }) {
 			return n.use(o)
 		}
 	}
@@ -106,6 +108,8 @@ func (o *Overload) total() *Overload { o.Total = true; return o }
 func (o *Overload) checks() *Overload { o.Checks = true; return o }
 
 func (o *Overload) forInts(rego string) *Overload { o.ofInts = rego; return o }
+
+func (o *Overload) combined() *Overload { o.combines = true; return o }
 
 func (o *Overload) then(check string) *Overload { o.Then = check; return o }
 
