@@ -8,18 +8,27 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/vap"
 )
 
-// Compile turns plain ValidatingAdmissionPolicies, with any bindings, parameter objects and CustomResourceDefinitions,
-// into ConstraintTemplates and Constraints, as YAML. The paths are files, folders, or "-" for stdin.
-//
-// The warnings say where Gatekeeper will see less than the API server. CEL that Rego cannot match exactly is an error.
-func Compile(ctx context.Context, paths []string, stdin io.Reader) (manifests []byte, warnings []string, err error) {
+// Compiled is plain policies, compiled for Gatekeeper.
+type Compiled struct {
+	// Templates and Constraints are streams of YAML. A cluster needs the templates first.
+	Templates, Constraints []byte
+	// Warnings say where Gatekeeper will see less, or do less, than the API server.
+	Warnings []string
+}
+
+// Compile reads plain ValidatingAdmissionPolicies, with any bindings, parameter objects and CustomResourceDefinitions,
+// from files, folders, or "-" for stdin. CEL that Rego cannot match exactly is an error.
+func Compile(ctx context.Context, paths []string, stdin io.Reader) (*Compiled, error) {
 	out, err := vap.CompileFiles(ctx, paths, stdin)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	compiled := &Compiled{}
 	if err := out.Warnings.Err(); err != nil {
-		warnings = strings.Split(err.Error(), "\n")
+		compiled.Warnings = strings.Split(err.Error(), "\n")
 	}
-	manifests, err = out.YAML()
-	return manifests, warnings, err
+	if compiled.Templates, compiled.Constraints, err = out.YAML(); err != nil {
+		return nil, err
+	}
+	return compiled, nil
 }

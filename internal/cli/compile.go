@@ -2,14 +2,19 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/diag"
 )
 
 func (a *app) compileCommand() *cobra.Command {
-	return &cobra.Command{
+	var only string
+	parts := []string{"templates", "constraints"}
+	command := &cobra.Command{
 		Use:   "compile FILE...",
 		Short: "Turn plain ValidatingAdmissionPolicies into Gatekeeper templates and Constraints",
 		Long: `Compile reads ValidatingAdmissionPolicies, with their bindings and parameter objects, from files, folders or "-".
@@ -24,15 +29,25 @@ For a policy on a custom resource, add its CustomResourceDefinition, so that the
 			if len(paths) == 0 {
 				return errors.New(`nothing to compile; name files or folders, or "-" for stdin`)
 			}
-			manifests, warnings, err := generator.Compile(cmd.Context(), paths, cmd.InOrStdin())
+			if only != "" && !slices.Contains(parts, only) {
+				return fmt.Errorf("--only %q is not a part of the output; %s", only, diag.Suggest(only, parts))
+			}
+			compiled, err := generator.Compile(cmd.Context(), paths, cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
-			for _, warning := range warnings {
+			for _, warning := range compiled.Warnings {
 				cmd.PrintErrln("warning:", warning)
 			}
-			_, err = cmd.OutOrStdout().Write(manifests)
+			_, err = cmd.OutOrStdout().Write(map[string][]byte{
+				"":       slices.Concat(compiled.Templates, compiled.Constraints),
+				parts[0]: compiled.Templates,
+				parts[1]: compiled.Constraints,
+			}[only])
 			return err
 		},
 	}
+	command.Flags().StringVar(&only, "only", "", "print one `PART`, templates or constraints, to apply them in turn")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(parts, cobra.ShellCompDirectiveNoFileComp)))
+	return command
 }

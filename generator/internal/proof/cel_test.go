@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -22,6 +23,9 @@ type reference struct {
 	env      *cel.Env
 	programs map[*cel.Ast]cel.Program
 	inputs   map[string]any
+	// panicked notes that cel-go has panicked. Its cost estimate for the list functions of Kubernetes 1.34 does when it is
+	// given an error, which || and && then cannot absorb.
+	panicked bool
 }
 
 func newReference(checked *program.Checked) (*reference, error) {
@@ -84,6 +88,7 @@ func (r *reference) run(tree *cel.Ast, inputs map[string]any) ref.Val {
 	}
 	value, _, err := r.programs[tree].Eval(inputs)
 	if err != nil {
+		r.panicked = r.panicked || strings.HasPrefix(err.Error(), "internal error: interface conversion")
 		return types.WrapErr(err)
 	}
 	return value

@@ -129,9 +129,9 @@ func comparePolicy(t *testing.T, policy *unstructured.Unstructured, others []*un
 }
 
 func compareEngines(t *testing.T, objects []*unstructured.Unstructured, out *vap.Output, requests []engine.Request, seen tally) {
-	text, err := out.YAML()
+	templates, constraints, err := out.YAML()
 	require.NoError(t, err)
-	docs, err := manifest.ReadAll(t.Context(), []string{"-"}, strings.NewReader(string(text)))
+	docs, err := manifest.ReadAll(t.Context(), []string{"-"}, strings.NewReader(string(templates)+string(constraints)))
 	require.NoError(t, err)
 	var compiled []*unstructured.Unstructured
 	for _, doc := range docs {

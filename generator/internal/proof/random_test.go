@@ -1,8 +1,10 @@
 package proof
 
 import (
+	"flag"
 	"fmt"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/google/cel-go/common/types"
@@ -15,7 +17,7 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/torego/passes"
 )
 
-const objectsPerExpression = 25
+var objects = flag.Int("objects", 25, "random objects for each random expression")
 
 type tally map[string]int
 
@@ -75,16 +77,21 @@ func compareRandom(t *rapid.T, optimisations []passes.Pass, opas []opa, seen tal
 		t.Skip("the API server would refuse it")
 	}
 	seen["expressions"]++
-	for range objectsPerExpression {
+	for range *objects {
 		object := w.object(2)
 		object["want"] = toJSON(s.eval(checked.Variable("subject").Tree, withSortedMaps(object)))
+		s.panicked = false
 		want := s.inCEL(object)
-		// A macro over a map from the object may see its keys in any order. Rego's is the sorted one.
-		if !reflect.DeepEqual(want, s.inRego(t, opas[0], object)) {
+		if slices.ContainsFunc(opas, func(o opa) bool { return !slices.Equal(want, s.inRego(t, o, object)) }) {
+			if s.panicked {
+				seen["cel-go panics"]++
+				continue
+			}
+			// A macro over a map from the object may see its keys in any order. Rego's is the sorted one.
 			want = s.inCEL(withSortedMaps(object))
+			s.expect(t, object, want)
 			seen["by key order"]++
 		}
-		s.expect(t, object, want)
 		seen["comparisons"]++
 		seen[want[0]]++
 	}

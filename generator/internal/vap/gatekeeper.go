@@ -1,7 +1,6 @@
 package vap
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -90,25 +89,25 @@ func newTemplate(kind, policyName string, module *torego.Module) Template {
 	return t
 }
 
-// YAML gives the templates first, since a cluster needs them first.
-func (o *Output) YAML() ([]byte, error) {
-	templates, err := documents(o.Templates)
-	if err != nil {
-		return nil, err
+// YAML gives two streams, in which each document starts with `---`.
+func (o *Output) YAML() (templates, constraints []byte, err error) {
+	if templates, err = stream(o.Templates); err != nil {
+		return nil, nil, err
 	}
-	constraints, err := documents(o.Constraints)
-	return bytes.Join(append(templates, constraints...), []byte("---\n")), err
+	constraints, err = stream(o.Constraints)
+	return templates, constraints, err
 }
 
-func documents[T Template | Constraint](objects []T) ([][]byte, error) {
-	texts := make([][]byte, len(objects))
-	for i, object := range objects {
-		var err error
-		if texts[i], err = yaml.Marshal(object); err != nil {
+func stream[T Template | Constraint](objects []T) ([]byte, error) {
+	var all []byte
+	for _, object := range objects {
+		text, err := yaml.Marshal(object)
+		if err != nil {
 			return nil, err
 		}
+		all = append(append(all, "---\n"...), text...)
 	}
-	return texts, nil
+	return all, nil
 }
 
 // Gatekeeper puts a Constraint's name in a label, and a kind's name must leave room for "List".

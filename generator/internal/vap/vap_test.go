@@ -3,6 +3,7 @@ package vap
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,11 +83,11 @@ const namespaces = `
 func engines(t *testing.T, input string) (server, webhook, audit engine.Engine) {
 	out, err := CompileFiles(t.Context(), []string{"-"}, strings.NewReader(input))
 	require.NoError(t, err)
-	compiled, err := out.YAML()
+	templates, constraints, err := out.YAML()
 	require.NoError(t, err)
 	server, err = engine.NewCEL(objects(t, []byte(input+namespaces)))
 	require.NoError(t, err)
-	gatekeeper, err := engine.NewRego(t.Context(), objects(t, append(compiled, namespaces...)), engine.AllRequests())
+	gatekeeper, err := engine.NewRego(t.Context(), objects(t, slices.Concat(templates, constraints, []byte(namespaces))), engine.AllRequests())
 	require.NoError(t, err)
 	return server, gatekeeper, gatekeeper.Auditor()
 }
@@ -210,9 +211,9 @@ func TestKindsAreValidAndDistinct(t *testing.T) {
 	}
 	out, err := CompileFiles(t.Context(), []string{"-"}, strings.NewReader(input))
 	require.NoError(t, err)
-	compiled, err := out.YAML()
+	templates, constraints, err := out.YAML()
 	require.NoError(t, err)
-	gatekeeper, err := engine.NewRego(t.Context(), objects(t, compiled))
+	gatekeeper, err := engine.NewRego(t.Context(), objects(t, slices.Concat(templates, constraints)))
 	require.NoError(t, err)
 	violations, err := gatekeeper.Review(t.Context(), requests()["pod"])
 	require.NoError(t, err)
