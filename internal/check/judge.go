@@ -65,7 +65,7 @@ func (t *trial) prepare() bool {
 }
 
 func (t *trial) report(problems []server.Problem) {
-	for _, p := range problems {
+	for _, p := range server.Foremost(problems) {
 		list := &t.Notes
 		if p.Refuses() {
 			list = &t.Problems

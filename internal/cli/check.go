@@ -41,7 +41,7 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 	flags := cmd.Flags()
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
 	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and 2 if no rule applied to anything")
-	run.kube.AddTo(flags, "the `NAMESPACE` of objects that name none (default: default); with --cluster, the one to list (default: all)")
+	run.kube.AddTo(flags, "the `NAMESPACE` of objects that name none, if not \"default\"; with --cluster, the only one to list")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
 	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")

@@ -38,7 +38,7 @@ Exit 0: nothing is blocked. 1: something is. 2: some input could not be read, or
 	run.addTo(cmd, []string{"text", "json"}, "also take the tenants' quotas and defaults from this values file, or -")
 	cmd.Flags().BoolVar(&run.cluster, "cluster", false, "also take quotas, their usage, LimitRanges and classes from the cluster")
 	cmd.Flags().BoolVar(&run.report.Strict, "strict", false, "exit 1 on a verdict that is not established too")
-	run.kube.AddTo(cmd.Flags(), "the `NAMESPACE` of objects that name none (default: default, or with --cluster the context's)")
+	run.kube.AddTo(cmd.Flags(), "the `NAMESPACE` of objects that name none, if not \"default\" or, with --cluster, the context's")
 	return cmd
 }
 

@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -78,6 +79,9 @@ func (c *chunk) parse() ([]value, Item) {
 		}
 		return nil, problem(c.posAt(offset), "the text is not UTF-8", "save the file as UTF-8")
 	}
+	if len(c.text) > MaxSeparators && separators(c.text) > MaxSeparators {
+		return nil, problem(c.pos(1, 0), fmt.Sprintf("the document has more than %d lines, commas and brackets", MaxSeparators), "")
+	}
 	if c.json {
 		return c.parseJSON()
 	}
@@ -85,6 +89,14 @@ func (c *chunk) parse() ([]value, Item) {
 		return []value{{data, c.pos(line, column)}}, Item{}
 	}
 	return c.parseYAML()
+}
+
+func separators(text []byte) int {
+	count := 0
+	for _, separator := range []string{"\n", "\r", ",", "[", "{", "- - ", "? "} {
+		count += bytes.Count(text, []byte(separator))
+	}
+	return count - bytes.Count(text, []byte("\r\n"))
 }
 
 func problem(pos diag.Pos, text, fix string) Item {

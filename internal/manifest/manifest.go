@@ -24,6 +24,9 @@ const (
 	// MaxBytes is the largest document, or item of a list. The API server takes 3 MiB of JSON, and YAML's indentation
 	// can multiply that.
 	MaxBytes = 16 << 20
+	// MaxSeparators bounds a document's values before it is parsed, since each takes a hundred times its text in memory.
+	// The largest CRDs have about a tenth of it.
+	MaxSeparators = 1_000_000
 	// MaxExpandedBytes is how much text one document may hold once its aliases are written out.
 	MaxExpandedBytes = 4 * MaxBytes
 )

@@ -189,6 +189,7 @@ func TestLimits(t *testing.T) {
 		"2: the document is larger than 16 MiB, so":  io.MultiReader(strings.NewReader("\n{\"a\":\""), &endless{text: "x"}),
 		"3: the document is larger than 16 MiB, so":  io.MultiReader(strings.NewReader("kind: List\nitems:\n- a: |\n"), &endless{text: "   " + strings.Repeat("x", 99) + "\n"}),
 		"more than 16 MiB of items have no kind, so": io.MultiReader(strings.NewReader("items:\n"), &endless{text: "- a: " + strings.Repeat("x", 999) + "\n"}),
+		"more than 1000000 lines, commas":            strings.NewReader("a: [" + strings.Repeat("1,", MaxSeparators) + "]"),
 		"cannot be read: unplugged":                  iotest.ErrReader(errors.New("unplugged")),
 	} {
 		lines := summary(t, Files([]string{"-"}, input))

@@ -65,7 +65,7 @@ func (in *Input) Read(ctx context.Context, source manifest.Source) error {
 		}
 		e := in.decode(d.Object)
 		e.pos, e.explain = d.Pos, explain
-		for _, p := range e.problems {
+		for _, p := range server.Foremost(e.problems) {
 			// A quantity that cannot be parsed leaves the rest to be judged, and is in the answer.
 			if problem := d.Error(p.Path, p.Text, p.Fix); p.Refuses() && p.Fault != server.BadQuantity {
 				in.Problems = append(in.Problems, problem)

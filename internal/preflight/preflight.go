@@ -144,15 +144,16 @@ func (e *inquiry) run(problems []server.Problem) {
 func (e *inquiry) takeProblems(problems []server.Problem) bool {
 	usable := true
 	for _, p := range problems {
-		switch p.Fault {
-		case server.UnknownField:
-			continue
-		case server.BadQuantity:
+		if p.Fault == server.BadQuantity {
 			e.unreadable[corev1.ResourceName(p.Path[len(p.Path)-1])] = true
-		default:
+		} else if p.Refuses() {
 			usable = false
 		}
-		e.doubt(e.self(), "unparsable value: "+p.Text)
+	}
+	for _, p := range server.Foremost(problems) {
+		if p.Refuses() {
+			e.doubt(e.self(), "unparsable value: "+p.Text)
+		}
 	}
 	return usable
 }

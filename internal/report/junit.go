@@ -4,21 +4,31 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"compress/flate"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/check"
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
-// junit has one test case for each object, and one for each error. The counts come first, so the cases wait here, as text.
+// junit has one test case for each object, and one for each error. The counts come first, so the cases wait here,
+// compressed.
 type junit struct {
 	out    *bufio.Writer
 	strict bool
 
-	cases                            bytes.Buffer
+	packed                           bytes.Buffer
+	cases                            *flate.Writer
 	tests, failures, errors, skipped int
+}
+
+func newJUnit(out *bufio.Writer, strict bool) *junit {
+	j := &junit{out: out, strict: strict}
+	j.cases, _ = flate.NewWriter(&j.packed, flate.BestSpeed) // fails only for an unknown level
+	return j
 }
 
 type junitCase struct {
@@ -80,12 +90,14 @@ func (j *junit) write(c junitCase) {
 	if err != nil {
 		panic(err) // the type always has an XML form
 	}
-	fmt.Fprintf(&j.cases, "    %s\n", encoded)
+	_, _ = fmt.Fprintf(j.cases, "    %s\n", encoded) // into memory
 }
 
 func (j *junit) end(Summary) {
 	counts := fmt.Sprintf(`name="lockstep check" tests="%d" failures="%d" errors="%d"`, j.tests, j.failures, j.errors)
 	write(j.out, xml.Header, "<testsuites ", counts, ">\n", fmt.Sprintf("  <testsuite %s skipped=\"%d\">\n", counts, j.skipped))
-	_, _ = j.cases.WriteTo(j.out) // the writer keeps the error
+	// Only the write to out can fail, and out keeps that error.
+	_ = j.cases.Close()
+	_, _ = io.Copy(j.out, flate.NewReader(&j.packed))
 	write(j.out, "  </testsuite>\n</testsuites>\n")
 }

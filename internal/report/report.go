@@ -59,7 +59,7 @@ func New(w io.Writer, o Options) *Check {
 	case "json":
 		c.format = newJSON(c.out)
 	case "junit":
-		c.format = &junit{out: c.out, strict: o.Strict}
+		c.format = newJUnit(c.out, o.Strict)
 	case "sarif":
 		c.format = newSARIF(c.out, o.Version)
 	default:

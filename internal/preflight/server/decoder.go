@@ -7,6 +7,7 @@ package server
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/lockstep/lockstep/internal/diag"
 )
 
 // object is a JSON object inside a Kubernetes object.
@@ -38,10 +41,24 @@ type Problem struct {
 	Path  []string // list indices in decimal
 	Text  string
 	Fix   string
+
+	known map[string]field // beside an unknown field
 }
 
 // Refuses reports whether the object cannot be taken as it is meant.
 func (p Problem) Refuses() bool { return p.Fault != UnknownField }
+
+// mostShown bounds the work on one object: finding a problem's place and its fix costs more than finding the problem.
+const mostShown = 50
+
+// Foremost returns the problems worth showing: all, or of very many the first, with those that refuse before the rest.
+func Foremost(problems []Problem) []Problem {
+	if len(problems) <= mostShown {
+		return problems
+	}
+	refusing := slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool { return !p.Refuses() })
+	return append(refusing, slices.DeleteFunc(slices.Clone(problems), Problem.Refuses)...)[:mostShown]
+}
 
 // Decoder knows the schemas of the built-in kinds. It is safe for concurrent use.
 type Decoder struct {
@@ -62,6 +79,11 @@ func (d *Decoder) Decode(u *unstructured.Unstructured) []Problem {
 	var w walker
 	w.object(u.Object, d.shapeOf(u.GroupVersionKind()))
 	slices.SortFunc(w.problems, func(a, b Problem) int { return slices.Compare(a.Path, b.Path) })
+	for i, p := range w.problems[:min(len(w.problems), mostShown)] {
+		if p.known != nil {
+			w.problems[i].Fix = diag.Suggest(p.Path[len(p.Path)-1], slices.Collect(maps.Keys(p.known)))
+		}
+	}
 	return w.problems
 }
 

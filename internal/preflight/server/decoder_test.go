@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math/rand"
 	"reflect"
@@ -126,6 +127,16 @@ func TestProblems(t *testing.T) {
 		`spec.priority must be an integer of at most 32 bits, not 3000000000; `,
 		`spec.tolerations must be a list, not a mapping; `,
 	}, got)
+}
+
+func TestARefusalIsNotLostAmongUnknownFields(t *testing.T) {
+	pod := parse(t, "{apiVersion: v1, kind: Pod, spec: {priority: high}}")
+	for i := range 500 {
+		pod.Object[fmt.Sprint("a", i)] = true
+	}
+	shown := Foremost(NewDecoder().Decode(pod))
+	assert.Len(t, shown, mostShown)
+	assert.Equal(t, []string{"spec", "priority"}, shown[0].Path)
 }
 
 func TestCustomKindsKeepTheirFields(t *testing.T) {

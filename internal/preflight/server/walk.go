@@ -2,12 +2,8 @@ package server
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/lockstep/lockstep/internal/diag"
 )
 
 // walker checks a JSON value against its shape and rewrites it as the Go type would write it.
@@ -83,7 +79,8 @@ func (w *walker) unknown(key string, s *shape) bool {
 		}
 	}
 	if !s.open {
-		w.report(UnknownField, "is not a known field, and is ignored", diag.Suggest(key, slices.Collect(maps.Keys(s.fields))))
+		w.report(UnknownField, "is not a known field, and is ignored", "")
+		w.problems[len(w.problems)-1].known = s.fields
 	}
 	return !s.open
 }
