@@ -62,51 +62,70 @@
   {{- include "lockstep.checkAscending" (list $c $out.requests $out.limits) }}
 {{- end }}
 
-{{/* (context): a ResourceQuota for each tenant, and a LimitRange where it has defaults. Never a Namespace. */}}
+{{/*
+(context): a ResourceQuota for each tenant, and a LimitRange where it has defaults. Never a Namespace.
+
+Helm sorts a release by kind and keeps it, compressed, in one Secret of 1 MiB. In a large install a List holds each
+tenant's two objects together, so that its name is stored once for both.
+*/}}
 {{- define "lockstep.tenantObjects" }}
   {{- $c := . }}
+  {{- $asList := and $c.live (gt (len $c.tenants) 1000) }}
   {{- $labels := include "lockstep.labels" $c | indent 4 }}
   {{- range $namespace, $tenant := $c.tenants }}
-    {{- $tierQuota := (get $c.tiers $tenant.tier).quota }}
+    {{- $metadata := printf "metadata:\n  name: %q\n  namespace: %q\n  labels:\n%s" $c.root.Release.Name $namespace $labels }}
+    {{- $objects := list (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota)) }}
+    {{- if $tenant.defaults.requests }}
+      {{- $objects = append $objects (include "lockstep.limitRange" (list $metadata $tenant.defaults)) }}
+    {{- end }}
 ---
+    {{- if $asList }}
 apiVersion: v1
-kind: ResourceQuota
-metadata:
-  name: {{ $c.root.Release.Name | quote }}
-  namespace: {{ $namespace | quote }}
-  labels:
-{{ $labels }}
-    {{- with keys $tierQuota $tenant.quota | uniq | sortAlpha }}
-spec:
-  hard:
-      {{- range . }}
-    {{ . }}: {{ get $tenant.quota . | default (get $tierQuota .) | quote }}
+kind: List
+items:
+      {{- range $objects }}
+- {{ indent 2 . | trim }}
       {{- end }}
     {{- else }}
-spec: {}
+{{ join "\n---\n" $objects }}
     {{- end }}
-    {{- if $tenant.defaults.requests }}
----
+  {{- end }}
+{{- end }}
+
+{{/* (metadata, the tier's quota, the tenant's own) */}}
+{{- define "lockstep.resourceQuota" }}
+  {{- $tier := index . 1 }}
+  {{- $own := last . -}}
+apiVersion: v1
+kind: ResourceQuota
+{{ first . }}
+  {{- with keys $tier $own | uniq | sortAlpha }}
+spec:
+  hard:
+    {{- range . }}
+    {{ . }}: {{ get $own . | default (get $tier .) | quote }}
+    {{- end }}
+  {{- else }}
+spec: {}
+  {{- end }}
+{{- end }}
+
+{{/* (metadata, defaults) */}}
+{{- define "lockstep.limitRange" -}}
 apiVersion: v1
 kind: LimitRange
-metadata:
-  name: {{ $c.root.Release.Name | quote }}
-  namespace: {{ $namespace | quote }}
-  labels:
-{{ $labels }}
+{{ first . }}
 spec:
   limits:
     - type: Container
-      {{- with $tenant.defaults.limits }}
+  {{- with (last .).limits }}
       default:
-        {{- range $name, $quantity := . }}
+    {{- range $name, $quantity := . }}
         {{ $name }}: {{ $quantity.canonical | quote }}
-        {{- end }}
-      {{- end }}
-      defaultRequest:
-      {{- range $name, $quantity := $tenant.defaults.requests }}
-        {{ $name }}: {{ $quantity.canonical | quote }}
-      {{- end }}
     {{- end }}
+  {{- end }}
+      defaultRequest:
+  {{- range $name, $quantity := (last .).requests }}
+        {{ $name }}: {{ $quantity.canonical | quote }}
   {{- end }}
 {{- end }}
