@@ -58,10 +58,18 @@ spec:
                   5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
                 6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
               7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
+    - name: "templateLabels"
+      expression: |-
+        [[variables.podTemplate].map(at,
+            [['metadata']].map(path,
+            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
+          [['labels']].map(path_2,
+          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
     - name: "hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || variables.param_rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+          || type(variables.templateLabels) == map
+            && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
     - name: "old_podTemplate"
       expression: |-
         [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
@@ -74,10 +82,18 @@ spec:
                   5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
                 6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
               7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
+    - name: "old_templateLabels"
+      expression: |-
+        [[variables.old_podTemplate].map(at,
+            [['metadata']].map(path,
+            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
+          [['labels']].map(path_2,
+          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
     - name: "old_hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || variables.param_rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+          || type(variables.old_templateLabels) == map
+            && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
     - name: "wasInScope"
       expression: |-
         request.operation == 'UPDATE' && variables.old_hasLabels
@@ -86,13 +102,17 @@ spec:
         request.kind.kind == 'Pod' && request.kind.group == ''
     - name: "podSpec"
       expression: |-
-        variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))
+        variables.isPod ? object.?spec.orValue(dyn(null)) : [variables.podTemplate].map(at,
+          [['spec']].map(path,
+          0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]
     - name: "judged_values"
       expression: |-
         variables.podSpec
     - name: "old_podSpec"
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(dyn(null)) : variables.old_podTemplate.?spec.orValue(dyn(null))
+        variables.isPod ? oldObject.?spec.orValue(dyn(null)) : [variables.old_podTemplate].map(at,
+          [['spec']].map(path,
+          0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]
     - name: "old_judged_values"
       expression: |-
         variables.old_podSpec

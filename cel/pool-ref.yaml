@@ -51,10 +51,18 @@ spec:
                   5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
                 6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
               7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
+    - name: "templateLabels"
+      expression: |-
+        [[variables.podTemplate].map(at,
+            [['metadata']].map(path,
+            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
+          [['labels']].map(path_2,
+          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
     - name: "hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || variables.param_rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+          || type(variables.templateLabels) == map
+            && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
     - name: "old_podTemplate"
       expression: |-
         [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
@@ -67,10 +75,18 @@ spec:
                   5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
                 6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
               7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
+    - name: "old_templateLabels"
+      expression: |-
+        [[variables.old_podTemplate].map(at,
+            [['metadata']].map(path,
+            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
+          [['labels']].map(path_2,
+          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
     - name: "old_hasLabels"
       expression: |-
         variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || variables.param_rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+          || type(variables.old_templateLabels) == map
+            && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
     - name: "is_skipped"
       expression: |-
         size(variables.param_rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)

@@ -4,12 +4,14 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
@@ -24,7 +26,8 @@ import (
 const requestsPerCheck = 50
 
 // TestPropertyEnginesAgree starts from a policy's cases, since they reach its logic, and disturbs them: the rule's
-// parameters, the tenants' quotas, and any part of the old and the new object.
+// parameters, the tenants' quotas, and any part of the old and the new object. Whatever object comes of that, no rule
+// may keep it from stopping.
 func TestPropertyEnginesAgree(t *testing.T) {
 	p := shipped(t)
 	for _, suite := range p.suites {
@@ -36,6 +39,9 @@ func TestPropertyEnginesAgree(t *testing.T) {
 			rego, err := engine.NewRego(ctx, nil, engine.AllRequests())
 			require.NoError(t, err)
 			failing := slices.DeleteFunc(slices.Clone(parsed.Cases), func(c cases.Case) bool { return len(c.Steps[0].Violations) == 0 })
+			// Custom kinds get a larger share: they alone bring nonsense to a real cluster.
+			custom := slices.DeleteFunc(slices.Clone(parsed.Cases), func(c cases.Case) bool { return !strings.Contains(c.Resource.Group, ".") })
+			pool := slices.Concat(parsed.Cases, custom, custom)
 			requests, refused := 0, 0
 
 			rapid.Check(t, func(t *rapid.T) {
@@ -51,7 +57,7 @@ func TestPropertyEnginesAgree(t *testing.T) {
 				require.NoError(t, rego.Load(ctx, objects))
 
 				for range requestsPerCheck {
-					request := drawRequest(t, pick(t, pick(t, parsed.Cases).Steps).Request, seed.Namespace)
+					request := drawRequest(t, pick(t, pick(t, pool).Steps).Request, seed.Namespace)
 					fromCEL, err := cel.Review(ctx, request)
 					require.NoError(t, err)
 					fromRego, err := rego.Review(ctx, request)
@@ -60,6 +66,11 @@ func TestPropertyEnginesAgree(t *testing.T) {
 						shown, _ := yaml.Marshal(request)
 						t.Fatalf("the engines disagree\ncel:  %+v\nrego: %+v\nvalues:\n%s\nrequest:\n%s", fromCEL, fromRego, text, shown)
 					}
+					for _, stop := range stops(request, suite.Policy) {
+						violations, err := cel.Review(ctx, stop)
+						require.NoError(t, err)
+						require.Empty(t, violations, "cannot stop:\n%s\n%v", text, stop.OldObject.Object)
+					}
 					requests, refused = requests+1, refused+min(len(fromCEL), 1)
 				}
 			})
@@ -67,6 +78,28 @@ func TestPropertyEnginesAgree(t *testing.T) {
 			require.NotZero(t, refused, "engines that admit everything agree too")
 		})
 	}
+}
+
+// stops gives the updates by which the request's object, had it been stored, would lose a finalizer and scale to zero.
+func stops(request engine.Request, policy string) []engine.Request {
+	if request.Object == nil || request.SubResource != "" {
+		return nil
+	}
+	// Only a custom kind can be stored with values of the wrong type.
+	if typed, err := scheme.Scheme.New(request.Object.GroupVersionKind()); err == nil &&
+		runtime.DefaultUnstructuredConverter.FromUnstructured(request.Object.Object, typed) != nil {
+		return nil
+	}
+	request.Operation, request.OldObject = engine.Update, request.Object.DeepCopy()
+	request.OldObject.SetFinalizers([]string{"example.com/held"})
+	// A guard on all of spec is meant to freeze the replicas too.
+	if _, found, _ := unstructured.NestedFieldNoCopy(request.Object.Object, "spec", "replicas"); !found || policy == "transition-guard" {
+		return []engine.Request{request}
+	}
+	scaled := request
+	scaled.Object = request.Object.DeepCopy()
+	scaled.Object.Object["spec"].(map[string]any)["replicas"] = int64(0)
+	return []engine.Request{request, scaled}
 }
 
 func renderBoth(charts map[string][]byte, text []byte) ([]*unstructured.Unstructured, error) {
@@ -227,6 +260,8 @@ func drawReplacement(t *rapid.T, value any) any {
 		slices.Reverse(value)
 		return value
 	case int64:
+		// Gatekeeper rounds what is past 2^53, before any Rego runs.
+		value %= 1 << 48
 		return pick(t, []any{int64(0), value - 1, value + 1, value * 25, int64(1<<31 - 1), strconv.FormatInt(value, 10)})
 	case bool:
 		return !value

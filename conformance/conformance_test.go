@@ -93,7 +93,7 @@ func TestBadSuites(t *testing.T) {
 	charts, suite := probe(t)
 	for change, want := range map[[2]string]string{
 		{"action: deny", "action: block"}:    "cases.yaml:5:7: ",
-		{"policy: probe", "policy: another"}: "no rule in the values uses the policy probe",
+		{"policy: probe", "policy: another"}: `cases.yaml:2:3: no rule in the values uses the policy probe, only ["another"]`,
 	} {
 		bad := suite
 		bad.YAML = bytes.Replace(suite.YAML, []byte(change[0]), []byte(change[1]), 1)

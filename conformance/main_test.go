@@ -44,7 +44,7 @@ func load(dirs ...string) (product, error) {
 
 var (
 	loadShipped = sync.OnceValues(func() (product, error) { return load() })
-	loadProbe = sync.OnceValues(func() (product, error) { return load("testdata") })
+	loadProbe   = sync.OnceValues(func() (product, error) { return load("testdata") })
 )
 
 func shipped(t *testing.T) product {

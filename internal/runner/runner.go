@@ -60,7 +60,11 @@ func Load(policy, file string, data []byte) (*Suite, error) {
 	slices.Sort(suite.Uses)
 	suite.Uses = slices.Compact(suite.Uses)
 	if len(problems) == 0 && !slices.Contains(suite.Uses, policy) {
-		problems.Add(diag.Pos{File: file}, "no rule in the values uses the policy "+policy, "add one, or the cases test nothing of it")
+		problems.Merge(suite.Groups[0].source.Locate(diag.Error{
+			Pos:     suite.Groups[0].values.Locate("rules"),
+			Problem: fmt.Sprintf("no rule in the values uses the policy %s, only %q", policy, suite.Uses),
+			Fix:     "give one policy: " + policy,
+		}))
 	}
 	return suite, problems.Err()
 }

@@ -9,8 +9,8 @@ variables:
     expression: valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
 
   - name: podSpec
-    description: The spec of the Pod or of the Pod template, or null.
-    expression: "variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))"
+    description: The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+    expression: "variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)"
 
   - name: appContainers
     description: The Pod's `containers`.

@@ -59,6 +59,7 @@ cases:
         expect: deny
         violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
       - {name: a template without, workloads: [controllers], expect: allow}
+      - {name: an old Pod without gets a new image, old: {}, set: {spec.containers.0.image: example.com/game:2}, expect: allow}
       - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
 
   - name: no class is allowed
@@ -75,6 +76,7 @@ cases:
     old: {set: {$class: game}}
     steps:
       - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
+      - {name: gets a new image, set: {$pod.spec.containers.0.image: example.com/game:2}, expect: allow}
       - name: cannot take another unlisted class
         set: {$class: system-node-critical}
         expect: deny
@@ -87,6 +89,7 @@ cases:
     cases:
       - {name: "null", set: {$class: null}, expect: allow}
       - {name: no template, unset: [spec.template], expect: allow}
+      - {name: an old one that cannot be read is relabelled, old: {set: {$pod.spec: [game]}}, set: {metadata.labels.state: draining}, expect: allow}
       - name: a number
         set: {$class: 1000}
         expect: deny

@@ -30,6 +30,8 @@ parameters:
     type: boolean
     description: Whether a Pod must name one. A template need not.
 
+judges: variables.podSpec
+
 variables:
   - name: class
     expression: text(variables.podSpec.?priorityClassName.orValue(dyn(null)))

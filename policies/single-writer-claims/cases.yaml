@@ -48,6 +48,13 @@ cases:
         expect: deny
         violations: [{validation: access-modes, message: "saves: claim accessModes is []; set it to [ReadWriteOncePod]"}]
 
+  - name: a claim that changes its mode
+    offline: the API server does not let it
+    old: {}
+    set: {spec.accessModes: [ReadWriteOnce]}
+    expect: deny
+    violations: [{validation: access-modes, message: "saves: claim accessModes is [ReadWriteOnce]; set it to [ReadWriteOncePod]"}]
+
   - name: an old claim
     old: {set: {spec.accessModes: [ReadWriteMany]}}
     steps:
@@ -88,6 +95,7 @@ cases:
       - {name: nulls, set: {$pod.spec.volumes: [null, {name: scratch, ephemeral: null}]}, expect: allow}
       - {name: a field that only a claim acts on, set: {spec.accessModes: [ReadWriteMany]}, expect: allow}
       - {name: a field that only a StatefulSet acts on, set: {spec.volumeClaimTemplates: [*bad]}, expect: allow}
+      - {name: an old violator with nonsense scales to zero, old: {set: {$pod.spec.volumes: nonsense, spec.replicas: 1}}, set: {spec.replicas: 0}, expect: allow}
       - name: an old violator with nonsense loses its finalizer
         old: {set: {$pod.spec.volumes: nonsense, metadata.finalizers: [example.com/cleanup]}}
         unset: [metadata.finalizers]

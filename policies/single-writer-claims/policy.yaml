@@ -26,7 +26,7 @@ matchConstraints:
 features:
   - name: readWriteOncePod
 
-judges: object.?spec.orValue(dyn(null))
+judges: "[variables.podSpec, valueAt(object, ['spec', 'accessModes']), valueAt(object, ['spec', 'volumeClaimTemplates'])]"
 
 variables:
   - name: isClaim

@@ -24,6 +24,7 @@ documentation: |
 
   - A field that is absent or null, at any depth, is `""`. With both lists empty, the field is immutable.
   - Numbers and booleans are listed as text: `"3"`, `"true"`. A list or a mapping is compared whole.
+  - Gatekeeper rounds an integer past 2^53 before any policy sees it, and can miss a change in its last digits.
   - The path goes through mappings only: a list on the way is guarded whole. A change through `/status` or `/scale` is not judged.
   - Creation is not judged, so neither is anything in an audit or in `gator test`. Use `lockstep check --old`.
   - On a cluster with neither engine, `lockstep render --engine crd` puts the guard [into the CRD](../crd.md).

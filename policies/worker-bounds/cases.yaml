@@ -668,6 +668,13 @@ cases:
             set: {$limits.memory: 9GB}
             expect: deny
             violations: [{validation: limit-max, message: 'game: container "game" memory limit "9GB" is not a valid quantity'}]
+      - {name: labels that are a list match nothing, set: {$pod.metadata.labels: [app, game], $limits.memory: 10Gi}, expect: allow}
+      - {name: a template that is a list, namespace: cap, set: {spec.template: [game]}, expect: deny, violations: [{rule: cap, validation: limit-max, error: true}]}
+      - name: an old one with a list for a mapping scales to zero
+        cases:
+          - {name: its labels, old: {set: {$pod.metadata.labels: [app, game]}}, set: {spec.replicas: 0}, expect: allow}
+          - {name: its metadata, old: {set: {$pod.metadata: [game]}}, set: {spec.replicas: 0}, expect: allow}
+          - {name: its template, namespace: cap, old: {set: {spec.template: [game]}}, set: {spec.replicas: 0}, expect: allow}
       - name: an old one that cannot be read at all scales to zero
         old: {set: {$pod.spec.containers: game}}
         set: {spec.replicas: 0}

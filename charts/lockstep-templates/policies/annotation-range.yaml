@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Holds an annotation to an integer within a range.
-    lockstep/digest: 253bd8e42c1fd78c
+    lockstep/digest: b34c973611f3f74a
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: annotation-range
@@ -239,7 +239,8 @@ spec:
       # Defined if this is false, and not an error:
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -247,8 +248,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_has_labels_4(l) != l.value
+        _not_has_labels_3
       }
 
       # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -265,12 +265,18 @@ spec:
         cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
       }
 
-      # Value: variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_4(l) = pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_3(l)
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_has_labels_3 {
+        the_template_labels := template_labels
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels, l.key) != l.value
       }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
+      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
@@ -312,13 +318,6 @@ spec:
         is_array(at)
       }
 
-      # Absent: variables.podTemplate.?metadata.?labels[?l.key]
-      _not_has_labels_3(l) {
-        cel.lacks(pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(pod_template, "metadata"), "labels")
-      }
-
       # True: oldObject == null || !variables.old_hasLabels
       _is_skipped_1 {
         cel.old_object == null
@@ -329,7 +328,8 @@ spec:
       # Defined if this is false, and not an error:
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -337,8 +337,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_old_has_labels_4(l) != l.value
+        _not_old_has_labels_3
       }
 
       # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -355,24 +354,23 @@ spec:
         cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
       }
 
-      # Value: variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_4(l) = old_pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_3(l)
+      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_old_has_labels_3 {
+        the_old_template_labels := old_template_labels
+        not is_object(the_old_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(old_template_labels, l.key) != l.value
       }
+
+      # templateLabels, of the old object.
+      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
+      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       old_pod_template = value_3 {
         value_3 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      }
-
-      # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
-      _not_old_has_labels_3(l) {
-        cel.lacks(old_pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(old_pod_template, "metadata"), "labels")
       }
 
       # text(object.metadata.?annotations[?params.key].orValue(dyn(null)))
@@ -441,7 +439,8 @@ spec:
 
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -450,9 +449,11 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_old_template_labels := old_template_labels
+        is_object(the_old_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_old_has_labels_4(l) == l.value
+          object.get(the_old_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)
@@ -490,7 +491,8 @@ spec:
 
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -499,9 +501,11 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_template_labels := template_labels
+        is_object(the_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_has_labels_4(l) == l.value
+          object.get(the_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)

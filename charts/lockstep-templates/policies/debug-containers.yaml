@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: a2921fee4bc1a3f3
+    lockstep/digest: dc84703ed947565f
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: debug-containers
@@ -221,7 +221,8 @@ spec:
       # Defined if this is false, and not an error:
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -229,8 +230,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_has_labels_4(l) != l.value
+        _not_has_labels_3
       }
 
       # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -247,12 +247,18 @@ spec:
         cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
       }
 
-      # Value: variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_4(l) = pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_3(l)
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_has_labels_3 {
+        the_template_labels := template_labels
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels, l.key) != l.value
       }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
+      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
@@ -294,13 +300,6 @@ spec:
         is_array(at)
       }
 
-      # Absent: variables.podTemplate.?metadata.?labels[?l.key]
-      _not_has_labels_3(l) {
-        cel.lacks(pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(pod_template, "metadata"), "labels")
-      }
-
       # True: oldObject == null || !variables.old_hasLabels
       _is_skipped_1 {
         cel.old_object == null
@@ -311,7 +310,8 @@ spec:
       # Defined if this is false, and not an error:
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -319,8 +319,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_old_has_labels_4(l) != l.value
+        _not_old_has_labels_3
       }
 
       # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -337,24 +336,23 @@ spec:
         cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
       }
 
-      # Value: variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_4(l) = old_pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_3(l)
+      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_old_has_labels_3 {
+        the_old_template_labels := old_template_labels
+        not is_object(the_old_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(old_template_labels, l.key) != l.value
       }
+
+      # templateLabels, of the old object.
+      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
+      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       old_pod_template = value_2 {
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      }
-
-      # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
-      _not_old_has_labels_3(l) {
-        cel.lacks(old_pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(old_pod_template, "metadata"), "labels")
       }
 
       # variables.debuggers.filter(d, !(d in variables.old_debuggers) && !params.images.exists(prefix, allows(prefix, d[1])))
@@ -388,11 +386,11 @@ spec:
         count(list) == count(items)
       }
 
-      # The spec of the Pod or of the Pod template, or null.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
-      } else = cel.field(pod_template, "spec")
+      } else = step_into_2(pod_template, ["spec"], 0)
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
       #   request.kind.kind == 'Pod' && request.kind.group == ''
@@ -432,10 +430,10 @@ spec:
       }
 
       # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : variables.old_podTemplate.?spec.orValue(dyn(null))
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
-      } else = cel.field(old_pod_template, "spec")
+      } else = step_into_2(old_pod_template, ["spec"], 0)
 
       # image.startsWith(prefix) && (prefix.contains('/') || !image.contains('/') || image.startsWith(string(prefix) + '/'))
       allows(prefix, image) {
@@ -483,7 +481,8 @@ spec:
 
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -492,9 +491,11 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_template_labels := template_labels
+        is_object(the_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_has_labels_4(l) == l.value
+          object.get(the_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)
@@ -502,7 +503,8 @@ spec:
 
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -511,9 +513,11 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_old_template_labels := old_template_labels
+        is_object(the_old_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_old_has_labels_4(l) == l.value
+          object.get(the_old_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt
       another's Pods.
-    lockstep/digest: 6c13a05ced20b118
+    lockstep/digest: 14d7c17c064c9331
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: priority-class
@@ -235,18 +235,23 @@ spec:
         class == old_class
       }
 
-      # Whether the rule's labels leave the object out.
+      # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
       is_skipped {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _is_skipped_1
+      } else {
+        was_in_scope
+        pod_spec == old_pod_spec
       }
 
       # Defined if this is false, and not an error:
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -254,8 +259,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_has_labels_4(l) != l.value
+        _not_has_labels_3
       }
 
       # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -272,12 +276,18 @@ spec:
         cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
       }
 
-      # Value: variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_4(l) = pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_3(l)
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_has_labels_3 {
+        the_template_labels := template_labels
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels, l.key) != l.value
       }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
+      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
@@ -319,13 +329,6 @@ spec:
         is_array(at)
       }
 
-      # Absent: variables.podTemplate.?metadata.?labels[?l.key]
-      _not_has_labels_3(l) {
-        cel.lacks(pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(pod_template, "metadata"), "labels")
-      }
-
       # True: oldObject == null || !variables.old_hasLabels
       _is_skipped_1 {
         cel.old_object == null
@@ -336,7 +339,8 @@ spec:
       # Defined if this is false, and not an error:
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -344,8 +348,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_old_has_labels_4(l) != l.value
+        _not_old_has_labels_3
       }
 
       # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -362,12 +365,18 @@ spec:
         cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
       }
 
-      # Value: variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_4(l) = old_pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_3(l)
+      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_old_has_labels_3 {
+        the_old_template_labels := old_template_labels
+        not is_object(the_old_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(old_template_labels, l.key) != l.value
       }
+
+      # templateLabels, of the old object.
+      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
+      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
@@ -375,21 +384,40 @@ spec:
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
 
-      # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
-      _not_old_has_labels_3(l) {
-        cel.lacks(old_pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(old_pod_template, "metadata"), "labels")
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        old_has_labels
       }
 
-      # text(variables.podSpec.?priorityClassName.orValue(dyn(null)))
-      class = text(cel.field(pod_spec, "priorityClassName"))
+      # hasLabels, of the old object.
+      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      old_has_labels {
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          _not_old_has_labels_2(l) == l.value
+        ]
 
-      # The spec of the Pod or of the Pod template, or null.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_old_template_labels := old_template_labels
+        is_object(the_old_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_old_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
-      } else = cel.field(pod_template, "spec")
+      } else = step_into_2(pod_template, ["spec"], 0)
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
       #   request.kind.kind == 'Pod' && request.kind.group == ''
@@ -397,6 +425,15 @@ spec:
         input.review.kind.kind == "Pod"
         input.review.kind.group == ""
       }
+
+      # podSpec, of the old object.
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
+      old_pod_spec = cel.field(cel.old_object, "spec") {
+        is_pod
+      } else = step_into_2(old_pod_template, ["spec"], 0)
+
+      # text(variables.podSpec.?priorityClassName.orValue(dyn(null)))
+      class = text(cel.field(pod_spec, "priorityClassName"))
 
       # Any value as text. Null is the empty string.
       #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
@@ -408,41 +445,9 @@ spec:
         is_object(v)
       } else = cel.to_string(v)
 
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
-      }
-
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_4(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
       # class, of the old object.
       #   text(variables.old_podSpec.?priorityClassName.orValue(dyn(null)))
       old_class = text(cel.field(old_pod_spec, "priorityClassName"))
-
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = cel.field(old_pod_template, "spec")
 
       # What is not true is either false or an error.
       allowed_finding = {"details": {"validation": "allowed"}, "msg": allowed_message} {
@@ -460,6 +465,12 @@ spec:
 
       # Defined if the CEL of is_skipped is false, and not an error.
       not_is_skipped {
+        _not_is_skipped_1
+        _not_is_skipped_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_is_skipped_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -470,7 +481,8 @@ spec:
 
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -479,19 +491,21 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_template_labels := template_labels
+        is_object(the_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_has_labels_4(l) == l.value
+          object.get(the_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_by_allowed == variables.old_judged_by_allowed
-      _allowed_fails_1 {
+      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
+      _not_is_skipped_2 {
         not_was_in_scope
       } else {
-        class != old_class
+        pod_spec != old_pod_spec
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -499,6 +513,13 @@ spec:
         not input.review.operation == "UPDATE"
       } else {
         not_old_has_labels
+      }
+
+      # False: variables.wasInScope && variables.judged_by_allowed == variables.old_judged_by_allowed
+      _allowed_fails_1 {
+        not_was_in_scope
+      } else {
+        class != old_class
       }
 
       # params.rule_name + ': ' + ('priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice)

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: 2b2b5383e9b9d29d
+    lockstep/digest: 1dd5c25ae5a4d6fb
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: single-writer-claims
@@ -304,13 +304,16 @@ spec:
         _is_skipped_1
       } else {
         was_in_scope
-        judged_values == old_judged_values
+        the_judged_values := judged_values
+        the_old_judged_values := old_judged_values
+        not the_judged_values != the_old_judged_values
       }
 
       # Defined if this is false, and not an error:
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -318,8 +321,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_has_labels_4(l) != l.value
+        _not_has_labels_3
       }
 
       # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -336,12 +338,18 @@ spec:
         cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
       }
 
-      # Value: variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_4(l) = pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_3(l)
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_has_labels_3 {
+        the_template_labels := template_labels
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels, l.key) != l.value
       }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
+      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
@@ -383,13 +391,6 @@ spec:
         is_array(at)
       }
 
-      # Absent: variables.podTemplate.?metadata.?labels[?l.key]
-      _not_has_labels_3(l) {
-        cel.lacks(pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(pod_template, "metadata"), "labels")
-      }
-
       # True: oldObject == null || !variables.old_hasLabels
       _is_skipped_1 {
         cel.old_object == null
@@ -400,7 +401,8 @@ spec:
       # Defined if this is false, and not an error:
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -408,8 +410,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_old_has_labels_4(l) != l.value
+        _not_old_has_labels_3
       }
 
       # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -426,24 +427,23 @@ spec:
         cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
       }
 
-      # Value: variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_4(l) = old_pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_3(l)
+      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_old_has_labels_3 {
+        the_old_template_labels := old_template_labels
+        not is_object(the_old_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(old_template_labels, l.key) != l.value
       }
+
+      # templateLabels, of the old object.
+      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
+      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       old_pod_template = value_2 {
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      }
-
-      # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
-      _not_old_has_labels_3(l) {
-        cel.lacks(old_pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(old_pod_template, "metadata"), "labels")
       }
 
       # Whether this is an update of an object that the rule already applied to.
@@ -455,7 +455,8 @@ spec:
 
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -464,20 +465,41 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_old_template_labels := old_template_labels
+        is_object(the_old_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_old_has_labels_4(l) == l.value
+          object.get(the_old_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # object.?spec.orValue(dyn(null))
-      judged_values = cel.field(cel.new_object, "spec")
+      # [variables.podSpec, valueAt(object, ['spec', 'accessModes']), valueAt(object, ['spec', 'volumeClaimTemplates'])]
+      judged_values = [pod_spec, value_at(cel.new_object, ["spec", "accessModes"]), value_at(cel.new_object, ["spec", "volumeClaimTemplates"])]
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
+      pod_spec = cel.field(cel.new_object, "spec") {
+        is_pod
+      } else = step_into_2(pod_template, ["spec"], 0)
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
 
       # judged_values, of the old object.
-      #   oldObject.?spec.orValue(dyn(null))
-      old_judged_values = cel.field(cel.old_object, "spec")
+      #   [variables.old_podSpec, valueAt(oldObject, ['spec', 'accessModes']), valueAt(oldObject, ['spec', 'volumeClaimTemplates'])]
+      old_judged_values = [old_pod_spec, value_at(cel.old_object, ["spec", "accessModes"]), value_at(cel.old_object, ["spec", "volumeClaimTemplates"])]
+
+      # podSpec, of the old object.
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
+      old_pod_spec = cel.field(cel.old_object, "spec") {
+        is_pod
+      } else = step_into_2(old_pod_template, ["spec"], 0)
 
       # The claims that could have several writers. A template may leave its modes out, and a claim may not.
       #   variables.claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
@@ -551,19 +573,6 @@ spec:
         kind == "apps/StatefulSet"
       } else = null
 
-      # The spec of the Pod or of the Pod template, or null.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = cel.field(pod_template, "spec")
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
       # A container's name.
       #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
@@ -617,12 +626,6 @@ spec:
         kind == "apps/StatefulSet"
       } else = null
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = cel.field(old_pod_template, "spec")
-
       # What is not true is either false or an error.
       access_modes_finding = {"details": {"validation": "access-modes"}, "msg": access_modes_message} {
         access_modes_fails
@@ -653,7 +656,8 @@ spec:
 
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -662,9 +666,11 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_template_labels := template_labels
+        is_object(the_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_has_labels_4(l) == l.value
+          object.get(the_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)

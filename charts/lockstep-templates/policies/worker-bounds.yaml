@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 82a41bf6a2b56d96
+    lockstep/digest: c3feaf7dc94a6efb
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -539,7 +539,8 @@ spec:
       # Defined if this is false, and not an error:
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -547,8 +548,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_has_labels_4(l) != l.value
+        _not_has_labels_3
       }
 
       # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -565,12 +565,18 @@ spec:
         cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
       }
 
-      # Value: variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_4(l) = pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_3(l)
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_has_labels_3 {
+        the_template_labels := template_labels
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels, l.key) != l.value
       }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
+      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
       #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
@@ -612,13 +618,6 @@ spec:
         is_array(at)
       }
 
-      # Absent: variables.podTemplate.?metadata.?labels[?l.key]
-      _not_has_labels_3(l) {
-        cel.lacks(pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(pod_template, "metadata"), "labels")
-      }
-
       # True: oldObject == null || !variables.old_hasLabels
       _is_skipped_1 {
         cel.old_object == null
@@ -629,7 +628,8 @@ spec:
       # Defined if this is false, and not an error:
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
         failing := [l |
           l := input.parameters.rule_labels[_]
@@ -637,8 +637,7 @@ spec:
         ]
 
         count(failing) > 0
-        l := input.parameters.rule_labels[_]
-        _not_old_has_labels_4(l) != l.value
+        _not_old_has_labels_3
       }
 
       # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
@@ -655,24 +654,23 @@ spec:
         cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
       }
 
-      # Value: variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_4(l) = old_pod_template.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_3(l)
+      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      _not_old_has_labels_3 {
+        the_old_template_labels := old_template_labels
+        not is_object(the_old_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(old_template_labels, l.key) != l.value
       }
+
+      # templateLabels, of the old object.
+      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
+      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
       #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       old_pod_template = value_2 {
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      }
-
-      # Absent: variables.old_podTemplate.?metadata.?labels[?l.key]
-      _not_old_has_labels_3(l) {
-        cel.lacks(old_pod_template.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(old_pod_template, "metadata"), "labels")
       }
 
       # Whether this is an update of an object that the rule already applied to.
@@ -684,7 +682,8 @@ spec:
 
       # hasLabels, of the old object.
       #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.old_podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -693,19 +692,21 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_old_template_labels := old_template_labels
+        is_object(the_old_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_old_has_labels_4(l) == l.value
+          object.get(the_old_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # The spec of the Pod or of the Pod template, or null.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : variables.podTemplate.?spec.orValue(dyn(null))
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
-      } else = cel.field(pod_template, "spec")
+      } else = step_into_2(pod_template, ["spec"], 0)
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
       #   request.kind.kind == 'Pod' && request.kind.group == ''
@@ -715,10 +716,10 @@ spec:
       }
 
       # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : variables.old_podTemplate.?spec.orValue(dyn(null))
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
-      } else = cel.field(old_pod_template, "spec")
+      } else = step_into_2(old_pod_template, ["spec"], 0)
 
       # params.containers.filter(name, variables.isPod && !variables.containers.exists(c, nameOf(c) == name))
       missing_containers = list {
@@ -875,7 +876,8 @@ spec:
 
       # Whether the object, or its Pod template, has all of the rule's labels.
       #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || params.rule_labels.all(l, variables.podTemplate.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels {
         passing := [l |
           l := input.parameters.rule_labels[_]
@@ -884,9 +886,11 @@ spec:
 
         count(passing) == count(input.parameters.rule_labels)
       } else {
+        the_template_labels := template_labels
+        is_object(the_template_labels)
         passing := [l |
           l := input.parameters.rule_labels[_]
-          _not_has_labels_4(l) == l.value
+          object.get(the_template_labels, l.key, null) == l.value
         ]
 
         count(passing) == count(input.parameters.rule_labels)

@@ -16,6 +16,12 @@ tests:
     name: a claim / with one node
     object: requests/a-claim-with-one-node.yaml
   - assertions:
+    - violations: 1
+    - message: '^saves: claim accessModes is \[ReadWriteOnce\]; set it to \[ReadWriteOncePod\]$'
+      violations: 1
+    name: a claim that changes its mode
+    object: requests/a-claim-that-changes-its-mode.yaml
+  - assertions:
     - violations: 0
     name: 'an old claim: is relabelled'
     object: requests/an-old-claim-is-relabelled.yaml
@@ -122,13 +128,6 @@ tests:
       violations: 1
     name: ephemeral volumes / with many [BatchSandbox]
     object: requests/ephemeral-volumes-with-many-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: added by an update [Deployment]
-    object: requests/added-by-an-update-deployment.yaml
   constraint: constraints/saves.yaml
   name: saves
   template: ../../../charts/lockstep-templates/policies/single-writer-claims.yaml

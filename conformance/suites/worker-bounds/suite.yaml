@@ -35,6 +35,11 @@ tests:
     - violations: 1
     name: unvalidated templates / containers that are no list [BatchSandbox]
     object: requests/unvalidated-templates-containers-that-are-no-list-batchsandbox.yaml
+  - assertions:
+    - violations: 0
+    name: unvalidated templates / an old one with a list for a mapping scales to zero
+      / its template [BatchSandbox]
+    object: requests/unvalidated-templates-an-old-one-with-a-list-for-a-mapping-scales-to-zero-its-te.yaml
   constraint: constraints/cap.yaml
   name: cap
   template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
@@ -105,14 +110,6 @@ tests:
     - violations: 0
     name: bounds / limit below its maximum [CronJob]
     object: requests/bounds-limit-below-its-maximum-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [BatchSandbox]
-    object: requests/bounds-limit-below-its-maximum-batchsandbox.yaml
-  - assertions:
-    - violations: 0
-    name: named containers / an old Pod without it can be relabelled [Pod]
-    object: requests/named-containers-an-old-pod-without-it-can-be-relabelled-pod.yaml
   - assertions:
     - violations: 0
     name: resize / by an autoscaler to the bounds

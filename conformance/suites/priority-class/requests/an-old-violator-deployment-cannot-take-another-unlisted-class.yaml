@@ -29,7 +29,7 @@ request:
             lockstep.example.com/case: workload
         spec:
           containers:
-          - image: example.com/game:1
+          - image: example.com/game:2
             name: game
           priorityClassName: system-node-critical
   oldObject:
@@ -52,7 +52,7 @@ request:
             lockstep.example.com/case: workload
         spec:
           containers:
-          - image: example.com/game:1
+          - image: example.com/game:2
             name: game
           priorityClassName: game
   operation: UPDATE
