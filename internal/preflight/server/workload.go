@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/lockstep/lockstep/internal/workload"
 )
 
 // Workload says how a kind makes Pods.
@@ -24,26 +26,27 @@ type Workloads map[schema.GroupKind]Workload
 
 // BuiltInWorkloads returns Kubernetes' own controllers.
 func BuiltInWorkloads() Workloads {
-	template, replicas := []string{"spec", "template"}, []string{"spec", "replicas"}
-	return Workloads{
-		{Kind: "ReplicationController"}:      {template, replicas, "replication-controller"},
-		{Group: "apps", Kind: "Deployment"}:  {template, replicas, "replicaset-controller"},
-		{Group: "apps", Kind: "ReplicaSet"}:  {template, replicas, "replicaset-controller"},
-		{Group: "apps", Kind: "StatefulSet"}: {template, replicas, "statefulset-controller"},
-		{Group: "apps", Kind: "DaemonSet"}:   {template, nil, "daemon-set-controller"},
-		{Group: "batch", Kind: "Job"}:        {template, []string{"spec", "parallelism"}, "job-controller"},
-		{Group: "batch", Kind: "CronJob"}: {
-			[]string{"spec", "jobTemplate", "spec", "template"}, []string{"spec", "jobTemplate", "spec", "parallelism"}, "job-controller",
-		},
+	creators := map[string]string{
+		"ReplicationController": "replication-controller", "Deployment": "replicaset-controller", "ReplicaSet": "replicaset-controller",
+		"StatefulSet": "statefulset-controller", "DaemonSet": "daemon-set-controller", "Job": "job-controller", "CronJob": "job-controller",
 	}
+	all := Workloads{}
+	for _, kind := range workload.Builtin() {
+		count := kind.Replicas
+		if kind.Group == "batch" {
+			count = slices.Concat(kind.PodTemplate[:len(kind.PodTemplate)-1], []string{"parallelism"})
+		}
+		all.Add(schema.GroupKind{Group: kind.Group, Kind: kind.Kind}, Workload{kind.PodTemplate, count, creators[kind.Kind]})
+	}
+	return all
 }
 
-// Add takes in a custom kind, unless it has no template or the kind is known already, and reports whether it did.
-func (w Workloads) Add(kind schema.GroupKind, workload Workload) bool {
-	if _, known := w[kind]; known || len(workload.Template) == 0 {
+// Add takes in a kind, unless it has no template or the kind is known already, and reports whether it did.
+func (w Workloads) Add(kind schema.GroupKind, how Workload) bool {
+	if _, known := w[kind]; known || len(how.Template) == 0 {
 		return false
 	}
-	w[kind] = workload
+	w[kind] = how
 	return true
 }
 
