@@ -111,9 +111,9 @@ spec:
         request.kind.kind == 'Pod' && request.kind.group == ''
     - name: "podSpec"
       expression: |-
-        variables.isPod ? object.?spec.orValue(dyn(null)) : [variables.podTemplate].map(at,
-          [['spec']].map(path,
-          0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]
+        variables.isPod ? object.?spec.orValue(dyn(null))
+          : type(variables.podTemplate) == list ? variables.podTemplate
+          : variables.podTemplate.?spec.orValue(dyn(null))
     - name: "statedReplicas"
       expression: |-
         [variables.param_rule_replicas[?variables.kind].orValue([])].map(path,
@@ -154,9 +154,9 @@ spec:
         [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]
     - name: "old_podSpec"
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(dyn(null)) : [variables.old_podTemplate].map(at,
-          [['spec']].map(path,
-          0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]
+        variables.isPod ? oldObject.?spec.orValue(dyn(null))
+          : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+          : variables.old_podTemplate.?spec.orValue(dyn(null))
     - name: "old_statedReplicas"
       expression: |-
         [variables.param_rule_replicas[?variables.kind].orValue([])].map(path,

@@ -105,17 +105,17 @@ spec:
         request.kind.kind == 'Pod' && request.kind.group == ''
     - name: "podSpec"
       expression: |-
-        variables.isPod ? object.?spec.orValue(dyn(null)) : [variables.podTemplate].map(at,
-          [['spec']].map(path,
-          0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]
+        variables.isPod ? object.?spec.orValue(dyn(null))
+          : type(variables.podTemplate) == list ? variables.podTemplate
+          : variables.podTemplate.?spec.orValue(dyn(null))
     - name: "judged_values"
       expression: |-
         variables.podSpec
     - name: "old_podSpec"
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(dyn(null)) : [variables.old_podTemplate].map(at,
-          [['spec']].map(path,
-          0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]
+        variables.isPod ? oldObject.?spec.orValue(dyn(null))
+          : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+          : variables.old_podTemplate.?spec.orValue(dyn(null))
     - name: "old_judged_values"
       expression: |-
         variables.old_podSpec

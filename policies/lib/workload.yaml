@@ -10,7 +10,10 @@ variables:
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-    expression: "variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)"
+    expression: |-
+      variables.isPod ? object.?spec.orValue(dyn(null))
+        : type(variables.podTemplate) == list ? variables.podTemplate
+        : variables.podTemplate.?spec.orValue(dyn(null))
 
   - name: appContainers
     description: The Pod's `containers`.

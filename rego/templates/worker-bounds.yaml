@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: c3feaf7dc94a6efb
+    lockstep/digest: 523fec5d0255ad15
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -703,10 +703,18 @@ spec:
       }
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
-      } else = step_into_2(pod_template, ["spec"], 0)
+      } else = the_pod_template {
+        the_pod_template := pod_template
+        is_array(the_pod_template)
+      } else = cel.field(the_pod_template, "spec") {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
       #   request.kind.kind == 'Pod' && request.kind.group == ''
@@ -716,10 +724,18 @@ spec:
       }
 
       # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
-      } else = step_into_2(old_pod_template, ["spec"], 0)
+      } else = the_old_pod_template {
+        the_old_pod_template := old_pod_template
+        is_array(the_old_pod_template)
+      } else = cel.field(the_old_pod_template, "spec") {
+        the_old_pod_template := old_pod_template
+        not is_array(the_old_pod_template)
+      }
 
       # params.containers.filter(name, variables.isPod && !variables.containers.exists(c, nameOf(c) == name))
       missing_containers = list {

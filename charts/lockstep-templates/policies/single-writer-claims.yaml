@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: 1dd5c25ae5a4d6fb
+    lockstep/digest: 25592572dbcc4ae1
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: single-writer-claims
@@ -479,10 +479,18 @@ spec:
       judged_values = [pod_spec, value_at(cel.new_object, ["spec", "accessModes"]), value_at(cel.new_object, ["spec", "volumeClaimTemplates"])]
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
-      } else = step_into_2(pod_template, ["spec"], 0)
+      } else = the_pod_template {
+        the_pod_template := pod_template
+        is_array(the_pod_template)
+      } else = cel.field(the_pod_template, "spec") {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
       #   request.kind.kind == 'Pod' && request.kind.group == ''
@@ -496,10 +504,18 @@ spec:
       old_judged_values = [old_pod_spec, value_at(cel.old_object, ["spec", "accessModes"]), value_at(cel.old_object, ["spec", "volumeClaimTemplates"])]
 
       # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
-      } else = step_into_2(old_pod_template, ["spec"], 0)
+      } else = the_old_pod_template {
+        the_old_pod_template := old_pod_template
+        is_array(the_old_pod_template)
+      } else = cel.field(the_old_pod_template, "spec") {
+        the_old_pod_template := old_pod_template
+        not is_array(the_old_pod_template)
+      }
 
       # The claims that could have several writers. A template may leave its modes out, and a claim may not.
       #   variables.claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))

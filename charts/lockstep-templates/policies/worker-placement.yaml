@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 2dc12bccba002ebc
+    lockstep/digest: e0d1903a4b03c30b
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-placement
@@ -434,10 +434,18 @@ spec:
       }
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null)) : stepInto(variables.podTemplate, ['spec'], 0)
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
-      } else = step_into_2(pod_template, ["spec"], 0)
+      } else = the_pod_template {
+        the_pod_template := pod_template
+        is_array(the_pod_template)
+      } else = cel.field(the_pod_template, "spec") {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
       #   request.kind.kind == 'Pod' && request.kind.group == ''
@@ -447,10 +455,18 @@ spec:
       }
 
       # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null)) : stepInto(variables.old_podTemplate, ['spec'], 0)
+      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
-      } else = step_into_2(old_pod_template, ["spec"], 0)
+      } else = the_old_pod_template {
+        the_old_pod_template := old_pod_template
+        is_array(the_old_pod_template)
+      } else = cel.field(the_old_pod_template, "spec") {
+        the_old_pod_template := old_pod_template
+        not is_array(the_old_pod_template)
+      }
 
       # The pool that the node selector picks, or null.
       #   variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
