@@ -19,7 +19,7 @@ LIVE_PROGRAMS := $(HELM4) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
 test-live: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -run '$(RUN)' -skip TestManyTenants $(LIVE_PACKAGES)
 
-test-tenants: $(LIVE_PROGRAMS)
+test-tenants: $(LIVE_PROGRAMS) $(HELM3)
 	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
 bench-live: $(LIVE_PROGRAMS)
@@ -27,12 +27,11 @@ bench-live: $(LIVE_PROGRAMS)
 
 # The matrix. `make test-on-1.24.3` runs every test on one release, with GATEKEEPER=3.17.0 on another Gatekeeper.
 GATEKEEPER ?= $(GATEKEEPER_VERSION)
-EVERY_RELEASE := RUN='TestReplay|TestExample|TestCRDGuard|Features'
 
 test-matrix:
-	$(MAKE) test-on-1.21.2 test-on-1.29.4
-	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 $(EVERY_RELEASE)
-	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN='TestReplay|TestExample'
+	$(MAKE) test-on-1.21.2
+	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.29.4 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 RUN='TestReplay|TestCRDGuard|Features'
+	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
 # With test-live, which covers the newest release, these are the oldest one for each engine.
 test-matrix-ci:

@@ -26,10 +26,10 @@ import (
 
 const manyTenants = 5000
 
-// tenantName has 40 characters. Helm stores a release compressed, so it matters that 16 of them are random.
+// tenantName has 40 characters. Helm stores a release compressed, so it matters that 32 of them are random.
 func tenantName(i int) string {
 	id := sha256.Sum256(fmt.Append(nil, i))
-	return fmt.Sprintf("tenant-%x-production-%05d", id[:8], i)
+	return fmt.Sprintf("tenant--%x", id[:16])
 }
 
 // tenantValues are the example's rules for n tenants, tenant i with a quota of 100+i Pods.
@@ -67,24 +67,27 @@ func inTenant(o *unstructured.Unstructured, i int) *unstructured.Unstructured {
 // TestManyTenants takes minutes, so only `make test-tenants` runs it.
 func TestManyTenants(t *testing.T) {
 	values := tenantValues(t, manyTenants)
-	for _, name := range []string{"cel", "rego"} {
-		for _, tool := range []string{"helm", "kubectl"} {
-			// A new cluster is quicker than deleting 10,000 objects.
-			t.Run(name+"/"+tool, func(t *testing.T) {
-				s := startWithTenants(t)
-				s.CreateCRDs(t, object(t, sandboxCRD))
-				s.provide(name)
-				installers := s.installers(t, name)
-				i := slices.IndexFunc(installers, func(i installer) bool { return strings.HasPrefix(i.name(), tool) })
-				installers[i].install(t, values)
+	for _, run := range []string{"cel/helm4", "rego/helm3", "cel/kubectl", "rego/kubectl"} {
+		name, tool, _ := strings.Cut(run, "/")
+		// A new cluster is quicker than deleting 10,000 objects.
+		t.Run(name+"-"+tool, func(t *testing.T) {
+			s := startWithTenants(t)
+			s.CreateCRDs(t, object(t, sandboxCRD))
+			s.provide(name)
+			installers := s.installers(t, name)
+			i := installers[slices.IndexFunc(installers, func(i installer) bool { return i.name() == tool })]
+			if tool != "kubectl" {
+				// An upgrade, and one across the size at which the chart starts to wrap objects in Lists.
+				i.install(t, tenantValues(t, 5))
+			}
+			i.install(t, values)
 
-				// The names are in no order, so these fall in every part of a rule that is split.
-				for tenant := 1; tenant < manyTenants; tenant += 100 {
-					s.assertTenant(t, tenant)
-				}
-				assert.Empty(t, s.doctor(t, 0, "-f", values).Gaps, "every quota and LimitRange is there")
-			})
-		}
+			// The names are in no order, so these fall in every part of a rule that is split.
+			for tenant := 1; tenant < manyTenants; tenant += 100 {
+				s.assertTenant(t, tenant)
+			}
+			assert.Empty(t, s.doctor(t, 0, "-f", values).Gaps, "every quota and LimitRange is there")
+		})
 	}
 }
 
