@@ -225,11 +225,13 @@ spec:
     - name: "plainlyFits"
       expression: |-
         variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
-          q.key.startsWith('limits.') ? [variables.containers.map(c, [q.key.substring(7)].map(resource,
-              c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
-            [q.value].map(hard,
-            values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
-              && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0]
+          q.key in ['pods', 'count/pods'] ? q.value.matches('^[1-9][0-9]*k?$')
+            : q.key in ['persistentvolumeclaims', 'requests.storage'] ? true
+            : q.key.startsWith('limits.') ? [variables.containers.map(c, [q.key.substring(7)].map(resource,
+                c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
+              [q.value].map(hard,
+              values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
+                && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0]
             : q.key.startsWith('requests.') ? [variables.containers.map(c, [q.key.substring(9)].map(resource,
                 c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
               [q.value].map(hard,
@@ -486,7 +488,7 @@ spec:
         variables.plainlyFits || size(variables.nonsense) == 0
     - name: "passes_pods"
       expression: |-
-        variables.podsOver.all(row, [variables.old_podsOver].map(before,
+        variables.plainlyFits || variables.podsOver.all(row, [variables.old_podsOver].map(before,
           variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
     - name: "passes_compute"
       expression: |-

@@ -86,6 +86,13 @@ cases:
         expect: deny
         violations: &scratchShared [{validation: access-modes, message: 'saves: ephemeral volume "scratch" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
 
+  - name: an old violator gets a new image
+    from: server
+    workloads: [Pod, Deployment]
+    old: {set: {$pod.spec.volumes: [*scratch]}}
+    set: {$pod.spec.containers.0.image: example.com/game:2}
+    expect: allow
+
   - {name: added by an update, from: server, workloads: [Deployment], old: {}, set: {$pod.spec.volumes: [*scratch]}, expect: deny, violations: *scratchShared}
 
   - name: a template that nothing validates

@@ -590,6 +590,9 @@ equivalentMutants:
   - mutant: 'compute: plainlyFits => false'
     reason: &fastPath what the fast path does not pass, the exact sum judges
   - {mutant: 'readable: plainlyFits => false', reason: *fastPath}
+  - {mutant: 'pods: plainlyFits => false', reason: *fastPath}
+  - mutant: 'plainlyFits: q.key in ["persistentvolumeclaims", "requests.storage"] => false'
+    reason: a Pod has no claim templates; the test only saves work
   - {mutant: 'others: size(containers) == 1 => false', reason: a leading zero changes no quantity}
   - {mutant: 'others: size(containers) - 1 => - to +', reason: *fastPath}
   - {mutant: 'allSmall(): v == null => false', reason: *fastPath}

@@ -75,7 +75,9 @@ variables:
     description: Whether this is a Pod so far below its quota that its exact demand does not matter, as nearly all are.
     expression: |-
       variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
-        q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
+        q.key in ['pods', 'count/pods'] ? q.value.matches('^[1-9][0-9]*k?$')
+          : q.key in ['persistentvolumeclaims', 'requests.storage'] ? true
+          : q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
           : q.key.startsWith('requests.') ? allSmall(variables.containers.map(c, requestOf(c, q.key.substring(9))), q.value)
           : allSmall(variables.containers.map(c, requestOf(c, q.key)), q.value))
 
@@ -186,7 +188,7 @@ validations:
 
   - id: pods
     description: The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-    expression: variables.podsOver.all(row, notRaised(row, variables.old_podsOver))
+    expression: variables.plainlyFits || variables.podsOver.all(row, notRaised(row, variables.old_podsOver))
     message: the replicas exceed the quota of Pods
     messageExpression: |-
       variables.podsOver.map(row, !notRaised(row, variables.old_podsOver),

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 6c20d73d0fd547d0
+    lockstep/digest: 9660024051e3b60b
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: tenant-quota
@@ -395,6 +395,7 @@ spec:
 
       # Validation pods.
       violation[result] {
+        not pods_usually_holds
         applies
         not pods_holds
         result := pods_finding
@@ -487,9 +488,17 @@ spec:
         cel.member(k, usual_tier_quota) == false
       }
 
-      # True: q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith("requests.") ? (allSmall(variables.containers.map(c, requestOf(c, q.k ...
+      # True: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
       _usual_plainly_fits_7(q) {
+        {"count/pods", "pods"}[q.key]
+        regex.match("^[1-9][0-9]*k?$", q.value)
+      } else {
         key := q.key
+        not {"count/pods", "pods"}[key]
+        {"persistentvolumeclaims", "requests.storage"}[key]
+      } else {
+        key := q.key
+        not {"count/pods", "pods"}[key]
         startswith(key, "limits.")
         the_containers := usual_containers
         list := [value_2 |
@@ -506,6 +515,7 @@ spec:
         count(passing) == count(list)
       } else {
         key := q.key
+        not {"count/pods", "pods"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.")
         the_containers := usual_containers
@@ -519,6 +529,7 @@ spec:
         count(passing) == count(list)
       } else {
         key := q.key
+        not {"count/pods", "pods"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.") == false
         the_containers := usual_containers
@@ -1098,7 +1109,9 @@ spec:
 
       # Whether this is a Pod so far below its quota that its exact demand does not matter, as nearly all are.
       #   variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
-      #     q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
+      #     q.key in ['pods', 'count/pods'] ? q.value.matches('^[1-9][0-9]*k?$')
+      #       : q.key in ['persistentvolumeclaims', 'requests.storage'] ? true
+      #       : q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
       #       : q.key.startsWith('requests.') ? allSmall(variables.containers.map(c, requestOf(c, q.key.substring(9))), q.value)
       #       : allSmall(variables.containers.map(c, requestOf(c, q.key)), q.value))
       plainly_fits {
@@ -1174,9 +1187,17 @@ spec:
         cel.member(k, tier_quota) == false
       }
 
-      # True: q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith("requests.") ? (allSmall(variables.containers.map(c, requestOf(c, q.k ...
+      # True: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
       _plainly_fits_1(q) {
+        {"count/pods", "pods"}[q.key]
+        regex.match("^[1-9][0-9]*k?$", q.value)
+      } else {
         key := q.key
+        not {"count/pods", "pods"}[key]
+        {"persistentvolumeclaims", "requests.storage"}[key]
+      } else {
+        key := q.key
+        not {"count/pods", "pods"}[key]
         startswith(key, "limits.")
         the_containers := containers
         is_array(the_containers)
@@ -1185,6 +1206,7 @@ spec:
         all_small(list, q.value)
       } else {
         key := q.key
+        not {"count/pods", "pods"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.")
         the_containers := containers
@@ -1194,6 +1216,7 @@ spec:
         all_small(list, q.value)
       } else {
         key := q.key
+        not {"count/pods", "pods"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.") == false
         the_containers := containers
@@ -1695,12 +1718,23 @@ spec:
         _ = cel.new_object.spec.overhead
       } else {
         q := quota[_]
+        _not_plainly_fits_2(q)
+      }
+
+      # False: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
+      _not_plainly_fits_2(q) {
+        {"count/pods", "pods"}[q.key]
+        regex.match("^[1-9][0-9]*k?$", q.value) == false
+      } else {
+        key := q.key
+        not {"count/pods", "pods"}[key]
         _not_plainly_fits_1(q)
       }
 
-      # False: q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith("requests.") ? (allSmall(variables.containers.map(c, requestOf(c, q.k ...
+      # False: (q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith(" ...
       _not_plainly_fits_1(q) {
         key := q.key
+        not {"persistentvolumeclaims", "requests.storage"}[key]
         startswith(key, "limits.")
         the_containers := containers
         is_array(the_containers)
@@ -1709,6 +1743,7 @@ spec:
         not_all_small(list, q.value)
       } else {
         key := q.key
+        not {"persistentvolumeclaims", "requests.storage"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.")
         the_containers := containers
@@ -1718,6 +1753,7 @@ spec:
         not_all_small(list, q.value)
       } else {
         key := q.key
+        not {"persistentvolumeclaims", "requests.storage"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.") == false
         the_containers := containers
@@ -1760,10 +1796,20 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the workload's demand cannot be read"])
       } else = "denied by tenant-quota"
 
+      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
+      pods_usually_holds {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+        not input.review.operation == "DELETE"
+        usual_plainly_fits
+      }
+
       # variables.is_skipped
-      #   || (variables.podsOver.all(row, notRaised(row, variables.old_podsOver)))
+      #   || (variables.plainlyFits || variables.podsOver.all(row, notRaised(row, variables.old_podsOver)))
       pods_holds {
         is_skipped
+      } else {
+        plainly_fits
       } else {
         the_pods_over := pods_over
         passing := [row |
@@ -1857,6 +1903,7 @@ spec:
       # Defined if the CEL of pods_holds is false, and not an error.
       pods_fails {
         not_is_skipped
+        not_plainly_fits
         row := pods_over[_]
         not_not_raised(row, old_pods_over)
       }
