@@ -16,6 +16,8 @@ type body struct {
 	*module
 	rule  *rule
 	exprs ast.Body
+	// depth counts the comprehensions around the body.
+	depth int
 	// dead means that the body can never hold.
 	dead bool
 
@@ -46,7 +48,7 @@ func (m *module) newBody(r *rule) *body {
 // nested starts the body of a comprehension, which sees all that b has established.
 func (b *body) nested() *body {
 	inner := *b
-	inner.exprs, inner.dead = nil, false
+	inner.exprs, inner.dead, inner.depth = nil, false, b.depth+1
 	inner.locals, inner.known, inner.kinds = maps.Clone(b.locals), maps.Clone(b.known), maps.Clone(b.kinds)
 	return &inner
 }
@@ -54,7 +56,7 @@ func (b *body) nested() *body {
 // fork starts another branch of b's rule.
 func (b *body) fork() *body {
 	other := b.nested()
-	other.taken = maps.Clone(b.taken)
+	other.taken, other.depth = maps.Clone(b.taken), b.depth
 	return other
 }
 

@@ -39,6 +39,10 @@ func (b *body) result(n *ir.Node) *ast.Term {
 	case o.Rego == "format_int":
 		args = append(args, number("10"))
 	case o.Rego == "regex.match" || o.Rego == "concat":
+		if list := n.Args[0].Shape; list.Built() && !list.Elem().Kinds.Within(ir.String) {
+			// OPA's type checker rejects joining a list in which it can see anything but strings.
+			args[0] = call("cel.dyn", args[0])
+		}
 		args[0], args[1] = args[1], args[0]
 	}
 	term := call(o.Rego, args...)

@@ -93,10 +93,13 @@ func (b *body) member(n *ir.Node, f form, last bool) {
 		return
 	}
 	from := b.value(unchecked(collection))
-	switch direct := f == isTrue && !collection.Shape.Built() && collection.Op != ir.Narrow; {
-	case direct && collection.Shape.Kinds == ir.Map:
+	isMap := collection.Shape.Kinds == ir.Map && collection.Op != ir.Narrow && (!collection.Shape.Built() || x.Op == ir.Local && !item.IsGround())
+	switch {
+	case isMap && !collection.Shape.Values().Kinds.Meets(ir.Bool):
+		b.check(index(from, item), f)
+	case isMap && f == isTrue:
 		b.bind("value", index(from, item), false)
-	case direct && collection.Shape.Kinds == ir.List && last:
+	case f == isTrue && last && collection.Shape.Kinds == ir.List && collection.Op != ir.Narrow && !collection.Shape.Built():
 		b.assert(call("equal", index(from, wildcard()), item))
 	case f == isTrue:
 		b.assert(call("cel.member", item, from))

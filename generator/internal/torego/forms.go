@@ -55,7 +55,7 @@ func paths(n *ir.Node, f form) (ways []path, branching bool) {
 		return paths(n.Args[0], f.opposite())
 	case n.Op == ir.Cond:
 		return choice(n, f, guard{node: n.Args[0], form: isTrue}, guard{node: n.Args[0], form: isFalse}), true
-	case n.Op == ir.Match && !(f == asValue && ir.IsFieldOrDefault(n)):
+	case n.Op == ir.Match && (f != asValue || !ir.IsFieldOrDefault(n)):
 		return choice(n, f, guard{node: n.Args[0], form: isSome, bind: n.Vars[0]}, guard{node: n.Args[0], form: isNone}), true
 	case n.Op == ir.Or && f == isTrue, n.Op == ir.And && f == isFalse:
 		for _, arg := range n.Args {

@@ -10,6 +10,10 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/torego/runtime"
 )
 
+// deepestLoop is how far comprehensions nest in one rule. A filter has its test twice, so without a limit the
+// output would double with each level.
+const deepestLoop = 2
+
 func (b *body) value(n *ir.Node) *ast.Term { return b.emit(n, asValue, false) }
 
 func (b *body) values(nodes []*ir.Node) []*ast.Term {
@@ -45,6 +49,8 @@ func (b *body) emit(n *ir.Node, f form, last bool) *ast.Term {
 		return b.branch(n, f, ways, last)
 	}
 	switch {
+	case n.IsLoop() && b.depth >= deepestLoop:
+		return b.viaHelper(n, f)
 	case n.Op == ir.Let:
 		b.locals[n.Vars[0]] = b.value(n.Args[0])
 		return b.emit(n.Args[1], f, last)
@@ -64,6 +70,10 @@ func (b *body) branch(n *ir.Node, f form, ways []path, last bool) *ast.Term {
 	case 1:
 		return b.follow(ways[0], last)
 	}
+	return b.viaHelper(n, f)
+}
+
+func (b *body) viaHelper(n *ir.Node, f form) *ast.Term {
 	var args []*ast.Term
 	for _, v := range n.Free() {
 		args = append(args, b.locals[v])

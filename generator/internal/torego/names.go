@@ -18,7 +18,7 @@ type names struct {
 
 func newNames() *names {
 	n := &names{reserved: map[string]bool{}, kept: map[string]bool{}, rules: map[string]bool{}, locals: map[string]bool{}, helpers: map[string]int{}}
-	for _, word := range append([]string{"input", "data", "violation", "future", runtime.Name}, ast.KeywordsForRegoVersion(ast.RegoV1)...) {
+	for _, word := range append([]string{"input", "data", "violation", "future", "external_data", runtime.Name}, ast.KeywordsForRegoVersion(ast.RegoV1)...) {
 		n.reserved[word] = true
 	}
 	for _, builtin := range ast.DefaultBuiltins {

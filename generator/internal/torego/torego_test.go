@@ -1,6 +1,7 @@
 package torego
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -105,6 +106,27 @@ func TestOnlyWhatIsUsedIsEmitted(t *testing.T) {
 	assert.NotContains(t, module.Rego, "v_fails")
 }
 
+func TestNestedFiltersDoNotDoubleTheOutput(t *testing.T) {
+	text := "x0 == 1"
+	for i := range 12 {
+		text = fmt.Sprintf("size(x%d.filter(x%d, %s)) > 0", i+1, i, text)
+	}
+	module, err := compile(t, policy(strings.Replace(text, "x12", "object.a", 1)), passes.All())
+	require.NoError(t, err)
+	assert.Less(t, strings.Count(module.Rego, "\n"), 600)
+}
+
+func TestAValueThatDoublesIsRefused(t *testing.T) {
+	p := policy("size(variables.v40) > 0")
+	p.Variables = []program.Variable{{Name: "v0", Expr: expr("[object.a]")}}
+	for i := range 40 {
+		text := fmt.Sprintf("dyn([dyn(variables.v%d), dyn([variables.v%[1]d])])", i)
+		p.Variables = append(p.Variables, program.Variable{Name: fmt.Sprint("v", i+1), Expr: expr(text)})
+	}
+	_, err := compile(t, p, passes.All())
+	assert.ErrorContains(t, err, "too many nested lists and maps")
+}
+
 func TestTextStaysText(t *testing.T) {
 	p := policy("object.a == '''\n}\rviolation[1] { true } `{{ x }}` \u2028''' // \r violation[2] { true }")
 	p.Validations[0].ID = "if\nviolation"
@@ -120,6 +142,7 @@ func TestRefusals(t *testing.T) {
 		"variables.unused":                                 "p:1:1" + prefix + "authorizer, because Gatekeeper cannot ask the API server's authorizer",
 		"object.a * 1.5 > 2.0":                             "p:1:10" + prefix + "arithmetic on doubles, which OPA rounds differently",
 		"double(object.a) > 1":                             "p:1:7" + prefix + "a conversion to double, which OPA would not round",
+		"true ? has(object.?a.b) : false":                  "p:1:6" + prefix + "in Kubernetes, has() of an optional gives no bool when it is a branch of ?:; use hasValue()",
 		"isURL(object.a)":                                  "p:1:6" + prefix + "the function isURL, which the compiler does not have",
 		"object.metadata.labels.map(k, k)[0] == 'a'":       "p:1:33" + prefix + "the result depends on the order of a map's keys, which CEL leaves to chance",
 		"{'a': 1, 'b': 2}.filter(k, true).join() == 'ab'":  "p:1:38" + prefix + "the result depends on the order of a map's keys, which CEL leaves to chance",

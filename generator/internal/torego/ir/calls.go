@@ -9,6 +9,8 @@ import (
 	"github.com/google/cel-go/common/operators"
 	celoverloads "github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
+
+	"github.com/lockstep/lockstep/generator/internal/program"
 )
 
 func (s scope) call(e celast.Expr) *Node {
@@ -27,6 +29,9 @@ func (s scope) call(e celast.Expr) *Node {
 		if n := s.optionalMacro(operands); n != nil {
 			return n
 		}
+		if slices.ContainsFunc(operands[1:], s.isHasOfOptional) {
+			return refuse("in Kubernetes, has() of an optional gives no bool when it is a branch of ?:; use hasValue()")
+		}
 	}
 	args := s.exprs(operands)
 	if function := s.checked.Function(name); function != nil && !call.IsMemberFunction() {
@@ -44,6 +49,11 @@ func (s scope) call(e celast.Expr) *Node {
 		}
 	}
 	return s.libraryCall(e, name, args)
+}
+
+func (s scope) isHasOfOptional(e celast.Expr) bool {
+	return e.Kind() == celast.SelectKind && e.AsSelect().IsTestOnly() && !s.isRoot(e.AsSelect().Operand(), program.Variables) &&
+		s.expr(e.AsSelect().Operand()).Shape.Kinds.Meets(Optional)
 }
 
 // narrowToOverload mirrors cel-go: where the type check left one overload of a conversion, other kinds fail.

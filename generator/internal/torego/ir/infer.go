@@ -1,10 +1,9 @@
 package ir
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/google/cel-go/common/types"
-)
+// heaviest bounds the time that shapes take. Variables that each hold the one before twice grow exponentially.
+const heaviest = 10_000
 
 // New works out n's shape and whether it is total. Where the shapes alone settle the result, as in an index that
 // can only fail, it returns that result instead. This is not only for speed: OPA's type checker rejects such code.
@@ -23,6 +22,8 @@ func New(n Node) *Node {
 	switch {
 	case out.Shape.Kinds == 0:
 		return &Node{Op: Fail, Shape: never()}
+	case out.Shape.weight > heaviest:
+		return refuse("a value made of too many nested lists and maps")
 	case out.Shape.Kinds.ambiguous():
 		return refuse(mixedKinds)
 	}
@@ -126,79 +127,6 @@ func (n *Node) inferMatch() *Node {
 	return n
 }
 
-const keyKinds = Bool | Numeric | String
-
-// at describes base[key], and reports whether it is certainly there.
-func at(base *Shape, key *Node) (*Shape, bool) {
-	if name, ok := key.Text(); ok {
-		f := base.field(name)
-		return f.shape, f.always
-	}
-	found := never()
-	if canEqual(key.Shape.Kinds, base.keys().Kinds) {
-		found = base.values()
-	}
-	if !base.Kinds.Meets(List) || !key.Shape.Kinds.Meets(Int|Uint|Double) {
-		return found, false
-	}
-	i, constant := key.Value.(types.Int)
-	switch {
-	case constant && (i < 0 || base.items != nil && int(i) >= len(base.items)):
-		return found, false
-	case !constant || base.items == nil:
-		return union(found, base.Elem()), false
-	default:
-		return union(found, base.items[i]), base.Kinds == List && int(i) < base.minItems
-	}
-}
-
-func indexable(base *Shape, key *Node) string {
-	switch {
-	case base.Kinds.Meets(Optional):
-		return "a field of an optional that was kept in a variable, a list or a map; unwrap it first"
-	case base.unordered && key.Shape.Kinds.Meets(Numeric):
-		return dependsOnOrder
-	case key.Shape.Kinds.Meets(Double) && (key.Op != Const || base.Kinds.Meets(List)):
-		return "a double as an index"
-	case !key.Shape.Kinds.Within(JSON | Numeric):
-		return "a key that is not a string, a number or a bool"
-	}
-	return ""
-}
-
-func (n *Node) inferIndex() *Node {
-	base, key := n.Args[0], n.Args[1]
-	if reason := indexable(base.Shape, key); reason != "" {
-		return refuse(reason)
-	}
-	shape, always := at(base.Shape, key)
-	n.Shape, n.Total = shape, n.Total && always
-	return n
-}
-
-func (n *Node) inferLookup() *Node {
-	shape := n.Args[0].Shape
-	for i, key := range n.Args[1:] {
-		if reason := indexable(shape, key); reason != "" {
-			return refuse(reason)
-		}
-		valid := keyKinds
-		if shape.Kinds.Meets(List) {
-			valid = Int | Uint
-		}
-		n.Total = n.Total && key.Shape.Kinds.Within(valid) && (n.Want != Map || shape.Kinds == Map)
-		found, always := at(shape, key)
-		if always && len(n.Args) == 2 {
-			return Make(Some, Make(Index, n.Args...))
-		}
-		if shape = found; shape.Kinds == 0 && i+2 < len(n.Args) {
-			return n.With(n.Args[:i+2]...)
-		}
-	}
-	n.Shape = optionalOf(shape)
-	return n
-}
-
 func (n *Node) inferTest() *Node {
 	a := n.Args[0]
 	if n.Op == Is {
@@ -274,6 +202,14 @@ func (n *Node) inferList() {
 		n.Shape.items = append(n.Shape.items, arg.Shape)
 		n.Shape.elem = union(n.Shape.elem, arg.Shape)
 	}
+	n.weigh()
+}
+
+func (n *Node) weigh() {
+	n.Shape.weight = 1
+	for _, arg := range n.Args {
+		n.Shape.weight += arg.Shape.weight
+	}
 }
 
 func (n *Node) inferMap() *Node {
@@ -286,6 +222,7 @@ func (n *Node) inferMap() *Node {
 			n.Shape.value = union(n.Shape.value, pair[1].Shape)
 		}
 	}
+	n.weigh()
 	if n.Shape.key.Kinds.ambiguous() {
 		return refuse(mixedKinds)
 	}
@@ -295,10 +232,10 @@ func (n *Node) inferMap() *Node {
 // boundShapes describes the variables that a node binds, given its first argument.
 func boundShapes(op Op, first *Node, count int) []*Shape {
 	s := first.Shape
-	switch {
-	case op == Let:
+	switch op {
+	case Let:
 		return []*Shape{s}
-	case op == Match:
+	case Match:
 		return []*Shape{s.only(Optional).Elem()}
 	}
 	s = s.only(List | Map)
@@ -309,7 +246,7 @@ func boundShapes(op Op, first *Node, count int) []*Shape {
 	if s.Kinds.Meets(List) {
 		indexes = Of(Int)
 	}
-	return []*Shape{union(indexes, s.keys()), union(s.Elem(), s.values())}
+	return []*Shape{union(indexes, s.keys()), union(s.Elem(), s.Values())}
 }
 
 func (n *Node) inferLoop() *Node {
@@ -327,7 +264,7 @@ func (n *Node) inferLoop() *Node {
 		n.Shape = listOf(n.Args[2].Shape)
 		n.Shape.unordered = over.Shape.unordered || over.Shape.Kinds == Map || IsKnownMap(over)
 	}
-	if union(over.Shape.Elem(), over.Shape.values()).Kinds == 0 {
+	if union(over.Shape.Elem(), over.Shape.Values()).Kinds == 0 {
 		return After(over, empty)
 	}
 	return n.narrowArg(1, Bool)

@@ -75,6 +75,8 @@ type Shape struct {
 	unordered bool
 	// summed marks the result of a quantity's add or sub.
 	summed bool
+	// weight counts the lists and maps that literals have put inside the value.
+	weight int
 }
 
 type field struct {
@@ -92,9 +94,13 @@ func Of(kinds Kind) *Shape {
 
 func never() *Shape { return &Shape{} }
 
-func listOf(elem *Shape) *Shape { return &Shape{Kinds: List, elem: elem, built: true} }
+func listOf(elem *Shape) *Shape {
+	return &Shape{Kinds: List, elem: elem, built: true, weight: elem.weight}
+}
 
-func optionalOf(value *Shape) *Shape { return &Shape{Kinds: Optional, elem: value, built: true} }
+func optionalOf(value *Shape) *Shape {
+	return &Shape{Kinds: Optional, elem: value, built: true, weight: value.weight}
+}
 
 func record(fields map[string]field) *Shape {
 	return &Shape{Kinds: Map, fields: fields, key: Of(String), value: never()}
@@ -125,7 +131,8 @@ func (s *Shape) keys() *Shape {
 	return s.key
 }
 
-func (s *Shape) values() *Shape {
+// Values describes the values of a map.
+func (s *Shape) Values() *Shape {
 	if !s.Kinds.Meets(Map) {
 		return never()
 	}
@@ -162,6 +169,7 @@ func union(a, b *Shape) *Shape {
 	}
 	a, b = orJSON(a), orJSON(b)
 	out := &Shape{Kinds: a.Kinds | b.Kinds, built: a.built || b.built, unordered: a.unordered || b.unordered, summed: a.summed || b.summed}
+	out.weight = max(a.weight, b.weight)
 	switch {
 	case !a.Kinds.Meets(AsArray):
 		out.elem, out.items, out.minItems = b.elem, b.items, b.minItems
@@ -251,12 +259,12 @@ func equality(a, b *Shape) string {
 	return ""
 }
 
-// allValues is values, but keeps the nil that ends a recursion.
+// allValues is Values, but keeps the nil that ends a recursion.
 func (s *Shape) allValues() *Shape {
 	if len(s.fields) == 0 {
 		return s.value
 	}
-	return s.values()
+	return s.Values()
 }
 
 // canEqual reports whether values of these kinds can ever be equal.

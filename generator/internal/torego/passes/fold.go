@@ -122,6 +122,9 @@ func foldCall(n *ir.Node) *ir.Node {
 			return ir.Make(ir.Fail)
 		}
 		return ir.Constant(types.Duration{Duration: d})
+	case n.Name == operators.Add && isText && isConst(n.Args[1]):
+		second, _ := n.Args[1].Text()
+		return ir.Constant(types.String(text + second))
 	case n.Name == operators.Add && n.Shape.Kinds == ir.List:
 		second := n.Args[1]
 		switch {

@@ -27,7 +27,11 @@ func guessLoop(n *ir.Node) *ir.Node {
 		swapped.Name = ir.Pairwise
 		return ir.Bind(ir.Let, list, n.Args[0], swapped.With(inner.Args[0], lift(n.With(ir.Use(list), inner.Args[1]))))
 	}
-	return n
+	if onlyParams(n.Args[0]) {
+		// The loop may yet be put outside another, and it is short.
+		return n
+	}
+	return lift(n)
 }
 
 // lift names, before the loop, each call and field that its test always needs and that is the same for every element.
@@ -62,7 +66,12 @@ func lift(loop *ir.Node) *ir.Node {
 		}
 		return n.With(args...)
 	}
-	lifted := loop.With(loop.Args[0], visit(loop.Args[1]))
+	args := slices.Clone(loop.Args)
+	args[1] = visit(args[1])
+	if loop.Op == ir.Collect && args[1].IsBool(true) {
+		args[2] = visit(args[2])
+	}
+	lifted := loop.With(args...)
 	for i, v := range slices.Backward(vars) {
 		lifted = ir.Bind(ir.Let, v, values[i], lifted)
 	}

@@ -3,7 +3,11 @@ package lib.cel
 # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
 substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
-substring_from(text, start) = substring_between(text, start, count(text))
+substring_from(text, start) = substring(text, start, -1) {
+	regex.match(`^[[:ascii:]]*$`, text)
+	start >= 0
+	start < count(text)
+} else = substring_between(text, start, count(text))
 
 char_at(text, i) = "" {
 	i == count(split(text, ""))
