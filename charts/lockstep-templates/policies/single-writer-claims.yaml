@@ -151,58 +151,27 @@ spec:
         input.review.kind.kind == "Pod"
         input.review.kind.group == ""
         not input.review.operation == "DELETE"
-        volume_claim_templates := object.get(_access_modes_usually_holds_3, "volumeClaimTemplates", [])
-        is_array(volume_claim_templates)
-        list_3 := [[str, concat(", ", list_2)] |
-          claim := volume_claim_templates[_]
-          str := concat("", ["claim template \"", object.get(object.get(claim, "metadata", {}), "name", ""), "\""])
-          access_modes := object.get(object.get(claim, "spec", null), "accessModes", [])
-          is_array(access_modes)
-          list_2 := [_access_modes_usually_holds_1(mode) | mode := access_modes[_]]
-          count(list_2) == count(access_modes)
-        ]
-
-        count(list_3) == count(volume_claim_templates)
         volumes := object.get(input.review.object.spec, "volumes", [])
         is_array(volumes)
-        list_6 := [[concat("", ["ephemeral volume \"", object.get(volume, "name", ""), "\""]), concat(", ", list_5)] |
+        list_2 := [[concat("", ["ephemeral volume \"", object.get(volume, "name", ""), "\""]), concat(", ", list)] |
           volume := volumes[_]
-          spec_3 := object.get(object.get(object.get(volume, "ephemeral", {}), "volumeClaimTemplate", null), "spec", null)
-          access_modes_2 := object.get(spec_3, "accessModes", [])
-          is_array(access_modes_2)
-          list_5 := [_access_modes_usually_holds_1(mode) | mode := access_modes_2[_]]
-          count(list_5) == count(access_modes_2)
+          spec_2 := object.get(object.get(object.get(volume, "ephemeral", {}), "volumeClaimTemplate", null), "spec", null)
+          access_modes := object.get(spec_2, "accessModes", [])
+          is_array(access_modes)
+          list := [_access_modes_usually_holds_1(mode) | mode := access_modes[_]]
+          count(list) == count(access_modes)
         ]
 
-        count(list_6) == count(volumes)
-        list_7 := array.concat(array.concat(_access_modes_usually_holds_2, list_3), list_6)
-        list_8 := [claim |
-          claim := list_7[_]
-          claim[1] != "ReadWriteOncePod"
-          _access_modes_usually_holds_4(claim)
+        count(list_2) == count(volumes)
+        list_3 := [claim |
+          claim := list_2[_]
+          value := claim[1]
+          value != "ReadWriteOncePod"
+          value != ""
         ]
 
-        count(list_8) == 0
+        count(list_3) == 0
       }
-
-      # Value: variables.isClaim ? [["claim", modesOf(object)]] : []
-      _access_modes_usually_holds_2 = [["claim", concat(", ", list)]] {
-        usual_is_claim
-        access_modes := object.get(input.review.object.spec, "accessModes", [])
-        is_array(access_modes)
-        list := [_access_modes_usually_holds_1(mode) | mode := access_modes[_]]
-        count(list) == count(access_modes)
-      } else = [] {
-        not usual_is_claim
-      }
-
-      # isClaim, in the usual request.
-      usual_is_claim {
-        usual_kind == "/PersistentVolumeClaim"
-      }
-
-      # kind, in the usual request.
-      usual_kind = concat("", ["", "/", "Pod"])
 
       # Value: text(mode)
       _access_modes_usually_holds_1(mode) = "" {
@@ -212,20 +181,6 @@ spec:
       } else = "{...}" {
         is_object(mode)
       } else = cel.to_string(mode)
-
-      # Value: (variables.kind == "apps/StatefulSet") ? object.?spec.orValue(dyn(null)) : dyn(null)
-      _access_modes_usually_holds_3 = input.review.object.spec {
-        usual_kind == "apps/StatefulSet"
-      } else = null {
-        usual_kind != "apps/StatefulSet"
-      }
-
-      # True: claim[1] != "" || variables.isClaim
-      _access_modes_usually_holds_4(claim) {
-        claim[1] != ""
-      } else {
-        usual_is_claim
-      }
 
       # The match conditions.
       #   judged-request: (request.?subResource.orValue('') == ''

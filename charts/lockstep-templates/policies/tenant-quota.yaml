@@ -360,7 +360,11 @@ spec:
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
-      substring_from(text, start) = substring_between(text, start, count(text))
+      substring_from(text, start) = substring(text, start, -1) {
+        regex.match(`^[[:ascii:]]*$`, text)
+        start >= 0
+        start < count(text)
+      } else = substring_between(text, start, count(text))
 
       text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
         from >= 0
@@ -452,9 +456,9 @@ spec:
 
       # True: k in variables.tenant || k in variables.tierQuota
       _usual_plainly_fits_1(k) {
-        cel.member(k, usual_tenant)
+        usual_tenant[k]
       } else {
-        _ = usual_tier_quota[k]
+        usual_tier_quota[k]
       }
 
       # tenant, in the usual request.
@@ -473,9 +477,10 @@ spec:
       # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
       _usual_plainly_fits_2(k) = the_tenant[k] {
         the_tenant := usual_tenant
-        cel.member(k, the_tenant)
+        the_tenant[k]
       } else = usual_tier_quota[k] {
-        cel.member(k, usual_tenant) == false
+        the_tenant := usual_tenant
+        not the_tenant[k]
       }
 
       # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
@@ -484,8 +489,10 @@ spec:
       } else {
         input.review.namespace == ""
       } else {
-        cel.member(k, usual_tenant) == false
-        cel.member(k, usual_tier_quota) == false
+        the_tenant := usual_tenant
+        not the_tenant[k]
+        the_tier_quota := usual_tier_quota
+        not the_tier_quota[k]
       }
 
       # True: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
@@ -500,12 +507,9 @@ spec:
         key := q.key
         not {"count/pods", "pods"}[key]
         startswith(key, "limits.")
+        str := cel.substring_from(key, 7)
         the_containers := usual_containers
-        list := [value_2 |
-          c := the_containers[_]
-          value_2 := object.get(object.get(object.get(c, "resources", {}), "limits", {}), cel.substring_from(key, 7), null)
-        ]
-
+        list := [object.get(object.get(object.get(c, "resources", {}), "limits", {}), str, null) | c := the_containers[_]]
         count(list) == count(the_containers)
         passing := [v |
           v := list[_]
@@ -518,8 +522,9 @@ spec:
         not {"count/pods", "pods"}[key]
         startswith(key, "limits.") == false
         startswith(key, "requests.")
+        str := cel.substring_from(key, 9)
         the_containers := usual_containers
-        list := [_usual_plainly_fits_5(c, cel.substring_from(key, 9)) | c := the_containers[_]]
+        list := [_usual_plainly_fits_5(c, str) | c := the_containers[_]]
         count(list) == count(the_containers)
         passing := [v |
           v := list[_]
@@ -565,13 +570,13 @@ spec:
         n != 1
       }
 
-      # Value: (c.?resources.?requests[?resource].orValue(null) != null) ? (c.resources.requests[resource]) : (limitOf(c, resource))
-      _usual_plainly_fits_5(c, resource) = c.resources.requests[resource] {
-        value := object.get(object.get(object.get(c, "resources", {}), "requests", {}), resource, null)
+      # Value: requestOf(c, q.key.substring(9))
+      _usual_plainly_fits_5(c, fixed) = c.resources.requests[fixed] {
+        value := object.get(object.get(object.get(c, "resources", {}), "requests", {}), fixed, null)
         value != null
-      } else = object.get(object.get(resources, "limits", {}), resource, null) {
+      } else = object.get(object.get(resources, "limits", {}), fixed, null) {
         resources := object.get(c, "resources", {})
-        object.get(object.get(resources, "requests", {}), resource, null) == null
+        object.get(object.get(resources, "requests", {}), fixed, null) == null
       }
 
       # Value: requestOf(c, q.key)
@@ -1149,9 +1154,9 @@ spec:
 
       # True: k in variables.tenant || k in variables.tierQuota
       _quota_1(k) {
-        cel.member(k, tenant)
+        tenant[k]
       } else {
-        _ = tier_quota[k]
+        tier_quota[k]
       }
 
       # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
@@ -1172,9 +1177,10 @@ spec:
       # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
       _quota_2(k) = the_tenant[k] {
         the_tenant := tenant
-        cel.member(k, the_tenant)
+        the_tenant[k]
       } else = tier_quota[k] {
-        cel.member(k, tenant) == false
+        the_tenant := tenant
+        not the_tenant[k]
       }
 
       # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
@@ -1183,8 +1189,10 @@ spec:
       } else {
         input.review.namespace == ""
       } else {
-        cel.member(k, tenant) == false
-        cel.member(k, tier_quota) == false
+        the_tenant := tenant
+        not the_tenant[k]
+        the_tier_quota := tier_quota
+        not the_tier_quota[k]
       }
 
       # True: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
@@ -2489,16 +2497,6 @@ spec:
         input.review.kind.kind == "Pod"
         input.review.kind.group == ""
         not input.review.operation == "DELETE"
-        count(usual_claims) == 0
-      }
-
-      # claims, in the usual request.
-      usual_claims = volume_claim_templates {
-        concat("", ["", "/", "Pod"]) == "apps/StatefulSet"
-        volume_claim_templates := object.get(input.review.object.spec, "volumeClaimTemplates", [])
-        is_array(volume_claim_templates)
-      } else = [] {
-        concat("", ["", "/", "Pod"]) != "apps/StatefulSet"
       }
 
       # variables.is_skipped

@@ -180,7 +180,7 @@ spec:
 
       # True: !variables.mustSpread
       _spread_usually_holds_1 {
-        cel.member(usual_kind, input.parameters.rule_replicas) == false
+        not input.parameters.rule_replicas["/Pod"]
       } else {
         input.review.object.spec == null
       } else {
@@ -188,18 +188,10 @@ spec:
         usual_replicas_readable
       }
 
-      # kind, in the usual request.
-      usual_kind = concat("", ["", "/", "Pod"])
-
       # replicas, in the usual request.
-      usual_replicas = n {
-        usual_kind == "autoscaling/Scale"
-        n := cel.to_int(object.get(object.get(input.review.object, "spec", {}), "replicas", 0))
-      } else = 1 {
-        usual_kind != "autoscaling/Scale"
+      usual_replicas = 1 {
         _usual_replicas_1
       } else = cel.to_int(the_stated_replicas) {
-        usual_kind != "autoscaling/Scale"
         the_stated_replicas := usual_stated_replicas
         the_stated_replicas != null
         usual_replicas_readable
@@ -213,8 +205,8 @@ spec:
       }
 
       # statedReplicas, in the usual request.
-      usual_stated_replicas = value_2 {
-        value_2 := _usual_stated_replicas_16(object.get(input.parameters.rule_replicas, usual_kind, []))
+      usual_stated_replicas = value {
+        value := _usual_stated_replicas_16(object.get(input.parameters.rule_replicas, "/Pod", []))
       }
 
       # Value: (size(path) == 0) ? dyn(null) : (stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7))
@@ -627,7 +619,7 @@ spec:
       #   variables.kind in params.rule_replicas && variables.podSpec != null
       #     && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
       must_spread {
-        _ = input.parameters.rule_replicas[kind]
+        input.parameters.rule_replicas[kind]
         pod_spec != null
         _must_spread_1
       }
@@ -702,7 +694,7 @@ spec:
 
       # Defined if the CEL of must_spread is false, and not an error.
       not_must_spread {
-        cel.member(kind, input.parameters.rule_replicas) == false
+        not input.parameters.rule_replicas[kind]
       } else {
         pod_spec == null
       } else {
@@ -739,7 +731,7 @@ spec:
       #   variables.kind in params.rule_replicas && variables.old_podSpec != null
       #     && (variables.old_replicas >= params.minReplicas || !variables.old_replicasReadable)
       old_must_spread {
-        _ = input.parameters.rule_replicas[kind]
+        input.parameters.rule_replicas[kind]
         old_pod_spec != null
         _old_must_spread_1
       }
@@ -804,7 +796,7 @@ spec:
 
       # Defined if the CEL of old_must_spread is false, and not an error.
       not_old_must_spread {
-        cel.member(kind, input.parameters.rule_replicas) == false
+        not input.parameters.rule_replicas[kind]
       } else {
         old_pod_spec == null
       } else {
