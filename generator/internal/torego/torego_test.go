@@ -124,7 +124,7 @@ func TestAValueThatDoublesIsRefused(t *testing.T) {
 		p.Variables = append(p.Variables, program.Variable{Name: fmt.Sprint("v", i+1), Expr: expr(text)})
 	}
 	_, err := compile(t, p, passes.All())
-	assert.ErrorContains(t, err, "too many nested lists and maps")
+	assert.ErrorContains(t, err, "nested more than ten deep")
 }
 
 func TestTextStaysText(t *testing.T) {

@@ -2,8 +2,8 @@ package ir
 
 import "slices"
 
-// heaviest bounds the time that shapes take. Variables that each hold the one before twice grow exponentially.
-const heaviest = 10_000
+// deepestLiteral bounds the time that a union of shapes takes, which is exponential in their depth.
+const deepestLiteral = 10
 
 // New works out n's shape and whether it is total. Where the shapes alone settle the result, as in an index that
 // can only fail, it returns that result instead. This is not only for speed: OPA's type checker rejects such code.
@@ -22,8 +22,8 @@ func New(n Node) *Node {
 	switch {
 	case out.Shape.Kinds == 0:
 		return &Node{Op: Fail, Shape: never()}
-	case out.Shape.weight > heaviest:
-		return refuse("a value made of too many nested lists and maps")
+	case out.Shape.depth > deepestLiteral:
+		return refuse("list and map literals nested more than ten deep")
 	case out.Shape.Kinds.ambiguous():
 		return refuse(mixedKinds)
 	}
@@ -202,13 +202,12 @@ func (n *Node) inferList() {
 		n.Shape.items = append(n.Shape.items, arg.Shape)
 		n.Shape.elem = union(n.Shape.elem, arg.Shape)
 	}
-	n.weigh()
+	n.measureDepth()
 }
 
-func (n *Node) weigh() {
-	n.Shape.weight = 1
+func (n *Node) measureDepth() {
 	for _, arg := range n.Args {
-		n.Shape.weight += arg.Shape.weight
+		n.Shape.depth = max(n.Shape.depth, arg.Shape.depth+1)
 	}
 }
 
@@ -222,7 +221,7 @@ func (n *Node) inferMap() *Node {
 			n.Shape.value = union(n.Shape.value, pair[1].Shape)
 		}
 	}
-	n.weigh()
+	n.measureDepth()
 	if n.Shape.key.Kinds.ambiguous() {
 		return refuse(mixedKinds)
 	}

@@ -75,8 +75,8 @@ type Shape struct {
 	unordered bool
 	// summed marks the result of a quantity's add or sub.
 	summed bool
-	// weight counts the lists and maps that literals have put inside the value.
-	weight int
+	// depth is how far literals have nested lists and maps in the value.
+	depth int
 }
 
 type field struct {
@@ -95,11 +95,11 @@ func Of(kinds Kind) *Shape {
 func never() *Shape { return &Shape{} }
 
 func listOf(elem *Shape) *Shape {
-	return &Shape{Kinds: List, elem: elem, built: true, weight: elem.weight}
+	return &Shape{Kinds: List, elem: elem, built: true, depth: elem.depth}
 }
 
 func optionalOf(value *Shape) *Shape {
-	return &Shape{Kinds: Optional, elem: value, built: true, weight: value.weight}
+	return &Shape{Kinds: Optional, elem: value, built: true, depth: value.depth}
 }
 
 func record(fields map[string]field) *Shape {
@@ -169,7 +169,7 @@ func union(a, b *Shape) *Shape {
 	}
 	a, b = orJSON(a), orJSON(b)
 	out := &Shape{Kinds: a.Kinds | b.Kinds, built: a.built || b.built, unordered: a.unordered || b.unordered, summed: a.summed || b.summed}
-	out.weight = max(a.weight, b.weight)
+	out.depth = max(a.depth, b.depth)
 	switch {
 	case !a.Kinds.Meets(AsArray):
 		out.elem, out.items, out.minItems = b.elem, b.items, b.minItems
