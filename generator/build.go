@@ -50,7 +50,12 @@ func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
 	}
 	if checked != nil {
 		out.Rego, err = torego.Compile(checked)
-		problems.Merge(err)
+		// A fault in the compiler then shows here, and not at the install. The shipped policies have their cases.
+		if problems.Merge(err); err == nil && !p.Shipped {
+			if err := out.Rego.Verify(); err != nil {
+				problems.Add(p.Pos, err.Error(), "")
+			}
+		}
 	}
 	return out, problems.Err()
 }

@@ -156,3 +156,9 @@ func FuzzPolicy(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEmptyListHidesNoCost(t *testing.T) {
+	source := withValidation("variables.all.all(a, variables.all.all(b, variables.all.all(c, a != b || b != c)))") +
+		"variables:\n  - {name: all, expression: \"dyn(has(object.spec) ? object.spec : dyn([])).containers\"}\n"
+	require.Contains(t, compile(t, source), "p:7:7: with lists of 100 this costs about")
+}

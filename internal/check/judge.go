@@ -92,7 +92,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 		server.Replace(object)
 	}
 	if isPod && old == nil {
-		t.noteInvalidDefault(object)
+		t.refuseInvalidDefault(object, via)
 	}
 	t.environment.Admit(object)
 	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, via)
@@ -138,7 +138,7 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 		return
 	}
 	t.report(problems)
-	t.noteInvalidDefault(pod)
+	t.refuseInvalidDefault(pod, "Pod")
 	t.environment.Admit(pod)
 	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, "Pod")
 	first, _ := server.Ordinals(object)
@@ -146,10 +146,13 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 	t.reviewClaims(ctx, server.EphemeralClaims(pod), "ephemeral-volume-controller")
 }
 
-// noteInvalidDefault speaks of a refusal that is no rule's, but that the bundle brings about.
-func (t *trial) noteInvalidDefault(pod *unstructured.Unstructured) {
+// refuseInvalidDefault reports a refusal that is no rule's, but that the bundle brings about. No rule's name has a capital.
+func (t *trial) refuseInvalidDefault(pod *unstructured.Unstructured, via string) {
 	if text := t.environment.LimitBelowRequest(pod); text != "" {
-		t.Notes = append(t.Notes, t.document.Error(nil, "whatever the rules say, the server will refuse the Pod: "+text, "set a limit"))
+		t.InScope = true
+		t.Violations = append(t.Violations, Violation{
+			Rule: "LimitRange", Validation: "default-limit", Action: engine.Deny, Message: "LimitRange: " + text + "; set a limit", Via: via,
+		})
 	}
 }
 

@@ -1,45 +1,15 @@
 package chart
 
 import (
-	"regexp"
-	"strings"
+	"encoding/json"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/lockstep/lockstep/generator/internal/gatekeeper"
 	"github.com/lockstep/lockstep/internal/output"
 )
-
-type templateObject struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Metadata   struct {
-		Name        string            `json:"name"`
-		Labels      map[string]string `json:"labels"`
-		Annotations map[string]string `json:"annotations"`
-	} `json:"metadata"`
-	Spec struct {
-		CRD struct {
-			Spec struct {
-				Names struct {
-					Kind string `json:"kind"`
-				} `json:"names"`
-				Validation struct {
-					Schema *schema `json:"openAPIV3Schema"`
-				} `json:"validation"`
-			} `json:"spec"`
-		} `json:"crd"`
-		Targets []target `json:"targets"`
-	} `json:"spec"`
-}
-
-// target has Rego only. Given CEL as well, Gatekeeper would never run the Rego, and would make a second VAP.
-type target struct {
-	Target string   `json:"target"`
-	Rego   string   `json:"rego"`
-	Libs   []string `json:"libs,omitempty"`
-}
 
 func constraintTemplate(p Policy, digest string) ([]byte, error) {
 	parameterTypes := p.ParameterTypes()
@@ -48,29 +18,16 @@ func constraintTemplate(p Policy, digest string) ([]byte, error) {
 		parameters.Properties[name] = structural(parameterTypes[name])
 	}
 
-	object := templateObject{APIVersion: "templates.gatekeeper.sh/v1", Kind: "ConstraintTemplate"}
-	object.Metadata.Name = strings.ToLower(p.Source.ConstraintKind())
+	parametersJSON, err := json.Marshal(parameters)
+	if err != nil {
+		return nil, err
+	}
+	object := gatekeeper.NewTemplate(p.Source.ConstraintKind(), p.Source.Description, parametersJSON, p.Rego)
 	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", "lockstep/policy": p.Source.Name}
-	object.Metadata.Annotations = map[string]string{
-		"description":                  p.Source.Description,
-		"lockstep/digest":              digest,
-		"argocd.argoproj.io/sync-wave": "-1",
-	}
-	object.Spec.CRD.Spec.Names.Kind = p.Source.ConstraintKind()
-	object.Spec.CRD.Spec.Validation.Schema = parameters
-	object.Spec.Targets = []target{{Target: "admission.k8s.gatekeeper.sh", Rego: spaced(p.Rego.Rego)}}
-	for _, lib := range p.Rego.Libs {
-		object.Spec.Targets[0].Libs = append(object.Spec.Targets[0].Libs, spaced(lib))
-	}
+	object.Metadata.Annotations["lockstep/digest"] = digest
+	object.Metadata.Annotations["argocd.argoproj.io/sync-wave"] = "-1"
 	text, err := yaml.Marshal(object)
 	return append([]byte(output.Header), text...), err
-}
-
-var indentation = regexp.MustCompile(`(?m)^\t+`)
-
-// spaced indents Rego with spaces. With a tab in it, the YAML library would write it as one quoted string.
-func spaced(rego string) string {
-	return indentation.ReplaceAllStringFunc(rego, func(tabs string) string { return strings.Repeat("  ", len(tabs)) })
 }
 
 // structural is the schema of a Constraint's parameter. The Rego relies on these types, and tests for none of them.

@@ -77,6 +77,13 @@ func (e extent) field() extent {
 }
 
 func larger(a, b extent) extent {
+	// An empty list says nothing about elements.
+	if a.length == 0 {
+		return b
+	}
+	if b.length == 0 {
+		return a
+	}
 	if a.inner == nil && b.inner == nil {
 		return extent{length: max(a.length, b.length)}
 	}

@@ -9,49 +9,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/lockstep/lockstep/generator/internal/gatekeeper"
 	"github.com/lockstep/lockstep/generator/internal/torego"
 )
-
-// Metadata is the part of an object's metadata that the output has.
-type Metadata struct {
-	Name        string            `json:"name"`
-	Annotations map[string]string `json:"annotations,omitempty"`
-}
-
-// Template is a ConstraintTemplate. It has only Rego: beside CEL, Gatekeeper would never run the Rego.
-type Template struct {
-	metav1.TypeMeta `json:",inline"`
-	Metadata        Metadata `json:"metadata"`
-	Spec            struct {
-		CRD struct {
-			Spec struct {
-				Names struct {
-					Kind string `json:"kind"`
-				} `json:"names"`
-				Validation struct {
-					Schema struct {
-						Type                  string `json:"type"`
-						PreserveUnknownFields bool   `json:"x-kubernetes-preserve-unknown-fields"`
-					} `json:"openAPIV3Schema"`
-				} `json:"validation"`
-			} `json:"spec"`
-		} `json:"crd"`
-		Targets []Target `json:"targets"`
-	} `json:"spec"`
-}
-
-// Target is a template's code.
-type Target struct {
-	Target string   `json:"target"`
-	Rego   string   `json:"rego"`
-	Libs   []string `json:"libs,omitempty"`
-}
 
 // Constraint applies a template.
 type Constraint struct {
 	metav1.TypeMeta `json:",inline"`
-	Metadata        Metadata       `json:"metadata"`
-	Spec            ConstraintSpec `json:"spec"`
+	Metadata        gatekeeper.Metadata `json:"metadata"`
+	Spec            ConstraintSpec      `json:"spec"`
 }
 
 // ConstraintSpec has the whole parameter object as its Parameters.
@@ -77,16 +43,9 @@ type Kinds struct {
 	Kinds     []string `json:"kinds"`
 }
 
-func newTemplate(kind, policyName string, module *torego.Module) Template {
-	t := Template{TypeMeta: metav1.TypeMeta{APIVersion: "templates.gatekeeper.sh/v1", Kind: "ConstraintTemplate"}}
-	t.Metadata = Metadata{
-		Name:        strings.ToLower(kind),
-		Annotations: map[string]string{"description": "Compiled by lockstep from the ValidatingAdmissionPolicy " + policyName + "."},
-	}
-	t.Spec.CRD.Spec.Names.Kind = kind
-	t.Spec.CRD.Spec.Validation.Schema.Type, t.Spec.CRD.Spec.Validation.Schema.PreserveUnknownFields = "object", true
-	t.Spec.Targets = []Target{{Target: "admission.k8s.gatekeeper.sh", Rego: module.Rego, Libs: module.Libs}}
-	return t
+func newTemplate(kind, policyName string, module *torego.Module) gatekeeper.Template {
+	const anyParameters = `{"type": "object", "x-kubernetes-preserve-unknown-fields": true}`
+	return gatekeeper.NewTemplate(kind, "Compiled by lockstep from the ValidatingAdmissionPolicy "+policyName+".", []byte(anyParameters), module)
 }
 
 // YAML gives two streams, in which each document starts with `---`.
@@ -98,7 +57,7 @@ func (o *Output) YAML() (templates, constraints []byte, err error) {
 	return templates, constraints, err
 }
 
-func stream[T Template | Constraint](objects []T) ([]byte, error) {
+func stream[T gatekeeper.Template | Constraint](objects []T) ([]byte, error) {
 	var all []byte
 	for _, object := range objects {
 		text, err := yaml.Marshal(object)

@@ -12,6 +12,7 @@ import (
 	registration "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/lockstep/lockstep/generator/internal/gatekeeper"
 	"github.com/lockstep/lockstep/generator/internal/program"
 	"github.com/lockstep/lockstep/generator/internal/torego"
 	"github.com/lockstep/lockstep/internal/diag"
@@ -20,7 +21,7 @@ import (
 
 // Output is what enforces the policies in Gatekeeper.
 type Output struct {
-	Templates   []Template
+	Templates   []gatekeeper.Template
 	Constraints []Constraint
 	// Warnings say where Gatekeeper will see less, or do less, than the API server.
 	Warnings diag.List
