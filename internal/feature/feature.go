@@ -70,8 +70,10 @@ func (r *Report) Get(name string) Answer {
 
 // Engine is the engine to use: "cel", "rego" or "none".
 func (r *Report) Engine() string {
+	// A 1.28 server takes new expressions only in the CEL of 1.27, which has no quantities. The chart chooses alike.
+	outdone := r.Minor == 28 && r.Get(Gatekeeper).Yes()
 	switch {
-	case r.Get(AdmissionPolicy).Yes():
+	case r.Get(AdmissionPolicy).Yes() && !outdone:
 		return "cel"
 	case r.Get(Gatekeeper).Yes():
 		return "rego"

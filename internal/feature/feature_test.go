@@ -83,6 +83,13 @@ func TestLostCredentialsAreAnError(t *testing.T) {
 	require.ErrorContains(t, err, "does not accept your credentials")
 }
 
+func TestEngineWhereBothRun(t *testing.T) {
+	both := []Answer{found(true, Metrics), found(true, DryRun)}
+	both[0].Name, both[1].Name = AdmissionPolicy, Gatekeeper
+	assert.Equal(t, "rego", (&Report{Minor: 28, Answers: both}).Engine())
+	assert.Equal(t, "cel", (&Report{Minor: 29, Answers: both}).Engine())
+}
+
 func TestMetricsThatSettleNothing(t *testing.T) {
 	_, ok := policyPlugin(strings.NewReader("go_goroutines 12\n"), "v1")
 	assert.False(t, ok)
