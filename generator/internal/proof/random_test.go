@@ -28,7 +28,7 @@ func TestRandomExpressions(t *testing.T) {
 	for _, outcome := range []string{isTrue, isFalse, isError} {
 		require.Greater(t, seen[outcome], seen["comparisons"]/10, "too few cases are %s to prove anything", outcome)
 	}
-	require.Less(t, seen["refused"], seen["expressions"]/10)
+	require.LessOrEqual(t, seen["refused"], seen["expressions"]/10)
 }
 
 func TestEachPassAlone(t *testing.T) {

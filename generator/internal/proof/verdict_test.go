@@ -106,6 +106,7 @@ func TestWhereRegoDiffersFromCEL(t *testing.T) {
 		"object.missing > 1 && false":             isFalse,
 		"dyn([object.text, dyn(1)]).join() == ''": isError,
 		"object.list.all(x, object.list.all(y, size(object.list.filter(z, [z].exists(w, w == x + y))) == 0))": isTrue,
+		"object.list.all(x, x == 2 || [object.no].map(y, x).all(z, z == 1))":                                  isTrue,
 		"has(object.none.x)": isFalse,
 		"has(object.list.x)": isError,
 		"has(object.no) && has(object.map.b) && 'b' in object.map": isTrue,

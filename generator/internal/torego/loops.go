@@ -54,6 +54,10 @@ func (b *body) where(loop *ir.Node, from source, f form, result *ir.Node) *ast.T
 	inner.emit(loop.Args[1], f, false)
 	if result != nil {
 		term = inner.value(result)
+		if b.holdsParameter(term) {
+			// OPA's type checker finds no type for a parameter that is only the head of a comprehension.
+			term = call("cel.dyn", term)
+		}
 	}
 	// The next loop may use the name again: := makes it a variable of its own.
 	if len(loop.Vars) == 1 && !from.isMap {
@@ -63,6 +67,11 @@ func (b *body) where(loop *ir.Node, from source, f form, result *ir.Node) *ast.T
 		return nil
 	}
 	return ast.ArrayComprehensionTerm(term, inner.tidy(term))
+}
+
+func (b *body) holdsParameter(term *ast.Term) (found bool) {
+	walk(term, false, func(t *ast.Term, _ bool) { found = found || slices.Contains(b.rule.params, t) })
+	return found
 }
 
 func (b *body) countWhere(name string, loop *ir.Node, from source, f form) *ast.Term {
