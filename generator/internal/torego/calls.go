@@ -46,6 +46,11 @@ func (b *body) result(n *ir.Node) *ast.Term {
 		args[0], args[1] = args[1], args[0]
 	}
 	term := call(o.Rego, args...)
+	if o.Rego == "cel.replace_all" {
+		if old, _ := n.Args[1].Text(); old != "" {
+			term = call("replace", args...)
+		}
+	}
 	if o.Then != "" {
 		term = call(o.Then, term)
 	}

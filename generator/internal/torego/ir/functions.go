@@ -114,7 +114,7 @@ func stringFunctions() []*Overload {
 		on("lastIndexOf", String, String, Int).is("cel.text_last_index_of", Int),
 		on("lowerAscii", String).is("cel.lower_ascii", String).total().checks(),
 		on("upperAscii", String).is("cel.upper_ascii", String).total().checks(),
-		on("replace", String, String, String).is("replace", String).total().checks(),
+		on("replace", String, String, String).is("cel.replace_all", String).total().checks(),
 		on("replace", String, String, String, Int).is("cel.replace_n", String).total(),
 		on("split", String, String).shaped("split", strings).total().checks(),
 		on("split", String, String, Int).shaped("cel.split_n", strings).total(),

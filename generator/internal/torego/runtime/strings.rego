@@ -48,7 +48,14 @@ split_n(text, separator, n) = [] {
 	n < count(parts)
 } else = split(text, separator)
 
-replace_n(text, old, new, n) = replace(text, old, new) {
+# Given nothing to replace, newer OPAs put the new text between bytes, not between characters.
+replace_all(text, old, new) = replace(text, old, new) {
+	old != ""
+} else = concat(new, array.concat(array.concat([""], split(text, old)), [""])) {
+	old == ""
+}
+
+replace_n(text, old, new, n) = replace_all(text, old, new) {
 	not _limits(n, text)
 } else = concat(new, split_n(text, old, n + 1)) {
 	old != ""
