@@ -75,12 +75,16 @@ func readInput(cmd *cobra.Command, path string) (name string, data []byte, err e
 	return name, data, err
 }
 
-// renderBundle compiles no more than the engine and the values need.
 func (a *app) renderBundle(v *values.File, options render.Options) (*render.Bundle, error) {
 	set, err := generator.Load(a.policyDirs...)
 	if err != nil {
 		return nil, err
 	}
+	return renderSet(set, v, options)
+}
+
+// renderSet compiles no more than the engine and the values need.
+func renderSet(set *generator.Set, v *values.File, options render.Options) (*render.Bundle, error) {
 	var templates []string
 	for _, rule := range v.Rules {
 		if options.Engine != "cel" {

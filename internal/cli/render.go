@@ -85,7 +85,7 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 	if err != nil {
 		return err
 	}
-	bundle, err := a.renderBundle(v, render.Options{Engine: "rego"})
+	bundle, err := renderSet(set, v, render.Options{Engine: "rego"})
 	if err != nil {
 		return err
 	}
