@@ -13,6 +13,9 @@ generate:
 check-generated:
 	go run ./cmd/lockstep generate --check
 
+# The linter keys its cache by content, but stores findings with absolute paths. A cache that two checkouts share gives
+# one the other's findings, so each has its own.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 lint: $(GOLANGCI_LINT)
 	go vet -tags live ./...
 	$(GOLANGCI_LINT) run ./...

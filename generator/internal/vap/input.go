@@ -2,6 +2,7 @@ package vap
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -113,7 +114,7 @@ func decode[T any](c *compiler, doc *manifest.Document, into *T) bool {
 	}
 	for _, problem := range unknown {
 		pos := doc.Pos
-		if field, ok := problem.(kjson.FieldError); ok { //nolint:errorlint // the library returns these unwrapped
+		if field, ok := errors.AsType[kjson.FieldError](problem); ok {
 			pos = doc.Locate(strings.Split(strings.NewReplacer("[", ".", "]", "").Replace(field.FieldPath()), ".")...)
 		}
 		c.errs.Add(pos, problem.Error(), "")
