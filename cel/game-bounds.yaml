@@ -31,6 +31,21 @@ spec:
     - name: lockstep/namespaces
       expression: |-
         !has(request.namespace) || request.namespace in ['team-a','team-b']
+    # Only saves time: false for a new Pod that the first test of every validation passes.
+    - name: lockstep/needs-judging
+      expression: |-
+        !(has(request.namespace) && request.namespace in ['team-a','team-b']
+        && request.operation == 'CREATE' && request.kind.kind == 'Pod' && request.kind.group == ''
+        && ([{'key':'app.kubernetes.io/name','value':'game'}]).all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+        && ((size((true ? [] : [''])) == 0 ? ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)) : ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)).filter(c, [c.?name.orValue(dyn(null))].map(v,
+              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in (true ? [] : ['']))).all(c, ([{'key':'memory','milli':'8589934592000m','value':'8Gi'}]).all(b,
+          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli)))))
+        && ((size((true ? [] : [''])) == 0 ? ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)) : ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)).filter(c, [c.?name.orValue(dyn(null))].map(v,
+              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in (true ? [] : ['']))).all(c, ([{'key':'cpu','milli':'4000m','value':'4'}]).all(b,
+          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli)))))
+        && ((size((true ? [] : [''])) == 0 ? ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)) : ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)).filter(c, [c.?name.orValue(dyn(null))].map(v,
+              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in (true ? [] : ['']))).all(c, ([{'key':'cpu','milli':'100m','value':'100m'},{'key':'memory','milli':'134217728000m','value':'128Mi'}]).all(b,
+          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))))
   variables:
     - name: param_containers
       expression: "true ? [] : ['']"

@@ -30,6 +30,24 @@ spec:
     - name: lockstep/namespaces
       expression: |-
         !has(request.namespace) || request.namespace in ['team-a','team-b']
+    # Only saves time: false for a new Pod that the first test of every validation passes.
+    - name: lockstep/needs-judging
+      expression: |-
+        !(has(request.namespace) && request.namespace in ['team-a','team-b']
+        && request.operation == 'CREATE' && request.kind.kind == 'Pod' && request.kind.group == ''
+        && (object.?spec.orValue(dyn(null)).?nodeSelector[?('example.com/pool')].orValue(dyn(null)) == null ? !true : object.?spec.orValue(dyn(null)).?nodeSelector[?('example.com/pool')].orValue(dyn(null)) == ('games'))
+        && ((true && (request.operation != 'CREATE' || (!has(request.userInfo.username) && has(object.metadata.uid)))
+            ? '' : [object.?spec.orValue(dyn(null)).?nodeName.orValue(dyn(null))].map(v,
+              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]) == '')
+        && (size([object.?spec.orValue(dyn(null))].map(parent,
+            parent[?'tolerations'].orValue(null) == null ? dyn([]) : parent['tolerations'])[0]
+            .filter(t, t.?key.orValue(dyn(null)) == ('example.com/pool') || ![t.?key.orValue(dyn(null))].map(v,
+              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].startsWith('node.kubernetes.io/'))
+            .map(t, ['key', 'operator', 'value', 'effect'].map(field, [t[?field].orValue(dyn(null))].map(v,
+              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
+            .filter(t, t[0] == ('example.com/pool')
+              ? !(t[1] in ['', 'Equal'] && t[2] == ('games') && t[3] == 'NoSchedule')
+              : !(t[0] in (true ? [] : [''])))) == 0))
   variables:
     - name: param_label
       expression: "'example.com/pool'"

@@ -2,6 +2,7 @@ package generator_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission"
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/cel/environment"
@@ -22,13 +23,12 @@ import (
 // compiled is a VAP as the API server holds it.
 type compiled struct {
 	validating.Validator
-	validations, messages plugincel.ConditionEvaluator
+	conditions, validations, messages plugincel.ConditionEvaluator
 }
 
-func compileVAP(b *testing.B, spec admissionregistrationv1.ValidatingAdmissionPolicySpec) compiled {
-	require.Empty(b, spec.MatchConditions, "they would go unmeasured")
+func compileVAP(t testing.TB, spec admissionregistrationv1.ValidatingAdmissionPolicySpec) compiled {
 	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
-	require.NoError(b, err)
+	require.NoError(t, err)
 	none := plugincel.OptionalVariableDeclarations{}
 	for _, v := range spec.Variables {
 		compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, none, environment.StoredExpressions)
@@ -40,11 +40,20 @@ func compileVAP(b *testing.B, spec admissionregistrationv1.ValidatingAdmissionPo
 			messages[i] = &validating.MessageExpressionCondition{MessageExpression: v.MessageExpression}
 		}
 	}
+	conditions := make([]plugincel.ExpressionAccessor, len(spec.MatchConditions))
+	for i := range spec.MatchConditions {
+		conditions[i] = (*matchconditions.MatchCondition)(&spec.MatchConditions[i])
+	}
 	c := compiled{
+		conditions:  compiler.CompileCondition(conditions, none, environment.StoredExpressions),
 		validations: compiler.CompileCondition(validations, none, environment.StoredExpressions),
 		messages:    compiler.CompileCondition(messages, none, environment.StoredExpressions),
 	}
-	c.Validator = validating.NewValidator(c.validations, nil, compiler.CompileCondition(nil, none, environment.StoredExpressions), c.messages, nil, nil)
+	var matcher matchconditions.Matcher
+	if len(conditions) > 0 {
+		matcher = matchconditions.NewMatcher(c.conditions, nil, "policy", "validate", "bench")
+	}
+	c.Validator = validating.NewValidator(c.validations, matcher, compiler.CompileCondition(nil, none, environment.StoredExpressions), c.messages, nil, nil)
 	return c
 }
 
@@ -62,13 +71,18 @@ func podCreation(containers int) *admission.VersionedAttributes {
 		admission.Create, &metav1.CreateOptions{}, false, &user.DefaultInfo{Name: "developer"})}
 }
 
+func cost(t testing.TB, of plugincel.ConditionEvaluator, containers int) float64 {
+	request := podCreation(containers)
+	review := plugincel.CreateAdmissionRequest(request.Attributes, metav1.GroupVersionResource(request.GetResource()), metav1.GroupVersionKind(request.VersionedKind))
+	_, left, err := of.ForInput(t.Context(), request, review, plugincel.OptionalVariableBindings{}, nil, celconfig.RuntimeCELCostBudget)
+	require.NoError(t, err)
+	return float64(celconfig.RuntimeCELCostBudget - left)
+}
+
 // BenchmarkEmittedCEL puts admitted Pods before the API server's validator, in turns with a policy of `true`. The
 // second peer is the least CEL that names the offender: it knows no missing, zero or Pod-level limit, and no other kind.
 func BenchmarkEmittedCEL(b *testing.B) {
-	var emitted admissionregistrationv1.ValidatingAdmissionPolicy
-	rendered := renderCEL(b, "rules: {bounds: {policy: worker-bounds, params: {limits: {max: {cpu: 4, memory: 8Gi}}}}}")
-	require.NoError(b, runtime.DefaultUnstructuredConverter.FromUnstructured(rendered[0].Object, &emitted))
-	policy := compileVAP(b, emitted.Spec)
+	policy := emittedVAP(b, boundsRule("", "limits: {max: {cpu: 4, memory: 8Gi}}"))
 	single := func(v admissionregistrationv1.Validation) compiled {
 		return compileVAP(b, admissionregistrationv1.ValidatingAdmissionPolicySpec{Validations: []admissionregistrationv1.Validation{v}})
 	}
@@ -78,13 +92,6 @@ func BenchmarkEmittedCEL(b *testing.B) {
 		MessageExpression: "object.spec.containers.map(c, !(" + fits + "), string(c.name)).join(', ')",
 	})}
 
-	cost := func(of plugincel.ConditionEvaluator, containers int) float64 {
-		request := podCreation(containers)
-		review := plugincel.CreateAdmissionRequest(request.Attributes, metav1.GroupVersionResource(request.GetResource()), metav1.GroupVersionKind(request.VersionedKind))
-		_, left, err := of.ForInput(b.Context(), request, review, plugincel.OptionalVariableBindings{}, nil, celconfig.RuntimeCELCostBudget)
-		require.NoError(b, err)
-		return float64(celconfig.RuntimeCELCostBudget - left)
-	}
 	for _, containers := range []int{1, 4, 32} {
 		b.Run(fmt.Sprint("containers=", containers), func(b *testing.B) {
 			request := podCreation(containers)
@@ -94,7 +101,7 @@ func BenchmarkEmittedCEL(b *testing.B) {
 					start := time.Now()
 					result := peer.Validate(b.Context(), request.GetResource(), request, nil, nil, celconfig.RuntimeCELCostBudget, nil)
 					spent[i] += time.Since(start)
-					if len(result.Decisions) != 1 || result.Decisions[0].Evaluation != validating.EvalAdmit {
+					if slices.ContainsFunc(result.Decisions, func(d validating.PolicyDecision) bool { return d.Evaluation != validating.EvalAdmit }) {
 						b.Fatal(result.Decisions)
 					}
 				}
@@ -102,8 +109,7 @@ func BenchmarkEmittedCEL(b *testing.B) {
 			b.ReportMetric(float64(spent[0])/float64(b.N), "ns/op")
 			b.ReportMetric(float64(spent[0])/float64(spent[1]), "x-true")
 			b.ReportMetric(float64(spent[2])/float64(spent[1]), "least-x-true")
-			b.ReportMetric(cost(policy.validations, containers+1)-cost(policy.validations, containers), "units/container")
-			b.ReportMetric(cost(policy.messages, containers+1)-cost(policy.messages, containers), "message-units/container")
+			b.ReportMetric(cost(b, policy.conditions, containers+1)-cost(b, policy.conditions, containers), "units/container")
 		})
 	}
 }

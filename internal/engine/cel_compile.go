@@ -60,7 +60,7 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 		for i := range spec.MatchConditions {
 			conditions[i] = (*matchconditions.MatchCondition)(&spec.MatchConditions[i])
 		}
-		matcher = matchconditions.NewMatcher(condition("matchConditions", conditions, declared), spec.FailurePolicy, "policy", "validate", policy.Name)
+		matcher = newMatcher(condition("matchConditions", conditions, declared), policy)
 	}
 	for _, v := range spec.Variables {
 		if result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared, mode); result.Error != nil {

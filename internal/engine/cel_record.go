@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/admission"
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 )
@@ -68,6 +69,24 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		}
 	}
 	return validating.ValidateResult{}
+}
+
+// shortcutCondition is a rendered rule's last match condition. It is false for a Pod that is in scope, and passes.
+const shortcutCondition = "lockstep/needs-judging"
+
+// observedMatcher notes in the record that a rule applied, where its shortcut has spared the validations.
+type observedMatcher struct{ matchconditions.Matcher }
+
+func newMatcher(conditions plugincel.ConditionEvaluator, policy *validating.Policy) observedMatcher {
+	return observedMatcher{matchconditions.NewMatcher(conditions, policy.Spec.FailurePolicy, "policy", "validate", policy.Name)}
+}
+
+func (o observedMatcher) Match(ctx context.Context, attributes *admission.VersionedAttributes, params runtime.Object, authz authorizer.Authorizer) matchconditions.MatchResult {
+	result := o.Matcher.Match(ctx, attributes, params, authz)
+	if record := recordOf(ctx); result.FailedConditionName == shortcutCondition {
+		record.applied = append(record.applied, record.rule)
+	}
+	return result
 }
 
 // observedValidations notes in the record how the validations went.

@@ -77,7 +77,7 @@ func compileUnmetered(policy *validating.Policy, ids []string) *celValidator {
 	messages.messages = true
 	var matcher matchconditions.Matcher
 	if len(spec.MatchConditions) > 0 {
-		matcher = matchconditions.NewMatcher(conditions, spec.FailurePolicy, "policy", "validate", policy.Name)
+		matcher = newMatcher(conditions, policy)
 	}
 	validator := validating.NewValidator(observedValidations{validations}, matcher, noExpressions{}, messages, spec.FailurePolicy, nil)
 	return &celValidator{Validator: validator, ids: ids}

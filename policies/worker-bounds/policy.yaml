@@ -196,6 +196,7 @@ validations:
     description: A Pod has every container that `containers` names.
     when: containers
     expression: size(variables.missingContainers) == 0
+    shortcut: true
     judges: variables.missingContainers
     message: a container that the rule names is missing
     messageExpression: |-
@@ -208,6 +209,7 @@ validations:
       variables.bounded.all(c, params.limits.max.all(b,
         hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
       || size(messages('limit-max')) == 0
+    shortcut: true
     judges: judgedBy('limit-max')
     message: a container's limit is missing or too high
     messageExpression: messages('limit-max')[0][0]
@@ -219,6 +221,7 @@ validations:
       variables.bounded.all(c, params.requests.max.all(b,
         hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
       || size(messages('request-max')) == 0
+    shortcut: true
     judges: judgedBy('request-max')
     message: a container's request is too high
     messageExpression: messages('request-max')[0][0]
@@ -230,6 +233,7 @@ validations:
       variables.bounded.all(c, params.requests.min.all(b,
         hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
       || size(messages('request-min')) == 0
+    shortcut: true
     judges: judgedBy('request-min')
     message: a container's request is missing or too low
     messageExpression: messages('request-min')[0][0]

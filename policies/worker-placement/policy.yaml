@@ -67,6 +67,7 @@ validations:
   - id: node-selector
     description: The node selector picks the pool. Only a template may leave it out.
     expression: "variables.selected == null ? !variables.isPod : variables.selected == params.value"
+    shortcut: true
     judges: variables.selected
     message: the node selector must pick the pool
     messageExpression: |-
@@ -79,6 +80,7 @@ validations:
   - id: node-name
     description: No `nodeName` in a new Pod or in a template.
     expression: variables.nodeName == ''
+    shortcut: true
     judges: variables.nodeName
     message: nodeName bypasses the scheduler; remove it
     messageExpression: |-
@@ -87,6 +89,7 @@ validations:
   - id: tolerations
     description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     expression: size(variables.foreignTolerations) == 0
+    shortcut: true
     judges: variables.foreignTolerations
     message: a toleration reaches outside the pool
     messageExpression: |-

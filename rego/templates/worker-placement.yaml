@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: e0d1903a4b03c30b
+    lockstep/digest: a3f8c42de0c6f2cb
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-placement

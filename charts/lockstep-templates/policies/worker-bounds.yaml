@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 523fec5d0255ad15
+    lockstep/digest: 401789dc2d5e6b1c
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds

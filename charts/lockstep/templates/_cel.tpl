@@ -106,14 +106,50 @@ outside any namespace always matches.
   {{- end }}
   {{- range $rule.policy.matchConditions }}
     {{- if or (not .when) (get $part.params (.when | default "")) }}
-      {{- $text := "" }}
-      {{- range .parts }}
-        {{- $text = print $text .text }}
-        {{- with .parameter }}{{ $text = printf "%s(%s)" $text (include "lockstep.parameter" (list $rule $part .)) }}{{ end }}
-      {{- end }}
     - name: {{ quote .name }}
-      expression: {{ include "lockstep.json" $text }}
+      expression: {{ include "lockstep.joinParts" (list $rule $part .parts) | include "lockstep.json" }}
     {{- end }}
+  {{- end }}
+  {{- with include "lockstep.shortcut" . }}
+    # Only saves time: false for a new Pod that the first test of every validation passes.
+    - name: lockstep/needs-judging
+      expression: {{ include "lockstep.expression" . }}
+  {{- end }}
+{{- end }}
+
+{{/* (rule, part, parts): a match condition's text, with its parameters' values. */}}
+{{- define "lockstep.joinParts" }}
+  {{- $in := . }}
+  {{- range last . }}
+    {{- .text }}
+    {{- with .parameter }}({{ include "lockstep.parameter" (list (first $in) (index $in 1) .) }}){{ end }}
+  {{- end }}
+{{- end }}
+
+{{/*
+(context, rule, part): a test that is false for a new Pod that plainly passes, if each of the rule's validations has a
+shortcut. It only saves time, so a long one is left out. The API server evaluates every match condition, even after a
+false one, so a rule for a few namespaces names them again, and costs the others nothing.
+*/}}
+{{- define "lockstep.shortcut" }}
+  {{- $rule := index . 1 }}
+  {{- $part := last . }}
+  {{- $shortcuts := list }}
+  {{- range $rule.validations }}
+    {{- with .shortcut }}{{ $shortcuts = append $shortcuts (printf "(%s)" (include "lockstep.joinParts" (list $rule $part .))) }}{{ end }}
+  {{- end }}
+  {{- if and $shortcuts (eq (len $shortcuts) (len $rule.validations)) }}
+    {{- $scope := list }}
+    {{- if and $part.namespaces (le (len $part.namespaces) 100) }}
+      {{- $scope = list (print "has(request.namespace) && request.namespace in " (include "lockstep.literal" $part.namespaces)) }}
+    {{- end }}
+    {{- range $rule.policy.shortcutScope }}
+      {{- if or (not .when) (get $part.params (.when | default "")) }}
+        {{- $scope = append $scope (include "lockstep.joinParts" (list $rule $part .parts)) }}
+      {{- end }}
+    {{- end }}
+    {{- $text := concat $scope (uniq $shortcuts) | join "\n&& " }}
+    {{- if le (len $text) 20000 }}!({{ $text }}){{ end }}
   {{- end }}
 {{- end }}
 

@@ -70,6 +70,8 @@ type Validation struct {
 	// When is the dotted name of a parameter. If that is empty or false, the validation is left out.
 	When       string
 	Expression program.Expr
+	// Shortcut lets a VAP try the first operand of Expression's `||` on a new Pod, before anything else.
+	Shortcut bool
 	// Judges is what the validation looks at: an update that leaves it unchanged passes. It may be nil.
 	Judges            *program.Expr
 	Message           string

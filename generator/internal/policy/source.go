@@ -59,6 +59,7 @@ type validationSource struct {
 	Description       string     `yaml:"description"`
 	When              string     `yaml:"when"`
 	Expression        *yaml.Node `yaml:"expression"`
+	Shortcut          bool       `yaml:"shortcut"`
 	Judges            *yaml.Node `yaml:"judges"`
 	Message           string     `yaml:"message"`
 	MessageExpression *yaml.Node `yaml:"messageExpression"`
@@ -115,6 +116,10 @@ func (r *reader) validation(p *Policy, source validationSource) Validation {
 	taken := slices.ContainsFunc(p.Validations, func(v Validation) bool { return v.ID == source.ID })
 	r.checkID(source.Pos, "a validation's id", source.ID, taken)
 	r.checkWhen(p, source.Pos, source.When)
+	// A false match condition hides the error of another, so Gatekeeper alone would deny.
+	if source.Shortcut && len(p.MatchConditions) > 0 {
+		r.problems.Add(source.Pos, "a policy with matchConditions cannot have a shortcut", "remove it, or move the conditions into the validations")
+	}
 	message := strings.TrimSpace(source.Message)
 	switch {
 	case strings.ContainsAny(message, "\r\n"):
@@ -129,6 +134,7 @@ func (r *reader) validation(p *Policy, source validationSource) Validation {
 		Description:       source.Description,
 		When:              source.When,
 		Expression:        r.expr(source.Pos, source.Expression),
+		Shortcut:          source.Shortcut,
 		Judges:            r.optionalExpr(source.Judges),
 		Message:           message,
 		MessageExpression: r.optionalExpr(source.MessageExpression),

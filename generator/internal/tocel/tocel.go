@@ -23,6 +23,8 @@ type Policy struct {
 	Conditions  []Condition  `json:"matchConditions"`
 	Variables   []Variable   `json:"variables"`
 	Validations []Validation `json:"validations"`
+	// ShortcutScope has the tests that come before the validations' shortcuts, if any has one.
+	ShortcutScope []Condition `json:"shortcutScope,omitempty"`
 }
 
 // Condition is a match condition. It cannot read variables, so its text is in parts, with parameters between.
@@ -53,6 +55,8 @@ type Validation struct {
 	Expression        string `json:"expression"`
 	Message           string `json:"message"`
 	MessageExpression string `json:"messageExpression,omitempty"`
+	// Shortcut, if there is one, is true of a new Pod only where the validation is.
+	Shortcut []Part `json:"shortcut,omitempty"`
 	// Uses lists every variable that the validation needs, so that a rule gets no others.
 	Uses                  []string `json:"uses"`
 	source, messageSource program.Expr
@@ -75,6 +79,7 @@ func Lower(p *link.Policy) (*Policy, error) {
 			define(d.Name, d.Expr)
 		}
 	}
+	forPod := newPodWriter(l.expander, p.Definitions)
 	for _, v := range p.Validations {
 		define("passes_"+v.Word(), v.Expr)
 		passes := p.Skipped + " || variables.passes_" + v.Word()
@@ -86,6 +91,10 @@ func Lower(p *link.Policy) (*Policy, error) {
 			lowered.messageSource = *v.MessageExpr
 			// The API server evaluates every message of every request, passed or not. The guard keeps that cheap.
 			lowered.MessageExpression = l.lower(celtext.Wrap(passes+" ? '' : params.rule_name + ': ' + (\n", *v.MessageExpr, ")"))
+		}
+		if v.Shortcut {
+			out.ShortcutScope = l.shortcutScope()
+			lowered.Shortcut = l.parts(forPod.shortcut(v.Expr))
 		}
 		lowered.Uses = l.closure(lowered.Expression + " " + lowered.MessageExpression)
 		out.Validations = append(out.Validations, lowered)
@@ -155,14 +164,17 @@ func (p *Policy) Program(source *link.Policy) *program.Program {
 	for _, name := range p.Parameters {
 		out.Variables = append(out.Variables, program.Variable{Name: parameterPrefix + name, Expr: program.Expr{Text: program.Params + "." + name}})
 	}
-	for _, condition := range p.Conditions {
+	addCondition := func(name string, parts []Part, written program.Expr) {
 		text := ""
-		for _, part := range condition.Parts {
+		for _, part := range parts {
 			if text += part.Text; part.Parameter != "" {
 				text += program.Params + "." + part.Parameter
 			}
 		}
-		out.MatchConditions = append(out.MatchConditions, program.Variable{Name: condition.Name, Expr: at(text, condition.source)})
+		out.MatchConditions = append(out.MatchConditions, program.Variable{Name: name, Expr: at(text, written)})
+	}
+	for _, condition := range slices.Concat(p.Conditions, p.ShortcutScope) {
+		addCondition(condition.Name, condition.Parts, condition.source)
 	}
 	for _, v := range p.Variables {
 		out.Variables = append(out.Variables, program.Variable{Name: v.Name, Expr: at(v.Expression, v.source)})
@@ -173,6 +185,9 @@ func (p *Policy) Program(source *link.Policy) *program.Program {
 			validation.MessageExpr = new(at(v.MessageExpression, v.messageSource))
 		}
 		out.Validations = append(out.Validations, validation)
+		if v.Shortcut != nil {
+			addCondition("shortcut/"+v.ID, v.Shortcut, v.source)
+		}
 	}
 	return out
 }
