@@ -56,7 +56,7 @@ spec:
     - name: param_rule_name
       expression: "'game-pool'"
     - name: param_rule_podTemplates
-      expression: "{'/ReplicationController':['spec','template'],'apps/DaemonSet':['spec','template'],'apps/Deployment':['spec','template'],'apps/ReplicaSet':['spec','template'],'apps/StatefulSet':['spec','template'],'batch/CronJob':['spec','jobTemplate','spec','template'],'batch/Job':['spec','template']}"
+      expression: "true ? {} : {'': ['']}"
     - name: param_tolerations
       expression: "true ? [] : ['']"
     - name: param_value
@@ -66,7 +66,13 @@ spec:
         request.kind.group + '/' + request.kind.kind
     - name: "podTemplate"
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
+        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
+            'apps/DaemonSet': ['spec', 'template'],
+            'apps/Deployment': ['spec', 'template'],
+            'apps/ReplicaSet': ['spec', 'template'],
+            'apps/StatefulSet': ['spec', 'template'],
+            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
+            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
           size(path) == 0 ? dyn(null)
             : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
                           1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
@@ -90,7 +96,13 @@ spec:
             && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
     - name: "old_podTemplate"
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
+        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
+            'apps/DaemonSet': ['spec', 'template'],
+            'apps/Deployment': ['spec', 'template'],
+            'apps/ReplicaSet': ['spec', 'template'],
+            'apps/StatefulSet': ['spec', 'template'],
+            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
+            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
           size(path) == 0 ? dyn(null)
             : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
                           1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,

@@ -41,7 +41,7 @@ spec:
         request.kind.group + '/' + request.kind.kind
     - name: "podTemplate"
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
+        [variables.param_rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([]))].map(path,
           size(path) == 0 ? dyn(null)
             : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
                           1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
@@ -65,7 +65,7 @@ spec:
             && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
     - name: "old_podTemplate"
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue([])].map(path,
+        [variables.param_rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([]))].map(path,
           size(path) == 0 ? dyn(null)
             : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
                           1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,

@@ -6,7 +6,8 @@ variables:
 
   - name: podTemplate
     description: The Pod template, or null where there is none, as in a Pod.
-    expression: valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
+    expression: |-
+      valueAt(object, params.rule.podTemplates[?variables.kind].orValue(params.rule.builtInTemplates[?variables.kind].orValue([])))
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Holds an annotation to an integer within a range.
-    lockstep/digest: b34c973611f3f74a
+    lockstep/digest: 7dca482bbede234d
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: annotation-range
@@ -279,7 +279,7 @@ spec:
       template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
       pod_template = value_3 {
         value_3 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
@@ -368,7 +368,7 @@ spec:
       old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
       old_pod_template = value_3 {
         value_3 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }

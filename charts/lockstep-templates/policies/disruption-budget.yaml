@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 3d5f87e36d76ba8c
+    lockstep/digest: 72f2700cbd7b074b
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: disruption-budget
@@ -270,7 +270,7 @@ spec:
       template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
       pod_template = value_2 {
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
@@ -359,7 +359,7 @@ spec:
       old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
       old_pod_template = value_2 {
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: 25592572dbcc4ae1
+    lockstep/digest: 94b0e01bdf0e52c9
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: single-writer-claims
@@ -307,9 +307,20 @@ spec:
       template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = value_2 {
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
+      #     'apps/DaemonSet': ['spec', 'template'],
+      #     'apps/Deployment': ['spec', 'template'],
+      #     'apps/ReplicaSet': ['spec', 'template'],
+      #     'apps/StatefulSet': ['spec', 'template'],
+      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
+      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
+      pod_template = value_at(cel.new_object, _pod_template_1)
+
+      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
+      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
+        true
+      } else = value {
+        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -396,10 +407,14 @@ spec:
       old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = value_2 {
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      }
+      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
+      #     'apps/DaemonSet': ['spec', 'template'],
+      #     'apps/Deployment': ['spec', 'template'],
+      #     'apps/ReplicaSet': ['spec', 'template'],
+      #     'apps/StatefulSet': ['spec', 'template'],
+      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
+      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
+      old_pod_template = value_at(cel.old_object, _pod_template_1)
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels

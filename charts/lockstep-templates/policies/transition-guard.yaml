@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Lets a field change only from, or to, the listed values.
-    lockstep/digest: 3ec77d276c716e1a
+    lockstep/digest: 328a3610a5bae910
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: transition-guard
@@ -275,7 +275,7 @@ spec:
       template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
       pod_template = value_3 {
         value_3 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }
@@ -364,7 +364,7 @@ spec:
       old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
       old_pod_template = value_3 {
         value_3 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       }

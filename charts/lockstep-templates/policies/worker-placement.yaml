@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: a3f8c42de0c6f2cb
+    lockstep/digest: 3a2556103984430d
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-placement
@@ -310,9 +310,20 @@ spec:
       template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      pod_template = value_2 {
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
+      #     'apps/DaemonSet': ['spec', 'template'],
+      #     'apps/Deployment': ['spec', 'template'],
+      #     'apps/ReplicaSet': ['spec', 'template'],
+      #     'apps/StatefulSet': ['spec', 'template'],
+      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
+      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
+      pod_template = value_at(cel.new_object, _pod_template_1)
+
+      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
+      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
+        true
+      } else = value {
+        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -399,10 +410,14 @@ spec:
       old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
 
       # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      old_pod_template = value_2 {
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      }
+      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
+      #     'apps/DaemonSet': ['spec', 'template'],
+      #     'apps/Deployment': ['spec', 'template'],
+      #     'apps/ReplicaSet': ['spec', 'template'],
+      #     'apps/StatefulSet': ['spec', 'template'],
+      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
+      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
+      old_pod_template = value_at(cel.old_object, _pod_template_1)
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels

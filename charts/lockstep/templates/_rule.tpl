@@ -143,7 +143,7 @@
   {{- $replicas := dict }}
   {{- range $kinds }}
     {{- $resources = append $resources (dict "group" .group "resource" .resource "kindGroup" .group "kind" .kind "operations" $policy.operations) }}
-    {{- if .podTemplate }}{{ $_ := set $podTemplates (printf "%s/%s" .group .kind) .podTemplate }}{{ end }}
+    {{- if and .podTemplate (has . $listed) }}{{ $_ := set $podTemplates (printf "%s/%s" .group .kind) .podTemplate }}{{ end }}
     {{- if .replicas }}{{ $_ := set $replicas (printf "%s/%s" .group .kind) .replicas }}{{ end }}
     {{- if and .replicas (eq $policy.kinds "scalableWorkloads") }}
       {{- $resources = append $resources (dict "group" .group "resource" (print .resource "/scale") "kindGroup" "autoscaling" "kind" "Scale" "operations" (list "UPDATE")) }}

@@ -12,6 +12,7 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/policy"
 	"github.com/lockstep/lockstep/generator/internal/program"
 	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/workload"
 )
 
 // entries is how a mapping reaches CEL: as {key, value} pairs in order of key, since a map's order is random.
@@ -29,7 +30,7 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 		// By operation: each GROUP/KIND and GROUP/RESOURCE/SUBRESOURCE that is judged, with spaces between. Gatekeeper
 		// converts a Constraint's parameters anew for every review, and one string costs far less than a list.
 		"rule.requests": cel.MapType(cel.StringType, cel.StringType),
-		// By GROUP/KIND: paths.
+		// By GROUP/KIND: paths. The built-in kinds' Pod templates are in builtInTemplates.
 		"rule.podTemplates": cel.MapType(cel.StringType, texts),
 		"rule.replicas":     cel.MapType(cel.StringType, texts),
 		// See lib/tenant.yaml.
@@ -42,6 +43,21 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 		types[parameter.Name()] = celType(parameter.Schema)
 	}
 	return types
+}
+
+// builtInTemplates reads as a parameter, but is the same for every rule, and so is written into the program. In a
+// Constraint it would add a twentieth to each review.
+const builtInTemplates = "rule.builtInTemplates"
+
+// templatePaths is a CEL map from GROUP/KIND to the path of the Pod template, for the built-in workloads that p judges.
+func templatePaths(p *policy.Policy) string {
+	var paths []string
+	for _, kind := range workload.Builtin() {
+		if p.JudgesWorkloads() && kind.PodTemplate != nil {
+			paths = append(paths, fmt.Sprintf("'%s/%s': ['%s']", kind.Group, kind.Kind, strings.Join(kind.PodTemplate, "', '")))
+		}
+	}
+	return "{" + strings.Join(paths, ",\n  ") + "}"
 }
 
 func celType(s policy.Schema) *cel.Type {
@@ -72,9 +88,13 @@ func (l *linker) flattenParameters(e program.Expr) program.Expr {
 			continue
 		}
 		last := i + 2
-		for types[dotted] == nil && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
+		for types[dotted] == nil && dotted != builtInTemplates && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
 			last += 2
 			dotted += "." + tokens[last].Text
+		}
+		if dotted == builtInTemplates {
+			edits = append(edits, celtext.Edit{Start: tokens[i].Start, End: tokens[last].End, Text: templatePaths(l.policy)})
+			continue
 		}
 		if types[dotted] == nil {
 			choices := slices.DeleteFunc(slices.Collect(maps.Keys(types)), func(name string) bool {

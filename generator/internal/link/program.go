@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/generator/internal/celtext"
-	"github.com/lockstep/lockstep/generator/internal/policy"
 	"github.com/lockstep/lockstep/generator/internal/program"
 )
 
@@ -20,7 +19,7 @@ const judgedRequest = `(request.?subResource.orValue('') == ''
 // Program is the policy with its parameters read at run time, as Gatekeeper needs it.
 func (p *Policy) Program() *program.Program {
 	out := &program.Program{Name: p.Source.Name, Params: p.ParameterTypes()}
-	if p.Source.Kinds == policy.Workloads || p.Source.Kinds == policy.ScalableWorkloads {
+	if p.Source.JudgesWorkloads() {
 		out.UsualKind, out.Rare = &schema.GroupKind{Kind: "Pod"}, []string{"is_skipped"}
 	}
 	out.MatchError = &program.Expr{Text: "params.rule_name + ': a match condition could not be evaluated'"}

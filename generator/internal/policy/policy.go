@@ -87,6 +87,9 @@ func (p *Policy) ConstraintKind() string {
 	return kind
 }
 
+// JudgesWorkloads reports whether the policy judges the built-in workload kinds.
+func (p *Policy) JudgesWorkloads() bool { return p.Kinds == Workloads || p.Kinds == ScalableWorkloads }
+
 // Parameter finds a parameter by its dotted name.
 func (p *Policy) Parameter(name string) (Parameter, bool) {
 	for _, parameter := range p.Parameters {

@@ -26,7 +26,7 @@ spec:
     "rule_exemptUsers": []
     "rule_labels": [{"key":"app","value":"game"}]
     "rule_name": "labelled"
-    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
+    "rule_podTemplates": {}
     "rule_quotaKeys": ["pods"]
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job /pods/resize"}

@@ -28,7 +28,7 @@ spec:
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "always"
-    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
+    "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
     "topologyKey": "kubernetes.io/hostname"

@@ -31,5 +31,5 @@ spec:
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "cap"
-    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}

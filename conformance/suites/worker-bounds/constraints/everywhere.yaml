@@ -30,5 +30,5 @@ spec:
     "rule_exemptUsers": []
     "rule_labels": [{"key":"scope","value":"everywhere"}]
     "rule_name": "everywhere"
-    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"]}
+    "rule_podTemplates": {}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}

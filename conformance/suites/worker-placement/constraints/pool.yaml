@@ -28,7 +28,7 @@ spec:
     "rule_exemptUsers": ["oncall"]
     "rule_labels": []
     "rule_name": "pool"
-    "rule_podTemplates": {"/ReplicationController":["spec","template"],"apps/DaemonSet":["spec","template"],"apps/Deployment":["spec","template"],"apps/ReplicaSet":["spec","template"],"apps/StatefulSet":["spec","template"],"batch/CronJob":["spec","jobTemplate","spec","template"],"batch/Job":["spec","template"],"example.com/Pod":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_podTemplates": {"example.com/Pod":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod"}
     "tolerations": []
     "value": "games"
