@@ -17,6 +17,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/cases"
 	"github.com/lockstep/lockstep/internal/cluster"
+	"github.com/lockstep/lockstep/internal/doctor"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/values"
 	"github.com/lockstep/lockstep/internal/verdict"
@@ -31,17 +32,40 @@ func TestCRDGuard(t *testing.T) {
 	t.Run("the example", func(t *testing.T) {
 		s.CreateNamespaces(t, "team-a")
 		s.CreateCRDs(t, object(t, mustLockstep(t, "render", "-f", exampleValues, "--engine", "crd", "--crd", tempFile(t, sandboxCRD))))
+		unproved := ruleIn(t, s.doctor(t, 1, "-f", exampleValues), "pool-ref")
 		s.Create(t, sandbox(t, "a"))
+		proved := ruleIn(t, s.doctor(t, 1, "-f", exampleValues), "pool-ref")
 		assertAdmitted(t, s.repoint(t, ""))
 		if refusal := s.repoint(t, "b").Refusal; supported {
 			assert.ErrorContains(t, refusal, "pool-ref: spec.poolRef cannot change from its old value to this one; clear it first")
 		} else {
 			assert.NoError(t, refusal, "an old server drops the guard, and doctor must say so")
+			assertGaps(t, proved, false, "this cluster drops or ignores a guard in a CRD", "not installed")
+			return
 		}
+		assertGaps(t, unproved, true, "not proved: the cluster has no BatchSandbox")
+		assertGaps(t, proved, true)
+		assert.True(t, proved.Proved)
+		assert.Equal(t, []string{"crd"}, proved.Engines)
 	})
 	if !supported {
 		return
 	}
+
+	t.Run("doctor compares the CRD with the values", func(t *testing.T) {
+		const kind = "{group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes}"
+		examine := func(code int, name, rest string) doctor.RuleReport {
+			rules := fmt.Sprintf("rules: {%s: {policy: transition-guard, %s}}", name, rest)
+			return ruleIn(t, s.doctor(t, code, "-f", tempFile(t, rules)), name)
+		}
+		const params = `params: {path: [spec, poolRef], from: ["", "*"], to: [""]}`
+		assertGaps(t, examine(0, "pool-ref", "match: {kinds: ["+kind+"]}, "+params), true)
+		assertGaps(t, examine(1, "other", "match: {kinds: ["+kind+"]}, "+params), false, "not installed")
+		assertGaps(t, examine(1, "pool-ref", "match: {kinds: ["+kind+`]}, params: {path: [spec, poolRef], to: [""]}`), false, "has another guard")
+		assertGaps(t, examine(1, "pool-ref", "match: {kinds: ["+kind+"], namespaces: [team-a]}, "+params), false, "cannot carry the rule")
+		assertGaps(t, examine(1, "pool-ref", "match: {kinds: ["+kind+", {group: apps, kind: Deployment, resource: deployments}]}, "+params),
+			false, "Deployment has no CRD")
+	})
 
 	groups, denials := map[string]bool{}, 0
 	for number, c := range loadSuite(t, "transition-guard").Cases {

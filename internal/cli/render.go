@@ -89,7 +89,7 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 	if err != nil {
 		return err
 	}
-	guarded, warnings, err := crd.Guards{Values: v, Bundle: bundle, Compile: set.CRDRules}.Add(name, data)
+	guarded, warnings, err := crd.Guards{Values: v, Rendered: bundle.Unstructured(), Compile: set.CRDRules}.Add(name, data)
 	for _, warning := range warnings {
 		cmd.PrintErrln(warning)
 	}

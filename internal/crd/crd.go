@@ -25,11 +25,11 @@ import (
 // Compiler gives the rules for a rendered Constraint and a version's schema, or says why there can be none.
 type Compiler func(*unstructured.Unstructured, *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error)
 
-// Guards is a values file, rendered for Gatekeeper.
+// Guards is a values file, with the objects that it renders to. Only the Constraints among them are read.
 type Guards struct {
-	Values  *values.File
-	Bundle  *render.Bundle
-	Compile Compiler
+	Values   *values.File
+	Rendered []*unstructured.Unstructured
+	Compile  Compiler
 }
 
 // Add gives the file with the guards in place of any that an earlier run added, and a warning for each rule that is not
@@ -113,19 +113,19 @@ func (e *editor) edit(object *yaml.Node) error {
 }
 
 // compile leaves out a rule that would do more in a CRD than the values ask for.
-func (e *editor) compile(name string, schema *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error) {
-	rule := e.Values.Rules[name]
+func (g Guards) compile(name string, schema *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error) {
+	rule := g.Values.Rules[name]
 	switch {
-	case e.Values.ActionOverride != "" || rule.Action != "" && rule.Action != "deny":
+	case g.Values.ActionOverride != "" || rule.Action != "" && rule.Action != "deny":
 		return nil, errors.New("a CRD can only deny")
 	case len(rule.Match.Tiers)+len(rule.Match.Namespaces)+len(rule.Match.Labels) > 0:
 		return nil, errors.New("a CRD cannot match tiers, namespaces or labels")
 	case len(rule.Exempt.Users)+len(rule.Exempt.Groups)+len(rule.Exempt.Namespaces) > 0:
 		return nil, errors.New("a CRD can exempt nobody")
 	}
-	for _, object := range e.Bundle.Objects {
-		if object.GetLabels()[render.RuleLabel] == name {
-			return e.Compile(object.Unstructured, schema)
+	for _, object := range g.Rendered {
+		if object.GroupVersionKind().Group == "constraints.gatekeeper.sh" && object.GetLabels()[render.RuleLabel] == name {
+			return g.Compile(object, schema)
 		}
 	}
 	return nil, errors.New("it matches no namespace")

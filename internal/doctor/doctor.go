@@ -31,7 +31,7 @@ type RuleReport struct {
 	Rule   string `json:"rule"`
 	Policy string `json:"policy"`
 	Action string `json:"action"`
-	// Engines are those that have the rule installed.
+	// Engines are those that have the rule installed, and "crd" if a CRD carries it.
 	Engines []string `json:"engines"`
 	// Enforced is false unless the rule is known to be in force as the values have it.
 	Enforced bool `json:"enforced"`

@@ -78,6 +78,8 @@ type findings struct {
 	broken bool
 	// idle says that the values give the rule nothing to apply to.
 	idle bool
+	// guardMessages are those of the rule's guards in CRDs.
+	guardMessages []string
 }
 
 func (f *findings) gap(format string, args ...any) {
@@ -104,12 +106,16 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 	for _, name := range engines() {
 		e.checkEngine(r, name, needs, f)
 	}
+	installedOn := strings.Join(f.Engines, " and ")
+	if err := e.checkGuards(ctx, r, f); err != nil {
+		return nil, err
+	}
 	switch {
 	case f.idle:
 	case len(f.Engines) == 0 && !f.hidden:
 		f.gap("not installed: release %s does not have this rule on either engine", e.release)
 	case !f.broken:
-		if len(f.Engines) > 0 && e.plan.engine != "auto" && !f.hidden && strings.Join(f.Engines, " and ") != strings.Replace(e.plan.engine, "both", "cel and rego", 1) {
+		if len(f.Engines) > 0 && e.plan.engine != "auto" && !f.hidden && installedOn != strings.Replace(e.plan.engine, "both", "cel and rego", 1) {
 			f.gap("different from the values: they say engine %s, but the rule is installed on %s", e.plan.engine, strings.Join(f.Engines, " and "))
 		}
 		err = e.prove(ctx, r, namespaces, needs, f)
@@ -121,10 +127,7 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 }
 
 func (e *exam) engineFeature(name string) feature.Answer {
-	if name == "cel" {
-		return e.features.Get(feature.AdmissionPolicy)
-	}
-	return e.features.Get(feature.Gatekeeper)
+	return e.features.Get(map[string]string{"cel": feature.AdmissionPolicy, "rego": feature.Gatekeeper, inCRD: feature.CRDValidationRules}[name])
 }
 
 func (e *exam) checkEngine(r rule, name string, needs []need, f *findings) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/canary"
+	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
@@ -25,6 +26,7 @@ type Plan struct {
 	release string
 	// rendered is for that release, or for the default one.
 	rendered []*unstructured.Unstructured
+	guards   crd.Guards
 	engine   string
 	rules    []rule
 }
@@ -63,6 +65,7 @@ func NewPlan(set *generator.Set, v *values.File, release string) (*Plan, error) 
 	if p.rendered, err = p.render(cmp.Or(release, render.DefaultRelease)); err != nil {
 		return nil, err
 	}
+	p.guards = crd.Guards{Values: v, Rendered: p.rendered, Compile: set.CRDRules}
 	if len(v.Rules) == 0 {
 		return nil, fmt.Errorf("%s has no rules to prove; leave out -f to see only what the cluster supports", v.Name)
 	}

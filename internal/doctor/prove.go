@@ -52,6 +52,7 @@ func (e *exam) try(ctx context.Context, r rule, trials []trial, read reader, f *
 		if err != nil {
 			return false, err
 		}
+		v.Objections = append(v.Objections, f.guardObjections(v)...)
 		switch result, text := read(ctx, r, t, v); result {
 		case passed:
 			f.checked("%s", text)
@@ -71,14 +72,15 @@ func (e *exam) try(ctx context.Context, r rule, trials []trial, read reader, f *
 // own finds the rule's objections. The same rule in another release words them alike, so the source decides.
 func (e *exam) own(r rule, v verdict.Verdict) []verdict.Objection {
 	return slices.DeleteFunc(slices.Clone(v.Objections), func(o verdict.Objection) bool {
-		return !slices.ContainsFunc(e.ofRule(e.rendered, r.name, o.Engine), func(object *unstructured.Unstructured) bool { return object.GetName() == o.Source })
+		return o.Engine != inCRD && !slices.ContainsFunc(e.ofRule(e.rendered, r.name, o.Engine), func(object *unstructured.Unstructured) bool { return object.GetName() == o.Source })
 	})
 }
 
 func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v verdict.Verdict) (outcome, string) {
 	own := e.own(r, v)
 	for _, o := range own {
-		if o.Action == r.action && slices.Contains(t.messages, o.Message) {
+		// A CRD's message cannot name the values.
+		if o.Action == r.action && (slices.Contains(t.messages, o.Message) || o.Engine == inCRD) {
 			e.answered[o.Engine] = true
 			return passed, fmt.Sprintf("%s %s %s: %s", o.Engine, map[string]string{engine.Deny: "refuses", engine.Warn: "warns of"}[o.Action], t, o.Message)
 		}

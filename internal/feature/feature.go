@@ -15,10 +15,11 @@ import (
 	"github.com/lockstep/lockstep/internal/kube"
 )
 
-// The features that are engines.
+// The features that enforce rules.
 const (
-	AdmissionPolicy = "validatingAdmissionPolicy"
-	Gatekeeper      = "gatekeeper"
+	AdmissionPolicy    = "validatingAdmissionPolicy"
+	Gatekeeper         = "gatekeeper"
+	CRDValidationRules = "crdValidationRules"
 )
 
 // Source says where an answer comes from.

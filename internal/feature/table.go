@@ -21,7 +21,7 @@ func table() []feature {
 	return []feature{
 		{AdmissionPolicy, 30, admissionPolicy},
 		{Gatekeeper, 0, gatekeeper},
-		{"crdValidationRules", 25, crdValidationRules},
+		{CRDValidationRules, 25, crdValidationRules},
 		{"sidecarContainers", 29, podField(addSidecar, func(s *corev1.PodSpec) bool {
 			return slices.ContainsFunc(s.InitContainers, func(c corev1.Container) bool { return c.Name == sidecar && c.RestartPolicy != nil })
 		})},
