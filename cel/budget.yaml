@@ -46,6 +46,8 @@ spec:
       expression: "['limits.memory','persistentvolumeclaims','pods','requests.cpu','requests.memory','requests.storage']"
     - name: param_rule_replicas
       expression: "{'/ReplicationController':['spec','replicas'],'apps/Deployment':['spec','replicas'],'apps/ReplicaSet':['spec','replicas'],'apps/StatefulSet':['spec','replicas']}"
+    - name: param_rule_tenantKey
+      expression: "'.*'"
     - name: param_rule_tenants
       expression: "{'team-b':{'pods':'48'}}"
     - name: param_rule_tiers
@@ -213,7 +215,7 @@ spec:
           || variables.wasInScope && variables.judged_values == variables.old_judged_values
     - name: "tenant"
       expression: |-
-        variables.param_rule_tenants[?request.namespace].orValue({})
+        variables.param_rule_tenants[?request.namespace.find(variables.param_rule_tenantKey)].orValue({})
     - name: "tierQuota"
       expression: |-
         variables.param_rule_tiers[variables.tenant[?'tier'].orValue(variables.param_rule_usualTier)]

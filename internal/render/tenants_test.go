@@ -36,6 +36,14 @@ tenants:
 	return text.String()
 }
 
+// hugeDeployment breaks both rules.
+func hugeDeployment(namespace string) *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "apps/v1", "kind": "Deployment", "metadata": map[string]any{"name": "d", "namespace": namespace},
+		"spec": map[string]any{"replicas": int64(9999), "template": map[string]any{"spec": map[string]any{"nodeName": "n"}}},
+	}}
+}
+
 func TestFiveThousandTenants(t *testing.T) {
 	var admission []*unstructured.Unstructured
 	policies := map[string]int{}
@@ -55,7 +63,7 @@ func TestFiveThousandTenants(t *testing.T) {
 		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &policy))
 		require.LessOrEqual(t, len(policy.Spec.MatchConditions), 64)
 	}
-	require.Equal(t, map[string]int{"pool": 1, "budget": 4}, policies)
+	require.Equal(t, map[string]int{"pool": 1, "budget": 2}, policies)
 
 	// Compiling holds each expression to the server's limit.
 	cel, err := engine.NewCEL(admission, engine.OldestCEL())
@@ -63,10 +71,7 @@ func TestFiveThousandTenants(t *testing.T) {
 	rego, err := engine.NewRego(t.Context(), admission)
 	require.NoError(t, err)
 	for i := 0; i <= 5001; i++ {
-		deployment := &unstructured.Unstructured{Object: map[string]any{
-			"apiVersion": "apps/v1", "kind": "Deployment", "metadata": map[string]any{"name": "d", "namespace": tenantName(i)},
-			"spec": map[string]any{"replicas": int64(9999), "template": map[string]any{"spec": map[string]any{"nodeName": "n"}}},
-		}}
+		deployment := hugeDeployment(tenantName(i))
 		judges := []engine.Engine{cel}
 		if i%250 < 2 {
 			judges = append(judges, rego)
@@ -93,4 +98,32 @@ func TestTenantsOfOneTierNeedOnePolicyForEachRule(t *testing.T) {
 func TestTooManyTenants(t *testing.T) {
 	_, err := bundle(t, manyTenants(10001, false), render.Options{Engine: "cel"})
 	require.EqualError(t, err, "v:6:1: tenants: 10001 tenants are more than the 10000 that one release takes; split them over several releases")
+}
+
+// Past a thousand tenants, a tenant's own quota is stored under the end of its name.
+func TestTenantsWhoseNamesEndAlikeKeepTheirOwnQuotas(t *testing.T) {
+	long := strings.Repeat("x", 40)
+	for _, alike := range [][]string{{"a", "aa", "aaaa", "baaaa"}, {"red-games", "blue-games"}, {"a" + long, "b" + long}} {
+		// The first has only its tier's quota, and so no entry.
+		text := manyTenants(1001, false) + "  " + alike[0] + ": {tier: t}\n"
+		for i, name := range alike[1:] {
+			text += fmt.Sprintf("  %s: {tier: t, quota: {pods: %d}}\n", name, 701+i)
+		}
+		rendered := objects(t, text, "both")
+		cel, err := engine.NewCEL(rendered)
+		require.NoError(t, err)
+		rego, err := engine.NewRego(t.Context(), rendered)
+		require.NoError(t, err)
+		for i, name := range alike {
+			want := fmt.Sprint(700 + i)
+			if i == 0 {
+				want = "1"
+			}
+			for _, judge := range []engine.Engine{cel, rego} {
+				violations, err := judge.Review(t.Context(), engine.Request{Object: hugeDeployment(name)})
+				require.NoError(t, err)
+				require.Equal(t, "budget: 9999 replicas exceed the pods quota of "+want, violations[0].Message, name)
+			}
+		}
+	}
 }

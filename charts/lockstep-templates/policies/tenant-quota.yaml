@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 6a1a7b9fcc6b168b
+    lockstep/digest: 658e939707780ba8
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: tenant-quota
@@ -59,6 +59,8 @@ spec:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            rule_tenantKey:
+              type: string
             rule_tenants:
               additionalProperties:
                 additionalProperties:
@@ -382,6 +384,8 @@ spec:
         chars := split(text, "")
         wanted := split(part, "")
       }
+
+      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
@@ -462,7 +466,9 @@ spec:
       }
 
       # tenant, in the usual request.
-      usual_tenant = object.get(input.parameters.rule_tenants, input.review.namespace, {})
+      usual_tenant = value {
+        value := object.get(input.parameters.rule_tenants, cel.find(input.review.namespace, input.parameters.rule_tenantKey), {})
+      }
 
       # tierQuota, in the usual request.
       usual_tier_quota = input.parameters.rule_tiers[_usual_tier_quota_1]
@@ -1175,8 +1181,10 @@ spec:
       }
 
       # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
-      #   params.rule_tenants[?request.namespace].orValue({})
-      tenant = object.get(input.parameters.rule_tenants, input.review.namespace, {})
+      #   params.rule_tenants[?request.namespace.find(params.rule_tenantKey)].orValue({})
+      tenant = value {
+        value := object.get(input.parameters.rule_tenants, cel.find(input.review.namespace, input.parameters.rule_tenantKey), {})
+      }
 
       # The quota of the tenant's tier.
       #   params.rule_tiers[variables.tenant[?'tier'].orValue(params.rule_usualTier)]

@@ -38,6 +38,8 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 		"rule.usualTier": cel.StringType,
 		"rule.tiers":     quotas,
 		"rule.tenants":   quotas,
+		// A pattern for the part of a namespace's name under which rule.tenants has it.
+		"rule.tenantKey": cel.StringType,
 	}
 	for _, parameter := range p.Parameters {
 		types[parameter.Name()] = celType(parameter.Schema)

@@ -29,8 +29,9 @@ A rule that matches no namespace has no part, because an empty list means every 
     {{- $_ := set $group.namespaces $namespace true }}
     {{- $size = add $size (len $namespace) 3 }}
     {{- with get $differences $namespace }}
-      {{- $_ := set $group.tenants $namespace . }}
-      {{- $entry := add (len $namespace) (toJson . | len) 4 }}
+      {{- $key := trunc (sub 0 $rule.keyLength | int) $namespace }}
+      {{- $_ := set $group.tenants $key . }}
+      {{- $entry := add (len $key) (toJson . | len) 4 }}
       {{- $size = add $size $entry }}
       {{- $quotaSize = add $quotaSize $entry }}
     {{- end }}
@@ -81,9 +82,31 @@ nothing of their own, and so need no entry; the others' go into the dict `out`.
     {{- include "lockstep.problem" (list $c $rule.key "its tiers' quotas are too long for one expression; split the rule by tier") }}
     {{- include "lockstep.failOnProblems" $c }}
   {{- end }}
+  {{- include "lockstep.chooseTenantKey" $rule }}
   {{- $_ := set $rule.params "rule_usualTier" $usual }}
   {{- $_ := set $rule.params "rule_tiers" $tiers }}
   {{- $_ := set $rule.params "rule_quotaKeys" (keys $keys | sortAlpha) }}
+{{- end }}
+
+{{/*
+(rule): sets `keyLength`, and the pattern that finds so much of a name's end. The rule matches only its own namespaces,
+so an ending that tells those apart is key enough. With thousands of tenants, that keeps a copy of every name out of
+Helm's 1 MiB, and needs fewer parts.
+*/}}
+{{- define "lockstep.chooseTenantKey" }}
+  {{- $rule := . }}
+  {{- $_ := set $rule "keyLength" 63 }}
+  {{- $_ := set $rule.params "rule_tenantKey" ".*" }}
+  {{- range $length := list 4 6 8 12 16 24 32 }}
+    {{- if and (gt (len $rule.namespaces) 1000) (eq $rule.keyLength 63) }}
+      {{- $endings := dict }}
+      {{- range $namespace, $_ := $rule.namespaces }}{{ $_ := set $endings (trunc (sub 0 $length | int) $namespace) true }}{{ end }}
+      {{- if eq (len $endings) (len $rule.namespaces) }}
+        {{- $_ := set $rule "keyLength" $length }}
+        {{- $_ := set $rule.params "rule_tenantKey" (printf ".{0,%d}$" $length) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
 {{- end }}
 
 {{/* (context, rule, part): the start of an admission object's metadata, up to its annotations. */}}

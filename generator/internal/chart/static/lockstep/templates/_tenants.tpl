@@ -72,21 +72,24 @@ tenant's two objects together, so that its name is stored once for both.
   {{- $c := . }}
   {{- $asList := and $c.live (gt (len $c.tenants) 1000) }}
   {{- $labels := include "lockstep.labels" $c | indent 4 }}
+  {{- if $asList }}
+---
+apiVersion: v1
+kind: List
+items:
+  {{- end }}
   {{- range $namespace, $tenant := $c.tenants }}
     {{- $metadata := printf "metadata:\n  name: %q\n  namespace: %q\n  labels:\n%s" $c.root.Release.Name $namespace $labels }}
     {{- $objects := list (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota)) }}
     {{- if $tenant.defaults.requests }}
       {{- $objects = append $objects (include "lockstep.limitRange" (list $metadata $tenant.defaults)) }}
     {{- end }}
----
     {{- if $asList }}
-apiVersion: v1
-kind: List
-items:
       {{- range $objects }}
 - {{ indent 2 . | trim }}
       {{- end }}
     {{- else }}
+---
 {{ join "\n---\n" $objects }}
     {{- end }}
   {{- end }}
