@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	templatesv1 "github.com/open-policy-agent/frameworks/constraint/pkg/apis/templates/v1"
@@ -25,6 +26,8 @@ type Rego struct {
 	options     options
 	namespaces  namespaces
 	constraints []*unstructured.Unstructured
+	// templates has, by kind, the one that is compiled. The client rewrites its own copy, and so takes each for new.
+	templates map[string]*unstructured.Unstructured
 }
 
 // NewRego builds Gatekeeper's engine from the Constraints among the objects, and the ConstraintTemplates that they
@@ -35,7 +38,7 @@ func NewRego(ctx context.Context, objects []*unstructured.Unstructured, opts ...
 	if err != nil {
 		return nil, err
 	}
-	e := &Rego{options: newOptions(opts)}
+	e := &Rego{options: newOptions(opts), templates: map[string]*unstructured.Unstructured{}}
 	e.client, err = client.NewClient(client.Targets(&target.K8sValidationTarget{}), client.Driver(driver),
 		client.EnforcementPoints(gatekeeper.WebhookEnforcementPoint, gatekeeper.AuditEnforcementPoint))
 	if err != nil {
@@ -100,6 +103,10 @@ func (e *Rego) addTemplate(ctx context.Context, kind string, objects []*unstruct
 	if i < 0 {
 		return fmt.Errorf("no ConstraintTemplate defines the kind %s", kind)
 	}
+	if reflect.DeepEqual(e.templates[kind], objects[i]) {
+		return nil
+	}
+	delete(e.templates, kind)
 	template, err := decodeTemplate(objects[i])
 	if err == nil {
 		_, err = e.client.AddTemplate(ctx, template)
@@ -107,6 +114,7 @@ func (e *Rego) addTemplate(ctx context.Context, kind string, objects []*unstruct
 	if err != nil {
 		return fmt.Errorf("ConstraintTemplate %q: %w", objects[i].GetName(), err)
 	}
+	e.templates[kind] = objects[i].DeepCopy()
 	return nil
 }
 
