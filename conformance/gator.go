@@ -14,6 +14,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/cases"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/output"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/runner"
@@ -89,7 +90,7 @@ type gatorWriter struct {
 // addGroup adds a test for each of the policy's Constraints: gator runs one at a time.
 func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 	for _, constraint := range bundle.Objects {
-		if constraint.GroupVersionKind().Group != "constraints.gatekeeper.sh" || constraint.GetLabels()[render.PolicyLabel] != w.policy {
+		if constraint.GroupVersionKind().Group != marks.ConstraintGroup || constraint.GetLabels()[marks.PolicyLabel] != w.policy {
 			continue
 		}
 		tested, err := w.sample(constraint.Unstructured, list)
@@ -99,7 +100,7 @@ func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 		if len(tested) == 0 {
 			continue
 		}
-		rule := constraint.GetLabels()[render.RuleLabel]
+		rule := constraint.GetLabels()[marks.RuleLabel]
 		w.tests = append(w.tests, gatorTest{
 			Name:       rule,
 			Template:   "../../../charts/lockstep-templates/policies/" + w.policy + ".yaml",
@@ -111,7 +112,7 @@ func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 }
 
 func (w *gatorWriter) sample(constraint *unstructured.Unstructured, list []cases.Case) ([]gatorCase, error) {
-	rule := constraint.GetLabels()[render.RuleLabel]
+	rule := constraint.GetLabels()[marks.RuleLabel]
 	namespaces, _, _ := unstructured.NestedStringSlice(constraint.Object, "spec", "match", "namespaces")
 	var sample []gatorCase
 	for _, c := range list {

@@ -15,6 +15,7 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/manifest/listing"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/preflight/server"
 )
 
@@ -89,7 +90,7 @@ func New(ctx context.Context, bundle []*unstructured.Unstructured, options Optio
 		c.workloads.Add(kind.GroupKind, kind.Workload)
 	}
 	for _, object := range bundle {
-		for name := range strings.SplitSeq(object.GetAnnotations()["lockstep/resources"], ",") {
+		for name := range strings.SplitSeq(object.GetAnnotations()[marks.ResourcesAnnotation], ",") {
 			if parts := strings.Split(name, "/"); len(parts) == 2 {
 				if resource := (schema.GroupResource{Group: parts[0], Resource: parts[1]}); !slices.Contains(c.resources, resource) {
 					c.resources = append(c.resources, resource)

@@ -11,6 +11,7 @@ import (
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/output"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
@@ -104,7 +105,7 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 func warnOfIdleRules(cmd *cobra.Command, v *values.File, bundle *render.Bundle) {
 	idle := maps.Clone(v.Rules)
 	for _, object := range bundle.Objects {
-		delete(idle, object.GetLabels()[render.RuleLabel])
+		delete(idle, object.GetLabels()[marks.RuleLabel])
 	}
 	for _, name := range slices.Sorted(maps.Keys(idle)) {
 		cmd.PrintErrf("%s: warning: %s matches no namespace, so it is left out\n", v.Locate("rules", name), name)

@@ -16,7 +16,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/values"
 	"github.com/lockstep/lockstep/internal/workload"
 	"github.com/lockstep/lockstep/internal/yamlfile"
@@ -124,7 +124,7 @@ func (g Guards) compile(name string, schema *apiextensionsv1.JSONSchemaProps) ([
 		return nil, errors.New("a CRD can exempt nobody")
 	}
 	for _, object := range g.Rendered {
-		if object.GroupVersionKind().Group == "constraints.gatekeeper.sh" && object.GetLabels()[render.RuleLabel] == name {
+		if object.GroupVersionKind().Group == marks.ConstraintGroup && object.GetLabels()[marks.RuleLabel] == name {
 			return g.Compile(object, schema)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/marks"
 )
 
 func engines() []string { return []string{"cel", "rego"} }
@@ -166,7 +167,7 @@ func (e *exam) checkEngine(r rule, name string, needs []need, f *findings) {
 
 func (e *exam) checkFeatures(r rule, f *findings) {
 	for _, o := range e.ofRule(e.rendered, r.name, "cel") {
-		for name := range strings.SplitSeq(o.GetAnnotations()["lockstep/features"], ",") {
+		for name := range strings.SplitSeq(o.GetAnnotations()[marks.FeaturesAnnotation], ",") {
 			if e.features.Get(name).No() {
 				f.gap("missing feature: the cluster lacks %s, which the policy needs", name)
 			}

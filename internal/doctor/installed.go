@@ -14,14 +14,14 @@ import (
 
 	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
 const (
-	releaseLabel    = "app.kubernetes.io/instance"
-	oursSelector    = "app.kubernetes.io/name=lockstep"
-	constraintGroup = "constraints.gatekeeper.sh"
-	templateGroup   = "templates.gatekeeper.sh"
+	releaseLabel  = "app.kubernetes.io/instance"
+	oursSelector  = "app.kubernetes.io/name=lockstep"
+	templateGroup = "templates.gatekeeper.sh"
 )
 
 // listing is the objects of some resources, or why they are not all known.
@@ -61,7 +61,7 @@ func engineOf(o *unstructured.Unstructured) string {
 	switch o.GroupVersionKind().Group {
 	case admissionregistrationv1.GroupName:
 		return "cel"
-	case constraintGroup, templateGroup:
+	case marks.ConstraintGroup, templateGroup:
 		return "rego"
 	default:
 		return ""
@@ -79,7 +79,7 @@ func listInstalled(ctx context.Context, client *kube.Client, policyVersion strin
 			}
 		}
 	}
-	constraints := schema.GroupVersion{Group: constraintGroup, Version: "v1beta1"}
+	constraints := schema.GroupVersion{Group: marks.ConstraintGroup, Version: "v1beta1"}
 	kinds, err := client.Resources(ctx, constraints)
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func findRelease(installed map[string]*listing, rules []rule) (string, error) {
 	has := map[string]map[string]bool{}
 	for _, l := range installed {
 		for _, o := range l.objects {
-			release, name := o.GetLabels()[releaseLabel], o.GetLabels()[render.RuleLabel]
+			release, name := o.GetLabels()[releaseLabel], o.GetLabels()[marks.RuleLabel]
 			if slices.ContainsFunc(rules, func(r rule) bool { return r.name == name }) {
 				if has[release] == nil {
 					has[release] = map[string]bool{}
@@ -134,7 +134,7 @@ func findRelease(installed map[string]*listing, rules []rule) (string, error) {
 func (e *exam) ofRule(objects []*unstructured.Unstructured, name, engine string) []*unstructured.Unstructured {
 	var picked []*unstructured.Unstructured
 	for _, o := range objects {
-		if engineOf(o) == engine && o.GetLabels()[render.RuleLabel] == name && o.GetLabels()[releaseLabel] == e.release {
+		if engineOf(o) == engine && o.GetLabels()[marks.RuleLabel] == name && o.GetLabels()[releaseLabel] == e.release {
 			picked = append(picked, o)
 		}
 	}
@@ -171,7 +171,7 @@ func (e *exam) releaseGaps(ctx context.Context) ([]string, error) {
 	var gaps []string
 	for _, engine := range engines() {
 		for _, o := range e.installed[engine].objects {
-			name := o.GetLabels()[render.RuleLabel]
+			name := o.GetLabels()[marks.RuleLabel]
 			if name != "" && o.GetLabels()[releaseLabel] == e.release && !slices.ContainsFunc(e.plan.rules, func(r rule) bool { return r.name == name }) {
 				gaps = append(gaps, fmt.Sprintf("left over: rule %s is installed, but is not in the values", name))
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/lockstep/lockstep/internal/canary"
 	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 	"github.com/lockstep/lockstep/internal/workload"
@@ -99,7 +100,7 @@ func NewPlan(set *generator.Set, v *values.File, release string) (*Plan, error) 
 // exemptions and the override are worked out in the chart alone.
 func (r *rule) readScope(rendered []*unstructured.Unstructured) {
 	for _, o := range rendered {
-		if engineOf(o) != "rego" || o.GetLabels()[render.RuleLabel] != r.name {
+		if engineOf(o) != "rego" || o.GetLabels()[marks.RuleLabel] != r.name {
 			continue
 		}
 		namespaces, _, _ := unstructured.NestedStringSlice(o.Object, "spec", "match", "namespaces")

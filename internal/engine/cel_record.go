@@ -15,6 +15,8 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
+
+	"github.com/lockstep/lockstep/internal/marks"
 )
 
 // celRecord collects one review's decisions. The dispatcher would report only the first denial, and without its
@@ -71,9 +73,6 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 	return validating.ValidateResult{}
 }
 
-// shortcutCondition is a rendered rule's last match condition. It is false for a Pod that is in scope, and passes.
-const shortcutCondition = "lockstep/needs-judging"
-
 // observedMatcher notes in the record that a rule applied, where its shortcut has spared the validations.
 type observedMatcher struct{ matchconditions.Matcher }
 
@@ -83,7 +82,7 @@ func newMatcher(conditions plugincel.ConditionEvaluator, policy *validating.Poli
 
 func (o observedMatcher) Match(ctx context.Context, attributes *admission.VersionedAttributes, params runtime.Object, authz authorizer.Authorizer) matchconditions.MatchResult {
 	result := o.Matcher.Match(ctx, attributes, params, authz)
-	if record := recordOf(ctx); result.FailedConditionName == shortcutCondition {
+	if record := recordOf(ctx); result.FailedConditionName == marks.ShortcutCondition {
 		record.applied = append(record.applied, record.rule)
 	}
 	return result

@@ -18,6 +18,8 @@ import (
 	gatekeeper "github.com/open-policy-agent/gatekeeper/v3/pkg/util"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/lockstep/lockstep/internal/marks"
 )
 
 // Rego is Gatekeeper's engine.
@@ -73,7 +75,7 @@ func (e *Rego) Load(ctx context.Context, objects []*unstructured.Unstructured) e
 
 	loaded := map[string]bool{}
 	for _, constraint := range objects {
-		if constraint.GroupVersionKind().Group != "constraints.gatekeeper.sh" {
+		if constraint.GroupVersionKind().Group != marks.ConstraintGroup {
 			continue
 		}
 		kind, name := constraint.GetKind(), constraint.GetName()

@@ -8,13 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/output"
-)
-
-// The labels of a rule's admission objects.
-const (
-	RuleLabel   = "lockstep/rule"
-	PolicyLabel = "lockstep/policy"
 )
 
 // Bundle is rendered objects, in an order in which they can be applied.
@@ -66,7 +61,7 @@ func (o Object) appendTo(stream []byte) []byte {
 }
 
 func (o Object) isConstraint() bool {
-	return o.GroupVersionKind().Group == "constraints.gatekeeper.sh"
+	return o.GroupVersionKind().Group == marks.ConstraintGroup
 }
 
 func (o *Object) setPath(engine string) {
@@ -75,10 +70,10 @@ func (o *Object) setPath(engine string) {
 		folder = ""
 	}
 	switch labels := o.GetLabels(); {
-	case labels[RuleLabel] != "":
-		o.Path = path.Join(folder, labels[RuleLabel]+".yaml")
-	case labels[PolicyLabel] != "":
-		o.Path = path.Join("templates", labels[PolicyLabel]+".yaml")
+	case labels[marks.RuleLabel] != "":
+		o.Path = path.Join(folder, labels[marks.RuleLabel]+".yaml")
+	case labels[marks.PolicyLabel] != "":
+		o.Path = path.Join("templates", labels[marks.PolicyLabel]+".yaml")
 	default:
 		// No rule's name has a dot.
 		o.Path = path.Join(folder, "tenants.quotas.yaml")

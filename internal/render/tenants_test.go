@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
@@ -58,7 +59,7 @@ func TestFiveThousandTenants(t *testing.T) {
 		if object.GetKind() != "ValidatingAdmissionPolicy" {
 			continue
 		}
-		policies[object.GetLabels()[render.RuleLabel]]++
+		policies[object.GetLabels()[marks.RuleLabel]]++
 		var policy admissionregistrationv1.ValidatingAdmissionPolicy
 		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &policy))
 		require.LessOrEqual(t, len(policy.Spec.MatchConditions), 64)

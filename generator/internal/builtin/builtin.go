@@ -2,6 +2,8 @@
 package builtin
 
 import (
+	"iter"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,6 +42,9 @@ var kinds = sync.OnceValue(func() map[schema.GroupResource]Kind {
 	}
 	return all
 })
+
+// All ranges over the kinds by their resources, in no order.
+func All() iter.Seq2[schema.GroupResource, Kind] { return maps.All(kinds()) }
 
 // ByResource finds the kind of a resource.
 func ByResource(group, resource string) (Kind, bool) {

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/generator/internal/gatekeeper"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/output"
 )
 
@@ -23,7 +24,7 @@ func constraintTemplate(p Policy, digest string) ([]byte, error) {
 		return nil, err
 	}
 	object := gatekeeper.NewTemplate(p.Source.ConstraintKind(), p.Source.Description, parametersJSON, p.Rego)
-	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", "lockstep/policy": p.Source.Name}
+	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", marks.PolicyLabel: p.Source.Name}
 	object.Metadata.Annotations["lockstep/digest"] = digest
 	object.Metadata.Annotations["argocd.argoproj.io/sync-wave"] = "-1"
 	text, err := yaml.Marshal(object)

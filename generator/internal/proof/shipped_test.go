@@ -15,6 +15,7 @@ import (
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/cases"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -102,7 +103,7 @@ func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, step cases.S
 		require.NoError(g.t, err)
 		for _, v := range violations {
 			found = append(found, engine.Violation{
-				Rule: constraint.GetLabels()[render.RuleLabel], Validation: v.Details.Validation, Message: v.Msg, Errored: v.Details.Error,
+				Rule: constraint.GetLabels()[marks.RuleLabel], Validation: v.Details.Validation, Message: v.Msg, Errored: v.Details.Error,
 				Action: strings.Replace(spec["enforcementAction"].(string), "dryrun", engine.Audit, 1),
 			})
 		}

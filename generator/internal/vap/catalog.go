@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/lockstep/lockstep/generator/internal/builtin"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/preflight/server"
@@ -26,22 +25,13 @@ type resource struct {
 }
 
 func builtinCatalog() catalog {
-	kinds := []schema.GroupVersionKind{
-		apiextensions.SchemeGroupVersion.WithKind("CustomResourceDefinition"),
-		{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"},
+	// These two are built in, but not among client-go's types.
+	c := catalog{
+		{Group: apiextensions.GroupName, Resource: "customresourcedefinitions"}: {"CustomResourceDefinition", []string{"v1"}, true},
+		{Group: "apiregistration.k8s.io", Resource: "apiservices"}:              {"APIService", []string{"v1"}, true},
 	}
-	for kind := range scheme.Scheme.AllKnownTypes() {
-		kinds = append(kinds, kind)
-	}
-	c := catalog{}
-	for _, kind := range kinds {
-		plural, _ := meta.UnsafeGuessKindToResource(kind)
-		r := c[plural.GroupResource()]
-		r.kind, r.clusterScoped = kind.Kind, server.ClusterScoped(kind.GroupKind())
-		if !strings.ContainsAny(kind.Version, "ab_") { // not alpha, beta or internal
-			r.versions = sorted(append(r.versions, kind.Version))
-		}
-		c[plural.GroupResource()] = r
+	for name, kind := range builtin.All() {
+		c[name] = resource{kind.Kind, kind.Stable, server.ClusterScoped(kind.GroupKind)}
 	}
 	return c
 }
