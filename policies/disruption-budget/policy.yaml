@@ -13,7 +13,7 @@ documentation: |
   ## Details
 
   A budget is judged alone. One whose `minAvailable` equals its workload's replicas blocks drains too, but admission
-  does not see that workload.
+  does not see that workload. One with neither field passes as well, though Kubernetes then allows no disruption.
 
 matchConstraints:
   resourceRules:
