@@ -172,6 +172,10 @@ spec:
       expression: |-
         size(variables.param_containers) == 0 ? variables.containers : variables.containers.filter(c, [c.?name.orValue(dyn(null))].map(v,
             v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in variables.param_containers)
+    - name: "shortcut_limit_max"
+      expression: |-
+        variables.bounded.all(c, variables.param_limits_max.all(b,
+          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
     - name: "checks"
       expression: |-
         (variables.param_limits_max.map(b, ['limit-max', b.key, b.value])
@@ -258,12 +262,20 @@ spec:
     - name: "old_judged_by_limit_max"
       expression: |-
         variables.old_judged.map(values, values.filter(v, v[0] == 'limit-max'))
+    - name: "shortcut_request_max"
+      expression: |-
+        variables.bounded.all(c, variables.param_requests_max.all(b,
+          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
     - name: "judged_by_request_max"
       expression: |-
         variables.judged.map(values, values.filter(v, v[0] == 'request-max'))
     - name: "old_judged_by_request_max"
       expression: |-
         variables.old_judged.map(values, values.filter(v, v[0] == 'request-max'))
+    - name: "shortcut_request_min"
+      expression: |-
+        variables.bounded.all(c, variables.param_requests_min.all(b,
+          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
     - name: "judged_by_request_min"
       expression: |-
         variables.judged.map(values, values.filter(v, v[0] == 'request-min'))
@@ -272,19 +284,13 @@ spec:
         variables.old_judged.map(values, values.filter(v, v[0] == 'request-min'))
     - name: "passes_limit_max"
       expression: |-
-        variables.bounded.all(c, variables.param_limits_max.all(b,
-          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
-        || size(variables.problems.map(failed, failed.map(p, p[0] == 'limit-max', p[1])).filter(texts, size(texts) > 0)) == 0
+        variables.shortcut_limit_max || !variables.shortcut_limit_max && (size(variables.problems.map(failed, failed.map(p, p[0] == 'limit-max', p[1])).filter(texts, size(texts) > 0)) == 0)
     - name: "passes_request_max"
       expression: |-
-        variables.bounded.all(c, variables.param_requests_max.all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
-        || size(variables.problems.map(failed, failed.map(p, p[0] == 'request-max', p[1])).filter(texts, size(texts) > 0)) == 0
+        variables.shortcut_request_max || !variables.shortcut_request_max && (size(variables.problems.map(failed, failed.map(p, p[0] == 'request-max', p[1])).filter(texts, size(texts) > 0)) == 0)
     - name: "passes_request_min"
       expression: |-
-        variables.bounded.all(c, variables.param_requests_min.all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
-        || size(variables.problems.map(failed, failed.map(p, p[0] == 'request-min', p[1])).filter(texts, size(texts) > 0)) == 0
+        variables.shortcut_request_min || !variables.shortcut_request_min && (size(variables.problems.map(failed, failed.map(p, p[0] == 'request-min', p[1])).filter(texts, size(texts) > 0)) == 0)
   validations:
     - expression: |-
         variables.is_skipped || variables.passes_limit_max

@@ -62,7 +62,7 @@ func TestPropertyEnginesAgree(t *testing.T) {
 					require.NoError(t, err)
 					fromRego, err := rego.Review(ctx, request)
 					require.NoError(t, err)
-					if !runner.Agree(fromCEL, fromRego) && !bothErrOnAMisshapenPod(request, fromCEL, fromRego) {
+					if !runner.Agree(fromCEL, fromRego) {
 						shown, _ := yaml.Marshal(request)
 						t.Fatalf("the engines disagree\ncel:  %+v\nrego: %+v\nvalues:\n%s\nrequest:\n%s", fromCEL, fromRego, text, shown)
 					}
@@ -80,21 +80,14 @@ func TestPropertyEnginesAgree(t *testing.T) {
 	}
 }
 
-// isMisshapen reports whether an API server would fail to decode the object. Only a custom kind can have values of any type.
-func isMisshapen(object *unstructured.Unstructured) bool {
-	typed, err := scheme.Scheme.New(object.GroupVersionKind())
-	return err == nil && runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) != nil
-}
-
-// bothErrOnAMisshapenPod allows for a VAP's shortcut, whose error names no validation. The verdicts are still the same.
-func bothErrOnAMisshapenPod(request engine.Request, fromCEL, fromRego []engine.Violation) bool {
-	return len(fromCEL) == 1 && fromCEL[0].Errored && fromCEL[0].Validation == "" && isMisshapen(request.Object) &&
-		slices.ContainsFunc(fromRego, func(v engine.Violation) bool { return v.Errored && v.Action == fromCEL[0].Action })
-}
-
 // stops gives the updates by which the request's object, had it been stored, would lose a finalizer and scale to zero.
 func stops(request engine.Request, policy string) []engine.Request {
-	if request.Object == nil || request.SubResource != "" || isMisshapen(request.Object) {
+	if request.Object == nil || request.SubResource != "" {
+		return nil
+	}
+	// Only a custom kind can be stored with values of the wrong type.
+	if typed, err := scheme.Scheme.New(request.Object.GroupVersionKind()); err == nil &&
+		runtime.DefaultUnstructuredConverter.FromUnstructured(request.Object.Object, typed) != nil {
 		return nil
 	}
 	request.Operation, request.OldObject = engine.Update, request.Object.DeepCopy()

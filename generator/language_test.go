@@ -19,7 +19,7 @@ import (
 func TestLanguage(t *testing.T) {
 	set, err := generator.Load("testdata/language")
 	require.NoError(t, err)
-	charts, err := set.ChartsWithTemplates("every-parameter", "hygiene")
+	charts, err := set.ChartsWithTemplates("every-parameter", "hygiene", "shortcuts")
 	require.NoError(t, err)
 	ran := 0
 	for _, p := range set.Policies() {
@@ -35,7 +35,7 @@ func TestLanguage(t *testing.T) {
 		}
 		ran++
 	}
-	require.Equal(t, 2, ran)
+	require.Equal(t, 3, ran)
 }
 
 // compile gives the error for one policy.yaml, with its path as `p`.

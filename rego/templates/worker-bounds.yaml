@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 7a9b4c11624e3055
+    lockstep/digest: da42a26cac0978dd
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -1006,13 +1006,26 @@ spec:
       }
 
       # size(params.limits_max) == 0 || variables.is_skipped
-      #   || (variables.bounded.all(c, params.limits_max.all(b,
-      #     hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
-      #   || size(messages('limit-max')) == 0)
+      #   || (variables.shortcut_limit_max || !variables.shortcut_limit_max && (size(messages('limit-max')) == 0))
       #   || variables.wasInScope && variables.judged_by_limit_max == variables.old_judged_by_limit_max
       limit_max_holds {
         is_skipped
       } else {
+        shortcut_limit_max
+      } else {
+        not_shortcut_limit_max
+        count(messages("limit-max")) == 0
+      } else {
+        was_in_scope
+        the_judged_by_limit_max := judged_by_limit_max
+        the_old_judged_by_limit_max := old_judged_by_limit_max
+        not the_judged_by_limit_max != the_old_judged_by_limit_max
+      }
+
+      # The validation's shortcut.
+      #   variables.bounded.all(c, params.limits_max.all(b,
+      #     hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
+      shortcut_limit_max {
         the_bounded := bounded
         is_array(the_bounded)
         passing_2 := [c |
@@ -1027,13 +1040,6 @@ spec:
         ]
 
         count(passing_2) == count(the_bounded)
-      } else {
-        count(messages("limit-max")) == 0
-      } else {
-        was_in_scope
-        the_judged_by_limit_max := judged_by_limit_max
-        the_old_judged_by_limit_max := old_judged_by_limit_max
-        not the_judged_by_limit_max != the_old_judged_by_limit_max
       }
 
       # The containers that the bounds apply to.
@@ -1060,6 +1066,39 @@ spec:
       # type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
       has_plain_limit(c, b) {
         regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.limits[b.key])
+      }
+
+      # Defined if the CEL of shortcut_limit_max is false, and not an error.
+      not_shortcut_limit_max {
+        the_bounded := bounded
+        is_array(the_bounded)
+        c := the_bounded[_]
+        b := input.parameters.limits_max[_]
+        _not_shortcut_limit_max_1(c, b)
+      }
+
+      # False: hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))
+      _not_shortcut_limit_max_1(c, b) {
+        not_has_plain_limit(c, b)
+      } else {
+        cel.quantity(c.resources.limits[b.key]) > cel.quantity(b.milli)
+      }
+
+      # Defined if the CEL of has_plain_limit is false, and not an error.
+      not_has_plain_limit(c, b) {
+        value := c.resources.limits[b.key]
+        not is_string(value)
+      } else {
+        _not_has_plain_limit_1(c, b)
+      } else {
+        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.limits[b.key]) == false
+      }
+
+      # Absent: c.?resources.?limits[?b.key]
+      _not_has_plain_limit_1(c, b) {
+        cel.lacks(c.resources.limits, b.key)
+      } else {
+        cel.lacks(cel.field(c, "resources"), "limits")
       }
 
       # For each container that fails a check, its messages.
@@ -1533,45 +1572,16 @@ spec:
       # Defined if the CEL of limit_max_holds is false, and not an error.
       limit_max_fails {
         not_is_skipped
-        the_bounded := bounded
-        is_array(the_bounded)
-        failing_2 := [c |
-          c := the_bounded[_]
-          failing := [b |
-            b := input.parameters.limits_max[_]
-            _limit_max_fails_1(c, b)
-          ]
-
-          count(failing) > 0
-        ]
-
-        count(failing_2) > 0
-        count(messages("limit-max")) != 0
+        not_shortcut_limit_max
+        _limit_max_fails_1
         _limit_max_fails_2
       }
 
-      # False: hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))
-      _limit_max_fails_1(c, b) {
-        not_has_plain_limit(c, b)
+      # False: !variables.shortcut_limit_max && size(messages("limit-max")) == 0
+      _limit_max_fails_1 {
+        shortcut_limit_max
       } else {
-        cel.quantity(c.resources.limits[b.key]) > cel.quantity(b.milli)
-      }
-
-      # Defined if the CEL of has_plain_limit is false, and not an error.
-      not_has_plain_limit(c, b) {
-        value := c.resources.limits[b.key]
-        not is_string(value)
-      } else {
-        _not_has_plain_limit_1(c, b)
-      } else {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.limits[b.key]) == false
-      }
-
-      # Absent: c.?resources.?limits[?b.key]
-      _not_has_plain_limit_1(c, b) {
-        cel.lacks(c.resources.limits, b.key)
-      } else {
-        cel.lacks(cel.field(c, "resources"), "limits")
+        count(messages("limit-max")) != 0
       }
 
       # False: variables.wasInScope && variables.judged_by_limit_max == variables.old_judged_by_limit_max
@@ -1614,13 +1624,26 @@ spec:
       }
 
       # size(params.requests_max) == 0 || variables.is_skipped
-      #   || (variables.bounded.all(c, params.requests_max.all(b,
-      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
-      #   || size(messages('request-max')) == 0)
+      #   || (variables.shortcut_request_max || !variables.shortcut_request_max && (size(messages('request-max')) == 0))
       #   || variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
       request_max_holds {
         is_skipped
       } else {
+        shortcut_request_max
+      } else {
+        not_shortcut_request_max
+        count(messages("request-max")) == 0
+      } else {
+        was_in_scope
+        the_judged_by_request_max := judged_by_request_max
+        the_old_judged_by_request_max := old_judged_by_request_max
+        not the_judged_by_request_max != the_old_judged_by_request_max
+      }
+
+      # The validation's shortcut.
+      #   variables.bounded.all(c, params.requests_max.all(b,
+      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
+      shortcut_request_max {
         the_bounded := bounded
         is_array(the_bounded)
         passing_2 := [c |
@@ -1635,13 +1658,6 @@ spec:
         ]
 
         count(passing_2) == count(the_bounded)
-      } else {
-        count(messages("request-max")) == 0
-      } else {
-        was_in_scope
-        the_judged_by_request_max := judged_by_request_max
-        the_old_judged_by_request_max := old_judged_by_request_max
-        not the_judged_by_request_max != the_old_judged_by_request_max
       }
 
       # type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
@@ -1649,40 +1665,17 @@ spec:
         regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.requests[b.key])
       }
 
-      # judgedBy('request-max')
-      judged_by_request_max = judged_by("request-max")
-
-      # judged_by_request_max, of the old object.
-      #   old_judgedBy('request-max')
-      old_judged_by_request_max = old_judged_by("request-max")
-
-      # What is not true is either false or an error.
-      request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
-        request_max_fails
-      } else = {"details": {"error": true, "validation": "request-max"}, "msg": concat(" ", [request_max_summary, "(could not be evaluated)"])}
-
-      # Defined if the CEL of request_max_holds is false, and not an error.
-      request_max_fails {
-        not_is_skipped
+      # Defined if the CEL of shortcut_request_max is false, and not an error.
+      not_shortcut_request_max {
         the_bounded := bounded
         is_array(the_bounded)
-        failing_2 := [c |
-          c := the_bounded[_]
-          failing := [b |
-            b := input.parameters.requests_max[_]
-            _request_max_fails_1(c, b)
-          ]
-
-          count(failing) > 0
-        ]
-
-        count(failing_2) > 0
-        count(messages("request-max")) != 0
-        _request_max_fails_2
+        c := the_bounded[_]
+        b := input.parameters.requests_max[_]
+        _not_shortcut_request_max_1(c, b)
       }
 
       # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))
-      _request_max_fails_1(c, b) {
+      _not_shortcut_request_max_1(c, b) {
         not_has_plain_request(c, b)
       } else {
         cel.quantity(c.resources.requests[b.key]) > cel.quantity(b.milli)
@@ -1703,6 +1696,33 @@ spec:
         cel.lacks(c.resources.requests, b.key)
       } else {
         cel.lacks(cel.field(c, "resources"), "requests")
+      }
+
+      # judgedBy('request-max')
+      judged_by_request_max = judged_by("request-max")
+
+      # judged_by_request_max, of the old object.
+      #   old_judgedBy('request-max')
+      old_judged_by_request_max = old_judged_by("request-max")
+
+      # What is not true is either false or an error.
+      request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
+        request_max_fails
+      } else = {"details": {"error": true, "validation": "request-max"}, "msg": concat(" ", [request_max_summary, "(could not be evaluated)"])}
+
+      # Defined if the CEL of request_max_holds is false, and not an error.
+      request_max_fails {
+        not_is_skipped
+        not_shortcut_request_max
+        _request_max_fails_1
+        _request_max_fails_2
+      }
+
+      # False: !variables.shortcut_request_max && size(messages("request-max")) == 0
+      _request_max_fails_1 {
+        shortcut_request_max
+      } else {
+        count(messages("request-max")) != 0
       }
 
       # False: variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
@@ -1745,13 +1765,26 @@ spec:
       }
 
       # size(params.requests_min) == 0 || variables.is_skipped
-      #   || (variables.bounded.all(c, params.requests_min.all(b,
-      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
-      #   || size(messages('request-min')) == 0)
+      #   || (variables.shortcut_request_min || !variables.shortcut_request_min && (size(messages('request-min')) == 0))
       #   || variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min
       request_min_holds {
         is_skipped
       } else {
+        shortcut_request_min
+      } else {
+        not_shortcut_request_min
+        count(messages("request-min")) == 0
+      } else {
+        was_in_scope
+        the_judged_by_request_min := judged_by_request_min
+        the_old_judged_by_request_min := old_judged_by_request_min
+        not the_judged_by_request_min != the_old_judged_by_request_min
+      }
+
+      # The validation's shortcut.
+      #   variables.bounded.all(c, params.requests_min.all(b,
+      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
+      shortcut_request_min {
         the_bounded := bounded
         is_array(the_bounded)
         passing_2 := [c |
@@ -1766,13 +1799,22 @@ spec:
         ]
 
         count(passing_2) == count(the_bounded)
+      }
+
+      # Defined if the CEL of shortcut_request_min is false, and not an error.
+      not_shortcut_request_min {
+        the_bounded := bounded
+        is_array(the_bounded)
+        c := the_bounded[_]
+        b := input.parameters.requests_min[_]
+        _not_shortcut_request_min_1(c, b)
+      }
+
+      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))
+      _not_shortcut_request_min_1(c, b) {
+        not_has_plain_request(c, b)
       } else {
-        count(messages("request-min")) == 0
-      } else {
-        was_in_scope
-        the_judged_by_request_min := judged_by_request_min
-        the_old_judged_by_request_min := old_judged_by_request_min
-        not the_judged_by_request_min != the_old_judged_by_request_min
+        cel.quantity(c.resources.requests[b.key]) < cel.quantity(b.milli)
       }
 
       # judgedBy('request-min')
@@ -1790,28 +1832,16 @@ spec:
       # Defined if the CEL of request_min_holds is false, and not an error.
       request_min_fails {
         not_is_skipped
-        the_bounded := bounded
-        is_array(the_bounded)
-        failing_2 := [c |
-          c := the_bounded[_]
-          failing := [b |
-            b := input.parameters.requests_min[_]
-            _request_min_fails_1(c, b)
-          ]
-
-          count(failing) > 0
-        ]
-
-        count(failing_2) > 0
-        count(messages("request-min")) != 0
+        not_shortcut_request_min
+        _request_min_fails_1
         _request_min_fails_2
       }
 
-      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))
-      _request_min_fails_1(c, b) {
-        not_has_plain_request(c, b)
+      # False: !variables.shortcut_request_min && size(messages("request-min")) == 0
+      _request_min_fails_1 {
+        shortcut_request_min
       } else {
-        cel.quantity(c.resources.requests[b.key]) < cel.quantity(b.milli)
+        count(messages("request-min")) != 0
       }
 
       # False: variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min

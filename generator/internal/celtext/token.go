@@ -155,3 +155,21 @@ func (t Tokens) Arguments(i int) (arguments []Tokens, closing int) {
 	}
 	return arguments, len(t) - 1
 }
+
+// Outermost finds the first of a symbol outside all brackets, or gives -1. The `?` of `.?` does not count.
+func (t Tokens) Outermost(symbol string) int {
+	depth := 0
+	for i, token := range t {
+		switch token.Text {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		case symbol:
+			if depth == 0 && !t.Is(i-1, ".") {
+				return i
+			}
+		}
+	}
+	return -1
+}

@@ -48,8 +48,8 @@ type Validation struct {
 	// When is a flat parameter. If that is empty or false, the validation is left out.
 	When string
 	Expr program.Expr
-	// Shortcut is the source's.
-	Shortcut bool
+	// Shortcut, if not nil, is true only where Expr is, and an error only where Expr is one.
+	Shortcut *program.Expr
 	// Unchanged is a CEL test, or empty.
 	Unchanged   string
 	Message     string
@@ -91,7 +91,12 @@ func Link(p *policy.Policy) (*Policy, error) {
 	out.Skipped = l.use(l.generated("variables.is_skipped")).Text
 
 	for _, v := range p.Validations {
-		linked := Validation{ID: v.ID, When: Flat(v.When), Expr: l.use(l.resolve(v.Expression, l.own)), Shortcut: v.Shortcut, Message: v.Message}
+		linked := Validation{ID: v.ID, When: Flat(v.When), Expr: l.resolve(v.Expression, l.own), Message: v.Message}
+		if v.Shortcut {
+			shortcut, whole := l.splitShortcut("shortcut_"+linked.Word(), linked.Expr)
+			linked.Shortcut, linked.Expr = &shortcut, whole
+		}
+		l.use(linked.Expr)
 		if v.Judges != nil {
 			linked.Unchanged = l.use(l.generated(l.unchanged("judged_by_"+linked.Word(), *v.Judges))).Text
 		}

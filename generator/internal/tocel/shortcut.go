@@ -47,23 +47,11 @@ func newPodWriter(x *expander, definitions []link.Definition) *podWriter {
 	return w
 }
 
-// shortcut is the first operand of a validation's `||`, or else all of it.
-func (w *podWriter) shortcut(validation program.Expr) program.Expr {
-	text := validation.Text
-	if tokens := celtext.Lex(text); outermost(tokens, "?") < 0 {
-		if or := outermost(tokens, "|"); or > 0 {
-			text = text[:tokens[or-1].End]
-		}
-	}
-	validation.Text = w.write(text)
-	return validation
-}
-
 // write stops early once the text is too long to be of use, which the caller reports.
 func (w *podWriter) write(text string) string {
 	tokens := celtext.Lex(text)
-	if question := outermost(tokens, "?"); question > 0 {
-		colon := question + outermost(tokens[question:], ":")
+	if question := tokens.Outermost("?"); question > 0 {
+		colon := question + tokens[question:].Outermost(":")
 		switch w.write(text[:tokens[question-1].End]) {
 		case "true":
 			return w.write(text[tokens[question+1].Start:tokens[colon-1].End])
@@ -110,24 +98,6 @@ func (w *podWriter) valueAt(tokens celtext.Tokens, i int) (text string, length i
 func isLiteral(text string) bool {
 	tokens := celtext.Lex(text)
 	return len(tokens) == 1 && tokens[0].Kind == celtext.Literal
-}
-
-// outermost finds the first of a symbol outside all brackets, or gives -1. The `?` of `.?` does not count.
-func outermost(tokens celtext.Tokens, symbol string) int {
-	depth := 0
-	for i, token := range tokens {
-		switch token.Text {
-		case "(", "[", "{":
-			depth++
-		case ")", "]", "}":
-			depth--
-		case symbol:
-			if depth == 0 && !tokens.Is(i-1, ".") {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 var constantsEnv = sync.OnceValues(func() (*cel.Env, error) { return cel.NewEnv() })

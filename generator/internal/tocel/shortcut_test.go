@@ -14,11 +14,11 @@ func variable(name, text string) link.Definition {
 	return link.Definition{Function: program.Function{Name: name, Expr: program.Expr{Text: text}}}
 }
 
-func shortcutOf(text string, definitions ...link.Definition) string {
-	return newPodWriter(newExpander(definitions), definitions).shortcut(program.Expr{Text: text}).Text
+func forPod(text string, definitions ...link.Definition) string {
+	return newPodWriter(newExpander(definitions), definitions).write(text)
 }
 
-func TestShortcut(t *testing.T) {
+func TestWritingForAPod(t *testing.T) {
 	definitions := []link.Definition{
 		variable("isPod", "request.kind.group + '/' + request.kind.kind in ['/Pod']"),
 		variable("spec", "variables.isPod ? object.spec : object.spec.template.spec"),
@@ -26,11 +26,6 @@ func TestShortcut(t *testing.T) {
 		{IsFunction: true, Function: program.Function{Name: "named", Params: []string{"x"}, Expr: program.Expr{Text: "variables.spec[x]"}}},
 	}
 	for text, want := range map[string]string{
-		"object.a || object.b || object.c":               "object.a",
-		"object.a && (object.b || object.c) || object.d": "object.a && (object.b || object.c)",
-		"object.?a.orValue('||?') == '' || object.b":     "object.?a.orValue('||?') == ''",
-		"object.a || object.b ? object.c : object.d":     "object.a || object.b ? object.c : object.d",
-
 		"variables.spec.x":      "object.spec.x",
 		"variables.sum * 2 > 3": "(object.a + 1) * 2 > 3",
 		"named('x')":            "object.spec['x']",
@@ -41,7 +36,7 @@ func TestShortcut(t *testing.T) {
 		"object.request.kind.kind == 'variables.spec'":                         "object.request.kind.kind == 'variables.spec'",
 		"1 / 0 == 1 ? object.a : object.b":                                     "1 / 0 == 1 ? object.a : object.b",
 	} {
-		assert.Equal(t, want, shortcutOf(text, definitions...), text)
+		assert.Equal(t, want, forPod(text, definitions...), text)
 	}
 }
 
@@ -53,6 +48,6 @@ func TestAShortcutThatDoublesEndsEarly(t *testing.T) {
 		}
 		return definitions
 	}
-	assert.Equal(t, "true", shortcutOf("variables.v60", chain("true")...))
-	assert.Greater(t, len(shortcutOf("variables.v60", chain("object.a")...)), maxLength)
+	assert.Equal(t, "true", forPod("variables.v60", chain("true")...))
+	assert.Greater(t, len(forPod("variables.v60", chain("object.a")...)), maxLength)
 }

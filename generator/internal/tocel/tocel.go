@@ -92,9 +92,9 @@ func Lower(p *link.Policy) (*Policy, error) {
 			// The API server evaluates every message of every request, passed or not. The guard keeps that cheap.
 			lowered.MessageExpression = l.lower(celtext.Wrap(passes+" ? '' : params.rule_name + ': ' + (\n", *v.MessageExpr, ")"))
 		}
-		if v.Shortcut {
+		if v.Shortcut != nil {
 			out.ShortcutScope = l.shortcutScope()
-			lowered.Shortcut = l.parts(forPod.shortcut(v.Expr))
+			lowered.Shortcut = l.parts(program.Expr{Text: forPod.write(v.Shortcut.Text), At: v.Shortcut.At})
 		}
 		lowered.Uses = l.closure(lowered.Expression + " " + lowered.MessageExpression)
 		out.Validations = append(out.Validations, lowered)
