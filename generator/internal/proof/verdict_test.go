@@ -124,6 +124,11 @@ func TestWhereRegoDiffersFromCEL(t *testing.T) {
 		"object.default + object.not == 'xy'":                                      isTrue,
 		`size('\a\x00\U000e0001' + object.text) == 5`:                              isTrue,
 		"[1].all(input, [2].all(data, [3].all(count, input + data == count)))":     isTrue,
+
+		// OPA's type checker sees only the branch that can be taken.
+		"'a'.contains(has({'a': object.text}.?c.c) ? object.text : dyn({'a': object.text}))": isError,
+		"'a'.contains(!has({'a': object.text}.?c.c) ? dyn(1) : object.text)":                 isError,
+		"'a'.contains(optional.of(dyn([object.text])).orValue(object.text))":                 isError,
 	} {
 		for _, optimisations := range [][]passes.Pass{nil, passes.All()} {
 			s := mustPrepare(t, validating(false, text), optimisations, opas)

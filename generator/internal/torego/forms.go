@@ -7,14 +7,14 @@ import (
 )
 
 // form is a question about an expression. If the expression fails, the answer to each is undefined.
-type form int
+type form ir.Outcome
 
 const (
-	asValue form = iota
-	isTrue
-	isFalse
-	isSome // the value in an optional
-	isNone
+	asValue = form(ir.AnyValue)
+	isTrue  = form(ir.IsTrue)
+	isFalse = form(ir.IsFalse)
+	isSome  = form(ir.IsSome) // the value in an optional
+	isNone  = form(ir.IsNone)
 )
 
 func (f form) String() string { return [...]string{"Value", "True", "False", "Present", "Absent"}[f] }
@@ -117,27 +117,7 @@ func guarded(guards []guard, n *ir.Node, f form) []path {
 	return ways
 }
 
-// possible is false where n is sure not to have the form.
-func possible(n *ir.Node, f form) bool {
-	can := func(arg *ir.Node) bool { return possible(arg, f) }
-	switch n.Op {
-	case ir.Fail:
-		return false
-	case ir.Const:
-		return f == asValue || n.IsBool(f == isTrue)
-	case ir.Some:
-		return f != isNone
-	case ir.None:
-		return f != isSome
-	case ir.Lookup:
-		return f != isSome || n.Shape.Elem().Kinds != 0
-	case ir.Let, ir.Cond, ir.Match:
-		return slices.ContainsFunc(n.Args[1:], can)
-	case ir.Not:
-		return f == asValue || possible(n.Args[0], f.opposite())
-	}
-	return true
-}
+func possible(n *ir.Node, f form) bool { return n.Can(ir.Outcome(f)) }
 
 // certain is true where n is sure to have the form.
 func certain(n *ir.Node, f form) bool {

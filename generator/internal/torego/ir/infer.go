@@ -79,7 +79,7 @@ func (n *Node) infer() *Node {
 		} else if test.IsBool(false) {
 			return n.Args[2]
 		}
-		n.Shape = union(n.Args[1].Shape, n.Args[2].Shape)
+		n.Shape = n.shapeOfChoice(IsTrue, IsFalse)
 		return n.narrowArg(0, Bool)
 	case Equal, Compare, Is, In:
 		n.Shape = Of(Bool)
@@ -123,7 +123,7 @@ func (n *Node) inferMatch() *Node {
 	if n.Args[0].Shape.Elem().Kinds == 0 {
 		return After(n.Args[0], n.Args[2])
 	}
-	n.Shape = union(n.Args[1].Shape, n.Args[2].Shape)
+	n.Shape = n.shapeOfChoice(IsSome, IsNone)
 	return n
 }
 
