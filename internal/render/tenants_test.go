@@ -64,7 +64,7 @@ func TestFiveThousandTenants(t *testing.T) {
 		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &policy))
 		require.LessOrEqual(t, len(policy.Spec.MatchConditions), 64)
 	}
-	require.Equal(t, map[string]int{"pool": 1, "budget": 2}, policies)
+	require.Equal(t, map[string]int{"pool": 1, "budget": 4}, policies)
 
 	// Compiling holds each expression to the server's limit.
 	cel, err := engine.NewCEL(admission, engine.OldestCEL())

@@ -4,6 +4,7 @@
 
 Nearly every rule is one part. It is split only where its tenants would not fit: `kubectl apply` keeps a copy of an
 object in an annotation of at most 256 KiB, and the tenants' quotas are one expression of at most 100,000 characters.
+Gatekeeper converts those quotas anew for each review, so a part has at most 1,500.
 A rule that matches no namespace has no part, because an empty list means every namespace to Gatekeeper.
 */}}
 {{- define "lockstep.split" }}
@@ -20,11 +21,13 @@ A rule that matches no namespace has no part, because an empty list means every 
   {{- $groups := $rule.everywhere | ternary (list (dict "namespaces" dict "tenants" dict)) list }}
   {{- $size := 0 }}
   {{- $quotaSize := 0 }}
+  {{- $entries := 0 }}
   {{- range $namespace, $_ := $rule.namespaces }}
-    {{- if or (not $groups) (gt $size $room) (gt $quotaSize 90000) }}
+    {{- if or (not $groups) (gt $size $room) (gt $quotaSize 90000) (ge $entries 1500) }}
       {{- $groups = append $groups (dict "namespaces" dict "tenants" dict) }}
       {{- $size = 0 }}
       {{- $quotaSize = 0 }}
+      {{- $entries = 0 }}
     {{- end }}
     {{- $group := last $groups }}
     {{- $_ := set $group.namespaces $namespace true }}
@@ -35,6 +38,7 @@ A rule that matches no namespace has no part, because an empty list means every 
       {{- $entry := add (len $key) (toJson . | len) 4 }}
       {{- $size = add $size $entry }}
       {{- $quotaSize = add $quotaSize $entry }}
+      {{- $entries = add1 $entries }}
     {{- end }}
   {{- end }}
 
@@ -92,7 +96,7 @@ nothing of their own, and so need no entry; the others' go into the dict `out`.
 {{/*
 (rule): sets `keyLength`, and the pattern that finds so much of a name's end. The rule matches only its own namespaces,
 so an ending that tells those apart is key enough. With thousands of tenants, that keeps a copy of every name out of
-Helm's 1 MiB, and needs fewer parts.
+Helm's 1 MiB.
 */}}
 {{- define "lockstep.chooseTenantKey" }}
   {{- $rule := . }}
