@@ -29,7 +29,7 @@ linters:
           files:
             - "**/conformance/**"
             - "**/internal/engine/**"
-            - "**/internal/cases/**"
+            - "**/internal/harness/cases/**"
             - "!$test"
           deny:
             - pkg: github.com/lockstep/lockstep/generator

@@ -15,10 +15,10 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/cases"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/harness/runner"
 	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/runner"
 	"github.com/lockstep/lockstep/internal/values"
 )
 

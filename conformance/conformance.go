@@ -8,8 +8,8 @@ package conformance
 import (
 	"context"
 
-	"github.com/lockstep/lockstep/internal/cases"
-	"github.com/lockstep/lockstep/internal/runner"
+	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/harness/runner"
 )
 
 // Suite is one policy's cases.yaml.

@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/marks"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/filetree"
+	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/harness/runner"
 	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/runner"
 )
 
 // GatorSuite gives a suite as files for `gator verify`, by path: POLICY/suite.yaml, its Constraints and its requests.
@@ -90,7 +90,7 @@ type gatorWriter struct {
 // addGroup adds a test for each of the policy's Constraints: gator runs one at a time.
 func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 	for _, constraint := range bundle.Objects {
-		if constraint.GroupVersionKind().Group != marks.ConstraintGroup || constraint.GetLabels()[marks.PolicyLabel] != w.policy {
+		if constraint.GroupVersionKind().Group != chartmeta.ConstraintGroup || constraint.GetLabels()[chartmeta.PolicyLabel] != w.policy {
 			continue
 		}
 		tested, err := w.sample(constraint.Unstructured, list)
@@ -100,7 +100,7 @@ func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 		if len(tested) == 0 {
 			continue
 		}
-		rule := constraint.GetLabels()[marks.RuleLabel]
+		rule := constraint.GetLabels()[chartmeta.RuleLabel]
 		w.tests = append(w.tests, gatorTest{
 			Name:       rule,
 			Template:   "../../../charts/lockstep-templates/policies/" + w.policy + ".yaml",
@@ -112,7 +112,7 @@ func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 }
 
 func (w *gatorWriter) sample(constraint *unstructured.Unstructured, list []cases.Case) ([]gatorCase, error) {
-	rule := constraint.GetLabels()[marks.RuleLabel]
+	rule := constraint.GetLabels()[chartmeta.RuleLabel]
 	namespaces, _, _ := unstructured.NestedStringSlice(constraint.Object, "spec", "match", "namespaces")
 	var sample []gatorCase
 	for _, c := range list {
@@ -182,7 +182,7 @@ var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 // write adds a file, unless it is there already, and gives its path from the suite's folder.
 func (w *gatorWriter) write(dir, title string, data []byte) string {
 	const longestName = 80
-	data = append([]byte(output.Header), data...)
+	data = append([]byte(filetree.Header), data...)
 	name := notInFileName.ReplaceAllString(strings.ToLower(title), "-")
 	name = strings.Trim(name[:min(len(name), longestName)], "-")
 	for n := 1; ; n++ {

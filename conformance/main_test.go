@@ -9,10 +9,10 @@ import (
 
 	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/seeded"
+	"github.com/lockstep/lockstep/internal/testrig/rapidseed"
 )
 
-func TestMain(m *testing.M) { seeded.Main(m, 4) }
+func TestMain(m *testing.M) { rapidseed.Main(m, 4) }
 
 type product struct {
 	charts map[string][]byte

@@ -3,13 +3,13 @@ package generator
 import (
 	"sync"
 
+	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego"
 	"github.com/lockstep/lockstep/generator/internal/chart"
-	"github.com/lockstep/lockstep/generator/internal/link"
-	"github.com/lockstep/lockstep/generator/internal/lint"
-	"github.com/lockstep/lockstep/generator/internal/policy"
-	"github.com/lockstep/lockstep/generator/internal/program"
-	"github.com/lockstep/lockstep/generator/internal/tocel"
-	"github.com/lockstep/lockstep/generator/internal/torego"
+	"github.com/lockstep/lockstep/generator/internal/source/link"
+	"github.com/lockstep/lockstep/generator/internal/source/lint"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
 )
 

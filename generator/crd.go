@@ -8,8 +8,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/lockstep/lockstep/generator/internal/link"
-	"github.com/lockstep/lockstep/generator/internal/tocrd"
+	"github.com/lockstep/lockstep/generator/internal/backend/tocrd"
+	"github.com/lockstep/lockstep/generator/internal/source/link"
 )
 
 // CRDRules compiles a transition guard to rules for the root of a CRD's schema. The guard is given as the Constraint

@@ -12,7 +12,7 @@ import (
 
 	"github.com/lockstep/lockstep/generator/internal/chart"
 	"github.com/lockstep/lockstep/generator/internal/page"
-	"github.com/lockstep/lockstep/generator/internal/policy"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/policies"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/generator/internal/chart"
-	"github.com/lockstep/lockstep/generator/internal/mutate"
-	"github.com/lockstep/lockstep/generator/internal/policy"
+	"github.com/lockstep/lockstep/generator/internal/mutants"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
 )
 
 // Mutant is a policy with one deliberate mistake, such as a flipped comparison. Its cases should notice.
@@ -26,7 +26,7 @@ func (s *Set) Mutants(name string) ([]Mutant, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("unknown policy %q", name)
 	}
-	all, err := mutate.All(s.policies[i])
+	all, err := mutants.All(s.policies[i])
 	mutants := make([]Mutant, len(all))
 	for i, m := range all {
 		mutants[i] = Mutant{ID: m.ID, Position: m.Pos.String(), policy: m.Policy, set: s}

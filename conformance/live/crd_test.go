@@ -15,17 +15,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/lockstep/lockstep/internal/cases"
-	"github.com/lockstep/lockstep/internal/cluster"
-	"github.com/lockstep/lockstep/internal/doctor"
+	"github.com/lockstep/lockstep/internal/command/doctor"
+	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 	"github.com/lockstep/lockstep/internal/values"
-	"github.com/lockstep/lockstep/internal/verdict"
 )
 
 // TestCRDGuard runs the transition guard's cases against CRDs from `render --engine crd`, with no engine at all.
 func TestCRDGuard(t *testing.T) {
-	s := start(t, cluster.Options{})
+	s := start(t, controlplane.Options{})
 	r := newReplay(t, s)
 	supported := r.features.Get("crdValidationRules").Yes()
 
@@ -183,7 +183,7 @@ func (r *replay) playGuard(t *testing.T, c liveCase, rule string) (denials int) 
 	}
 	for i, step := range c.Steps {
 		request := r.request(t, c, step, 0, c.objectName(0))
-		got, err := verdict.Ask(t.Context(), r.Client, request)
+		got, err := dryrun.Ask(t.Context(), r.Client, request)
 		require.NoError(t, err)
 		if step.Verdict == engine.Deny {
 			require.ErrorContains(t, got.Refusal, rule+": ", "%s: %s", step.Pos, c.Title(i))

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lockstep/lockstep/internal/cluster"
-	"github.com/lockstep/lockstep/internal/doctor"
+	"github.com/lockstep/lockstep/internal/command/doctor"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 // doctor runs the command, and wants the exit code.
@@ -116,11 +116,11 @@ apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
 rules: [{level: Metadata, users: [admin], verbs: [create, update, patch, delete]}]`)
-	s := start(t, cluster.Options{ServiceAccounts: true, Flags: []string{"--audit-log-path=" + auditLog, "--audit-policy-file=" + auditPolicy}})
+	s := start(t, controlplane.Options{ServiceAccounts: true, Flags: []string{"--audit-log-path=" + auditLog, "--audit-policy-file=" + auditPolicy}})
 	s.CreateNamespaces(t, "team-a", "team-b")
-	s.Create(t, cluster.Objects(t, doctorAccess)...)
+	s.Create(t, controlplane.Objects(t, doctorAccess)...)
 	// A Pod to debug.
-	s.Create(t, cluster.Objects(t, `
+	s.Create(t, controlplane.Objects(t, `
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: default, namespace: default}
@@ -133,7 +133,7 @@ spec: {containers: [{name: app, image: example.com/app}]}`)...)
 
 	for i, name := range s.engines() {
 		s.provide(name)
-		c := clinic{s.helm(t, cluster.Programs(t, "helm")[0], name), values}
+		c := clinic{s.helm(t, controlplane.Programs(t, "helm")[0], name), values}
 		if name == "rego" {
 			c.installTemplates(t)
 		}
@@ -264,21 +264,21 @@ func (c clinic) editedByHand(t *testing.T) {
 
 func (c clinic) gatekeeperSettings(t *testing.T) {
 	patch := func(field, value string) {
-		c.kubectl(t, "patch", "validatingwebhookconfiguration", cluster.GatekeeperWebhooks, "--type=json", "-p",
+		c.kubectl(t, "patch", "validatingwebhookconfiguration", controlplane.GatekeeperWebhooks, "--type=json", "-p",
 			fmt.Sprintf(`[{"op": "replace", "path": "/webhooks/0/%s", "value": %s}]`, field, value))
 	}
 	patch("failurePolicy", `"Fail"`)
 	assert.Empty(t, ruleIn(t, c.examine(t, 0), "memory").Gaps)
 	patch("failurePolicy", `"Ignore"`)
 
-	resources := c.kubectl(t, "get", "validatingwebhookconfiguration", cluster.GatekeeperWebhooks, "-o", "jsonpath={.webhooks[0].rules[0].resources}")
+	resources := c.kubectl(t, "get", "validatingwebhookconfiguration", controlplane.GatekeeperWebhooks, "-o", "jsonpath={.webhooks[0].rules[0].resources}")
 	patch("rules/0/resources", strings.Replace(resources, `"deployments/scale",`, "", 1))
 	report := c.examine(t, 1)
 	assertGaps(t, ruleIn(t, report, "budget"), false, "blind webhook: Gatekeeper is not sent UPDATE deployments.apps/scale")
 	assertGaps(t, ruleIn(t, report, "memory"), true)
 	patch("rules/0/resources", resources)
 
-	selector := c.kubectl(t, "get", "validatingwebhookconfiguration", cluster.GatekeeperWebhooks, "-o", "jsonpath={.webhooks[0].namespaceSelector}")
+	selector := c.kubectl(t, "get", "validatingwebhookconfiguration", controlplane.GatekeeperWebhooks, "-o", "jsonpath={.webhooks[0].namespaceSelector}")
 	patch("namespaceSelector", strings.Replace(selector, `"gatekeeper-system"`, `"gatekeeper-system","team-a"`, 1))
 	report = c.examine(t, 1)
 	assertGaps(t, ruleIn(t, report, "memory"), false, "exempt namespace: Gatekeeper's webhook namespaceSelector leaves out team-a")

@@ -14,14 +14,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/lockstep/lockstep/internal/cluster"
+	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/verdict"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 // TestExample follows the README on a cluster that has nothing yet.
 func TestExample(t *testing.T) {
-	s := start(t, cluster.Options{})
+	s := start(t, controlplane.Options{})
 	s.prepareExample(t)
 	t.Run("bad values", s.badValuesInstallNothing)
 
@@ -73,13 +73,13 @@ func (s *site) exampleIsEnforced(t *testing.T, by string) {
 	assert.Len(t, tolerations, 2, "the server's own tolerations were there to be judged")
 }
 
-func (s *site) repoint(t testing.TB, pool string) verdict.Verdict {
+func (s *site) repoint(t testing.TB, pool string) dryrun.Verdict {
 	t.Helper()
 	next := sandbox(t, pool)
 	stored, err := s.Resource(t, next).Get(t.Context(), next.GetName(), metav1.GetOptions{})
 	require.NoError(t, err)
 	next.SetResourceVersion(stored.GetResourceVersion())
-	v, err := verdict.Ask(t.Context(), s.Client, engine.Request{Object: next, OldObject: stored, Resource: engine.ResourceFor(next.GroupVersionKind())})
+	v, err := dryrun.Ask(t.Context(), s.Client, engine.Request{Object: next, OldObject: stored, Resource: engine.ResourceFor(next.GroupVersionKind())})
 	require.NoError(t, err)
 	return v
 }
@@ -87,7 +87,7 @@ func (s *site) repoint(t testing.TB, pool string) verdict.Verdict {
 // installFails wants an error with the text, and no release left behind.
 func (s *site) installFails(t testing.TB, text string, args ...string) {
 	t.Helper()
-	for _, helm := range cluster.Programs(t, "helm") {
+	for _, helm := range controlplane.Programs(t, "helm") {
 		_, err := s.Run(helm, "", append([]string{"--kubeconfig", s.Kubeconfig, "install", "doomed", rulesChart}, args...)...)
 		require.Error(t, err, args)
 		// The first line is the command.

@@ -12,13 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lockstep/lockstep/conformance"
-	"github.com/lockstep/lockstep/internal/cluster"
 	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 // TestStockFeatures holds the version table and the probes against each other.
 func TestStockFeatures(t *testing.T) {
-	s := &site{Cluster: cluster.Start(t, cluster.Options{})}
+	s := &site{Cluster: controlplane.Start(t, controlplane.Options{})}
 	want := feature.Defaults(s.Minor)
 	addOns := map[string]string{
 		"verticalPodAutoscaler": "autoscaling.k8s.io", "gatewayAPI": "gateway.networking.k8s.io",
@@ -70,7 +70,7 @@ func (s *site) assertFeatures(t *testing.T, want map[string]bool) {
 
 // TestSwitchedFeatures turns over each gate that the release lets one turn, so that the version table is wrong.
 func TestSwitchedFeatures(t *testing.T) {
-	minor := cluster.ServerMinor(t)
+	minor := controlplane.ServerMinor(t)
 	want := feature.Defaults(minor)
 	var gates []string
 	for _, g := range []struct {
@@ -101,7 +101,7 @@ func TestSwitchedFeatures(t *testing.T) {
 	} else if minor >= 28 {
 		flags = append(flags, "--runtime-config=admissionregistration.k8s.io/v1beta1=true")
 	}
-	s.Cluster = cluster.Start(t, cluster.Options{Flags: flags})
+	s.Cluster = controlplane.Start(t, controlplane.Options{Flags: flags})
 	s.assertFeatures(t, want)
 
 	if minor >= 28 {

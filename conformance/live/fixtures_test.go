@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/verdict"
 )
 
 const sandboxCRD = `
@@ -78,15 +78,15 @@ func (s *site) prepareExample(t testing.TB) {
 	s.Create(t, sandbox(t, "a"))
 }
 
-func assertAdmitted(t testing.TB, v verdict.Verdict) {
+func assertAdmitted(t testing.TB, v dryrun.Verdict) {
 	t.Helper()
 	assert.NoError(t, v.Refusal)
 	assert.Empty(t, v.Objections)
 }
 
 // assertDenied wants exactly one denial.
-func assertDenied(t testing.TB, v verdict.Verdict, engineName, source, message string) {
+func assertDenied(t testing.TB, v dryrun.Verdict, engineName, source, message string) {
 	t.Helper()
 	require.Error(t, v.Refusal)
-	assert.Equal(t, []verdict.Objection{{Engine: engineName, Source: source, Action: engine.Deny, Message: message}}, v.Objections, v.Refusal)
+	assert.Equal(t, []dryrun.Objection{{Engine: engineName, Source: source, Action: engine.Deny, Message: message}}, v.Objections, v.Refusal)
 }

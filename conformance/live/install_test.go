@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/lockstep/lockstep/internal/cluster"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 // An installer puts a values file's rules on a cluster as the manual says, in place of those it put there before.
@@ -30,7 +30,7 @@ type installer interface {
 func (s *site) installers(t testing.TB, engine string) []installer {
 	t.Helper()
 	var all []installer
-	for _, program := range cluster.Programs(t, "helm") {
+	for _, program := range controlplane.Programs(t, "helm") {
 		all = append(all, s.helm(t, program, engine))
 	}
 	return append(all, &kubectlInstaller{site: s, engine: engine})
@@ -153,7 +153,7 @@ func readObjects(t testing.TB, dir string) []*unstructured.Unstructured {
 			return err
 		}
 		data, err := os.ReadFile(path)
-		objects = append(objects, cluster.Objects(t, string(data))...)
+		objects = append(objects, controlplane.Objects(t, string(data))...)
 		return err
 	}))
 	return objects

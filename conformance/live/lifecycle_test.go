@@ -13,9 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/lockstep/lockstep/internal/cluster"
+	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/verdict"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 const tenancy = `
@@ -43,7 +43,7 @@ rules:
 `
 
 func TestLifeCycle(t *testing.T) {
-	s := start(t, cluster.Options{})
+	s := start(t, controlplane.Options{})
 	s.CreateNamespaces(t, "team-a", "team-b")
 	violator := gamePod(t, "batch", "16Gi")
 	violator.SetName("violator")
@@ -51,7 +51,7 @@ func TestLifeCycle(t *testing.T) {
 
 	for _, name := range s.engines() {
 		s.provide(name)
-		for _, program := range cluster.Programs(t, "helm") {
+		for _, program := range controlplane.Programs(t, "helm") {
 			h := s.helm(t, program, name)
 			require.True(t, t.Run(name+"/"+h.name(), h.lifeCycle))
 		}
@@ -131,7 +131,7 @@ func manyReplicas(t testing.TB) *unstructured.Unstructured {
 // migrate moves the rules from Gatekeeper to admission policies, and then takes Gatekeeper away.
 func (s *site) migrate(t *testing.T) {
 	values := tempFile(t, firstValues)
-	h := s.helm(t, cluster.Programs(t, "helm")[0], "rego")
+	h := s.helm(t, controlplane.Programs(t, "helm")[0], "rego")
 	h.install(t, values)
 	denials := s.withoutAdmissions(t, gamePod(t, "games", "3Gi"), func() {
 		for _, to := range []string{"both", "cel"} {
@@ -154,7 +154,7 @@ func (s *site) withoutAdmissions(t testing.TB, violator *unstructured.Unstructur
 	t.Helper()
 	denials, admitted := map[string]int{}, 0
 	send := func() {
-		v, err := verdict.Ask(t.Context(), s.Client, engine.Request{Object: violator, Resource: engine.ResourceFor(violator.GroupVersionKind())})
+		v, err := dryrun.Ask(t.Context(), s.Client, engine.Request{Object: violator, Resource: engine.ResourceFor(violator.GroupVersionKind())})
 		switch {
 		case err == nil && v.Refusal == nil:
 			admitted++

@@ -16,10 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/workqueue"
 
-	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/harness/cases"
 	"github.com/lockstep/lockstep/internal/kube"
-	"github.com/lockstep/lockstep/internal/verdict"
 )
 
 // playAll runs a few cases at a time, and returns how many steps they checked.
@@ -40,7 +40,7 @@ func (r *replay) play(t *testing.T, c liveCase, run int, engineName string) int 
 		}
 		request := r.request(t, c, step, run, name)
 		user := r.user(t, step.Request.User.Username, step.Request.User.Groups)
-		got, err := verdict.Ask(t.Context(), user, request)
+		got, err := dryrun.Ask(t.Context(), user, request)
 		require.NoError(t, err)
 		r.check(t, c, i, engineName, got)
 		if t.Failed() {
@@ -112,7 +112,7 @@ func store(t testing.TB, user *kube.Client, request engine.Request) (name string
 }
 
 // check wants every warning, and every denial from Gatekeeper, but only one from the admission policies.
-func (r *replay) check(t *testing.T, c liveCase, i int, engineName string, got verdict.Verdict) {
+func (r *replay) check(t *testing.T, c liveCase, i int, engineName string, got dryrun.Verdict) {
 	step := c.Steps[i]
 	where := fmt.Sprintf("%s: %s\nthe server said: %v %v", step.Pos, c.Title(i), got.Refusal, got.Objections)
 	if !assert.Equal(t, step.Verdict == engine.Deny, got.Refusal != nil, "refused? %s", where) {

@@ -19,18 +19,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/cases"
-	"github.com/lockstep/lockstep/internal/cluster"
 	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/harness/cases"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 	"github.com/lockstep/lockstep/policies"
 )
 
 // TestReplay runs every case that the server can, on each engine and through each installer.
 // With -short the installers take turns, so that each case runs once on each engine.
 func TestReplay(t *testing.T) {
-	var options cluster.Options
-	if cluster.ServerMinor(t) < 22 {
+	var options controlplane.Options
+	if controlplane.ServerMinor(t) < 22 {
 		options.Flags = []string{"--feature-gates=SuspendJob=true"} // or it drops the field, and the Job would run
 	}
 	s := start(t, options)

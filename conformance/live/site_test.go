@@ -18,9 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/cluster"
+	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/verdict"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 const (
@@ -31,7 +31,7 @@ const (
 
 // site is a cluster, and which engines it has.
 type site struct {
-	*cluster.Cluster
+	*controlplane.Cluster
 	// policyVersion is empty on a server without admission policies.
 	policyVersion string
 	gatekeeper    bool
@@ -40,17 +40,17 @@ type site struct {
 }
 
 // start switches admission policies on wherever the release has them.
-func start(t testing.TB, o cluster.Options) *site {
+func start(t testing.TB, o controlplane.Options) *site {
 	t.Helper()
 	s := &site{}
-	switch minor := cluster.ServerMinor(t); {
+	switch minor := controlplane.ServerMinor(t); {
 	case minor >= 30:
 		s.policyVersion = "v1"
 	case minor >= 28:
 		s.policyVersion = "v1beta1"
 		o.Flags = append(o.Flags, "--feature-gates=ValidatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")
 	}
-	s.Cluster = cluster.Start(t, o)
+	s.Cluster = controlplane.Start(t, o)
 	return s
 }
 
@@ -88,7 +88,7 @@ func (s *site) settlePolicies(t testing.TB) {
 	t.Helper()
 	s.syncs++
 	name := fmt.Sprintf("settle-%d", s.syncs)
-	marker := cluster.Objects(t, strings.NewReplacer("NAME", name, "VERSION", admissionregistrationv1.GroupName+"/"+s.policyVersion).Replace(`
+	marker := controlplane.Objects(t, strings.NewReplacer("NAME", name, "VERSION", admissionregistrationv1.GroupName+"/"+s.policyVersion).Replace(`
 apiVersion: VERSION
 kind: ValidatingAdmissionPolicy
 metadata: {name: NAME}
@@ -106,7 +106,7 @@ spec: {policyName: NAME, validationActions: [Deny]}
 	s.Eventually(t, "the admission policies", func() error {
 		_, err := s.Typed.CoreV1().Secrets("default").Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}},
 			metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		if objections := verdict.Read(err, nil); len(objections) == 1 && objections[0].Source == name {
+		if objections := dryrun.Read(err, nil); len(objections) == 1 && objections[0].Source == name {
 			return nil
 		}
 		return errors.Join(errors.New("the marker is not enforced"), err)
@@ -160,9 +160,9 @@ func (s *site) remove(t testing.TB, objects ...*unstructured.Unstructured) {
 }
 
 // ask dry-runs the creation of an object.
-func (s *site) ask(t testing.TB, object *unstructured.Unstructured) verdict.Verdict {
+func (s *site) ask(t testing.TB, object *unstructured.Unstructured) dryrun.Verdict {
 	t.Helper()
-	v, err := verdict.Ask(t.Context(), s.Client, engine.Request{Object: object, Resource: engine.ResourceFor(object.GroupVersionKind())})
+	v, err := dryrun.Ask(t.Context(), s.Client, engine.Request{Object: object, Resource: engine.ResourceFor(object.GroupVersionKind())})
 	require.NoError(t, err)
 	return v
 }
@@ -191,5 +191,5 @@ func tempFile(t testing.TB, text string) string {
 
 func object(t testing.TB, manifest string) *unstructured.Unstructured {
 	t.Helper()
-	return cluster.Objects(t, manifest)[0]
+	return controlplane.Objects(t, manifest)[0]
 }

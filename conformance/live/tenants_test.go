@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/cluster"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
 const manyTenants = 5000
@@ -51,7 +51,7 @@ func tenantValues(t testing.TB, n int) string {
 
 func startWithTenants(t testing.TB) *site {
 	t.Helper()
-	s := start(t, cluster.Options{})
+	s := start(t, controlplane.Options{})
 	workqueue.ParallelizeUntil(t.Context(), 8, manyTenants, func(i int) {
 		_, err := s.Typed.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: tenantName(i)}}, metav1.CreateOptions{})
 		assert.NoError(t, err)
@@ -112,7 +112,7 @@ func (s *site) assertTenant(t *testing.T, tenant int) {
 // BenchmarkTenants times the dry run of an admitted Pod on two like clusters, one with 5 tenants and one with 5,000.
 // They take turns request by request, so that whatever else the machine does falls on both.
 func BenchmarkTenants(b *testing.B) {
-	sites, sizes := []*site{start(b, cluster.Options{}), startWithTenants(b)}, []int{5, manyTenants}
+	sites, sizes := []*site{start(b, controlplane.Options{}), startWithTenants(b)}, []int{5, manyTenants}
 	for i := range sizes[0] {
 		sites[0].CreateNamespaces(b, tenantName(i))
 	}
@@ -149,9 +149,9 @@ func (s *site) replaceRules(t testing.TB, engine, values string) {
 	if engine == "rego" {
 		s.kubectl(t, "delete", "validatingadmissionpolicybindings,validatingadmissionpolicies", "--all")
 		s.settle(t, "cel")
-		s.helm(t, cluster.Programs(t, "helm")[0], engine).installTemplates(t)
+		s.helm(t, controlplane.Programs(t, "helm")[0], engine).installTemplates(t)
 	}
-	objects := cluster.Objects(t, mustLockstep(t, "render", "-f", values, "--engine", engine))
+	objects := controlplane.Objects(t, mustLockstep(t, "render", "-f", values, "--engine", engine))
 	resources := map[string]schema.GroupVersionResource{}
 	for _, o := range objects {
 		if _, known := resources[o.GetKind()]; !known {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/check"
+	"github.com/lockstep/lockstep/internal/apiserver"
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/manifest"
-	"github.com/lockstep/lockstep/internal/preflight/server"
 	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/report"
 )
 
 type checkRun struct {
@@ -132,7 +132,7 @@ func (r *checkRun) checkCluster(cmd *cobra.Command, checker *check.Checker, emit
 func (r *checkRun) checkFiles(cmd *cobra.Command, checker *check.Checker, paths []string, emit func(check.Result) error) error {
 	ctx := cmd.Context()
 	var kinds []string
-	for _, kind := range server.EnvironmentKinds() {
+	for _, kind := range apiserver.EnvironmentKinds() {
 		kinds = append(kinds, kind.Kind)
 	}
 	first, all := manifest.Preview(paths, cmd.InOrStdin(), kinds)

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/command/doctor"
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/doctor"
 	"github.com/lockstep/lockstep/internal/kube"
 )
 

@@ -10,13 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/lockstep/lockstep/internal/check"
+	"github.com/lockstep/lockstep/internal/apiserver"
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/command/explain"
+	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/manifest/listing"
-	"github.com/lockstep/lockstep/internal/preflight"
-	"github.com/lockstep/lockstep/internal/preflight/server"
 	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/report"
 )
 
 type explainRun struct{ manifestFlags }
@@ -59,8 +59,8 @@ func (r *explainRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	if err := report.Explanations(cmd.OutOrStdout(), all, r.report); err != nil {
 		return err
 	}
-	fails := func(e preflight.Explanation) bool {
-		return e.Verdict == preflight.Blocked || r.report.Strict && e.Verdict != preflight.Fits
+	fails := func(e explain.Explanation) bool {
+		return e.Verdict == explain.Blocked || r.report.Strict && e.Verdict != explain.Fits
 	}
 	switch {
 	case len(input.Problems) > 0:
@@ -73,12 +73,12 @@ func (r *explainRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*preflight.Input, error) {
+func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explain.Input, error) {
 	bundle, kinds, err := r.loadValues(a, cmd)
 	if err != nil {
 		return nil, err
 	}
-	workloads := server.BuiltInWorkloads()
+	workloads := apiserver.BuiltInWorkloads()
 	var custom []schema.GroupResource
 	for _, kind := range kinds {
 		if workloads.Add(kind.GroupKind, kind.Workload) {
@@ -95,7 +95,7 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*prefli
 		namespace, lister = client.Namespace, connected
 	}
 
-	ctx, input := cmd.Context(), preflight.NewInput(workloads, namespace)
+	ctx, input := cmd.Context(), explain.NewInput(workloads, namespace)
 	input.AddBundle(bundle)
 	if len(paths) == 0 {
 		err = input.ListWorkloads(ctx, lister, custom)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/filetree"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -55,7 +55,7 @@ docs/policies/, and the values rendered for each engine in cel/ and rego/. It wr
 			return writeFolder(cmd, dir, tree)
 		}
 		// In the checkout these folders are generated whole, so whatever else is in them is stale too.
-		plan, err := output.Compare(checkout, tree)
+		plan, err := filetree.Compare(checkout, tree)
 		if err != nil {
 			return err
 		}
@@ -93,20 +93,20 @@ func (a *app) sourcePolicies() (*generator.Set, error) {
 	return generator.Load(a.policyDirs...)
 }
 
-func (a *app) generate(cmd *cobra.Command, file *valuesFlag) (output.Tree, error) {
+func (a *app) generate(cmd *cobra.Command, file *valuesFlag) (filetree.Tree, error) {
 	v, err := file.load(cmd)
 	if err != nil {
-		return output.Tree{}, err
+		return filetree.Tree{}, err
 	}
 	set, err := a.sourcePolicies()
 	if err != nil {
-		return output.Tree{}, err
+		return filetree.Tree{}, err
 	}
 	return generateTree(set, v)
 }
 
-func generateTree(set *generator.Set, v *values.File) (output.Tree, error) {
-	tree := output.Tree{
+func generateTree(set *generator.Set, v *values.File) (filetree.Tree, error) {
+	tree := filetree.Tree{
 		Files: map[string][]byte{},
 		Sweep: []string{"cel", "rego", "charts/lockstep", "charts/lockstep-templates", "conformance/suites", "docs/policies"},
 	}
@@ -157,8 +157,8 @@ func gatorSuites(set *generator.Set, charts map[string][]byte) ([]map[string][]b
 }
 
 // checkFolder lists what generating would change. If the folder is exclusive, a file of someone else's counts too.
-func checkFolder(cmd *cobra.Command, dir string, tree output.Tree, exclusive bool) error {
-	plan, err := output.Compare(dir, tree)
+func checkFolder(cmd *cobra.Command, dir string, tree filetree.Tree, exclusive bool) error {
+	plan, err := filetree.Compare(dir, tree)
 	if err != nil {
 		return err
 	}

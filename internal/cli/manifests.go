@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/kube"
 	"github.com/lockstep/lockstep/internal/manifest/listing"
 	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/report"
 )
 
 // defaultNamespace does not come from a kubeconfig, so that an offline verdict is the same on every machine.

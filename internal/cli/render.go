@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/marks"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/filetree"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -69,7 +69,7 @@ func (a *app) renderCommand() *cobra.Command {
 			_, err = cmd.OutOrStdout().Write(bundle.YAML())
 			return err
 		}
-		return writeFolder(cmd, dir, output.Tree{Files: bundle.Files(), Sweep: []string{"*.yaml", "rules/*.yaml", "templates/*.yaml"}})
+		return writeFolder(cmd, dir, filetree.Tree{Files: bundle.Files(), Sweep: []string{"*.yaml", "rules/*.yaml", "templates/*.yaml"}})
 	}
 	return cmd
 }
@@ -105,7 +105,7 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 func warnOfIdleRules(cmd *cobra.Command, v *values.File, bundle *render.Bundle) {
 	idle := maps.Clone(v.Rules)
 	for _, object := range bundle.Objects {
-		delete(idle, object.GetLabels()[marks.RuleLabel])
+		delete(idle, object.GetLabels()[chartmeta.RuleLabel])
 	}
 	for _, name := range slices.Sorted(maps.Keys(idle)) {
 		cmd.PrintErrf("%s: warning: %s matches no namespace, so it is left out\n", v.Locate("rules", name), name)
@@ -113,8 +113,8 @@ func warnOfIdleRules(cmd *cobra.Command, v *values.File, bundle *render.Bundle) 
 }
 
 // writeFolder writes into a folder of the user's, which may hold files of theirs.
-func writeFolder(cmd *cobra.Command, dir string, tree output.Tree) error {
-	plan, err := output.Compare(dir, tree)
+func writeFolder(cmd *cobra.Command, dir string, tree filetree.Tree) error {
+	plan, err := filetree.Compare(dir, tree)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func writeFolder(cmd *cobra.Command, dir string, tree output.Tree) error {
 	return applyPlan(cmd, dir, plan)
 }
 
-func applyPlan(cmd *cobra.Command, dir string, plan *output.Plan) error {
+func applyPlan(cmd *cobra.Command, dir string, plan *filetree.Plan) error {
 	if err := plan.Apply(); err != nil {
 		return err
 	}

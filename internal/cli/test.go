@@ -14,10 +14,10 @@ import (
 
 	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/command/mutation"
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/mutation"
-	"github.com/lockstep/lockstep/internal/runner"
+	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/harness/runner"
 )
 
 type testFlags struct {

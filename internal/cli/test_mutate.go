@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/mutation"
-	"github.com/lockstep/lockstep/internal/runner"
+	"github.com/lockstep/lockstep/internal/command/mutation"
+	"github.com/lockstep/lockstep/internal/harness/runner"
 )
 
 func runMutants(cmd *cobra.Command, set *generator.Set, suites []*runner.Suite, owners []string) error {

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/values"
 	"github.com/lockstep/lockstep/internal/workload"
 	"github.com/lockstep/lockstep/internal/yamlfile"
@@ -124,7 +124,7 @@ func (g Guards) compile(name string, schema *apiextensionsv1.JSONSchemaProps) ([
 		return nil, errors.New("a CRD can exempt nobody")
 	}
 	for _, object := range g.Rendered {
-		if object.GroupVersionKind().Group == marks.ConstraintGroup && object.GetLabels()[marks.RuleLabel] == name {
+		if object.GroupVersionKind().Group == chartmeta.ConstraintGroup && object.GetLabels()[chartmeta.RuleLabel] == name {
 			return g.Compile(object, schema)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/environment"
 
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // compile mirrors validating.compilePolicy (1.36), which is not exported. It also returns the errors with which a
@@ -93,7 +93,7 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 
 func validationIDs(policy *validating.Policy) ([]string, error) {
 	count := len(policy.Spec.Validations)
-	if listed, ok := policy.Annotations[marks.ValidationsAnnotation]; ok {
+	if listed, ok := policy.Annotations[chartmeta.ValidationsAnnotation]; ok {
 		ids := strings.Split(listed, ",")
 		if len(ids) != count {
 			return nil, fmt.Errorf("the annotation lockstep/validations lists %d IDs for %d validations", len(ids), count)

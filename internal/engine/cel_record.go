@@ -17,7 +17,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // celRecord collects one review's decisions. The dispatcher would report only the first denial, and without its
@@ -89,13 +89,13 @@ type observedMatcher struct {
 func newMatcher(conditions plugincel.ConditionEvaluator, policy *validating.Policy) observedMatcher {
 	return observedMatcher{
 		matchconditions.NewMatcher(conditions, policy.Spec.FailurePolicy, "policy", "validate", policy.Name),
-		slices.ContainsFunc(policy.Spec.MatchConditions, func(c registrationv1.MatchCondition) bool { return c.Name == marks.ShortcutCondition }),
+		slices.ContainsFunc(policy.Spec.MatchConditions, func(c registrationv1.MatchCondition) bool { return c.Name == chartmeta.ShortcutCondition }),
 	}
 }
 
 func (o observedMatcher) Match(ctx context.Context, attributes *admission.VersionedAttributes, params runtime.Object, authz authorizer.Authorizer) matchconditions.MatchResult {
 	result, record := o.Matcher.Match(ctx, attributes, params, authz), recordOf(ctx)
-	if result.FailedConditionName == marks.ShortcutCondition {
+	if result.FailedConditionName == chartmeta.ShortcutCondition {
 		record.applied = append(record.applied, record.rule)
 	}
 	// The server would deny here, and name no validation. They are run to find the one that errs.

@@ -20,7 +20,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/library"
 
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // Unmetered has the CEL engine run the named lockstep policies without the API server's cost accounting, which takes most
@@ -32,7 +32,7 @@ import (
 func Unmetered(policies ...string) Option { return func(o *options) { o.unmetered = policies } }
 
 func (o options) isUnmetered(policy *validating.Policy) bool {
-	return slices.Contains(o.unmetered, policy.Labels[marks.PolicyLabel]) && len(policy.Spec.AuditAnnotations) == 0 && !mentions(policy, "request.options")
+	return slices.Contains(o.unmetered, policy.Labels[chartmeta.PolicyLabel]) && len(policy.Spec.AuditAnnotations) == 0 && !mentions(policy, "request.options")
 }
 
 // unmeteredEnv has the libraries of Kubernetes 1.29. The server's own environment cannot be had without its cost limit.

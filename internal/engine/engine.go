@@ -12,7 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // Engine judges requests. It is safe for concurrent use, and never changes a request's objects.
@@ -78,7 +78,7 @@ func newOptions(opts []Option) options {
 }
 
 func ruleName(object metav1.Object) string {
-	return cmp.Or(object.GetLabels()[marks.RuleLabel], object.GetName())
+	return cmp.Or(object.GetLabels()[chartmeta.RuleLabel], object.GetName())
 }
 
 func sortViolations(violations []Violation) {

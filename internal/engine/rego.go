@@ -19,7 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // Rego is Gatekeeper's engine.
@@ -75,7 +75,7 @@ func (e *Rego) Load(ctx context.Context, objects []*unstructured.Unstructured) e
 
 	loaded := map[string]bool{}
 	for _, constraint := range objects {
-		if constraint.GroupVersionKind().Group != marks.ConstraintGroup {
+		if constraint.GroupVersionKind().Group != chartmeta.ConstraintGroup {
 			continue
 		}
 		kind, name := constraint.GetKind(), constraint.GetName()

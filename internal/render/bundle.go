@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/marks"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/chartmeta"
+	"github.com/lockstep/lockstep/internal/filetree"
 )
 
 // Bundle is rendered objects, in an order in which they can be applied.
@@ -55,13 +55,13 @@ func (b *Bundle) Files() map[string][]byte {
 func (o Object) appendTo(stream []byte) []byte {
 	separator := "---\n"
 	if len(stream) == 0 {
-		separator = output.Header
+		separator = filetree.Header
 	}
 	return append(append(stream, separator...), o.YAML...)
 }
 
 func (o Object) isConstraint() bool {
-	return o.GroupVersionKind().Group == marks.ConstraintGroup
+	return o.GroupVersionKind().Group == chartmeta.ConstraintGroup
 }
 
 func (o *Object) setPath(engine string) {
@@ -70,10 +70,10 @@ func (o *Object) setPath(engine string) {
 		folder = ""
 	}
 	switch labels := o.GetLabels(); {
-	case labels[marks.RuleLabel] != "":
-		o.Path = path.Join(folder, labels[marks.RuleLabel]+".yaml")
-	case labels[marks.PolicyLabel] != "":
-		o.Path = path.Join("templates", labels[marks.PolicyLabel]+".yaml")
+	case labels[chartmeta.RuleLabel] != "":
+		o.Path = path.Join(folder, labels[chartmeta.RuleLabel]+".yaml")
+	case labels[chartmeta.PolicyLabel] != "":
+		o.Path = path.Join("templates", labels[chartmeta.PolicyLabel]+".yaml")
 	default:
 		// No rule's name has a dot.
 		o.Path = path.Join(folder, "tenants.quotas.yaml")
@@ -83,7 +83,7 @@ func (o *Object) setPath(engine string) {
 // parseObjects splits what the chart wrote, where every scalar that spans lines is indented.
 func parseObjects(stream []byte) ([]Object, error) {
 	var objects []Object
-	for document := range bytes.SplitSeq(append([]byte("\n"), bytes.TrimPrefix(stream, []byte(output.Header))...), []byte("\n---\n")) {
+	for document := range bytes.SplitSeq(append([]byte("\n"), bytes.TrimPrefix(stream, []byte(filetree.Header))...), []byte("\n---\n")) {
 		if document = bytes.TrimSpace(document); len(document) == 0 {
 			continue
 		}

@@ -17,7 +17,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/values"
 )
 
@@ -62,7 +62,7 @@ func Render(charts map[string][]byte, v *values.File, o Options) (*Bundle, error
 	var policies []string
 	for _, object := range rules {
 		if object.isConstraint() {
-			policies = append(policies, object.GetLabels()[marks.PolicyLabel])
+			policies = append(policies, object.GetLabels()[chartmeta.PolicyLabel])
 		}
 	}
 	slices.Sort(policies)

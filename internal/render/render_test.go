@@ -15,12 +15,12 @@ import (
 
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/seeded"
+	"github.com/lockstep/lockstep/internal/testrig/rapidseed"
 	"github.com/lockstep/lockstep/internal/values"
 	"github.com/lockstep/lockstep/policies"
 )
 
-func TestMain(m *testing.M) { seeded.Main(m, 100) }
+func TestMain(m *testing.M) { rapidseed.Main(m, 100) }
 
 var charts = sync.OnceValues(func() (map[string][]byte, error) {
 	set, err := generator.Load()

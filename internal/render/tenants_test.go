@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/marks"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
@@ -59,7 +59,7 @@ func TestFiveThousandTenants(t *testing.T) {
 		if object.GetKind() != "ValidatingAdmissionPolicy" {
 			continue
 		}
-		policies[object.GetLabels()[marks.RuleLabel]]++
+		policies[object.GetLabels()[chartmeta.RuleLabel]]++
 		var policy admissionregistrationv1.ValidatingAdmissionPolicy
 		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &policy))
 		require.LessOrEqual(t, len(policy.Spec.MatchConditions), 64)

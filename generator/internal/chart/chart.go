@@ -10,10 +10,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/lockstep/lockstep/generator/internal/link"
-	"github.com/lockstep/lockstep/generator/internal/tocel"
-	"github.com/lockstep/lockstep/generator/internal/torego"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego"
+	"github.com/lockstep/lockstep/generator/internal/source/link"
+	"github.com/lockstep/lockstep/internal/filetree"
 )
 
 //go:embed all:static
@@ -44,7 +44,7 @@ func Files(policies []Policy) (map[string][]byte, error) {
 		return nil, err
 	}
 	// This chart reads no values, but one values file may be given to both.
-	ignored := &schema{Draft: draft, Comment: output.Marker, Description: "This chart has no values.", Type: one("object")}
+	ignored := &schema{Draft: draft, Comment: filetree.Marker, Description: "This chart has no values.", Type: one("object")}
 	if files["lockstep-templates/values.schema.json"], err = indentedJSON(ignored); err != nil {
 		return nil, err
 	}
@@ -71,9 +71,9 @@ func Files(policies []Policy) (map[string][]byte, error) {
 
 func header(name string) string {
 	if path.Base(path.Dir(name)) == "templates" {
-		return "{{- /* " + output.Marker + " */ -}}\n"
+		return "{{- /* " + filetree.Marker + " */ -}}\n"
 	}
-	return output.Header
+	return filetree.Header
 }
 
 func indentedJSON[T schema | facts | data](value *T) ([]byte, error) {

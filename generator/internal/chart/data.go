@@ -8,11 +8,11 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 
-	"github.com/lockstep/lockstep/generator/internal/builtin"
-	"github.com/lockstep/lockstep/generator/internal/policy"
-	"github.com/lockstep/lockstep/generator/internal/tocel"
+	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
+	"github.com/lockstep/lockstep/internal/builtin"
 	"github.com/lockstep/lockstep/internal/feature"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/internal/filetree"
 	"github.com/lockstep/lockstep/internal/workload"
 )
 
@@ -50,7 +50,7 @@ func policyData(p Policy) (*data, error) {
 	digest := sha256.Sum256(expressions)
 	source := p.Source
 	out := &data{
-		Comment:        output.Marker,
+		Comment:        filetree.Marker,
 		Name:           source.Name,
 		ConstraintKind: source.ConstraintKind(),
 		Digest:         hex.EncodeToString(digest[:8]),
@@ -99,7 +99,7 @@ type facts struct {
 
 func kubernetesFacts() *facts {
 	const oldest, newest = 21, 40
-	out := &facts{Comment: output.Marker, Workloads: workload.Builtin(), Features: map[string]int{}, Resources: builtin.ResourceNames()}
+	out := &facts{Comment: filetree.Marker, Workloads: workload.Builtin(), Features: map[string]int{}, Resources: builtin.ResourceNames()}
 	for minor := newest; minor >= oldest; minor-- {
 		for name, on := range feature.Defaults(minor) {
 			if on {

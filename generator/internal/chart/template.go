@@ -7,9 +7,9 @@ import (
 	"github.com/google/cel-go/common/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/generator/internal/gatekeeper"
-	"github.com/lockstep/lockstep/internal/marks"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/generator/internal/backend/gatekeeper"
+	"github.com/lockstep/lockstep/internal/chartmeta"
+	"github.com/lockstep/lockstep/internal/filetree"
 )
 
 func constraintTemplate(p Policy, digest string) ([]byte, error) {
@@ -24,11 +24,11 @@ func constraintTemplate(p Policy, digest string) ([]byte, error) {
 		return nil, err
 	}
 	object := gatekeeper.NewTemplate(p.Source.ConstraintKind(), p.Source.Description, parametersJSON, p.Rego)
-	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", marks.PolicyLabel: p.Source.Name}
+	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", chartmeta.PolicyLabel: p.Source.Name}
 	object.Metadata.Annotations["lockstep/digest"] = digest
 	object.Metadata.Annotations["argocd.argoproj.io/sync-wave"] = "-1"
 	text, err := yaml.Marshal(object)
-	return append([]byte(output.Header), text...), err
+	return append([]byte(filetree.Header), text...), err
 }
 
 // structural is the schema of a Constraint's parameter. The Rego relies on these types, and tests for none of them.

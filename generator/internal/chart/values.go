@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/lockstep/lockstep/generator/internal/policy"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
+	"github.com/lockstep/lockstep/internal/filetree"
 )
 
 const (
@@ -37,7 +37,7 @@ func valuesSchema(policies []Policy) *schema {
 			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults}, "tier")),
 		"rules": mapOf("By name, which starts each of the rule's messages.", name, ruleSchema(policies)),
 	})
-	root.Draft, root.Comment, root.Definitions = draft, output.Marker, definitions()
+	root.Draft, root.Comment, root.Definitions = draft, filetree.Marker, definitions()
 	return root
 }
 

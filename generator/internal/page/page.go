@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/lockstep/lockstep/generator/internal/policy"
-	"github.com/lockstep/lockstep/internal/output"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
+	"github.com/lockstep/lockstep/internal/filetree"
 )
 
 // Policy is a policy's page.
@@ -61,7 +61,7 @@ func Library(library policy.Scope) []byte {
 }
 
 func start(title string) *bytes.Buffer {
-	return bytes.NewBufferString("<!-- " + output.Marker + " -->\n\n# " + title + "\n\n")
+	return bytes.NewBufferString("<!-- " + filetree.Marker + " -->\n\n# " + title + "\n\n")
 }
 
 func judged(p *policy.Policy) string {

@@ -14,7 +14,7 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/lazy"
 
-	"github.com/lockstep/lockstep/generator/internal/program"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // reference evaluates a checked program with cel-go, in the API server's environment.

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/prototext"
 
-	"github.com/lockstep/lockstep/generator/internal/program"
-	"github.com/lockstep/lockstep/generator/internal/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // literal writes a value as CEL. It reports false for one that needs protobuf, or that has no literal.

@@ -13,7 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lockstep/lockstep/internal/seeded"
+	"github.com/lockstep/lockstep/internal/testrig/rapidseed"
 )
 
 // violation is one element of a template's `violation`.
@@ -84,7 +84,7 @@ type oldOPA struct {
 	out *json.Decoder
 }
 
-func TestMain(m *testing.M) { seeded.Main(m, 200) }
+func TestMain(m *testing.M) { rapidseed.Main(m, 200) }
 
 func startOldOPA(t *testing.T) *oldOPA {
 	cmd := exec.Command("go", "run", ".")

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/lockstep/lockstep/generator/internal/vap"
+	"github.com/lockstep/lockstep/generator/internal/compile"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/manifest"
@@ -116,7 +116,7 @@ func comparePolicy(t *testing.T, policy *unstructured.Unstructured, others []*un
 		for _, object := range objects {
 			docs = append(docs, &manifest.Document{Object: object})
 		}
-		out, err := vap.Compile(docs, func(*manifest.Document, []string, int) diag.Pos { return diag.Pos{} })
+		out, err := compile.Compile(docs, func(*manifest.Document, []string, int) diag.Pos { return diag.Pos{} })
 		if err != nil {
 			t.Log("refused:", err)
 			return
@@ -128,7 +128,7 @@ func comparePolicy(t *testing.T, policy *unstructured.Unstructured, others []*un
 	}
 }
 
-func compareEngines(t *testing.T, objects []*unstructured.Unstructured, out *vap.Output, requests []engine.Request, seen tally) {
+func compareEngines(t *testing.T, objects []*unstructured.Unstructured, out *compile.Output, requests []engine.Request, seen tally) {
 	templates, constraints, err := out.YAML()
 	require.NoError(t, err)
 	docs, err := manifest.ReadAll(t.Context(), []string{"-"}, strings.NewReader(string(templates)+string(constraints)))

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"pgregory.net/rapid"
 
-	"github.com/lockstep/lockstep/generator/internal/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
 )
 
 func quantityTests(t *testing.T) *subject {

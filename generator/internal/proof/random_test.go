@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"pgregory.net/rapid"
 
-	"github.com/lockstep/lockstep/generator/internal/program"
-	"github.com/lockstep/lockstep/generator/internal/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 var objects = flag.Int("objects", 25, "random objects for each random expression")

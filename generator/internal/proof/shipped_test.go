@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/cases"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/marks"
+	"github.com/lockstep/lockstep/internal/harness/cases"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -103,7 +103,7 @@ func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, step cases.S
 		require.NoError(g.t, err)
 		for _, v := range violations {
 			found = append(found, engine.Violation{
-				Rule: constraint.GetLabels()[marks.RuleLabel], Validation: v.Details.Validation, Message: v.Msg, Errored: v.Details.Error,
+				Rule: constraint.GetLabels()[chartmeta.RuleLabel], Validation: v.Details.Validation, Message: v.Msg, Errored: v.Details.Error,
 				Action: strings.Replace(spec["enforcementAction"].(string), "dryrun", engine.Audit, 1),
 			})
 		}

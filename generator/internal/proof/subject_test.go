@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/lockstep/lockstep/generator/internal/program"
-	"github.com/lockstep/lockstep/generator/internal/torego"
-	"github.com/lockstep/lockstep/generator/internal/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // The outcomes of a validation.

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lockstep/lockstep/generator/internal/program"
-	"github.com/lockstep/lockstep/generator/internal/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // findings gives each violation as "validation: message", and marks an error with "!". Both OPAs must agree.

@@ -1,0 +1,128 @@
+package torego
+
+import (
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
+)
+
+// decide emits the form isTrue or isFalse of a node that does not branch.
+func (b *body) decide(n *ir.Node, f form, last bool) {
+	switch n.Op {
+	case ir.Const:
+	case ir.Not:
+		b.emit(n.Args[0], f.opposite(), last)
+	case ir.And, ir.Or:
+		for i, arg := range n.Args {
+			b.emit(arg, f, last && i == len(n.Args)-1)
+		}
+	case ir.Equal:
+		b.equal(n, f)
+	case ir.Compare:
+		b.compare(n, f)
+	case ir.Is:
+		want := n.Want
+		if f == isFalse {
+			want = ir.Any &^ want
+		}
+		b.hasKind(b.value(n.Args[0]), n.Args[0], want)
+	case ir.In:
+		b.member(n, f, last)
+	case ir.All, ir.Exists:
+		b.quantify(n, f, last)
+	case ir.Apply:
+		args := b.values(n.Args)
+		if f == isTrue || n.Def.Body.Total {
+			b.check(b.definition(n.Def, isTrue).use(args...), f)
+		} else {
+			b.assert(b.definition(n.Def, isFalse).use(args...))
+		}
+	case ir.Narrow:
+		b.assert(call("equal", b.value(n.Args[0]), ast.BooleanTerm(f == isTrue)))
+	default:
+		if term := b.value(n); f == isTrue {
+			b.assert(term)
+		} else {
+			b.assert(call("equal", term, ast.BooleanTerm(false)))
+		}
+	}
+}
+
+func (b *body) equal(n *ir.Node, f form) {
+	x, y := n.Args[0], n.Args[1]
+	if text, ok := y.Text(); ok && x.Op == ir.Input && x.Name == ir.Operation && text != "CREATE" && text != "" {
+		b.check(call("equal", dotted("input.review.operation"), b.value(y)), f)
+		return
+	}
+	if text, _ := y.Text(); x.Op == ir.Input && x.Name == ir.Operation && text == "CREATE" {
+		b.check(index(stringSet([]string{"", text}), call("object.get", dotted("input.review"), ast.StringTerm("operation"), ast.StringTerm(""))), f)
+		return
+	}
+	left, right := b.value(x), b.value(y)
+	switch {
+	case f == isFalse:
+		b.assert(call("neq", left, right))
+	case x.Shape.Built() && y.Shape.Built():
+		// OPA's type checker rejects == on two lists that it can see are unlike. It does not look at !=.
+		b.deny(call("neq", left, right))
+	default:
+		b.assert(call("equal", left, right))
+	}
+}
+
+func (b *body) compare(n *ir.Node, f form) {
+	left, right := b.value(n.Args[0]), b.value(n.Args[1])
+	if kinds := n.Args[0].Shape.Kinds | n.Args[1].Shape.Kinds; len(regoTypes(kinds)) > 1 {
+		b.assert(call("cel.comparable", left, right))
+	}
+	operators := map[string][2]string{"<": {"lt", "gte"}, "<=": {"lte", "gt"}, ">": {"gt", "lte"}, ">=": {"gte", "lt"}}[n.Name]
+	operator := operators[f-isTrue]
+	if n.Args[0].Op == ir.Const {
+		operator, left, right = map[string]string{"lt": "gt", "lte": "gte", "gt": "lt", "gte": "lte"}[operator], right, left
+	}
+	b.assert(call(operator, left, right))
+}
+
+func (b *body) member(n *ir.Node, f form, last bool) {
+	x, collection := n.Args[0], n.Args[1]
+	item := b.value(x)
+	if texts, ok := constantTexts(collection); ok && !x.Shape.Built() {
+		b.check(index(stringSet(texts), item), f)
+		return
+	}
+	from := b.value(unchecked(collection))
+	isMap := collection.Shape.Kinds == ir.Map && collection.Op != ir.Narrow && (!collection.Shape.Built() || x.Op == ir.Local && !item.IsGround())
+	switch {
+	case isMap && !collection.Shape.Values().Kinds.Meets(ir.Bool):
+		b.check(index(from, item), f)
+	case isMap && f == isTrue:
+		b.bind("value", index(from, item), false)
+	case f == isTrue && last && collection.Shape.Kinds == ir.List && collection.Op != ir.Narrow && !collection.Shape.Built():
+		b.assert(call("equal", index(from, wildcard()), item))
+	case f == isTrue:
+		b.assert(call("cel.member", item, from))
+	default:
+		b.assert(call("equal", call("cel.member", item, from), ast.BooleanTerm(false)))
+	}
+}
+
+func constantTexts(list *ir.Node) ([]string, bool) {
+	texts := make([]string, len(list.Args))
+	for i, arg := range list.Args {
+		texts[i], _ = arg.Text()
+	}
+	return texts, list.Op == ir.MakeList && !slices.ContainsFunc(list.Args, func(arg *ir.Node) bool {
+		_, ok := arg.Text()
+		return !ok
+	})
+}
+
+// unchecked leaves out a type guard, for a builtin or runtime function that is undefined on other JSON anyway.
+func unchecked(n *ir.Node) *ir.Node {
+	if n.Op == ir.Narrow && n.Args[0].Shape.Kinds.Within(ir.JSON) && n.Args[0].Op != ir.Narrow {
+		return n.Args[0]
+	}
+	return n
+}

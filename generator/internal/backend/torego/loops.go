@@ -1,0 +1,145 @@
+package torego
+
+import (
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
+)
+
+// source is what a loop ranges over. With one variable and a map, it ranges over the keys.
+type source struct {
+	term  *ast.Term
+	isMap bool
+}
+
+func (b *body) source(loop *ir.Node) source {
+	over := loop.Args[0]
+	if len(loop.Vars) == 2 {
+		return source{term: b.value(over)}
+	}
+	if over.Shape.Kinds == ir.List|ir.Map && over.Want == ir.List|ir.Map {
+		over = unchecked(over)
+	}
+	term := b.value(over)
+	if kinds := b.kindsOf(term, over); kinds == ir.List || kinds == ir.Map {
+		return source{term: term, isMap: kinds == ir.Map}
+	}
+	return source{term: b.bind("items", call("cel.items", term), false)}
+}
+
+// iterate binds the loop's variables to each element in turn, and returns the first of them.
+func (b *body) iterate(loop *ir.Node, from source) *ast.Term {
+	for _, v := range loop.Vars {
+		b.locals[v] = b.declare(v.Name)
+	}
+	first := b.locals[loop.Vars[0]]
+	switch {
+	case len(loop.Vars) == 2:
+		b.exprs = append(b.exprs, ast.Assign.Expr(b.locals[loop.Vars[1]], index(from.term, first)))
+	case from.isMap:
+		b.exprs = append(b.exprs, ast.Equality.Expr(wildcard(), index(from.term, first)))
+	default:
+		b.exprs = append(b.exprs, ast.Assign.Expr(first, index(from.term, wildcard())))
+	}
+	b.iterations[b.exprs[len(b.exprs)-1]] = true
+	return first
+}
+
+// where lists, for each element for which the loop's test has the form, the value of result or else the element.
+func (b *body) where(loop *ir.Node, from source, f form, result *ir.Node) *ast.Term {
+	inner := b.nested()
+	term := inner.iterate(loop, from)
+	inner.emit(loop.Args[1], f, false)
+	if result != nil {
+		term = inner.value(result)
+		if b.holdsParameter(term) {
+			// OPA's type checker finds no type for a parameter that is only the head of a comprehension.
+			term = call("cel.dyn", term)
+		}
+	}
+	// The next loop may use the name again: := makes it a variable of its own.
+	if len(loop.Vars) == 1 && !from.isMap {
+		delete(b.taken, inner.locals[loop.Vars[0]].String())
+	}
+	if inner.dead {
+		return nil
+	}
+	return ast.ArrayComprehensionTerm(term, inner.tidy(term))
+}
+
+func (b *body) holdsParameter(term *ast.Term) (found bool) {
+	walk(term, false, func(t *ast.Term, _ bool) { found = found || slices.Contains(b.rule.params, t) })
+	return found
+}
+
+func (b *body) countWhere(name string, loop *ir.Node, from source, f form) *ast.Term {
+	list := b.where(loop, from, f, nil)
+	if list == nil {
+		return number("0")
+	}
+	return call("count", b.bind(name, list, true))
+}
+
+// quantify emits a form of all or exists. An element whose test fails is neither true nor false, so "all are true"
+// has to count the true ones: the absence of a false one would not do.
+func (b *body) quantify(n *ir.Node, f form, last bool) {
+	from := b.source(n)
+	name := map[form]string{isTrue: "passing", isFalse: "failing"}[f]
+	switch every := (n.Op == ir.All) == (f == isTrue); {
+	case every && n.Name == ir.Pairwise && f == isTrue && b.everyPair(n, from):
+	case every:
+		b.assert(call("equal", b.countWhere(name, n, from, f), call("count", from.term)))
+	case last:
+		b.iterate(n, from)
+		b.emit(n.Args[1], f, true)
+	default:
+		b.assert(call("gt", b.countWhere(name, n, from, f), number("0")))
+	}
+}
+
+// everyPair emits the form isTrue of `xs.all(x, ys.all(y, test))` as one comprehension, and reports whether it could.
+func (b *body) everyPair(outer *ir.Node, from source) bool {
+	var lets []*ir.Node
+	loop := outer.Args[1]
+	for ; loop.Op == ir.Let; loop = loop.Args[1] {
+		lets = append(lets, loop)
+	}
+	if loop.Op != ir.All || loop.Args[0].Op != ir.Local || loop.Args[0].Shape.Kinds != ir.List || b.locals[loop.Args[0].Vars[0]] == nil {
+		return false
+	}
+	ys := source{term: b.value(loop.Args[0])}
+	inner := b.nested()
+	inner.iterate(outer, from)
+	for _, let := range lets {
+		inner.locals[let.Vars[0]] = inner.value(let.Args[0])
+	}
+	inner.iterate(loop, ys)
+	inner.emit(loop.Args[1], isTrue, false)
+	passing := number("0")
+	if !inner.dead {
+		passing = call("count", b.bind("passing", ast.ArrayComprehensionTerm(ast.BooleanTerm(true), inner.tidy(nil)), true))
+	}
+	b.assert(call("equal", passing, call("mul", call("count", from.term), call("count", ys.term))))
+	return true
+}
+
+// collect gives the value of map or filter, which fail if any element does.
+func (b *body) collect(n *ir.Node) *ast.Term {
+	from := b.source(n)
+	list := b.where(n, from, isTrue, n.Args[2])
+	if list == nil {
+		// Not [], whose elements OPA's type checker would refuse to let anything read.
+		list = call("array.concat", ast.ArrayTerm(), ast.ArrayTerm())
+	}
+	list = b.bind("list", list, true)
+	if slices.ContainsFunc(n.Args[1:], func(arg *ir.Node) bool { return !arg.Total }) {
+		seen := call("count", list)
+		if possible(n.Args[1], isFalse) {
+			seen = call("plus", seen, b.countWhere("left_out", n, from, isFalse))
+		}
+		b.assert(call("equal", seen, call("count", from.term)))
+	}
+	return list
+}

@@ -1,0 +1,49 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
+)
+
+// pushIntoBranches moves a test against a constant into the branches of what it tests, where that settles one of
+// them. `x.?a.orValue("") == "b"` is then true only if x.a is there, which Rego asks without a helper function.
+func pushIntoBranches(n *ir.Node) *ir.Node {
+	if !isTestOfFirst(n) || ir.IsFieldOrDefault(n.Args[0]) {
+		return n
+	}
+	pushed, settled := push(n, n.Args[0])
+	if !settled {
+		return n
+	}
+	return pushed
+}
+
+func isTestOfFirst(n *ir.Node) bool {
+	switch n.Op {
+	case ir.Equal, ir.Compare, ir.In, ir.Is, ir.Not:
+		return !slices.ContainsFunc(n.Args[1:], func(arg *ir.Node) bool { return !isLiteral(arg) })
+	case ir.Narrow:
+		return n.Want == ir.Bool
+	}
+	return false
+}
+
+func isLiteral(n *ir.Node) bool {
+	return n.Op == ir.Const || n.Op == ir.MakeList && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Op != ir.Const })
+}
+
+// push applies the test to each leaf of subject, and reports whether any leaf became a constant.
+func push(test, subject *ir.Node) (result *ir.Node, settled bool) {
+	if subject.Op != ir.Cond && subject.Op != ir.Match && subject.Op != ir.Let {
+		leaf := fold(idiom(test.With(append([]*ir.Node{subject}, test.Args[1:]...)...)))
+		return leaf, leaf.Op == ir.Const || leaf.Op == ir.Fail
+	}
+	args := slices.Clone(subject.Args)
+	for i := 1; i < len(args); i++ {
+		var here bool
+		args[i], here = push(test, args[i])
+		settled = settled || here
+	}
+	return fold(subject.With(args...)).From(test.Origin), settled
+}

@@ -1,0 +1,78 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
+)
+
+// smallFunction is the size, in nodes, up to which a function's body costs less than calling it.
+const smallFunction = 8
+
+// inline replaces the uses of small functions, and of variables that only rename something, by their bodies.
+// Larger ones keep their names, for the reader's sake.
+func inline(p *ir.Program) {
+	everywhere(func(n *ir.Node) *ir.Node {
+		if n.Op != ir.Apply || !worthInlining(n.Def) {
+			return n
+		}
+		return expand(n)
+	})(p)
+}
+
+// expand is the body of the definition that n applies, with a Let for each argument.
+func expand(n *ir.Node) *ir.Node {
+	values := map[*ir.Var]*ir.Node{}
+	vars := make([]*ir.Var, len(n.Args))
+	for i, param := range n.Def.Params {
+		vars[i] = &ir.Var{Name: param.Name, Shape: n.Args[i].Shape}
+		values[param] = ir.Use(vars[i])
+	}
+	body := n.Def.Body.Substitute(values)
+	for i, v := range slices.Backward(vars) {
+		body = ir.Bind(ir.Let, v, n.Args[i], body)
+	}
+	return body
+}
+
+func worthInlining(def *ir.Def) bool {
+	if len(def.Params) == 0 {
+		return isPath(def.Body) || def.Body.Op == ir.Fail
+	}
+	// A branch would become a helper function at each use, which is no cheaper than the function itself.
+	branches := false
+	def.Body.Walk(func(n *ir.Node) {
+		branches = branches || n.Op == ir.Cond || n.Op == ir.Match || n.Op == ir.Or || n.IsLoop()
+	})
+	return !branches && def.Body.Size() <= smallFunction
+}
+
+// isPath reports whether n is a constant, a name, or a field of one: no cheaper to keep than to read again.
+func isPath(n *ir.Node) bool {
+	switch n.Op {
+	case ir.Const, ir.Local, ir.Input:
+		return true
+	case ir.Apply:
+		return len(n.Args) == 0
+	case ir.Index:
+		return isPath(n.Args[0]) && n.Args[1].Op == ir.Const
+	}
+	return false
+}
+
+// dropLet removes a Let whose value is unused, or can stand in for its name.
+func dropLet(n *ir.Node) *ir.Node {
+	if n.Op != ir.Let {
+		return n
+	}
+	v, value, body := n.Vars[0], n.Args[0], n.Args[1]
+	switch {
+	case body.Op == ir.Local && body.Vars[0] == v:
+		return value
+	case value.Total && !slices.Contains(body.Free(), v):
+		return body
+	case value.Total && isPath(value):
+		return body.Substitute(map[*ir.Var]*ir.Node{v: value})
+	}
+	return n
+}

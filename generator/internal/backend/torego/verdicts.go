@@ -1,0 +1,125 @@
+package torego
+
+import (
+	"fmt"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
+)
+
+// verdicts writes the `violation` rules, and through them everything else. It mirrors Validate in
+// k8s.io/apiserver/pkg/admission/plugin/policy/validating, v0.36.
+func (m *module) verdicts() {
+	p := m.program
+	rules := make([]*rule, len(p.Validations))
+	for i, v := range p.Validations {
+		rules[i] = m.startViolation(fmt.Sprintf("Validation %s.", v.ID))
+	}
+	if !p.Match.Body.Total && !p.IgnoreErrors {
+		r := m.startViolation("A match condition that fails denies, unless another one is false.")
+		b := m.newBody(r)
+		b.deny(m.definition(p.Match, isTrue).use())
+		b.deny(m.definition(p.Match, isFalse).use())
+		r.add(b, finding("", m.fallback(p.MatchError), true))
+	}
+	for i, v := range p.Validations {
+		m.violation(rules[i], v)
+	}
+}
+
+func (m *module) startViolation(comment string) *rule {
+	r := m.start("violation", comment)
+	r.isSet = true
+	return r
+}
+
+func (m *module) violation(r *rule, v ir.Validation) {
+	b := m.newBody(r)
+	test := b.unlessUnconfigured(v.Test)
+	if v.Usual != nil {
+		b.deny(m.definition(v.Usual, isTrue).use())
+	}
+	if match := m.program.Match; !match.Body.IsBool(true) {
+		b.assert(m.definition(match, isTrue).use())
+	}
+	if m.program.IgnoreErrors {
+		b.assert(m.definition(test, isFalse).use())
+		r.add(b, finding(v.ID, m.message(v), false))
+		return
+	}
+	b.deny(m.definition(test, isTrue).use())
+	if test.Body.Total {
+		r.add(b, finding(v.ID, m.message(v), false))
+		return
+	}
+	outcome := m.start(m.names.rule(v.ID+"_finding"), "What is not true is either false or an error.")
+	outcome.branches = []branch{
+		{exprs: ast.NewBody(ast.NewExpr(m.definition(test, isFalse).use())), value: finding(v.ID, m.message(v), false)},
+		{value: finding(v.ID, call("concat", text(" "), ast.ArrayTerm(m.fallback(v.Fallback), text("(could not be evaluated)"))), true)},
+	}
+	result := b.declare("result")
+	b.exprs = append(b.exprs, ast.Assign.Expr(result, outcome.use()))
+	r.add(b, result)
+}
+
+// unlessUnconfigured takes tests such as `params.max == [] ||` off the front of a validation and asks them in the
+// violation itself, so that a validation which the rule does not use costs one comparison. It returns the rest.
+func (b *body) unlessUnconfigured(test *ir.Def) *ir.Def {
+	if test.Body.Op != ir.Or {
+		return test
+	}
+	args := test.Body.Args
+	for len(args) > 1 && args[0].Op == ir.Equal && args[0].Total {
+		probe := b.fork()
+		left, right := probe.value(args[0].Args[0]), probe.value(args[0].Args[1])
+		if len(probe.exprs) > 0 || !isInput(left) || !right.IsGround() {
+			break
+		}
+		if list := args[0].Args[0].Shape; list.Kinds == ir.List && ir.Same(args[0].Args[1], ir.Make(ir.MakeList)) && !list.Elem().Kinds.Meets(ir.Bool) {
+			b.assert(index(left, number("0")))
+		} else {
+			b.deny(call("equal", left, right))
+		}
+		args = args[1:]
+	}
+	rest := *test
+	rest.Body = test.Body.With(args...)
+	return &rest
+}
+
+func finding(id string, message *ast.Term, errored bool) *ast.Term {
+	details := [][2]*ast.Term{ast.Item(text("validation"), text(id))}
+	if errored {
+		details = append(details, ast.Item(text("error"), ast.BooleanTerm(true)))
+	}
+	return ast.ObjectTerm(ast.Item(text("msg"), message), ast.Item(text("details"), ast.ObjectTerm(details...)))
+}
+
+// message is always defined, so that a message that fails cannot drop its violation.
+func (m *module) message(v ir.Validation) *ast.Term {
+	if v.Message == nil {
+		return m.fallback(v.Fallback)
+	}
+	r := m.start(m.names.rule(v.Message.Name), describe(v.Message))
+	b := m.newBody(r)
+	r.add(b, b.bind("message", call("cel.message", b.value(ir.Require(v.Message.Body, ir.String))), false))
+	r.branches = append(r.branches, branch{value: m.fallback(v.Fallback)})
+	return r.use()
+}
+
+func (m *module) fallback(def *ir.Def) *ast.Term {
+	if s, ok := def.Body.Text(); ok {
+		return text(s)
+	}
+	key := defForm{def, asValue}
+	if m.defs[key] == nil {
+		r := m.start(m.names.rule(def.Name), describe(def))
+		b := m.newBody(r)
+		r.add(b, b.value(ir.Require(def.Body, ir.String)))
+		// Even one that cannot fail does, if a Constraint that was written by hand lacks a parameter.
+		r.branches = append(r.branches, branch{value: text("denied by " + m.program.Name)})
+		m.defs[key] = r
+	}
+	return m.defs[key].use()
+}

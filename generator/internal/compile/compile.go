@@ -1,0 +1,156 @@
+// Package compile turns plain ValidatingAdmissionPolicies, with their bindings and parameter objects, into Gatekeeper's
+// ConstraintTemplates and Constraints.
+//
+// A Constraint can match only on kinds, namespaces and labels. The rest of a policy's matching (operations,
+// subresources, names, scope) is written as one more match condition, in CEL, and compiled with the policy.
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/lockstep/lockstep/generator/internal/backend/gatekeeper"
+	"github.com/lockstep/lockstep/generator/internal/backend/torego"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/manifest"
+)
+
+// Output is what enforces the policies in Gatekeeper.
+type Output struct {
+	Templates   []gatekeeper.Template
+	Constraints []Constraint
+	// Warnings say where Gatekeeper will see less, or do less, than the API server.
+	Warnings diag.List
+}
+
+// Locator gives the place of a character of a document's field.
+type Locator func(doc *manifest.Document, path []string, runeOffset int) diag.Pos
+
+type compiler struct {
+	input
+	locate Locator
+	out    Output
+	errs   diag.List
+	// templates finds the kind that was made from a policy and its resource matching.
+	templates map[string]string
+}
+
+// Compile reports every problem, as a diag.List, and then gives no output.
+func Compile(docs []*manifest.Document, locate Locator) (*Output, error) {
+	c := &compiler{locate: locate, templates: map[string]string{}}
+	c.read(docs)
+	if err := c.errs.Err(); err != nil {
+		return nil, err
+	}
+	for _, p := range c.policies {
+		c.warnAboutAnnotations(p)
+		bindings := slices.DeleteFunc(slices.Clone(c.bindings), func(b *binding) bool { return b.Spec.PolicyName != p.Name })
+		if len(bindings) == 0 {
+			bindings = append(bindings, c.defaultBinding(p))
+		}
+		for _, b := range bindings {
+			c.bind(p, b)
+		}
+	}
+	for _, doc := range c.others {
+		if !c.used[doc] {
+			c.out.Warnings.Add(doc.Pos, fmt.Sprintf("%s %q is no policy, binding or parameter of one, and is left out", doc.Object.GetKind(), doc.Object.GetName()), "")
+		}
+	}
+	if err := c.errs.Err(); err != nil {
+		return nil, err
+	}
+	return &c.out, nil
+}
+
+func (c *compiler) warnAboutAnnotations(p *policy) {
+	if len(p.Spec.AuditAnnotations) > 0 {
+		c.out.Warnings.Add(p.doc.Locate("spec", "auditAnnotations"), "Gatekeeper has no audit annotations, so these are left out", "")
+	}
+}
+
+// defaultBinding denies everywhere, with the one parameter object among the inputs.
+func (c *compiler) defaultBinding(p *policy) *binding {
+	b := &binding{doc: p.doc}
+	b.Name = p.Name
+	b.Spec.ValidationActions = []registration.ValidationAction{registration.Deny}
+	if p.Spec.ParamKind == nil {
+		return b
+	}
+	switch found := c.ofKind(p.Spec.ParamKind); len(found) {
+	case 0:
+		c.out.Warnings.Add(p.doc.Locate("spec", "paramKind"), fmt.Sprintf("no %s is among the inputs, so params is null", p.Spec.ParamKind.Kind), "add one")
+	case 1:
+		b.Spec.ParamRef = &registration.ParamRef{Name: found[0].Object.GetName(), Namespace: found[0].Object.GetNamespace()}
+	default:
+		c.errs.Add(p.doc.Locate("spec", "paramKind"), fmt.Sprintf("%d objects could be this policy's parameters", len(found)), "add a binding that says which")
+	}
+	return b
+}
+
+func (c *compiler) bind(p *policy, b *binding) {
+	rules := c.matching(p, b)
+	kind := c.template(p, rules.condition, p.Name+"-"+b.Name)
+	add := func(kind, name, action string, match Match, parameters map[string]any) {
+		constraint := Constraint{TypeMeta: metav1.TypeMeta{APIVersion: "constraints.gatekeeper.sh/v1beta1", Kind: kind}}
+		constraint.Metadata.Name = shorten(name, longestName, "-")
+		constraint.Spec = ConstraintSpec{EnforcementAction: action, Match: match, Parameters: parameters}
+		c.out.Constraints = append(c.out.Constraints, constraint)
+	}
+	if p.Spec.ParamKind == nil || b.Spec.ParamRef == nil {
+		add(kind, b.Name, b.action(), rules.match, nil)
+		return
+	}
+	found, perNamespace := c.parameters(p, b)
+	var namespaces []string
+	for _, doc := range found {
+		name, match := b.Name, rules.match
+		if perNamespace {
+			namespace := doc.Object.GetNamespace()
+			name, match.Scope, namespaces = name+"."+namespace, "Namespaced", append(namespaces, namespace)
+			match.restrictTo([]string{namespace})
+		}
+		if b.Spec.ParamRef.Selector != nil {
+			name += "." + doc.Object.GetName()
+		}
+		add(kind, name, b.action(), match, parametersOf(doc))
+	}
+	if missing := b.Spec.ParamRef.ParameterNotFoundAction; perNamespace && !p.ignoresErrors() && (missing == nil || *missing == registration.DenyAction) {
+		// The API server denies here whatever the binding's actions are, and before any match condition.
+		rules.match.ExcludedNamespaces = sorted(slices.Concat(rules.match.ExcludedNamespaces, namespaces))
+		add(c.template(withoutParameters(p), rules.condition, p.Name+"-no-params-"+b.Name), b.Name, "deny", rules.match, nil)
+	}
+}
+
+// template returns the kind of p's template with that resource matching. If p has had another, it uses the second name.
+func (c *compiler) template(p *policy, condition, secondName string) string {
+	key := p.Name + "\n" + condition
+	if kind, ok := c.templates[key]; ok {
+		return kind
+	}
+	kind := c.freeKind(p.Name, secondName)
+	c.templates[key] = kind
+	checked, err := program.Check(c.program(p, condition))
+	if err != nil {
+		c.errs.Merge(err)
+		return kind
+	}
+	c.checkParams(p, checked)
+	module, err := torego.Compile(checked)
+	if err == nil {
+		if err = module.Verify(); err != nil {
+			err = diag.Error{Pos: p.doc.Pos, Problem: err.Error()}
+		}
+	}
+	if err != nil {
+		c.errs.Merge(err)
+		return kind
+	}
+	c.out.Warnings = append(c.out.Warnings, module.Warnings...)
+	c.out.Templates = append(c.out.Templates, newTemplate(kind, p.Name, module))
+	return kind
+}

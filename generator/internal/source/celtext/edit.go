@@ -1,0 +1,82 @@
+package celtext
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// Edit replaces the bytes from Start to End.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Apply makes edits, which are in order and do not overlap. New text has the position of the text that it replaces.
+func Apply(e program.Expr, edits []Edit) program.Expr {
+	if len(edits) == 0 {
+		return e
+	}
+	var out strings.Builder
+	at := 0
+	for _, edit := range edits {
+		out.WriteString(e.Text[at:edit.Start])
+		out.WriteString(edit.Text)
+		at = edit.End
+	}
+	out.WriteString(e.Text[at:])
+	return program.Expr{Text: out.String(), At: func(offset int) diag.Pos {
+		for _, edit := range edits {
+			start, added := utf8.RuneCountInString(e.Text[:edit.Start]), utf8.RuneCountInString(edit.Text)
+			if offset < start+added {
+				return e.Pos(min(offset, start))
+			}
+			offset += utf8.RuneCountInString(e.Text[edit.Start:edit.End]) - added
+		}
+		return e.Pos(offset)
+	}}
+}
+
+// Wrap puts text before and after an expression.
+func Wrap(before string, e program.Expr, after string) program.Expr {
+	return Apply(e, []Edit{{0, 0, before}, {len(e.Text), len(e.Text), after}})
+}
+
+// Pos is the place of one of e's tokens.
+func Pos(e program.Expr, token Token) diag.Pos {
+	return e.Pos(utf8.RuneCountInString(e.Text[:token.Start]))
+}
+
+// Trim drops comments and the white space at both ends, so that the expression can stand inside another.
+func Trim(e program.Expr) program.Expr {
+	var edits []Edit
+	for token := range scan(e.Text) {
+		if token.Kind == Comment {
+			start := len(strings.TrimRight(e.Text[:token.Start], " \t"))
+			edits = append(edits, Edit{start, token.End, ""})
+		}
+	}
+	e = Apply(e, edits)
+	end := len(strings.TrimRight(e.Text, " \t\r\n"))
+	start := end - len(strings.TrimLeft(e.Text[:end], " \t\r\n"))
+	return Apply(e, []Edit{{0, start, ""}, {end, len(e.Text), ""}})
+}
+
+// Indent moves each line of text but the first to the right. Line breaks inside a string stay as they are.
+func Indent(text, by string) string {
+	var out strings.Builder
+	at := 0
+	for token := range scan(text) {
+		out.WriteString(strings.ReplaceAll(text[at:token.Start], "\n", "\n"+by))
+		out.WriteString(token.Text)
+		at = token.End
+	}
+	return out.String()
+}
+
+// Quote gives s as a CEL string.
+func Quote(s string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`).Replace(s) + "'"
+}

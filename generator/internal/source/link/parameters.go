@@ -1,0 +1,131 @@
+package link
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/cel"
+
+	"github.com/lockstep/lockstep/generator/internal/source/celtext"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/workload"
+)
+
+// entries is how a mapping reaches CEL: as {key, value} pairs in order of key, since a map's order is random.
+func entries() *cel.Type { return cel.ListType(cel.MapType(cel.StringType, cel.StringType)) }
+
+// parameterTypes has every parameter by its dotted name: the policy's, and those that the chart supplies for a rule.
+func parameterTypes(p *policy.Policy) map[string]*cel.Type {
+	texts := cel.ListType(cel.StringType)
+	quotas := cel.MapType(cel.StringType, cel.MapType(cel.StringType, cel.StringType))
+	types := map[string]*cel.Type{
+		"rule.name":         cel.StringType,
+		"rule.labels":       entries(),
+		"rule.exemptUsers":  texts,
+		"rule.exemptGroups": texts,
+		// By operation: each GROUP/KIND and GROUP/RESOURCE/SUBRESOURCE that is judged, with spaces between. Gatekeeper
+		// converts a Constraint's parameters anew for every review, and one string costs far less than a list.
+		"rule.requests": cel.MapType(cel.StringType, cel.StringType),
+		// By GROUP/KIND: paths. The built-in kinds' Pod templates are in builtInTemplates.
+		"rule.podTemplates": cel.MapType(cel.StringType, texts),
+		"rule.replicas":     cel.MapType(cel.StringType, texts),
+		// See lib/tenant.yaml.
+		"rule.quotaKeys": texts,
+		"rule.usualTier": cel.StringType,
+		"rule.tiers":     quotas,
+		"rule.tenants":   quotas,
+		// A pattern for the part of a namespace's name under which rule.tenants has it.
+		"rule.tenantKey": cel.StringType,
+	}
+	for _, parameter := range p.Parameters {
+		types[parameter.Name()] = celType(parameter.Schema)
+	}
+	return types
+}
+
+// builtInTemplates reads as a parameter, but is the same for every rule, and so is written into the program. In a
+// Constraint it would add a twentieth to each review.
+const builtInTemplates = "rule.builtInTemplates"
+
+// templatePaths is a CEL map from GROUP/KIND to the path of the Pod template, for the built-in workloads that p judges.
+func templatePaths(p *policy.Policy) string {
+	var paths []string
+	for _, kind := range workload.Builtin() {
+		if p.JudgesWorkloads() && kind.PodTemplate != nil {
+			paths = append(paths, fmt.Sprintf("'%s/%s': ['%s']", kind.Group, kind.Kind, strings.Join(kind.PodTemplate, "', '")))
+		}
+	}
+	return "{" + strings.Join(paths, ",\n  ") + "}"
+}
+
+func celType(s policy.Schema) *cel.Type {
+	switch s.Type {
+	case policy.Integer:
+		return cel.IntType
+	case policy.Boolean:
+		return cel.BoolType
+	case policy.Array:
+		return cel.ListType(celType(*s.Items))
+	case policy.Resources, policy.Map:
+		return entries()
+	default:
+		return cel.StringType
+	}
+}
+
+func (l *linker) flattenParameters(e program.Expr) program.Expr {
+	if !strings.Contains(e.Text, program.Params) {
+		return e
+	}
+	types := l.parameters
+	tokens := celtext.Lex(e.Text)
+	var edits []celtext.Edit
+	for i := range tokens {
+		dotted, found := tokens.Field(i, program.Params)
+		if !found {
+			continue
+		}
+		last := i + 2
+		for types[dotted] == nil && dotted != builtInTemplates && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
+			last += 2
+			dotted += "." + tokens[last].Text
+		}
+		if dotted == builtInTemplates {
+			edits = append(edits, celtext.Edit{Start: tokens[i].Start, End: tokens[last].End, Text: templatePaths(l.policy)})
+			continue
+		}
+		if types[dotted] == nil {
+			choices := slices.DeleteFunc(slices.Collect(maps.Keys(types)), func(name string) bool {
+				return strings.HasPrefix(name, policy.RuleParameter+".") != strings.HasPrefix(dotted, policy.RuleParameter+".")
+			})
+			l.problems.Add(celtext.Pos(e, tokens[i+2]), fmt.Sprintf("there is no parameter %q", dotted), diag.Suggest(dotted, choices))
+		}
+		edits = append(edits, celtext.Edit{Start: tokens[i+2].Start, End: tokens[last].End, Text: Flat(dotted)})
+	}
+	return celtext.Apply(e, edits)
+}
+
+// ParameterTypes has the type of each flat parameter.
+func (p *Policy) ParameterTypes() map[string]*cel.Type {
+	types := map[string]*cel.Type{}
+	for dotted, t := range parameterTypes(p.Source) {
+		types[Flat(dotted)] = t
+	}
+	return types
+}
+
+// Fallbacks has the value of each flat parameter in a Constraint from before it was added.
+func (p *Policy) Fallbacks() map[string]json.RawMessage {
+	fallbacks := map[string]json.RawMessage{}
+	for _, parameter := range p.Source.Parameters {
+		if parameter.AddedLater {
+			fallbacks[Flat(parameter.Name())] = parameter.DefaultJSON
+		}
+	}
+	return fallbacks
+}

@@ -1,0 +1,101 @@
+// Package policy reads policy sources: a folder of NAME/policy.yaml, and the shared CEL in lib/. It checks their shape,
+// and leaves their CEL as text that knows its place in the file.
+package policy
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// Kinds says which kinds a policy judges besides its Resources.
+type Kinds string
+
+// Workloads are the eight built-in kinds and a rule's custom ones; ScalableWorkloads adds their /scale. FromRule is
+// whatever a rule's match.kinds lists.
+const (
+	Workloads         Kinds = "workloads"
+	ScalableWorkloads Kinds = "scalableWorkloads"
+	FromRule          Kinds = "fromRule"
+)
+
+// Policy is one policy.yaml.
+type Policy struct {
+	Name        string
+	Pos         diag.Pos
+	Description string
+	// Documentation is Markdown for the policy's page.
+	Documentation string
+	// Folder holds policy.yaml and the files beside it. Dir is its name in messages.
+	Folder fs.FS
+	Dir    string
+	// Shipped and Checked are those of its Root.
+	Shipped, Checked bool
+
+	Kinds Kinds
+	// Operations are those judged on Kinds.
+	Operations []string
+	Resources  []Resource
+	Features   []Feature
+
+	Parameters []Parameter
+	// Ascending lists chains of parameters, by dotted name, whose values must not descend.
+	Ascending [][]string
+
+	MatchConditions []program.Variable
+	// Judges is everything that the policy looks at: an update that leaves it unchanged passes. It may be nil.
+	Judges      *program.Expr
+	Validations []Validation
+	// Scopes holds the definitions that the policy sees: the libraries' first, its own last. A later one hides an earlier.
+	Scopes []Scope
+}
+
+// Scope is the definitions of a library, or of a policy.
+type Scope struct {
+	Variables []program.Variable
+	Functions []program.Function
+}
+
+// Feature is something that a cluster must support: always, or if the parameter When is set.
+type Feature struct {
+	Name string `json:"name" yaml:"name"`
+	When string `json:"when,omitempty" yaml:"when"`
+}
+
+// Validation is one test of a request.
+type Validation struct {
+	ID, Description string
+	// When is the dotted name of a parameter. If that is empty or false, the validation is left out.
+	When       string
+	Expression program.Expr
+	// Shortcut lets a VAP try the first operand of Expression's `||` on a new Pod, before anything else.
+	Shortcut bool
+	// Judges is what the validation looks at: an update that leaves it unchanged passes. It may be nil.
+	Judges            *program.Expr
+	Message           string
+	MessageExpression *program.Expr
+}
+
+// ConstraintKind is the kind of the policy's Gatekeeper Constraints.
+func (p *Policy) ConstraintKind() string {
+	kind := "Lockstep"
+	for word := range strings.SplitSeq(p.Name, "-") {
+		kind += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return kind
+}
+
+// JudgesWorkloads reports whether the policy judges the built-in workload kinds.
+func (p *Policy) JudgesWorkloads() bool { return p.Kinds == Workloads || p.Kinds == ScalableWorkloads }
+
+// Parameter finds a parameter by its dotted name.
+func (p *Policy) Parameter(name string) (Parameter, bool) {
+	for _, parameter := range p.Parameters {
+		if parameter.Name() == name {
+			return parameter, true
+		}
+	}
+	return Parameter{}, false
+}

@@ -1,0 +1,104 @@
+// Package program is a policy as plain Kubernetes CEL, and its type check. Both backends start from a Checked
+// program, so neither can accept an expression that the API server would refuse.
+package program
+
+import (
+	"encoding/json"
+
+	"github.com/google/cel-go/cel"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// The names that an expression can read.
+const (
+	Object          = "object"
+	OldObject       = "oldObject"
+	Request         = "request"
+	NamespaceObject = "namespaceObject"
+	Params          = "params"
+	Variables       = "variables"
+	Authorizer      = "authorizer"
+)
+
+// Milli is the one function beyond Kubernetes' CEL: a quantity in thousandths, rounded away from zero. It is exact
+// up to MaxMilliUnits either side of zero, and an error past that.
+const (
+	Milli         = "milli"
+	MaxMilliUnits = 9_000_000_000_000_000
+)
+
+// Expr is CEL source text.
+type Expr struct {
+	Text string
+	// At maps an offset in Text to its place in the author's file. It may be nil for generated text.
+	At func(runeOffset int) diag.Pos
+}
+
+// Pos is the place of the character at runeOffset.
+func (e Expr) Pos(runeOffset int) diag.Pos {
+	if e.At == nil {
+		return diag.Pos{}
+	}
+	return e.At(runeOffset)
+}
+
+// Variable is a named expression: an entry of `variables`, or a match condition.
+type Variable struct {
+	Name, Doc string
+	Expr      Expr
+	Origin
+}
+
+// Origin says where a definition comes from. It changes no result.
+type Origin struct {
+	// Shared is whether the definition is from lockstep's shared CEL, and so the same in every policy.
+	Shared bool
+	// OldOf names the definition that this one repeats, with oldObject wherever that reads object.
+	OldOf string
+}
+
+// Function is an expression with dyn parameters. It is strict: an argument that errs makes the call err.
+type Function struct {
+	Name, Doc string
+	Params    []string
+	Expr      Expr
+	Origin
+}
+
+// Validation is one test of a request.
+type Validation struct {
+	ID          string
+	Expr        Expr
+	MessageExpr *Expr
+	// Fallback is a CEL string: the message when MessageExpr is absent or gives none that the API server would use.
+	Fallback Expr
+}
+
+// Program is one policy. Variables and functions may use each other in any order, without cycles.
+type Program struct {
+	Name string
+	// Params gives the type of each `params.NAME`, which is always present. If it is nil, `params` is dyn.
+	Params map[string]*cel.Type
+	// Fallbacks has the value of each parameter that an earlier release's Constraint lacks. A Constraint that lacks any
+	// other is broken.
+	Fallbacks map[string]json.RawMessage
+
+	MatchConditions []Variable
+	Variables       []Variable
+	Functions       []Function
+	Validations     []Validation
+
+	// MatchError is a CEL string: the Rego's message when a match condition cannot be evaluated. It may be nil.
+	MatchError *Expr
+	// UsualKind, if not nil, is the kind that most requests create. The Rego gets a fast path for those.
+	UsualKind *schema.GroupKind
+	// Rare names variables that are seldom true, which the fast path leaves out of an `||`.
+	Rare []string
+	// IgnoreErrors is failurePolicy: Ignore.
+	IgnoreErrors bool
+	// Plain marks someone's own ValidatingAdmissionPolicy, which is checked as the newest API server would check it:
+	// with every library and `authorizer`, and without milli.
+	Plain bool
+}

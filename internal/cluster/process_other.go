@@ -1,8 +1,0 @@
-//go:build !linux
-
-package cluster
-
-import "syscall"
-
-// dieWithParent has no counterpart here. The servers stay in the test's process group, so an interrupt reaches them.
-func dieWithParent() *syscall.SysProcAttr { return nil }

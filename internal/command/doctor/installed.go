@@ -1,0 +1,230 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/lockstep/lockstep/internal/chartmeta"
+	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/render"
+)
+
+const (
+	releaseLabel  = "app.kubernetes.io/instance"
+	oursSelector  = "app.kubernetes.io/name=lockstep"
+	templateGroup = "templates.gatekeeper.sh"
+)
+
+// listing is the objects of some resources, or why they are not all known.
+type listing struct {
+	objects []*unstructured.Unstructured
+	// forbidden is what the caller may not do: "list namespaces".
+	forbidden string
+}
+
+// add lists a resource. One that is not served has no objects.
+func (l *listing) add(ctx context.Context, client *kube.Client, resource schema.GroupVersionResource, namespace, selector string) error {
+	objects, err := client.List(ctx, resource, namespace, selector)
+	l.objects = append(l.objects, objects...)
+	if action := feature.Unauthorized(err); action != "" {
+		l.forbidden = action
+	} else if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("cannot list %s: %w", resource.Resource, err)
+	}
+	return nil
+}
+
+func (l *listing) find(like *unstructured.Unstructured) *unstructured.Unstructured {
+	for _, o := range l.objects {
+		if identity(o) == identity(like) {
+			return o
+		}
+	}
+	return nil
+}
+
+func identity(o *unstructured.Unstructured) string {
+	return o.GetKind() + " " + strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/")
+}
+
+// engineOf gives the engine that an admission object belongs to, or "".
+func engineOf(o *unstructured.Unstructured) string {
+	switch o.GroupVersionKind().Group {
+	case admissionregistrationv1.GroupName:
+		return "cel"
+	case chartmeta.ConstraintGroup, templateGroup:
+		return "rego"
+	default:
+		return ""
+	}
+}
+
+// listInstalled gives, by engine, the admission objects of every release.
+func listInstalled(ctx context.Context, client *kube.Client, policyVersion string) (map[string]*listing, error) {
+	cel, rego := &listing{}, &listing{}
+	if policyVersion != "" {
+		gv := schema.GroupVersion{Group: admissionregistrationv1.GroupName, Version: policyVersion}
+		for _, resource := range []string{"validatingadmissionpolicies", "validatingadmissionpolicybindings"} {
+			if err := cel.add(ctx, client, gv.WithResource(resource), "", oursSelector); err != nil {
+				return nil, err
+			}
+		}
+	}
+	constraints := schema.GroupVersion{Group: chartmeta.ConstraintGroup, Version: "v1beta1"}
+	kinds, err := client.Resources(ctx, constraints)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range kinds {
+		if strings.HasPrefix(kind.Kind, "Lockstep") && !strings.Contains(kind.Name, "/") {
+			if err := rego.add(ctx, client, constraints.WithResource(kind.Name), "", oursSelector); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(rego.objects) > 0 {
+		err = rego.add(ctx, client, schema.GroupVersionResource{Group: templateGroup, Version: "v1", Resource: "constrainttemplates"}, "", "")
+	}
+	return map[string]*listing{"cel": cel, "rego": rego}, err
+}
+
+// findRelease picks the installed release that has most of the rules. A tie goes to the default name, or is an error.
+func findRelease(installed map[string]*listing, rules []rule) (string, error) {
+	has := map[string]map[string]bool{}
+	for _, l := range installed {
+		for _, o := range l.objects {
+			release, name := o.GetLabels()[releaseLabel], o.GetLabels()[chartmeta.RuleLabel]
+			if slices.ContainsFunc(rules, func(r rule) bool { return r.name == name }) {
+				if has[release] == nil {
+					has[release] = map[string]bool{}
+				}
+				has[release][name] = true
+			}
+		}
+	}
+	var best []string
+	for _, release := range slices.Sorted(maps.Keys(has)) {
+		switch {
+		case best == nil || len(has[release]) > len(has[best[0]]):
+			best = []string{release}
+		case len(has[release]) == len(has[best[0]]):
+			best = append(best, release)
+		}
+	}
+	switch {
+	case best == nil || slices.Contains(best, render.DefaultRelease):
+		return render.DefaultRelease, nil
+	case len(best) > 1:
+		return "", fmt.Errorf("the releases %s all have these rules; choose one with --release", strings.Join(best, ", "))
+	default:
+		return best[0], nil
+	}
+}
+
+// ofRule picks a rule's objects on one engine.
+func (e *exam) ofRule(objects []*unstructured.Unstructured, name, engine string) []*unstructured.Unstructured {
+	var picked []*unstructured.Unstructured
+	for _, o := range objects {
+		if engineOf(o) == engine && o.GetLabels()[chartmeta.RuleLabel] == name && o.GetLabels()[releaseLabel] == e.release {
+			picked = append(picked, o)
+		}
+	}
+	return picked
+}
+
+// drift lists how a rule's installed objects differ from the rendered ones.
+func (e *exam) drift(r rule, engine string) []string {
+	installed, rendered := e.installed[engine], listing{objects: e.ofRule(e.rendered, r.name, engine)}
+	for _, o := range e.rendered {
+		kind, _, _ := unstructured.NestedString(o.Object, "spec", "crd", "spec", "names", "kind")
+		if kind != "" && slices.ContainsFunc(rendered.objects, func(c *unstructured.Unstructured) bool { return c.GetKind() == kind }) {
+			rendered.objects = append(rendered.objects, o)
+		}
+	}
+	var gaps []string
+	for _, want := range rendered.objects {
+		if got := installed.find(want); got == nil {
+			gaps = append(gaps, "not installed: "+identity(want)+" is missing")
+		} else if d := difference(want, got); d != "" {
+			gaps = append(gaps, fmt.Sprintf("different from the values: in %s, %s", identity(want), d))
+		}
+	}
+	for _, got := range e.ofRule(installed.objects, r.name, engine) {
+		if rendered.find(got) == nil {
+			gaps = append(gaps, "different from the values: "+identity(got)+" is left over")
+		}
+	}
+	return gaps
+}
+
+// releaseGaps finds rules that the values no longer have, and tenants whose quota or defaults are not as rendered.
+func (e *exam) releaseGaps(ctx context.Context) ([]string, error) {
+	var gaps []string
+	for _, engine := range engines() {
+		for _, o := range e.installed[engine].objects {
+			name := o.GetLabels()[chartmeta.RuleLabel]
+			if name != "" && o.GetLabels()[releaseLabel] == e.release && !slices.ContainsFunc(e.plan.rules, func(r rule) bool { return r.name == name }) {
+				gaps = append(gaps, fmt.Sprintf("left over: rule %s is installed, but is not in the values", name))
+			}
+		}
+	}
+	slices.Sort(gaps)
+	gaps = slices.Compact(gaps)
+
+	for _, kind := range []string{"ResourceQuota", "LimitRange"} {
+		rendered := slices.DeleteFunc(slices.Clone(e.rendered), func(o *unstructured.Unstructured) bool { return o.GetKind() != kind })
+		if len(rendered) == 0 {
+			continue
+		}
+		var installed listing
+		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(kind) + "s"}, "", oursSelector); err != nil {
+			return nil, err
+		}
+		if installed.forbidden != "" {
+			gaps = append(gaps, fmt.Sprintf("not checked: the tenants' %ss, because you may not %s", kind, installed.forbidden))
+			continue
+		}
+		gaps = append(gaps, tenantGaps(kind, rendered, installed.objects)...)
+	}
+	return gaps, nil
+}
+
+func tenantGaps(kind string, rendered, installed []*unstructured.Unstructured) []string {
+	stored := map[string]*unstructured.Unstructured{}
+	for _, o := range installed {
+		stored[identity(o)] = o
+	}
+	var missing, different, gaps []string
+	for _, want := range rendered {
+		if got := stored[identity(want)]; got == nil {
+			missing = append(missing, want.GetNamespace())
+		} else if difference(want, got) != "" {
+			different = append(different, want.GetNamespace())
+		}
+	}
+	if missing != nil {
+		gaps = append(gaps, fmt.Sprintf("not installed: the %s of %s", kind, some(missing)))
+	}
+	if different != nil {
+		gaps = append(gaps, fmt.Sprintf("different from the values: the %s of %s", kind, some(different)))
+	}
+	return gaps
+}
+
+// some names the first few of what may be thousands.
+func some(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}

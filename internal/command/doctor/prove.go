@@ -1,0 +1,123 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/lockstep/lockstep/internal/dryrun"
+	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/feature"
+)
+
+// outcome is what the answer to one canary shows.
+type outcome int
+
+const (
+	// unsettled: something else stood in the way, so another canary is tried.
+	unsettled outcome = iota
+	passed
+	failed
+)
+
+// prove sends the rule's canaries.
+func (e *exam) prove(ctx context.Context, r rule, namespaces []string, needs []need, f *findings) error {
+	trials, obstacle, err := e.trials(ctx, r, namespaces, needs)
+	if err != nil {
+		return err
+	}
+	if obstacle != "" {
+		f.gap("not proved: %s", obstacle)
+		return nil
+	}
+	refused, err := e.try(ctx, r, trials.refuse, e.readRefusal, f)
+	if err != nil || !refused {
+		return err
+	}
+	f.Proved, err = e.try(ctx, r, trials.admit, e.readAdmission, f)
+	return err
+}
+
+type reader func(context.Context, rule, trial, dryrun.Verdict) (outcome, string)
+
+// try stops at the first canary that settles the matter, and reports whether it passed.
+func (e *exam) try(ctx context.Context, r rule, trials []trial, read reader, f *findings) (bool, error) {
+	var obstacle string
+	for _, t := range trials {
+		v, err := dryrun.Ask(ctx, e.client, t.request)
+		if err != nil {
+			return false, err
+		}
+		v.Objections = append(v.Objections, f.guardObjections(v)...)
+		switch result, text := read(ctx, r, t, v); result {
+		case passed:
+			f.checked("%s", text)
+			return true, nil
+		case failed:
+			f.broken = true
+			f.gap("canary failed: %s", text)
+			return false, nil
+		case unsettled:
+			obstacle = cmp.Or(obstacle, text)
+		}
+	}
+	f.gap("not proved: %s", obstacle)
+	return false, nil
+}
+
+// own finds the rule's objections. The same rule in another release words them alike, so the source decides.
+func (e *exam) own(r rule, v dryrun.Verdict) []dryrun.Objection {
+	return slices.DeleteFunc(slices.Clone(v.Objections), func(o dryrun.Objection) bool {
+		return o.Engine != inCRD && !slices.ContainsFunc(e.ofRule(e.rendered, r.name, o.Engine), func(object *unstructured.Unstructured) bool { return object.GetName() == o.Source })
+	})
+}
+
+func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdict) (outcome, string) {
+	own := e.own(r, v)
+	for _, o := range own {
+		// A CRD's message cannot name the values.
+		if o.Action == r.action && (slices.Contains(t.messages, o.Message) || o.Engine == inCRD) {
+			e.answered[o.Engine] = true
+			return passed, fmt.Sprintf("%s %s %s: %s", o.Engine, map[string]string{engine.Deny: "refuses", engine.Warn: "warns of"}[o.Action], t, o.Message)
+		}
+	}
+	switch {
+	case len(own) > 0 && own[0].Action != r.action:
+		return failed, fmt.Sprintf("the action on %s is %s, not %s", t, own[0].Action, r.action)
+	case len(own) > 0:
+		return unsettled, fmt.Sprintf("%s drew %q, not %q", t, own[0].Message, t.messages[0])
+	case v.Refusal != nil:
+		return unsettled, inTheWay(t, v)
+	case r.exemptsCallers && e.caller.Username == "":
+		return unsettled, fmt.Sprintf("%s was admitted, but this server cannot say whether you are exempt; pass --as with a user who is not", t)
+	}
+	// Defaulting and mutating webhooks come first, and may have put the canary right.
+	mutated := t.request
+	mutated.Object = v.Admitted
+	if messages, _, err := e.judge(ctx, r, mutated); err == nil && len(messages) == 0 {
+		return unsettled, fmt.Sprintf("the cluster changed %s into one that keeps the rule", t)
+	}
+	return failed, fmt.Sprintf("%s was admitted; it must draw %q", t, t.messages[0])
+}
+
+func (e *exam) readAdmission(_ context.Context, r rule, t trial, v dryrun.Verdict) (outcome, string) {
+	if own := e.own(r, v); len(own) > 0 {
+		return failed, fmt.Sprintf("%s keeps the rule, but drew %q", t, own[0].Message)
+	}
+	if v.Refusal != nil && !v.OverQuota() {
+		return unsettled, inTheWay(t, v)
+	}
+	return passed, fmt.Sprintf("admits %s that keeps the rule", t)
+}
+
+func inTheWay(t trial, v dryrun.Verdict) string {
+	if action := feature.Unauthorized(v.Refusal); action != "" {
+		return "you may not " + action + ", even as a dry run"
+	}
+	reason, _, _ := strings.Cut(v.Refusal.Error(), "\n")
+	return fmt.Sprintf("%s was refused for another reason: %s", t, reason)
+}

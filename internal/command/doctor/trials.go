@@ -1,0 +1,263 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/admission"
+
+	"github.com/lockstep/lockstep/internal/command/doctor/canary"
+	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/feature"
+)
+
+const (
+	// maxTrials bounds the dry runs of each sort for one rule, and maxNamespaces where they go.
+	maxTrials, maxNamespaces = 12, 4
+	// maxStored bounds the objects that are read to find one whose change the rule refuses.
+	maxStored = 200
+)
+
+// trial is a canary whose verdict the rendered rules have given offline.
+type trial struct {
+	request engine.Request
+	// messages are the rule's own, and others counts the denials that other rules add.
+	messages []string
+	others   int
+}
+
+func (t trial) String() string {
+	o := t.request.Object
+	if t.request.OldObject != nil {
+		return "a change to " + identity(o)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("a canary %s in %s", o.GetKind(), o.GetNamespace()), " in ")
+}
+
+type trials struct{ refuse, admit []trial }
+
+// origin is what canaries are made from.
+type origin struct {
+	namespace string
+	// object is nil, a stored object, or a blank one of the rule's kind.
+	object *unstructured.Unstructured
+	// update is set for a stored object.
+	update *servedResource
+}
+
+// trials makes the rule's canaries, those that trip no other rule first, or says what keeps it from being proved.
+func (e *exam) trials(ctx context.Context, r rule, namespaces []string, needs []need) (all trials, obstacle string, err error) {
+	switch {
+	case r.action == engine.Audit:
+		return all, "an audit leaves no trace in the answer to a request", nil
+	case r.canaries == nil:
+		return all, fmt.Sprintf("the policy %s has no canaries.yaml", r.policy), nil
+	}
+	origins, obstacle, err := e.origins(ctx, r, namespaces, needs)
+	if err != nil {
+		return all, "", err
+	}
+	for _, from := range origins {
+		if len(all.refuse) >= maxTrials {
+			break
+		}
+		refuse, err := e.hatch(ctx, r, from, needs, r.canaries.Refuse)
+		if err != nil {
+			return all, "", err
+		}
+		if refuse = slices.DeleteFunc(refuse, func(t trial) bool { return len(t.messages) == 0 }); len(refuse) == 0 {
+			continue
+		}
+		admit, err := e.hatch(ctx, r, from, needs, r.canaries.Admit)
+		if err != nil {
+			return all, "", err
+		}
+		all.refuse = append(all.refuse, refuse...)
+		all.admit = append(all.admit, slices.DeleteFunc(admit, func(t trial) bool { return len(t.messages) > 0 })...)
+	}
+	switch {
+	case len(all.refuse) == 0:
+		return all, cmp.Or(obstacle, "none of the policy's canaries breaks the rule with these parameters"), nil
+	case len(all.admit) == 0:
+		return all, "none of the policy's canaries keeps the rule with these parameters", nil
+	}
+	asCaller := all.refuse[0].request
+	asCaller.User = e.caller
+	if messages, _, err := e.judge(ctx, r, asCaller); e.caller.Username != "" && err == nil && len(messages) == 0 {
+		return all, fmt.Sprintf("the rule exempts you (%s); pass --as with a user whom it does not", e.caller.Username), nil
+	}
+	return trials{best(all.refuse), best(all.admit)}, "", nil
+}
+
+func best(trials []trial) []trial {
+	slices.SortStableFunc(trials, func(a, b trial) int { return a.others - b.others })
+	return trials[:min(len(trials), maxTrials)]
+}
+
+// origins also says why there may be no canary among them.
+func (e *exam) origins(ctx context.Context, r rule, namespaces []string, needs []need) (origins []origin, obstacle string, err error) {
+	few := namespaces[:min(len(namespaces), maxNamespaces)]
+	if len(few) == 0 {
+		obstacle = "none of the rule's namespaces exists"
+	}
+	if !r.canaries.FromStored {
+		for _, namespace := range few {
+			origins = append(origins, origin{namespace: namespace})
+		}
+		return origins, obstacle, nil
+	}
+
+	var seen []string
+	for _, n := range needs {
+		// One version of each resource is enough. A Scale is made by the server, so no canary is a change to one.
+		if n.kind == "Scale" || slices.Contains(seen, fmt.Sprint(n.operation, n.servedResource)) {
+			continue
+		}
+		seen = append(seen, fmt.Sprint(n.operation, n.servedResource))
+		places := few
+		if !n.namespaced {
+			places = []string{""}
+		}
+		switch {
+		case n.operation == admission.Create && n.subresource == "":
+			blank := &unstructured.Unstructured{}
+			blank.SetGroupVersionKind(n.resource.GroupVersion().WithKind(n.kind))
+			for _, namespace := range places {
+				origins = append(origins, origin{namespace: namespace, object: blank})
+			}
+		case n.operation == admission.Update:
+			if n.namespaced && len(namespaces) > len(few) {
+				places = append(slices.Clone(few), metav1.NamespaceAll)
+			}
+			stored, forbidden, err := e.stored(ctx, r, n.servedResource, places)
+			if err != nil {
+				return nil, "", err
+			}
+			// A stored object is sure to be valid, and a blank one is not.
+			origins = append(stored, origins...)
+			obstacle = cmp.Or(obstacle, forbidden, fmt.Sprintf("the cluster has no %s with a change that the rule would refuse", n.kind))
+		}
+	}
+	return origins, obstacle, nil
+}
+
+func (e *exam) stored(ctx context.Context, r rule, s servedResource, namespaces []string) (origins []origin, forbidden string, err error) {
+	for _, namespace := range namespaces {
+		list, err := e.client.Dynamic.Resource(s.resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: maxStored})
+		if action := feature.Unauthorized(err); action != "" {
+			forbidden = "you may not " + action
+			continue
+		}
+		if apierrors.IsNotFound(err) {
+			continue
+		}
+		if err != nil {
+			return nil, "", fmt.Errorf("cannot list %s: %w", s, e.client.Explain(err))
+		}
+		for i := range list.Items {
+			if o := &list.Items[i]; o.GetDeletionTimestamp() == nil && (!s.namespaced || r.covers(o.GetNamespace())) {
+				origins = append(origins, origin{namespace: o.GetNamespace(), object: o, update: &s})
+			}
+		}
+	}
+	return origins, forbidden, nil
+}
+
+type maker func(canary.Input) ([]*unstructured.Unstructured, error)
+
+func (e *exam) hatch(ctx context.Context, r rule, from origin, needs []need, objects maker) ([]trial, error) {
+	made, err := objects(canary.Input{Params: r.params, Quota: e.plan.quota(from.namespace), Object: from.object})
+	if err != nil {
+		return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, r.name)
+	}
+	var trials []trial
+	for _, o := range made {
+		request := engine.Request{Object: o, User: authenticationv1.UserInfo{Username: "lockstep-canary"}}
+		if from.update != nil {
+			request.OldObject, request.Resource, request.SubResource = from.object, from.update.resource, from.update.subresource
+		} else if i := slices.IndexFunc(needs, func(n need) bool {
+			return n.subresource == "" && n.resource.GroupVersion().WithKind(n.kind) == o.GroupVersionKind()
+		}); i >= 0 {
+			request.Resource = needs[i].resource
+			o.SetName(cmp.Or(o.GetName(), "lockstep-canary"))
+			if needs[i].namespaced {
+				o.SetNamespace(from.namespace)
+			}
+		} else {
+			continue
+		}
+		if len(r.labels) > 0 {
+			labels := map[string]string{}
+			maps.Copy(labels, o.GetLabels())
+			maps.Copy(labels, r.labels)
+			o.SetLabels(labels)
+		}
+		t, err := e.appease(ctx, r, request)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, t)
+	}
+	return trials, nil
+}
+
+// appease judges a canary, after giving it what the canaries that other rules admit have and it lacks. Admission
+// policies report only their first denial, so another rule's would hide this one's.
+func (e *exam) appease(ctx context.Context, r rule, request engine.Request) (trial, error) {
+	messages, others, err := e.judge(ctx, r, request)
+	if err != nil || len(others) == 0 {
+		return trial{request, messages, 0}, err
+	}
+	appeased := request
+	appeased.Object = request.Object.DeepCopy()
+	for _, other := range e.plan.rules {
+		if !slices.Contains(others, other.name) || other.canaries == nil || other.canaries.FromStored {
+			continue
+		}
+		models, err := other.canaries.Admit(canary.Input{Params: other.params, Quota: e.plan.quota(request.Object.GetNamespace())})
+		if err != nil {
+			return trial{}, fmt.Errorf("%w (in the canaries of rule %s)", err, other.name)
+		}
+		if len(models) > 0 && models[0].GetKind() == request.Object.GetKind() {
+			fill(appeased.Object.Object, models[0].Object)
+		}
+	}
+	if still, fewer, err := e.judge(ctx, r, appeased); err == nil && len(still) == len(messages) && len(fewer) < len(others) {
+		return trial{appeased, still, len(fewer)}, nil
+	}
+	return trial{request, messages, len(others)}, nil
+}
+
+func fill(object, model map[string]any) {
+	for key, value := range model {
+		inner, isMap := object[key].(map[string]any)
+		if innerModel, ok := value.(map[string]any); ok && isMap {
+			fill(inner, innerModel)
+		} else if object[key] == nil {
+			object[key] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+}
+
+// judge gives the rule's messages for a request, and the other rules that deny it. An evaluation error proves nothing,
+// so it is not among the messages.
+func (e *exam) judge(ctx context.Context, r rule, request engine.Request) (messages, others []string, err error) {
+	violations, err := e.offline.Review(ctx, request)
+	for _, v := range violations {
+		if v.Rule == r.name && !v.Errored {
+			messages = append(messages, v.Message)
+		} else if v.Rule != r.name && v.Action == engine.Deny {
+			others = append(others, v.Rule)
+		}
+	}
+	return messages, others, err
+}

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/command/check"
+)
+
+// array writes a JSON array's items one at a time, each on a line. The brackets are the caller's.
+type array[T any] struct {
+	out     *bufio.Writer
+	started bool
+}
+
+func (a *array[T]) add(item T) {
+	if a.started {
+		write(a.out, ",")
+	}
+	a.started = true
+	write(a.out, "\n  ", encode(item))
+}
+
+// encode is for this package's own types, which always have a JSON form.
+func encode[T any](value T) string {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return strings.TrimSuffix(encoded.String(), "\n")
+}
+
+type jsonViolation struct {
+	*check.Subject
+	check.Violation
+}
+
+type jsonError struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+type jsonReport struct{ array[jsonViolation] }
+
+func newJSON(out *bufio.Writer) *jsonReport {
+	write(out, `{"violations": [`)
+	return &jsonReport{array[jsonViolation]{out: out}}
+}
+
+func (j *jsonReport) add(r check.Result) {
+	for _, v := range r.Violations {
+		j.array.add(jsonViolation{r.Subject, v})
+	}
+}
+
+func (j *jsonReport) end(s Summary) {
+	write(j.out, "\n], \"errors\": [")
+	errors := array[jsonError]{out: j.out}
+	for _, problem := range s.Problems {
+		errors.add(jsonError{problem.Pos.File, problem.Pos.Line, withoutPlace(problem)})
+	}
+	write(j.out, "\n], ", strings.TrimPrefix(encode(s), "{"), "\n")
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/flate"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/engine"
+)
+
+// junit has one test case for each object, and one for each error. The counts come first, so the cases wait here,
+// compressed.
+type junit struct {
+	out    *bufio.Writer
+	strict bool
+
+	packed                           bytes.Buffer
+	cases                            *flate.Writer
+	tests, failures, errors, skipped int
+}
+
+func newJUnit(out *bufio.Writer, strict bool) *junit {
+	j := &junit{out: out, strict: strict}
+	j.cases, _ = flate.NewWriter(&j.packed, flate.BestSpeed) // fails only for an unknown level
+	return j
+}
+
+type junitCase struct {
+	XMLName   xml.Name      `xml:"testcase"`
+	Name      string        `xml:"name,attr"`
+	ClassName string        `xml:"classname,attr"`
+	File      string        `xml:"file,attr,omitempty"`
+	Line      int           `xml:"line,attr,omitempty"`
+	Failure   *junitOutcome `xml:"failure"`
+	Error     *junitOutcome `xml:"error"`
+	Skipped   *junitOutcome `xml:"skipped"`
+	Output    string        `xml:"system-out,omitempty"`
+}
+
+type junitOutcome struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+func (j *junit) add(r check.Result) {
+	for _, problem := range r.Problems {
+		j.errors++
+		j.write(junitCase{
+			Name: cmp.Or(problem.Pos.String(), "input"), File: problem.Pos.File, Line: problem.Pos.Line,
+			Error: &junitOutcome{Message: withoutPlace(problem), Text: problem.Error()},
+		})
+	}
+	s := r.Subject
+	if s == nil {
+		return
+	}
+	c := junitCase{Name: title(s.Kind, s.Namespace, s.Name), File: s.File, Line: s.Line}
+	var failing, passing []string
+	for _, v := range r.Violations {
+		line := place(s.File, s.Line) + v.Action + ": " + headline(s, v)
+		if v.Action != engine.Deny && !j.strict {
+			passing = append(passing, line)
+			continue
+		}
+		if failing = append(failing, line); c.Failure == nil {
+			j.failures++
+			c.Failure = &junitOutcome{Message: v.Message, Type: v.Rule}
+		}
+		c.Failure.Text = strings.Join(failing, "\n")
+	}
+	c.Output = strings.Join(passing, "\n")
+	if !r.InScope {
+		j.skipped++
+		c.Skipped = &junitOutcome{Message: "no rule applies"}
+	}
+	j.write(c)
+}
+
+func (j *junit) write(c junitCase) {
+	j.tests++
+	c.ClassName = cmp.Or(c.File, "cluster")
+	encoded, err := xml.Marshal(c)
+	if err != nil {
+		panic(err) // the type always has an XML form
+	}
+	_, _ = fmt.Fprintf(j.cases, "    %s\n", encoded) // into memory
+}
+
+func (j *junit) end(Summary) {
+	counts := fmt.Sprintf(`name="lockstep check" tests="%d" failures="%d" errors="%d"`, j.tests, j.failures, j.errors)
+	write(j.out, xml.Header, "<testsuites ", counts, ">\n", fmt.Sprintf("  <testsuite %s skipped=\"%d\">\n", counts, j.skipped))
+	// Only the write to out can fail, and out keeps that error.
+	_ = j.cases.Close()
+	_, _ = io.Copy(j.out, flate.NewReader(&j.packed))
+	write(j.out, "  </testsuite>\n</testsuites>\n")
+}

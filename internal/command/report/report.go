@@ -1,0 +1,155 @@
+// Package report writes what check and explain found, for people and for other programs. Results are written as they
+// come, so that memory does not grow with the input.
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/engine"
+)
+
+// Formats lists what New takes.
+func Formats() []string { return []string{"text", "json", "junit", "sarif"} }
+
+// Options says how to write.
+type Options struct {
+	Format string
+	Colour bool
+	// Strict counts warn and audit violations as failures.
+	Strict  bool
+	Version string
+}
+
+// Summary counts objects.
+type Summary struct {
+	Checked int `json:"checked"`
+	InScope int `json:"inScope"`
+	Updates int `json:"updates"`
+	// An object counts under the strongest action among its violations.
+	Denied  int `json:"denied"`
+	Warned  int `json:"warned"`
+	Audited int `json:"audited"`
+
+	Adrift   int       `json:"-"`
+	Problems diag.List `json:"-"`
+}
+
+// format writes to a bufio.Writer, which keeps its first error for Flush.
+type format interface {
+	add(check.Result)
+	end(Summary)
+}
+
+// Check is the report of one run of check.
+type Check struct {
+	Summary
+	out    *bufio.Writer
+	format format
+}
+
+// New starts a report in one of the Formats.
+func New(w io.Writer, o Options) *Check {
+	c := &Check{out: bufio.NewWriter(w)}
+	switch o.Format {
+	case "json":
+		c.format = newJSON(c.out)
+	case "junit":
+		c.format = newJUnit(c.out, o.Strict)
+	case "sarif":
+		c.format = newSARIF(c.out, o.Version)
+	default:
+		c.format = text{out: c.out, paint: painter(o.Colour)}
+	}
+	return c
+}
+
+// Add writes one result.
+func (c *Check) Add(r check.Result) error {
+	c.Problems = append(c.Problems, r.Problems...)
+	if r.Subject != nil {
+		c.Checked++
+	}
+	if r.InScope {
+		c.InScope++
+	}
+	if r.Update {
+		c.Updates++
+	}
+	if r.Adrift {
+		c.Adrift++
+	}
+	switch {
+	case hasAction(r, engine.Deny):
+		c.Denied++
+	case hasAction(r, engine.Warn):
+		c.Warned++
+	case hasAction(r, engine.Audit):
+		c.Audited++
+	}
+	c.format.add(r)
+	// An empty write returns the error of an earlier one, so that a closed pipe ends the run.
+	_, err := c.out.Write(nil)
+	return err
+}
+
+// Yield makes way for a line on stderr, so that on a terminal the two come in order.
+func (c *Check) Yield() error {
+	if _, wholeLines := c.format.(text); !wholeLines {
+		return nil
+	}
+	return c.out.Flush()
+}
+
+// Close ends the report.
+func (c *Check) Close() error {
+	c.format.end(c.Summary)
+	return c.out.Flush()
+}
+
+func hasAction(r check.Result, action string) bool {
+	for _, v := range r.Violations {
+		if v.Action == action {
+			return true
+		}
+	}
+	return false
+}
+
+// title reads "Deployment team-a/game".
+func title(kind, namespace, name string) string {
+	return kind + " " + strings.TrimPrefix(namespace+"/"+name, "/")
+}
+
+// headline is a violation with its subject, and without its place.
+func headline(s *check.Subject, v check.Violation) string {
+	via := ""
+	if v.Via != "" {
+		via = " (its " + v.Via + ")"
+	}
+	return title(s.Kind, s.Namespace, s.Name) + via + ": " + v.Message
+}
+
+// Count reads "1 object" or "2 objects".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// write adds to a writer that keeps its errors for later.
+func write(out *bufio.Writer, parts ...string) {
+	for _, part := range parts {
+		_, _ = out.WriteString(part)
+	}
+}
+
+func withoutPlace(problem diag.Error) string {
+	problem.Pos = diag.Pos{}
+	return problem.Error()
+}

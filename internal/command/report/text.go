@@ -1,0 +1,106 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/engine"
+)
+
+// WantsColour reports whether w is a terminal whose user has not asked for plain text.
+func WantsColour(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// Plain escapes control characters, so that a name in a manifest can neither forge a line nor drive the terminal.
+func Plain(s string) string {
+	if !strings.ContainsFunc(s, unicode.IsControl) {
+		return s
+	}
+	var plain strings.Builder
+	for _, r := range s {
+		if unicode.IsControl(r) {
+			plain.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
+
+type painter bool
+
+const (
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (p painter) in(colour, s string) string {
+	if !p {
+		return s
+	}
+	return "\x1b[1;" + colour + "m" + s + "\x1b[0m"
+}
+
+// place reads "file:line: ", or is empty for an object from a cluster.
+func place(file string, line int) string {
+	if file == "" {
+		return ""
+	}
+	return Plain(diag.Pos{File: file, Line: line}.String()) + ": "
+}
+
+type text struct {
+	out   *bufio.Writer
+	paint painter
+}
+
+func (t text) add(r check.Result) {
+	for _, v := range r.Violations {
+		colour := cyan
+		switch v.Action {
+		case engine.Deny:
+			colour = red
+		case engine.Warn:
+			colour = yellow
+		}
+		write(t.out, place(r.Subject.File, r.Subject.Line), t.paint.in(colour, v.Action), ": ", Plain(headline(r.Subject, v)), "\n")
+	}
+}
+
+func (t text) end(s Summary) {
+	if s.Checked == 0 {
+		return
+	}
+	var outcomes []string
+	for _, part := range []struct {
+		count        int
+		word, colour string
+	}{{s.Denied, "denied", red}, {s.Warned, "warned", yellow}, {s.Audited, "audited", cyan}} {
+		if part.count > 0 {
+			outcomes = append(outcomes, t.paint.in(part.colour, fmt.Sprintf("%d %s", part.count, part.word)))
+		}
+	}
+	switch {
+	case s.InScope == 0:
+		outcomes = append(outcomes, t.paint.in(yellow, "no rule applied"))
+	case outcomes == nil:
+		outcomes = append(outcomes, t.paint.in(green, "no violations"))
+	}
+	if len(s.Problems) > 0 {
+		outcomes = append(outcomes, t.paint.in(red, Count(len(s.Problems), "error")+" in the input"))
+	}
+	write(t.out, fmt.Sprintf("%s checked, %d in scope of a rule: %s\n", Count(s.Checked, "object"), s.InScope, strings.Join(outcomes, ", ")))
+}

@@ -1,0 +1,66 @@
+package filetree
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// Apply carries the plan out. It writes every file to a staging folder first, so a full disk changes nothing, and then
+// only renames. If a rename fails, it takes the others back.
+func (p *Plan) Apply() error {
+	if len(p.Changed)+len(p.Stale) == 0 {
+		return nil
+	}
+	if err := os.MkdirAll(p.root, 0o777); err != nil {
+		return err
+	}
+	staging, err := os.MkdirTemp(p.root, ".lockstep-")
+	if err != nil {
+		return err
+	}
+	var done []move
+	if err = p.swap(staging, &done); err != nil {
+		for _, m := range slices.Backward(done) {
+			if undo := os.Rename(m.to, m.from); undo != nil {
+				return errors.Join(err, fmt.Errorf("the replaced files are kept in %s: %w", staging, undo))
+			}
+		}
+	}
+	for _, name := range slices.Concat(p.Changed, p.Stale) {
+		p.removeEmptyFolders(name)
+	}
+	return errors.Join(err, os.RemoveAll(staging))
+}
+
+type move struct{ from, to string }
+
+func (p *Plan) swap(staging string, done *[]move) error {
+	var moves []move
+	for i, name := range slices.Concat(p.Changed, p.Stale) {
+		target, staged := p.path(name), filepath.Join(staging, strconv.Itoa(i))
+		if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
+			moves = append(moves, move{target, staged + ".old"})
+		}
+		if content, wanted := p.tree.Files[name]; wanted {
+			if err := os.WriteFile(staged, content, 0o666); err != nil {
+				return err
+			}
+			moves = append(moves, move{staged, target})
+		}
+	}
+	for _, m := range moves {
+		if err := os.MkdirAll(filepath.Dir(m.to), 0o777); err != nil {
+			return err
+		}
+		if err := os.Rename(m.from, m.to); err != nil {
+			return err
+		}
+		*done = append(*done, m)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/harness/cases"
+)
+
+// ErrIllTyped says that an API server would not take the mutant.
+var ErrIllTyped = errors.New("the mutant does not compile")
+
+// Hunter tries a suite on one mutant after another. It is safe for concurrent use.
+type Hunter struct {
+	suite *Suite
+	cache *engine.CompileCache
+
+	mutex sync.Mutex
+	// order has each group's steps, the latest killers first: neighbouring mutants mostly fall to the same few.
+	order [][]*target
+}
+
+type target struct {
+	title string
+	step  cases.Step
+}
+
+// Hunter prepares the suite for mutants.
+func (s *Suite) Hunter() *Hunter {
+	h := &Hunter{suite: s, cache: &engine.CompileCache{}}
+	for _, group := range s.Groups {
+		// A case's first workload kind finds most of what its others would.
+		list := slices.Clone(group.Cases)
+		slices.SortStableFunc(list, func(a, b cases.Case) int { return a.Variant - b.Variant })
+		var targets []*target
+		for _, c := range list {
+			for i, step := range c.Steps {
+				targets = append(targets, &target{title: c.Title(i), step: step})
+			}
+		}
+		h.order = append(h.order, targets)
+	}
+	return h
+}
+
+// Killer names a step that the charts fail on the CEL engine, or none if they pass every one.
+func (h *Hunter) Killer(ctx context.Context, charts map[string][]byte) (string, error) {
+	for i, group := range h.suite.Groups {
+		bundle, err := group.Render(charts, "cel")
+		if err != nil {
+			return "", err
+		}
+		cel, err := engine.NewCEL(h.suite.objects(bundle), engine.LazyMessages(), engine.WithCache(h.cache))
+		if err != nil {
+			return "", fmt.Errorf("%w: %w", ErrIllTyped, err)
+		}
+		for _, t := range h.targets(i) {
+			violations, err := cel.Review(ctx, t.step.Request)
+			if err != nil {
+				return "", err
+			}
+			if !Meets(t.step, violations) {
+				h.promote(i, t)
+				return t.title, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+func (h *Hunter) targets(group int) []*target {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	return slices.Clone(h.order[group])
+}
+
+func (h *Hunter) promote(group int, killer *target) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	order := h.order[group]
+	copy(order[1:], order[:slices.Index(order, killer)])
+	order[0] = killer
+}
