@@ -395,7 +395,6 @@ spec:
 
       # Validation readable.
       violation[result] {
-        not readable_usually_holds
         applies
         not readable_holds
         result := readable_finding
@@ -403,7 +402,6 @@ spec:
 
       # Validation pods.
       violation[result] {
-        not pods_usually_holds
         applies
         not pods_holds
         result := pods_finding
@@ -411,7 +409,6 @@ spec:
 
       # Validation compute.
       violation[result] {
-        not compute_usually_holds
         applies
         not compute_holds
         result := compute_finding
@@ -419,181 +416,9 @@ spec:
 
       # Validation claims.
       violation[result] {
-        not claims_usually_holds
         applies
         not claims_holds
         result := claims_finding
-      }
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      readable_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        usual_plainly_fits
-      }
-
-      # plainlyFits, in the usual request.
-      usual_plainly_fits {
-        spec := input.review.object.spec
-        cel.lacks(spec, "resources")
-        cel.lacks(spec, "overhead")
-        list := [{"key": k, "value": _usual_plainly_fits_2(k)} |
-          k := input.parameters.rule_quotaKeys[_]
-          input.review.namespace != ""
-          _usual_plainly_fits_1(k)
-        ]
-
-        left_out := [k |
-          k := input.parameters.rule_quotaKeys[_]
-          _usual_plainly_fits_3(k)
-        ]
-
-        count(list) + count(left_out) == count(input.parameters.rule_quotaKeys)
-        passing := [q |
-          q := list[_]
-          _usual_plainly_fits_7(q)
-        ]
-
-        count(passing) == count(list)
-      }
-
-      # True: k in variables.tenant || k in variables.tierQuota
-      _usual_plainly_fits_1(k) {
-        usual_tenant[k]
-      } else {
-        usual_tier_quota[k]
-      }
-
-      # tenant, in the usual request.
-      usual_tenant = value {
-        value := object.get(input.parameters.rule_tenants, cel.find(input.review.namespace, input.parameters.rule_tenantKey), {})
-      }
-
-      # tierQuota, in the usual request.
-      usual_tier_quota = input.parameters.rule_tiers[_usual_tier_quota_1]
-
-      # Value: variables.tenant[?"tier"].orValue(params.rule_usualTier)
-      _usual_tier_quota_1 = usual_tenant.tier {
-        true
-      } else = input.parameters.rule_usualTier {
-        cel.lacks(usual_tenant, "tier")
-      }
-
-      # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
-      _usual_plainly_fits_2(k) = the_tenant[k] {
-        the_tenant := usual_tenant
-        the_tenant[k]
-      } else = usual_tier_quota[k] {
-        the_tenant := usual_tenant
-        not the_tenant[k]
-      }
-
-      # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
-      _usual_plainly_fits_3(k) {
-        not input.review.namespace
-      } else {
-        input.review.namespace == ""
-      } else {
-        the_tenant := usual_tenant
-        not the_tenant[k]
-        the_tier_quota := usual_tier_quota
-        not the_tier_quota[k]
-      }
-
-      # True: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
-      _usual_plainly_fits_7(q) {
-        {"count/pods", "pods"}[q.key]
-        regex.match("^[1-9][0-9]*k?$", q.value)
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        {"persistentvolumeclaims", "requests.storage"}[key]
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        startswith(key, "limits.")
-        str := cel.substring_from(key, 7)
-        the_containers := usual_containers
-        list := [object.get(object.get(object.get(c, "resources", {}), "limits", {}), str, null) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        passing := [v |
-          v := list[_]
-          _usual_plainly_fits_4(v, q)
-        ]
-
-        count(passing) == count(list)
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        startswith(key, "limits.") == false
-        startswith(key, "requests.")
-        str := cel.substring_from(key, 9)
-        the_containers := usual_containers
-        list := [_usual_plainly_fits_5(c, str) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        passing := [v |
-          v := list[_]
-          _usual_plainly_fits_4(v, q)
-        ]
-
-        count(passing) == count(list)
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        startswith(key, "limits.") == false
-        startswith(key, "requests.") == false
-        the_containers := usual_containers
-        list := [_usual_plainly_fits_6(c, q) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        passing := [v |
-          v := list[_]
-          _usual_plainly_fits_4(v, q)
-        ]
-
-        count(passing) == count(list)
-      }
-
-      # containers, in the usual request.
-      usual_containers = list {
-        spec := input.review.object.spec
-        list := array.concat(object.get(spec, "containers", []), object.get(spec, "initContainers", []))
-      }
-
-      # True: v == null || type(v) == string && v.matches("^[1-9][0-9]*(m|[MG]i?)?$") && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))
-      _usual_plainly_fits_4(v, q) {
-        v == null
-      } else {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", v)
-        cel.quantity(concat("", [usual_others, cel.to_string(v)])) <= cel.quantity(q.value)
-      }
-
-      # others, in the usual request.
-      usual_others = "" {
-        count(usual_containers) == 1
-      } else = format_int(cel.int64(n - 1), 10) {
-        n := count(usual_containers)
-        n != 1
-      }
-
-      # Value: requestOf(c, q.key.substring(9))
-      _usual_plainly_fits_5(c, fixed) = c.resources.requests[fixed] {
-        value := object.get(object.get(object.get(c, "resources", {}), "requests", {}), fixed, null)
-        value != null
-      } else = object.get(object.get(resources, "limits", {}), fixed, null) {
-        resources := object.get(c, "resources", {})
-        object.get(object.get(resources, "requests", {}), fixed, null) == null
-      }
-
-      # Value: requestOf(c, q.key)
-      _usual_plainly_fits_6(c, q) = c.resources.requests[key] {
-        key := q.key
-        value := object.get(object.get(object.get(c, "resources", {}), "requests", {}), key, null)
-        value != null
-      } else = object.get(object.get(resources, "limits", {}), key, null) {
-        resources := object.get(c, "resources", {})
-        key := q.key
-        object.get(object.get(resources, "requests", {}), key, null) == null
       }
 
       # The match conditions.
@@ -1827,14 +1652,6 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the workload's demand cannot be read"])
       } else = "denied by tenant-quota"
 
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      pods_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        usual_plainly_fits
-      }
-
       # variables.is_skipped
       #   || (variables.plainlyFits || variables.podsOver.all(row, notRaised(row, variables.old_podsOver)))
       pods_holds {
@@ -1991,14 +1808,6 @@ spec:
       pods_summary = str {
         str := concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods"])
       } else = "denied by tenant-quota"
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      compute_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        usual_plainly_fits
-      }
 
       # variables.is_skipped
       #   || (variables.plainlyFits || variables.computeOver.all(row, notRaised(row, variables.old_computeOver)))
@@ -2514,13 +2323,6 @@ spec:
       compute_summary = str {
         str := concat("", [input.parameters.rule_name, ": the workload can never fit the quota"])
       } else = "denied by tenant-quota"
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      claims_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-      }
 
       # variables.is_skipped
       #   || (size(variables.claims) == 0 || variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver)))

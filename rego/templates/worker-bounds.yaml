@@ -374,7 +374,6 @@ spec:
       # Validation named-containers.
       violation[result] {
         input.parameters.containers[0]
-        not named_containers_usually_holds
         applies
         not named_containers_holds
         result := named_containers_finding
@@ -383,7 +382,6 @@ spec:
       # Validation limit-max.
       violation[result] {
         input.parameters.limits_max[0]
-        not limit_max_usually_holds
         applies
         not limit_max_holds
         result := limit_max_finding
@@ -392,7 +390,6 @@ spec:
       # Validation request-max.
       violation[result] {
         input.parameters.requests_max[0]
-        not request_max_usually_holds
         applies
         not request_max_holds
         result := request_max_finding
@@ -401,7 +398,6 @@ spec:
       # Validation request-min.
       violation[result] {
         input.parameters.requests_min[0]
-        not request_min_usually_holds
         applies
         not request_min_holds
         result := request_min_finding
@@ -413,47 +409,6 @@ spec:
         applies
         not pod_request_max_holds
         result := pod_request_max_finding
-      }
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      named_containers_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        list := [name |
-          name := input.parameters.containers[_]
-          the_containers := usual_containers
-          failing := [c |
-            c := the_containers[_]
-            name_2 := object.get(c, "name", "")
-            is_string(name_2)
-            name_2 != name
-          ]
-
-          count(failing) == count(the_containers)
-        ]
-
-        left_out := [name |
-          name := input.parameters.containers[_]
-          the_containers_2 := usual_containers
-          passing := [c |
-            c := the_containers_2[_]
-            name_3 := object.get(c, "name", "")
-            is_string(name_3)
-            name_3 == name
-          ]
-
-          count(passing) > 0
-        ]
-
-        count(list) + count(left_out) == count(input.parameters.containers)
-        count(list) == 0
-      }
-
-      # containers, in the usual request.
-      usual_containers = list {
-        spec := input.review.object.spec
-        list := array.concat(object.get(spec, "containers", []), object.get(spec, "initContainers", []))
       }
 
       # The match conditions.
@@ -957,53 +912,6 @@ spec:
       named_containers_summary = str {
         str := concat("", [input.parameters.rule_name, ": a container that the rule names is missing"])
       } else = "denied by worker-bounds"
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      limit_max_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        the_bounded := usual_bounded
-        passing := [true |
-          b := input.parameters.limits_max[_]
-          key := b.key
-          milli := b.milli
-          regex.match("^[0-9]{1,18}m$", milli)
-          bound := to_number(trim_suffix(milli, "m"))
-          c := the_bounded[_]
-          value := c.resources.limits[key]
-          regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
-          suffix := trim_left(value, "0123456789")
-          to_number(trim_suffix(value, suffix)) * cel.thousandths_in[suffix] <= bound
-        ]
-
-        count(passing) == count(input.parameters.limits_max) * count(the_bounded)
-      }
-
-      # bounded, in the usual request.
-      usual_bounded = list {
-        input.parameters.containers == []
-        spec := input.review.object.spec
-        list := array.concat(object.get(spec, "containers", []), object.get(spec, "initContainers", []))
-      } else = list {
-        input.parameters.containers != []
-        the_containers := usual_containers
-        list := [c |
-          c := the_containers[_]
-          name := object.get(c, "name", "")
-          is_string(name)
-          cel.member(name, input.parameters.containers)
-        ]
-
-        left_out := [c |
-          c := the_containers[_]
-          name_2 := object.get(c, "name", "")
-          is_string(name_2)
-          cel.member(name_2, input.parameters.containers) == false
-        ]
-
-        count(list) + count(left_out) == count(the_containers)
-      }
 
       # size(params.limits_max) == 0 || variables.is_skipped
       #   || (variables.shortcut_limit_max || !variables.shortcut_limit_max && (size(messages('limit-max')) == 0))
@@ -1601,28 +1509,6 @@ spec:
         str := concat("", [input.parameters.rule_name, ": a container's limit is missing or too high"])
       } else = "denied by worker-bounds"
 
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      request_max_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        the_bounded := usual_bounded
-        passing := [true |
-          b := input.parameters.requests_max[_]
-          key := b.key
-          milli := b.milli
-          regex.match("^[0-9]{1,18}m$", milli)
-          bound := to_number(trim_suffix(milli, "m"))
-          c := the_bounded[_]
-          value := c.resources.requests[key]
-          regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
-          suffix := trim_left(value, "0123456789")
-          to_number(trim_suffix(value, suffix)) * cel.thousandths_in[suffix] <= bound
-        ]
-
-        count(passing) == count(input.parameters.requests_max) * count(the_bounded)
-      }
-
       # size(params.requests_max) == 0 || variables.is_skipped
       #   || (variables.shortcut_request_max || !variables.shortcut_request_max && (size(messages('request-max')) == 0))
       #   || variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
@@ -1741,28 +1627,6 @@ spec:
       request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high"]) {
         true
       } else = "denied by worker-bounds"
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      request_min_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        the_bounded := usual_bounded
-        passing := [true |
-          b := input.parameters.requests_min[_]
-          key := b.key
-          milli := b.milli
-          regex.match("^[0-9]{1,18}m$", milli)
-          bound := to_number(trim_suffix(milli, "m"))
-          c := the_bounded[_]
-          value := c.resources.requests[key]
-          regex.match("^[1-9][0-9]*(m|[MG]i?)?$", value)
-          suffix := trim_left(value, "0123456789")
-          to_number(trim_suffix(value, suffix)) * cel.thousandths_in[suffix] >= bound
-        ]
-
-        count(passing) == count(input.parameters.requests_min) * count(the_bounded)
-      }
 
       # size(params.requests_min) == 0 || variables.is_skipped
       #   || (variables.shortcut_request_min || !variables.shortcut_request_min && (size(messages('request-min')) == 0))

@@ -147,7 +147,6 @@ spec:
 
       # Validation node-selector.
       violation[result] {
-        not node_selector_usually_holds
         applies
         not node_selector_holds
         result := node_selector_finding
@@ -155,7 +154,6 @@ spec:
 
       # Validation node-name.
       violation[result] {
-        not node_name_usually_holds
         applies
         not node_name_holds
         result := node_name_finding
@@ -163,25 +161,9 @@ spec:
 
       # Validation tolerations.
       violation[result] {
-        not tolerations_usually_holds
         applies
         not tolerations_holds
         result := tolerations_finding
-      }
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      node_selector_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        the_selected := usual_selected
-        the_selected != null
-        the_selected == input.parameters.value
-      }
-
-      # selected, in the usual request.
-      usual_selected = value {
-        value := object.get(object.get(input.review.object.spec, "nodeSelector", {}), input.parameters.label, null)
       }
 
       # The match conditions.
@@ -609,31 +591,6 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the node selector must pick the pool"])
       } else = "denied by worker-placement"
 
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      node_name_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-        usual_node_name == ""
-      }
-
-      # nodeName, in the usual request.
-      usual_node_name = "" {
-        not cel.user_info.username
-        _ = input.review.object.metadata.uid
-      } else = node_name_2 {
-        _usual_node_name_1
-        node_name_2 := object.get(input.review.object.spec, "nodeName", "")
-        is_string(node_name_2)
-      }
-
-      # False: variables.isPod && (request.operation != "CREATE" || variables.isStored)
-      _usual_node_name_1 {
-        _ = cel.user_info.username
-      } else {
-        cel.lacks(input.review.object.metadata, "uid")
-      }
-
       # variables.is_skipped
       #   || (variables.nodeName == '')
       #   || variables.wasInScope && variables.judged_by_node_name == variables.old_judged_by_node_name
@@ -753,90 +710,6 @@ spec:
         str := concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it"])
       } else = "denied by worker-placement"
 
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      tolerations_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        tolerations := object.get(input.review.object.spec, "tolerations", [])
-        is_array(tolerations)
-        list := [t |
-          t := tolerations[_]
-          _tolerations_usually_holds_1(t)
-        ]
-
-        left_out := [t |
-          t := tolerations[_]
-          object.get(t, "key", null) != input.parameters.label
-          startswith(object.get(t, "key", ""), "node.kubernetes.io/")
-        ]
-
-        count(list) + count(left_out) == count(tolerations)
-        list_3 := [list_2 |
-          t := list[_]
-          list_2 := [value_2 |
-            field := ["key", "operator", "value", "effect"][_]
-            value_2 := object.get(t, field, "")
-            is_string(value_2)
-          ]
-
-          count(list_2) == count(["key", "operator", "value", "effect"])
-        ]
-
-        count(list_3) == count(list)
-        list_4 := [t |
-          t := list_3[_]
-          _tolerations_usually_holds_3(t)
-        ]
-
-        left_out_2 := [t |
-          t := list_3[_]
-          _tolerations_usually_holds_4(t)
-        ]
-
-        count(list_4) + count(left_out_2) == count(list_3)
-        count(list_4) == 0
-      }
-
-      # True: t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith("node.kubernetes.io/")
-      _tolerations_usually_holds_1(t) {
-        object.get(t, "key", null) == input.parameters.label
-      } else {
-        startswith(object.get(t, "key", ""), "node.kubernetes.io/") == false
-      }
-
-      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
-      _tolerations_usually_holds_3(t) {
-        t[0] == input.parameters.label
-        _tolerations_usually_holds_2(t)
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        cel.member(value, input.parameters.tolerations) == false
-      }
-
-      # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
-      _tolerations_usually_holds_2(t) {
-        value := t[1]
-        not {"", "Equal"}[value]
-      } else {
-        t[2] != input.parameters.value
-      } else {
-        t[3] != "NoSchedule"
-      }
-
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
-      _tolerations_usually_holds_4(t) {
-        t[0] == input.parameters.label
-        {"", "Equal"}[t[1]]
-        t[2] == input.parameters.value
-        t[3] == "NoSchedule"
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        input.parameters.tolerations[_] == value
-      }
-
       # variables.is_skipped
       #   || (size(variables.foreignTolerations) == 0)
       #   || variables.wasInScope && variables.judged_by_tolerations == variables.old_judged_by_tolerations
@@ -882,12 +755,12 @@ spec:
         count(list_3) == count(list)
         list_4 := [t |
           t := list_3[_]
-          _tolerations_usually_holds_3(t)
+          _foreign_tolerations_3(t)
         ]
 
         left_out_2 := [t |
           t := list_3[_]
-          _tolerations_usually_holds_4(t)
+          _foreign_tolerations_4(t)
         ]
 
         count(list_4) + count(left_out_2) == count(list_3)
@@ -906,6 +779,38 @@ spec:
         cel.field(t, "key") == input.parameters.label
       } else {
         startswith(text(cel.field(t, "key")), "node.kubernetes.io/") == false
+      }
+
+      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
+      _foreign_tolerations_3(t) {
+        t[0] == input.parameters.label
+        _foreign_tolerations_2(t)
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        cel.member(value, input.parameters.tolerations) == false
+      }
+
+      # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
+      _foreign_tolerations_2(t) {
+        value := t[1]
+        not {"", "Equal"}[value]
+      } else {
+        t[2] != input.parameters.value
+      } else {
+        t[3] != "NoSchedule"
+      }
+
+      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
+      _foreign_tolerations_4(t) {
+        t[0] == input.parameters.label
+        {"", "Equal"}[t[1]]
+        t[2] == input.parameters.value
+        t[3] == "NoSchedule"
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        input.parameters.tolerations[_] == value
       }
 
       # foreignTolerations, of the old object.
@@ -939,12 +844,12 @@ spec:
         count(list_3) == count(list)
         list_4 := [t |
           t := list_3[_]
-          _tolerations_usually_holds_3(t)
+          _foreign_tolerations_3(t)
         ]
 
         left_out_2 := [t |
           t := list_3[_]
-          _tolerations_usually_holds_4(t)
+          _foreign_tolerations_4(t)
         ]
 
         count(list_4) + count(left_out_2) == count(list_3)

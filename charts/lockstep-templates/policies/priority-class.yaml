@@ -139,7 +139,6 @@ spec:
 
       # Validation allowed.
       violation[result] {
-        not allowed_usually_holds
         applies
         not allowed_holds
         result := allowed_finding
@@ -147,24 +146,9 @@ spec:
 
       # Validation required.
       violation[result] {
-        not required_usually_holds
         applies
         not required_holds
         result := required_finding
-      }
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      allowed_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        usual_class == ""
-      }
-
-      # class, in the usual request.
-      usual_class = priority_class_name {
-        priority_class_name := object.get(input.review.object.spec, "priorityClassName", "")
-        is_string(priority_class_name)
       }
 
       # The match conditions.
@@ -567,14 +551,6 @@ spec:
       allowed_summary = concat("", [input.parameters.rule_name, ": the priority class is not allowed"]) {
         true
       } else = "denied by priority-class"
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      required_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        usual_class != ""
-      }
 
       # !params.required || variables.is_skipped
       #   || (variables.class != '' || !variables.isPod)

@@ -140,47 +140,10 @@ spec:
 
       # Validation access-modes.
       violation[result] {
-        not access_modes_usually_holds
         applies
         not access_modes_holds
         result := access_modes_finding
       }
-
-      # A fast path. It is undefined for anything unusual, and then the validation itself decides.
-      access_modes_usually_holds {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-        not input.review.operation == "DELETE"
-        volumes := object.get(input.review.object.spec, "volumes", [])
-        is_array(volumes)
-        list_2 := [[concat("", ["ephemeral volume \"", object.get(volume, "name", ""), "\""]), concat(", ", list)] |
-          volume := volumes[_]
-          spec_2 := object.get(object.get(object.get(volume, "ephemeral", {}), "volumeClaimTemplate", null), "spec", null)
-          access_modes := object.get(spec_2, "accessModes", [])
-          is_array(access_modes)
-          list := [_access_modes_usually_holds_1(mode) | mode := access_modes[_]]
-          count(list) == count(access_modes)
-        ]
-
-        count(list_2) == count(volumes)
-        list_3 := [claim |
-          claim := list_2[_]
-          value := claim[1]
-          value != "ReadWriteOncePod"
-          value != ""
-        ]
-
-        count(list_3) == 0
-      }
-
-      # Value: text(mode)
-      _access_modes_usually_holds_1(mode) = "" {
-        mode == null
-      } else = "[...]" {
-        is_array(mode)
-      } else = "{...}" {
-        is_object(mode)
-      } else = cel.to_string(mode)
 
       # The match conditions.
       #   judged-request: (request.?subResource.orValue('') == ''

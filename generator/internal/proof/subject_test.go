@@ -11,7 +11,6 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego"
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
@@ -42,7 +41,7 @@ var (
 
 // validating makes a program with one validation for each expression.
 func validating(plain bool, expressions ...string) *program.Program {
-	p := &program.Program{Name: "subject", Plain: plain, UsualKind: &schema.GroupKind{Kind: "Pod"}, Params: map[string]*cel.Type{
+	p := &program.Program{Name: "subject", Plain: plain, Params: map[string]*cel.Type{
 		"bounds": cel.ListType(cel.MapType(cel.StringType, cel.StringType)), "none": cel.ListType(cel.StringType), "key": cel.StringType,
 	}}
 	for i, text := range expressions {

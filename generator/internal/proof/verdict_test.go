@@ -85,7 +85,6 @@ func TestTheRequestIsWhatTheServersCELSees(t *testing.T) {
 		if review["kind"] == nil {
 			review["kind"] = request["kind"]
 		}
-		// The negation shows that no fast path takes the request for a usual one.
 		s := mustPrepare(t, validating(false, text, "!("+text+")"), passes.All(), opas)
 		assert.Equal(t, []string{"1: no"}, findings(t, s, review), text)
 	}

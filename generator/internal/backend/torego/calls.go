@@ -1,13 +1,10 @@
 package torego
 
 import (
-	"strconv"
-
 	"github.com/google/cel-go/common/operators"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
-	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // result gives the value of a Call.
@@ -25,15 +22,6 @@ func (b *body) result(n *ir.Node) *ast.Term {
 		args[i] = b.value(arg)
 	}
 	switch {
-	case n.Name == ir.RoughQuantity:
-		return b.roughQuantity(args[0])
-	case n.Name == ir.UsualQuantity:
-		amount := b.roughQuantity(args[0])
-		b.assert(call("lte", amount, number(strconv.FormatInt(program.MaxMilliUnits*1000, 10))))
-		return amount
-	case n.Name == ir.MilliQuantity:
-		b.assert(call("regex.match", text("^[0-9]{1,18}m$"), args[0]))
-		return b.bind("bound", call("to_number", call("trim_suffix", args[0], text("m"))), false)
 	case n.Name == operators.Negate:
 		args = []*ast.Term{number("0"), args[0]}
 	case o.Rego == "format_int":
@@ -55,13 +43,6 @@ func (b *body) result(n *ir.Node) *ast.Term {
 		term = call(o.Then, term)
 	}
 	return b.bind(nameFor(n), term, cannotFail)
-}
-
-// roughQuantity is the start of the runtime's quantity, without the cost of calling it.
-func (b *body) roughQuantity(spelling *ast.Term) *ast.Term {
-	suffix := b.bind("suffix", call("trim_left", spelling, text("0123456789")), false)
-	digits := call("to_number", call("trim_suffix", spelling, suffix))
-	return b.bind("amount", call("mul", digits, index(dotted("cel.thousandths_in"), suffix)), false)
 }
 
 // textParts flattens a + b + c, so that one concat joins it. concat itself is undefined for anything but strings.

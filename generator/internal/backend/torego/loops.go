@@ -88,7 +88,6 @@ func (b *body) quantify(n *ir.Node, f form, last bool) {
 	from := b.source(n)
 	name := map[form]string{isTrue: "passing", isFalse: "failing"}[f]
 	switch every := (n.Op == ir.All) == (f == isTrue); {
-	case every && n.Name == ir.Pairwise && f == isTrue && b.everyPair(n, from):
 	case every:
 		b.assert(call("equal", b.countWhere(name, n, from, f), call("count", from.term)))
 	case last:
@@ -97,32 +96,6 @@ func (b *body) quantify(n *ir.Node, f form, last bool) {
 	default:
 		b.assert(call("gt", b.countWhere(name, n, from, f), number("0")))
 	}
-}
-
-// everyPair emits the form isTrue of `xs.all(x, ys.all(y, test))` as one comprehension, and reports whether it could.
-func (b *body) everyPair(outer *ir.Node, from source) bool {
-	var lets []*ir.Node
-	loop := outer.Args[1]
-	for ; loop.Op == ir.Let; loop = loop.Args[1] {
-		lets = append(lets, loop)
-	}
-	if loop.Op != ir.All || loop.Args[0].Op != ir.Local || loop.Args[0].Shape.Kinds != ir.List || b.locals[loop.Args[0].Vars[0]] == nil {
-		return false
-	}
-	ys := source{term: b.value(loop.Args[0])}
-	inner := b.nested()
-	inner.iterate(outer, from)
-	for _, let := range lets {
-		inner.locals[let.Vars[0]] = inner.value(let.Args[0])
-	}
-	inner.iterate(loop, ys)
-	inner.emit(loop.Args[1], isTrue, false)
-	passing := number("0")
-	if !inner.dead {
-		passing = call("count", b.bind("passing", ast.ArrayComprehensionTerm(ast.BooleanTerm(true), inner.tidy(nil)), true))
-	}
-	b.assert(call("equal", passing, call("mul", call("count", from.term), call("count", ys.term))))
-	return true
 }
 
 // collect gives the value of map or filter, which fail if any element does.

@@ -129,8 +129,6 @@ func input(name string) *ast.Term {
 	switch name {
 	case ir.Review, ir.TypedParams:
 		return dotted("input." + name)
-	case ir.LiveObject:
-		return dotted("input.review.object")
 	}
 	return dotted(runtime.Name + "." + name)
 }
@@ -213,20 +211,8 @@ func (b *body) fieldOrDefault(n *ir.Node) *ast.Term {
 	lookup := n.Args[0]
 	from := b.value(lookup.Args[0])
 	kinds := b.kindsOf(from, lookup.Args[0])
-	for i, key := range lookup.Args[1:] {
-		fallback := b.value(n.Args[2])
-		if lookup.Want != ir.Map {
-			from, kinds = b.field(from, kinds, b.value(key), fallback), ir.JSON
-			continue
-		}
-		if i < len(lookup.Args)-2 {
-			fallback = ast.ObjectTerm()
-		}
-		if !kinds.Meets(ir.Map) {
-			return b.fail()
-		}
-		name, _ := key.Text()
-		from, kinds = b.bind(name, call("object.get", from, b.value(key), fallback), false), ir.JSON
+	for _, key := range lookup.Args[1:] {
+		from, kinds = b.field(from, kinds, b.value(key), b.value(n.Args[2])), ir.JSON
 	}
 	return from
 }
@@ -247,7 +233,7 @@ func nameFor(n *ir.Node) string {
 		if len(n.Args) > 0 {
 			break
 		}
-		return "the_" + strings.TrimPrefix(strings.TrimLeft(n.Def.Name, "_"), "usual_")
+		return "the_" + strings.TrimLeft(n.Def.Name, "_")
 	case ir.Index, ir.Lookup:
 		name, _ := n.Args[len(n.Args)-1].Text()
 		return name

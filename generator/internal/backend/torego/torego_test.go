@@ -9,7 +9,6 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
@@ -70,7 +69,6 @@ func TestLowering(t *testing.T) {
 func TestEachPassDoesItsWork(t *testing.T) {
 	for _, tc := range []struct{ pass, text, want string }{
 		{"fold", "quantity(object.a).isLessThan(quantity('1.5Ki'))", "< 1536000"},
-		{"speculate", "quantity(object.a).isLessThan(quantity(params.max))", "not v_usually_holds"},
 		{"inline", "variables.spec.a == 1", "cel.new_object.spec.a == 1"},
 		{"lets", "size(twice(params.max)) == 2", "v_holds = true"},
 		{"idioms", "quantity(object.a).compareTo(quantity(object.b)) <= 0", "cel.quantity(cel.new_object.a) <= cel.quantity(cel.new_object.b)"},
@@ -81,9 +79,6 @@ func TestEachPassDoesItsWork(t *testing.T) {
 		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "_v_holds_quantity = cel.quantity(input.parameters.max)"},
 	} {
 		p := policy(tc.text)
-		if tc.pass == "speculate" {
-			p.UsualKind = &schema.GroupKind{Kind: "Pod"}
-		}
 		with, err := compile(t, p, passes.All())
 		require.NoError(t, err)
 		without, err := compile(t, p, slices.DeleteFunc(passes.All(), func(pass passes.Pass) bool { return pass.Name == tc.pass }))

@@ -37,9 +37,6 @@ func (m *module) startViolation(comment string) *rule {
 func (m *module) violation(r *rule, v ir.Validation) {
 	b := m.newBody(r)
 	test := b.unlessUnconfigured(v.Test)
-	if v.Usual != nil {
-		b.deny(m.definition(v.Usual, isTrue).use())
-	}
 	if match := m.program.Match; !match.Body.IsBool(true) {
 		b.assert(m.definition(match, isTrue).use())
 	}

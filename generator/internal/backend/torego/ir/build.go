@@ -18,7 +18,7 @@ import (
 // Build translates what the verdict depends on: a variable that nothing uses is left out, whatever it holds.
 func Build(checked *program.Checked) (p *Program, warnings diag.List, err error) {
 	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}}
-	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors, UsualKind: checked.Program.UsualKind}
+	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
 	var conditions []*Node
 	var sources []string
 	for _, m := range checked.MatchConditions {
@@ -76,7 +76,6 @@ func (b *builder) apply(d *program.Definition, args []*Node) *Node {
 		}
 		i = len(b.instances[d])
 		b.instances[d] = append(b.instances[d], b.define(d.Name, d.Doc, &d.Tree, params))
-		b.instances[d][i].Rare = !d.IsFunction && slices.Contains(b.checked.Program.Rare, d.Name)
 	}
 	def := b.instances[d][i]
 	if def.Body.Op == Refused {

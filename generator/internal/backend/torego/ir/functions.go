@@ -20,16 +20,6 @@ const (
 	isInteger     = "@is_integer"
 )
 
-// Cheaper forms of quantity(), for which any other spelling is an error.
-const (
-	// UsualQuantity takes digits and a common suffix.
-	UsualQuantity = "@usual_quantity"
-	// RoughQuantity takes the same, but may round a quantity over 9e15: enough to compare it with a smaller one.
-	RoughQuantity = "@rough_quantity"
-	// MilliQuantity takes up to 18 digits and the suffix m.
-	MilliQuantity = "@milli_quantity"
-)
-
 // overloads is every function that the compiler has. For one name, the narrower overloads come first.
 var overloads = sync.OnceValue(func() map[string][]*Overload {
 	table := map[string][]*Overload{}
@@ -214,9 +204,6 @@ func quantityFunctions() []*Overload {
 	summed := func([]*Node) *Shape { return &Shape{Kinds: Quantity, summed: true} }
 	return []*Overload{
 		on("quantity", String).is("cel.quantity", Quantity).checks(),
-		on(UsualQuantity, String).is("cel.quantity", Quantity).checks(),
-		on(RoughQuantity, String).is("cel.quantity", Quantity).checks(),
-		on(MilliQuantity, String).is("cel.quantity", Quantity).checks(),
 		on("isQuantity", String).is("cel.is_quantity", Bool).total().checks(),
 		on("compareTo", Quantity, Quantity).is("cel.compare", Int).total(),
 		on("sign", Quantity).is("cel.quantity_sign", Int).total(),

@@ -62,7 +62,7 @@ func (n *Node) inferLookup() *Node {
 		if shape.Kinds.Meets(List) {
 			valid = Int | Uint
 		}
-		n.Total = n.Total && key.Shape.Kinds.Within(valid) && (n.Want != Map || shape.Kinds == Map)
+		n.Total = n.Total && key.Shape.Kinds.Within(valid)
 		found, always := at(shape, key)
 		if always && len(n.Args) == 2 {
 			return Make(Some, Make(Index, n.Args...))

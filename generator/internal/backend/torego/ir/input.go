@@ -9,9 +9,7 @@ import (
 
 // The names of Input nodes.
 const (
-	NewObject = "new_object"
-	// LiveObject is NewObject in a request that is known not to be a DELETE.
-	LiveObject      = "live_object"
+	NewObject       = "new_object"
 	OldObject       = "old_object"
 	NamespaceObject = "namespace_object"
 	Request         = "request"
@@ -26,9 +24,6 @@ const (
 
 // Read makes an Input node.
 func Read(name string, shape *Shape) *Node { return New(Node{Op: Input, Name: name, Shape: shape}) }
-
-// ReadReview makes the Input node Review.
-func ReadReview() *Node { return Read(Review, requestShape()) }
 
 func texts(names ...string) *Shape {
 	fields := map[string]field{}
@@ -75,7 +70,7 @@ func requestField(name string) (base, value *Node) {
 	case "userInfo":
 		return nil, Read(UserInfo, userInfoShape())
 	case "kind", "resource", "requestResource", "subResource", "requestSubResource", "name", "namespace", "options":
-		return ReadReview(), nil
+		return Read(Review, requestShape()), nil
 	}
 	return Read(Request, requestShape()), nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Op is an operation. Unless its comment says otherwise, it fails if an argument does.
@@ -24,7 +23,7 @@ const (
 	Let                // Args[1], with Vars[0] = Args[0]
 	Narrow             // Args[0], which must have one of the kinds in Want
 	Index              // Args[0][Args[1]]
-	Lookup             // Args[0][?Args[1]]; further keys are strings that cannot fail. If Want is Map, it may fail on anything else
+	Lookup             // Args[0][?Args[1]]; further keys are strings that cannot fail
 	Some               // optional.of(Args[0])
 	None               // optional.none()
 	Match              // if the optional Args[0] holds Vars[0] then Args[1], else Args[2]
@@ -46,10 +45,6 @@ const (
 	Exists  // Or of Args[1] over the range
 	Collect // the list of Args[2] wherever Args[1] holds
 )
-
-// Pairwise is the Name of an All whose test is a second All, over a list that is bound outside both. Lets between
-// the two were lifted out of the second, so they need not be evaluated if its list is empty.
-const Pairwise = "pairwise"
 
 // Node is an expression. Make one with New, and never change it.
 type Node struct {
@@ -81,9 +76,7 @@ type Def struct {
 	// Source is the CEL as its author wrote it.
 	Source string
 	Params []*Var
-	// Rare marks a test that is seldom true.
-	Rare bool
-	Body *Node
+	Body   *Node
 }
 
 // Program is a policy.
@@ -95,23 +88,19 @@ type Program struct {
 	// MatchError is the message for a match condition that fails.
 	MatchError   *Def
 	IgnoreErrors bool
-	// UsualKind, if not nil, is the kind whose creation deserves a fast path.
-	UsualKind *schema.GroupKind
 }
 
 // Validation has a nil Message where the policy has no message expression.
 type Validation struct {
 	ID                      string
 	Test, Message, Fallback *Def
-	// Usual, if not nil, is faster than Test, and true only where Test is.
-	Usual *Def
 }
 
 // Roots lists the definitions that the verdict starts from.
 func (p *Program) Roots() []*Def {
 	roots := []*Def{p.Match, p.MatchError}
 	for _, v := range p.Validations {
-		roots = append(roots, v.Test, v.Fallback, v.Message, v.Usual)
+		roots = append(roots, v.Test, v.Fallback, v.Message)
 	}
 	return slices.DeleteFunc(roots, func(d *Def) bool { return d == nil })
 }

@@ -26,7 +26,7 @@ func IsFieldOrDefault(n *Node) bool {
 	}
 	literal := none.Op == Const || (none.Op == MakeList || none.Op == MakeMap) && len(none.Args) == 0
 	base := lookup.Args[0].Shape.Kinds
-	return literal && (lookup.Want == Map || base == Map && len(lookup.Args) == 2 || none.Shape.Kinds == Null && base.Within(JSON))
+	return literal && (base == Map && len(lookup.Args) == 2 || none.Shape.Kinds == Null && base.Within(JSON))
 }
 
 // IsKnownMap recognises the maps of Kubernetes objects by their names. If another field turns out to be a map, its

@@ -15,7 +15,6 @@ func All() []Pass {
 	fold := Pass{"fold", everywhere(fold)}
 	return []Pass{
 		fold,
-		{"speculate", speculate},
 		{"inline", inline},
 		{"lets", everywhere(dropLet)},
 		{"idioms", everywhere(idiom)},

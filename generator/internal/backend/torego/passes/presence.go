@@ -37,3 +37,12 @@ func presence(n *ir.Node) *ir.Node {
 	}
 	return n
 }
+
+// strict is a.b.c, for a.?b.?c.
+func strict(lookup *ir.Node) *ir.Node {
+	n := lookup.Args[0]
+	for _, key := range lookup.Args[1:] {
+		n = ir.Make(ir.Index, n, key)
+	}
+	return n
+}
