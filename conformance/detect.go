@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/kube"
 )
 
@@ -29,7 +29,7 @@ func Detect(ctx context.Context, config *rest.Config, namespace string) (*Suppor
 	if namespace != "" {
 		client.Namespace = namespace
 	}
-	report, err := feature.Detect(ctx, client)
+	report, err := probe.Detect(ctx, client)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 )
 
@@ -47,7 +48,7 @@ func TestStockFeatures(t *testing.T) {
 		report := s.doctor(t, 0, "--as", "developer")
 		assert.Nil(t, report.Features["sidecarContainers"])
 		assert.Nil(t, report.Features["crdValidationRules"])
-		assert.Equal(t, feature.Forbidden, report.Evidence["readWriteOncePod"].Source)
+		assert.Equal(t, probe.Forbidden, report.Evidence["readWriteOncePod"].Source)
 		assert.True(t, *report.Features["keda"])
 	})
 	if !want[feature.AdmissionPolicy] {
@@ -64,7 +65,7 @@ func (s *site) assertFeatures(t *testing.T, want map[string]bool) {
 	report := s.doctor(t, 0)
 	for name, supported := range want {
 		assert.Equal(t, &supported, report.Features[name], name)
-		assert.NotEqual(t, feature.Version, report.Evidence[name].Source, "%s: %s", name, report.Evidence[name].Note)
+		assert.NotEqual(t, probe.Version, report.Evidence[name].Source, "%s: %s", name, report.Evidence[name].Note)
 	}
 }
 

@@ -19,11 +19,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/harness/cases"
-	"github.com/lockstep/lockstep/internal/kube"
 	"github.com/lockstep/lockstep/internal/testrig/controlplane"
 	"github.com/lockstep/lockstep/policies"
+
+	"github.com/lockstep/lockstep/internal/harness/probe"
+	"github.com/lockstep/lockstep/internal/kube"
 )
 
 // TestReplay runs every case that the server can, on each engine and through each installer.
@@ -99,7 +100,7 @@ func loadSuite(t testing.TB, policy string) *cases.Suite {
 
 type replay struct {
 	*site
-	features *feature.Report
+	features *probe.Report
 	groups   []*group
 	numbered int
 	leftOut  int
@@ -124,7 +125,7 @@ type liveCase struct {
 
 func newReplay(t testing.TB, s *site) *replay {
 	t.Helper()
-	features, err := feature.Detect(t.Context(), s.Client)
+	features, err := probe.Detect(t.Context(), s.Client)
 	require.NoError(t, err)
 	s.Create(t, object(t, `
 apiVersion: rbac.authorization.k8s.io/v1

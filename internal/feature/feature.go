@@ -1,19 +1,5 @@
-// Package feature finds out what a cluster supports. A version number cannot tell: gates get switched, and a server
-// drops the fields of a disabled feature without a word. So it asks, by discovery and by server-side dry runs,
-// and stores nothing.
+// Package feature names what a cluster may support, and says from which release it does by default.
 package feature
-
-import (
-	"context"
-	"fmt"
-	"regexp"
-	"strings"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/utils/ptr"
-
-	"github.com/lockstep/lockstep/internal/kube"
-)
 
 // The features that enforce rules.
 const (
@@ -22,142 +8,54 @@ const (
 	CRDValidationRules = "crdValidationRules"
 )
 
-// Source says where an answer comes from.
-type Source string
-
-// Version is the fallback for a probe that settled nothing. Forbidden and Failed go with an unknown answer.
-const (
-	Discovery Source = "discovery"
-	DryRun    Source = "dry-run"
-	Metrics   Source = "metrics"
-	Version   Source = "version"
-	Forbidden Source = "forbidden"
-	Failed    Source = "failed"
-)
-
-// Answer is what is known of one feature.
-type Answer struct {
-	Name string `json:"-"`
-	// Supported is nil if that is unknown.
-	Supported *bool  `json:"-"`
-	Source    Source `json:"source"`
-	Note      string `json:"note,omitempty"`
+// Feature is a part of Kubernetes, or an add-on.
+type Feature struct {
+	Name string
+	// Since is the first minor release that has the feature on by default. It is 0 for an add-on.
+	Since int
 }
 
-// Yes reports that the feature is known to be there.
-func (a Answer) Yes() bool { return ptr.Deref(a.Supported, false) }
-
-// No reports that the feature is known to be missing.
-func (a Answer) No() bool { return !ptr.Deref(a.Supported, true) }
-
-// Report is what a cluster supports.
-type Report struct {
-	// Minor is 30 for Kubernetes 1.30, or 0 if the server's version cannot be read.
-	Minor int
-	// PolicyVersion is the version in which admission policies are served: "v1", "v1beta1" or "".
-	PolicyVersion string
-	Answers       []Answer
+// All lists the features, in the order of a report.
+func All() []Feature {
+	return []Feature{
+		{AdmissionPolicy, 30},
+		{Gatekeeper, 0},
+		{CRDValidationRules, 25},
+		{"sidecarContainers", 29},
+		{"podLevelResources", 34},
+		{"inPlaceResize", 33},
+		{"schedulingGates", 27},
+		{"topologySpread", 18},
+		{"priorityClasses", 11},
+		{"ephemeralContainers", 23},
+		{"unhealthyPodEviction", 27},
+		{"dynamicResourceAllocation", 34},
+		{"readWriteOncePod", 27},
+		{"volumePopulators", 24},
+		{"verticalPodAutoscaler", 0},
+		{"gatewayAPI", 0},
+		{"keda", 0},
+		{"cilium", 0},
+		{"kueue", 0},
+	}
 }
 
-// Get returns one feature's answer, which is unknown for a name that is no feature.
-func (r *Report) Get(name string) Answer {
-	for _, a := range r.Answers {
-		if a.Name == name {
-			return a
+// Names lists the features' names, in the same order.
+func Names() []string {
+	var names []string
+	for _, f := range All() {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// Defaults says, for each feature of Kubernetes itself, whether a stock server of that minor release has it.
+func Defaults(minor int) map[string]bool {
+	defaults := map[string]bool{}
+	for _, f := range All() {
+		if f.Since > 0 {
+			defaults[f.Name] = minor >= f.Since
 		}
 	}
-	return Answer{Name: name}
-}
-
-// Engine is the engine to use: "cel", "rego" or "none".
-func (r *Report) Engine() string {
-	// A 1.28 server takes new expressions only in the CEL of 1.27, which has no quantities. The chart chooses alike.
-	outdone := r.Minor == 28 && r.Get(Gatekeeper).Yes()
-	switch {
-	case r.Get(AdmissionPolicy).Yes() && !outdone:
-		return "cel"
-	case r.Get(Gatekeeper).Yes():
-		return "rego"
-	default:
-		return "none"
-	}
-}
-
-// Detect probes every feature. Namespaced dry runs go to the client's namespace.
-// It fails only if the cluster gives no usable answer.
-func Detect(ctx context.Context, client *kube.Client) (*Report, error) {
-	p := &prober{client: client, minor: minor(client.Version)}
-	p.groups, p.groupsErr = servedGroups(ctx, client)
-	report := &Report{Minor: p.minor}
-	for _, f := range table() {
-		answer, err := f.probe(ctx, p)
-		if err = client.Explain(err); kube.IsUnavailable(err) {
-			return nil, err
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			answer = f.fallback(p.minor, err)
-		}
-		answer.Name = f.name
-		report.Answers = append(report.Answers, answer)
-	}
-	report.PolicyVersion = p.policyVersion
-	return report, nil
-}
-
-type probe func(context.Context, *prober) (Answer, error)
-
-type prober struct {
-	client        *kube.Client
-	minor         int
-	groups        map[string]bool
-	groupsErr     error
-	policyVersion string
-}
-
-func found(supported bool, source Source) Answer {
-	return Answer{Supported: &supported, Source: source}
-}
-
-func (a Answer) noting(note string) Answer {
-	a.Note = note
-	return a
-}
-
-// fallback answers for a probe that failed.
-func (f feature) fallback(minor int, err error) Answer {
-	reason, _, _ := strings.Cut(err.Error(), "\n")
-	if action := Unauthorized(err); action != "" {
-		answer := Answer{Source: Forbidden, Note: "you may not " + action}
-		if f.since > 0 {
-			answer.Note += fmt.Sprintf("; on by default from 1.%d", f.since)
-		}
-		return answer
-	}
-	if f.since == 0 || minor == 0 {
-		return Answer{Source: Failed, Note: reason}
-	}
-	return found(minor >= f.since, Version).noting(fmt.Sprintf("assumed: on by default from 1.%d. The probe failed: %s", f.since, reason))
-}
-
-// The API server words every authorizer's refusal alike (responsewriters.forbiddenMessage).
-var refusal = regexp.MustCompile(`User ".*" cannot (\w+) (?:resource|path) "([^"]*)"(?: in API group "[^"]*")?(?: in the namespace "([^"]*)")?`)
-
-// Unauthorized returns what the caller may not do ("create pods in team-a") if err is a refusal by RBAC, and otherwise "".
-// Admission refuses with the same status code, but only after the request has been authorized.
-func Unauthorized(err error) string {
-	if !apierrors.IsForbidden(err) {
-		return ""
-	}
-	m := refusal.FindStringSubmatch(err.Error())
-	switch {
-	case m == nil:
-		return ""
-	case m[3] == "":
-		return m[1] + " " + m[2]
-	default:
-		return m[1] + " " + m[2] + " in " + m[3]
-	}
+	return defaults
 }

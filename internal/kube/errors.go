@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
@@ -40,5 +41,25 @@ func (c *Client) Explain(err error) error {
 		return &UnavailableError{"the API server at " + c.Host + " did not answer in time", fixAddress + ", or raise --request-timeout"}
 	default:
 		return &UnavailableError{fmt.Sprintf("cannot reach the API server at %s: %s", c.Host, describe(transport.Err)), fixAddress}
+	}
+}
+
+// The API server words every authorizer's refusal alike (responsewriters.forbiddenMessage).
+var refusal = regexp.MustCompile(`User ".*" cannot (\w+) (?:resource|path) "([^"]*)"(?: in API group "[^"]*")?(?: in the namespace "([^"]*)")?`)
+
+// Unauthorized returns what the caller may not do ("create pods in team-a") if err is a refusal by RBAC, and otherwise "".
+// Admission refuses with the same status code, but only after the request has been authorized.
+func Unauthorized(err error) string {
+	if !apierrors.IsForbidden(err) {
+		return ""
+	}
+	m := refusal.FindStringSubmatch(err.Error())
+	switch {
+	case m == nil:
+		return ""
+	case m[3] == "":
+		return m[1] + " " + m[2]
+	default:
+		return m[1] + " " + m[2] + " in " + m[3]
 	}
 }

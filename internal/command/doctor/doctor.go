@@ -8,7 +8,7 @@ package doctor
 import (
 	"context"
 
-	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/kube"
 )
 
@@ -18,10 +18,10 @@ type Report struct {
 	// Engine is the one to use: "cel", "rego" or "none".
 	Engine string `json:"engine"`
 	// Features has null for what is unknown. Evidence says where each answer comes from.
-	Features map[string]*bool          `json:"features"`
-	Evidence map[string]feature.Answer `json:"evidence"`
-	Release  string                    `json:"release,omitempty"`
-	Rules    []RuleReport              `json:"rules"`
+	Features map[string]*bool        `json:"features"`
+	Evidence map[string]probe.Answer `json:"evidence"`
+	Release  string                  `json:"release,omitempty"`
+	Rules    []RuleReport            `json:"rules"`
 	// Gaps are those of the release that belong to no rule of the values: its quotas, and rules left over.
 	Gaps []string `json:"gaps"`
 }
@@ -54,13 +54,13 @@ func (r *Report) AllEnforced() bool {
 
 // Examine reports on the cluster and, unless plan is nil, on the plan's rules.
 func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, error) {
-	features, err := feature.Detect(ctx, client)
+	features, err := probe.Detect(ctx, client)
 	if err != nil {
 		return nil, err
 	}
 	report := &Report{
 		Version: client.Version.GitVersion, Engine: features.Engine(),
-		Features: map[string]*bool{}, Evidence: map[string]feature.Answer{}, Rules: []RuleReport{}, Gaps: []string{},
+		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{},
 	}
 	for _, answer := range features.Answers {
 		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer

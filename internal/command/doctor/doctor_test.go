@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/harness/probe"
 )
 
 func withSpec(t *testing.T, spec string) *unstructured.Unstructured {
@@ -63,23 +64,23 @@ func TestOnlyEvidenceMakesARuleEnforced(t *testing.T) {
 	cel := []string{"cel"}
 	for name, test := range map[string]struct {
 		findings findings
-		source   feature.Source
+		source   probe.Source
 		answered bool
 		want     bool
 	}{
-		"proved":                         {findings{RuleReport: RuleReport{Proved: true, Engines: cel}, sound: cel}, feature.Discovery, true, true},
-		"proved, but different":          {findings{RuleReport: RuleReport{Proved: true, Engines: cel}}, feature.Metrics, true, false},
-		"proved, unreadable":             {findings{RuleReport: RuleReport{Proved: true}, hidden: true}, feature.Discovery, true, true},
-		"unproved, unreadable":           {findings{hidden: true}, feature.Metrics, true, false},
-		"unproved, the plugin is on":     {findings{sound: cel}, feature.Metrics, false, true},
-		"unproved, another rule is":      {findings{sound: cel}, feature.Discovery, true, true},
-		"unproved, the API only served":  {findings{sound: cel}, feature.Discovery, false, false},
-		"a canary failed":                {findings{sound: cel, broken: true}, feature.Metrics, true, false},
-		"nothing to match":               {findings{idle: true}, feature.Metrics, false, true},
-		"nothing to match, but is there": {findings{RuleReport: RuleReport{Engines: cel}, idle: true}, feature.Metrics, false, false},
+		"proved":                         {findings{RuleReport: RuleReport{Proved: true, Engines: cel}, sound: cel}, probe.Discovery, true, true},
+		"proved, but different":          {findings{RuleReport: RuleReport{Proved: true, Engines: cel}}, probe.Metrics, true, false},
+		"proved, unreadable":             {findings{RuleReport: RuleReport{Proved: true}, hidden: true}, probe.Discovery, true, true},
+		"unproved, unreadable":           {findings{hidden: true}, probe.Metrics, true, false},
+		"unproved, the plugin is on":     {findings{sound: cel}, probe.Metrics, false, true},
+		"unproved, another rule is":      {findings{sound: cel}, probe.Discovery, true, true},
+		"unproved, the API only served":  {findings{sound: cel}, probe.Discovery, false, false},
+		"a canary failed":                {findings{sound: cel, broken: true}, probe.Metrics, true, false},
+		"nothing to match":               {findings{idle: true}, probe.Metrics, false, true},
+		"nothing to match, but is there": {findings{RuleReport: RuleReport{Engines: cel}, idle: true}, probe.Metrics, false, false},
 	} {
 		e := &exam{
-			features: &feature.Report{Answers: []feature.Answer{{Name: feature.AdmissionPolicy, Supported: ptr.To(true), Source: test.source}}},
+			features: &probe.Report{Answers: []probe.Answer{{Name: feature.AdmissionPolicy, Supported: ptr.To(true), Source: test.source}}},
 			answered: map[string]bool{"cel": test.answered},
 		}
 		assert.Equal(t, test.want, e.conclude(&test.findings).Enforced, name)
@@ -89,7 +90,7 @@ func TestOnlyEvidenceMakesARuleEnforced(t *testing.T) {
 func TestText(t *testing.T) {
 	report := Report{
 		Version: "v1.30.4-eks-a737599", Engine: "cel", Release: "guard",
-		Evidence: map[string]feature.Answer{"keda": {Supported: ptr.To(true), Source: feature.Discovery}},
+		Evidence: map[string]probe.Answer{"keda": {Supported: ptr.To(true), Source: probe.Discovery}},
 		Rules: []RuleReport{
 			{Rule: "a", Policy: "p", Enforced: true, Checked: []string{"installed"}},
 			{Rule: "b", Policy: "p", Gaps: []string{"one\nline\x1b[2J"}},

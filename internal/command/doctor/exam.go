@@ -15,6 +15,7 @@ import (
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/kube"
 )
 
@@ -23,7 +24,7 @@ func engines() []string { return []string{"cel", "rego"} }
 // exam is what is read from the cluster once, for all rules.
 type exam struct {
 	client   *kube.Client
-	features *feature.Report
+	features *probe.Report
 	plan     *Plan
 	release  string
 	// rendered is what the values render to, on both engines, and offline judges canaries by it.
@@ -41,7 +42,7 @@ type exam struct {
 	answered map[string]bool
 }
 
-func newExam(ctx context.Context, client *kube.Client, features *feature.Report, plan *Plan) (*exam, error) {
+func newExam(ctx context.Context, client *kube.Client, features *probe.Report, plan *Plan) (*exam, error) {
 	e := &exam{client: client, features: features, plan: plan, release: plan.release, served: map[string][]servedResource{}, answered: map[string]bool{}}
 	var err error
 	if e.installed, err = listInstalled(ctx, client, features.PolicyVersion); err != nil {
@@ -127,7 +128,7 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 	return f, err
 }
 
-func (e *exam) engineFeature(name string) feature.Answer {
+func (e *exam) engineFeature(name string) probe.Answer {
 	return e.features.Get(map[string]string{"cel": feature.AdmissionPolicy, "rego": feature.Gatekeeper, inCRD: feature.CRDValidationRules}[name])
 }
 
@@ -220,7 +221,7 @@ func (e *exam) conclude(f *findings) RuleReport {
 		f.Enforced = len(f.sound) > 0 || f.hidden && len(f.Engines) == 0
 	case len(f.sound) > 0:
 		for _, name := range f.sound {
-			if answer := e.engineFeature(name); e.answered[name] || answer.Yes() && answer.Source != feature.Discovery && answer.Source != feature.Version {
+			if answer := e.engineFeature(name); e.answered[name] || answer.Yes() && answer.Source != probe.Discovery && answer.Source != probe.Version {
 				f.Enforced = true
 				f.checked("the %s engine is enforcing", name)
 			}

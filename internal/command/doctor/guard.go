@@ -14,6 +14,7 @@ import (
 	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/kube"
 )
 
 // inCRD stands beside the engines' names for a guard that `render --engine crd` has put into a CRD.
@@ -26,7 +27,7 @@ func (e *exam) checkGuards(ctx context.Context, r rule, f *findings) error {
 	for _, kind := range r.kinds {
 		name := kind.Resource + "." + kind.Group
 		definition, err := e.definition(ctx, name)
-		switch action := feature.Unauthorized(err); {
+		switch action := kube.Unauthorized(err); {
 		case action != "":
 			if len(f.Engines) == 0 && !f.hidden {
 				f.gap("not checked: whether a CRD carries the rule, because you may not %s", action)

@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/chartmeta"
-	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/kube"
 	"github.com/lockstep/lockstep/internal/render"
 )
@@ -35,7 +34,7 @@ type listing struct {
 func (l *listing) add(ctx context.Context, client *kube.Client, resource schema.GroupVersionResource, namespace, selector string) error {
 	objects, err := client.List(ctx, resource, namespace, selector)
 	l.objects = append(l.objects, objects...)
-	if action := feature.Unauthorized(err); action != "" {
+	if action := kube.Unauthorized(err); action != "" {
 		l.forbidden = action
 	} else if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("cannot list %s: %w", resource.Resource, err)

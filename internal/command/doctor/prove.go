@@ -11,7 +11,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/kube"
 )
 
 // outcome is what the answer to one canary shows.
@@ -115,7 +115,7 @@ func (e *exam) readAdmission(_ context.Context, r rule, t trial, v dryrun.Verdic
 }
 
 func inTheWay(t trial, v dryrun.Verdict) string {
-	if action := feature.Unauthorized(v.Refusal); action != "" {
+	if action := kube.Unauthorized(v.Refusal); action != "" {
 		return "you may not " + action + ", even as a dry run"
 	}
 	reason, _, _ := strings.Cut(v.Refusal.Error(), "\n")

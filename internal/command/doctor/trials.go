@@ -17,7 +17,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/command/doctor/canary"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/feature"
+	"github.com/lockstep/lockstep/internal/kube"
 )
 
 const (
@@ -153,7 +153,7 @@ func (e *exam) origins(ctx context.Context, r rule, namespaces []string, needs [
 func (e *exam) stored(ctx context.Context, r rule, s servedResource, namespaces []string) (origins []origin, forbidden string, err error) {
 	for _, namespace := range namespaces {
 		list, err := e.client.Dynamic.Resource(s.resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: maxStored})
-		if action := feature.Unauthorized(err); action != "" {
+		if action := kube.Unauthorized(err); action != "" {
 			forbidden = "you may not " + action
 			continue
 		}

@@ -1,4 +1,4 @@
-package feature
+package probe
 
 import (
 	"context"
@@ -23,7 +23,7 @@ func probeMeta() metav1.ObjectMeta {
 }
 
 // podField sends a Pod spec with a field set, and sees whether the field comes back.
-func podField(set func(*corev1.PodSpec), kept func(*corev1.PodSpec) bool) probe {
+func podField(set func(*corev1.PodSpec), kept func(*corev1.PodSpec) bool) method {
 	return func(ctx context.Context, p *prober) (Answer, error) {
 		spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "probe", Image: image}}}
 		set(&spec)
@@ -37,7 +37,7 @@ func podField(set func(*corev1.PodSpec), kept func(*corev1.PodSpec) bool) probe 
 				return Answer{}, err
 			}
 			// The answer is "forbidden" only if every carrier is.
-			if failure == nil || Unauthorized(failure) != "" {
+			if failure == nil || kube.Unauthorized(failure) != "" {
 				failure = err
 			}
 		}

@@ -1,4 +1,4 @@
-package feature
+package probe
 
 import (
 	"encoding/json"
@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 
+	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/kube"
 )
 
@@ -85,7 +86,7 @@ func TestLostCredentialsAreAnError(t *testing.T) {
 
 func TestEngineWhereBothRun(t *testing.T) {
 	both := []Answer{found(true, Metrics), found(true, DryRun)}
-	both[0].Name, both[1].Name = AdmissionPolicy, Gatekeeper
+	both[0].Name, both[1].Name = feature.AdmissionPolicy, feature.Gatekeeper
 	assert.Equal(t, "rego", (&Report{Minor: 28, Answers: both}).Engine())
 	assert.Equal(t, "cel", (&Report{Minor: 29, Answers: both}).Engine())
 }

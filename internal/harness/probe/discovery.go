@@ -1,4 +1,4 @@
-package feature
+package probe
 
 import (
 	"context"
@@ -24,13 +24,13 @@ func servedGroups(ctx context.Context, client *kube.Client) (map[string]bool, er
 	return groups, nil
 }
 
-func group(name string) probe {
+func group(name string) method {
 	return func(_ context.Context, p *prober) (Answer, error) {
 		return found(p.groups[name], Discovery), p.groupsErr
 	}
 }
 
-func podSubresource(name string) probe {
+func podSubresource(name string) method {
 	return func(ctx context.Context, p *prober) (Answer, error) {
 		served, err := p.serves(ctx, corev1.SchemeGroupVersion, "pods/"+name)
 		return found(served, Discovery), err
