@@ -86,14 +86,18 @@ func (a *app) renderBundle(v *values.File, options render.Options) (*render.Bund
 // renderSet compiles no more than the engine and the values need.
 func renderSet(set *generator.Set, v *values.File, options render.Options) (*render.Bundle, error) {
 	var templates []string
-	for _, rule := range v.Rules {
-		if options.Engine != "cel" {
-			templates = append(templates, rule.Policy)
-		}
+	if options.Engine != "cel" {
+		templates = v.Policies()
 	}
 	charts, err := set.ChartsWithTemplates(templates...)
 	if err != nil {
 		return nil, err
 	}
 	return render.Render(charts, v, options)
+}
+
+func printWarnings(cmd *cobra.Command, bundle *render.Bundle) {
+	for _, warning := range bundle.Warnings {
+		cmd.PrintErrln(warning)
+	}
 }

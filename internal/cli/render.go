@@ -3,13 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/filetree"
@@ -64,7 +62,7 @@ func (a *app) renderCommand() *cobra.Command {
 		if len(bundle.Objects) == 0 {
 			return fmt.Errorf("%s: nothing to render; it has no tenant, and no rule that matches a namespace", v.Name)
 		}
-		warnOfIdleRules(cmd, v, bundle)
+		printWarnings(cmd, bundle)
 		if dir == "" {
 			_, err = cmd.OutOrStdout().Write(bundle.YAML())
 			return err
@@ -90,7 +88,7 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 	if err != nil {
 		return err
 	}
-	guarded, warnings, err := crd.Guards{Values: v, Rendered: bundle.Unstructured(), Compile: set.CRDRules}.Add(name, data)
+	guarded, warnings, err := crd.Guards{Values: v, Rules: bundle.Rules, Rendered: bundle.Unstructured(), Compile: set.CRDRules}.Add(name, data)
 	for _, warning := range warnings {
 		cmd.PrintErrln(warning)
 	}
@@ -100,16 +98,6 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 	cmd.PrintErrln("note: Kubernetes enforces these rules from 1.25, and drops them without a word before that; `lockstep doctor` tells")
 	_, err = cmd.OutOrStdout().Write(guarded)
 	return err
-}
-
-func warnOfIdleRules(cmd *cobra.Command, v *values.File, bundle *render.Bundle) {
-	idle := maps.Clone(v.Rules)
-	for _, object := range bundle.Objects {
-		delete(idle, object.GetLabels()[chartmeta.RuleLabel])
-	}
-	for _, name := range slices.Sorted(maps.Keys(idle)) {
-		cmd.PrintErrf("%s: warning: %s matches no namespace, so it is left out\n", v.Locate("rules", name), name)
-	}
 }
 
 // writeFolder writes into a folder of the user's, which may hold files of theirs.
@@ -132,4 +120,8 @@ func applyPlan(cmd *cobra.Command, dir string, plan *filetree.Plan) error {
 		cmd.PrintErrf("%s: %d written, %d removed\n", dir, len(plan.Changed), len(plan.Stale))
 	}
 	return nil
+}
+
+func warnOfIdleRules(cmd *cobra.Command, _ *values.File, bundle *render.Bundle) {
+	printWarnings(cmd, bundle)
 }

@@ -1,11 +1,14 @@
 package crd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 // Comparison is how a stored CRD carries one rule.
@@ -32,7 +35,7 @@ func (g Guards) Compare(name string, definition *apiextensionsv1.CustomResourceD
 				stored, c.Messages = append(stored, rule), append(c.Messages, rule.Message)
 			}
 		}
-		wanted, err := g.compile(name, version.Schema.OpenAPIV3Schema)
+		wanted, err := g.compile(g.rule(name), version.Schema.OpenAPIV3Schema)
 		c.Possible = c.Possible || err == nil
 		switch {
 		case err != nil:
@@ -44,4 +47,16 @@ func (g Guards) Compare(name string, definition *apiextensionsv1.CustomResourceD
 		}
 	}
 	return c
+}
+
+// rule reads the values themselves for a caller that gives no Rules.
+func (g Guards) rule(name string) render.Rule {
+	if i := slices.IndexFunc(g.Rules, func(r render.Rule) bool { return r.Name == name }); i >= 0 {
+		return g.Rules[i]
+	}
+	given := g.Values.Rules[name]
+	return render.Rule{
+		Name: name, Action: cmp.Or(g.Values.ActionOverride, given.Action, "deny"), Labels: given.Match.Labels,
+		Everywhere: len(given.Match.Tiers)+len(given.Match.Namespaces) == 0, Exempt: render.Exempt(given.Exempt),
+	}
 }

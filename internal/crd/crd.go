@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,8 +16,8 @@ import (
 
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
-	"github.com/lockstep/lockstep/internal/workload"
 	"github.com/lockstep/lockstep/internal/yamlfile"
 )
 
@@ -27,7 +26,9 @@ type Compiler func(*unstructured.Unstructured, *apiextensionsv1.JSONSchemaProps)
 
 // Guards is a values file, with the objects that it renders to. Only the Constraints among them are read.
 type Guards struct {
+	// Values gives the warnings their places.
 	Values   *values.File
+	Rules    []render.Rule
 	Rendered []*unstructured.Unstructured
 	Compile  Compiler
 }
@@ -54,9 +55,9 @@ func (g Guards) Add(name string, data []byte) (out []byte, warnings diag.List, e
 	if e.definitions == 0 {
 		return nil, nil, diag.Error{Pos: diag.Pos{File: name}, Problem: "the file has no CustomResourceDefinition"}
 	}
-	for rule := range g.Values.Rules {
-		if !e.matched[rule] {
-			e.warn(rule, "it is no transition guard for a kind in "+name)
+	for _, rule := range g.Rules {
+		if !e.matched[rule.Name] {
+			e.warn(rule.Name, "it is no transition guard for a kind in "+name)
 		}
 	}
 	slices.SortFunc(e.warnings, func(a, b diag.Error) int { return strings.Compare(a.Problem, b.Problem) })
@@ -94,16 +95,16 @@ func (e *editor) edit(object *yaml.Node) error {
 			return fmt.Errorf("version %s has no schema", version.Name)
 		}
 		var rules []apiextensionsv1.ValidationRule
-		for _, name := range slices.Sorted(maps.Keys(e.Values.Rules)) {
-			if !slices.ContainsFunc(e.Values.Rules[name].Match.Kinds, func(k workload.Kind) bool {
-				return k.Group == definition.Spec.Group && k.Kind == definition.Spec.Names.Kind
+		for _, rule := range e.Rules {
+			if !slices.ContainsFunc(rule.Kinds, func(k render.Kind) bool {
+				return k.Group == definition.Spec.Group && k.Kind.Kind == definition.Spec.Names.Kind
 			}) {
 				continue
 			}
-			e.matched[name] = true
-			compiled, err := e.compile(name, version.Schema.OpenAPIV3Schema)
+			e.matched[rule.Name] = true
+			compiled, err := e.compile(rule, version.Schema.OpenAPIV3Schema)
 			if err != nil {
-				e.warn(name, fmt.Sprintf("in %s %s, %v", definition.Spec.Names.Kind, version.Name, err))
+				e.warn(rule.Name, fmt.Sprintf("in %s %s, %v", definition.Spec.Names.Kind, version.Name, err))
 			}
 			rules = append(rules, compiled...)
 		}
@@ -113,18 +114,17 @@ func (e *editor) edit(object *yaml.Node) error {
 }
 
 // compile leaves out a rule that would do more in a CRD than the values ask for.
-func (g Guards) compile(name string, schema *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error) {
-	rule := g.Values.Rules[name]
+func (g Guards) compile(rule render.Rule, schema *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error) {
 	switch {
-	case g.Values.ActionOverride != "" || rule.Action != "" && rule.Action != "deny":
+	case rule.Action != "deny":
 		return nil, errors.New("a CRD can only deny")
-	case len(rule.Match.Tiers)+len(rule.Match.Namespaces)+len(rule.Match.Labels) > 0:
+	case !rule.Everywhere || len(rule.Labels) > 0:
 		return nil, errors.New("a CRD cannot match tiers, namespaces or labels")
 	case len(rule.Exempt.Users)+len(rule.Exempt.Groups)+len(rule.Exempt.Namespaces) > 0:
 		return nil, errors.New("a CRD can exempt nobody")
 	}
 	for _, object := range g.Rendered {
-		if object.GroupVersionKind().Group == chartmeta.ConstraintGroup && object.GetLabels()[chartmeta.RuleLabel] == name {
+		if object.GroupVersionKind().Group == chartmeta.ConstraintGroup && object.GetLabels()[chartmeta.RuleLabel] == rule.Name {
 			return g.Compile(object, schema)
 		}
 	}

@@ -55,7 +55,7 @@ func TestTheCRDDecidesAsTheVAPDoes(t *testing.T) {
 		require.NoError(t, err)
 		bundle, err := render.Render(charts, v, render.Options{Engine: "rego"})
 		require.NoError(t, err)
-		guarded, warnings, err := crd.Guards{Values: v, Rendered: bundle.Unstructured(), Compile: set.CRDRules}.Add("crd.json", fmt.Appendf(nil, widgets, c.spec))
+		guarded, warnings, err := crd.Guards{Values: v, Rules: bundle.Rules, Rendered: bundle.Unstructured(), Compile: set.CRDRules}.Add("crd.json", fmt.Appendf(nil, widgets, c.spec))
 		require.NoError(t, err, warnings)
 		validator, structural := accept(t, guarded)
 

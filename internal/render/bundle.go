@@ -9,12 +9,16 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/chartmeta"
+	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/filetree"
 )
 
 // Bundle is rendered objects, in an order in which they can be applied.
 type Bundle struct {
 	Objects []Object
+	Resolved
+	// Warnings are about values that render, but may not do what was meant. Each is ready to print.
+	Warnings diag.List
 }
 
 // Object is one manifest.

@@ -79,7 +79,7 @@ rules:
 	notes, err := helmTemplate(t, text, "1.26.0")
 	require.NoError(t, err)
 	require.Contains(t, notes, "WARNING: saves needs readWriteOncePod, which is on by default only from Kubernetes 1.27.")
-	require.Contains(t, notes, "WARNING: drains matches no namespace, so it is not installed.")
+	require.Contains(t, notes, "WARNING: rules.drains: drains matches no namespace, so it is left out.")
 	require.NotContains(t, notes, "unhealthyPodEviction")
 
 	notes, err = helmTemplate(t, text, "1.27.0")

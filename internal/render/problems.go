@@ -29,3 +29,12 @@ func locateFailure(err error, v *values.File) error {
 	}
 	return problems.Err()
 }
+
+func locateWarnings(lines []string, v *values.File) diag.List {
+	var warnings diag.List
+	for _, line := range lines {
+		key, warning, _ := strings.Cut(line, ": ")
+		warnings.Add(v.Locate(v.Split(key)...), "warning: "+warning, "")
+	}
+	return warnings
+}

@@ -27,6 +27,12 @@ const DefaultRelease = "lockstep"
 // maxReleaseLength is Helm's.
 const maxReleaseLength = 53
 
+// The chart ends with its resolved values, on a line with resolvedPrefix, if it is told that resolvedAPI is served.
+const (
+	resolvedAPI    = "lockstep/resolved"
+	resolvedPrefix = "\n# resolved: "
+)
+
 // Options are what Helm would take from its command line and from the cluster.
 type Options struct {
 	// Engine is cel, rego or both. It replaces the values' own, which must still be valid.
@@ -49,16 +55,24 @@ func Render(charts map[string][]byte, v *values.File, o Options) (*Bundle, error
 	if !slices.Contains([]string{"cel", "rego", "both"}, o.Engine) {
 		return nil, fmt.Errorf("cannot render for the engine %q; use cel, rego or both", o.Engine)
 	}
-	manifests, err := runHelm(charts, v, o)
+	output, err := runHelm(charts, v, o)
 	if err != nil {
 		return nil, err
+	}
+	manifests, resolvedJSON, _ := bytes.Cut(output, []byte(resolvedPrefix))
+	var resolved struct {
+		Resolved
+		Warnings []string `json:"warnings"`
+	}
+	if err := json.Unmarshal(resolvedJSON, &resolved); err != nil {
+		return nil, fmt.Errorf("reading the chart's resolved values: %w", err)
 	}
 	rules, err := parseObjects(manifests)
 	if err != nil {
 		return nil, err
 	}
 
-	bundle := &Bundle{}
+	bundle := &Bundle{Resolved: resolved.Resolved, Warnings: locateWarnings(resolved.Warnings, v)}
 	var policies []string
 	for _, object := range rules {
 		if object.isConstraint() {
@@ -99,9 +113,9 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 	if err := json.Unmarshal(v.JSON, &given); err != nil {
 		return nil, fmt.Errorf("%s: %w", v.Name, err)
 	}
-	capabilities := &common.Capabilities{KubeVersion: common.DefaultCapabilities.KubeVersion}
+	capabilities := &common.Capabilities{KubeVersion: common.DefaultCapabilities.KubeVersion, APIVersions: common.VersionSet{resolvedAPI}}
 	if o.BetaPolicies {
-		capabilities.APIVersions = common.VersionSet{"admissionregistration.k8s.io/v1beta1/ValidatingAdmissionPolicy"}
+		capabilities.APIVersions = append(capabilities.APIVersions, "admissionregistration.k8s.io/v1beta1/ValidatingAdmissionPolicy")
 	}
 	release := common.ReleaseOptions{Name: o.Release, Namespace: "default", Revision: 1, IsInstall: true}
 	// Helm's own validation flattens its errors to text, so the same schema is applied here instead.
@@ -122,5 +136,5 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 	if err != nil {
 		return nil, locateFailure(err, v)
 	}
-	return bytes.TrimSpace([]byte(rendered["lockstep/templates/bundle.yaml"])), nil
+	return []byte(rendered["lockstep/templates/bundle.yaml"]), nil
 }

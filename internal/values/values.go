@@ -5,6 +5,7 @@ package values
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -97,6 +98,16 @@ func Parse(name string, data []byte) (*File, error) {
 	// The only error is a value of the wrong type, which rendering reports with its key. The rest is still decoded.
 	_ = json.Unmarshal(file.JSON, file)
 	return file, nil
+}
+
+// Policies lists, before anything is rendered, the policies that the rules may need. It can name too many.
+func (f *File) Policies() []string {
+	var names []string
+	for _, rule := range f.Rules {
+		names = append(names, rule.Policy)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Locate is the place of the deepest key along a path that the file has.

@@ -10,7 +10,10 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $c := last . }}
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
-  {{- range list "problems" "quantities" "policies" "tiers" "tenants" "rules" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- $_ := set $c "values" $root.Values }}
+  {{- $create := $c.values.create | default dict }}
+  {{- $_ := set $c "create" (dict "quotas" (dig "quotas" true $create) "containerDefaults" (dig "containerDefaults" true $create)) }}
 
   {{- $tenants := $root.Values.tenants | default dict }}
   {{- if gt (len $tenants) 10000 }}
@@ -27,6 +30,11 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
 {{/* (context, key, text): records a bad value. The lockstep command reads this form, to add the place in the file. */}}
 {{- define "lockstep.problem" }}
   {{- $_ := set (first .).problems (printf "%s: %s" (index . 1) (index . 2)) true }}
+{{- end }}
+
+{{/* (context, key, text): records what the user should hear of, in the same form. */}}
+{{- define "lockstep.warning" }}
+  {{- $_ := set (first .).warnings (printf "%s: %s" (index . 1) (index . 2)) true }}
 {{- end }}
 
 {{- define "lockstep.failOnProblems" }}

@@ -13,6 +13,12 @@ values that have an order.
       {{- if kindIs "map" $value }}{{ $value = index $value . }}{{ end }}
     {{- end }}
     {{- if kindIs "invalid" $value }}{{ $value = $parameter.default }}{{ end }}
+    {{- $parent := $rule.nested }}
+    {{- range initial $parameter.path }}
+      {{- $_ := set $parent . (get $parent . | default dict) }}
+      {{- $parent = get $parent . }}
+    {{- end }}
+    {{- $_ := set $parent (last $parameter.path) $value }}
 
     {{- $name := join "." $parameter.path }}
     {{- $key := printf "%s.params.%s" $rule.key $name }}

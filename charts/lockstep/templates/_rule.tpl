@@ -9,7 +9,8 @@
   {{- end }}
   {{- $match := $source.match | default dict }}
   {{- $exempt := $source.exempt | default dict }}
-  {{- $rule := dict "name" $name "key" (print "rules." $name) "policy" (get $c.policies $source.policy) "ordered" dict }}
+  {{- $rule := dict "name" $name "key" (print "rules." $name) "policy" (get $c.policies $source.policy) "ordered" dict "nested" dict }}
+  {{- $_ := merge $rule (dict "tiers" ($match.tiers | default list) "labels" ($match.labels | default dict) "exempt" $exempt) }}
   {{- $_ := set $c.rules $name $rule }}
 
   {{- $strength := dict "audit" 0 "warn" 1 "deny" 2 }}
@@ -94,6 +95,9 @@
   {{- $_ := set $rule "everywhere" $everywhere }}
   {{- $_ := set $rule "excluded" (uniq $exempt | sortAlpha) }}
   {{- $_ := set $rule "namespaces" $namespaces }}
+  {{- if not (or $everywhere $namespaces) }}
+    {{- include "lockstep.warning" (list $c $rule.key (print $rule.name " matches no namespace, so it is left out")) }}
+  {{- end }}
 {{- end }}
 
 {{/* (context, rule, match.kinds): sets `resources`, in the form of a policy's own, and the parameters that follow. */}}

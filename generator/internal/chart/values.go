@@ -31,6 +31,8 @@ func valuesSchema(policies []Policy) *schema {
 		"global":         {Type: one("object"), Description: "What Helm gives a chart that is used inside another."},
 		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
+		"create": record("false holds back the tenants' ResourceQuotas, or their LimitRanges.",
+			map[string]*schema{"quotas": {Type: one("boolean")}, "containerDefaults": {Type: one("boolean")}}),
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,
 			record("", map[string]*schema{"quota": quota, "containerDefaults": defaults})),
 		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),

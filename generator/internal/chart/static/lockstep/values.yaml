@@ -5,6 +5,9 @@ engine: auto
 # warn or audit: caps the action of every rule.
 actionOverride: ""
 
+# false holds back the tenants' ResourceQuotas, or their LimitRanges.
+create: {quotas: true, containerDefaults: true}
+
 # By name: quota, containerDefaults.
 tiers: {}
 

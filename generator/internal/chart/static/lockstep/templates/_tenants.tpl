@@ -60,6 +60,10 @@
     {{- if not (hasKey $out.requests $name) }}{{ $_ := set $out.requests $name $limit }}{{ end }}
   {{- end }}
   {{- include "lockstep.checkAscending" (list $c $out.requests $out.limits) }}
+  {{- $_ := set $out "canonical" (dict "requests" dict "limits" dict) }}
+  {{- range $side, $texts := $out.canonical }}
+    {{- range $name, $quantity := get $out $side }}{{ $_ := set $texts $name $quantity.canonical }}{{ end }}
+  {{- end }}
 {{- end }}
 
 {{/*
@@ -70,7 +74,7 @@ tenant's two objects together, so that its name is stored once for both.
 */}}
 {{- define "lockstep.tenantObjects" }}
   {{- $c := . }}
-  {{- $asList := and $c.live (gt (len $c.tenants) 1000) }}
+  {{- $asList := and $c.live $c.create.quotas (gt (len $c.tenants) 1000) }}
   {{- $labels := include "lockstep.labels" $c | indent 4 }}
   {{- if $asList }}
 ---
@@ -80,15 +84,18 @@ items:
   {{- end }}
   {{- range $namespace, $tenant := $c.tenants }}
     {{- $metadata := printf "metadata:\n  name: %q\n  namespace: %q\n  labels:\n%s" $c.root.Release.Name $namespace $labels }}
-    {{- $objects := list (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota)) }}
-    {{- if $tenant.defaults.requests }}
+    {{- $objects := list }}
+    {{- if $c.create.quotas }}
+      {{- $objects = list (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota)) }}
+    {{- end }}
+    {{- if and $c.create.containerDefaults $tenant.defaults.requests }}
       {{- $objects = append $objects (include "lockstep.limitRange" (list $metadata $tenant.defaults)) }}
     {{- end }}
     {{- if $asList }}
       {{- range $objects }}
 - {{ indent 2 . | trim }}
       {{- end }}
-    {{- else }}
+    {{- else if $objects }}
 ---
 {{ join "\n---\n" $objects }}
     {{- end }}

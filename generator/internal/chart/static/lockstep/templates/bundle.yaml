@@ -16,3 +16,7 @@
   {{- end }}
 {{- end }}
 {{- include "lockstep.tenantObjects" $c }}
+{{- /* No cluster serves this: the lockstep command asks for it. */}}
+{{- if .Capabilities.APIVersions.Has "lockstep/resolved" }}
+# resolved: {{ include "lockstep.resolved" $c }}
+{{- end }}

@@ -1,0 +1,102 @@
+package render
+
+import (
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/lockstep/lockstep/internal/workload"
+)
+
+// Resolved is the values as the chart has understood them, with layers, presets, tiers and defaults worked out.
+type Resolved struct {
+	ActionOverride string `json:"actionOverride"`
+	Create         Create `json:"create"`
+	// Rules are in order of name. Those that match no namespace are among them, and those that are disabled are not.
+	Rules   []Rule            `json:"rules"`
+	Tiers   map[string]Budget `json:"tiers"`
+	Tenants map[string]Tenant `json:"tenants"`
+}
+
+// Create says whether the tenants' ResourceQuotas and LimitRanges are rendered.
+type Create struct {
+	Quotas            bool `json:"quotas"`
+	ContainerDefaults bool `json:"containerDefaults"`
+}
+
+// Budget is what a ResourceQuota and a LimitRange would hold, whether or not Create lets them be rendered.
+type Budget struct {
+	Quota             corev1.ResourceList `json:"quota"`
+	ContainerDefaults Defaults            `json:"containerDefaults"`
+}
+
+// Defaults are a LimitRange's for containers. As on a server, a default limit with no default request is that too.
+type Defaults struct {
+	Requests corev1.ResourceList `json:"requests"`
+	Limits   corev1.ResourceList `json:"limits"`
+}
+
+// Tenant is a namespace's own budget, merged over its tier's.
+type Tenant struct {
+	Tier string `json:"tier"`
+	Budget
+}
+
+// Rule is a policy with its parameters and its scope.
+type Rule struct {
+	Name   string `json:"name"`
+	Policy string `json:"policy"`
+	// Description is the rule, with its bounds, in words.
+	Description string `json:"description"`
+	// Action is deny, warn or audit, with actionOverride applied.
+	Action string `json:"action"`
+	// Params is a JSON object, nested as in a values file, with the policy's defaults filled in.
+	Params json.RawMessage `json:"params"`
+
+	// The rule applies Everywhere but in Excluded, or else in Namespaces. Both lists are sorted.
+	Everywhere bool     `json:"everywhere"`
+	Namespaces []string `json:"namespaces"`
+	Excluded   []string `json:"excluded"`
+	// Tiers are those that the rule names. Their tenants are in Namespaces already.
+	Tiers  []string          `json:"tiers"`
+	Labels map[string]string `json:"labels"`
+	Exempt Exempt            `json:"exempt"`
+	// Kinds are those of match.kinds and of the presets: not a workload policy's built-in kinds.
+	Kinds []Kind `json:"kinds"`
+	// Resources is everything that the rule judges.
+	Resources []Resource `json:"resources"`
+	// Features are what it needs from a cluster, by the names of package feature.
+	Features []string `json:"features"`
+}
+
+// Exempt is what the values take out of a rule.
+type Exempt struct {
+	Users      []string `json:"users"`
+	Groups     []string `json:"groups"`
+	Namespaces []string `json:"namespaces"`
+}
+
+// Kind is a kind that the values bring under a rule.
+type Kind struct {
+	workload.Kind
+	// Preset is the entry of `workloads` that brought it, if one did. A cluster need not serve such a kind.
+	Preset string `json:"preset,omitempty"`
+	// Injected are the containers that the kind's controller adds to each Pod, beside the template's.
+	Injected []corev1.Container `json:"injected,omitempty"`
+}
+
+// Resource is a resource or a subresource, as in deployments/scale, with the kind that its requests carry.
+type Resource struct {
+	Group      string   `json:"group"`
+	Resource   string   `json:"resource"`
+	KindGroup  string   `json:"kindGroup"`
+	Kind       string   `json:"kind"`
+	Operations []string `json:"operations"`
+}
+
+// Covers reports whether the rule applies in a namespace.
+func (r Rule) Covers(namespace string) bool {
+	_, named := slices.BinarySearch(r.Namespaces, namespace)
+	return named || r.Everywhere && !slices.Contains(r.Excluded, namespace)
+}
