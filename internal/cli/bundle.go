@@ -44,9 +44,11 @@ func addValuesFlag(cmd *cobra.Command, usage string) *valuesFlag {
 	return flag
 }
 
+func (f *valuesFlag) given() bool { return f.path != "" }
+
 // load reads the file, standard input for `-`, or the embedded example if the flag was not given.
 func (f *valuesFlag) load(cmd *cobra.Command) (*values.File, error) {
-	if f.path == "" {
+	if !f.given() {
 		example, err := fs.ReadFile(policies.FS(), "bundle.yaml")
 		if err != nil {
 			return nil, err

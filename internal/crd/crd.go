@@ -4,6 +4,7 @@ package crd
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
@@ -132,12 +132,12 @@ func (g Guards) compile(rule render.Rule, schema *apiextensionsv1.JSONSchemaProp
 }
 
 func decode(object *yaml.Node) (*apiextensionsv1.CustomResourceDefinition, error) {
-	text, err := yaml.Marshal(object)
+	text, err := yamlfile.JSON(object)
 	if err != nil {
 		return nil, err
 	}
 	definition := &apiextensionsv1.CustomResourceDefinition{}
-	if err := kubeyaml.Unmarshal(text, definition); err != nil {
+	if err := json.Unmarshal(text, definition); err != nil {
 		return nil, fmt.Errorf("not a valid CustomResourceDefinition: %w", err)
 	}
 	if want := apiextensionsv1.SchemeGroupVersion.String(); definition.APIVersion != want {

@@ -90,9 +90,9 @@ func (c *converter) scalar(node *yaml.Node) json.RawMessage {
 	if known, found := c.plain[node.Value]; found && node.Style == 0 {
 		return known
 	}
-	value, err := scalarJSON(node)
+	value, err := yamlfile.JSON(node)
 	if err != nil {
-		c.problems.Add(c.source.Pos(node), err.Error(), "put it in quotes")
+		c.problems.Add(c.source.Pos(node), node.Value+" cannot be a value", "put it in quotes")
 	} else if node.Style == 0 {
 		c.plain[node.Value] = value
 	}

@@ -4,12 +4,10 @@ package values
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/workload"
@@ -129,21 +127,4 @@ func (f *File) Split(dotted string) []string {
 		path, words, node = append(path, strings.Join(words[:taken], ".")), words[taken:], field.Value
 	}
 	return path
-}
-
-// scalarJSON gives a scalar the type that Helm's reader gives it, which follows YAML 1.1.
-func scalarJSON(node *yaml.Node) (json.RawMessage, error) {
-	bare := *node
-	bare.Anchor, bare.HeadComment, bare.LineComment, bare.FootComment = "", "", "", ""
-	if bare.Style == 0 {
-		bare.Tag = ""
-	}
-	text, err := yaml.Marshal(&bare)
-	if err == nil {
-		text, err = kubeyaml.YAMLToJSON(text)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be a value", node.Value)
-	}
-	return text, nil
 }
