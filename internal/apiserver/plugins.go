@@ -150,3 +150,23 @@ func Replace(pod *unstructured.Unstructured) {
 		}
 	}
 }
+
+// NewlyDefaulted names the containers that have, in the next version of a Pod, a request or a limit that they do not have now.
+func NewlyDefaulted(now, next *unstructured.Unstructured) []string {
+	present := slices.Collect(containers(at(now.Object, "spec")))
+	var names []string
+	for i, container := range slices.Collect(containers(at(next.Object, "spec"))) {
+		differs := false
+		for _, side := range []string{"requests", "limits"} {
+			for resource, value := range at(container, "resources", side) {
+				wanted, _ := value.(string)
+				held, _ := at(present[i], "resources", side)[resource].(string)
+				differs = differs || held == "" || exceeds(wanted, held) || exceeds(held, wanted)
+			}
+		}
+		if differs {
+			names = append(names, fmt.Sprint(container["name"]))
+		}
+	}
+	return names
+}

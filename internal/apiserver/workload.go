@@ -16,9 +16,11 @@ import (
 
 // Workload says how a kind makes Pods.
 type Workload struct {
-	Template []string // the path of the Pod template
-	Replicas []string // the path of the number of Pods, if there is one
-	Creator  string   // the service account in kube-system that creates the Pods, for a built-in kind
+	Resource string             // the kind's plural
+	Template []string           // the path of the Pod template
+	Replicas []string           // the path of the number of Pods, if there is one
+	Creator  string             // the service account in kube-system that creates the Pods, for a built-in kind
+	Injected []corev1.Container // what the controller adds to each Pod
 }
 
 // Workloads holds the kinds that make Pods.
@@ -36,7 +38,7 @@ func BuiltInWorkloads() Workloads {
 		if kind.Group == "batch" {
 			count = slices.Concat(kind.PodTemplate[:len(kind.PodTemplate)-1], []string{"parallelism"})
 		}
-		all.Add(schema.GroupKind{Group: kind.Group, Kind: kind.Kind}, Workload{kind.PodTemplate, count, creators[kind.Kind]})
+		all.Add(schema.GroupKind{Group: kind.Group, Kind: kind.Kind}, Workload{Resource: kind.Resource, Template: kind.PodTemplate, Replicas: count, Creator: creators[kind.Kind]})
 	}
 	return all
 }
@@ -72,10 +74,15 @@ func (w Workload) Pod(u *unstructured.Unstructured) *unstructured.Unstructured {
 		return nil
 	}
 	pod := fromTemplate(u, at(u.Object, w.Template...), "v1", "Pod")
+	spec := at(pod.Object, "spec")
 	if w.Creator == "" {
+		for _, container := range w.Injected {
+			if fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&container); err == nil { // a Container always converts
+				appendTo(spec, "containers", fields)
+			}
+		}
 		return pod
 	}
-	spec := at(pod.Object, "spec")
 	switch u.GetKind() {
 	case "Deployment":
 		own(pod, "apps/v1", "ReplicaSet", Name(u))

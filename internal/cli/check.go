@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/command/check"
 	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/manifest"
@@ -40,7 +38,7 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 	run.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
 	flags := cmd.Flags()
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
-	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and 2 if no rule applied to anything")
+	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and 2 if something was not judged, or no rule applied to anything")
 	run.kube.AddTo(flags, "the `NAMESPACE` of objects that name none, if not \"default\"; with --cluster, the only one to list")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
@@ -59,11 +57,6 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	if err := r.validate(slices.Concat(paths, r.old)); err != nil {
 		return err
 	}
-	// A stream keeps little alive, so the collector would run every few megabytes. Memory that is never touched costs
-	// nothing, and spaces the runs out without multiplying a large heap as a higher GOGC would.
-	ballast := make([]byte, 64<<20)
-	defer runtime.KeepAlive(ballast)
-
 	checker, err := r.newChecker(a, cmd)
 	if err != nil {
 		return err
@@ -71,11 +64,12 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	r.report.Colour, r.report.Version = report.WantsColour(cmd.OutOrStdout()), version()
 	out := report.New(cmd.OutOrStdout(), r.report)
 	emit := func(result check.Result) error {
-		if len(result.Problems)+len(result.Notes) > 0 || result.Progress != "" {
+		if len(result.Problems)+len(result.Notes)+len(result.NotJudged) > 0 || result.Progress != "" {
 			if err := out.Yield(); err != nil {
 				return err
 			}
 			printRemarks(cmd, result.Problems, result.Notes)
+			printUnjudged(cmd, result.NotJudged, r.report.Strict)
 		}
 		if result.Progress != "" {
 			cmd.PrintErrln(result.Progress)
@@ -102,7 +96,7 @@ func (r *checkRun) newChecker(a *app, cmd *cobra.Command) (*check.Checker, error
 	if err != nil {
 		return nil, err
 	}
-	if r.values.path == "" {
+	if !r.values.given() {
 		cmd.PrintErrln("note: without -f, the rules are those of the example bundle")
 	}
 	options := render.Options{Engine: "both", Release: r.release}
@@ -113,12 +107,12 @@ func (r *checkRun) newChecker(a *app, cmd *cobra.Command) (*check.Checker, error
 	if err != nil {
 		return nil, err
 	}
-	if len(v.Rules) == 0 {
+	if len(bundle.Rules) == 0 {
 		return nil, fmt.Errorf("%s: nothing to check against; it has no rules", v.Name)
 	}
-	warnOfIdleRules(cmd, v, bundle)
-	r.options.Namespace, r.options.Kinds = cmp.Or(r.kube.Namespace, defaultNamespace), check.KindsIn(v)
-	return check.New(cmd.Context(), bundle.Unstructured(), r.options)
+	printWarnings(cmd, bundle)
+	r.options.Namespace = cmp.Or(r.kube.Namespace, defaultNamespace)
+	return check.New(cmd.Context(), bundle, r.options)
 }
 
 func (r *checkRun) checkCluster(cmd *cobra.Command, checker *check.Checker, emit func(check.Result) error) error {
@@ -131,11 +125,7 @@ func (r *checkRun) checkCluster(cmd *cobra.Command, checker *check.Checker, emit
 
 func (r *checkRun) checkFiles(cmd *cobra.Command, checker *check.Checker, paths []string, emit func(check.Result) error) error {
 	ctx := cmd.Context()
-	var kinds []string
-	for _, kind := range apiserver.EnvironmentKinds() {
-		kinds = append(kinds, kind.Kind)
-	}
-	first, all := manifest.Preview(paths, cmd.InOrStdin(), kinds)
+	first, all := manifest.Preview(paths, cmd.InOrStdin(), check.Learnt())
 	if err := checker.Learn(ctx, first); err != nil {
 		return err
 	}
@@ -160,6 +150,8 @@ func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
 	switch {
 	case len(s.Problems) > 0:
 		return fmt.Errorf("%s; the rest was checked", report.Count(len(s.Problems), "error"))
+	case s.OverQuotas() > 0:
+		return errFindings
 	case s.Checked == 0:
 		return errors.New("nothing to check: the input holds no Kubernetes objects")
 	case s.InScope == 0 && r.report.Strict:

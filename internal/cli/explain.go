@@ -82,7 +82,7 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 	var custom []schema.GroupResource
 	for _, kind := range kinds {
 		if workloads.Add(kind.GroupKind, kind.Workload) {
-			custom = append(custom, schema.GroupResource{Group: kind.Group, Resource: kind.Resource})
+			custom = append(custom, schema.GroupResource{Group: kind.Group, Resource: kind.Workload.Resource})
 		}
 	}
 	namespace := cmp.Or(r.kube.Namespace, defaultNamespace)
@@ -110,7 +110,7 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 
 // loadValues gives nothing without -f: the example's quotas are nobody's.
 func (r *explainRun) loadValues(a *app, cmd *cobra.Command) ([]*unstructured.Unstructured, []check.Kind, error) {
-	if r.values.path == "" {
+	if !r.values.given() {
 		return nil, nil, nil
 	}
 	v, err := r.values.load(cmd)
@@ -121,5 +121,5 @@ func (r *explainRun) loadValues(a *app, cmd *cobra.Command) ([]*unstructured.Uns
 	if err != nil {
 		return nil, nil, err
 	}
-	return bundle.Unstructured(), check.KindsIn(v), nil
+	return bundle.Unstructured(), check.KindsIn(bundle.Rules), nil
 }

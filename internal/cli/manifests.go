@@ -67,6 +67,16 @@ func printRemarks(cmd *cobra.Command, problems, notes diag.List) {
 	}
 }
 
+// printUnjudged warns of what is an error only under --strict.
+func printUnjudged(cmd *cobra.Command, all diag.List, strict bool) {
+	for _, problem := range report.Unjudged(all) {
+		if !strict {
+			problem.Problem = "warning: " + problem.Problem
+		}
+		cmd.PrintErrln(report.Plain(problem.Error()))
+	}
+}
+
 // choiceFlag is a flag with a few possible values.
 type choiceFlag struct {
 	value   *string

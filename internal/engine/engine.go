@@ -91,3 +91,13 @@ func sortViolations(violations []Violation) {
 		)
 	})
 }
+
+// Agree says whether two engines found the same. Only the words for an evaluation error may differ.
+func Agree(a, b []Violation) bool {
+	return slices.EqualFunc(a, b, func(x, y Violation) bool {
+		if x.Errored {
+			x.Message = y.Message
+		}
+		return x == y
+	})
+}

@@ -105,7 +105,9 @@ func (r Request) complete(asAudit bool) (Request, error) {
 	}
 	r.Name = cmp.Or(r.Name, subject.GetName())
 	r.Namespace = cmp.Or(r.Namespace, subject.GetNamespace())
-	if !isNamespace(kind) {
+	if isNamespace(kind) {
+		r.Namespace = r.Name // as handlers.createHandler has it, and an update's URL
+	} else {
 		r.Object, r.OldObject = inNamespace(r.Object, r.Namespace), inNamespace(r.OldObject, r.Namespace)
 	}
 	return r, nil

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/yamlfile"
@@ -36,6 +37,8 @@ type Document struct {
 	Object *unstructured.Unstructured
 	// Pos is where the object starts. An object that comes from a cluster has none.
 	Pos diag.Pos
+	// Resource is what a cluster listed the object as.
+	Resource schema.GroupResource
 
 	chunk *chunk
 	root  int      // which of the chunk's YAML documents

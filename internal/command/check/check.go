@@ -12,11 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
-	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/manifest"
-	"github.com/lockstep/lockstep/internal/manifest/listing"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 // Options says how objects reach the cluster.
@@ -28,8 +26,6 @@ type Options struct {
 	// User applies the objects. Their Pods are created by a controller.
 	User   string
 	Groups []string
-	// Kinds are the custom kinds that the rules name.
-	Kinds []Kind
 }
 
 // Result is the outcome for one item of the input.
@@ -45,7 +41,13 @@ type Result struct {
 	Adrift bool
 
 	Problems, Notes diag.List
-	Progress        string
+	// NotJudged names what the files at hand are not enough to judge.
+	NotJudged diag.List
+	Progress  string
+	// Effects come once, after the objects of a cluster.
+	Effects *Effects
+
+	pairing *pairing
 }
 
 // Subject is an object, and where it is written.
@@ -75,56 +77,71 @@ type Checker struct {
 	decoder     *apiserver.Decoder
 	environment apiserver.Environment
 	workloads   apiserver.Workloads
+	definitions apiserver.Definitions
+	kinds       []Kind
+	named       []schema.GroupKind     // every kind that a rule names
 	resources   []schema.GroupResource // what the rules see; either half may be "*"
-	bundle      []*unstructured.Unstructured
-	old         map[identity][]byte
+	bundle      *render.Bundle
+	old         map[identity][]*version
 }
 
 // New loads the engines with a rendered bundle.
-func New(ctx context.Context, bundle []*unstructured.Unstructured, options Options) (*Checker, error) {
+func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker, error) {
 	c := &Checker{
-		options: options, user: userOf(options), bundle: bundle,
-		decoder: apiserver.NewDecoder(), workloads: apiserver.BuiltInWorkloads(),
+		options: options, user: userOf(options), bundle: bundle, kinds: KindsIn(bundle.Rules),
+		decoder: apiserver.NewDecoder(), workloads: apiserver.BuiltInWorkloads(), definitions: apiserver.Definitions{},
 	}
-	for _, kind := range options.Kinds {
+	for _, kind := range c.kinds {
 		c.workloads.Add(kind.GroupKind, kind.Workload)
 	}
-	for _, object := range bundle {
-		for name := range strings.SplitSeq(object.GetAnnotations()[chartmeta.ResourcesAnnotation], ",") {
-			if parts := strings.Split(name, "/"); len(parts) == 2 {
-				if resource := (schema.GroupResource{Group: parts[0], Resource: parts[1]}); !slices.Contains(c.resources, resource) {
-					c.resources = append(c.resources, resource)
-				}
+	for _, rule := range bundle.Rules {
+		for _, resource := range rule.Resources {
+			if kind := (schema.GroupKind{Group: resource.KindGroup, Kind: resource.Kind}); !strings.Contains(resource.Resource, "/") && !slices.Contains(c.named, kind) {
+				c.named = append(c.named, kind)
 			}
 		}
 	}
+	for _, object := range bundle.Unstructured() {
+		c.watch(object)
+	}
 	c.installLimitRanges()
 	var err error
-	c.engines, err = newEngines(ctx, bundle, options.Engine)
+	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine)
 	return c, err
 }
 
 func (c *Checker) installLimitRanges() {
-	for _, object := range c.bundle {
+	for _, object := range c.bundle.Objects {
 		if object.GetKind() == apiserver.LimitRange {
-			c.learn(object.DeepCopy())
+			c.learn(&c.environment, object.DeepCopy())
 		}
 	}
 }
 
-func (c *Checker) learn(object *unstructured.Unstructured) {
+func (c *Checker) learn(into *apiserver.Environment, object *unstructured.Unstructured) {
 	if !slices.ContainsFunc(c.decoder.Decode(object), apiserver.Problem.Refuses) {
 		apiserver.Place(object, c.options.Namespace)
-		c.environment.Add(object)
+		into.Add(object)
 	}
 }
 
-// Learn takes from a source the LimitRanges and classes, which change the Pods and claims that Run judges. What is wrong
-// with them is left for Run to report.
+// Learnt lists the kinds that Learn takes.
+func Learnt() []string {
+	kinds := []string{apiserver.DefinitionKind}
+	for _, kind := range apiserver.EnvironmentKinds() {
+		kinds = append(kinds, kind.Kind)
+	}
+	return kinds
+}
+
+// Learn takes from a source the CRDs, LimitRanges and classes, which change the objects that Run judges. What is wrong with
+// them is left for Run to report.
 func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
 	return manifest.Each(ctx, source, func(item manifest.Item) error {
-		if d := item.Document; d != nil && apiserver.Recognize(d.Object) == nil && slices.Contains(apiserver.EnvironmentKinds(), d.Object.GroupVersionKind()) {
-			c.learn(d.Object)
+		if d := item.Document; d != nil && apiserver.Recognize(d.Object) == nil {
+			if c.definitions.Add(d.Object); slices.Contains(apiserver.EnvironmentKinds(), d.Object.GroupVersionKind()) {
+				c.learn(&c.environment, d.Object)
+			}
 		}
 		return nil
 	})
@@ -132,19 +149,8 @@ func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
 
 // Run judges a source's objects on all cores, and emits the results in the source's order.
 func (c *Checker) Run(ctx context.Context, source manifest.Source, emit func(Result) error) error {
-	return manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judge(ctx, item) }, emit)
-}
-
-// resourceOf prefers the plural that the values give to the one that grammar suggests.
-func (c *Checker) resourceOf(kind schema.GroupVersionKind) schema.GroupVersionResource {
-	for _, custom := range c.options.Kinds {
-		if custom.GroupKind == kind.GroupKind() {
-			return kind.GroupVersion().WithResource(custom.Resource)
-		}
-	}
-	return engine.ResourceFor(kind)
-}
-
-func (c *Checker) sees(resource schema.GroupResource) bool {
-	return slices.ContainsFunc(c.resources, func(pattern schema.GroupResource) bool { return listing.Matches(pattern, resource) })
+	return manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judge(ctx, item) }, func(r Result) error {
+		r.Problems = append(r.Problems, r.pairing.claim()...)
+		return emit(r)
+	})
 }

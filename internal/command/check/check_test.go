@@ -30,7 +30,7 @@ func newChecker(t testing.TB, valuesYAML string) *Checker {
 	require.NoError(t, err)
 	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
 	require.NoError(t, err)
-	checker, err := New(t.Context(), bundle.Unstructured(), Options{Engine: "cel", Namespace: "default", Kinds: KindsIn(v)})
+	checker, err := New(t.Context(), bundle, Options{Engine: "cel", Namespace: "default"})
 	require.NoError(t, err)
 	return checker
 }

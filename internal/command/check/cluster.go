@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,55 +16,93 @@ import (
 )
 
 // RunCluster judges the live objects of one namespace or, with "", of all, as if each had to be created again under the
-// bundle.
+// bundle. Its last result has the Effects.
 func (c *Checker) RunCluster(ctx context.Context, lister *listing.Lister, namespace, release string, emit func(Result) error) error {
-	notes, err := c.learnCluster(ctx, lister, namespace, release)
-	if err == nil && notes != nil {
-		err = emit(Result{Notes: notes})
+	tally := newTally(c, namespace)
+	remarks, err := c.learnCluster(ctx, lister, namespace, release, tally)
+	if err = cmp.Or(err, emit(remarks)); err != nil {
+		return err
 	}
+	judged := c.listed()
+	type outcome struct {
+		Result
+		share share
+	}
+	err = manifest.Map(ctx, lister.Source(ctx, namespace, tally.with(judged)...), func(item manifest.Item) outcome {
+		d := item.Document
+		if d == nil {
+			return outcome{Result: c.judge(ctx, item)}
+		}
+		share, err := tally.shareOf(d)
+		switch {
+		case err != nil:
+			return outcome{Result: Result{Problems: diag.List{d.Error(nil, err.Error(), "")}}}
+		case !covers(judged, d.Resource) || over(d.Object) || namespace != "" && d.Object.GetNamespace() == "":
+			return outcome{share: share}
+		default:
+			return outcome{c.judge(ctx, item), share}
+		}
+	}, func(o outcome) error {
+		tally.add(o.share, o.Result)
+		return emit(o.Result)
+	})
 	if err != nil {
 		return err
 	}
-	return manifest.Map(ctx, lister.Source(ctx, namespace, c.listed()...), func(item manifest.Item) Result {
-		if d := item.Document; d != nil && (over(d.Object) || namespace != "" && d.Object.GetNamespace() == "") {
-			return Result{}
-		}
-		return c.judge(ctx, item)
-	}, emit)
+	return emit(tally.result())
 }
 
 // learnCluster takes the cluster's LimitRanges and classes, but for the release's own, which the bundle replaces.
-func (c *Checker) learnCluster(ctx context.Context, lister *listing.Lister, namespace, release string) (notes diag.List, err error) {
+func (c *Checker) learnCluster(ctx context.Context, lister *listing.Lister, namespace, release string, tally *tally) (remarks Result, err error) {
+	for _, kind := range c.kinds {
+		if problem, fix := kind.misnamed(kind.GroupKind, lister.Plural(kind.GroupKind)); problem != "" {
+			remarks.Problems.Add(diag.Pos{}, problem, fix)
+		}
+	}
 	var resources []schema.GroupResource
 	for _, kind := range apiserver.EnvironmentKinds() {
 		resources = append(resources, engine.ResourceFor(kind).GroupResource())
 	}
 	err = manifest.Each(ctx, lister.Source(ctx, namespace, resources...), func(item manifest.Item) error {
 		for _, problem := range item.Problems {
-			notes.Add(problem.Pos, problem.Problem, "what they would add to a Pod or claim is left out")
+			remarks.Notes.Add(problem.Pos, problem.Problem, "what they would add to a Pod or claim is left out")
 		}
 		if d := item.Document; d != nil {
-			if labels := d.Object.GetLabels(); labels["app.kubernetes.io/name"] != "lockstep" || labels["app.kubernetes.io/instance"] != release {
-				c.learn(d.Object)
+			c.learn(&tally.today, d.Object)
+			// A GitOps tool may have overwritten the instance label, so the name counts too.
+			if labels := d.Object.GetLabels(); labels["app.kubernetes.io/name"] != "lockstep" || labels["app.kubernetes.io/instance"] != release && d.Object.GetName() != release {
+				c.learn(&c.environment, d.Object)
 			}
 		}
 		return nil
 	})
 	c.installLimitRanges()
-	return notes, err
+	return remarks, err
 }
 
 // listed returns the resources that a rule sees, and those that make Pods if it sees Pods.
 func (c *Checker) listed() []schema.GroupResource {
-	resources := slices.Clone(c.resources)
 	if c.sees(schema.GroupResource{Resource: "pods"}) {
-		for kind := range c.workloads {
-			if resource := c.resourceOf(kind.WithVersion("")).GroupResource(); !c.sees(resource) {
-				resources = append(resources, resource)
-			}
-		}
+		return including(c.resources, c.makers()...)
+	}
+	return c.resources
+}
+
+func (c *Checker) makers() []schema.GroupResource {
+	var resources []schema.GroupResource
+	for kind, workload := range c.workloads {
+		resources = append(resources, schema.GroupResource{Group: kind.Group, Resource: workload.Resource})
 	}
 	return resources
+}
+
+func including(patterns []schema.GroupResource, more ...schema.GroupResource) []schema.GroupResource {
+	for _, resource := range more {
+		if !covers(patterns, resource) {
+			patterns = append(slices.Clip(patterns), resource)
+		}
+	}
+	return patterns
 }
 
 // over reports whether an object is on its way out or has done its work, so that nothing more will come of it.

@@ -49,7 +49,7 @@ func (e engines) judge(ctx context.Context, request engine.Request) (engine.Resu
 	if err != nil {
 		return result, err
 	}
-	if e.compare && !slices.EqualFunc(result.Violations, violations, alike) {
+	if e.compare && !engine.Agree(result.Violations, violations) {
 		return result, fmt.Errorf("the engines disagree: CEL finds %q, Rego finds %q", messages(result.Violations), messages(violations))
 	}
 	if !e.compare {
@@ -93,11 +93,6 @@ func outerItems(fields map[string]any) int {
 		}
 	}
 	return longest
-}
-
-// alike lets each engine word an evaluation error in its own way.
-func alike(a, b engine.Violation) bool {
-	return a == b || a.Errored && b.Errored && a.Rule == b.Rule && a.Validation == b.Validation && a.Action == b.Action
 }
 
 func messages(violations []engine.Violation) []string {

@@ -31,7 +31,7 @@ func FuzzCheckAndExplain(f *testing.F) {
 `)
 	f.Fuzz(func(t *testing.T, input string) {
 		for _, r := range results(t, checker, input) {
-			require.True(t, r.Subject != nil || r.Problems != nil || r.Notes != nil)
+			require.True(t, r.Subject != nil || r.Problems != nil || r.Notes != nil || r.NotJudged != nil)
 		}
 		in := explain.NewInput(apiserver.BuiltInWorkloads(), "default")
 		require.NoError(t, in.Read(t.Context(), manifest.Files([]string{"-"}, strings.NewReader(input))))

@@ -41,29 +41,6 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 	return t.Result
 }
 
-// prepare decodes the object as the server does, if it has any bearing on a rule, and reports whether it has.
-func (t *trial) prepare() bool {
-	object := t.document.Object
-	t.report(apiserver.Recognize(object))
-	kind := object.GroupVersionKind()
-	_, makesPods := t.workloads[kind.GroupKind()]
-	judged := makesPods || t.sees(t.resourceOf(kind).GroupResource()) || kind.Kind == "Pod" && kind.Group == ""
-	if judged || slices.Contains(apiserver.EnvironmentKinds(), kind) {
-		t.report(t.decoder.Decode(object))
-	}
-	for _, custom := range t.options.Kinds {
-		if custom.GroupKind == kind.GroupKind() {
-			for _, path := range [][]string{slices.Concat(custom.Workload.Template, []string{"spec"}), custom.Workload.Replicas, custom.Guarded} {
-				t.report(apiserver.Miscased(object, path))
-			}
-		}
-	}
-	if apiserver.Place(object, t.options.Namespace); judged {
-		t.report(apiserver.CheckNamespace(object))
-	}
-	return judged
-}
-
 func (t *trial) report(problems []apiserver.Problem) {
 	for _, p := range apiserver.Foremost(problems) {
 		list := &t.Notes
@@ -79,13 +56,13 @@ func (t *trial) report(problems []apiserver.Problem) {
 }
 
 func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
-	old, err := t.oldVersion(object)
+	old, err := t.oldVersion()
 	if err != nil {
 		t.fail(err)
 		return
 	}
 	t.Update = old != nil
-	isPod := object.GetKind() == "Pod" && object.GetAPIVersion() == "v1"
+	isPod := apiserver.IsPod(object)
 	user, via := t.user, ""
 	if isPod && old == nil && object.GetUID() != "" {
 		user, via = t.creatorOf(object), "replacement"

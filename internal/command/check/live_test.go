@@ -58,6 +58,8 @@ type checked struct {
 	Checked    int
 	Violations []finding
 	Errors     []struct{ Message string }
+	OverQuota  []map[string]string
+	Defaulted  []map[string]string
 }
 
 func lockstep(t *testing.T, stdin string, args ...string) (code int, stdout, stderr string) {
@@ -106,6 +108,7 @@ func TestLiveCheck(t *testing.T) {
 
 	t.Run("defaults", func(t *testing.T) { testDefaults(t, c) })
 	t.Run("cluster", func(t *testing.T) { testCluster(t, c, values) })
+	t.Run("effects", func(t *testing.T) { testEffects(t, c) })
 	t.Run("generated workloads", func(t *testing.T) { testGenerated(t, c, values) })
 }
 
@@ -169,14 +172,20 @@ func testCluster(t *testing.T, c *controlplane.Cluster, values string) {
 		&corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: "p0000"}, Target: corev1.ObjectReference{Name: "node-1"}}, metav1.CreateOptions{}))
 	live := []string{"--cluster", "--kubeconfig", c.Kubeconfig}
 
-	got, stderr := check(t, 0, "", append(live, "-f", values)...)
+	got, _ := check(t, 1, "", append(live, "-f", values)...)
+	assert.Empty(t, got.Violations)
+	assert.Contains(t, got.OverQuota, map[string]string{"namespace": "team-b", "resource": "pods", "used": "510", "hard": "20"})
+
+	roomy := strings.Replace(liveValues, "team-b: {tier: standard}", "team-b: {tier: standard, quota: {requests.cpu: 51, requests.memory: 1Ti, pods: 510}}", 1)
+	got, stderr := check(t, 0, "", append(live, "-f", valuesFile(t, roomy))...)
+	assert.Empty(t, got.Defaulted)
 	assert.Equal(t, pods, got.Checked, "a scheduled Pod passes too")
 	assert.Contains(t, stderr, "pods: 500 so far\npods: 510 listed\n")
 
 	// A new bound breaks the Pods that took the default limit, unless the default comes down with it.
-	stricter := strings.Replace(liveValues, "limits: {max: {memory: 2Gi}}", "limits: {max: {memory: 512Mi}}", 1)
+	stricter := strings.Replace(roomy, "limits: {max: {memory: 2Gi}}", "limits: {max: {memory: 512Mi}}", 1)
 	check(t, 0, "", append(live, "-f", valuesFile(t, strings.Replace(stricter, "limits: {memory: 1Gi}", "limits: {memory: 512Mi}", 1)))...)
-	got, _ = check(t, 1, "", append(live, "-f", valuesFile(t, strings.Replace(liveValues, ", limits: {memory: 1Gi}", "", 1)))...)
+	got, _ = check(t, 1, "", append(live, "-f", valuesFile(t, strings.Replace(roomy, ", limits: {memory: 1Gi}", "", 1)))...)
 	var names []string
 	for _, v := range got.Violations {
 		names = append(names, v.Name+" "+v.Via)

@@ -13,8 +13,6 @@ import (
 	"github.com/lockstep/lockstep/internal/apiserver"
 )
 
-const classInfix = ".storageclass.storage.k8s.io/"
-
 // nextOrdinalClaims returns the claims that a StatefulSet's next new Pod brings: those of the first ordinal, past the
 // Pods that it has, for which one is not known to exist.
 func (e *inquiry) nextOrdinalClaims() []*unstructured.Unstructured {
@@ -77,7 +75,7 @@ func (e *inquiry) storageClasses(claims []claim, quotas []quota) []choice[string
 	var named []string
 	for _, q := range quotas {
 		for _, b := range q.bounds {
-			if class, _, found := strings.Cut(string(b.name), classInfix); found {
+			if class, _, found := strings.Cut(string(b.name), apiserver.ClassInfix); found {
 				named = append(named, class)
 			}
 		}
@@ -158,7 +156,7 @@ func (c claim) usage(entry corev1.ResourceName, defaultClass string) (amount res
 	} else if !annotated {
 		class = *c.Spec.StorageClassName
 	}
-	switch corev1.ResourceName(strings.TrimPrefix(string(entry), class+classInfix)) {
+	switch corev1.ResourceName(strings.TrimPrefix(string(entry), class+apiserver.ClassInfix)) {
 	case corev1.ResourcePersistentVolumeClaims, "count/" + corev1.ResourcePersistentVolumeClaims:
 		return one(), true
 	case corev1.ResourceRequestsStorage:

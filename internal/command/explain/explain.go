@@ -130,6 +130,7 @@ func (e *inquiry) run(problems []apiserver.Problem) {
 		if !e.takeProblems(workload.Rebase(e.decoder.Decode(pod))) {
 			return
 		}
+		e.judgeCounts(workload)
 		running, _, _ := unstructured.NestedInt64(e.object.Object, "status", "replicas")
 		wanted = workload.Count(e.object) - running
 	} else if pod.GetUID() != "" {

@@ -23,6 +23,7 @@ type Input struct {
 	Problems, Notes diag.List
 
 	state               *State
+	definitions         apiserver.Definitions
 	namespace           string
 	files, bundle, live []entry
 }
@@ -36,11 +37,17 @@ type entry struct {
 
 // NewInput takes the kinds that make Pods, and the namespace of objects that name none.
 func NewInput(workloads apiserver.Workloads, namespace string) *Input {
-	return &Input{state: NewState(apiserver.NewDecoder(), workloads), namespace: namespace}
+	return &Input{state: NewState(apiserver.NewDecoder(), workloads), definitions: apiserver.Definitions{}, namespace: namespace}
 }
 
 // Read takes in files.
 func (in *Input) Read(ctx context.Context, source manifest.Source) error {
+	var custom []schema.GroupKind
+	for kind, workload := range in.state.workloads {
+		if workload.Creator == "" {
+			custom = append(custom, kind)
+		}
+	}
 	return manifest.Each(ctx, source, func(item manifest.Item) error {
 		in.Notes = append(in.Notes, item.Notes...)
 		in.unreadable(item.Problems...)
@@ -52,6 +59,10 @@ func (in *Input) Read(ctx context.Context, source manifest.Source) error {
 			return nil
 		}
 		misplaced := apiserver.Recognize(d.Object)
+		in.definitions.Add(d.Object)
+		if misplaced == nil {
+			misplaced = in.definitions.RecognizeAs(d.Object, custom)
+		}
 		explain := in.state.Explains(d.Object)
 		relevant := explain || constrains(d.Object)
 		if relevant {
@@ -65,6 +76,9 @@ func (in *Input) Read(ctx context.Context, source manifest.Source) error {
 		}
 		e := in.decode(d.Object)
 		e.pos, e.explain = d.Pos, explain
+		if !slices.ContainsFunc(e.problems, apiserver.Problem.Refuses) {
+			e.problems = append(e.problems, in.state.workloads.CheckContainers(d.Object)...)
+		}
 		for _, p := range apiserver.Foremost(e.problems) {
 			// A quantity that cannot be parsed leaves the rest to be judged, and is in the answer.
 			if problem := d.Error(p.Path, p.Text, p.Fix); p.Refuses() && p.Fault != apiserver.BadQuantity {
@@ -145,23 +159,48 @@ func (in *Input) ListConstraints(ctx context.Context, lister *listing.Lister) er
 			if kind.Kind == claimKind && !namespaces[namespace] {
 				continue
 			}
-			resource := engine.ResourceFor(kind).GroupResource()
-			err := manifest.Each(ctx, lister.Source(ctx, namespace, resource), func(item manifest.Item) error {
-				for _, problem := range item.Problems {
-					in.Notes = append(in.Notes, problem)
-					in.state.gaps = append(in.state.gaps, gap{kind.Kind, namespace, resource.String(), "the list could not be read whole"})
-				}
-				if item.Document != nil {
-					in.live = append(in.live, in.decode(item.Document.Object))
-				}
-				return nil
-			})
-			if err != nil {
+			if err := in.list(ctx, lister, kind.Kind, namespace, engine.ResourceFor(kind).GroupResource()); err != nil {
+				return err
+			}
+		}
+	}
+	return in.listCounted(ctx, lister)
+}
+
+// listCounted takes in the stored workloads of each kind that a quota counts: one that exists takes no more room.
+func (in *Input) listCounted(ctx context.Context, lister *listing.Lister) error {
+	all, listed := slices.Concat(in.live, in.bundle, in.files), map[workloadName]bool{}
+	for _, e := range in.files {
+		key := nameOf(e.object)
+		workload, makesPods := in.state.workloads[key.kind]
+		if key.name = ""; !makesPods || listed[key] || e.object.GetUID() != "" {
+			continue
+		}
+		listed[key] = true
+		resource := schema.GroupResource{Group: key.kind.Group, Resource: workload.Resource}
+		if slices.ContainsFunc(all, func(q entry) bool {
+			return q.object.GetKind() == quotaKind && q.object.GetNamespace() == key.namespace && countsWorkloads(q.object, resource)
+		}) {
+			if err := in.list(ctx, lister, quotaKind, key.namespace, resource); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// list takes in a resource's objects. If that fails, it leaves a gap in what is known of the given kind.
+func (in *Input) list(ctx context.Context, lister *listing.Lister, kind, namespace string, resource schema.GroupResource) error {
+	return manifest.Each(ctx, lister.Source(ctx, namespace, resource), func(item manifest.Item) error {
+		for _, problem := range item.Problems {
+			in.Notes = append(in.Notes, problem)
+			in.state.gaps = append(in.state.gaps, gap{kind, namespace, resource.String(), "the list could not be read whole"})
+		}
+		if item.Document != nil {
+			in.live = append(in.live, in.decode(item.Document.Object))
+		}
+		return nil
+	})
 }
 
 // Explain answers for each workload, in the order of the input.

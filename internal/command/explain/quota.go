@@ -145,7 +145,7 @@ func (e *inquiry) charge(p *possibility, q quota, b bound, need resource.Quantit
 }
 
 func isCount(name corev1.ResourceName) bool {
-	return name == corev1.ResourcePods || name == podCount || strings.HasSuffix(string(name), string(corev1.ResourcePersistentVolumeClaims))
+	return name == corev1.ResourcePods || strings.HasPrefix(string(name), "count/") || strings.HasSuffix(string(name), string(corev1.ResourcePersistentVolumeClaims))
 }
 
 // inUnitsOf writes an amount exactly, in binary units beside a binary limit and in decimal ones beside a decimal limit.

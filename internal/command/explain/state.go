@@ -27,7 +27,8 @@ type State struct {
 	quotas      map[string]map[string]quotaVersions // by namespace and name
 	ranges      map[string]map[string]limitRange
 	claims      map[types.NamespacedName]bool
-	complete    map[string]bool // kinds of which every object is known
+	stored      map[workloadName]*unstructured.Unstructured // the workloads that exist
+	complete    map[string]bool                             // kinds of which every object is known
 	gaps        []gap
 }
 
@@ -55,11 +56,15 @@ func NewState(decoder *apiserver.Decoder, workloads apiserver.Workloads) *State 
 		decoder: decoder, workloads: workloads,
 		quotas: map[string]map[string]quotaVersions{}, ranges: map[string]map[string]limitRange{},
 		claims: map[types.NamespacedName]bool{}, complete: map[string]bool{},
+		stored: map[workloadName]*unstructured.Unstructured{},
 	}
 }
 
-// Add takes in a decoded quota, LimitRange, class or claim, with what decoding it found. It ignores other kinds.
+// Add takes in a decoded quota, LimitRange, class, claim or stored workload, with what decoding it found. It ignores the rest.
 func (s *State) Add(u *unstructured.Unstructured, problems []apiserver.Problem) {
+	if _, makesPods := s.workloads[u.GroupVersionKind().GroupKind()]; makesPods && u.GetUID() != "" {
+		s.stored[nameOf(u)] = u
+	}
 	if !constrains(u) {
 		return
 	}

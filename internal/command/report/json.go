@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/diag"
 )
 
 // array writes a JSON array's items one at a time, each on a line. The brackets are the caller's.
@@ -59,10 +60,16 @@ func (j *jsonReport) add(r check.Result) {
 }
 
 func (j *jsonReport) end(s Summary) {
-	write(j.out, "\n], \"errors\": [")
+	j.list("errors", s.Problems)
+	j.list("notJudged", s.NotJudged)
+	write(j.out, "\n], ", strings.TrimPrefix(encode(s), "{"), "\n")
+}
+
+// list closes the list before it, and leaves its own open.
+func (j *jsonReport) list(key string, problems diag.List) {
+	write(j.out, "\n], \"", key, "\": [")
 	errors := array[jsonError]{out: j.out}
-	for _, problem := range s.Problems {
+	for _, problem := range problems {
 		errors.add(jsonError{problem.Pos.File, problem.Pos.Line, withoutPlace(problem)})
 	}
-	write(j.out, "\n], ", strings.TrimPrefix(encode(s), "{"), "\n")
 }

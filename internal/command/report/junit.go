@@ -57,6 +57,19 @@ func (j *junit) add(r check.Result) {
 			Error: &junitOutcome{Message: withoutPlace(problem), Text: problem.Error()},
 		})
 	}
+	for _, problem := range Unjudged(r.NotJudged) {
+		j.skipped++
+		j.write(junitCase{
+			Name: cmp.Or(problem.Pos.String(), "input"), File: problem.Pos.File, Line: problem.Pos.Line,
+			Skipped: &junitOutcome{Message: withoutPlace(problem)},
+		})
+	}
+	if r.Effects != nil {
+		for _, o := range r.Effects.OverQuota {
+			j.failures++
+			j.write(junitCase{Name: title("ResourceQuota", o.Namespace, o.Resource), Failure: &junitOutcome{Message: overQuota(o), Type: "ResourceQuota"}})
+		}
+	}
 	s := r.Subject
 	if s == nil {
 		return

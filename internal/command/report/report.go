@@ -4,8 +4,10 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/command/check"
@@ -35,8 +37,20 @@ type Summary struct {
 	Warned  int `json:"warned"`
 	Audited int `json:"audited"`
 
-	Adrift   int       `json:"-"`
-	Problems diag.List `json:"-"`
+	// Effects is nil but for a cluster.
+	*check.Effects
+
+	Adrift    int       `json:"-"`
+	Problems  diag.List `json:"-"`
+	NotJudged diag.List `json:"-"`
+}
+
+// OverQuotas counts the quotas' entries that are exceeded already.
+func (s Summary) OverQuotas() int {
+	if s.Effects == nil {
+		return 0
+	}
+	return len(s.OverQuota)
 }
 
 // format writes to a bufio.Writer, which keeps its first error for Flush.
@@ -48,13 +62,14 @@ type format interface {
 // Check is the report of one run of check.
 type Check struct {
 	Summary
+	strict bool
 	out    *bufio.Writer
 	format format
 }
 
 // New starts a report in one of the Formats.
 func New(w io.Writer, o Options) *Check {
-	c := &Check{out: bufio.NewWriter(w)}
+	c := &Check{strict: o.Strict, out: bufio.NewWriter(w)}
 	switch o.Format {
 	case "json":
 		c.format = newJSON(c.out)
@@ -70,7 +85,10 @@ func New(w io.Writer, o Options) *Check {
 
 // Add writes one result.
 func (c *Check) Add(r check.Result) error {
-	c.Problems = append(c.Problems, r.Problems...)
+	if c.NotJudged = append(c.NotJudged, r.NotJudged...); c.strict {
+		r.Problems, r.NotJudged = slices.Concat(r.Problems, Unjudged(r.NotJudged)), nil
+	}
+	c.Problems, c.Effects = append(c.Problems, r.Problems...), cmp.Or(r.Effects, c.Effects)
 	if r.Subject != nil {
 		c.Checked++
 	}
@@ -132,6 +150,24 @@ func headline(s *check.Subject, v check.Violation) string {
 		via = " (its " + v.Via + ")"
 	}
 	return title(s.Kind, s.Namespace, s.Name) + via + ": " + v.Message
+}
+
+// Unjudged words what was not judged, for a place where nothing else says so.
+func Unjudged(all diag.List) diag.List {
+	worded := slices.Clone(all)
+	for i := range worded {
+		worded[i].Problem = "not judged: " + worded[i].Problem
+	}
+	return worded
+}
+
+func overQuota(o check.OverQuota) string {
+	return fmt.Sprintf("namespace %s uses %s of %s, and its quota is %s; nothing more that counts against it will be created, not even a replacement",
+		o.Namespace, o.Used, o.Resource, o.Hard)
+}
+
+func defaulted(d check.Defaulted) string {
+	return fmt.Sprintf("%s in %s: container %q would get a new default request or limit in its next Pod", d.Owner, d.Namespace, d.Container)
 }
 
 // Count reads "1 object" or "2 objects".

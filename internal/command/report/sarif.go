@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
@@ -71,11 +72,6 @@ func newSARIF(out *bufio.Writer, version string) *sarif {
 
 func (s *sarif) add(r check.Result) {
 	for _, v := range r.Violations {
-		rule := sarifRule{ID: strings.TrimSuffix(v.Rule+"/"+v.Validation, "/")}
-		rule.Description.Text = "Admission rule " + rule.ID
-		if !slices.Contains(s.driver.Rules, rule) {
-			s.driver.Rules = append(s.driver.Rules, rule)
-		}
 		level := "note"
 		switch v.Action {
 		case engine.Deny:
@@ -83,11 +79,38 @@ func (s *sarif) add(r check.Result) {
 		case engine.Warn:
 			level = "warning"
 		}
-		s.results.add(sarifResult{RuleID: rule.ID, Level: level, Message: sarifText{headline(r.Subject, v)}, Locations: []sarifLocation{{
+		s.result(sarifResult{RuleID: strings.TrimSuffix(v.Rule+"/"+v.Validation, "/"), Level: level, Message: sarifText{headline(r.Subject, v)}, Locations: []sarifLocation{{
 			Physical: physical(r.Subject.File, r.Subject.Line),
 			Logical:  []sarifLogical{{Name: title(r.Subject.Kind, r.Subject.Namespace, r.Subject.Name), Kind: "resource"}},
 		}}})
 	}
+}
+
+func (s *sarif) result(r sarifResult) {
+	if rule := (sarifRule{r.RuleID, sarifText{"Admission rule " + r.RuleID}}); !slices.Contains(s.driver.Rules, rule) {
+		s.driver.Rules = append(s.driver.Rules, rule)
+	}
+	s.results.add(r)
+}
+
+func (s *sarif) effects(effects *check.Effects) {
+	in := func(namespace string) []sarifLocation {
+		return []sarifLocation{{Logical: []sarifLogical{{Name: namespace, Kind: "namespace"}}}}
+	}
+	for _, o := range effects.OverQuota {
+		s.result(sarifResult{"ResourceQuota/over-quota", "error", sarifText{overQuota(o)}, in(o.Namespace)})
+	}
+	for _, d := range effects.Defaulted {
+		s.result(sarifResult{"LimitRange/defaulted", "note", sarifText{defaulted(d)}, in(d.Namespace)})
+	}
+}
+
+func (i *sarifInvocation) notify(level string, problem diag.Error) {
+	notification := sarifResult{Level: level, Message: sarifText{withoutPlace(problem)}}
+	if at := physical(problem.Pos.File, problem.Pos.Line); at != nil {
+		notification.Locations = []sarifLocation{{Physical: at}}
+	}
+	i.Notifications = append(i.Notifications, notification)
 }
 
 func physical(file string, line int) *sarifPhysical {
@@ -106,11 +129,15 @@ func physical(file string, line int) *sarifPhysical {
 func (s *sarif) end(summary Summary) {
 	invocation := sarifInvocation{Successful: len(summary.Problems) == 0 && summary.Checked > 0}
 	for _, problem := range summary.Problems {
-		notification := sarifResult{Level: "error", Message: sarifText{withoutPlace(problem)}}
-		if at := physical(problem.Pos.File, problem.Pos.Line); at != nil {
-			notification.Locations = []sarifLocation{{Physical: at}}
+		invocation.notify("error", problem)
+	}
+	for _, problem := range Unjudged(summary.NotJudged) {
+		if !slices.Contains(summary.Problems, problem) {
+			invocation.notify("warning", problem)
 		}
-		invocation.Notifications = append(invocation.Notifications, notification)
+	}
+	if summary.Effects != nil {
+		s.effects(summary.Effects)
 	}
 	if summary.InScope == 0 {
 		invocation.Notifications = append(invocation.Notifications, sarifResult{Level: "warning", Message: sarifText{"no rule applied to any object"}})

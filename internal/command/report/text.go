@@ -81,6 +81,14 @@ func (t text) add(r check.Result) {
 }
 
 func (t text) end(s Summary) {
+	if s.Effects != nil {
+		for _, d := range s.Defaulted {
+			write(t.out, t.paint.in(cyan, "note"), ": ", Plain(defaulted(d)), "\n")
+		}
+		for _, o := range s.OverQuota {
+			write(t.out, t.paint.in(red, "over quota"), ": ", overQuota(o), "\n")
+		}
+	}
 	if s.Checked == 0 {
 		return
 	}
@@ -98,6 +106,12 @@ func (t text) end(s Summary) {
 		outcomes = append(outcomes, t.paint.in(yellow, "no rule applied"))
 	case outcomes == nil:
 		outcomes = append(outcomes, t.paint.in(green, "no violations"))
+	}
+	if s.OverQuotas() > 0 {
+		outcomes = append(outcomes, t.paint.in(red, fmt.Sprintf("%d over quota", s.OverQuotas())))
+	}
+	if len(s.NotJudged) > 0 {
+		outcomes = append(outcomes, t.paint.in(yellow, fmt.Sprintf("%d not judged", len(s.NotJudged))))
 	}
 	if len(s.Problems) > 0 {
 		outcomes = append(outcomes, t.paint.in(red, Count(len(s.Problems), "error")+" in the input"))

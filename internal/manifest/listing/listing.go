@@ -34,6 +34,7 @@ type Lister struct {
 
 type served struct {
 	schema.GroupVersionResource
+	kind       string
 	namespaced bool
 }
 
@@ -56,12 +57,22 @@ func New(client *kube.Client) (*Lister, error) {
 		}
 		for _, r := range list.APIResources {
 			if slices.Contains(r.Verbs, "list") {
-				l.served = append(l.served, served{version.WithResource(r.Name), r.Namespaced})
+				l.served = append(l.served, served{version.WithResource(r.Name), r.Kind, r.Namespaced})
 			}
 		}
 	}
 	slices.SortFunc(l.served, func(a, b served) int { return strings.Compare(a.GroupResource().String(), b.GroupResource().String()) })
 	return l, nil
+}
+
+// Plural returns the resource under which the cluster serves a kind, or "".
+func (l *Lister) Plural(kind schema.GroupKind) string {
+	for _, r := range l.served {
+		if r.Group == kind.Group && r.kind == kind.Kind {
+			return r.Resource
+		}
+	}
+	return ""
 }
 
 // Matches reports whether a pattern, in which a group or resource may be "*", covers a resource.
@@ -107,11 +118,10 @@ func (l *Lister) list(ctx context.Context, r served, namespace string, send func
 			continue
 		}
 		if err != nil {
-			err = l.client.Explain(err)
-			return send(failure(r.GroupResource(), err)) && !kube.IsUnavailable(err)
+			return send(failure(r.GroupResource(), l.client.Explain(err)))
 		}
 		for objects := range slices.Chunk(list.Items, batchSize) {
-			if !send(itemsOf(objects)...) {
+			if !send(itemsOf(objects, r.GroupResource())...) {
 				return false
 			}
 		}
@@ -125,10 +135,10 @@ func (l *Lister) list(ctx context.Context, r served, namespace string, send func
 	}
 }
 
-func itemsOf(objects []unstructured.Unstructured) []manifest.Item {
+func itemsOf(objects []unstructured.Unstructured, resource schema.GroupResource) []manifest.Item {
 	items := make([]manifest.Item, len(objects))
 	for i := range objects {
-		items[i].Document = &manifest.Document{Object: &objects[i]}
+		items[i].Document = &manifest.Document{Object: &objects[i], Resource: resource}
 	}
 	return items
 }
