@@ -6,10 +6,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 	"github.com/lockstep/lockstep/internal/yamlfile"
@@ -18,35 +21,35 @@ import (
 
 const exampleValues = "policies/bundle.yaml"
 
-// valuesFlag is -f. Helm merges several, so a second one is refused here and never silently dropped.
-type valuesFlag struct{ path string }
+// valuesFlag is -f, which may be given many times.
+type valuesFlag struct{ paths []string }
 
-func (f *valuesFlag) String() string { return f.path }
+func (f *valuesFlag) String() string { return strings.Join(f.paths, ",") }
 
 func (*valuesFlag) Type() string { return "FILE" }
 
 func (f *valuesFlag) Set(path string) error {
 	switch {
-	case f.path != "":
-		return errors.New("only one values file can be given")
 	case path == "":
 		return errors.New("the file name is empty")
+	case path == "-" && slices.Contains(f.paths, "-"):
+		return errors.New("standard input can be read only once")
 	}
-	f.path = path
+	f.paths = append(f.paths, path)
 	return nil
 }
 
 func addValuesFlag(cmd *cobra.Command, usage string) *valuesFlag {
 	flag := &valuesFlag{}
-	cmd.Flags().VarP(flag, "values", "f", usage)
+	cmd.Flags().VarP(flag, "values", "f", usage+"; repeat it to lay one file over another")
 	// Fails only for a flag that does not exist.
 	_ = cmd.MarkFlagFilename("values", "yaml", "yml", "json")
 	return flag
 }
 
-func (f *valuesFlag) given() bool { return f.path != "" }
+func (f *valuesFlag) given() bool { return len(f.paths) > 0 }
 
-// load reads the file, standard input for `-`, or the embedded example if the flag was not given.
+// load merges the files, with standard input for `-`, or reads the embedded example if the flag was not given.
 func (f *valuesFlag) load(cmd *cobra.Command) (*values.File, error) {
 	if !f.given() {
 		example, err := fs.ReadFile(policies.FS(), "bundle.yaml")
@@ -55,11 +58,21 @@ func (f *valuesFlag) load(cmd *cobra.Command) (*values.File, error) {
 		}
 		return values.Parse(exampleValues, example)
 	}
-	name, data, err := readInput(cmd, f.path)
-	if err != nil {
-		return nil, fmt.Errorf("reading the values: %w", err)
+	var files []*values.File
+	var problems diag.List
+	for _, path := range f.paths {
+		name, data, err := readInput(cmd, path)
+		if err != nil {
+			return nil, fmt.Errorf("reading the values: %w", err)
+		}
+		file, err := values.Parse(name, data)
+		problems.Merge(err)
+		files = append(files, file)
 	}
-	return values.Parse(name, data)
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return values.Merge(files...)
 }
 
 // readInput reads a file, or standard input for `-`, as far as is needed to tell that it is too large.

@@ -71,7 +71,7 @@ It reads, and sends server-side dry runs; it stores nothing. The exit code is 1 
 
 // doctorPlan gives nil without -f: nobody's cluster is meant to enforce the example.
 func (a *app) doctorPlan(cmd *cobra.Command, file *valuesFlag, release string) (*doctor.Plan, error) {
-	if file.path == "" {
+	if !file.given() {
 		if release != "" {
 			return nil, errors.New("--release needs -f, the release's values")
 		}

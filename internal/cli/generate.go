@@ -40,8 +40,8 @@ docs/policies/, and the values rendered for each engine in cel/ and rego/. It wr
 		if checkout == "" && dir == "" {
 			return errors.New("outside a checkout of lockstep, generate needs -o DIR")
 		}
-		if checkout != "" && file.path == "" {
-			file.path = filepath.Join(checkout, exampleValues)
+		if checkout != "" && !file.given() {
+			file.paths = []string{filepath.Join(checkout, exampleValues)}
 		}
 		tree, err := a.generate(cmd, file)
 		switch {

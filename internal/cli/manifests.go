@@ -36,7 +36,7 @@ func (f *manifestFlags) addTo(cmd *cobra.Command, formats []string, valuesUsage 
 
 // validate takes all the paths that will be read.
 func (f *manifestFlags) validate(paths []string) error {
-	readers := slices.DeleteFunc(append(slices.Clone(paths), f.values.path), func(path string) bool { return path != "-" })
+	readers := slices.DeleteFunc(slices.Concat(paths, f.values.paths), func(path string) bool { return path != "-" })
 	switch namespace := f.kube.Namespace; {
 	case len(readers) > 1:
 		return errors.New("standard input can be read only once, but - is given twice")

@@ -25,7 +25,7 @@ func helmTemplate(t *testing.T, text, version string, served ...string) (string,
 		return "", err
 	}
 	files, err := engine.Render(chart, top)
-	return files["lockstep/templates/bundle.yaml"] + files["lockstep/templates/NOTES.txt"], err
+	return files["lockstep/templates/bundle.tpl"] + files["lockstep/templates/NOTES.txt"], err
 }
 
 func TestHelmRefusesTheSameValues(t *testing.T) {

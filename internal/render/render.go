@@ -40,6 +40,8 @@ type Options struct {
 	Release string
 	// BetaPolicies renders VAPs as v1beta1, for Kubernetes 1.29.
 	BetaPolicies bool
+	// NoExceptions renders the rules as they would be if the values had no exceptions.
+	NoExceptions bool
 }
 
 // Render validates the values and renders them. Bad values give a diag.List.
@@ -72,7 +74,7 @@ func Render(charts map[string][]byte, v *values.File, o Options) (*Bundle, error
 		return nil, err
 	}
 
-	bundle := &Bundle{Resolved: resolved.Resolved, Warnings: locateWarnings(resolved.Warnings, v)}
+	bundle := &Bundle{Resolved: resolved.Resolved, Warnings: append(v.Blanks(), locateWarnings(resolved.Warnings, v)...)}
 	var policies []string
 	for _, object := range rules {
 		if object.isConstraint() {
@@ -131,10 +133,13 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 		return nil, err
 	}
 	merged["engine"] = o.Engine
+	if o.NoExceptions {
+		delete(merged, "exceptions")
+	}
 
 	rendered, err := engine.Render(chart, top)
 	if err != nil {
 		return nil, locateFailure(err, v)
 	}
-	return []byte(rendered["lockstep/templates/bundle.yaml"]), nil
+	return []byte(rendered["lockstep/templates/bundle.tpl"]), nil
 }

@@ -15,8 +15,20 @@ type Resolved struct {
 	Create         Create `json:"create"`
 	// Rules are in order of name. Those that match no namespace are among them, and those that are disabled are not.
 	Rules   []Rule            `json:"rules"`
-	Tiers   map[string]Budget `json:"tiers"`
+	Tiers   map[string]Tier   `json:"tiers"`
 	Tenants map[string]Tenant `json:"tenants"`
+	// Exceptions are in order of name. Those that are disabled are not among them.
+	Exceptions []Exception `json:"exceptions"`
+	// Presets are the entries of `workloads`.
+	Presets []string `json:"presets"`
+}
+
+// Tier is a budget, and the namespaces that have it without being listed as tenants.
+type Tier struct {
+	Budget
+	// Namespaces are patterns: a * may stand at the start or the end of each.
+	Namespaces      []string          `json:"namespaces"`
+	NamespaceLabels map[string]string `json:"namespaceLabels"`
 }
 
 // Create says whether the tenants' ResourceQuotas and LimitRanges are rendered.
@@ -49,25 +61,35 @@ type Rule struct {
 	Policy string `json:"policy"`
 	// Description is the rule, with its bounds, in words.
 	Description string `json:"description"`
+	// Help ends each of its messages.
+	Help string `json:"help"`
 	// Action is deny, warn or audit, with actionOverride applied.
 	Action string `json:"action"`
 	// Params is a JSON object, nested as in a values file, with the policy's defaults filled in.
 	Params json.RawMessage `json:"params"`
 
-	// The rule applies Everywhere but in Excluded, or else in Namespaces. Both lists are sorted.
+	// The rule applies Everywhere, or else in Namespaces, Patterns and Tiers, but never in Excluded: ask AppliesIn.
+	// Namespaces are exact names, and sorted. Excluded has both names and patterns.
 	Everywhere bool     `json:"everywhere"`
 	Namespaces []string `json:"namespaces"`
+	Patterns   []string `json:"patterns"`
 	Excluded   []string `json:"excluded"`
-	// Tiers are those that the rule names. Their tenants are in Namespaces already.
+	// NeedsTier is whether the policy reads a quota, and so passes over a namespace that is in no tier.
+	NeedsTier bool `json:"needsTier"`
+	// Tiers have their listed tenants in Namespaces already.
 	Tiers  []string          `json:"tiers"`
 	Labels map[string]string `json:"labels"`
 	Exempt Exempt            `json:"exempt"`
+	// JudgesWorkloads is whether the rule judges Pods and the built-in kinds that make them.
+	JudgesWorkloads bool `json:"judgesWorkloads"`
 	// Kinds are those of match.kinds and of the presets: not a workload policy's built-in kinds.
 	Kinds []Kind `json:"kinds"`
 	// Resources is everything that the rule judges.
 	Resources []Resource `json:"resources"`
 	// Features are what it needs from a cluster, by the names of package feature.
 	Features []string `json:"features"`
+	// NameSuffixes has, by kind, a pattern for what a controller adds to a workload's name when it makes one of that kind.
+	NameSuffixes map[string]string `json:"nameSuffixes"`
 }
 
 // Exempt is what the values take out of a rule.
@@ -82,7 +104,8 @@ type Kind struct {
 	workload.Kind
 	// Preset is the entry of `workloads` that brought it, if one did. A cluster need not serve such a kind.
 	Preset string `json:"preset,omitempty"`
-	// Injected are the containers that the kind's controller adds to each Pod, beside the template's.
+	// Injected are the containers that the kind's controller adds to each Pod, before the template's. One whose
+	// restartPolicy is Always goes among the init containers.
 	Injected []corev1.Container `json:"injected,omitempty"`
 }
 
@@ -95,8 +118,7 @@ type Resource struct {
 	Operations []string `json:"operations"`
 }
 
-// Covers reports whether the rule applies in a namespace.
+// Covers is AppliesIn for a namespace that is in no tier by pattern or by label.
 func (r Rule) Covers(namespace string) bool {
-	_, named := slices.BinarySearch(r.Namespaces, namespace)
-	return named || r.Everywhere && !slices.Contains(r.Excluded, namespace)
+	return r.AppliesIn(Namespace{Name: namespace}) || r.NeedsTier && slices.Contains(r.Namespaces, namespace)
 }

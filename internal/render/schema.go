@@ -76,17 +76,16 @@ func (w *wording) report(failure *jsonschema.ValidationError) {
 			w.report(cause)
 		}
 	case *kind.AdditionalProperties:
-		delete(advice.Properties, "global")
+		if len(path) == 0 {
+			delete(advice.Properties, "global")
+			delete(advice.Properties, "enabled")
+		}
 		for _, key := range k.Properties {
 			if advice.Hint != "" {
 				add(under(key), "this name is not valid here", advice.Hint)
 			} else {
 				add(under(key), "unknown key", diag.Suggest(key, slices.Collect(maps.Keys(advice.Properties))))
 			}
-		}
-	case *kind.Required:
-		for _, key := range k.Missing {
-			add(under(key), "missing", "add it")
 		}
 	case *kind.Enum:
 		word, isText := k.Got.(string)
@@ -95,6 +94,8 @@ func (w *wording) report(failure *jsonschema.ValidationError) {
 		}
 		add(path, fmt.Sprintf("unknown value %q", word), diag.Suggest(word, slices.DeleteFunc(advice.Enum, func(s string) bool { return s == "" })))
 	case *kind.Type:
+		// Every key takes a null, which is not what anybody who wrote something else meant.
+		k.Want = slices.DeleteFunc(k.Want, func(name string) bool { return name == "null" })
 		add(path, fmt.Sprintf("must be %s, not %s", typeWords(k.Want...), typeWords(k.Got)), typeFix(k, advice))
 	case *kind.Pattern:
 		if advice.Hint == "" {
@@ -147,7 +148,7 @@ func typeWords(names ...string) string {
 func typeFix(k *kind.Type, advice advice) string {
 	switch {
 	case k.Got == "null":
-		return "give it a value, or remove the key"
+		return "give it a value, or remove it"
 	case len(k.Want) > 1:
 		return advice.Hint
 	case k.Want[0] == "string" && (k.Got == "number" || k.Got == "boolean"):

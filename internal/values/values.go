@@ -4,6 +4,7 @@ package values
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/lockstep/lockstep/internal/yamlfile"
 )
 
-// File is a values file. Its fields can be relied on once it has rendered; before that, a bad value is just missing.
+// File is a values file, or several merged. Its fields can be relied on once it has rendered; before that, a bad value is just missing.
 type File struct {
 	Name string `json:"-"`
 	// JSON is the whole file.
@@ -26,7 +27,7 @@ type File struct {
 	Tenants        map[string]Tenant `json:"tenants"`
 	Rules          map[string]Rule   `json:"rules"`
 
-	source *yamlfile.File
+	layers []*yamlfile.File
 }
 
 // Tier is a quota and defaults. The rendered ResourceQuotas and LimitRanges have them merged and canonical.
@@ -55,7 +56,8 @@ func (q *Quantity) UnmarshalJSON(data []byte) error {
 
 // Rule binds a policy to its parameters and its scope.
 type Rule struct {
-	Policy string `json:"policy"`
+	Policy  string `json:"policy"`
+	Enabled *bool  `json:"enabled"`
 	// Action is as written: empty means deny, and ActionOverride is not applied.
 	Action string          `json:"action"`
 	Match  Match           `json:"match"`
@@ -92,10 +94,15 @@ func Parse(name string, data []byte) (*File, error) {
 	if err := c.problems.Err(); err != nil {
 		return nil, err
 	}
-	file := &File{Name: name, JSON: c.out.Bytes(), source: source}
+	return newFile(name, c.out.Bytes(), []*yamlfile.File{source}), nil
+}
+
+func newFile(name string, text []byte, layers []*yamlfile.File) *File {
+	file := &File{Name: name, JSON: text, layers: layers}
 	// The only error is a value of the wrong type, which rendering reports with its key. The rest is still decoded.
-	_ = json.Unmarshal(file.JSON, file)
-	return file, nil
+	_ = json.Unmarshal(text, file)
+	maps.DeleteFunc(file.Rules, func(_ string, rule Rule) bool { return rule.Policy == "" || rule.Enabled != nil && !*rule.Enabled })
+	return file
 }
 
 // Policies lists, before anything is rendered, the policies that the rules may need. It can name too many.
@@ -106,25 +113,4 @@ func (f *File) Policies() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// Locate is the place of the deepest key along a path that the file has.
-func (f *File) Locate(path ...string) diag.Pos {
-	field, _ := yamlfile.Find(f.source.Root, path...)
-	return f.source.Pos(field.Key)
-}
-
-// Split turns a dotted key into a path. A key may have dots of its own, so it takes the longest that the file has.
-func (f *File) Split(dotted string) []string {
-	words := strings.Split(dotted, ".")
-	var path []string
-	for node := f.source.Root; len(words) > 0; {
-		taken := len(words)
-		field, found := yamlfile.Find(node, strings.Join(words, "."))
-		for ; !found && taken > 1; field, found = yamlfile.Find(node, strings.Join(words[:taken], ".")) {
-			taken--
-		}
-		path, words, node = append(path, strings.Join(words[:taken], ".")), words[taken:], field.Value
-	}
-	return path
 }

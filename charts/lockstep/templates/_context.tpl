@@ -11,20 +11,51 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
   {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" }}{{ $_ := set $c . dict }}{{ end }}
-  {{- $_ := set $c "values" $root.Values }}
+  {{- $_ := set $c "values" (omit $root.Values "global") }}
+  {{- include "lockstep.prune" $c.values }}
   {{- $create := $c.values.create | default dict }}
   {{- $_ := set $c "create" (dict "quotas" (dig "quotas" true $create) "containerDefaults" (dig "containerDefaults" true $create)) }}
 
-  {{- $tenants := $root.Values.tenants | default dict }}
+  {{- $tenants := $c.values.tenants | default dict }}
   {{- if gt (len $tenants) 10000 }}
     {{- include "lockstep.problem" (list $c "tenants" (printf "%d tenants are more than the 10000 that one release takes; split them over several releases" (len $tenants))) }}
     {{- include "lockstep.failOnProblems" $c }}
   {{- end }}
-  {{- range $name, $tier := $root.Values.tiers }}{{ include "lockstep.readTier" (list $c $name $tier) }}{{ end }}
+  {{- range $name, $tier := $c.values.tiers }}{{ include "lockstep.readTier" (list $c $name $tier) }}{{ end }}
   {{- range $name, $tenant := $tenants }}{{ include "lockstep.readTenant" (list $c $name $tenant) }}{{ end }}
-  {{- range $name, $rule := $root.Values.rules }}{{ include "lockstep.readRule" (list $c $name $rule) }}{{ end }}
+  {{- range $name, $rule := $c.values.rules }}
+    {{- if and (dig "enabled" true $rule) (not (include "lockstep.lacks" (list $c (print "rules." $name) $rule "policy"))) }}
+      {{- include "lockstep.readRule" (list $c $name $rule) }}
+    {{- end }}
+  {{- end }}
   {{- include "lockstep.failOnProblems" $c }}
   {{- include "lockstep.chooseEngines" $c }}
+{{- end }}
+
+{{/* (mapping): removes every key that is null, at any depth. Helm removes only those that the chart's own values have. */}}
+{{- define "lockstep.prune" }}
+  {{- $mapping := . }}
+  {{- if contains ":null" (toJson .) }}
+    {{- range $key, $value := . }}
+      {{- if kindIs "invalid" $value }}
+        {{- $_ := unset $mapping $key }}
+      {{- else if kindIs "map" $value }}
+        {{- include "lockstep.prune" $value }}
+      {{- else if kindIs "slice" $value }}
+        {{- range $value }}{{ if kindIs "map" . }}{{ include "lockstep.prune" . }}{{ end }}{{ end }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, key, mapping, name...): records each name that the mapping lacks, and writes something if there is one. */}}
+{{- define "lockstep.lacks" }}
+  {{- $in := . }}
+  {{- range slice . 3 }}
+    {{- if not (hasKey (index $in 2) .) }}
+      {{- include "lockstep.problem" (list (first $in) (printf "%s.%s" (index $in 1) .) "missing; add it") }}{{ . }}
+    {{- end }}
+  {{- end }}
 {{- end }}
 
 {{/* (context, key, text): records a bad value. The lockstep command reads this form, to add the place in the file. */}}

@@ -15,7 +15,7 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
   {{- $live := lookup "v1" "Namespace" "" "kube-system" | empty | not }}
   {{- $_ := set $c "live" $live }}
 
-  {{- $engine := $c.root.Values.engine | default "auto" }}
+  {{- $engine := $c.values.engine | default "auto" }}
   {{- $auto := eq $engine "auto" }}
   {{- if $auto }}
     {{- /* A 1.28 server takes new expressions only in the CEL of 1.27, which has no quantities. */}}
@@ -57,7 +57,7 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
   {{- else if not $ready }}
     {{- fail (printf "engine: Gatekeeper has not made the CRD of the %s template yet. Run %s, and install again" $policy.name $wait) }}
   {{- /* Breaking glass must not wait for another release. */}}
-  {{- else if and $installed (not $c.root.Values.actionOverride) (ne (dig "metadata" "annotations" "lockstep/digest" "" $installed) $policy.digest) }}
+  {{- else if and $installed (not $c.values.actionOverride) (ne (dig "metadata" "annotations" "lockstep/digest" "" $installed) $policy.digest) }}
     {{- fail (printf "engine: the installed ConstraintTemplate for %s is from another version of the policy. Run `helm upgrade --install lockstep-templates charts/lockstep-templates` first" $policy.name) }}
   {{- end }}
 {{- end }}

@@ -13,6 +13,10 @@ values that have an order.
       {{- if kindIs "map" $value }}{{ $value = index $value . }}{{ end }}
     {{- end }}
     {{- if kindIs "invalid" $value }}{{ $value = $parameter.default }}{{ end }}
+    {{- if kindIs "invalid" $value }}
+      {{- include "lockstep.problem" (list $c (printf "%s.params.%s" $rule.key (join "." $parameter.path)) "missing; add it") }}
+      {{- $value = get (dict "array" list "integer" 0 "quantity" "0" "resources" dict "map" dict) $parameter.type }}
+    {{- end }}
     {{- $parent := $rule.nested }}
     {{- range initial $parameter.path }}
       {{- $_ := set $parent . (get $parent . | default dict) }}

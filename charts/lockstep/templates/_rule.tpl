@@ -15,7 +15,7 @@
 
   {{- $strength := dict "audit" 0 "warn" 1 "deny" 2 }}
   {{- $action := $source.action | default "deny" }}
-  {{- with $c.root.Values.actionOverride }}
+  {{- with $c.values.actionOverride }}
     {{- if lt (get $strength .) (get $strength $action) }}{{ $action = . }}{{ end }}
   {{- end }}
   {{- $_ := set $rule "action" $action }}
@@ -73,7 +73,7 @@
   {{- end }}
   {{- range $i, $namespace := $match.namespaces }}
     {{- $_ := set $namespaces $namespace true }}
-    {{- if and $tenantsOnly (not (hasKey ($c.root.Values.tenants | default dict) $namespace)) }}
+    {{- if and $tenantsOnly (not (hasKey ($c.values.tenants | default dict) $namespace)) }}
       {{- include "lockstep.problem" (list $c (printf "%s.match.namespaces.%d" $rule.key $i) (printf "%s is no tenant, so %s has no quota for it; add it under tenants" $namespace $rule.policy.name)) }}
     {{- end }}
   {{- end }}
@@ -93,6 +93,7 @@
   {{- end }}
   {{- range $exempt }}{{ $_ := unset $namespaces . }}{{ end }}
   {{- $_ := set $rule "everywhere" $everywhere }}
+  {{- $_ := set $rule "needsTier" $tenantsOnly }}
   {{- $_ := set $rule "excluded" (uniq $exempt | sortAlpha) }}
   {{- $_ := set $rule "namespaces" $namespaces }}
   {{- if not (or $everywhere $namespaces) }}
@@ -107,6 +108,9 @@
   {{- $policy := $rule.policy }}
   {{- $listed := last . | default list }}
   {{- $key := print $rule.key ".match.kinds" }}
+  {{- range $i, $entry := $listed }}
+    {{- if include "lockstep.lacks" (list $c (printf "%s.%d" $key $i) $entry "group" "kind" "resource") }}{{ include "lockstep.failOnProblems" $c }}{{ end }}
+  {{- end }}
   {{- $workloads := has $policy.kinds (list "workloads" "scalableWorkloads") }}
   {{- if and (eq $policy.kinds "fromRule") (not $listed) }}
     {{- include "lockstep.problem" (list $c $key (printf "%s has no kinds of its own; list them, each as {group, kind, resource}" $policy.name)) }}
@@ -159,6 +163,7 @@
     {{- $request := printf "%s/%s" .group (contains "/" .resource | ternary .resource .kind) }}
     {{- range .operations }}{{ $_ := set $requests . (print (get $requests .) " " $request | trim) }}{{ end }}
   {{- end }}
+  {{- $_ := set $rule "judgesWorkloads" $workloads }}
   {{- $_ := set $rule "listedKinds" $listed }}
   {{- $_ := set $rule "resources" $resources }}
   {{- $_ := set $rule.params "rule_requests" $requests }}

@@ -14,7 +14,7 @@
   {{- $c := first . }}
   {{- $key := print "tenants." (index . 1) }}
   {{- $source := last . }}
-  {{- $tier := get $c.tiers $source.tier }}
+  {{- $tier := get $c.tiers ($source.tier | default "") }}
   {{- if $tier }}
     {{- $tenant := dict "tier" $source.tier "quota" dict "defaults" $tier.defaults }}
     {{- with $source.quota }}{{ include "lockstep.readQuota" (list $c $key . $tenant.quota) }}{{ end }}
@@ -24,7 +24,7 @@
     {{- end }}
     {{- $_ := set $tier.members (index . 1) true }}
     {{- $_ := set $c.tenants (index . 1) $tenant }}
-  {{- else }}
+  {{- else if not (include "lockstep.lacks" (list $c $key $source "tier")) }}
     {{- include "lockstep.unknownTier" (list $c (print $key ".tier") $source.tier) }}
   {{- end }}
 {{- end }}

@@ -2,6 +2,8 @@ package chart
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 )
 
 // schema is the part of JSON Schema, draft 7, that the charts use.
@@ -15,7 +17,7 @@ type schema struct {
 	Type typeNames `json:"type,omitempty"`
 
 	Const     string      `json:"const,omitempty"`
-	Enum      []string    `json:"enum,omitempty"`
+	Enum      []*string   `json:"enum,omitempty"`
 	Pattern   string      `json:"pattern,omitempty"`
 	MinLength int         `json:"minLength,omitempty"`
 	MaxLength int         `json:"maxLength,omitempty"`
@@ -64,8 +66,33 @@ func (a additional) MarshalJSON() ([]byte, error) {
 
 func ref(name string) *schema { return &schema{Ref: "#/definitions/" + name} }
 
-func record(description string, properties map[string]*schema, required ...string) *schema {
-	return &schema{Description: description, Type: one("object"), Properties: properties, Required: required, Additional: &additional{}}
+// record requires no key: one that a later values file has set to null is still there, so only the chart can tell.
+func record(description string, properties map[string]*schema) *schema {
+	return &schema{Description: description, Type: one("object"), Properties: properties, Additional: &additional{}}
+}
+
+// takeNull lets every key under s be null, which is how a later values file removes it.
+func (s *schema) takeNull() {
+	keys := slices.Concat(slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.Patterns)))
+	if s.Additional != nil && s.Additional.values != nil {
+		keys = append(keys, s.Additional.values)
+	}
+	for _, key := range keys {
+		key.orNull().takeNull()
+	}
+	if s.Items != nil {
+		s.Items.takeNull()
+	}
+}
+
+func (s *schema) orNull() *schema {
+	if s.Type != nil && !slices.Contains(s.Type, "null") {
+		s.Type = append(s.Type, "null")
+	}
+	if s.Enum != nil && !slices.Contains(s.Enum, nil) {
+		s.Enum = append(s.Enum, nil)
+	}
+	return s
 }
 
 // mapOf takes the keys that match a text schema. propertyNames would say so more plainly, but Helm's error for that
@@ -84,7 +111,11 @@ func listOf(description string, items *schema) *schema {
 }
 
 func choice(description string, words ...string) *schema {
-	return &schema{Description: description, Enum: words}
+	out := &schema{Description: description}
+	for _, word := range words {
+		out.Enum = append(out.Enum, &word)
+	}
+	return out
 }
 
 func text(pattern string, maxLength int, hint string) *schema {

@@ -3,7 +3,6 @@ package chart
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/filetree"
@@ -29,6 +28,7 @@ func valuesSchema(policies []Policy) *schema {
 	name := text(`[a-z]([-a-z0-9]{0,61}[a-z0-9])?`, 0, "use up to 63 lower-case letters, digits and dashes, starting with a letter")
 	root := record("", map[string]*schema{
 		"global":         {Type: one("object"), Description: "What Helm gives a chart that is used inside another."},
+		"enabled":        {Type: one("boolean"), Description: "Ignored. A parent chart's `condition` may read it."},
 		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
 		"create": record("false holds back the tenants' ResourceQuotas, or their LimitRanges.",
@@ -36,10 +36,14 @@ func valuesSchema(policies []Policy) *schema {
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,
 			record("", map[string]*schema{"quota": quota, "containerDefaults": defaults})),
 		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),
-			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults}, "tier")),
+			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults})),
 		"rules": mapOf("By name, which starts each of the rule's messages.", name, ruleSchema(policies)),
 	})
 	root.Draft, root.Comment, root.Definitions = draft, filetree.Marker, definitions()
+	root.takeNull()
+	for _, definition := range root.Definitions {
+		definition.orNull().takeNull()
+	}
 	return root
 }
 
@@ -65,9 +69,8 @@ func definitions() map[string]*schema {
 	quotaKey.Not = &schema{Pattern: `^limits\..*/`}
 
 	return map[string]*schema{
-		"quantity":  quantity,
-		"namespace": namespace(),
-		"quota":     mapOf("A ResourceQuota's spec.hard.", quotaKey, ref("quantity")),
+		"quantity": quantity,
+		"quota":    mapOf("A ResourceQuota's spec.hard.", quotaKey, ref("quantity")),
 		"resources": mapOf("", text(compute+`|`+hugePages+`|`+dnsName+`/`+labelWord, 0,
 			"use cpu, memory, ephemeral-storage, hugepages-SIZE or an extended resource such as nvidia.com/gpu"), ref("quantity")),
 		string(policy.LabelKey):   labelKey(),
@@ -83,32 +86,33 @@ func ruleSchema(policies []Policy) *schema {
 		"resource":    text(dnsLabel, 63, "write the plural name in lower case, such as batchsandboxes"),
 		"podTemplate": ref("path"),
 		"replicas":    ref("path"),
-	}, "group", "kind", "resource")
+	})
 	names := func(description string) *schema {
 		return listOf(description, &schema{Type: one("string"), MinLength: 1})
 	}
-	exemptNamespaces := listOf("", ref("namespace"))
+	exemptNamespaces := listOf("", namespace())
 	exemptNamespaces.MaxItems = 1000
 
+	var policyNames []string
+	for _, p := range policies {
+		policyNames = append(policyNames, p.Source.Name)
+	}
 	rule := record("", map[string]*schema{
-		"policy": choice(""),
-		"action": choice("What a violation does.", "deny", "warn", "audit"),
+		"enabled": {Type: one("boolean"), Description: "false leaves the rule out."},
+		"policy":  choice("", policyNames...),
+		"action":  choice("What a violation does.", "deny", "warn", "audit"),
 		"match": record("With neither tiers nor namespaces: all but kube-system and gatekeeper-system.", map[string]*schema{
 			"tiers":      names("These tiers' tenants."),
-			"namespaces": listOf("These namespaces, besides.", ref("namespace")),
+			"namespaces": listOf("These namespaces, besides.", namespace()),
 			"labels":     mapOf("Labels that the object, or its Pod template, must all have.", labelKey(), ref(string(policy.LabelValue))),
 			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kind),
 		}),
 		"exempt": record("", map[string]*schema{"users": names(""), "groups": names(""), "namespaces": exemptNamespaces}),
 		"params": {Type: one("object")},
-	}, "policy")
+	})
 	for _, p := range policies {
-		params := parametersSchema(p.Source)
-		then := &schema{Properties: map[string]*schema{"params": params}}
-		if len(params.Required) > 0 {
-			then.Required = []string{"params"}
-		}
-		rule.Properties["policy"].Enum = append(rule.Properties["policy"].Enum, p.Source.Name)
+		then := &schema{Properties: map[string]*schema{"params": parametersSchema(p.Source)}}
+		then.takeNull()
 		rule.AllOf = append(rule.AllOf, &schema{
 			If:   &schema{Type: one("object"), Required: []string{"policy"}, Properties: map[string]*schema{"policy": {Const: p.Source.Name}}},
 			Then: then,
@@ -122,9 +126,6 @@ func parametersSchema(p *policy.Policy) *schema {
 	for _, parameter := range p.Parameters {
 		parent := root
 		for i, key := range parameter.Path {
-			if parameter.Required && !slices.Contains(parent.Required, key) {
-				parent.Required = append(parent.Required, key)
-			}
 			if i == len(parameter.Path)-1 {
 				parent.Properties[key] = valueSchema(parameter.Schema)
 			} else if parent.Properties[key] == nil {
@@ -137,14 +138,17 @@ func parametersSchema(p *policy.Policy) *schema {
 }
 
 func valueSchema(s policy.Schema) *schema {
-	out := &schema{Type: one(string(s.Type)), Pattern: s.Pattern, Enum: s.Enum, MinItems: s.MinItems, MaxItems: s.MaxItems}
+	out := &schema{Type: one(string(s.Type)), Pattern: s.Pattern, Enum: choice("", s.Enum...).Enum, MinItems: s.MinItems, MaxItems: s.MaxItems}
 	switch s.Type {
 	case policy.LabelKey, policy.LabelValue, policy.Quantity, policy.Resources:
 		out = ref(string(s.Type))
 	case policy.Integer:
 		out.Minimum, out.Maximum = json.Number(cmp.Or(s.Minimum, "-"+maxExact)), json.Number(cmp.Or(s.Maximum, maxExact))
 	case policy.Array:
-		out.Items = valueSchema(*s.Items)
+		// Not by reference: a definition takes null, as a key must and an item must not.
+		if out.Items = definitions()[string(s.Items.Type)]; out.Items == nil {
+			out.Items = valueSchema(*s.Items)
+		}
 	case policy.Map:
 		out = &schema{Type: one("object"), Additional: &additional{&schema{Type: one("string")}}}
 	}

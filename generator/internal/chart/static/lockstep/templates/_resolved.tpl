@@ -13,7 +13,7 @@ its type render.Resolved, so that it never interprets a values file itself.
     {{- $_ := set $out.tenants $namespace (dict "tier" $tenant.tier "quota" $quota "containerDefaults" $tenant.defaults.canonical) }}
   {{- end }}
   {{- range $rule := $c.rules }}
-    {{- $resolved := pick $rule "name" "action" "everywhere" "labels" "exempt" "resources" "features" "tiers" "description" }}
+    {{- $resolved := pick $rule "name" "action" "everywhere" "labels" "exempt" "resources" "features" "tiers" "description" "needsTier" "judgesWorkloads" }}
     {{- $_ := set $resolved "policy" $rule.policy.name }}
     {{- $_ := set $resolved "params" $rule.nested }}
     {{- $_ := set $resolved "kinds" $rule.listedKinds }}

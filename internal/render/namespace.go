@@ -1,0 +1,68 @@
+package render
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Membership is how a namespace comes to be in its tier.
+type Membership string
+
+// The first that holds decides. Helm makes a ResourceQuota and a LimitRange only for a namespace that is listed.
+const (
+	Listed    Membership = "tenant"
+	ByPattern Membership = "pattern"
+	ByLabels  Membership = "labels"
+)
+
+// Namespace is where the values put a namespace. Only its name is set if it is in no tier.
+type Namespace struct {
+	Name string
+	Tier string
+	By   Membership
+	Budget
+}
+
+// Namespace finds the tier of a namespace with this name and these labels.
+func (r *Resolved) Namespace(name string, namespaceLabels map[string]string) Namespace {
+	if tenant, listed := r.Tenants[name]; listed {
+		return Namespace{name, tenant.Tier, Listed, tenant.Budget}
+	}
+	found := Namespace{Name: name}
+	for _, tierName := range slices.Sorted(maps.Keys(r.Tiers)) {
+		tier := r.Tiers[tierName]
+		if matchesAny(tier.Namespaces, name) {
+			return Namespace{name, tierName, ByPattern, tier.Budget}
+		}
+		if len(tier.NamespaceLabels) > 0 && hasLabels(namespaceLabels, tier.NamespaceLabels) {
+			found = Namespace{name, tierName, ByLabels, tier.Budget}
+		}
+	}
+	return found
+}
+
+// AppliesIn reports whether the rule judges what is in a namespace.
+func (r Rule) AppliesIn(namespace Namespace) bool {
+	if matchesAny(r.Excluded, namespace.Name) || r.NeedsTier && namespace.Tier == "" {
+		return false
+	}
+	_, named := slices.BinarySearch(r.Namespaces, namespace.Name)
+	return r.Everywhere || named || matchesAny(r.Patterns, namespace.Name) || slices.Contains(r.Tiers, namespace.Tier)
+}
+
+func hasLabels(have, want map[string]string) bool {
+	return labels.ValidatedSetSelector(want).Matches(labels.Set(have))
+}
+
+// matchesAny takes patterns with a * at the start, the end, both or neither.
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		text, anyStart := strings.CutPrefix(pattern, "*")
+		text, anyEnd := strings.CutSuffix(text, "*")
+		return name == text || anyEnd && strings.HasPrefix(name, text) || anyStart && strings.HasSuffix(name, text) ||
+			anyStart && anyEnd && strings.Contains(name, text)
+	})
+}
