@@ -9,8 +9,9 @@ metadata:
     lockstep/rule: "budget"
     lockstep/policy: "tenant-quota"
   annotations:
+    lockstep/description: >-
+      Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
     lockstep/validations: "readable,pods,compute,claims"
-    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs,/pods/resize"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -18,561 +19,532 @@ spec:
     objectSelector: {}
     namespaceSelector: {}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["pods"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["replicationcontrollers"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["replicationcontrollers/scale"], operations: ["UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["daemonsets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["deployments"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["deployments/scale"], operations: ["UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["replicasets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["replicasets/scale"], operations: ["UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["statefulsets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["statefulsets/scale"], operations: ["UPDATE"], scope: "*"}
-      - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["cronjobs"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["jobs"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["pods/resize"], operations: ["UPDATE"], scope: "*"}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["replicationcontrollers/scale",
+         "pods/resize"]}
+      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
+         "replicasets", "statefulsets"]}
+      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["deployments/scale",
+         "replicasets/scale", "statefulsets/scale"]}
+      - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
   matchConditions:
     - name: lockstep/namespaces
       expression: |-
-        !has(request.namespace) || request.namespace in ['team-a','team-b']
+        !has(request.namespace) || request.namespace in ['team-a', 'team-b']
+    - name: "not-an-autoscaler"
+      expression: |-
+        request.?subResource.orValue('') != 'scale'
+          || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
   variables:
-    - name: param_rule_labels
-      expression: "true ? [] : [{'': ''}]"
-    - name: param_rule_name
-      expression: "'budget'"
-    - name: param_rule_podTemplates
-      expression: "true ? {} : {'': ['']}"
     - name: param_rule_quotaKeys
-      expression: "['limits.memory','persistentvolumeclaims','pods','requests.cpu','requests.memory','requests.storage']"
-    - name: param_rule_replicas
-      expression: "{'/ReplicationController':['spec','replicas'],'apps/Deployment':['spec','replicas'],'apps/ReplicaSet':['spec','replicas'],'apps/StatefulSet':['spec','replicas']}"
-    - name: param_rule_tenantKey
-      expression: "'.*'"
-    - name: param_rule_tenants
-      expression: "{'team-b':{'pods':'48'}}"
+      expression: |-
+        ['limits.memory', 'persistentvolumeclaims', 'pods', 'requests.cpu', 'requests.memory',
+          'requests.storage']
     - name: param_rule_tiers
-      expression: "{'standard':{'limits.memory':'32Gi','persistentvolumeclaims':'12','pods':'24','requests.cpu':'12','requests.memory':'24Gi','requests.storage':'200Gi'}}"
-    - name: param_rule_usualTier
-      expression: "'standard'"
-    - name: "kind"
       expression: |-
-        request.kind.group + '/' + request.kind.kind
-    - name: "podTemplate"
+        {'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
+          'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}}
+    # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+    - name: kind
+      expression: request.kind.group + '/' + request.kind.kind
+    # The Pod template, or null where there is none, as in a Pod.
+    - name: podTemplate
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-            'apps/DaemonSet': ['spec', 'template'],
-            'apps/Deployment': ['spec', 'template'],
-            'apps/ReplicaSet': ['spec', 'template'],
-            'apps/StatefulSet': ['spec', 'template'],
-            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "templateLabels"
+        variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
+              '/ReplicationController']
+            ? object.?spec.?template.orValue(null)
+          : null
+    - name: old_podTemplate
       expression: |-
-        [[variables.podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "hasLabels"
+        variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
+              '/ReplicationController']
+            ? oldObject.?spec.?template.orValue(null)
+          : null
+    # Whether this is an update of an object that the rule already applied to.
+    - name: wasInScope
+      expression: request.operation == 'UPDATE'
+    # The replica count as written, or null.
+    - name: statedReplicas
       expression: |-
-        variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "old_podTemplate"
-      expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-            'apps/DaemonSet': ['spec', 'template'],
-            'apps/Deployment': ['spec', 'template'],
-            'apps/ReplicaSet': ['spec', 'template'],
-            'apps/StatefulSet': ['spec', 'template'],
-            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "old_templateLabels"
-      expression: |-
-        [[variables.old_podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "old_hasLabels"
-      expression: |-
-        variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.old_templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "wasInScope"
-      expression: |-
-        request.operation == 'UPDATE' && variables.old_hasLabels
-    - name: "isPod"
-      expression: |-
-        request.kind.kind == 'Pod' && request.kind.group == ''
-    - name: "podSpec"
-      expression: |-
-        variables.isPod ? object.?spec.orValue(dyn(null))
-          : type(variables.podTemplate) == list ? variables.podTemplate
-          : variables.podTemplate.?spec.orValue(dyn(null))
-    - name: "statedReplicas"
-      expression: |-
-        [variables.param_rule_replicas[?variables.kind].orValue([])].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "job"
-      expression: |-
-        variables.kind == 'batch/Job' ? object.?spec.orValue(dyn(null))
-          : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(dyn(null))
+        variables.kind in ['/ReplicationController', 'apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet']
+          ? (type(object.?spec.orValue(null)) == list ? object.spec
+            : object.?spec.?replicas.orValue(dyn(null)))
           : dyn(null)
-    - name: "replicasReadable"
+    # Whether the replica count is missing or a whole number.
+    - name: replicasReadable
       expression: |-
-        variables.statedReplicas == null || [variables.statedReplicas].map(v,
-          v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].matches('^[0-9]{1,10}$')
-    - name: "replicas"
+        variables.statedReplicas == null
+          || (variables.statedReplicas == null ? '' : type(variables.statedReplicas) == list ? '[...]'
+              : type(variables.statedReplicas) == map ? '{...}' : string(variables.statedReplicas))
+            .matches('^[0-9]{1,10}$')
+    # The replica count. It is 1 where a kind has none, or leaves it out.
+    - name: replicas
       expression: |-
         variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-          : variables.statedReplicas == null || !variables.replicasReadable ? 1
-          : int(variables.statedReplicas)
-    - name: "pods"
+          : variables.statedReplicas == null || !variables.replicasReadable ? 1 : int(variables.statedReplicas)
+    # How many Pods a workload asks for. None while it is suspended or paused.
+    - name: wantedPods
       expression: |-
-        variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
-            || variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(null)) == 0)
-          ? 0 : variables.replicas
-    - name: "claims"
+        object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? 0
+          : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+    - name: old_statedReplicas
       expression: |-
-        variables.kind == 'apps/StatefulSet' ? [object.?spec.orValue(dyn(null))].map(parent,
-          parent[?'volumeClaimTemplates'].orValue(null) == null ? dyn([]) : parent['volumeClaimTemplates'])[0] : dyn([])
-    - name: "judged_values"
-      expression: |-
-        [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]
-    - name: "old_podSpec"
-      expression: |-
-        variables.isPod ? oldObject.?spec.orValue(dyn(null))
-          : type(variables.old_podTemplate) == list ? variables.old_podTemplate
-          : variables.old_podTemplate.?spec.orValue(dyn(null))
-    - name: "old_statedReplicas"
-      expression: |-
-        [variables.param_rule_replicas[?variables.kind].orValue([])].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "old_job"
-      expression: |-
-        variables.kind == 'batch/Job' ? oldObject.?spec.orValue(dyn(null))
-          : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.orValue(dyn(null))
+        variables.kind in ['/ReplicationController', 'apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet']
+          ? (type(oldObject.?spec.orValue(null)) == list ? oldObject.spec
+            : oldObject.?spec.?replicas.orValue(dyn(null)))
           : dyn(null)
-    - name: "old_replicasReadable"
+    - name: old_replicasReadable
       expression: |-
-        variables.old_statedReplicas == null || [variables.old_statedReplicas].map(v,
-          v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].matches('^[0-9]{1,10}$')
-    - name: "old_replicas"
+        variables.old_statedReplicas == null
+          || (variables.old_statedReplicas == null ? '' : type(variables.old_statedReplicas) == list ? '[...]'
+              : type(variables.old_statedReplicas) == map ? '{...}' : string(variables.old_statedReplicas))
+            .matches('^[0-9]{1,10}$')
+    - name: old_replicas
       expression: |-
         variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-          : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-          : int(variables.old_statedReplicas)
-    - name: "old_pods"
+          : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1 : int(variables.old_statedReplicas)
+    - name: old_wantedPods
       expression: |-
-        variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true
-            || variables.old_job.?parallelism.orValue(dyn(null)) == 0 || variables.old_job.?completions.orValue(dyn(null)) == 0)
-          ? 0 : variables.old_replicas
-    - name: "old_claims"
+        oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? 0
+          : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+    # Whether an update changes the Pod template, and is not the one that stops the workload.
+    - name: restarts
       expression: |-
-        variables.kind == 'apps/StatefulSet' ? [oldObject.?spec.orValue(dyn(null))].map(parent,
-          parent[?'volumeClaimTemplates'].orValue(null) == null ? dyn([]) : parent['volumeClaimTemplates'])[0] : dyn([])
-    - name: "old_judged_values"
+        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+    # Whether a controller owns the object.
+    - name: isControlled
+      expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+    # Whether an update asks for more Pods. A controller's own steps do not count.
+    - name: grows
       expression: |-
-        [variables.old_podSpec, variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
-    - name: "is_skipped"
+        variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+          && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+    # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+    - name: keepsPods
+      expression: variables.wasInScope && !(variables.podTemplate != null && (variables.restarts || variables.grows))
+    # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+    - name: isPod
+      expression: request.kind.kind == 'Pod' && request.kind.group == ''
+    # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+    - name: podSpec
       expression: |-
-        size(variables.param_rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-          || variables.wasInScope && variables.judged_values == variables.old_judged_values
-    - name: "tenant"
+        variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+    # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+    - name: isDerived
+      expression: variables.kind in ['apps/ReplicaSet', 'batch/Job'] && variables.isControlled
+    # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
+    - name: job
       expression: |-
-        variables.param_rule_tenants[?request.namespace.find(variables.param_rule_tenantKey)].orValue({})
-    - name: "tierQuota"
+        variables.kind == 'batch/Job' ? object.?spec.orValue(null)
+          : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(null) : null
+    # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
+    - name: pods
       expression: |-
-        variables.param_rule_tiers[variables.tenant[?'tier'].orValue(variables.param_rule_usualTier)]
-    - name: "quota"
+        variables.isDerived ? 0
+          : variables.job != null
+              && (object.spec.?suspend.orValue(null) == true || variables.job.?suspend.orValue(null) == true
+                || variables.job.?parallelism.orValue(null) == 0 || variables.job.?completions.orValue(null) == 0)
+            ? 0
+          : variables.replicas
+    # The claims that each Pod of a StatefulSet gets.
+    - name: claims
+      expression: |-
+        variables.kind == 'apps/StatefulSet'
+            ? (object.?spec.orValue(null)[?'volumeClaimTemplates'].orValue(null) == null ? []
+              : object.?spec.orValue(null)['volumeClaimTemplates'])
+          : []
+    - name: old_podSpec
+      expression: |-
+        variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+    - name: old_isControlled
+      expression: oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+    - name: old_isDerived
+      expression: variables.kind in ['apps/ReplicaSet', 'batch/Job'] && variables.old_isControlled
+    - name: old_job
+      expression: |-
+        variables.kind == 'batch/Job' ? oldObject.?spec.orValue(null)
+          : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.orValue(null) : null
+    - name: old_pods
+      expression: |-
+        variables.old_isDerived ? 0
+          : variables.old_job != null
+              && (oldObject.spec.?suspend.orValue(null) == true || variables.old_job.?suspend.orValue(null) == true
+                || variables.old_job.?parallelism.orValue(null) == 0 || variables.old_job.?completions.orValue(null) == 0)
+            ? 0
+          : variables.old_replicas
+    - name: old_claims
+      expression: |-
+        variables.kind == 'apps/StatefulSet'
+            ? (oldObject.?spec.orValue(null)[?'volumeClaimTemplates'].orValue(null) == null ? []
+              : oldObject.?spec.orValue(null)['volumeClaimTemplates'])
+          : []
+    # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+    - name: is_skipped
+      expression: |-
+        variables.keepsPods
+          && [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims] == [variables.old_podSpec,
+            variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
+    # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
+    - name: tenant
+      expression: |-
+        dyn({'team-b': {'pods': '48'}})[?request.namespace.find('.*')].orValue(dyn({}))
+    # The quota of the tenant's tier.
+    - name: tierQuota
+      expression: dyn(variables.param_rule_tiers)[variables.tenant[?'tier'].orValue('standard')]
+    # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
+    - name: quota
       expression: |-
         variables.param_rule_quotaKeys.map(k,
           has(request.namespace) && request.namespace != '' && (k in variables.tenant || k in variables.tierQuota),
-          {'key': k, 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
-    - name: "appContainers"
-      expression: |-
-        variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-    - name: "initContainers"
-      expression: |-
-        variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-    - name: "containers"
-      expression: |-
-        variables.appContainers + variables.initContainers
-    - name: "others"
-      expression: |-
-        size(variables.containers) == 1 ? '' : string(size(variables.containers) - 1)
-    - name: "plainlyFits"
-      expression: |-
-        variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
-          q.key in ['pods', 'count/pods'] ? q.value.matches('^[1-9][0-9]*k?$')
-            : q.key in ['persistentvolumeclaims', 'requests.storage'] ? true
-            : q.key.startsWith('limits.') ? [variables.containers.map(c, [q.key.substring(7)].map(resource,
-                c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
-              [q.value].map(hard,
-              values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
-                && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0]
-            : q.key.startsWith('requests.') ? [variables.containers.map(c, [q.key.substring(9)].map(resource,
-                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
-              [q.value].map(hard,
-              values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
-                && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0]
-            : [variables.containers.map(c, [q.key].map(resource,
-                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0])].map(values,
-              [q.value].map(hard,
-              values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
-                && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))))[0])[0])
-    - name: "computeValues"
+          {'key': dyn(k), 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
+    # The quota's entries for compute resources, each with its side and resource. Requests come first.
+    - name: computeQuotas
       expression: |-
         variables.quota.map(q,
-          variables.pods > 0 && q.key != 'requests.storage'
-            && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
-          [q.key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-            {'quota': dyn(q), 'side': dyn(side),
-             'stated': dyn([q.key.startsWith(string(side) + '.') ? q.key.substring(size(side) + 1) : string(q.key)].map(resource,
-               [variables.appContainers, variables.initContainers].map(part,
-                 part.map(c, side == 'limits' ? c.?resources.?limits[?resource].orValue(dyn(null)) : (c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))))
-               + [[side == 'limits' ? variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)) : (variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-                   : variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)) == null || variables.containers.exists(any, (any.?resources.?requests[?resource].orValue(null) != null ? any.resources.requests[resource] : any.?resources.?limits[?resource].orValue(dyn(null))) != null) ? dyn(null)
-                   : variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)))],
-                  [variables.podSpec.?overhead[?resource].orValue(dyn(null))]])[0])})[0])
-    - name: "nonsense"
+            q.key != 'requests.storage' && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
+            {'key': q.key, 'value': q.value, 'side': dyn('requests'),
+              'resource': q.key.startsWith('requests.') ? q.key.substring(9) : q.key})
+          + variables.quota.map(q, q.key.startsWith('limits.'),
+            {'key': q.key, 'value': q.value, 'side': dyn('limits'), 'resource': dyn(q.key.substring(7))})
+    # The Pod's `containers`.
+    - name: appContainers
       expression: |-
-        (variables.replicasReadable ? [] : ['replicas "' + [variables.statedReplicas].map(v,
-          v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + '" is not a whole number of at least 0'])
-          + variables.computeValues.map(e, [e.stated].map(stated,
-            (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))).filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0')))))[0].map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
-              .map(found, size(found) > 0, found[0])
-    - name: "judged_by_readable"
+        variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
+    # The Pod's init containers, sidecars among them.
+    - name: initContainers
       expression: |-
-        variables.nonsense
-    - name: "old_appContainers"
+        variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers
+    # App containers, init containers and sidecars. Ephemeral containers are not among them.
+    - name: containers
+      expression: variables.appContainers + variables.initContainers
+    # For each of computeQuotas, the Pod's statedValues.
+    - name: stated
       expression: |-
-        variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
-    - name: "old_initContainers"
+        variables.computeQuotas.map(q, variables.pods > 0,
+          [dyn(q),
+            dyn([variables.appContainers, variables.initContainers].map(part,
+                part.map(c,
+                  q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
+                    : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
+                    : c.?resources.?limits[?q.resource].orValue(dyn(null))))
+              + [[q.side == 'limits' ? variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
+                  : variables.podSpec.?resources.?requests[?q.resource].orValue(null) != null
+                    ? variables.podSpec.resources.requests[q.resource]
+                  : variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
+                      || variables.containers.exists(any,
+                        any.?resources.?requests[?q.resource].orValue(null) != null
+                          || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
+                    ? null
+                  : variables.podSpec.resources.limits[q.resource]],
+                [variables.podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
+    # What is wrong with the values that the demand is counted from.
+    - name: nonsense
       expression: |-
-        variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
-    - name: "old_containers"
+        (variables.replicasReadable ? []
+            : ['replicas "'
+              + (variables.statedReplicas == null ? '' : type(variables.statedReplicas) == list ? '[...]'
+                : type(variables.statedReplicas) == map ? '{...}' : string(variables.statedReplicas))
+              + '" is not a whole number of at least 0'])
+          + variables.stated.map(entry,
+              (entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3])
+                    .map(v, v != null, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
+                  .filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))))
+                .map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
+            .map(found, size(found) > 0, found[0])
+    - name: old_appContainers
       expression: |-
-        variables.old_appContainers + variables.old_initContainers
-    - name: "old_computeValues"
+        variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
+    - name: old_initContainers
       expression: |-
-        variables.quota.map(q,
-          variables.old_pods > 0 && q.key != 'requests.storage'
-            && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
-          [q.key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-            {'quota': dyn(q), 'side': dyn(side),
-             'stated': dyn([q.key.startsWith(string(side) + '.') ? q.key.substring(size(side) + 1) : string(q.key)].map(resource,
-               [variables.old_appContainers, variables.old_initContainers].map(part,
-                 part.map(c, side == 'limits' ? c.?resources.?limits[?resource].orValue(dyn(null)) : (c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))))
-               + [[side == 'limits' ? variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)) : (variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-                   : variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)) == null || variables.old_containers.exists(any, (any.?resources.?requests[?resource].orValue(null) != null ? any.resources.requests[resource] : any.?resources.?limits[?resource].orValue(dyn(null))) != null) ? dyn(null)
-                   : variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)))],
-                  [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]])[0])})[0])
-    - name: "old_nonsense"
+        variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
+    - name: old_containers
+      expression: variables.old_appContainers + variables.old_initContainers
+    - name: old_stated
       expression: |-
-        (variables.old_replicasReadable ? [] : ['replicas "' + [variables.old_statedReplicas].map(v,
-          v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + '" is not a whole number of at least 0'])
-          + variables.old_computeValues.map(e, [e.stated].map(stated,
-            (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))).filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0')))))[0].map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
-              .map(found, size(found) > 0, found[0])
-    - name: "old_judged_by_readable"
+        variables.computeQuotas.map(q, variables.old_pods > 0,
+          [dyn(q),
+            dyn([variables.old_appContainers, variables.old_initContainers].map(part,
+                part.map(c,
+                  q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
+                    : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
+                    : c.?resources.?limits[?q.resource].orValue(dyn(null))))
+              + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
+                  : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
+                    ? variables.old_podSpec.resources.requests[q.resource]
+                  : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
+                      || variables.old_containers.exists(any,
+                        any.?resources.?requests[?q.resource].orValue(null) != null
+                          || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
+                    ? null
+                  : variables.old_podSpec.resources.limits[q.resource]],
+                [variables.old_podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
+    - name: old_nonsense
       expression: |-
-        variables.old_nonsense
-    - name: "podRows"
+        (variables.old_replicasReadable ? []
+            : ['replicas "'
+              + (variables.old_statedReplicas == null ? '' : type(variables.old_statedReplicas) == list ? '[...]'
+                : type(variables.old_statedReplicas) == map ? '{...}' : string(variables.old_statedReplicas))
+              + '" is not a whole number of at least 0'])
+          + variables.old_stated.map(entry,
+              (entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3])
+                    .map(v, v != null, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
+                  .filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))))
+                .map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
+            .map(found, size(found) > 0, found[0])
+    - name: podRows
+      expression: variables.quota.map(q, q.key in ['pods', 'count/pods'], [q.key, q.value, dyn(variables.pods * 1000)])
+    - name: old_podRows
+      expression: variables.quota.map(q, q.key in ['pods', 'count/pods'], [q.key, q.value, dyn(variables.old_pods * 1000)])
+    - name: podsOver
       expression: |-
-        variables.quota.map(q, q.key in ['pods', 'count/pods'], [variables.pods * 1000].map(demand,
-          [dyn(q.key), dyn(q.value), dyn(demand)])[0])
-    - name: "podsOver"
+        variables.podRows.filter(row,
+          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            && !(variables.keepsPods && variables.old_podRows.exists(was, was[0] == row[0] && was[2] >= row[2])))
+    - name: amounts
       expression: |-
-        [variables.podRows].map(rows,
-          rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
-    - name: "old_podRows"
+        variables.stated.map(entry,
+          [entry[0],
+            dyn(entry[1].map(part,
+              part.map(v,
+                [v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)]
+                  .map(s,
+                    !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
+                      : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
+                      : [quantity(s)].map(q,
+                        [int(q.asApproximateFloat() * 1000.0)].map(near,
+                          near
+                            + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                                + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])))])
+    # The init containers' names. CEL has no loop index, so a name gives a position.
+    - name: initNames
+      expression: variables.initContainers.map(c, c.?name.orValue(null))
+    # Where the sidecars stand among the init containers.
+    - name: sidecarPositions
       expression: |-
-        variables.quota.map(q, q.key in ['pods', 'count/pods'], [variables.old_pods * 1000].map(demand,
-          [dyn(q.key), dyn(q.value), dyn(demand)])[0])
-    - name: "old_podsOver"
+        variables.initContainers.map(c, c.?restartPolicy.orValue(null) == 'Always',
+          variables.initNames.indexOf(c.?name.orValue(null)))
+    # Where the init containers that run to completion stand.
+    - name: initPositions
       expression: |-
-        [variables.old_podRows].map(rows,
-          rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
-    - name: "computeAmounts"
+        variables.initContainers.map(c, c.?restartPolicy.orValue(null) != 'Always',
+          variables.initNames.indexOf(c.?name.orValue(null)))
+    - name: requestRows
       expression: |-
-        variables.computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn([e.stated].map(stated,
-          stated.map(part, part.map(v, [(v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))].map(s,
-            !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : [quantity(s)].map(q,
-              [int(q.asApproximateFloat() * 1000.0)].map(near,
-                near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                  + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
-              )[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])))[0])})
-    - name: "initNames"
+        variables.amounts.map(entry, entry[0].side == 'requests',
+          [entry[0].key, entry[0].value,
+            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                        [entry[1][1]].map(inits,
+                          ([apps + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+                              + variables.initPositions.map(i, inits[i] > apps,
+                                int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum()))
+                            .max())[0])[0],
+                      int(entry[1][2][0])]
+                    .max()
+                  + int(entry[1][3][0])]
+              .map(each,
+                variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+    - name: limitRows
       expression: |-
-        variables.initContainers.map(c, c.?name.orValue(dyn(null)))
-    - name: "sidecarPositions"
+        variables.amounts.map(entry, entry[0].side == 'limits',
+          [entry[0].key, entry[0].value,
+            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                    [entry[1][1]].map(inits,
+                      ([apps + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+                          + variables.initPositions.map(i, inits[i] > apps,
+                            int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum()))
+                        .max())[0])[0]]
+                  .map(fromContainers,
+                    [entry[1][3][0]].map(overhead,
+                      entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
+                        : 0)[0])[0]]
+              .map(each,
+                variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+    - name: old_amounts
       expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-          variables.initNames.indexOf(c.?name.orValue(dyn(null))))
-    - name: "initPositions"
+        variables.old_stated.map(entry,
+          [entry[0],
+            dyn(entry[1].map(part,
+              part.map(v,
+                [v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)]
+                  .map(s,
+                    !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
+                      : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
+                      : [quantity(s)].map(q,
+                        [int(q.asApproximateFloat() * 1000.0)].map(near,
+                          near
+                            + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                                + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])))])
+    - name: old_initNames
+      expression: variables.old_initContainers.map(c, c.?name.orValue(null))
+    - name: old_sidecarPositions
       expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-          variables.initNames.indexOf(c.?name.orValue(dyn(null))))
-    - name: "requestRows"
+        variables.old_initContainers.map(c, c.?restartPolicy.orValue(null) == 'Always',
+          variables.old_initNames.indexOf(c.?name.orValue(null)))
+    - name: old_initPositions
       expression: |-
-        variables.computeAmounts.map(e, e.side == 'requests', [e.quota].map(q,
-          [[[e.amounts].map(amounts,
-              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts[0].map(m, int(m)).sum()].map(apps,
-                    [amounts[1]].map(inits,
-                    ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-                      + variables.initPositions.map(i, inits[i] > apps,
-                          int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                    ).max())[0])[0]].map(fromContainers,
-                  [amounts[2][0]].map(podLevel,
-                  [amounts[3][0]].map(overhead,
-                  'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                    : podLevel > 0 ? int(podLevel) + int(overhead)
-                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                    : 0)[0])[0])[0])[0]].map(each,
-            variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods)[0]].map(demand,
-          [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
-    - name: "limitRows"
+        variables.old_initContainers.map(c, c.?restartPolicy.orValue(null) != 'Always',
+          variables.old_initNames.indexOf(c.?name.orValue(null)))
+    - name: old_requestRows
       expression: |-
-        variables.computeAmounts.map(e, e.side == 'limits', [e.quota].map(q,
-          [[[e.amounts].map(amounts,
-              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts[0].map(m, int(m)).sum()].map(apps,
-                    [amounts[1]].map(inits,
-                    ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-                      + variables.initPositions.map(i, inits[i] > apps,
-                          int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                    ).max())[0])[0]].map(fromContainers,
-                  [amounts[2][0]].map(podLevel,
-                  [amounts[3][0]].map(overhead,
-                  'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                    : podLevel > 0 ? int(podLevel) + int(overhead)
-                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                    : 0)[0])[0])[0])[0]].map(each,
-            variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods)[0]].map(demand,
-          [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
-    - name: "computeOver"
+        variables.old_amounts.map(entry, entry[0].side == 'requests',
+          [entry[0].key, entry[0].value,
+            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                        [entry[1][1]].map(inits,
+                          ([apps + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
+                              + variables.old_initPositions.map(i, inits[i] > apps,
+                                int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum()))
+                            .max())[0])[0],
+                      int(entry[1][2][0])]
+                    .max()
+                  + int(entry[1][3][0])]
+              .map(each,
+                variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
+                  : each * variables.old_pods)[0])])
+    - name: old_limitRows
       expression: |-
-        [variables.requestRows + variables.limitRows].map(rows,
-          rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
-    - name: "old_computeAmounts"
+        variables.old_amounts.map(entry, entry[0].side == 'limits',
+          [entry[0].key, entry[0].value,
+            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                    [entry[1][1]].map(inits,
+                      ([apps + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
+                          + variables.old_initPositions.map(i, inits[i] > apps,
+                            int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum()))
+                        .max())[0])[0]]
+                  .map(fromContainers,
+                    [entry[1][3][0]].map(overhead,
+                      entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
+                        : 0)[0])[0]]
+              .map(each,
+                variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
+                  : each * variables.old_pods)[0])])
+    - name: computeOver
       expression: |-
-        variables.old_computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn([e.stated].map(stated,
-          stated.map(part, part.map(v, [(v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))].map(s,
-            !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : [quantity(s)].map(q,
-              [int(q.asApproximateFloat() * 1000.0)].map(near,
-                near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                  + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
-              )[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])))[0])})
-    - name: "old_initNames"
-      expression: |-
-        variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
-    - name: "old_sidecarPositions"
-      expression: |-
-        variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-          variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
-    - name: "old_initPositions"
-      expression: |-
-        variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-          variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
-    - name: "old_requestRows"
-      expression: |-
-        variables.old_computeAmounts.map(e, e.side == 'requests', [e.quota].map(q,
-          [[[e.amounts].map(amounts,
-              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts[0].map(m, int(m)).sum()].map(apps,
-                    [amounts[1]].map(inits,
-                    ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-                      + variables.old_initPositions.map(i, inits[i] > apps,
-                          int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                    ).max())[0])[0]].map(fromContainers,
-                  [amounts[2][0]].map(podLevel,
-                  [amounts[3][0]].map(overhead,
-                  'requests' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                    : podLevel > 0 ? int(podLevel) + int(overhead)
-                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                    : 0)[0])[0])[0])[0]].map(each,
-            variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods)[0]].map(demand,
-          [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
-    - name: "old_limitRows"
-      expression: |-
-        variables.old_computeAmounts.map(e, e.side == 'limits', [e.quota].map(q,
-          [[[e.amounts].map(amounts,
-              amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-                : [[amounts[0].map(m, int(m)).sum()].map(apps,
-                    [amounts[1]].map(inits,
-                    ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-                      + variables.old_initPositions.map(i, inits[i] > apps,
-                          int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
-                    ).max())[0])[0]].map(fromContainers,
-                  [amounts[2][0]].map(podLevel,
-                  [amounts[3][0]].map(overhead,
-                  'limits' == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-                    : podLevel > 0 ? int(podLevel) + int(overhead)
-                    : fromContainers > 0 ? int(fromContainers) + int(overhead)
-                    : 0)[0])[0])[0])[0]].map(each,
-            variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods)[0]].map(demand,
-          [dyn(q.key), dyn(q.value), dyn(demand)])[0])[0])
-    - name: "old_computeOver"
-      expression: |-
-        [variables.old_requestRows + variables.old_limitRows].map(rows,
-          rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
-    - name: "claimRows"
-      expression: |-
-        variables.quota.map(q,
-          q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-          [[variables.claims.map(claim,
-                  !q.key.contains('.storageclass.') || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                        .orValue(claim.?spec.?storageClassName.orValue(dyn(null)))].map(v,
-                      v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + '.storageclass.'),
-                  q.key.endsWith('claims') ? 1000 : [[claim.?spec.?resources.?requests.?storage.orValue(dyn(null))].map(v,
-                      v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]].map(s,
-                    !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : [quantity(s)].map(q,
-                      [int(q.asApproximateFloat() * 1000.0)].map(near,
-                        near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                          + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
-                      )[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0]
-                ).sum()].map(each,
-              variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods)[0]].map(demand,
-            [dyn(q.key), dyn(q.value), dyn(demand)])[0])
-    - name: "claimsOver"
-      expression: |-
-        [variables.claimRows].map(rows,
-          rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
-    - name: "old_claimRows"
+        (variables.requestRows + variables.limitRows).filter(row,
+          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            && !(variables.keepsPods
+              && (variables.old_requestRows + variables.old_limitRows).exists(was, was[0] == row[0] && was[2] >= row[2])))
+    - name: claimRows
       expression: |-
         variables.quota.map(q,
           q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-          [[variables.old_claims.map(claim,
-                  !q.key.contains('.storageclass.') || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                        .orValue(claim.?spec.?storageClassName.orValue(dyn(null)))].map(v,
-                      v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + '.storageclass.'),
-                  q.key.endsWith('claims') ? 1000 : [[claim.?spec.?resources.?requests.?storage.orValue(dyn(null))].map(v,
-                      v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]].map(s,
-                    !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : [quantity(s)].map(q,
-                      [int(q.asApproximateFloat() * 1000.0)].map(near,
-                        near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                          + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
-                      )[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0]
-                ).sum()].map(each,
-              variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods)[0]].map(demand,
-            [dyn(q.key), dyn(q.value), dyn(demand)])[0])
-    - name: "old_claimsOver"
+          [q.key, q.value,
+            dyn([variables.claims.map(claim,
+                  !q.key.contains('.storageclass.')
+                    || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                          .orValue(claim.?spec.?storageClassName.orValue(null))]
+                        .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
+                      + '.storageclass.'),
+                  q.key.endsWith('claims') ? 1000
+                    : [[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
+                        v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
+                      .map(s,
+                        !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
+                          : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
+                          : [quantity(s)].map(q,
+                            [int(q.asApproximateFloat() * 1000.0)].map(near,
+                              near
+                                + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                                    + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                                  - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])
+                .sum()]
+              .map(each,
+                variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+    - name: old_claimRows
       expression: |-
-        [variables.old_claimRows].map(rows,
-          rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))))[0]
-    - name: "passes_readable"
+        variables.quota.map(q,
+          q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
+          [q.key, q.value,
+            dyn([variables.old_claims.map(claim,
+                  !q.key.contains('.storageclass.')
+                    || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                          .orValue(claim.?spec.?storageClassName.orValue(null))]
+                        .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
+                      + '.storageclass.'),
+                  q.key.endsWith('claims') ? 1000
+                    : [[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
+                        v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
+                      .map(s,
+                        !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
+                          : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
+                          : [quantity(s)].map(q,
+                            [int(q.asApproximateFloat() * 1000.0)].map(near,
+                              near
+                                + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                                    + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                                  - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])
+                .sum()]
+              .map(each,
+                variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
+                  : each * variables.old_pods)[0])])
+    # A restart makes no new claim.
+    - name: claimsOver
       expression: |-
-        variables.plainlyFits || size(variables.nonsense) == 0
-    - name: "passes_pods"
-      expression: |-
-        variables.plainlyFits || variables.podsOver.all(row, [variables.old_podsOver].map(before,
-          variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
-    - name: "passes_compute"
-      expression: |-
-        variables.plainlyFits || variables.computeOver.all(row, [variables.old_computeOver].map(before,
-          variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
-    - name: "passes_claims"
-      expression: |-
-        size(variables.claims) == 0 || variables.claimsOver.all(row, [variables.old_claimsOver].map(before,
-          variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])
+        variables.claimRows.filter(row,
+          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            && !(variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[2] >= row[2])))
   validations:
+    # The replica count is a whole number, and each resource that the quota counts is a quantity.
     - expression: |-
-        variables.is_skipped || variables.passes_readable
-          || variables.wasInScope && variables.judged_by_readable == variables.old_judged_by_readable
+        variables.is_skipped || size(variables.nonsense) == 0 || variables.keepsPods && variables.nonsense == variables.old_nonsense
       message: "budget: the workload's demand cannot be read"
       messageExpression: |-
-        variables.is_skipped || variables.passes_readable ? '' : variables.param_rule_name + ': ' + (
-        variables.nonsense[0])
-    - expression: |-
-        variables.is_skipped || variables.passes_pods
+        variables.is_skipped || size(variables.nonsense) == 0 ? '' : 'budget: ' + variables.nonsense[0]
+    # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
+    - expression: variables.is_skipped || size(variables.podsOver) == 0
       message: "budget: the replicas exceed the quota of Pods"
       messageExpression: |-
-        variables.is_skipped || variables.passes_pods ? '' : variables.param_rule_name + ': ' + (
-        variables.podsOver.map(row, ![variables.old_podsOver].map(before,
-          variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0],
-          (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed')
-            + ' the ' + string(row[0]) + ' quota of ' + string(row[1]))[0])
-    - expression: |-
-        variables.is_skipped || variables.passes_compute
+        variables.is_skipped || size(variables.podsOver) == 0 ? ''
+          : 'budget: ' + (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the '
+            + string(variables.podsOver[0][0]) + ' quota of ' + string(variables.podsOver[0][1])
+    # The replicas times the Pod's effective request, and its limit, fit the quota.
+    - expression: variables.is_skipped || size(variables.computeOver) == 0
       message: "budget: the workload can never fit the quota"
       messageExpression: |-
-        variables.is_skipped || variables.passes_compute ? '' : variables.param_rule_name + ': ' + (
-        [variables.computeOver.filter(row, ![variables.old_computeOver].map(before,
-            variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])[0]].map(row_2,
-          (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-            + (row_2[2] == 9000000000000000000 ? 'at least ' : '') + [row_2[2]].map(m,
-              [row_2[1]].map(like,
-              m % 1000 != 0 ? string(m) + 'm'
-                : m == 0 ? '0'
-                : like.endsWith('i') ? (
-                    m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
-                    : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
-                    : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
-                    : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
-                    : string(m / 1000))
-                : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
-                : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
-                : string(m / 1000))[0])[0] + ' of ' + string(row_2[0])
-            + ', which exceeds the quota of ' + string(row_2[1]))[0])
-    - expression: |-
-        variables.is_skipped || variables.passes_claims
+        variables.is_skipped || size(variables.computeOver) == 0 ? ''
+          : 'budget: ' + (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+            + (variables.computeOver[0][2] == 9000000000000000000 ? 'at least ' : '')
+            + [variables.computeOver[0][1]].map(like,
+              variables.computeOver[0][2] % 1000 != 0 ? string(variables.computeOver[0][2]) + 'm'
+                : variables.computeOver[0][2] == 0 ? '0'
+                : like.endsWith('i')
+                  ? (variables.computeOver[0][2] % 1099511627776000 == 0
+                      ? string(variables.computeOver[0][2] / 1099511627776000) + 'Ti'
+                    : variables.computeOver[0][2] % 1073741824000 == 0 ? string(variables.computeOver[0][2] / 1073741824000) + 'Gi'
+                    : variables.computeOver[0][2] % 1048576000 == 0 ? string(variables.computeOver[0][2] / 1048576000) + 'Mi'
+                    : variables.computeOver[0][2] % 1024000 == 0 ? string(variables.computeOver[0][2] / 1024000) + 'Ki'
+                    : string(variables.computeOver[0][2] / 1000))
+                : variables.computeOver[0][2] % 1000000000000 == 0 ? string(variables.computeOver[0][2] / 1000000000000) + 'G'
+                : variables.computeOver[0][2] % 1000000000 == 0 ? string(variables.computeOver[0][2] / 1000000000) + 'M'
+                : string(variables.computeOver[0][2] / 1000))[0]
+            + ' of ' + string(variables.computeOver[0][0]) + ', which exceeds the quota of ' + string(variables.computeOver[0][1])
+    # A StatefulSet's claims fit the quota, in number and size, also per storage class.
+    - expression: variables.is_skipped || size(variables.claims) == 0 || size(variables.claimsOver) == 0
       message: "budget: the claims can never fit the quota"
       messageExpression: |-
-        variables.is_skipped || variables.passes_claims ? '' : variables.param_rule_name + ': ' + (
-        [variables.claimsOver.filter(row, ![variables.old_claimsOver].map(before,
-            variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2]))[0])[0]].map(row_2,
-          (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-            + (row_2[2] == 9000000000000000000 ? 'at least ' : '') + [row_2[2]].map(m,
-              [row_2[1]].map(like,
-              m % 1000 != 0 ? string(m) + 'm'
-                : m == 0 ? '0'
-                : like.endsWith('i') ? (
-                    m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
-                    : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
-                    : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
-                    : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
-                    : string(m / 1000))
-                : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
-                : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
-                : string(m / 1000))[0])[0] + ' of ' + string(row_2[0])
-            + ', which exceeds the quota of ' + string(row_2[1]))[0])
+        variables.is_skipped || size(variables.claims) == 0 || size(variables.claimsOver) == 0 ? ''
+          : 'budget: ' + (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+            + (variables.claimsOver[0][2] == 9000000000000000000 ? 'at least ' : '')
+            + [variables.claimsOver[0][1]].map(like,
+              variables.claimsOver[0][2] % 1000 != 0 ? string(variables.claimsOver[0][2]) + 'm'
+                : variables.claimsOver[0][2] == 0 ? '0'
+                : like.endsWith('i')
+                  ? (variables.claimsOver[0][2] % 1099511627776000 == 0 ? string(variables.claimsOver[0][2] / 1099511627776000) + 'Ti'
+                    : variables.claimsOver[0][2] % 1073741824000 == 0 ? string(variables.claimsOver[0][2] / 1073741824000) + 'Gi'
+                    : variables.claimsOver[0][2] % 1048576000 == 0 ? string(variables.claimsOver[0][2] / 1048576000) + 'Mi'
+                    : variables.claimsOver[0][2] % 1024000 == 0 ? string(variables.claimsOver[0][2] / 1024000) + 'Ki'
+                    : string(variables.claimsOver[0][2] / 1000))
+                : variables.claimsOver[0][2] % 1000000000000 == 0 ? string(variables.claimsOver[0][2] / 1000000000000) + 'G'
+                : variables.claimsOver[0][2] % 1000000000 == 0 ? string(variables.claimsOver[0][2] / 1000000000) + 'M'
+                : string(variables.claimsOver[0][2] / 1000))[0]
+            + ' of ' + string(variables.claimsOver[0][0]) + ', which exceeds the quota of ' + string(variables.claimsOver[0][1])
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -9,8 +9,10 @@ metadata:
     lockstep/rule: "game-bounds"
     lockstep/policy: "worker-bounds"
   annotations:
+    lockstep/description: >-
+      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
+      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi).
     lockstep/validations: "limit-max,request-max,request-min"
-    lockstep/resources: "/pods,/replicationcontrollers,apps/daemonsets,apps/deployments,apps/replicasets,apps/statefulsets,batch/cronjobs,batch/jobs,/pods/resize"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -18,301 +20,270 @@ spec:
     objectSelector: {}
     namespaceSelector: {}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["pods"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["replicationcontrollers"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["daemonsets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["deployments"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["replicasets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["statefulsets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["cronjobs"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["jobs"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["pods/resize"], operations: ["UPDATE"], scope: "*"}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["pods/resize"]}
+      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
+         "replicasets", "statefulsets"]}
+      - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
   matchConditions:
     - name: lockstep/namespaces
       expression: |-
-        !has(request.namespace) || request.namespace in ['team-a','team-b']
-    # Only saves time: false for a new Pod that the first test of every validation passes.
-    - name: lockstep/needs-judging
-      expression: |-
-        !(has(request.namespace) && request.namespace in ['team-a','team-b']
-        && request.operation == 'CREATE' && request.kind.kind == 'Pod' && request.kind.group == ''
-        && ([{'key':'app.kubernetes.io/name','value':'game'}]).all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-        && ((size((true ? [] : [''])) == 0 ? ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)) : ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)).filter(c, [c.?name.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in (true ? [] : ['']))).all(c, ([{'key':'memory','milli':'8589934592000m','value':'8Gi'}]).all(b,
-          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli)))))
-        && ((size((true ? [] : [''])) == 0 ? ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)) : ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)).filter(c, [c.?name.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in (true ? [] : ['']))).all(c, ([{'key':'cpu','milli':'4000m','value':'4'}]).all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli)))))
-        && ((size((true ? [] : [''])) == 0 ? ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)) : ((object.?spec.orValue(dyn(null)).?containers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).containers) + (object.?spec.orValue(dyn(null)).?initContainers.orValue(null) == null ? dyn([]) : object.?spec.orValue(dyn(null)).initContainers)).filter(c, [c.?name.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in (true ? [] : ['']))).all(c, ([{'key':'cpu','milli':'100m','value':'100m'},{'key':'memory','milli':'134217728000m','value':'128Mi'}]).all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))))
+        !has(request.namespace) || request.namespace in ['team-a', 'team-b']
   variables:
-    - name: param_containers
-      expression: "true ? [] : ['']"
     - name: param_limits_max
-      expression: "[{'key':'memory','milli':'8589934592000m','value':'8Gi'}]"
+      expression: |-
+        [{'key': 'memory', 'milli': '8589934592000m', 'value': '8Gi'}]
     - name: param_requests_max
-      expression: "[{'key':'cpu','milli':'4000m','value':'4'}]"
+      expression: |-
+        [{'key': 'cpu', 'milli': '4000m', 'value': '4'}]
     - name: param_requests_min
-      expression: "[{'key':'cpu','milli':'100m','value':'100m'},{'key':'memory','milli':'134217728000m','value':'128Mi'}]"
+      expression: |-
+        [{'key': 'cpu', 'milli': '100m', 'value': '100m'}, {'key': 'memory',
+          'milli': '134217728000m', 'value': '128Mi'}]
     - name: param_rule_labels
-      expression: "[{'key':'app.kubernetes.io/name','value':'game'}]"
-    - name: param_rule_name
-      expression: "'game-bounds'"
-    - name: param_rule_podTemplates
-      expression: "true ? {} : {'': ['']}"
-    - name: "kind"
       expression: |-
-        request.kind.group + '/' + request.kind.kind
-    - name: "podTemplate"
+        [{'key': 'app.kubernetes.io/name', 'value': 'game'}]
+    # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+    - name: kind
+      expression: request.kind.group + '/' + request.kind.kind
+    # The Pod template, or null where there is none, as in a Pod.
+    - name: podTemplate
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-            'apps/DaemonSet': ['spec', 'template'],
-            'apps/Deployment': ['spec', 'template'],
-            'apps/ReplicaSet': ['spec', 'template'],
-            'apps/StatefulSet': ['spec', 'template'],
-            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "templateLabels"
+        variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
+              '/ReplicationController']
+            ? object.?spec.?template.orValue(null)
+          : null
+    # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+    - name: templateLabels
       expression: |-
-        [[variables.podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "hasLabels"
+        type(variables.podTemplate) == list ? variables.podTemplate
+          : type(variables.podTemplate.?metadata.orValue(null)) == list ? variables.podTemplate.metadata
+          : variables.podTemplate.?metadata.?labels.orValue(null)
+    # Whether the object, or its Pod template, has all of the rule's labels.
+    - name: hasLabels
       expression: |-
         variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
           || type(variables.templateLabels) == map
             && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "old_podTemplate"
+    - name: old_podTemplate
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-            'apps/DaemonSet': ['spec', 'template'],
-            'apps/Deployment': ['spec', 'template'],
-            'apps/ReplicaSet': ['spec', 'template'],
-            'apps/StatefulSet': ['spec', 'template'],
-            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "old_templateLabels"
+        variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
+              '/ReplicationController']
+            ? oldObject.?spec.?template.orValue(null)
+          : null
+    - name: old_templateLabels
       expression: |-
-        [[variables.old_podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "old_hasLabels"
+        type(variables.old_podTemplate) == list ? variables.old_podTemplate
+          : type(variables.old_podTemplate.?metadata.orValue(null)) == list ? variables.old_podTemplate.metadata
+          : variables.old_podTemplate.?metadata.?labels.orValue(null)
+    - name: old_hasLabels
       expression: |-
         variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
           || type(variables.old_templateLabels) == map
             && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "wasInScope"
+    # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+    - name: outOfScope
       expression: |-
-        request.operation == 'UPDATE' && variables.old_hasLabels
-    - name: "isPod"
+        !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+    # Whether this is an update of an object that the rule already applied to.
+    - name: wasInScope
+      expression: request.operation == 'UPDATE' && variables.old_hasLabels
+    # How many Pods a workload asks for. None while it is suspended or paused.
+    - name: wantedPods
       expression: |-
-        request.kind.kind == 'Pod' && request.kind.group == ''
-    - name: "podSpec"
+        object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? 0
+          : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+    - name: old_wantedPods
       expression: |-
-        variables.isPod ? object.?spec.orValue(dyn(null))
-          : type(variables.podTemplate) == list ? variables.podTemplate
-          : variables.podTemplate.?spec.orValue(dyn(null))
-    - name: "judged_values"
+        oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? 0
+          : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+    # Whether an update changes the Pod template, and is not the one that stops the workload.
+    - name: restarts
       expression: |-
-        variables.podSpec
-    - name: "old_podSpec"
+        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+    # Whether a controller owns the object.
+    - name: isControlled
+      expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+    # Whether an update asks for more Pods. A controller's own steps do not count.
+    - name: grows
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(dyn(null))
-          : type(variables.old_podTemplate) == list ? variables.old_podTemplate
-          : variables.old_podTemplate.?spec.orValue(dyn(null))
-    - name: "old_judged_values"
+        variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+          && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+    # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+    - name: keepsPods
       expression: |-
-        variables.old_podSpec
-    - name: "is_skipped"
+        variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+    # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+    - name: isPod
+      expression: request.kind.kind == 'Pod' && request.kind.group == ''
+    # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+    - name: podSpec
       expression: |-
-        size(variables.param_rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-          || variables.wasInScope && variables.judged_values == variables.old_judged_values
-    - name: "appContainers"
+        variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+    - name: old_podSpec
       expression: |-
-        variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-    - name: "initContainers"
+        variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+    # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+    - name: is_skipped
+      expression: variables.outOfScope || variables.keepsPods && variables.podSpec == variables.old_podSpec
+    # The Pod's `containers`.
+    - name: appContainers
       expression: |-
-        variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-    - name: "containers"
+        variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
+    # The Pod's init containers, sidecars among them.
+    - name: initContainers
       expression: |-
-        variables.appContainers + variables.initContainers
-    - name: "old_appContainers"
+        variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers
+    # App containers, init containers and sidecars. Ephemeral containers are not among them.
+    - name: containers
+      expression: variables.appContainers + variables.initContainers
+    - name: old_appContainers
       expression: |-
-        variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
-    - name: "old_initContainers"
+        variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
+    - name: old_initContainers
       expression: |-
-        variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
-    - name: "old_containers"
+        variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
+    - name: old_containers
+      expression: variables.old_appContainers + variables.old_initContainers
+    # Every bound on a container.
+    - name: bounds
       expression: |-
-        variables.old_appContainers + variables.old_initContainers
-    - name: "bounded"
+        variables.param_limits_max.map(b, {'id': 'limit-max', 'resource': b.key, 'bound': b.value})
+            + variables.param_requests_max.map(b, {'id': 'request-max', 'resource': b.key, 'bound': b.value})
+          + variables.param_requests_min.map(b, {'id': 'request-min', 'resource': b.key, 'bound': b.value})
+    # For each bound, the Pod-level value, which stands in for a container's missing one.
+    - name: standIns
       expression: |-
-        size(variables.param_containers) == 0 ? variables.containers : variables.containers.filter(c, [c.?name.orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in variables.param_containers)
-    - name: "shortcut_limit_max"
+        variables.bounds.map(b,
+          {'of': dyn(b),
+            'value': b.id == 'limit-max' ? variables.podSpec.?resources.?limits[?b.resource].orValue(dyn(null))
+              : variables.podSpec.?resources.?requests[?b.resource].orValue(null) != null
+                ? variables.podSpec.resources.requests[b.resource]
+              : variables.podSpec.?resources.?limits[?b.resource].orValue(dyn(null)) == null
+                  || variables.containers.exists(any,
+                    any.?resources.?requests[?b.resource].orValue(null) != null
+                      || any.?resources.?limits[?b.resource].orValue(dyn(null)) != null)
+                ? null
+              : variables.podSpec.resources.limits[b.resource]})
+    # For each container and bound, the value that counts, or null.
+    - name: values
       expression: |-
-        variables.bounded.all(c, variables.param_limits_max.all(b,
-          (type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
-    - name: "checks"
+        variables.containers.map(c,
+          variables.standIns.map(pod,
+            {'container': c, 'of': pod.of,
+              'value': [pod.of.id == 'limit-max' ? c.?resources.?limits[?pod.of.resource].orValue(dyn(null))
+                  : c.?resources.?requests[?pod.of.resource].orValue(null) != null ? c.resources.requests[pod.of.resource]
+                  : c.?resources.?limits[?pod.of.resource].orValue(dyn(null))]
+                .map(own,
+                  own == null
+                        || pod.value != null && pod.of.id == 'limit-max'
+                          && [own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own)]
+                            .all(s, isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
+                      ? pod.value
+                    : own)[0]}))
+    # For each container, the values that break their bound, each with what is wrong.
+    - name: problems
       expression: |-
-        (variables.param_limits_max.map(b, ['limit-max', b.key, b.value])
-          + variables.param_requests_max.map(b, ['request-max', b.key, b.value])
-          + variables.param_requests_min.map(b, ['request-min', b.key, b.value])
-        ).map(b, [b[0]].map(id,
-          [b[1]].map(resource,
-          [b[2]].map(bound,
-          {'id': dyn(id), 'resource': dyn(resource), 'bound': dyn(bound),
-           'podLevel': id == 'limit-max' ? variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)) : (variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-               : variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)) == null || variables.containers.exists(any, (any.?resources.?requests[?resource].orValue(null) != null ? any.resources.requests[resource] : any.?resources.?limits[?resource].orValue(dyn(null))) != null) ? dyn(null)
-               : variables.podSpec.?resources.?limits[?resource].orValue(dyn(null)))})[0])[0])[0])
-    - name: "findings"
+        variables.values.map(ofContainer,
+          ofContainer.map(v,
+              {'value': dyn(v),
+                'complaint': dyn([v.value == null ? '' : type(v.value) == list ? '[...]' : type(v.value) == map ? '{...}'
+                    : string(v.value)]
+                  .map(value,
+                    v.value == null
+                        ? (!variables.isPod || v.of.id == 'request-max' ? ''
+                          : 'is missing; set ' + (v.of.id == 'limit-max' ? 'at most ' : 'at least ') + v.of.bound)
+                      : !(isQuantity(value) && !quantity(value).isLessThan(quantity('0'))) ? '"' + value + '" is not a valid quantity'
+                      : v.of.id == 'request-min'
+                        ? (quantity(value).isLessThan(quantity(v.of.bound)) ? value + ' is below ' + v.of.bound : '')
+                      : quantity(value).isGreaterThan(quantity(v.of.bound)) ? value + ' exceeds ' + v.of.bound
+                      : v.of.id == 'limit-max' && isQuantity(value) && quantity(value).compareTo(quantity('0')) == 0
+                        ? value + ' means no limit; set at most ' + v.of.bound
+                      : '')[0])})
+            .filter(p, p.complaint != ''))
+    # For each container, its problems as a validation's ID and a message.
+    - name: messages
       expression: |-
-        variables.bounded.map(c, variables.checks.map(k, [[k.id == 'limit-max' ? [k.resource].map(resource,
-                c.?resources.?limits[?resource].orValue(dyn(null)))[0] : [k.resource].map(resource,
-                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0]].map(own,
-              k.podLevel != null && (own == null || k.id == 'limit-max' && [(own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own))].map(s,
-                isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)[0]) ? k.podLevel : own)[0]].map(v,
-          {'container': [c.?name.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0], 'id': string(k.id), 'resource': string(k.resource), 'bound': string(k.bound),
-           'state': v == null ? 'missing' : 'set', 'value': (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))})[0]))
-    - name: "problems"
+        variables.problems.map(ofContainer,
+          ofContainer.map(p,
+            [string(p.value.of.id),
+              'container "'
+                + [p.value.container.?name.orValue(null)].map(v,
+                  v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
+                + '" ' + p.value.of.resource + (p.value.of.id == 'limit-max' ? ' limit ' : ' request ') + p.complaint]))
+    - name: passes_limit_max
       expression: |-
-        variables.findings.map(ofContainer, ofContainer.map(f, [f.id, [[f.id].map(id,
-              [f.state].map(state,
-              [f.value].map(value,
-              [f.bound].map(bound,
-              state == 'missing' ? (
-                  !variables.isPod || id == 'request-max' ? ''
-                  : 'is missing; set ' + (id == 'limit-max' ? 'at most ' : 'at least ') + bound)
-                : !(isQuantity(value) && !quantity(value).isLessThan(quantity('0'))) ? '"' + value + '" is not a valid quantity'
-                : id == 'request-min' ? (quantity(value).isLessThan(quantity(bound)) ? string(value) + ' is below ' + bound : '')
-                : id == 'limit-max' && (isQuantity(value) && quantity(value).compareTo(quantity('0')) == 0) ? string(value) + ' means no limit; set at most ' + bound
-                : quantity(value).isGreaterThan(quantity(bound)) ? string(value) + ' exceeds ' + bound
-                : '')[0])[0])[0])[0]].map(words,
-            words == '' ? ''
-              : 'container "' + f.container + '" ' + f.resource + (f.id == 'limit-max' ? ' limit ' : ' request ') + words)[0]]).filter(p, p[1] != ''))
-    - name: "judged"
+        size(variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'limit-max', m[1])).filter(texts, size(texts) > 0)) == 0
+    - name: old_standIns
       expression: |-
-        variables.findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, [f.value].map(s,
-          (isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) && !quantity(s).isGreaterThan(quantity('9P')) ? string([quantity(s)].map(q,
-            [int(q.asApproximateFloat() * 1000.0)].map(near,
-              near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
-            )[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]) + 'm' : string(s))[0]]))
-    - name: "judged_by_limit_max"
+        variables.bounds.map(b,
+          {'of': dyn(b),
+            'value': b.id == 'limit-max' ? variables.old_podSpec.?resources.?limits[?b.resource].orValue(dyn(null))
+              : variables.old_podSpec.?resources.?requests[?b.resource].orValue(null) != null
+                ? variables.old_podSpec.resources.requests[b.resource]
+              : variables.old_podSpec.?resources.?limits[?b.resource].orValue(dyn(null)) == null
+                  || variables.old_containers.exists(any,
+                    any.?resources.?requests[?b.resource].orValue(null) != null
+                      || any.?resources.?limits[?b.resource].orValue(dyn(null)) != null)
+                ? null
+              : variables.old_podSpec.resources.limits[b.resource]})
+    - name: old_values
       expression: |-
-        variables.judged.map(values, values.filter(v, v[0] == 'limit-max'))
-    - name: "old_bounded"
+        variables.old_containers.map(c,
+          variables.old_standIns.map(pod,
+            {'container': c, 'of': pod.of,
+              'value': [pod.of.id == 'limit-max' ? c.?resources.?limits[?pod.of.resource].orValue(dyn(null))
+                  : c.?resources.?requests[?pod.of.resource].orValue(null) != null ? c.resources.requests[pod.of.resource]
+                  : c.?resources.?limits[?pod.of.resource].orValue(dyn(null))]
+                .map(own,
+                  own == null
+                        || pod.value != null && pod.of.id == 'limit-max'
+                          && [own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own)]
+                            .all(s, isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
+                      ? pod.value
+                    : own)[0]}))
+    - name: passes_request_max
       expression: |-
-        size(variables.param_containers) == 0 ? variables.old_containers : variables.old_containers.filter(c, [c.?name.orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] in variables.param_containers)
-    - name: "old_checks"
+        size(variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-max', m[1])).filter(texts, size(texts) > 0)) == 0
+    - name: passes_request_min
       expression: |-
-        (variables.param_limits_max.map(b, ['limit-max', b.key, b.value])
-          + variables.param_requests_max.map(b, ['request-max', b.key, b.value])
-          + variables.param_requests_min.map(b, ['request-min', b.key, b.value])
-        ).map(b, [b[0]].map(id,
-          [b[1]].map(resource,
-          [b[2]].map(bound,
-          {'id': dyn(id), 'resource': dyn(resource), 'bound': dyn(bound),
-           'podLevel': id == 'limit-max' ? variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)) : (variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-               : variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)) == null || variables.old_containers.exists(any, (any.?resources.?requests[?resource].orValue(null) != null ? any.resources.requests[resource] : any.?resources.?limits[?resource].orValue(dyn(null))) != null) ? dyn(null)
-               : variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null)))})[0])[0])[0])
-    - name: "old_findings"
-      expression: |-
-        variables.old_bounded.map(c, variables.old_checks.map(k, [[k.id == 'limit-max' ? [k.resource].map(resource,
-                c.?resources.?limits[?resource].orValue(dyn(null)))[0] : [k.resource].map(resource,
-                c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : c.?resources.?limits[?resource].orValue(dyn(null)))[0]].map(own,
-              k.podLevel != null && (own == null || k.id == 'limit-max' && [(own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own))].map(s,
-                isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)[0]) ? k.podLevel : own)[0]].map(v,
-          {'container': [c.?name.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0], 'id': string(k.id), 'resource': string(k.resource), 'bound': string(k.bound),
-           'state': v == null ? 'missing' : 'set', 'value': (v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))})[0]))
-    - name: "old_judged"
-      expression: |-
-        variables.old_findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, [f.value].map(s,
-          (isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) && !quantity(s).isGreaterThan(quantity('9P')) ? string([quantity(s)].map(q,
-            [int(q.asApproximateFloat() * 1000.0)].map(near,
-              near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
-            )[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]) + 'm' : string(s))[0]]))
-    - name: "old_judged_by_limit_max"
-      expression: |-
-        variables.old_judged.map(values, values.filter(v, v[0] == 'limit-max'))
-    - name: "shortcut_request_max"
-      expression: |-
-        variables.bounded.all(c, variables.param_requests_max.all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
-    - name: "judged_by_request_max"
-      expression: |-
-        variables.judged.map(values, values.filter(v, v[0] == 'request-max'))
-    - name: "old_judged_by_request_max"
-      expression: |-
-        variables.old_judged.map(values, values.filter(v, v[0] == 'request-max'))
-    - name: "shortcut_request_min"
-      expression: |-
-        variables.bounded.all(c, variables.param_requests_min.all(b,
-          (type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
-    - name: "judged_by_request_min"
-      expression: |-
-        variables.judged.map(values, values.filter(v, v[0] == 'request-min'))
-    - name: "old_judged_by_request_min"
-      expression: |-
-        variables.old_judged.map(values, values.filter(v, v[0] == 'request-min'))
-    - name: "passes_limit_max"
-      expression: |-
-        variables.shortcut_limit_max || !variables.shortcut_limit_max && (size(variables.problems.map(failed, failed.map(p, p[0] == 'limit-max', p[1])).filter(texts, size(texts) > 0)) == 0)
-    - name: "passes_request_max"
-      expression: |-
-        variables.shortcut_request_max || !variables.shortcut_request_max && (size(variables.problems.map(failed, failed.map(p, p[0] == 'request-max', p[1])).filter(texts, size(texts) > 0)) == 0)
-    - name: "passes_request_min"
-      expression: |-
-        variables.shortcut_request_min || !variables.shortcut_request_min && (size(variables.problems.map(failed, failed.map(p, p[0] == 'request-min', p[1])).filter(texts, size(texts) > 0)) == 0)
+        size(variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-min', m[1])).filter(texts, size(texts) > 0)) == 0
   validations:
+    # Each limit is above zero and at most `limits.max`, and a Pod has it.
     - expression: |-
         variables.is_skipped || variables.passes_limit_max
-          || variables.wasInScope && variables.judged_by_limit_max == variables.old_judged_by_limit_max
+          || variables.keepsPods
+            && variables.values.map(ofContainer, ofContainer.map(v, v.of.id == 'limit-max', v.value))
+              == variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == 'limit-max', v.value))
       message: "game-bounds: a container's limit is missing or too high"
       messageExpression: |-
-        variables.is_skipped || variables.passes_limit_max ? '' : variables.param_rule_name + ': ' + (
-        variables.problems.map(failed, failed.map(p, p[0] == 'limit-max', p[1])).filter(texts, size(texts) > 0)[0][0])
+        variables.is_skipped || variables.passes_limit_max ? ''
+          : 'game-bounds: '
+            + variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'limit-max', m[1])).filter(texts, size(texts) > 0)[0][0]
+    # Each request is at most `requests.max`.
     - expression: |-
         variables.is_skipped || variables.passes_request_max
-          || variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
+          || variables.keepsPods
+            && variables.values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-max', v.value))
+              == variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-max', v.value))
       message: "game-bounds: a container's request is too high"
       messageExpression: |-
-        variables.is_skipped || variables.passes_request_max ? '' : variables.param_rule_name + ': ' + (
-        variables.problems.map(failed, failed.map(p, p[0] == 'request-max', p[1])).filter(texts, size(texts) > 0)[0][0])
+        variables.is_skipped || variables.passes_request_max ? ''
+          : 'game-bounds: '
+            + variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-max', m[1])).filter(texts, size(texts) > 0)[0][0]
+    # Each request is at least `requests.min`, and a Pod has it.
     - expression: |-
         variables.is_skipped || variables.passes_request_min
-          || variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min
+          || variables.keepsPods
+            && variables.values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-min', v.value))
+              == variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-min', v.value))
       message: "game-bounds: a container's request is missing or too low"
       messageExpression: |-
-        variables.is_skipped || variables.passes_request_min ? '' : variables.param_rule_name + ': ' + (
-        variables.problems.map(failed, failed.map(p, p[0] == 'request-min', p[1])).filter(texts, size(texts) > 0)[0][0])
+        variables.is_skipped || variables.passes_request_min ? ''
+          : 'game-bounds: '
+            + variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-min', m[1])).filter(texts, size(texts) > 0)[0][0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -9,8 +9,9 @@ metadata:
     lockstep/rule: "game-pool"
     lockstep/policy: "worker-placement"
   annotations:
+    lockstep/description: >-
+      Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games).
     lockstep/validations: "node-selector,node-name,tolerations"
-    lockstep/resources: "/pods,/replicationcontrollers,apps/daemonsets,apps/deployments,apps/replicasets,apps/statefulsets,batch/cronjobs,batch/jobs"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -18,241 +19,152 @@ spec:
     objectSelector: {}
     namespaceSelector: {}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["pods"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: [""], apiVersions: ["*"], resources: ["replicationcontrollers"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["daemonsets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["deployments"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["replicasets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["apps"], apiVersions: ["*"], resources: ["statefulsets"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["cronjobs"], operations: ["CREATE","UPDATE"], scope: "*"}
-      - {apiGroups: ["batch"], apiVersions: ["*"], resources: ["jobs"], operations: ["CREATE","UPDATE"], scope: "*"}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
+      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
+         "replicasets", "statefulsets"]}
+      - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
   matchConditions:
     - name: lockstep/namespaces
       expression: |-
-        !has(request.namespace) || request.namespace in ['team-a','team-b']
-    # Only saves time: false for a new Pod that the first test of every validation passes.
-    - name: lockstep/needs-judging
-      expression: |-
-        !(has(request.namespace) && request.namespace in ['team-a','team-b']
-        && request.operation == 'CREATE' && request.kind.kind == 'Pod' && request.kind.group == ''
-        && (object.?spec.orValue(dyn(null)).?nodeSelector[?('example.com/pool')].orValue(dyn(null)) == null ? !true : object.?spec.orValue(dyn(null)).?nodeSelector[?('example.com/pool')].orValue(dyn(null)) == ('games'))
-        && ((true && (request.operation != 'CREATE' || (!has(request.userInfo.username) && has(object.metadata.uid)))
-            ? '' : [object.?spec.orValue(dyn(null)).?nodeName.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]) == '')
-        && (size([object.?spec.orValue(dyn(null))].map(parent,
-            parent[?'tolerations'].orValue(null) == null ? dyn([]) : parent['tolerations'])[0]
-            .filter(t, t.?key.orValue(dyn(null)) == ('example.com/pool') || ![t.?key.orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].startsWith('node.kubernetes.io/'))
-            .map(t, ['key', 'operator', 'value', 'effect'].map(field, [t[?field].orValue(dyn(null))].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
-            .filter(t, t[0] == ('example.com/pool')
-              ? !(t[1] in ['', 'Equal'] && t[2] == ('games') && t[3] == 'NoSchedule')
-              : !(t[0] in (true ? [] : [''])))) == 0))
+        !has(request.namespace) || request.namespace in ['team-a', 'team-b']
   variables:
-    - name: param_label
-      expression: "'example.com/pool'"
-    - name: param_rule_labels
-      expression: "true ? [] : [{'': ''}]"
-    - name: param_rule_name
-      expression: "'game-pool'"
-    - name: param_rule_podTemplates
-      expression: "true ? {} : {'': ['']}"
-    - name: param_tolerations
-      expression: "true ? [] : ['']"
-    - name: param_value
-      expression: "'games'"
-    - name: "kind"
+    # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+    - name: kind
+      expression: request.kind.group + '/' + request.kind.kind
+    # The Pod template, or null where there is none, as in a Pod.
+    - name: podTemplate
       expression: |-
-        request.kind.group + '/' + request.kind.kind
-    - name: "podTemplate"
+        variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
+              '/ReplicationController']
+            ? object.?spec.?template.orValue(null)
+          : null
+    - name: old_podTemplate
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-            'apps/DaemonSet': ['spec', 'template'],
-            'apps/Deployment': ['spec', 'template'],
-            'apps/ReplicaSet': ['spec', 'template'],
-            'apps/StatefulSet': ['spec', 'template'],
-            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "templateLabels"
+        variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
+              '/ReplicationController']
+            ? oldObject.?spec.?template.orValue(null)
+          : null
+    # Whether this is an update of an object that the rule already applied to.
+    - name: wasInScope
+      expression: request.operation == 'UPDATE'
+    # How many Pods a workload asks for. None while it is suspended or paused.
+    - name: wantedPods
       expression: |-
-        [[variables.podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "hasLabels"
+        object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? 0
+          : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+    - name: old_wantedPods
       expression: |-
-        variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "old_podTemplate"
+        oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? 0
+          : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+    # Whether an update changes the Pod template, and is not the one that stops the workload.
+    - name: restarts
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-            'apps/DaemonSet': ['spec', 'template'],
-            'apps/Deployment': ['spec', 'template'],
-            'apps/ReplicaSet': ['spec', 'template'],
-            'apps/StatefulSet': ['spec', 'template'],
-            'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-            'batch/Job': ['spec', 'template']}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "old_templateLabels"
+        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+    # Whether a controller owns the object.
+    - name: isControlled
+      expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+    # Whether an update asks for more Pods. A controller's own steps do not count.
+    - name: grows
       expression: |-
-        [[variables.old_podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "old_hasLabels"
+        variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+          && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+    # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+    - name: keepsPods
+      expression: variables.wasInScope && !(variables.podTemplate != null && (variables.restarts || variables.grows))
+    # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+    - name: isPod
+      expression: request.kind.kind == 'Pod' && request.kind.group == ''
+    # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+    - name: podSpec
       expression: |-
-        variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.old_templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "wasInScope"
+        variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+    - name: old_podSpec
       expression: |-
-        request.operation == 'UPDATE' && variables.old_hasLabels
-    - name: "isPod"
-      expression: |-
-        request.kind.kind == 'Pod' && request.kind.group == ''
-    - name: "podSpec"
-      expression: |-
-        variables.isPod ? object.?spec.orValue(dyn(null))
-          : type(variables.podTemplate) == list ? variables.podTemplate
-          : variables.podTemplate.?spec.orValue(dyn(null))
-    - name: "judged_values"
-      expression: |-
-        variables.podSpec
-    - name: "old_podSpec"
-      expression: |-
-        variables.isPod ? oldObject.?spec.orValue(dyn(null))
-          : type(variables.old_podTemplate) == list ? variables.old_podTemplate
-          : variables.old_podTemplate.?spec.orValue(dyn(null))
-    - name: "old_judged_values"
-      expression: |-
-        variables.old_podSpec
-    - name: "is_skipped"
-      expression: |-
-        size(variables.param_rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-          || variables.wasInScope && variables.judged_values == variables.old_judged_values
-    - name: "selected"
-      expression: |-
-        variables.podSpec.?nodeSelector[?variables.param_label].orValue(dyn(null))
-    - name: "judged_by_node_selector"
-      expression: |-
-        variables.selected
-    - name: "old_selected"
-      expression: |-
-        variables.old_podSpec.?nodeSelector[?variables.param_label].orValue(dyn(null))
-    - name: "old_judged_by_node_selector"
-      expression: |-
-        variables.old_selected
-    - name: "isStored"
+        variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+    # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+    - name: is_skipped
+      expression: variables.keepsPods && variables.podSpec == variables.old_podSpec
+    # The pool that the node selector picks, or null.
+    - name: selected
+      expression: variables.podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
+    - name: old_selected
+      expression: variables.old_podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
+    # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
+    - name: isStored
       expression: |-
         !has(request.userInfo.username) && has(object.metadata.uid)
-    - name: "nodeName"
+    # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
+    - name: nodeName
       expression: |-
-        variables.isPod && (request.operation != 'CREATE' || variables.isStored)
-          ? '' : [variables.podSpec.?nodeName.orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-    - name: "judged_by_node_name"
-      expression: |-
-        variables.nodeName
-    - name: "old_isStored"
+        variables.isPod && (request.operation != 'CREATE' || variables.isStored) ? null : variables.podSpec.?nodeName.orValue(null)
+    - name: old_isStored
       expression: |-
         !has(request.userInfo.username) && has(oldObject.metadata.uid)
-    - name: "old_nodeName"
+    - name: old_nodeName
       expression: |-
-        variables.isPod && (request.operation != 'CREATE' || variables.old_isStored)
-          ? '' : [variables.old_podSpec.?nodeName.orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-    - name: "old_judged_by_node_name"
+        variables.isPod && (request.operation != 'CREATE' || variables.old_isStored) ? null
+          : variables.old_podSpec.?nodeName.orValue(null)
+    # The tolerations that are not allowed, each as key, operator, value and effect.
+    - name: foreignTolerations
       expression: |-
-        variables.old_nodeName
-    - name: "foreignTolerations"
+        (variables.podSpec[?'tolerations'].orValue(null) == null ? [] : variables.podSpec['tolerations'])
+            .map(t,
+              ['key', 'operator', 'value', 'effect'].map(field,
+                [t[?field].orValue(dyn(null))].map(v,
+                  v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
+          .filter(t,
+            t[0] == 'example.com/pool' ? !(t[1] in ['', 'Equal'] && t[2] == 'games' && t[3] == 'NoSchedule')
+              : !t[0].startsWith('node.kubernetes.io/'))
+    - name: old_foreignTolerations
       expression: |-
-        [variables.podSpec].map(parent,
-          parent[?'tolerations'].orValue(null) == null ? dyn([]) : parent['tolerations'])[0]
-          .filter(t, t.?key.orValue(dyn(null)) == variables.param_label || ![t.?key.orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].startsWith('node.kubernetes.io/'))
-          .map(t, ['key', 'operator', 'value', 'effect'].map(field, [t[?field].orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
-          .filter(t, t[0] == variables.param_label
-            ? !(t[1] in ['', 'Equal'] && t[2] == variables.param_value && t[3] == 'NoSchedule')
-            : !(t[0] in variables.param_tolerations))
-    - name: "judged_by_tolerations"
-      expression: |-
-        variables.foreignTolerations
-    - name: "old_foreignTolerations"
-      expression: |-
-        [variables.old_podSpec].map(parent,
-          parent[?'tolerations'].orValue(null) == null ? dyn([]) : parent['tolerations'])[0]
-          .filter(t, t.?key.orValue(dyn(null)) == variables.param_label || ![t.?key.orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0].startsWith('node.kubernetes.io/'))
-          .map(t, ['key', 'operator', 'value', 'effect'].map(field, [t[?field].orValue(dyn(null))].map(v,
-            v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
-          .filter(t, t[0] == variables.param_label
-            ? !(t[1] in ['', 'Equal'] && t[2] == variables.param_value && t[3] == 'NoSchedule')
-            : !(t[0] in variables.param_tolerations))
-    - name: "old_judged_by_tolerations"
-      expression: |-
-        variables.old_foreignTolerations
-    - name: "passes_node_selector"
-      expression: |-
-        variables.selected == null ? !variables.isPod : variables.selected == variables.param_value
-    - name: "passes_node_name"
-      expression: |-
-        variables.nodeName == ''
-    - name: "passes_tolerations"
-      expression: |-
-        size(variables.foreignTolerations) == 0
+        (variables.old_podSpec[?'tolerations'].orValue(null) == null ? [] : variables.old_podSpec['tolerations'])
+            .map(t,
+              ['key', 'operator', 'value', 'effect'].map(field,
+                [t[?field].orValue(dyn(null))].map(v,
+                  v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
+          .filter(t,
+            t[0] == 'example.com/pool' ? !(t[1] in ['', 'Equal'] && t[2] == 'games' && t[3] == 'NoSchedule')
+              : !t[0].startsWith('node.kubernetes.io/'))
   validations:
+    # The node selector picks the pool. Only a template may leave it out, and not with `templates`.
     - expression: |-
-        variables.is_skipped || variables.passes_node_selector
-          || variables.wasInScope && variables.judged_by_node_selector == variables.old_judged_by_node_selector
+        variables.is_skipped || (variables.selected == null ? !variables.isPod : variables.selected == 'games')
+          || variables.keepsPods && variables.selected == variables.old_selected
       message: "game-pool: the node selector must pick the pool"
       messageExpression: |-
-        variables.is_skipped || variables.passes_node_selector ? '' : variables.param_rule_name + ': ' + (
-        'nodeSelector "' + variables.param_label + '" is '
-          + (variables.selected == null ? 'missing'
-            : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
-            : [variables.selected].map(v,
-              v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0] + ', not a string')
-          + '; set it to "' + variables.param_value + '"')
+        variables.is_skipped || (variables.selected == null ? !variables.isPod : variables.selected == 'games') ? ''
+          : 'game-pool: nodeSelector "example.com/pool" is '
+            + (variables.selected == null ? 'missing' : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
+              : (variables.selected == null ? '' : type(variables.selected) == list ? '[...]'
+                  : type(variables.selected) == map ? '{...}' : string(variables.selected))
+                + ', not a string')
+            + '; set it to "games"'
+    # No `nodeName` in a new Pod or in a template.
     - expression: |-
-        variables.is_skipped || variables.passes_node_name
-          || variables.wasInScope && variables.judged_by_node_name == variables.old_judged_by_node_name
+        variables.is_skipped || variables.nodeName == null || variables.nodeName == ''
+          || variables.keepsPods && variables.nodeName == variables.old_nodeName
       message: "game-pool: nodeName bypasses the scheduler; remove it"
       messageExpression: |-
-        variables.is_skipped || variables.passes_node_name ? '' : variables.param_rule_name + ': ' + (
-        'nodeName "' + variables.nodeName + '" bypasses the scheduler; remove it')
+        variables.is_skipped || variables.nodeName == null || variables.nodeName == '' ? ''
+          : 'game-pool: nodeName "'
+            + (variables.nodeName == null ? '' : type(variables.nodeName) == list ? '[...]'
+              : type(variables.nodeName) == map ? '{...}' : string(variables.nodeName))
+            + '" bypasses the scheduler; remove it'
+    # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     - expression: |-
-        variables.is_skipped || variables.passes_tolerations
-          || variables.wasInScope && variables.judged_by_tolerations == variables.old_judged_by_tolerations
+        variables.is_skipped || size(variables.foreignTolerations) == 0
+          || variables.keepsPods && variables.foreignTolerations == variables.old_foreignTolerations
       message: "game-pool: a toleration reaches outside the pool"
       messageExpression: |-
-        variables.is_skipped || variables.passes_tolerations ? '' : variables.param_rule_name + ': ' + (
-        variables.foreignTolerations.map(t,
-          (t[0] == '' ? 'a toleration with no key'
-            : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
-          + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
-        )[0] + ' is not allowed; tolerate only '
-          + ([variables.param_label + '=' + variables.param_value + ':NoSchedule'] + variables.param_tolerations.filter(key, key != variables.param_label)).join(', '))
+        variables.is_skipped || size(variables.foreignTolerations) == 0 ? ''
+          : 'game-pool: '
+            + variables.foreignTolerations.map(t,
+              (t[0] == '' ? 'a toleration with no key'
+                  : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
+                + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')'))[0]
+            + ' is not allowed; tolerate only ' + ['example.com/pool=games:NoSchedule'].join(', ')
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -9,8 +9,9 @@ metadata:
     lockstep/rule: "pool-ref"
     lockstep/policy: "transition-guard"
   annotations:
+    lockstep/description: >-
+      Lets a field change only from, or to, the listed values (path: spec, poolRef; from: "", *; to: "").
     lockstep/validations: "transition"
-    lockstep/resources: "sandbox.opensandbox.io/batchsandboxes"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -22,120 +23,37 @@ spec:
           operator: NotIn
           values: ["gatekeeper-system","kube-system"]
     resourceRules:
-      - {apiGroups: ["sandbox.opensandbox.io"], apiVersions: ["*"], resources: ["batchsandboxes"], operations: ["UPDATE"], scope: "*"}
+      - {apiGroups: ["sandbox.opensandbox.io"], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["batchsandboxes"]}
   variables:
-    - name: param_from
-      expression: "['','*']"
-    - name: param_path
-      expression: "['spec','poolRef']"
-    - name: param_rule_labels
-      expression: "true ? [] : [{'': ''}]"
-    - name: param_rule_name
-      expression: "'pool-ref'"
-    - name: param_rule_podTemplates
-      expression: "true ? {} : {'': ['']}"
-    - name: param_to
-      expression: "['']"
-    - name: "kind"
+    # The guarded field, or null.
+    - name: value
       expression: |-
-        request.kind.group + '/' + request.kind.kind
-    - name: "podTemplate"
+        type(object.?spec.orValue(null)) == list ? object.spec
+          : object.?spec.?poolRef.orValue(dyn(null))
+    - name: old_value
       expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(object) == list ? object : object[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "templateLabels"
+        type(oldObject.?spec.orValue(null)) == list ? oldObject.spec
+          : oldObject.?spec.?poolRef.orValue(dyn(null))
+    - name: shown
       expression: |-
-        [[variables.podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "hasLabels"
+        variables.value == null ? '' : type(variables.value) == list ? '[...]' : type(variables.value) == map ? '{...}'
+          : string(variables.value)
+    - name: old_shown
       expression: |-
-        variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "old_podTemplate"
-      expression: |-
-        [variables.param_rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([]))].map(path,
-          size(path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(path) || type(oldObject) == list ? oldObject : oldObject[?path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(path) || type(at) == list ? at : at[?path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(path) || type(at_2) == list ? at_2 : at_2[?path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(path) || type(at_3) == list ? at_3 : at_3[?path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(path) || type(at_4) == list ? at_4 : at_4[?path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(path) || type(at_5) == list ? at_5 : at_5[?path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(path) || type(at_6) == list ? at_6 : at_6[?path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(path) || type(at_7) == list ? at_7 : at_7[?path[7]].orValue(dyn(null)))[0])[0]
-    - name: "old_templateLabels"
-      expression: |-
-        [[variables.old_podTemplate].map(at,
-            [['metadata']].map(path,
-            0 >= size(path) || type(at) == list ? at : at[?path[0]].orValue(dyn(null)))[0])[0]].map(at_2,
-          [['labels']].map(path_2,
-          0 >= size(path_2) || type(at_2) == list ? at_2 : at_2[?path_2[0]].orValue(dyn(null)))[0])[0]
-    - name: "old_hasLabels"
-      expression: |-
-        variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.old_templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: "is_skipped"
-      expression: |-
-        size(variables.param_rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-    - name: "value"
-      expression: |-
-        (size(variables.param_path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(variables.param_path) || type(object) == list ? object : object[?variables.param_path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(variables.param_path) || type(at) == list ? at : at[?variables.param_path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(variables.param_path) || type(at_2) == list ? at_2 : at_2[?variables.param_path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(variables.param_path) || type(at_3) == list ? at_3 : at_3[?variables.param_path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(variables.param_path) || type(at_4) == list ? at_4 : at_4[?variables.param_path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(variables.param_path) || type(at_5) == list ? at_5 : at_5[?variables.param_path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(variables.param_path) || type(at_6) == list ? at_6 : at_6[?variables.param_path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(variables.param_path) || type(at_7) == list ? at_7 : at_7[?variables.param_path[7]].orValue(dyn(null)))[0])
-    - name: "old_value"
-      expression: |-
-        (size(variables.param_path) == 0 ? dyn(null)
-            : [[[[[[[(0 >= size(variables.param_path) || type(oldObject) == list ? oldObject : oldObject[?variables.param_path[0]].orValue(dyn(null)))].map(at,
-                          1 >= size(variables.param_path) || type(at) == list ? at : at[?variables.param_path[1]].orValue(dyn(null)))[0]].map(at_2,
-                        2 >= size(variables.param_path) || type(at_2) == list ? at_2 : at_2[?variables.param_path[2]].orValue(dyn(null)))[0]].map(at_3,
-                      3 >= size(variables.param_path) || type(at_3) == list ? at_3 : at_3[?variables.param_path[3]].orValue(dyn(null)))[0]].map(at_4,
-                    4 >= size(variables.param_path) || type(at_4) == list ? at_4 : at_4[?variables.param_path[4]].orValue(dyn(null)))[0]].map(at_5,
-                  5 >= size(variables.param_path) || type(at_5) == list ? at_5 : at_5[?variables.param_path[5]].orValue(dyn(null)))[0]].map(at_6,
-                6 >= size(variables.param_path) || type(at_6) == list ? at_6 : at_6[?variables.param_path[6]].orValue(dyn(null)))[0]].map(at_7,
-              7 >= size(variables.param_path) || type(at_7) == list ? at_7 : at_7[?variables.param_path[7]].orValue(dyn(null)))[0])
-    - name: "shown"
-      expression: |-
-        [variables.value].map(v,
-          v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-    - name: "old_shown"
-      expression: |-
-        [variables.old_value].map(v,
-          v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-    - name: "passes_transition"
+        variables.old_value == null ? '' : type(variables.old_value) == list ? '[...]' : type(variables.old_value) == map ? '{...}'
+          : string(variables.old_value)
+    - name: passes_transition
       expression: |-
         variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
-          || variables.old_shown in variables.param_from || variables.shown in variables.param_to
+          || variables.old_shown in ['', '*'] || variables.shown in ['']
   validations:
-    - expression: |-
-        variables.is_skipped || variables.passes_transition
+    # The field is unchanged, or its old value is in `from`, or its new one in `to`.
+    - expression: variables.passes_transition
       message: "pool-ref: the field cannot change this way"
       messageExpression: |-
-        variables.is_skipped || variables.passes_transition ? '' : variables.param_rule_name + ': ' + (
-        variables.param_path.join('.') + ' cannot change from "' + variables.old_shown + '" to "' + variables.shown + '"; '
-          + ('' in variables.param_to && '' in variables.param_from ? 'clear it first'
-            : size(variables.param_from) + size(variables.param_to) == 0 ? 'it is immutable'
-            : 'it may change only '
-              + ((size(variables.param_from) == 0 ? [] : ['from "' + variables.param_from.join('", "') + '"'])
-                + (size(variables.param_to) == 0 ? [] : ['to "' + variables.param_to.join('", "') + '"'])).join(' or ')))
+        variables.passes_transition ? ''
+          : 'pool-ref: ' + ['spec', 'poolRef'].join('.') + ' cannot change from "' + variables.old_shown + '" to "'
+            + variables.shown + '"; clear it first'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -17,7 +17,6 @@ import (
 
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/harness/cases"
-	"github.com/lockstep/lockstep/internal/harness/runner"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -42,13 +41,14 @@ func TestPropertyEnginesAgree(t *testing.T) {
 			// Custom kinds get a larger share: they alone bring nonsense to a real cluster.
 			custom := slices.DeleteFunc(slices.Clone(parsed.Cases), func(c cases.Case) bool { return !strings.Contains(c.Resource.Group, ".") })
 			pool := slices.Concat(parsed.Cases, custom, custom)
-			requests, refused := 0, 0
+			requests, refused, invalid := 0, 0, 0
 
 			rapid.Check(t, func(t *rapid.T) {
 				seed := pick(t, failing)
 				text := drawValues(t, seed.Values.YAML, seed.Steps[0].Violations[0].Rule)
 				objects, err := renderBoth(p.charts, text)
 				if err != nil {
+					invalid++
 					t.Skip("the values are invalid")
 				}
 				objects = append(objects, parsed.Setup...)
@@ -62,7 +62,7 @@ func TestPropertyEnginesAgree(t *testing.T) {
 					require.NoError(t, err)
 					fromRego, err := rego.Review(ctx, request)
 					require.NoError(t, err)
-					if !runner.Agree(fromCEL, fromRego) {
+					if !engine.Agree(fromCEL, fromRego) {
 						shown, _ := yaml.Marshal(request)
 						t.Fatalf("the engines disagree\ncel:  %+v\nrego: %+v\nvalues:\n%s\nrequest:\n%s", fromCEL, fromRego, text, shown)
 					}
@@ -74,7 +74,8 @@ func TestPropertyEnginesAgree(t *testing.T) {
 					requests, refused = requests+1, refused+min(len(fromCEL), 1)
 				}
 			})
-			t.Logf("%d requests, %d with a violation", requests, refused)
+			t.Logf("%d requests, %d with a violation; %d drawn values files were invalid", requests, refused, invalid)
+			require.Less(t, invalid, 3*requests/requestsPerCheck+5, "too few of the drawn values render")
 			require.NotZero(t, refused, "engines that admit everything agree too")
 		})
 	}

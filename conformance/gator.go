@@ -9,10 +9,8 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/filetree"
 	"github.com/lockstep/lockstep/internal/harness/cases"
@@ -25,12 +23,13 @@ import (
 //
 // gator needs a file for each request, and compiles the template anew for each. So the files hold a sample: for each
 // rule the first request with each outcome of each operation, and for each kind the first admitted and the first refused.
+// gator's clock cannot be set, so no request that states its time is among them.
 func GatorSuite(charts map[string][]byte, suite Suite) (map[string][]byte, error) {
 	loaded, err := runner.Load(suite.Policy, suite.File, suite.YAML)
 	if err != nil {
 		return nil, err
 	}
-	w := &gatorWriter{policy: suite.Policy, files: map[string][]byte{}, seen: map[string]bool{}}
+	w := &gatorWriter{policy: suite.Policy, suite: loaded.Suite, files: map[string][]byte{}, seen: map[string]bool{}}
 	for _, group := range loaded.Groups {
 		bundle, err := group.Render(charts, "rego")
 		if err != nil {
@@ -71,6 +70,7 @@ type (
 	gatorCase struct {
 		Name       string           `json:"name"`
 		Object     string           `json:"object"`
+		Inventory  []string         `json:"inventory,omitempty"`
 		Assertions []gatorAssertion `json:"assertions"`
 	}
 	gatorAssertion struct {
@@ -81,6 +81,7 @@ type (
 
 type gatorWriter struct {
 	policy string
+	suite  *cases.Suite
 	files  map[string][]byte
 	tests  []gatorTest
 	// seen has the situations that the sample covers.
@@ -89,46 +90,57 @@ type gatorWriter struct {
 
 // addGroup adds a test for each of the policy's Constraints: gator runs one at a time.
 func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
-	for _, constraint := range bundle.Objects {
-		if constraint.GroupVersionKind().Group != chartmeta.ConstraintGroup || constraint.GetLabels()[chartmeta.PolicyLabel] != w.policy {
-			continue
-		}
-		tested, err := w.sample(constraint.Unstructured, list)
+	constraints, err := constraintsOf(bundle, w.policy)
+	if err != nil {
+		return err
+	}
+	for _, constraint := range constraints {
+		tested, err := w.sample(constraint, constraints, list)
 		if err != nil {
 			return err
 		}
 		if len(tested) == 0 {
 			continue
 		}
-		rule := constraint.GetLabels()[chartmeta.RuleLabel]
 		w.tests = append(w.tests, gatorTest{
-			Name:       rule,
+			Name:       constraint.rule,
 			Template:   "../../../charts/lockstep-templates/policies/" + w.policy + ".yaml",
-			Constraint: w.write("constraints", rule, constraint.YAML),
+			Constraint: w.write("constraints", constraint.rule, constraint.YAML),
 			Cases:      tested,
 		})
 	}
 	return nil
 }
 
-func (w *gatorWriter) sample(constraint *unstructured.Unstructured, list []cases.Case) ([]gatorCase, error) {
-	rule := constraint.GetLabels()[chartmeta.RuleLabel]
-	namespaces, _, _ := unstructured.NestedStringSlice(constraint.Object, "spec", "match", "namespaces")
+func (w *gatorWriter) sample(constraint *scoped, all []*scoped, list []cases.Case) ([]gatorCase, error) {
 	var sample []gatorCase
 	for _, c := range list {
-		if len(namespaces) > 0 && c.Namespace != "" && !slices.Contains(namespaces, c.Namespace) {
+		namespace := w.suite.Namespace(c.Namespace)
+		if !constraint.covers(namespace) {
 			continue
 		}
+		// A case says which rule refuses, and not which of the rule's Constraints.
+		shared := slices.ContainsFunc(all, func(other *scoped) bool {
+			return other != constraint && other.rule == constraint.rule && other.covers(namespace)
+		})
 		for i, step := range c.Steps {
-			expected := slices.DeleteFunc(slices.Clone(step.Violations), func(e cases.Expected) bool { return e.Rule != rule })
-			if !w.isNew(rule, step, expected) {
+			expected := slices.DeleteFunc(slices.Clone(step.Violations), func(e cases.Expected) bool { return e.Rule != constraint.rule })
+			if !step.Now.IsZero() || shared && len(expected) > 0 || !w.isNew(constraint.rule, step, expected) {
 				continue
 			}
 			object, err := gatorObject(step)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", step.Pos, err)
 			}
-			sample = append(sample, gatorCase{Name: c.Title(i), Object: w.write("requests", c.Title(i), object), Assertions: assertions(expected)})
+			tested := gatorCase{Name: c.Title(i), Object: w.write("requests", c.Title(i), object), Assertions: assertions(expected)}
+			if constraint.match.NamespaceSelector != nil && c.Namespace != "" {
+				namespace.SetLabels(storedLabels(namespace))
+				if object, err = yaml.Marshal(namespace.Object); err != nil {
+					return nil, err
+				}
+				tested.Inventory = []string{w.write("namespaces", c.Namespace, object)}
+			}
+			sample = append(sample, tested)
 		}
 	}
 	return sample, nil

@@ -3,13 +3,16 @@ package conformance_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/gator"
+	gatortest "github.com/open-policy-agent/gatekeeper/v3/pkg/gator/test"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/gator/verify"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/conformance"
 )
@@ -55,4 +58,20 @@ func TestGatorSuite(t *testing.T) {
 	assert.Empty(t, gatorFailures(t, charts, files))
 	assert.Equal(t, []string{"refused", "an update"}, gatorFailures(t, tamper(t, charts, "lockstep-templates/", "forbidden", "unheard"), files))
 	assert.Equal(t, []string{"refused"}, gatorFailures(t, tamper(t, charts, "lockstep-templates/", "drop the key", "drop the keys"), files))
+}
+
+// The manual says so, since nothing in a Constraint can mend it.
+func TestGatorTestPassesAManifestWithNoNamespaceUnlessTheRuleIsEverywhere(t *testing.T) {
+	objects, err := renderBoth(shipped(t).charts, []byte(`rules:
+  listed: {policy: priority-class, match: {namespaces: [default]}, params: {allowed: []}}
+  everywhere: {policy: priority-class, params: {allowed: []}}`))
+	require.NoError(t, err)
+	objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return strings.HasPrefix(o.GetKind(), "Validating") })
+	pod := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "a"}, "spec": map[string]any{"priorityClassName": "high"},
+	}}
+	responses, err := gatortest.Test(append(objects, pod))
+	require.NoError(t, err)
+	require.Len(t, responses.Results(), 1)
+	assert.Contains(t, responses.Results()[0].Msg, "everywhere: ")
 }

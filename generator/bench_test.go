@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission"
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
@@ -112,4 +113,14 @@ func BenchmarkEmittedCEL(b *testing.B) {
 			b.ReportMetric(cost(b, policy.conditions, containers+1)-cost(b, policy.conditions, containers), "units/container")
 		})
 	}
+}
+
+func boundsRule(match, params string) string {
+	return "rules: {bounds: {policy: worker-bounds, match: {" + match + "}, params: {" + params + "}}}"
+}
+
+func emittedVAP(t testing.TB, values string) compiled {
+	var emitted admissionregistrationv1.ValidatingAdmissionPolicy
+	require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(renderCEL(t, values)[0].Object, &emitted))
+	return compileVAP(t, emitted.Spec)
 }

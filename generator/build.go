@@ -34,21 +34,19 @@ func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
 	if out.Policy, err = link.Link(p); err != nil {
 		return out, err
 	}
-	var checked *program.Checked
-	if wantsRego || !p.Checked {
-		if checked, err = program.Check(out.Program()); err != nil {
-			return out, err
-		}
+	checked, err := program.Check(out.Program())
+	if err != nil {
+		return out, err
 	}
 	// This comes before the phases that follow each call, since it refuses calls that multiply without end.
-	if out.CEL, err = tocel.Lower(out.Policy); err != nil {
+	if out.CEL, err = tocel.Lower(out.Policy, checked); err != nil {
 		return out, err
 	}
 	var problems diag.List
 	if !p.Checked {
 		problems = verify(out, checked)
 	}
-	if checked != nil {
+	if wantsRego || !p.Checked {
 		out.Rego, err = torego.Compile(checked)
 		// A fault in the compiler then shows here, and not at the install. The shipped policies have their cases.
 		if problems.Merge(err); err == nil && !p.Shipped {
@@ -66,7 +64,11 @@ func verify(p chart.Policy, checked *program.Checked) diag.List {
 	problems.Merge(chart.CheckDefaults(p.Source))
 	problems.Merge(lint.Fields(p.Source, checked))
 	problems.Merge(lint.Sums(checked))
-	lowered, err := program.Check(p.CEL.Program(p.Policy))
+	generic, err := tocel.LowerGeneric(p.Policy, checked)
+	if problems.Merge(err); err != nil {
+		return problems
+	}
+	lowered, err := program.Check(generic.Program(p.Policy))
 	if problems.Merge(err); err == nil {
 		problems.Merge(lint.Cost(lowered))
 	}

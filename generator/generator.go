@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockstep/lockstep/generator/internal/chart"
 	"github.com/lockstep/lockstep/generator/internal/page"
+	"github.com/lockstep/lockstep/generator/internal/source/link"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/policies"
 )
@@ -29,6 +30,9 @@ type Policy struct {
 	Dir    string
 	// Shipped is whether the policy is one of lockstep's own.
 	Shipped bool
+	// AdmitsRestarts is whether the policy lets an old violator restart, and then refuses its Pods: it judges workloads, has
+	// `judges`, and lacks `refuseRestarts`.
+	AdmitsRestarts bool
 }
 
 // embedded names the embedded policies in messages, as they lie in the repository.
@@ -61,7 +65,7 @@ func load(shipped policy.Root, dirs []string) (*Set, error) {
 func (s *Set) Policies() []Policy {
 	list := make([]Policy, len(s.policies))
 	for i, p := range s.policies {
-		list[i] = Policy{Name: p.Name, Description: p.Description, Folder: p.Folder, Dir: p.Dir, Shipped: p.Shipped}
+		list[i] = Policy{Name: p.Name, Description: p.Description, Folder: p.Folder, Dir: p.Dir, Shipped: p.Shipped, AdmitsRestarts: p.AdmitsRestarts()}
 	}
 	return list
 }
@@ -71,10 +75,29 @@ func (s *Set) Charts() (map[string][]byte, error) {
 	return s.charts(func(*policy.Policy) bool { return true })
 }
 
-// ChartsWithTemplates is Charts with the ConstraintTemplates of the named policies only. With none it is many times
-// faster, and enough to render ValidatingAdmissionPolicies.
+// ChartsWithTemplates is Charts with the ConstraintTemplates of the named policies only. With none it is faster, and
+// enough to render ValidatingAdmissionPolicies.
 func (s *Set) ChartsWithTemplates(names ...string) (map[string][]byte, error) {
 	return s.charts(func(p *policy.Policy) bool { return slices.Contains(names, p.Name) })
+}
+
+// ChartsFor gives charts that can render only the rules of some policies, and those for Gatekeeper only with
+// templates. It is the fastest. A user's own policies are checked all the same.
+func (s *Set) ChartsFor(names []string, templates bool) (map[string][]byte, error) {
+	var wanted []*policy.Policy
+	var idle []chart.Policy
+	for _, p := range s.policies {
+		if slices.Contains(names, p.Name) || !p.Checked {
+			wanted = append(wanted, p)
+		} else {
+			idle = append(idle, chart.Policy{Policy: &link.Policy{Source: p}})
+		}
+	}
+	compiled, err := buildAll(wanted, func(*policy.Policy) bool { return templates })
+	if err != nil {
+		return nil, err
+	}
+	return chart.Files(append(compiled, idle...))
 }
 
 func (s *Set) charts(wantsRego func(*policy.Policy) bool) (map[string][]byte, error) {

@@ -111,12 +111,12 @@ func TestErrorsInShape(t *testing.T) {
 		onWorkloads + passing + "validation: []":      `p:4:1: unknown key "validation"; did you mean "validations"?`,
 		"description: d\nkinds: workload\n" + passing: `p:2:8: unknown kinds "workload"; did you mean "workloads"?`,
 
-		onWorkloads + "validations: [{id: v, expression: 'true'}]":                                                                               "p:3:15: the validation has no message; add a message or a messageExpression that says what to fix",
-		onWorkloads + "validations:\n- id: v\n  message: m\n  expression: ! has(object.kind)":                                                    "p:6:15: YAML does not read this expression as text; put it on its own line after |-",
-		onWorkloads + "validations:\n- id: v\n  message: m\n  expression: !has(object.kind)":                                                     "p:6:15: YAML does not read this expression as text; put it on its own line after |-",
-		onWorkloads + "validations: [&v {id: v, message: m, expression: 'true'}, *v]":                                                            `p:3:15: "v" is already a validation's id; rename one`,
-		onWorkloads + passing + "matchConditions: [{name: c, expression: variables.isPod}]":                                                      "p:4:51: a match condition cannot use variables, nor a function that does; write the expression out, or move the test into the validations",
-		onWorkloads + "validations: [{id: v, message: m, expression: 'true', shortcut: true}]\nmatchConditions: [{name: c, expression: 'true'}]": "p:3:15: a policy with matchConditions cannot have a shortcut; remove it, or move the conditions into the validations",
+		onWorkloads + "validations: [{id: v, expression: 'true'}]":                            "p:3:15: the validation has no message; add a message or a messageExpression that says what to fix",
+		onWorkloads + "validations:\n- id: v\n  message: m\n  expression: ! has(object.kind)": "p:6:15: YAML does not read this expression as text; put it on its own line after |-",
+		onWorkloads + "validations:\n- id: v\n  message: m\n  expression: !has(object.kind)":  "p:6:15: YAML does not read this expression as text; put it on its own line after |-",
+		onWorkloads + "validations: [&v {id: v, message: m, expression: 'true'}, *v]":         `p:3:15: "v" is already a validation's id; rename one`,
+		onWorkloads + passing + "matchConditions: [{name: c, expression: variables.isPod}]":   "p:4:51: a match condition cannot use variables, nor a function that does; write the expression out, or move the test into the validations",
+		"description: d\nkinds: fromRule\nrefuseRestarts: true\n" + passing:                   "p:3:17: only a workload restarts; set `kinds: workloads`, or remove the key",
 
 		onWorkloads + passing + "variables: [{name: a, expression: variables.a}]": "p:4:44: a depends on itself: a -> a",
 		onWorkloads + passing + "features: [{name: sidecarContainer}]":            `p:4:12: unknown feature "sidecarContainer"; did you mean "sidecarContainers"?`,

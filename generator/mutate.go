@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
 	"github.com/lockstep/lockstep/generator/internal/chart"
 	"github.com/lockstep/lockstep/generator/internal/mutants"
+	"github.com/lockstep/lockstep/generator/internal/source/link"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // Mutant is a policy with one deliberate mistake, such as a flipped comparison. Its cases should notice.
@@ -35,22 +38,26 @@ func (s *Set) Mutants(name string) ([]Mutant, error) {
 }
 
 // Charts gives charts with the mutant, and with the named other policies as they are. They render only
-// ValidatingAdmissionPolicies. Nothing is type checked, so those may not compile.
+// ValidatingAdmissionPolicies. Those of a mutant that is not well typed do not compile.
 func (m Mutant) Charts(others ...string) (map[string][]byte, error) {
-	var policies []*policy.Policy
+	var built []chart.Policy
 	for _, p := range m.set.policies {
 		if p.Name == m.policy.Name {
 			p = m.policy
 		} else if !slices.Contains(others, p.Name) {
 			continue
 		}
-		unchecked := *p
-		unchecked.Checked = true
-		policies = append(policies, &unchecked)
-	}
-	built, err := buildAll(policies, func(*policy.Policy) bool { return false })
-	if err != nil {
-		return nil, err
+		linked, err := link.Link(p)
+		if err != nil {
+			return nil, err
+		}
+		lowered := tocel.IllTyped(linked)
+		if checked, err := program.Check(linked.Program()); err == nil {
+			if lowered, err = tocel.LowerGeneric(linked, checked); err != nil {
+				return nil, err
+			}
+		}
+		built = append(built, chart.Policy{Policy: linked, CEL: lowered})
 	}
 	return chart.Files(built)
 }

@@ -1,6 +1,6 @@
 # Tests on real API servers. RUN picks tests by name: `make test-live RUN=TestLifeCycle`.
 include mk/tools.mk
-.PHONY: test-live test-tenants bench-live test-matrix test-matrix-ci
+.PHONY: test-live test-controllers test-tenants bench-live test-matrix test-matrix-ci
 
 RUN ?= .
 LIVE_PACKAGES ?= $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build live$$' .)))
@@ -11,7 +11,7 @@ live-test = LOCKSTEP_TEST_PATH="$(subst $(empty) ,:,$(dir $(1)))" go test -tags 
 
 # What KUBEBUILDER_ASSETS holds is used, and need not be installed.
 unless-asset = $(if $(and $(KUBEBUILDER_ASSETS),$(wildcard $(KUBEBUILDER_ASSETS)/$(1))),,$(2))
-LIVE_PROGRAMS := $(HELM4) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
+LIVE_PROGRAMS := $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
 	$(call unless-asset,etcd,$(ETCD)) \
 	$(call unless-asset,kubectl,$(KUBECTL)) \
 	$(sort $(foreach p,kube-apiserver kube-controller-manager,$(call unless-asset,$(p),$(call apiserver,1.34.3))))
@@ -19,7 +19,10 @@ LIVE_PROGRAMS := $(HELM4) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
 test-live: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -run '$(RUN)' -skip TestManyTenants $(LIVE_PACKAGES)
 
-test-tenants: $(LIVE_PROGRAMS) $(HELM3)
+test-controllers: $(LIVE_PROGRAMS)
+	$(call live-test,$^) -run TestControllers ./conformance/live -every-pair
+
+test-tenants: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
 bench-live: $(LIVE_PROGRAMS)

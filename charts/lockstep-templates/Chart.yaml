@@ -3,5 +3,6 @@ apiVersion: v2
 name: lockstep-templates
 description: The Gatekeeper ConstraintTemplates that the lockstep chart's rules need
 type: application
-version: 0.1.0
 kubeVersion: ">=1.21.0-0"
+# The last number is a fingerprint, and has no order: pin the whole version.
+version: 0.2.1034537926

@@ -3,5 +3,6 @@ apiVersion: v2
 name: lockstep
 description: Admission rules and tenant quotas, enforced by ValidatingAdmissionPolicy or by Gatekeeper
 type: application
-version: 0.1.0
 kubeVersion: ">=1.21.0-0"
+# The last number is a fingerprint, and has no order: pin the whole version.
+version: 0.2.1994445979

@@ -15,7 +15,7 @@ import (
 func BenchmarkGenerate(b *testing.B) {
 	var peakKiB int64
 	for b.Loop() {
-		command := exec.CommandContext(b.Context(), "lockstep", "generate", "-o", filepath.Join(b.TempDir(), "out"))
+		command := exec.CommandContext(b.Context(), "lockstep", "generate", "--checkout", "../..", "-o", filepath.Join(b.TempDir(), "out"))
 		output, err := command.CombinedOutput()
 		require.NoError(b, err, "%s", output)
 		peakKiB = max(peakKiB, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)

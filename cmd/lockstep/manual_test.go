@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,14 +32,47 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-func TestLinksInTheManualLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([-\w./]+)(#[-\w]+)?\)`)
-	for name, text := range manual(t) {
-		for _, target := range link.FindAllStringSubmatch(fence.ReplaceAllString(text, ""), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(name), target[1]))
-			assert.NoError(t, err, name)
+// anchors gives a page's headings as GitHub links to them.
+func anchors(page string) []string {
+	heading, link, dropped := regexp.MustCompile(`(?m)^#+ (.*)$`), regexp.MustCompile(`\]\([^)]*\)`), regexp.MustCompile(`[^-_ \pL\pN]`)
+	var all []string
+	seen := map[string]int{}
+	for _, match := range heading.FindAllStringSubmatch(anyFence.ReplaceAllString(page, ""), -1) {
+		name := strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(link.ReplaceAllString(match[1], "")), ""), " ", "-")
+		if seen[name]++; seen[name] > 1 {
+			name += fmt.Sprint("-", seen[name]-1)
+		}
+		all = append(all, name)
+	}
+	return all
+}
+
+var anyFence = regexp.MustCompile("(?ms)^ *```.*?^ *```$")
+
+// brokenLinks follows each link that stays in the repository.
+func brokenLinks(name, page string) []string {
+	var broken []string
+	prose := regexp.MustCompile("`[^`\n]*`").ReplaceAllString(anyFence.ReplaceAllString(page, ""), "")
+	for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(prose, -1) {
+		target, anchor := filepath.Join(filepath.Dir(name), link[1]), link[2]
+		text := []byte(page)
+		_, err := os.Stat(target)
+		if err == nil && link[1] != "" && anchor != "" {
+			text, err = os.ReadFile(target)
+		}
+		if err != nil || anchor != "" && !slices.Contains(anchors(string(text)), anchor) {
+			broken = append(broken, strings.Trim(link[0], "]()"))
 		}
 	}
+	return broken
+}
+
+func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	for name, text := range manual(t) {
+		assert.Empty(t, brokenLinks(name, text), name)
+	}
+	const page = "# A `b`, c\n## A b c\n```\n# code\n```\n[](#a-b-c) [](#a-b-c-1) [](#code) [](README.md#lockstep) [](README.md#none) [](none.md) [](https://example.com/#x)"
+	assert.Equal(t, []string{"#code", "README.md#none", "none.md"}, brokenLinks("../../page.md", page))
 }
 
 func TestValuesInTheManualRender(t *testing.T) {

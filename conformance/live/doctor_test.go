@@ -142,7 +142,12 @@ spec: {containers: [{name: app, image: example.com/app}]}`)...)
 				t.Run("bit by bit", c.bitByBit)
 			}
 			t.Run("every policy", c.everyPolicy)
+			c.run(t, "uninstall", "guard")
+			t.Run("rivals", c.rivals)
 			c.upgrade(t)
+			if i == 0 {
+				t.Run("fleet", c.fleet)
+			}
 			t.Run("actions and callers", c.actionsAndCallers)
 			t.Run("drift", c.drift)
 			if name == "rego" {

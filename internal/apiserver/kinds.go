@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/lockstep/lockstep/internal/builtin"
 	"github.com/lockstep/lockstep/internal/diag"
 )
 
@@ -83,36 +84,12 @@ func CheckNamespace(u *unstructured.Unstructured) []Problem {
 		Text: fmt.Sprintf("metadata.namespace %.70q cannot name a namespace", namespace), Fix: "use lower-case letters, digits and dashes"}}
 }
 
-// ClusterScoped reports whether a built-in kind lives outside namespaces.
-func ClusterScoped(kind schema.GroupKind) bool {
-	switch kind.Group {
-	case "":
-		return kind.Kind == "Namespace" || kind.Kind == "Node" || kind.Kind == "PersistentVolume"
-	case "rbac.authorization.k8s.io":
-		return strings.HasPrefix(kind.Kind, "Cluster")
-	case "networking.k8s.io":
-		return kind.Kind == "IngressClass" || kind.Kind == "IPAddress" || kind.Kind == "ServiceCIDR"
-	case "storage.k8s.io":
-		return kind.Kind != "CSIStorageCapacity"
-	case "certificates.k8s.io":
-		return kind.Kind != "PodCertificateRequest"
-	case "resource.k8s.io":
-		return !strings.HasPrefix(kind.Kind, "ResourceClaim")
-	case "scheduling.k8s.io":
-		return kind.Kind == PriorityClass
-	case "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "flowcontrol.apiserver.k8s.io", "node.k8s.io":
-		return true
-	default:
-		return false
-	}
-}
-
 // Place puts an object in its namespace: its own, else the fallback, and none for a cluster-scoped kind.
 func Place(u *unstructured.Unstructured, fallback string) {
 	metadata, ok := u.Object["metadata"].(object)
 	switch {
 	case !ok:
-	case ClusterScoped(u.GroupVersionKind().GroupKind()):
+	case builtin.ClusterScoped(u.GroupVersionKind().GroupKind()):
 		delete(metadata, "namespace")
 	case metadata["namespace"] == nil || metadata["namespace"] == "":
 		metadata["namespace"] = fallback

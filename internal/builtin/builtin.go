@@ -95,3 +95,27 @@ func ResourceNames() map[string]map[string]string {
 	}
 	return groups
 }
+
+// ClusterScoped reports whether a built-in kind lives outside namespaces.
+func ClusterScoped(kind schema.GroupKind) bool {
+	switch kind.Group {
+	case "":
+		return kind.Kind == "Namespace" || kind.Kind == "Node" || kind.Kind == "PersistentVolume"
+	case "rbac.authorization.k8s.io":
+		return strings.HasPrefix(kind.Kind, "Cluster")
+	case "networking.k8s.io":
+		return kind.Kind == "IngressClass" || kind.Kind == "IPAddress" || kind.Kind == "ServiceCIDR"
+	case "storage.k8s.io":
+		return kind.Kind != "CSIStorageCapacity"
+	case "certificates.k8s.io":
+		return kind.Kind != "PodCertificateRequest"
+	case "resource.k8s.io":
+		return !strings.HasPrefix(kind.Kind, "ResourceClaim")
+	case "scheduling.k8s.io":
+		return kind.Kind == "PriorityClass"
+	case "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "flowcontrol.apiserver.k8s.io", "node.k8s.io":
+		return true
+	default:
+		return false
+	}
+}

@@ -7,15 +7,8 @@ const (
 	PolicyLabel = "lockstep/policy"
 )
 
-// The annotations of a rule's admission objects. Each is a list with commas between.
-const (
-	ValidationsAnnotation = "lockstep/validations"
-	ResourcesAnnotation   = "lockstep/resources"
-	FeaturesAnnotation    = "lockstep/features"
-)
-
-// ShortcutCondition is a VAP's last match condition. It is false for a Pod that is in scope, and plainly passes.
-const ShortcutCondition = "lockstep/needs-judging"
+// ValidationsAnnotation has the IDs of a VAP's validations, with commas between.
+const ValidationsAnnotation = "lockstep/validations"
 
 // ConstraintGroup is the API group of every Constraint.
 const ConstraintGroup = "constraints.gatekeeper.sh"

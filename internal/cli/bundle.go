@@ -100,11 +100,7 @@ func (a *app) renderBundle(v *values.File, options render.Options) (*render.Bund
 
 // renderSet compiles no more than the engine and the values need.
 func renderSet(set *generator.Set, v *values.File, options render.Options) (*render.Bundle, error) {
-	var templates []string
-	if options.Engine != "cel" {
-		templates = v.Policies()
-	}
-	charts, err := set.ChartsWithTemplates(templates...)
+	charts, err := set.ChartsFor(v.Policies(), options.Engine != "cel")
 	if err != nil {
 		return nil, err
 	}

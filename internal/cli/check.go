@@ -12,6 +12,7 @@ import (
 	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/version"
 )
 
 type checkRun struct {
@@ -61,7 +62,7 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	r.report.Colour, r.report.Version = report.WantsColour(cmd.OutOrStdout()), version()
+	r.report.Colour, r.report.Version = report.WantsColour(cmd.OutOrStdout()), version.Read().String()
 	out := report.New(cmd.OutOrStdout(), r.report)
 	emit := func(result check.Result) error {
 		if len(result.Problems)+len(result.Notes)+len(result.NotJudged) > 0 || result.Progress != "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/command/generate"
 	"github.com/lockstep/lockstep/internal/crd"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/filetree"
@@ -28,7 +30,7 @@ func (a *app) renderCommand() *cobra.Command {
 	}
 	file := addValuesFlag(cmd, "the values file, or - (default: the example bundle)")
 	cmd.Flags().StringVar(&options.Engine, "engine", "", "cel, rego, both or crd (default: the values' engine)")
-	cmd.Flags().StringVarP(&dir, "output", "o", "", "write files to `DIR`, laid out like cel/ or rego/")
+	cmd.Flags().StringVarP(&dir, "output", "o", "", "write files to `DIR`, laid out like cel/ or rego/; one folder holds one release")
 	cmd.Flags().StringVar(&crdFile, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
 	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` that starts every object's name")
 	cmd.Flags().BoolVar(&options.BetaPolicies, "v1beta1", false, "render ValidatingAdmissionPolicies as v1beta1, for Kubernetes 1.29")
@@ -67,7 +69,8 @@ func (a *app) renderCommand() *cobra.Command {
 			_, err = cmd.OutOrStdout().Write(bundle.YAML())
 			return err
 		}
-		return writeFolder(cmd, dir, filetree.Tree{Files: bundle.Files(), Sweep: []string{"*.yaml", "rules/*.yaml", "templates/*.yaml"}})
+		tree := filetree.Tree{Files: bundle.Files(), Sweep: []string{"*.yaml", "rules/*.yaml", "templates/*.yaml"}}
+		return writeFolder(cmd, dir, tree, cmp.Or(options.Release, render.DefaultRelease))
 	}
 	return cmd
 }
@@ -101,19 +104,19 @@ func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) er
 }
 
 // writeFolder writes into a folder of the user's, which may hold files of theirs.
-func writeFolder(cmd *cobra.Command, dir string, tree filetree.Tree) error {
+func writeFolder(cmd *cobra.Command, dir string, tree filetree.Tree, release string) error {
 	plan, err := filetree.Compare(dir, tree)
 	if err != nil {
 		return err
 	}
-	if err := plan.CheckOverwrites(); err != nil {
+	if err := errors.Join(plan.CheckOverwrites(), generate.CheckRelease(dir, plan, release)); err != nil {
 		return err
 	}
 	return applyPlan(cmd, dir, plan)
 }
 
 func applyPlan(cmd *cobra.Command, dir string, plan *filetree.Plan) error {
-	if err := plan.Apply(); err != nil {
+	if err := plan.Apply(cmd.Context()); err != nil {
 		return err
 	}
 	if len(plan.Changed)+len(plan.Stale) > 0 {

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/internal/version"
 )
 
 // errFindings ends a command that ran well and has printed what it found: violations, a failed case, a rule not enforced.
@@ -45,7 +46,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: `  lockstep render -f values.yaml --engine cel | kubectl apply -f -
   lockstep check -f values.yaml manifests/
   lockstep doctor -f values.yaml`,
-		Version:       version(),
+		Version:       version.Read().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -55,6 +56,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringArrayVar(&a.policyDirs, "policies", nil,
 		"add your own policies: a `DIR` of NAME/policy.yaml and NAME/cases.yaml (repeatable)")
 	root.AddCommand(
+		initCommand(),
 		a.generateCommand(),
 		a.renderCommand(),
 		a.testCommand(),
@@ -62,13 +64,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.explainCommand(),
 		a.compileCommand(),
 		a.doctorCommand(),
+		versionCommand(),
 	)
+	root.AddCommand(a.fleetCommands()...)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

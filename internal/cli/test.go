@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/conformance"
 	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/command/generate"
 	"github.com/lockstep/lockstep/internal/command/mutation"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/harness/cases"
@@ -22,6 +21,7 @@ import (
 
 type testFlags struct {
 	verbose, mutate bool
+	checkout        string
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -38,7 +38,7 @@ The name "lib" stands for the shared CEL.`,
   lockstep test --policies ./policies -v my-policy
   lockstep test --policies ./policies --mutate my-policy`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			set, err := a.sourcePolicies()
+			set, err := a.sourcePolicies(flags.checkout)
 			if err != nil {
 				return nil, cobra.ShellCompDirectiveError
 			}
@@ -48,11 +48,12 @@ The name "lib" stands for the shared CEL.`,
 	}
 	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list every request with each engine's verdict")
 	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "also list the mistakes in the policies that no case would notice")
+	addCheckoutFlag(cmd, &flags.checkout)
 	return cmd
 }
 
 func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error {
-	set, err := a.sourcePolicies()
+	set, err := a.sourcePolicies(flags.checkout)
 	if err != nil {
 		return err
 	}
@@ -121,7 +122,7 @@ func loadSuites(set *generator.Set, names []string) ([]*runner.Suite, error) {
 		if !slices.Contains(names, policy.Name) && !slices.Contains(names, mutation.Shared) {
 			continue
 		}
-		source, err := readCases(policy)
+		source, err := generate.Cases(policy)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = diag.Error{Pos: diag.Pos{File: source.File}, Problem: "the policy has no cases", Fix: "write them in this file"}
 		}
@@ -132,16 +133,6 @@ func loadSuites(set *generator.Set, names []string) ([]*runner.Suite, error) {
 		}
 	}
 	return suites, problems.Err()
-}
-
-func readCases(policy generator.Policy) (conformance.Suite, error) {
-	const name = "cases.yaml"
-	suite := conformance.Suite{Policy: policy.Name, File: path.Join(policy.Dir, name)}
-	var err error
-	if suite.YAML, err = fs.ReadFile(policy.Folder, name); err != nil {
-		err = fmt.Errorf("%s: %w", policy.Dir, err)
-	}
-	return suite, err
 }
 
 // writeOutcomes puts the totals last, where a terminal leaves them in view.

@@ -6,7 +6,6 @@ import (
 
 	celtypes "github.com/google/cel-go/common/types"
 	admissionv1 "k8s.io/api/admission/v1"
-	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,8 +15,6 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
-
-	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // celRecord collects one review's decisions. The dispatcher would report only the first denial, and without its
@@ -28,9 +25,7 @@ type celRecord struct {
 	applied      []string
 	// evaluated says that the latest Validate got a result for each validation; allHeld, that each was true.
 	evaluated, allHeld bool
-	// shortcutError is that of the latest Validate's match conditions, if the rule has a shortcut.
-	shortcutError error
-	unmetered     *unmeteredActivation
+	unmetered          *unmeteredActivation
 }
 
 type celRecordKey struct{}
@@ -53,7 +48,7 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		namespace = nil
 	}
 	record := recordOf(ctx)
-	record.evaluated, record.allHeld, record.shortcutError = false, false, nil
+	record.evaluated, record.allHeld = false, false
 	result := v.Validator.Validate(ctx, resource, attributes, params, namespace, budget, authz)
 	if record.evaluated || len(result.Decisions) > 0 {
 		record.applied = append(record.applied, record.rule)
@@ -68,10 +63,6 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		}
 		record.violations = append(record.violations, violation)
 	}
-	// The server's verdict stands, whatever the validations say.
-	if record.shortcutError != nil && record.allHeld {
-		record.violations = append(record.violations, Violation{Rule: record.rule, Action: record.action, Message: record.shortcutError.Error(), Errored: true})
-	}
 	for _, annotation := range result.AuditAnnotations {
 		if annotation.Action == validating.AuditAnnotationActionError {
 			record.violations = append(record.violations, Violation{Rule: record.rule, Action: Deny, Message: annotation.Error, Errored: true})
@@ -80,30 +71,8 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 	return validating.ValidateResult{}
 }
 
-// observedMatcher notes in the record what became of a rule's shortcut.
-type observedMatcher struct {
-	matchconditions.Matcher
-	hasShortcut bool
-}
-
-func newMatcher(conditions plugincel.ConditionEvaluator, policy *validating.Policy) observedMatcher {
-	return observedMatcher{
-		matchconditions.NewMatcher(conditions, policy.Spec.FailurePolicy, "policy", "validate", policy.Name),
-		slices.ContainsFunc(policy.Spec.MatchConditions, func(c registrationv1.MatchCondition) bool { return c.Name == chartmeta.ShortcutCondition }),
-	}
-}
-
-func (o observedMatcher) Match(ctx context.Context, attributes *admission.VersionedAttributes, params runtime.Object, authz authorizer.Authorizer) matchconditions.MatchResult {
-	result, record := o.Matcher.Match(ctx, attributes, params, authz), recordOf(ctx)
-	if result.FailedConditionName == chartmeta.ShortcutCondition {
-		record.applied = append(record.applied, record.rule)
-	}
-	// The server would deny here, and name no validation. They are run to find the one that errs.
-	if o.hasShortcut && result.Error != nil {
-		record.shortcutError = result.Error
-		return matchconditions.MatchResult{Matches: true}
-	}
-	return result
+func newMatcher(conditions plugincel.ConditionEvaluator, policy *validating.Policy) matchconditions.Matcher {
+	return matchconditions.NewMatcher(conditions, policy.Spec.FailurePolicy, "policy", "validate", policy.Name)
 }
 
 // observedValidations notes in the record how the validations went.

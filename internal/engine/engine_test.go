@@ -142,17 +142,6 @@ func TestJudgeTellsPassedFromNotApplied(t *testing.T) {
 	}
 }
 
-func TestAShortcutThatErrsDeniesWhateverTheValidationsSay(t *testing.T) {
-	for validation, named := range map[string]string{"true": "", "object.spec.missing": "0"} {
-		e, err := NewCEL(parse(t, vap(`matchConditions: [{name: lockstep/needs-judging, expression: '!object.spec.missing'}],
-  validations: [{expression: '`+validation+` == true'}]`, denies)))
-		require.NoError(t, err)
-		violations := review(t, e, Request{Object: pod(t, "a", "{}")})
-		require.Len(t, violations, 1)
-		assert.Equal(t, Violation{Rule: "binding", Validation: named, Action: Deny, Message: violations[0].Message, Errored: true}, violations[0])
-	}
-}
-
 func TestSharedExpressionsKeepTheirOwnVariablesAndMessages(t *testing.T) {
 	cache := &CompileCache{}
 	build := func(value, message string) (*CEL, error) {

@@ -1,6 +1,7 @@
 package filetree
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,13 +9,30 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 )
 
+type writingKey struct{}
+
+// Guard is for a program that may exit from another goroutine. Once the context has ended and settle has returned, no
+// Apply with that context is half done, and none will start.
+func Guard(parent context.Context) (ctx context.Context, settle func()) {
+	writing := &sync.Mutex{}
+	return context.WithValue(parent, writingKey{}, writing), writing.Lock
+}
+
 // Apply carries the plan out. It writes every file to a staging folder first, so a full disk changes nothing, and then
-// only renames. If a rename fails, it takes the others back.
-func (p *Plan) Apply() error {
+// only renames. If a rename fails, it takes the others back. Once it has begun, it does not look at ctx.
+func (p *Plan) Apply(ctx context.Context) error {
 	if len(p.Changed)+len(p.Stale) == 0 {
 		return nil
+	}
+	if writing, guarded := ctx.Value(writingKey{}).(*sync.Mutex); guarded {
+		writing.Lock()
+		defer writing.Unlock()
+	}
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted; nothing was written to %s", p.root)
 	}
 	if err := os.MkdirAll(p.root, 0o777); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package filetree
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,7 +40,7 @@ func TestOnlyGeneratedFilesAreRemoved(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, [][]string{{"out/changed", "out/new/file"}, {"out/gone/stale"}, {"out/mine"}}, [][]string{plan.Changed, plan.Stale, plan.Foreign})
 	require.NoError(t, plan.CheckOverwrites())
-	require.NoError(t, plan.Apply())
+	require.NoError(t, plan.Apply(t.Context()))
 	require.Equal(t, map[string]string{
 		"out/same": Header, "out/changed": Header, "out/new/file": Header, "out/mine": "mine", "elsewhere/other": Header,
 	}, contents(t, root))
@@ -59,7 +60,17 @@ func TestAFailedRunLeavesTheOldOutputWhole(t *testing.T) {
 	require.NoError(t, os.Symlink("nowhere", filepath.Join(root, "c")))
 	before["c"] = ""
 
-	require.Error(t, plan.Apply())
+	require.Error(t, plan.Apply(t.Context()))
 	require.Equal(t, before, contents(t, root))
 	require.NoDirExists(t, filepath.Join(root, "b"))
+}
+
+func TestAnInterruptedRunWritesNothing(t *testing.T) {
+	root := filepath.Join(t.TempDir(), "out")
+	plan, err := Compare(root, Tree{Files: map[string][]byte{"new": nil}})
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.ErrorContains(t, plan.Apply(ctx), "interrupted; nothing was written")
+	require.NoDirExists(t, root)
 }

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,8 +10,11 @@ import (
 	"strconv"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes/scheme"
 )
 
 type backoff struct {
@@ -40,7 +45,7 @@ type retrier struct {
 
 func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
-		response, err := r.next.RoundTrip(request)
+		response, err := r.send(request)
 		if !passing(request, response, err) {
 			return response, err
 		}
@@ -66,13 +71,32 @@ func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// WrappedRoundTripper lets client-go cancel a request that has timed out. Without it, it logs a warning.
+func (r *retrier) WrappedRoundTripper() http.RoundTripper { return r.next }
+
+// send reads the whole response, so that a connection that is lost in its body counts as lost. A watch has no end.
+func (r *retrier) send(request *http.Request) (*http.Response, error) {
+	response, err := r.next.RoundTrip(request)
+	if err != nil || request.URL.Query().Has("watch") {
+		return response, err
+	}
+	body, err := io.ReadAll(response.Body)
+	_ = response.Body.Close()
+	if err != nil {
+		// HTTP/2 has several errors for this, and exports none.
+		return nil, cmp.Or(request.Context().Err(), io.ErrUnexpectedEOF)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
+}
+
 // passing reports whether a failure may pass, and the request can safely be sent again.
 func passing(request *http.Request, response *http.Response, err error) bool {
 	if request.Body != nil && request.Body != http.NoBody && request.GetBody == nil {
 		return false
 	}
 	// Any other request may have taken effect before its answer was lost.
-	harmless := request.Method == http.MethodGet || request.URL.Query().Has("dryRun")
+	harmless := request.Method == http.MethodGet || isDryRun(request)
 	if err != nil {
 		return utilnet.IsConnectionRefused(err) || harmless && dropped(err)
 	}
@@ -84,6 +108,21 @@ func passing(request *http.Request, response *http.Response, err error) bool {
 	default:
 		return harmless && response.StatusCode >= http.StatusInternalServerError && response.Header.Get("Retry-After") != ""
 	}
+}
+
+// isDryRun reads a DELETE's options from its body, as the server does if there is one.
+func isDryRun(request *http.Request) bool {
+	if request.Method != http.MethodDelete || request.GetBody == nil {
+		return request.URL.Query().Has("dryRun")
+	}
+	body, err := request.GetBody()
+	if err != nil {
+		return false
+	}
+	defer func() { _ = body.Close() }()
+	data, err := io.ReadAll(body)
+	var options metav1.DeleteOptions
+	return err == nil && runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), data, &options) == nil && len(options.DryRun) > 0
 }
 
 func dropped(err error) bool {

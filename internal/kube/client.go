@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,6 +28,8 @@ import (
 // Client is a connection to one cluster. It is safe for concurrent use.
 type Client struct {
 	Host string
+	// Context is the name of the kubeconfig's context, if the client was made from one.
+	Context string
 	// Namespace is -n, or else the context's namespace, or else "default".
 	Namespace string
 	Version   version.Info
@@ -42,6 +45,8 @@ type Client struct {
 
 // Connect asks the server for its version, so that a cluster out of reach is reported once, and first.
 func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	return connect(ctx, config, defaultBackoff())
 }
 
@@ -50,9 +55,6 @@ func connect(ctx context.Context, config *rest.Config, b backoff) (*Client, erro
 	config.UserAgent = "lockstep"
 	config.QPS = -1 // the server's priority and fairness sets the pace, through 429
 	config.WarningHandlerWithContext = warningRouter{}
-	if config.Timeout == 0 {
-		config.Timeout = defaultTimeout
-	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &retrier{next: next, backoff: b} })
 
 	httpClient, err := rest.HTTPClientFor(config)

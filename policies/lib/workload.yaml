@@ -7,13 +7,18 @@ variables:
   - name: podTemplate
     description: The Pod template, or null where there is none, as in a Pod.
     expression: |-
-      valueAt(object, params.rule.podTemplates[?variables.kind].orValue(params.rule.builtInTemplates[?variables.kind].orValue([])))
+      variables.kind in params.rule.podTemplates ? valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
+        : !params.rule.judgesWorkloads ? dyn(null)
+        : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+        : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+          ? object.?spec.?template.orValue(dyn(null))
+        : dyn(null)
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
     expression: |-
       variables.isPod ? object.?spec.orValue(dyn(null))
-        : type(variables.podTemplate) == list ? variables.podTemplate
+        : size(params.rule.podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
         : variables.podTemplate.?spec.orValue(dyn(null))
 
   - name: appContainers
@@ -70,5 +75,6 @@ functions:
     params: [resource]
     expression: |-
       variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-        : podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
-        : podLevelLimit(resource)
+        : podLevelLimit(resource) == null || variables.containers.exists(any,
+            any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+        : variables.podSpec.resources.limits[resource]

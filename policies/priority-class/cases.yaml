@@ -51,7 +51,7 @@ cases:
       - {name: a Pod with it, set: {$class: game-live}, expect: allow}
       - name: a Pod without
         expect: deny
-        violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
+        violations: &missing [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
       - name: a Pod that drops it
         offline: the API server does not let a Pod change its class
         old: {set: {$class: game-live}}
@@ -59,6 +59,12 @@ cases:
         expect: deny
         violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
       - {name: a template without, workloads: [controllers], expect: allow}
+      - name: of templates too
+        values: {rules: {required: {match: {kinds: [*sandbox]}, params: {templates: true}}}}
+        cases:
+          - {name: with it, workloads: [Deployment], set: {$class: game-live}, expect: allow}
+          - {name: without, workloads: [controllers], expect: deny, violations: *missing}
+          - {name: a pooled sandbox has no template, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
       - {name: an old Pod without gets a new image, old: {}, set: {spec.containers.0.image: example.com/game:2}, expect: allow}
       - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
 
@@ -75,8 +81,8 @@ cases:
     workloads: [Deployment]
     old: {set: {$class: game}}
     steps:
+      - {name: cannot get a new image, set: {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: *other}
       - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
-      - {name: gets a new image, set: {$pod.spec.containers.0.image: example.com/game:2}, expect: allow}
       - name: cannot take another unlisted class
         set: {$class: system-node-critical}
         expect: deny

@@ -29,7 +29,12 @@ parameters:
   required:
     type: boolean
     description: Whether a Pod must name one. A template need not.
+  templates:
+    type: boolean
+    addedLater: true
+    description: With `required`, whether a Pod template must name one too. Set it unless Pods get a default class.
 
+refuseRestarts: true
 judges: variables.podSpec
 
 variables:
@@ -50,9 +55,9 @@ validations:
       'priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice
 
   - id: required
-    description: A Pod names a class.
+    description: A Pod names a class, and with `templates` a template does.
     when: required
-    expression: variables.class != '' || !variables.isPod
+    expression: variables.class != '' || !(variables.isPod || params.templates && variables.podSpec != null)
     judges: variables.class
     message: the priority class is missing
     messageExpression: |-

@@ -71,8 +71,30 @@ cases:
       - name: the second with many
         set: {spec.volumeClaimTemplates: [*good, &bad {metadata: {name: maps}, spec: &many {<<: *single, accessModes: [ReadWriteMany]}}]}
         expect: deny
-        violations: [{validation: access-modes, message: 'saves: claim template "maps" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
-      - {name: an old violator scales to zero, old: {set: {spec.volumeClaimTemplates: [*bad]}}, set: {spec.replicas: 0}, expect: allow}
+        violations: &mapsShared [{validation: access-modes, message: 'saves: claim template "maps" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
+      - name: an old violator
+        old: {set: {spec.volumeClaimTemplates: [*bad]}}
+        steps:
+          - {name: restarts on the claims that it has, set: {$pod.spec.containers.0.image: example.com/game:2}, expect: allow}
+          - {name: gets no more of them, set: {spec.replicas: 2}, expect: deny, violations: *mapsShared}
+          - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
+      - name: an old violator with a shared ephemeral volume too cannot restart
+        old: {set: {spec.volumeClaimTemplates: [*bad], $pod.spec.volumes: [{name: scratch, ephemeral: {volumeClaimTemplate: {spec: *many}}}]}}
+        set: {$pod.spec.containers.0.image: example.com/game:2}
+        expect: deny
+        violations: *mapsShared
+      - name: an update adds one
+        offline: the API server does not let a StatefulSet change its claim templates
+        old: {}
+        set: {spec.volumeClaimTemplates: [*bad]}
+        expect: deny
+        violations: *mapsShared
+      - name: an old violator cannot be brought into scope
+        values: {rules: {saves: {match: {labels: {saves: single}}}}}
+        old: {set: {spec.volumeClaimTemplates: [*bad]}}
+        set: {metadata.labels.saves: single}
+        expect: deny
+        violations: *mapsShared
 
   - name: ephemeral volumes
     from: server
@@ -86,12 +108,12 @@ cases:
         expect: deny
         violations: &scratchShared [{validation: access-modes, message: 'saves: ephemeral volume "scratch" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
 
-  - name: an old violator gets a new image
+  - name: an old violator's new image
     from: server
-    workloads: [Pod, Deployment]
     old: {set: {$pod.spec.volumes: [*scratch]}}
-    set: {$pod.spec.containers.0.image: example.com/game:2}
-    expect: allow
+    cases:
+      - {name: passes on a Pod, set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: allow}
+      - {name: is refused on a template, workloads: [Deployment, StatefulSet], set: *image, expect: deny, violations: *scratchShared}
 
   - {name: added by an update, from: server, workloads: [Deployment], old: {}, set: {$pod.spec.volumes: [*scratch]}, expect: deny, violations: *scratchShared}
 

@@ -13,7 +13,8 @@ documentation: |
   ## Details
 
   - It judges claims, a StatefulSet's `volumeClaimTemplates`, and the claim template of an `ephemeral` volume.
-  - An old claim can still be bound, resized and deleted. The new claims of an old StatefulSet are refused.
+  - An old claim can still be bound, resized and deleted. An old StatefulSet can restart, since its Pods keep
+    their claims, but cannot get more replicas.
   - `ReadWriteOncePod` needs a CSI driver.
 
 kinds: workloads
@@ -26,6 +27,7 @@ matchConstraints:
 features:
   - name: readWriteOncePod
 
+refuseRestarts: true
 judges: "[variables.podSpec, valueAt(object, ['spec', 'accessModes']), valueAt(object, ['spec', 'volumeClaimTemplates'])]"
 
 variables:
@@ -45,6 +47,12 @@ variables:
     description: The claims that could have several writers. A template may leave its modes out, and a claim may not.
     expression: variables.claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
 
+  - name: makesNoClaim
+    description: Whether this is an update of a StatefulSet after which its Pods only use the claims that they have.
+    expression: |-
+      variables.shared.all(claim, claim[0].startsWith('claim template'))
+        && variables.wasInScope && variables.shared == variables.old_shared && !variables.grows
+
 functions:
   - name: modesOf
     params: [claim]
@@ -53,7 +61,7 @@ functions:
 validations:
   - id: access-modes
     description: "`accessModes` is `[ReadWriteOncePod]`."
-    expression: size(variables.shared) == 0
+    expression: size(variables.shared) == 0 || variables.makesNoClaim
     judges: variables.shared
     message: accessModes must be [ReadWriteOncePod]
     messageExpression: |-

@@ -81,7 +81,6 @@ cases:
         expect: deny
         violations: &podOver [{validation: compute, message: 'budget: 1 Pod needs 12001m of requests.cpu, which exceeds the quota of 12'}]
 
-  # A Pod is first tried on a fast path, which must pass none of these.
   - name: a Pod above the quota
     set: {$requests.cpu: "1"}
     cases:
@@ -478,7 +477,12 @@ cases:
               - &thirtyOne {validation: pods, message: 'budget: 31 replicas exceed the pods quota of 24'}
               - {validation: compute, message: 'budget: 31 replicas need 31 of requests.cpu, which exceeds the quota of 12'}
           - {name: fewer but still too many, set: {spec.replicas: 29}, expect: allow}
-          - {name: smaller but still too large, set: {$requests.cpu: 900m}, expect: allow}
+          - name: a restart, since its new Pods would be refused
+            set: {$requests.cpu: 900m}
+            expect: deny
+            violations:
+              - {validation: pods, message: 'budget: 29 replicas exceed the pods quota of 24'}
+              - {validation: compute, message: 'budget: 29 replicas need 26100m of requests.cpu, which exceeds the quota of 12'}
           - {name: none, set: {spec.replicas: 0}, expect: allow}
       - name: on scale
         workloads: replicated
@@ -501,11 +505,12 @@ cases:
         expect: deny
         violations: *fourOver
       - name: are told which of two was raised
-        workloads: [Deployment]
-        old: {set: {spec.replicas: 4, $requests.cpu: 4}}
-        set: {$limits.memory: 8193Mi}
+        features: [inPlaceResize]
+        old: {set: {$requests.cpu: 13}}
+        subresource: resize
+        set: {$limits.memory: 33Gi}
         expect: deny
-        violations: *limitsOver
+        violations: [{validation: compute, message: 'budget: 1 Pod needs 33Gi of limits.memory, which exceeds the quota of 32Gi'}]
       - name: past int64 scale to zero
         workloads: [Deployment]
         old: {set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 7Ei}}}}}
@@ -519,6 +524,22 @@ cases:
         set: {$pod.metadata.labels.app: game}
         expect: deny
         violations: [{validation: pods, message: 'labelled: 3 replicas exceed the pods quota of 2'}]
+
+  - name: what a controller derives is left to the ResourceQuota
+    cases:
+      - name: a ReplicaSet
+        workloads: [ReplicaSet]
+        set: {spec.replicas: 25, metadata.ownerReferences: [&owner {apiVersion: apps/v1, kind: Deployment, name: server, uid: "1", controller: true}]}
+        expect: allow
+      - {name: a Job, workloads: [Job], set: {$requests.cpu: 13, metadata.ownerReferences: [{<<: *owner, apiVersion: batch/v1, kind: CronJob}]}, expect: allow}
+      - {name: but not a Pod, set: {$requests.cpu: 12001m, metadata.ownerReferences: [{<<: *owner, kind: ReplicaSet}]}, expect: deny, violations: *podOver}
+      - name: the autoscaler's step
+        workloads: [Deployment]
+        old: {}
+        user: system:serviceaccount:kube-system:horizontal-pod-autoscaler
+        steps:
+          - {subresource: scale, set: {spec.replicas: 32}, expect: allow}
+          - {name: but no other change of its, set: {spec.replicas: 33}, expect: deny, violations: [{validation: pods, message: 'budget: 33 replicas exceed the pods quota of 24'}]}
 
   - name: unvalidated templates
     workloads: [BatchSandbox]
@@ -587,29 +608,8 @@ cases:
       - {name: a Scale has no labels to match, namespace: trial, old: {set: {spec.replicas: 1}}, subresource: scale, set: {spec.replicas: 3}, expect: allow}
 
 equivalentMutants:
-  - mutant: 'compute: plainlyFits => false'
-    reason: &fastPath what the fast path does not pass, the exact sum judges
-  - {mutant: 'readable: plainlyFits => false', reason: *fastPath}
-  - {mutant: 'pods: plainlyFits => false', reason: *fastPath}
-  - mutant: 'plainlyFits: q.key in ["persistentvolumeclaims", "requests.storage"] => false'
-    reason: a Pod has no claim templates; the test only saves work
-  - {mutant: 'others: size(containers) == 1 => false', reason: a leading zero changes no quantity}
-  - {mutant: 'others: size(containers) - 1 => - to +', reason: *fastPath}
-  - {mutant: 'allSmall(): v == null => false', reason: *fastPath}
-  - {mutant: 'allSmall(): v == null || type(v) == string && v. ... ng(v)).isGreaterThan(quantity(hard)) => || to &&', reason: *fastPath}
-  - {mutant: 'allSmall(): type(v) == string && v.matches("^[1- ... ng(v)).isGreaterThan(quantity(hard)) => false', reason: *fastPath}
-  - mutant: 'allSmall(): quantity(others + string(v)).isGreaterThan(quantity(hard)) => or equal'
-    reason: *fastPath
-  - mutant: 'plainlyFits: q.key.startsWith("requests.") => startsWith to contains'
-    reason: the only keys with that inside them are those of storage classes, which count no container
-  - mutant: 'limitRows: e.side == "limits" => true'
-    reason: a request summed as a limit is never more than its own row, which comes first
   - mutant: 'claims: size(claims) == 0 => false'
     reason: no claims add up to zero; the test only saves work
-  - mutant: 'valuesFor(): q.key.startsWith(string(side) + ".") => startsWith to contains'
-    reason: the keys with no side are cpu, memory, ephemeral-storage and huge pages
-  - mutant: 'pods message: !(notRaised(row, old_podsOver)) => true'
-    reason: both rows have the same count, so both are raised or neither is
   - mutant: 'lib/quota: request.namespace != "" => true'
     reason: the API server leaves an empty namespace out
   - mutant: 'lib/initPositions: c.?restartPolicy.orValue(dyn(null)) != "Always" => true'

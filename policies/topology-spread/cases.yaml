@@ -25,6 +25,7 @@ objects:
 
 paths:
   spread: $pod.spec.topologySpreadConstraints
+  selector: $pod.spec.topologySpreadConstraints.0.labelSelector
 
 cases:
   - name: every kind with replicas
@@ -57,6 +58,59 @@ cases:
       - {name: beside one on another key, set: {$spread: [*node, *zone]}, expect: allow}
       - {name: beside a looser one, set: {$spread: [*loose, {<<: *zone, whenUnsatisfiable: ScheduleAnyway}]}, expect: allow}
 
+  - name: its selector
+    workloads: [Deployment]
+    set: {spec.replicas: 3, $spread: [*zone]}
+    cases:
+      - name: missing
+        unset: [$selector]
+        expect: deny
+        violations: &idle
+          - validation: spread
+            message: >-
+              zones: topologySpreadConstraint on "topology.kubernetes.io/zone" selects none of these Pods, so it spreads nothing;
+              give it a labelSelector with their labels
+      - {name: empty, set: {$selector: {}}, expect: deny, violations: *idle}
+      - {name: of other Pods, set: {$selector.matchLabels.app: chat}, expect: deny, violations: *idle}
+      - {name: with a label that they lack, set: {$selector.matchLabels.mode: duel}, expect: deny, violations: *idle}
+      - {name: with one that a custom controller may add, workloads: [BatchSandbox], set: {$selector.matchLabels.mode: duel}, expect: allow}
+      - {name: by keys alone, offline: older servers drop the field, set: {$selector: {}, $spread.0.matchLabelKeys: [app]}, expect: allow}
+      - {name: by keys with no selector, offline: the API server refuses that, unset: [$selector], set: {$spread.0.matchLabelKeys: [app]}, expect: deny, violations: *idle}
+      - {name: In, set: {$selector: {matchExpressions: [&in {key: app, operator: In, values: [chat, game]}]}}, expect: allow}
+      - {name: In others, set: {$selector: {matchExpressions: [*in, {key: app, operator: In, values: [chat]}]}}, expect: deny, violations: *idle}
+      - {name: both forms, set: {$selector.matchExpressions: [*in]}, expect: allow}
+      - {name: NotIn, set: {$selector: {matchExpressions: [{key: app, operator: NotIn, values: [chat]}]}}, expect: allow}
+      - {name: NotIn its own, set: {$selector: {matchExpressions: [{key: app, operator: NotIn, values: [game]}]}}, expect: deny, violations: *idle}
+      - {name: Exists, set: {$selector: {matchExpressions: [{key: app, operator: Exists}]}}, expect: allow}
+      - {name: DoesNotExist, set: {$selector: {matchExpressions: [{key: mode, operator: DoesNotExist}]}}, expect: allow}
+
+  - name: what a controller derives
+    set: {spec.replicas: 3}
+    cases:
+      - name: a Deployment's ReplicaSet
+        workloads: [ReplicaSet]
+        set: {metadata.ownerReferences: [&owner {apiVersion: apps/v1, kind: Deployment, name: server, uid: "1", controller: true}]}
+        expect: allow
+      - {name: not one that is only owned, workloads: [ReplicaSet], set: {metadata.ownerReferences: [{<<: *owner, controller: false}]}, expect: deny, violations: *unspread}
+      - {name: not an operator's Deployment, workloads: [Deployment], set: {metadata.ownerReferences: [*owner]}, expect: deny, violations: *unspread}
+      - name: a custom kind from another that the rule judges
+        workloads: [BatchSandbox]
+        set: {metadata.ownerReferences: [&other {apiVersion: v1, kind: ConfigMap, name: c, uid: "2"}, &parent {<<: *owner, apiVersion: sandbox.opensandbox.io/v1alpha1, kind: BatchSandbox}]}
+        expect: allow
+      - {name: not from one that it does not, workloads: [BatchSandbox], set: {metadata.ownerReferences: [*owner]}, expect: deny, violations: *unspread}
+      - {name: nor one that is only owned, workloads: [BatchSandbox], set: {metadata.ownerReferences: [{<<: *parent, controller: false}]}, expect: deny, violations: *unspread}
+      - {name: nor a Deployment from that, workloads: [Deployment], set: {metadata.ownerReferences: [*parent]}, expect: deny, violations: *unspread}
+      - {name: a ReplicaSet with two owners, workloads: [ReplicaSet], set: {metadata.ownerReferences: [*other, *owner]}, expect: allow}
+
+  - name: with labels, an old violator
+    values: {rules: {zones: {match: {labels: {mode: ranked}}}}}
+    workloads: [Deployment]
+    old: {set: {spec.replicas: 5, $pod.metadata.labels.mode: ranked}}
+    cases:
+      - {name: can leave the rule, unset: [$pod.metadata.labels.mode], expect: allow}
+      - {name: but not with a loose constraint, unset: [$pod.metadata.labels.mode], set: {$spread: [*loose]}, expect: deny, violations: *skewed}
+      - {name: cannot enter it, old: {unset: [$pod.metadata.labels.mode]}, set: {metadata.labels.mode: ranked}, expect: deny, violations: *unspread}
+
   - name: from one replica
     namespace: always
     cases:
@@ -75,7 +129,8 @@ cases:
     old: {set: {spec.replicas: 5}}
     steps:
       - {name: scales down, set: {spec.replicas: 4}, expect: allow}
-      - {name: gets a new image, set: {$pod.spec.containers: [{name: game, image: example.com/game:2}]}, expect: allow}
+      - {name: scales up, set: {spec.replicas: 6}, expect: allow}
+      - {name: cannot get a new image, set: {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: *unspread}
       - {name: cannot add a loose constraint, set: {$spread: [*loose]}, expect: deny, violations: *skewed}
       - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
       - {name: and not back up, set: {spec.replicas: 3}, expect: deny, violations: *unspread}

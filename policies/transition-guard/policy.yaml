@@ -62,12 +62,12 @@ validations:
     description: The field is unchanged, or its old value is in `from`, or its new one in `to`.
     expression: |-
       variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
-        || variables.old_shown in params.from || variables.shown in params.to
+        || size(params.from) > 0 && variables.old_shown in params.from || size(params.to) > 0 && variables.shown in params.to
     message: the field cannot change this way
     messageExpression: |-
       params.path.join('.') + ' cannot change from "' + variables.old_shown + '" to "' + variables.shown + '"; '
         + ('' in params.to && '' in params.from ? 'clear it first'
-          : size(params.from) + size(params.to) == 0 ? 'it is immutable'
+          : size(params.from) == 0 && size(params.to) == 0 ? 'it is immutable'
           : 'it may change only '
             + ((size(params.from) == 0 ? [] : ['from "' + params.from.join('", "') + '"'])
               + (size(params.to) == 0 ? [] : ['to "' + params.to.join('", "') + '"'])).join(' or '))

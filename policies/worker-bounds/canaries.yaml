@@ -1,17 +1,23 @@
 # Each value goes on both sides, as the API server demands of an extended resource.
 refuse: |-
-  cel.bind(name, params.?containers[?0].orValue('canary'),
+  cel.bind(names, params.?containers[?0].hasValue() ? params.containers : ['canary'],
     (params.?limits.?max.orValue({}).map(r, {r: above(params.limits.max[r])})
       + params.?requests.?max.orValue({}).map(r, {r: above(params.requests.max[r])})
       + params.?requests.?min.orValue({}).map(r, {r: below(params.requests.min[r])})
       + params.?podRequests.?max.orValue({}).map(r, {r: above(params.podRequests.max[r])})
     ).sortBy(values, values.map(r, string(r))[0])
-      .map(values, deployment(0, {'containers': [{'name': name, 'resources': {'requests': values, 'limits': values}}]})))
+      .map(values, deployment(0, {'containers': names.map(name, {'name': name, 'resources': {'requests': values, 'limits': values}})})))
   + (params.?containers[?0].hasValue()
     ? [{'apiVersion': 'v1', 'kind': 'Pod', 'spec': {'containers': [{'name': 'lockstep-canary', 'image': 'example.com/canary'}]}}]
     : [])
 
+# With `templates`, a template must state every bounded value. The smallest come first, since they suit other rules too.
 admit: |-
-  cel.bind(least, params.?requests.?min.orValue({}), [
-    deployment(0, {'containers': [{'name': params.?containers[?0].orValue('canary'), 'resources': {'requests': least, 'limits': least}}]}),
-    deployment(0, {})])
+  cel.bind(names, params.?containers[?0].hasValue() ? params.containers : ['canary'],
+  cel.bind(least, params.?requests.?min.orValue({}),
+  cel.bind(most, params.?limits.?max.orValue({}),
+  cel.bind(resources, (least.map(r, r) + most.map(r, r)).distinct(),
+    ([resources.transformMapEntry(i, r, {r: least[?r].orValue(r == 'cpu' ? '1m' : '1')}),
+      resources.transformMapEntry(i, r, {r: r in least ? least[r] : most[r]})].map(values, {'requests': values, 'limits': values})
+      + [{'requests': resources.transformMapEntry(i, r, {r: least[?r].orValue('0')}), 'limits': most}, {}]
+    ).map(stated, deployment(0, {'containers': names.map(name, {'name': name, 'resources': stated})}))))))

@@ -458,8 +458,8 @@ cases:
         workloads: [Deployment]
         old: {set: {$requests.cpu: 3}}
         steps:
+          - {name: cannot get a new image, set: {$game.image: example.com/game:2}, expect: deny, violations: [{validation: pod-request-max, message: 'whole: Pod cpu request 3500m exceeds 2'}]}
           - {name: scales to zero, set: {spec.replicas: 0}, expect: allow}
-          - {name: gets a new image, set: {$game.image: example.com/game:2}, expect: allow}
           - name: cannot grow
             set: {$requests.cpu: 3500m}
             expect: deny
@@ -507,12 +507,30 @@ cases:
       - {name: can be suspended, workloads: [CronJob], set: {spec.suspend: true}, expect: allow}
       - {name: can be evicted, subresource: eviction, expect: allow}
       - {name: report their status, subresource: status, set: {status.phase: Failed}, expect: allow}
-      - {name: get a new image, workloads: [Pod, Deployment], set: {$game.image: example.com/game:2}, expect: allow}
+      - {name: get a new image in place, set: {$game.image: example.com/game:2}, expect: allow}
+      - name: cannot restart, since their Pods would be refused
+        workloads: [Deployment, ReplicaSet, StatefulSet, DaemonSet, ReplicationController, CronJob, BatchSandbox]
+        set: &restart {$pod.metadata.annotations."kubectl.kubernetes.io/restartedAt": "2027-01-01T00:00:00Z"}
+        expect: deny
+        violations: &allThree
+          - *tenGi
+          - &fiveCPUs {validation: request-max, message: 'game: container "game" cpu request 5 exceeds 4'}
+          - &tooLittle {validation: request-min, message: 'game: container "game" memory request 64Mi is below 128Mi'}
+      - {name: stop with a change to the template, workloads: [Deployment, BatchSandbox], set: {<<: *restart, spec.replicas: 0}, expect: allow}
+      - {name: cannot restart while stopped, workloads: [Deployment], old: {set: {spec.replicas: 0}}, set: *restart, expect: deny, violations: *allThree}
+      - {name: scale down, workloads: [Deployment, BatchSandbox], old: {set: {spec.replicas: 3}}, set: {spec.replicas: 2}, expect: allow}
+      - {name: cannot scale up, workloads: [replicated, BatchSandbox], set: {spec.replicas: 2}, expect: deny, violations: *allThree}
+      - {name: cannot run more of a Job at once, workloads: [Job], set: {spec.parallelism: 2}, expect: deny, violations: *allThree}
+      - {name: cannot resume, workloads: [CronJob], old: {set: {spec.suspend: true}}, set: {spec.suspend: false}, expect: deny, violations: *allThree}
+      - {name: can be paused, workloads: [Deployment], set: {spec.paused: true}, expect: allow}
+      - name: are scaled up by their controller, on its way to a rollout
+        workloads: [ReplicaSet]
+        old: {set: {metadata.ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: server, uid: "1", controller: true}]}}
+        set: {spec.replicas: 2}
+        expect: allow
       - {name: lose the rule's label, workloads: [Pod, Deployment], unset: [$pod.metadata.labels.app], expect: allow}
-      - {name: have a quantity spelt another way, workloads: [Deployment, BatchSandbox], set: {$limits.memory: 10240Mi, $requests.cpu: 5000m}, expect: allow}
-      - {name: have the largest exact one spelt another way, workloads: [BatchSandbox], old: {set: {$limits.memory: 9P}}, set: {$limits.memory: 9000T}, expect: allow}
-      - {name: get a new image past that, workloads: [Deployment], old: {set: {$limits.memory: 7Ei}}, set: {$game.image: example.com/game:2}, expect: allow}
-      - {name: are mended one value at a time, workloads: [Deployment], set: {$limits.memory: 8Gi}, expect: allow}
+      - {name: are not mended one value at a time, workloads: [Deployment], set: {$limits.memory: 8Gi}, expect: deny, violations: [*fiveCPUs, *tooLittle]}
+      - {name: are mended, workloads: [Deployment], set: {$game.resources: *fitting}, expect: allow}
       - name: have a scheduling gate lifted
         features: [schedulingGates]
         old: {set: {spec.schedulingGates: [{name: example.com/queue}]}}
@@ -527,11 +545,13 @@ cases:
         workloads: all
         offline: the API server does not let these change their resources
         offlineKinds: [Pod, Job]
+        old: {set: {$requests: {cpu: 1, memory: 1Gi}}}
         set: {$limits.memory: 100Gi}
         expect: deny
         violations: [*hundredGi]
       - name: cannot move a request further out
         workloads: [Deployment]
+        old: {set: {$limits.memory: 1Gi}}
         set: {$requests: {cpu: 6, memory: 32Mi}}
         expect: deny
         violations:
@@ -561,6 +581,28 @@ cases:
           - {operation: DELETE, expect: allow}
           - {operation: CREATE, expect: deny, violations: [*tenGi]}
       - {name: with missing values can be relabelled, old: {unset: [$game.resources]}, set: {metadata.labels.state: draining}, expect: allow}
+
+  - name: a template that only omits a value
+    namespace: cap
+    from: bare
+    cases:
+      - {name: restarts, workloads: [Deployment], old: {}, set: *restart, expect: allow}
+      - name: with templates
+        values: {rules: {cap: {params: {templates: true}}, named: {params: {templates: true}}}}
+        cases:
+          - name: is refused
+            workloads: [controllers, BatchSandbox]
+            expect: deny
+            violations: &omitted [{validation: limit-max, message: 'cap: container "game" cpu limit is missing; set at most 4'}]
+          - {name: cannot restart, workloads: [Deployment], old: {}, set: *restart, expect: deny, violations: *omitted}
+          - {name: can stop, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+          - {name: lacks a container, namespace: named, workloads: [Deployment], set: {$limits.memory: 1Gi}, expect: deny, violations: [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it'}]}
+          - name: a pooled sandbox has none
+            values: {rules: {named: {match: {kinds: [*sandbox]}}}}
+            namespace: named
+            workloads: [BatchSandbox]
+            unset: [spec.template]
+            expect: allow
 
   - name: modern features
     cases:
@@ -747,12 +789,3 @@ cases:
         set: *threeGi
         expect: audit
         violations: [*enforced3, {<<: *warned3, action: audit}, *audited3]
-
-equivalentMutants:
-  - mutant: 'limit-max: bounded.all(c, params.limits.max.all ... ).isGreaterThan(quantity(b.milli)))) => false'
-    reason: &fastPath what the fast path does not pass, the full test judges
-  - {mutant: 'limit-max: quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli)) => or equal', reason: *fastPath}
-  - {mutant: 'request-max: bounded.all(c, params.requests.max.a ... ).isGreaterThan(quantity(b.milli)))) => false', reason: *fastPath}
-  - {mutant: 'request-max: quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli)) => or equal', reason: *fastPath}
-  - {mutant: 'request-min: bounded.all(c, params.requests.min.a ... ey]).isLessThan(quantity(b.milli)))) => false', reason: *fastPath}
-  - {mutant: 'request-min: quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli)) => or equal', reason: *fastPath}

@@ -20,14 +20,15 @@ documentation: |
 
   - App containers, init containers and sidecars are bounded. Ephemeral containers have no resources, and are not.
   - A resource that no bound names is free. With no CPU in `limits.max`, containers can burst.
-  - A wrong value is refused anywhere, and a missing one only on the Pod: LimitRanges fill Pods, not templates.
+  - A wrong value is refused anywhere, and a missing one only on the Pod, since a LimitRange or a webhook may add it.
+    Where nothing does, set `templates`, or a restart of such a workload is admitted and its Pods are refused.
   - A limit stands in for a missing request, as in Kubernetes. A Pod-level value stands in for a container's missing one.
   - Every spelling of a quantity compares exactly. The API server rewrites a built-in kind's quantities first, so its
     message has `1536Mi` for `1.5Gi`, and `1m` for `100u`.
   - The Pod's effective request is its apps and sidecars together, or an init container with the sidecars before it if
     that is more. A higher Pod-level request replaces it, and `overhead` is added.
-  - An old violator passes while the values that a validation judges stay the same. Lowering 100Gi to 10Gi, with a bound
-    of 8Gi, is refused. See [rollout](../rollout.md).
+  - An old violator can stop, but not restart or grow. Its Pods can be updated while the values that a validation judges
+    stay the same. See [rollout](../rollout.md).
 
 kinds: workloads
 matchConstraints:
@@ -65,6 +66,10 @@ parameters:
         type: resources
         description: The most that the whole Pod may request, as the scheduler counts it.
         maximum: 8P
+  templates:
+    type: boolean
+    addedLater: true
+    description: Whether a Pod template, like a Pod, must have each value and container.
 
 ascending:
   - [requests.min, requests.max]
@@ -74,109 +79,91 @@ ascending:
   - [containerDefaults.limits, limits.max]
   - [containerDefaults.requests, podRequests.max]
 
+refuseRestarts: true
 judges: variables.podSpec
 
 variables:
+  - name: isFinal
+    description: Whether a value that is missing here will be missing from the Pod.
+    expression: variables.isPod || params.templates && variables.podSpec != null
+
   - name: bounded
     description: The containers that the bounds apply to.
     expression: |-
       size(params.containers) == 0 ? variables.containers : variables.containers.filter(c, nameOf(c) in params.containers)
 
   - name: missingContainers
-    expression: params.containers.filter(name, variables.isPod && !variables.containers.exists(c, nameOf(c) == name))
+    expression: params.containers.filter(name, variables.isFinal && !variables.containers.exists(c, nameOf(c) == name))
 
-  - name: checks
-    description: Every bound on a container, with the Pod-level value that stands in for a container's missing one.
+  - name: bounds
+    description: Every bound on a container.
     expression: |-
-      (params.limits.max.map(b, ['limit-max', b.key, b.value])
-        + params.requests.max.map(b, ['request-max', b.key, b.value])
-        + params.requests.min.map(b, ['request-min', b.key, b.value])
-      ).map(b, checkOf(b[0], b[1], b[2]))
+      params.limits.max.map(b, {'id': 'limit-max', 'resource': b.key, 'bound': b.value})
+        + params.requests.max.map(b, {'id': 'request-max', 'resource': b.key, 'bound': b.value})
+        + params.requests.min.map(b, {'id': 'request-min', 'resource': b.key, 'bound': b.value})
 
-  - name: findings
-    description: For each container, the value that each check judges.
-    expression: variables.bounded.map(c, variables.checks.map(k, finding(c, k, countedValue(c, k))))
+  - name: standIns
+    description: For each bound, the Pod-level value, which stands in for a container's missing one.
+    expression: |-
+      variables.bounds.map(b, {'of': dyn(b), 'value': b.id == 'limit-max' ? podLevelLimit(b.resource) : podLevelRequest(b.resource)})
+
+  - name: values
+    description: For each container and bound, the value that counts, or null.
+    expression: |-
+      variables.bounded.map(c, variables.standIns.map(pod, {'container': c, 'of': pod.of,
+        'value': counted(pod, pod.of.id == 'limit-max' ? limitOf(c, pod.of.resource) : requestOf(c, pod.of.resource))}))
 
   - name: problems
-    description: For each container, its failed checks' IDs and messages.
+    description: For each container, the values that break their bound, each with what is wrong.
     expression: |-
-      variables.findings.map(ofContainer, ofContainer.map(f, [f.id, problem(f)]).filter(p, p[1] != ''))
+      variables.values.map(ofContainer,
+        ofContainer.map(v, {'value': dyn(v), 'complaint': dyn(complaint(v, text(v.value)))}).filter(p, p.complaint != ''))
 
-  - name: judged
-    description: For each container, each check's ID and value, however that is spelt.
-    expression: variables.findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, comparable(f.value)]))
+  - name: messages
+    description: For each container, its problems as a validation's ID and a message.
+    expression: |-
+      variables.problems.map(ofContainer, ofContainer.map(p, [string(p.value.of.id), about(p.value) + p.complaint]))
 
   - name: podProblems
     expression: params.podRequests.max.map(b, podProblem(b, statedValues('requests', b.key))).filter(p, p != '')
 
 functions:
-  # Nearly every value is a container's own, spelt in a usual way. These two let a Pod skip `problems`.
-  - name: hasPlainLimit
-    params: [c, b]
-    expression: |-
-      type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
-
-  - name: hasPlainRequest
-    params: [c, b]
-    expression: |-
-      type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
-
-  - name: checkOf
-    params: [id, resource, bound]
-    expression: |-
-      {'id': dyn(id), 'resource': dyn(resource), 'bound': dyn(bound),
-       'podLevel': id == 'limit-max' ? podLevelLimit(resource) : podLevelRequest(resource)}
-
-  - name: countedValue
-    params: [c, k]
-    expression: "orPodLevel(k, k.id == 'limit-max' ? limitOf(c, k.resource) : requestOf(c, k.resource))"
-
-  - name: orPodLevel
-    description: A limit of zero is no limit, so the Pod-level one stands in for it too.
-    params: [k, own]
-    expression: "k.podLevel != null && (own == null || k.id == 'limit-max' && isZero(text(own))) ? k.podLevel : own"
+  - name: counted
+    description: A container's own value, or else the Pod's. A limit of zero is no limit.
+    params: [pod, own]
+    expression: "own == null || pod.value != null && pod.of.id == 'limit-max' && isZero(text(own)) ? pod.value : own"
 
   - name: isZero
     params: [s]
     expression: isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
 
-  - name: finding
-    params: [c, k, v]
-    expression: |-
-      {'container': nameOf(c), 'id': string(k.id), 'resource': string(k.resource), 'bound': string(k.bound),
-       'state': v == null ? 'missing' : 'set', 'value': text(v)}
-
-  - name: problem
-    description: A finding's message, or the empty string if all is well.
-    params: [f]
-    expression: about(f, complaint(f.id, f.state, f.value, f.bound))
-
   - name: complaint
-    params: [id, state, value, bound]
+    description: What is wrong with a value, or the empty string.
+    params: [v, value]
     expression: |-
-      state == 'missing' ? (
-          !variables.isPod || id == 'request-max' ? ''
-          : 'is missing; set ' + (id == 'limit-max' ? 'at most ' : 'at least ') + bound)
+      v.value == null ? (
+          !variables.isFinal || v.of.id == 'request-max' ? ''
+          : 'is missing; set ' + (v.of.id == 'limit-max' ? 'at most ' : 'at least ') + v.of.bound)
         : !isAmount(value) ? '"' + value + '" is not a valid quantity'
-        : id == 'request-min' ? (quantity(value).isLessThan(quantity(bound)) ? string(value) + ' is below ' + bound : '')
-        : id == 'limit-max' && isZero(value) ? string(value) + ' means no limit; set at most ' + bound
-        : quantity(value).isGreaterThan(quantity(bound)) ? string(value) + ' exceeds ' + bound
+        : v.of.id == 'request-min' ? (quantity(value).isLessThan(quantity(v.of.bound)) ? string(value) + ' is below ' + v.of.bound : '')
+        : quantity(value).isGreaterThan(quantity(v.of.bound)) ? string(value) + ' exceeds ' + v.of.bound
+        : v.of.id == 'limit-max' && isZero(value) ? string(value) + ' means no limit; set at most ' + v.of.bound
         : ''
 
   - name: about
-    params: [f, words]
+    params: [v]
     expression: |-
-      words == '' ? ''
-        : 'container "' + f.container + '" ' + f.resource + (f.id == 'limit-max' ? ' limit ' : ' request ') + words
+      'container "' + nameOf(v.container) + '" ' + v.of.resource + (v.of.id == 'limit-max' ? ' limit ' : ' request ')
 
-  - name: messages
-    description: For each container that fails a check, its messages.
+  - name: messagesOf
+    description: For each container that fails a validation, its messages.
     params: [id]
-    expression: variables.problems.map(failed, failed.map(p, p[0] == id, p[1])).filter(texts, size(texts) > 0)
+    expression: variables.messages.map(ofContainer, ofContainer.map(m, m[0] == id, m[1])).filter(texts, size(texts) > 0)
 
-  - name: judgedBy
+  - name: valuesFor
+    description: The values that a validation judges.
     params: [id]
-    expression: variables.judged.map(values, values.filter(v, v[0] == id))
+    expression: variables.values.map(ofContainer, ofContainer.map(v, v.of.id == id, v.value))
 
   - name: podProblem
     params: [b, stated]
@@ -196,7 +183,6 @@ validations:
     description: A Pod has every container that `containers` names.
     when: containers
     expression: size(variables.missingContainers) == 0
-    shortcut: true
     judges: variables.missingContainers
     message: a container that the rule names is missing
     messageExpression: |-
@@ -205,38 +191,26 @@ validations:
   - id: limit-max
     description: Each limit is above zero and at most `limits.max`, and a Pod has it.
     when: limits.max
-    expression: |-
-      variables.bounded.all(c, params.limits.max.all(b,
-        hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
-      || size(messages('limit-max')) == 0
-    shortcut: true
-    judges: judgedBy('limit-max')
+    expression: size(messagesOf('limit-max')) == 0
+    judges: valuesFor('limit-max')
     message: a container's limit is missing or too high
-    messageExpression: messages('limit-max')[0][0]
+    messageExpression: messagesOf('limit-max')[0][0]
 
   - id: request-max
     description: Each request is at most `requests.max`.
     when: requests.max
-    expression: |-
-      variables.bounded.all(c, params.requests.max.all(b,
-        hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
-      || size(messages('request-max')) == 0
-    shortcut: true
-    judges: judgedBy('request-max')
+    expression: size(messagesOf('request-max')) == 0
+    judges: valuesFor('request-max')
     message: a container's request is too high
-    messageExpression: messages('request-max')[0][0]
+    messageExpression: messagesOf('request-max')[0][0]
 
   - id: request-min
     description: Each request is at least `requests.min`, and a Pod has it.
     when: requests.min
-    expression: |-
-      variables.bounded.all(c, params.requests.min.all(b,
-        hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
-      || size(messages('request-min')) == 0
-    shortcut: true
-    judges: judgedBy('request-min')
+    expression: size(messagesOf('request-min')) == 0
+    judges: valuesFor('request-min')
     message: a container's request is missing or too low
-    messageExpression: messages('request-min')[0][0]
+    messageExpression: messagesOf('request-min')[0][0]
 
   - id: pod-request-max
     description: The Pod's effective request is at most `podRequests.max`.

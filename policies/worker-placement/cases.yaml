@@ -233,15 +233,22 @@ cases:
         subresource: resize
         set: {spec.containers.0.resources.requests.cpu: 2}
         expect: allow
-      - {name: may add an allowed toleration, workloads: [Deployment], set: {$tolerations.1: *own}, expect: allow}
-      - {name: are mended one value at a time, workloads: [Deployment], old: {set: {$pod.spec.nodeName: node-1}}, set: {$pool: games}, expect: allow}
+      - {name: may add an allowed toleration to a Pod, set: {$tolerations.1: *own}, expect: allow}
+      - {name: cannot restart, workloads: [Deployment], set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: [*offPool, *otherPool]}
+      - {name: are mended, workloads: [Deployment], set: {$pool: games, $tolerations: [*own]}, expect: allow}
       - name: cannot move to a third pool
         workloads: [Deployment]
+        old: {unset: [$tolerations]}
         set: {$pool: system}
         expect: deny
         violations: [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "system"; set it to "games"'}]
-      - {name: cannot tolerate more, workloads: [Deployment], set: {$tolerations.1: {operator: Exists}}, expect: deny, violations: [*otherPool]}
-      - {name: cannot pick another node, workloads: [Deployment], old: {set: {$pod.spec.nodeName: node-0}}, set: {$pod.spec.nodeName: node-1}, expect: deny, violations: [*named]}
+      - {name: cannot tolerate more, set: {$tolerations.1: {operator: Exists}}, expect: deny, violations: [*otherPool]}
+      - name: cannot pick another node
+        workloads: [Deployment]
+        old: {unset: [$tolerations], set: {$pool: games, $pod.spec.nodeName: node-0}}
+        set: {$pod.spec.nodeName: node-1}
+        expect: deny
+        violations: [*named]
       - name: cannot be brought into scope
         namespace: gpu
         workloads: [Pod, Deployment]
@@ -249,6 +256,18 @@ cases:
         set: {$pod.metadata.labels.app: game}
         expect: deny
         violations: [{validation: node-selector, message: 'gpu: nodeSelector "example.com/pool" is "batch"; set it to "games"'}]
+
+  - name: with templates, one that omits the selector
+    values: {rules: {pool: {params: {templates: true}}}}
+    unset: [$pod.spec.nodeSelector]
+    cases:
+      - name: is refused
+        workloads: [controllers, BatchSandbox]
+        expect: deny
+        violations: &omitted [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is missing; set it to "games"'}]
+      - {name: cannot restart, workloads: [Deployment], old: {}, set: *image, expect: deny, violations: *omitted}
+      - {name: can stop, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+      - {name: a pooled sandbox has no template, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
 
   - name: queues
     cases:

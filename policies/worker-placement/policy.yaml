@@ -39,7 +39,12 @@ parameters:
     type: array
     items: {type: labelKey}
     description: More taint keys that may be tolerated, such as `nvidia.com/gpu`. Listing `label` here allows nothing more.
+  templates:
+    type: boolean
+    addedLater: true
+    description: Whether a Pod template needs the selector too. Set it unless a webhook adds the selector to Pods.
 
+refuseRestarts: true
 judges: variables.podSpec
 
 variables:
@@ -48,26 +53,24 @@ variables:
     expression: variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
 
   - name: nodeName
-    description: The node that is picked past the scheduler. Every running Pod has one, so on a Pod it counts only at creation.
+    description: The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
     expression: |-
-      variables.isPod && (request.operation != 'CREATE' || variables.isStored)
-        ? '' : text(variables.podSpec.?nodeName.orValue(dyn(null)))
+      variables.isPod && (request.operation != 'CREATE' || variables.isStored) ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
 
   - name: foreignTolerations
     description: The tolerations that are not allowed, each as key, operator, value and effect.
     expression: |-
       listAt(variables.podSpec, 'tolerations')
-        .filter(t, t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith('node.kubernetes.io/'))
         .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
         .filter(t, t[0] == params.label
           ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-          : !(t[0] in params.tolerations))
+          : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
 
 validations:
   - id: node-selector
-    description: The node selector picks the pool. Only a template may leave it out.
-    expression: "variables.selected == null ? !variables.isPod : variables.selected == params.value"
-    shortcut: true
+    description: The node selector picks the pool. Only a template may leave it out, and not with `templates`.
+    expression: |-
+      variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value
     judges: variables.selected
     message: the node selector must pick the pool
     messageExpression: |-
@@ -79,17 +82,15 @@ validations:
 
   - id: node-name
     description: No `nodeName` in a new Pod or in a template.
-    expression: variables.nodeName == ''
-    shortcut: true
+    expression: variables.nodeName == null || variables.nodeName == ''
     judges: variables.nodeName
     message: nodeName bypasses the scheduler; remove it
     messageExpression: |-
-      'nodeName "' + variables.nodeName + '" bypasses the scheduler; remove it'
+      'nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it'
 
   - id: tolerations
     description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     expression: size(variables.foreignTolerations) == 0
-    shortcut: true
     judges: variables.foreignTolerations
     message: a toleration reaches outside the pool
     messageExpression: |-

@@ -11,10 +11,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "sandbox.opensandbox.io/batchsandboxes"
+    lockstep/description: >-
+      Lets a field change only from, or to, the listed values (path: spec, poolRef; from: "", *; to: "").
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     excludedNamespaces: ["gatekeeper-system","kube-system"]

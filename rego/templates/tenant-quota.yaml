@@ -6,7 +6,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 658e939707780ba8
+    lockstep/digest: b7c1922e9f2976d5
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: tenant-quota
@@ -158,6 +159,12 @@ spec:
 
       remainder(a, b) = a % b {
         _ = int64(quotient(a, b))
+      }
+
+      # Rego orders values of different types; CEL does not.
+      comparable(a, b) {
+        type_name(a) == type_name(b)
+        {"string", "number", "boolean"}[type_name(a)]
       }
 
       # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
@@ -421,88 +428,124 @@ spec:
         result := claims_finding
       }
 
+      # A match condition that fails denies, unless another one is false.
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      #   not-an-autoscaler: request.?subResource.orValue('') != 'scale'
+      #     || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+        _applies_1
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (variables.plainlyFits || size(variables.nonsense) == 0)
-      #   || variables.wasInScope && variables.judged_by_readable == variables.old_judged_by_readable
+      # True: request.?subResource.orValue("") != "scale" || !request.userInfo.?username.orValue("").matches("^system:(kube-controller-manager$|serviceaccount:kube-system:)")
+      _applies_1 {
+        object.get(input.review, "subResource", "") != "scale"
+      } else {
+        value := regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
+        value == false
+      }
+
+      # Defined if the CEL of applies is false, and not an error.
+      not_applies {
+        not is_judged_request
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      } else {
+        object.get(input.review, "subResource", "") == "scale"
+        value := regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
+        value
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated'
+      match_error = str {
+        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
+      } else = "denied by tenant-quota"
+
+      # variables.is_skipped || variables.passes_readable
+      #   || variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
       readable_holds {
         is_skipped
       } else {
-        plainly_fits
+        passes_readable
       } else {
-        count(nonsense) == 0
-      } else {
-        was_in_scope
+        keeps_pods
         the_nonsense := nonsense
         the_old_nonsense := old_nonsense
         not the_nonsense != the_old_nonsense
       }
 
       # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
+      #   variables.outOfScope
+      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _is_skipped_1
+        out_of_scope
       } else {
-        was_in_scope
+        keeps_pods
         the_judged_values := judged_values
         the_old_judged_values := old_judged_values
         not the_judged_values != the_old_judged_values
+      }
+
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -544,24 +587,31 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      pod_template = value_at(cel.new_object, _pod_template_1)
-
-      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
-      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
-        true
-      } else = value {
-        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -598,16 +648,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -643,19 +703,38 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      old_pod_template = value_at(cel.old_object, _pod_template_1)
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        _keeps_pods_1
+      }
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels
@@ -664,8 +743,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -686,21 +764,269 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      _keeps_pods_1 {
+        pod_template == null
+      } else {
+        not_has_labels
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      not_restarts {
+        pod_template == old_pod_template
+      } else {
+        wanted_pods == 0
+        old_wanted_pods != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods = replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_1 == true
+      } else = _wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas = cel.to_int(_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _replicas_2
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        replicas_readable
+      }
+
+      # Value: object.?spec.?replicas.orValue(0)
+      _replicas_1 = cel.new_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
+      }
+
+      # True: variables.statedReplicas == null || !variables.replicasReadable
+      _replicas_2 {
+        stated_replicas == null
+      } else {
+        not_replicas_readable
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      not_replicas_readable {
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable {
+        stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas))
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      _wanted_pods_1 = cel.new_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      _wanted_pods_2 {
+        _wanted_pods_1 != true
+      } else {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      _wanted_pods_3 = cel.new_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
+      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+      old_wanted_pods = old_replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_1 == true
+      } else = _old_wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
+      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
+      #     : int(variables.old_statedReplicas)
+      old_replicas = cel.to_int(_old_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _old_replicas_2
+      } else = cel.to_int(the_old_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        old_replicas_readable
+      }
+
+      # Value: oldObject.?spec.?replicas.orValue(0)
+      _old_replicas_1 = cel.old_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
+      }
+
+      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
+      _old_replicas_2 {
+        old_stated_replicas == null
+      } else {
+        not_old_replicas_readable
+      }
+
+      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      not_old_replicas_readable {
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
+      }
+
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      old_replicas_readable {
+        old_stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
+      }
+
+      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
+      _old_wanted_pods_1 = cel.old_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
+      _old_wanted_pods_2 {
+        _old_wanted_pods_1 != true
+      } else {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
+      _old_wanted_pods_3 = cel.old_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      not_grows {
+        wanted_pods == old_wanted_pods
+      } else {
+        wanted_pods == 0
+      } else {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods <= the_old_wanted_pods
+      } else {
+        is_controlled
+      }
+
+      # Whether a controller owns the object.
+      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      is_controlled {
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: object.metadata.?ownerReferences.orValue([])
+      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.metadata, "ownerReferences")
+      }
+
       # [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]
       judged_values = [pod_spec, stated_replicas, pods, claims]
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
       #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
       #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
       } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_pod_template := pod_template
         is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
       }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
@@ -710,19 +1036,89 @@ spec:
         input.review.kind.group == ""
       }
 
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
 
       # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
-      #   variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
-      #       || variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(null)) == 0)
-      #     ? 0 : variables.replicas
+      #   variables.isDerived ? 0
+      #     : variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
+      #         || variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(null)) == 0) ? 0
+      #     : variables.replicas
       pods = 0 {
+        is_derived
+      } else = 0 {
+        not_is_derived
         job != null
         _pods_1
       } else = replicas {
+        not_is_derived
         _pods_2
+      }
+
+      # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+      #   variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.isControlled
+      #     : variables.kind in params.rule_podTemplates && object.metadata.?ownerReferences.orValue([]).exists(owner,
+      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        input.parameters.rule_podTemplates[kind]
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      # Defined if the CEL of is_derived is false, and not an error.
+      not_is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        not_is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_derived_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # Defined if the CEL of is_controlled is false, and not an error.
+      not_is_controlled {
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_controlled_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _not_is_controlled_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # False: owner.?controller.orValue(false) == true && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      _not_is_derived_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      } else {
+        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[str]
       }
 
       # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
@@ -761,63 +1157,6 @@ spec:
         cel.field(the_job, "completions") != 0
       }
 
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
-      replicas = cel.to_int(_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _replicas_2
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        replicas_readable
-      }
-
-      # Value: object.?spec.?replicas.orValue(0)
-      _replicas_1 = cel.new_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
-      }
-
-      # True: variables.statedReplicas == null || !variables.replicasReadable
-      _replicas_2 {
-        stated_replicas == null
-      } else {
-        not_replicas_readable
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      not_replicas_readable {
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      replicas_readable {
-        stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas))
-      }
-
       # The claims that each Pod of a StatefulSet gets.
       #   variables.kind == 'apps/StatefulSet' ? listAt(object.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
       claims = list_at(cel.field(cel.new_object, "spec"), "volumeClaimTemplates") {
@@ -834,41 +1173,102 @@ spec:
         cel.field(parent, key) != null
       }
 
-      # judged_values, of the old object.
-      #   [variables.old_podSpec, variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
+      # [variables.old_podSpec, variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
       old_judged_values = [old_pod_spec, old_stated_replicas, old_pods, old_claims]
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
       #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
       } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_old_pod_template := old_pod_template
         is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
         the_old_pod_template := old_pod_template
         not is_array(the_old_pod_template)
       }
 
-      # statedReplicas, of the old object.
-      #   valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # pods, of the old object.
-      #   variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true
-      #       || variables.old_job.?parallelism.orValue(dyn(null)) == 0 || variables.old_job.?completions.orValue(dyn(null)) == 0)
-      #     ? 0 : variables.old_replicas
+      # variables.old_isDerived ? 0
+      #     : variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true
+      #         || variables.old_job.?parallelism.orValue(dyn(null)) == 0 || variables.old_job.?completions.orValue(dyn(null)) == 0) ? 0
+      #     : variables.old_replicas
       old_pods = 0 {
+        old_is_derived
+      } else = 0 {
+        not_old_is_derived
         old_job != null
         _old_pods_1
       } else = old_replicas {
+        not_old_is_derived
         _old_pods_2
       }
 
-      # job, of the old object.
-      #   variables.kind == 'batch/Job' ? oldObject.?spec.orValue(dyn(null))
+      # variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.old_isControlled
+      #     : variables.kind in params.rule_podTemplates && oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
+      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      old_is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        old_is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        input.parameters.rule_podTemplates[kind]
+        owner := cel.items(_old_is_controlled_1)[_]
+        owner.controller == true
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      # oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      old_is_controlled {
+        owner := cel.items(_old_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: oldObject.metadata.?ownerReferences.orValue([])
+      _old_is_controlled_1 = cel.old_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.old_object.metadata, "ownerReferences")
+      }
+
+      # Defined if the CEL of old_is_derived is false, and not an error.
+      not_old_is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        not_old_is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        items := cel.items(_old_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_derived_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # Defined if the CEL of old_is_controlled is false, and not an error.
+      not_old_is_controlled {
+        items := cel.items(_old_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_controlled_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # variables.kind == 'batch/Job' ? oldObject.?spec.orValue(dyn(null))
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.orValue(dyn(null))
       #     : dyn(null)
       old_job = cel.field(cel.old_object, "spec") {
@@ -903,80 +1303,101 @@ spec:
         cel.field(the_old_job, "completions") != 0
       }
 
-      # replicas, of the old object.
-      #   variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-      #     : int(variables.old_statedReplicas)
-      old_replicas = cel.to_int(_old_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _old_replicas_2
-      } else = cel.to_int(the_old_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        old_replicas_readable
-      }
-
-      # Value: oldObject.?spec.?replicas.orValue(0)
-      _old_replicas_1 = cel.old_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
-      }
-
-      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
-      _old_replicas_2 {
-        old_stated_replicas == null
-      } else {
-        not_old_replicas_readable
-      }
-
-      # Defined if this is false, and not an error:
-      # replicasReadable, of the old object.
-      #   variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      not_old_replicas_readable {
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
-      }
-
-      # replicasReadable, of the old object.
-      #   variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      old_replicas_readable {
-        old_stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
-      }
-
-      # claims, of the old object.
-      #   variables.kind == 'apps/StatefulSet' ? listAt(oldObject.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
+      # variables.kind == 'apps/StatefulSet' ? listAt(oldObject.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
       old_claims = list_at(cel.field(cel.old_object, "spec"), "volumeClaimTemplates") {
         kind == "apps/StatefulSet"
       } else = [] {
         kind != "apps/StatefulSet"
       }
 
-      # Whether this is a Pod so far below its quota that its exact demand does not matter, as nearly all are.
-      #   variables.isPod && !has(object.spec.resources) && !has(object.spec.overhead) && variables.quota.all(q,
-      #     q.key in ['pods', 'count/pods'] ? q.value.matches('^[1-9][0-9]*k?$')
-      #       : q.key in ['persistentvolumeclaims', 'requests.storage'] ? true
-      #       : q.key.startsWith('limits.') ? allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)
-      #       : q.key.startsWith('requests.') ? allSmall(variables.containers.map(c, requestOf(c, q.key.substring(9))), q.value)
-      #       : allSmall(variables.containers.map(c, requestOf(c, q.key)), q.value))
-      plainly_fits {
-        is_pod
-        spec := cel.new_object.spec
-        cel.lacks(spec, "resources")
-        cel.lacks(spec, "overhead")
-        the_quota := quota
-        passing := [q |
-          q := the_quota[_]
-          _plainly_fits_1(q)
+      # The replica count is a whole number, and each resource that the quota counts is a quantity.
+      #   size(variables.nonsense) == 0
+      passes_readable {
+        count(nonsense) == 0
+      }
+
+      # What is wrong with the values that the demand is counted from.
+      #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
+      #     + variables.stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
+      #         .map(found, size(found) > 0, found[0])
+      nonsense = array.concat(_nonsense_1, list_5) {
+        the_stated := stated
+        list_4 := [list_3 |
+          entry := the_stated[_]
+          list_2 := unreadable(entry[1])
+          list_3 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
         ]
 
-        count(passing) == count(the_quota)
+        count(list_4) == count(the_stated)
+        list_5 := [found[0] |
+          found := list_4[_]
+          count(found) > 0
+        ]
+
+        left_out := [found |
+          found := list_4[_]
+          count(found) <= 0
+        ]
+
+        count(list_5) + count(left_out) == count(list_4)
+      }
+
+      # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
+      _nonsense_1 = [] {
+        replicas_readable
+      } else = [str_2] {
+        not_replicas_readable
+        str_2 := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
+      }
+
+      # For each of computeQuotas, the Pod's statedValues.
+      #   variables.computeQuotas.map(q, variables.pods > 0, [dyn(q), dyn(statedValues(q.side, q.resource))])
+      stated = list_2 {
+        the_compute_quotas := compute_quotas
+        list_2 := [[q, stated_values(q.side, q.resource)] |
+          q := the_compute_quotas[_]
+          pods > 0
+        ]
+
+        left_out := [q |
+          q := the_compute_quotas[_]
+          pods <= 0
+        ]
+
+        count(list_2) + count(left_out) == count(the_compute_quotas)
+      }
+
+      # The quota's entries for compute resources, each with its side and resource. Requests come first.
+      #   variables.quota.map(q, q.key != 'requests.storage' && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
+      #       {'key': q.key, 'value': q.value, 'side': 'requests', 'resource': q.key.startsWith('requests.') ? q.key.substring(9) : q.key})
+      #     + variables.quota.map(q, q.key.startsWith('limits.'), {'key': q.key, 'value': q.value, 'side': 'limits', 'resource': q.key.substring(7)})
+      compute_quotas = array.concat(list, list_2) {
+        the_quota := quota
+        list := [{"key": key, "resource": _compute_quotas_1(q), "side": "requests", "value": q.value} |
+          q := the_quota[_]
+          key := q.key
+          key != "requests.storage"
+          regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", key)
+        ]
+
+        left_out := [q |
+          q := the_quota[_]
+          _compute_quotas_2(q)
+        ]
+
+        count(list) + count(left_out) == count(the_quota)
+        list_2 := [{"key": key_2, "resource": cel.substring_from(key_2, 7), "side": "limits", "value": q.value} |
+          q := the_quota[_]
+          key_2 := q.key
+          startswith(key_2, "limits.")
+        ]
+
+        left_out_2 := [q |
+          q := the_quota[_]
+          startswith(q.key, "limits.") == false
+        ]
+
+        count(list_2) + count(left_out_2) == count(the_quota)
       }
 
       # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
@@ -1043,183 +1464,20 @@ spec:
         not the_tier_quota[k]
       }
 
-      # True: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
-      _plainly_fits_1(q) {
-        {"count/pods", "pods"}[q.key]
-        regex.match("^[1-9][0-9]*k?$", q.value)
-      } else {
+      # Value: q.key.startsWith("requests.") ? q.key.substring(9) : q.key
+      _compute_quotas_1(q) = cel.substring_from(key, 9) {
         key := q.key
-        not {"count/pods", "pods"}[key]
-        {"persistentvolumeclaims", "requests.storage"}[key]
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        startswith(key, "limits.")
-        the_containers := containers
-        is_array(the_containers)
-        list := [limit_of(c, cel.substring_from(key, 7)) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        all_small(list, q.value)
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        startswith(key, "limits.") == false
         startswith(key, "requests.")
-        the_containers := containers
-        is_array(the_containers)
-        list := [request_of(c, cel.substring_from(key, 9)) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        all_small(list, q.value)
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        startswith(key, "limits.") == false
-        startswith(key, "requests.") == false
-        the_containers := containers
-        is_array(the_containers)
-        list := [request_of(c, key) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        all_small(list, q.value)
-      }
-
-      # App containers, init containers and sidecars. Ephemeral containers are not among them.
-      #   variables.appContainers + variables.initContainers
-      containers = cel.plus_any(app_containers, init_containers)
-
-      # The Pod's `containers`.
-      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-      app_containers = [] {
-        cel.field(pod_spec, "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "containers") != null
-      }
-
-      # The Pod's init containers, sidecars among them.
-      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-      init_containers = [] {
-        cel.field(pod_spec, "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
-
-      # Whether the containers' values are spelt in a usual way, and would fit if each were the largest. CEL cannot multiply
-      # a quantity, but writing n - 1 before its digits makes it at least n times as large: 2500m, for 3 times 500m.
-      #   values.all(v, v == null || type(v) == string && v.matches('^[1-9][0-9]*(m|[MG]i?)?$')
-      #     && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard)))
-      all_small(values, hard) {
-        passing := [v |
-          v := values[_]
-          _all_small_1(v, hard)
-        ]
-
-        count(passing) == count(values)
-      }
-
-      # True: v == null || type(v) == string && v.matches("^[1-9][0-9]*(m|[MG]i?)?$") && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))
-      _all_small_1(v, hard) {
-        v == null
-      } else {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", v)
-        cel.quantity(concat("", [others, cel.to_string(v)])) <= cel.quantity(hard)
-      }
-
-      # One less than the number of containers, as digits.
-      #   size(variables.containers) == 1 ? '' : string(size(variables.containers) - 1)
-      others = "" {
-        count(containers) == 1
-      } else = format_int(cel.int64(n - 1), 10) {
-        n := count(containers)
-        n != 1
-      }
-
-      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
-      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
-      } else = limit_of(c, resource) {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
-      }
-
-      # What is wrong with the values that the demand is counted from.
-      #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
-      #     + variables.computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
-      #         .map(found, size(found) > 0, found[0])
-      nonsense = array.concat(_nonsense_1, list_5) {
-        the_compute_values := compute_values
-        list_4 := [list_3 |
-          e := the_compute_values[_]
-          list_2 := unreadable(e.stated)
-          list_3 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
-        ]
-
-        count(list_4) == count(the_compute_values)
-        list_5 := [found[0] |
-          found := list_4[_]
-          count(found) > 0
-        ]
-
-        left_out := [found |
-          found := list_4[_]
-          count(found) <= 0
-        ]
-
-        count(list_5) + count(left_out) == count(list_4)
-      }
-
-      # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
-      _nonsense_1 = [] {
-        replicas_readable
-      } else = [str_2] {
-        not_replicas_readable
-        str_2 := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
-      }
-
-      # For each compute resource in the quota, its entry there, its side and the Pod's statedValues.
-      #   variables.quota.map(q,
-      #     variables.pods > 0 && q.key != 'requests.storage'
-      #       && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
-      #     valuesFor(q, q.key.startsWith('limits.') ? 'limits' : 'requests'))
-      compute_values = list {
-        the_quota := quota
-        list := [values_for(q, _compute_values_1(q)) |
-          q := the_quota[_]
-          pods > 0
-          key := q.key
-          key != "requests.storage"
-          value := regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])", key)
-          value
-        ]
-
-        left_out := [q |
-          q := the_quota[_]
-          _compute_values_2(q)
-        ]
-
-        count(list) + count(left_out) == count(the_quota)
-      }
-
-      # Value: q.key.startsWith("limits.") ? "limits" : "requests"
-      _compute_values_1(q) = "limits" {
-        startswith(q.key, "limits.")
-      } else = "requests"
-
-      # {'quota': dyn(q), 'side': dyn(side),
-      #    'stated': dyn(statedValues(side, q.key.startsWith(string(side) + '.') ? q.key.substring(size(side) + 1) : string(q.key)))}
-      values_for(q, side) = {"quota": q, "side": side, "stated": stated_values(side, _values_for_1(q, side))}
-
-      # Value: q.key.startsWith(string(side) + ".") ? q.key.substring(size(side) + 1) : string(q.key)
-      _values_for_1(q, side) = cel.substring_from(key, cel.int64(count(side) + 1)) {
-        key := q.key
-        startswith(key, concat("", [side, "."]))
       } else = key {
         key := q.key
-        startswith(key, concat("", [side, "."])) == false
+        startswith(key, "requests.") == false
+      }
+
+      # False: q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])")
+      _compute_quotas_2(q) {
+        q.key == "requests.storage"
+      } else {
+        regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", q.key) == false
       }
 
       # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
@@ -1242,11 +1500,41 @@ spec:
         list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [cel.field(cel.field(pod_spec, "overhead"), resource)]])
       }
 
+      # The Pod's `containers`.
+      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
+      app_containers = [] {
+        cel.field(pod_spec, "containers") == null
+      } else = the_pod_spec.containers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "containers") != null
+      }
+
+      # The Pod's init containers, sidecars among them.
+      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
+      init_containers = [] {
+        cel.field(pod_spec, "initContainers") == null
+      } else = the_pod_spec.initContainers {
+        the_pod_spec := pod_spec
+        cel.field(the_pod_spec, "initContainers") != null
+      }
+
       # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
       _stated_values_1(side, c, resource) = limit_of(c, resource) {
         side == "limits"
       } else = request_of(c, resource) {
         side != "limits"
+      }
+
+      # A container's limit on one resource, or null.
+      #   c.?resources.?limits[?resource].orValue(dyn(null))
+      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
+
+      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
+      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
+      } else = limit_of(c, resource) {
+        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
       # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
@@ -1262,52 +1550,56 @@ spec:
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
       #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-      #     : podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
-      #     : podLevelLimit(resource)
+      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.podSpec.resources.limits[resource]
       pod_level_request(resource) = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec
         cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) != null
       } else = null {
         cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
-        _pod_level_request_1(resource)
-      } else = value_2 {
-        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
-        value_2 := pod_level_limit(resource)
-        value_2 != null
+        _pod_level_request_2(resource)
+      } else = the_pod_spec.resources.limits[resource] {
+        the_pod_spec := pod_spec
+        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) == null
+        pod_level_limit(resource) != null
         the_containers := containers
         is_array(the_containers)
         failing := [any_2 |
           any_2 := the_containers[_]
-          request_of(any_2, resource) == null
+          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
+          limit_of(any_2, resource) == null
         ]
 
         count(failing) == count(the_containers)
       }
 
-      # True: podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null)
-      _pod_level_request_1(resource) {
+      # True: podLevelLimit(resource) == null || variables.containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
+      #   limitOf(any, resource) != null)
+      _pod_level_request_2(resource) {
         pod_level_limit(resource) == null
       } else {
         the_containers := containers
         is_array(the_containers)
         any_2 := the_containers[_]
-        request_of(any_2, resource) != null
+        _pod_level_request_1(any_2, resource)
       }
 
-      # False: variables.pods > 0 && q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])")
-      _compute_values_2(q) {
-        pods <= 0
+      # App containers, init containers and sidecars. Ephemeral containers are not among them.
+      #   variables.appContainers + variables.initContainers
+      containers = cel.plus_any(app_containers, init_containers)
+
+      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
+      _pod_level_request_1(any_2, resource) {
+        cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) != null
       } else {
-        q.key == "requests.storage"
-      } else {
-        value := regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])", q.key)
-        value == false
+        limit_of(any_2, resource) != null
       }
 
       # The texts among statedValues that are no amounts.
       #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
-      unreadable(stated) = list_5 {
-        list_3 := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
+      unreadable(stated_2) = list_5 {
+        list_3 := array.concat(array.concat(array.concat(stated_2[0], stated_2[1]), stated_2[2]), stated_2[3])
         list_4 := [text(v) |
           v := list_3[_]
           v != null
@@ -1340,19 +1632,18 @@ spec:
         cel.quantity(s) < 0
       }
 
-      # nonsense, of the old object.
-      #   (variables.old_replicasReadable ? [] : ['replicas "' + text(variables.old_statedReplicas) + '" is not a whole number of at least 0'])
-      #     + variables.old_computeValues.map(e, unreadable(e.stated).map(s, string(e.quota.key) + ' "' + s + '" is not a valid quantity'))
+      # (variables.old_replicasReadable ? [] : ['replicas "' + text(variables.old_statedReplicas) + '" is not a whole number of at least 0'])
+      #     + variables.old_stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
       #         .map(found, size(found) > 0, found[0])
       old_nonsense = array.concat(_old_nonsense_1, list_5) {
-        the_old_compute_values := old_compute_values
+        the_old_stated := old_stated
         list_4 := [list_3 |
-          e := the_old_compute_values[_]
-          list_2 := unreadable(e.stated)
-          list_3 := [concat("", [e.quota.key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
+          entry := the_old_stated[_]
+          list_2 := unreadable(entry[1])
+          list_3 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
         ]
 
-        count(list_4) == count(the_old_compute_values)
+        count(list_4) == count(the_old_stated)
         list_5 := [found[0] |
           found := list_4[_]
           count(found) > 0
@@ -1374,37 +1665,23 @@ spec:
         str_2 := concat("", ["replicas \"", text(old_stated_replicas), "\" is not a whole number of at least 0"])
       }
 
-      # computeValues, of the old object.
-      #   variables.quota.map(q,
-      #     variables.old_pods > 0 && q.key != 'requests.storage'
-      #       && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])'),
-      #     old_valuesFor(q, q.key.startsWith('limits.') ? 'limits' : 'requests'))
-      old_compute_values = list {
-        the_quota := quota
-        list := [old_values_for(q, _compute_values_1(q)) |
-          q := the_quota[_]
+      # variables.computeQuotas.map(q, variables.old_pods > 0, [dyn(q), dyn(old_statedValues(q.side, q.resource))])
+      old_stated = list_2 {
+        the_compute_quotas := compute_quotas
+        list_2 := [[q, old_stated_values(q.side, q.resource)] |
+          q := the_compute_quotas[_]
           old_pods > 0
-          key := q.key
-          key != "requests.storage"
-          value := regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])", key)
-          value
         ]
 
         left_out := [q |
-          q := the_quota[_]
-          _old_compute_values_1(q)
+          q := the_compute_quotas[_]
+          old_pods <= 0
         ]
 
-        count(list) + count(left_out) == count(the_quota)
+        count(list_2) + count(left_out) == count(the_compute_quotas)
       }
 
-      # valuesFor, of the old object.
-      #   {'quota': dyn(q), 'side': dyn(side),
-      #    'stated': dyn(old_statedValues(side, q.key.startsWith(string(side) + '.') ? q.key.substring(size(side) + 1) : string(q.key)))}
-      old_values_for(q, side) = {"quota": q, "side": side, "stated": old_stated_values(side, _values_for_1(q, side))}
-
-      # statedValues, of the old object.
-      #   [variables.old_appContainers, variables.old_initContainers].map(part,
+      # [variables.old_appContainers, variables.old_initContainers].map(part,
       #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
       #   + [[side == 'limits' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)],
       #      [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]]
@@ -1422,8 +1699,7 @@ spec:
         list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
       }
 
-      # appContainers, of the old object.
-      #   variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
+      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
       old_app_containers = [] {
         cel.field(old_pod_spec, "containers") == null
       } else = the_old_pod_spec.containers {
@@ -1431,8 +1707,7 @@ spec:
         cel.field(the_old_pod_spec, "containers") != null
       }
 
-      # initContainers, of the old object.
-      #   variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
+      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
       old_init_containers = [] {
         cel.field(old_pod_spec, "initContainers") == null
       } else = the_old_pod_spec.initContainers {
@@ -1447,14 +1722,13 @@ spec:
         side != "limits"
       }
 
-      # podLevelLimit, of the old object.
-      #   variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
+      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
       old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
 
-      # podLevelRequest, of the old object.
-      #   variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
-      #     : old_podLevelLimit(resource)
+      # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
+      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.old_podSpec.resources.limits[resource]
       old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
         the_old_pod_spec := old_pod_spec
         value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
@@ -1462,43 +1736,35 @@ spec:
       } else = null {
         cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
         _old_pod_level_request_1(resource)
-      } else = value_2 {
-        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
-        value_2 := old_pod_level_limit(resource)
-        value_2 != null
+      } else = the_old_pod_spec.resources.limits[resource] {
+        the_old_pod_spec := old_pod_spec
+        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
+        value == null
+        old_pod_level_limit(resource) != null
         the_old_containers := old_containers
         is_array(the_old_containers)
         failing := [any_2 |
           any_2 := the_old_containers[_]
-          request_of(any_2, resource) == null
+          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
+          limit_of(any_2, resource) == null
         ]
 
         count(failing) == count(the_old_containers)
       }
 
-      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null)
+      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
+      #   limitOf(any, resource) != null)
       _old_pod_level_request_1(resource) {
         old_pod_level_limit(resource) == null
       } else {
         the_old_containers := old_containers
         is_array(the_old_containers)
         any_2 := the_old_containers[_]
-        request_of(any_2, resource) != null
+        _pod_level_request_1(any_2, resource)
       }
 
-      # containers, of the old object.
-      #   variables.old_appContainers + variables.old_initContainers
+      # variables.old_appContainers + variables.old_initContainers
       old_containers = cel.plus_any(old_app_containers, old_init_containers)
-
-      # False: variables.old_pods > 0 && q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])")
-      _old_compute_values_1(q) {
-        old_pods <= 0
-      } else {
-        q.key == "requests.storage"
-      } else {
-        value := regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.]|limits[.])", q.key)
-        value == false
-      }
 
       # What is not true is either false or an error.
       readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
@@ -1508,19 +1774,18 @@ spec:
       # Defined if the CEL of readable_holds is false, and not an error.
       readable_fails {
         not_is_skipped
-        not_plainly_fits
-        count(nonsense) != 0
+        not_passes_readable
         _readable_fails_1
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
       not_is_skipped {
+        not_out_of_scope
         _not_is_skipped_1
-        _not_is_skipped_2
       }
 
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_is_skipped_1 {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -1551,11 +1816,20 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_2 {
-        not_was_in_scope
+      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
+      _not_is_skipped_1 {
+        not_keeps_pods
       } else {
         judged_values != old_judged_values
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template != null
+        has_labels
+        _not_keeps_pods_1
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -1565,79 +1839,48 @@ spec:
         not_old_has_labels
       }
 
-      # Defined if the CEL of plainly_fits is false, and not an error.
-      not_plainly_fits {
-        not is_pod
+      # True: variables.restarts || variables.grows
+      _not_keeps_pods_1 {
+        restarts
       } else {
-        _ = cel.new_object.spec.resources
-      } else {
-        _ = cel.new_object.spec.overhead
-      } else {
-        q := quota[_]
-        _not_plainly_fits_2(q)
+        grows
       }
 
-      # False: (q.key in ["pods", "count/pods"]) ? q.value.matches("^[1-9][0-9]*k?$") : ((q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containe ...
-      _not_plainly_fits_2(q) {
-        {"count/pods", "pods"}[q.key]
-        regex.match("^[1-9][0-9]*k?$", q.value) == false
-      } else {
-        key := q.key
-        not {"count/pods", "pods"}[key]
-        _not_plainly_fits_1(q)
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template != old_pod_template
+        _restarts_1
       }
 
-      # False: (q.key in ["persistentvolumeclaims", "requests.storage"]) ? true : (q.key.startsWith("limits.") ? (allSmall(variables.containers.map(c, limitOf(c, q.key.substring(7))), q.value)) : (q.key.startsWith(" ...
-      _not_plainly_fits_1(q) {
-        key := q.key
-        not {"persistentvolumeclaims", "requests.storage"}[key]
-        startswith(key, "limits.")
-        the_containers := containers
-        is_array(the_containers)
-        list := [limit_of(c, cel.substring_from(key, 7)) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        not_all_small(list, q.value)
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      _restarts_1 {
+        wanted_pods != 0
       } else {
-        key := q.key
-        not {"persistentvolumeclaims", "requests.storage"}[key]
-        startswith(key, "limits.") == false
-        startswith(key, "requests.")
-        the_containers := containers
-        is_array(the_containers)
-        list := [request_of(c, cel.substring_from(key, 9)) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        not_all_small(list, q.value)
-      } else {
-        key := q.key
-        not {"persistentvolumeclaims", "requests.storage"}[key]
-        startswith(key, "limits.") == false
-        startswith(key, "requests.") == false
-        the_containers := containers
-        is_array(the_containers)
-        list := [request_of(c, key) | c := the_containers[_]]
-        count(list) == count(the_containers)
-        not_all_small(list, q.value)
+        old_wanted_pods == 0
       }
 
-      # Defined if the CEL of all_small is false, and not an error.
-      not_all_small(values, hard) {
-        v := values[_]
-        v != null
-        _not_all_small_1(v, hard)
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      grows {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        the_wanted_pods != the_old_wanted_pods
+        the_wanted_pods != 0
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods > the_old_wanted_pods
+        not_is_controlled
       }
 
-      # False: type(v) == string && v.matches("^[1-9][0-9]*(m|[MG]i?)?$") && !quantity(variables.others + string(v)).isGreaterThan(quantity(hard))
-      _not_all_small_1(v, hard) {
-        not is_string(v)
-      } else {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", v) == false
-      } else {
-        cel.quantity(concat("", [others, cel.to_string(v)])) > cel.quantity(hard)
+      # Defined if the CEL of passes_readable is false, and not an error.
+      not_passes_readable {
+        count(nonsense) != 0
       }
 
-      # False: variables.wasInScope && variables.judged_by_readable == variables.old_judged_by_readable
+      # False: variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
       _readable_fails_1 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         nonsense != old_nonsense
       }
@@ -1652,24 +1895,35 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the workload's demand cannot be read"])
       } else = "denied by tenant-quota"
 
-      # variables.is_skipped
-      #   || (variables.plainlyFits || variables.podsOver.all(row, notRaised(row, variables.old_podsOver)))
+      # variables.is_skipped || variables.passes_pods
       pods_holds {
         is_skipped
       } else {
-        plainly_fits
-      } else {
-        the_pods_over := pods_over
-        passing := [row |
-          row := the_pods_over[_]
-          not_raised(row, old_pods_over)
-        ]
-
-        count(passing) == count(the_pods_over)
+        passes_pods
       }
 
-      # over(variables.podRows)
-      pods_over = over(pod_rows)
+      # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
+      #   size(variables.podsOver) == 0
+      passes_pods {
+        count(pods_over) == 0
+      }
+
+      # variables.podRows.filter(row, isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_podRows)))
+      pods_over = list {
+        the_pod_rows := pod_rows
+        list := [row |
+          row := the_pod_rows[_]
+          is_over(row)
+          _pods_over_1(row)
+        ]
+
+        left_out := [row |
+          row := the_pod_rows[_]
+          _pods_over_2(row)
+        ]
+
+        count(list) + count(left_out) == count(the_pod_rows)
+      }
 
       # variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.pods * 1000))
       pod_rows = list {
@@ -1692,28 +1946,20 @@ spec:
       # variables.pods * 1000
       _pod_rows = cel.int64(pods * 1000)
 
-      # The rows whose demand is above the quota.
-      #   rows.filter(row, quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1])))
-      over(rows) = list {
-        list := [row |
-          row := rows[_]
-          cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
-        ]
-
-        left_out := [row |
-          row := rows[_]
-          cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
-        ]
-
-        count(list) + count(left_out) == count(rows)
+      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+      is_over(row) {
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
       }
 
-      # podsOver, of the old object.
-      #   over(variables.old_podRows)
-      old_pods_over = over(old_pod_rows)
+      # True: !(variables.keepsPods && notRaised(row, variables.old_podRows))
+      _pods_over_1(row) {
+        not_keeps_pods
+      } else {
+        the_old_pod_rows := old_pod_rows
+        not not_raised(row, the_old_pod_rows)
+      }
 
-      # podRows, of the old object.
-      #   variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.old_pods * 1000))
+      # variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.old_pods * 1000))
       old_pod_rows = list {
         the_quota := quota
         list := [[key, q.value, _old_pod_rows] |
@@ -1734,13 +1980,25 @@ spec:
       # variables.old_pods * 1000
       _old_pod_rows = cel.int64(old_pods * 1000)
 
-      # Whether a row was over the quota before this update, by as much or more.
-      #   variables.wasInScope && before.exists(was, was[0] == row[0] && was[2] >= row[2])
+      # Whether a row's demand was as high, or higher, before this update.
+      #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
       not_raised(row, before) {
-        was_in_scope
         was := before[_]
         was[0] == row[0]
         was[2] >= row[2]
+      }
+
+      # False: isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_podRows))
+      _pods_over_2(row) {
+        not_is_over(row)
+      } else {
+        keeps_pods
+        not_raised(row, old_pod_rows)
+      }
+
+      # Defined if the CEL of is_over is false, and not an error.
+      not_is_over(row) {
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
       }
 
       # What is not true is either false or an error.
@@ -1751,50 +2009,20 @@ spec:
       # Defined if the CEL of pods_holds is false, and not an error.
       pods_fails {
         not_is_skipped
-        not_plainly_fits
-        row := pods_over[_]
-        not_not_raised(row, old_pods_over)
+        not_passes_pods
       }
 
-      # Defined if the CEL of not_raised is false, and not an error.
-      not_not_raised(row, before) {
-        not_was_in_scope
-      } else {
-        failing := [was |
-          was := before[_]
-          _not_not_raised_1(was, row)
-        ]
-
-        count(failing) == count(before)
+      # Defined if the CEL of passes_pods is false, and not an error.
+      not_passes_pods {
+        count(pods_over) != 0
       }
 
-      # False: was[0] == row[0] && was[2] >= row[2]
-      _not_not_raised_1(was, row) {
-        was[0] != row[0]
-      } else {
-        was[2] < row[2]
-      }
-
-      # params.rule_name + ': ' + (variables.podsOver.map(row, !notRaised(row, variables.old_podsOver),
-      #     (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed')
-      #       + ' the ' + string(row[0]) + ' quota of ' + string(row[1]))[0])
-      pods_message = cel.message(concat("", [input.parameters.rule_name, ": ", list[0]])) {
-        the_pods_over := pods_over
-        list := [concat("", [_pods_message, row[0], " quota of ", row[1]]) |
-          row := the_pods_over[_]
-          not_not_raised(row, old_pods_over)
-        ]
-
-        left_out := [row |
-          row := the_pods_over[_]
-          not_raised(row, old_pods_over)
-        ]
-
-        count(list) + count(left_out) == count(the_pods_over)
+      # params.rule_name + ': ' + ((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed')
+      #     + ' the ' + string(variables.podsOver[0][0]) + ' quota of ' + string(variables.podsOver[0][1]))
+      pods_message = cel.message(str_2) {
+        value := pods_over[0]
+        str_2 := concat("", [input.parameters.rule_name, ": ", _pods_message_1, " the ", value[0], " quota of ", value[1]])
       } else = pods_summary
-
-      # ((variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")) + " the "
-      _pods_message = concat("", [_pods_message_1, " the "])
 
       # Value: (variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")
       _pods_message_1 = "1 Pod exceeds" {
@@ -1809,59 +2037,71 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods"])
       } else = "denied by tenant-quota"
 
-      # variables.is_skipped
-      #   || (variables.plainlyFits || variables.computeOver.all(row, notRaised(row, variables.old_computeOver)))
+      # variables.is_skipped || variables.passes_compute
       compute_holds {
         is_skipped
       } else {
-        plainly_fits
-      } else {
-        the_compute_over := compute_over
-        passing := [row |
-          row := the_compute_over[_]
-          not_raised(row, old_compute_over)
-        ]
-
-        count(passing) == count(the_compute_over)
+        passes_compute
       }
 
-      # over(variables.requestRows + variables.limitRows)
-      compute_over = over(array.concat(request_rows, limit_rows))
+      # The replicas times the Pod's effective request, and its limit, fit the quota.
+      #   size(variables.computeOver) == 0
+      passes_compute {
+        count(compute_over) == 0
+      }
 
-      # variables.computeAmounts.map(e, e.side == 'requests', rowOf(e.quota, forAllPods(podDemand('requests', e.amounts))))
+      # (variables.requestRows + variables.limitRows).filter(row,
+      #     isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows)))
+      compute_over = list_2 {
+        list := array.concat(request_rows, limit_rows)
+        list_2 := [row |
+          row := list[_]
+          is_over(row)
+          _compute_over_1(row)
+        ]
+
+        left_out := [row |
+          row := list[_]
+          _compute_over_2(row)
+        ]
+
+        count(list_2) + count(left_out) == count(list)
+      }
+
+      # variables.amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], forAllPods(podDemand('requests', entry[1]))))
       request_rows = list {
-        the_compute_amounts := compute_amounts
-        list := [[quota_2.key, quota_2.value, for_all_pods(pod_demand("requests", e.amounts))] |
-          e := the_compute_amounts[_]
-          e.side == "requests"
-          quota_2 := e.quota
+        the_amounts := amounts
+        list := [[value.key, value.value, for_all_pods(pod_demand("requests", entry[1]))] |
+          entry := the_amounts[_]
+          value := entry[0]
+          value.side == "requests"
         ]
 
-        left_out := [e |
-          e := the_compute_amounts[_]
-          e.side != "requests"
+        left_out := [entry |
+          entry := the_amounts[_]
+          entry[0].side != "requests"
         ]
 
-        count(list) + count(left_out) == count(the_compute_amounts)
+        count(list) + count(left_out) == count(the_amounts)
       }
 
-      # variables.computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn(amountsOf(e.stated))})
-      compute_amounts = list_2 {
-        the_compute_values := compute_values
-        list_2 := [{"amounts": amounts_of(e.stated), "quota": e.quota, "side": e.side} | e := the_compute_values[_]]
-        count(list_2) == count(the_compute_values)
+      # variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
+      amounts = list_2 {
+        the_stated := stated
+        list_2 := [[entry[0], amounts_of(entry[1])] | entry := the_stated[_]]
+        count(list_2) == count(the_stated)
       }
 
       # statedValues in thousandths.
       #   stated.map(part, part.map(v, amount(text(v))))
-      amounts_of(stated) = list_2 {
+      amounts_of(stated_2) = list_2 {
         list_2 := [list |
-          part := stated[_]
+          part := stated_2[_]
           list := [amount(text(v)) | v := part[_]]
           count(list) == count(part)
         ]
 
-        count(list_2) == count(stated)
+        count(list_2) == count(stated_2)
       }
 
       # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
@@ -1883,27 +2123,27 @@ spec:
       # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
       #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
       #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      pod_demand(side, amounts) = 9000000000000000000 {
+      pod_demand(side, amounts_2) = 9000000000000000000 {
         list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
+          part := amounts_2[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
           count(list) == count(part)
         ]
 
-        count(list_2) == count(amounts)
+        count(list_2) == count(amounts_2)
         cel.sum_ints(list_2) >= 9000000000000
       } else = n_6 {
         list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
+          part := amounts_2[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
           count(list) == count(part)
         ]
 
-        count(list_2) == count(amounts)
+        count(list_2) == count(amounts_2)
         cel.sum_ints(list_2) < 9000000000000
-        value := amounts[0]
+        value := amounts_2[0]
         list_3 := [m | m := value[_]]
-        n_6 := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
+        n_6 := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
       }
 
       # The apps and sidecars together, or an init container with the sidecars before it if that is more.
@@ -2022,81 +2262,84 @@ spec:
       # 9000000000000000000 / variables.pods
       _for_all_pods = cel.int64(cel.quotient(9000000000000000000, pods))
 
-      # variables.computeAmounts.map(e, e.side == 'limits', rowOf(e.quota, forAllPods(podDemand('limits', e.amounts))))
+      # variables.amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], forAllPods(podDemand('limits', entry[1]))))
       limit_rows = list {
-        the_compute_amounts := compute_amounts
-        list := [[quota_2.key, quota_2.value, for_all_pods(pod_demand("limits", e.amounts))] |
-          e := the_compute_amounts[_]
-          e.side == "limits"
-          quota_2 := e.quota
+        the_amounts := amounts
+        list := [[value.key, value.value, for_all_pods(pod_demand("limits", entry[1]))] |
+          entry := the_amounts[_]
+          value := entry[0]
+          value.side == "limits"
         ]
 
-        left_out := [e |
-          e := the_compute_amounts[_]
-          e.side != "limits"
+        left_out := [entry |
+          entry := the_amounts[_]
+          entry[0].side != "limits"
         ]
 
-        count(list) + count(left_out) == count(the_compute_amounts)
+        count(list) + count(left_out) == count(the_amounts)
       }
 
-      # computeOver, of the old object.
-      #   over(variables.old_requestRows + variables.old_limitRows)
-      old_compute_over = over(array.concat(old_request_rows, old_limit_rows))
+      # True: !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows))
+      _compute_over_1(row) {
+        not_keeps_pods
+      } else {
+        the_compute_over := _compute_over
+        not not_raised(row, the_compute_over)
+      }
 
-      # requestRows, of the old object.
-      #   variables.old_computeAmounts.map(e, e.side == 'requests', rowOf(e.quota, old_forAllPods(old_podDemand('requests', e.amounts))))
+      # variables.old_requestRows + variables.old_limitRows
+      _compute_over = array.concat(old_request_rows, old_limit_rows)
+
+      # variables.old_amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], old_forAllPods(old_podDemand('requests', entry[1]))))
       old_request_rows = list {
-        the_old_compute_amounts := old_compute_amounts
-        list := [[quota_2.key, quota_2.value, old_for_all_pods(old_pod_demand("requests", e.amounts))] |
-          e := the_old_compute_amounts[_]
-          e.side == "requests"
-          quota_2 := e.quota
+        the_old_amounts := old_amounts
+        list := [[value.key, value.value, old_for_all_pods(old_pod_demand("requests", entry[1]))] |
+          entry := the_old_amounts[_]
+          value := entry[0]
+          value.side == "requests"
         ]
 
-        left_out := [e |
-          e := the_old_compute_amounts[_]
-          e.side != "requests"
+        left_out := [entry |
+          entry := the_old_amounts[_]
+          entry[0].side != "requests"
         ]
 
-        count(list) + count(left_out) == count(the_old_compute_amounts)
+        count(list) + count(left_out) == count(the_old_amounts)
       }
 
-      # computeAmounts, of the old object.
-      #   variables.old_computeValues.map(e, {'quota': e.quota, 'side': e.side, 'amounts': dyn(amountsOf(e.stated))})
-      old_compute_amounts = list_2 {
-        the_old_compute_values := old_compute_values
-        list_2 := [{"amounts": amounts_of(e.stated), "quota": e.quota, "side": e.side} | e := the_old_compute_values[_]]
-        count(list_2) == count(the_old_compute_values)
+      # variables.old_stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
+      old_amounts = list_2 {
+        the_old_stated := old_stated
+        list_2 := [[entry[0], amounts_of(entry[1])] | entry := the_old_stated[_]]
+        count(list_2) == count(the_old_stated)
       }
 
-      # podDemand, of the old object.
-      #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+      # amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
       #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      old_pod_demand(side, amounts) = 9000000000000000000 {
+      old_pod_demand(side, amounts_2) = 9000000000000000000 {
         list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
+          part := amounts_2[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
           count(list) == count(part)
         ]
 
-        count(list_2) == count(amounts)
+        count(list_2) == count(amounts_2)
         cel.sum_ints(list_2) >= 9000000000000
       } else = n_6 {
         list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
+          part := amounts_2[_]
           list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
           count(list) == count(part)
         ]
 
-        count(list_2) == count(amounts)
+        count(list_2) == count(amounts_2)
         cel.sum_ints(list_2) < 9000000000000
-        value := amounts[0]
+        value := amounts_2[0]
         list_3 := [m | m := value[_]]
-        n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
+        n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
       }
 
-      # containerPeak, of the old object.
-      #   ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
+      # ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
       #     + variables.old_initPositions.map(i, inits[i] > apps,
       #         int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
       #   ).max()
@@ -2130,8 +2373,7 @@ spec:
         count(list_3) + count(left_out_2) == count(the_old_init_positions)
       }
 
-      # sidecarPositions, of the old object.
-      #   variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
+      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
       #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
       old_sidecar_positions = list {
         items := cel.items(old_init_containers)
@@ -2148,16 +2390,14 @@ spec:
         count(list) + count(left_out) == count(items)
       }
 
-      # initNames, of the old object.
-      #   variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
+      # variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
       old_init_names = list {
         items := cel.items(old_init_containers)
         list := [cel.field(c, "name") | c := items[_]]
         count(list) == count(items)
       }
 
-      # initPositions, of the old object.
-      #   variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
+      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
       #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
       old_init_positions = list {
         items := cel.items(old_init_containers)
@@ -2174,8 +2414,7 @@ spec:
         count(list) + count(left_out) == count(items)
       }
 
-      # forAllPods, of the old object.
-      #   variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods
+      # variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods
       old_for_all_pods(each) = 0 {
         old_pods == 0
       } else = 9000000000000000000 {
@@ -2190,22 +2429,29 @@ spec:
       # 9000000000000000000 / variables.old_pods
       _old_for_all_pods = cel.int64(cel.quotient(9000000000000000000, old_pods))
 
-      # limitRows, of the old object.
-      #   variables.old_computeAmounts.map(e, e.side == 'limits', rowOf(e.quota, old_forAllPods(old_podDemand('limits', e.amounts))))
+      # variables.old_amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], old_forAllPods(old_podDemand('limits', entry[1]))))
       old_limit_rows = list {
-        the_old_compute_amounts := old_compute_amounts
-        list := [[quota_2.key, quota_2.value, old_for_all_pods(old_pod_demand("limits", e.amounts))] |
-          e := the_old_compute_amounts[_]
-          e.side == "limits"
-          quota_2 := e.quota
+        the_old_amounts := old_amounts
+        list := [[value.key, value.value, old_for_all_pods(old_pod_demand("limits", entry[1]))] |
+          entry := the_old_amounts[_]
+          value := entry[0]
+          value.side == "limits"
         ]
 
-        left_out := [e |
-          e := the_old_compute_amounts[_]
-          e.side != "limits"
+        left_out := [entry |
+          entry := the_old_amounts[_]
+          entry[0].side != "limits"
         ]
 
-        count(list) + count(left_out) == count(the_old_compute_amounts)
+        count(list) + count(left_out) == count(the_old_amounts)
+      }
+
+      # False: isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows))
+      _compute_over_2(row) {
+        not_is_over(row)
+      } else {
+        keeps_pods
+        not_raised(row, _compute_over)
       }
 
       # What is not true is either false or an error.
@@ -2216,25 +2462,17 @@ spec:
       # Defined if the CEL of compute_holds is false, and not an error.
       compute_fails {
         not_is_skipped
-        not_plainly_fits
-        row := compute_over[_]
-        not_not_raised(row, old_compute_over)
+        not_passes_compute
       }
 
-      # params.rule_name + ': ' + (neverFits(variables.computeOver.filter(row, !notRaised(row, variables.old_computeOver))[0]))
-      compute_message = cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(list[0])])) {
-        the_compute_over := compute_over
-        list := [row |
-          row := the_compute_over[_]
-          not_not_raised(row, old_compute_over)
-        ]
+      # Defined if the CEL of passes_compute is false, and not an error.
+      not_passes_compute {
+        count(compute_over) != 0
+      }
 
-        left_out := [row |
-          row := the_compute_over[_]
-          not_raised(row, old_compute_over)
-        ]
-
-        count(list) + count(left_out) == count(the_compute_over)
+      # params.rule_name + ': ' + (neverFits(variables.computeOver[0]))
+      compute_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(compute_over[0])]))
       } else = compute_summary
 
       # (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
@@ -2324,24 +2562,38 @@ spec:
         str := concat("", [input.parameters.rule_name, ": the workload can never fit the quota"])
       } else = "denied by tenant-quota"
 
-      # variables.is_skipped
-      #   || (size(variables.claims) == 0 || variables.claimsOver.all(row, notRaised(row, variables.old_claimsOver)))
+      # variables.is_skipped || variables.passes_claims
       claims_holds {
         is_skipped
       } else {
-        count(claims) == 0
-      } else {
-        the_claims_over := claims_over
-        passing := [row |
-          row := the_claims_over[_]
-          not_raised(row, old_claims_over)
-        ]
-
-        count(passing) == count(the_claims_over)
+        passes_claims
       }
 
-      # over(variables.claimRows)
-      claims_over = over(claim_rows)
+      # A StatefulSet's claims fit the quota, in number and size, also per storage class.
+      #   size(variables.claims) == 0 || size(variables.claimsOver) == 0
+      passes_claims {
+        count(claims) == 0
+      } else {
+        count(claims_over) == 0
+      }
+
+      # A restart makes no new claim.
+      #   variables.claimRows.filter(row, isOver(row) && !(variables.wasInScope && notRaised(row, variables.old_claimRows)))
+      claims_over = list {
+        the_claim_rows := claim_rows
+        list := [row |
+          row := the_claim_rows[_]
+          is_over(row)
+          _claims_over_1(row)
+        ]
+
+        left_out := [row |
+          row := the_claim_rows[_]
+          _claims_over_2(row)
+        ]
+
+        count(list) + count(left_out) == count(the_claim_rows)
+      }
 
       # variables.quota.map(q,
       #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
@@ -2406,12 +2658,15 @@ spec:
         storage := cel.field(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
       }
 
-      # claimsOver, of the old object.
-      #   over(variables.old_claimRows)
-      old_claims_over = over(old_claim_rows)
+      # True: !(variables.wasInScope && notRaised(row, variables.old_claimRows))
+      _claims_over_1(row) {
+        not_was_in_scope
+      } else {
+        the_old_claim_rows := old_claim_rows
+        not not_raised(row, the_old_claim_rows)
+      }
 
-      # claimRows, of the old object.
-      #   variables.quota.map(q,
+      # variables.quota.map(q,
       #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
       #     rowOf(q, old_forAllPods(variables.old_claims.map(claim,
       #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
@@ -2448,6 +2703,14 @@ spec:
         count(list_2) + count(left_out_2) == count(the_quota)
       }
 
+      # False: isOver(row) && !(variables.wasInScope && notRaised(row, variables.old_claimRows))
+      _claims_over_2(row) {
+        not_is_over(row)
+      } else {
+        was_in_scope
+        not_raised(row, old_claim_rows)
+      }
+
       # What is not true is either false or an error.
       claims_finding = {"details": {"validation": "claims"}, "msg": claims_message} {
         claims_fails
@@ -2456,25 +2719,18 @@ spec:
       # Defined if the CEL of claims_holds is false, and not an error.
       claims_fails {
         not_is_skipped
-        count(claims) != 0
-        row := claims_over[_]
-        not_not_raised(row, old_claims_over)
+        not_passes_claims
       }
 
-      # params.rule_name + ': ' + (neverFits(variables.claimsOver.filter(row, !notRaised(row, variables.old_claimsOver))[0]))
-      claims_message = cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(list[0])])) {
-        the_claims_over := claims_over
-        list := [row |
-          row := the_claims_over[_]
-          not_not_raised(row, old_claims_over)
-        ]
+      # Defined if the CEL of passes_claims is false, and not an error.
+      not_passes_claims {
+        count(claims) != 0
+        count(claims_over) != 0
+      }
 
-        left_out := [row |
-          row := the_claims_over[_]
-          not_raised(row, old_claims_over)
-        ]
-
-        count(list) + count(left_out) == count(the_claims_over)
+      # params.rule_name + ': ' + (neverFits(variables.claimsOver[0]))
+      claims_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(claims_over[0])]))
       } else = claims_summary
 
       # params.rule_name + ': the claims can never fit the quota'

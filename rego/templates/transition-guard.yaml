@@ -5,7 +5,8 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Lets a field change only from, or to, the listed values.
-    lockstep/digest: 328a3610a5bae910
+    lockstep/digest: 4103f85e285e0269
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: transition-guard
@@ -99,11 +100,6 @@ spec:
         x >= -9223372036854775808
       }
 
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-
       to_string(x) = x {
         is_string(x)
       } else = format_int(x, 10) {
@@ -155,81 +151,70 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
-      #     || variables.old_shown in params.from || variables.shown in params.to)
+      # variables.is_skipped || variables.passes_transition
       transition_holds {
-        is_skipped
+        out_of_scope
       } else {
-        value == old_value
-      } else {
-        shown == ""
-        old_shown == ""
-      } else {
-        input.parameters.from[_] == old_shown
-      } else {
-        input.parameters.to[_] == shown
+        passes_transition
       }
 
-      # Whether the rule's labels leave the object out.
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      is_skipped {
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -271,13 +256,21 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       pod_template = value_3 {
+        input.parameters.rule_podTemplates[kind]
         value_3 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -314,16 +307,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_9 {
+        value_5 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_9 := step_into_2(step_into_2(step_into_2(step_into_2(value_5, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -359,34 +362,55 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       old_pod_template = value_3 {
+        input.parameters.rule_podTemplates[kind]
         value_3 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      # The field is unchanged, or its old value is in `from`, or its new one in `to`.
+      #   variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
+      #     || size(params.from) > 0 && variables.old_shown in params.from || size(params.to) > 0 && variables.shown in params.to
+      passes_transition {
+        value == old_value
+      } else {
+        shown == ""
+        old_shown == ""
+      } else {
+        count(input.parameters.from) > 0
+        input.parameters.from[_] == old_shown
+      } else {
+        count(input.parameters.to) > 0
+        input.parameters.to[_] == shown
       }
 
       # The guarded field, or null.
       #   valueAt(object, params.path)
-      value = value_at_2(cel.new_object, input.parameters.path)
+      value = value_at_3(cel.new_object, input.parameters.path)
 
       # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
       #   size(path) == 0 ? dyn(null)
       #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
       #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at_2(root, path) = null {
+      value_at_3(root, path) = null {
         path == []
       } else = value_9 {
         value_5 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
         value_9 := step_into_2(step_into_2(step_into_2(step_into_2(value_5, path, 4), path, 5), path, 6), path, 7)
       }
 
-      # value, of the old object.
-      #   valueAt(oldObject, params.path)
-      old_value = value_at_2(cel.old_object, input.parameters.path)
+      # valueAt(oldObject, params.path)
+      old_value = value_at_3(cel.old_object, input.parameters.path)
 
       # text(variables.value)
       shown = text(value)
@@ -401,8 +425,7 @@ spec:
         is_object(v)
       } else = cel.to_string(v)
 
-      # shown, of the old object.
-      #   text(variables.old_value)
+      # text(variables.old_value)
       old_shown = text(old_value)
 
       # What is not true is either false or an error.
@@ -412,15 +435,12 @@ spec:
 
       # Defined if the CEL of transition_holds is false, and not an error.
       transition_fails {
-        not_is_skipped
-        value != old_value
-        _transition_fails_1
-        cel.member(old_shown, input.parameters.from) == false
-        cel.member(shown, input.parameters.to) == false
+        not_out_of_scope
+        not_passes_transition
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -451,8 +471,7 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -473,16 +492,38 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # Defined if the CEL of passes_transition is false, and not an error.
+      not_passes_transition {
+        value != old_value
+        _not_passes_transition_1
+        _not_passes_transition_2
+        _not_passes_transition_3
+      }
+
       # False: variables.shown == "" && variables.old_shown == ""
-      _transition_fails_1 {
+      _not_passes_transition_1 {
         shown != ""
       } else {
         old_shown != ""
       }
 
+      # False: size(params.from) > 0 && variables.old_shown in params.from
+      _not_passes_transition_2 {
+        count(input.parameters.from) <= 0
+      } else {
+        cel.member(old_shown, input.parameters.from) == false
+      }
+
+      # False: size(params.to) > 0 && variables.shown in params.to
+      _not_passes_transition_3 {
+        count(input.parameters.to) <= 0
+      } else {
+        cel.member(shown, input.parameters.to) == false
+      }
+
       # params.rule_name + ': ' + (params.path.join('.') + ' cannot change from "' + variables.old_shown + '" to "' + variables.shown + '"; '
       #     + ('' in params.to && '' in params.from ? 'clear it first'
-      #       : size(params.from) + size(params.to) == 0 ? 'it is immutable'
+      #       : size(params.from) == 0 && size(params.to) == 0 ? 'it is immutable'
       #       : 'it may change only '
       #         + ((size(params.from) == 0 ? [] : ['from "' + params.from.join('", "') + '"'])
       #           + (size(params.to) == 0 ? [] : ['to "' + params.to.join('", "') + '"'])).join(' or ')))
@@ -490,14 +531,14 @@ spec:
         str_3 := concat("", [input.parameters.rule_name, ": ", concat(".", input.parameters.path), " cannot change from \"", old_shown, "\" to \"", shown, "\"; ", _transition_message_3])
       } else = transition_summary
 
-      # Value: ("" in params.to && "" in params.from) ? "clear it first" : ((size(params.from) + size(params.to) == 0) ? "it is immutable" : ("it may change only " + (((size(params.from) == 0) ? [] : ["from \"" + pa ...
+      # Value: ("" in params.to && "" in params.from) ? "clear it first" : ((size(params.from) == 0 && size(params.to) == 0) ? "it is immutable" : ("it may change only " + (((size(params.from) == 0) ? [] : ["from \" ...
       _transition_message_3 = "clear it first" {
         cel.member("", input.parameters.to)
         input.parameters.from[_] == ""
       } else = "it is immutable" {
-        cel.int64(count(input.parameters.from) + count(input.parameters.to)) == 0
+        input.parameters.from == []
+        input.parameters.to == []
       } else = str_2 {
-        cel.int64(count(input.parameters.from) + count(input.parameters.to)) != 0
         str_2 := concat("", ["it may change only ", concat(" or ", array.concat(_transition_message_1, _transition_message_2))])
       }
 

@@ -5,7 +5,8 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Holds an annotation to an integer within a range.
-    lockstep/digest: 7dca482bbede234d
+    lockstep/digest: d12d62fe021ba90e
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: annotation-range
@@ -155,85 +156,74 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (variables.value == '' || variables.terminating
-      #     || variables.isInteger && variables.number >= params.min && variables.number <= params.max)
+      # variables.is_skipped || variables.passes_range
       #   || variables.wasInScope && variables.judged_by_range == variables.old_judged_by_range
       range_holds {
-        is_skipped
+        out_of_scope
       } else {
-        value == ""
-      } else {
-        terminating
-      } else {
-        is_integer
-        the_number := number
-        the_number >= input.parameters.min
-        the_number <= input.parameters.max
+        passes_range
       } else {
         was_in_scope
         value == old_value
       }
 
-      # Whether the rule's labels leave the object out.
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      is_skipped {
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -275,13 +265,21 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       pod_template = value_3 {
+        input.parameters.rule_podTemplates[kind]
         value_3 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -318,16 +316,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_9 {
+        value_5 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_9 := step_into_2(step_into_2(step_into_2(step_into_2(value_5, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -363,14 +371,34 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       old_pod_template = value_3 {
+        input.parameters.rule_podTemplates[kind]
         value_3 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      # The annotation is unset, empty, or an integer from `min` to `max`.
+      #   variables.value == '' || variables.terminating
+      #     || variables.isInteger && variables.number >= params.min && variables.number <= params.max
+      passes_range {
+        value == ""
+      } else {
+        terminating
+      } else {
+        is_integer
+        the_number := number
+        the_number >= input.parameters.min
+        the_number <= input.parameters.max
       }
 
       # text(object.metadata.?annotations[?params.key].orValue(dyn(null)))
@@ -437,8 +465,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -459,8 +486,7 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # value, of the old object.
-      #   text(oldObject.metadata.?annotations[?params.key].orValue(dyn(null)))
+      # text(oldObject.metadata.?annotations[?params.key].orValue(dyn(null)))
       old_value = text(value_2) {
         value_2 := cel.field(cel.field(cel.old_object.metadata, "annotations"), input.parameters.key)
       }
@@ -472,15 +498,13 @@ spec:
 
       # Defined if the CEL of range_holds is false, and not an error.
       range_fails {
-        not_is_skipped
-        value != ""
-        not_terminating
+        not_out_of_scope
+        not_passes_range
         _range_fails_1
-        _range_fails_2
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -511,6 +535,13 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # Defined if the CEL of passes_range is false, and not an error.
+      not_passes_range {
+        value != ""
+        not_terminating
+        _not_passes_range_1
+      }
+
       # Defined if the CEL of terminating is false, and not an error.
       not_terminating {
         cel.field(cel.new_object.metadata, "deletionTimestamp") == null
@@ -527,7 +558,7 @@ spec:
       }
 
       # False: variables.isInteger && variables.number >= params.min && variables.number <= params.max
-      _range_fails_1 {
+      _not_passes_range_1 {
         not_is_integer
       } else {
         number < input.parameters.min
@@ -541,7 +572,7 @@ spec:
       }
 
       # False: variables.wasInScope && variables.judged_by_range == variables.old_judged_by_range
-      _range_fails_2 {
+      _range_fails_1 {
         not_was_in_scope
       } else {
         value != old_value

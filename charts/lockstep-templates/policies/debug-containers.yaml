@@ -5,7 +5,8 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: 75def9619e41b5bf
+    lockstep/digest: 54b2775d1ad217c9
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: debug-containers
@@ -149,73 +150,70 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (size(variables.refused) == 0)
+      # variables.is_skipped || variables.passes_image
       image_holds {
-        is_skipped
+        out_of_scope
       } else {
-        count(refused) == 0
+        passes_image
       }
 
-      # Whether the rule's labels leave the object out.
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      is_skipped {
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -257,13 +255,21 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -300,16 +306,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -345,14 +361,26 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      # Each added ephemeral container's image starts with one of `images`.
+      #   size(variables.refused) == 0
+      passes_image {
+        count(refused) == 0
       }
 
       # variables.debuggers.filter(d, !(d in variables.old_debuggers) && !params.images.exists(prefix, allows(prefix, d[1])))
@@ -388,16 +416,16 @@ spec:
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
       #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
       #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
       } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_pod_template := pod_template
         is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
       }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
@@ -405,6 +433,14 @@ spec:
       is_pod {
         input.review.kind.kind == "Pod"
         input.review.kind.group == ""
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
       }
 
       # The list under a key, or an empty one.
@@ -429,24 +465,30 @@ spec:
         is_object(v)
       } else = cel.to_string(v)
 
-      # debuggers, of the old object.
-      #   listAt(variables.old_podSpec, 'ephemeralContainers').map(c, [nameOf(c), text(c.?image.orValue(dyn(null)))])
+      # listAt(variables.old_podSpec, 'ephemeralContainers').map(c, [nameOf(c), text(c.?image.orValue(dyn(null)))])
       old_debuggers = list {
         items := cel.items(list_at(old_pod_spec, "ephemeralContainers"))
         list := [[name_of(c), text(cel.field(c, "image"))] | c := items[_]]
         count(list) == count(items)
       }
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
       #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
       } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_old_pod_template := old_pod_template
         is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
         the_old_pod_template := old_pod_template
         not is_array(the_old_pod_template)
       }
@@ -481,12 +523,12 @@ spec:
 
       # Defined if the CEL of image_holds is false, and not an error.
       image_fails {
-        not_is_skipped
-        count(refused) != 0
+        not_out_of_scope
+        not_passes_image
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -517,8 +559,7 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -537,6 +578,11 @@ spec:
         ]
 
         count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # Defined if the CEL of passes_image is false, and not an error.
+      not_passes_image {
+        count(refused) != 0
       }
 
       # params.rule_name + ': ' + ('ephemeral container "' + variables.refused[0][0] + '" image "' + variables.refused[0][1] + '" is not allowed; '

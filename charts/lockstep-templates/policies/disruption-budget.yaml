@@ -5,7 +5,8 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 72f2700cbd7b074b
+    lockstep/digest: 6f8dc6560ba7f209
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: disruption-budget
@@ -154,77 +155,74 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (!variables.maxUnavailable.matches('^0+%?$'))
+      # variables.is_skipped || variables.passes_max_unavailable
       #   || variables.wasInScope && variables.judged_by_max_unavailable == variables.old_judged_by_max_unavailable
       max_unavailable_holds {
-        is_skipped
+        out_of_scope
       } else {
-        regex.match("^0+%?$", max_unavailable) == false
+        passes_max_unavailable
       } else {
         was_in_scope
         max_unavailable == old_max_unavailable
       }
 
-      # Whether the rule's labels leave the object out.
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      is_skipped {
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -266,13 +264,21 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -309,16 +315,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -354,14 +370,26 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({}[?variables.kind].orValue([])))
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !false ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
       old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      # `maxUnavailable` is not 0 or 0%.
+      #   !variables.maxUnavailable.matches('^0+%?$')
+      passes_max_unavailable {
+        regex.match("^0+%?$", max_unavailable) == false
       }
 
       # text(object.?spec.?maxUnavailable.orValue(dyn(null)))
@@ -384,8 +412,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -406,8 +433,7 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # maxUnavailable, of the old object.
-      #   text(oldObject.?spec.?maxUnavailable.orValue(dyn(null)))
+      # text(oldObject.?spec.?maxUnavailable.orValue(dyn(null)))
       old_max_unavailable = text(cel.field(cel.field(cel.old_object, "spec"), "maxUnavailable"))
 
       # What is not true is either false or an error.
@@ -417,13 +443,13 @@ spec:
 
       # Defined if the CEL of max_unavailable_holds is false, and not an error.
       max_unavailable_fails {
-        not_is_skipped
-        regex.match("^0+%?$", max_unavailable)
+        not_out_of_scope
+        not_passes_max_unavailable
         _max_unavailable_fails_1
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -454,6 +480,11 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # Defined if the CEL of passes_max_unavailable is false, and not an error.
+      not_passes_max_unavailable {
+        regex.match("^0+%?$", max_unavailable)
+      }
+
       # False: variables.wasInScope && variables.judged_by_max_unavailable == variables.old_judged_by_max_unavailable
       _max_unavailable_fails_1 {
         not_was_in_scope
@@ -478,23 +509,27 @@ spec:
         str := concat("", [input.parameters.rule_name, ": maxUnavailable of zero blocks every drain"])
       } else = "denied by disruption-budget"
 
-      # variables.is_skipped
-      #   || (!variables.minAvailable.matches('^0*100%$'))
+      # variables.is_skipped || variables.passes_min_available
       #   || variables.wasInScope && variables.judged_by_min_available == variables.old_judged_by_min_available
       min_available_holds {
-        is_skipped
+        out_of_scope
       } else {
-        regex.match("^0*100%$", min_available) == false
+        passes_min_available
       } else {
         was_in_scope
         min_available == old_min_available
       }
 
+      # `minAvailable` is not 100%.
+      #   !variables.minAvailable.matches('^0*100%$')
+      passes_min_available {
+        regex.match("^0*100%$", min_available) == false
+      }
+
       # text(object.?spec.?minAvailable.orValue(dyn(null)))
       min_available = text(cel.field(cel.field(cel.new_object, "spec"), "minAvailable"))
 
-      # minAvailable, of the old object.
-      #   text(oldObject.?spec.?minAvailable.orValue(dyn(null)))
+      # text(oldObject.?spec.?minAvailable.orValue(dyn(null)))
       old_min_available = text(cel.field(cel.field(cel.old_object, "spec"), "minAvailable"))
 
       # What is not true is either false or an error.
@@ -504,9 +539,14 @@ spec:
 
       # Defined if the CEL of min_available_holds is false, and not an error.
       min_available_fails {
-        not_is_skipped
-        regex.match("^0*100%$", min_available)
+        not_out_of_scope
+        not_passes_min_available
         _min_available_fails_1
+      }
+
+      # Defined if the CEL of passes_min_available is false, and not an error.
+      not_passes_min_available {
+        regex.match("^0*100%$", min_available)
       }
 
       # False: variables.wasInScope && variables.judged_by_min_available == variables.old_judged_by_min_available
@@ -526,25 +566,29 @@ spec:
         str := concat("", [input.parameters.rule_name, ": minAvailable of 100% blocks every drain"])
       } else = "denied by disruption-budget"
 
-      # !params.requireUnhealthyEviction || variables.is_skipped
-      #   || (variables.unhealthy == 'AlwaysAllow')
+      # !params.requireUnhealthyEviction || variables.is_skipped || variables.passes_unhealthy_eviction
       #   || variables.wasInScope && variables.judged_by_unhealthy_eviction == variables.old_judged_by_unhealthy_eviction
       unhealthy_eviction_holds {
         input.parameters.requireUnhealthyEviction == false
       } else {
-        is_skipped
+        out_of_scope
       } else {
-        unhealthy == "AlwaysAllow"
+        passes_unhealthy_eviction
       } else {
         was_in_scope
         unhealthy == old_unhealthy
       }
 
+      # `unhealthyPodEvictionPolicy` is `AlwaysAllow`.
+      #   variables.unhealthy == 'AlwaysAllow'
+      passes_unhealthy_eviction {
+        unhealthy == "AlwaysAllow"
+      }
+
       # text(object.?spec.?unhealthyPodEvictionPolicy.orValue(dyn(null)))
       unhealthy = text(cel.field(cel.field(cel.new_object, "spec"), "unhealthyPodEvictionPolicy"))
 
-      # unhealthy, of the old object.
-      #   text(oldObject.?spec.?unhealthyPodEvictionPolicy.orValue(dyn(null)))
+      # text(oldObject.?spec.?unhealthyPodEvictionPolicy.orValue(dyn(null)))
       old_unhealthy = text(cel.field(cel.field(cel.old_object, "spec"), "unhealthyPodEvictionPolicy"))
 
       # What is not true is either false or an error.
@@ -555,9 +599,14 @@ spec:
       # Defined if the CEL of unhealthy_eviction_holds is false, and not an error.
       unhealthy_eviction_fails {
         input.parameters.requireUnhealthyEviction
-        not_is_skipped
-        unhealthy != "AlwaysAllow"
+        not_out_of_scope
+        not_passes_unhealthy_eviction
         _unhealthy_eviction_fails_1
+      }
+
+      # Defined if the CEL of passes_unhealthy_eviction is false, and not an error.
+      not_passes_unhealthy_eviction {
+        unhealthy != "AlwaysAllow"
       }
 
       # False: variables.wasInScope && variables.judged_by_unhealthy_eviction == variables.old_judged_by_unhealthy_eviction

@@ -6,7 +6,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt
       another's Pods.
-    lockstep/digest: aab90b6fe8ecea63
+    lockstep/digest: 72f0f6d1cd8dbdac
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: priority-class
@@ -49,11 +50,20 @@ spec:
                 type: array
               type: object
               x-kubernetes-map-type: atomic
+            rule_replicas:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            templates:
+              type: boolean
           type: object
   targets:
   - libs:
@@ -76,6 +86,13 @@ spec:
         not is_array(x)
       }
 
+      # What a macro ranges over: a list's elements, or a map's keys.
+      items(x) = x {
+        is_array(x)
+      } else = sort([key | _ = x[key]]) {
+        is_object(x)
+      }
+
       # x in collection
       member(x, collection) {
         is_array(collection)
@@ -93,6 +110,23 @@ spec:
         x <= 9223372036854775807
         x >= -9223372036854775808
       }
+
+      int64(n) = n {
+        n <= 9223372036854775807
+        n >= -9223372036854775808
+      }
+
+      # Rego orders values of different types; CEL does not.
+      comparable(a, b) {
+        type_name(a) == type_name(b)
+        {"string", "number", "boolean"}[type_name(a)]
+      }
+
+      to_int(x) = int64(to_number(x) + 0) {
+        regex.match(`^[+-]?[0-9]+$`, x)
+      } else = int64(floor(x)) {
+        x >= 0
+      } else = int64(ceil(x))
 
       to_string(x) = x {
         is_string(x)
@@ -152,83 +186,84 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (variables.class == '' || variables.class in params.allowed)
-      #   || variables.wasInScope && variables.judged_by_allowed == variables.old_judged_by_allowed
+      # variables.is_skipped || variables.passes_allowed
+      #   || variables.keepsPods && variables.judged_by_allowed == variables.old_judged_by_allowed
       allowed_holds {
         is_skipped
       } else {
-        class == ""
+        passes_allowed
       } else {
-        input.parameters.allowed[_] == class
-      } else {
-        was_in_scope
+        keeps_pods
         class == old_class
       }
 
       # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
+      #   variables.outOfScope
+      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
+        out_of_scope
+      } else {
+        keeps_pods
+        pod_spec == old_pod_spec
+      }
+
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
-      } else {
-        was_in_scope
-        pod_spec == old_pod_spec
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -270,24 +305,31 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      pod_template = value_at(cel.new_object, _pod_template_1)
-
-      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
-      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
-        true
-      } else = value {
-        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -324,16 +366,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -369,19 +421,38 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      old_pod_template = value_at(cel.old_object, _pod_template_1)
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        _keeps_pods_1
+      }
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels
@@ -390,8 +461,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -412,43 +482,88 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = the_pod_template {
-        the_pod_template := pod_template
-        is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      _keeps_pods_1 {
+        pod_template == null
+      } else {
+        not_has_labels
+      } else {
+        not_restarts
+        not_grows
       }
 
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      not_restarts {
+        pod_template == old_pod_template
+      } else {
+        wanted_pods == 0
+        old_wanted_pods != 0
       }
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods = replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_1 == true
+      } else = _wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
       }
 
-      # text(variables.podSpec.?priorityClassName.orValue(dyn(null)))
-      class = text(cel.field(pod_spec, "priorityClassName"))
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas = cel.to_int(_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _replicas_2
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        replicas_readable
+      }
+
+      # Value: object.?spec.?replicas.orValue(0)
+      _replicas_1 = cel.new_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
+      }
+
+      # True: variables.statedReplicas == null || !variables.replicasReadable
+      _replicas_2 {
+        stated_replicas == null
+      } else {
+        not_replicas_readable
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      not_replicas_readable {
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
 
       # Any value as text. Null is the empty string.
       #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
@@ -460,8 +575,223 @@ spec:
         is_object(v)
       } else = cel.to_string(v)
 
-      # class, of the old object.
-      #   text(variables.old_podSpec.?priorityClassName.orValue(dyn(null)))
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable {
+        stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas))
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      _wanted_pods_1 = cel.new_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      _wanted_pods_2 {
+        _wanted_pods_1 != true
+      } else {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      _wanted_pods_3 = cel.new_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
+      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+      old_wanted_pods = old_replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_1 == true
+      } else = _old_wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
+      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
+      #     : int(variables.old_statedReplicas)
+      old_replicas = cel.to_int(_old_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _old_replicas_2
+      } else = cel.to_int(the_old_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        old_replicas_readable
+      }
+
+      # Value: oldObject.?spec.?replicas.orValue(0)
+      _old_replicas_1 = cel.old_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
+      }
+
+      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
+      _old_replicas_2 {
+        old_stated_replicas == null
+      } else {
+        not_old_replicas_readable
+      }
+
+      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      not_old_replicas_readable {
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
+      }
+
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      old_replicas_readable {
+        old_stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
+      }
+
+      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
+      _old_wanted_pods_1 = cel.old_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
+      _old_wanted_pods_2 {
+        _old_wanted_pods_1 != true
+      } else {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
+      _old_wanted_pods_3 = cel.old_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      not_grows {
+        wanted_pods == old_wanted_pods
+      } else {
+        wanted_pods == 0
+      } else {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods <= the_old_wanted_pods
+      } else {
+        is_controlled
+      }
+
+      # Whether a controller owns the object.
+      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      is_controlled {
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: object.metadata.?ownerReferences.orValue([])
+      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.metadata, "ownerReferences")
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
+      pod_spec = cel.field(cel.new_object, "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template
+        is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
+      }
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
+
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
+      old_pod_spec = cel.field(cel.old_object, "spec") {
+        is_pod
+      } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_old_pod_template := old_pod_template
+        is_array(the_old_pod_template)
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_old_pod_template := old_pod_template
+        not is_array(the_old_pod_template)
+      }
+
+      # The class, if there is one, is in `allowed`.
+      #   variables.class == '' || variables.class in params.allowed
+      passes_allowed {
+        class == ""
+      } else {
+        input.parameters.allowed[_] == class
+      }
+
+      # text(variables.podSpec.?priorityClassName.orValue(dyn(null)))
+      class = text(cel.field(pod_spec, "priorityClassName"))
+
+      # text(variables.old_podSpec.?priorityClassName.orValue(dyn(null)))
       old_class = text(cel.field(old_pod_spec, "priorityClassName"))
 
       # What is not true is either false or an error.
@@ -472,20 +802,18 @@ spec:
       # Defined if the CEL of allowed_holds is false, and not an error.
       allowed_fails {
         not_is_skipped
-        the_class := class
-        the_class != ""
-        cel.member(the_class, input.parameters.allowed) == false
+        not_passes_allowed
         _allowed_fails_1
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
       not_is_skipped {
+        not_out_of_scope
         _not_is_skipped_1
-        _not_is_skipped_2
       }
 
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_is_skipped_1 {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -516,11 +844,20 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_2 {
-        not_was_in_scope
+      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
+      _not_is_skipped_1 {
+        not_keeps_pods
       } else {
         pod_spec != old_pod_spec
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template != null
+        has_labels
+        _not_keeps_pods_1
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -530,9 +867,68 @@ spec:
         not_old_has_labels
       }
 
-      # False: variables.wasInScope && variables.judged_by_allowed == variables.old_judged_by_allowed
+      # True: variables.restarts || variables.grows
+      _not_keeps_pods_1 {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template != old_pod_template
+        _restarts_1
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      _restarts_1 {
+        wanted_pods != 0
+      } else {
+        old_wanted_pods == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      grows {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        the_wanted_pods != the_old_wanted_pods
+        the_wanted_pods != 0
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods > the_old_wanted_pods
+        not_is_controlled
+      }
+
+      # Defined if the CEL of is_controlled is false, and not an error.
+      not_is_controlled {
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_controlled_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _not_is_controlled_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # Defined if the CEL of passes_allowed is false, and not an error.
+      not_passes_allowed {
+        the_class := class
+        the_class != ""
+        cel.member(the_class, input.parameters.allowed) == false
+      }
+
+      # False: variables.keepsPods && variables.judged_by_allowed == variables.old_judged_by_allowed
       _allowed_fails_1 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         class != old_class
       }
@@ -552,20 +948,33 @@ spec:
         true
       } else = "denied by priority-class"
 
-      # !params.required || variables.is_skipped
-      #   || (variables.class != '' || !variables.isPod)
-      #   || variables.wasInScope && variables.judged_by_required == variables.old_judged_by_required
+      # !params.required || variables.is_skipped || variables.passes_required
+      #   || variables.keepsPods && variables.judged_by_required == variables.old_judged_by_required
       required_holds {
         input.parameters.required == false
       } else {
         is_skipped
       } else {
+        passes_required
+      } else {
+        keeps_pods
+        class == old_class
+      }
+
+      # A Pod names a class, and with `templates` a template does.
+      #   variables.class != '' || !(variables.isPod || params.templates && variables.podSpec != null)
+      passes_required {
         class != ""
       } else {
         not is_pod
+        _passes_required_1
+      }
+
+      # False: params.templates && variables.podSpec != null
+      _passes_required_1 {
+        input.parameters.templates == false
       } else {
-        was_in_scope
-        class == old_class
+        pod_spec == null
       }
 
       # What is not true is either false or an error.
@@ -577,9 +986,22 @@ spec:
       required_fails {
         input.parameters.required
         not_is_skipped
-        class == ""
-        is_pod
+        not_passes_required
         _allowed_fails_1
+      }
+
+      # Defined if the CEL of passes_required is false, and not an error.
+      not_passes_required {
+        class == ""
+        _not_passes_required_1
+      }
+
+      # False: !(variables.isPod || params.templates && variables.podSpec != null)
+      _not_passes_required_1 {
+        is_pod
+      } else {
+        input.parameters.templates
+        pod_spec != null
       }
 
       # params.rule_name + ': ' + ('priorityClassName is missing; ' + variables.advice)

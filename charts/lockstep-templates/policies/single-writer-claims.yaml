@@ -6,7 +6,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: 94b0e01bdf0e52c9
+    lockstep/digest: 1957da3d91d5d976
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: single-writer-claims
@@ -37,6 +38,13 @@ spec:
             rule_name:
               type: string
             rule_podTemplates:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_replicas:
               additionalProperties:
                 items:
                   type: string
@@ -95,6 +103,23 @@ spec:
         x >= -9223372036854775808
       }
 
+      int64(n) = n {
+        n <= 9223372036854775807
+        n >= -9223372036854775808
+      }
+
+      # Rego orders values of different types; CEL does not.
+      comparable(a, b) {
+        type_name(a) == type_name(b)
+        {"string", "number", "boolean"}[type_name(a)]
+      }
+
+      to_int(x) = int64(to_number(x) + 0) {
+        regex.match(`^[+-]?[0-9]+$`, x)
+      } else = int64(floor(x)) {
+        x >= 0
+      } else = int64(ceil(x))
+
       to_string(x) = x {
         is_string(x)
       } else = format_int(x, 10) {
@@ -146,85 +171,88 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (size(variables.shared) == 0)
-      #   || variables.wasInScope && variables.judged_by_access_modes == variables.old_judged_by_access_modes
+      # variables.is_skipped || variables.passes_access_modes
+      #   || variables.keepsPods && variables.judged_by_access_modes == variables.old_judged_by_access_modes
       access_modes_holds {
         is_skipped
       } else {
-        count(shared) == 0
+        passes_access_modes
       } else {
-        was_in_scope
+        keeps_pods
         the_shared := shared
         the_old_shared := old_shared
         not the_shared != the_old_shared
       }
 
       # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
+      #   variables.outOfScope
+      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _is_skipped_1
+        out_of_scope
       } else {
-        was_in_scope
+        keeps_pods
         the_judged_values := judged_values
         the_old_judged_values := old_judged_values
         not the_judged_values != the_old_judged_values
+      }
+
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -266,24 +294,31 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      pod_template = value_at(cel.new_object, _pod_template_1)
-
-      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
-      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
-        true
-      } else = value {
-        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -320,16 +355,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -365,19 +410,38 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      old_pod_template = value_at(cel.old_object, _pod_template_1)
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        _keeps_pods_1
+      }
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels
@@ -386,8 +450,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -408,21 +471,269 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      _keeps_pods_1 {
+        pod_template == null
+      } else {
+        not_has_labels
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      not_restarts {
+        pod_template == old_pod_template
+      } else {
+        wanted_pods == 0
+        old_wanted_pods != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods = replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_1 == true
+      } else = _wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas = cel.to_int(_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _replicas_2
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        replicas_readable
+      }
+
+      # Value: object.?spec.?replicas.orValue(0)
+      _replicas_1 = cel.new_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
+      }
+
+      # True: variables.statedReplicas == null || !variables.replicasReadable
+      _replicas_2 {
+        stated_replicas == null
+      } else {
+        not_replicas_readable
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      not_replicas_readable {
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable {
+        stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas))
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      _wanted_pods_1 = cel.new_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      _wanted_pods_2 {
+        _wanted_pods_1 != true
+      } else {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      _wanted_pods_3 = cel.new_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
+      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+      old_wanted_pods = old_replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_1 == true
+      } else = _old_wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
+      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
+      #     : int(variables.old_statedReplicas)
+      old_replicas = cel.to_int(_old_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _old_replicas_2
+      } else = cel.to_int(the_old_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        old_replicas_readable
+      }
+
+      # Value: oldObject.?spec.?replicas.orValue(0)
+      _old_replicas_1 = cel.old_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
+      }
+
+      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
+      _old_replicas_2 {
+        old_stated_replicas == null
+      } else {
+        not_old_replicas_readable
+      }
+
+      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      not_old_replicas_readable {
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
+      }
+
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      old_replicas_readable {
+        old_stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
+      }
+
+      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
+      _old_wanted_pods_1 = cel.old_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
+      _old_wanted_pods_2 {
+        _old_wanted_pods_1 != true
+      } else {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
+      _old_wanted_pods_3 = cel.old_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      not_grows {
+        wanted_pods == old_wanted_pods
+      } else {
+        wanted_pods == 0
+      } else {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods <= the_old_wanted_pods
+      } else {
+        is_controlled
+      }
+
+      # Whether a controller owns the object.
+      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      is_controlled {
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: object.metadata.?ownerReferences.orValue([])
+      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.metadata, "ownerReferences")
+      }
+
       # [variables.podSpec, valueAt(object, ['spec', 'accessModes']), valueAt(object, ['spec', 'volumeClaimTemplates'])]
       judged_values = [pod_spec, value_at(cel.new_object, ["spec", "accessModes"]), value_at(cel.new_object, ["spec", "volumeClaimTemplates"])]
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
       #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
       #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
       } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_pod_template := pod_template
         is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
       }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
@@ -432,22 +743,44 @@ spec:
         input.review.kind.group == ""
       }
 
-      # judged_values, of the old object.
-      #   [variables.old_podSpec, valueAt(oldObject, ['spec', 'accessModes']), valueAt(oldObject, ['spec', 'volumeClaimTemplates'])]
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
+
+      # [variables.old_podSpec, valueAt(oldObject, ['spec', 'accessModes']), valueAt(oldObject, ['spec', 'volumeClaimTemplates'])]
       old_judged_values = [old_pod_spec, value_at(cel.old_object, ["spec", "accessModes"]), value_at(cel.old_object, ["spec", "volumeClaimTemplates"])]
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
       #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
       } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_old_pod_template := old_pod_template
         is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
         the_old_pod_template := old_pod_template
         not is_array(the_old_pod_template)
+      }
+
+      # `accessModes` is `[ReadWriteOncePod]`.
+      #   size(variables.shared) == 0 || variables.makesNoClaim
+      passes_access_modes {
+        count(shared) == 0
+      } else {
+        makes_no_claim
       }
 
       # The claims that could have several writers. A template may leave its modes out, and a claim may not.
@@ -507,16 +840,6 @@ spec:
         cel.field(parent, key) != null
       }
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
       # Value: (variables.kind == "apps/StatefulSet") ? object.?spec.orValue(dyn(null)) : dyn(null)
       _claims_2 = cel.field(cel.new_object, "spec") {
         kind == "apps/StatefulSet"
@@ -533,8 +856,24 @@ spec:
         is_claim
       }
 
-      # shared, of the old object.
-      #   variables.old_claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
+      # Whether this is an update of a StatefulSet after which its Pods only use the claims that they have.
+      #   variables.shared.all(claim, claim[0].startsWith('claim template'))
+      #     && variables.wasInScope && variables.shared == variables.old_shared && !variables.grows
+      makes_no_claim {
+        the_shared := shared
+        passing := [claim |
+          claim := the_shared[_]
+          startswith(claim[0], "claim template")
+        ]
+
+        count(passing) == count(the_shared)
+        was_in_scope
+        the_old_shared := old_shared
+        not the_shared != the_old_shared
+        not_grows
+      }
+
+      # variables.old_claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
       old_shared = list {
         the_old_claims := old_claims
         list := [claim |
@@ -544,8 +883,7 @@ spec:
         ]
       }
 
-      # claims, of the old object.
-      #   (variables.isClaim ? [['claim', modesOf(oldObject)]] : [])
+      # (variables.isClaim ? [['claim', modesOf(oldObject)]] : [])
       #     + listAt(variables.kind == 'apps/StatefulSet' ? oldObject.?spec.orValue(dyn(null)) : dyn(null), 'volumeClaimTemplates')
       #         .map(claim, ['claim template "' + text(claim.?metadata.?name.orValue(dyn(null))) + '"', modesOf(claim)])
       #     + listAt(variables.old_podSpec, 'volumes').map(volume,
@@ -583,18 +921,18 @@ spec:
       # Defined if the CEL of access_modes_holds is false, and not an error.
       access_modes_fails {
         not_is_skipped
-        count(shared) != 0
+        not_passes_access_modes
         _access_modes_fails_1
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
       not_is_skipped {
+        not_out_of_scope
         _not_is_skipped_1
-        _not_is_skipped_2
       }
 
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_is_skipped_1 {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -625,11 +963,20 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_2 {
-        not_was_in_scope
+      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
+      _not_is_skipped_1 {
+        not_keeps_pods
       } else {
         judged_values != old_judged_values
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template != null
+        has_labels
+        _not_keeps_pods_1
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -639,9 +986,79 @@ spec:
         not_old_has_labels
       }
 
-      # False: variables.wasInScope && variables.judged_by_access_modes == variables.old_judged_by_access_modes
-      _access_modes_fails_1 {
+      # True: variables.restarts || variables.grows
+      _not_keeps_pods_1 {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template != old_pod_template
+        _restarts_1
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      _restarts_1 {
+        wanted_pods != 0
+      } else {
+        old_wanted_pods == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      grows {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        the_wanted_pods != the_old_wanted_pods
+        the_wanted_pods != 0
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods > the_old_wanted_pods
+        not_is_controlled
+      }
+
+      # Defined if the CEL of is_controlled is false, and not an error.
+      not_is_controlled {
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_controlled_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _not_is_controlled_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # Defined if the CEL of passes_access_modes is false, and not an error.
+      not_passes_access_modes {
+        count(shared) != 0
+        not_makes_no_claim
+      }
+
+      # Defined if the CEL of makes_no_claim is false, and not an error.
+      not_makes_no_claim {
+        claim := shared[_]
+        startswith(claim[0], "claim template") == false
+      } else {
         not_was_in_scope
+      } else {
+        shared != old_shared
+      } else {
+        grows
+      }
+
+      # False: variables.keepsPods && variables.judged_by_access_modes == variables.old_judged_by_access_modes
+      _access_modes_fails_1 {
+        not_keeps_pods
       } else {
         shared != old_shared
       }

@@ -6,7 +6,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload with enough replicas spread them over zones, nodes
       or any other topology.
-    lockstep/digest: dc122534f66b8ee0
+    lockstep/digest: b354ccbe47cd0f36
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: topology-spread
@@ -81,6 +82,16 @@ spec:
       } else {
         not is_object(x)
         not is_array(x)
+      }
+
+      # x[?key] is empty, for a key of any type.
+      lacks_key(x, key) {
+        is_array(x)
+        is_int(key)
+        [value | value := x[key]] == []
+      } else {
+        {"string", "number", "boolean"}[type_name(key)]
+        lacks(x, key)
       }
 
       # What a macro ranges over: a list's elements, or a map's keys.
@@ -170,89 +181,70 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (!variables.mustSpread || variables.skews.exists(s, isSkew(s) && int(s) <= params.maxSkew))
-      #   || variables.wasInScope && variables.judged_by_spread == variables.old_judged_by_spread
+      # variables.is_skipped || variables.passes_spread
       spread_holds {
-        is_skipped
+        out_of_scope
       } else {
-        not_must_spread
-      } else {
-        s := skews[_]
-        regex.match("^[1-9][0-9]{0,9}$", s)
-        cel.to_int(s) <= input.parameters.maxSkew
-      } else {
-        was_in_scope
-        the_judged_by_spread := judged_by_spread
-        the_old_judged_by_spread := old_judged_by_spread
-        not the_judged_by_spread != the_old_judged_by_spread
+        passes_spread
       }
 
-      # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
-      is_skipped {
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
-      } else {
-        was_in_scope
-        the_judged_values := judged_values
-        the_old_judged_values := old_judged_values
-        not the_judged_values != the_old_judged_values
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -294,24 +286,31 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      pod_template = value_at(cel.new_object, _pod_template_1)
-
-      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
-      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
-        true
-      } else = value {
-        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -348,16 +347,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -393,64 +402,71 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      old_pod_template = value_at(cel.old_object, _pod_template_1)
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
+      # The template has a constraint on `topologyKey`, that selects its own Pods, with at most `maxSkew`.
+      #   !variables.mustSpread || variables.onlyScales || variables.skews.exists(s, isSkew(s) && int(s) <= params.maxSkew)
+      passes_spread {
+        not_must_spread
       } else {
-        the_old_template_labels := old_template_labels
-        is_object(the_old_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_old_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
+        only_scales
+      } else {
+        s := skews[_]
+        regex.match("^[1-9][0-9]{0,9}$", s)
+        cel.to_int(s) <= input.parameters.maxSkew
       }
 
-      # [variables.podSpec, dyn(variables.mustSpread)]
-      judged_values = [pod_spec, _judged_values_1]
+      # Defined if this is false, and not an error:
+      # A count that cannot be read may be any number.
+      #   variables.kind in params.rule_replicas && variables.podSpec != null && !variables.isDerived
+      #     && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
+      not_must_spread {
+        not input.parameters.rule_replicas[kind]
+      } else {
+        pod_spec == null
+      } else {
+        is_derived
+      } else {
+        replicas < input.parameters.minReplicas
+        replicas_readable
+      }
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
       #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
       #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
       } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_pod_template := pod_template
         is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
       }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
@@ -460,27 +476,41 @@ spec:
         input.review.kind.group == ""
       }
 
-      # Value: dyn(variables.mustSpread)
-      _judged_values_1 {
-        must_spread
-      } else = false {
-        not_must_spread
-      }
-
-      # A count that cannot be read may be any number.
-      #   variables.kind in params.rule_replicas && variables.podSpec != null
-      #     && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
-      must_spread {
-        input.parameters.rule_replicas[kind]
-        pod_spec != null
-        _must_spread_1
-      }
-
-      # True: variables.replicas >= params.minReplicas || !variables.replicasReadable
-      _must_spread_1 {
-        replicas >= input.parameters.minReplicas
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
       } else {
-        not_replicas_readable
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
+
+      # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+      #   variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.isControlled
+      #     : variables.kind in params.rule_podTemplates && object.metadata.?ownerReferences.orValue([]).exists(owner,
+      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        input.parameters.rule_podTemplates[kind]
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      # Whether a controller owns the object.
+      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      is_controlled {
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: object.metadata.?ownerReferences.orValue([])
+      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.metadata, "ownerReferences")
       }
 
       # The replica count. It is 1 where a kind has none, or leaves it out.
@@ -544,48 +574,128 @@ spec:
         regex.match("^[0-9]{1,10}$", text(stated_replicas))
       }
 
-      # Defined if the CEL of must_spread is false, and not an error.
-      not_must_spread {
-        not input.parameters.rule_replicas[kind]
-      } else {
-        pod_spec == null
-      } else {
-        replicas < input.parameters.minReplicas
-        replicas_readable
-      }
-
-      # judged_values, of the old object.
-      #   [variables.old_podSpec, dyn(variables.old_mustSpread)]
-      old_judged_values = [old_pod_spec, _old_judged_values_1]
-
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
-      }
-
-      # Value: dyn(variables.old_mustSpread)
-      _old_judged_values_1 {
+      # Whether this is an update of an old violator that leaves its Pods as they are. Its new Pods are not judged.
+      #   variables.wasInScope && variables.old_mustSpread
+      #     && (!variables.restarts || !variables.hasLabels && variables.skews == variables.old_skews)
+      only_scales {
+        was_in_scope
         old_must_spread
-      } else = false {
-        not_old_must_spread
+        _only_scales_1
       }
 
-      # mustSpread, of the old object.
-      #   variables.kind in params.rule_replicas && variables.old_podSpec != null
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        old_has_labels
+      }
+
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.old_templateLabels) == map
+      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      old_has_labels {
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          _not_old_has_labels_2(l) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_old_template_labels := old_template_labels
+        is_object(the_old_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_old_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # variables.kind in params.rule_replicas && variables.old_podSpec != null && !variables.old_isDerived
       #     && (variables.old_replicas >= params.minReplicas || !variables.old_replicasReadable)
       old_must_spread {
         input.parameters.rule_replicas[kind]
         old_pod_spec != null
+        not_old_is_derived
         _old_must_spread_1
+      }
+
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
+      old_pod_spec = cel.field(cel.old_object, "spec") {
+        is_pod
+      } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_old_pod_template := old_pod_template
+        is_array(the_old_pod_template)
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_old_pod_template := old_pod_template
+        not is_array(the_old_pod_template)
+      }
+
+      # Defined if this is false, and not an error:
+      # variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.old_isControlled
+      #     : variables.kind in params.rule_podTemplates && oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
+      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      not_old_is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        not_old_is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        items := cel.items(_not_old_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_old_is_derived_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # Defined if this is false, and not an error:
+      # oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      not_old_is_controlled {
+        items := cel.items(_not_old_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_old_is_controlled_2(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # Value: oldObject.metadata.?ownerReferences.orValue([])
+      _not_old_is_controlled_1 = cel.old_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.old_object.metadata, "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _not_old_is_controlled_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # False: owner.?controller.orValue(false) == true && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      _not_old_is_derived_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      } else {
+        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[str]
       }
 
       # True: variables.old_replicas >= params.minReplicas || !variables.old_replicasReadable
@@ -595,8 +705,7 @@ spec:
         not_old_replicas_readable
       }
 
-      # replicas, of the old object.
-      #   variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
+      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
       #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
       #     : int(variables.old_statedReplicas)
       old_replicas = cel.to_int(_old_replicas_1) {
@@ -625,43 +734,155 @@ spec:
         not_old_replicas_readable
       }
 
-      # statedReplicas, of the old object.
-      #   valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
+      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
       old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
 
       # Defined if this is false, and not an error:
-      # replicasReadable, of the old object.
-      #   variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
       not_old_replicas_readable {
         the_old_stated_replicas := old_stated_replicas
         the_old_stated_replicas != null
         regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
       }
 
-      # replicasReadable, of the old object.
-      #   variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
       old_replicas_readable {
         old_stated_replicas == null
       } else {
         regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
       }
 
-      # Defined if the CEL of old_must_spread is false, and not an error.
-      not_old_must_spread {
-        not input.parameters.rule_replicas[kind]
+      # True: !variables.restarts || !variables.hasLabels && variables.skews == variables.old_skews
+      _only_scales_1 {
+        not_restarts
       } else {
-        old_pod_spec == null
-      } else {
-        old_replicas < input.parameters.minReplicas
-        old_replicas_readable
+        not_has_labels
+        the_skews := skews
+        the_old_skews := old_skews
+        not the_skews != the_old_skews
       }
 
-      # The maxSkew of each constraint on the key.
-      #   listAt(variables.podSpec, 'topologySpreadConstraints').map(c,
-      #     c.?topologyKey.orValue(dyn(null)) == params.topologyKey, text(c.?maxSkew.orValue(dyn(null))))
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      not_restarts {
+        pod_template == old_pod_template
+      } else {
+        wanted_pods == 0
+        old_wanted_pods != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods = replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_1 == true
+      } else = _wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      _wanted_pods_1 = cel.new_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      _wanted_pods_2 {
+        _wanted_pods_1 != true
+      } else {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      _wanted_pods_3 = cel.new_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
+      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+      old_wanted_pods = old_replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_1 == true
+      } else = _old_wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
+      _old_wanted_pods_1 = cel.old_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
+      _old_wanted_pods_2 {
+        _old_wanted_pods_1 != true
+      } else {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
+      _old_wanted_pods_3 = cel.old_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # The maxSkew of each of those that counts the workload's own Pods.
+      #   variables.constraints.map(c, countsOwnPods(c), text(c.?maxSkew.orValue(dyn(null))))
       skews = list {
-        items := cel.items(list_at(pod_spec, "topologySpreadConstraints"))
+        the_constraints := constraints
         list := [text(cel.field(c, "maxSkew")) |
+          c := the_constraints[_]
+          counts_own_pods(c)
+        ]
+
+        left_out := [c |
+          c := the_constraints[_]
+          not_counts_own_pods(c)
+        ]
+
+        count(list) + count(left_out) == count(the_constraints)
+      }
+
+      # The constraints on the key.
+      #   listAt(variables.podSpec, 'topologySpreadConstraints').filter(c, c.?topologyKey.orValue(dyn(null)) == params.topologyKey)
+      constraints = list {
+        items := cel.items(list_at(pod_spec, "topologySpreadConstraints"))
+        list := [c |
           c := items[_]
           cel.field(c, "topologyKey") == input.parameters.topologyKey
         ]
@@ -682,19 +903,110 @@ spec:
         cel.field(parent, key) != null
       }
 
-      # [dyn(variables.mustSpread), dyn(variables.skews)]
-      judged_by_spread = [_judged_values_1, skews]
+      # The scheduler counts no Pod for a selector that is missing or empty.
+      #   c.?labelSelector.orValue(null) != null
+      #     && size(listAt(c.labelSelector, 'matchLabels')) + size(listAt(c.labelSelector, 'matchExpressions')) + size(listAt(c, 'matchLabelKeys')) > 0
+      #     && listAt(c.labelSelector, 'matchLabels').all(key, holds(key, 'In', [c.labelSelector.matchLabels[key]]))
+      #     && listAt(c.labelSelector, 'matchExpressions').all(e, holds(e.key, e.operator, listAt(e, 'values')))
+      counts_own_pods(c) {
+        cel.field(c, "labelSelector") != null
+        label_selector_2 := c.labelSelector
+        value := list_at(label_selector_2, "matchLabels")
+        value_2 := list_at(label_selector_2, "matchExpressions")
+        n_5 := cel.int64(cel.int64(count(value) + count(value_2)) + count(list_at(c, "matchLabelKeys")))
+        n_5 > 0
+        items := cel.items(value)
+        passing := [key |
+          key := items[_]
+          holds(key, "In", [label_selector_2.matchLabels[key]])
+        ]
 
-      # judged_by_spread, of the old object.
-      #   [dyn(variables.old_mustSpread), dyn(variables.old_skews)]
-      old_judged_by_spread = [_old_judged_values_1, old_skews]
+        count(passing) == count(items)
+        items_2 := cel.items(value_2)
+        passing_2 := [e |
+          e := items_2[_]
+          holds(e.key, e.operator, list_at(e, "values"))
+        ]
 
-      # skews, of the old object.
-      #   listAt(variables.old_podSpec, 'topologySpreadConstraints').map(c,
-      #     c.?topologyKey.orValue(dyn(null)) == params.topologyKey, text(c.?maxSkew.orValue(dyn(null))))
+        count(passing_2) == count(items_2)
+      }
+
+      # Whether the template's labels meet one requirement. A custom kind's controller may add a label that they lack.
+      #   variables.templateLabels[?key].hasValue()
+      #     ? operator == 'Exists' || operator == (variables.templateLabels[key] in values ? 'In' : 'NotIn')
+      #     : operator in ['NotIn', 'DoesNotExist'] || variables.kind in params.rule_podTemplates
+      holds(key, operator, values) {
+        _ = template_labels[key]
+        _holds_2(operator, key, values)
+      } else {
+        cel.lacks_key(template_labels, key)
+        {"DoesNotExist", "NotIn"}[operator]
+      } else {
+        cel.lacks_key(template_labels, key)
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      # True: operator == "Exists" || operator == ((variables.templateLabels[key] in values) ? "In" : "NotIn")
+      _holds_2(operator, key, values) {
+        operator == "Exists"
+      } else {
+        operator == _holds_1(key, values)
+      }
+
+      # Value: (variables.templateLabels[key] in values) ? "In" : "NotIn"
+      _holds_1(key, values) = "In" {
+        cel.member(template_labels[key], values)
+      } else = "NotIn" {
+        cel.member(template_labels[key], values) == false
+      }
+
+      # Defined if the CEL of counts_own_pods is false, and not an error.
+      not_counts_own_pods(c) {
+        cel.field(c, "labelSelector") == null
+      } else {
+        label_selector := c.labelSelector
+        n_3 := cel.int64(count(list_at(label_selector, "matchLabels")) + count(list_at(label_selector, "matchExpressions")))
+        cel.int64(n_3 + count(list_at(c, "matchLabelKeys"))) <= 0
+      } else {
+        label_selector := c.labelSelector
+        key := cel.items(list_at(label_selector, "matchLabels"))[_]
+        not_holds(key, "In", [label_selector.matchLabels[key]])
+      } else {
+        e := cel.items(list_at(c.labelSelector, "matchExpressions"))[_]
+        not_holds(e.key, e.operator, list_at(e, "values"))
+      }
+
+      # Defined if the CEL of holds is false, and not an error.
+      not_holds(key, operator, values) {
+        _ = template_labels[key]
+        operator != "Exists"
+        operator != _holds_1(key, values)
+      } else {
+        cel.lacks_key(template_labels, key)
+        not {"DoesNotExist", "NotIn"}[operator]
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      # variables.old_constraints.map(c, old_countsOwnPods(c), text(c.?maxSkew.orValue(dyn(null))))
       old_skews = list {
-        items := cel.items(list_at(old_pod_spec, "topologySpreadConstraints"))
+        the_old_constraints := old_constraints
         list := [text(cel.field(c, "maxSkew")) |
+          c := the_old_constraints[_]
+          old_counts_own_pods(c)
+        ]
+
+        left_out := [c |
+          c := the_old_constraints[_]
+          not_old_counts_own_pods(c)
+        ]
+
+        count(list) + count(left_out) == count(the_old_constraints)
+      }
+
+      # listAt(variables.old_podSpec, 'topologySpreadConstraints').filter(c, c.?topologyKey.orValue(dyn(null)) == params.topologyKey)
+      old_constraints = list {
+        items := cel.items(list_at(old_pod_spec, "topologySpreadConstraints"))
+        list := [c |
           c := items[_]
           cel.field(c, "topologyKey") == input.parameters.topologyKey
         ]
@@ -707,6 +1019,88 @@ spec:
         count(list) + count(left_out) == count(items)
       }
 
+      # c.?labelSelector.orValue(null) != null
+      #     && size(listAt(c.labelSelector, 'matchLabels')) + size(listAt(c.labelSelector, 'matchExpressions')) + size(listAt(c, 'matchLabelKeys')) > 0
+      #     && listAt(c.labelSelector, 'matchLabels').all(key, old_holds(key, 'In', [c.labelSelector.matchLabels[key]]))
+      #     && listAt(c.labelSelector, 'matchExpressions').all(e, old_holds(e.key, e.operator, listAt(e, 'values')))
+      old_counts_own_pods(c) {
+        cel.field(c, "labelSelector") != null
+        label_selector_2 := c.labelSelector
+        value := list_at(label_selector_2, "matchLabels")
+        value_2 := list_at(label_selector_2, "matchExpressions")
+        n_5 := cel.int64(cel.int64(count(value) + count(value_2)) + count(list_at(c, "matchLabelKeys")))
+        n_5 > 0
+        items := cel.items(value)
+        passing := [key |
+          key := items[_]
+          old_holds(key, "In", [label_selector_2.matchLabels[key]])
+        ]
+
+        count(passing) == count(items)
+        items_2 := cel.items(value_2)
+        passing_2 := [e |
+          e := items_2[_]
+          old_holds(e.key, e.operator, list_at(e, "values"))
+        ]
+
+        count(passing_2) == count(items_2)
+      }
+
+      # variables.old_templateLabels[?key].hasValue()
+      #     ? operator == 'Exists' || operator == (variables.old_templateLabels[key] in values ? 'In' : 'NotIn')
+      #     : operator in ['NotIn', 'DoesNotExist'] || variables.kind in params.rule_podTemplates
+      old_holds(key, operator, values) {
+        _ = old_template_labels[key]
+        _old_holds_2(operator, key, values)
+      } else {
+        cel.lacks_key(old_template_labels, key)
+        {"DoesNotExist", "NotIn"}[operator]
+      } else {
+        cel.lacks_key(old_template_labels, key)
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      # True: operator == "Exists" || operator == ((variables.old_templateLabels[key] in values) ? "In" : "NotIn")
+      _old_holds_2(operator, key, values) {
+        operator == "Exists"
+      } else {
+        operator == _old_holds_1(key, values)
+      }
+
+      # Value: (variables.old_templateLabels[key] in values) ? "In" : "NotIn"
+      _old_holds_1(key, values) = "In" {
+        cel.member(old_template_labels[key], values)
+      } else = "NotIn" {
+        cel.member(old_template_labels[key], values) == false
+      }
+
+      # Defined if the CEL of old_counts_own_pods is false, and not an error.
+      not_old_counts_own_pods(c) {
+        cel.field(c, "labelSelector") == null
+      } else {
+        label_selector := c.labelSelector
+        n_3 := cel.int64(count(list_at(label_selector, "matchLabels")) + count(list_at(label_selector, "matchExpressions")))
+        cel.int64(n_3 + count(list_at(c, "matchLabelKeys"))) <= 0
+      } else {
+        label_selector := c.labelSelector
+        key := cel.items(list_at(label_selector, "matchLabels"))[_]
+        old_fails(key, "In", [label_selector.matchLabels[key]])
+      } else {
+        e := cel.items(list_at(c.labelSelector, "matchExpressions"))[_]
+        old_fails(e.key, e.operator, list_at(e, "values"))
+      }
+
+      # Defined if the CEL of old_holds is false, and not an error.
+      old_fails(key, operator, values) {
+        _ = old_template_labels[key]
+        operator != "Exists"
+        operator != _old_holds_1(key, values)
+      } else {
+        cel.lacks_key(old_template_labels, key)
+        not {"DoesNotExist", "NotIn"}[operator]
+        not input.parameters.rule_podTemplates[kind]
+      }
+
       # What is not true is either false or an error.
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
         spread_fails
@@ -714,26 +1108,12 @@ spec:
 
       # Defined if the CEL of spread_holds is false, and not an error.
       spread_fails {
-        not_is_skipped
-        must_spread
-        the_skews := skews
-        failing := [s |
-          s := the_skews[_]
-          _spread_fails_1(s)
-        ]
-
-        count(failing) == count(the_skews)
-        _spread_fails_2
+        not_out_of_scope
+        not_passes_spread
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
-        _not_is_skipped_1
-        _not_is_skipped_2
-      }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_is_skipped_1 {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -764,11 +1144,73 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_2 {
+      # Defined if the CEL of passes_spread is false, and not an error.
+      not_passes_spread {
+        must_spread
+        not_only_scales
+        the_skews := skews
+        failing := [s |
+          s := the_skews[_]
+          _not_passes_spread_1(s)
+        ]
+
+        count(failing) == count(the_skews)
+      }
+
+      # A count that cannot be read may be any number.
+      #   variables.kind in params.rule_replicas && variables.podSpec != null && !variables.isDerived
+      #     && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
+      must_spread {
+        input.parameters.rule_replicas[kind]
+        pod_spec != null
+        not_is_derived
+        _must_spread_1
+      }
+
+      # Defined if the CEL of is_derived is false, and not an error.
+      not_is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        not_is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_old_is_derived_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # Defined if the CEL of is_controlled is false, and not an error.
+      not_is_controlled {
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_old_is_controlled_2(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # True: variables.replicas >= params.minReplicas || !variables.replicasReadable
+      _must_spread_1 {
+        replicas >= input.parameters.minReplicas
+      } else {
+        not_replicas_readable
+      }
+
+      # Defined if the CEL of only_scales is false, and not an error.
+      not_only_scales {
         not_was_in_scope
       } else {
-        judged_values != old_judged_values
+        not_old_must_spread
+      } else {
+        restarts
+        _not_only_scales_1
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -778,47 +1220,101 @@ spec:
         not_old_has_labels
       }
 
+      # Defined if the CEL of old_must_spread is false, and not an error.
+      not_old_must_spread {
+        not input.parameters.rule_replicas[kind]
+      } else {
+        old_pod_spec == null
+      } else {
+        old_is_derived
+      } else {
+        old_replicas < input.parameters.minReplicas
+        old_replicas_readable
+      }
+
+      # variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.old_isControlled
+      #     : variables.kind in params.rule_podTemplates && oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
+      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      old_is_derived {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+        old_is_controlled
+      } else {
+        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        input.parameters.rule_podTemplates[kind]
+        owner := cel.items(_not_old_is_controlled_1)[_]
+        owner.controller == true
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      # oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      old_is_controlled {
+        owner := cel.items(_not_old_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template != old_pod_template
+        _restarts_1
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      _restarts_1 {
+        wanted_pods != 0
+      } else {
+        old_wanted_pods == 0
+      }
+
+      # False: !variables.hasLabels && variables.skews == variables.old_skews
+      _not_only_scales_1 {
+        has_labels
+      } else {
+        skews != old_skews
+      }
+
       # False: isSkew(s) && int(s) <= params.maxSkew
-      _spread_fails_1(s) {
+      _not_passes_spread_1(s) {
         regex.match("^[1-9][0-9]{0,9}$", s) == false
       } else {
         cel.to_int(s) > input.parameters.maxSkew
       }
 
-      # False: variables.wasInScope && variables.judged_by_spread == variables.old_judged_by_spread
-      _spread_fails_2 {
-        not_was_in_scope
-      } else {
-        judged_by_spread != old_judged_by_spread
-      }
-
-      # params.rule_name + ': ' + (size(variables.skews) == 0
+      # params.rule_name + ': ' + (size(variables.constraints) == 0
       #     ? 'topologySpreadConstraints has none on "' + params.topologyKey + '"; from ' + string(params.minReplicas)
       #       + ' replicas, add one with a maxSkew of at most ' + string(params.maxSkew)
-      #     : 'topologySpreadConstraint on "' + params.topologyKey + '" maxSkew '
-      #       + (isSkew(variables.skews[0]) ? variables.skews[0] + ' exceeds ' + string(params.maxSkew)
-      #         : '"' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew)))
+      #     : 'topologySpreadConstraint on "' + params.topologyKey + '" '
+      #       + (size(variables.skews) == 0 ? 'selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels'
+      #         : isSkew(variables.skews[0]) ? 'maxSkew ' + variables.skews[0] + ' exceeds ' + string(params.maxSkew)
+      #         : 'maxSkew "' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew)))
       spread_message = cel.message(concat("", [input.parameters.rule_name, ": ", _spread_message_2])) {
         true
       } else = spread_summary
 
-      # Value: (size(variables.skews) == 0) ? ("topologySpreadConstraints has none on \"" + params.topologyKey + "\"; from " + string(params.minReplicas) + " replicas, add one with a maxSkew of at most " + string(pa ...
+      # Value: (size(variables.constraints) == 0) ? ("topologySpreadConstraints has none on \"" + params.topologyKey + "\"; from " + string(params.minReplicas) + " replicas, add one with a maxSkew of at most " + str ...
       _spread_message_2 = str_3 {
-        count(skews) == 0
+        count(constraints) == 0
         str_3 := concat("", ["topologySpreadConstraints has none on \"", input.parameters.topologyKey, "\"; from ", format_int(input.parameters.minReplicas, 10), " replicas, add one with a maxSkew of at most ", format_int(input.parameters.maxSkew, 10)])
       } else = str_2 {
-        count(skews) != 0
-        str_2 := concat("", ["topologySpreadConstraint on \"", input.parameters.topologyKey, "\" maxSkew ", _spread_message_1])
+        count(constraints) != 0
+        str_2 := concat("", ["topologySpreadConstraint on \"", input.parameters.topologyKey, "\" ", _spread_message_1])
       }
 
-      # Value: isSkew(variables.skews[0]) ? (variables.skews[0] + " exceeds " + string(params.maxSkew)) : ("\"" + variables.skews[0] + "\" is not a whole number from 1 to " + string(params.maxSkew))
-      _spread_message_1 = concat("", [value, " exceeds ", format_int(input.parameters.maxSkew, 10)]) {
-        value := skews[0]
-        regex.match("^[1-9][0-9]{0,9}$", value)
+      # Value: (size(variables.skews) == 0) ? "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" : (isSkew(variables.skews[0]) ? ("maxSkew " + variables.skews[0] + " excee ...
+      _spread_message_1 = "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" {
+        count(skews) == 0
       } else = str_2 {
-        value := skews[0]
+        the_skews := skews
+        count(the_skews) != 0
+        value := the_skews[0]
+        regex.match("^[1-9][0-9]{0,9}$", value)
+        str_2 := concat("", ["maxSkew ", value, " exceeds ", format_int(input.parameters.maxSkew, 10)])
+      } else = str_2 {
+        the_skews := skews
+        count(the_skews) != 0
+        value := the_skews[0]
         regex.match("^[1-9][0-9]{0,9}$", value) == false
-        str_2 := concat("", ["\"", value, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
+        str_2 := concat("", ["maxSkew \"", value, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
       }
 
       # params.rule_name + ': the replicas must be spread'

@@ -6,7 +6,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: da42a26cac0978dd
+    lockstep/digest: 0713675ca23059eb
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-bounds
@@ -75,11 +76,20 @@ spec:
                 type: array
               type: object
               x-kubernetes-map-type: atomic
+            rule_replicas:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            templates:
+              type: boolean
           type: object
   targets:
   - libs:
@@ -155,6 +165,12 @@ spec:
         _ = int64(quotient(a, b))
       }
 
+      # Rego orders values of different types; CEL does not.
+      comparable(a, b) {
+        type_name(a) == type_name(b)
+        {"string", "number", "boolean"}[type_name(a)]
+      }
+
       # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
       sum_ints(list) = sum(list) {
         count(list) < 9000
@@ -165,6 +181,12 @@ spec:
         totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
         count(totals) == count(list)
       }
+
+      to_int(x) = int64(to_number(x) + 0) {
+        regex.match(`^[+-]?[0-9]+$`, x)
+      } else = int64(floor(x)) {
+        x >= 0
+      } else = int64(ceil(x))
 
       to_string(x) = x {
         is_string(x)
@@ -412,83 +434,86 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # size(params.containers) == 0 || variables.is_skipped
-      #   || (size(variables.missingContainers) == 0)
-      #   || variables.wasInScope && variables.judged_by_named_containers == variables.old_judged_by_named_containers
+      # size(params.containers) == 0 || variables.is_skipped || variables.passes_named_containers
+      #   || variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
       named_containers_holds {
         is_skipped
       } else {
-        count(missing_containers) == 0
+        passes_named_containers
       } else {
-        was_in_scope
+        keeps_pods
         the_missing_containers := missing_containers
         the_old_missing_containers := old_missing_containers
         not the_missing_containers != the_old_missing_containers
       }
 
       # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
+      #   variables.outOfScope
+      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
+        out_of_scope
+      } else {
+        keeps_pods
+        pod_spec == old_pod_spec
+      }
+
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
-      } else {
-        was_in_scope
-        pod_spec == old_pod_spec
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -530,24 +555,31 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      pod_template = value_at(cel.new_object, _pod_template_1)
-
-      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
-      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
-        true
-      } else = value {
-        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -584,16 +616,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -629,19 +671,38 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      old_pod_template = value_at(cel.old_object, _pod_template_1)
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        _keeps_pods_1
+      }
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels
@@ -650,8 +711,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -672,18 +732,266 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      _keeps_pods_1 {
+        pod_template == null
+      } else {
+        not_has_labels
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      not_restarts {
+        pod_template == old_pod_template
+      } else {
+        wanted_pods == 0
+        old_wanted_pods != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods = replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_1 == true
+      } else = _wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas = cel.to_int(_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _replicas_2
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        replicas_readable
+      }
+
+      # Value: object.?spec.?replicas.orValue(0)
+      _replicas_1 = cel.new_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
+      }
+
+      # True: variables.statedReplicas == null || !variables.replicasReadable
+      _replicas_2 {
+        stated_replicas == null
+      } else {
+        not_replicas_readable
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      not_replicas_readable {
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable {
+        stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas))
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      _wanted_pods_1 = cel.new_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      _wanted_pods_2 {
+        _wanted_pods_1 != true
+      } else {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      _wanted_pods_3 = cel.new_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
+      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+      old_wanted_pods = old_replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_1 == true
+      } else = _old_wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
+      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
+      #     : int(variables.old_statedReplicas)
+      old_replicas = cel.to_int(_old_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _old_replicas_2
+      } else = cel.to_int(the_old_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        old_replicas_readable
+      }
+
+      # Value: oldObject.?spec.?replicas.orValue(0)
+      _old_replicas_1 = cel.old_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
+      }
+
+      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
+      _old_replicas_2 {
+        old_stated_replicas == null
+      } else {
+        not_old_replicas_readable
+      }
+
+      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      not_old_replicas_readable {
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
+      }
+
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      old_replicas_readable {
+        old_stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
+      }
+
+      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
+      _old_wanted_pods_1 = cel.old_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
+      _old_wanted_pods_2 {
+        _old_wanted_pods_1 != true
+      } else {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
+      _old_wanted_pods_3 = cel.old_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      not_grows {
+        wanted_pods == old_wanted_pods
+      } else {
+        wanted_pods == 0
+      } else {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods <= the_old_wanted_pods
+      } else {
+        is_controlled
+      }
+
+      # Whether a controller owns the object.
+      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      is_controlled {
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: object.metadata.?ownerReferences.orValue([])
+      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.metadata, "ownerReferences")
+      }
+
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
       #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
       #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
       } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_pod_template := pod_template
         is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
       }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
@@ -693,25 +1001,46 @@ spec:
         input.review.kind.group == ""
       }
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
+
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
       #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
       } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_old_pod_template := old_pod_template
         is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
         the_old_pod_template := old_pod_template
         not is_array(the_old_pod_template)
       }
 
-      # params.containers.filter(name, variables.isPod && !variables.containers.exists(c, nameOf(c) == name))
+      # A Pod has every container that `containers` names.
+      #   size(variables.missingContainers) == 0
+      passes_named_containers {
+        count(missing_containers) == 0
+      }
+
+      # params.containers.filter(name, variables.isFinal && !variables.containers.exists(c, nameOf(c) == name))
       missing_containers = list {
         list := [name |
           name := input.parameters.containers[_]
-          is_pod
+          is_final
           the_containers := containers
           is_array(the_containers)
           failing := [c |
@@ -728,6 +1057,15 @@ spec:
         ]
 
         count(list) + count(left_out) == count(input.parameters.containers)
+      }
+
+      # Whether a value that is missing here will be missing from the Pod.
+      #   variables.isPod || params.templates && variables.podSpec != null
+      is_final {
+        is_pod
+      } else {
+        input.parameters.templates
+        pod_spec != null
       }
 
       # App containers, init containers and sidecars. Ephemeral containers are not among them.
@@ -756,19 +1094,9 @@ spec:
       #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # False: variables.isPod && !variables.containers.exists(c, nameOf(c) == name)
+      # False: variables.isFinal && !variables.containers.exists(c, nameOf(c) == name)
       _missing_containers_1(name) {
-        not is_pod
+        not_is_final
       } else {
         the_containers := containers
         is_array(the_containers)
@@ -776,12 +1104,24 @@ spec:
         name_of(c) == name
       }
 
-      # missingContainers, of the old object.
-      #   params.containers.filter(name, variables.isPod && !variables.old_containers.exists(c, nameOf(c) == name))
+      # Defined if the CEL of is_final is false, and not an error.
+      not_is_final {
+        not is_pod
+        _not_is_final_1
+      }
+
+      # False: params.templates && variables.podSpec != null
+      _not_is_final_1 {
+        input.parameters.templates == false
+      } else {
+        pod_spec == null
+      }
+
+      # params.containers.filter(name, variables.old_isFinal && !variables.old_containers.exists(c, nameOf(c) == name))
       old_missing_containers = list {
         list := [name |
           name := input.parameters.containers[_]
-          is_pod
+          old_is_final
           the_old_containers := old_containers
           is_array(the_old_containers)
           failing := [c |
@@ -800,12 +1140,18 @@ spec:
         count(list) + count(left_out) == count(input.parameters.containers)
       }
 
-      # containers, of the old object.
-      #   variables.old_appContainers + variables.old_initContainers
+      # variables.isPod || params.templates && variables.old_podSpec != null
+      old_is_final {
+        is_pod
+      } else {
+        input.parameters.templates
+        old_pod_spec != null
+      }
+
+      # variables.old_appContainers + variables.old_initContainers
       old_containers = cel.plus_any(old_app_containers, old_init_containers)
 
-      # appContainers, of the old object.
-      #   variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
+      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
       old_app_containers = [] {
         cel.field(old_pod_spec, "containers") == null
       } else = the_old_pod_spec.containers {
@@ -813,8 +1159,7 @@ spec:
         cel.field(the_old_pod_spec, "containers") != null
       }
 
-      # initContainers, of the old object.
-      #   variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
+      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
       old_init_containers = [] {
         cel.field(old_pod_spec, "initContainers") == null
       } else = the_old_pod_spec.initContainers {
@@ -822,14 +1167,27 @@ spec:
         cel.field(the_old_pod_spec, "initContainers") != null
       }
 
-      # False: variables.isPod && !variables.old_containers.exists(c, nameOf(c) == name)
+      # False: variables.old_isFinal && !variables.old_containers.exists(c, nameOf(c) == name)
       _old_missing_containers_1(name) {
-        not is_pod
+        not_old_is_final
       } else {
         the_old_containers := old_containers
         is_array(the_old_containers)
         c := the_old_containers[_]
         name_of(c) == name
+      }
+
+      # Defined if the CEL of old_is_final is false, and not an error.
+      not_old_is_final {
+        not is_pod
+        _not_old_is_final_1
+      }
+
+      # False: params.templates && variables.old_podSpec != null
+      _not_old_is_final_1 {
+        input.parameters.templates == false
+      } else {
+        old_pod_spec == null
       }
 
       # What is not true is either false or an error.
@@ -840,18 +1198,18 @@ spec:
       # Defined if the CEL of named_containers_holds is false, and not an error.
       named_containers_fails {
         not_is_skipped
-        count(missing_containers) != 0
+        not_passes_named_containers
         _named_containers_fails_1
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
       not_is_skipped {
+        not_out_of_scope
         _not_is_skipped_1
-        _not_is_skipped_2
       }
 
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_is_skipped_1 {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -882,11 +1240,20 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_2 {
-        not_was_in_scope
+      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
+      _not_is_skipped_1 {
+        not_keeps_pods
       } else {
         pod_spec != old_pod_spec
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template != null
+        has_labels
+        _not_keeps_pods_1
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -896,9 +1263,66 @@ spec:
         not_old_has_labels
       }
 
-      # False: variables.wasInScope && variables.judged_by_named_containers == variables.old_judged_by_named_containers
+      # True: variables.restarts || variables.grows
+      _not_keeps_pods_1 {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template != old_pod_template
+        _restarts_1
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      _restarts_1 {
+        wanted_pods != 0
+      } else {
+        old_wanted_pods == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      grows {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        the_wanted_pods != the_old_wanted_pods
+        the_wanted_pods != 0
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods > the_old_wanted_pods
+        not_is_controlled
+      }
+
+      # Defined if the CEL of is_controlled is false, and not an error.
+      not_is_controlled {
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_controlled_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _not_is_controlled_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # Defined if the CEL of passes_named_containers is false, and not an error.
+      not_passes_named_containers {
+        count(missing_containers) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
       _named_containers_fails_1 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         missing_containers != old_missing_containers
       }
@@ -913,41 +1337,92 @@ spec:
         str := concat("", [input.parameters.rule_name, ": a container that the rule names is missing"])
       } else = "denied by worker-bounds"
 
-      # size(params.limits_max) == 0 || variables.is_skipped
-      #   || (variables.shortcut_limit_max || !variables.shortcut_limit_max && (size(messages('limit-max')) == 0))
-      #   || variables.wasInScope && variables.judged_by_limit_max == variables.old_judged_by_limit_max
+      # size(params.limits_max) == 0 || variables.is_skipped || variables.passes_limit_max
+      #   || variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
       limit_max_holds {
         is_skipped
       } else {
-        shortcut_limit_max
+        passes_limit_max
       } else {
-        not_shortcut_limit_max
-        count(messages("limit-max")) == 0
-      } else {
-        was_in_scope
+        keeps_pods
         the_judged_by_limit_max := judged_by_limit_max
         the_old_judged_by_limit_max := old_judged_by_limit_max
         not the_judged_by_limit_max != the_old_judged_by_limit_max
       }
 
-      # The validation's shortcut.
-      #   variables.bounded.all(c, params.limits_max.all(b,
-      #     hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))))
-      shortcut_limit_max {
-        the_bounded := bounded
-        is_array(the_bounded)
-        passing_2 := [c |
-          c := the_bounded[_]
-          passing := [b |
-            b := input.parameters.limits_max[_]
-            has_plain_limit(c, b)
-            cel.quantity(c.resources.limits[b.key]) <= cel.quantity(b.milli)
-          ]
+      # Each limit is above zero and at most `limits.max`, and a Pod has it.
+      #   size(messagesOf('limit-max')) == 0
+      passes_limit_max {
+        count(messages_of("limit-max")) == 0
+      }
 
-          count(passing) == count(input.parameters.limits_max)
+      # For each container that fails a validation, its messages.
+      #   variables.messages.map(ofContainer, ofContainer.map(m, m[0] == id, m[1])).filter(texts, size(texts) > 0)
+      messages_of(id) = list_3 {
+        the_messages := messages
+        list_2 := [list |
+          of_container := the_messages[_]
+          list := [m[1] |
+            m := of_container[_]
+            m[0] == id
+          ]
         ]
 
-        count(passing_2) == count(the_bounded)
+        list_3 := [texts |
+          texts := list_2[_]
+          count(texts) > 0
+        ]
+      }
+
+      # For each container, its problems as a validation's ID and a message.
+      #   variables.problems.map(ofContainer, ofContainer.map(p, [string(p.value.of.id), about(p.value) + p.complaint]))
+      messages = list_2 {
+        the_problems := problems
+        list_2 := [list |
+          of_container := the_problems[_]
+          list := [[value.of.id, concat("", [about(value), p.complaint])] |
+            p := of_container[_]
+            value := p.value
+          ]
+
+          count(list) == count(of_container)
+        ]
+
+        count(list_2) == count(the_problems)
+      }
+
+      # For each container, the values that break their bound, each with what is wrong.
+      #   variables.values.map(ofContainer,
+      #     ofContainer.map(v, {'value': dyn(v), 'complaint': dyn(complaint(v, text(v.value)))}).filter(p, p.complaint != ''))
+      problems = list_3 {
+        the_values := values
+        list_3 := [list_2 |
+          of_container := the_values[_]
+          list := [{"complaint": complaint(v, text(v.value)), "value": v} | v := of_container[_]]
+          count(list) == count(of_container)
+          list_2 := [p |
+            p := list[_]
+            p.complaint != ""
+          ]
+        ]
+
+        count(list_3) == count(the_values)
+      }
+
+      # For each container and bound, the value that counts, or null.
+      #   variables.bounded.map(c, variables.standIns.map(pod, {'container': c, 'of': pod.of,
+      #     'value': counted(pod, pod.of.id == 'limit-max' ? limitOf(c, pod.of.resource) : requestOf(c, pod.of.resource))}))
+      values = list_2 {
+        the_bounded := bounded
+        is_array(the_bounded)
+        list_2 := [list |
+          c := the_bounded[_]
+          the_stand_ins := stand_ins
+          list := [{"container": c, "of": pod.of, "value": counted(pod, _values_1(pod, c))} | pod := the_stand_ins[_]]
+          count(list) == count(the_stand_ins)
+        ]
+
+        count(list_2) == count(the_bounded)
       }
 
       # The containers that the bounds apply to.
@@ -971,120 +1446,32 @@ spec:
         count(list) + count(left_out) == count(the_containers)
       }
 
-      # type(c.?resources.?limits[?b.key].orValue(null)) == string && c.resources.limits[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
-      has_plain_limit(c, b) {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.limits[b.key])
+      # For each bound, the Pod-level value, which stands in for a container's missing one.
+      #   variables.bounds.map(b, {'of': dyn(b), 'value': b.id == 'limit-max' ? podLevelLimit(b.resource) : podLevelRequest(b.resource)})
+      stand_ins = list {
+        the_bounds := bounds
+        list := [{"of": b, "value": _stand_ins_1(b)} | b := the_bounds[_]]
+        count(list) == count(the_bounds)
       }
 
-      # Defined if the CEL of shortcut_limit_max is false, and not an error.
-      not_shortcut_limit_max {
-        the_bounded := bounded
-        is_array(the_bounded)
-        c := the_bounded[_]
-        b := input.parameters.limits_max[_]
-        _not_shortcut_limit_max_1(c, b)
-      }
-
-      # False: hasPlainLimit(c, b) && !quantity(c.resources.limits[b.key]).isGreaterThan(quantity(b.milli))
-      _not_shortcut_limit_max_1(c, b) {
-        not_has_plain_limit(c, b)
-      } else {
-        cel.quantity(c.resources.limits[b.key]) > cel.quantity(b.milli)
-      }
-
-      # Defined if the CEL of has_plain_limit is false, and not an error.
-      not_has_plain_limit(c, b) {
-        value := c.resources.limits[b.key]
-        not is_string(value)
-      } else {
-        _not_has_plain_limit_1(c, b)
-      } else {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.limits[b.key]) == false
-      }
-
-      # Absent: c.?resources.?limits[?b.key]
-      _not_has_plain_limit_1(c, b) {
-        cel.lacks(c.resources.limits, b.key)
-      } else {
-        cel.lacks(cel.field(c, "resources"), "limits")
-      }
-
-      # For each container that fails a check, its messages.
-      #   variables.problems.map(failed, failed.map(p, p[0] == id, p[1])).filter(texts, size(texts) > 0)
-      messages(id) = list_3 {
-        the_problems := problems
-        list_2 := [list |
-          failed := the_problems[_]
-          list := [p[1] |
-            p := failed[_]
-            p[0] == id
-          ]
-        ]
-
-        list_3 := [texts |
-          texts := list_2[_]
-          count(texts) > 0
-        ]
-      }
-
-      # For each container, its failed checks' IDs and messages.
-      #   variables.findings.map(ofContainer, ofContainer.map(f, [f.id, problem(f)]).filter(p, p[1] != ''))
-      problems = list_3 {
-        the_findings := findings
-        list_3 := [list_2 |
-          of_container := the_findings[_]
-          list := [[f.id, problem(f)] | f := of_container[_]]
-          count(list) == count(of_container)
-          list_2 := [p |
-            p := list[_]
-            p[1] != ""
-          ]
-        ]
-
-        count(list_3) == count(the_findings)
-      }
-
-      # For each container, the value that each check judges.
-      #   variables.bounded.map(c, variables.checks.map(k, finding(c, k, countedValue(c, k))))
-      findings = list_2 {
-        the_bounded := bounded
-        is_array(the_bounded)
-        list_2 := [list |
-          c := the_bounded[_]
-          the_checks := checks
-          list := [finding(c, k, counted_value(c, k)) | k := the_checks[_]]
-          count(list) == count(the_checks)
-        ]
-
-        count(list_2) == count(the_bounded)
-      }
-
-      # Every bound on a container, with the Pod-level value that stands in for a container's missing one.
-      #   (params.limits_max.map(b, ['limit-max', b.key, b.value])
-      #     + params.requests_max.map(b, ['request-max', b.key, b.value])
-      #     + params.requests_min.map(b, ['request-min', b.key, b.value])
-      #   ).map(b, checkOf(b[0], b[1], b[2]))
-      checks = list_6 {
-        list := [["limit-max", b.key, b.value] | b := input.parameters.limits_max[_]]
+      # Every bound on a container.
+      #   params.limits_max.map(b, {'id': 'limit-max', 'resource': b.key, 'bound': b.value})
+      #     + params.requests_max.map(b, {'id': 'request-max', 'resource': b.key, 'bound': b.value})
+      #     + params.requests_min.map(b, {'id': 'request-min', 'resource': b.key, 'bound': b.value})
+      bounds = array.concat(array.concat(list, list_2), list_4) {
+        list := [{"bound": b.value, "id": "limit-max", "resource": b.key} | b := input.parameters.limits_max[_]]
         count(list) == count(input.parameters.limits_max)
-        list_2 := [["request-max", b.key, b.value] | b := input.parameters.requests_max[_]]
+        list_2 := [{"bound": b.value, "id": "request-max", "resource": b.key} | b := input.parameters.requests_max[_]]
         count(list_2) == count(input.parameters.requests_max)
-        list_4 := [["request-min", b.key, b.value] | b := input.parameters.requests_min[_]]
+        list_4 := [{"bound": b.value, "id": "request-min", "resource": b.key} | b := input.parameters.requests_min[_]]
         count(list_4) == count(input.parameters.requests_min)
-        list_5 := array.concat(array.concat(list, list_2), list_4)
-        list_6 := [check_of(b[0], b[1], b[2]) | b := list_5[_]]
-        count(list_6) == count(list_5)
       }
 
-      # {'id': dyn(id), 'resource': dyn(resource), 'bound': dyn(bound),
-      #    'podLevel': id == 'limit-max' ? podLevelLimit(resource) : podLevelRequest(resource)}
-      check_of(id, resource, bound) = {"bound": bound, "id": id, "podLevel": _check_of_1(id, resource), "resource": resource}
-
-      # Value: (id == "limit-max") ? podLevelLimit(resource) : podLevelRequest(resource)
-      _check_of_1(id, resource) = pod_level_limit(resource) {
-        id == "limit-max"
-      } else = pod_level_request(resource) {
-        id != "limit-max"
+      # Value: (b.id == "limit-max") ? podLevelLimit(b.resource) : podLevelRequest(b.resource)
+      _stand_ins_1(b) = pod_level_limit(b.resource) {
+        b.id == "limit-max"
+      } else = pod_level_request(b.resource) {
+        b.id != "limit-max"
       }
 
       # The Pod-level limit on one resource, or null.
@@ -1093,36 +1480,59 @@ spec:
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
       #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-      #     : podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
-      #     : podLevelLimit(resource)
+      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.podSpec.resources.limits[resource]
       pod_level_request(resource) = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec
         cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) != null
       } else = null {
         cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
-        _pod_level_request_1(resource)
-      } else = value_2 {
-        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
-        value_2 := pod_level_limit(resource)
-        value_2 != null
+        _pod_level_request_2(resource)
+      } else = the_pod_spec.resources.limits[resource] {
+        the_pod_spec := pod_spec
+        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) == null
+        pod_level_limit(resource) != null
         the_containers := containers
         is_array(the_containers)
         failing := [any_2 |
           any_2 := the_containers[_]
-          request_of(any_2, resource) == null
+          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
+          limit_of(any_2, resource) == null
         ]
 
         count(failing) == count(the_containers)
       }
 
-      # True: podLevelLimit(resource) == null || variables.containers.exists(any, requestOf(any, resource) != null)
-      _pod_level_request_1(resource) {
+      # True: podLevelLimit(resource) == null || variables.containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
+      #   limitOf(any, resource) != null)
+      _pod_level_request_2(resource) {
         pod_level_limit(resource) == null
       } else {
         the_containers := containers
         is_array(the_containers)
         any_2 := the_containers[_]
-        request_of(any_2, resource) != null
+        _pod_level_request_1(any_2, resource)
+      }
+
+      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
+      _pod_level_request_1(any_2, resource) {
+        cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) != null
+      } else {
+        limit_of(any_2, resource) != null
+      }
+
+      # A container's limit on one resource, or null.
+      #   c.?resources.?limits[?resource].orValue(dyn(null))
+      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
+
+      # Value: (pod.of.id == "limit-max") ? (limitOf(c, pod.of.resource)) : (requestOf(c, pod.of.resource))
+      _values_1(pod, c) = limit_of(c, of.resource) {
+        of := pod.of
+        of.id == "limit-max"
+      } else = request_of(c, of.resource) {
+        of := pod.of
+        of.id != "limit-max"
       }
 
       # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
@@ -1133,35 +1543,21 @@ spec:
         cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
-
-      # orPodLevel(k, k.id == 'limit-max' ? limitOf(c, k.resource) : requestOf(c, k.resource))
-      counted_value(c, k) = or_pod_level(k, _counted_value_1(k, c))
-
-      # Value: (k.id == "limit-max") ? (limitOf(c, k.resource)) : (requestOf(c, k.resource))
-      _counted_value_1(k, c) = limit_of(c, k.resource) {
-        k.id == "limit-max"
-      } else = request_of(c, k.resource) {
-        k.id != "limit-max"
-      }
-
-      # A limit of zero is no limit, so the Pod-level one stands in for it too.
-      #   k.podLevel != null && (own == null || k.id == 'limit-max' && isZero(text(own))) ? k.podLevel : own
-      or_pod_level(k, own) = pod_level {
-        pod_level := k.podLevel
-        pod_level != null
-        _or_pod_level_1(own, k)
+      # A container's own value, or else the Pod's. A limit of zero is no limit.
+      #   own == null || pod.value != null && pod.of.id == 'limit-max' && isZero(text(own)) ? pod.value : own
+      counted(pod, own) = pod.value {
+        _counted_1(own, pod)
       } else = own {
-        _or_pod_level_3(k, own)
+        own != null
+        _counted_2(pod, own)
       }
 
-      # True: own == null || k.id == "limit-max" && isZero(text(own))
-      _or_pod_level_1(own, k) {
+      # True: own == null || pod.value != null && pod.of.id == "limit-max" && isZero(text(own))
+      _counted_1(own, pod) {
         own == null
       } else {
-        k.id == "limit-max"
+        pod.value != null
+        pod.of.id == "limit-max"
         is_zero(text(own))
       }
 
@@ -1171,17 +1567,11 @@ spec:
         cel.quantity(s) == 0
       }
 
-      # False: k.podLevel != null && (own == null || k.id == "limit-max" && isZero(text(own)))
-      _or_pod_level_3(k, own) {
-        k.podLevel == null
+      # False: pod.value != null && pod.of.id == "limit-max" && isZero(text(own))
+      _counted_2(pod, own) {
+        pod.value == null
       } else {
-        own != null
-        _or_pod_level_2(k, own)
-      }
-
-      # False: k.id == "limit-max" && isZero(text(own))
-      _or_pod_level_2(k, own) {
-        k.id != "limit-max"
+        pod.of.id != "limit-max"
       } else {
         not_is_zero(text(own))
       }
@@ -1193,51 +1583,45 @@ spec:
         cel.quantity(s) != 0
       }
 
-      # {'container': nameOf(c), 'id': string(k.id), 'resource': string(k.resource), 'bound': string(k.bound),
-      #    'state': v == null ? 'missing' : 'set', 'value': text(v)}
-      finding(c, k, v) = {"bound": k.bound, "container": name_of(c), "id": k.id, "resource": k.resource, "state": _finding_1(v), "value": text(v)}
-
-      # Value: (v == null) ? "missing" : "set"
-      _finding_1(v) = "missing" {
-        v == null
-      } else = "set"
-
-      # A finding's message, or the empty string if all is well.
-      #   about(f, complaint(f.id, f.state, f.value, f.bound))
-      problem(f) = about(f, complaint(f.id, f.state, f.value, f.bound))
-
-      # state == 'missing' ? (
-      #       !variables.isPod || id == 'request-max' ? ''
-      #       : 'is missing; set ' + (id == 'limit-max' ? 'at most ' : 'at least ') + bound)
+      # What is wrong with a value, or the empty string.
+      #   v.value == null ? (
+      #       !variables.isFinal || v.of.id == 'request-max' ? ''
+      #       : 'is missing; set ' + (v.of.id == 'limit-max' ? 'at most ' : 'at least ') + v.of.bound)
       #     : !isAmount(value) ? '"' + value + '" is not a valid quantity'
-      #     : id == 'request-min' ? (quantity(value).isLessThan(quantity(bound)) ? string(value) + ' is below ' + bound : '')
-      #     : id == 'limit-max' && isZero(value) ? string(value) + ' means no limit; set at most ' + bound
-      #     : quantity(value).isGreaterThan(quantity(bound)) ? string(value) + ' exceeds ' + bound
+      #     : v.of.id == 'request-min' ? (quantity(value).isLessThan(quantity(v.of.bound)) ? string(value) + ' is below ' + v.of.bound : '')
+      #     : quantity(value).isGreaterThan(quantity(v.of.bound)) ? string(value) + ' exceeds ' + v.of.bound
+      #     : v.of.id == 'limit-max' && isZero(value) ? string(value) + ' means no limit; set at most ' + v.of.bound
       #     : ''
-      complaint(id, state, value, bound) = _complaint_3(id, bound) {
-        state == "missing"
+      complaint(v, value) = _complaint_3(v) {
+        v.value == null
       } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
+        v.value != null
         _complaint_4(value)
-      } else = _complaint_7(id, value, bound) {
+      } else = _complaint_7(v, value) {
+        v.value != null
         cel.is_quantity(value)
         cel.quantity(value) >= 0
       }
 
-      # Value: (!variables.isPod || id == "request-max") ? "" : ("is missing; set " + ((id == "limit-max") ? "at most " : "at least ") + bound)
-      _complaint_3(id, bound) = "" {
-        _complaint_1(id)
-      } else = concat("", ["is missing; set ", _complaint_2(id), bound])
-
-      # True: !variables.isPod || id == "request-max"
-      _complaint_1(id) {
-        not is_pod
-      } else {
-        id == "request-max"
+      # Value: (!variables.isFinal || v.of.id == "request-max") ? "" : ("is missing; set " + ((v.of.id == "limit-max") ? "at most " : "at least ") + v.of.bound)
+      _complaint_3(v) = "" {
+        _complaint_1(v)
+      } else = concat("", ["is missing; set ", _complaint_2(v), of.bound]) {
+        is_final
+        of := v.of
+        of.id != "request-max"
       }
 
-      # Value: (id == "limit-max") ? "at most " : "at least "
-      _complaint_2(id) = "at most " {
-        id == "limit-max"
+      # True: !variables.isFinal || v.of.id == "request-max"
+      _complaint_1(v) {
+        not_is_final
+      } else {
+        v.of.id == "request-max"
+      }
+
+      # Value: (v.of.id == "limit-max") ? "at most " : "at least "
+      _complaint_2(v) = "at most " {
+        v.of.id == "limit-max"
       } else = "at least "
 
       # True: !isAmount(value)
@@ -1247,144 +1631,101 @@ spec:
         cel.quantity(value) < 0
       }
 
-      # Value: (id == "request-min") ? (quantity(value).isLessThan(quantity(bound)) ? (string(value) + " is below " + bound) : "") : ((id == "limit-max" &&
-      #   isZero(value)) ? (string(value) + " means no limit; set at  ...
-      _complaint_7(id, value, bound) = _complaint_5(value, bound) {
-        id == "request-min"
+      # Value: (v.of.id == "request-min") ? (quantity(value).isLessThan(quantity(v.of.bound)) ? (string(value) + " is below " + v.of.bound) : "") : (quantity(value).isGreaterThan(quantity(v.of.bound)) ? (string(valu ...
+      _complaint_7(v, value) = _complaint_5(value, v) {
+        v.of.id == "request-min"
+      } else = concat("", [value, " exceeds ", bound]) {
+        of := v.of
+        of.id != "request-min"
+        bound := of.bound
+        cel.quantity(value) > cel.quantity(bound)
       } else = concat("", [value, " means no limit; set at most ", bound]) {
+        of := v.of
+        id := of.id
         id != "request-min"
+        bound := of.bound
+        cel.quantity(value) <= cel.quantity(bound)
         id == "limit-max"
         is_zero(value)
-      } else = concat("", [value, " exceeds ", bound]) {
-        id != "request-min"
-        _complaint_6(id, value)
-        cel.quantity(value) > cel.quantity(bound)
       } else = "" {
-        id != "request-min"
-        _complaint_6(id, value)
-        cel.quantity(value) <= cel.quantity(bound)
+        of := v.of
+        of.id != "request-min"
+        cel.quantity(value) <= cel.quantity(of.bound)
+        _complaint_6(v, value)
       }
 
-      # Value: quantity(value).isLessThan(quantity(bound)) ? (string(value) + " is below " + bound) : ""
-      _complaint_5(value, bound) = concat("", [value, " is below ", bound]) {
+      # Value: quantity(value).isLessThan(quantity(v.of.bound)) ? (string(value) + " is below " + v.of.bound) : ""
+      _complaint_5(value, v) = concat("", [value, " is below ", bound]) {
+        bound := v.of.bound
         cel.quantity(value) < cel.quantity(bound)
       } else = "" {
-        cel.quantity(value) >= cel.quantity(bound)
+        cel.quantity(value) >= cel.quantity(v.of.bound)
       }
 
-      # False: id == "limit-max" && isZero(value)
-      _complaint_6(id, value) {
-        id != "limit-max"
+      # False: v.of.id == "limit-max" && isZero(value)
+      _complaint_6(v, value) {
+        v.of.id != "limit-max"
       } else {
         not_is_zero(value)
       }
 
-      # words == '' ? ''
-      #     : 'container "' + f.container + '" ' + f.resource + (f.id == 'limit-max' ? ' limit ' : ' request ') + words
-      about(f, words) = "" {
-        words == ""
-      } else = concat("", ["container \"", f.container, "\" ", f.resource, _about_1(f), words])
+      # 'container "' + nameOf(v.container) + '" ' + v.of.resource + (v.of.id == 'limit-max' ? ' limit ' : ' request ')
+      about(v) = str_3 {
+        str_3 := concat("", ["container \"", name_of(v.container), "\" ", v.of.resource, _about_1(v)])
+      }
 
-      # Value: (f.id == "limit-max") ? " limit " : " request "
-      _about_1(f) = " limit " {
-        f.id == "limit-max"
+      # Value: (v.of.id == "limit-max") ? " limit " : " request "
+      _about_1(v) = " limit " {
+        v.of.id == "limit-max"
       } else = " request "
 
-      # judgedBy('limit-max')
-      judged_by_limit_max = judged_by("limit-max")
+      # valuesFor('limit-max')
+      judged_by_limit_max = values_for("limit-max")
 
-      # variables.judged.map(values, values.filter(v, v[0] == id))
-      judged_by(id) = list_2 {
-        the_judged := judged
+      # The values that a validation judges.
+      #   variables.values.map(ofContainer, ofContainer.map(v, v.of.id == id, v.value))
+      values_for(id) = list_2 {
+        the_values := values
         list_2 := [list |
-          values := the_judged[_]
-          list := [v |
-            v := values[_]
-            v[0] == id
+          of_container := the_values[_]
+          list := [v.value |
+            v := of_container[_]
+            v.of.id == id
           ]
         ]
       }
 
-      # For each container, each check's ID and value, however that is spelt.
-      #   variables.findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, comparable(f.value)]))
-      judged = list_2 {
-        the_findings := findings
+      # old_valuesFor('limit-max')
+      old_judged_by_limit_max = old_values_for("limit-max")
+
+      # variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == id, v.value))
+      old_values_for(id) = list_2 {
+        the_old_values := old_values
         list_2 := [list |
-          of_container := the_findings[_]
-          list := [[f.id, f.state, comparable(f.value)] | f := of_container[_]]
-          count(list) == count(of_container)
-        ]
-
-        count(list_2) == count(the_findings)
-      }
-
-      # A quantity's text in a form that stays the same when a client spells it another way, 1536Mi for 1.5Gi.
-      #   isAmount(s) && !quantity(s).isGreaterThan(quantity('9P')) ? string(milli(quantity(s))) + 'm' : string(s)
-      comparable(s) = concat("", [format_int(cel.milli(amount_2), 10), "m"]) {
-        cel.is_quantity(s)
-        amount_2 := cel.quantity(s)
-        amount_2 >= 0
-        amount_2 <= 9000000000000000000
-      } else = s {
-        _comparable_1(s)
-      }
-
-      # False: isAmount(s) && !quantity(s).isGreaterThan(quantity("9P"))
-      _comparable_1(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      } else {
-        cel.quantity(s) > 9000000000000000000
-      }
-
-      # judged_by_limit_max, of the old object.
-      #   old_judgedBy('limit-max')
-      old_judged_by_limit_max = old_judged_by("limit-max")
-
-      # judgedBy, of the old object.
-      #   variables.old_judged.map(values, values.filter(v, v[0] == id))
-      old_judged_by(id) = list_2 {
-        the_old_judged := old_judged
-        list_2 := [list |
-          values := the_old_judged[_]
-          list := [v |
-            v := values[_]
-            v[0] == id
+          of_container := the_old_values[_]
+          list := [v.value |
+            v := of_container[_]
+            v.of.id == id
           ]
         ]
       }
 
-      # judged, of the old object.
-      #   variables.old_findings.map(ofContainer, ofContainer.map(f, [f.id, f.state, comparable(f.value)]))
-      old_judged = list_2 {
-        the_old_findings := old_findings
-        list_2 := [list |
-          of_container := the_old_findings[_]
-          list := [[f.id, f.state, comparable(f.value)] | f := of_container[_]]
-          count(list) == count(of_container)
-        ]
-
-        count(list_2) == count(the_old_findings)
-      }
-
-      # findings, of the old object.
-      #   variables.old_bounded.map(c, variables.old_checks.map(k, finding(c, k, countedValue(c, k))))
-      old_findings = list_2 {
+      # variables.old_bounded.map(c, variables.old_standIns.map(pod, {'container': c, 'of': pod.of,
+      #     'value': counted(pod, pod.of.id == 'limit-max' ? limitOf(c, pod.of.resource) : requestOf(c, pod.of.resource))}))
+      old_values = list_2 {
         the_old_bounded := old_bounded
         is_array(the_old_bounded)
         list_2 := [list |
           c := the_old_bounded[_]
-          the_old_checks := old_checks
-          list := [finding(c, k, counted_value(c, k)) | k := the_old_checks[_]]
-          count(list) == count(the_old_checks)
+          the_old_stand_ins := old_stand_ins
+          list := [{"container": c, "of": pod.of, "value": counted(pod, _values_1(pod, c))} | pod := the_old_stand_ins[_]]
+          count(list) == count(the_old_stand_ins)
         ]
 
         count(list_2) == count(the_old_bounded)
       }
 
-      # bounded, of the old object.
-      #   size(params.containers) == 0 ? variables.old_containers : variables.old_containers.filter(c, nameOf(c) in params.containers)
+      # size(params.containers) == 0 ? variables.old_containers : variables.old_containers.filter(c, nameOf(c) in params.containers)
       old_bounded = old_containers {
         input.parameters.containers == []
       } else = list {
@@ -1404,43 +1745,27 @@ spec:
         count(list) + count(left_out) == count(the_old_containers)
       }
 
-      # checks, of the old object.
-      #   (params.limits_max.map(b, ['limit-max', b.key, b.value])
-      #     + params.requests_max.map(b, ['request-max', b.key, b.value])
-      #     + params.requests_min.map(b, ['request-min', b.key, b.value])
-      #   ).map(b, old_checkOf(b[0], b[1], b[2]))
-      old_checks = list_6 {
-        list := [["limit-max", b.key, b.value] | b := input.parameters.limits_max[_]]
-        count(list) == count(input.parameters.limits_max)
-        list_2 := [["request-max", b.key, b.value] | b := input.parameters.requests_max[_]]
-        count(list_2) == count(input.parameters.requests_max)
-        list_4 := [["request-min", b.key, b.value] | b := input.parameters.requests_min[_]]
-        count(list_4) == count(input.parameters.requests_min)
-        list_5 := array.concat(array.concat(list, list_2), list_4)
-        list_6 := [old_check_of(b[0], b[1], b[2]) | b := list_5[_]]
-        count(list_6) == count(list_5)
+      # variables.bounds.map(b, {'of': dyn(b), 'value': b.id == 'limit-max' ? old_podLevelLimit(b.resource) : old_podLevelRequest(b.resource)})
+      old_stand_ins = list {
+        the_bounds := bounds
+        list := [{"of": b, "value": _old_stand_ins_1(b)} | b := the_bounds[_]]
+        count(list) == count(the_bounds)
       }
 
-      # checkOf, of the old object.
-      #   {'id': dyn(id), 'resource': dyn(resource), 'bound': dyn(bound),
-      #    'podLevel': id == 'limit-max' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)}
-      old_check_of(id, resource, bound) = {"bound": bound, "id": id, "podLevel": _old_check_of_1(id, resource), "resource": resource}
-
-      # Value: (id == "limit-max") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
-      _old_check_of_1(id, resource) = old_pod_level_limit(resource) {
-        id == "limit-max"
-      } else = old_pod_level_request(resource) {
-        id != "limit-max"
+      # Value: (b.id == "limit-max") ? old_podLevelLimit(b.resource) : old_podLevelRequest(b.resource)
+      _old_stand_ins_1(b) = old_pod_level_limit(b.resource) {
+        b.id == "limit-max"
+      } else = old_pod_level_request(b.resource) {
+        b.id != "limit-max"
       }
 
-      # podLevelLimit, of the old object.
-      #   variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
+      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
       old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
 
-      # podLevelRequest, of the old object.
-      #   variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null) ? dyn(null)
-      #     : old_podLevelLimit(resource)
+      # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
+      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.old_podSpec.resources.limits[resource]
       old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
         the_old_pod_spec := old_pod_spec
         value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
@@ -1448,28 +1773,31 @@ spec:
       } else = null {
         cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
         _old_pod_level_request_1(resource)
-      } else = value_2 {
-        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
-        value_2 := old_pod_level_limit(resource)
-        value_2 != null
+      } else = the_old_pod_spec.resources.limits[resource] {
+        the_old_pod_spec := old_pod_spec
+        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
+        value == null
+        old_pod_level_limit(resource) != null
         the_old_containers := old_containers
         is_array(the_old_containers)
         failing := [any_2 |
           any_2 := the_old_containers[_]
-          request_of(any_2, resource) == null
+          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
+          limit_of(any_2, resource) == null
         ]
 
         count(failing) == count(the_old_containers)
       }
 
-      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, requestOf(any, resource) != null)
+      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
+      #   limitOf(any, resource) != null)
       _old_pod_level_request_1(resource) {
         old_pod_level_limit(resource) == null
       } else {
         the_old_containers := old_containers
         is_array(the_old_containers)
         any_2 := the_old_containers[_]
-        request_of(any_2, resource) != null
+        _pod_level_request_1(any_2, resource)
       }
 
       # What is not true is either false or an error.
@@ -1480,28 +1808,25 @@ spec:
       # Defined if the CEL of limit_max_holds is false, and not an error.
       limit_max_fails {
         not_is_skipped
-        not_shortcut_limit_max
+        not_passes_limit_max
         _limit_max_fails_1
-        _limit_max_fails_2
       }
 
-      # False: !variables.shortcut_limit_max && size(messages("limit-max")) == 0
+      # Defined if the CEL of passes_limit_max is false, and not an error.
+      not_passes_limit_max {
+        count(messages_of("limit-max")) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
       _limit_max_fails_1 {
-        shortcut_limit_max
-      } else {
-        count(messages("limit-max")) != 0
-      }
-
-      # False: variables.wasInScope && variables.judged_by_limit_max == variables.old_judged_by_limit_max
-      _limit_max_fails_2 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         judged_by_limit_max != old_judged_by_limit_max
       }
 
-      # params.rule_name + ': ' + (messages('limit-max')[0][0])
+      # params.rule_name + ': ' + (messagesOf('limit-max')[0][0])
       limit_max_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages("limit-max")[0][0]]))
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages_of("limit-max")[0][0]]))
       } else = limit_max_summary
 
       # params.rule_name + ': a container\'s limit is missing or too high'
@@ -1509,87 +1834,30 @@ spec:
         str := concat("", [input.parameters.rule_name, ": a container's limit is missing or too high"])
       } else = "denied by worker-bounds"
 
-      # size(params.requests_max) == 0 || variables.is_skipped
-      #   || (variables.shortcut_request_max || !variables.shortcut_request_max && (size(messages('request-max')) == 0))
-      #   || variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
+      # size(params.requests_max) == 0 || variables.is_skipped || variables.passes_request_max
+      #   || variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
       request_max_holds {
         is_skipped
       } else {
-        shortcut_request_max
+        passes_request_max
       } else {
-        not_shortcut_request_max
-        count(messages("request-max")) == 0
-      } else {
-        was_in_scope
+        keeps_pods
         the_judged_by_request_max := judged_by_request_max
         the_old_judged_by_request_max := old_judged_by_request_max
         not the_judged_by_request_max != the_old_judged_by_request_max
       }
 
-      # The validation's shortcut.
-      #   variables.bounded.all(c, params.requests_max.all(b,
-      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))))
-      shortcut_request_max {
-        the_bounded := bounded
-        is_array(the_bounded)
-        passing_2 := [c |
-          c := the_bounded[_]
-          passing := [b |
-            b := input.parameters.requests_max[_]
-            has_plain_request(c, b)
-            cel.quantity(c.resources.requests[b.key]) <= cel.quantity(b.milli)
-          ]
-
-          count(passing) == count(input.parameters.requests_max)
-        ]
-
-        count(passing_2) == count(the_bounded)
+      # Each request is at most `requests.max`.
+      #   size(messagesOf('request-max')) == 0
+      passes_request_max {
+        count(messages_of("request-max")) == 0
       }
 
-      # type(c.?resources.?requests[?b.key].orValue(null)) == string && c.resources.requests[b.key].matches('^[1-9][0-9]*(m|[MG]i?)?$')
-      has_plain_request(c, b) {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.requests[b.key])
-      }
+      # valuesFor('request-max')
+      judged_by_request_max = values_for("request-max")
 
-      # Defined if the CEL of shortcut_request_max is false, and not an error.
-      not_shortcut_request_max {
-        the_bounded := bounded
-        is_array(the_bounded)
-        c := the_bounded[_]
-        b := input.parameters.requests_max[_]
-        _not_shortcut_request_max_1(c, b)
-      }
-
-      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isGreaterThan(quantity(b.milli))
-      _not_shortcut_request_max_1(c, b) {
-        not_has_plain_request(c, b)
-      } else {
-        cel.quantity(c.resources.requests[b.key]) > cel.quantity(b.milli)
-      }
-
-      # Defined if the CEL of has_plain_request is false, and not an error.
-      not_has_plain_request(c, b) {
-        value := c.resources.requests[b.key]
-        not is_string(value)
-      } else {
-        _not_has_plain_request_1(c, b)
-      } else {
-        regex.match("^[1-9][0-9]*(m|[MG]i?)?$", c.resources.requests[b.key]) == false
-      }
-
-      # Absent: c.?resources.?requests[?b.key]
-      _not_has_plain_request_1(c, b) {
-        cel.lacks(c.resources.requests, b.key)
-      } else {
-        cel.lacks(cel.field(c, "resources"), "requests")
-      }
-
-      # judgedBy('request-max')
-      judged_by_request_max = judged_by("request-max")
-
-      # judged_by_request_max, of the old object.
-      #   old_judgedBy('request-max')
-      old_judged_by_request_max = old_judged_by("request-max")
+      # old_valuesFor('request-max')
+      old_judged_by_request_max = old_values_for("request-max")
 
       # What is not true is either false or an error.
       request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
@@ -1599,28 +1867,25 @@ spec:
       # Defined if the CEL of request_max_holds is false, and not an error.
       request_max_fails {
         not_is_skipped
-        not_shortcut_request_max
+        not_passes_request_max
         _request_max_fails_1
-        _request_max_fails_2
       }
 
-      # False: !variables.shortcut_request_max && size(messages("request-max")) == 0
+      # Defined if the CEL of passes_request_max is false, and not an error.
+      not_passes_request_max {
+        count(messages_of("request-max")) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
       _request_max_fails_1 {
-        shortcut_request_max
-      } else {
-        count(messages("request-max")) != 0
-      }
-
-      # False: variables.wasInScope && variables.judged_by_request_max == variables.old_judged_by_request_max
-      _request_max_fails_2 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         judged_by_request_max != old_judged_by_request_max
       }
 
-      # params.rule_name + ': ' + (messages('request-max')[0][0])
+      # params.rule_name + ': ' + (messagesOf('request-max')[0][0])
       request_max_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages("request-max")[0][0]]))
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages_of("request-max")[0][0]]))
       } else = request_max_summary
 
       # params.rule_name + ': a container\'s request is too high'
@@ -1628,65 +1893,30 @@ spec:
         true
       } else = "denied by worker-bounds"
 
-      # size(params.requests_min) == 0 || variables.is_skipped
-      #   || (variables.shortcut_request_min || !variables.shortcut_request_min && (size(messages('request-min')) == 0))
-      #   || variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min
+      # size(params.requests_min) == 0 || variables.is_skipped || variables.passes_request_min
+      #   || variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
       request_min_holds {
         is_skipped
       } else {
-        shortcut_request_min
+        passes_request_min
       } else {
-        not_shortcut_request_min
-        count(messages("request-min")) == 0
-      } else {
-        was_in_scope
+        keeps_pods
         the_judged_by_request_min := judged_by_request_min
         the_old_judged_by_request_min := old_judged_by_request_min
         not the_judged_by_request_min != the_old_judged_by_request_min
       }
 
-      # The validation's shortcut.
-      #   variables.bounded.all(c, params.requests_min.all(b,
-      #     hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))))
-      shortcut_request_min {
-        the_bounded := bounded
-        is_array(the_bounded)
-        passing_2 := [c |
-          c := the_bounded[_]
-          passing := [b |
-            b := input.parameters.requests_min[_]
-            has_plain_request(c, b)
-            cel.quantity(c.resources.requests[b.key]) >= cel.quantity(b.milli)
-          ]
-
-          count(passing) == count(input.parameters.requests_min)
-        ]
-
-        count(passing_2) == count(the_bounded)
+      # Each request is at least `requests.min`, and a Pod has it.
+      #   size(messagesOf('request-min')) == 0
+      passes_request_min {
+        count(messages_of("request-min")) == 0
       }
 
-      # Defined if the CEL of shortcut_request_min is false, and not an error.
-      not_shortcut_request_min {
-        the_bounded := bounded
-        is_array(the_bounded)
-        c := the_bounded[_]
-        b := input.parameters.requests_min[_]
-        _not_shortcut_request_min_1(c, b)
-      }
+      # valuesFor('request-min')
+      judged_by_request_min = values_for("request-min")
 
-      # False: hasPlainRequest(c, b) && !quantity(c.resources.requests[b.key]).isLessThan(quantity(b.milli))
-      _not_shortcut_request_min_1(c, b) {
-        not_has_plain_request(c, b)
-      } else {
-        cel.quantity(c.resources.requests[b.key]) < cel.quantity(b.milli)
-      }
-
-      # judgedBy('request-min')
-      judged_by_request_min = judged_by("request-min")
-
-      # judged_by_request_min, of the old object.
-      #   old_judgedBy('request-min')
-      old_judged_by_request_min = old_judged_by("request-min")
+      # old_valuesFor('request-min')
+      old_judged_by_request_min = old_values_for("request-min")
 
       # What is not true is either false or an error.
       request_min_finding = {"details": {"validation": "request-min"}, "msg": request_min_message} {
@@ -1696,28 +1926,25 @@ spec:
       # Defined if the CEL of request_min_holds is false, and not an error.
       request_min_fails {
         not_is_skipped
-        not_shortcut_request_min
+        not_passes_request_min
         _request_min_fails_1
-        _request_min_fails_2
       }
 
-      # False: !variables.shortcut_request_min && size(messages("request-min")) == 0
+      # Defined if the CEL of passes_request_min is false, and not an error.
+      not_passes_request_min {
+        count(messages_of("request-min")) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
       _request_min_fails_1 {
-        shortcut_request_min
-      } else {
-        count(messages("request-min")) != 0
-      }
-
-      # False: variables.wasInScope && variables.judged_by_request_min == variables.old_judged_by_request_min
-      _request_min_fails_2 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         judged_by_request_min != old_judged_by_request_min
       }
 
-      # params.rule_name + ': ' + (messages('request-min')[0][0])
+      # params.rule_name + ': ' + (messagesOf('request-min')[0][0])
       request_min_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages("request-min")[0][0]]))
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages_of("request-min")[0][0]]))
       } else = request_min_summary
 
       # params.rule_name + ': a container\'s request is missing or too low'
@@ -1725,18 +1952,23 @@ spec:
         str := concat("", [input.parameters.rule_name, ": a container's request is missing or too low"])
       } else = "denied by worker-bounds"
 
-      # size(params.podRequests_max) == 0 || variables.is_skipped
-      #   || (size(variables.podProblems) == 0)
-      #   || variables.wasInScope && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
+      # size(params.podRequests_max) == 0 || variables.is_skipped || variables.passes_pod_request_max
+      #   || variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
       pod_request_max_holds {
         is_skipped
       } else {
-        count(pod_problems) == 0
+        passes_pod_request_max
       } else {
-        was_in_scope
+        keeps_pods
         the_pod_problems := pod_problems
         the_old_pod_problems := old_pod_problems
         not the_pod_problems != the_old_pod_problems
+      }
+
+      # The Pod's effective request is at most `podRequests.max`.
+      #   size(variables.podProblems) == 0
+      passes_pod_request_max {
+        count(pod_problems) == 0
       }
 
       # params.podRequests_max.map(b, podProblem(b, statedValues('requests', b.key))).filter(p, p != '')
@@ -2059,8 +2291,7 @@ spec:
         cel.remainder(m, 1024000) != 0
       }
 
-      # podProblems, of the old object.
-      #   params.podRequests_max.map(b, old_podProblem(b, old_statedValues('requests', b.key))).filter(p, p != '')
+      # params.podRequests_max.map(b, old_podProblem(b, old_statedValues('requests', b.key))).filter(p, p != '')
       old_pod_problems = list_5 {
         list_4 := [str |
           b := input.parameters.podRequests_max[_]
@@ -2075,8 +2306,7 @@ spec:
         ]
       }
 
-      # statedValues, of the old object.
-      #   [variables.old_appContainers, variables.old_initContainers].map(part,
+      # [variables.old_appContainers, variables.old_initContainers].map(part,
       #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
       #   + [[side == 'limits' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)],
       #      [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]]
@@ -2101,8 +2331,7 @@ spec:
         side != "limits"
       }
 
-      # podDemand, of the old object.
-      #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+      # amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
       #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
       old_pod_demand(side, amounts) = 9000000000000000000 {
         list_2 := [cel.sum_ints(list) |
@@ -2127,8 +2356,7 @@ spec:
         n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
       }
 
-      # containerPeak, of the old object.
-      #   ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
+      # ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
       #     + variables.old_initPositions.map(i, inits[i] > apps,
       #         int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
       #   ).max()
@@ -2162,8 +2390,7 @@ spec:
         count(list_3) + count(left_out_2) == count(the_old_init_positions)
       }
 
-      # sidecarPositions, of the old object.
-      #   variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
+      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
       #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
       old_sidecar_positions = list {
         items := cel.items(old_init_containers)
@@ -2180,16 +2407,14 @@ spec:
         count(list) + count(left_out) == count(items)
       }
 
-      # initNames, of the old object.
-      #   variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
+      # variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
       old_init_names = list {
         items := cel.items(old_init_containers)
         list := [cel.field(c, "name") | c := items[_]]
         count(list) == count(items)
       }
 
-      # initPositions, of the old object.
-      #   variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
+      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
       #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
       old_init_positions = list {
         items := cel.items(old_init_containers)
@@ -2214,13 +2439,18 @@ spec:
       # Defined if the CEL of pod_request_max_holds is false, and not an error.
       pod_request_max_fails {
         not_is_skipped
-        count(pod_problems) != 0
+        not_passes_pod_request_max
         _pod_request_max_fails_1
       }
 
-      # False: variables.wasInScope && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
+      # Defined if the CEL of passes_pod_request_max is false, and not an error.
+      not_passes_pod_request_max {
+        count(pod_problems) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
       _pod_request_max_fails_1 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         pod_problems != old_pod_problems
       }

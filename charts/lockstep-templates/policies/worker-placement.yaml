@@ -5,7 +5,8 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 3a2556103984430d
+    lockstep/digest: 90f0b2733ac2f395
+    lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
     lockstep/policy: worker-placement
@@ -44,11 +45,20 @@ spec:
                 type: array
               type: object
               x-kubernetes-map-type: atomic
+            rule_replicas:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            templates:
+              type: boolean
             tolerations:
               items:
                 type: string
@@ -101,6 +111,23 @@ spec:
         x <= 9223372036854775807
         x >= -9223372036854775808
       }
+
+      int64(n) = n {
+        n <= 9223372036854775807
+        n >= -9223372036854775808
+      }
+
+      # Rego orders values of different types; CEL does not.
+      comparable(a, b) {
+        type_name(a) == type_name(b)
+        {"string", "number", "boolean"}[type_name(a)]
+      }
+
+      to_int(x) = int64(to_number(x) + 0) {
+        regex.match(`^[+-]?[0-9]+$`, x)
+      } else = int64(floor(x)) {
+        x >= 0
+      } else = int64(ceil(x))
 
       to_string(x) = x {
         is_string(x)
@@ -167,86 +194,84 @@ spec:
       }
 
       # The match conditions.
-      #   judged-request: (request.?subResource.orValue('') == ''
+      #   judged-request: isJudgedRequest()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
       #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      #   lockstep/not-exempt-user: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      #   lockstep/not-exempt-group: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      applies {
-        cel.member(_applies_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        _applies_4
-        _applies_5
+      is_judged_request {
+        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
 
       # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _applies_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
-        str := concat("", [_applies_1, "/", _applies_2, "/", object.get(input.review, "subResource", "")])
+        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
       }
 
       # Value: request.?resource.group.orValue("")
-      _applies_1 = input.review.resource.group {
+      _is_judged_request_1 = input.review.resource.group {
         true
       } else = ""
 
       # Value: request.?resource.resource.orValue("")
-      _applies_2 = input.review.resource.resource {
+      _is_judged_request_2 = input.review.resource.resource {
         true
       } else = ""
 
-      # True: size(params.rule_exemptUsers) == 0 || !has(request.userInfo.username) || !(request.userInfo.username in params.rule_exemptUsers)
-      _applies_4 {
-        input.parameters.rule_exemptUsers == []
-      } else {
-        cel.member(cel.user_info.username, input.parameters.rule_exemptUsers) == false
-      } else {
-        not cel.user_info.username
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
 
-      # True: size(params.rule_exemptGroups) == 0 || !has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      _applies_5 {
-        input.parameters.rule_exemptGroups == []
-      } else {
-        groups := cel.user_info.groups
-        failing := [group |
-          group := groups[_]
-          cel.member(group, input.parameters.rule_exemptGroups) == false
-        ]
-
-        count(failing) == count(groups)
-      } else {
-        not cel.user_info.groups
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
       }
 
-      # variables.is_skipped
-      #   || (variables.selected == null ? !variables.isPod : variables.selected == params.value)
-      #   || variables.wasInScope && variables.judged_by_node_selector == variables.old_judged_by_node_selector
+      # variables.is_skipped || variables.passes_node_selector
+      #   || variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
       node_selector_holds {
         is_skipped
       } else {
-        selected == null
-        not is_pod
+        passes_node_selector
       } else {
-        the_selected := selected
-        the_selected != null
-        the_selected == input.parameters.value
-      } else {
-        was_in_scope
+        keeps_pods
         selected == old_selected
       }
 
       # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
+      #   variables.outOfScope
+      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
+        out_of_scope
+      } else {
+        keeps_pods
+        pod_spec == old_pod_spec
+      }
+
+      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
-        _is_skipped_1
-      } else {
-        was_in_scope
-        pod_spec == old_pod_spec
+        _out_of_scope_1
       }
 
       # Defined if this is false, and not an error:
@@ -288,24 +313,31 @@ spec:
       }
 
       # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   stepInto(stepInto(variables.podTemplate, ['metadata'], 0), ['labels'], 0)
-      template_labels = step_into_2(step_into_2(pod_template, ["metadata"], 0), ["labels"], 0)
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels = value_at_2(pod_template, ["metadata", "labels"])
 
       # The Pod template, or null where there is none, as in a Pod.
-      #   valueAt(object, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      pod_template = value_at(cel.new_object, _pod_template_1)
-
-      # Value: params.rule_podTemplates[?variables.kind].orValue({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": [ ...
-      _pod_template_1 = input.parameters.rule_podTemplates[kind] {
-        true
-      } else = value {
-        value := object.get({"/ReplicationController": ["spec", "template"], "apps/DaemonSet": ["spec", "template"], "apps/Deployment": ["spec", "template"], "apps/ReplicaSet": ["spec", "template"], "apps/StatefulSet": ["spec", "template"], "batch/CronJob": ["spec", "jobTemplate", "spec", "template"], "batch/Job": ["spec", "template"]}, kind, [])
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? object.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -342,16 +374,26 @@ spec:
         is_array(at)
       }
 
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at_2(root, path) = null {
+        count(path) == 0
+      } else = value_8 {
+        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
+        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
       # True: oldObject == null || !variables.old_hasLabels
-      _is_skipped_1 {
+      _out_of_scope_1 {
         cel.old_object == null
       } else {
         not_old_has_labels
       }
 
       # Defined if this is false, and not an error:
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       not_old_has_labels {
@@ -387,19 +429,38 @@ spec:
         cel.field(old_template_labels, l.key) != l.value
       }
 
-      # templateLabels, of the old object.
-      #   stepInto(stepInto(variables.old_podTemplate, ['metadata'], 0), ['labels'], 0)
-      old_template_labels = step_into_2(step_into_2(old_pod_template, ["metadata"], 0), ["labels"], 0)
+      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
+      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
 
-      # podTemplate, of the old object.
-      #   valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue({'/ReplicationController': ['spec', 'template'],
-      #     'apps/DaemonSet': ['spec', 'template'],
-      #     'apps/Deployment': ['spec', 'template'],
-      #     'apps/ReplicaSet': ['spec', 'template'],
-      #     'apps/StatefulSet': ['spec', 'template'],
-      #     'batch/CronJob': ['spec', 'jobTemplate', 'spec', 'template'],
-      #     'batch/Job': ['spec', 'template']}[?variables.kind].orValue([])))
-      old_pod_template = value_at(cel.old_object, _pod_template_1)
+      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
+      #       ? oldObject.?spec.?template.orValue(dyn(null))
+      #     : dyn(null)
+      old_pod_template = value_2 {
+        input.parameters.rule_podTemplates[kind]
+        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
+      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        _keeps_pods_1
+      }
 
       # Whether this is an update of an object that the rule already applied to.
       #   request.operation == 'UPDATE' && variables.old_hasLabels
@@ -408,8 +469,7 @@ spec:
         old_has_labels
       }
 
-      # hasLabels, of the old object.
-      #   params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
       #     || type(variables.old_templateLabels) == map
       #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
       old_has_labels {
@@ -430,18 +490,266 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      _keeps_pods_1 {
+        pod_template == null
+      } else {
+        not_has_labels
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      not_restarts {
+        pod_template == old_pod_template
+      } else {
+        wanted_pods == 0
+        old_wanted_pods != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods = replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_1 == true
+      } else = _wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _wanted_pods_2
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas = cel.to_int(_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _replicas_2
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        replicas_readable
+      }
+
+      # Value: object.?spec.?replicas.orValue(0)
+      _replicas_1 = cel.new_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
+      }
+
+      # True: variables.statedReplicas == null || !variables.replicasReadable
+      _replicas_2 {
+        stated_replicas == null
+      } else {
+        not_replicas_readable
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      not_replicas_readable {
+        the_stated_replicas := stated_replicas
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable {
+        stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas))
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      _wanted_pods_1 = cel.new_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      _wanted_pods_2 {
+        _wanted_pods_1 != true
+      } else {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      _wanted_pods_3 = cel.new_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.new_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
+      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
+      old_wanted_pods = old_replicas {
+        input.parameters.rule_podTemplates[kind]
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_1 == true
+      } else = _old_wanted_pods_3 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        _old_wanted_pods_2
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
+      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
+      #     : int(variables.old_statedReplicas)
+      old_replicas = cel.to_int(_old_replicas_1) {
+        kind == "autoscaling/Scale"
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        _old_replicas_2
+      } else = cel.to_int(the_old_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        old_replicas_readable
+      }
+
+      # Value: oldObject.?spec.?replicas.orValue(0)
+      _old_replicas_1 = cel.old_object.spec.replicas {
+        true
+      } else = 0 {
+        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
+      }
+
+      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
+      _old_replicas_2 {
+        old_stated_replicas == null
+      } else {
+        not_old_replicas_readable
+      }
+
+      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
+      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
+
+      # Defined if this is false, and not an error:
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      not_old_replicas_readable {
+        the_old_stated_replicas := old_stated_replicas
+        the_old_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
+      }
+
+      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+      old_replicas_readable {
+        old_stated_replicas == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
+      }
+
+      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
+      _old_wanted_pods_1 = cel.old_object.spec.suspend {
+        true
+      } else = spec.paused {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
+      _old_wanted_pods_2 {
+        _old_wanted_pods_1 != true
+      } else {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
+      _old_wanted_pods_3 = cel.old_object.spec.replicas {
+        true
+      } else = spec.parallelism {
+        spec := cel.old_object.spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      not_grows {
+        wanted_pods == old_wanted_pods
+      } else {
+        wanted_pods == 0
+      } else {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods <= the_old_wanted_pods
+      } else {
+        is_controlled
+      }
+
+      # Whether a controller owns the object.
+      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+      is_controlled {
+        owner := cel.items(_is_controlled_1)[_]
+        owner.controller == true
+      }
+
+      # Value: object.metadata.?ownerReferences.orValue([])
+      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.metadata, "ownerReferences")
+      }
+
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
       #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : type(variables.podTemplate) == list ? variables.podTemplate
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
       #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec = cel.field(cel.new_object, "spec") {
         is_pod
       } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_pod_template := pod_template
         is_array(the_pod_template)
-      } else = cel.field(the_pod_template, "spec") {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
+      } else = cel.field(pod_template, "spec") {
+        _pod_spec_1
       }
 
       # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
@@ -451,26 +759,59 @@ spec:
         input.review.kind.group == ""
       }
 
-      # podSpec, of the old object.
-      #   variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : type(variables.old_podTemplate) == list ? variables.old_podTemplate
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      _pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template
+        not is_array(the_pod_template)
+      }
+
+      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
       #     : variables.old_podTemplate.?spec.orValue(dyn(null))
       old_pod_spec = cel.field(cel.old_object, "spec") {
         is_pod
       } else = the_old_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
         the_old_pod_template := old_pod_template
         is_array(the_old_pod_template)
-      } else = cel.field(the_old_pod_template, "spec") {
+      } else = cel.field(old_pod_template, "spec") {
+        _old_pod_spec_1
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
+      _old_pod_spec_1 {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
         the_old_pod_template := old_pod_template
         not is_array(the_old_pod_template)
+      }
+
+      # The node selector picks the pool. Only a template may leave it out, and not with `templates`.
+      #   variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value
+      passes_node_selector {
+        selected == null
+        not is_pod
+        _passes_node_selector_1
+      } else {
+        the_selected := selected
+        the_selected != null
+        the_selected == input.parameters.value
       }
 
       # The pool that the node selector picks, or null.
       #   variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
       selected = cel.field(cel.field(pod_spec, "nodeSelector"), input.parameters.label)
 
-      # selected, of the old object.
-      #   variables.old_podSpec.?nodeSelector[?params.label].orValue(dyn(null))
+      # False: params.templates && variables.podSpec != null
+      _passes_node_selector_1 {
+        input.parameters.templates == false
+      } else {
+        pod_spec == null
+      }
+
+      # variables.old_podSpec.?nodeSelector[?params.label].orValue(dyn(null))
       old_selected = cel.field(cel.field(old_pod_spec, "nodeSelector"), input.parameters.label)
 
       # What is not true is either false or an error.
@@ -481,18 +822,18 @@ spec:
       # Defined if the CEL of node_selector_holds is false, and not an error.
       node_selector_fails {
         not_is_skipped
+        not_passes_node_selector
         _node_selector_fails_1
-        _node_selector_fails_2
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
       not_is_skipped {
+        not_out_of_scope
         _not_is_skipped_1
-        _not_is_skipped_2
       }
 
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_is_skipped_1 {
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      not_out_of_scope {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -523,11 +864,20 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_2 {
-        not_was_in_scope
+      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
+      _not_is_skipped_1 {
+        not_keeps_pods
       } else {
         pod_spec != old_pod_spec
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template != null
+        has_labels
+        _not_keeps_pods_1
       }
 
       # Defined if the CEL of was_in_scope is false, and not an error.
@@ -537,19 +887,79 @@ spec:
         not_old_has_labels
       }
 
-      # False: (variables.selected == null) ? !variables.isPod : (variables.selected == params.value)
-      _node_selector_fails_1 {
+      # True: variables.restarts || variables.grows
+      _not_keeps_pods_1 {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template != old_pod_template
+        _restarts_1
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      _restarts_1 {
+        wanted_pods != 0
+      } else {
+        old_wanted_pods == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
+      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      grows {
+        the_wanted_pods := wanted_pods
+        the_old_wanted_pods := old_wanted_pods
+        the_wanted_pods != the_old_wanted_pods
+        the_wanted_pods != 0
+        cel.comparable(the_wanted_pods, the_old_wanted_pods)
+        the_wanted_pods > the_old_wanted_pods
+        not_is_controlled
+      }
+
+      # Defined if the CEL of is_controlled is false, and not an error.
+      not_is_controlled {
+        items := cel.items(_is_controlled_1)
+        failing := [owner |
+          owner := items[_]
+          _not_is_controlled_1(owner)
+        ]
+
+        count(failing) == count(items)
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _not_is_controlled_1(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # Defined if the CEL of passes_node_selector is false, and not an error.
+      not_passes_node_selector {
         selected == null
-        is_pod
+        _not_passes_node_selector_1
       } else {
         the_selected := selected
         the_selected != null
         the_selected != input.parameters.value
       }
 
-      # False: variables.wasInScope && variables.judged_by_node_selector == variables.old_judged_by_node_selector
-      _node_selector_fails_2 {
-        not_was_in_scope
+      # False: !(variables.isPod || params.templates && variables.podSpec != null)
+      _not_passes_node_selector_1 {
+        is_pod
+      } else {
+        input.parameters.templates
+        pod_spec != null
+      }
+
+      # False: variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
+      _node_selector_fails_1 {
+        not_keeps_pods
       } else {
         selected != old_selected
       }
@@ -576,40 +986,36 @@ spec:
         not is_string(the_selected)
       }
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
       # params.rule_name + ': the node selector must pick the pool'
       node_selector_summary = str {
         str := concat("", [input.parameters.rule_name, ": the node selector must pick the pool"])
       } else = "denied by worker-placement"
 
-      # variables.is_skipped
-      #   || (variables.nodeName == '')
-      #   || variables.wasInScope && variables.judged_by_node_name == variables.old_judged_by_node_name
+      # variables.is_skipped || variables.passes_node_name
+      #   || variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
       node_name_holds {
         is_skipped
       } else {
-        node_name == ""
+        passes_node_name
       } else {
-        was_in_scope
+        keeps_pods
         node_name == old_node_name
       }
 
-      # The node that is picked past the scheduler. Every running Pod has one, so on a Pod it counts only at creation.
-      #   variables.isPod && (request.operation != 'CREATE' || variables.isStored)
-      #     ? '' : text(variables.podSpec.?nodeName.orValue(dyn(null)))
-      node_name = "" {
+      # No `nodeName` in a new Pod or in a template.
+      #   variables.nodeName == null || variables.nodeName == ''
+      passes_node_name {
+        node_name == null
+      } else {
+        node_name == ""
+      }
+
+      # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
+      #   variables.isPod && (request.operation != 'CREATE' || variables.isStored) ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
+      node_name = null {
         is_pod
         _node_name_1
-      } else = text(cel.field(pod_spec, "nodeName")) {
+      } else = cel.field(pod_spec, "nodeName") {
         _node_name_2
       }
 
@@ -642,13 +1048,11 @@ spec:
         cel.lacks(cel.new_object.metadata, "uid")
       }
 
-      # nodeName, of the old object.
-      #   variables.isPod && (request.operation != 'CREATE' || variables.old_isStored)
-      #     ? '' : text(variables.old_podSpec.?nodeName.orValue(dyn(null)))
-      old_node_name = "" {
+      # variables.isPod && (request.operation != 'CREATE' || variables.old_isStored) ? dyn(null) : variables.old_podSpec.?nodeName.orValue(dyn(null))
+      old_node_name = null {
         is_pod
         _old_node_name_1
-      } else = text(cel.field(old_pod_spec, "nodeName")) {
+      } else = cel.field(old_pod_spec, "nodeName") {
         _old_node_name_2
       }
 
@@ -659,8 +1063,7 @@ spec:
         old_is_stored
       }
 
-      # isStored, of the old object.
-      #   !has(request.userInfo.username) && has(oldObject.metadata.uid)
+      # !has(request.userInfo.username) && has(oldObject.metadata.uid)
       old_is_stored {
         not cel.user_info.username
         _ = cel.old_object.metadata.uid
@@ -689,20 +1092,27 @@ spec:
       # Defined if the CEL of node_name_holds is false, and not an error.
       node_name_fails {
         not_is_skipped
-        node_name != ""
+        not_passes_node_name
         _node_name_fails_1
       }
 
-      # False: variables.wasInScope && variables.judged_by_node_name == variables.old_judged_by_node_name
+      # Defined if the CEL of passes_node_name is false, and not an error.
+      not_passes_node_name {
+        the_node_name := node_name
+        the_node_name != null
+        the_node_name != ""
+      }
+
+      # False: variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
       _node_name_fails_1 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         node_name != old_node_name
       }
 
-      # params.rule_name + ': ' + ('nodeName "' + variables.nodeName + '" bypasses the scheduler; remove it')
-      node_name_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "nodeName \"", node_name, "\" bypasses the scheduler; remove it"])
+      # params.rule_name + ': ' + ('nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it')
+      node_name_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", text(node_name), "\" bypasses the scheduler; remove it"])
       } else = node_name_summary
 
       # params.rule_name + ': nodeName bypasses the scheduler; remove it'
@@ -710,60 +1120,51 @@ spec:
         str := concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it"])
       } else = "denied by worker-placement"
 
-      # variables.is_skipped
-      #   || (size(variables.foreignTolerations) == 0)
-      #   || variables.wasInScope && variables.judged_by_tolerations == variables.old_judged_by_tolerations
+      # variables.is_skipped || variables.passes_tolerations
+      #   || variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
       tolerations_holds {
         is_skipped
       } else {
-        count(foreign_tolerations) == 0
+        passes_tolerations
       } else {
-        was_in_scope
+        keeps_pods
         the_foreign_tolerations := foreign_tolerations
         the_old_foreign_tolerations := old_foreign_tolerations
         not the_foreign_tolerations != the_old_foreign_tolerations
       }
 
+      # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
+      #   size(variables.foreignTolerations) == 0
+      passes_tolerations {
+        count(foreign_tolerations) == 0
+      }
+
       # The tolerations that are not allowed, each as key, operator, value and effect.
       #   listAt(variables.podSpec, 'tolerations')
-      #     .filter(t, t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith('node.kubernetes.io/'))
       #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-      #       : !(t[0] in params.tolerations))
-      foreign_tolerations = list_4 {
+      #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
+      foreign_tolerations = list_3 {
         items := cel.items(list_at(pod_spec, "tolerations"))
-        list := [t |
+        list_2 := [list |
           t := items[_]
-          _foreign_tolerations_1(t)
+          list := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
+          count(list) == count(["key", "operator", "value", "effect"])
         ]
 
-        left_out := [t |
-          t := items[_]
-          key := cel.field(t, "key")
-          key != input.parameters.label
-          startswith(text(key), "node.kubernetes.io/")
-        ]
-
-        count(list) + count(left_out) == count(items)
-        list_3 := [list_2 |
-          t := list[_]
-          list_2 := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
-          count(list_2) == count(["key", "operator", "value", "effect"])
-        ]
-
-        count(list_3) == count(list)
-        list_4 := [t |
-          t := list_3[_]
+        count(list_2) == count(items)
+        list_3 := [t |
+          t := list_2[_]
           _foreign_tolerations_3(t)
         ]
 
-        left_out_2 := [t |
-          t := list_3[_]
+        left_out := [t |
+          t := list_2[_]
           _foreign_tolerations_4(t)
         ]
 
-        count(list_4) + count(left_out_2) == count(list_3)
+        count(list_3) + count(left_out) == count(list_2)
       }
 
       # The list under a key, or an empty one.
@@ -774,25 +1175,20 @@ spec:
         cel.field(parent, key) != null
       }
 
-      # True: t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith("node.kubernetes.io/")
-      _foreign_tolerations_1(t) {
-        cel.field(t, "key") == input.parameters.label
-      } else {
-        startswith(text(cel.field(t, "key")), "node.kubernetes.io/") == false
-      }
-
-      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
+      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
+      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
       _foreign_tolerations_3(t) {
         t[0] == input.parameters.label
-        _foreign_tolerations_2(t)
+        _foreign_tolerations_1(t)
       } else {
         value := t[0]
         value != input.parameters.label
-        cel.member(value, input.parameters.tolerations) == false
+        startswith(value, "node.kubernetes.io/") == false
+        _foreign_tolerations_2(t)
       }
 
       # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
-      _foreign_tolerations_2(t) {
+      _foreign_tolerations_1(t) {
         value := t[1]
         not {"", "Equal"}[value]
       } else {
@@ -801,7 +1197,18 @@ spec:
         t[3] != "NoSchedule"
       }
 
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0] in params.tolerations)
+      # False: size(params.tolerations) > 0 && t[0] in params.tolerations
+      _foreign_tolerations_2(t) {
+        _foreign_tolerations_size <= 0
+      } else {
+        cel.member(t[0], input.parameters.tolerations) == false
+      }
+
+      # size(params.tolerations)
+      _foreign_tolerations_size = count(input.parameters.tolerations)
+
+      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
+      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
       _foreign_tolerations_4(t) {
         t[0] == input.parameters.label
         {"", "Equal"}[t[1]]
@@ -810,49 +1217,79 @@ spec:
       } else {
         value := t[0]
         value != input.parameters.label
+        startswith(value, "node.kubernetes.io/")
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        _foreign_tolerations_size > 0
         input.parameters.tolerations[_] == value
       }
 
-      # foreignTolerations, of the old object.
-      #   listAt(variables.old_podSpec, 'tolerations')
-      #     .filter(t, t.?key.orValue(dyn(null)) == params.label || !text(t.?key.orValue(dyn(null))).startsWith('node.kubernetes.io/'))
+      # listAt(variables.old_podSpec, 'tolerations')
       #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-      #       : !(t[0] in params.tolerations))
-      old_foreign_tolerations = list_4 {
+      #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
+      old_foreign_tolerations = list_3 {
         items := cel.items(list_at(old_pod_spec, "tolerations"))
-        list := [t |
+        list_2 := [list |
           t := items[_]
-          _foreign_tolerations_1(t)
+          list := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
+          count(list) == count(["key", "operator", "value", "effect"])
+        ]
+
+        count(list_2) == count(items)
+        list_3 := [t |
+          t := list_2[_]
+          _old_foreign_tolerations_2(t)
         ]
 
         left_out := [t |
-          t := items[_]
-          key := cel.field(t, "key")
-          key != input.parameters.label
-          startswith(text(key), "node.kubernetes.io/")
+          t := list_2[_]
+          _old_foreign_tolerations_3(t)
         ]
 
-        count(list) + count(left_out) == count(items)
-        list_3 := [list_2 |
-          t := list[_]
-          list_2 := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
-          count(list_2) == count(["key", "operator", "value", "effect"])
-        ]
+        count(list_3) + count(left_out) == count(list_2)
+      }
 
-        count(list_3) == count(list)
-        list_4 := [t |
-          t := list_3[_]
-          _foreign_tolerations_3(t)
-        ]
+      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
+      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
+      _old_foreign_tolerations_2(t) {
+        t[0] == input.parameters.label
+        _foreign_tolerations_1(t)
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        startswith(value, "node.kubernetes.io/") == false
+        _old_foreign_tolerations_1(t)
+      }
 
-        left_out_2 := [t |
-          t := list_3[_]
-          _foreign_tolerations_4(t)
-        ]
+      # False: size(params.tolerations) > 0 && t[0] in params.tolerations
+      _old_foreign_tolerations_1(t) {
+        _old_foreign_tolerations_size <= 0
+      } else {
+        cel.member(t[0], input.parameters.tolerations) == false
+      }
 
-        count(list_4) + count(left_out_2) == count(list_3)
+      # size(params.tolerations)
+      _old_foreign_tolerations_size = count(input.parameters.tolerations)
+
+      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
+      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
+      _old_foreign_tolerations_3(t) {
+        t[0] == input.parameters.label
+        {"", "Equal"}[t[1]]
+        t[2] == input.parameters.value
+        t[3] == "NoSchedule"
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        startswith(value, "node.kubernetes.io/")
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        _old_foreign_tolerations_size > 0
+        input.parameters.tolerations[_] == value
       }
 
       # What is not true is either false or an error.
@@ -863,13 +1300,18 @@ spec:
       # Defined if the CEL of tolerations_holds is false, and not an error.
       tolerations_fails {
         not_is_skipped
-        count(foreign_tolerations) != 0
+        not_passes_tolerations
         _tolerations_fails_1
       }
 
-      # False: variables.wasInScope && variables.judged_by_tolerations == variables.old_judged_by_tolerations
+      # Defined if the CEL of passes_tolerations is false, and not an error.
+      not_passes_tolerations {
+        count(foreign_tolerations) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
       _tolerations_fails_1 {
-        not_was_in_scope
+        not_keeps_pods
       } else {
         foreign_tolerations != old_foreign_tolerations
       }

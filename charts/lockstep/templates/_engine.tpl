@@ -14,6 +14,8 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
   {{- $gatekeeper := $served.Has "templates.gatekeeper.sh/v1/ConstraintTemplate" }}
   {{- $live := lookup "v1" "Namespace" "" "kube-system" | empty | not }}
   {{- $_ := set $c "live" $live }}
+  {{- $expands := or (not $live) ($served.Has "expansion.gatekeeper.sh/v1alpha1/ExpansionTemplate") }}
+  {{- $_ := set $c "originalsOnly" (and $expands (not (dig "gatekeeper" "auditFromCache" false $c.values))) }}
 
   {{- $engine := $c.values.engine | default "auto" }}
   {{- $auto := eq $engine "auto" }}
@@ -56,8 +58,11 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
     {{- fail (printf "engine: Gatekeeper has no ConstraintTemplate for %s. Run `helm upgrade --install lockstep-templates charts/lockstep-templates`, then %s, and install again" $policy.name $wait) }}
   {{- else if not $ready }}
     {{- fail (printf "engine: Gatekeeper has not made the CRD of the %s template yet. Run %s, and install again" $policy.name $wait) }}
-  {{- /* Breaking glass must not wait for another release. */}}
-  {{- else if and $installed (not $c.values.actionOverride) (ne (dig "metadata" "annotations" "lockstep/digest" "" $installed) $policy.digest) }}
-    {{- fail (printf "engine: the installed ConstraintTemplate for %s is from another version of the policy. Run `helm upgrade --install lockstep-templates charts/lockstep-templates` first" $policy.name) }}
+  {{- else if and $installed (ne (dig "metadata" "annotations" "lockstep/digest" "" $installed) $policy.digest) }}
+    {{- if not $c.values.actionOverride }}
+      {{- fail (printf "engine: the installed ConstraintTemplate for %s is from another version of the policy. Run `helm upgrade --install lockstep-templates charts/lockstep-templates` first" $policy.name) }}
+    {{- end }}
+    {{- /* Breaking glass must not wait for another release, and the server refuses a parameter that it has no schema for. */}}
+    {{- $_ := set $c.declared $policy.name (dig "spec" "crd" "spec" "validation" "openAPIV3Schema" "properties" dict $installed) }}
   {{- end }}
 {{- end }}

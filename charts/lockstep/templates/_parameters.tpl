@@ -109,3 +109,23 @@ values that have an order.
     {{- end }}
   {{- end }}
 {{- end }}
+
+{{/* (rule): the policy's description, with the parameters that say something. */}}
+{{- define "lockstep.describe" }}
+  {{- $rule := . }}
+  {{- $said := list }}
+  {{- range $rule.policy.parameters }}
+    {{- $value := get $rule.params (join "_" .path) }}
+    {{- $words := list }}
+    {{- range kindIs "slice" $value | ternary $value (list $value) }}
+      {{- $word := kindIs "map" . | ternary "" (toString .) }}
+      {{- if kindIs "map" . }}{{ $word = print .key " " (regexMatch "^[^ ,;]+$" .value | ternary .value (quote .value)) }}{{ end }}
+      {{- $words = append $words (or (kindIs "map" .) (regexMatch "^[^ ,;]+$" $word) | ternary $word (quote $word)) }}
+    {{- end }}
+    {{- $unbounded := and (eq .type "integer") (has (toString $value) (list "9007199254740991" "-9007199254740991")) }}
+    {{- if and (not $unbounded) (or $value (eq .type "integer") (not (hasKey . "default"))) }}
+      {{- $said = append $said (printf "%s: %s" (join "." .path) (join ", " $words | default "none")) }}
+    {{- end }}
+  {{- end }}
+  {{- trimSuffix "." $rule.policy.description }}{{ with $said }} ({{ join "; " . | abbrev 2000 }}){{ end }}.
+{{- end }}

@@ -103,6 +103,7 @@ digits. They mirror ParseQuantity and CanonicalizeBytes in k8s.io/apimachinery, 
   {{- range $name, $value := index . 2 }}
     {{- $quantity := dict }}
     {{- include "lockstep.quantity" (list (first $in) (printf "%s.%s" (index $in 1) $name) $value $quantity) }}
+    {{- include "lockstep.checkBytes" (list (first $in) $name $quantity) }}
     {{- $_ := set (last $in) $name $quantity }}
   {{- end }}
 {{- end }}

@@ -120,16 +120,16 @@ tests:
     name: every kind / another class [BatchSandbox]
     object: requests/every-kind-another-class-batchsandbox.yaml
   - assertions:
+    - violations: 1
+    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
+        game-batch$'
+      violations: 1
+    name: 'an old violator [Deployment]: cannot get a new image'
+    object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
+  - assertions:
     - violations: 0
     name: 'an old violator [Deployment]: scales to zero'
     object: requests/an-old-violator-deployment-scales-to-zero.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "system-node-critical" is not allowed;
-        use one of game-live, game-batch$'
-      violations: 1
-    name: 'an old violator [Deployment]: cannot take another unlisted class'
-    object: requests/an-old-violator-deployment-cannot-take-another-unlisted-class.yaml
   constraint: constraints/priority.yaml
   name: priority
   template: ../../../charts/lockstep-templates/policies/priority-class.yaml

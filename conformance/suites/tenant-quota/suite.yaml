@@ -177,6 +177,13 @@ tests:
     object: requests/old-violators-can-shrink-but-not-grow-deployment-more-replicas.yaml
   - assertions:
     - violations: 1
+    - message: '^budget: 33 replicas exceed the pods quota of 24$'
+      violations: 1
+    name: 'what a controller derives is left to the ResourceQuota / the autoscaler''s
+      step [Deployment]: but no other change of its'
+    object: requests/what-a-controller-derives-is-left-to-the-resourcequota-the-autoscaler-s-step-dep.yaml
+  - assertions:
+    - violations: 1
     - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
       violations: 1
     name: unvalidated templates / added by an update [BatchSandbox]

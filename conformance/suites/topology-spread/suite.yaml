@@ -97,11 +97,11 @@ tests:
     object: requests/an-old-violator-deployment-scales-down.yaml
   - assertions:
     - violations: 1
-    - message: '^zones: topologySpreadConstraint on "topology\.kubernetes\.io/zone"
-        maxSkew 3 exceeds 2$'
+    - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
+        from 3 replicas, add one with a maxSkew of at most 2$'
       violations: 1
-    name: 'an old violator [Deployment]: cannot add a loose constraint'
-    object: requests/an-old-violator-deployment-cannot-add-a-loose-constraint.yaml
+    name: 'an old violator [Deployment]: cannot get a new image'
+    object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
   constraint: constraints/zones.yaml
   name: zones
   template: ../../../charts/lockstep-templates/policies/topology-spread.yaml

@@ -32,6 +32,10 @@ tests:
     name: spellings / 1.5Gi
     object: requests/spellings-1-5gi.yaml
   - assertions:
+    - violations: 0
+    name: a template that only omits a value / restarts [Deployment]
+    object: requests/a-template-that-only-omits-a-value-restarts-deployment.yaml
+  - assertions:
     - violations: 1
     name: unvalidated templates / containers that are no list [BatchSandbox]
     object: requests/unvalidated-templates-containers-that-are-no-list-batchsandbox.yaml
@@ -82,10 +86,6 @@ tests:
     - violations: 0
     name: bounds / limit below its maximum [Pod]
     object: requests/bounds-limit-below-its-maximum-pod.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [Deployment]
-    object: requests/bounds-limit-below-its-maximum-deployment.yaml
   - assertions:
     - violations: 0
     name: bounds / limit below its maximum [ReplicaSet]
@@ -249,13 +249,23 @@ tests:
     name: 'updates [Deployment]: grow past it'
     object: requests/updates-deployment-grow-past-it.yaml
   - assertions:
+    - violations: 3
+    - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
+      violations: 1
+    - message: '^game: container "game" cpu request 5 exceeds 4$'
+      violations: 1
+    - message: '^game: container "game" memory request 64Mi is below 128Mi$'
+      violations: 1
+    name: old violators / cannot restart, since their Pods would be refused [Deployment]
+    object: requests/old-violators-cannot-restart-since-their-pods-would-be-refused-deployment.yaml
+  - assertions:
     - violations: 2
-    - message: '^game: container "game" cpu request 6 exceeds 4$'
+    - message: '^game: container "game" cpu request 5 exceeds 4$'
       violations: 1
-    - message: '^game: container "game" memory request 32Mi is below 128Mi$'
+    - message: '^game: container "game" memory request 64Mi is below 128Mi$'
       violations: 1
-    name: old violators / cannot move a request further out [Deployment]
-    object: requests/old-violators-cannot-move-a-request-further-out-deployment.yaml
+    name: old violators / are not mended one value at a time [Deployment]
+    object: requests/old-violators-are-not-mended-one-value-at-a-time-deployment.yaml
   - assertions:
     - violations: 2
     - message: '^game: container "game" cpu request "lots" is not a valid quantity$'
@@ -356,10 +366,11 @@ tests:
     object: requests/the-whole-pod-s-request-above-pod.yaml
   - assertions:
     - violations: 1
-    - message: '^whole: Pod cpu request 4 exceeds 2$'
+    - message: '^whole: Pod cpu request 3500m exceeds 2$'
       violations: 1
-    name: 'the whole Pod''s request / an old violator [Deployment]: cannot grow'
-    object: requests/the-whole-pod-s-request-an-old-violator-deployment-cannot-grow.yaml
+    name: 'the whole Pod''s request / an old violator [Deployment]: cannot get a new
+      image'
+    object: requests/the-whole-pod-s-request-an-old-violator-deployment-cannot-get-a-new-image.yaml
   - assertions:
     - violations: 1
     - message: '^whole: Pod cpu request 2001m exceeds 2$'
@@ -368,4 +379,14 @@ tests:
     object: requests/resize-past-the-whole-pod-s-request.yaml
   constraint: constraints/whole.yaml
   name: whole
+  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+- cases:
+  - assertions:
+    - violations: 1
+    - message: '^cap: container "game" cpu limit is missing; set at most 4$'
+      violations: 1
+    name: a template that only omits a value / with templates / cannot restart [Deployment]
+    object: requests/a-template-that-only-omits-a-value-with-templates-cannot-restart-deployment.yaml
+  constraint: constraints/cap_2.yaml
+  name: cap
   template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml

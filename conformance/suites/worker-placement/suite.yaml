@@ -224,6 +224,15 @@ tests:
     name: old violators / are resized
     object: requests/old-violators-are-resized.yaml
   - assertions:
+    - violations: 2
+    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
+      violations: 1
+    - message: '^pool: toleration "example\.com/pool=batch:NoSchedule" is not allowed;
+        tolerate only example\.com/pool=games:NoSchedule$'
+      violations: 1
+    name: old violators / cannot restart [Deployment]
+    object: requests/old-violators-cannot-restart-deployment.yaml
+  - assertions:
     - violations: 1
     - message: '^pool: nodeSelector "example\.com/pool" is "system"; set it to "games"$'
       violations: 1

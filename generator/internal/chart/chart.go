@@ -19,7 +19,8 @@ import (
 //go:embed all:static
 var static embed.FS
 
-// Policy is a policy in both of its compiled forms. Rego is nil if its ConstraintTemplate is not wanted.
+// Policy is a policy in both of its compiled forms. Rego is nil if its ConstraintTemplate is not wanted, and CEL
+// too if the charts only have to know its name.
 type Policy struct {
 	*link.Policy
 	CEL  *tocel.Policy
@@ -52,20 +53,22 @@ func Files(policies []Policy) (map[string][]byte, error) {
 		return nil, err
 	}
 	for _, p := range policies {
-		data, err := policyData(p)
-		if err != nil {
-			return nil, err
+		if p.CEL == nil {
+			continue
 		}
+		data := policyData(p)
 		if files["lockstep/policies/"+p.Source.Name+".json"], err = indentedJSON(data); err != nil {
 			return nil, err
 		}
 		if p.Rego == nil {
 			continue
 		}
-		if files["lockstep-templates/policies/"+p.Source.Name+".yaml"], err = constraintTemplate(p, data.Digest); err != nil {
+		if files["lockstep-templates/policies/"+p.Source.Name+".yaml"], err = constraintTemplate(p, data); err != nil {
 			return nil, err
 		}
 	}
+	stampVersion(files, "lockstep")
+	stampVersion(files, "lockstep-templates")
 	return files, nil
 }
 

@@ -4,9 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-
-	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/types"
+	"slices"
+	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
@@ -20,6 +19,7 @@ import (
 type data struct {
 	Comment        string `json:"$comment"`
 	Name           string `json:"name"`
+	Description    string `json:"description"`
 	ConstraintKind string `json:"constraintKind"`
 	// Digest is also on the ConstraintTemplate, so that the chart can tell one from another version of the policy.
 	Digest     string            `json:"digest"`
@@ -29,8 +29,8 @@ type data struct {
 	Features   []policy.Feature  `json:"features,omitempty"`
 	Parameters []parameter       `json:"parameters,omitempty"`
 	Ascending  [][]string        `json:"ascending,omitempty"`
-	// Samples has a CEL literal of each parameter's type, for the chart to give an empty value that type.
-	Samples map[string]string `json:"samples"`
+	// Reads lists the flat parameters that a Constraint gives its template.
+	Reads []string `json:"reads"`
 	*tocel.Policy
 }
 
@@ -42,12 +42,9 @@ type parameter struct {
 	Maximum string          `json:"maximum,omitempty"`
 }
 
-func policyData(p Policy) (*data, error) {
-	expressions, err := json.Marshal(p.CEL)
-	if err != nil {
-		return nil, err
-	}
-	digest := sha256.Sum256(expressions)
+func policyData(p Policy) *data {
+	// The template follows from this CEL, and the VAP has no part in it.
+	digest := sha256.Sum256([]byte(strings.Join(p.Texts(), "\x00")))
 	source := p.Source
 	out := &data{
 		Comment:        filetree.Marker,
@@ -59,32 +56,14 @@ func policyData(p Policy) (*data, error) {
 		Resources:      source.Resources,
 		Features:       source.Features,
 		Ascending:      source.Ascending,
-		Samples:        map[string]string{},
+		Description:    strings.Join(strings.Fields(source.Description), " "),
+		Reads:          p.Reads(),
 		Policy:         p.CEL,
 	}
 	for _, s := range source.Parameters {
 		out.Parameters = append(out.Parameters, parameter{s.Path, s.Type, s.DefaultJSON, s.Minimum, s.Maximum})
 	}
-	parameterTypes := p.ParameterTypes()
-	for _, name := range p.CEL.Parameters {
-		out.Samples[name] = sample(parameterTypes[name])
-	}
-	return out, nil
-}
-
-func sample(t *cel.Type) string {
-	switch t.Kind() {
-	case types.ListKind:
-		return "[" + sample(t.Parameters()[0]) + "]"
-	case types.MapKind:
-		return "{'': " + sample(t.Parameters()[1]) + "}"
-	case types.IntKind:
-		return "0"
-	case types.BoolKind:
-		return "false"
-	default:
-		return "''"
-	}
+	return out
 }
 
 // facts is kubernetes.json in the lockstep chart.
@@ -95,11 +74,19 @@ type facts struct {
 	Features map[string]int `json:"features"`
 	// Resources has, by group and kind, the resource of each built-in kind.
 	Resources map[string]map[string]string `json:"resources"`
+	// ClusterScoped lists those that live outside namespaces, each as RESOURCE.GROUP.
+	ClusterScoped []string `json:"clusterScoped"`
 }
 
 func kubernetesFacts() *facts {
 	const oldest, newest = 21, 40
 	out := &facts{Comment: filetree.Marker, Workloads: workload.Builtin(), Features: map[string]int{}, Resources: builtin.ResourceNames()}
+	for resource, kind := range builtin.All() {
+		if builtin.ClusterScoped(kind.GroupKind) {
+			out.ClusterScoped = append(out.ClusterScoped, resource.String())
+		}
+	}
+	slices.Sort(out.ClusterScoped)
 	for minor := newest; minor >= oldest; minor-- {
 		for name, on := range feature.Defaults(minor) {
 			if on {

@@ -12,10 +12,10 @@ import (
 	"github.com/lockstep/lockstep/internal/filetree"
 )
 
-func constraintTemplate(p Policy, digest string) ([]byte, error) {
+func constraintTemplate(p Policy, data *data) ([]byte, error) {
 	parameterTypes := p.ParameterTypes()
 	parameters := &schema{Type: one("object"), Properties: map[string]*schema{}}
-	for _, name := range append([]string{"rule_requests"}, p.CEL.Parameters...) {
+	for _, name := range data.Reads {
 		parameters.Properties[name] = structural(parameterTypes[name])
 	}
 
@@ -25,8 +25,16 @@ func constraintTemplate(p Policy, digest string) ([]byte, error) {
 	}
 	object := gatekeeper.NewTemplate(p.Source.ConstraintKind(), p.Source.Description, parametersJSON, p.Rego)
 	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", chartmeta.PolicyLabel: p.Source.Name}
-	object.Metadata.Annotations["lockstep/digest"] = digest
+	object.Metadata.Annotations["lockstep/digest"] = data.Digest
 	object.Metadata.Annotations["argocd.argoproj.io/sync-wave"] = "-1"
+	object.Metadata.Annotations["lockstep/origin"] = "shipped"
+	if !p.Source.Shipped {
+		// Deleting a template deletes its Constraints. The chart refuses an upgrade that would, but a rollback renders
+		// nothing, and under Argo CD the chart cannot see the cluster.
+		object.Metadata.Annotations["lockstep/origin"] = "own"
+		object.Metadata.Annotations["helm.sh/resource-policy"] = "keep"
+		object.Metadata.Annotations["argocd.argoproj.io/sync-options"] = "Prune=false"
+	}
 	text, err := yaml.Marshal(object)
 	return append([]byte(filetree.Header), text...), err
 }

@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/filetree"
@@ -33,6 +34,9 @@ func valuesSchema(policies []Policy) *schema {
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
 		"create": record("false holds back the tenants' ResourceQuotas, or their LimitRanges.",
 			map[string]*schema{"quotas": {Type: one("boolean")}, "containerDefaults": {Type: one("boolean")}}),
+		"gatekeeper": record("", map[string]*schema{
+			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache, which cannot tell an object's source."},
+		}),
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,
 			record("", map[string]*schema{"quota": quota, "containerDefaults": defaults})),
 		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),
@@ -97,6 +101,7 @@ func ruleSchema(policies []Policy) *schema {
 	for _, p := range policies {
 		policyNames = append(policyNames, p.Source.Name)
 	}
+	slices.Sort(policyNames)
 	rule := record("", map[string]*schema{
 		"enabled": {Type: one("boolean"), Description: "false leaves the rule out."},
 		"policy":  choice("", policyNames...),

@@ -8,7 +8,6 @@ import (
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/builtin"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/manifest"
@@ -18,23 +17,25 @@ import (
 type catalog map[schema.GroupResource]resource
 
 type resource struct {
+	schema.GroupResource
 	kind string
-	// versions are those that a cluster serves, and converts between.
+	// versions are those that every cluster serves, and converts between. For a built-in one, those are the stable ones.
 	versions      []string
 	clusterScoped bool
 }
 
 func builtinCatalog() catalog {
+	c := catalog{}
 	// These two are built in, but not among client-go's types.
-	c := catalog{
-		{Group: apiextensions.GroupName, Resource: "customresourcedefinitions"}: {"CustomResourceDefinition", []string{"v1"}, true},
-		{Group: "apiregistration.k8s.io", Resource: "apiservices"}:              {"APIService", []string{"v1"}, true},
-	}
+	c.add(resource{schema.GroupResource{Group: apiextensions.GroupName, Resource: "customresourcedefinitions"}, "CustomResourceDefinition", []string{"v1"}, true})
+	c.add(resource{schema.GroupResource{Group: "apiregistration.k8s.io", Resource: "apiservices"}, "APIService", []string{"v1"}, true})
 	for name, kind := range builtin.All() {
-		c[name] = resource{kind.Kind, kind.Stable, apiserver.ClusterScoped(kind.GroupKind)}
+		c.add(resource{name, kind.Kind, kind.Stable, builtin.ClusterScoped(kind.GroupKind)})
 	}
 	return c
 }
+
+func (c catalog) add(r resource) { c[r.GroupResource] = r }
 
 func (c catalog) define(doc *manifest.Document) error {
 	var crd apiextensions.CustomResourceDefinition
@@ -51,18 +52,20 @@ func (c catalog) define(doc *manifest.Document) error {
 			r.versions = append(r.versions, version.Name)
 		}
 	}
-	c[schema.GroupResource{Group: crd.Spec.Group, Resource: crd.Spec.Names.Plural}] = r
+	r.Group, r.Resource = crd.Spec.Group, crd.Spec.Names.Plural
+	c.add(r)
 	return nil
 }
 
-// find lists the resources of that name in a group, which may be "*".
+// find lists the resources of that name in a group, in order. Either may be "*".
 func (c catalog) find(group, name string) []resource {
 	var found []resource
 	for key, r := range c {
-		if key.Resource == name && (group == "*" || key.Group == group) {
+		if (name == "*" || key.Resource == name) && (group == "*" || key.Group == group) {
 			found = append(found, r)
 		}
 	}
+	slices.SortFunc(found, func(a, b resource) int { return strings.Compare(a.String(), b.String()) })
 	return found
 }
 

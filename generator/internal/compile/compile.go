@@ -13,8 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/gatekeeper"
-	"github.com/lockstep/lockstep/generator/internal/backend/torego"
-	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/manifest"
 )
@@ -93,54 +91,62 @@ func (c *compiler) defaultBinding(p *policy) *binding {
 }
 
 func (c *compiler) bind(p *policy, b *binding) {
-	rules := c.matching(p, b)
-	kind := c.template(p, rules.condition, p.Name+"-"+b.Name)
-	add := func(kind, name, action string, match Match, parameters map[string]any) {
-		constraint := Constraint{TypeMeta: metav1.TypeMeta{APIVersion: "constraints.gatekeeper.sh/v1beta1", Kind: kind}}
-		constraint.Metadata.Name = shorten(name, longestName, "-")
-		constraint.Spec = ConstraintSpec{EnforcementAction: action, Match: match, Parameters: parameters}
-		c.out.Constraints = append(c.out.Constraints, constraint)
-	}
+	m := c.matching(p, b)
 	if p.Spec.ParamKind == nil || b.Spec.ParamRef == nil {
-		add(kind, b.Name, b.action(), rules.match, nil)
+		c.constrain(c.template(p, m, p.Name+"-"+b.Name), b.Name, b.action(), m.match, nil)
 		return
 	}
 	found, perNamespace := c.parameters(p, b)
+	judged := m
+	if perNamespace {
+		judged = m.inNamespaces()
+	}
+	kind := c.template(p, judged, p.Name+"-"+b.Name)
 	var namespaces []string
 	for _, doc := range found {
-		name, match := b.Name, rules.match
+		name, match := b.Name, judged.match
 		if perNamespace {
 			namespace := doc.Object.GetNamespace()
-			name, match.Scope, namespaces = name+"."+namespace, "Namespaced", append(namespaces, namespace)
+			name, namespaces = name+"."+namespace, append(namespaces, namespace)
 			match.restrictTo([]string{namespace})
 		}
 		if b.Spec.ParamRef.Selector != nil {
 			name += "." + doc.Object.GetName()
 		}
-		add(kind, name, b.action(), match, parametersOf(doc))
+		c.constrain(kind, name, b.action(), match, parametersOf(doc))
 	}
-	if missing := b.Spec.ParamRef.ParameterNotFoundAction; perNamespace && !p.ignoresErrors() && (missing == nil || *missing == registration.DenyAction) {
-		// The API server denies here whatever the binding's actions are, and before any match condition.
-		rules.match.ExcludedNamespaces = sorted(slices.Concat(rules.match.ExcludedNamespaces, namespaces))
-		add(c.template(withoutParameters(p), rules.condition, p.Name+"-no-params-"+b.Name), b.Name, "deny", rules.match, nil)
+	if !perNamespace || p.ignoresErrors() {
+		return
 	}
+	// Without parameters the API server denies, whatever the binding's actions are, and before any match condition.
+	switch missing := b.Spec.ParamRef.ParameterNotFoundAction; {
+	case missing == nil || *missing == registration.DenyAction:
+		m.match.ExcludedNamespaces = sorted(slices.Concat(m.match.ExcludedNamespaces, namespaces))
+	case m.clusterScoped:
+		// An object outside any namespace has nowhere to look for them, which is an error even under Allow.
+		m.condition = and(m.condition, "!("+isBare+")", "!"+hasNamespace)
+	default:
+		return
+	}
+	c.constrain(c.template(withoutParameters(p), m, p.Name+"-no-params-"+b.Name), b.Name, "deny", m.match, nil)
+}
+
+func (c *compiler) constrain(kind, name, action string, match Match, parameters map[string]any) {
+	constraint := Constraint{TypeMeta: metav1.TypeMeta{APIVersion: "constraints.gatekeeper.sh/v1beta1", Kind: kind}}
+	constraint.Metadata.Name = shorten(name, longestName, "-")
+	constraint.Spec = ConstraintSpec{EnforcementAction: action, Match: match, Parameters: parameters}
+	c.out.Constraints = append(c.out.Constraints, constraint)
 }
 
 // template returns the kind of p's template with that resource matching. If p has had another, it uses the second name.
-func (c *compiler) template(p *policy, condition, secondName string) string {
-	key := p.Name + "\n" + condition
+func (c *compiler) template(p *policy, m matching, secondName string) string {
+	key := p.Name + "\n" + m.condition
 	if kind, ok := c.templates[key]; ok {
 		return kind
 	}
 	kind := c.freeKind(p.Name, secondName)
 	c.templates[key] = kind
-	checked, err := program.Check(c.program(p, condition))
-	if err != nil {
-		c.errs.Merge(err)
-		return kind
-	}
-	c.checkParams(p, checked)
-	module, err := torego.Compile(checked)
+	module, err := c.module(p, m)
 	if err == nil {
 		if err = module.Verify(); err != nil {
 			err = diag.Error{Pos: p.doc.Pos, Problem: err.Error()}
@@ -150,7 +156,6 @@ func (c *compiler) template(p *policy, condition, secondName string) string {
 		c.errs.Merge(err)
 		return kind
 	}
-	c.out.Warnings = append(c.out.Warnings, module.Warnings...)
 	c.out.Templates = append(c.out.Templates, newTemplate(kind, p.Name, module))
 	return kind
 }

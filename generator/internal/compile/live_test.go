@@ -13,30 +13,25 @@ import (
 )
 
 // The parameter object has apiVersion, kind and metadata, all of which a real server must keep in a Constraint.
-func TestARealGatekeeperEnforcesTheOutput(t *testing.T) {
-	input := policyYAML(`resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]`,
-		`paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{`+
-			`expression: "quantity(object.data.size).compareTo(quantity(params.data.max)) <= 0", `+
-			`messageExpression: "object.data.size + ' is over the limit in ' + string(params.metadata.name)"}]`) +
-		bindingYAML("b", `validationActions: [Deny], paramRef: {name: limits, namespace: c, parameterNotFoundAction: Deny}, `+
-			`matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: a}}}`) +
-		"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: limits, namespace: c}, data: {max: 1.5Gi}}"
+var sizePolicy = policyYAML(`resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]`,
+	`paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{`+
+		`expression: "quantity(object.data.size).compareTo(quantity(params.data.max)) <= 0", `+
+		`messageExpression: "object.data.size + ' is over the limit in ' + string(params.metadata.name)"}]`) +
+	bindingYAML("b", `validationActions: [Deny], paramRef: {name: limits, namespace: c, parameterNotFoundAction: Deny}, `+
+		`matchResources: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: a}}}`) +
+	"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: limits, namespace: c}, data: {max: 1.5Gi}}"
+
+func install(t *testing.T, c *controlplane.Cluster, input string) {
 	out, err := CompileFiles(t.Context(), []string{"-"}, strings.NewReader(input))
 	require.NoError(t, err)
 	templates, constraints, err := out.YAML()
 	require.NoError(t, err)
+	c.Create(t, controlplane.Objects(t, string(templates))...)
+	c.Create(t, controlplane.Objects(t, string(constraints))...)
+}
 
-	c := controlplane.Start(t, controlplane.Options{})
-	c.StartGatekeeper()
+func checkParameters(t *testing.T, c *controlplane.Cluster) {
 	c.CreateNamespaces(t, "a", "b")
-	c.Apply(t, string(templates))
-	_, err = c.Kubectl(string(templates), "wait", "--for=jsonpath={.status.created}=true", "--timeout=3m", "-f", "-")
-	require.NoError(t, err)
-	c.Eventually(t, "the Constraint's kind", func() error {
-		_, err := c.Kubectl(string(constraints), "apply", "-f", "-")
-		return err
-	})
-
 	create := func(namespace, size string) error {
 		_, err := c.Kubectl("", "create", "configmap", "x", "--dry-run=server", "--namespace", namespace, "--from-literal", "size="+size)
 		return err

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/manifest"
 )
 
 // Parts of a request that may be missing: an audit, and `gator test`, know the kind but not the resource.
@@ -17,136 +19,154 @@ const (
 	subresourceOf = "request.?subResource.orValue('')"
 	namespaceOf   = "request.?namespace.orValue('')"
 	isNamespace   = "request.kind.kind == 'Namespace' && request.kind.group == ''"
+	// To the API server, a Namespace is in itself.
+	hasNamespace = "(" + namespaceOf + " != '' || " + isNamespace + ")"
 )
 
 // rule is one of the resourceRules or excludeResourceRules.
 type rule struct {
 	registration.NamedRuleWithOperations
-	pos diag.Pos
-	// equivalent is matchPolicy: Equivalent, which is the default.
-	equivalent bool
+	pos     diag.Pos
+	targets []target
+}
+
+// target is one resource of one group, in some versions. Each may be "*".
+type target struct {
+	group, resource, subresource string
+	versions                     []string
+}
+
+func (t target) names(group, resource string) bool {
+	return (t.group == "*" || t.group == group) && (t.resource == "*" || t.resource == resource)
+}
+
+// rules reads one of the lists of a policy's matchConstraints, or of a binding's matchResources.
+func (c *compiler) rules(doc *manifest.Document, field, list string, match *registration.MatchResources, written []registration.NamedRuleWithOperations) []rule {
+	all := make([]rule, len(written))
+	for i, each := range written {
+		r := rule{NamedRuleWithOperations: each, pos: doc.Locate("spec", field, list, strconv.Itoa(i))}
+		for _, group := range r.APIGroups {
+			for _, name := range r.Resources {
+				t := target{group: group, versions: r.APIVersions}
+				t.resource, t.subresource, _ = strings.Cut(name, "/")
+				if match.MatchPolicy != nil && *match.MatchPolicy == registration.Exact {
+					r.targets = append(r.targets, t)
+					continue
+				}
+				// Only the policy's own rules decide the version in which its expressions see the object.
+				r.targets = append(r.targets, c.equivalents(t, r.pos, field == "matchConstraints" && list == "resourceRules")...)
+			}
+		}
+		all[i] = r
+	}
+	return all
 }
 
 // test is CEL for the requests that the rule matches. It mirrors Matcher in
 // k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules, v0.36.
 func (c *compiler) test(r rule) string {
-	var operations, targets []string
+	var operations, tests []string
 	for _, operation := range r.Operations {
 		operations = append(operations, string(operation))
 	}
-	for _, group := range r.APIGroups {
-		// Resources that differ only in kind share one test.
-		var order []string
-		kinds := map[string][]string{}
-		for _, name := range r.Resources {
-			kind, rest := c.target(r, group, name)
-			if kind == "" {
-				targets = append(targets, rest)
-				continue
-			}
-			if kinds[rest] == nil {
-				order = append(order, rest)
-			}
-			kinds[rest] = append(kinds[rest], kind)
+	// Resources that differ only in kind share one test.
+	var order []string
+	kinds := map[string][]string{}
+	for _, t := range r.targets {
+		kind, rest := c.targetTest(r, t)
+		if kind == "" {
+			tests = append(tests, rest)
+			continue
 		}
-		for _, rest := range order {
-			targets = append(targets, and(among("request.kind.kind", kinds[rest]), rest))
+		if kinds[rest] == nil {
+			order = append(order, rest)
 		}
+		kinds[rest] = append(kinds[rest], kind)
+	}
+	for _, rest := range order {
+		tests = append(tests, and(among("request.kind.kind", sorted(kinds[rest])), rest))
 	}
 	names := "true"
 	if len(r.ResourceNames) > 0 {
 		names = oneOfTexts("request.?name.orValue('')", r.ResourceNames)
 	}
-	return and(among("request.operation", operations), or(targets...), names)
+	return and(among("request.operation", operations), or(tests...), names)
 }
 
-// target tests for one resource of one group. Where the kind alone tells the resource, it is returned apart.
-func (c *compiler) target(r rule, group, name string) (kind, test string) {
-	name, subresource, _ := strings.Cut(name, "/")
-	known := c.catalog.find(group, name)
-	rest := and(among(subresourceOf, []string{subresource}), scope(r, known))
-	versions := c.versions(r, name, known)
-	byKind := and(among("request.kind.group", []string{group}), among("request.kind.version", versions))
-	if len(known) == 1 && group != "*" && subresource == "" {
-		return known[0].kind, and(byKind, rest)
+// only gives the one resource that the target can be, if the catalog has it.
+func (c *compiler) only(t target) (resource, bool) {
+	known, ok := c.catalog[schema.GroupResource{Group: t.group, Resource: t.resource}]
+	return known, ok
+}
+
+// targetTest tests for one target. Where the kind alone tells the resource, it is returned apart.
+func (c *compiler) targetTest(r rule, t target) (kind, test string) {
+	known, isKnown := c.only(t)
+	rest := and(among(subresourceOf, []string{t.subresource}), c.scope(r, t))
+	byKind := and(among("request.kind.group", []string{t.group}), among("request.kind.version", t.versions))
+	if isKnown && t.subresource == "" {
+		return known.kind, and(byKind, rest)
 	}
-	byResource := and(among("request.?resource.group.orValue('')", []string{group}),
-		among("request.?resource.version.orValue('')", versions), among(resourceOf, []string{name}))
+	byResource := and(among("request.?resource.group.orValue('')", []string{t.group}),
+		among("request.?resource.version.orValue('')", t.versions), among(resourceOf, []string{t.resource}))
 	switch {
-	case subresource != "" && subresource != "*":
+	case t.subresource != "" && t.subresource != "*":
 		return "", and(byResource, rest)
-	case len(known) > 0 && group != "*":
-		byKind = and(byKind, among("request.kind.kind", []string{known[0].kind}))
-	case name != "*":
-		byKind = and(byKind, oneOfTexts("request.kind.kind.lowerAscii()", singulars(name)))
-		if len(known) == 0 {
-			c.out.Warnings.Add(r.pos, fmt.Sprintf("the kind of %q is not known, so audit and gator test go by its spelling", name), "add its CustomResourceDefinition to the inputs")
+	case isKnown:
+		byKind = and(byKind, among("request.kind.kind", []string{known.kind}))
+	case t.resource != "*":
+		byKind = and(byKind, oneOfTexts("request.kind.kind.lowerAscii()", singulars(t.resource)))
+		if len(c.catalog.find(t.group, t.resource)) == 0 {
+			c.out.Warnings.Add(r.pos, fmt.Sprintf("the kind of %q is not known, so audit and gator test go by its spelling", t.resource), "add its CustomResourceDefinition to the inputs")
 		}
 	}
 	if byKind == "true" {
 		return "", rest
 	}
-	return "", and(fmt.Sprintf("(%s == '' ? %s : %s)", resourceOf, byKind, byResource), rest)
-}
-
-// versions widens the rule's versions to those that the API server would convert from.
-func (c *compiler) versions(r rule, name string, known []resource) []string {
-	if !r.equivalent || slices.Contains(r.APIVersions, "*") || name == "*" {
-		return r.APIVersions
-	}
-	widened := sorted(r.APIVersions)
-	for _, each := range known {
-		if slices.ContainsFunc(each.versions, func(version string) bool { return slices.Contains(r.APIVersions, version) }) {
-			widened = sorted(slices.Concat(widened, each.versions))
-		}
-	}
-	if len(known) > 0 && slices.Equal(widened, sorted(r.APIVersions)) {
-		return widened
-	}
-	c.out.Warnings.Add(r.pos, fmt.Sprintf("Gatekeeper judges %s in the version that was sent, without converting it to %s", name, strings.Join(r.APIVersions, " or ")),
-		"check that the expressions suit every version, or write matchPolicy: Exact")
-	if len(known) == 0 {
-		return []string{"*"}
-	}
-	return widened
+	return "", and(fmt.Sprintf("(%s ? %s : %s)", isBare, byKind, byResource), rest)
 }
 
 // scope is settled here for a known resource, because a manifest in `gator test` often has no namespace.
-func scope(r rule, known []resource) string {
+func (c *compiler) scope(r rule, t target) string {
 	if r.Scope == nil || *r.Scope == registration.AllScopes {
 		return "true"
 	}
 	wantCluster := *r.Scope == registration.ClusterScope
-	if len(known) == 1 {
-		return strconv.FormatBool(known[0].clusterScoped == wantCluster)
+	if known, ok := c.only(t); ok {
+		return strconv.FormatBool(known.clusterScoped == wantCluster)
 	}
-	cluster := or(namespaceOf+" == ''", isNamespace)
-	if wantCluster {
-		return cluster
+	test := or(namespaceOf+" == ''", isNamespace)
+	if !wantCluster {
+		test = "!" + test
 	}
-	return "!" + cluster
+	// Another group may have a resource of the same name, with the other scope.
+	if known := c.catalog.find(t.group, t.resource); t.resource != "*" && len(known) == 1 {
+		return fmt.Sprintf("(request.kind.group == %q ? %t : %s)", known[0].Group, known[0].clusterScoped == wantCluster, test)
+	}
+	return test
 }
 
-// kinds lists what a Constraint must match so that the rule's requests reach the Rego.
-func (c *compiler) kinds(r rule) []Kinds {
-	var all []Kinds
-	for _, group := range r.APIGroups {
-		for _, full := range r.Resources {
-			name, subresource, _ := strings.Cut(full, "/")
-			known := c.catalog.find(group, name)
-			switch own, hasOwn := subresourceKinds()[subresource]; {
-			case hasOwn:
-				all = append(all, own)
-			case !slices.Contains([]string{"", "status", "resize", "ephemeralcontainers", "finalize", "approval"}, subresource):
-				all = append(all, Kinds{APIGroups: []string{"*"}, Kinds: []string{"*"}})
-			case len(known) == 1 && group != "*":
-				all = append(all, Kinds{APIGroups: []string{group}, Kinds: []string{known[0].kind}})
-			default:
-				all = append(all, Kinds{APIGroups: []string{group}, Kinds: []string{"*"}})
-			}
-		}
+// mayBeClusterScoped says whether the rule can match an object that is in no namespace, and is not one either.
+func (c *compiler) mayBeClusterScoped(r rule) bool {
+	return (r.Scope == nil || *r.Scope != registration.NamespacedScope) && slices.ContainsFunc(r.targets, func(t target) bool {
+		known, ok := c.only(t)
+		return !ok || known.clusterScoped && known.kind != "Namespace"
+	})
+}
+
+// kinds is what a Constraint must match so that the target's requests reach the Rego.
+func (c *compiler) kinds(t target) Kinds {
+	known, isKnown := c.only(t)
+	switch own, hasOwn := subresourceKinds()[t.subresource]; {
+	case hasOwn:
+		return own
+	case !slices.Contains([]string{"", "status", "resize", "ephemeralcontainers", "finalize", "approval"}, t.subresource):
+		return Kinds{APIGroups: []string{"*"}, Kinds: []string{"*"}}
+	case isKnown:
+		return Kinds{APIGroups: []string{t.group}, Kinds: []string{known.kind}}
+	default:
+		return Kinds{APIGroups: []string{t.group}, Kinds: []string{"*"}}
 	}
-	return all
 }
 
 // subresourceKinds lists the subresources that have a kind of their own.
@@ -155,28 +175,5 @@ func subresourceKinds() map[string]Kinds {
 	return map[string]Kinds{
 		"scale": of("autoscaling", "Scale"), "eviction": of("policy", "Eviction"), "binding": of("", "Binding"),
 		"exec": of("", "PodExecOptions"), "attach": of("", "PodAttachOptions"), "portforward": of("", "PodPortForwardOptions"),
-	}
-}
-
-// warnAboutWebhook compares the rule with validation.gatekeeper.sh in Gatekeeper's deploy/gatekeeper.yaml, 3.23.
-func (c *compiler) warnAboutWebhook(r rule) {
-	var unseen []string
-	for _, operation := range []registration.OperationType{registration.Delete, registration.Connect} {
-		if slices.Contains(r.Operations, operation) || slices.Contains(r.Operations, registration.OperationAll) {
-			unseen = append(unseen, string(operation))
-		}
-	}
-	sent := strings.Fields(`pods/ephemeralcontainers pods/exec pods/log pods/eviction pods/portforward pods/proxy pods/attach pods/binding
-		pods/resize deployments/scale replicasets/scale statefulsets/scale replicationcontrollers/scale services/proxy nodes/proxy services/status`)
-	for _, name := range r.Resources {
-		if strings.Contains(name, "/") && !slices.Contains(sent, name) {
-			unseen = append(unseen, name)
-		}
-		if name == "pods/resize" {
-			c.out.Warnings.Add(r.pos, "pods/resize needs Gatekeeper 3.20 or later", "")
-		}
-	}
-	if len(unseen) > 0 {
-		c.out.Warnings.Add(r.pos, "Gatekeeper's webhook is not sent "+strings.Join(unseen, ", ")+" by default", "widen its ValidatingWebhookConfiguration")
 	}
 }

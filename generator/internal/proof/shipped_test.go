@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	mutationtypes "github.com/open-policy-agent/gatekeeper/v3/pkg/mutation/types"
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/target"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -69,9 +70,9 @@ func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, step cases.S
 	if request.Namespace != "" {
 		namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: request.Namespace}}
 	}
-	var subject any = &target.AugmentedReview{AdmissionRequest: request, Namespace: namespace, IsAdmission: true}
+	var subject any = &target.AugmentedReview{AdmissionRequest: request, Namespace: namespace, Source: mutationtypes.SourceTypeOriginal, IsAdmission: true}
 	if step.Audit {
-		subject = &target.AugmentedUnstructured{Object: *step.Request.Object, Namespace: namespace}
+		subject = &target.AugmentedUnstructured{Object: *step.Request.Object, Namespace: namespace, Source: mutationtypes.SourceTypeOriginal}
 	}
 	handler := &target.K8sValidationTarget{}
 	_, review, err := handler.HandleReview(subject)

@@ -24,6 +24,8 @@ type Report struct {
 	Rules    []RuleReport            `json:"rules"`
 	// Gaps are those of the release that belong to no rule of the values: its quotas, and rules left over.
 	Gaps []string `json:"gaps"`
+	// Uncovered are the namespaces that have Pods, and no rule that judges them.
+	Uncovered []string `json:"uncovered"`
 }
 
 // RuleReport is the outcome for one rule.
@@ -60,7 +62,7 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	}
 	report := &Report{
 		Version: client.Version.GitVersion, Engine: features.Engine(),
-		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{},
+		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{}, Uncovered: []string{},
 	}
 	for _, answer := range features.Answers {
 		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer
@@ -87,6 +89,11 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 		report.Rules = append(report.Rules, e.conclude(f))
 	}
 	gaps, err := e.releaseGaps(ctx)
-	report.Gaps = append(report.Gaps, gaps...)
+	if err != nil {
+		return nil, err
+	}
+	uncovered, unseen, err := e.uncovered(ctx)
+	report.Gaps = append(append(report.Gaps, gaps...), unseen...)
+	report.Uncovered = append(report.Uncovered, uncovered...)
 	return report, err
 }

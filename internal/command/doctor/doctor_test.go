@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/harness/probe"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 func withSpec(t *testing.T, spec string) *unstructured.Unstructured {
@@ -42,10 +43,11 @@ func TestFindRelease(t *testing.T) {
 		for _, name := range installed {
 			release, rule, _ := strings.Cut(name, ".")
 			o := &unstructured.Unstructured{}
-			o.SetLabels(map[string]string{releaseLabel: release, "lockstep/rule": rule})
+			o.SetName(release + "." + rule)
+			o.SetLabels(map[string]string{releaseLabel: "argo-app", "lockstep/rule": rule})
 			l.objects = append(l.objects, o)
 		}
-		return findRelease(map[string]*listing{"cel": &l}, []rule{{name: "a"}, {name: "b"}})
+		return findRelease(map[string]*listing{"cel": &l}, []rule{{Rule: render.Rule{Name: "a"}}, {Rule: render.Rule{Name: "b"}}})
 	}
 	for want, installed := range map[string][]string{
 		"guard":    {"guard.a", "guard.b", "lockstep.a", "lockstep.a"},

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/harness/probe"
@@ -36,6 +35,8 @@ type exam struct {
 	gatekeeper *gatekeeper
 	groups     []metav1.APIGroup
 	served     map[string][]servedResource
+	// models are the Deployments that canaries may borrow from, by namespace.
+	models map[string][]*unstructured.Unstructured
 	// caller has no name if the server cannot say who that is.
 	caller authenticationv1.UserInfo
 	// answered has the engines that have refused a canary.
@@ -43,7 +44,10 @@ type exam struct {
 }
 
 func newExam(ctx context.Context, client *kube.Client, features *probe.Report, plan *Plan) (*exam, error) {
-	e := &exam{client: client, features: features, plan: plan, release: plan.release, served: map[string][]servedResource{}, answered: map[string]bool{}}
+	e := &exam{
+		client: client, features: features, plan: plan, release: plan.release,
+		served: map[string][]servedResource{}, models: map[string][]*unstructured.Unstructured{}, answered: map[string]bool{},
+	}
 	var err error
 	if e.installed, err = listInstalled(ctx, client, features.PolicyVersion); err != nil {
 		return nil, err
@@ -95,8 +99,8 @@ func (f *findings) checked(format string, args ...any) {
 }
 
 func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
-	f := &findings{RuleReport: RuleReport{Rule: r.name, Policy: r.policy, Action: r.action, Engines: []string{}, Checked: []string{}, Gaps: []string{}}}
-	if f.idle = len(e.ofRule(e.rendered, r.name, "cel")) == 0; f.idle {
+	f := &findings{RuleReport: RuleReport{Rule: r.Name, Policy: r.Policy, Action: r.Action, Engines: []string{}, Checked: []string{}, Gaps: []string{}}}
+	if f.idle = len(e.ofRule(e.rendered, r.Name, "cel")) == 0; f.idle {
 		f.gap("no namespace: the rule matches none, so there is nothing to enforce")
 	}
 	needs, err := e.needs(ctx, r, f)
@@ -122,8 +126,8 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 		}
 		err = e.prove(ctx, r, namespaces, needs, f)
 	}
-	if r.action != engine.Deny {
-		f.gap("not blocking: the action is %s, so violations are admitted", r.action)
+	if r.Action != engine.Deny {
+		f.gap("not blocking: the action is %s, so violations are admitted", r.Action)
 	}
 	return f, err
 }
@@ -134,7 +138,7 @@ func (e *exam) engineFeature(name string) probe.Answer {
 
 func (e *exam) checkEngine(r rule, name string, needs []need, f *findings) {
 	installed := e.installed[name]
-	objects := e.ofRule(installed.objects, r.name, name)
+	objects := e.ofRule(installed.objects, r.Name, name)
 	if len(objects) > 0 {
 		f.Engines = append(f.Engines, name)
 	}
@@ -167,24 +171,22 @@ func (e *exam) checkEngine(r rule, name string, needs []need, f *findings) {
 }
 
 func (e *exam) checkFeatures(r rule, f *findings) {
-	for _, o := range e.ofRule(e.rendered, r.name, "cel") {
-		for name := range strings.SplitSeq(o.GetAnnotations()[chartmeta.FeaturesAnnotation], ",") {
-			if e.features.Get(name).No() {
-				f.gap("missing feature: the cluster lacks %s, which the policy needs", name)
-			}
+	for _, name := range r.Features {
+		if e.features.Get(name).No() {
+			f.gap("missing feature: the cluster lacks %s, which the policy needs", name)
 		}
 	}
 }
 
 // checkNamespaces returns the rule's namespaces that exist: first -n, last those that Gatekeeper passes over.
 func (e *exam) checkNamespaces(r rule, f *findings) []string {
-	if len(r.exempt) > 0 {
-		f.gap("exempt namespace: the values exempt %s", some(r.exempt))
+	if len(r.Exempt.Namespaces) > 0 {
+		f.gap("exempt namespace: the values exempt %s", some(r.Exempt.Namespaces))
 	}
 	var names []string
 	if e.namespaces.forbidden != "" {
-		names = slices.Clone(r.namespaces)
-		if r.everywhere && r.covers(e.client.Namespace) {
+		names = slices.Clone(r.Namespaces)
+		if r.Everywhere && r.Covers(e.client.Namespace) {
 			names = []string{e.client.Namespace}
 		}
 	}
@@ -194,14 +196,14 @@ func (e *exam) checkNamespaces(r rule, f *findings) []string {
 		name := namespace.GetName()
 		exists[name] = true
 		switch {
-		case !r.covers(name), namespace.GetDeletionTimestamp() != nil:
+		case !r.Covers(name), namespace.GetDeletionTimestamp() != nil:
 		case e.gatekeeper.ignores(namespace) != "":
 			ignored = append(ignored, name)
 		default:
 			names = append(names, name)
 		}
 	}
-	if missing := slices.DeleteFunc(slices.Clone(r.namespaces), func(name string) bool { return exists[name] }); len(missing) > 0 && e.namespaces.forbidden == "" {
+	if missing := slices.DeleteFunc(slices.Clone(r.Namespaces), func(name string) bool { return exists[name] }); len(missing) > 0 && e.namespaces.forbidden == "" {
 		f.gap("missing namespace: %s", some(missing))
 	}
 	if i := slices.Index(names, e.client.Namespace); i > 0 {

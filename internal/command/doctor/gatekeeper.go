@@ -133,13 +133,13 @@ func (g *gatekeeper) check(r rule, constraints []*unstructured.Unstructured, nee
 
 	ignored := map[string][]string{}
 	for _, namespace := range namespaces {
-		if by := g.ignores(namespace); by != "" && r.covers(namespace.GetName()) {
+		if by := g.ignores(namespace); by != "" && r.Covers(namespace.GetName()) {
 			ignored[by] = append(ignored[by], namespace.GetName())
 		}
 	}
 	for _, by := range slices.Sorted(maps.Keys(ignored)) {
 		// A cluster's operator may well keep some namespaces from Gatekeeper, but not one that a rule names.
-		sound = sound && r.everywhere
+		sound = sound && r.Everywhere
 		f.gap("exempt namespace: Gatekeeper's %s leaves out %s", by, some(ignored[by]))
 	}
 	return sound

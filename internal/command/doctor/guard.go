@@ -24,7 +24,10 @@ const inCRD = "crd"
 func (e *exam) checkGuards(ctx context.Context, r rule, f *findings) error {
 	var differences []string
 	possible := false
-	for _, kind := range r.kinds {
+	for _, kind := range r.Kinds {
+		if kind.Preset != "" {
+			continue
+		}
 		name := kind.Resource + "." + kind.Group
 		definition, err := e.definition(ctx, name)
 		switch action := kube.Unauthorized(err); {
@@ -34,12 +37,12 @@ func (e *exam) checkGuards(ctx context.Context, r rule, f *findings) error {
 			}
 			return nil
 		case apierrors.IsNotFound(err):
-			differences = append(differences, fmt.Sprintf("not installed: %s has no CRD to carry the rule", kind.Kind))
+			differences = append(differences, fmt.Sprintf("not installed: %s has no CRD to carry the rule", kind.Kind.Kind))
 			continue
 		case err != nil:
 			return fmt.Errorf("cannot read the CRD %s: %w", name, e.client.Explain(err))
 		}
-		c := e.plan.guards.Compare(r.name, definition)
+		c := e.plan.compare(r, definition)
 		f.guardMessages, possible = append(f.guardMessages, c.Messages...), possible || c.Possible
 		if c.Difference != "" {
 			differences = append(differences, fmt.Sprintf("different from the values: in the CRD %s, %s", name, c.Difference))

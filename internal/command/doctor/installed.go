@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,14 +13,9 @@ import (
 
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/kube"
-	"github.com/lockstep/lockstep/internal/render"
 )
 
-const (
-	releaseLabel  = "app.kubernetes.io/instance"
-	oursSelector  = "app.kubernetes.io/name=lockstep"
-	templateGroup = "templates.gatekeeper.sh"
-)
+const templateGroup = "templates.gatekeeper.sh"
 
 // listing is the objects of some resources, or why they are not all known.
 type listing struct {
@@ -73,7 +67,7 @@ func listInstalled(ctx context.Context, client *kube.Client, policyVersion strin
 	if policyVersion != "" {
 		gv := schema.GroupVersion{Group: admissionregistrationv1.GroupName, Version: policyVersion}
 		for _, resource := range []string{"validatingadmissionpolicies", "validatingadmissionpolicybindings"} {
-			if err := cel.add(ctx, client, gv.WithResource(resource), "", oursSelector); err != nil {
+			if err := cel.add(ctx, client, gv.WithResource(resource), "", chartmeta.RuleLabel); err != nil {
 				return nil, err
 			}
 		}
@@ -85,7 +79,7 @@ func listInstalled(ctx context.Context, client *kube.Client, policyVersion strin
 	}
 	for _, kind := range kinds {
 		if strings.HasPrefix(kind.Kind, "Lockstep") && !strings.Contains(kind.Name, "/") {
-			if err := rego.add(ctx, client, constraints.WithResource(kind.Name), "", oursSelector); err != nil {
+			if err := rego.add(ctx, client, constraints.WithResource(kind.Name), "", chartmeta.RuleLabel); err != nil {
 				return nil, err
 			}
 		}
@@ -96,44 +90,11 @@ func listInstalled(ctx context.Context, client *kube.Client, policyVersion strin
 	return map[string]*listing{"cel": cel, "rego": rego}, err
 }
 
-// findRelease picks the installed release that has most of the rules. A tie goes to the default name, or is an error.
-func findRelease(installed map[string]*listing, rules []rule) (string, error) {
-	has := map[string]map[string]bool{}
-	for _, l := range installed {
-		for _, o := range l.objects {
-			release, name := o.GetLabels()[releaseLabel], o.GetLabels()[chartmeta.RuleLabel]
-			if slices.ContainsFunc(rules, func(r rule) bool { return r.name == name }) {
-				if has[release] == nil {
-					has[release] = map[string]bool{}
-				}
-				has[release][name] = true
-			}
-		}
-	}
-	var best []string
-	for _, release := range slices.Sorted(maps.Keys(has)) {
-		switch {
-		case best == nil || len(has[release]) > len(has[best[0]]):
-			best = []string{release}
-		case len(has[release]) == len(has[best[0]]):
-			best = append(best, release)
-		}
-	}
-	switch {
-	case best == nil || slices.Contains(best, render.DefaultRelease):
-		return render.DefaultRelease, nil
-	case len(best) > 1:
-		return "", fmt.Errorf("the releases %s all have these rules; choose one with --release", strings.Join(best, ", "))
-	default:
-		return best[0], nil
-	}
-}
-
 // ofRule picks a rule's objects on one engine.
 func (e *exam) ofRule(objects []*unstructured.Unstructured, name, engine string) []*unstructured.Unstructured {
 	var picked []*unstructured.Unstructured
 	for _, o := range objects {
-		if engineOf(o) == engine && o.GetLabels()[chartmeta.RuleLabel] == name && o.GetLabels()[releaseLabel] == e.release {
+		if engineOf(o) == engine && o.GetLabels()[chartmeta.RuleLabel] == name && releaseOf(o) == e.release {
 			picked = append(picked, o)
 		}
 	}
@@ -142,7 +103,7 @@ func (e *exam) ofRule(objects []*unstructured.Unstructured, name, engine string)
 
 // drift lists how a rule's installed objects differ from the rendered ones.
 func (e *exam) drift(r rule, engine string) []string {
-	installed, rendered := e.installed[engine], listing{objects: e.ofRule(e.rendered, r.name, engine)}
+	installed, rendered := e.installed[engine], listing{objects: e.ofRule(e.rendered, r.Name, engine)}
 	for _, o := range e.rendered {
 		kind, _, _ := unstructured.NestedString(o.Object, "spec", "crd", "spec", "names", "kind")
 		if kind != "" && slices.ContainsFunc(rendered.objects, func(c *unstructured.Unstructured) bool { return c.GetKind() == kind }) {
@@ -153,11 +114,11 @@ func (e *exam) drift(r rule, engine string) []string {
 	for _, want := range rendered.objects {
 		if got := installed.find(want); got == nil {
 			gaps = append(gaps, "not installed: "+identity(want)+" is missing")
-		} else if d := difference(want, got); d != "" {
+		} else if d := difference(e.asServed(want), e.asServed(got)); d != "" {
 			gaps = append(gaps, fmt.Sprintf("different from the values: in %s, %s", identity(want), d))
 		}
 	}
-	for _, got := range e.ofRule(installed.objects, r.name, engine) {
+	for _, got := range e.ofRule(installed.objects, r.Name, engine) {
 		if rendered.find(got) == nil {
 			gaps = append(gaps, "different from the values: "+identity(got)+" is left over")
 		}
@@ -171,7 +132,7 @@ func (e *exam) releaseGaps(ctx context.Context) ([]string, error) {
 	for _, engine := range engines() {
 		for _, o := range e.installed[engine].objects {
 			name := o.GetLabels()[chartmeta.RuleLabel]
-			if name != "" && o.GetLabels()[releaseLabel] == e.release && !slices.ContainsFunc(e.plan.rules, func(r rule) bool { return r.name == name }) {
+			if name != "" && releaseOf(o) == e.release && !slices.ContainsFunc(e.plan.rules, func(r rule) bool { return r.Name == name }) {
 				gaps = append(gaps, fmt.Sprintf("left over: rule %s is installed, but is not in the values", name))
 			}
 		}
@@ -185,7 +146,7 @@ func (e *exam) releaseGaps(ctx context.Context) ([]string, error) {
 			continue
 		}
 		var installed listing
-		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(kind) + "s"}, "", oursSelector); err != nil {
+		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(kind) + "s"}, "", ""); err != nil {
 			return nil, err
 		}
 		if installed.forbidden != "" {

@@ -43,7 +43,7 @@ func (n need) matches(rule admissionregistrationv1.RuleWithOperations) bool {
 // needs matches the rendered policy's resource rules against discovery, and reports the rule's own kinds that are missing.
 func (e *exam) needs(ctx context.Context, r rule, f *findings) ([]need, error) {
 	var needs []need
-	for _, o := range e.ofRule(e.rendered, r.name, "cel") {
+	for _, o := range e.ofRule(e.rendered, r.Name, "cel") {
 		var policy admissionregistrationv1.ValidatingAdmissionPolicy
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &policy); err != nil {
 			return nil, err
@@ -66,26 +66,27 @@ func (e *exam) needs(ctx context.Context, r rule, f *findings) ([]need, error) {
 		}
 	}
 
-	for _, kind := range r.kinds {
+	for _, kind := range r.Kinds {
 		served, err := e.servedIn(ctx, kind.Group)
 		if err != nil {
 			return nil, err
 		}
 		served = slices.DeleteFunc(served, func(s servedResource) bool {
-			return s.subresource != "" || s.kind != kind.Kind && s.resource.Resource != kind.Resource
+			return s.subresource != "" || s.kind != kind.Kind.Kind && s.resource.Resource != kind.Resource
 		})
 		switch {
+		case len(served) == 0 && kind.Preset != "":
 		case len(served) == 0:
 			f.gap("missing CRD: the cluster does not serve %s", schema.GroupResource{Group: kind.Group, Resource: kind.Resource})
-		case served[0].kind != kind.Kind || served[0].resource.Resource != kind.Resource:
+		case served[0].kind != kind.Kind.Kind || served[0].resource.Resource != kind.Resource:
 			// One engine matches by kind and the other by resource, so one of them would see nothing.
 			f.broken = true
-			f.gap("wrong kind: the values pair %s with %s, but the cluster serves %s as %s", kind.Kind, kind.Resource, served[0].kind, served[0].resource.Resource)
+			f.gap("wrong kind: the values pair %s with %s, but the cluster serves %s as %s", kind.Kind.Kind, kind.Resource, served[0].kind, served[0].resource.Resource)
 		}
 	}
 	if len(needs) == 0 && !f.idle {
 		f.broken = true
-		if len(r.kinds) == 0 {
+		if len(r.Kinds) == 0 {
 			f.gap("missing API: the cluster serves none of the resources that the policy judges")
 		}
 	}

@@ -72,7 +72,7 @@ func (e *exam) try(ctx context.Context, r rule, trials []trial, read reader, f *
 // own finds the rule's objections. The same rule in another release words them alike, so the source decides.
 func (e *exam) own(r rule, v dryrun.Verdict) []dryrun.Objection {
 	return slices.DeleteFunc(slices.Clone(v.Objections), func(o dryrun.Objection) bool {
-		return o.Engine != inCRD && !slices.ContainsFunc(e.ofRule(e.rendered, r.name, o.Engine), func(object *unstructured.Unstructured) bool { return object.GetName() == o.Source })
+		return o.Engine != inCRD && !slices.ContainsFunc(e.ofRule(e.rendered, r.Name, o.Engine), func(object *unstructured.Unstructured) bool { return object.GetName() == o.Source })
 	})
 }
 
@@ -80,25 +80,23 @@ func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdic
 	own := e.own(r, v)
 	for _, o := range own {
 		// A CRD's message cannot name the values.
-		if o.Action == r.action && (slices.Contains(t.messages, o.Message) || o.Engine == inCRD) {
+		if o.Action == r.Action && (slices.Contains(t.messages, o.Message) || o.Engine == inCRD) {
 			e.answered[o.Engine] = true
 			return passed, fmt.Sprintf("%s %s %s: %s", o.Engine, map[string]string{engine.Deny: "refuses", engine.Warn: "warns of"}[o.Action], t, o.Message)
 		}
 	}
 	switch {
-	case len(own) > 0 && own[0].Action != r.action:
-		return failed, fmt.Sprintf("the action on %s is %s, not %s", t, own[0].Action, r.action)
+	case len(own) > 0 && own[0].Action != r.Action:
+		return failed, fmt.Sprintf("the action on %s is %s, not %s", t, own[0].Action, r.Action)
 	case len(own) > 0:
 		return unsettled, fmt.Sprintf("%s drew %q, not %q", t, own[0].Message, t.messages[0])
 	case v.Refusal != nil:
 		return unsettled, inTheWay(t, v)
-	case r.exemptsCallers && e.caller.Username == "":
+	case len(r.Exempt.Users)+len(r.Exempt.Groups) > 0 && e.caller.Username == "":
 		return unsettled, fmt.Sprintf("%s was admitted, but this server cannot say whether you are exempt; pass --as with a user who is not", t)
 	}
 	// Defaulting and mutating webhooks come first, and may have put the canary right.
-	mutated := t.request
-	mutated.Object = v.Admitted
-	if messages, _, err := e.judge(ctx, r, mutated); err == nil && len(messages) == 0 {
+	if mutated, ok := e.vary(ctx, r, t, v.Admitted); ok && len(mutated.messages) == 0 {
 		return unsettled, fmt.Sprintf("the cluster changed %s into one that keeps the rule", t)
 	}
 	return failed, fmt.Sprintf("%s was admitted; it must draw %q", t, t.messages[0])
@@ -107,6 +105,10 @@ func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdic
 func (e *exam) readAdmission(_ context.Context, r rule, t trial, v dryrun.Verdict) (outcome, string) {
 	if own := e.own(r, v); len(own) > 0 {
 		return failed, fmt.Sprintf("%s keeps the rule, but drew %q", t, own[0].Message)
+	}
+	// Gatekeeper is asked after the admission policies, and lists all its objections.
+	if slices.ContainsFunc(v.Objections, func(o dryrun.Objection) bool { return o.Engine == "rego" && o.Action == engine.Deny }) {
+		return passed, fmt.Sprintf("has no objection to %s that keeps the rule, though another rule refuses it", t)
 	}
 	if v.Refusal != nil && !v.OverQuota() {
 		return unsettled, inTheWay(t, v)
@@ -119,5 +121,8 @@ func inTheWay(t trial, v dryrun.Verdict) string {
 		return "you may not " + action + ", even as a dry run"
 	}
 	reason, _, _ := strings.Cut(v.Refusal.Error(), "\n")
+	if strings.Contains(strings.ToLower(reason), "image") {
+		reason += "; pass --canary-image with an image that the cluster allows"
+	}
 	return fmt.Sprintf("%s was refused for another reason: %s", t, reason)
 }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -15,9 +16,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Kubernetes  %s\nEngine      %s\n\n", printable(r.Version), r.advice())
 
-	var features strings.Builder
-	table := tabwriter.NewWriter(&features, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "FEATURE\tSUPPORTED\tSOURCE\tNOTE")
+	rows := [][]string{{"FEATURE", "SUPPORTED", "SOURCE", "NOTE"}}
 	for _, name := range feature.Names() {
 		answer, supported := r.Evidence[name], "unknown"
 		if answer.Yes() {
@@ -25,12 +24,9 @@ func (r *Report) WriteText(w io.Writer) error {
 		} else if answer.No() {
 			supported = "no"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, supported, answer.Source, printable(answer.Note))
+		rows = append(rows, []string{name, supported, string(answer.Source), answer.Note})
 	}
-	_ = table.Flush() // into memory
-	for line := range strings.Lines(features.String()) {
-		b.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
+	writeTable(&b, rows)
 
 	if r.Release != "" {
 		r.writeRules(&b)
@@ -53,22 +49,51 @@ func (r *Report) advice() string {
 func (r *Report) writeRules(b *strings.Builder) {
 	enforced := 0
 	for _, rule := range r.Rules {
-		status := "NOT ENFORCED"
 		if rule.Enforced {
 			enforced++
-			if status = "enforced"; !rule.Proved {
-				status += ", not proved"
-			}
 		}
-		fmt.Fprintf(b, "\n%s (%s): %s\n", rule.Rule, rule.Policy, status)
+		fmt.Fprintf(b, "\n%s (%s): %s\n", rule.Rule, rule.Policy, rule.status())
 		writeLines(b, "ok ", rule.Checked)
 		writeLines(b, "gap", rule.Gaps)
 	}
-	if len(r.Gaps) > 0 {
+	if gaps := r.releaseGaps(); len(gaps) > 0 {
 		fmt.Fprintf(b, "\nrelease %s:\n", printable(r.Release))
-		writeLines(b, "gap", r.Gaps)
+		writeLines(b, "gap", gaps)
 	}
 	fmt.Fprintf(b, "\n%d of %d rules enforced in release %s\n", enforced, len(r.Rules), printable(r.Release))
+}
+
+func (r RuleReport) status() string {
+	switch {
+	case !r.Enforced:
+		return "NOT ENFORCED"
+	case !r.Proved:
+		return "enforced, not proved"
+	default:
+		return "enforced"
+	}
+}
+
+func (r *Report) releaseGaps() []string {
+	if len(r.Uncovered) == 0 {
+		return r.Gaps
+	}
+	return append(slices.Clone(r.Gaps), "uncovered: no rule judges the Pods of "+strings.Join(r.Uncovered, ", "))
+}
+
+func writeTable(b *strings.Builder, rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			_, _ = io.WriteString(table, printable(cell)+"\t")
+		}
+		_, _ = io.WriteString(table, "\n")
+	}
+	_ = table.Flush() // into memory
+	for line := range strings.Lines(text.String()) {
+		b.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
 }
 
 func writeLines(b *strings.Builder, mark string, lines []string) {

@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission"
 
 	"github.com/lockstep/lockstep/internal/command/doctor/canary"
@@ -30,9 +29,8 @@ const (
 // trial is a canary whose verdict the rendered rules have given offline.
 type trial struct {
 	request engine.Request
-	// messages are the rule's own, and others counts the denials that other rules add.
-	messages []string
-	others   int
+	// messages are the rule's own, and others has a rule's name for each denial that another rule adds.
+	messages, others []string
 }
 
 func (t trial) String() string {
@@ -57,10 +55,10 @@ type origin struct {
 // trials makes the rule's canaries, those that trip no other rule first, or says what keeps it from being proved.
 func (e *exam) trials(ctx context.Context, r rule, namespaces []string, needs []need) (all trials, obstacle string, err error) {
 	switch {
-	case r.action == engine.Audit:
+	case r.Action == engine.Audit:
 		return all, "an audit leaves no trace in the answer to a request", nil
 	case r.canaries == nil:
-		return all, fmt.Sprintf("the policy %s has no canaries.yaml", r.policy), nil
+		return all, fmt.Sprintf("the policy %s has no canaries.yaml", r.Policy), nil
 	}
 	origins, obstacle, err := e.origins(ctx, r, namespaces, needs)
 	if err != nil {
@@ -70,19 +68,19 @@ func (e *exam) trials(ctx context.Context, r rule, namespaces []string, needs []
 		if len(all.refuse) >= maxTrials {
 			break
 		}
-		refuse, err := e.hatch(ctx, r, from, needs, r.canaries.Refuse)
+		refuse, err := e.hatch(ctx, r, from, needs, true)
 		if err != nil {
 			return all, "", err
 		}
-		if refuse = slices.DeleteFunc(refuse, func(t trial) bool { return len(t.messages) == 0 }); len(refuse) == 0 {
+		if len(refuse) == 0 {
 			continue
 		}
-		admit, err := e.hatch(ctx, r, from, needs, r.canaries.Admit)
+		admit, err := e.hatch(ctx, r, from, needs, false)
 		if err != nil {
 			return all, "", err
 		}
 		all.refuse = append(all.refuse, refuse...)
-		all.admit = append(all.admit, slices.DeleteFunc(admit, func(t trial) bool { return len(t.messages) > 0 })...)
+		all.admit = append(all.admit, admit...)
 	}
 	switch {
 	case len(all.refuse) == 0:
@@ -92,14 +90,14 @@ func (e *exam) trials(ctx context.Context, r rule, namespaces []string, needs []
 	}
 	asCaller := all.refuse[0].request
 	asCaller.User = e.caller
-	if messages, _, err := e.judge(ctx, r, asCaller); e.caller.Username != "" && err == nil && len(messages) == 0 {
+	if t, err := e.judge(ctx, r, asCaller); e.caller.Username != "" && err == nil && len(t.messages) == 0 {
 		return all, fmt.Sprintf("the rule exempts you (%s); pass --as with a user whom it does not", e.caller.Username), nil
 	}
 	return trials{best(all.refuse), best(all.admit)}, "", nil
 }
 
 func best(trials []trial) []trial {
-	slices.SortStableFunc(trials, func(a, b trial) int { return a.others - b.others })
+	slices.SortStableFunc(trials, func(a, b trial) int { return len(a.others) - len(b.others) })
 	return trials[:min(len(trials), maxTrials)]
 }
 
@@ -164,7 +162,7 @@ func (e *exam) stored(ctx context.Context, r rule, s servedResource, namespaces 
 			return nil, "", fmt.Errorf("cannot list %s: %w", s, e.client.Explain(err))
 		}
 		for i := range list.Items {
-			if o := &list.Items[i]; o.GetDeletionTimestamp() == nil && (!s.namespaced || r.covers(o.GetNamespace())) {
+			if o := &list.Items[i]; o.GetDeletionTimestamp() == nil && (!s.namespaced || r.Covers(o.GetNamespace())) {
 				origins = append(origins, origin{namespace: o.GetNamespace(), object: o, update: &s})
 			}
 		}
@@ -172,12 +170,15 @@ func (e *exam) stored(ctx context.Context, r rule, s servedResource, namespaces 
 	return origins, forbidden, nil
 }
 
-type maker func(canary.Input) ([]*unstructured.Unstructured, error)
-
-func (e *exam) hatch(ctx context.Context, r rule, from origin, needs []need, objects maker) ([]trial, error) {
+// hatch makes the canaries that break the rule, or those that keep it.
+func (e *exam) hatch(ctx context.Context, r rule, from origin, needs []need, breaks bool) ([]trial, error) {
+	objects := r.canaries.Admit
+	if breaks {
+		objects = r.canaries.Refuse
+	}
 	made, err := objects(canary.Input{Params: r.params, Quota: e.plan.quota(from.namespace), Object: from.object})
 	if err != nil {
-		return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, r.name)
+		return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, r.Name)
 	}
 	var trials []trial
 	for _, o := range made {
@@ -195,69 +196,17 @@ func (e *exam) hatch(ctx context.Context, r rule, from origin, needs []need, obj
 		} else {
 			continue
 		}
-		if len(r.labels) > 0 {
+		if len(r.Labels) > 0 {
 			labels := map[string]string{}
 			maps.Copy(labels, o.GetLabels())
-			maps.Copy(labels, r.labels)
+			maps.Copy(labels, r.Labels)
 			o.SetLabels(labels)
 		}
-		t, err := e.appease(ctx, r, request)
+		appeased, err := e.appease(ctx, r, request, breaks)
 		if err != nil {
 			return nil, err
 		}
-		trials = append(trials, t)
+		trials = append(trials, appeased...)
 	}
 	return trials, nil
-}
-
-// appease judges a canary, after giving it what the canaries that other rules admit have and it lacks. Admission
-// policies report only their first denial, so another rule's would hide this one's.
-func (e *exam) appease(ctx context.Context, r rule, request engine.Request) (trial, error) {
-	messages, others, err := e.judge(ctx, r, request)
-	if err != nil || len(others) == 0 {
-		return trial{request, messages, 0}, err
-	}
-	appeased := request
-	appeased.Object = request.Object.DeepCopy()
-	for _, other := range e.plan.rules {
-		if !slices.Contains(others, other.name) || other.canaries == nil || other.canaries.FromStored {
-			continue
-		}
-		models, err := other.canaries.Admit(canary.Input{Params: other.params, Quota: e.plan.quota(request.Object.GetNamespace())})
-		if err != nil {
-			return trial{}, fmt.Errorf("%w (in the canaries of rule %s)", err, other.name)
-		}
-		if len(models) > 0 && models[0].GetKind() == request.Object.GetKind() {
-			fill(appeased.Object.Object, models[0].Object)
-		}
-	}
-	if still, fewer, err := e.judge(ctx, r, appeased); err == nil && len(still) == len(messages) && len(fewer) < len(others) {
-		return trial{appeased, still, len(fewer)}, nil
-	}
-	return trial{request, messages, len(others)}, nil
-}
-
-func fill(object, model map[string]any) {
-	for key, value := range model {
-		inner, isMap := object[key].(map[string]any)
-		if innerModel, ok := value.(map[string]any); ok && isMap {
-			fill(inner, innerModel)
-		} else if object[key] == nil {
-			object[key] = runtime.DeepCopyJSONValue(value)
-		}
-	}
-}
-
-// judge gives the rule's messages for a request, and the other rules that deny it. An evaluation error proves nothing,
-// so it is not among the messages.
-func (e *exam) judge(ctx context.Context, r rule, request engine.Request) (messages, others []string, err error) {
-	violations, err := e.offline.Review(ctx, request)
-	for _, v := range violations {
-		if v.Rule == r.name && !v.Errored {
-			messages = append(messages, v.Message)
-		} else if v.Rule != r.name && v.Action == engine.Deny {
-			others = append(others, v.Rule)
-		}
-	}
-	return messages, others, err
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
+	"github.com/lockstep/lockstep/internal/builtin"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/manifest"
@@ -151,7 +152,7 @@ func (in *Input) ListConstraints(ctx context.Context, lister *listing.Lister) er
 	}
 	for _, kind := range constrainingKinds() {
 		scopes := sortedKeys(namespaces)
-		if apiserver.ClusterScoped(kind.GroupKind()) {
+		if builtin.ClusterScoped(kind.GroupKind()) {
 			scopes = []string{""}
 		}
 		in.state.Complete(kind.Kind)

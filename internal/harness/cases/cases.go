@@ -5,6 +5,7 @@ package cases
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -60,7 +61,7 @@ type Case struct {
 type Step struct {
 	Pos  diag.Pos
 	Name string
-	// Request is complete. For scale, binding and eviction, its objects are of the subresource's kind.
+	// Request is complete but for its times, which Arrival adds. For scale, binding and eviction, its objects are of the subresource's kind.
 	Request engine.Request
 	// Audit says that the request's object is shown bare, as by Gatekeeper's audit or `gator test`. Such a case is offline.
 	Audit bool
@@ -69,8 +70,14 @@ type Step struct {
 	// Verdict is Allow, or the strongest action among the Violations.
 	Verdict    string
 	Violations []Expected
+	// Now is the time of the request. It is zero where the true clock holds; otherwise the case is offline.
+	Now time.Time
 
 	edits []edit
+	// born is when the case starts, if it says.
+	born time.Time
+	// timed says that the values may have an exception that ends.
+	timed bool
 }
 
 // Edit makes the step's changes to the object as a cluster has stored it.

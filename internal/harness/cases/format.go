@@ -14,6 +14,7 @@ type suiteSpec struct {
 	Features   []*yaml.Node      `yaml:"features"`
 	Kinds      []kindSpec        `yaml:"kinds"`
 	Setup      []*yaml.Node      `yaml:"setup"`
+	Namespaces *yaml.Node        `yaml:"namespaces"`
 	Objects    *yaml.Node        `yaml:"objects"`
 	Paths      map[string]string `yaml:"paths"`
 	Cases      []caseSpec        `yaml:"cases"`
@@ -61,6 +62,7 @@ type requestSpec struct {
 	Subresource string     `yaml:"subresource"`
 	User        string     `yaml:"user"`
 	Groups      []string   `yaml:"groups"`
+	Now         *yaml.Node `yaml:"now"`
 	Webhook     string     `yaml:"webhook"`
 	Expect      string     `yaml:"expect"`
 	Violations  []Expected `yaml:"violations"`

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -92,7 +94,7 @@ func (l *loader) crd(k kind, schemaNode *yaml.Node) *unstructured.Unstructured {
 	if k.clusterScoped {
 		scope = "Cluster"
 	}
-	return &unstructured.Unstructured{Object: map[string]any{
+	crd := &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
 		"metadata": map[string]any{"name": k.resource.GroupResource().String()},
 		"spec": map[string]any{
@@ -100,6 +102,10 @@ func (l *loader) crd(k kind, schemaNode *yaml.Node) *unstructured.Unstructured {
 			"names": map[string]any{"kind": k.Kind, "plural": k.resource.Resource},
 		},
 	}}
+	if apihelpers.IsProtectedCommunityGroup(k.Group) {
+		crd.SetAnnotations(map[string]string{apiextensionsv1.KubeAPIApprovedAnnotation: "unapproved, for tests"})
+	}
+	return crd
 }
 
 func (l *loader) kindOf(object *unstructured.Unstructured) kind {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -29,6 +30,7 @@ func Parse(name string, data []byte) (*Suite, error) {
 	for _, node := range spec.Setup {
 		l.suite.Setup = append(l.suite.Setup, l.object(node))
 	}
+	l.readNamespaces(spec.Namespaces)
 	root := scope{features: l.features(spec.Features), base: l.readObjects(spec.Objects)}
 	if spec.Values != nil {
 		root.values = l.mergeValues(nil, spec.Values)
@@ -80,6 +82,7 @@ type scope struct {
 	offlineKinds []string
 	user         string
 	groups       []string
+	now          time.Time
 	edits        []editSpec
 	old          []editSpec
 }
@@ -166,6 +169,7 @@ func (l *loader) enter(spec caseSpec, s scope) scope {
 	if spec.Groups != nil {
 		s.groups = spec.Groups
 	}
+	s.now = l.clock(spec.Now, s.now)
 	s.user = cmp.Or(spec.User, s.user)
 	s.namespace = cmp.Or(spec.Namespace, s.namespace)
 	s.features = slices.Concat(s.features, l.features(spec.Features))
@@ -214,7 +218,11 @@ func (l *loader) addVariant(c Case, s scope, object *unstructured.Unstructured, 
 		if step.Audit {
 			c.Offline = cmp.Or(c.Offline, "it makes no request of a server")
 		}
+		if step.Now = l.clock(spec.Now, s.now); !step.Now.IsZero() {
+			c.Offline = cmp.Or(c.Offline, "it sets the clock")
+		}
 		c.Steps = append(c.Steps, step)
+		c.Steps[len(c.Steps)-1].born = cmp.Or(s.now, c.Steps[0].Now)
 	}
 	l.suite.Cases = append(l.suite.Cases, c)
 }

@@ -34,7 +34,7 @@ type life struct {
 }
 
 func (l *life) step(spec stepSpec) Step {
-	step := Step{Pos: spec.Pos, Name: spec.Name, Verdict: spec.Expect, edits: l.edits(spec.editSpec, l.kind)}
+	step := Step{Pos: spec.Pos, Name: spec.Name, Verdict: spec.Expect, edits: l.edits(spec.editSpec, l.kind), timed: l.values.hasExceptions()}
 	step.Violations = l.expected(spec)
 	next := l.object.DeepCopy()
 	l.problems.Merge(step.Edit(next))

@@ -57,11 +57,16 @@ func (v *Values) ruleNames() []string {
 	return names
 }
 
+func (v *Values) hasExceptions() bool {
+	_, found := yamlfile.Find(v.root, "exceptions")
+	return found
+}
+
 func (l *loader) mergeValues(base, patch *yaml.Node) *yaml.Node {
 	if !l.isMapping(patch, "values") {
 		return base
 	}
-	return merge(base, standalone(patch))
+	return merge(base, yamlfile.Standalone(patch))
 }
 
 // merge lays patch over base as a JSON merge patch: mappings merge, a null removes, and anything else replaces.

@@ -54,12 +54,12 @@ func (h *Hunter) Killer(ctx context.Context, charts map[string][]byte) (string, 
 		if err != nil {
 			return "", err
 		}
-		cel, err := engine.NewCEL(h.suite.objects(bundle), engine.LazyMessages(), engine.WithCache(h.cache))
+		cel, err := engine.NewCEL(h.suite.objects(bundle), engine.WithCache(h.cache))
 		if err != nil {
 			return "", fmt.Errorf("%w: %w", ErrIllTyped, err)
 		}
 		for _, t := range h.targets(i) {
-			violations, err := cel.Review(ctx, t.step.Request)
+			violations, err := cel.Review(t.step.Arrival(ctx))
 			if err != nil {
 				return "", err
 			}

@@ -30,19 +30,9 @@ func Meets(step cases.Step, violations []engine.Violation) bool {
 	return len(left) == 0
 }
 
-// Agree says whether two engines found the same. Only the words for an evaluation error may differ.
-func Agree(a, b []engine.Violation) bool {
-	return slices.EqualFunc(a, b, func(x, y engine.Violation) bool {
-		if x.Errored {
-			x.Message = y.Message
-		}
-		return x == y
-	})
-}
-
 // Failure says what went wrong, over several lines, or is empty if nothing did.
 func (o Outcome) Failure() string {
-	agree := Agree(o.CEL, o.Rego)
+	agree := engine.Agree(o.CEL, o.Rego)
 	if agree && Meets(o.Step, o.CEL) {
 		return ""
 	}

@@ -49,9 +49,7 @@ func Load(policy, file string, data []byte) (*Suite, error) {
 			if group.values, err = values.Parse(file, c.Values.YAML); err != nil {
 				problems.Merge(c.Values.Locate(err))
 			} else {
-				for _, rule := range group.values.Rules {
-					suite.Uses = append(suite.Uses, rule.Policy)
-				}
+				suite.Uses = append(suite.Uses, group.values.Policies()...)
 			}
 			i, suite.Groups = len(suite.Groups), append(suite.Groups, group)
 		}
@@ -129,8 +127,9 @@ func judge(ctx context.Context, list []cases.Case, cel *engine.CEL, rego *engine
 			if outcome.Step.Audit {
 				gatekeeper = rego.Auditor()
 			}
-			if outcome.CEL, err = cel.Review(ctx, outcome.Step.Request); err == nil {
-				outcome.Rego, err = gatekeeper.Review(ctx, outcome.Step.Request)
+			ctx, request := outcome.Step.Arrival(ctx)
+			if outcome.CEL, err = cel.Review(ctx, request); err == nil {
+				outcome.Rego, err = gatekeeper.Review(ctx, request)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %s: %w", outcome.Step.Pos, outcome.Title, err)

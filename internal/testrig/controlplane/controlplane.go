@@ -77,7 +77,7 @@ func (c *Cluster) StartControllers(t testing.TB, names ...string) {
 	t.Helper()
 	flags := []string{
 		"--kubeconfig=" + c.Kubeconfig, "--controllers=" + strings.Join(names, ","),
-		"--leader-elect=false", "--bind-address=" + loopback, "--secure-port=0",
+		"--kube-api-qps=200", "--kube-api-burst=200", "--leader-elect=false", "--bind-address=" + loopback, "--secure-port=0",
 	}
 	if c.Minor < 22 {
 		flags = append(flags, "--port=0") // or it serves plain HTTP on every interface

@@ -11,10 +11,13 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "storage.cnrm.cloud.google.com/storagebuckets"
+    lockstep/description: >-
+      Holds an annotation to an integer within a range (key: cnrm.cloud.google.com/backoff-max-delay-in-seconds; min: 0; max:
+      2147483647).
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: ["storage.cnrm.cloud.google.com"], kinds: ["StorageBucket"]}
     namespaces: ["cloud","halts"]

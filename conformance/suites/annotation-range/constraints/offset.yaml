@@ -11,10 +11,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/configmaps"
+    lockstep/description: >-
+      Holds an annotation to an integer within a range (key: offset; max: -5).
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["ConfigMap"]}
     namespaces: ["offset"]

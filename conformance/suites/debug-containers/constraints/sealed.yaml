@@ -11,11 +11,13 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods/ephemeralcontainers,/pods"
+    lockstep/description: >-
+      Allows `kubectl debug` only with the listed images (images: none).
     lockstep/features: "ephemeralContainers"
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod"]}
     namespaces: ["sealed"]

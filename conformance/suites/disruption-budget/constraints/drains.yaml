@@ -11,10 +11,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "policy/poddisruptionbudgets"
+    lockstep/description: >-
+      Refuses a PodDisruptionBudget that would block every node drain.
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
     namespaces: ["drains"]

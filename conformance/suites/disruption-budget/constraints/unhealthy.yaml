@@ -11,11 +11,13 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "policy/poddisruptionbudgets"
+    lockstep/description: >-
+      Refuses a PodDisruptionBudget that would block every node drain (requireUnhealthyEviction: true).
     lockstep/features: "unhealthyPodEviction"
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
     namespaces: ["unhealthy"]

@@ -11,11 +11,13 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,apps/daemonsets,apps/deployments,apps/replicasets,apps/statefulsets,batch/cronjobs,batch/jobs,sandbox.opensandbox.io/batchsandboxes"
+    lockstep/description: >-
+      Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: game-live, game-batch).
     lockstep/features: "priorityClasses"
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
@@ -30,4 +32,6 @@ spec:
     "rule_labels": []
     "rule_name": "priority"
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox"}
+    "templates": false

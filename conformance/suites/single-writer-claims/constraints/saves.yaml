@@ -11,11 +11,13 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,apps/daemonsets,apps/deployments,apps/replicasets,apps/statefulsets,batch/cronjobs,batch/jobs,sandbox.opensandbox.io/batchsandboxes,/persistentvolumeclaims"
+    lockstep/description: >-
+      Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
     lockstep/features: "readWriteOncePod"
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController","PersistentVolumeClaim"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
@@ -28,4 +30,5 @@ spec:
     "rule_labels": []
     "rule_name": "saves"
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /PersistentVolumeClaim","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /PersistentVolumeClaim"}

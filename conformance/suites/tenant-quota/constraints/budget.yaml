@@ -11,10 +11,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,/replicationcontrollers/scale,apps/daemonsets,apps/deployments,apps/deployments/scale,apps/replicasets,apps/replicasets/scale,apps/statefulsets,apps/statefulsets/scale,batch/cronjobs,batch/jobs,sandbox.opensandbox.io/batchsandboxes,sandbox.opensandbox.io/batchsandboxes/scale,example.com/fleets,example.com/fleets/scale,/pods/resize"
+    lockstep/description: >-
+      Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}

@@ -11,11 +11,14 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,apps/daemonsets,apps/deployments,apps/replicasets,apps/statefulsets,batch/cronjobs,batch/jobs,sandbox.opensandbox.io/batchsandboxes"
+    lockstep/description: >-
+      Makes a workload with enough replicas spread them over zones, nodes or any other topology (topologyKey:
+      topology.kubernetes.io/zone; maxSkew: 2; minReplicas: 3).
     lockstep/features: "topologySpread"
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}

@@ -11,10 +11,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "example.com/widgets"
+    lockstep/description: >-
+      Lets a field change only from, or to, the listed values (path: spec, phase; from: draft, review; to: retired).
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: ["example.com"], kinds: ["Widget"]}
     namespaces: ["phases"]

@@ -11,10 +11,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/configmaps"
+    lockstep/description: >-
+      Lets a field change only from, or to, the listed values (path: metadata, annotations, example.com/owner; from: "").
 spec:
   enforcementAction: deny
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["ConfigMap"]}
     namespaces: ["set-once"]

@@ -11,10 +11,13 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    lockstep/resources: "/pods,/replicationcontrollers,apps/daemonsets,apps/deployments,apps/replicasets,apps/statefulsets,batch/cronjobs,batch/jobs,/pods/resize"
+    lockstep/description: >-
+      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (limits.max: memory
+      512Mi).
 spec:
   enforcementAction: warn
   match:
+    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
@@ -31,4 +34,6 @@ spec:
     "rule_labels": []
     "rule_name": "warned"
     "rule_podTemplates": {}
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
+    "templates": false

@@ -33,11 +33,6 @@ request:
             name: game
           nodeSelector:
             example.com/pool: system
-          tolerations:
-          - effect: NoSchedule
-            key: example.com/pool
-            operator: Equal
-            value: batch
   oldObject:
     apiVersion: apps/v1
     kind: Deployment
@@ -62,11 +57,6 @@ request:
             name: game
           nodeSelector:
             example.com/pool: batch
-          tolerations:
-          - effect: NoSchedule
-            key: example.com/pool
-            operator: Equal
-            value: batch
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1

@@ -1,10 +1,12 @@
 package tocrd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common/types"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
@@ -13,8 +15,6 @@ import (
 
 // field is a place in the new or the old object, as a CRD's rule reaches it.
 type field struct {
-	old  bool
-	path []string
 	// access reads the value. That is safe only if all the tests hold.
 	access string
 	tests  []string
@@ -23,7 +23,7 @@ type field struct {
 }
 
 func findField(schema *apiextensionsv1.JSONSchemaProps, old bool, path []string) (field, error) {
-	f := field{old: old, path: path, access: "self"}
+	f := field{access: "self"}
 	if old {
 		f.access = "oldSelf"
 	}
@@ -53,7 +53,15 @@ func findField(schema *apiextensionsv1.JSONSchemaProps, old bool, path []string)
 	return f, nil
 }
 
-// undecidedField interrupts a fold that needs to know whether the field is present.
+// celType is dyn for an integer or string.
+func (f field) celType() *types.Type {
+	return cmp.Or(map[string]*types.Type{
+		"string": types.StringType, "integer": types.IntType, "number": types.DoubleType, "boolean": types.BoolType,
+		"array": types.NewListType(types.DynType), "object": types.NewMapType(types.StringType, types.DynType),
+	}[f.kind], types.DynType)
+}
+
+// undecidedField interrupts an evaluation that needs to know whether the field is present.
 type undecidedField struct{ field }
 
 func (u undecidedField) Error() string { return "the presence of " + u.access + " is not decided" }

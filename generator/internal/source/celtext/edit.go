@@ -64,18 +64,6 @@ func Trim(e program.Expr) program.Expr {
 	return Apply(e, []Edit{{0, start, ""}, {end, len(e.Text), ""}})
 }
 
-// Indent moves each line of text but the first to the right. Line breaks inside a string stay as they are.
-func Indent(text, by string) string {
-	var out strings.Builder
-	at := 0
-	for token := range scan(text) {
-		out.WriteString(strings.ReplaceAll(text[at:token.Start], "\n", "\n"+by))
-		out.WriteString(token.Text)
-		at = token.End
-	}
-	return out.String()
-}
-
 // Quote gives s as a CEL string.
 func Quote(s string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`).Replace(s) + "'"

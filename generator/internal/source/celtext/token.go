@@ -1,5 +1,5 @@
-// Package celtext edits CEL as text, token by token. Unlike printing a changed tree, that keeps the author's layout in
-// the emitted policy, and each character's place in the author's file for later errors.
+// Package celtext edits CEL as text, token by token, to link it. Unlike printing a changed tree, that keeps each
+// character's place in the author's file for the type check's errors.
 package celtext
 
 import (
@@ -134,26 +134,6 @@ func (t Tokens) Binds(i int) bool {
 	default:
 		return false
 	}
-}
-
-// Arguments splits the arguments of the call whose name is at i, and gives the index of its closing bracket.
-func (t Tokens) Arguments(i int) (arguments []Tokens, closing int) {
-	depth, from := 0, i+2
-	for at := i + 1; at < len(t); at++ {
-		switch t[at].Text {
-		case "(", "[", "{":
-			depth++
-		case ")", "]", "}":
-			depth--
-		}
-		if (depth == 0 || depth == 1 && t[at].Text == ",") && at > from {
-			arguments, from = append(arguments, t[from:at]), at+1
-		}
-		if depth == 0 {
-			return arguments, at
-		}
-	}
-	return arguments, len(t) - 1
 }
 
 // Outermost finds the first of a symbol outside all brackets, or gives -1. The `?` of `.?` does not count.

@@ -20,7 +20,9 @@ type Policy struct {
 	Source *policy.Policy
 	// Definitions has what the policy uses, each after all that it uses itself.
 	Definitions []Definition
-	Conditions  []Condition
+	// Request is the match condition that does for a Constraint what its resource rules do for a VAP.
+	Request    program.Expr
+	Conditions []program.Variable
 	// Skipped is a CEL test under which every validation passes.
 	Skipped     string
 	Validations []Validation
@@ -35,21 +37,13 @@ type Definition struct {
 	IsFunction bool
 }
 
-// Condition is a match condition.
-type Condition struct {
-	program.Variable
-	// When is a flat parameter. If that is empty, the condition always holds.
-	When string
-}
-
-// Validation passes if the policy is skipped, Expr holds, or Unchanged does.
+// Validation passes if the policy is skipped, Passes holds, or Unchanged does.
 type Validation struct {
 	ID string
 	// When is a flat parameter. If that is empty or false, the validation is left out.
 	When string
-	Expr program.Expr
-	// Shortcut, if not nil, is true only where Expr is, and an error only where Expr is one.
-	Shortcut *program.Expr
+	// Passes reads the variable that holds the author's expression.
+	Passes program.Expr
 	// Unchanged is a CEL test, or empty.
 	Unchanged   string
 	Message     string
@@ -64,24 +58,20 @@ func Link(p *policy.Policy) (*Policy, error) {
 	l := newLinker(p)
 	out := &Policy{Source: p}
 
-	for _, exempt := range []struct{ name, parameter, text string }{
-		{"lockstep/not-exempt-user", "rule_exemptUsers",
-			"!has(request.userInfo.username) || !(request.userInfo.username in params.rule.exemptUsers)"},
-		{"lockstep/not-exempt-group", "rule_exemptGroups",
-			"!has(request.userInfo.groups) || !request.userInfo.groups.exists(group, group in params.rule.exemptGroups)"},
+	out.Request = l.use(l.shared("isJudgedRequest()"))
+	for _, scope := range [][2]string{
+		{"lockstep/not-exempt-user", "!isExemptUser()"},
+		{"lockstep/not-exempt-group", "!isInExemptGroup()"},
 	} {
-		expr := l.use(l.resolve(l.generated(exempt.text), shipped))
-		out.Conditions = append(out.Conditions, Condition{program.Variable{Name: exempt.name, Expr: expr}, exempt.parameter})
+		out.Conditions = append(out.Conditions, program.Variable{Name: scope[0], Expr: l.use(l.shared(scope[1]))})
 	}
 	for _, condition := range p.MatchConditions {
 		condition.Expr = l.use(l.resolve(condition.Expr, l.own))
 		l.refuseVariables(condition.Expr)
-		out.Conditions = append(out.Conditions, Condition{Variable: condition})
+		out.Conditions = append(out.Conditions, condition)
 	}
 
-	// As with a Kubernetes selector, an update is in scope if either side has the labels.
-	skipped := l.resolve(l.generated(
-		"size(params.rule.labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)"), shipped)
+	skipped := l.shared("variables.outOfScope")
 	doc := "Whether the rule's labels leave the object out."
 	if p.Judges != nil {
 		skipped.Text += "\n  || " + l.unchanged("judged_values", *p.Judges)
@@ -91,12 +81,13 @@ func Link(p *policy.Policy) (*Policy, error) {
 	out.Skipped = l.use(l.generated("variables.is_skipped")).Text
 
 	for _, v := range p.Validations {
-		linked := Validation{ID: v.ID, When: Flat(v.When), Expr: l.resolve(v.Expression, l.own), Message: v.Message}
+		linked := Validation{ID: v.ID, When: Flat(v.When), Message: v.Message}
+		test := l.resolve(v.Expression, l.own)
 		if v.Shortcut {
-			shortcut, whole := l.splitShortcut("shortcut_"+linked.Word(), linked.Expr)
-			linked.Shortcut, linked.Expr = &shortcut, whole
+			test = l.withShortcut("shortcut_"+linked.Word(), test)
 		}
-		l.use(linked.Expr)
+		l.add(Definition{Function: program.Function{Name: "passes_" + linked.Word(), Doc: v.Description, Expr: test, Origin: program.Origin{Inline: true}}})
+		linked.Passes = l.use(program.Expr{Text: "variables.passes_" + linked.Word(), At: func(int) diag.Pos { return test.Pos(0) }})
 		if v.Judges != nil {
 			linked.Unchanged = l.use(l.generated(l.unchanged("judged_by_"+linked.Word(), *v.Judges))).Text
 		}
@@ -122,11 +113,17 @@ func (l *linker) generated(text string) program.Expr {
 	return program.Expr{Text: text, At: func(int) diag.Pos { return l.policy.Pos }}
 }
 
+// shared resolves text as the shipped library sees it, whatever names the policy hides.
+func (l *linker) shared(text string) program.Expr { return l.resolve(l.generated(text), shipped) }
+
 // unchanged defines the variable name as judges, and gives the test that an update leaves it as it was.
 func (l *linker) unchanged(name string, judges program.Expr) string {
-	l.add(Definition{Function: program.Function{Name: name, Expr: l.resolve(judges, l.own)}})
-	wasInScope := l.resolve(l.generated("variables.wasInScope"), shipped).Text
-	return wasInScope + " && variables." + name + " == variables." + oldPrefix + name
+	l.add(Definition{Function: program.Function{Name: name, Expr: l.resolve(judges, l.own), Origin: program.Origin{Inline: true}}})
+	harmless := "variables.wasInScope"
+	if l.policy.RefuseRestarts {
+		harmless = "variables.keepsPods"
+	}
+	return l.shared(harmless).Text + " && variables." + name + " == variables." + oldPrefix + name
 }
 
 // refuseVariables mirrors Kubernetes, which evaluates match conditions before there are any variables.

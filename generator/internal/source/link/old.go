@@ -26,7 +26,7 @@ func (l *linker) oldTwin(d Definition) Definition {
 	}
 	slices.SortFunc(edits, func(a, b celtext.Edit) int { return a.Start - b.Start })
 	d.OldOf = d.Name
-	d.Name, d.Doc, d.Expr = oldPrefix+d.Name, d.Name+", of the old object.", celtext.Apply(d.Expr, edits)
+	d.Name, d.Doc, d.Expr = oldPrefix+d.Name, "", celtext.Apply(d.Expr, edits)
 	return d
 }
 

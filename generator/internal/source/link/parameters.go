@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -48,9 +49,13 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 	return types
 }
 
-// builtInTemplates reads as a parameter, but is the same for every rule, and so is written into the program. In a
-// Constraint it would add a twentieth to each review.
-const builtInTemplates = "rule.builtInTemplates"
+// constants read as parameters, but are the same for every rule of a policy, and so are written into the program.
+func constants(p *policy.Policy) map[string]string {
+	return map[string]string{
+		"rule.judgesWorkloads":  strconv.FormatBool(p.JudgesWorkloads()),
+		"rule.builtInTemplates": templatePaths(p),
+	}
+}
 
 // templatePaths is a CEL map from GROUP/KIND to the path of the Pod template, for the built-in workloads that p judges.
 func templatePaths(p *policy.Policy) string {
@@ -82,7 +87,7 @@ func (l *linker) flattenParameters(e program.Expr) program.Expr {
 	if !strings.Contains(e.Text, program.Params) {
 		return e
 	}
-	types := l.parameters
+	types, constants := l.parameters, constants(l.policy)
 	tokens := celtext.Lex(e.Text)
 	var edits []celtext.Edit
 	for i := range tokens {
@@ -91,12 +96,12 @@ func (l *linker) flattenParameters(e program.Expr) program.Expr {
 			continue
 		}
 		last := i + 2
-		for types[dotted] == nil && dotted != builtInTemplates && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
+		for types[dotted] == nil && constants[dotted] == "" && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
 			last += 2
 			dotted += "." + tokens[last].Text
 		}
-		if dotted == builtInTemplates {
-			edits = append(edits, celtext.Edit{Start: tokens[i].Start, End: tokens[last].End, Text: templatePaths(l.policy)})
+		if constant := constants[dotted]; constant != "" {
+			edits = append(edits, celtext.Edit{Start: tokens[i].Start, End: tokens[last].End, Text: constant})
 			continue
 		}
 		if types[dotted] == nil {
@@ -129,3 +134,15 @@ func (p *Policy) Fallbacks() map[string]json.RawMessage {
 	}
 	return fallbacks
 }
+
+// Words lists the flat parameters whose values need no escapes between quotes.
+func (p *Policy) Words() map[string]bool {
+	words := map[string]bool{"rule_name": true}
+	for _, parameter := range p.Source.Parameters {
+		words[Flat(parameter.Name())] = slices.Contains([]policy.Type{policy.LabelKey, policy.LabelValue, policy.Quantity}, parameter.Type)
+	}
+	return words
+}
+
+// Patterns lists the flat parameters that the chart fills with regular expressions of its own.
+func Patterns() map[string]bool { return map[string]bool{"rule_tenantKey": true} }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -34,7 +35,7 @@ func Fields(p *policy.Policy, c *program.Checked) error {
 		}
 		f.variables[d.Name] = f.tree(d.Tree, nil, nil)
 		// The path to the template is a parameter, so no walk can follow it.
-		if slices.Contains(d.Uses.Params, "rule_podTemplates") {
+		if d.Shared && strings.HasSuffix(d.Name, "podTemplate") {
 			f.variables[d.Name] = shapeOf(reflect.TypeFor[corev1.PodTemplateSpec]())
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/resource"
-	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/yamlfile"
@@ -113,10 +112,7 @@ func (r *reader) defaultOf(p Parameter) json.RawMessage {
 	case p.Default == nil:
 		return json.RawMessage(empty)
 	}
-	text, err := yaml.Marshal(p.Default)
-	if err == nil {
-		text, err = kubeyaml.YAMLToJSON(text)
-	}
+	text, err := yamlfile.JSON(p.Default)
 	if err != nil {
 		r.problems.Add(r.file.Pos(p.Default), "the default cannot be read: "+err.Error(), "")
 	}

@@ -4,6 +4,7 @@ package policy
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
@@ -46,8 +47,10 @@ type Policy struct {
 
 	MatchConditions []program.Variable
 	// Judges is everything that the policy looks at: an update that leaves it unchanged passes. It may be nil.
-	Judges      *program.Expr
-	Validations []Validation
+	Judges *program.Expr
+	// RefuseRestarts ends that pass, and each validation's, for an update that would start Pods.
+	RefuseRestarts bool
+	Validations    []Validation
 	// Scopes holds the definitions that the policy sees: the libraries' first, its own last. A later one hides an earlier.
 	Scopes []Scope
 }
@@ -70,7 +73,7 @@ type Validation struct {
 	// When is the dotted name of a parameter. If that is empty or false, the validation is left out.
 	When       string
 	Expression program.Expr
-	// Shortcut lets a VAP try the first operand of Expression's `||` on a new Pod, before anything else.
+	// Shortcut makes an error in the first operand of Expression's `||` deny, even where the rest is true.
 	Shortcut bool
 	// Judges is what the validation looks at: an update that leaves it unchanged passes. It may be nil.
 	Judges            *program.Expr
@@ -98,4 +101,10 @@ func (p *Policy) Parameter(name string) (Parameter, bool) {
 		}
 	}
 	return Parameter{}, false
+}
+
+// AdmitsRestarts reports whether an update that starts Pods can pass for leaving the judged values as they were.
+func (p *Policy) AdmitsRestarts() bool {
+	hasJudges := p.Judges != nil || slices.ContainsFunc(p.Validations, func(v Validation) bool { return v.Judges != nil })
+	return p.JudgesWorkloads() && hasJudges && !p.RefuseRestarts
 }

@@ -33,6 +33,7 @@ type policySource struct {
 	Ascending       [][]string         `yaml:"ascending"`
 	MatchConditions []variableSource   `yaml:"matchConditions"`
 	Judges          *yaml.Node         `yaml:"judges"`
+	RefuseRestarts  bool               `yaml:"refuseRestarts"`
 	Validations     []validationSource `yaml:"validations"`
 }
 
@@ -79,18 +80,22 @@ func (r *reader) at(path ...string) diag.Pos {
 
 func (r *reader) policy(source policySource) *Policy {
 	p := &Policy{
-		Pos:           source.Pos,
-		Description:   strings.TrimSpace(source.Description),
-		Documentation: strings.TrimSpace(source.Documentation),
-		Features:      source.Features,
-		Ascending:     source.Ascending,
-		Judges:        r.optionalExpr(source.Judges),
-		Scopes:        []Scope{r.scope(source.scopeSource)},
+		Pos:            source.Pos,
+		Description:    strings.TrimSpace(source.Description),
+		Documentation:  strings.TrimSpace(source.Documentation),
+		Features:       source.Features,
+		Ascending:      source.Ascending,
+		Judges:         r.optionalExpr(source.Judges),
+		RefuseRestarts: source.RefuseRestarts,
+		Scopes:         []Scope{r.scope(source.scopeSource)},
 	}
 	if p.Description == "" {
 		r.problems.Add(source.Pos, "the policy has no description", "say in a sentence what it enforces")
 	}
 	r.match(p, source)
+	if p.RefuseRestarts && !p.JudgesWorkloads() {
+		r.problems.Add(r.at("refuseRestarts"), "only a workload restarts", "set `kinds: workloads`, or remove the key")
+	}
 	p.Parameters = r.parameters(source.Parameters, nil)
 	r.checkAscending(p)
 	for i, needed := range p.Features {
@@ -116,10 +121,6 @@ func (r *reader) validation(p *Policy, source validationSource) Validation {
 	taken := slices.ContainsFunc(p.Validations, func(v Validation) bool { return v.ID == source.ID })
 	r.checkID(source.Pos, "a validation's id", source.ID, taken)
 	r.checkWhen(p, source.Pos, source.When)
-	// A false match condition hides the error of another, so Gatekeeper alone would deny.
-	if source.Shortcut && len(p.MatchConditions) > 0 {
-		r.problems.Add(source.Pos, "a policy with matchConditions cannot have a shortcut", "remove it, or move the conditions into the validations")
-	}
 	message := strings.TrimSpace(source.Message)
 	switch {
 	case strings.ContainsAny(message, "\r\n"):

@@ -44,6 +44,9 @@ func Check(p *Program) (*Checked, error) {
 		if v.MessageExpr != nil {
 			checked.Message = new(c.expect(*v.MessageExpr, cel.StringType, "a message expression"))
 		}
+		if v.Quiet != nil {
+			checked.Quiet = new(c.expect(*v.Quiet, cel.BoolType, "a validation"))
+		}
 		c.out.Validations = append(c.out.Validations, checked)
 	}
 	matchError := cmp.Or(p.MatchError, &Expr{Text: "'a match condition could not be evaluated'"})

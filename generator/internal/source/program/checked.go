@@ -44,11 +44,12 @@ type Definition struct {
 	Type *cel.Type
 }
 
-// CheckedValidation is a checked Validation. Message is nil where there is no message expression.
+// CheckedValidation is a checked Validation. Message and Quiet are nil where its source has none.
 type CheckedValidation struct {
 	ID       string
 	Expr     Tree
 	Message  *Tree
+	Quiet    *Tree
 	Fallback Tree
 }
 

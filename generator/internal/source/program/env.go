@@ -19,8 +19,15 @@ import (
 var oldestEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return admissionEnv(version.MajorMinor(1, 28),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
-		cel.Function(Milli, cel.Overload("lockstep_milli", []*cel.Type{apiservercel.QuantityType}, cel.IntType)))
+		cel.Function(Milli, cel.Overload("lockstep_milli", []*cel.Type{apiservercel.QuantityType}, cel.IntType)),
+		cel.Function(Now, cel.Overload("lockstep_now", nil, cel.StringType)))
 })
+
+// Env is the CEL that a policy is written in, without its parameters and variables.
+func Env() (*cel.Env, error) { return oldestEnv() }
+
+// Declared is the type that a variable has, if its expression has the type t.
+func Declared(t *cel.Type) *cel.Type { return declType(t).CelType() }
 
 var newestEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return admissionEnv(environment.DefaultCompatibilityVersion(),

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 
 	"github.com/google/cel-go/cel"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/diag"
 )
@@ -28,6 +27,10 @@ const (
 	Milli         = "milli"
 	MaxMilliUnits = 9_000_000_000_000_000
 )
+
+// Now is the time of the request, in RFC 3339 and UTC, so that times compare as text. Rego has a clock. CEL has only
+// what the server has written into the object, which a client can forge in an update. No author can name it.
+const Now = "request_time"
 
 // Expr is CEL source text.
 type Expr struct {
@@ -57,6 +60,8 @@ type Origin struct {
 	Shared bool
 	// OldOf names the definition that this one repeats, with oldObject wherever that reads object.
 	OldOf string
+	// Inline marks a variable that the linker made, whose name tells a reader nothing that a short expression would not.
+	Inline bool
 }
 
 // Function is an expression with dyn parameters. It is strict: an argument that errs makes the call err.
@@ -72,6 +77,8 @@ type Validation struct {
 	ID          string
 	Expr        Expr
 	MessageExpr *Expr
+	// Quiet is a test under which Expr holds, and that is cheaper than the message. It may be nil.
+	Quiet *Expr
 	// Fallback is a CEL string: the message when MessageExpr is absent or gives none that the API server would use.
 	Fallback Expr
 }
@@ -92,10 +99,6 @@ type Program struct {
 
 	// MatchError is a CEL string: the Rego's message when a match condition cannot be evaluated. It may be nil.
 	MatchError *Expr
-	// UsualKind, if not nil, is the kind that most requests create. The Rego gets a fast path for those.
-	UsualKind *schema.GroupKind
-	// Rare names variables that are seldom true, which the fast path leaves out of an `||`.
-	Rare []string
 	// IgnoreErrors is failurePolicy: Ignore.
 	IgnoreErrors bool
 	// Plain marks someone's own ValidatingAdmissionPolicy, which is checked as the newest API server would check it:

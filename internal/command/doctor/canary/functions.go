@@ -15,7 +15,7 @@ import (
 func environment(fromStored bool) (*cel.Env, error) {
 	keys := cel.ListType(cel.StringType)
 	options := []cel.EnvOption{
-		cel.OptionalTypes(), ext.Strings(), ext.Bindings(), ext.Lists(),
+		cel.OptionalTypes(), ext.Strings(), ext.Bindings(), ext.Lists(), ext.TwoVarComprehensions(),
 		cel.Variable("params", cel.DynType),
 		cel.Variable("quota", cel.MapType(cel.StringType, cel.StringType)),
 		function("above", cel.StringType, step(1), cel.DynType),
@@ -88,7 +88,7 @@ func deployment(args []any) (any, error) {
 		if !ok {
 			return nil, fmt.Errorf("%v is not a container", item)
 		}
-		for key, value := range map[string]string{"name": "canary", "image": "example.com/canary"} {
+		for key, value := range map[string]string{"name": anyName, "image": anyImage} {
 			if container[key] == nil {
 				container[key] = value
 			}

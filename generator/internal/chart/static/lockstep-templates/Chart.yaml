@@ -2,5 +2,4 @@ apiVersion: v2
 name: lockstep-templates
 description: The Gatekeeper ConstraintTemplates that the lockstep chart's rules need
 type: application
-version: 0.1.0
 kubeVersion: ">=1.21.0-0"

@@ -2,5 +2,4 @@ apiVersion: v2
 name: lockstep
 description: Admission rules and tenant quotas, enforced by ValidatingAdmissionPolicy or by Gatekeeper
 type: application
-version: 0.1.0
 kubeVersion: ">=1.21.0-0"

@@ -1,24 +1,15 @@
-{{/* (value): a CEL literal. JSON is one. Where it is safe, single quotes spare the escapes in kubectl's annotation. */}}
-{{- define "lockstep.literal" }}
-  {{- $json := toJson . }}
-  {{- regexMatch "['\\\\]" $json | ternary $json (replace "\"" "'" $json) }}
-{{- end }}
-
 {{/* (context, rule, part) */}}
 {{- define "lockstep.admissionPolicy" }}
   {{- $c := first . }}
   {{- $rule := index . 1 }}
   {{- $part := last . }}
-  {{- $ids := list }}
-  {{- range $rule.validations }}
-    {{- $ids = append $ids .id }}
-  {{- end -}}
+  {{- include "lockstep.specialise" (list $rule $part) -}}
 apiVersion: {{ $c.policyAPI }}
 kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
   annotations:
-    lockstep/validations: {{ join "," $ids | quote }}
-    {{- include "lockstep.needs" $rule | nindent 4 }}
+    {{- include "lockstep.annotations" . }}
+    lockstep/validations: {{ join "," $part.ids | quote }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -34,14 +25,24 @@ spec:
     namespaceSelector: {}
   {{- end }}
     resourceRules:
+  {{- $grouped := dict }}
   {{- range $rule.resources }}
-      - {apiGroups: [{{ quote .group }}], apiVersions: ["*"], resources: [{{ quote .resource }}], operations: {{ toJson .operations }}, scope: "*"}
+    {{- $start := printf "{apiGroups: [%q], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," .group (join ", " .operations) }}
+    {{- $_ := set $grouped $start (append (get $grouped $start | default list) (quote .resource)) }}
+  {{- end }}
+  {{- range $start, $resources := $grouped }}
+      - {{ printf "%s resources: [%s]}" $start (join ", " $resources) | wrap 128 | replace "resources:\n" "\nresources: " | indent 9 | trim | replace " \n" "\n" }}
   {{- end }}
   {{- with include "lockstep.matchConditions" . }}
   matchConditions:
     {{- . }}
   {{- end }}
-  {{- include "lockstep.judgement" . }}
+  {{- with $part.variables }}
+  variables:
+    {{- . }}
+  {{- end }}
+  validations:
+    {{- $part.validations }}
 {{- end }}
 
 {{/*
@@ -60,10 +61,9 @@ outside any namespace always matches.
       {{- $tests = append $tests (printf "request.namespace >= '%s'" (index $chunks (add1 $i) | first)) }}
     {{- end }}
     - name: lockstep/namespaces{{ if $i }}-{{ add1 $i }}{{ end }}
-      expression: |-
-        {{ join " || " $tests }} || request.namespace in {{ include "lockstep.literal" $chunk }}
+      expression: {{ printf "%s || request.namespace in %s" (join " || " $tests) (include "lockstep.literal" $chunk | replace "\n" "\n  ") | include "lockstep.expression" }}
   {{- end }}
-  {{- include "lockstep.policyConditions" . }}
+  {{- $part.conditions }}
 {{- end }}
 
 {{/* (context, rule, part) */}}

@@ -9,7 +9,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $c := last . }}
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
-  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "gone" "declared" }}{{ $_ := set $c . dict }}{{ end }}
   {{- $_ := set $c "values" (omit $root.Values "global") }}
   {{- include "lockstep.prune" $c.values }}
   {{- $create := $c.values.create | default dict }}
@@ -29,6 +29,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- end }}
   {{- include "lockstep.failOnProblems" $c }}
   {{- include "lockstep.chooseEngines" $c }}
+  {{- include "lockstep.findGone" $c }}
 {{- end }}
 
 {{/* (mapping): removes every key that is null, at any depth. Helm removes only those that the chart's own values have. */}}
@@ -93,7 +94,7 @@ app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
 {{- define "lockstep.json" }}
   {{- $json := toJson . }}
   {{- range regexFindAll "[\\x{7f}-\\x{9f}\\x{feff}\\x{fffe}\\x{ffff}]" $json -1 | uniq }}
-    {{- $json = replace . (printf "%+q" . | trimAll "\"") $json }}
+    {{- $json = replace . (printf "%+q" . | trimAll "\"" | replace "\\x" "\\u00") $json }}
   {{- end }}
   {{- $json }}
 {{- end }}

@@ -123,12 +123,15 @@ metadata:
     lockstep/policy: {{ (index . 1).policy.name | quote }}
 {{- end }}
 
-{{/* (rule): the annotations that tell `lockstep doctor` what the rule needs from a cluster. */}}
-{{- define "lockstep.needs" }}
-  {{- $resources := list }}
-  {{- range .resources }}{{ $resources = append $resources (printf "%s/%s" .group .resource) }}{{ end -}}
-lockstep/resources: {{ uniq $resources | join "," | quote }}
-  {{- with .features }}
-lockstep/features: {{ join "," . | quote }}
+{{/* (context, rule, part): the annotations of a VAP or a Constraint. */}}
+{{- define "lockstep.annotations" }}
+  {{- $rule := index . 1 }}
+  {{- if regexMatch "<no value>|  |[^ -~]" $rule.description }}
+    lockstep/description: {{ include "lockstep.json" $rule.description }}
+  {{- else }}
+    lockstep/description: >-{{ wrap 120 $rule.description | nindent 6 }}
+  {{- end }}
+  {{- with $rule.features }}
+    lockstep/features: {{ join "," . | quote }}
   {{- end }}
 {{- end }}

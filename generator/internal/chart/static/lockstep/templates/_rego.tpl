@@ -1,5 +1,9 @@
-{{/* (context, rule, part) */}}
+{{/*
+(context, rule, part). The Pod that an ExpansionTemplate makes of a workload has no old object, so every update of an old
+violator, its stop too, would be refused as a new Pod. Hence `source`, which Gatekeeper has from 3.10.
+*/}}
 {{- define "lockstep.constraint" }}
+  {{- $c := first . }}
   {{- $rule := index . 1 }}
   {{- $part := last . }}
   {{- $kinds := dict }}
@@ -12,10 +16,13 @@ kind: {{ $rule.policy.constraintKind }}
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
-    {{- include "lockstep.needs" $rule | nindent 4 }}
+    {{- include "lockstep.annotations" . }}
 spec:
   enforcementAction: {{ replace "audit" "dryrun" $rule.action }}
   match:
+  {{- if $c.originalsOnly }}
+    source: Original
+  {{- end }}
     kinds:
   {{- range $group, $names := $kinds }}
       - {apiGroups: [{{ quote $group }}], kinds: {{ toJson $names }}}
@@ -26,7 +33,9 @@ spec:
     namespaces: {{ toJson $part.namespaces }}
   {{- end }}
   parameters:
-  {{- range $name := append $rule.policy.reads "rule_requests" | uniq | sortAlpha }}
+  {{- range $name := $rule.policy.reads }}
+    {{- if hasKey (get $c.declared $rule.policy.name | default $part.params) $name }}
     {{ quote $name }}: {{ get $part.params $name | include "lockstep.json" }}
+    {{- end }}
   {{- end }}
 {{- end }}

@@ -25,6 +25,7 @@
     "rule_exemptUsers" ($exempt.users | default list)
     "rule_exemptGroups" ($exempt.groups | default list)) }}
   {{- include "lockstep.readParameters" (list $c $rule ($source.params | default dict)) }}
+  {{- $_ := set $rule "description" (include "lockstep.describe" $rule) }}
   {{- include "lockstep.readNamespaces" (list $c $rule $match ($exempt.namespaces | default list)) }}
   {{- include "lockstep.readKinds" (list $c $rule $match.kinds) }}
   {{- if $rule.policy.ascending }}{{ include "lockstep.checkChains" (list $c $rule) }}{{ end }}

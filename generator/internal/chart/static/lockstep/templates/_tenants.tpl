@@ -37,6 +37,7 @@
     {{- if and (not $quantity.whole) (not (regexMatch "(^|[./])(cpu|memory|storage|ephemeral-storage|hugepages-[^/]+)$" $name)) }}
       {{- include "lockstep.problem" (list (first $in) $quantity.key (printf "%s is not a whole number" $quantity.text)) }}
     {{- end }}
+    {{- include "lockstep.checkQuotaKey" (list (first $in) $name $quantity) }}
     {{- $_ := set (last $in) $name $quantity.canonical }}
   {{- end }}
 {{- end }}
@@ -60,6 +61,7 @@
     {{- if not (hasKey $out.requests $name) }}{{ $_ := set $out.requests $name $limit }}{{ end }}
   {{- end }}
   {{- include "lockstep.checkAscending" (list $c $out.requests $out.limits) }}
+  {{- include "lockstep.checkDefaults" (list $c $out) }}
   {{- $_ := set $out "canonical" (dict "requests" dict "limits" dict) }}
   {{- range $side, $texts := $out.canonical }}
     {{- range $name, $quantity := get $out $side }}{{ $_ := set $texts $name $quantity.canonical }}{{ end }}
@@ -85,10 +87,11 @@ items:
   {{- range $namespace, $tenant := $c.tenants }}
     {{- $metadata := printf "metadata:\n  name: %q\n  namespace: %q\n  labels:\n%s" $c.root.Release.Name $namespace $labels }}
     {{- $objects := list }}
-    {{- if $c.create.quotas }}
+    {{- $exists := not (hasKey $c.gone $namespace) }}
+    {{- if and $exists $c.create.quotas }}
       {{- $objects = list (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota)) }}
     {{- end }}
-    {{- if and $c.create.containerDefaults $tenant.defaults.requests }}
+    {{- if and $exists $c.create.containerDefaults $tenant.defaults.requests }}
       {{- $objects = append $objects (include "lockstep.limitRange" (list $metadata $tenant.defaults)) }}
     {{- end }}
     {{- if $asList }}
@@ -98,6 +101,23 @@ items:
     {{- else if $objects }}
 ---
 {{ join "\n---\n" $objects }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/*
+(context): sets `gone`, the tenants whose namespace is missing or ending. Helm would stop at such a tenant's quota, before
+it reaches any rule, so an upgrade that breaks glass leaves them out.
+*/}}
+{{- define "lockstep.findGone" }}
+  {{- $c := . }}
+  {{- if and $c.live $c.root.Release.IsUpgrade $c.values.actionOverride $c.tenants }}
+    {{- range $namespace, $_ := $c.tenants }}{{ $_ := set $c.gone $namespace true }}{{ end }}
+    {{- range (lookup "v1" "Namespace" "" "").items }}
+      {{- if not .metadata.deletionTimestamp }}{{ $_ := unset $c.gone .metadata.name }}{{ end }}
+    {{- end }}
+    {{- range $namespace, $_ := $c.gone }}
+      {{- include "lockstep.warning" (list $c (print "tenants." $namespace) "the namespace is gone, so it gets no quota; remove the tenant") }}
     {{- end }}
   {{- end }}
 {{- end }}

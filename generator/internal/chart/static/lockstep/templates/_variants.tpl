@@ -1,0 +1,109 @@
+{{/*
+The generator has specialised each expression for the shapes that a rule can have. The chart only picks variants and
+fills their holes: it never looks inside CEL.
+*/}}
+
+{{/* (policy, params, out): puts into the dict `out` each switch's name, with a ! before it if it is off. */}}
+{{- define "lockstep.setSwitches" }}
+  {{- $in := . }}
+  {{- range $name, $switch := (first .).switches }}
+    {{- $value := get (index $in 1) $switch.parameter }}
+    {{- $on := empty $value | not }}
+    {{- if $switch.oneOf }}{{ $on = has $value $switch.oneOf }}{{ end }}
+    {{- if hasKey $switch "has" }}{{ $on = has $switch.has $value }}{{ end }}
+    {{- $_ := set (last $in) (print ($on | ternary "" "!") $name) true }}
+  {{- end }}
+{{- end }}
+
+{{/*
+(build, variants): sets the build's `text` and `holds` from the right variant, and adds to its `used` variables and its
+`long` literals. A build has the `params` and the `switches` of one VAP.
+*/}}
+{{- define "lockstep.pick" }}
+  {{- $build := first . }}
+  {{- $picked := last . | first }}
+  {{- range $variant := last . }}
+    {{- range .when }}
+      {{- $right := true }}
+      {{- range splitList " " . }}{{ $right = and $right (hasKey $build.switches .) }}{{ end }}
+      {{- if $right }}{{ $picked = $variant }}{{ end }}
+    {{- end }}
+  {{- end }}
+  {{- range $picked.uses }}{{ $_ := set $build.used . true }}{{ end }}
+  {{- $_ := set $build "holds" $picked.holds }}
+  {{- $_ := set $build "text" (include "lockstep.fill" (list $build $picked.parts)) }}
+{{- end }}
+
+{{/* (build, parts): CEL. A long literal is written once, as a variable, unless the build has no `long`. */}}
+{{- define "lockstep.fill" }}
+  {{- $build := first . }}
+  {{- range last . }}
+    {{- if .text }}
+      {{- .text }}
+    {{- else if .word }}
+      {{- get $build.params .word }}
+    {{- else if .path }}
+      {{- include "lockstep.path" (list . (get $build.params .path)) }}
+    {{- else }}
+      {{- $literal := get $build.params .literal | include "lockstep.literal" }}
+      {{- if and (hasKey $build "long") (gt (len $literal) (add 16 (len .literal))) }}
+        {{- $_ := set $build.long .literal $literal }}variables.param_{{ .literal }}
+      {{- else }}
+        {{- $literal }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/*
+(value): a CEL literal. JSON is one. Plain text gets single quotes, which spare the escapes in kubectl's annotation, and
+spaces and lines, unless there is so much of it that nobody will read it.
+*/}}
+{{- define "lockstep.literal" }}
+  {{- $text := toJson . }}
+  {{- if not (regexMatch "['\\\\]" $text) }}
+    {{- $text = replace "\"" "'" $text }}
+    {{- if lt (len $text) 4000 }}
+      {{- $text = regexReplaceAll "('[^']*'|[^',:]*)([,:]|$)|('[^']*')" $text "${1}${2}${3}\x00" }}
+      {{- $text = replace ",\x00" ",\x01" $text | replace ":\x00" ": " | replace "\x00" "" }}
+      {{- if gt (len $text) 100 }}{{ $text = regexReplaceAll "(.{1,90})(\x01|$)" $text "${1}\n  " | trimSuffix "\n  " }}{{ end }}
+      {{- $text = replace "\x01" " " $text }}
+    {{- end }}
+  {{- end }}
+  {{- $text }}
+{{- end }}
+
+{{/* (hole, a path or paths by key): CEL for the shared function valueAt. */}}
+{{- define "lockstep.path" }}
+  {{- $hole := first . }}
+  {{- $break := print "\n" (repeat (int $hole.indent) " ") }}
+  {{- if $hole.by }}
+    {{- $keys := dict }}
+    {{- range $key, $path := last . }}{{ $_ := set $keys (toJson $path) (append (get $keys (toJson $path) | default list) $key) }}{{ end }}
+    {{- range $path, $alike := $keys }}
+      {{- $hole.by }} in {{ include "lockstep.literal" $alike | replace "\n" $break }}
+      {{- print $break "? (" (include "lockstep.walk" (list $hole.root (mustFromJson $path) (print $break "  "))) ")" $break ": " }}
+    {{- end -}}
+    dyn(null)
+  {{- else }}
+    {{- include "lockstep.walk" (list $hole.root (last .) $break) }}
+  {{- end }}
+{{- end }}
+
+{{/* (root, path, line break): the value at a path, or null. A list on the way is taken for the value, where .? would fail. */}}
+{{- define "lockstep.walk" }}
+  {{- $sure := first . }}
+  {{- $maybe := first . }}
+  {{- $break := last . }}
+  {{- range $i, $key := index . 1 }}
+    {{- if $i }}type({{ $maybe }}.orValue(null)) == list ? {{ $sure }}{{ $break }}: {{ end }}
+    {{- if and (regexMatch "^[A-Za-z_][A-Za-z0-9_]*$" $key) (not (has $key (list "in" "true" "false" "null"))) }}
+      {{- $sure = print $sure "." $key }}
+      {{- $maybe = print $maybe ".?" $key }}
+    {{- else }}
+      {{- $sure = print $sure "[" (include "lockstep.literal" $key) "]" }}
+      {{- $maybe = print $maybe "[?" (include "lockstep.literal" $key) "]" }}
+    {{- end }}
+  {{- end }}
+  {{- $maybe }}.orValue(dyn(null))
+{{- end }}

@@ -1,0 +1,129 @@
+package partial
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Part is a piece of an expression: Text, or a hole that names a parameter.
+type Part struct {
+	Text string `json:"text,omitempty"`
+	// Literal is for the value as CEL, and Word for the value between quotes that are there already.
+	Literal string `json:"literal,omitempty"`
+	Word    string `json:"word,omitempty"`
+	// Path is for valueAt from Root, which is object or oldObject. With By, a CEL string, the parameter maps such strings
+	// to paths. Further lines start at Indent.
+	Path   string `json:"path,omitempty"`
+	Root   string `json:"root,omitempty"`
+	By     string `json:"by,omitempty"`
+	Indent int    `json:"indent,omitempty"`
+}
+
+const (
+	// lineWidth leaves room within 140 columns for YAML's indentation, closing brackets, and holes that are longer than guessed.
+	lineWidth = 126
+	wordWidth = 16
+)
+
+// doc is text with places where a line may end.
+type doc struct {
+	part  Part
+	items []doc
+	// gap stands between items that share a line. A line may end only at a gap, if breaks is set.
+	gap    string
+	breaks bool
+	width  int
+}
+
+func word(text string) doc { return doc{part: Part{Text: text}, width: utf8.RuneCountInString(text)} }
+
+func hole(part Part, width int) doc { return doc{part: part, width: width} }
+
+func row(items ...doc) doc { return joined(doc{items: items}) }
+
+// packed fills each line with as many items as fit.
+func packed(gap string, items ...doc) doc { return joined(doc{items: items, gap: gap, breaks: true}) }
+
+func joined(d doc) doc {
+	for i, item := range d.items {
+		d.width += item.width + min(i, 1)*len(d.gap)
+	}
+	return d
+}
+
+// page is parts being written.
+type page struct {
+	parts []Part
+	text  strings.Builder
+	limit int
+	// column is where the next character goes, and indent where the line started.
+	column, indent int
+}
+
+// write puts a document on the page. after is the width of what must follow it on its last line.
+func (p *page) write(d doc, after int) {
+	switch {
+	case d.part.Text != "":
+		p.text.WriteString(d.part.Text)
+		p.column += d.width
+	case d.part != Part{}:
+		if p.flush(); d.part.Path != "" {
+			d.part.Indent = p.indent + 2
+		}
+		p.parts, p.column = append(p.parts, d.part), p.column+d.width
+	}
+	fits, indent := p.column+d.width+after <= p.limit, p.indent+2
+	// wrapped says that the item before has several lines. What followed it on its last one would seem to belong to it.
+	wrapped := false
+	for i, item := range d.items {
+		following := after
+		if i+1 < len(d.items) {
+			following = 0
+			if next := d.items[i+1]; !d.breaks && next.items == nil {
+				following = next.width
+			}
+		}
+		switch {
+		case i == 0:
+		case d.breaks && !fits && (wrapped || p.column+len(d.gap)+item.width+following > p.limit):
+			p.text.WriteString("\n" + strings.Repeat(" ", indent))
+			p.column, p.indent = indent, indent
+		default:
+			p.text.WriteString(d.gap)
+			p.column += len(d.gap)
+		}
+		wrapped = p.column+item.width > p.limit
+		if line := p.indent; i == 0 && d.breaks && wrapped && len(d.items) > 1 {
+			// Its further lines go deeper than those of the items after it.
+			p.indent = line + 2
+		}
+		p.write(item, following)
+	}
+}
+
+func (p *page) flush() {
+	if p.text.Len() > 0 {
+		p.parts = append(p.parts, Part{Text: p.text.String()})
+		p.text.Reset()
+	}
+}
+
+func printed(n *node, limit int) []Part {
+	p := &page{limit: limit}
+	p.write(printer{map[*local]string{}}.print(n), 0)
+	p.flush()
+	return p.parts
+}
+
+func layOut(n *node) []Part { return printed(n, lineWidth) }
+
+// flat is n on one line, with a name for each hole.
+func flat(n *node) string {
+	var out strings.Builder
+	for _, part := range printed(n, 1<<30) {
+		if out.WriteString(part.Text); part.Text == "" {
+			out.WriteString("<" + strings.Join([]string{part.Literal, part.Word, part.Path, part.Root, part.By}, " ") + ">")
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,116 @@
+// Package partial evaluates a checked program as far as a rule's shape allows, and prints what is left as plain
+// Kubernetes CEL: with no functions, and no code for what the rule does not use. What is left gives the source's result
+// for every request, and fails where the source does.
+//
+// The generator never sees values. So evaluation asks yes-or-no questions about the parameters, the switches, as it
+// meets them, and is repeated for each answer. An expression gets a variant for each setting of the switches that
+// change it, and a hole wherever a parameter's value is needed.
+package partial
+
+import (
+	"fmt"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// maxLength is the API server's limit on an expression.
+const maxLength = 100_000
+
+// Options say what is known about the parameters beyond their types.
+type Options struct {
+	// Generic asks about no switch and opens no path, so that each expression has one variant.
+	Generic bool
+	// Words are the parameters whose values can stand between quotes as they are, and Patterns those that are sure to be
+	// regular expressions.
+	Words, Patterns map[string]bool
+}
+
+// Program specialises the expressions of one checked program. It is not safe for concurrent use.
+type Program struct {
+	checked   *program.Checked
+	options   Options
+	variables map[string]*variable
+	problems  diag.List
+}
+
+// variable is what evaluation made of a variable, and the little of that which its users can tell apart.
+type variable struct {
+	variants, uses *choice
+}
+
+// New takes a program that has typed parameters.
+func New(checked *program.Checked, options Options) *Program {
+	return &Program{checked: checked, options: options, variables: map[string]*variable{}}
+}
+
+// Err reports the expressions that grew too long.
+func (p *Program) Err() error { return p.problems.Err() }
+
+// Variable gives the variants of a variable.
+func (p *Program) Variable(name string) []Variant { return p.variable(name).variants.list() }
+
+// Test gives the variants of a validation or a match condition.
+func (p *Program) Test(tree program.Tree) []Variant {
+	return p.explore(tree, func(e *evaluator) *node { return asBool(e.root(tree)) }).list()
+}
+
+// Message gives the variants of a message that is not built while quiet holds. The API server evaluates every message of
+// every request, passed or not.
+func (p *Program) Message(quiet, message program.Tree) []Variant {
+	return p.explore(message, func(e *evaluator) *node {
+		passes := e.root(quiet)
+		if passes.is(true) {
+			return text("")
+		}
+		words := e.root(message)
+		if !words.typ.IsExactType(types.StringType) {
+			words = call(nil, "string", words)
+		}
+		if words.static() {
+			return words
+		}
+		return conditional(types.StringType, passes, text(""), words)
+	}).list()
+}
+
+// asBool gives n the static type that the API server demands of a test.
+func asBool(n *node) *node {
+	if n.typ.IsExactType(types.BoolType) {
+		return n
+	}
+	return junction(or, n, boolean(false))
+}
+
+func (p *Program) variable(name string) *variable {
+	if p.variables[name] == nil {
+		d := p.checked.Variable(name)
+		variants := p.explore(d.Tree, func(e *evaluator) *node { return e.root(d.Tree) })
+		p.variables[name] = &variable{variants, variants.mapped(func(body *node) *node { return use(d, body) })}
+	}
+	return p.variables[name]
+}
+
+// The sizes up to which a variable is not worth its name: any that is a constant, and one that the linker made.
+const (
+	shortConstant = 40
+	shortInline   = 120
+)
+
+// use is what stands for a variable in the expressions that read it.
+func use(d *program.Definition, body *node) *node {
+	switch {
+	case body.op == opVariable, body.op == opGlobal, body.op == opParameter:
+		return body
+	case !body.open && body.total && body.size <= shortConstant, d.Inline && body.size <= shortInline:
+		return body
+	}
+	return finish(&node{op: opVariable, name: d.Name, typ: program.Declared(body.typ), loose: body.loose, total: body.total, shape: body.shape})
+}
+
+func (p *Program) tooLong(tree program.Tree) {
+	p.problems.Add(tree.Source.Pos(0), fmt.Sprintf("with its functions written out, the expression is over the API server's %d characters", maxLength),
+		"move a part of it into a variable")
+}

@@ -1,0 +1,269 @@
+package partial
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+)
+
+// How tightly an expression binds.
+const (
+	choosing = iota
+	either
+	both
+	relating
+	adding
+	multiplying
+	unary
+	primary
+)
+
+func precedence(n *node) int {
+	switch {
+	case n.op == opPath:
+		return choosing
+	case n.op == opParameter && n.typ.Kind() == types.IntKind, n.op == opConstant && literal(n.value)[0] == '-':
+		return unary
+	case n.op != opCall:
+		return primary
+	}
+	switch n.name {
+	case operators.Conditional:
+		return choosing
+	case or:
+		return either
+	case and:
+		return both
+	case operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals, operators.In:
+		return relating
+	case operators.Add, operators.Subtract:
+		return adding
+	case operators.Multiply, operators.Divide, operators.Modulo:
+		return multiplying
+	case operators.LogicalNot, operators.Negate:
+		return unary
+	}
+	return primary
+}
+
+func literal(value ref.Val) string {
+	switch v := value.(type) {
+	case types.String:
+		return "'" + escaped(string(v)) + "'"
+	case types.Bytes:
+		var out strings.Builder
+		for _, b := range v {
+			fmt.Fprintf(&out, `\x%02x`, b)
+		}
+		return "b'" + out.String() + "'"
+	case types.Uint:
+		return fmt.Sprintf("%du", v)
+	case types.Double:
+		digits := strconv.FormatFloat(float64(v), 'f', -1, 64)
+		if !strings.Contains(digits, ".") {
+			digits += ".0"
+		}
+		return digits
+	case types.Null:
+		return "null"
+	case *types.Type:
+		return v.TypeName()
+	}
+	return fmt.Sprint(value.Value())
+}
+
+func escaped(s string) string {
+	quoted := strconv.Quote(s)
+	return strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`).Replace(quoted[1 : len(quoted)-1])
+}
+
+// printer turns nodes into documents. names has the locals in scope.
+type printer struct{ names map[*local]string }
+
+func (p printer) operand(n *node, least int) doc {
+	if precedence(n) < least {
+		return row(word("("), p.print(n), word(")"))
+	}
+	return p.print(n)
+}
+
+func (p printer) print(n *node) doc {
+	switch n.op {
+	case opConstant:
+		return word(literal(n.value))
+	case opGlobal:
+		return word(n.name)
+	case opLocal:
+		return word(p.names[n.local])
+	case opVariable:
+		return word(program.Variables + "." + n.name)
+	case opParameter:
+		return hole(Part{Literal: n.name}, len("variables.param_")+len(n.name))
+	case opPath:
+		path := Part{Path: n.name, Root: n.args[0].name}
+		if len(n.args) > 1 {
+			path.By = flat(n.args[1])
+		}
+		return hole(path, lineWidth)
+	case opField:
+		return row(p.operand(n.args[0], primary), word("."+n.name))
+	case opMaybe:
+		return row(p.operand(n.args[0], primary), word(".?"+n.name))
+	case opHas:
+		return row(word("has("), p.operand(n.args[0], primary), word("."+n.name+")"))
+	case opMethod:
+		return p.chained(n.args[0], p.bracketed("."+n.name+"(", n.args[1:], nil, ")"))
+	case opList:
+		return p.bracketed("[", n.args, n.optional, "]")
+	case opMap:
+		return p.mapping(n)
+	case opLoop:
+		return p.loop(n)
+	}
+	return p.call(n)
+}
+
+// chained may start a new line with a method that follows a loop.
+func (p printer) chained(receiver *node, rest doc) doc {
+	if receiver.op == opLoop || receiver.size > lineWidth/2 {
+		return packed("", p.operand(receiver, primary), rest)
+	}
+	return row(p.operand(receiver, primary), rest)
+}
+
+func (p printer) bracketed(open string, args []*node, optional []bool, closing string) doc {
+	var items []doc
+	for i, arg := range args {
+		items = append(items, p.print(arg))
+		if optional != nil && optional[i] {
+			items[i] = row(word("?"), items[i])
+		}
+	}
+	return row(word(open), commas(items), word(closing))
+}
+
+func commas(items []doc) doc {
+	for i := range len(items) - 1 {
+		items[i] = row(items[i], word(","))
+	}
+	return packed(" ", items...)
+}
+
+func (p printer) mapping(n *node) doc {
+	var entries []doc
+	for i := 0; i < len(n.args); i += 2 {
+		key := p.operand(n.args[i], either)
+		if n.optional[i] {
+			key = row(word("?"), key)
+		}
+		entries = append(entries, row(key, word(": "), p.print(n.args[i+1])))
+	}
+	return row(word("{"), commas(entries), word("}"))
+}
+
+func (p printer) loop(n *node) doc {
+	hides := func(name string) bool {
+		return slices.ContainsFunc(n.args[1:], func(body *node) bool {
+			return body.any(func(m *node) bool {
+				return m.op == opLocal && m.local != n.local && p.names[m.local] == name || m.op == opConstant && literal(m.value) == name
+			})
+		})
+	}
+	outer, wasBound := p.names[n.local]
+	receiver, name := n.args[0], n.local.name
+	for suffix := 2; hides(name); suffix++ {
+		name = n.local.name + strconv.Itoa(suffix)
+	}
+	p.names[n.local] = name
+	items := []doc{word("." + n.name + "(" + name)}
+	for _, body := range n.args[1:] {
+		items = append(items, p.print(body))
+	}
+	if p.names[n.local] = outer; !wasBound {
+		delete(p.names, n.local)
+	}
+	return p.chained(receiver, row(commas(items), word(")")))
+}
+
+func (p printer) call(n *node) doc {
+	level := precedence(n)
+	symbol, _ := operators.FindReverse(n.name)
+	switch {
+	case n.name == operators.Index:
+		return row(p.operand(n.args[0], primary), word("["), p.print(n.args[1]), word("]"))
+	case n.name == operators.OptIndex:
+		return row(p.operand(n.args[0], primary), word("[?"), p.print(n.args[1]), word("]"))
+	case level == primary:
+		return p.bracketed(n.name+"(", n.args, nil, ")")
+	case level == unary:
+		return row(word(symbol), p.operand(n.args[0], primary))
+	case level == choosing:
+		return p.choice(n)
+	case n.name == operators.Add && n.typ != nil && n.typ.Kind() == types.StringKind:
+		return packed(" ", prefixed("+ ", p.sentence(n))...)
+	}
+	var operands []doc
+	for i, arg := range n.args {
+		least := level + 1
+		if i == 0 && level >= adding {
+			least = level
+		}
+		operands = append(operands, p.operand(arg, least))
+	}
+	if last := n.args[len(n.args)-1]; level == relating && (last.op == opList || last.op == opConstant) {
+		return row(operands[0], word(" "+symbol+" "), operands[1])
+	}
+	return packed(" ", prefixed(symbol+" ", operands)...)
+}
+
+func prefixed(operator string, operands []doc) []doc {
+	for i := 1; i < len(operands); i++ {
+		operands[i] = row(word(operator), operands[i])
+	}
+	return operands
+}
+
+// choice may end a line before each branch of a chain of conditions.
+func (p printer) choice(n *node) doc {
+	var branches []doc
+	for ; n.isCall(operators.Conditional); n = n.args[2] {
+		branches = append(branches, packed(" ", p.operand(n.args[0], either), row(word("? "), p.operand(n.args[1], either))))
+	}
+	return packed(" ", prefixed(": ", append(branches, p.print(n)))...)
+}
+
+// sentence gives the terms of a sum of strings. Neighbours that are constants, or holes for words, become one literal.
+func (p printer) sentence(sum *node) []doc {
+	var terms, quoted []doc
+	closeQuote := func() {
+		if quoted != nil {
+			terms, quoted = append(terms, row(word("'"), row(quoted...), word("'"))), nil
+		}
+	}
+	var add func(n *node)
+	add = func(n *node) {
+		if n.isCall("string") && n.args[0].op == opParameter && n.args[0].typ.Kind() == types.IntKind {
+			quoted = append(quoted, hole(Part{Word: n.args[0].name}, wordWidth))
+		} else if s, isText := n.text(); isText {
+			quoted = append(quoted, word(escaped(s)))
+		} else if n.word {
+			quoted = append(quoted, hole(Part{Word: n.name}, wordWidth))
+		} else if n.isCall(operators.Add) && n.typ.Kind() == types.StringKind {
+			add(n.args[0])
+			add(n.args[1])
+		} else {
+			closeQuote()
+			terms = append(terms, p.operand(n, multiplying))
+		}
+	}
+	add(sum)
+	closeQuote()
+	return terms
+}

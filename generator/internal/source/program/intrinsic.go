@@ -1,0 +1,36 @@
+package program
+
+import "sync"
+
+// milliBody is Milli in Kubernetes' CEL, which cannot multiply a quantity. A float gets within a few thousand
+// milli-units; the rest is found by exact subtraction, and is small enough for a float to hold to the nano-unit. The
+// constant shifts it above zero and rounds it away from zero. Indexing past the end is how CEL spells an error.
+const milliBody = `[int(q.asApproximateFloat() * 1000.0)].map(near,
+  near + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+    + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005)) - 100000)
+)[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0]`
+
+// nowBody is Now in Kubernetes' CEL. The server stamps a new object before validation, and managedFields on an update.
+const nowBody = `string(request.operation == 'CREATE' ? object.metadata.creationTimestamp
+  : ([object.metadata.creationTimestamp] + object.metadata.?managedFields.orValue([]).map(m, has(m.time), m.time)).map(t, string(t)).max())`
+
+const bodyOf = "body_of_"
+
+var intrinsics = sync.OnceValue(func() *Checked {
+	checked, err := Check(&Program{Functions: []Function{
+		{Name: bodyOf + Milli, Params: []string{"q"}, Expr: Expr{Text: milliBody}},
+		{Name: bodyOf + Now, Expr: Expr{Text: nowBody}},
+	}})
+	if err != nil {
+		panic(err)
+	}
+	return checked
+})
+
+// Intrinsic gives Milli or Now as a function in Kubernetes' CEL, and nil for any other name.
+func Intrinsic(name string) *Definition {
+	if name != Milli && name != Now {
+		return nil
+	}
+	return intrinsics().Function(bodyOf + name)
+}
