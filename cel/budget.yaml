@@ -47,21 +47,21 @@ spec:
     # The object's group and kind, such as `apps/Deployment` or `/Pod`.
     - name: kind
       expression: request.kind.group + '/' + request.kind.kind
+    # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+    - name: hasSpecTemplate
+      expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: |-
         variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
-              '/ReplicationController']
-            ? object.?spec.?template.orValue(null)
-          : null
+          : variables.hasSpecTemplate ? object.?spec.?template.orValue(null) : null
     - name: old_podTemplate
       expression: |-
         variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
-              '/ReplicationController']
-            ? oldObject.?spec.?template.orValue(null)
-          : null
+          : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(null) : null
+    # The owner that controls the object, in a list of none or one.
+    - name: controllers
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
     # Whether this is an update of an object that the rule already applied to.
     - name: wasInScope
       expression: request.operation == 'UPDATE'
@@ -113,14 +113,9 @@ spec:
     - name: restarts
       expression: |-
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-    # Whether a controller owns the object.
-    - name: isControlled
-      expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
     # Whether an update asks for more Pods. A controller's own steps do not count.
     - name: grows
-      expression: |-
-        variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-          && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      expression: variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
     - name: keepsPods
       expression: variables.wasInScope && !(variables.podTemplate != null && (variables.restarts || variables.grows))
@@ -133,7 +128,7 @@ spec:
         variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
     # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     - name: isDerived
-      expression: variables.kind in ['apps/ReplicaSet', 'batch/Job'] && variables.isControlled
+      expression: variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'])
     # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
     - name: job
       expression: |-
@@ -144,24 +139,23 @@ spec:
       expression: |-
         variables.isDerived ? 0
           : variables.job != null
-              && (object.spec.?suspend.orValue(null) == true || variables.job.?suspend.orValue(null) == true
-                || variables.job.?parallelism.orValue(null) == 0 || variables.job.?completions.orValue(null) == 0)
+              && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
+                || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
             ? 0
           : variables.replicas
     # The claims that each Pod of a StatefulSet gets.
     - name: claims
       expression: |-
-        variables.kind == 'apps/StatefulSet'
-            ? (object.?spec.orValue(null)[?'volumeClaimTemplates'].orValue(null) == null ? []
-              : object.?spec.orValue(null)['volumeClaimTemplates'])
+        variables.kind == 'apps/StatefulSet' && has(object.spec)
+            ? (object.spec[?'volumeClaimTemplates'].orValue(null) == null ? [] : object.spec['volumeClaimTemplates'])
           : []
     - name: old_podSpec
       expression: |-
         variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
-    - name: old_isControlled
-      expression: oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+    - name: old_controllers
+      expression: oldObject.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
     - name: old_isDerived
-      expression: variables.kind in ['apps/ReplicaSet', 'batch/Job'] && variables.old_isControlled
+      expression: variables.old_controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'])
     - name: old_job
       expression: |-
         variables.kind == 'batch/Job' ? oldObject.?spec.orValue(null)
@@ -170,17 +164,16 @@ spec:
       expression: |-
         variables.old_isDerived ? 0
           : variables.old_job != null
-              && (oldObject.spec.?suspend.orValue(null) == true || variables.old_job.?suspend.orValue(null) == true
-                || variables.old_job.?parallelism.orValue(null) == 0 || variables.old_job.?completions.orValue(null) == 0)
+              && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true)
+                || ['parallelism', 'completions'].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0))
             ? 0
           : variables.old_replicas
     - name: old_claims
       expression: |-
-        variables.kind == 'apps/StatefulSet'
-            ? (oldObject.?spec.orValue(null)[?'volumeClaimTemplates'].orValue(null) == null ? []
-              : oldObject.?spec.orValue(null)['volumeClaimTemplates'])
+        variables.kind == 'apps/StatefulSet' && has(oldObject.spec)
+            ? (oldObject.spec[?'volumeClaimTemplates'].orValue(null) == null ? [] : oldObject.spec['volumeClaimTemplates'])
           : []
-    # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+    # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
       expression: |-
         variables.keepsPods
@@ -189,7 +182,7 @@ spec:
     # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
     - name: tenant
       expression: |-
-        dyn({'team-b': {'pods': '48'}})[?request.namespace.find('.*')].orValue(dyn({}))
+        dyn({'team-b': {'pods': '48'}})[?request.?namespace.orValue('')].orValue(dyn({}))
     # The quota of the tenant's tier.
     - name: tierQuota
       expression: dyn(variables.param_rule_tiers)[variables.tenant[?'tier'].orValue('standard')]
@@ -253,55 +246,14 @@ spec:
                   .filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))))
                 .map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
             .map(found, size(found) > 0, found[0])
-    - name: old_appContainers
+    - name: problems_pods
       expression: |-
-        variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
-    - name: old_initContainers
-      expression: |-
-        variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
-    - name: old_containers
-      expression: variables.old_appContainers + variables.old_initContainers
-    - name: old_stated
-      expression: |-
-        variables.computeQuotas.map(q, variables.old_pods > 0,
-          [dyn(q),
-            dyn([variables.old_appContainers, variables.old_initContainers].map(part,
-                part.map(c,
-                  q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
-                    : c.?resources.?limits[?q.resource].orValue(dyn(null))))
-              + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                  : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
-                    ? variables.old_podSpec.resources.requests[q.resource]
-                  : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
-                      || variables.old_containers.exists(any,
-                        any.?resources.?requests[?q.resource].orValue(null) != null
-                          || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
-                    ? null
-                  : variables.old_podSpec.resources.limits[q.resource]],
-                [variables.old_podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
-    - name: old_nonsense
-      expression: |-
-        (variables.old_replicasReadable ? []
-            : ['replicas "'
-              + (variables.old_statedReplicas == null ? '' : type(variables.old_statedReplicas) == list ? '[...]'
-                : type(variables.old_statedReplicas) == map ? '{...}' : string(variables.old_statedReplicas))
-              + '" is not a whole number of at least 0'])
-          + variables.old_stated.map(entry,
-              (entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3])
-                    .map(v, v != null, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
-                  .filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))))
-                .map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
-            .map(found, size(found) > 0, found[0])
-    - name: podRows
-      expression: variables.quota.map(q, q.key in ['pods', 'count/pods'], [q.key, q.value, dyn(variables.pods * 1000)])
-    - name: old_podRows
-      expression: variables.quota.map(q, q.key in ['pods', 'count/pods'], [q.key, q.value, dyn(variables.old_pods * 1000)])
-    - name: podsOver
-      expression: |-
-        variables.podRows.filter(row,
-          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            && !(variables.keepsPods && variables.old_podRows.exists(was, was[0] == row[0] && was[2] >= row[2])))
+        variables.quota.filter(q, q.key in ['pods', 'count/pods'])
+          .map(q,
+            !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value))
+              || variables.keepsPods && variables.pods <= variables.old_pods),
+            (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of '
+              + q.value)
     - name: amounts
       expression: |-
         variables.stated.map(entry,
@@ -364,6 +316,33 @@ spec:
                         : 0)[0])[0]]
               .map(each,
                 variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+    - name: old_appContainers
+      expression: |-
+        variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
+    - name: old_initContainers
+      expression: |-
+        variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
+    - name: old_containers
+      expression: variables.old_appContainers + variables.old_initContainers
+    - name: old_stated
+      expression: |-
+        variables.computeQuotas.map(q, variables.old_pods > 0,
+          [dyn(q),
+            dyn([variables.old_appContainers, variables.old_initContainers].map(part,
+                part.map(c,
+                  q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
+                    : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
+                    : c.?resources.?limits[?q.resource].orValue(dyn(null))))
+              + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
+                  : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
+                    ? variables.old_podSpec.resources.requests[q.resource]
+                  : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
+                      || variables.old_containers.exists(any,
+                        any.?resources.?requests[?q.resource].orValue(null) != null
+                          || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
+                    ? null
+                  : variables.old_podSpec.resources.limits[q.resource]],
+                [variables.old_podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
     - name: old_amounts
       expression: |-
         variables.old_stated.map(entry,
@@ -425,12 +404,23 @@ spec:
               .map(each,
                 variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
                   : each * variables.old_pods)[0])])
-    - name: computeOver
+    - name: problems_compute
       expression: |-
-        (variables.requestRows + variables.limitRows).filter(row,
-          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            && !(variables.keepsPods
-              && (variables.old_requestRows + variables.old_limitRows).exists(was, was[0] == row[0] && was[2] >= row[2])))
+        (variables.requestRows + variables.limitRows).map(row,
+          !(!quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            || variables.keepsPods
+              && (variables.old_requestRows + variables.old_limitRows).exists(was, was[0] == row[0] && was[2] >= row[2])),
+          (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+            + (row[2] == 9000000000000000000 ? 'at least ' : '')
+            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
+              : row[1].endsWith('i')
+                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
+                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
+                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
+                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
+              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
+              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
+            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
     - name: claimRows
       expression: |-
         variables.quota.map(q,
@@ -484,67 +474,47 @@ spec:
               .map(each,
                 variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
                   : each * variables.old_pods)[0])])
-    # A restart makes no new claim.
-    - name: claimsOver
+    - name: problems_claims
       expression: |-
-        variables.claimRows.filter(row,
-          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            && !(variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[2] >= row[2])))
+        (size(variables.claims) == 0 ? [] : variables.claimRows).map(row,
+          !(!quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            || variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
+          (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+            + (row[2] == 9000000000000000000 ? 'at least ' : '')
+            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
+              : row[1].endsWith('i')
+                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
+                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
+                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
+                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
+              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
+              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
+            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
   validations:
     # The replica count is a whole number, and each resource that the quota counts is a quantity.
     - expression: |-
-        variables.is_skipped || size(variables.nonsense) == 0 || variables.keepsPods && variables.nonsense == variables.old_nonsense
+        variables.is_skipped || size(variables.nonsense) == 0
+          || variables.keepsPods
+            && [variables.podSpec, variables.replicasReadable ? null : variables.statedReplicas] == [variables.old_podSpec,
+              variables.old_replicasReadable ? null : variables.old_statedReplicas]
       message: "budget: the workload's demand cannot be read"
       messageExpression: |-
         variables.is_skipped || size(variables.nonsense) == 0 ? '' : 'budget: ' + variables.nonsense[0]
     # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-    - expression: variables.is_skipped || size(variables.podsOver) == 0
+    - expression: variables.is_skipped || size(variables.problems_pods) == 0
       message: "budget: the replicas exceed the quota of Pods"
       messageExpression: |-
-        variables.is_skipped || size(variables.podsOver) == 0 ? ''
-          : 'budget: ' + (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the '
-            + string(variables.podsOver[0][0]) + ' quota of ' + string(variables.podsOver[0][1])
+        variables.is_skipped || size(variables.problems_pods) == 0 ? '' : 'budget: ' + variables.problems_pods[0]
     # The replicas times the Pod's effective request, and its limit, fit the quota.
-    - expression: variables.is_skipped || size(variables.computeOver) == 0
+    - expression: variables.is_skipped || size(variables.problems_compute) == 0
       message: "budget: the workload can never fit the quota"
       messageExpression: |-
-        variables.is_skipped || size(variables.computeOver) == 0 ? ''
-          : 'budget: ' + (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-            + (variables.computeOver[0][2] == 9000000000000000000 ? 'at least ' : '')
-            + [variables.computeOver[0][1]].map(like,
-              variables.computeOver[0][2] % 1000 != 0 ? string(variables.computeOver[0][2]) + 'm'
-                : variables.computeOver[0][2] == 0 ? '0'
-                : like.endsWith('i')
-                  ? (variables.computeOver[0][2] % 1099511627776000 == 0
-                      ? string(variables.computeOver[0][2] / 1099511627776000) + 'Ti'
-                    : variables.computeOver[0][2] % 1073741824000 == 0 ? string(variables.computeOver[0][2] / 1073741824000) + 'Gi'
-                    : variables.computeOver[0][2] % 1048576000 == 0 ? string(variables.computeOver[0][2] / 1048576000) + 'Mi'
-                    : variables.computeOver[0][2] % 1024000 == 0 ? string(variables.computeOver[0][2] / 1024000) + 'Ki'
-                    : string(variables.computeOver[0][2] / 1000))
-                : variables.computeOver[0][2] % 1000000000000 == 0 ? string(variables.computeOver[0][2] / 1000000000000) + 'G'
-                : variables.computeOver[0][2] % 1000000000 == 0 ? string(variables.computeOver[0][2] / 1000000000) + 'M'
-                : string(variables.computeOver[0][2] / 1000))[0]
-            + ' of ' + string(variables.computeOver[0][0]) + ', which exceeds the quota of ' + string(variables.computeOver[0][1])
-    # A StatefulSet's claims fit the quota, in number and size, also per storage class.
-    - expression: variables.is_skipped || size(variables.claims) == 0 || size(variables.claimsOver) == 0
+        variables.is_skipped || size(variables.problems_compute) == 0 ? '' : 'budget: ' + variables.problems_compute[0]
+    # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
+    - expression: variables.is_skipped || size(variables.problems_claims) == 0
       message: "budget: the claims can never fit the quota"
       messageExpression: |-
-        variables.is_skipped || size(variables.claims) == 0 || size(variables.claimsOver) == 0 ? ''
-          : 'budget: ' + (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-            + (variables.claimsOver[0][2] == 9000000000000000000 ? 'at least ' : '')
-            + [variables.claimsOver[0][1]].map(like,
-              variables.claimsOver[0][2] % 1000 != 0 ? string(variables.claimsOver[0][2]) + 'm'
-                : variables.claimsOver[0][2] == 0 ? '0'
-                : like.endsWith('i')
-                  ? (variables.claimsOver[0][2] % 1099511627776000 == 0 ? string(variables.claimsOver[0][2] / 1099511627776000) + 'Ti'
-                    : variables.claimsOver[0][2] % 1073741824000 == 0 ? string(variables.claimsOver[0][2] / 1073741824000) + 'Gi'
-                    : variables.claimsOver[0][2] % 1048576000 == 0 ? string(variables.claimsOver[0][2] / 1048576000) + 'Mi'
-                    : variables.claimsOver[0][2] % 1024000 == 0 ? string(variables.claimsOver[0][2] / 1024000) + 'Ki'
-                    : string(variables.claimsOver[0][2] / 1000))
-                : variables.claimsOver[0][2] % 1000000000000 == 0 ? string(variables.claimsOver[0][2] / 1000000000000) + 'G'
-                : variables.claimsOver[0][2] % 1000000000 == 0 ? string(variables.claimsOver[0][2] / 1000000000) + 'M'
-                : string(variables.claimsOver[0][2] / 1000))[0]
-            + ' of ' + string(variables.claimsOver[0][0]) + ', which exceeds the quota of ' + string(variables.claimsOver[0][1])
+        variables.is_skipped || size(variables.problems_claims) == 0 ? '' : 'budget: ' + variables.problems_claims[0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

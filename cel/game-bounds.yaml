@@ -32,28 +32,27 @@ spec:
   variables:
     - name: param_limits_max
       expression: |-
-        [{'key': 'memory', 'milli': '8589934592000m', 'value': '8Gi'}]
+        [{'key': 'memory', 'value': '8Gi'}]
     - name: param_requests_max
       expression: |-
-        [{'key': 'cpu', 'milli': '4000m', 'value': '4'}]
+        [{'key': 'cpu', 'value': '4'}]
     - name: param_requests_min
       expression: |-
-        [{'key': 'cpu', 'milli': '100m', 'value': '100m'}, {'key': 'memory',
-          'milli': '134217728000m', 'value': '128Mi'}]
+        [{'key': 'cpu', 'value': '100m'}, {'key': 'memory', 'value': '128Mi'}]
     - name: param_rule_labels
       expression: |-
         [{'key': 'app.kubernetes.io/name', 'value': 'game'}]
     # The object's group and kind, such as `apps/Deployment` or `/Pod`.
     - name: kind
       expression: request.kind.group + '/' + request.kind.kind
+    # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+    - name: hasSpecTemplate
+      expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: |-
         variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
-              '/ReplicationController']
-            ? object.?spec.?template.orValue(null)
-          : null
+          : variables.hasSpecTemplate ? object.?spec.?template.orValue(null) : null
     # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
     - name: templateLabels
       expression: |-
@@ -69,10 +68,7 @@ spec:
     - name: old_podTemplate
       expression: |-
         variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
-              '/ReplicationController']
-            ? oldObject.?spec.?template.orValue(null)
-          : null
+          : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(null) : null
     - name: old_templateLabels
       expression: |-
         type(variables.old_podTemplate) == list ? variables.old_podTemplate
@@ -83,7 +79,10 @@ spec:
         variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
           || type(variables.old_templateLabels) == map
             && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+    # The owner that controls the object, in a list of none or one.
+    - name: controllers
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+    # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
     - name: outOfScope
       expression: |-
         !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
@@ -103,14 +102,9 @@ spec:
     - name: restarts
       expression: |-
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-    # Whether a controller owns the object.
-    - name: isControlled
-      expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
     # Whether an update asks for more Pods. A controller's own steps do not count.
     - name: grows
-      expression: |-
-        variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-          && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      expression: variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
     - name: keepsPods
       expression: |-
@@ -125,7 +119,7 @@ spec:
     - name: old_podSpec
       expression: |-
         variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
-    # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+    # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
       expression: variables.outOfScope || variables.keepsPods && variables.podSpec == variables.old_podSpec
     # The Pod's `containers`.
@@ -147,143 +141,162 @@ spec:
         variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
     - name: old_containers
       expression: variables.old_appContainers + variables.old_initContainers
-    # Every bound on a container.
-    - name: bounds
+    # For each container and bound, the limit that counts, or null.
+    - name: limits
       expression: |-
-        variables.param_limits_max.map(b, {'id': 'limit-max', 'resource': b.key, 'bound': b.value})
-            + variables.param_requests_max.map(b, {'id': 'request-max', 'resource': b.key, 'bound': b.value})
-          + variables.param_requests_min.map(b, {'id': 'request-min', 'resource': b.key, 'bound': b.value})
-    # For each bound, the Pod-level value, which stands in for a container's missing one.
+        variables.containers.map(c,
+          variables.param_limits_max.map(b,
+            [variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null)) != null
+                    && [[c.?resources.?limits[?b.key].orValue(dyn(null))].map(v,
+                        v == null || type(v) == string ? v : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
+                      .all(s, s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
+                  ? variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null))
+                : c.?resources.?limits[?b.key].orValue(dyn(null))]
+              .map(value,
+                {'container': c.?name.orValue(null), 'of': dyn(b),
+                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
+                    : type(value) == map ? '{...}' : string(value)})[0]))
+    - name: problems_limit_max
+      expression: |-
+        variables.limits.map(all,
+            all.map(v,
+              !(v.value == null ? !variables.isPod
+                : isQuantity(v.value) && quantity(v.value).isGreaterThan(quantity('0'))
+                  && !quantity(v.value).isGreaterThan(quantity(v.of.value))),
+              'container "'
+                + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
+                  : string(v.container))
+                + '" ' + v.of.key + ' limit '
+                + (v.value == null ? 'is missing; set at most ' + v.of.value
+                  : !(isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0')))
+                    ? '"' + v.value + '" is not a valid quantity'
+                  : string(v.value)
+                    + (isQuantity(v.value) && quantity(v.value).isGreaterThan(quantity('0')) ? ' exceeds '
+                      : ' means no limit; set at most ')
+                    + v.of.value)))
+          .filter(found, size(found) > 0)
+    - name: old_limits
+      expression: |-
+        variables.old_containers.map(c,
+          variables.param_limits_max.map(b,
+            [variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null)) != null
+                    && [[c.?resources.?limits[?b.key].orValue(dyn(null))].map(v,
+                        v == null || type(v) == string ? v : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
+                      .all(s, s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
+                  ? variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null))
+                : c.?resources.?limits[?b.key].orValue(dyn(null))]
+              .map(value,
+                {'container': c.?name.orValue(null), 'of': dyn(b),
+                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
+                    : type(value) == map ? '{...}' : string(value)})[0]))
+    # For each bound on requests, the Pod-level request, which stands in for a container's missing one.
     - name: standIns
       expression: |-
-        variables.bounds.map(b,
+        (variables.param_requests_max + variables.param_requests_min).map(b,
           {'of': dyn(b),
-            'value': b.id == 'limit-max' ? variables.podSpec.?resources.?limits[?b.resource].orValue(dyn(null))
-              : variables.podSpec.?resources.?requests[?b.resource].orValue(null) != null
-                ? variables.podSpec.resources.requests[b.resource]
-              : variables.podSpec.?resources.?limits[?b.resource].orValue(dyn(null)) == null
+            'value': variables.podSpec.?resources.?requests[?b.key].orValue(null) != null
+                ? variables.podSpec.resources.requests[b.key]
+              : variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
                   || variables.containers.exists(any,
-                    any.?resources.?requests[?b.resource].orValue(null) != null
-                      || any.?resources.?limits[?b.resource].orValue(dyn(null)) != null)
+                    any.?resources.?requests[?b.key].orValue(null) != null
+                      || any.?resources.?limits[?b.key].orValue(dyn(null)) != null)
                 ? null
-              : variables.podSpec.resources.limits[b.resource]})
-    # For each container and bound, the value that counts, or null.
-    - name: values
+              : variables.podSpec.resources.limits[b.key]})
+    # For each container and bound, the request that counts, or null.
+    - name: requests
       expression: |-
         variables.containers.map(c,
           variables.standIns.map(pod,
-            {'container': c, 'of': pod.of,
-              'value': [pod.of.id == 'limit-max' ? c.?resources.?limits[?pod.of.resource].orValue(dyn(null))
-                  : c.?resources.?requests[?pod.of.resource].orValue(null) != null ? c.resources.requests[pod.of.resource]
-                  : c.?resources.?limits[?pod.of.resource].orValue(dyn(null))]
-                .map(own,
-                  own == null
-                        || pod.value != null && pod.of.id == 'limit-max'
-                          && [own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own)]
-                            .all(s, isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
-                      ? pod.value
-                    : own)[0]}))
-    # For each container, the values that break their bound, each with what is wrong.
-    - name: problems
+            [[c.?resources.?requests[?pod.of.key].orValue(null) != null ? c.resources.requests[pod.of.key]
+                  : c.?resources.?limits[?pod.of.key].orValue(dyn(null))]
+                .map(own, own != null ? own : pod.value)[0]]
+              .map(value,
+                {'container': c.?name.orValue(null), 'of': pod.of,
+                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
+                    : type(value) == map ? '{...}' : string(value)})[0]))
+    - name: forMax
+      expression: variables.requests.map(all, all.filter(v, v.of in variables.param_requests_max))
+    - name: problems_request_max
       expression: |-
-        variables.values.map(ofContainer,
-          ofContainer.map(v,
-              {'value': dyn(v),
-                'complaint': dyn([v.value == null ? '' : type(v.value) == list ? '[...]' : type(v.value) == map ? '{...}'
-                    : string(v.value)]
-                  .map(value,
-                    v.value == null
-                        ? (!variables.isPod || v.of.id == 'request-max' ? ''
-                          : 'is missing; set ' + (v.of.id == 'limit-max' ? 'at most ' : 'at least ') + v.of.bound)
-                      : !(isQuantity(value) && !quantity(value).isLessThan(quantity('0'))) ? '"' + value + '" is not a valid quantity'
-                      : v.of.id == 'request-min'
-                        ? (quantity(value).isLessThan(quantity(v.of.bound)) ? value + ' is below ' + v.of.bound : '')
-                      : quantity(value).isGreaterThan(quantity(v.of.bound)) ? value + ' exceeds ' + v.of.bound
-                      : v.of.id == 'limit-max' && isQuantity(value) && quantity(value).compareTo(quantity('0')) == 0
-                        ? value + ' means no limit; set at most ' + v.of.bound
-                      : '')[0])})
-            .filter(p, p.complaint != ''))
-    # For each container, its problems as a validation's ID and a message.
-    - name: messages
-      expression: |-
-        variables.problems.map(ofContainer,
-          ofContainer.map(p,
-            [string(p.value.of.id),
+        variables.forMax.map(all,
+            all.map(v,
+              !(v.value == null
+                || isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0'))
+                  && !quantity(v.value).isGreaterThan(quantity(v.of.value))),
               'container "'
-                + [p.value.container.?name.orValue(null)].map(v,
-                  v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-                + '" ' + p.value.of.resource + (p.value.of.id == 'limit-max' ? ' limit ' : ' request ') + p.complaint]))
-    - name: passes_limit_max
-      expression: |-
-        size(variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'limit-max', m[1])).filter(texts, size(texts) > 0)) == 0
+                + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
+                  : string(v.container))
+                + '" ' + v.of.key + ' request '
+                + (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0')) ? string(v.value) + ' exceeds ' + v.of.value
+                  : '"' + v.value + '" is not a valid quantity')))
+          .filter(found, size(found) > 0)
     - name: old_standIns
       expression: |-
-        variables.bounds.map(b,
+        (variables.param_requests_max + variables.param_requests_min).map(b,
           {'of': dyn(b),
-            'value': b.id == 'limit-max' ? variables.old_podSpec.?resources.?limits[?b.resource].orValue(dyn(null))
-              : variables.old_podSpec.?resources.?requests[?b.resource].orValue(null) != null
-                ? variables.old_podSpec.resources.requests[b.resource]
-              : variables.old_podSpec.?resources.?limits[?b.resource].orValue(dyn(null)) == null
+            'value': variables.old_podSpec.?resources.?requests[?b.key].orValue(null) != null
+                ? variables.old_podSpec.resources.requests[b.key]
+              : variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
                   || variables.old_containers.exists(any,
-                    any.?resources.?requests[?b.resource].orValue(null) != null
-                      || any.?resources.?limits[?b.resource].orValue(dyn(null)) != null)
+                    any.?resources.?requests[?b.key].orValue(null) != null
+                      || any.?resources.?limits[?b.key].orValue(dyn(null)) != null)
                 ? null
-              : variables.old_podSpec.resources.limits[b.resource]})
-    - name: old_values
+              : variables.old_podSpec.resources.limits[b.key]})
+    - name: old_requests
       expression: |-
         variables.old_containers.map(c,
           variables.old_standIns.map(pod,
-            {'container': c, 'of': pod.of,
-              'value': [pod.of.id == 'limit-max' ? c.?resources.?limits[?pod.of.resource].orValue(dyn(null))
-                  : c.?resources.?requests[?pod.of.resource].orValue(null) != null ? c.resources.requests[pod.of.resource]
-                  : c.?resources.?limits[?pod.of.resource].orValue(dyn(null))]
-                .map(own,
-                  own == null
-                        || pod.value != null && pod.of.id == 'limit-max'
-                          && [own == null ? '' : type(own) == list ? '[...]' : type(own) == map ? '{...}' : string(own)]
-                            .all(s, isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
-                      ? pod.value
-                    : own)[0]}))
-    - name: passes_request_max
+            [[c.?resources.?requests[?pod.of.key].orValue(null) != null ? c.resources.requests[pod.of.key]
+                  : c.?resources.?limits[?pod.of.key].orValue(dyn(null))]
+                .map(own, own != null ? own : pod.value)[0]]
+              .map(value,
+                {'container': c.?name.orValue(null), 'of': pod.of,
+                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
+                    : type(value) == map ? '{...}' : string(value)})[0]))
+    - name: old_forMax
+      expression: variables.old_requests.map(all, all.filter(v, v.of in variables.param_requests_max))
+    - name: forMin
+      expression: variables.requests.map(all, all.filter(v, v.of in variables.param_requests_min))
+    - name: problems_request_min
       expression: |-
-        size(variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-max', m[1])).filter(texts, size(texts) > 0)) == 0
-    - name: passes_request_min
-      expression: |-
-        size(variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-min', m[1])).filter(texts, size(texts) > 0)) == 0
+        variables.forMin.map(all,
+            all.map(v,
+              !(v.value == null ? !variables.isPod : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))),
+              'container "'
+                + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
+                  : string(v.container))
+                + '" ' + v.of.key + ' request '
+                + (v.value == null ? 'is missing; set at least ' + v.of.value
+                  : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0')) ? string(v.value) + ' is below ' + v.of.value
+                  : '"' + v.value + '" is not a valid quantity')))
+          .filter(found, size(found) > 0)
+    - name: old_forMin
+      expression: variables.old_requests.map(all, all.filter(v, v.of in variables.param_requests_min))
   validations:
     # Each limit is above zero and at most `limits.max`, and a Pod has it.
     - expression: |-
-        variables.is_skipped || variables.passes_limit_max
-          || variables.keepsPods
-            && variables.values.map(ofContainer, ofContainer.map(v, v.of.id == 'limit-max', v.value))
-              == variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == 'limit-max', v.value))
+        variables.is_skipped || size(variables.problems_limit_max) == 0
+          || variables.keepsPods && variables.limits == variables.old_limits
       message: "game-bounds: a container's limit is missing or too high"
       messageExpression: |-
-        variables.is_skipped || variables.passes_limit_max ? ''
-          : 'game-bounds: '
-            + variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'limit-max', m[1])).filter(texts, size(texts) > 0)[0][0]
+        variables.is_skipped || size(variables.problems_limit_max) == 0 ? ''
+          : 'game-bounds: ' + variables.problems_limit_max[0][0]
     # Each request is at most `requests.max`.
     - expression: |-
-        variables.is_skipped || variables.passes_request_max
-          || variables.keepsPods
-            && variables.values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-max', v.value))
-              == variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-max', v.value))
+        variables.is_skipped || size(variables.problems_request_max) == 0
+          || variables.keepsPods && variables.forMax == variables.old_forMax
       message: "game-bounds: a container's request is too high"
       messageExpression: |-
-        variables.is_skipped || variables.passes_request_max ? ''
-          : 'game-bounds: '
-            + variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-max', m[1])).filter(texts, size(texts) > 0)[0][0]
+        variables.is_skipped || size(variables.problems_request_max) == 0 ? ''
+          : 'game-bounds: ' + variables.problems_request_max[0][0]
     # Each request is at least `requests.min`, and a Pod has it.
     - expression: |-
-        variables.is_skipped || variables.passes_request_min
-          || variables.keepsPods
-            && variables.values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-min', v.value))
-              == variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == 'request-min', v.value))
+        variables.is_skipped || size(variables.problems_request_min) == 0
+          || variables.keepsPods && variables.forMin == variables.old_forMin
       message: "game-bounds: a container's request is missing or too low"
       messageExpression: |-
-        variables.is_skipped || variables.passes_request_min ? ''
-          : 'game-bounds: '
-            + variables.messages.map(ofContainer, ofContainer.map(m, m[0] == 'request-min', m[1])).filter(texts, size(texts) > 0)[0][0]
+        variables.is_skipped || size(variables.problems_request_min) == 0 ? ''
+          : 'game-bounds: ' + variables.problems_request_min[0][0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

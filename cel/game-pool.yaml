@@ -31,21 +31,21 @@ spec:
     # The object's group and kind, such as `apps/Deployment` or `/Pod`.
     - name: kind
       expression: request.kind.group + '/' + request.kind.kind
+    # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+    - name: hasSpecTemplate
+      expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: |-
         variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
-              '/ReplicationController']
-            ? object.?spec.?template.orValue(null)
-          : null
+          : variables.hasSpecTemplate ? object.?spec.?template.orValue(null) : null
     - name: old_podTemplate
       expression: |-
         variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job',
-              '/ReplicationController']
-            ? oldObject.?spec.?template.orValue(null)
-          : null
+          : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(null) : null
+    # The owner that controls the object, in a list of none or one.
+    - name: controllers
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
     # Whether this is an update of an object that the rule already applied to.
     - name: wasInScope
       expression: request.operation == 'UPDATE'
@@ -62,14 +62,9 @@ spec:
     - name: restarts
       expression: |-
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-    # Whether a controller owns the object.
-    - name: isControlled
-      expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
     # Whether an update asks for more Pods. A controller's own steps do not count.
     - name: grows
-      expression: |-
-        variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-          && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      expression: variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
     - name: keepsPods
       expression: variables.wasInScope && !(variables.podTemplate != null && (variables.restarts || variables.grows))
@@ -83,7 +78,7 @@ spec:
     - name: old_podSpec
       expression: |-
         variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
-    # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+    # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
       expression: variables.keepsPods && variables.podSpec == variables.old_podSpec
     # The pool that the node selector picks, or null.
@@ -91,39 +86,40 @@ spec:
       expression: variables.podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
     - name: old_selected
       expression: variables.old_podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
+    # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
+    - name: nodeName
+      expression: |-
+        variables.isPod && request.operation != 'CREATE' ? null : variables.podSpec.?nodeName.orValue(null)
     # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
     - name: isStored
       expression: |-
         !has(request.userInfo.username) && has(object.metadata.uid)
-    # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
-    - name: nodeName
-      expression: |-
-        variables.isPod && (request.operation != 'CREATE' || variables.isStored) ? null : variables.podSpec.?nodeName.orValue(null)
-    - name: old_isStored
-      expression: |-
-        !has(request.userInfo.username) && has(oldObject.metadata.uid)
     - name: old_nodeName
       expression: |-
-        variables.isPod && (request.operation != 'CREATE' || variables.old_isStored) ? null
-          : variables.old_podSpec.?nodeName.orValue(null)
+        variables.isPod && request.operation != 'CREATE' ? null : variables.old_podSpec.?nodeName.orValue(null)
     # The tolerations that are not allowed, each as key, operator, value and effect.
     - name: foreignTolerations
       expression: |-
         (variables.podSpec[?'tolerations'].orValue(null) == null ? [] : variables.podSpec['tolerations'])
             .map(t,
-              ['key', 'operator', 'value', 'effect'].map(field,
-                [t[?field].orValue(dyn(null))].map(v,
-                  v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
+              ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null)))
+                .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)))
           .filter(t,
             t[0] == 'example.com/pool' ? !(t[1] in ['', 'Equal'] && t[2] == 'games' && t[3] == 'NoSchedule')
               : !t[0].startsWith('node.kubernetes.io/'))
+    - name: problems_tolerations
+      expression: |-
+        variables.foreignTolerations.map(t,
+          (t[0] == '' ? 'a toleration with no key'
+              : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
+            + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
+            + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
     - name: old_foreignTolerations
       expression: |-
         (variables.old_podSpec[?'tolerations'].orValue(null) == null ? [] : variables.old_podSpec['tolerations'])
             .map(t,
-              ['key', 'operator', 'value', 'effect'].map(field,
-                [t[?field].orValue(dyn(null))].map(v,
-                  v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]))
+              ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null)))
+                .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)))
           .filter(t,
             t[0] == 'example.com/pool' ? !(t[1] in ['', 'Equal'] && t[2] == 'games' && t[3] == 'NoSchedule')
               : !t[0].startsWith('node.kubernetes.io/'))
@@ -143,28 +139,23 @@ spec:
             + '; set it to "games"'
     # No `nodeName` in a new Pod or in a template.
     - expression: |-
-        variables.is_skipped || variables.nodeName == null || variables.nodeName == ''
+        variables.is_skipped || variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored
           || variables.keepsPods && variables.nodeName == variables.old_nodeName
       message: "game-pool: nodeName bypasses the scheduler; remove it"
       messageExpression: |-
-        variables.is_skipped || variables.nodeName == null || variables.nodeName == '' ? ''
+        variables.is_skipped || variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored ? ''
           : 'game-pool: nodeName "'
             + (variables.nodeName == null ? '' : type(variables.nodeName) == list ? '[...]'
               : type(variables.nodeName) == map ? '{...}' : string(variables.nodeName))
             + '" bypasses the scheduler; remove it'
     # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     - expression: |-
-        variables.is_skipped || size(variables.foreignTolerations) == 0
+        variables.is_skipped || size(variables.problems_tolerations) == 0
           || variables.keepsPods && variables.foreignTolerations == variables.old_foreignTolerations
       message: "game-pool: a toleration reaches outside the pool"
       messageExpression: |-
-        variables.is_skipped || size(variables.foreignTolerations) == 0 ? ''
-          : 'game-pool: '
-            + variables.foreignTolerations.map(t,
-              (t[0] == '' ? 'a toleration with no key'
-                  : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
-                + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')'))[0]
-            + ' is not allowed; tolerate only ' + ['example.com/pool=games:NoSchedule'].join(', ')
+        variables.is_skipped || size(variables.problems_tolerations) == 0 ? ''
+          : 'game-pool: ' + variables.problems_tolerations[0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

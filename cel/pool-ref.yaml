@@ -19,9 +19,7 @@ spec:
     objectSelector: {}
     namespaceSelector:
       matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: ["gatekeeper-system","kube-system"]
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gatekeeper-system","kube-system"]}
     resourceRules:
       - {apiGroups: ["sandbox.opensandbox.io"], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["batchsandboxes"]}
   variables:

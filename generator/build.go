@@ -13,12 +13,12 @@ import (
 	"github.com/lockstep/lockstep/internal/diag"
 )
 
-func buildAll(policies []*policy.Policy, wantsRego func(*policy.Policy) bool) ([]chart.Policy, error) {
+func buildAll(policies []*policy.Policy, wantsRego func(*policy.Policy) bool, offenders bool) ([]chart.Policy, error) {
 	built := make([]chart.Policy, len(policies))
 	errs := make([]error, len(policies))
 	var group sync.WaitGroup
 	for i, p := range policies {
-		group.Go(func() { built[i], errs[i] = build(p, wantsRego(p)) })
+		group.Go(func() { built[i], errs[i] = build(p, wantsRego(p), offenders) })
 	}
 	group.Wait()
 	var problems diag.List
@@ -30,7 +30,7 @@ func buildAll(policies []*policy.Policy, wantsRego func(*policy.Policy) bool) ([
 
 // build takes one policy through every phase. A user's policy is always compiled to Rego too, so that it is never
 // accepted for one engine and refused for the other.
-func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
+func build(p *policy.Policy, wantsRego, offenders bool) (out chart.Policy, err error) {
 	if out.Policy, err = link.Link(p); err != nil {
 		return out, err
 	}
@@ -39,7 +39,7 @@ func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
 		return out, err
 	}
 	// This comes before the phases that follow each call, since it refuses calls that multiply without end.
-	if out.CEL, err = tocel.Lower(out.Policy, checked); err != nil {
+	if out.CEL, err = tocel.Lower(out.Policy, checked, offenders); err != nil {
 		return out, err
 	}
 	var problems diag.List

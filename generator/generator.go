@@ -93,7 +93,7 @@ func (s *Set) ChartsFor(names []string, templates bool) (map[string][]byte, erro
 			idle = append(idle, chart.Policy{Policy: &link.Policy{Source: p}})
 		}
 	}
-	compiled, err := buildAll(wanted, func(*policy.Policy) bool { return templates })
+	compiled, err := buildAll(wanted, func(*policy.Policy) bool { return templates }, true)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (s *Set) ChartsFor(names []string, templates bool) (map[string][]byte, erro
 }
 
 func (s *Set) charts(wantsRego func(*policy.Policy) bool) (map[string][]byte, error) {
-	compiled, err := buildAll(s.policies, wantsRego)
+	compiled, err := buildAll(s.policies, wantsRego, false)
 	if err != nil {
 		return nil, err
 	}

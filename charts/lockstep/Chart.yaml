@@ -5,4 +5,4 @@ description: Admission rules and tenant quotas, enforced by ValidatingAdmissionP
 type: application
 kubeVersion: ">=1.21.0-0"
 # The last number is a fingerprint, and has no order: pin the whole version.
-version: 0.2.1994445979
+version: 0.2.145542359

@@ -9,11 +9,17 @@ actionOverride: ""
 # false holds back the tenants' ResourceQuotas, or their LimitRanges.
 create: {quotas: true, containerDefaults: true}
 
-# By name: quota, containerDefaults.
+# Presets: agones, opensandbox, argo-rollouts.
+workloads: []
+
+# By name: quota, containerDefaults, namespaces, namespaceLabels.
 tiers: {}
 
 # By namespace: tier, and what differs from it.
 tenants: {}
 
-# By name: policy, action, match, exempt, params.
+# By name: policy, action, match, exempt, params, help.
 rules: {}
+
+# By name: rules, reason, namespaces or tiers, and what narrows it.
+exceptions: {}

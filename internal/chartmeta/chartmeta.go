@@ -12,3 +12,12 @@ const ValidationsAnnotation = "lockstep/validations"
 
 // ConstraintGroup is the API group of every Constraint.
 const ConstraintGroup = "constraints.gatekeeper.sh"
+
+// OffendersAPI, if the chart is told that it is served, makes a VAP's message list all that fails the validation. Each
+// offender has these parts: its container's name, its message, and the steps of its field's path. All may be empty.
+const (
+	OffendersAPI = "lockstep/offenders"
+
+	NextOffender, NextOffenderEscape = "\x1e", `\x1e`
+	NextPart, NextPartEscape         = "\x1f", `\x1f`
+)

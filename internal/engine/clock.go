@@ -3,11 +3,13 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"strconv"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 type clockKey struct{}
@@ -28,4 +30,20 @@ func init() {
 		}
 		return stock(call, operands, yield)
 	})
+}
+
+// Stamped gives the request with the time that an API server writes into its object before validation.
+func (r Request) Stamped(now time.Time) Request {
+	metadata, isMap := r.Object.UnstructuredContent()["metadata"].(map[string]any)
+	if !isMap {
+		return r
+	}
+	stamp := now.UTC().Format(time.RFC3339)
+	metadata = maps.Clone(metadata)
+	if metadata["creationTimestamp"] = stamp; r.OldObject != nil {
+		metadata["managedFields"] = []any{map[string]any{"time": stamp}}
+	}
+	r.Object = &unstructured.Unstructured{Object: maps.Clone(r.Object.Object)}
+	r.Object.Object["metadata"] = metadata
+	return r
 }

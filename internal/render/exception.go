@@ -43,11 +43,13 @@ func (e Exception) AppliesIn(namespace Namespace) bool {
 // Ended reports whether the exception no longer holds at a moment.
 func (e Exception) Ended(now time.Time) bool { return !e.Ends.IsZero() && !now.Before(e.Ends) }
 
-// Selects reports whether the exception is for this rule, and the object has one of its names and all of its labels.
+// Selects reports whether the exception is for this rule, and the object has one of its names, all of its labels and
+// one of its containers.
 func (e Exception) Selects(rule Rule, object *unstructured.Unstructured) bool {
 	named := slices.ContainsFunc(rule.WorkloadNames(object), func(name string) bool { return slices.Contains(e.Names, name) })
 	return slices.Contains(e.Rules, rule.Name) && (len(e.Names) == 0 || named) &&
-		(hasLabels(object.GetLabels(), e.Labels) || hasLabels(rule.templateLabels(object), e.Labels))
+		(hasLabels(object.GetLabels(), e.Labels) || hasLabels(rule.templateLabels(object), e.Labels)) &&
+		(len(e.Containers) == 0 || slices.ContainsFunc(rule.containerNames(object), func(name string) bool { return slices.Contains(e.Containers, name) }))
 }
 
 // WorkloadNames lists the names by which an exception can mean an object: its own, its controller's, and that of the
@@ -58,20 +60,20 @@ func (r Rule) WorkloadNames(object *unstructured.Unstructured) []string {
 	if owner == nil {
 		return names
 	}
-	suffix := ""
-	if owner.Kind == "ReplicaSet" {
-		hash, found := object.GetLabels()["pod-template-hash"]
-		if !found {
-			hash = object.GetLabels()["rollouts-pod-template-hash"]
+	names = append(names, owner.Name)
+	for _, label := range []string{"pod-template-hash", "rollouts-pod-template-hash"} {
+		if stem, cut := strings.CutSuffix(owner.Name, "-"+object.GetLabels()[label]); cut && owner.Kind == "ReplicaSet" {
+			return append(names, stem)
 		}
-		suffix = "-" + hash
-	} else if pattern, err := regexp.Compile(r.NameSuffixes[owner.Kind]); err == nil {
-		suffix = pattern.FindString(owner.Name)
 	}
-	return slices.Compact(append(names, owner.Name, strings.TrimSuffix(owner.Name, suffix)))
+	if suffix, err := regexp.Compile(r.NameSuffixes[owner.Kind]); err == nil {
+		names = append(names, strings.TrimSuffix(owner.Name, suffix.FindString(owner.Name)))
+	}
+	return slices.Compact(names)
 }
 
-func (r Rule) templateLabels(object *unstructured.Unstructured) map[string]string {
+// template gives an object's Pod template, the object itself if it is a Pod, or nil. Nothing may have validated it.
+func (r Rule) template(object *unstructured.Unstructured) map[string]any {
 	var kinds []workload.Kind
 	if r.JudgesWorkloads {
 		kinds = workload.Builtin()
@@ -79,18 +81,41 @@ func (r Rule) templateLabels(object *unstructured.Unstructured) map[string]strin
 	for _, kind := range r.Kinds {
 		kinds = append(kinds, kind.Kind)
 	}
-	found := map[string]string{}
 	for _, kind := range kinds {
 		if kind.Group == object.GroupVersionKind().Group && kind.Kind == object.GetKind() && kind.PodTemplate != nil {
-			// Nothing may have validated a custom kind's template.
-			given, _, _ := unstructured.NestedFieldNoCopy(object.Object, slices.Concat(kind.PodTemplate, []string{"metadata", "labels"})...)
-			labels, _ := given.(map[string]any)
-			for key, value := range labels {
-				if text, isText := value.(string); isText {
-					found[key] = text
-				}
-			}
+			found, _, _ := unstructured.NestedFieldNoCopy(object.Object, kind.PodTemplate...)
+			template, _ := found.(map[string]any)
+			return template
+		}
+	}
+	if object.GetKind() == "Pod" {
+		return object.Object
+	}
+	return nil
+}
+
+func (r Rule) templateLabels(object *unstructured.Unstructured) map[string]string {
+	given, _, _ := unstructured.NestedFieldNoCopy(r.template(object), "metadata", "labels")
+	labels, _ := given.(map[string]any)
+	found := map[string]string{}
+	for key, value := range labels {
+		if text, isText := value.(string); isText {
+			found[key] = text
 		}
 	}
 	return found
+}
+
+func (r Rule) containerNames(object *unstructured.Unstructured) []string {
+	var names []string
+	for _, key := range []string{"containers", "initContainers", "ephemeralContainers"} {
+		given, _, _ := unstructured.NestedFieldNoCopy(r.template(object), "spec", key)
+		containers, _ := given.([]any)
+		for _, container := range containers {
+			fields, _ := container.(map[string]any)
+			name, _ := fields["name"].(string)
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Membership is how a namespace comes to be in its tier.
@@ -65,4 +66,25 @@ func matchesAny(patterns []string, name string) bool {
 		return name == text || anyEnd && strings.HasPrefix(name, text) || anyStart && strings.HasSuffix(name, text) ||
 			anyStart && anyEnd && strings.Contains(name, text)
 	})
+}
+
+// Judges reports whether the rule judges a resource, or one of its subresources.
+func (r Rule) Judges(resource schema.GroupResource) bool {
+	return slices.ContainsFunc(r.Resources, func(judged Resource) bool {
+		parent, _, _ := strings.Cut(judged.Resource, "/")
+		return judged.Group == resource.Group && parent == resource.Resource
+	})
+}
+
+// Covers reports whether any rule judges a namespace's Pods. A guard on some other kind, which often applies everywhere,
+// does nothing for them.
+func (r *Resolved) Covers(namespace Namespace) bool {
+	return slices.ContainsFunc(r.Rules, func(rule Rule) bool {
+		return rule.AppliesIn(namespace) && rule.Judges(schema.GroupResource{Resource: "pods"})
+	})
+}
+
+// HasLabelledTiers reports whether a namespace's labels can put it in a tier.
+func (r *Resolved) HasLabelledTiers() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Tiers)), func(tier Tier) bool { return len(tier.NamespaceLabels) > 0 })
 }

@@ -42,6 +42,8 @@ type Options struct {
 	BetaPolicies bool
 	// NoExceptions renders the rules as they would be if the values had no exceptions.
 	NoExceptions bool
+	// Offenders renders VAPs whose messages are for a program: see chartmeta.OffendersAPI.
+	Offenders bool
 }
 
 // Render validates the values and renders them. Bad values give a diag.List.
@@ -118,6 +120,9 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 	capabilities := &common.Capabilities{KubeVersion: common.DefaultCapabilities.KubeVersion, APIVersions: common.VersionSet{resolvedAPI}}
 	if o.BetaPolicies {
 		capabilities.APIVersions = append(capabilities.APIVersions, "admissionregistration.k8s.io/v1beta1/ValidatingAdmissionPolicy")
+	}
+	if o.Offenders {
+		capabilities.APIVersions = append(capabilities.APIVersions, chartmeta.OffendersAPI)
 	}
 	release := common.ReleaseOptions{Name: o.Release, Namespace: "default", Revision: 1, IsInstall: true}
 	// Helm's own validation flattens its errors to text, so the same schema is applied here instead.

@@ -2,7 +2,6 @@ package render
 
 import (
 	"encoding/json"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -116,9 +115,4 @@ type Resource struct {
 	KindGroup  string   `json:"kindGroup"`
 	Kind       string   `json:"kind"`
 	Operations []string `json:"operations"`
-}
-
-// Covers is AppliesIn for a namespace that is in no tier by pattern or by label.
-func (r Rule) Covers(namespace string) bool {
-	return r.AppliesIn(Namespace{Name: namespace}) || r.NeedsTier && slices.Contains(r.Namespaces, namespace)
 }

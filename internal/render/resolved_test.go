@@ -55,8 +55,8 @@ rules:
 	assert.Equal(t, render.Exempt{Users: []string{"u"}, Namespaces: []string{"c"}}, guard.Exempt)
 	assert.Equal(t, "cs", guard.Kinds[0].Resource)
 	assert.Equal(t, []render.Resource{{Group: "a.b", Resource: "cs", KindGroup: "a.b", Kind: "C", Operations: []string{"UPDATE"}}}, guard.Resources)
-	assert.True(t, guard.Covers("b"))
-	assert.False(t, guard.Covers("c"))
+	assert.True(t, guard.AppliesIn(render.Namespace{Name: "b"}))
+	assert.False(t, guard.AppliesIn(render.Namespace{Name: "c"}))
 	assert.EqualError(t, b.Warnings, "v:6:3: warning: idle matches no namespace, so it is left out")
 
 	manifest, err := helmTemplate(t, text, "1.34.0", stable)

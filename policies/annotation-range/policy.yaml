@@ -70,6 +70,7 @@ validations:
       variables.value == '' || variables.terminating
         || variables.isInteger && variables.number >= params.min && variables.number <= params.max
     judges: variables.value
+    field: "['metadata', 'annotations', params.key]"
     message: the annotation is not an integer in range
     messageExpression: |-
       'annotation "' + params.key + '" value '

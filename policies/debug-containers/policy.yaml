@@ -45,10 +45,6 @@ variables:
     expression: |-
       listAt(variables.podSpec, 'ephemeralContainers').map(c, [nameOf(c), text(c.?image.orValue(dyn(null)))])
 
-  - name: refused
-    expression: |-
-      variables.debuggers.filter(d, !(d in variables.old_debuggers) && !params.images.exists(prefix, allows(prefix, d[1])))
-
 functions:
   - name: allows
     params: [prefix, image]
@@ -58,8 +54,11 @@ functions:
 validations:
   - id: image
     description: Each added ephemeral container's image starts with one of `images`.
-    expression: size(variables.refused) == 0
+    forEach: {d: variables.debuggers}
+    container: d[0]
+    expression: d in variables.old_debuggers || params.images.exists(prefix, allows(prefix, d[1]))
+    field: "['$container', 'image']"
     message: the ephemeral container's image is not allowed
     messageExpression: |-
-      'ephemeral container "' + variables.refused[0][0] + '" image "' + variables.refused[0][1] + '" is not allowed; '
+      'ephemeral container "' + d[0] + '" image "' + d[1] + '" is not allowed; '
         + (size(params.images) == 0 ? 'this namespace allows none' : 'use one that starts with ' + params.images.join(' or '))

@@ -44,6 +44,7 @@ validations:
     description: "`maxUnavailable` is not 0 or 0%."
     expression: "!variables.maxUnavailable.matches('^0+%?$')"
     judges: variables.maxUnavailable
+    field: "['spec', 'maxUnavailable']"
     message: maxUnavailable of zero blocks every drain
     messageExpression: |-
       'maxUnavailable ' + variables.maxUnavailable + ' blocks every drain; set at least 1'
@@ -52,6 +53,7 @@ validations:
     description: "`minAvailable` is not 100%."
     expression: "!variables.minAvailable.matches('^0*100%$')"
     judges: variables.minAvailable
+    field: "['spec', 'minAvailable']"
     message: minAvailable of 100% blocks every drain
     messageExpression: |-
       'minAvailable ' + variables.minAvailable + ' blocks every drain; lower it, or set maxUnavailable to 1'
@@ -61,6 +63,7 @@ validations:
     when: requireUnhealthyEviction
     expression: variables.unhealthy == 'AlwaysAllow'
     judges: variables.unhealthy
+    field: "['spec', 'unhealthyPodEvictionPolicy']"
     message: unhealthyPodEvictionPolicy must be AlwaysAllow
     messageExpression: |-
       'unhealthyPodEvictionPolicy is ' + (variables.unhealthy == '' ? 'missing' : '"' + variables.unhealthy + '"')

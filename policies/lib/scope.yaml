@@ -12,8 +12,11 @@ variables:
           && params.rule.labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
 
   - name: outOfScope
-    description: Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
-    expression: size(params.rule.labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+    description: Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
+    # As with a selector, an update is in scope if either side has the labels.
+    expression: |-
+      size(params.rule.labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+        || 'only' in params.rule.exceptionKeys && !variables.exceptions.exists(e, has(e.only))
 
   - name: wasInScope
     description: Whether this is an update of an object that the rule already applied to.
@@ -29,6 +32,20 @@ functions:
         ? request.kind.group + '/' + request.kind.kind
         : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       ) in params.rule.requests[?request.operation].orValue('').split(' ')
+
+  - name: namespaceName
+    description: The request's namespace. A Namespace is in its own, of which an audit says nothing.
+    params: []
+    expression: |-
+      (!params.rule.judgesWorkloads || params.rule.listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+        ? request.?name.orValue('') : request.?namespace.orValue('')
+
+  - name: isInPatterns
+    description: Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+    params: []
+    expression: |-
+      params.rule.patterns.all(pattern, namespaceName().matches(pattern))
+        && !params.rule.excludedPatterns.exists(pattern, namespaceName().matches(pattern))
 
   - name: isExemptUser
     description: Whether the rule exempts the user.

@@ -2,7 +2,9 @@
 variables:
   - name: tenant
     description: Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
-    expression: params.rule.tenants[?request.namespace.find(params.rule.tenantKey)].orValue({})
+    expression: |-
+      params.rule.tenants[?params.rule.tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule.tenantKey)]
+        .orValue({})
 
   - name: tierQuota
     description: The quota of the tenant's tier.

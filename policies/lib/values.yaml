@@ -23,6 +23,11 @@ functions:
     params: [v]
     expression: "v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)"
 
+  - name: textOrNull
+    description: Any value as text, or null for null.
+    params: [v]
+    expression: "v == null || type(v) == string ? v : dyn(type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))"
+
   - name: isAmount
     description: Whether a text is a quantity, and not a negative one.
     params: [s]

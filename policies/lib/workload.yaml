@@ -4,15 +4,17 @@ variables:
     description: Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
     expression: request.kind.kind == 'Pod' && request.kind.group == ''
 
+  - name: hasSpecTemplate
+    description: Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+    expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+
   - name: podTemplate
     description: The Pod template, or null where there is none, as in a Pod.
     expression: |-
       variables.kind in params.rule.podTemplates ? valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
         : !params.rule.judgesWorkloads ? dyn(null)
         : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-        : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-          ? object.?spec.?template.orValue(dyn(null))
-        : dyn(null)
+        : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
@@ -32,6 +34,10 @@ variables:
   - name: containers
     description: App containers, init containers and sidecars. Ephemeral containers are not among them.
     expression: variables.appContainers + variables.initContainers
+
+  - name: allContainers
+    description: Those, and the ephemeral containers.
+    expression: variables.containers + listAt(variables.podSpec, 'ephemeralContainers')
 
   - name: statedReplicas
     description: The replica count as written, or null.

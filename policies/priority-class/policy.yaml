@@ -50,6 +50,7 @@ validations:
     description: The class, if there is one, is in `allowed`.
     expression: variables.class == '' || variables.class in params.allowed
     judges: variables.class
+    field: "['$pod', 'spec', 'priorityClassName']"
     message: the priority class is not allowed
     messageExpression: |-
       'priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice
@@ -59,6 +60,7 @@ validations:
     when: required
     expression: variables.class != '' || !(variables.isPod || params.templates && variables.podSpec != null)
     judges: variables.class
+    field: "['$pod', 'spec', 'priorityClassName']"
     message: the priority class is missing
     messageExpression: |-
       'priorityClassName is missing; ' + variables.advice

@@ -61,8 +61,13 @@ functions:
 validations:
   - id: access-modes
     description: "`accessModes` is `[ReadWriteOncePod]`."
-    expression: size(variables.shared) == 0 || variables.makesNoClaim
+    forEach: {claim: variables.shared}
+    expression: variables.makesNoClaim
+    field: |-
+      variables.isClaim ? ['spec', 'accessModes']
+        : claim[0].startsWith('claim') ? ['spec', 'volumeClaimTemplates', claim[0].split('"')[1], 'spec', 'accessModes']
+        : ['$pod', 'spec', 'volumes', claim[0].split('"')[1], 'ephemeral', 'volumeClaimTemplate', 'spec', 'accessModes']
     judges: variables.shared
     message: accessModes must be [ReadWriteOncePod]
     messageExpression: |-
-      variables.shared[0][0] + ' accessModes is [' + variables.shared[0][1] + ']; set it to [ReadWriteOncePod]'
+      claim[0] + ' accessModes is [' + claim[1] + ']; set it to [ReadWriteOncePod]'

@@ -68,14 +68,14 @@ variables:
     description: How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
     expression: |-
       variables.isDerived ? 0
-        : variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
-            || variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(null)) == 0) ? 0
+        : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
+            || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
         : variables.replicas
 
   - name: claims
     description: The claims that each Pod of a StatefulSet gets.
     expression: |-
-      variables.kind == 'apps/StatefulSet' ? listAt(object.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
+      variables.kind == 'apps/StatefulSet' && has(object.spec) ? listAt(object.spec, 'volumeClaimTemplates') : dyn([])
 
   - name: computeQuotas
     description: The quota's entries for compute resources, each with its side and resource. Requests come first.
@@ -92,9 +92,6 @@ variables:
     expression: variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
 
   # A row is a key of the quota, its hard value, and the demand in thousandths.
-  - name: podRows
-    expression: variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.pods * 1000))
-
   # Two variables, since the API server limits what each may cost.
   - name: requestRows
     expression: variables.amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], forAllPods(podDemand('requests', entry[1]))))
@@ -110,18 +107,6 @@ variables:
           !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
           q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
         ).sum())))
-
-  - name: podsOver
-    expression: variables.podRows.filter(row, isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_podRows)))
-
-  - name: computeOver
-    expression: |-
-      (variables.requestRows + variables.limitRows).filter(row,
-        isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows)))
-
-  - name: claimsOver
-    description: A restart makes no new claim.
-    expression: variables.claimRows.filter(row, isOver(row) && !(variables.wasInScope && notRaised(row, variables.old_claimRows)))
 
   - name: nonsense
     description: What is wrong with the values that the demand is counted from.
@@ -152,7 +137,7 @@ functions:
     params: [row]
     expression: quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
 
-  - name: notRaised
+  - name: wasAsHigh
     description: Whether a row's demand was as high, or higher, before this update.
     params: [row, before]
     expression: before.exists(was, was[0] == row[0] && was[2] >= row[2])
@@ -167,27 +152,34 @@ functions:
 validations:
   - id: readable
     description: The replica count is a whole number, and each resource that the quota counts is a quantity.
-    expression: size(variables.nonsense) == 0
-    judges: variables.nonsense
+    forEach: {problem: variables.nonsense}
+    expression: "false"
+    judges: "[variables.podSpec, variables.replicasReadable ? dyn(null) : variables.statedReplicas]"
     message: the workload's demand cannot be read
-    messageExpression: variables.nonsense[0]
+    messageExpression: problem
 
   - id: pods
     description: The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-    expression: size(variables.podsOver) == 0
+    forEach: {q: "variables.quota.filter(q, q.key in ['pods', 'count/pods'])"}
+    expression: |-
+      !quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods
+    field: "['spec', 'replicas']"
     message: the replicas exceed the quota of Pods
     messageExpression: |-
-      (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed')
-        + ' the ' + string(variables.podsOver[0][0]) + ' quota of ' + string(variables.podsOver[0][1])
+      (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of ' + q.value
 
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
-    expression: size(variables.computeOver) == 0
+    forEach: {row: variables.requestRows + variables.limitRows}
+    expression: "!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)"
+    field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
-    messageExpression: neverFits(variables.computeOver[0])
+    messageExpression: neverFits(row)
 
   - id: claims
-    description: A StatefulSet's claims fit the quota, in number and size, also per storage class.
-    expression: size(variables.claims) == 0 || size(variables.claimsOver) == 0
+    description: A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
+    forEach: {row: "size(variables.claims) == 0 ? [] : variables.claimRows"}
+    expression: "!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)"
+    field: "['spec', 'volumeClaimTemplates']"
     message: the claims can never fit the quota
-    messageExpression: neverFits(variables.claimsOver[0])
+    messageExpression: neverFits(row)

@@ -90,6 +90,7 @@ validations:
     description: The template has a constraint on `topologyKey`, that selects its own Pods, with at most `maxSkew`.
     expression: |-
       !variables.mustSpread || variables.onlyScales || variables.skews.exists(s, isSkew(s) && int(s) <= params.maxSkew)
+    field: "['$pod', 'spec', 'topologySpreadConstraints', params.topologyKey]"
     message: the replicas must be spread
     messageExpression: |-
       size(variables.constraints) == 0

@@ -59,6 +59,7 @@ variables:
 
 validations:
   - id: transition
+    field: "params.path"
     description: The field is unchanged, or its old value is in `from`, or its new one in `to`.
     expression: |-
       variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''

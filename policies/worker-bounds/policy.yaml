@@ -23,6 +23,7 @@ documentation: |
   - A wrong value is refused anywhere, and a missing one only on the Pod, since a LimitRange or a webhook may add it.
     Where nothing does, set `templates`, or a restart of such a workload is admitted and its Pods are refused.
   - A limit stands in for a missing request, as in Kubernetes. A Pod-level value stands in for a container's missing one.
+  - `limits.maxRatio` compares in thousandths, as the API server stores values, and takes up to three decimals.
   - Every spelling of a quantity compares exactly. The API server rewrites a built-in kind's quantities first, so its
     message has `1536Mi` for `1.5Gi`, and `1m` for `100u`.
   - The Pod's effective request is its apps and sidecars together, or an init container with the sidecars before it if
@@ -55,6 +56,10 @@ parameters:
         type: resources
         description: The highest limit. A Pod must have a limit on each resource named here; zero is no limit.
         minimum: 1n
+      maxRatio:
+        type: ratios
+        addedLater: true
+        description: How many times its request a container's limit may be. A Pod must have a limit on each resource named here.
   containers:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"}
@@ -92,130 +97,158 @@ variables:
     expression: |-
       size(params.containers) == 0 ? variables.containers : variables.containers.filter(c, nameOf(c) in params.containers)
 
-  - name: missingContainers
-    expression: params.containers.filter(name, variables.isFinal && !variables.containers.exists(c, nameOf(c) == name))
-
-  - name: bounds
-    description: Every bound on a container.
-    expression: |-
-      params.limits.max.map(b, {'id': 'limit-max', 'resource': b.key, 'bound': b.value})
-        + params.requests.max.map(b, {'id': 'request-max', 'resource': b.key, 'bound': b.value})
-        + params.requests.min.map(b, {'id': 'request-min', 'resource': b.key, 'bound': b.value})
+  - name: limits
+    description: For each container and bound, the limit that counts, or null.
+    expression: variables.bounded.map(c, params.limits.max.map(b, entry(c, b, limitFor(c, b.key))))
 
   - name: standIns
-    description: For each bound, the Pod-level value, which stands in for a container's missing one.
+    description: For each bound on requests, the Pod-level request, which stands in for a container's missing one.
     expression: |-
-      variables.bounds.map(b, {'of': dyn(b), 'value': b.id == 'limit-max' ? podLevelLimit(b.resource) : podLevelRequest(b.resource)})
+      (params.requests.max + params.requests.min).map(b, {'of': dyn(b), 'value': podLevelRequest(b.key)})
 
-  - name: values
-    description: For each container and bound, the value that counts, or null.
+  - name: requests
+    description: For each container and bound, the request that counts, or null.
+    expression: variables.bounded.map(c, variables.standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
+
+  - name: forMax
     expression: |-
-      variables.bounded.map(c, variables.standIns.map(pod, {'container': c, 'of': pod.of,
-        'value': counted(pod, pod.of.id == 'limit-max' ? limitOf(c, pod.of.resource) : requestOf(c, pod.of.resource))}))
+      size(params.requests.min) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests.max))
 
-  - name: problems
-    description: For each container, the values that break their bound, each with what is wrong.
+  - name: forMin
     expression: |-
-      variables.values.map(ofContainer,
-        ofContainer.map(v, {'value': dyn(v), 'complaint': dyn(complaint(v, text(v.value)))}).filter(p, p.complaint != ''))
+      size(params.requests.max) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests.min))
 
-  - name: messages
-    description: For each container, its problems as a validation's ID and a message.
+  - name: ratios
+    description: For each container and ratio, the limit and the request that count.
     expression: |-
-      variables.problems.map(ofContainer, ofContainer.map(p, [string(p.value.of.id), about(p.value) + p.complaint]))
+      variables.bounded.map(c, params.limits.maxRatio.map(b,
+        [entry(c, b, limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
 
-  - name: podProblems
-    expression: params.podRequests.max.map(b, podProblem(b, statedValues('requests', b.key))).filter(p, p != '')
+  - name: podValues
+    description: For each bound on the Pod, what is no quantity among its values, and the sum.
+    expression: params.podRequests.max.map(b, podValue(b, statedValues('requests', b.key)))
 
 functions:
-  - name: counted
-    description: A container's own value, or else the Pod's. A limit of zero is no limit.
-    params: [pod, own]
-    expression: "own == null || pod.value != null && pod.of.id == 'limit-max' && isZero(text(own)) ? pod.value : own"
+  - name: entry
+    params: [c, b, value]
+    expression: "{'container': c.?name.orValue(dyn(null)), 'of': b, 'value': textOrNull(value)}"
 
-  - name: isZero
-    params: [s]
-    expression: isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
+  - name: orElse
+    params: [own, other]
+    expression: "own != null ? own : other"
 
-  - name: complaint
-    description: What is wrong with a value, or the empty string.
-    params: [v, value]
+  - name: limitFor
+    description: A container's own limit, or else the Pod's. A limit of zero is none.
+    params: [c, resource]
     expression: |-
-      v.value == null ? (
-          !variables.isFinal || v.of.id == 'request-max' ? ''
-          : 'is missing; set ' + (v.of.id == 'limit-max' ? 'at most ' : 'at least ') + v.of.bound)
-        : !isAmount(value) ? '"' + value + '" is not a valid quantity'
-        : v.of.id == 'request-min' ? (quantity(value).isLessThan(quantity(v.of.bound)) ? string(value) + ' is below ' + v.of.bound : '')
-        : quantity(value).isGreaterThan(quantity(v.of.bound)) ? string(value) + ' exceeds ' + v.of.bound
-        : v.of.id == 'limit-max' && isZero(value) ? string(value) + ' means no limit; set at most ' + v.of.bound
-        : ''
+      podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? podLevelLimit(resource) : limitOf(c, resource)
+
+  - name: isNoLimit
+    params: [s]
+    expression: s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
+
+  - name: isPositive
+    params: [s]
+    expression: isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
 
   - name: about
-    params: [v]
+    params: [v, side]
     expression: |-
-      'container "' + nameOf(v.container) + '" ' + v.of.resource + (v.of.id == 'limit-max' ? ' limit ' : ' request ')
+      'container "' + text(v.container) + '" ' + v.of.key + ' ' + side + ' '
 
-  - name: messagesOf
-    description: For each container that fails a validation, its messages.
-    params: [id]
-    expression: variables.messages.map(ofContainer, ofContainer.map(m, m[0] == id, m[1])).filter(texts, size(texts) > 0)
+  - name: invalid
+    params: [s]
+    expression: |-
+      '"' + s + '" is not a valid quantity'
 
-  - name: valuesFor
-    description: The values that a validation judges.
-    params: [id]
-    expression: variables.values.map(ofContainer, ofContainer.map(v, v.of.id == id, v.value))
+  - name: isWithin
+    description: Whether a limit is at most so many thousandths of a request. Only quotients are multiplied, so nothing overflows.
+    params: [limit, asked, ratio]
+    expression: |-
+      asked > 0 && (limit / asked < ratio / 1000
+        || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
 
-  - name: podProblem
+  - name: podValue
     params: [b, stated]
-    expression: podProblemOf(b, unreadable(stated), podDemand('requests', amountsOf(stated)))
-
-  - name: podProblemOf
-    params: [b, nonsense, demand]
-    expression: |-
-      size(nonsense) > 0 ? 'Pod ' + string(b.key) + ' request "' + string(nonsense[0]) + '" is not a valid quantity'
-        : quantity(string(demand) + 'm').isGreaterThan(quantity(b.value))
-          ? 'Pod ' + string(b.key) + ' request ' + (demand == 9000000000000000000 ? 'of at least ' : '')
-            + formatAmount(demand, b.value) + ' exceeds ' + string(b.value)
-        : ''
+    expression: "{'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(podDemand('requests', amountsOf(stated)))}"
 
 validations:
   - id: named-containers
     description: A Pod has every container that `containers` names.
     when: containers
-    expression: size(variables.missingContainers) == 0
-    judges: variables.missingContainers
+    forEach: {name: params.containers}
+    expression: "!variables.isFinal || variables.containers.exists(c, nameOf(c) == name)"
+    judges: params.containers.filter(name, variables.containers.exists(c, nameOf(c) == name))
+    field: "['$pod', 'spec', 'containers']"
     message: a container that the rule names is missing
     messageExpression: |-
-      'container "' + variables.missingContainers[0] + '" is missing; the Pod must have it'
+      'container "' + name + '" is missing; the Pod must have it'
 
   - id: limit-max
     description: Each limit is above zero and at most `limits.max`, and a Pod has it.
     when: limits.max
-    expression: size(messagesOf('limit-max')) == 0
-    judges: valuesFor('limit-max')
+    forEach: {all: variables.limits, v: all}
+    container: text(v.container)
+    expression: |-
+      v.value == null ? !variables.isFinal : isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
+    judges: variables.limits
+    field: "['$container', 'resources', 'limits', string(v.of.key)]"
     message: a container's limit is missing or too high
-    messageExpression: messagesOf('limit-max')[0][0]
+    messageExpression: |-
+      about(v, 'limit') + (v.value == null ? 'is missing; set at most ' + v.of.value
+        : !isAmount(v.value) ? invalid(v.value)
+        : string(v.value) + (isPositive(v.value) ? ' exceeds ' : ' means no limit; set at most ') + v.of.value)
 
   - id: request-max
     description: Each request is at most `requests.max`.
     when: requests.max
-    expression: size(messagesOf('request-max')) == 0
-    judges: valuesFor('request-max')
+    forEach: {all: variables.forMax, v: all}
+    container: text(v.container)
+    expression: v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
+    judges: variables.forMax
+    field: "['$container', 'resources', 'requests', string(v.of.key)]"
     message: a container's request is too high
-    messageExpression: messagesOf('request-max')[0][0]
+    messageExpression: |-
+      about(v, 'request') + (isAmount(v.value) ? string(v.value) + ' exceeds ' + v.of.value : invalid(v.value))
 
   - id: request-min
     description: Each request is at least `requests.min`, and a Pod has it.
     when: requests.min
-    expression: size(messagesOf('request-min')) == 0
-    judges: valuesFor('request-min')
+    forEach: {all: variables.forMin, v: all}
+    container: text(v.container)
+    expression: |-
+      v.value == null ? !variables.isFinal : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))
+    judges: variables.forMin
+    field: "['$container', 'resources', 'requests', string(v.of.key)]"
     message: a container's request is missing or too low
-    messageExpression: messagesOf('request-min')[0][0]
+    messageExpression: |-
+      about(v, 'request') + (v.value == null ? 'is missing; set at least ' + v.of.value
+        : isAmount(v.value) ? string(v.value) + ' is below ' + v.of.value : invalid(v.value))
+
+  - id: limit-ratio
+    description: Each limit is at most `limits.maxRatio` times its request, and a Pod has it.
+    when: limits.maxRatio
+    forEach: {all: variables.ratios, v: all}
+    container: text(v[0].container)
+    expression: |-
+      v[0].value == null || v[1].value == null ? !variables.isFinal || v[0].value != null
+        : isPositive(v[0].value) && isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))
+    judges: variables.ratios
+    field: "['$container', 'resources', 'limits', string(v[0].of.key)]"
+    message: a container's limit is missing, or too far above its request
+    messageExpression: |-
+      about(v[0], 'limit') + (v[0].value == null || !isPositive(v[0].value)
+        ? (v[0].value == null ? 'is missing' : '"' + v[0].value + '" is no limit') + '; set at most ' + v[0].of.value + ' times its request'
+        : string(v[0].value) + ' exceeds ' + v[0].of.value + ' times its request of ' + v[1].value)
 
   - id: pod-request-max
     description: The Pod's effective request is at most `podRequests.max`.
     when: podRequests.max
-    expression: size(variables.podProblems) == 0
-    judges: variables.podProblems
+    forEach: {v: variables.podValues}
+    expression: size(v.nonsense) == 0 && !quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value))
+    judges: variables.podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
+    field: "['$pod', 'spec', 'containers']"
     message: the Pod's request is too high
-    messageExpression: variables.podProblems[0]
+    messageExpression: |-
+      'Pod ' + string(v.of.key) + ' request ' + (size(v.nonsense) > 0 ? invalid(v.nonsense[0])
+        : (v.sum == 9000000000000000000 ? 'of at least ' : '') + formatAmount(v.sum, v.of.value) + ' exceeds ' + v.of.value)

@@ -233,7 +233,7 @@ cases:
         subresource: resize
         set: {spec.containers.0.resources.requests.cpu: 2}
         expect: allow
-      - {name: may add an allowed toleration to a Pod, set: {$tolerations.1: *own}, expect: allow}
+      - {name: may add an allowed toleration to a Pod, offline: &moved "a server adds tolerations, which take this index", set: {$tolerations.1: *own}, expect: allow}
       - {name: cannot restart, workloads: [Deployment], set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: [*offPool, *otherPool]}
       - {name: are mended, workloads: [Deployment], set: {$pool: games, $tolerations: [*own]}, expect: allow}
       - name: cannot move to a third pool
@@ -242,7 +242,7 @@ cases:
         set: {$pool: system}
         expect: deny
         violations: [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "system"; set it to "games"'}]
-      - {name: cannot tolerate more, set: {$tolerations.1: {operator: Exists}}, expect: deny, violations: [*otherPool]}
+      - {name: cannot tolerate more, offline: *moved, set: {$tolerations.1: {operator: Exists}}, expect: deny, violations: [*otherPool]}
       - name: cannot pick another node
         workloads: [Deployment]
         old: {unset: [$tolerations], set: {$pool: games, $pod.spec.nodeName: node-0}}

@@ -55,13 +55,13 @@ variables:
   - name: nodeName
     description: The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
     expression: |-
-      variables.isPod && (request.operation != 'CREATE' || variables.isStored) ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
+      variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
 
   - name: foreignTolerations
     description: The tolerations that are not allowed, each as key, operator, value and effect.
     expression: |-
       listAt(variables.podSpec, 'tolerations')
-        .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
+        .map(t, ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null))).map(v, text(v)))
         .filter(t, t[0] == params.label
           ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
           : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
@@ -72,6 +72,7 @@ validations:
     expression: |-
       variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value
     judges: variables.selected
+    field: "['$pod', 'spec', 'nodeSelector', params.label]"
     message: the node selector must pick the pool
     messageExpression: |-
       'nodeSelector "' + params.label + '" is '
@@ -82,21 +83,23 @@ validations:
 
   - id: node-name
     description: No `nodeName` in a new Pod or in a template.
-    expression: variables.nodeName == null || variables.nodeName == ''
+    expression: variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored
     judges: variables.nodeName
+    field: "['$pod', 'spec', 'nodeName']"
     message: nodeName bypasses the scheduler; remove it
     messageExpression: |-
       'nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it'
 
   - id: tolerations
     description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-    expression: size(variables.foreignTolerations) == 0
+    forEach: {t: variables.foreignTolerations}
+    expression: "false"
     judges: variables.foreignTolerations
+    field: "['$pod', 'spec', 'tolerations', (t[0] == '' ? '' : t[0] + ' ') + (t[1] == 'Exists' ? t[1] : t[2])]"
     message: a toleration reaches outside the pool
     messageExpression: |-
-      variables.foreignTolerations.map(t,
-        (t[0] == '' ? 'a toleration with no key'
-          : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
+      (t[0] == '' ? 'a toleration with no key'
+        : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
         + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
-      )[0] + ' is not allowed; tolerate only '
-        + ([params.label + '=' + params.value + ':NoSchedule'] + params.tolerations.filter(key, key != params.label)).join(', ')
+        + ' is not allowed; tolerate only ' + params.label + '=' + params.value + ':NoSchedule'
+        + params.tolerations.map(key, key != params.label, ', ' + key).join('')

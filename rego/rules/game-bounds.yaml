@@ -25,10 +25,10 @@ spec:
     namespaces: ["team-a","team-b"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"memory","milli":"8589934592000m","value":"8Gi"}]
+    "limits_max": [{"key":"memory","value":"8Gi"}]
     "podRequests_max": []
-    "requests_max": [{"key":"cpu","milli":"4000m","value":"4"}]
-    "requests_min": [{"key":"cpu","milli":"100m","value":"100m"},{"key":"memory","milli":"134217728000m","value":"128Mi"}]
+    "requests_max": [{"key":"cpu","value":"4"}]
+    "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": [{"key":"app.kubernetes.io/name","value":"game"}]
@@ -36,4 +36,3 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
-    "templates": false

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 0713675ca23059eb
+    lockstep/digest: f25b6bcfa0e3c0a9
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -25,6 +25,13 @@ spec:
                 type: string
               type: array
             limits_max:
+              items:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            limits_maxRatio:
               items:
                 additionalProperties:
                   type: string
@@ -52,6 +59,23 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_exceptionKeys:
+              items:
+                type: string
+              type: array
+            rule_exceptions:
+              items:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            rule_excludedPatterns:
+              items:
+                type: string
+              type: array
             rule_exemptGroups:
               items:
                 type: string
@@ -60,6 +84,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_help:
+              type: string
             rule_labels:
               items:
                 additionalProperties:
@@ -67,8 +93,23 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_listedOnly:
+              type: boolean
             rule_name:
               type: string
+            rule_nameSuffixes:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_onlyContainers:
+              items:
+                type: string
+              type: array
+            rule_patterns:
+              items:
+                type: string
+              type: array
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -112,6 +153,16 @@ spec:
         not is_array(x)
       }
 
+      # x[?key] is empty, for a key of any type.
+      lacks_key(x, key) {
+        is_array(x)
+        is_int(key)
+        [value | value := x[key]] == []
+      } else {
+        {"string", "number", "boolean"}[type_name(key)]
+        lacks(x, key)
+      }
+
       # What a macro ranges over: a list's elements, or a map's keys.
       items(x) = x {
         is_array(x)
@@ -136,6 +187,12 @@ spec:
       } else = -1 {
         is_array(x)
       } else = text_index_of(x, item, 0)
+
+      slice(list, start, end) = array.slice(list, start, end) {
+        0 <= start
+        start <= end
+        end <= count(list)
+      }
 
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
@@ -370,6 +427,12 @@ spec:
         count(hex.encode(trimmed)) <= 10240
       }
 
+      # RFC 3339, in UTC.
+      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
+      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
+      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+
       text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
         from >= 0
         part == ""
@@ -386,6 +449,8 @@ spec:
         chars := split(text, "")
         wanted := split(part, "")
       }
+
+      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
@@ -425,6 +490,13 @@ spec:
         result := request_min_finding
       }
 
+      # Validation limit-ratio.
+      violation[result] {
+        applies
+        not limit_ratio_holds
+        result := limit_ratio_finding
+      }
+
       # Validation pod-request-max.
       violation[result] {
         input.parameters.podRequests_max[0]
@@ -433,12 +505,20 @@ spec:
         result := pod_request_max_finding
       }
 
+      # A match condition that fails denies, unless another one is false.
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
       # The match conditions.
       #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
       #   lockstep/not-exempt-user: !isExemptUser()
       #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
+        is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
@@ -469,6 +549,41 @@ spec:
         true
       } else = ""
 
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern |
+          pattern := rule_patterns[_]
+          regex.match(pattern, namespace_name)
+        ]
+
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
       # Whether the rule exempts the user.
       #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
@@ -485,20 +600,56 @@ spec:
         input.parameters.rule_exemptGroups[_] == group
       }
 
+      # Defined if the CEL of applies is false, and not an error.
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
+      } else = "denied by worker-bounds"
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      _match_error_1 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       # size(params.containers) == 0 || variables.is_skipped || variables.passes_named_containers
       #   || variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
+      #   || isExcused('named-containers')
       named_containers_holds {
         is_skipped
       } else {
         passes_named_containers
       } else {
         keeps_pods
-        the_missing_containers := missing_containers
-        the_old_missing_containers := old_missing_containers
-        not the_missing_containers != the_old_missing_containers
+        the_judged_by_named_containers := judged_by_named_containers
+        the_old_judged_by_named_containers := old_judged_by_named_containers
+        not the_judged_by_named_containers != the_old_judged_by_named_containers
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("named-containers", excused)
       }
 
-      # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
@@ -508,12 +659,22 @@ spec:
         pod_spec == old_pod_spec
       }
 
-      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _out_of_scope_1
+      } else {
+        cel.member("only", rule_exception_keys)
+        the_exceptions := exceptions
+        failing := [e |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        count(failing) == count(the_exceptions)
       }
 
       # Defined if this is false, and not an error:
@@ -562,9 +723,7 @@ spec:
       #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? object.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -575,11 +734,11 @@ spec:
       } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -614,6 +773,19 @@ spec:
         i >= count(path)
       } else {
         is_array(at)
+      }
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value
+      }
+
+      # Defined if the CEL of has_spec_template is false, and not an error.
+      not_has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value == false
       }
 
       # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
@@ -677,9 +849,7 @@ spec:
       # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? oldObject.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
       old_pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -690,11 +860,293 @@ spec:
       } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        the_labelled_exceptions := labelled_exceptions
+        list := [e |
+          e := the_labelled_exceptions[_]
+          _exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_labelled_exceptions[_]
+          _ = e.ends
+          _exceptions_2(e)
+        ]
+
+        count(list) + count(left_out) == count(the_labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        the_named_exceptions := named_exceptions
+        list := [e |
+          e := the_named_exceptions[_]
+          _labelled_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_named_exceptions[_]
+          _ = e.labels
+          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
+          the_template_labels := template_labels
+          failing := [labels_3 |
+            labels_3 := [labels_2, the_template_labels][_]
+            _labelled_exceptions_2(labels_3, e)
+          ]
+
+          count(failing) == count([labels_2, the_template_labels])
+        ]
+
+        count(list) + count(left_out) == count(the_named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        the_nearby_exceptions := nearby_exceptions
+        list := [e |
+          e := the_nearby_exceptions[_]
+          _named_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_nearby_exceptions[_]
+          names := e.names
+          failing := [name |
+            name := names[_]
+            cel.member(name, workload_names) == false
+          ]
+
+          count(failing) == count(names)
+        ]
+
+        count(list) + count(left_out) == count(the_nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        list := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name)
+        ]
+
+        left_out := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      _named_exceptions_1(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
+        the_controllers := controllers
+        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
+        count(list) == count(the_controllers)
+        list_3 := [str_5 |
+          owner := the_controllers[_]
+          name_3 := owner.name
+          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
+        ]
+
+        count(list_3) == count(the_controllers)
+      }
+
+      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
+      _workload_names_1 = cel.new_object.metadata.name {
+        true
+      } else = object.get(input.review, "name", "") {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: object.?metadata.?ownerReferences.orValue([])
+      _controllers_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _controllers_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
+        the_suffix_of_list := _suffix_of_list
+        list := [hash |
+          hash := the_suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        left_out := [hash |
+          hash := the_suffix_of_list[_]
+          _suffix_of_1(owner, hash)
+        ]
+
+        count(list) + count(left_out) == count(the_suffix_of_list)
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      _suffix_of_list = list {
+        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # Value: object.metadata.?labels[?key].orValue("")
+      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
+        true
+      } else = "" {
+        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      _suffix_of_1(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
+        true
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      _labelled_exceptions_1(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
+        is_object(labels_2)
+        labels_3 := e.labels
+        passing := [l |
+          l := labels_3[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels_3)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      _labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      _exceptions_1(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        _has_clock_1
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      _has_clock_1 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template != null
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      _exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if the CEL of has_clock is false, and not an error.
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        _not_has_clock_1
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      _not_has_clock_1 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template == null
       }
 
       # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
@@ -951,33 +1403,14 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       not_grows {
-        wanted_pods == old_wanted_pods
-      } else {
-        wanted_pods == 0
-      } else {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods <= the_old_wanted_pods
       } else {
-        is_controlled
-      }
-
-      # Whether a controller owns the object.
-      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      is_controlled {
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
-      }
-
-      # Value: object.metadata.?ownerReferences.orValue([])
-      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.new_object.metadata, "ownerReferences")
+        count(controllers) != 0
       }
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
@@ -1031,14 +1464,14 @@ spec:
       }
 
       # A Pod has every container that `containers` names.
-      #   size(variables.missingContainers) == 0
+      #   size(variables.problems_named_containers) == 0
       passes_named_containers {
-        count(missing_containers) == 0
+        count(problems_named_containers) == 0
       }
 
-      # params.containers.filter(name, variables.isFinal && !variables.containers.exists(c, nameOf(c) == name))
-      missing_containers = list {
-        list := [name |
+      # (params.containers).map(name, !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name)), string('container "' + name + '" is missing; the Pod must have it'))
+      problems_named_containers = list {
+        list := [concat("", ["container \"", name, "\" is missing; the Pod must have it"]) |
           name := input.parameters.containers[_]
           is_final
           the_containers := containers
@@ -1053,7 +1486,7 @@ spec:
 
         left_out := [name |
           name := input.parameters.containers[_]
-          _missing_containers_1(name)
+          _problems_named_containers_1(name)
         ]
 
         count(list) + count(left_out) == count(input.parameters.containers)
@@ -1064,8 +1497,12 @@ spec:
       is_final {
         is_pod
       } else {
-        input.parameters.templates
+        templates
         pod_spec != null
+      }
+
+      templates {
+        input.parameters.templates
       }
 
       # App containers, init containers and sidecars. Ephemeral containers are not among them.
@@ -1094,8 +1531,8 @@ spec:
       #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
 
-      # False: variables.isFinal && !variables.containers.exists(c, nameOf(c) == name)
-      _missing_containers_1(name) {
+      # False: !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name))
+      _problems_named_containers_1(name) {
         not_is_final
       } else {
         the_containers := containers
@@ -1112,40 +1549,67 @@ spec:
 
       # False: params.templates && variables.podSpec != null
       _not_is_final_1 {
-        input.parameters.templates == false
+        not templates
       } else {
         pod_spec == null
       }
 
-      # params.containers.filter(name, variables.old_isFinal && !variables.old_containers.exists(c, nameOf(c) == name))
-      old_missing_containers = list {
+      # params.containers.filter(name, variables.containers.exists(c, nameOf(c) == name))
+      judged_by_named_containers = list {
         list := [name |
           name := input.parameters.containers[_]
-          old_is_final
-          the_old_containers := old_containers
-          is_array(the_old_containers)
-          failing := [c |
-            c := the_old_containers[_]
-            name_of(c) != name
+          the_containers := containers
+          is_array(the_containers)
+          passing := [c |
+            c := the_containers[_]
+            name_of(c) == name
           ]
 
-          count(failing) == count(the_old_containers)
+          count(passing) > 0
         ]
 
         left_out := [name |
           name := input.parameters.containers[_]
-          _old_missing_containers_1(name)
+          the_containers_2 := containers
+          is_array(the_containers_2)
+          failing := [c |
+            c := the_containers_2[_]
+            name_of(c) != name
+          ]
+
+          count(failing) == count(the_containers_2)
         ]
 
         count(list) + count(left_out) == count(input.parameters.containers)
       }
 
-      # variables.isPod || params.templates && variables.old_podSpec != null
-      old_is_final {
-        is_pod
-      } else {
-        input.parameters.templates
-        old_pod_spec != null
+      # params.containers.filter(name, variables.old_containers.exists(c, nameOf(c) == name))
+      old_judged_by_named_containers = list {
+        list := [name |
+          name := input.parameters.containers[_]
+          the_old_containers := old_containers
+          is_array(the_old_containers)
+          passing := [c |
+            c := the_old_containers[_]
+            name_of(c) == name
+          ]
+
+          count(passing) > 0
+        ]
+
+        left_out := [name |
+          name := input.parameters.containers[_]
+          the_old_containers_2 := old_containers
+          is_array(the_old_containers_2)
+          failing := [c |
+            c := the_old_containers_2[_]
+            name_of(c) != name
+          ]
+
+          count(failing) == count(the_old_containers_2)
+        ]
+
+        count(list) + count(left_out) == count(input.parameters.containers)
       }
 
       # variables.old_appContainers + variables.old_initContainers
@@ -1167,27 +1631,28 @@ spec:
         cel.field(the_old_pod_spec, "initContainers") != null
       }
 
-      # False: variables.old_isFinal && !variables.old_containers.exists(c, nameOf(c) == name)
-      _old_missing_containers_1(name) {
-        not_old_is_final
-      } else {
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        c := the_old_containers[_]
-        name_of(c) == name
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'named-containers limit-max request-max request-min limit-ratio pod-request-max').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        the_exceptions := exceptions
+        list := [_excused_1(e) |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        left_out := [e |
+          e := the_exceptions[_]
+          _ = e.only
+        ]
+
+        count(list) + count(left_out) == count(the_exceptions)
       }
 
-      # Defined if the CEL of old_is_final is false, and not an error.
-      not_old_is_final {
-        not is_pod
-        _not_old_is_final_1
-      }
-
-      # False: params.templates && variables.old_podSpec != null
-      _not_old_is_final_1 {
-        input.parameters.templates == false
-      } else {
-        old_pod_spec == null
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "named-containers limit-max request-max request-min limit-ratio pod-request-max"
+      _excused_1(e) = concat(" ", e.excuses) {
+        true
+      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
+        not e.excuses
       }
 
       # What is not true is either false or an error.
@@ -1200,6 +1665,7 @@ spec:
         not_is_skipped
         not_passes_named_containers
         _named_containers_fails_1
+        _named_containers_fails_2
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
@@ -1210,6 +1676,12 @@ spec:
 
       # Defined if the CEL of out_of_scope is false, and not an error.
       not_out_of_scope {
+        _not_out_of_scope_1
+        _not_out_of_scope_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_out_of_scope_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -1238,6 +1710,14 @@ spec:
         ]
 
         count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      _not_out_of_scope_2 {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
@@ -1285,141 +1765,104 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
-        the_wanted_pods != the_old_wanted_pods
-        the_wanted_pods != 0
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods > the_old_wanted_pods
-        not_is_controlled
-      }
-
-      # Defined if the CEL of is_controlled is false, and not an error.
-      not_is_controlled {
-        items := cel.items(_is_controlled_1)
-        failing := [owner |
-          owner := items[_]
-          _not_is_controlled_1(owner)
-        ]
-
-        count(failing) == count(items)
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _not_is_controlled_1(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
+        count(controllers) == 0
       }
 
       # Defined if the CEL of passes_named_containers is false, and not an error.
       not_passes_named_containers {
-        count(missing_containers) != 0
+        count(problems_named_containers) != 0
       }
 
       # False: variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
       _named_containers_fails_1 {
         not_keeps_pods
       } else {
-        missing_containers != old_missing_containers
+        judged_by_named_containers != old_judged_by_named_containers
       }
 
-      # params.rule_name + ': ' + ('container "' + variables.missingContainers[0] + '" is missing; the Pod must have it')
-      named_containers_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "container \"", missing_containers[0], "\" is missing; the Pod must have it"])
+      # False: isExcused("named-containers")
+      _named_containers_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("named-containers", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_named_containers[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      named_containers_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], _match_error_1])
       } else = named_containers_summary
 
-      # params.rule_name + ': a container that the rule names is missing'
-      named_containers_summary = str {
-        str := concat("", [input.parameters.rule_name, ": a container that the rule names is missing"])
+      # params.rule_name + ': a container that the rule names is missing' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      named_containers_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a container that the rule names is missing", _match_error_1])
       } else = "denied by worker-bounds"
 
       # size(params.limits_max) == 0 || variables.is_skipped || variables.passes_limit_max
       #   || variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
+      #   || isExcused('limit-max')
       limit_max_holds {
         is_skipped
       } else {
         passes_limit_max
       } else {
         keeps_pods
-        the_judged_by_limit_max := judged_by_limit_max
-        the_old_judged_by_limit_max := old_judged_by_limit_max
-        not the_judged_by_limit_max != the_old_judged_by_limit_max
+        the_limits := limits
+        the_old_limits := old_limits
+        not the_limits != the_old_limits
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("limit-max", excused)
       }
 
       # Each limit is above zero and at most `limits.max`, and a Pod has it.
-      #   size(messagesOf('limit-max')) == 0
+      #   size(variables.problems_limit_max) == 0
       passes_limit_max {
-        count(messages_of("limit-max")) == 0
+        count(problems_limit_max) == 0
       }
 
-      # For each container that fails a validation, its messages.
-      #   variables.messages.map(ofContainer, ofContainer.map(m, m[0] == id, m[1])).filter(texts, size(texts) > 0)
-      messages_of(id) = list_3 {
-        the_messages := messages
+      # (variables.limits).map(all, (all).map(v, !(v.value == null ? !variables.isFinal : isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('limit-max', text(v.container))), string(about(v, 'limit') + (v.value == null ? 'is missing; set at most ' + v.of.value
+      #     : !isAmount(v.value) ? invalid(v.value)
+      #     : string(v.value) + (isPositive(v.value) ? ' exceeds ' : ' means no limit; set at most ') + v.of.value)))).filter(found, size(found) > 0)
+      problems_limit_max = list_3 {
+        the_limits := limits
         list_2 := [list |
-          of_container := the_messages[_]
-          list := [m[1] |
-            m := of_container[_]
-            m[0] == id
+          all_2 := the_limits[_]
+          list := [concat("", [about(v, "limit"), _problems_limit_max_4(v)]) |
+            v := all_2[_]
+            _problems_limit_max_1(v)
+            _problems_limit_max_2(v)
           ]
+
+          left_out := [v |
+            v := all_2[_]
+            _problems_limit_max_5(v)
+          ]
+
+          count(list) + count(left_out) == count(all_2)
         ]
 
-        list_3 := [texts |
-          texts := list_2[_]
-          count(texts) > 0
+        count(list_2) == count(the_limits)
+        list_3 := [found |
+          found := list_2[_]
+          count(found) > 0
         ]
       }
 
-      # For each container, its problems as a validation's ID and a message.
-      #   variables.problems.map(ofContainer, ofContainer.map(p, [string(p.value.of.id), about(p.value) + p.complaint]))
-      messages = list_2 {
-        the_problems := problems
-        list_2 := [list |
-          of_container := the_problems[_]
-          list := [[value.of.id, concat("", [about(value), p.complaint])] |
-            p := of_container[_]
-            value := p.value
-          ]
-
-          count(list) == count(of_container)
-        ]
-
-        count(list_2) == count(the_problems)
-      }
-
-      # For each container, the values that break their bound, each with what is wrong.
-      #   variables.values.map(ofContainer,
-      #     ofContainer.map(v, {'value': dyn(v), 'complaint': dyn(complaint(v, text(v.value)))}).filter(p, p.complaint != ''))
-      problems = list_3 {
-        the_values := values
-        list_3 := [list_2 |
-          of_container := the_values[_]
-          list := [{"complaint": complaint(v, text(v.value)), "value": v} | v := of_container[_]]
-          count(list) == count(of_container)
-          list_2 := [p |
-            p := list[_]
-            p.complaint != ""
-          ]
-        ]
-
-        count(list_3) == count(the_values)
-      }
-
-      # For each container and bound, the value that counts, or null.
-      #   variables.bounded.map(c, variables.standIns.map(pod, {'container': c, 'of': pod.of,
-      #     'value': counted(pod, pod.of.id == 'limit-max' ? limitOf(c, pod.of.resource) : requestOf(c, pod.of.resource))}))
-      values = list_2 {
+      # For each container and bound, the limit that counts, or null.
+      #   variables.bounded.map(c, params.limits_max.map(b, entry(c, b, limitFor(c, b.key))))
+      limits = list_2 {
         the_bounded := bounded
         is_array(the_bounded)
         list_2 := [list |
           c := the_bounded[_]
-          the_stand_ins := stand_ins
-          list := [{"container": c, "of": pod.of, "value": counted(pod, _values_1(pod, c))} | pod := the_stand_ins[_]]
-          count(list) == count(the_stand_ins)
+          list := [entry(c, b, limit_for(c, b.key)) | b := input.parameters.limits_max[_]]
+          count(list) == count(input.parameters.limits_max)
         ]
 
         count(list_2) == count(the_bounded)
@@ -1446,37 +1889,393 @@ spec:
         count(list) + count(left_out) == count(the_containers)
       }
 
-      # For each bound, the Pod-level value, which stands in for a container's missing one.
-      #   variables.bounds.map(b, {'of': dyn(b), 'value': b.id == 'limit-max' ? podLevelLimit(b.resource) : podLevelRequest(b.resource)})
-      stand_ins = list {
-        the_bounds := bounds
-        list := [{"of": b, "value": _stand_ins_1(b)} | b := the_bounds[_]]
-        count(list) == count(the_bounds)
-      }
-
-      # Every bound on a container.
-      #   params.limits_max.map(b, {'id': 'limit-max', 'resource': b.key, 'bound': b.value})
-      #     + params.requests_max.map(b, {'id': 'request-max', 'resource': b.key, 'bound': b.value})
-      #     + params.requests_min.map(b, {'id': 'request-min', 'resource': b.key, 'bound': b.value})
-      bounds = array.concat(array.concat(list, list_2), list_4) {
-        list := [{"bound": b.value, "id": "limit-max", "resource": b.key} | b := input.parameters.limits_max[_]]
-        count(list) == count(input.parameters.limits_max)
-        list_2 := [{"bound": b.value, "id": "request-max", "resource": b.key} | b := input.parameters.requests_max[_]]
-        count(list_2) == count(input.parameters.requests_max)
-        list_4 := [{"bound": b.value, "id": "request-min", "resource": b.key} | b := input.parameters.requests_min[_]]
-        count(list_4) == count(input.parameters.requests_min)
-      }
-
-      # Value: (b.id == "limit-max") ? podLevelLimit(b.resource) : podLevelRequest(b.resource)
-      _stand_ins_1(b) = pod_level_limit(b.resource) {
-        b.id == "limit-max"
-      } else = pod_level_request(b.resource) {
-        b.id != "limit-max"
+      # A container's own limit, or else the Pod's. A limit of zero is none.
+      #   podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? podLevelLimit(resource) : limitOf(c, resource)
+      limit_for(c, resource) = value {
+        value := pod_level_limit(resource)
+        value != null
+        is_no_limit(text_or_null(limit_of(c, resource)))
+      } else = limit_of(c, resource) {
+        _limit_for_1(resource, c)
       }
 
       # The Pod-level limit on one resource, or null.
       #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
       pod_level_limit(resource) = cel.field(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
+
+      # A container's limit on one resource, or null.
+      #   c.?resources.?limits[?resource].orValue(dyn(null))
+      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
+
+      # Any value as text, or null for null.
+      #   v == null || type(v) == string ? v : dyn(type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
+      text_or_null(v) = v {
+        _text_or_null_1(v)
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # True: v == null || type(v) == string
+      _text_or_null_1(v) {
+        v == null
+      } else {
+        is_string(v)
+      }
+
+      # s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
+      is_no_limit(s) {
+        s == null
+      } else {
+        cel.is_quantity(s)
+        cel.quantity(s) == 0
+      }
+
+      # False: podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource)))
+      _limit_for_1(resource, c) {
+        pod_level_limit(resource) == null
+      } else {
+        not_is_no_limit(text_or_null(limit_of(c, resource)))
+      }
+
+      # Defined if the CEL of is_no_limit is false, and not an error.
+      not_is_no_limit(s) {
+        s != null
+        _not_is_no_limit_1(s)
+      }
+
+      # False: isQuantity(s) && quantity(s).compareTo(quantity("0")) == 0
+      _not_is_no_limit_1(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) != 0
+      }
+
+      # {'container': c.?name.orValue(dyn(null)), 'of': b, 'value': textOrNull(value)}
+      entry(c, b, value) = {"container": cel.field(c, "name"), "of": b, "value": text_or_null(value)}
+
+      # True: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))))
+      _problems_limit_max_1(v) {
+        v.value == null
+        is_final
+      } else {
+        value := v.value
+        value != null
+        not_is_positive(value)
+      } else {
+        value := v.value
+        value != null
+        cel.quantity(value) > cel.quantity(v.of.value)
+      }
+
+      # Defined if this is false, and not an error:
+      # isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
+      not_is_positive(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) <= 0
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("limit-max", text(v.container)))
+      _problems_limit_max_2(v) {
+        not excuses_containers
+      } else {
+        not_is_excused_container("limit-max", text(v.container))
+      }
+
+      # Whether any exception is for single containers.
+      #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
+      excuses_containers {
+        cel.member("containers", rule_exception_keys)
+      } else {
+        count(rule_only_containers) > 0
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      # Defined if this is false, and not an error:
+      # Whether an exception waives a validation for one container.
+      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
+      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      not_is_excused_container(id, name) {
+        _not_is_excused_container_1(id, name)
+        _not_is_excused_container_2(name)
+      }
+
+      # False: "containers" in params.rule_exceptionKeys && string(id) + "/" + name in variables.excused
+      _not_is_excused_container_1(id, name) {
+        cel.member("containers", rule_exception_keys) == false
+      } else {
+        cel.member(concat("", [id, "/", name]), excused) == false
+      }
+
+      # False: size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      _not_is_excused_container_2(name) {
+        _is_excused_container_size <= 0
+      } else {
+        cel.member(name, rule_only_containers)
+      }
+
+      # size(params.rule_onlyContainers)
+      _is_excused_container_size = count(rule_only_containers)
+
+      # 'container "' + text(v.container) + '" ' + v.of.key + ' ' + side + ' '
+      about(v, side) = concat("", ["container \"", text(v.container), "\" ", v.of.key, " ", side, " "])
+
+      # Value: (v.value == null) ? ("is missing; set at most " + v.of.value) : (!isAmount(v.value) ? invalid(v.value) : (string(v.value) + (isPositive(v.value) ? " exceeds " : " means no limit; set at most ") + v.of ...
+      _problems_limit_max_4(v) = concat("", ["is missing; set at most ", v.of.value]) {
+        v.value == null
+      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
+        value := v.value
+        value != null
+        not_is_amount(value)
+      } else = concat("", [cel.to_string(value), _problems_limit_max_3(v), v.of.value]) {
+        value := v.value
+        value != null
+        is_amount(value)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether a text is a quantity, and not a negative one.
+      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
+      not_is_amount(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) < 0
+      }
+
+      # Whether a text is a quantity, and not a negative one.
+      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
+      is_amount(s) {
+        cel.is_quantity(s)
+        cel.quantity(s) >= 0
+      }
+
+      # Value: isPositive(v.value) ? " exceeds " : " means no limit; set at most "
+      _problems_limit_max_3(v) = " exceeds " {
+        is_positive(v.value)
+      } else = " means no limit; set at most " {
+        not_is_positive(v.value)
+      }
+
+      # isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
+      is_positive(s) {
+        cel.is_quantity(s)
+        cel.quantity(s) > 0
+      }
+
+      # False: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value)))) &&
+      #   !(excusesContainers() && isExcusedContainer("limit-max", text(v.container ...
+      _problems_limit_max_5(v) {
+        v.value == null
+        not_is_final
+      } else {
+        value := v.value
+        value != null
+        is_positive(value)
+        cel.quantity(value) <= cel.quantity(v.of.value)
+      } else {
+        excuses_containers
+        is_excused_container("limit-max", text(v.container))
+      }
+
+      # Whether an exception waives a validation for one container.
+      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
+      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      is_excused_container(id, name) {
+        cel.member("containers", rule_exception_keys)
+        cel.member(concat("", [id, "/", name]), excused)
+      } else {
+        _is_excused_container_size > 0
+        cel.member(name, rule_only_containers) == false
+      }
+
+      # variables.old_bounded.map(c, params.limits_max.map(b, entry(c, b, old_limitFor(c, b.key))))
+      old_limits = list_2 {
+        the_old_bounded := old_bounded
+        is_array(the_old_bounded)
+        list_2 := [list |
+          c := the_old_bounded[_]
+          list := [entry(c, b, old_limit_for(c, b.key)) | b := input.parameters.limits_max[_]]
+          count(list) == count(input.parameters.limits_max)
+        ]
+
+        count(list_2) == count(the_old_bounded)
+      }
+
+      # size(params.containers) == 0 ? variables.old_containers : variables.old_containers.filter(c, nameOf(c) in params.containers)
+      old_bounded = old_containers {
+        input.parameters.containers == []
+      } else = list {
+        input.parameters.containers != []
+        the_old_containers := old_containers
+        is_array(the_old_containers)
+        list := [c |
+          c := the_old_containers[_]
+          cel.member(name_of(c), input.parameters.containers)
+        ]
+
+        left_out := [c |
+          c := the_old_containers[_]
+          cel.member(name_of(c), input.parameters.containers) == false
+        ]
+
+        count(list) + count(left_out) == count(the_old_containers)
+      }
+
+      # old_podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? old_podLevelLimit(resource) : limitOf(c, resource)
+      old_limit_for(c, resource) = value {
+        value := old_pod_level_limit(resource)
+        value != null
+        is_no_limit(text_or_null(limit_of(c, resource)))
+      } else = limit_of(c, resource) {
+        _old_limit_for_1(resource, c)
+      }
+
+      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
+      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
+
+      # False: old_podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource)))
+      _old_limit_for_1(resource, c) {
+        old_pod_level_limit(resource) == null
+      } else {
+        not_is_no_limit(text_or_null(limit_of(c, resource)))
+      }
+
+      # What is not true is either false or an error.
+      limit_max_finding = {"details": {"validation": "limit-max"}, "msg": limit_max_message} {
+        limit_max_fails
+      } else = {"details": {"error": true, "validation": "limit-max"}, "msg": concat(" ", [limit_max_summary, "(could not be evaluated)"])}
+
+      # Defined if the CEL of limit_max_holds is false, and not an error.
+      limit_max_fails {
+        not_is_skipped
+        not_passes_limit_max
+        _limit_max_fails_1
+        _limit_max_fails_2
+      }
+
+      # Defined if the CEL of passes_limit_max is false, and not an error.
+      not_passes_limit_max {
+        count(problems_limit_max) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
+      _limit_max_fails_1 {
+        not_keeps_pods
+      } else {
+        limits != old_limits
+      }
+
+      # False: isExcused("limit-max")
+      _limit_max_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("limit-max", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_limit_max[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      limit_max_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0], _match_error_1])
+      } else = limit_max_summary
+
+      # params.rule_name + ': a container\'s limit is missing or too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      limit_max_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a container's limit is missing or too high", _match_error_1])
+      } else = "denied by worker-bounds"
+
+      # size(params.requests_max) == 0 || variables.is_skipped || variables.passes_request_max
+      #   || variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
+      #   || isExcused('request-max')
+      request_max_holds {
+        is_skipped
+      } else {
+        passes_request_max
+      } else {
+        keeps_pods
+        the_for_max := for_max
+        the_old_for_max := old_for_max
+        not the_for_max != the_old_for_max
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("request-max", excused)
+      }
+
+      # Each request is at most `requests.max`.
+      #   size(variables.problems_request_max) == 0
+      passes_request_max {
+        count(problems_request_max) == 0
+      }
+
+      # (variables.forMax).map(all, (all).map(v, !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('request-max', text(v.container))), string(about(v, 'request') + (isAmount(v.value) ? string(v.value) + ' exceeds ' + v.of.value : invalid(v.value))))).filter(found, size(found) > 0)
+      problems_request_max = list_3 {
+        the_for_max := for_max
+        list_2 := [list |
+          all_2 := the_for_max[_]
+          list := [concat("", [about(v, "request"), _problems_request_max_3(v)]) |
+            v := all_2[_]
+            v.value != null
+            _problems_request_max_1(v)
+            _problems_request_max_2(v)
+          ]
+
+          left_out := [v |
+            v := all_2[_]
+            _problems_request_max_4(v)
+          ]
+
+          count(list) + count(left_out) == count(all_2)
+        ]
+
+        count(list_2) == count(the_for_max)
+        list_3 := [found |
+          found := list_2[_]
+          count(found) > 0
+        ]
+      }
+
+      # size(params.requests_min) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests_max))
+      for_max = requests {
+        input.parameters.requests_min == []
+      } else = list_2 {
+        input.parameters.requests_min != []
+        the_requests := requests
+        list_2 := [list |
+          all_2 := the_requests[_]
+          list := [v |
+            v := all_2[_]
+            cel.member(v.of, input.parameters.requests_max)
+          ]
+        ]
+      }
+
+      # For each container and bound, the request that counts, or null.
+      #   variables.bounded.map(c, variables.standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
+      requests = list_2 {
+        the_bounded := bounded
+        is_array(the_bounded)
+        list_2 := [list |
+          c := the_bounded[_]
+          the_stand_ins := stand_ins
+          list := [entry(c, of, or_else(request_of(c, of.key), pod.value)) |
+            pod := the_stand_ins[_]
+            of := pod.of
+          ]
+
+          count(list) == count(the_stand_ins)
+        ]
+
+        count(list_2) == count(the_bounded)
+      }
+
+      # For each bound on requests, the Pod-level request, which stands in for a container's missing one.
+      #   (params.requests_max + params.requests_min).map(b, {'of': dyn(b), 'value': podLevelRequest(b.key)})
+      stand_ins = list_2 {
+        list := array.concat(input.parameters.requests_max, input.parameters.requests_min)
+        list_2 := [{"of": b, "value": pod_level_request(b.key)} | b := list[_]]
+        count(list_2) == count(list)
+      }
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
       #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
@@ -1522,19 +2321,6 @@ spec:
         limit_of(any_2, resource) != null
       }
 
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
-
-      # Value: (pod.of.id == "limit-max") ? (limitOf(c, pod.of.resource)) : (requestOf(c, pod.of.resource))
-      _values_1(pod, c) = limit_of(c, of.resource) {
-        of := pod.of
-        of.id == "limit-max"
-      } else = request_of(c, of.resource) {
-        of := pod.of
-        of.id != "limit-max"
-      }
-
       # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
       #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
       request_of(c, resource) = c.resources.requests[resource] {
@@ -1543,224 +2329,86 @@ spec:
         cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
-      # A container's own value, or else the Pod's. A limit of zero is no limit.
-      #   own == null || pod.value != null && pod.of.id == 'limit-max' && isZero(text(own)) ? pod.value : own
-      counted(pod, own) = pod.value {
-        _counted_1(own, pod)
-      } else = own {
+      # own != null ? own : other
+      or_else(own, other) = own {
         own != null
-        _counted_2(pod, own)
-      }
+      } else = other
 
-      # True: own == null || pod.value != null && pod.of.id == "limit-max" && isZero(text(own))
-      _counted_1(own, pod) {
-        own == null
+      # False: isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
+      _problems_request_max_1(v) {
+        not_is_amount(v.value)
       } else {
-        pod.value != null
-        pod.of.id == "limit-max"
-        is_zero(text(own))
+        cel.quantity(v.value) > cel.quantity(v.of.value)
       }
 
-      # isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
-      is_zero(s) {
-        cel.is_quantity(s)
-        cel.quantity(s) == 0
-      }
-
-      # False: pod.value != null && pod.of.id == "limit-max" && isZero(text(own))
-      _counted_2(pod, own) {
-        pod.value == null
+      # True: !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
+      _problems_request_max_2(v) {
+        not excuses_containers
       } else {
-        pod.of.id != "limit-max"
-      } else {
-        not_is_zero(text(own))
+        not_is_excused_container("request-max", text(v.container))
       }
 
-      # Defined if the CEL of is_zero is false, and not an error.
-      not_is_zero(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) != 0
-      }
-
-      # What is wrong with a value, or the empty string.
-      #   v.value == null ? (
-      #       !variables.isFinal || v.of.id == 'request-max' ? ''
-      #       : 'is missing; set ' + (v.of.id == 'limit-max' ? 'at most ' : 'at least ') + v.of.bound)
-      #     : !isAmount(value) ? '"' + value + '" is not a valid quantity'
-      #     : v.of.id == 'request-min' ? (quantity(value).isLessThan(quantity(v.of.bound)) ? string(value) + ' is below ' + v.of.bound : '')
-      #     : quantity(value).isGreaterThan(quantity(v.of.bound)) ? string(value) + ' exceeds ' + v.of.bound
-      #     : v.of.id == 'limit-max' && isZero(value) ? string(value) + ' means no limit; set at most ' + v.of.bound
-      #     : ''
-      complaint(v, value) = _complaint_3(v) {
-        v.value == null
+      # Value: isAmount(v.value) ? (string(v.value) + " exceeds " + v.of.value) : invalid(v.value)
+      _problems_request_max_3(v) = concat("", [cel.to_string(value), " exceeds ", v.of.value]) {
+        value := v.value
+        is_amount(value)
       } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
-        v.value != null
-        _complaint_4(value)
-      } else = _complaint_7(v, value) {
-        v.value != null
-        cel.is_quantity(value)
-        cel.quantity(value) >= 0
+        value := v.value
+        not_is_amount(value)
       }
 
-      # Value: (!variables.isFinal || v.of.id == "request-max") ? "" : ("is missing; set " + ((v.of.id == "limit-max") ? "at most " : "at least ") + v.of.bound)
-      _complaint_3(v) = "" {
-        _complaint_1(v)
-      } else = concat("", ["is missing; set ", _complaint_2(v), of.bound]) {
-        is_final
-        of := v.of
-        of.id != "request-max"
-      }
-
-      # True: !variables.isFinal || v.of.id == "request-max"
-      _complaint_1(v) {
-        not_is_final
+      # False: !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) &&
+      #   !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
+      _problems_request_max_4(v) {
+        v.value == null
       } else {
-        v.of.id == "request-max"
-      }
-
-      # Value: (v.of.id == "limit-max") ? "at most " : "at least "
-      _complaint_2(v) = "at most " {
-        v.of.id == "limit-max"
-      } else = "at least "
-
-      # True: !isAmount(value)
-      _complaint_4(value) {
-        cel.is_quantity(value) == false
+        value := v.value
+        is_amount(value)
+        cel.quantity(value) <= cel.quantity(v.of.value)
       } else {
-        cel.quantity(value) < 0
+        excuses_containers
+        is_excused_container("request-max", text(v.container))
       }
 
-      # Value: (v.of.id == "request-min") ? (quantity(value).isLessThan(quantity(v.of.bound)) ? (string(value) + " is below " + v.of.bound) : "") : (quantity(value).isGreaterThan(quantity(v.of.bound)) ? (string(valu ...
-      _complaint_7(v, value) = _complaint_5(value, v) {
-        v.of.id == "request-min"
-      } else = concat("", [value, " exceeds ", bound]) {
-        of := v.of
-        of.id != "request-min"
-        bound := of.bound
-        cel.quantity(value) > cel.quantity(bound)
-      } else = concat("", [value, " means no limit; set at most ", bound]) {
-        of := v.of
-        id := of.id
-        id != "request-min"
-        bound := of.bound
-        cel.quantity(value) <= cel.quantity(bound)
-        id == "limit-max"
-        is_zero(value)
-      } else = "" {
-        of := v.of
-        of.id != "request-min"
-        cel.quantity(value) <= cel.quantity(of.bound)
-        _complaint_6(v, value)
-      }
-
-      # Value: quantity(value).isLessThan(quantity(v.of.bound)) ? (string(value) + " is below " + v.of.bound) : ""
-      _complaint_5(value, v) = concat("", [value, " is below ", bound]) {
-        bound := v.of.bound
-        cel.quantity(value) < cel.quantity(bound)
-      } else = "" {
-        cel.quantity(value) >= cel.quantity(v.of.bound)
-      }
-
-      # False: v.of.id == "limit-max" && isZero(value)
-      _complaint_6(v, value) {
-        v.of.id != "limit-max"
-      } else {
-        not_is_zero(value)
-      }
-
-      # 'container "' + nameOf(v.container) + '" ' + v.of.resource + (v.of.id == 'limit-max' ? ' limit ' : ' request ')
-      about(v) = str_3 {
-        str_3 := concat("", ["container \"", name_of(v.container), "\" ", v.of.resource, _about_1(v)])
-      }
-
-      # Value: (v.of.id == "limit-max") ? " limit " : " request "
-      _about_1(v) = " limit " {
-        v.of.id == "limit-max"
-      } else = " request "
-
-      # valuesFor('limit-max')
-      judged_by_limit_max = values_for("limit-max")
-
-      # The values that a validation judges.
-      #   variables.values.map(ofContainer, ofContainer.map(v, v.of.id == id, v.value))
-      values_for(id) = list_2 {
-        the_values := values
+      # size(params.requests_min) == 0 ? variables.old_requests : variables.old_requests.map(all, all.filter(v, v.of in params.requests_max))
+      old_for_max = old_requests {
+        input.parameters.requests_min == []
+      } else = list_2 {
+        input.parameters.requests_min != []
+        the_old_requests := old_requests
         list_2 := [list |
-          of_container := the_values[_]
-          list := [v.value |
-            v := of_container[_]
-            v.of.id == id
+          all_2 := the_old_requests[_]
+          list := [v |
+            v := all_2[_]
+            cel.member(v.of, input.parameters.requests_max)
           ]
         ]
       }
 
-      # old_valuesFor('limit-max')
-      old_judged_by_limit_max = old_values_for("limit-max")
-
-      # variables.old_values.map(ofContainer, ofContainer.map(v, v.of.id == id, v.value))
-      old_values_for(id) = list_2 {
-        the_old_values := old_values
-        list_2 := [list |
-          of_container := the_old_values[_]
-          list := [v.value |
-            v := of_container[_]
-            v.of.id == id
-          ]
-        ]
-      }
-
-      # variables.old_bounded.map(c, variables.old_standIns.map(pod, {'container': c, 'of': pod.of,
-      #     'value': counted(pod, pod.of.id == 'limit-max' ? limitOf(c, pod.of.resource) : requestOf(c, pod.of.resource))}))
-      old_values = list_2 {
+      # variables.old_bounded.map(c, variables.old_standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
+      old_requests = list_2 {
         the_old_bounded := old_bounded
         is_array(the_old_bounded)
         list_2 := [list |
           c := the_old_bounded[_]
           the_old_stand_ins := old_stand_ins
-          list := [{"container": c, "of": pod.of, "value": counted(pod, _values_1(pod, c))} | pod := the_old_stand_ins[_]]
+          list := [entry(c, of, or_else(request_of(c, of.key), pod.value)) |
+            pod := the_old_stand_ins[_]
+            of := pod.of
+          ]
+
           count(list) == count(the_old_stand_ins)
         ]
 
         count(list_2) == count(the_old_bounded)
       }
 
-      # size(params.containers) == 0 ? variables.old_containers : variables.old_containers.filter(c, nameOf(c) in params.containers)
-      old_bounded = old_containers {
-        input.parameters.containers == []
-      } else = list {
-        input.parameters.containers != []
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        list := [c |
-          c := the_old_containers[_]
-          cel.member(name_of(c), input.parameters.containers)
-        ]
-
-        left_out := [c |
-          c := the_old_containers[_]
-          cel.member(name_of(c), input.parameters.containers) == false
-        ]
-
-        count(list) + count(left_out) == count(the_old_containers)
+      # (params.requests_max + params.requests_min).map(b, {'of': dyn(b), 'value': old_podLevelRequest(b.key)})
+      old_stand_ins = list_2 {
+        list := array.concat(input.parameters.requests_max, input.parameters.requests_min)
+        list_2 := [{"of": b, "value": old_pod_level_request(b.key)} | b := list[_]]
+        count(list_2) == count(list)
       }
-
-      # variables.bounds.map(b, {'of': dyn(b), 'value': b.id == 'limit-max' ? old_podLevelLimit(b.resource) : old_podLevelRequest(b.resource)})
-      old_stand_ins = list {
-        the_bounds := bounds
-        list := [{"of": b, "value": _old_stand_ins_1(b)} | b := the_bounds[_]]
-        count(list) == count(the_bounds)
-      }
-
-      # Value: (b.id == "limit-max") ? old_podLevelLimit(b.resource) : old_podLevelRequest(b.resource)
-      _old_stand_ins_1(b) = old_pod_level_limit(b.resource) {
-        b.id == "limit-max"
-      } else = old_pod_level_request(b.resource) {
-        b.id != "limit-max"
-      }
-
-      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
 
       # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
       #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
@@ -1801,65 +2449,6 @@ spec:
       }
 
       # What is not true is either false or an error.
-      limit_max_finding = {"details": {"validation": "limit-max"}, "msg": limit_max_message} {
-        limit_max_fails
-      } else = {"details": {"error": true, "validation": "limit-max"}, "msg": concat(" ", [limit_max_summary, "(could not be evaluated)"])}
-
-      # Defined if the CEL of limit_max_holds is false, and not an error.
-      limit_max_fails {
-        not_is_skipped
-        not_passes_limit_max
-        _limit_max_fails_1
-      }
-
-      # Defined if the CEL of passes_limit_max is false, and not an error.
-      not_passes_limit_max {
-        count(messages_of("limit-max")) != 0
-      }
-
-      # False: variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
-      _limit_max_fails_1 {
-        not_keeps_pods
-      } else {
-        judged_by_limit_max != old_judged_by_limit_max
-      }
-
-      # params.rule_name + ': ' + (messagesOf('limit-max')[0][0])
-      limit_max_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages_of("limit-max")[0][0]]))
-      } else = limit_max_summary
-
-      # params.rule_name + ': a container\'s limit is missing or too high'
-      limit_max_summary = str {
-        str := concat("", [input.parameters.rule_name, ": a container's limit is missing or too high"])
-      } else = "denied by worker-bounds"
-
-      # size(params.requests_max) == 0 || variables.is_skipped || variables.passes_request_max
-      #   || variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
-      request_max_holds {
-        is_skipped
-      } else {
-        passes_request_max
-      } else {
-        keeps_pods
-        the_judged_by_request_max := judged_by_request_max
-        the_old_judged_by_request_max := old_judged_by_request_max
-        not the_judged_by_request_max != the_old_judged_by_request_max
-      }
-
-      # Each request is at most `requests.max`.
-      #   size(messagesOf('request-max')) == 0
-      passes_request_max {
-        count(messages_of("request-max")) == 0
-      }
-
-      # valuesFor('request-max')
-      judged_by_request_max = values_for("request-max")
-
-      # old_valuesFor('request-max')
-      old_judged_by_request_max = old_values_for("request-max")
-
-      # What is not true is either false or an error.
       request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
         request_max_fails
       } else = {"details": {"error": true, "validation": "request-max"}, "msg": concat(" ", [request_max_summary, "(could not be evaluated)"])}
@@ -1869,54 +2458,166 @@ spec:
         not_is_skipped
         not_passes_request_max
         _request_max_fails_1
+        _request_max_fails_2
       }
 
       # Defined if the CEL of passes_request_max is false, and not an error.
       not_passes_request_max {
-        count(messages_of("request-max")) != 0
+        count(problems_request_max) != 0
       }
 
       # False: variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
       _request_max_fails_1 {
         not_keeps_pods
       } else {
-        judged_by_request_max != old_judged_by_request_max
+        for_max != old_for_max
       }
 
-      # params.rule_name + ': ' + (messagesOf('request-max')[0][0])
-      request_max_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages_of("request-max")[0][0]]))
+      # False: isExcused("request-max")
+      _request_max_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("request-max", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_request_max[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      request_max_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0], _match_error_1])
       } else = request_max_summary
 
-      # params.rule_name + ': a container\'s request is too high'
-      request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high"]) {
-        true
+      # params.rule_name + ': a container\'s request is too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      request_max_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a container's request is too high", _match_error_1])
       } else = "denied by worker-bounds"
 
       # size(params.requests_min) == 0 || variables.is_skipped || variables.passes_request_min
       #   || variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
+      #   || isExcused('request-min')
       request_min_holds {
         is_skipped
       } else {
         passes_request_min
       } else {
         keeps_pods
-        the_judged_by_request_min := judged_by_request_min
-        the_old_judged_by_request_min := old_judged_by_request_min
-        not the_judged_by_request_min != the_old_judged_by_request_min
+        the_for_min := for_min
+        the_old_for_min := old_for_min
+        not the_for_min != the_old_for_min
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("request-min", excused)
       }
 
       # Each request is at least `requests.min`, and a Pod has it.
-      #   size(messagesOf('request-min')) == 0
+      #   size(variables.problems_request_min) == 0
       passes_request_min {
-        count(messages_of("request-min")) == 0
+        count(problems_request_min) == 0
       }
 
-      # valuesFor('request-min')
-      judged_by_request_min = values_for("request-min")
+      # (variables.forMin).map(all, (all).map(v, !(v.value == null ? !variables.isFinal : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('request-min', text(v.container))), string(about(v, 'request') + (v.value == null ? 'is missing; set at least ' + v.of.value
+      #     : isAmount(v.value) ? string(v.value) + ' is below ' + v.of.value : invalid(v.value))))).filter(found, size(found) > 0)
+      problems_request_min = list_3 {
+        the_for_min := for_min
+        list_2 := [list |
+          all_2 := the_for_min[_]
+          list := [concat("", [about(v, "request"), _problems_request_min_3(v)]) |
+            v := all_2[_]
+            _problems_request_min_1(v)
+            _problems_request_min_2(v)
+          ]
 
-      # old_valuesFor('request-min')
-      old_judged_by_request_min = old_values_for("request-min")
+          left_out := [v |
+            v := all_2[_]
+            _problems_request_min_4(v)
+          ]
+
+          count(list) + count(left_out) == count(all_2)
+        ]
+
+        count(list_2) == count(the_for_min)
+        list_3 := [found |
+          found := list_2[_]
+          count(found) > 0
+        ]
+      }
+
+      # size(params.requests_max) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests_min))
+      for_min = requests {
+        input.parameters.requests_max == []
+      } else = list_2 {
+        input.parameters.requests_max != []
+        the_requests := requests
+        list_2 := [list |
+          all_2 := the_requests[_]
+          list := [v |
+            v := all_2[_]
+            cel.member(v.of, input.parameters.requests_min)
+          ]
+        ]
+      }
+
+      # True: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))))
+      _problems_request_min_1(v) {
+        v.value == null
+        is_final
+      } else {
+        value := v.value
+        value != null
+        cel.is_quantity(value) == false
+      } else {
+        value := v.value
+        value != null
+        cel.quantity(value) < cel.quantity(v.of.value)
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("request-min", text(v.container)))
+      _problems_request_min_2(v) {
+        not excuses_containers
+      } else {
+        not_is_excused_container("request-min", text(v.container))
+      }
+
+      # Value: (v.value == null) ? ("is missing; set at least " + v.of.value) : (isAmount(v.value) ? (string(v.value) + " is below " + v.of.value) : invalid(v.value))
+      _problems_request_min_3(v) = concat("", ["is missing; set at least ", v.of.value]) {
+        v.value == null
+      } else = concat("", [cel.to_string(value), " is below ", v.of.value]) {
+        value := v.value
+        value != null
+        is_amount(value)
+      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
+        value := v.value
+        value != null
+        not_is_amount(value)
+      }
+
+      # False: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value)))) &&
+      #   !(excusesContainers() && isExcusedContainer("request-min", text(v.container) ...
+      _problems_request_min_4(v) {
+        v.value == null
+        not_is_final
+      } else {
+        value := v.value
+        value != null
+        cel.is_quantity(value)
+        cel.quantity(value) >= cel.quantity(v.of.value)
+      } else {
+        excuses_containers
+        is_excused_container("request-min", text(v.container))
+      }
+
+      # size(params.requests_max) == 0 ? variables.old_requests : variables.old_requests.map(all, all.filter(v, v.of in params.requests_min))
+      old_for_min = old_requests {
+        input.parameters.requests_max == []
+      } else = list_2 {
+        input.parameters.requests_max != []
+        the_old_requests := old_requests
+        list_2 := [list |
+          all_2 := the_old_requests[_]
+          list := [v |
+            v := all_2[_]
+            cel.member(v.of, input.parameters.requests_min)
+          ]
+        ]
+      }
 
       # What is not true is either false or an error.
       request_min_finding = {"details": {"validation": "request-min"}, "msg": request_min_message} {
@@ -1928,61 +2629,382 @@ spec:
         not_is_skipped
         not_passes_request_min
         _request_min_fails_1
+        _request_min_fails_2
       }
 
       # Defined if the CEL of passes_request_min is false, and not an error.
       not_passes_request_min {
-        count(messages_of("request-min")) != 0
+        count(problems_request_min) != 0
       }
 
       # False: variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
       _request_min_fails_1 {
         not_keeps_pods
       } else {
-        judged_by_request_min != old_judged_by_request_min
+        for_min != old_for_min
       }
 
-      # params.rule_name + ': ' + (messagesOf('request-min')[0][0])
-      request_min_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", messages_of("request-min")[0][0]]))
+      # False: isExcused("request-min")
+      _request_min_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("request-min", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_request_min[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      request_min_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0], _match_error_1])
       } else = request_min_summary
 
-      # params.rule_name + ': a container\'s request is missing or too low'
-      request_min_summary = str {
-        str := concat("", [input.parameters.rule_name, ": a container's request is missing or too low"])
+      # params.rule_name + ': a container\'s request is missing or too low' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      request_min_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a container's request is missing or too low", _match_error_1])
+      } else = "denied by worker-bounds"
+
+      limits_max_ratio = object.get(input.parameters, "limits_maxRatio", [])
+
+      # size(params.limits_maxRatio) == 0 || variables.is_skipped || variables.passes_limit_ratio
+      #   || variables.keepsPods && variables.judged_by_limit_ratio == variables.old_judged_by_limit_ratio
+      #   || isExcused('limit-ratio')
+      limit_ratio_holds {
+        count(limits_max_ratio) == 0
+      } else {
+        is_skipped
+      } else {
+        passes_limit_ratio
+      } else {
+        keeps_pods
+        the_ratios := ratios
+        the_old_ratios := old_ratios
+        not the_ratios != the_old_ratios
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("limit-ratio", excused)
+      }
+
+      # Each limit is at most `limits.maxRatio` times its request, and a Pod has it.
+      #   size(variables.problems_limit_ratio) == 0
+      passes_limit_ratio {
+        count(problems_limit_ratio) == 0
+      }
+
+      # (variables.ratios).map(all, (all).map(v, !(v[0].value == null || v[1].value == null ? !variables.isFinal || v[0].value != null
+      #     : isPositive(v[0].value) && isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))) && !(excusesContainers() && isExcusedContainer('limit-ratio', text(v[0].container))), string(about(v[0], 'limit') + (v[0].value == null || !isPositive(v[0].value)
+      #     ? (v[0].value == null ? 'is missing' : '"' + v[0].value + '" is no limit') + '; set at most ' + v[0].of.value + ' times its request'
+      #     : string(v[0].value) + ' exceeds ' + v[0].of.value + ' times its request of ' + v[1].value)))).filter(found, size(found) > 0)
+      problems_limit_ratio = list_3 {
+        the_ratios := ratios
+        list_2 := [list |
+          all_2 := the_ratios[_]
+          list := [concat("", [about(v[0], "limit"), _problems_limit_ratio_6(v)]) |
+            v := all_2[_]
+            _problems_limit_ratio_2(v)
+            _problems_limit_ratio_3(v)
+          ]
+
+          left_out := [v |
+            v := all_2[_]
+            _problems_limit_ratio_8(v)
+          ]
+
+          count(list) + count(left_out) == count(all_2)
+        ]
+
+        count(list_2) == count(the_ratios)
+        list_3 := [found |
+          found := list_2[_]
+          count(found) > 0
+        ]
+      }
+
+      # For each container and ratio, the limit and the request that count.
+      #   variables.bounded.map(c, params.limits_maxRatio.map(b,
+      #     [entry(c, b, limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
+      ratios = list_2 {
+        the_bounded := bounded
+        is_array(the_bounded)
+        list_2 := [list |
+          c := the_bounded[_]
+          list := [[entry(c, b, limit_for(c, key)), entry(c, b, or_else(request_of(c, key), _ratios_2(b)))] |
+            b := limits_max_ratio[_]
+            key := b.key
+          ]
+
+          count(list) == count(limits_max_ratio)
+        ]
+
+        count(list_2) == count(the_bounded)
+      }
+
+      # Value: variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))
+      _ratios_2(b) = pod_spec.resources.requests[b.key] {
+        true
+      } else = null {
+        _ratios_1(b)
+      }
+
+      # Absent: variables.podSpec.?resources.?requests[?b.key]
+      _ratios_1(b) {
+        cel.lacks(pod_spec.resources.requests, b.key)
+      } else {
+        cel.lacks(cel.field(pod_spec, "resources"), "requests")
+      }
+
+      # True: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
+      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))))
+      _problems_limit_ratio_2(v) {
+        _problems_limit_ratio_1(v)
+        is_final
+        v[0].value == null
+      } else {
+        value_2 := v[0].value
+        value_2 != null
+        v[1].value != null
+        not_is_positive(value_2)
+      } else {
+        value := v[0]
+        value_2 := value.value
+        value_2 != null
+        value_4 := v[1].value
+        value_4 != null
+        not_is_within(amount(value_2), amount(value_4), cel.to_int(value.of.thousandths))
+      }
+
+      # True: v[0].value == null || v[1].value == null
+      _problems_limit_ratio_1(v) {
+        v[0].value == null
+      } else {
+        v[1].value == null
+      }
+
+      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
+      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
+      amount(s) = 0 {
+        not_is_amount(s)
+      } else = 9000000000000000000 {
+        is_amount(s)
+        cel.quantity(s) > 9000000000000000000
+      } else = cel.milli(amount_2) {
+        is_amount(s)
+        amount_2 := cel.quantity(s)
+        amount_2 <= 9000000000000000000
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether a limit is at most so many thousandths of a request. Only quotients are multiplied, so nothing overflows.
+      #   asked > 0 && (limit / asked < ratio / 1000
+      #     || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
+      not_is_within(limit, asked, ratio) {
+        asked <= 0
+      } else {
+        cel.int64(cel.quotient(limit, asked)) >= cel.int64(cel.quotient(ratio, 1000))
+        _not_is_within_1(limit, asked, ratio)
+      }
+
+      # False: limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
+      _not_is_within_1(limit, asked, ratio) {
+        cel.int64(cel.quotient(limit, asked)) != cel.int64(cel.quotient(ratio, 1000))
+      } else {
+        n_3 := cel.remainder(ratio, 1000)
+        n_8 := cel.int64(cel.int64(cel.int64(cel.quotient(asked, 1000)) * n_3) + cel.int64(cel.quotient(cel.int64(cel.remainder(asked, 1000) * n_3), 1000)))
+        cel.remainder(limit, asked) > n_8
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("limit-ratio", text(v[0].container)))
+      _problems_limit_ratio_3(v) {
+        not excuses_containers
+      } else {
+        not_is_excused_container("limit-ratio", text(v[0].container))
+      }
+
+      # Value: (v[0].value == null || !isPositive(v[0].value)) ? (((v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")) + "; set at most " + v[0].of.value + " times its request") : (string(v ...
+      _problems_limit_ratio_6(v) = str_2 {
+        _problems_limit_ratio_4(v)
+        str_2 := concat("", [_problems_limit_ratio_5(v), "; set at most ", v[0].of.value, " times its request"])
+      } else = str_2 {
+        value := v[0]
+        value_2 := value.value
+        value_2 != null
+        is_positive(value_2)
+        str_2 := concat("", [cel.to_string(value_2), " exceeds ", value.of.value, " times its request of ", v[1].value])
+      }
+
+      # True: v[0].value == null || !isPositive(v[0].value)
+      _problems_limit_ratio_4(v) {
+        v[0].value == null
+      } else {
+        not_is_positive(v[0].value)
+      }
+
+      # Value: (v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")
+      _problems_limit_ratio_5(v) = "is missing" {
+        v[0].value == null
+      } else = concat("", ["\"", v[0].value, "\" is no limit"])
+
+      # False: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
+      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths)))) && ! ...
+      _problems_limit_ratio_8(v) {
+        _problems_limit_ratio_1(v)
+        _problems_limit_ratio_7(v)
+      } else {
+        value := v[0]
+        value_2 := value.value
+        value_2 != null
+        value_4 := v[1].value
+        value_4 != null
+        is_positive(value_2)
+        is_within(amount(value_2), amount(value_4), cel.to_int(value.of.thousandths))
+      } else {
+        excuses_containers
+        is_excused_container("limit-ratio", text(v[0].container))
+      }
+
+      # True: !variables.isFinal || v[0].value != null
+      _problems_limit_ratio_7(v) {
+        not_is_final
+      } else {
+        v[0].value != null
+      }
+
+      # Whether a limit is at most so many thousandths of a request. Only quotients are multiplied, so nothing overflows.
+      #   asked > 0 && (limit / asked < ratio / 1000
+      #     || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
+      is_within(limit, asked, ratio) {
+        asked > 0
+        _is_within_1(limit, asked, ratio)
+      }
+
+      # True: limit / asked < ratio / 1000 || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
+      _is_within_1(limit, asked, ratio) {
+        cel.int64(cel.quotient(limit, asked)) < cel.int64(cel.quotient(ratio, 1000))
+      } else {
+        cel.int64(cel.quotient(limit, asked)) == cel.int64(cel.quotient(ratio, 1000))
+        n_5 := cel.remainder(ratio, 1000)
+        n_10 := cel.int64(cel.int64(cel.int64(cel.quotient(asked, 1000)) * n_5) + cel.int64(cel.quotient(cel.int64(cel.remainder(asked, 1000) * n_5), 1000)))
+        cel.remainder(limit, asked) <= n_10
+      }
+
+      # variables.old_bounded.map(c, params.limits_maxRatio.map(b,
+      #     [entry(c, b, old_limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.old_podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
+      old_ratios = list_2 {
+        the_old_bounded := old_bounded
+        is_array(the_old_bounded)
+        list_2 := [list |
+          c := the_old_bounded[_]
+          list := [[entry(c, b, old_limit_for(c, key)), entry(c, b, or_else(request_of(c, key), _old_ratios_2(b)))] |
+            b := limits_max_ratio[_]
+            key := b.key
+          ]
+
+          count(list) == count(limits_max_ratio)
+        ]
+
+        count(list_2) == count(the_old_bounded)
+      }
+
+      # Value: variables.old_podSpec.?resources.?requests[?b.key].orValue(dyn(null))
+      _old_ratios_2(b) = old_pod_spec.resources.requests[b.key] {
+        true
+      } else = null {
+        _old_ratios_1(b)
+      }
+
+      # Absent: variables.old_podSpec.?resources.?requests[?b.key]
+      _old_ratios_1(b) {
+        cel.lacks(old_pod_spec.resources.requests, b.key)
+      } else {
+        cel.lacks(cel.field(old_pod_spec, "resources"), "requests")
+      }
+
+      # What is not true is either false or an error.
+      limit_ratio_finding = {"details": {"validation": "limit-ratio"}, "msg": limit_ratio_message} {
+        limit_ratio_fails
+      } else = {"details": {"error": true, "validation": "limit-ratio"}, "msg": concat(" ", [limit_ratio_summary, "(could not be evaluated)"])}
+
+      # Defined if the CEL of limit_ratio_holds is false, and not an error.
+      limit_ratio_fails {
+        count(limits_max_ratio) != 0
+        not_is_skipped
+        not_passes_limit_ratio
+        _limit_ratio_fails_1
+        _limit_ratio_fails_2
+      }
+
+      # Defined if the CEL of passes_limit_ratio is false, and not an error.
+      not_passes_limit_ratio {
+        count(problems_limit_ratio) != 0
+      }
+
+      # False: variables.keepsPods && variables.judged_by_limit_ratio == variables.old_judged_by_limit_ratio
+      _limit_ratio_fails_1 {
+        not_keeps_pods
+      } else {
+        ratios != old_ratios
+      }
+
+      # False: isExcused("limit-ratio")
+      _limit_ratio_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("limit-ratio", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_limit_ratio[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      limit_ratio_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0], _match_error_1])
+      } else = limit_ratio_summary
+
+      # params.rule_name + ': a container\'s limit is missing, or too far above its request' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      limit_ratio_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a container's limit is missing, or too far above its request", _match_error_1])
       } else = "denied by worker-bounds"
 
       # size(params.podRequests_max) == 0 || variables.is_skipped || variables.passes_pod_request_max
       #   || variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
+      #   || isExcused('pod-request-max')
       pod_request_max_holds {
         is_skipped
       } else {
         passes_pod_request_max
       } else {
         keeps_pods
-        the_pod_problems := pod_problems
-        the_old_pod_problems := old_pod_problems
-        not the_pod_problems != the_old_pod_problems
+        the_judged_by_pod_request_max := judged_by_pod_request_max
+        the_old_judged_by_pod_request_max := old_judged_by_pod_request_max
+        not the_judged_by_pod_request_max != the_old_judged_by_pod_request_max
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("pod-request-max", excused)
       }
 
       # The Pod's effective request is at most `podRequests.max`.
-      #   size(variables.podProblems) == 0
+      #   size(variables.problems_pod_request_max) == 0
       passes_pod_request_max {
-        count(pod_problems) == 0
+        count(problems_pod_request_max) == 0
       }
 
-      # params.podRequests_max.map(b, podProblem(b, statedValues('requests', b.key))).filter(p, p != '')
-      pod_problems = list_5 {
-        list_4 := [pod_problem_of(b, unreadable(list), pod_demand("requests", amounts_of(list))) |
-          b := input.parameters.podRequests_max[_]
-          list := stated_values("requests", b.key)
+      # (variables.podValues).map(v, !(size(v.nonsense) == 0 && !quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value))), string('Pod ' + string(v.of.key) + ' request ' + (size(v.nonsense) > 0 ? invalid(v.nonsense[0])
+      #     : (v.sum == 9000000000000000000 ? 'of at least ' : '') + formatAmount(v.sum, v.of.value) + ' exceeds ' + v.of.value)))
+      problems_pod_request_max = list {
+        the_pod_values := pod_values
+        list := [concat("", ["Pod ", v.of.key, " request ", _problems_pod_request_max_3(v)]) |
+          v := the_pod_values[_]
+          _problems_pod_request_max_1(v)
         ]
 
-        count(list_4) == count(input.parameters.podRequests_max)
-        list_5 := [p |
-          p := list_4[_]
-          p != ""
+        left_out := [v |
+          v := the_pod_values[_]
+          count(v.nonsense) == 0
+          cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
         ]
+
+        count(list) + count(left_out) == count(the_pod_values)
+      }
+
+      # For each bound on the Pod, what is no quantity among its values, and the sum.
+      #   params.podRequests_max.map(b, podValue(b, statedValues('requests', b.key)))
+      pod_values = list_2 {
+        list_2 := [pod_value(b, stated_values("requests", b.key)) | b := input.parameters.podRequests_max[_]]
+        count(list_2) == count(input.parameters.podRequests_max)
       }
 
       # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
@@ -2018,6 +3040,9 @@ spec:
       } else = pod_level_request(resource) {
         side != "limits"
       }
+
+      # {'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(podDemand('requests', amountsOf(stated)))}
+      pod_value(b, stated) = {"nonsense": unreadable(stated), "of": b, "sum": pod_demand("requests", amounts_of(stated))}
 
       # The texts among statedValues that are no amounts.
       #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
@@ -2060,7 +3085,7 @@ spec:
       amounts_of(stated) = list_2 {
         list_2 := [list |
           part := stated[_]
-          list := [amount(text(v)) | v := part[_]]
+          list := [amount_4(text(v)) | v := part[_]]
           count(list) == count(part)
         ]
 
@@ -2069,7 +3094,7 @@ spec:
 
       # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
       #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
-      amount(s) = 0 {
+      amount_4(s) = 0 {
         _unreadable_1(s)
       } else = 9000000000000000000 {
         cel.is_quantity(s)
@@ -2209,27 +3234,26 @@ spec:
         from_containers <= 0
       }
 
-      # size(nonsense) > 0 ? 'Pod ' + string(b.key) + ' request "' + string(nonsense[0]) + '" is not a valid quantity'
-      #     : quantity(string(demand) + 'm').isGreaterThan(quantity(b.value))
-      #       ? 'Pod ' + string(b.key) + ' request ' + (demand == 9000000000000000000 ? 'of at least ' : '')
-      #         + formatAmount(demand, b.value) + ' exceeds ' + string(b.value)
-      #     : ''
-      pod_problem_of(b, nonsense, demand) = str {
-        count(nonsense) > 0
-        str := concat("", ["Pod ", b.key, " request \"", nonsense[0], "\" is not a valid quantity"])
-      } else = str_5 {
-        count(nonsense) <= 0
-        value := b.value
-        cel.quantity(concat("", [format_int(demand, 10), "m"])) > cel.quantity(value)
-        str_5 := concat("", ["Pod ", b.key, " request ", _pod_problem_of_1(demand), format_amount(demand, value), " exceeds ", value])
-      } else = "" {
-        count(nonsense) <= 0
-        cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(b.value)
+      # True: !(size(v.nonsense) == 0 && !quantity(string(v.sum) + "m").isGreaterThan(quantity(v.of.value)))
+      _problems_pod_request_max_1(v) {
+        count(v.nonsense) != 0
+      } else {
+        cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
       }
 
-      # Value: (demand == 9000000000000000000) ? "of at least " : ""
-      _pod_problem_of_1(demand) = "of at least " {
-        demand == 9000000000000000000
+      # Value: (size(v.nonsense) > 0) ? invalid(v.nonsense[0]) : (((v.sum == 9000000000000000000) ? "of at least " : "") + formatAmount(v.sum, v.of.value) + " exceeds " + v.of.value)
+      _problems_pod_request_max_3(v) = concat("", ["\"", nonsense[0], "\" is not a valid quantity"]) {
+        nonsense := v.nonsense
+        count(nonsense) > 0
+      } else = str_3 {
+        count(v.nonsense) <= 0
+        value := v.of.value
+        str_3 := concat("", [_problems_pod_request_max_2(v), format_amount(v.sum, value), " exceeds ", value])
+      }
+
+      # Value: (v.sum == 9000000000000000000) ? "of at least " : ""
+      _problems_pod_request_max_2(v) = "of at least " {
+        v.sum == 9000000000000000000
       } else = ""
 
       # Thousandths as exact text, in binary units if the quantity `like` has them.
@@ -2291,19 +3315,51 @@ spec:
         cel.remainder(m, 1024000) != 0
       }
 
-      # params.podRequests_max.map(b, old_podProblem(b, old_statedValues('requests', b.key))).filter(p, p != '')
-      old_pod_problems = list_5 {
-        list_4 := [str |
-          b := input.parameters.podRequests_max[_]
-          list := old_stated_values("requests", b.key)
-          str := pod_problem_of(b, unreadable(list), old_pod_demand("requests", amounts_of(list)))
+      # variables.podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
+      judged_by_pod_request_max = list {
+        the_pod_values := pod_values
+        list := [v |
+          v := the_pod_values[_]
+          _judged_by_pod_request_max_1(v)
         ]
 
-        count(list_4) == count(input.parameters.podRequests_max)
-        list_5 := [p |
-          p := list_4[_]
-          p != ""
+        left_out := [v |
+          v := the_pod_values[_]
+          count(v.nonsense) <= 0
+          cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
         ]
+
+        count(list) + count(left_out) == count(the_pod_values)
+      }
+
+      # True: size(v.nonsense) > 0 || quantity(string(v.sum) + "m").isGreaterThan(quantity(v.of.value))
+      _judged_by_pod_request_max_1(v) {
+        count(v.nonsense) > 0
+      } else {
+        cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
+      }
+
+      # variables.old_podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
+      old_judged_by_pod_request_max = list {
+        the_old_pod_values := old_pod_values
+        list := [v |
+          v := the_old_pod_values[_]
+          _judged_by_pod_request_max_1(v)
+        ]
+
+        left_out := [v |
+          v := the_old_pod_values[_]
+          count(v.nonsense) <= 0
+          cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
+        ]
+
+        count(list) + count(left_out) == count(the_old_pod_values)
+      }
+
+      # params.podRequests_max.map(b, old_podValue(b, old_statedValues('requests', b.key)))
+      old_pod_values = list_2 {
+        list_2 := [old_pod_value(b, old_stated_values("requests", b.key)) | b := input.parameters.podRequests_max[_]]
+        count(list_2) == count(input.parameters.podRequests_max)
       }
 
       # [variables.old_appContainers, variables.old_initContainers].map(part,
@@ -2330,6 +3386,9 @@ spec:
       } else = old_pod_level_request(resource) {
         side != "limits"
       }
+
+      # {'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(old_podDemand('requests', amountsOf(stated)))}
+      old_pod_value(b, stated) = {"nonsense": unreadable(stated), "of": b, "sum": old_pod_demand("requests", amounts_of(stated))}
 
       # amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
       #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
@@ -2441,27 +3500,35 @@ spec:
         not_is_skipped
         not_passes_pod_request_max
         _pod_request_max_fails_1
+        _pod_request_max_fails_2
       }
 
       # Defined if the CEL of passes_pod_request_max is false, and not an error.
       not_passes_pod_request_max {
-        count(pod_problems) != 0
+        count(problems_pod_request_max) != 0
       }
 
       # False: variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
       _pod_request_max_fails_1 {
         not_keeps_pods
       } else {
-        pod_problems != old_pod_problems
+        judged_by_pod_request_max != old_judged_by_pod_request_max
       }
 
-      # params.rule_name + ': ' + (variables.podProblems[0])
-      pod_request_max_message = cel.message(concat("", [input.parameters.rule_name, ": ", pod_problems[0]])) {
-        true
+      # False: isExcused("pod-request-max")
+      _pod_request_max_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("pod-request-max", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_pod_request_max[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      pod_request_max_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0], _match_error_1])
       } else = pod_request_max_summary
 
-      # params.rule_name + ': the Pod\'s request is too high'
-      pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high"]) {
-        true
+      # params.rule_name + ': the Pod\'s request is too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      pod_request_max_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the Pod's request is too high", _match_error_1])
       } else = "denied by worker-bounds"
     target: admission.k8s.gatekeeper.sh

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 90f0b2733ac2f395
+    lockstep/digest: 5a30ebb5476c73da
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -21,6 +21,23 @@ spec:
           properties:
             label:
               type: string
+            rule_exceptionKeys:
+              items:
+                type: string
+              type: array
+            rule_exceptions:
+              items:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            rule_excludedPatterns:
+              items:
+                type: string
+              type: array
             rule_exemptGroups:
               items:
                 type: string
@@ -29,6 +46,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_help:
+              type: string
             rule_labels:
               items:
                 additionalProperties:
@@ -36,8 +55,19 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_listedOnly:
+              type: boolean
             rule_name:
               type: string
+            rule_nameSuffixes:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_patterns:
+              items:
+                type: string
+              type: array
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -87,6 +117,16 @@ spec:
         not is_array(x)
       }
 
+      # x[?key] is empty, for a key of any type.
+      lacks_key(x, key) {
+        is_array(x)
+        is_int(key)
+        [value | value := x[key]] == []
+      } else {
+        {"string", "number", "boolean"}[type_name(key)]
+        lacks(x, key)
+      }
+
       # What a macro ranges over: a list's elements, or a map's keys.
       items(x) = x {
         is_array(x)
@@ -103,6 +143,12 @@ spec:
         _ = collection[x]
       } else = false {
         {"array", "object"}[type_name(collection)]
+      }
+
+      slice(list, start, end) = array.slice(list, start, end) {
+        0 <= start
+        start <= end
+        end <= count(list)
       }
 
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
@@ -165,6 +211,14 @@ spec:
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
+
+      # RFC 3339, in UTC.
+      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
+      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
+      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+
+      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
@@ -193,12 +247,20 @@ spec:
         result := tolerations_finding
       }
 
+      # A match condition that fails denies, unless another one is false.
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
       # The match conditions.
       #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
       #   lockstep/not-exempt-user: !isExemptUser()
       #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
+        is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
@@ -229,6 +291,41 @@ spec:
         true
       } else = ""
 
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern |
+          pattern := rule_patterns[_]
+          regex.match(pattern, namespace_name)
+        ]
+
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
       # Whether the rule exempts the user.
       #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
@@ -245,8 +342,41 @@ spec:
         input.parameters.rule_exemptGroups[_] == group
       }
 
+      # Defined if the CEL of applies is false, and not an error.
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
+      } else = "denied by worker-placement"
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      _match_error_1 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       # variables.is_skipped || variables.passes_node_selector
       #   || variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
+      #   || isExcused('node-selector')
       node_selector_holds {
         is_skipped
       } else {
@@ -254,9 +384,12 @@ spec:
       } else {
         keeps_pods
         selected == old_selected
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("node-selector", excused)
       }
 
-      # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
@@ -266,12 +399,22 @@ spec:
         pod_spec == old_pod_spec
       }
 
-      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _out_of_scope_1
+      } else {
+        cel.member("only", rule_exception_keys)
+        the_exceptions := exceptions
+        failing := [e |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        count(failing) == count(the_exceptions)
       }
 
       # Defined if this is false, and not an error:
@@ -320,9 +463,7 @@ spec:
       #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? object.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -333,11 +474,11 @@ spec:
       } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -372,6 +513,19 @@ spec:
         i >= count(path)
       } else {
         is_array(at)
+      }
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value
+      }
+
+      # Defined if the CEL of has_spec_template is false, and not an error.
+      not_has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value == false
       }
 
       # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
@@ -435,9 +589,7 @@ spec:
       # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? oldObject.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
       old_pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -448,11 +600,293 @@ spec:
       } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        the_labelled_exceptions := labelled_exceptions
+        list := [e |
+          e := the_labelled_exceptions[_]
+          _exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_labelled_exceptions[_]
+          _ = e.ends
+          _exceptions_2(e)
+        ]
+
+        count(list) + count(left_out) == count(the_labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        the_named_exceptions := named_exceptions
+        list := [e |
+          e := the_named_exceptions[_]
+          _labelled_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_named_exceptions[_]
+          _ = e.labels
+          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
+          the_template_labels := template_labels
+          failing := [labels_3 |
+            labels_3 := [labels_2, the_template_labels][_]
+            _labelled_exceptions_2(labels_3, e)
+          ]
+
+          count(failing) == count([labels_2, the_template_labels])
+        ]
+
+        count(list) + count(left_out) == count(the_named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        the_nearby_exceptions := nearby_exceptions
+        list := [e |
+          e := the_nearby_exceptions[_]
+          _named_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_nearby_exceptions[_]
+          names := e.names
+          failing := [name |
+            name := names[_]
+            cel.member(name, workload_names) == false
+          ]
+
+          count(failing) == count(names)
+        ]
+
+        count(list) + count(left_out) == count(the_nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        list := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name)
+        ]
+
+        left_out := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      _named_exceptions_1(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
+        the_controllers := controllers
+        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
+        count(list) == count(the_controllers)
+        list_3 := [str_5 |
+          owner := the_controllers[_]
+          name_3 := owner.name
+          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
+        ]
+
+        count(list_3) == count(the_controllers)
+      }
+
+      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
+      _workload_names_1 = cel.new_object.metadata.name {
+        true
+      } else = object.get(input.review, "name", "") {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: object.?metadata.?ownerReferences.orValue([])
+      _controllers_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _controllers_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
+        the_suffix_of_list := _suffix_of_list
+        list := [hash |
+          hash := the_suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        left_out := [hash |
+          hash := the_suffix_of_list[_]
+          _suffix_of_1(owner, hash)
+        ]
+
+        count(list) + count(left_out) == count(the_suffix_of_list)
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      _suffix_of_list = list {
+        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # Value: object.metadata.?labels[?key].orValue("")
+      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
+        true
+      } else = "" {
+        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      _suffix_of_1(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
+        true
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      _labelled_exceptions_1(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
+        is_object(labels_2)
+        labels_3 := e.labels
+        passing := [l |
+          l := labels_3[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels_3)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      _labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      _exceptions_1(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        _has_clock_1
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      _has_clock_1 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template != null
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      _exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if the CEL of has_clock is false, and not an error.
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        _not_has_clock_1
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      _not_has_clock_1 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template == null
       }
 
       # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
@@ -709,33 +1143,14 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       not_grows {
-        wanted_pods == old_wanted_pods
-      } else {
-        wanted_pods == 0
-      } else {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods <= the_old_wanted_pods
       } else {
-        is_controlled
-      }
-
-      # Whether a controller owns the object.
-      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      is_controlled {
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
-      }
-
-      # Value: object.metadata.?ownerReferences.orValue([])
-      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.new_object.metadata, "ownerReferences")
+        count(controllers) != 0
       }
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
@@ -806,13 +1221,41 @@ spec:
 
       # False: params.templates && variables.podSpec != null
       _passes_node_selector_1 {
-        input.parameters.templates == false
+        not templates
       } else {
         pod_spec == null
       }
 
+      templates {
+        input.parameters.templates
+      }
+
       # variables.old_podSpec.?nodeSelector[?params.label].orValue(dyn(null))
       old_selected = cel.field(cel.field(old_pod_spec, "nodeSelector"), input.parameters.label)
+
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'node-selector node-name tolerations').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        the_exceptions := exceptions
+        list := [_excused_1(e) |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        left_out := [e |
+          e := the_exceptions[_]
+          _ = e.only
+        ]
+
+        count(list) + count(left_out) == count(the_exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "node-selector node-name tolerations"
+      _excused_1(e) = concat(" ", e.excuses) {
+        true
+      } else = "node-selector node-name tolerations" {
+        not e.excuses
+      }
 
       # What is not true is either false or an error.
       node_selector_finding = {"details": {"validation": "node-selector"}, "msg": node_selector_message} {
@@ -824,6 +1267,7 @@ spec:
         not_is_skipped
         not_passes_node_selector
         _node_selector_fails_1
+        _node_selector_fails_2
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
@@ -834,6 +1278,12 @@ spec:
 
       # Defined if the CEL of out_of_scope is false, and not an error.
       not_out_of_scope {
+        _not_out_of_scope_1
+        _not_out_of_scope_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_out_of_scope_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -862,6 +1312,14 @@ spec:
         ]
 
         count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      _not_out_of_scope_2 {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
@@ -909,34 +1367,13 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
-        the_wanted_pods != the_old_wanted_pods
-        the_wanted_pods != 0
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods > the_old_wanted_pods
-        not_is_controlled
-      }
-
-      # Defined if the CEL of is_controlled is false, and not an error.
-      not_is_controlled {
-        items := cel.items(_is_controlled_1)
-        failing := [owner |
-          owner := items[_]
-          _not_is_controlled_1(owner)
-        ]
-
-        count(failing) == count(items)
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _not_is_controlled_1(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
+        count(controllers) == 0
       }
 
       # Defined if the CEL of passes_node_selector is false, and not an error.
@@ -953,7 +1390,7 @@ spec:
       _not_passes_node_selector_1 {
         is_pod
       } else {
-        input.parameters.templates
+        templates
         pod_spec != null
       }
 
@@ -964,13 +1401,20 @@ spec:
         selected != old_selected
       }
 
+      # False: isExcused("node-selector")
+      _node_selector_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("node-selector", excused) == false
+      }
+
       # params.rule_name + ': ' + ('nodeSelector "' + params.label + '" is '
       #     + (variables.selected == null ? 'missing'
       #       : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
       #       : text(variables.selected) + ', not a string')
-      #     + '; set it to "' + params.value + '"')
-      node_selector_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", _node_selector_message_1, "; set it to \"", input.parameters.value, "\""])
+      #     + '; set it to "' + params.value + '"') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      node_selector_message = cel.message(str_3) {
+        str_3 := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", _node_selector_message_1, "; set it to \"", input.parameters.value, "\"", _match_error_1])
       } else = node_selector_summary
 
       # Value: (variables.selected == null) ? "missing" : ((type(variables.selected) == string) ? ("\"" + string(variables.selected) + "\"") : (text(variables.selected) + ", not a string"))
@@ -986,13 +1430,14 @@ spec:
         not is_string(the_selected)
       }
 
-      # params.rule_name + ': the node selector must pick the pool'
-      node_selector_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the node selector must pick the pool"])
+      # params.rule_name + ': the node selector must pick the pool' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      node_selector_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the node selector must pick the pool", _match_error_1])
       } else = "denied by worker-placement"
 
       # variables.is_skipped || variables.passes_node_name
       #   || variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
+      #   || isExcused('node-name')
       node_name_holds {
         is_skipped
       } else {
@@ -1000,31 +1445,28 @@ spec:
       } else {
         keeps_pods
         node_name == old_node_name
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("node-name", excused)
       }
 
       # No `nodeName` in a new Pod or in a template.
-      #   variables.nodeName == null || variables.nodeName == ''
+      #   variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored
       passes_node_name {
         node_name == null
       } else {
         node_name == ""
+      } else {
+        is_pod
+        is_stored
       }
 
       # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
-      #   variables.isPod && (request.operation != 'CREATE' || variables.isStored) ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
+      #   variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
       node_name = null {
         is_pod
-        _node_name_1
-      } else = cel.field(pod_spec, "nodeName") {
-        _node_name_2
-      }
-
-      # True: request.operation != "CREATE" || variables.isStored
-      _node_name_1 {
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        is_stored
-      }
+      } else = cel.field(pod_spec, "nodeName")
 
       # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
       #   !has(request.userInfo.username) && has(object.metadata.uid)
@@ -1033,56 +1475,11 @@ spec:
         _ = cel.new_object.metadata.uid
       }
 
-      # False: variables.isPod && (request.operation != "CREATE" || variables.isStored)
-      _node_name_2 {
-        not is_pod
-      } else {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_is_stored
-      }
-
-      # Defined if the CEL of is_stored is false, and not an error.
-      not_is_stored {
-        _ = cel.user_info.username
-      } else {
-        cel.lacks(cel.new_object.metadata, "uid")
-      }
-
-      # variables.isPod && (request.operation != 'CREATE' || variables.old_isStored) ? dyn(null) : variables.old_podSpec.?nodeName.orValue(dyn(null))
+      # variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.old_podSpec.?nodeName.orValue(dyn(null))
       old_node_name = null {
         is_pod
-        _old_node_name_1
-      } else = cel.field(old_pod_spec, "nodeName") {
-        _old_node_name_2
-      }
-
-      # True: request.operation != "CREATE" || variables.old_isStored
-      _old_node_name_1 {
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        old_is_stored
-      }
-
-      # !has(request.userInfo.username) && has(oldObject.metadata.uid)
-      old_is_stored {
-        not cel.user_info.username
-        _ = cel.old_object.metadata.uid
-      }
-
-      # False: variables.isPod && (request.operation != "CREATE" || variables.old_isStored)
-      _old_node_name_2 {
-        not is_pod
-      } else {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_old_is_stored
-      }
-
-      # Defined if the CEL of old_is_stored is false, and not an error.
-      not_old_is_stored {
-        _ = cel.user_info.username
-      } else {
-        cel.lacks(cel.old_object.metadata, "uid")
-      }
+      } else = cel.field(old_pod_spec, "nodeName")
 
       # What is not true is either false or an error.
       node_name_finding = {"details": {"validation": "node-name"}, "msg": node_name_message} {
@@ -1094,6 +1491,7 @@ spec:
         not_is_skipped
         not_passes_node_name
         _node_name_fails_1
+        _node_name_fails_2
       }
 
       # Defined if the CEL of passes_node_name is false, and not an error.
@@ -1101,6 +1499,21 @@ spec:
         the_node_name := node_name
         the_node_name != null
         the_node_name != ""
+        _not_passes_node_name_1
+      }
+
+      # False: variables.isPod && variables.isStored
+      _not_passes_node_name_1 {
+        not is_pod
+      } else {
+        not_is_stored
+      }
+
+      # Defined if the CEL of is_stored is false, and not an error.
+      not_is_stored {
+        _ = cel.user_info.username
+      } else {
+        cel.lacks(cel.new_object.metadata, "uid")
       }
 
       # False: variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
@@ -1110,18 +1523,26 @@ spec:
         node_name != old_node_name
       }
 
-      # params.rule_name + ': ' + ('nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it')
-      node_name_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", text(node_name), "\" bypasses the scheduler; remove it"])
+      # False: isExcused("node-name")
+      _node_name_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("node-name", excused) == false
+      }
+
+      # params.rule_name + ': ' + ('nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      node_name_message = cel.message(str_3) {
+        str_3 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", text(node_name), "\" bypasses the scheduler; remove it", _match_error_1])
       } else = node_name_summary
 
-      # params.rule_name + ': nodeName bypasses the scheduler; remove it'
-      node_name_summary = str {
-        str := concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it"])
+      # params.rule_name + ': nodeName bypasses the scheduler; remove it' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      node_name_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it", _match_error_1])
       } else = "denied by worker-placement"
 
       # variables.is_skipped || variables.passes_tolerations
       #   || variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
+      #   || isExcused('tolerations')
       tolerations_holds {
         is_skipped
       } else {
@@ -1131,40 +1552,60 @@ spec:
         the_foreign_tolerations := foreign_tolerations
         the_old_foreign_tolerations := old_foreign_tolerations
         not the_foreign_tolerations != the_old_foreign_tolerations
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("tolerations", excused)
       }
 
       # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-      #   size(variables.foreignTolerations) == 0
+      #   size(variables.problems_tolerations) == 0
       passes_tolerations {
-        count(foreign_tolerations) == 0
+        count(problems_tolerations) == 0
+      }
+
+      # (variables.foreignTolerations).map(t, !(false), string((t[0] == '' ? 'a toleration with no key'
+      #     : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
+      #     + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
+      #     + ' is not allowed; tolerate only ' + params.label + '=' + params.value + ':NoSchedule'
+      #     + params.tolerations.map(key, key != params.label, ', ' + key).join('')))
+      problems_tolerations = list {
+        the_foreign_tolerations := foreign_tolerations
+        list := [str_3 |
+          t := the_foreign_tolerations[_]
+          str_3 := concat("", [_problems_tolerations_3(t), _problems_tolerations_4(t), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", _problems_tolerations_join])
+        ]
+
+        count(list) == count(the_foreign_tolerations)
       }
 
       # The tolerations that are not allowed, each as key, operator, value and effect.
       #   listAt(variables.podSpec, 'tolerations')
-      #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
+      #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null))).map(v, text(v)))
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
       #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
-      foreign_tolerations = list_3 {
+      foreign_tolerations = list_4 {
         items := cel.items(list_at(pod_spec, "tolerations"))
-        list_2 := [list |
+        list_3 := [list_2 |
           t := items[_]
-          list := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
+          list := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
           count(list) == count(["key", "operator", "value", "effect"])
+          list_2 := [text(v) | v := list[_]]
+          count(list_2) == count(list)
         ]
 
-        count(list_2) == count(items)
-        list_3 := [t |
-          t := list_2[_]
+        count(list_3) == count(items)
+        list_4 := [t |
+          t := list_3[_]
           _foreign_tolerations_3(t)
         ]
 
         left_out := [t |
-          t := list_2[_]
+          t := list_3[_]
           _foreign_tolerations_4(t)
         ]
 
-        count(list_3) + count(left_out) == count(list_2)
+        count(list_4) + count(left_out) == count(list_3)
       }
 
       # The list under a key, or an empty one.
@@ -1225,31 +1666,73 @@ spec:
         input.parameters.tolerations[_] == value
       }
 
+      # Value: (t[0] == "") ? "a toleration with no key" : ("toleration \"" + t[0] + ((t[1] == "Exists") ? "" : ("=" + t[2])) + ((t[3] == "") ? "" : (":" + t[3])) + "\"")
+      _problems_tolerations_3(t) = "a toleration with no key" {
+        t[0] == ""
+      } else = str_3 {
+        value := t[0]
+        value != ""
+        str_3 := concat("", ["toleration \"", value, _problems_tolerations_1(t), _problems_tolerations_2(t), "\""])
+      }
+
+      # Value: (t[1] == "Exists") ? "" : ("=" + t[2])
+      _problems_tolerations_1(t) = "" {
+        t[1] == "Exists"
+      } else = concat("", ["=", t[2]]) {
+        t[1] != "Exists"
+      }
+
+      # Value: (t[3] == "") ? "" : (":" + t[3])
+      _problems_tolerations_2(t) = "" {
+        t[3] == ""
+      } else = concat("", [":", value]) {
+        value := t[3]
+        value != ""
+      }
+
+      # Value: (t[1] in ["", "Equal"]) ? "" : (" (operator " + t[1] + ")")
+      _problems_tolerations_4(t) = "" {
+        {"", "Equal"}[t[1]]
+      } else = concat("", [" (operator ", value, ")"]) {
+        value := t[1]
+        not {"", "Equal"}[value]
+      }
+
+      # params.tolerations.map(key, key != params.label, ", " + key).join("")
+      _problems_tolerations_join = concat("", list) {
+        list := [concat("", [", ", key]) |
+          key := input.parameters.tolerations[_]
+          key != input.parameters.label
+        ]
+      }
+
       # listAt(variables.old_podSpec, 'tolerations')
-      #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, text(t[?field].orValue(dyn(null)))))
+      #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null))).map(v, text(v)))
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
       #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
-      old_foreign_tolerations = list_3 {
+      old_foreign_tolerations = list_4 {
         items := cel.items(list_at(old_pod_spec, "tolerations"))
-        list_2 := [list |
+        list_3 := [list_2 |
           t := items[_]
-          list := [text(cel.field(t, field)) | field := ["key", "operator", "value", "effect"][_]]
+          list := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
           count(list) == count(["key", "operator", "value", "effect"])
+          list_2 := [text(v) | v := list[_]]
+          count(list_2) == count(list)
         ]
 
-        count(list_2) == count(items)
-        list_3 := [t |
-          t := list_2[_]
+        count(list_3) == count(items)
+        list_4 := [t |
+          t := list_3[_]
           _old_foreign_tolerations_2(t)
         ]
 
         left_out := [t |
-          t := list_2[_]
+          t := list_3[_]
           _old_foreign_tolerations_3(t)
         ]
 
-        count(list_3) + count(left_out) == count(list_2)
+        count(list_4) + count(left_out) == count(list_3)
       }
 
       # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
@@ -1302,11 +1785,12 @@ spec:
         not_is_skipped
         not_passes_tolerations
         _tolerations_fails_1
+        _tolerations_fails_2
       }
 
       # Defined if the CEL of passes_tolerations is false, and not an error.
       not_passes_tolerations {
-        count(foreign_tolerations) != 0
+        count(problems_tolerations) != 0
       }
 
       # False: variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
@@ -1316,59 +1800,20 @@ spec:
         foreign_tolerations != old_foreign_tolerations
       }
 
-      # params.rule_name + ': ' + (variables.foreignTolerations.map(t,
-      #     (t[0] == '' ? 'a toleration with no key'
-      #       : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
-      #     + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
-      #   )[0] + ' is not allowed; tolerate only '
-      #     + ([params.label + '=' + params.value + ':NoSchedule'] + params.tolerations.filter(key, key != params.label)).join(', '))
-      tolerations_message = cel.message(str_6) {
-        the_foreign_tolerations := foreign_tolerations
-        list := [concat("", [_tolerations_message_3(t), _tolerations_message_4(t)]) | t := the_foreign_tolerations[_]]
-        count(list) == count(the_foreign_tolerations)
-        list_2 := [key |
-          key := input.parameters.tolerations[_]
-          key != input.parameters.label
-        ]
+      # False: isExcused("tolerations")
+      _tolerations_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("tolerations", excused) == false
+      }
 
-        list_3 := array.concat([concat("", [input.parameters.label, "=", input.parameters.value, ":NoSchedule"])], list_2)
-        str_6 := concat("", [input.parameters.rule_name, ": ", list[0], " is not allowed; tolerate only ", concat(", ", list_3)])
+      # params.rule_name + ': ' + (variables.problems_tolerations[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      tolerations_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_tolerations[0], _match_error_1])
       } else = tolerations_summary
 
-      # Value: (t[0] == "") ? "a toleration with no key" : ("toleration \"" + t[0] + ((t[1] == "Exists") ? "" : ("=" + t[2])) + ((t[3] == "") ? "" : (":" + t[3])) + "\"")
-      _tolerations_message_3(t) = "a toleration with no key" {
-        t[0] == ""
-      } else = str_3 {
-        value := t[0]
-        value != ""
-        str_3 := concat("", ["toleration \"", value, _tolerations_message_1(t), _tolerations_message_2(t), "\""])
-      }
-
-      # Value: (t[1] == "Exists") ? "" : ("=" + t[2])
-      _tolerations_message_1(t) = "" {
-        t[1] == "Exists"
-      } else = concat("", ["=", t[2]]) {
-        t[1] != "Exists"
-      }
-
-      # Value: (t[3] == "") ? "" : (":" + t[3])
-      _tolerations_message_2(t) = "" {
-        t[3] == ""
-      } else = concat("", [":", value]) {
-        value := t[3]
-        value != ""
-      }
-
-      # Value: (t[1] in ["", "Equal"]) ? "" : (" (operator " + t[1] + ")")
-      _tolerations_message_4(t) = "" {
-        {"", "Equal"}[t[1]]
-      } else = concat("", [" (operator ", value, ")"]) {
-        value := t[1]
-        not {"", "Equal"}[value]
-      }
-
-      # params.rule_name + ': a toleration reaches outside the pool'
-      tolerations_summary = str {
-        str := concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool"])
+      # params.rule_name + ': a toleration reaches outside the pool' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      tolerations_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", _match_error_1])
       } else = "denied by worker-placement"
     target: admission.k8s.gatekeeper.sh

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 6f8dc6560ba7f209
+    lockstep/digest: 2fa4d454e3439b6a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -21,6 +21,23 @@ spec:
           properties:
             requireUnhealthyEviction:
               type: boolean
+            rule_exceptionKeys:
+              items:
+                type: string
+              type: array
+            rule_exceptions:
+              items:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            rule_excludedPatterns:
+              items:
+                type: string
+              type: array
             rule_exemptGroups:
               items:
                 type: string
@@ -29,6 +46,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_help:
+              type: string
             rule_labels:
               items:
                 additionalProperties:
@@ -36,8 +55,19 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_listedOnly:
+              type: boolean
             rule_name:
               type: string
+            rule_nameSuffixes:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_patterns:
+              items:
+                type: string
+              type: array
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -72,6 +102,23 @@ spec:
         not is_array(x)
       }
 
+      # x[?key] is empty, for a key of any type.
+      lacks_key(x, key) {
+        is_array(x)
+        is_int(key)
+        [value | value := x[key]] == []
+      } else {
+        {"string", "number", "boolean"}[type_name(key)]
+        lacks(x, key)
+      }
+
+      # What a macro ranges over: a list's elements, or a map's keys.
+      items(x) = x {
+        is_array(x)
+      } else = sort([key | _ = x[key]]) {
+        is_object(x)
+      }
+
       # x in collection
       member(x, collection) {
         is_array(collection)
@@ -83,11 +130,22 @@ spec:
         {"array", "object"}[type_name(collection)]
       }
 
+      slice(list, start, end) = array.slice(list, start, end) {
+        0 <= start
+        start <= end
+        end <= count(list)
+      }
+
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
         x <= 9223372036854775807
         x >= -9223372036854775808
+      }
+
+      int64(n) = n {
+        n <= 9223372036854775807
+        n >= -9223372036854775808
       }
 
       to_string(x) = x {
@@ -126,6 +184,14 @@ spec:
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
+
+      # RFC 3339, in UTC.
+      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
+      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
+      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+
+      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
@@ -154,12 +220,20 @@ spec:
         result := unhealthy_eviction_finding
       }
 
+      # A match condition that fails denies, unless another one is false.
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
       # The match conditions.
       #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
       #   lockstep/not-exempt-user: !isExemptUser()
       #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
+        is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
@@ -190,6 +264,36 @@ spec:
         true
       } else = ""
 
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern |
+          pattern := rule_patterns[_]
+          regex.match(pattern, namespace_name)
+        ]
+
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!false || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
       # Whether the rule exempts the user.
       #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
@@ -206,8 +310,41 @@ spec:
         input.parameters.rule_exemptGroups[_] == group
       }
 
+      # Defined if the CEL of applies is false, and not an error.
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
+      } else = "denied by disruption-budget"
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      _match_error_1 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       # variables.is_skipped || variables.passes_max_unavailable
       #   || variables.wasInScope && variables.judged_by_max_unavailable == variables.old_judged_by_max_unavailable
+      #   || isExcused('max-unavailable')
       max_unavailable_holds {
         out_of_scope
       } else {
@@ -215,14 +352,27 @@ spec:
       } else {
         was_in_scope
         max_unavailable == old_max_unavailable
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("max-unavailable", excused)
       }
 
-      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _out_of_scope_1
+      } else {
+        cel.member("only", rule_exception_keys)
+        the_exceptions := exceptions
+        failing := [e |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        count(failing) == count(the_exceptions)
       }
 
       # Defined if this is false, and not an error:
@@ -271,9 +421,7 @@ spec:
       #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !false ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? object.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -376,14 +524,294 @@ spec:
       # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !false ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? oldObject.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
       old_pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
       } else = null {
         not input.parameters.rule_podTemplates[kind]
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        the_labelled_exceptions := labelled_exceptions
+        list := [e |
+          e := the_labelled_exceptions[_]
+          _exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_labelled_exceptions[_]
+          _ = e.ends
+          _exceptions_2(e)
+        ]
+
+        count(list) + count(left_out) == count(the_labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        the_named_exceptions := named_exceptions
+        list := [e |
+          e := the_named_exceptions[_]
+          _labelled_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_named_exceptions[_]
+          _ = e.labels
+          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
+          the_template_labels := template_labels
+          failing := [labels_3 |
+            labels_3 := [labels_2, the_template_labels][_]
+            _labelled_exceptions_2(labels_3, e)
+          ]
+
+          count(failing) == count([labels_2, the_template_labels])
+        ]
+
+        count(list) + count(left_out) == count(the_named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        the_nearby_exceptions := nearby_exceptions
+        list := [e |
+          e := the_nearby_exceptions[_]
+          _named_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_nearby_exceptions[_]
+          names := e.names
+          failing := [name |
+            name := names[_]
+            cel.member(name, workload_names) == false
+          ]
+
+          count(failing) == count(names)
+        ]
+
+        count(list) + count(left_out) == count(the_nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        list := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name)
+        ]
+
+        left_out := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      _named_exceptions_1(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
+        the_controllers := controllers
+        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
+        count(list) == count(the_controllers)
+        list_3 := [str_5 |
+          owner := the_controllers[_]
+          name_3 := owner.name
+          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
+        ]
+
+        count(list_3) == count(the_controllers)
+      }
+
+      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
+      _workload_names_1 = cel.new_object.metadata.name {
+        true
+      } else = object.get(input.review, "name", "") {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: object.?metadata.?ownerReferences.orValue([])
+      _controllers_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _controllers_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
+        the_suffix_of_list := _suffix_of_list
+        list := [hash |
+          hash := the_suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        left_out := [hash |
+          hash := the_suffix_of_list[_]
+          _suffix_of_1(owner, hash)
+        ]
+
+        count(list) + count(left_out) == count(the_suffix_of_list)
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      _suffix_of_list = list {
+        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # Value: object.metadata.?labels[?key].orValue("")
+      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
+        true
+      } else = "" {
+        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      _suffix_of_1(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
+        true
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      _labelled_exceptions_1(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
+        is_object(labels_2)
+        labels_3 := e.labels
+        passing := [l |
+          l := labels_3[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels_3)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      _labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      _exceptions_1(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        _has_clock_1
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      _has_clock_1 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template != null
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      _exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if the CEL of has_clock is false, and not an error.
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        _not_has_clock_1
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      _not_has_clock_1 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template == null
       }
 
       # `maxUnavailable` is not 0 or 0%.
@@ -436,6 +864,30 @@ spec:
       # text(oldObject.?spec.?maxUnavailable.orValue(dyn(null)))
       old_max_unavailable = text(cel.field(cel.field(cel.old_object, "spec"), "maxUnavailable"))
 
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'max-unavailable min-available unhealthy-eviction').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        the_exceptions := exceptions
+        list := [_excused_1(e) |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        left_out := [e |
+          e := the_exceptions[_]
+          _ = e.only
+        ]
+
+        count(list) + count(left_out) == count(the_exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "max-unavailable min-available unhealthy-eviction"
+      _excused_1(e) = concat(" ", e.excuses) {
+        true
+      } else = "max-unavailable min-available unhealthy-eviction" {
+        not e.excuses
+      }
+
       # What is not true is either false or an error.
       max_unavailable_finding = {"details": {"validation": "max-unavailable"}, "msg": max_unavailable_message} {
         max_unavailable_fails
@@ -446,10 +898,17 @@ spec:
         not_out_of_scope
         not_passes_max_unavailable
         _max_unavailable_fails_1
+        _max_unavailable_fails_2
       }
 
       # Defined if the CEL of out_of_scope is false, and not an error.
       not_out_of_scope {
+        _not_out_of_scope_1
+        _not_out_of_scope_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_out_of_scope_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -480,6 +939,14 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      _not_out_of_scope_2 {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
       # Defined if the CEL of passes_max_unavailable is false, and not an error.
       not_passes_max_unavailable {
         regex.match("^0+%?$", max_unavailable)
@@ -499,18 +966,26 @@ spec:
         not_old_has_labels
       }
 
-      # params.rule_name + ': ' + ('maxUnavailable ' + variables.maxUnavailable + ' blocks every drain; set at least 1')
-      max_unavailable_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "maxUnavailable ", max_unavailable, " blocks every drain; set at least 1"])
+      # False: isExcused("max-unavailable")
+      _max_unavailable_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("max-unavailable", excused) == false
+      }
+
+      # params.rule_name + ': ' + ('maxUnavailable ' + variables.maxUnavailable + ' blocks every drain; set at least 1') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      max_unavailable_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", "maxUnavailable ", max_unavailable, " blocks every drain; set at least 1", _match_error_1])
       } else = max_unavailable_summary
 
-      # params.rule_name + ': maxUnavailable of zero blocks every drain'
-      max_unavailable_summary = str {
-        str := concat("", [input.parameters.rule_name, ": maxUnavailable of zero blocks every drain"])
+      # params.rule_name + ': maxUnavailable of zero blocks every drain' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      max_unavailable_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": maxUnavailable of zero blocks every drain", _match_error_1])
       } else = "denied by disruption-budget"
 
       # variables.is_skipped || variables.passes_min_available
       #   || variables.wasInScope && variables.judged_by_min_available == variables.old_judged_by_min_available
+      #   || isExcused('min-available')
       min_available_holds {
         out_of_scope
       } else {
@@ -518,6 +993,9 @@ spec:
       } else {
         was_in_scope
         min_available == old_min_available
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("min-available", excused)
       }
 
       # `minAvailable` is not 100%.
@@ -542,6 +1020,7 @@ spec:
         not_out_of_scope
         not_passes_min_available
         _min_available_fails_1
+        _min_available_fails_2
       }
 
       # Defined if the CEL of passes_min_available is false, and not an error.
@@ -556,18 +1035,26 @@ spec:
         min_available != old_min_available
       }
 
-      # params.rule_name + ': ' + ('minAvailable ' + variables.minAvailable + ' blocks every drain; lower it, or set maxUnavailable to 1')
-      min_available_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "minAvailable ", min_available, " blocks every drain; lower it, or set maxUnavailable to 1"])
+      # False: isExcused("min-available")
+      _min_available_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("min-available", excused) == false
+      }
+
+      # params.rule_name + ': ' + ('minAvailable ' + variables.minAvailable + ' blocks every drain; lower it, or set maxUnavailable to 1') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      min_available_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", "minAvailable ", min_available, " blocks every drain; lower it, or set maxUnavailable to 1", _match_error_1])
       } else = min_available_summary
 
-      # params.rule_name + ': minAvailable of 100% blocks every drain'
-      min_available_summary = str {
-        str := concat("", [input.parameters.rule_name, ": minAvailable of 100% blocks every drain"])
+      # params.rule_name + ': minAvailable of 100% blocks every drain' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      min_available_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": minAvailable of 100% blocks every drain", _match_error_1])
       } else = "denied by disruption-budget"
 
       # !params.requireUnhealthyEviction || variables.is_skipped || variables.passes_unhealthy_eviction
       #   || variables.wasInScope && variables.judged_by_unhealthy_eviction == variables.old_judged_by_unhealthy_eviction
+      #   || isExcused('unhealthy-eviction')
       unhealthy_eviction_holds {
         input.parameters.requireUnhealthyEviction == false
       } else {
@@ -577,6 +1064,9 @@ spec:
       } else {
         was_in_scope
         unhealthy == old_unhealthy
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("unhealthy-eviction", excused)
       }
 
       # `unhealthyPodEvictionPolicy` is `AlwaysAllow`.
@@ -602,6 +1092,7 @@ spec:
         not_out_of_scope
         not_passes_unhealthy_eviction
         _unhealthy_eviction_fails_1
+        _unhealthy_eviction_fails_2
       }
 
       # Defined if the CEL of passes_unhealthy_eviction is false, and not an error.
@@ -616,10 +1107,17 @@ spec:
         unhealthy != old_unhealthy
       }
 
+      # False: isExcused("unhealthy-eviction")
+      _unhealthy_eviction_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("unhealthy-eviction", excused) == false
+      }
+
       # params.rule_name + ': ' + ('unhealthyPodEvictionPolicy is ' + (variables.unhealthy == '' ? 'missing' : '"' + variables.unhealthy + '"')
-      #     + '; set it to "AlwaysAllow"')
-      unhealthy_eviction_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", "unhealthyPodEvictionPolicy is ", _unhealthy_eviction_message_1, "; set it to \"AlwaysAllow\""])
+      #     + '; set it to "AlwaysAllow"') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      unhealthy_eviction_message = cel.message(str_3) {
+        str_3 := concat("", [input.parameters.rule_name, ": ", "unhealthyPodEvictionPolicy is ", _unhealthy_eviction_message_1, "; set it to \"AlwaysAllow\"", _match_error_1])
       } else = unhealthy_eviction_summary
 
       # Value: (variables.unhealthy == "") ? "missing" : ("\"" + variables.unhealthy + "\"")
@@ -630,8 +1128,8 @@ spec:
         the_unhealthy != ""
       }
 
-      # params.rule_name + ': unhealthyPodEvictionPolicy must be AlwaysAllow'
-      unhealthy_eviction_summary = str {
-        str := concat("", [input.parameters.rule_name, ": unhealthyPodEvictionPolicy must be AlwaysAllow"])
+      # params.rule_name + ': unhealthyPodEvictionPolicy must be AlwaysAllow' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      unhealthy_eviction_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": unhealthyPodEvictionPolicy must be AlwaysAllow", _match_error_1])
       } else = "denied by disruption-budget"
     target: admission.k8s.gatekeeper.sh

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt
       another's Pods.
-    lockstep/digest: 72f0f6d1cd8dbdac
+    lockstep/digest: a5fc7b594ff6dcfc
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -26,6 +26,23 @@ spec:
               type: array
             required:
               type: boolean
+            rule_exceptionKeys:
+              items:
+                type: string
+              type: array
+            rule_exceptions:
+              items:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            rule_excludedPatterns:
+              items:
+                type: string
+              type: array
             rule_exemptGroups:
               items:
                 type: string
@@ -34,6 +51,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_help:
+              type: string
             rule_labels:
               items:
                 additionalProperties:
@@ -41,8 +60,19 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_listedOnly:
+              type: boolean
             rule_name:
               type: string
+            rule_nameSuffixes:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_patterns:
+              items:
+                type: string
+              type: array
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -86,6 +116,16 @@ spec:
         not is_array(x)
       }
 
+      # x[?key] is empty, for a key of any type.
+      lacks_key(x, key) {
+        is_array(x)
+        is_int(key)
+        [value | value := x[key]] == []
+      } else {
+        {"string", "number", "boolean"}[type_name(key)]
+        lacks(x, key)
+      }
+
       # What a macro ranges over: a list's elements, or a map's keys.
       items(x) = x {
         is_array(x)
@@ -102,6 +142,12 @@ spec:
         _ = collection[x]
       } else = false {
         {"array", "object"}[type_name(collection)]
+      }
+
+      slice(list, start, end) = array.slice(list, start, end) {
+        0 <= start
+        start <= end
+        end <= count(list)
       }
 
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
@@ -164,6 +210,14 @@ spec:
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
+
+      # RFC 3339, in UTC.
+      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
+      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
+      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+
+      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
@@ -185,12 +239,20 @@ spec:
         result := required_finding
       }
 
+      # A match condition that fails denies, unless another one is false.
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
       # The match conditions.
       #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
       #   lockstep/not-exempt-user: !isExemptUser()
       #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
+        is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
@@ -221,6 +283,41 @@ spec:
         true
       } else = ""
 
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern |
+          pattern := rule_patterns[_]
+          regex.match(pattern, namespace_name)
+        ]
+
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
       # Whether the rule exempts the user.
       #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
@@ -237,8 +334,41 @@ spec:
         input.parameters.rule_exemptGroups[_] == group
       }
 
+      # Defined if the CEL of applies is false, and not an error.
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
+      } else = "denied by priority-class"
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      _match_error_1 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       # variables.is_skipped || variables.passes_allowed
       #   || variables.keepsPods && variables.judged_by_allowed == variables.old_judged_by_allowed
+      #   || isExcused('allowed')
       allowed_holds {
         is_skipped
       } else {
@@ -246,9 +376,12 @@ spec:
       } else {
         keeps_pods
         class == old_class
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("allowed", excused)
       }
 
-      # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
@@ -258,12 +391,22 @@ spec:
         pod_spec == old_pod_spec
       }
 
-      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _out_of_scope_1
+      } else {
+        cel.member("only", rule_exception_keys)
+        the_exceptions := exceptions
+        failing := [e |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        count(failing) == count(the_exceptions)
       }
 
       # Defined if this is false, and not an error:
@@ -312,9 +455,7 @@ spec:
       #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? object.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -325,11 +466,11 @@ spec:
       } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -364,6 +505,19 @@ spec:
         i >= count(path)
       } else {
         is_array(at)
+      }
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value
+      }
+
+      # Defined if the CEL of has_spec_template is false, and not an error.
+      not_has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value == false
       }
 
       # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
@@ -427,9 +581,7 @@ spec:
       # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? oldObject.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
       old_pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -440,11 +592,293 @@ spec:
       } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        the_labelled_exceptions := labelled_exceptions
+        list := [e |
+          e := the_labelled_exceptions[_]
+          _exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_labelled_exceptions[_]
+          _ = e.ends
+          _exceptions_2(e)
+        ]
+
+        count(list) + count(left_out) == count(the_labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        the_named_exceptions := named_exceptions
+        list := [e |
+          e := the_named_exceptions[_]
+          _labelled_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_named_exceptions[_]
+          _ = e.labels
+          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
+          the_template_labels := template_labels
+          failing := [labels_3 |
+            labels_3 := [labels_2, the_template_labels][_]
+            _labelled_exceptions_2(labels_3, e)
+          ]
+
+          count(failing) == count([labels_2, the_template_labels])
+        ]
+
+        count(list) + count(left_out) == count(the_named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        the_nearby_exceptions := nearby_exceptions
+        list := [e |
+          e := the_nearby_exceptions[_]
+          _named_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_nearby_exceptions[_]
+          names := e.names
+          failing := [name |
+            name := names[_]
+            cel.member(name, workload_names) == false
+          ]
+
+          count(failing) == count(names)
+        ]
+
+        count(list) + count(left_out) == count(the_nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        list := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name)
+        ]
+
+        left_out := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      _named_exceptions_1(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
+        the_controllers := controllers
+        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
+        count(list) == count(the_controllers)
+        list_3 := [str_5 |
+          owner := the_controllers[_]
+          name_3 := owner.name
+          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
+        ]
+
+        count(list_3) == count(the_controllers)
+      }
+
+      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
+      _workload_names_1 = cel.new_object.metadata.name {
+        true
+      } else = object.get(input.review, "name", "") {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: object.?metadata.?ownerReferences.orValue([])
+      _controllers_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _controllers_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
+        the_suffix_of_list := _suffix_of_list
+        list := [hash |
+          hash := the_suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        left_out := [hash |
+          hash := the_suffix_of_list[_]
+          _suffix_of_1(owner, hash)
+        ]
+
+        count(list) + count(left_out) == count(the_suffix_of_list)
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      _suffix_of_list = list {
+        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # Value: object.metadata.?labels[?key].orValue("")
+      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
+        true
+      } else = "" {
+        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      _suffix_of_1(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
+        true
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      _labelled_exceptions_1(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
+        is_object(labels_2)
+        labels_3 := e.labels
+        passing := [l |
+          l := labels_3[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels_3)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      _labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      _exceptions_1(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        _has_clock_1
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      _has_clock_1 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template != null
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      _exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if the CEL of has_clock is false, and not an error.
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        _not_has_clock_1
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      _not_has_clock_1 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template == null
       }
 
       # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
@@ -701,33 +1135,14 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       not_grows {
-        wanted_pods == old_wanted_pods
-      } else {
-        wanted_pods == 0
-      } else {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods <= the_old_wanted_pods
       } else {
-        is_controlled
-      }
-
-      # Whether a controller owns the object.
-      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      is_controlled {
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
-      }
-
-      # Value: object.metadata.?ownerReferences.orValue([])
-      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.new_object.metadata, "ownerReferences")
+        count(controllers) != 0
       }
 
       # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
@@ -794,6 +1209,30 @@ spec:
       # text(variables.old_podSpec.?priorityClassName.orValue(dyn(null)))
       old_class = text(cel.field(old_pod_spec, "priorityClassName"))
 
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'allowed required').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        the_exceptions := exceptions
+        list := [_excused_1(e) |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        left_out := [e |
+          e := the_exceptions[_]
+          _ = e.only
+        ]
+
+        count(list) + count(left_out) == count(the_exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "allowed required"
+      _excused_1(e) = concat(" ", e.excuses) {
+        true
+      } else = "allowed required" {
+        not e.excuses
+      }
+
       # What is not true is either false or an error.
       allowed_finding = {"details": {"validation": "allowed"}, "msg": allowed_message} {
         allowed_fails
@@ -804,6 +1243,7 @@ spec:
         not_is_skipped
         not_passes_allowed
         _allowed_fails_1
+        _allowed_fails_2
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
@@ -814,6 +1254,12 @@ spec:
 
       # Defined if the CEL of out_of_scope is false, and not an error.
       not_out_of_scope {
+        _not_out_of_scope_1
+        _not_out_of_scope_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_out_of_scope_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -842,6 +1288,14 @@ spec:
         ]
 
         count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      _not_out_of_scope_2 {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
@@ -889,34 +1343,13 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
-        the_wanted_pods != the_old_wanted_pods
-        the_wanted_pods != 0
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods > the_old_wanted_pods
-        not_is_controlled
-      }
-
-      # Defined if the CEL of is_controlled is false, and not an error.
-      not_is_controlled {
-        items := cel.items(_is_controlled_1)
-        failing := [owner |
-          owner := items[_]
-          _not_is_controlled_1(owner)
-        ]
-
-        count(failing) == count(items)
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _not_is_controlled_1(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
+        count(controllers) == 0
       }
 
       # Defined if the CEL of passes_allowed is false, and not an error.
@@ -933,9 +1366,16 @@ spec:
         class != old_class
       }
 
-      # params.rule_name + ': ' + ('priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice)
-      allowed_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "priorityClassName \"", class, "\" is not allowed; ", advice])
+      # False: isExcused("allowed")
+      _allowed_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("allowed", excused) == false
+      }
+
+      # params.rule_name + ': ' + ('priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      allowed_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", "priorityClassName \"", class, "\" is not allowed; ", advice, _match_error_1])
       } else = allowed_summary
 
       # size(params.allowed) == 0 ? 'this namespace allows no class' : 'use one of ' + params.allowed.join(', ')
@@ -943,13 +1383,14 @@ spec:
         input.parameters.allowed == []
       } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
 
-      # params.rule_name + ': the priority class is not allowed'
-      allowed_summary = concat("", [input.parameters.rule_name, ": the priority class is not allowed"]) {
-        true
+      # params.rule_name + ': the priority class is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      allowed_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the priority class is not allowed", _match_error_1])
       } else = "denied by priority-class"
 
       # !params.required || variables.is_skipped || variables.passes_required
       #   || variables.keepsPods && variables.judged_by_required == variables.old_judged_by_required
+      #   || isExcused('required')
       required_holds {
         input.parameters.required == false
       } else {
@@ -959,6 +1400,9 @@ spec:
       } else {
         keeps_pods
         class == old_class
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("required", excused)
       }
 
       # A Pod names a class, and with `templates` a template does.
@@ -972,9 +1416,13 @@ spec:
 
       # False: params.templates && variables.podSpec != null
       _passes_required_1 {
-        input.parameters.templates == false
+        not templates
       } else {
         pod_spec == null
+      }
+
+      templates {
+        input.parameters.templates
       }
 
       # What is not true is either false or an error.
@@ -988,6 +1436,7 @@ spec:
         not_is_skipped
         not_passes_required
         _allowed_fails_1
+        _required_fails_1
       }
 
       # Defined if the CEL of passes_required is false, and not an error.
@@ -1000,17 +1449,24 @@ spec:
       _not_passes_required_1 {
         is_pod
       } else {
-        input.parameters.templates
+        templates
         pod_spec != null
       }
 
-      # params.rule_name + ': ' + ('priorityClassName is missing; ' + variables.advice)
-      required_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice])
+      # False: isExcused("required")
+      _required_fails_1 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("required", excused) == false
+      }
+
+      # params.rule_name + ': ' + ('priorityClassName is missing; ' + variables.advice) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      required_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice, _match_error_1])
       } else = required_summary
 
-      # params.rule_name + ': the priority class is missing'
-      required_summary = concat("", [input.parameters.rule_name, ": the priority class is missing"]) {
-        true
+      # params.rule_name + ': the priority class is missing' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      required_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the priority class is missing", _match_error_1])
       } else = "denied by priority-class"
     target: admission.k8s.gatekeeper.sh

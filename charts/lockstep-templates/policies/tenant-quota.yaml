@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: b7c1922e9f2976d5
+    lockstep/digest: fdb277bc0e7095b5
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,6 +20,23 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
+            rule_exceptionKeys:
+              items:
+                type: string
+              type: array
+            rule_exceptions:
+              items:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            rule_excludedPatterns:
+              items:
+                type: string
+              type: array
             rule_exemptGroups:
               items:
                 type: string
@@ -28,6 +45,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_help:
+              type: string
             rule_labels:
               items:
                 additionalProperties:
@@ -35,8 +54,19 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_listedOnly:
+              type: boolean
             rule_name:
               type: string
+            rule_nameSuffixes:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_patterns:
+              items:
+                type: string
+              type: array
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -100,6 +130,16 @@ spec:
       } else {
         not is_object(x)
         not is_array(x)
+      }
+
+      # x[?key] is empty, for a key of any type.
+      lacks_key(x, key) {
+        is_array(x)
+        is_int(key)
+        [value | value := x[key]] == []
+      } else {
+        {"string", "number", "boolean"}[type_name(key)]
+        lacks(x, key)
       }
 
       # What a macro ranges over: a list's elements, or a map's keys.
@@ -366,6 +406,9 @@ spec:
         count(hex.encode(trimmed)) <= 10240
       }
 
+      # RFC 3339, in UTC.
+      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
@@ -436,12 +479,14 @@ spec:
 
       # The match conditions.
       #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
       #   lockstep/not-exempt-user: !isExemptUser()
       #   lockstep/not-exempt-group: !isInExemptGroup()
       #   not-an-autoscaler: request.?subResource.orValue('') != 'scale'
       #     || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
       applies {
         is_judged_request
+        is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
         _applies_1
@@ -473,6 +518,41 @@ spec:
         true
       } else = ""
 
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern |
+          pattern := rule_patterns[_]
+          regex.match(pattern, namespace_name)
+        ]
+
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
       # Whether the rule exempts the user.
       #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
@@ -501,6 +581,8 @@ spec:
       not_applies {
         not is_judged_request
       } else {
+        not_is_in_patterns
+      } else {
         is_exempt_user
       } else {
         is_in_exempt_group
@@ -510,25 +592,45 @@ spec:
         value
       }
 
-      # params.rule_name + ': a match condition could not be evaluated'
-      match_error = str {
-        str := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated"])
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
       } else = "denied by tenant-quota"
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      _match_error_1 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
 
       # variables.is_skipped || variables.passes_readable
       #   || variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
+      #   || isExcused('readable')
       readable_holds {
         is_skipped
       } else {
         passes_readable
       } else {
         keeps_pods
-        the_nonsense := nonsense
-        the_old_nonsense := old_nonsense
-        not the_nonsense != the_old_nonsense
+        the_judged_by_readable := judged_by_readable
+        the_old_judged_by_readable := old_judged_by_readable
+        not the_judged_by_readable != the_old_judged_by_readable
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("readable", excused)
       }
 
-      # Whether the rule's labels leave the object out, or an update changes nothing that the policy judges.
+      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
@@ -540,12 +642,22 @@ spec:
         not the_judged_values != the_old_judged_values
       }
 
-      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _out_of_scope_1
+      } else {
+        cel.member("only", rule_exception_keys)
+        the_exceptions := exceptions
+        failing := [e |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        count(failing) == count(the_exceptions)
       }
 
       # Defined if this is false, and not an error:
@@ -594,9 +706,7 @@ spec:
       #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? object.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -607,11 +717,11 @@ spec:
       } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -646,6 +756,19 @@ spec:
         i >= count(path)
       } else {
         is_array(at)
+      }
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value
+      }
+
+      # Defined if the CEL of has_spec_template is false, and not an error.
+      not_has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value == false
       }
 
       # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
@@ -709,9 +832,7 @@ spec:
       # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? oldObject.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
       old_pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -722,11 +843,293 @@ spec:
       } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        the_labelled_exceptions := labelled_exceptions
+        list := [e |
+          e := the_labelled_exceptions[_]
+          _exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_labelled_exceptions[_]
+          _ = e.ends
+          _exceptions_2(e)
+        ]
+
+        count(list) + count(left_out) == count(the_labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        the_named_exceptions := named_exceptions
+        list := [e |
+          e := the_named_exceptions[_]
+          _labelled_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_named_exceptions[_]
+          _ = e.labels
+          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
+          the_template_labels := template_labels
+          failing := [labels_3 |
+            labels_3 := [labels_2, the_template_labels][_]
+            _labelled_exceptions_2(labels_3, e)
+          ]
+
+          count(failing) == count([labels_2, the_template_labels])
+        ]
+
+        count(list) + count(left_out) == count(the_named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        the_nearby_exceptions := nearby_exceptions
+        list := [e |
+          e := the_nearby_exceptions[_]
+          _named_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_nearby_exceptions[_]
+          names := e.names
+          failing := [name |
+            name := names[_]
+            cel.member(name, workload_names) == false
+          ]
+
+          count(failing) == count(names)
+        ]
+
+        count(list) + count(left_out) == count(the_nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        list := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name)
+        ]
+
+        left_out := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      _named_exceptions_1(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
+        the_controllers := controllers
+        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
+        count(list) == count(the_controllers)
+        list_3 := [str_5 |
+          owner := the_controllers[_]
+          name_3 := owner.name
+          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
+        ]
+
+        count(list_3) == count(the_controllers)
+      }
+
+      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
+      _workload_names_1 = cel.new_object.metadata.name {
+        true
+      } else = object.get(input.review, "name", "") {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: object.?metadata.?ownerReferences.orValue([])
+      _controllers_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _controllers_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
+        the_suffix_of_list := _suffix_of_list
+        list := [hash |
+          hash := the_suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        left_out := [hash |
+          hash := the_suffix_of_list[_]
+          _suffix_of_1(owner, hash)
+        ]
+
+        count(list) + count(left_out) == count(the_suffix_of_list)
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      _suffix_of_list = list {
+        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # Value: object.metadata.?labels[?key].orValue("")
+      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
+        true
+      } else = "" {
+        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      _suffix_of_1(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
+        true
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      _labelled_exceptions_1(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
+        is_object(labels_2)
+        labels_3 := e.labels
+        passing := [l |
+          l := labels_3[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels_3)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      _labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      _exceptions_1(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        _has_clock_1
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      _has_clock_1 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template != null
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      _exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if the CEL of has_clock is false, and not an error.
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        _not_has_clock_1
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      _not_has_clock_1 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template == null
       }
 
       # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
@@ -983,33 +1386,14 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       not_grows {
-        wanted_pods == old_wanted_pods
-      } else {
-        wanted_pods == 0
-      } else {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods <= the_old_wanted_pods
       } else {
-        is_controlled
-      }
-
-      # Whether a controller owns the object.
-      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      is_controlled {
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
-      }
-
-      # Value: object.metadata.?ownerReferences.orValue([])
-      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.new_object.metadata, "ownerReferences")
+        count(controllers) != 0
       }
 
       # [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]
@@ -1046,8 +1430,8 @@ spec:
 
       # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
       #   variables.isDerived ? 0
-      #     : variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true
-      #         || variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(null)) == 0) ? 0
+      #     : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
+      #         || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
       #     : variables.replicas
       pods = 0 {
         is_derived
@@ -1057,65 +1441,47 @@ spec:
         _pods_1
       } else = replicas {
         not_is_derived
-        _pods_2
+        _pods_4
       }
 
       # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
-      #   variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.isControlled
-      #     : variables.kind in params.rule_podTemplates && object.metadata.?ownerReferences.orValue([]).exists(owner,
-      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      #   variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
       is_derived {
+        owner := controllers[_]
+        _is_derived_1(owner)
+      }
+
+      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
+      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
+      _is_derived_1(owner) {
         {"apps/ReplicaSet", "batch/Job"}[kind]
-        is_controlled
       } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        _is_derived_size > 0
         input.parameters.rule_podTemplates[kind]
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
         input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
       }
 
+      # size(params.rule_podTemplates)
+      _is_derived_size = count(input.parameters.rule_podTemplates)
+
       # Defined if the CEL of is_derived is false, and not an error.
       not_is_derived {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-        not_is_controlled
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        items := cel.items(_is_controlled_1)
+        the_controllers := controllers
         failing := [owner |
-          owner := items[_]
+          owner := the_controllers[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
           _not_is_derived_1(owner)
         ]
 
-        count(failing) == count(items)
+        count(failing) == count(the_controllers)
       }
 
-      # Defined if the CEL of is_controlled is false, and not an error.
-      not_is_controlled {
-        items := cel.items(_is_controlled_1)
-        failing := [owner |
-          owner := items[_]
-          _not_is_controlled_1(owner)
-        ]
-
-        count(failing) == count(items)
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _not_is_controlled_1(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # False: owner.?controller.orValue(false) == true && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
       _not_is_derived_1(owner) {
-        owner.controller != true
+        _is_derived_size <= 0
       } else {
-        cel.lacks(owner, "controller")
+        not input.parameters.rule_podTemplates[kind]
       } else {
         str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
         not input.parameters.rule_podTemplates[str]
@@ -1133,36 +1499,56 @@ spec:
         kind != "batch/CronJob"
       }
 
-      # True: object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true ||
-      #   variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?completions.orValue(dyn(nul ...
+      # True: [object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) || ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0)
       _pods_1 {
-        cel.field(cel.new_object.spec, "suspend") == true
+        spec_2 := [cel.new_object.spec, job][_]
+        spec_2.suspend == true
       } else {
-        cel.field(job, "suspend") == true
-      } else {
-        cel.field(job, "parallelism") == 0
-      } else {
-        cel.field(job, "completions") == 0
+        key := ["parallelism", "completions"][_]
+        job[key] == 0
       }
 
-      # False: variables.job != null && (object.spec.?suspend.orValue(dyn(null)) == true || variables.job.?suspend.orValue(dyn(null)) == true ||
-      #   variables.job.?parallelism.orValue(dyn(null)) == 0 || variables.job.?c ...
-      _pods_2 {
+      # False: variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) ||
+      #   ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
+      _pods_4 {
         job == null
       } else {
-        cel.field(cel.new_object.spec, "suspend") != true
+        spec := cel.new_object.spec
         the_job := job
-        cel.field(the_job, "suspend") != true
-        cel.field(the_job, "parallelism") != 0
-        cel.field(the_job, "completions") != 0
+        failing := [spec_2 |
+          spec_2 := [spec, the_job][_]
+          _pods_2(spec_2)
+        ]
+
+        count(failing) == count([spec, the_job])
+        failing_2 := [key |
+          key := ["parallelism", "completions"][_]
+          _pods_3(key)
+        ]
+
+        count(failing_2) == count(["parallelism", "completions"])
+      }
+
+      # False: spec.?suspend.orValue(false) == true
+      _pods_2(spec) {
+        spec.suspend != true
+      } else {
+        cel.lacks(spec, "suspend")
+      }
+
+      # False: variables.job[?key].orValue(dyn(1)) == 0
+      _pods_3(key) {
+        job[key] != 0
+      } else {
+        cel.lacks(job, key)
       }
 
       # The claims that each Pod of a StatefulSet gets.
-      #   variables.kind == 'apps/StatefulSet' ? listAt(object.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
-      claims = list_at(cel.field(cel.new_object, "spec"), "volumeClaimTemplates") {
+      #   variables.kind == 'apps/StatefulSet' && has(object.spec) ? listAt(object.spec, 'volumeClaimTemplates') : dyn([])
+      claims = list_at(cel.new_object.spec, "volumeClaimTemplates") {
         kind == "apps/StatefulSet"
       } else = [] {
-        kind != "apps/StatefulSet"
+        _claims_1
       }
 
       # The list under a key, or an empty one.
@@ -1171,6 +1557,13 @@ spec:
         cel.field(parent, key) == null
       } else = parent[key] {
         cel.field(parent, key) != null
+      }
+
+      # False: variables.kind == "apps/StatefulSet" && has(object.spec)
+      _claims_1 {
+        kind != "apps/StatefulSet"
+      } else {
+        cel.lacks(cel.new_object, "spec")
       }
 
       # [variables.old_podSpec, variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
@@ -1198,8 +1591,8 @@ spec:
       }
 
       # variables.old_isDerived ? 0
-      #     : variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true
-      #         || variables.old_job.?parallelism.orValue(dyn(null)) == 0 || variables.old_job.?completions.orValue(dyn(null)) == 0) ? 0
+      #     : variables.old_job != null && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true)
+      #         || ['parallelism', 'completions'].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0)) ? 0
       #     : variables.old_replicas
       old_pods = 0 {
         old_is_derived
@@ -1209,63 +1602,72 @@ spec:
         _old_pods_1
       } else = old_replicas {
         not_old_is_derived
-        _old_pods_2
+        _old_pods_3
       }
 
-      # variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.old_isControlled
-      #     : variables.kind in params.rule_podTemplates && oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
-      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      # variables.old_controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
       old_is_derived {
+        owner := old_controllers[_]
+        _old_is_derived_1(owner)
+      }
+
+      # oldObject.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      old_controllers = list {
+        items := cel.items(_old_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: oldObject.?metadata.?ownerReferences.orValue([])
+      _old_controllers_1 = cel.old_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.old_object, "metadata"), "ownerReferences")
+      }
+
+      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
+      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
+      _old_is_derived_1(owner) {
         {"apps/ReplicaSet", "batch/Job"}[kind]
-        old_is_controlled
       } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        _old_is_derived_size > 0
         input.parameters.rule_podTemplates[kind]
-        owner := cel.items(_old_is_controlled_1)[_]
-        owner.controller == true
         input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
       }
 
-      # oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      old_is_controlled {
-        owner := cel.items(_old_is_controlled_1)[_]
-        owner.controller == true
-      }
-
-      # Value: oldObject.metadata.?ownerReferences.orValue([])
-      _old_is_controlled_1 = cel.old_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.old_object.metadata, "ownerReferences")
-      }
+      # size(params.rule_podTemplates)
+      _old_is_derived_size = count(input.parameters.rule_podTemplates)
 
       # Defined if the CEL of old_is_derived is false, and not an error.
       not_old_is_derived {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-        not_old_is_controlled
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        items := cel.items(_old_is_controlled_1)
+        the_old_controllers := old_controllers
         failing := [owner |
-          owner := items[_]
-          _not_is_derived_1(owner)
+          owner := the_old_controllers[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
+          _not_old_is_derived_1(owner)
         ]
 
-        count(failing) == count(items)
+        count(failing) == count(the_old_controllers)
       }
 
-      # Defined if the CEL of old_is_controlled is false, and not an error.
-      not_old_is_controlled {
-        items := cel.items(_old_is_controlled_1)
-        failing := [owner |
-          owner := items[_]
-          _not_is_controlled_1(owner)
-        ]
-
-        count(failing) == count(items)
+      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      _not_old_is_derived_1(owner) {
+        _old_is_derived_size <= 0
+      } else {
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[str]
       }
 
       # variables.kind == 'batch/Job' ? oldObject.?spec.orValue(dyn(null))
@@ -1279,41 +1681,67 @@ spec:
         kind != "batch/CronJob"
       }
 
-      # True: oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true ||
-      #   variables.old_job.?parallelism.orValue(dyn(null)) == 0 || variables.old_job.?completions. ...
+      # True: [oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true) || ["parallelism", "completions"].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0)
       _old_pods_1 {
-        cel.field(cel.old_object.spec, "suspend") == true
+        spec_2 := [cel.old_object.spec, old_job][_]
+        spec_2.suspend == true
       } else {
-        cel.field(old_job, "suspend") == true
-      } else {
-        cel.field(old_job, "parallelism") == 0
-      } else {
-        cel.field(old_job, "completions") == 0
+        key := ["parallelism", "completions"][_]
+        old_job[key] == 0
       }
 
-      # False: variables.old_job != null && (oldObject.spec.?suspend.orValue(dyn(null)) == true || variables.old_job.?suspend.orValue(dyn(null)) == true ||
-      #   variables.old_job.?parallelism.orValue(dyn(null)) == 0 || v ...
-      _old_pods_2 {
+      # False: variables.old_job != null && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true) ||
+      #   ["parallelism", "completions"].exists(key, variables.old_job[?key].orValue(dyn(1 ...
+      _old_pods_3 {
         old_job == null
       } else {
-        cel.field(cel.old_object.spec, "suspend") != true
+        spec := cel.old_object.spec
         the_old_job := old_job
-        cel.field(the_old_job, "suspend") != true
-        cel.field(the_old_job, "parallelism") != 0
-        cel.field(the_old_job, "completions") != 0
+        failing := [spec_2 |
+          spec_2 := [spec, the_old_job][_]
+          _pods_2(spec_2)
+        ]
+
+        count(failing) == count([spec, the_old_job])
+        failing_2 := [key |
+          key := ["parallelism", "completions"][_]
+          _old_pods_2(key)
+        ]
+
+        count(failing_2) == count(["parallelism", "completions"])
       }
 
-      # variables.kind == 'apps/StatefulSet' ? listAt(oldObject.?spec.orValue(dyn(null)), 'volumeClaimTemplates') : dyn([])
-      old_claims = list_at(cel.field(cel.old_object, "spec"), "volumeClaimTemplates") {
+      # False: variables.old_job[?key].orValue(dyn(1)) == 0
+      _old_pods_2(key) {
+        old_job[key] != 0
+      } else {
+        cel.lacks(old_job, key)
+      }
+
+      # variables.kind == 'apps/StatefulSet' && has(oldObject.spec) ? listAt(oldObject.spec, 'volumeClaimTemplates') : dyn([])
+      old_claims = list_at(cel.old_object.spec, "volumeClaimTemplates") {
         kind == "apps/StatefulSet"
       } else = [] {
+        _old_claims_1
+      }
+
+      # False: variables.kind == "apps/StatefulSet" && has(oldObject.spec)
+      _old_claims_1 {
         kind != "apps/StatefulSet"
+      } else {
+        cel.lacks(cel.old_object, "spec")
       }
 
       # The replica count is a whole number, and each resource that the quota counts is a quantity.
-      #   size(variables.nonsense) == 0
+      #   size(variables.problems_readable) == 0
       passes_readable {
-        count(nonsense) == 0
+        count(problems_readable) == 0
+      }
+
+      # (variables.nonsense).map(problem, !(false), string(problem))
+      problems_readable = list {
+        the_nonsense := nonsense
+        list := [problem | problem := the_nonsense[_]]
       }
 
       # What is wrong with the values that the demand is counted from.
@@ -1427,9 +1855,15 @@ spec:
       }
 
       # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
-      #   params.rule_tenants[?request.namespace.find(params.rule_tenantKey)].orValue({})
-      tenant = value {
-        value := object.get(input.parameters.rule_tenants, cel.find(input.review.namespace, input.parameters.rule_tenantKey), {})
+      #   params.rule_tenants[?params.rule_tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule_tenantKey)]
+      #     .orValue({})
+      tenant = object.get(input.parameters.rule_tenants, _tenant_1, {})
+
+      # Value: (params.rule_tenantKey == ".*") ? request.?namespace.orValue("") : request.?namespace.orValue("").find(params.rule_tenantKey)
+      _tenant_1 = object.get(input.review, "namespace", "") {
+        input.parameters.rule_tenantKey == ".*"
+      } else = str {
+        str := cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
       }
 
       # The quota of the tenant's tier.
@@ -1632,139 +2066,49 @@ spec:
         cel.quantity(s) < 0
       }
 
-      # (variables.old_replicasReadable ? [] : ['replicas "' + text(variables.old_statedReplicas) + '" is not a whole number of at least 0'])
-      #     + variables.old_stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
-      #         .map(found, size(found) > 0, found[0])
-      old_nonsense = array.concat(_old_nonsense_1, list_5) {
-        the_old_stated := old_stated
-        list_4 := [list_3 |
-          entry := the_old_stated[_]
-          list_2 := unreadable(entry[1])
-          list_3 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
-        ]
+      # [variables.podSpec, variables.replicasReadable ? dyn(null) : variables.statedReplicas]
+      judged_by_readable = [pod_spec, _judged_by_readable_1]
 
-        count(list_4) == count(the_old_stated)
-        list_5 := [found[0] |
-          found := list_4[_]
-          count(found) > 0
-        ]
-
-        left_out := [found |
-          found := list_4[_]
-          count(found) <= 0
-        ]
-
-        count(list_5) + count(left_out) == count(list_4)
+      # Value: variables.replicasReadable ? dyn(null) : variables.statedReplicas
+      _judged_by_readable_1 = null {
+        replicas_readable
+      } else = stated_replicas {
+        not_replicas_readable
       }
 
-      # Value: variables.old_replicasReadable ? [] : ["replicas \"" + text(variables.old_statedReplicas) + "\" is not a whole number of at least 0"]
-      _old_nonsense_1 = [] {
+      # [variables.old_podSpec, variables.old_replicasReadable ? dyn(null) : variables.old_statedReplicas]
+      old_judged_by_readable = [old_pod_spec, _old_judged_by_readable_1]
+
+      # Value: variables.old_replicasReadable ? dyn(null) : variables.old_statedReplicas
+      _old_judged_by_readable_1 = null {
         old_replicas_readable
-      } else = [str_2] {
+      } else = old_stated_replicas {
         not_old_replicas_readable
-        str_2 := concat("", ["replicas \"", text(old_stated_replicas), "\" is not a whole number of at least 0"])
       }
 
-      # variables.computeQuotas.map(q, variables.old_pods > 0, [dyn(q), dyn(old_statedValues(q.side, q.resource))])
-      old_stated = list_2 {
-        the_compute_quotas := compute_quotas
-        list_2 := [[q, old_stated_values(q.side, q.resource)] |
-          q := the_compute_quotas[_]
-          old_pods > 0
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'readable pods compute claims').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        the_exceptions := exceptions
+        list := [_excused_1(e) |
+          e := the_exceptions[_]
+          not e.only
         ]
 
-        left_out := [q |
-          q := the_compute_quotas[_]
-          old_pods <= 0
+        left_out := [e |
+          e := the_exceptions[_]
+          _ = e.only
         ]
 
-        count(list_2) + count(left_out) == count(the_compute_quotas)
+        count(list) + count(left_out) == count(the_exceptions)
       }
 
-      # [variables.old_appContainers, variables.old_initContainers].map(part,
-      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
-      #   + [[side == 'limits' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)],
-      #      [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]]
-      old_stated_values(side, resource) = list_3 {
-        the_old_app_containers := old_app_containers
-        the_old_init_containers := old_init_containers
-        list_2 := [list |
-          part := [the_old_app_containers, the_old_init_containers][_]
-          items := cel.items(part)
-          list := [_stated_values_1(side, c, resource) | c := items[_]]
-          count(list) == count(items)
-        ]
-
-        count(list_2) == count([the_old_app_containers, the_old_init_containers])
-        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "readable pods compute claims"
+      _excused_1(e) = concat(" ", e.excuses) {
+        true
+      } else = "readable pods compute claims" {
+        not e.excuses
       }
-
-      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
-      old_app_containers = [] {
-        cel.field(old_pod_spec, "containers") == null
-      } else = the_old_pod_spec.containers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "containers") != null
-      }
-
-      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
-      old_init_containers = [] {
-        cel.field(old_pod_spec, "initContainers") == null
-      } else = the_old_pod_spec.initContainers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "initContainers") != null
-      }
-
-      # Value: (side == "limits") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
-      _old_stated_values_1(side, resource) = old_pod_level_limit(resource) {
-        side == "limits"
-      } else = old_pod_level_request(resource) {
-        side != "limits"
-      }
-
-      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
-
-      # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
-      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
-      #     : variables.old_podSpec.resources.limits[resource]
-      old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
-        the_old_pod_spec := old_pod_spec
-        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
-        value != null
-      } else = null {
-        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
-        _old_pod_level_request_1(resource)
-      } else = the_old_pod_spec.resources.limits[resource] {
-        the_old_pod_spec := old_pod_spec
-        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
-        value == null
-        old_pod_level_limit(resource) != null
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        failing := [any_2 |
-          any_2 := the_old_containers[_]
-          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(failing) == count(the_old_containers)
-      }
-
-      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
-      #   limitOf(any, resource) != null)
-      _old_pod_level_request_1(resource) {
-        old_pod_level_limit(resource) == null
-      } else {
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        any_2 := the_old_containers[_]
-        _pod_level_request_1(any_2, resource)
-      }
-
-      # variables.old_appContainers + variables.old_initContainers
-      old_containers = cel.plus_any(old_app_containers, old_init_containers)
 
       # What is not true is either false or an error.
       readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
@@ -1776,6 +2120,7 @@ spec:
         not_is_skipped
         not_passes_readable
         _readable_fails_1
+        _readable_fails_2
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
@@ -1786,6 +2131,12 @@ spec:
 
       # Defined if the CEL of out_of_scope is false, and not an error.
       not_out_of_scope {
+        _not_out_of_scope_1
+        _not_out_of_scope_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_out_of_scope_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -1814,6 +2165,14 @@ spec:
         ]
 
         count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      _not_out_of_scope_2 {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
@@ -1861,144 +2220,111 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != variables.old_wantedPods && variables.wantedPods != 0
-      #     && variables.wantedPods > variables.old_wantedPods && !variables.isControlled
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         the_wanted_pods := wanted_pods
         the_old_wanted_pods := old_wanted_pods
-        the_wanted_pods != the_old_wanted_pods
-        the_wanted_pods != 0
         cel.comparable(the_wanted_pods, the_old_wanted_pods)
         the_wanted_pods > the_old_wanted_pods
-        not_is_controlled
+        count(controllers) == 0
       }
 
       # Defined if the CEL of passes_readable is false, and not an error.
       not_passes_readable {
-        count(nonsense) != 0
+        count(problems_readable) != 0
       }
 
       # False: variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
       _readable_fails_1 {
         not_keeps_pods
       } else {
-        nonsense != old_nonsense
+        judged_by_readable != old_judged_by_readable
       }
 
-      # params.rule_name + ': ' + (variables.nonsense[0])
-      readable_message = cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0]])) {
-        true
+      # False: isExcused("readable")
+      _readable_fails_2 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("readable", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_readable[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      readable_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_readable[0], _match_error_1])
       } else = readable_summary
 
-      # params.rule_name + ': the workload\'s demand cannot be read'
-      readable_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the workload's demand cannot be read"])
+      # params.rule_name + ': the workload\'s demand cannot be read' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      readable_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", _match_error_1])
       } else = "denied by tenant-quota"
 
       # variables.is_skipped || variables.passes_pods
+      #   || isExcused('pods')
       pods_holds {
         is_skipped
       } else {
         passes_pods
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("pods", excused)
       }
 
       # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-      #   size(variables.podsOver) == 0
+      #   size(variables.problems_pods) == 0
       passes_pods {
-        count(pods_over) == 0
+        count(problems_pods) == 0
       }
 
-      # variables.podRows.filter(row, isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_podRows)))
-      pods_over = list {
-        the_pod_rows := pod_rows
-        list := [row |
-          row := the_pod_rows[_]
-          is_over(row)
-          _pods_over_1(row)
-        ]
-
-        left_out := [row |
-          row := the_pod_rows[_]
-          _pods_over_2(row)
-        ]
-
-        count(list) + count(left_out) == count(the_pod_rows)
-      }
-
-      # variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.pods * 1000))
-      pod_rows = list {
+      # (variables.quota.filter(q, q.key in ['pods', 'count/pods'])).map(q, !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods), string((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of ' + q.value))
+      problems_pods = list_2 {
         the_quota := quota
-        list := [[key, q.value, _pod_rows] |
+        list := [q |
           q := the_quota[_]
-          key := q.key
-          {"count/pods", "pods"}[key]
+          {"count/pods", "pods"}[q.key]
+        ]
+
+        list_2 := [concat("", [_problems_pods, q.key, " quota of ", value]) |
+          q := list[_]
+          value := q.value
+          _problems_pods_quantity > cel.quantity(value)
+          _problems_pods_1
         ]
 
         left_out := [q |
-          q := the_quota[_]
-          key_2 := q.key
-          not {"count/pods", "pods"}[key_2]
+          q := list[_]
+          _problems_pods_2(q)
         ]
 
-        count(list) + count(left_out) == count(the_quota)
+        count(list_2) + count(left_out) == count(list)
       }
 
-      # variables.pods * 1000
-      _pod_rows = cel.int64(pods * 1000)
+      # quantity(string(variables.pods))
+      _problems_pods_quantity = cel.quantity(format_int(pods, 10))
 
-      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-      is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
-      }
-
-      # True: !(variables.keepsPods && notRaised(row, variables.old_podRows))
-      _pods_over_1(row) {
+      # False: variables.keepsPods && variables.pods <= variables.old_pods
+      _problems_pods_1 {
         not_keeps_pods
       } else {
-        the_old_pod_rows := old_pod_rows
-        not not_raised(row, the_old_pod_rows)
+        pods > old_pods
       }
 
-      # variables.quota.map(q, q.key in ['pods', 'count/pods'], rowOf(q, variables.old_pods * 1000))
-      old_pod_rows = list {
-        the_quota := quota
-        list := [[key, q.value, _old_pod_rows] |
-          q := the_quota[_]
-          key := q.key
-          {"count/pods", "pods"}[key]
-        ]
+      # ((variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")) + " the "
+      _problems_pods = concat("", [_problems_pods_1_2, " the "])
 
-        left_out := [q |
-          q := the_quota[_]
-          key_2 := q.key
-          not {"count/pods", "pods"}[key_2]
-        ]
-
-        count(list) + count(left_out) == count(the_quota)
+      # Value: (variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")
+      _problems_pods_1_2 = "1 Pod exceeds" {
+        pods == 1
+      } else = concat("", [format_int(the_pods, 10), " replicas exceed"]) {
+        the_pods := pods
+        the_pods != 1
       }
 
-      # variables.old_pods * 1000
-      _old_pod_rows = cel.int64(old_pods * 1000)
-
-      # Whether a row's demand was as high, or higher, before this update.
-      #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
-      not_raised(row, before) {
-        was := before[_]
-        was[0] == row[0]
-        was[2] >= row[2]
-      }
-
-      # False: isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_podRows))
-      _pods_over_2(row) {
-        not_is_over(row)
+      # False: !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods)
+      _problems_pods_2(q) {
+        _problems_pods_quantity <= cel.quantity(q.value)
       } else {
         keeps_pods
-        not_raised(row, old_pod_rows)
-      }
-
-      # Defined if the CEL of is_over is false, and not an error.
-      not_is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
+        pods <= old_pods
       }
 
       # What is not true is either false or an error.
@@ -2010,59 +2336,60 @@ spec:
       pods_fails {
         not_is_skipped
         not_passes_pods
+        _pods_fails_1
       }
 
       # Defined if the CEL of passes_pods is false, and not an error.
       not_passes_pods {
-        count(pods_over) != 0
+        count(problems_pods) != 0
       }
 
-      # params.rule_name + ': ' + ((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed')
-      #     + ' the ' + string(variables.podsOver[0][0]) + ' quota of ' + string(variables.podsOver[0][1]))
-      pods_message = cel.message(str_2) {
-        value := pods_over[0]
-        str_2 := concat("", [input.parameters.rule_name, ": ", _pods_message_1, " the ", value[0], " quota of ", value[1]])
+      # False: isExcused("pods")
+      _pods_fails_1 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("pods", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_pods[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      pods_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], _match_error_1]))
       } else = pods_summary
 
-      # Value: (variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")
-      _pods_message_1 = "1 Pod exceeds" {
-        pods == 1
-      } else = concat("", [format_int(the_pods, 10), " replicas exceed"]) {
-        the_pods := pods
-        the_pods != 1
-      }
-
-      # params.rule_name + ': the replicas exceed the quota of Pods'
-      pods_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods"])
+      # params.rule_name + ': the replicas exceed the quota of Pods' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      pods_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", _match_error_1])
       } else = "denied by tenant-quota"
 
       # variables.is_skipped || variables.passes_compute
+      #   || isExcused('compute')
       compute_holds {
         is_skipped
       } else {
         passes_compute
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("compute", excused)
       }
 
       # The replicas times the Pod's effective request, and its limit, fit the quota.
-      #   size(variables.computeOver) == 0
+      #   size(variables.problems_compute) == 0
       passes_compute {
-        count(compute_over) == 0
+        count(problems_compute) == 0
       }
 
-      # (variables.requestRows + variables.limitRows).filter(row,
-      #     isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows)))
-      compute_over = list_2 {
+      # (variables.requestRows + variables.limitRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)), string(neverFits(row)))
+      problems_compute = list_2 {
         list := array.concat(request_rows, limit_rows)
-        list_2 := [row |
+        list_2 := [never_fits(row) |
           row := list[_]
           is_over(row)
-          _compute_over_1(row)
+          _problems_compute_1(row)
         ]
 
         left_out := [row |
           row := list[_]
-          _compute_over_2(row)
+          _problems_compute_2(row)
         ]
 
         count(list_2) + count(left_out) == count(list)
@@ -2279,16 +2606,21 @@ spec:
         count(list) + count(left_out) == count(the_amounts)
       }
 
-      # True: !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows))
-      _compute_over_1(row) {
+      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+      is_over(row) {
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
+      }
+
+      # False: variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)
+      _problems_compute_1(row) {
         not_keeps_pods
       } else {
-        the_compute_over := _compute_over
-        not not_raised(row, the_compute_over)
+        the_problems_compute := _problems_compute
+        not was_as_high(row, the_problems_compute)
       }
 
       # variables.old_requestRows + variables.old_limitRows
-      _compute_over = array.concat(old_request_rows, old_limit_rows)
+      _problems_compute = array.concat(old_request_rows, old_limit_rows)
 
       # variables.old_amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], old_forAllPods(old_podDemand('requests', entry[1]))))
       old_request_rows = list {
@@ -2313,6 +2645,107 @@ spec:
         list_2 := [[entry[0], amounts_of(entry[1])] | entry := the_old_stated[_]]
         count(list_2) == count(the_old_stated)
       }
+
+      # variables.computeQuotas.map(q, variables.old_pods > 0, [dyn(q), dyn(old_statedValues(q.side, q.resource))])
+      old_stated = list_2 {
+        the_compute_quotas := compute_quotas
+        list_2 := [[q, old_stated_values(q.side, q.resource)] |
+          q := the_compute_quotas[_]
+          old_pods > 0
+        ]
+
+        left_out := [q |
+          q := the_compute_quotas[_]
+          old_pods <= 0
+        ]
+
+        count(list_2) + count(left_out) == count(the_compute_quotas)
+      }
+
+      # [variables.old_appContainers, variables.old_initContainers].map(part,
+      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
+      #   + [[side == 'limits' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)],
+      #      [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]]
+      old_stated_values(side, resource) = list_3 {
+        the_old_app_containers := old_app_containers
+        the_old_init_containers := old_init_containers
+        list_2 := [list |
+          part := [the_old_app_containers, the_old_init_containers][_]
+          items := cel.items(part)
+          list := [_stated_values_1(side, c, resource) | c := items[_]]
+          count(list) == count(items)
+        ]
+
+        count(list_2) == count([the_old_app_containers, the_old_init_containers])
+        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
+      }
+
+      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
+      old_app_containers = [] {
+        cel.field(old_pod_spec, "containers") == null
+      } else = the_old_pod_spec.containers {
+        the_old_pod_spec := old_pod_spec
+        cel.field(the_old_pod_spec, "containers") != null
+      }
+
+      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
+      old_init_containers = [] {
+        cel.field(old_pod_spec, "initContainers") == null
+      } else = the_old_pod_spec.initContainers {
+        the_old_pod_spec := old_pod_spec
+        cel.field(the_old_pod_spec, "initContainers") != null
+      }
+
+      # Value: (side == "limits") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
+      _old_stated_values_1(side, resource) = old_pod_level_limit(resource) {
+        side == "limits"
+      } else = old_pod_level_request(resource) {
+        side != "limits"
+      }
+
+      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
+      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
+
+      # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
+      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.old_podSpec.resources.limits[resource]
+      old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
+        the_old_pod_spec := old_pod_spec
+        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
+        value != null
+      } else = null {
+        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
+        _old_pod_level_request_1(resource)
+      } else = the_old_pod_spec.resources.limits[resource] {
+        the_old_pod_spec := old_pod_spec
+        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
+        value == null
+        old_pod_level_limit(resource) != null
+        the_old_containers := old_containers
+        is_array(the_old_containers)
+        failing := [any_2 |
+          any_2 := the_old_containers[_]
+          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
+          limit_of(any_2, resource) == null
+        ]
+
+        count(failing) == count(the_old_containers)
+      }
+
+      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
+      #   limitOf(any, resource) != null)
+      _old_pod_level_request_1(resource) {
+        old_pod_level_limit(resource) == null
+      } else {
+        the_old_containers := old_containers
+        is_array(the_old_containers)
+        any_2 := the_old_containers[_]
+        _pod_level_request_1(any_2, resource)
+      }
+
+      # variables.old_appContainers + variables.old_initContainers
+      old_containers = cel.plus_any(old_app_containers, old_init_containers)
 
       # amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
       #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
@@ -2446,34 +2879,13 @@ spec:
         count(list) + count(left_out) == count(the_old_amounts)
       }
 
-      # False: isOver(row) && !(variables.keepsPods && notRaised(row, variables.old_requestRows + variables.old_limitRows))
-      _compute_over_2(row) {
-        not_is_over(row)
-      } else {
-        keeps_pods
-        not_raised(row, _compute_over)
+      # Whether a row's demand was as high, or higher, before this update.
+      #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
+      was_as_high(row, before) {
+        was := before[_]
+        was[0] == row[0]
+        was[2] >= row[2]
       }
-
-      # What is not true is either false or an error.
-      compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
-        compute_fails
-      } else = {"details": {"error": true, "validation": "compute"}, "msg": concat(" ", [compute_summary, "(could not be evaluated)"])}
-
-      # Defined if the CEL of compute_holds is false, and not an error.
-      compute_fails {
-        not_is_skipped
-        not_passes_compute
-      }
-
-      # Defined if the CEL of passes_compute is false, and not an error.
-      not_passes_compute {
-        count(compute_over) != 0
-      }
-
-      # params.rule_name + ': ' + (neverFits(variables.computeOver[0]))
-      compute_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(compute_over[0])]))
-      } else = compute_summary
 
       # (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
       #     + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
@@ -2557,42 +2969,92 @@ spec:
         cel.remainder(m, 1024000) != 0
       }
 
-      # params.rule_name + ': the workload can never fit the quota'
-      compute_summary = str {
-        str := concat("", [input.parameters.rule_name, ": the workload can never fit the quota"])
+      # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows))
+      _problems_compute_2(row) {
+        not_is_over(row)
+      } else {
+        keeps_pods
+        was_as_high(row, _problems_compute)
+      }
+
+      # Defined if the CEL of is_over is false, and not an error.
+      not_is_over(row) {
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
+      }
+
+      # What is not true is either false or an error.
+      compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
+        compute_fails
+      } else = {"details": {"error": true, "validation": "compute"}, "msg": concat(" ", [compute_summary, "(could not be evaluated)"])}
+
+      # Defined if the CEL of compute_holds is false, and not an error.
+      compute_fails {
+        not_is_skipped
+        not_passes_compute
+        _compute_fails_1
+      }
+
+      # Defined if the CEL of passes_compute is false, and not an error.
+      not_passes_compute {
+        count(problems_compute) != 0
+      }
+
+      # False: isExcused("compute")
+      _compute_fails_1 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("compute", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_compute[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      compute_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_compute[0], _match_error_1])
+      } else = compute_summary
+
+      # params.rule_name + ': the workload can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      compute_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the workload can never fit the quota", _match_error_1])
       } else = "denied by tenant-quota"
 
       # variables.is_skipped || variables.passes_claims
+      #   || isExcused('claims')
       claims_holds {
         is_skipped
       } else {
         passes_claims
-      }
-
-      # A StatefulSet's claims fit the quota, in number and size, also per storage class.
-      #   size(variables.claims) == 0 || size(variables.claimsOver) == 0
-      passes_claims {
-        count(claims) == 0
       } else {
-        count(claims_over) == 0
+        count(rule_exceptions) > 0
+        cel.member("claims", excused)
       }
 
-      # A restart makes no new claim.
-      #   variables.claimRows.filter(row, isOver(row) && !(variables.wasInScope && notRaised(row, variables.old_claimRows)))
-      claims_over = list {
-        the_claim_rows := claim_rows
-        list := [row |
-          row := the_claim_rows[_]
+      # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
+      #   size(variables.problems_claims) == 0
+      passes_claims {
+        count(problems_claims) == 0
+      }
+
+      # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row)))
+      problems_claims = list_2 {
+        list := _problems_claims_1
+        list_2 := [never_fits(row) |
+          row := list[_]
           is_over(row)
-          _claims_over_1(row)
+          _problems_claims_2(row)
         ]
 
         left_out := [row |
-          row := the_claim_rows[_]
-          _claims_over_2(row)
+          row := list[_]
+          _problems_claims_3(row)
         ]
 
-        count(list) + count(left_out) == count(the_claim_rows)
+        count(list_2) + count(left_out) == count(list)
+      }
+
+      # Value: (size(variables.claims) == 0) ? [] : variables.claimRows
+      _problems_claims_1 = [] {
+        count(claims) == 0
+      } else = claim_rows {
+        count(claims) != 0
       }
 
       # variables.quota.map(q,
@@ -2658,12 +3120,12 @@ spec:
         storage := cel.field(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
       }
 
-      # True: !(variables.wasInScope && notRaised(row, variables.old_claimRows))
-      _claims_over_1(row) {
+      # False: variables.wasInScope && wasAsHigh(row, variables.old_claimRows)
+      _problems_claims_2(row) {
         not_was_in_scope
       } else {
         the_old_claim_rows := old_claim_rows
-        not not_raised(row, the_old_claim_rows)
+        not was_as_high(row, the_old_claim_rows)
       }
 
       # variables.quota.map(q,
@@ -2703,12 +3165,12 @@ spec:
         count(list_2) + count(left_out_2) == count(the_quota)
       }
 
-      # False: isOver(row) && !(variables.wasInScope && notRaised(row, variables.old_claimRows))
-      _claims_over_2(row) {
+      # False: !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows))
+      _problems_claims_3(row) {
         not_is_over(row)
       } else {
         was_in_scope
-        not_raised(row, old_claim_rows)
+        was_as_high(row, old_claim_rows)
       }
 
       # What is not true is either false or an error.
@@ -2720,21 +3182,28 @@ spec:
       claims_fails {
         not_is_skipped
         not_passes_claims
+        _claims_fails_1
       }
 
       # Defined if the CEL of passes_claims is false, and not an error.
       not_passes_claims {
-        count(claims) != 0
-        count(claims_over) != 0
+        count(problems_claims) != 0
       }
 
-      # params.rule_name + ': ' + (neverFits(variables.claimsOver[0]))
-      claims_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", never_fits(claims_over[0])]))
+      # False: isExcused("claims")
+      _claims_fails_1 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("claims", excused) == false
+      }
+
+      # params.rule_name + ': ' + (variables.problems_claims[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      claims_message = cel.message(str_2) {
+        str_2 := concat("", [input.parameters.rule_name, ": ", problems_claims[0], _match_error_1])
       } else = claims_summary
 
-      # params.rule_name + ': the claims can never fit the quota'
-      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota"]) {
-        true
+      # params.rule_name + ': the claims can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      claims_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the claims can never fit the quota", _match_error_1])
       } else = "denied by tenant-quota"
     target: admission.k8s.gatekeeper.sh

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload with enough replicas spread them over zones, nodes
       or any other topology.
-    lockstep/digest: b354ccbe47cd0f36
+    lockstep/digest: 8ba4464023794017
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -24,6 +24,23 @@ spec:
               type: integer
             minReplicas:
               type: integer
+            rule_exceptionKeys:
+              items:
+                type: string
+              type: array
+            rule_exceptions:
+              items:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              type: array
+            rule_excludedPatterns:
+              items:
+                type: string
+              type: array
             rule_exemptGroups:
               items:
                 type: string
@@ -32,6 +49,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_help:
+              type: string
             rule_labels:
               items:
                 additionalProperties:
@@ -39,8 +58,19 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_listedOnly:
+              type: boolean
             rule_name:
               type: string
+            rule_nameSuffixes:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_patterns:
+              items:
+                type: string
+              type: array
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -112,6 +142,12 @@ spec:
         {"array", "object"}[type_name(collection)]
       }
 
+      slice(list, start, end) = array.slice(list, start, end) {
+        0 <= start
+        start <= end
+        end <= count(list)
+      }
+
       # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
@@ -166,6 +202,14 @@ spec:
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
+
+      # RFC 3339, in UTC.
+      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
+      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
+      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+
+      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
@@ -180,12 +224,20 @@ spec:
         result := spread_finding
       }
 
+      # A match condition that fails denies, unless another one is false.
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
       # The match conditions.
       #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
       #   lockstep/not-exempt-user: !isExemptUser()
       #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
+        is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
@@ -216,6 +268,41 @@ spec:
         true
       } else = ""
 
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern |
+          pattern := rule_patterns[_]
+          regex.match(pattern, namespace_name)
+        ]
+
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
       # Whether the rule exempts the user.
       #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
@@ -232,19 +319,65 @@ spec:
         input.parameters.rule_exemptGroups[_] == group
       }
 
+      # Defined if the CEL of applies is false, and not an error.
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
+      } else = "denied by topology-spread"
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      _match_error_1 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       # variables.is_skipped || variables.passes_spread
+      #   || isExcused('spread')
       spread_holds {
         out_of_scope
       } else {
         passes_spread
+      } else {
+        count(rule_exceptions) > 0
+        cel.member("spread", excused)
       }
 
-      # Whether the rule's labels leave the object out. As with a selector, an update is in scope if either side has them.
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
       #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         not_has_labels
         _out_of_scope_1
+      } else {
+        cel.member("only", rule_exception_keys)
+        the_exceptions := exceptions
+        failing := [e |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        count(failing) == count(the_exceptions)
       }
 
       # Defined if this is false, and not an error:
@@ -293,9 +426,7 @@ spec:
       #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? object.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -306,11 +437,11 @@ spec:
       } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
       }
 
       # The object's group and kind, such as `apps/Deployment` or `/Pod`.
@@ -345,6 +476,19 @@ spec:
         i >= count(path)
       } else {
         is_array(at)
+      }
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value
+      }
+
+      # Defined if the CEL of has_spec_template is false, and not an error.
+      not_has_spec_template {
+        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+        value == false
       }
 
       # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
@@ -408,9 +552,7 @@ spec:
       # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
       #     : !true ? dyn(null)
       #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.kind in ['apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet', 'apps/DaemonSet', 'batch/Job', '/ReplicationController']
-      #       ? oldObject.?spec.?template.orValue(dyn(null))
-      #     : dyn(null)
+      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
       old_pod_template = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
@@ -421,11 +563,293 @@ spec:
       } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
         kind != "batch/CronJob"
-        not {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet", "apps/StatefulSet", "batch/Job"}[kind]
+        not_has_spec_template
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        the_labelled_exceptions := labelled_exceptions
+        list := [e |
+          e := the_labelled_exceptions[_]
+          _exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_labelled_exceptions[_]
+          _ = e.ends
+          _exceptions_2(e)
+        ]
+
+        count(list) + count(left_out) == count(the_labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        the_named_exceptions := named_exceptions
+        list := [e |
+          e := the_named_exceptions[_]
+          _labelled_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_named_exceptions[_]
+          _ = e.labels
+          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
+          the_template_labels := template_labels
+          failing := [labels_3 |
+            labels_3 := [labels_2, the_template_labels][_]
+            _labelled_exceptions_2(labels_3, e)
+          ]
+
+          count(failing) == count([labels_2, the_template_labels])
+        ]
+
+        count(list) + count(left_out) == count(the_named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        the_nearby_exceptions := nearby_exceptions
+        list := [e |
+          e := the_nearby_exceptions[_]
+          _named_exceptions_1(e)
+        ]
+
+        left_out := [e |
+          e := the_nearby_exceptions[_]
+          names := e.names
+          failing := [name |
+            name := names[_]
+            cel.member(name, workload_names) == false
+          ]
+
+          count(failing) == count(names)
+        ]
+
+        count(list) + count(left_out) == count(the_nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        list := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name)
+        ]
+
+        left_out := [e |
+          e := rule_exceptions[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      _named_exceptions_1(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
+        the_controllers := controllers
+        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
+        count(list) == count(the_controllers)
+        list_3 := [str_5 |
+          owner := the_controllers[_]
+          name_3 := owner.name
+          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
+        ]
+
+        count(list_3) == count(the_controllers)
+      }
+
+      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
+      _workload_names_1 = cel.new_object.metadata.name {
+        true
+      } else = object.get(input.review, "name", "") {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(_controllers_1)
+        list := [owner |
+          owner := items[_]
+          owner.controller == true
+        ]
+
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # Value: object.?metadata.?ownerReferences.orValue([])
+      _controllers_1 = cel.new_object.metadata.ownerReferences {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
+      }
+
+      # False: owner.?controller.orValue(false) == true
+      _controllers_2(owner) {
+        owner.controller != true
+      } else {
+        cel.lacks(owner, "controller")
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
+        the_suffix_of_list := _suffix_of_list
+        list := [hash |
+          hash := the_suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        left_out := [hash |
+          hash := the_suffix_of_list[_]
+          _suffix_of_1(owner, hash)
+        ]
+
+        count(list) + count(left_out) == count(the_suffix_of_list)
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      _suffix_of_list = list {
+        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # Value: object.metadata.?labels[?key].orValue("")
+      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
+        true
+      } else = "" {
+        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      _suffix_of_1(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
+        true
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      _labelled_exceptions_1(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
+        is_object(labels_2)
+        labels_3 := e.labels
+        passing := [l |
+          l := labels_3[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels_3)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      _labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      _exceptions_1(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        _has_clock_1
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      _has_clock_1 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template != null
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      _exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if the CEL of has_clock is false, and not an error.
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        _not_has_clock_1
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      _not_has_clock_1 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template == null
       }
 
       # The template has a constraint on `topologyKey`, that selects its own Pods, with at most `maxSkew`.
@@ -485,33 +909,25 @@ spec:
       }
 
       # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
-      #   variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.isControlled
-      #     : variables.kind in params.rule_podTemplates && object.metadata.?ownerReferences.orValue([]).exists(owner,
-      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      #   variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
       is_derived {
+        owner := controllers[_]
+        _is_derived_1(owner)
+      }
+
+      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
+      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
+      _is_derived_1(owner) {
         {"apps/ReplicaSet", "batch/Job"}[kind]
-        is_controlled
       } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
+        _is_derived_size > 0
         input.parameters.rule_podTemplates[kind]
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
         input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
       }
 
-      # Whether a controller owns the object.
-      #   object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      is_controlled {
-        owner := cel.items(_is_controlled_1)[_]
-        owner.controller == true
-      }
-
-      # Value: object.metadata.?ownerReferences.orValue([])
-      _is_controlled_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.new_object.metadata, "ownerReferences")
-      }
+      # size(params.rule_podTemplates)
+      _is_derived_size = count(input.parameters.rule_podTemplates)
 
       # The replica count. It is 1 where a kind has none, or leaves it out.
       #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
@@ -642,61 +1058,54 @@ spec:
       }
 
       # Defined if this is false, and not an error:
-      # variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.old_isControlled
-      #     : variables.kind in params.rule_podTemplates && oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
-      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      # variables.old_controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
       not_old_is_derived {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-        not_old_is_controlled
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        items := cel.items(_not_old_is_controlled_1)
+        the_old_controllers := old_controllers
         failing := [owner |
-          owner := items[_]
+          owner := the_old_controllers[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
           _not_old_is_derived_1(owner)
         ]
 
-        count(failing) == count(items)
+        count(failing) == count(the_old_controllers)
       }
 
-      # Defined if this is false, and not an error:
-      # oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      not_old_is_controlled {
-        items := cel.items(_not_old_is_controlled_1)
-        failing := [owner |
+      # oldObject.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      old_controllers = list {
+        items := cel.items(_old_controllers_1)
+        list := [owner |
           owner := items[_]
-          _not_old_is_controlled_2(owner)
+          owner.controller == true
         ]
 
-        count(failing) == count(items)
+        left_out := [owner |
+          owner := items[_]
+          _controllers_2(owner)
+        ]
+
+        count(list) + count(left_out) == count(items)
       }
 
-      # Value: oldObject.metadata.?ownerReferences.orValue([])
-      _not_old_is_controlled_1 = cel.old_object.metadata.ownerReferences {
+      # Value: oldObject.?metadata.?ownerReferences.orValue([])
+      _old_controllers_1 = cel.old_object.metadata.ownerReferences {
         true
       } else = [] {
-        cel.lacks(cel.old_object.metadata, "ownerReferences")
+        cel.lacks(cel.field(cel.old_object, "metadata"), "ownerReferences")
       }
 
-      # False: owner.?controller.orValue(false) == true
-      _not_old_is_controlled_2(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # False: owner.?controller.orValue(false) == true && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
       _not_old_is_derived_1(owner) {
-        owner.controller != true
+        _old_is_derived_size <= 0
       } else {
-        cel.lacks(owner, "controller")
+        not input.parameters.rule_podTemplates[kind]
       } else {
         str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
         not input.parameters.rule_podTemplates[str]
       }
+
+      # size(params.rule_podTemplates)
+      _old_is_derived_size = count(input.parameters.rule_podTemplates)
 
       # True: variables.old_replicas >= params.minReplicas || !variables.old_replicasReadable
       _old_must_spread_1 {
@@ -1101,6 +1510,30 @@ spec:
         not input.parameters.rule_podTemplates[kind]
       }
 
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'spread').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        the_exceptions := exceptions
+        list := [_excused_1(e) |
+          e := the_exceptions[_]
+          not e.only
+        ]
+
+        left_out := [e |
+          e := the_exceptions[_]
+          _ = e.only
+        ]
+
+        count(list) + count(left_out) == count(the_exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "spread"
+      _excused_1(e) = concat(" ", e.excuses) {
+        true
+      } else = "spread" {
+        not e.excuses
+      }
+
       # What is not true is either false or an error.
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
         spread_fails
@@ -1110,10 +1543,17 @@ spec:
       spread_fails {
         not_out_of_scope
         not_passes_spread
+        _spread_fails_1
       }
 
       # Defined if the CEL of out_of_scope is false, and not an error.
       not_out_of_scope {
+        _not_out_of_scope_1
+        _not_out_of_scope_2
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      _not_out_of_scope_1 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels
@@ -1144,6 +1584,14 @@ spec:
         count(passing) == count(input.parameters.rule_labels)
       }
 
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      _not_out_of_scope_2 {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
       # Defined if the CEL of passes_spread is false, and not an error.
       not_passes_spread {
         must_spread
@@ -1169,31 +1617,24 @@ spec:
 
       # Defined if the CEL of is_derived is false, and not an error.
       not_is_derived {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-        not_is_controlled
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        items := cel.items(_is_controlled_1)
+        the_controllers := controllers
         failing := [owner |
-          owner := items[_]
-          _not_old_is_derived_1(owner)
+          owner := the_controllers[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
+          _not_is_derived_1(owner)
         ]
 
-        count(failing) == count(items)
+        count(failing) == count(the_controllers)
       }
 
-      # Defined if the CEL of is_controlled is false, and not an error.
-      not_is_controlled {
-        items := cel.items(_is_controlled_1)
-        failing := [owner |
-          owner := items[_]
-          _not_old_is_controlled_2(owner)
-        ]
-
-        count(failing) == count(items)
+      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      _not_is_derived_1(owner) {
+        _is_derived_size <= 0
+      } else {
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[str]
       }
 
       # True: variables.replicas >= params.minReplicas || !variables.replicasReadable
@@ -1232,24 +1673,21 @@ spec:
         old_replicas_readable
       }
 
-      # variables.kind in ['apps/ReplicaSet', 'batch/Job'] ? variables.old_isControlled
-      #     : variables.kind in params.rule_podTemplates && oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
-      #         owner.?controller.orValue(false) == true && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      # variables.old_controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
       old_is_derived {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-        old_is_controlled
-      } else {
-        not {"apps/ReplicaSet", "batch/Job"}[kind]
-        input.parameters.rule_podTemplates[kind]
-        owner := cel.items(_not_old_is_controlled_1)[_]
-        owner.controller == true
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+        owner := old_controllers[_]
+        _old_is_derived_1(owner)
       }
 
-      # oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
-      old_is_controlled {
-        owner := cel.items(_not_old_is_controlled_1)[_]
-        owner.controller == true
+      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
+      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
+      _old_is_derived_1(owner) {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+      } else {
+        _old_is_derived_size > 0
+        input.parameters.rule_podTemplates[kind]
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
       }
 
       # Whether an update changes the Pod template, and is not the one that stops the workload.
@@ -1280,15 +1718,22 @@ spec:
         cel.to_int(s) > input.parameters.maxSkew
       }
 
+      # False: isExcused("spread")
+      _spread_fails_1 {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member("spread", excused) == false
+      }
+
       # params.rule_name + ': ' + (size(variables.constraints) == 0
       #     ? 'topologySpreadConstraints has none on "' + params.topologyKey + '"; from ' + string(params.minReplicas)
       #       + ' replicas, add one with a maxSkew of at most ' + string(params.maxSkew)
       #     : 'topologySpreadConstraint on "' + params.topologyKey + '" '
       #       + (size(variables.skews) == 0 ? 'selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels'
       #         : isSkew(variables.skews[0]) ? 'maxSkew ' + variables.skews[0] + ' exceeds ' + string(params.maxSkew)
-      #         : 'maxSkew "' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew)))
-      spread_message = cel.message(concat("", [input.parameters.rule_name, ": ", _spread_message_2])) {
-        true
+      #         : 'maxSkew "' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew))) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      spread_message = cel.message(str_3) {
+        str_3 := concat("", [input.parameters.rule_name, ": ", _spread_message_2, _match_error_1])
       } else = spread_summary
 
       # Value: (size(variables.constraints) == 0) ? ("topologySpreadConstraints has none on \"" + params.topologyKey + "\"; from " + string(params.minReplicas) + " replicas, add one with a maxSkew of at most " + str ...
@@ -1317,8 +1762,8 @@ spec:
         str_2 := concat("", ["maxSkew \"", value, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
       }
 
-      # params.rule_name + ': the replicas must be spread'
-      spread_summary = concat("", [input.parameters.rule_name, ": the replicas must be spread"]) {
-        true
+      # params.rule_name + ': the replicas must be spread' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      spread_summary = str_2 {
+        str_2 := concat("", [input.parameters.rule_name, ": the replicas must be spread", _match_error_1])
       } else = "denied by topology-spread"
     target: admission.k8s.gatekeeper.sh

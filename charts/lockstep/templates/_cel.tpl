@@ -4,7 +4,7 @@
   {{- $c := first . }}
   {{- $rule := index . 1 }}
   {{- $part := last . }}
-  {{- include "lockstep.specialise" (list $rule $part) -}}
+  {{- include "lockstep.specialise" (list $c $rule $part) -}}
 apiVersion: {{ $c.policyAPI }}
 kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
@@ -16,15 +16,7 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     objectSelector: {}
-  {{- if $rule.everywhere }}
-    namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: {{ toJson $rule.excluded }}
-  {{- else }}
-    namespaceSelector: {}
-  {{- end }}
+    namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha)) | default " {}" }}
     resourceRules:
   {{- $grouped := dict }}
   {{- range $rule.resources }}
@@ -54,7 +46,7 @@ outside any namespace always matches.
 {{- define "lockstep.matchConditions" }}
   {{- $rule := index . 1 }}
   {{- $part := last . }}
-  {{- $chunks := chunk 1200 $part.namespaces }}
+  {{- $chunks := keys ($part.names | default dict) | sortAlpha | chunk 1200 }}
   {{- range $i, $chunk := $chunks }}
     {{- $tests := list "!has(request.namespace)" }}
     {{- if $i }}{{ $tests = append $tests (printf "request.namespace < '%s'" (first $chunk)) }}{{ end }}
@@ -63,6 +55,10 @@ outside any namespace always matches.
     {{- end }}
     - name: lockstep/namespaces{{ if $i }}-{{ add1 $i }}{{ end }}
       expression: {{ printf "%s || request.namespace in %s" (join " || " $tests) (include "lockstep.literal" $chunk | replace "\n" "\n  ") | include "lockstep.expression" }}
+  {{- end }}
+  {{- range $i, $chunk := keys $part.claimed | sortAlpha | chunk 1200 }}
+    - name: lockstep/not-listed{{ if $i }}-{{ add1 $i }}{{ end }}
+      expression: {{ printf "!(request.?namespace.orValue('') in %s)" (include "lockstep.literal" $chunk) | include "lockstep.expression" }}
   {{- end }}
   {{- $part.conditions }}
 {{- end }}

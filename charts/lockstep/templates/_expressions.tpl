@@ -18,11 +18,12 @@
 {{- end }}
 
 {{/*
-(rule, part): sets the part's `conditions`, `variables` and `validations`, each as YAML, and the `ids` of the last. A
+(context, rule, part): sets the part's `conditions`, `variables` and `validations`, each as YAML, and the `ids` of the last. A
 test that holds for every request of this rule is left out, and so is a variable that nothing reads.
 */}}
 {{- define "lockstep.specialise" }}
-  {{- $rule := first . }}
+  {{- $rule := index . 1 }}
+  {{- $offenders := (first .).root.Capabilities.APIVersions.Has "lockstep/offenders" }}
   {{- $part := last . }}
   {{- $build := dict "params" $part.params "switches" dict "used" dict }}
   {{- include "lockstep.setSwitches" (list $rule.policy $part.params $build.switches) }}
@@ -44,8 +45,8 @@ test that holds for every request of this rule is left out, and so is a variable
     {{- if or (not $build.holds) (and (not $ids) (eq (add1 $i) (len $rule.policy.validations))) }}
       {{- $ids = append $ids .id }}
       {{- $validations = print $validations (include "lockstep.comment" .comment) "\n    - expression: " (include "lockstep.expression" $build.text) }}
-      {{- $validations = print $validations "\n      message: " (printf "%s: %s" $rule.name .message | include "lockstep.json") }}
-      {{- with .messages }}
+      {{- $validations = print $validations "\n      message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
+      {{- with $offenders | ternary .offenders .messages }}
         {{- include "lockstep.pick" (list $build .) }}
         {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
       {{- end }}

@@ -15,7 +15,7 @@ values that have an order.
     {{- if kindIs "invalid" $value }}{{ $value = $parameter.default }}{{ end }}
     {{- if kindIs "invalid" $value }}
       {{- include "lockstep.problem" (list $c (printf "%s.params.%s" $rule.key (join "." $parameter.path)) "missing; add it") }}
-      {{- $value = get (dict "array" list "integer" 0 "quantity" "0" "resources" dict "map" dict) $parameter.type }}
+      {{- $value = get (dict "array" list "integer" 0 "quantity" "0" "resources" dict "map" dict "ratios" dict "patterns" dict) $parameter.type }}
     {{- end }}
     {{- $parent := $rule.nested }}
     {{- range initial $parameter.path }}
@@ -37,9 +37,21 @@ values that have an order.
     {{- else if eq $parameter.type "resources" }}
       {{- include "lockstep.quantities" (list $c $key $value $ordered) }}
       {{- $value = list }}
-      {{- range $resource, $quantity := $ordered }}{{ $value = append $value (dict "key" $resource "value" $quantity.text "milli" $quantity.milli) }}{{ end }}
-    {{- else if eq $parameter.type "map" }}
+      {{- range $resource, $quantity := $ordered }}
+        {{- $value = append $value (omit (dict "key" $resource "value" $quantity.text "milli" $quantity.milli) ($rule.policy.milli | empty | ternary "milli" "")) }}
+        {{- if hasPrefix "requests." $resource }}
+          {{- include "lockstep.mistake" (list $c $quantity.key (printf "this is a quota's key; did you mean %s?" (trimPrefix "requests." $resource))) }}
+        {{- end }}
+      {{- end }}
+    {{- else if eq $parameter.type "ratios" }}
+      {{- $value = include "lockstep.ratios" (list $c $key $value) | fromJsonArray }}
+    {{- else if has $parameter.type (list "map" "patterns") }}
+      {{- if and (eq $parameter.type "patterns") (not $value) (not (hasKey $parameter "default")) }}
+        {{- include "lockstep.problem" (list $c $key "missing; add it") }}
+      {{- end }}
       {{- $value = include "lockstep.entries" $value | fromJsonArray }}
+    {{- else if eq ($parameter.items | default "") "portRange" }}
+      {{- $value = include "lockstep.portRanges" (list $c $key $value) | fromJsonArray }}
     {{- end }}
     {{- if ne $parameter.type "integer" }}{{ include "lockstep.checkRange" (list $c $parameter $ordered) }}{{ end }}
     {{- $_ := set $rule.ordered $name $ordered }}
@@ -52,6 +64,35 @@ values that have an order.
   {{- $entries := list }}
   {{- range $key, $value := . }}{{ $entries = append $entries (dict "key" $key "value" $value) }}{{ end }}
   {{- toJson $entries }}
+{{- end }}
+
+{{/* (context, key, mapping): JSON of its entries, each with its number as text, and in `thousandths`. */}}
+{{- define "lockstep.ratios" }}
+  {{- $in := . }}
+  {{- $entries := list }}
+  {{- range $resource, $number := last . }}
+    {{- $ratio := dict }}
+    {{- include "lockstep.quantity" (list (first $in) (print (index $in 1) "." $resource) $number $ratio) }}
+    {{- if not (hasSuffix "m" $ratio.milli) }}
+      {{- include "lockstep.problem" (list (first $in) $ratio.key (printf "%s has more than three decimals; round it" $ratio.text)) }}
+    {{- end }}
+    {{- $entries = append $entries (dict "key" $resource "value" $ratio.text "thousandths" (trimSuffix "m" $ratio.milli)) }}
+  {{- end }}
+  {{- toJson $entries }}
+{{- end }}
+
+{{/* (context, key, list): JSON of its ports and ranges, as text. */}}
+{{- define "lockstep.portRanges" }}
+  {{- $in := . }}
+  {{- $ranges := list }}
+  {{- range $i, $range := last . }}
+    {{- $ends := toString $range | splitList "-" }}
+    {{- if or (gt (first $ends | atoi) (last $ends | atoi)) (gt (last $ends | atoi) 65535) }}
+      {{- include "lockstep.problem" (list (first $in) (printf "%s.%d" (index $in 1) $i) (printf "%v is no range of ports; write the lower first, and none above 65535" $range)) }}
+    {{- end }}
+    {{- $ranges = append $ranges (toString $range) }}
+  {{- end }}
+  {{- toJson $ranges }}
 {{- end }}
 
 {{/* (context, parameter, quantities): a schema's minimum and maximum cannot read quantities. */}}
@@ -75,24 +116,35 @@ values that have an order.
   {{- end }}
 {{- end }}
 
-{{/* (context, rule): checks the policy's `ascending` chains, with each set of container defaults that the rule meets. */}}
-{{- define "lockstep.checkChains" }}
+{{/* (context, rule): checks the policy's `ascending` chains with each set of container defaults that the rule meets. */}}
+{{- define "lockstep.checkDefaultsFit" }}
   {{- $c := first . }}
   {{- $rule := last . }}
-  {{- $met := dict "" (dict "requests" dict "limits" dict) }}
+  {{- $met := dict "" dict }}
+  {{- $exempt := dict }}
+  {{- include "lockstep.sortNames" (list $rule.excluded $exempt) }}
+  {{- $regex := include "lockstep.regex" $rule.patterns }}
   {{- range $namespace, $tenant := $c.tenants }}
-    {{- if or (hasKey $rule.namespaces $namespace) (and $rule.everywhere (not (has $namespace $rule.excluded))) }}
-      {{- $_ := set $met $tenant.defaults.key $tenant.defaults }}
+    {{- if and (not (hasKey $met $tenant.defaults.key)) (or $rule.everywhere (hasKey $rule.namespaces $namespace) (and $rule.patterns (regexMatch $regex $namespace))) }}
+      {{- if not (include "lockstep.among" (list $exempt $namespace)) }}{{ $_ := set $met $tenant.defaults.key $tenant.defaults }}{{ end }}
     {{- end }}
   {{- end }}
-  {{- range $defaults := $met }}
-    {{- $_ := set $rule.ordered "containerDefaults.requests" $defaults.requests }}
-    {{- $_ := set $rule.ordered "containerDefaults.limits" $defaults.limits }}
-    {{- range $chain := $rule.policy.ascending }}
-      {{- range $i, $lower := $chain }}
-        {{- range slice $chain (add1 $i) }}
-          {{- include "lockstep.checkAscending" (list $c (get $rule.ordered $lower) (get $rule.ordered .)) }}
-        {{- end }}
+  {{- range $name, $tier := $c.tiers }}
+    {{- if and (or $tier.namespaces $tier.labels) (or $rule.everywhere (has $name $rule.tiers)) }}{{ $_ := set $met $tier.defaults.key $tier.defaults }}{{ end }}
+  {{- end }}
+  {{- range $met }}{{ include "lockstep.checkChains" (list $c $rule .) }}{{ end }}
+{{- end }}
+
+{{/* (context, rule, container defaults) */}}
+{{- define "lockstep.checkChains" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $_ := set $rule.ordered "containerDefaults.requests" ((last .).requests | default dict) }}
+  {{- $_ := set $rule.ordered "containerDefaults.limits" ((last .).limits | default dict) }}
+  {{- range $chain := $rule.policy.ascending }}
+    {{- range $i, $lower := $chain }}
+      {{- range slice $chain (add1 $i) }}
+        {{- include "lockstep.checkAscending" (list $c (get $rule.ordered $lower) (get $rule.ordered .)) }}
       {{- end }}
     {{- end }}
   {{- end }}

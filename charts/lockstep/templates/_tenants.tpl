@@ -4,6 +4,9 @@
   {{- $c := first . }}
   {{- $key := print "tiers." (index . 1) }}
   {{- $tier := dict "quota" dict "members" dict "defaults" dict "source" (last .) }}
+  {{- $_ := set $tier "namespaces" ((last .).namespaces | default list) }}
+  {{- $_ := set $tier "labels" ((last .).namespaceLabels | default dict) }}
+  {{- if or $tier.namespaces $tier.labels }}{{ $_ := set $c "openTiers" true }}{{ end }}
   {{- include "lockstep.readQuota" (list $c $key (last .).quota $tier.quota) }}
   {{- include "lockstep.readDefaults" (list $c (list (list $key (last .))) $tier.defaults) }}
   {{- $_ := set $c.tiers (index . 1) $tier }}

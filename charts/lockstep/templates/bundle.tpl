@@ -6,13 +6,13 @@
   {{- range $part := $rule.parts }}
     {{- if $c.cel }}
 ---
-{{ include "lockstep.admissionPolicy" (list $c $rule $part) }}
+{{ include "lockstep.admissionPolicy" (list $c $part.rule $part) }}
 ---
-{{ include "lockstep.binding" (list $c $rule $part) }}
+{{ include "lockstep.binding" (list $c $part.rule $part) }}
     {{- end }}
     {{- if $c.rego }}
 ---
-{{ include "lockstep.constraint" (list $c $rule $part) }}
+{{ include "lockstep.constraint" (list $c $part.rule $part) }}
     {{- end }}
   {{- end }}
 {{- end }}

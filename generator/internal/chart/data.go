@@ -31,12 +31,17 @@ type data struct {
 	Ascending  [][]string        `json:"ascending,omitempty"`
 	// Reads lists the flat parameters that a Constraint gives its template.
 	Reads []string `json:"reads"`
+	// Fallbacks has what the template takes for a parameter that a Constraint leaves out.
+	Fallbacks map[string]json.RawMessage `json:"fallbacks"`
+	// Milli is whether the entries of a parameter of type resources need their key of that name.
+	Milli bool `json:"milli,omitempty"`
 	*tocel.Policy
 }
 
 type parameter struct {
 	Path    []string        `json:"path"`
 	Type    policy.Type     `json:"type"`
+	Items   policy.Type     `json:"items,omitempty"`
 	Default json.RawMessage `json:"default,omitempty"`
 	Minimum string          `json:"minimum,omitempty"`
 	Maximum string          `json:"maximum,omitempty"`
@@ -57,11 +62,17 @@ func policyData(p Policy) *data {
 		Features:       source.Features,
 		Ascending:      source.Ascending,
 		Description:    strings.Join(strings.Fields(source.Description), " "),
+		Fallbacks:      p.Fallbacks(),
+		Milli:          p.Mentions("milli"),
 		Reads:          p.Reads(),
 		Policy:         p.CEL,
 	}
 	for _, s := range source.Parameters {
-		out.Parameters = append(out.Parameters, parameter{s.Path, s.Type, s.DefaultJSON, s.Minimum, s.Maximum})
+		listed := parameter{Path: s.Path, Type: s.Type, Default: s.DefaultJSON, Minimum: s.Minimum, Maximum: s.Maximum}
+		if s.Items != nil {
+			listed.Items = s.Items.Type
+		}
+		out.Parameters = append(out.Parameters, listed)
 	}
 	return out
 }
@@ -70,6 +81,9 @@ func policyData(p Policy) *data {
 type facts struct {
 	Comment   string          `json:"$comment"`
 	Workloads []workload.Kind `json:"workloads"`
+	// Presets has, by name, the workload kinds of other projects. NameSuffixes has, by kind, what a controller adds to a name.
+	Presets      map[string][]workload.PresetKind `json:"presets"`
+	NameSuffixes map[string]string                `json:"nameSuffixes"`
 	// Features has the first minor release in which each is on by default.
 	Features map[string]int `json:"features"`
 	// Resources has, by group and kind, the resource of each built-in kind.
@@ -80,7 +94,10 @@ type facts struct {
 
 func kubernetesFacts() *facts {
 	const oldest, newest = 21, 40
-	out := &facts{Comment: filetree.Marker, Workloads: workload.Builtin(), Features: map[string]int{}, Resources: builtin.ResourceNames()}
+	out := &facts{
+		Comment: filetree.Marker, Workloads: workload.Builtin(), Presets: workload.Presets(), NameSuffixes: workload.NameSuffixes(),
+		Features: map[string]int{}, Resources: builtin.ResourceNames(),
+	}
 	for resource, kind := range builtin.All() {
 		if builtin.ClusterScoped(kind.GroupKind) {
 			out.ClusterScoped = append(out.ClusterScoped, resource.String())

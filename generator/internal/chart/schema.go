@@ -19,6 +19,7 @@ type schema struct {
 	Const     string      `json:"const,omitempty"`
 	Enum      []*string   `json:"enum,omitempty"`
 	Pattern   string      `json:"pattern,omitempty"`
+	Format    string      `json:"format,omitempty"`
 	MinLength int         `json:"minLength,omitempty"`
 	MaxLength int         `json:"maxLength,omitempty"`
 	Minimum   json.Number `json:"minimum,omitempty"`
@@ -35,6 +36,7 @@ type schema struct {
 	MapType    string             `json:"x-kubernetes-map-type,omitempty"`
 
 	Not   *schema   `json:"not,omitempty"`
+	AnyOf []*schema `json:"anyOf,omitempty"`
 	AllOf []*schema `json:"allOf,omitempty"`
 	If    *schema   `json:"if,omitempty"`
 	Then  *schema   `json:"then,omitempty"`
@@ -79,6 +81,9 @@ func (s *schema) takeNull() {
 	}
 	for _, key := range keys {
 		key.orNull().takeNull()
+	}
+	for _, alternative := range s.AnyOf {
+		alternative.orNull().takeNull()
 	}
 	if s.Items != nil {
 		s.Items.takeNull()

@@ -3,10 +3,12 @@ package chart
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/filetree"
+	"github.com/lockstep/lockstep/internal/workload"
 )
 
 const (
@@ -38,7 +40,13 @@ func valuesSchema(policies []Policy) *schema {
 			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache, which cannot tell an object's source."},
 		}),
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,
-			record("", map[string]*schema{"quota": quota, "containerDefaults": defaults})),
+			record("", map[string]*schema{
+				"quota": quota, "containerDefaults": defaults,
+				"namespaces":      listOf("Namespaces that are in the tier by their name, unless tenants has them.", namespacePattern()),
+				"namespaceLabels": labels("Labels that put any other namespace in the tier."),
+			})),
+		"workloads":  listOf("Presets: every workload rule also judges these projects' kinds.", choice("", slices.Sorted(maps.Keys(workload.Presets()))...)),
+		"exceptions": mapOf("By name.", name, exceptionSchema(policies)),
 		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),
 			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults})),
 		"rules": mapOf("By name, which starts each of the rule's messages.", name, ruleSchema(policies)),
@@ -58,6 +66,19 @@ func namespace() *schema {
 	return name
 }
 
+func namespacePattern() *schema {
+	return text(`\*|\*?[-a-z0-9]{1,63}\*|\*[-a-z0-9]{1,63}|`+dnsLabel, 0,
+		"write a namespace's name, in quotes if it has a * at its start or end, or if YAML could take it for a number or a boolean")
+}
+
+func labels(description string) *schema {
+	return mapOf(description, labelKey(), ref(string(policy.LabelValue)))
+}
+
+func resourceName() *schema {
+	return text(compute+`|`+hugePages+`|`+dnsName+`/`+labelWord, 0, "use cpu, memory, ephemeral-storage, hugepages-SIZE or an extended resource such as nvidia.com/gpu")
+}
+
 func labelKey() *schema {
 	return text(`(`+dnsName+`/)?`+labelWord, 317, "write a key such as example.com/pool")
 }
@@ -73,10 +94,9 @@ func definitions() map[string]*schema {
 	quotaKey.Not = &schema{Pattern: `^limits\..*/`}
 
 	return map[string]*schema{
-		"quantity": quantity,
-		"quota":    mapOf("A ResourceQuota's spec.hard.", quotaKey, ref("quantity")),
-		"resources": mapOf("", text(compute+`|`+hugePages+`|`+dnsName+`/`+labelWord, 0,
-			"use cpu, memory, ephemeral-storage, hugepages-SIZE or an extended resource such as nvidia.com/gpu"), ref("quantity")),
+		"quantity":                quantity,
+		"quota":                   mapOf("A ResourceQuota's spec.hard.", quotaKey, ref("quantity")),
+		"resources":               mapOf("", resourceName(), ref("quantity")),
 		string(policy.LabelKey):   labelKey(),
 		string(policy.LabelValue): text(`(`+labelWord+`)?`, 0, "use up to 63 letters, digits, dashes, dots and underscores"),
 		"path":                    {Type: one("array"), Items: &schema{Type: one("string"), MinLength: 1}, MinItems: 1, MaxItems: 8},
@@ -94,7 +114,7 @@ func ruleSchema(policies []Policy) *schema {
 	names := func(description string) *schema {
 		return listOf(description, &schema{Type: one("string"), MinLength: 1})
 	}
-	exemptNamespaces := listOf("", namespace())
+	exemptNamespaces := listOf("", namespacePattern())
 	exemptNamespaces.MaxItems = 1000
 
 	var policyNames []string
@@ -108,12 +128,13 @@ func ruleSchema(policies []Policy) *schema {
 		"action":  choice("What a violation does.", "deny", "warn", "audit"),
 		"match": record("With neither tiers nor namespaces: all but kube-system and gatekeeper-system.", map[string]*schema{
 			"tiers":      names("These tiers' tenants."),
-			"namespaces": listOf("These namespaces, besides.", namespace()),
-			"labels":     mapOf("Labels that the object, or its Pod template, must all have.", labelKey(), ref(string(policy.LabelValue))),
+			"namespaces": listOf("These namespaces, besides.", namespacePattern()),
+			"labels":     labels("Labels that the object, or its Pod template, must all have."),
 			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kind),
 		}),
 		"exempt": record("", map[string]*schema{"users": names(""), "groups": names(""), "namespaces": exemptNamespaces}),
 		"params": {Type: one("object")},
+		"help":   text(`[^\x00-\x1f\x7f]*`, 500, "write one line of at most 500 characters, which ends every refusal"),
 	})
 	for _, p := range policies {
 		then := &schema{Properties: map[string]*schema{"params": parametersSchema(p.Source)}}
@@ -143,7 +164,7 @@ func parametersSchema(p *policy.Policy) *schema {
 }
 
 func valueSchema(s policy.Schema) *schema {
-	out := &schema{Type: one(string(s.Type)), Pattern: s.Pattern, Enum: choice("", s.Enum...).Enum, MinItems: s.MinItems, MaxItems: s.MaxItems}
+	out := &schema{Type: one(string(s.Type)), Pattern: s.Pattern, Hint: s.Hint, Enum: choice("", s.Enum...).Enum, MinItems: s.MinItems, MaxItems: s.MaxItems}
 	switch s.Type {
 	case policy.LabelKey, policy.LabelValue, policy.Quantity, policy.Resources:
 		out = ref(string(s.Type))
@@ -154,6 +175,17 @@ func valueSchema(s policy.Schema) *schema {
 		if out.Items = definitions()[string(s.Items.Type)]; out.Items == nil {
 			out.Items = valueSchema(*s.Items)
 		}
+	case policy.PortRange:
+		out = text(`[1-9][0-9]{0,4}(-[1-9][0-9]{0,4})?`, 0, `write a port, or a range such as "7000-8000"`)
+		out.Type, out.Minimum, out.Maximum = typeNames{"string", "integer"}, "1", "65535"
+	case policy.Ratios:
+		ratio := text(`[1-9][0-9]{0,5}(\.[0-9]+)?`, 0, "write a number of at least 1, such as 1.5")
+		ratio.Type, ratio.Minimum, ratio.Maximum = typeNames{"string", "number"}, "1", "999999"
+		out = mapOf("", resourceName(), ratio)
+	case policy.Patterns:
+		// The policy puts brackets around the pattern, which \Q would quote.
+		out = mapOf("", labelKey(), &schema{Type: one("string"), Format: "regex", MaxLength: 1000, Not: &schema{Type: one("string"), Pattern: `\\Q`},
+			Hint: `write a regular expression in Go's syntax, without \Q, or "" for any value`})
 	case policy.Map:
 		out = &schema{Type: one("object"), Additional: &additional{&schema{Type: one("string")}}}
 	}

@@ -94,6 +94,9 @@ func sites(p *policy.Policy) []site {
 	for i := range p.Validations {
 		v := &p.Validations[i]
 		all = append(all, site{name: v.ID, expr: &v.Expression, whole: []string{"true"}})
+		for j := range v.ForEach {
+			all = append(all, site{name: v.ID + " " + v.ForEach[j].Name, expr: &v.ForEach[j].Expr})
+		}
 		if v.Judges != nil {
 			all = append(all, site{name: v.ID + " judges", expr: v.Judges, whole: judges})
 		}
@@ -114,6 +117,7 @@ func clone(p *policy.Policy) *policy.Policy {
 	c.Judges = cloneExpr(p.Judges)
 	for i, v := range c.Validations {
 		c.Validations[i].Judges, c.Validations[i].MessageExpression = cloneExpr(v.Judges), cloneExpr(v.MessageExpression)
+		c.Validations[i].ForEach = slices.Clone(v.ForEach)
 	}
 	return &c
 }

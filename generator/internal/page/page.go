@@ -36,9 +36,9 @@ func Policy(p *policy.Policy) []byte {
 	}
 
 	out.WriteString("\n## Validations\n\n")
-	header(out, "ID", "Applies", "Passes when")
+	header(out, "ID", "Applies", "By container", "Passes when")
 	for _, v := range p.Validations {
-		row(out, code(v.ID), cmp.Or(prefixed("with `", v.When, "`"), "always"), v.Description)
+		row(out, code(v.ID), cmp.Or(prefixed("with `", v.When, "`"), "always"), map[bool]string{true: "yes"}[v.Container != nil], v.Description)
 	}
 	out.WriteString(prefixed("\n", p.Documentation, "\n"))
 	return out.Bytes()
@@ -68,9 +68,10 @@ func judged(p *policy.Policy) string {
 	var parts []string
 	const workloads = "Pods, Deployments, ReplicaSets, StatefulSets, DaemonSets, ReplicationControllers, Jobs, CronJobs and a rule's custom workload kinds"
 	kinds := map[policy.Kinds]string{
-		policy.Workloads:         workloads,
-		policy.ScalableWorkloads: workloads + ", with their `/scale`",
-		policy.FromRule:          "the kinds in a rule's `match.kinds`",
+		policy.Workloads:           workloads,
+		policy.ScalableWorkloads:   workloads + ", with their `/scale`",
+		policy.WorkloadsOrFromRule: workloads + ", or the other kinds in its `match.kinds`",
+		policy.FromRule:            "the kinds in a rule's `match.kinds`",
 	}[p.Kinds]
 	if kinds != "" {
 		parts = append(parts, strings.Join(p.Operations, " and ")+" of "+kinds)
@@ -84,6 +85,9 @@ func judged(p *policy.Policy) string {
 func typeOf(s policy.Schema) string {
 	name := cmp.Or(map[policy.Type]string{
 		policy.Resources:  "resource: quantity",
+		policy.Ratios:     "resource: number",
+		policy.Patterns:   "label key: pattern",
+		policy.PortRange:  "port or range",
 		policy.Map:        "string: string",
 		policy.LabelKey:   "label key",
 		policy.LabelValue: "label value",

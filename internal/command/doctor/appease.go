@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,7 +44,7 @@ func (e *exam) appease(ctx context.Context, r rule, request engine.Request, brea
 		if !slices.Contains(t.others, other.Name) || other.canaries == nil || other.canaries.FromStored {
 			continue
 		}
-		models, err := other.canaries.Admit(canary.Input{Params: other.params, Quota: e.plan.quota(request.Object.GetNamespace())})
+		models, err := other.canaries.Admit(canary.Input{Params: other.params, Quota: e.quota(request.Object.GetNamespace()), Namespace: request.Object.GetNamespace()})
 		if err != nil {
 			return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, other.Name)
 		}
@@ -92,12 +93,12 @@ func (e *exam) deployments(ctx context.Context, r rule, namespace string) ([]*un
 }
 
 // judge gives the rendered rules' verdict on a request. An evaluation error proves nothing, so it is not among the
-// rule's messages.
+// rule's messages. Nor is what an exception judges with another action.
 func (e *exam) judge(ctx context.Context, r rule, request engine.Request) (trial, error) {
 	t := trial{request: request}
-	violations, err := e.offline.Review(ctx, request)
+	violations, err := e.offline.Review(ctx, request.Stamped(time.Now()))
 	for _, v := range violations {
-		if v.Rule == r.Name && !v.Errored {
+		if v.Rule == r.Name && v.Action == r.Action && !v.Errored {
 			t.messages = append(t.messages, v.Message)
 		} else if v.Rule != r.Name && v.Action == engine.Deny {
 			t.others = append(t.others, v.Rule)

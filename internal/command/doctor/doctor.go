@@ -7,6 +7,8 @@ package doctor
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/kube"
@@ -26,6 +28,8 @@ type Report struct {
 	Gaps []string `json:"gaps"`
 	// Uncovered are the namespaces that have Pods, and no rule that judges them.
 	Uncovered []string `json:"uncovered"`
+	// Exceptions are those that have ended, end within two weeks, or match nothing. Each is among the Gaps too.
+	Exceptions []ExceptionReport `json:"exceptions"`
 }
 
 // RuleReport is the outcome for one rule.
@@ -63,6 +67,7 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	report := &Report{
 		Version: client.Version.GitVersion, Engine: features.Engine(),
 		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{}, Uncovered: []string{},
+		Exceptions: []ExceptionReport{},
 	}
 	for _, answer := range features.Answers {
 		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer
@@ -88,12 +93,28 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	for _, f := range all {
 		report.Rules = append(report.Rules, e.conclude(f))
 	}
-	gaps, err := e.releaseGaps(ctx)
+	return report, e.examineRelease(ctx, report)
+}
+
+// examineRelease adds what belongs to no one rule.
+func (e *exam) examineRelease(ctx context.Context, report *Report) error {
+	installed, err := e.releaseGaps(ctx)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	tiers, err := e.tierGaps(ctx)
+	if err != nil {
+		return err
+	}
+	exceptions, unlisted, err := e.exceptions(ctx, time.Now())
+	if err != nil {
+		return err
 	}
 	uncovered, unseen, err := e.uncovered(ctx)
-	report.Gaps = append(append(report.Gaps, gaps...), unseen...)
+	report.Gaps = append(report.Gaps, slices.Concat(installed, tiers, unlisted, unseen)...)
+	for _, exception := range exceptions {
+		report.Gaps, report.Exceptions = append(report.Gaps, exception.gap()), append(report.Exceptions, exception)
+	}
 	report.Uncovered = append(report.Uncovered, uncovered...)
-	return report, err
+	return err
 }

@@ -32,6 +32,8 @@ type exam struct {
 
 	installed  map[string]*listing
 	namespaces listing
+	// labels has each namespace's.
+	labels     map[string]map[string]string
 	gatekeeper *gatekeeper
 	groups     []metav1.APIGroup
 	served     map[string][]servedResource
@@ -60,10 +62,14 @@ func newExam(ctx context.Context, client *kube.Client, features *probe.Report, p
 	if e.rendered, err = plan.render(e.release); err != nil {
 		return nil, err
 	}
-	if e.offline, err = engine.NewCEL(e.rendered); err != nil {
+	if err := e.namespaces.add(ctx, client, schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, "", ""); err != nil {
 		return nil, err
 	}
-	if err := e.namespaces.add(ctx, client, schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}, "", ""); err != nil {
+	e.labels = map[string]map[string]string{}
+	for _, namespace := range e.namespaces.objects {
+		e.labels[namespace.GetName()] = namespace.GetLabels()
+	}
+	if e.offline, err = engine.NewCEL(slices.Concat(e.rendered, e.namespaces.objects)); err != nil {
 		return nil, err
 	}
 	if e.gatekeeper, err = readGatekeeper(ctx, client, e.installed["rego"]); err != nil {
@@ -162,7 +168,8 @@ func (e *exam) checkEngine(r rule, name string, needs []need, f *findings) {
 		sound = false
 		f.gap("engine not enforcing: %s: %s", answer.Name, cmp.Or(answer.Note, "not served"))
 	}
-	if name == "rego" && !e.gatekeeper.check(r, objects, needs, e.namespaces.objects, f) {
+	covered := slices.DeleteFunc(slices.Clone(e.namespaces.objects), func(o *unstructured.Unstructured) bool { return !e.covers(r, o.GetName()) })
+	if name == "rego" && !e.gatekeeper.check(r, objects, needs, covered, f) {
 		sound = false
 	}
 	if sound {
@@ -186,7 +193,7 @@ func (e *exam) checkNamespaces(r rule, f *findings) []string {
 	var names []string
 	if e.namespaces.forbidden != "" {
 		names = slices.Clone(r.Namespaces)
-		if r.Everywhere && r.Covers(e.client.Namespace) {
+		if r.Everywhere && e.covers(r, e.client.Namespace) {
 			names = []string{e.client.Namespace}
 		}
 	}
@@ -196,7 +203,7 @@ func (e *exam) checkNamespaces(r rule, f *findings) []string {
 		name := namespace.GetName()
 		exists[name] = true
 		switch {
-		case !r.Covers(name), namespace.GetDeletionTimestamp() != nil:
+		case !e.covers(r, name), namespace.GetDeletionTimestamp() != nil:
 		case e.gatekeeper.ignores(namespace) != "":
 			ignored = append(ignored, name)
 		default:

@@ -93,7 +93,7 @@ func (g *gatekeeper) ignores(namespace *unstructured.Unstructured) string {
 	return "webhook namespaceSelector"
 }
 
-// check reports how requests can get past the rule. It returns false if some that the values name do so all the time.
+// check reports how requests can get past a rule in its namespaces. It returns false if some that the values name do so all the time.
 func (g *gatekeeper) check(r rule, constraints []*unstructured.Unstructured, needs []need, namespaces []*unstructured.Unstructured, f *findings) bool {
 	sound := true
 	for _, constraint := range constraints {
@@ -133,7 +133,7 @@ func (g *gatekeeper) check(r rule, constraints []*unstructured.Unstructured, nee
 
 	ignored := map[string][]string{}
 	for _, namespace := range namespaces {
-		if by := g.ignores(namespace); by != "" && r.Covers(namespace.GetName()) {
+		if by := g.ignores(namespace); by != "" {
 			ignored[by] = append(ignored[by], namespace.GetName())
 		}
 	}

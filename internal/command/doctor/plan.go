@@ -99,12 +99,3 @@ func (p *Plan) render(release string) ([]*unstructured.Unstructured, error) {
 	}
 	return bundle.Unstructured(), nil
 }
-
-// quota is empty for a namespace that is no tenant.
-func (p *Plan) quota(namespace string) map[string]string {
-	hard := map[string]string{}
-	for key, amount := range p.bundle.Tenants[namespace].Quota {
-		hard[string(key)] = amount.String()
-	}
-	return hard
-}

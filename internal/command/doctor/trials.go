@@ -17,6 +17,7 @@ import (
 	"github.com/lockstep/lockstep/internal/command/doctor/canary"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 const (
@@ -162,7 +163,7 @@ func (e *exam) stored(ctx context.Context, r rule, s servedResource, namespaces 
 			return nil, "", fmt.Errorf("cannot list %s: %w", s, e.client.Explain(err))
 		}
 		for i := range list.Items {
-			if o := &list.Items[i]; o.GetDeletionTimestamp() == nil && (!s.namespaced || r.Covers(o.GetNamespace())) {
+			if o := &list.Items[i]; o.GetDeletionTimestamp() == nil && (!s.namespaced || e.covers(r, o.GetNamespace())) {
 				origins = append(origins, origin{namespace: o.GetNamespace(), object: o, update: &s})
 			}
 		}
@@ -176,7 +177,7 @@ func (e *exam) hatch(ctx context.Context, r rule, from origin, needs []need, bre
 	if breaks {
 		objects = r.canaries.Refuse
 	}
-	made, err := objects(canary.Input{Params: r.params, Quota: e.plan.quota(from.namespace), Object: from.object})
+	made, err := objects(canary.Input{Params: r.params, Quota: e.quota(from.namespace), Namespace: from.namespace, Kinds: blanks(r, needs), Object: from.object})
 	if err != nil {
 		return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, r.Name)
 	}
@@ -209,4 +210,15 @@ func (e *exam) hatch(ctx context.Context, r rule, from origin, needs []need, bre
 		trials = append(trials, appeased...)
 	}
 	return trials, nil
+}
+
+// blanks has an object with nothing but its kind, for each kind that the rule lists and the cluster serves.
+func blanks(r rule, needs []need) []map[string]any {
+	all := []map[string]any{}
+	for _, n := range needs {
+		if n.operation == admission.Create && slices.ContainsFunc(r.Kinds, func(k render.Kind) bool { return k.Kind.Kind == n.kind && k.PodTemplate == nil }) {
+			all = append(all, map[string]any{"apiVersion": n.resource.GroupVersion().String(), "kind": n.kind})
+		}
+	}
+	return all
 }

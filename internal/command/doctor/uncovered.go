@@ -8,11 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lockstep/lockstep/internal/kube"
-	"github.com/lockstep/lockstep/internal/render"
 )
 
-// uncovered names the namespaces that have Pods, and no rule that judges Pods. A guard on some other kind, which often
-// applies everywhere, does nothing for them. The gaps say what could not be seen.
+// uncovered names the namespaces that have Pods, and no rule that judges Pods. The gaps say what could not be seen.
 func (e *exam) uncovered(ctx context.Context) (names, gaps []string, err error) {
 	if e.namespaces.forbidden != "" {
 		return nil, []string{"not checked: which namespaces no rule covers, because you may not " + e.namespaces.forbidden}, nil
@@ -20,7 +18,7 @@ func (e *exam) uncovered(ctx context.Context) (names, gaps []string, err error) 
 	var hidden []string
 	for _, namespace := range e.namespaces.objects {
 		name := namespace.GetName()
-		if slices.ContainsFunc(e.plan.rules, func(r rule) bool { return r.Covers(name) && r.judgesPods() }) {
+		if e.plan.bundle.Covers(e.place(name)) {
 			continue
 		}
 		pods, err := e.client.Typed.CoreV1().Pods(name).List(ctx, metav1.ListOptions{Limit: 1})
@@ -38,8 +36,4 @@ func (e *exam) uncovered(ctx context.Context) (names, gaps []string, err error) 
 	}
 	slices.Sort(names)
 	return names, gaps, nil
-}
-
-func (r rule) judgesPods() bool {
-	return slices.ContainsFunc(r.Resources, func(judged render.Resource) bool { return judged.Group == "" && judged.Resource == "pods" })
 }

@@ -25,7 +25,7 @@ spec:
     namespaces: ["audited","layered"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"memory","milli":"536870912000m","value":"512Mi"}]
+    "limits_max": [{"key":"memory","value":"512Mi"}]
     "podRequests_max": []
     "requests_max": []
     "requests_min": []
@@ -36,4 +36,3 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
-    "templates": false

@@ -26,7 +26,7 @@ spec:
     namespaces: ["cap"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"cpu","milli":"4000m","value":"4"},{"key":"memory","milli":"1610612736000m","value":"1536Mi"}]
+    "limits_max": [{"key":"cpu","value":"4"},{"key":"memory","value":"1536Mi"}]
     "podRequests_max": []
     "requests_max": []
     "requests_min": []
@@ -37,4 +37,3 @@ spec:
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}
-    "templates": false

@@ -26,7 +26,7 @@ spec:
     namespaces: ["cap"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"cpu","milli":"4000m","value":"4"},{"key":"memory","milli":"1610612736000m","value":"1536Mi"}]
+    "limits_max": [{"key":"cpu","value":"4"},{"key":"memory","value":"1536Mi"}]
     "podRequests_max": []
     "requests_max": []
     "requests_min": []

@@ -25,9 +25,9 @@ spec:
     namespaces: ["devices"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"example.com/gpu","milli":"2000m","value":"2"}]
+    "limits_max": [{"key":"example.com/gpu","value":"2"}]
     "podRequests_max": []
-    "requests_max": [{"key":"ephemeral-storage","milli":"1073741824000m","value":"1Gi"},{"key":"hugepages-2Mi","milli":"67108864000m","value":"64Mi"}]
+    "requests_max": [{"key":"ephemeral-storage","value":"1Gi"},{"key":"hugepages-2Mi","value":"64Mi"}]
     "requests_min": []
     "rule_exemptGroups": []
     "rule_exemptUsers": []
@@ -36,4 +36,3 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
-    "templates": false

@@ -26,10 +26,10 @@ spec:
     namespaces: ["game"]
   parameters:
     "containers": []
-    "limits_max": [{"key":"memory","milli":"8589934592000m","value":"8Gi"}]
+    "limits_max": [{"key":"memory","value":"8Gi"}]
     "podRequests_max": []
-    "requests_max": [{"key":"cpu","milli":"4000m","value":"4"}]
-    "requests_min": [{"key":"cpu","milli":"100m","value":"100m"},{"key":"memory","milli":"134217728000m","value":"128Mi"}]
+    "requests_max": [{"key":"cpu","value":"4"}]
+    "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
     "rule_exemptGroups": ["operators"]
     "rule_exemptUsers": ["oncall"]
     "rule_labels": [{"key":"app","value":"game"},{"key":"env","value":"live"}]
@@ -37,4 +37,3 @@ spec:
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}
-    "templates": false

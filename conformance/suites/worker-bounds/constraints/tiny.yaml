@@ -27,8 +27,8 @@ spec:
     "containers": []
     "limits_max": []
     "podRequests_max": []
-    "requests_max": [{"key":"cpu","milli":"200000n","value":"200u"}]
-    "requests_min": [{"key":"cpu","milli":"100000n","value":"100u"}]
+    "requests_max": [{"key":"cpu","value":"200u"}]
+    "requests_min": [{"key":"cpu","value":"100u"}]
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []
@@ -36,4 +36,3 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
-    "templates": false

@@ -27,7 +27,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": []
-    "podRequests_max": [{"key":"cpu","milli":"2000m","value":"2"},{"key":"memory","milli":"1073741824000m","value":"1Gi"}]
+    "podRequests_max": [{"key":"cpu","value":"2"},{"key":"memory","value":"1Gi"}]
     "requests_max": []
     "requests_min": []
     "rule_exemptGroups": []
@@ -37,4 +37,3 @@ spec:
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}
-    "templates": false

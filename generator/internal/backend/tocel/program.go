@@ -46,7 +46,7 @@ func IllTyped(p *link.Policy) *Policy {
 	out := &Policy{}
 	for _, v := range p.Validations {
 		undeclared := []Variant{{Parts: []partial.Part{{Text: "the_policy_is_ill_typed"}}}}
-		out.Validations = append(out.Validations, Validation{ID: v.ID, When: v.When, Message: v.Message, Variants: undeclared})
+		out.Validations = append(out.Validations, Validation{ID: v.ID, When: v.When, Off: v.Off, ByContainer: v.ByContainer, Message: v.Message, Variants: undeclared})
 	}
 	return out
 }

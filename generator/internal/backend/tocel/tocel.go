@@ -45,25 +45,28 @@ type Variant struct {
 type Validation struct {
 	ID                    string    `json:"id"`
 	When                  string    `json:"when,omitempty"`
+	Off                   string    `json:"off,omitempty"`
+	ByContainer           bool      `json:"byContainer,omitempty"`
 	Comment               string    `json:"comment,omitempty"`
 	Variants              []Variant `json:"variants"`
+	Offenders             []Variant `json:"offenders,omitempty"`
 	Message               string    `json:"message"`
 	Messages              []Variant `json:"messages,omitempty"`
 	source, messageSource program.Expr
 }
 
-// Lower takes the policy's checked Program.
-func Lower(p *link.Policy, checked *program.Checked) (*Policy, error) {
-	return lower(p, checked, partial.Options{Words: p.Words(), Patterns: link.Patterns()})
+// Lower takes the policy's checked Program. Only `lockstep check` needs the offenders, and a Helm release has no room for them.
+func Lower(p *link.Policy, checked *program.Checked, offenders bool) (*Policy, error) {
+	return lower(p, checked, offenders, partial.Options{Words: p.Words(), Patterns: link.Patterns()})
 }
 
 // LowerGeneric gives one variant of each expression, which serves every rule. That is quicker, and leaves every shared
 // function as it is written.
 func LowerGeneric(p *link.Policy, checked *program.Checked) (*Policy, error) {
-	return lower(p, checked, partial.Options{Generic: true, Patterns: link.Patterns()})
+	return lower(p, checked, false, partial.Options{Generic: true, Patterns: link.Patterns()})
 }
 
-func lower(p *link.Policy, checked *program.Checked, options partial.Options) (*Policy, error) {
+func lower(p *link.Policy, checked *program.Checked, offenders bool, options partial.Options) (*Policy, error) {
 	evaluated := partial.New(checked, options)
 	l := &lowering{Policy: &Policy{Switches: map[string]partial.Switch{}}, used: map[string]bool{}}
 	for _, condition := range checked.MatchConditions {
@@ -74,11 +77,14 @@ func lower(p *link.Policy, checked *program.Checked, options partial.Options) (*
 	for i, v := range checked.Validations {
 		written := p.Validations[i]
 		lowered := Validation{
-			ID: v.ID, When: written.When, Comment: comment(p.Source.Validations[i].Description), Message: written.Message,
+			ID: v.ID, When: written.When, Off: written.Off, ByContainer: written.ByContainer, Comment: comment(p.Source.Validations[i].Description), Message: written.Message,
 			Variants: l.variants(evaluated.Test(v.Expr)), source: written.Passes,
 		}
 		if v.Message != nil {
 			lowered.Messages, lowered.messageSource = l.variants(evaluated.Message(*v.Quiet, *v.Message)), v.Message.Source
+		}
+		if offenders && v.Offenders != nil {
+			lowered.Offenders = l.variants(evaluated.Message(*v.Quiet, *v.Offenders))
 		}
 		l.Validations = append(l.Validations, lowered)
 	}

@@ -68,3 +68,28 @@ func Trim(e program.Expr) program.Expr {
 func Quote(s string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`).Replace(s) + "'"
 }
+
+// Format puts expressions in the places of the %s in a pattern. The pattern's own text has the position of what follows it.
+func Format(pattern string, parts ...program.Expr) program.Expr {
+	texts := strings.Split(pattern, "%s")
+	var pieces []program.Expr
+	var whole strings.Builder
+	for i, part := range parts {
+		after := ""
+		if i == len(parts)-1 {
+			after = texts[i+1]
+		}
+		pieces = append(pieces, Wrap(texts[i], Trim(part), after))
+		whole.WriteString(pieces[i].Text)
+	}
+	return program.Expr{Text: whole.String(), At: func(offset int) diag.Pos {
+		for _, piece := range pieces[:len(pieces)-1] {
+			length := utf8.RuneCountInString(piece.Text)
+			if offset < length {
+				return piece.Pos(offset)
+			}
+			offset -= length
+		}
+		return pieces[len(pieces)-1].Pos(offset)
+	}}
+}

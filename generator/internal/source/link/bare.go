@@ -10,7 +10,7 @@ func (p *Policy) Bare() *program.Program {
 	out := p.Program()
 	out.MatchConditions = nil
 	for i, v := range p.Validations {
-		out.Validations[i].Expr = celtext.Wrap(unless(v.When, out.Params), v.Passes, "")
+		out.Validations[i].Expr = celtext.Wrap(unless(v, out.Params), v.Passes, "")
 	}
 	return out
 }

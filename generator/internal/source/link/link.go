@@ -37,19 +37,6 @@ type Definition struct {
 	IsFunction bool
 }
 
-// Validation passes if the policy is skipped, Passes holds, or Unchanged does.
-type Validation struct {
-	ID string
-	// When is a flat parameter. If that is empty or false, the validation is left out.
-	When string
-	// Passes reads the variable that holds the author's expression.
-	Passes program.Expr
-	// Unchanged is a CEL test, or empty.
-	Unchanged   string
-	Message     string
-	MessageExpr *program.Expr
-}
-
 // Flat is the name in a linked policy of a parameter with this dotted name.
 func Flat(dotted string) string { return strings.ReplaceAll(dotted, ".", "_") }
 
@@ -60,6 +47,7 @@ func Link(p *policy.Policy) (*Policy, error) {
 
 	out.Request = l.use(l.shared("isJudgedRequest()"))
 	for _, scope := range [][2]string{
+		{"lockstep/namespace-patterns", "isInPatterns()"},
 		{"lockstep/not-exempt-user", "!isExemptUser()"},
 		{"lockstep/not-exempt-group", "!isInExemptGroup()"},
 	} {
@@ -72,29 +60,16 @@ func Link(p *policy.Policy) (*Policy, error) {
 	}
 
 	skipped := l.shared("variables.outOfScope")
-	doc := "Whether the rule's labels leave the object out."
+	doc := "Whether the object is out of the rule's scope."
 	if p.Judges != nil {
 		skipped.Text += "\n  || " + l.unchanged("judged_values", *p.Judges)
-		doc = "Whether the rule's labels leave the object out, or an update changes nothing that the policy judges."
+		doc = "Whether the object is out of the rule's scope, or an update changes nothing that the policy judges."
 	}
 	l.add(Definition{Function: program.Function{Name: "is_skipped", Doc: doc, Expr: skipped}})
 	out.Skipped = l.use(l.generated("variables.is_skipped")).Text
 
 	for _, v := range p.Validations {
-		linked := Validation{ID: v.ID, When: Flat(v.When), Message: v.Message}
-		test := l.resolve(v.Expression, l.own)
-		if v.Shortcut {
-			test = l.withShortcut("shortcut_"+linked.Word(), test)
-		}
-		l.add(Definition{Function: program.Function{Name: "passes_" + linked.Word(), Doc: v.Description, Expr: test, Origin: program.Origin{Inline: true}}})
-		linked.Passes = l.use(program.Expr{Text: "variables.passes_" + linked.Word(), At: func(int) diag.Pos { return test.Pos(0) }})
-		if v.Judges != nil {
-			linked.Unchanged = l.use(l.generated(l.unchanged("judged_by_"+linked.Word(), *v.Judges))).Text
-		}
-		if v.MessageExpression != nil {
-			linked.MessageExpr = new(l.use(l.resolve(*v.MessageExpression, l.own)))
-		}
-		out.Validations = append(out.Validations, linked)
+		out.Validations = append(out.Validations, l.validation(v))
 	}
 
 	out.Definitions = slices.Clone(l.used)
@@ -104,9 +79,6 @@ func Link(p *policy.Policy) (*Policy, error) {
 	out.unused = l.used[len(out.Definitions):]
 	return out, l.problems.Err()
 }
-
-// Word is the ID as part of an identifier.
-func (v Validation) Word() string { return strings.ReplaceAll(v.ID, "-", "_") }
 
 // generated gives text the policy's position, the nearest that an error in it has.
 func (l *linker) generated(text string) program.Expr {

@@ -194,10 +194,14 @@ func (l *linker) variableNames(scope int) []string {
 	return names
 }
 
+func reserved() []string {
+	return []string{program.Object, program.OldObject, program.Request, program.Params, program.Variables}
+}
+
 // checkBindings refuses what would make editing by name go wrong: a macro variable that hides a global or a function's
 // parameter, and `variables` or `params` taken as a whole.
 func (l *linker) checkBindings(e program.Expr, tokens celtext.Tokens, params []string) {
-	taken := append([]string{program.Object, program.OldObject, program.Request, program.Params, program.Variables}, params...)
+	taken := append(reserved(), params...)
 	for i, token := range tokens {
 		_, selects := tokens.Field(i, token.Text)
 		switch {

@@ -40,8 +40,19 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 		"rule.usualTier": cel.StringType,
 		"rule.tiers":     quotas,
 		"rule.tenants":   quotas,
-		// A pattern for the part of a namespace's name under which rule.tenants has it.
+		// A pattern for the part of a namespace's name under which rule.tenants has it. The chart gives `.*`, but a
+		// Constraint from an earlier one may not.
 		"rule.tenantKey": cel.StringType,
+		// Regular expressions for the namespace: it must match all of the first, and none of the second.
+		"rule.patterns":         texts,
+		"rule.excludedPatterns": texts,
+		"rule.help":             cel.StringType,
+		"rule.listedOnly":       cel.BoolType,
+		// See lib/exception.yaml.
+		"rule.exceptions":     cel.ListType(cel.MapType(cel.StringType, texts)),
+		"rule.exceptionKeys":  texts,
+		"rule.onlyContainers": texts,
+		"rule.nameSuffixes":   cel.MapType(cel.StringType, cel.StringType),
 	}
 	for _, parameter := range p.Parameters {
 		types[parameter.Name()] = celType(parameter.Schema)
@@ -51,7 +62,12 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 
 // constants read as parameters, but are the same for every rule of a policy, and so are written into the program.
 func constants(p *policy.Policy) map[string]string {
+	var ids []string
+	for _, v := range p.Validations {
+		ids = append(ids, v.ID)
+	}
 	return map[string]string{
+		"rule.validations":      celtext.Quote(strings.Join(ids, " ")),
 		"rule.judgesWorkloads":  strconv.FormatBool(p.JudgesWorkloads()),
 		"rule.builtInTemplates": templatePaths(p),
 	}
@@ -76,7 +92,7 @@ func celType(s policy.Schema) *cel.Type {
 		return cel.BoolType
 	case policy.Array:
 		return cel.ListType(celType(*s.Items))
-	case policy.Resources, policy.Map:
+	case policy.Resources, policy.Ratios, policy.Patterns, policy.Map:
 		return entries()
 	default:
 		return cel.StringType
@@ -126,10 +142,17 @@ func (p *Policy) ParameterTypes() map[string]*cel.Type {
 
 // Fallbacks has the value of each flat parameter in a Constraint from before it was added.
 func (p *Policy) Fallbacks() map[string]json.RawMessage {
-	fallbacks := map[string]json.RawMessage{}
+	none := json.RawMessage("[]")
+	fallbacks := map[string]json.RawMessage{
+		"rule_patterns": none, "rule_excludedPatterns": none, "rule_exceptions": none, "rule_exceptionKeys": none, "rule_onlyContainers": none,
+		"rule_help": json.RawMessage(`""`), "rule_listedOnly": json.RawMessage("false"), "rule_nameSuffixes": json.RawMessage("{}"),
+	}
 	for _, parameter := range p.Source.Parameters {
 		if parameter.AddedLater {
 			fallbacks[Flat(parameter.Name())] = parameter.DefaultJSON
+			if celType(parameter.Schema).IsExactType(entries()) {
+				fallbacks[Flat(parameter.Name())] = none
+			}
 		}
 	}
 	return fallbacks

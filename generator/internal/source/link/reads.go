@@ -3,6 +3,7 @@ package link
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/source/celtext"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
@@ -38,4 +39,17 @@ func (p *Policy) Reads() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// Mentions reports whether the policy's CEL has a word anywhere, as a name or in a string.
+func (p *Policy) Mentions(word string) bool {
+	return slices.ContainsFunc(p.Texts(), func(text string) bool {
+		tokens := celtext.Lex(text)
+		for i, token := range tokens {
+			if strings.Contains(token.Text, word) && !tokens.IsCall(i) {
+				return true
+			}
+		}
+		return false
+	})
 }

@@ -55,13 +55,12 @@ func objectShape(p *policy.Policy) (object shape, custom bool) {
 	case policy.ScalableWorkloads:
 		object = shapeOf(reflect.TypeFor[autoscalingv1.Scale]())
 		fallthrough
-	case policy.Workloads:
+	case policy.Workloads, policy.WorkloadsOrFromRule:
 		for _, k := range workload.Builtin() {
 			kinds = append(kinds, schema.GroupKind{Group: k.Group, Kind: k.Kind})
 		}
-	case policy.FromRule:
-		custom = true
 	}
+	custom = p.Kinds == policy.FromRule || p.Kinds == policy.WorkloadsOrFromRule
 	for _, name := range kinds {
 		kind, found := builtin.ByKind(name)
 		custom = custom || !found

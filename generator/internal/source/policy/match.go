@@ -37,7 +37,7 @@ func (r *reader) match(p *Policy, source policySource) {
 	rules := source.MatchConstraints.ResourceRules
 	switch {
 	case p.Kinds != "":
-		r.oneOf(r.at("kinds"), "kinds", string(p.Kinds), []string{string(Workloads), string(ScalableWorkloads), string(FromRule)})
+		r.oneOf(r.at("kinds"), "kinds", string(p.Kinds), []string{string(Workloads), string(ScalableWorkloads), string(FromRule), string(WorkloadsOrFromRule)})
 		p.Operations = r.operations(r.at("operations"), source.Operations)
 	case len(rules) == 0:
 		r.problems.Add(source.Pos, "the policy matches nothing", "set kinds, or matchConstraints.resourceRules")

@@ -18,8 +18,9 @@ import (
 // Type is a parameter's type.
 type Type string
 
-// LabelKey, LabelValue and Quantity are strings of a checked form. Resources maps resource names to quantities, and
-// Map strings to strings. An Object only groups other parameters.
+// LabelKey, LabelValue, Quantity and PortRange are strings of a checked form. Resources maps resource names to quantities,
+// Ratios resource names to numbers, Patterns label keys to regular expressions, and Map strings to strings.
+// An Object only groups other parameters.
 const (
 	String     Type = "string"
 	LabelKey   Type = "labelKey"
@@ -30,6 +31,9 @@ const (
 	Array      Type = "array"
 	Resources  Type = "resources"
 	Map        Type = "map"
+	PortRange  Type = "portRange"
+	Ratios     Type = "ratios"
+	Patterns   Type = "patterns"
 	Object     Type = "object"
 )
 
@@ -45,6 +49,8 @@ type Schema struct {
 	Default     *yaml.Node `yaml:"default"`
 	AddedLater  bool       `yaml:"addedLater"`
 	Pattern     string     `yaml:"pattern"`
+	Hint        string     `yaml:"hint"`
+	Off         string     `yaml:"off"`
 	Enum        []string   `yaml:"enum"`
 	Minimum     string     `yaml:"minimum"`
 	Maximum     string     `yaml:"maximum"`
@@ -90,7 +96,7 @@ func (r *reader) parameters(node *yaml.Node, path []string) []Parameter {
 			}
 			parameters = append(parameters, r.parameters(parameter.Properties, parameter.Path)...)
 		default:
-			r.checkSchema(parameter.Schema, Boolean, Quantity, Array, Resources, Map, Object)
+			r.checkSchema(parameter.Schema, Boolean, Quantity, Array, Resources, Ratios, Patterns, Map, Object)
 			parameter.DefaultJSON = r.defaultOf(parameter)
 			parameters = append(parameters, parameter)
 		}
@@ -99,14 +105,17 @@ func (r *reader) parameters(node *yaml.Node, path []string) []Parameter {
 }
 
 func (r *reader) defaultOf(p Parameter) json.RawMessage {
-	empty := map[Type]string{Boolean: "false", Array: "[]", Resources: "{}", Map: "{}"}[p.Type]
+	empty := map[Type]string{Boolean: "false", Array: "[]", Resources: "{}", Ratios: "{}", Patterns: "{}", Map: "{}"}[p.Type]
 	switch {
 	case p.Required && p.AddedLater:
 		r.problems.Add(p.Pos, fmt.Sprintf("%s cannot be both required and addedLater", p.Name()), "give it the default under which the policy decides as before")
 		return nil
+	case p.AddedLater && p.Default != nil && empty == "{}":
+		r.problems.Add(p.Pos, fmt.Sprintf("%s is addedLater, so it must be empty by default", p.Name()), "remove the default")
+		return nil
 	case p.Required && p.Default == nil:
 		return nil
-	case p.Required || p.Default == nil && (empty == "" || p.MinItems > 0):
+	case p.Required || p.Default == nil && empty == "":
 		r.problems.Add(p.Pos, fmt.Sprintf("%s needs either `required: true` or a default", p.Name()), "")
 		return nil
 	case p.Default == nil:
@@ -134,6 +143,7 @@ func (r *reader) checkSchema(s Schema, further ...Type) {
 		}
 	}
 	onlyFor("pattern or enum", s.Pattern != "" || s.Enum != nil, String)
+	onlyFor("hint or off", s.Hint+s.Off != "", String)
 	onlyFor("minimum or maximum", s.Minimum+s.Maximum != "", Integer, Quantity, Resources)
 	onlyFor("items, minItems or maxItems", s.Items != nil || s.MinItems != 0 || s.MaxItems != 0, Array)
 	onlyFor("properties", s.Properties != nil)
@@ -156,7 +166,7 @@ func (r *reader) checkSchema(s Schema, further ...Type) {
 	case s.Items == nil:
 		r.problems.Add(s.Pos, "an array needs items", "add `items: {type: string}`")
 	default:
-		r.checkSchema(*s.Items)
+		r.checkSchema(*s.Items, PortRange)
 	}
 }
 

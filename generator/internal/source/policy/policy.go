@@ -15,11 +15,12 @@ import (
 type Kinds string
 
 // Workloads are the eight built-in kinds and a rule's custom ones; ScalableWorkloads adds their /scale. FromRule is
-// whatever a rule's match.kinds lists.
+// whatever a rule's match.kinds lists. WorkloadsOrFromRule is FromRule for a rule that lists a kind with no Pod template.
 const (
-	Workloads         Kinds = "workloads"
-	ScalableWorkloads Kinds = "scalableWorkloads"
-	FromRule          Kinds = "fromRule"
+	Workloads           Kinds = "workloads"
+	ScalableWorkloads   Kinds = "scalableWorkloads"
+	FromRule            Kinds = "fromRule"
+	WorkloadsOrFromRule Kinds = "workloadsOrFromRule"
 )
 
 // Policy is one policy.yaml.
@@ -71,8 +72,13 @@ type Feature struct {
 type Validation struct {
 	ID, Description string
 	// When is the dotted name of a parameter. If that is empty or false, the validation is left out.
-	When       string
+	When string
+	// ForEach has loops, the outermost first. Expression, Container, Field and MessageExpression can read their variables.
+	ForEach    []program.Variable
 	Expression program.Expr
+	// Container is the name of the container that is being judged, or the empty string for the Pod itself. Field is the
+	// path of what is judged. Each may be nil.
+	Container, Field *program.Expr
 	// Shortcut makes an error in the first operand of Expression's `||` deny, even where the rest is true.
 	Shortcut bool
 	// Judges is what the validation looks at: an update that leaves it unchanged passes. It may be nil.
@@ -91,7 +97,7 @@ func (p *Policy) ConstraintKind() string {
 }
 
 // JudgesWorkloads reports whether the policy judges the built-in workload kinds.
-func (p *Policy) JudgesWorkloads() bool { return p.Kinds == Workloads || p.Kinds == ScalableWorkloads }
+func (p *Policy) JudgesWorkloads() bool { return p.Kinds != "" && p.Kinds != FromRule }
 
 // Parameter finds a parameter by its dotted name.
 func (p *Policy) Parameter(name string) (Parameter, bool) {

@@ -60,6 +60,9 @@ type validationSource struct {
 	Description       string     `yaml:"description"`
 	When              string     `yaml:"when"`
 	Expression        *yaml.Node `yaml:"expression"`
+	ForEach           *yaml.Node `yaml:"forEach"`
+	Container         *yaml.Node `yaml:"container"`
+	Field             *yaml.Node `yaml:"field"`
 	Shortcut          bool       `yaml:"shortcut"`
 	Judges            *yaml.Node `yaml:"judges"`
 	Message           string     `yaml:"message"`
@@ -135,11 +138,34 @@ func (r *reader) validation(p *Policy, source validationSource) Validation {
 		Description:       source.Description,
 		When:              source.When,
 		Expression:        r.expr(source.Pos, source.Expression),
+		ForEach:           r.loops(source),
+		Container:         r.optionalExpr(source.Container),
+		Field:             r.optionalExpr(source.Field),
 		Shortcut:          source.Shortcut,
 		Judges:            r.optionalExpr(source.Judges),
 		Message:           message,
 		MessageExpression: r.optionalExpr(source.MessageExpression),
 	}
+}
+
+func (r *reader) loops(source validationSource) []program.Variable {
+	switch {
+	case source.ForEach == nil && source.Container != nil:
+		r.problems.Add(source.Pos, "container goes with forEach", "loop over the containers, as in `forEach: {c: variables.containers}`")
+		return nil
+	case source.ForEach == nil:
+		return nil
+	case len(yamlfile.Fields(source.ForEach)) == 0:
+		r.problems.Add(r.file.Pos(source.ForEach), "forEach must map names to lists", "write `forEach: {c: variables.containers}`")
+	case source.Shortcut:
+		r.problems.Add(source.Pos, "a validation with forEach cannot have a shortcut", "remove shortcut")
+	}
+	var loops []program.Variable
+	for _, field := range yamlfile.Fields(source.ForEach) {
+		r.checkWord(r.file.Pos(field.Key), "a loop's variable", field.Key.Value)
+		loops = append(loops, program.Variable{Name: field.Key.Value, Expr: r.expr(source.Pos, field.Value)})
+	}
+	return loops
 }
 
 func (r *reader) scope(source scopeSource) Scope {

@@ -47,6 +47,9 @@ func Check(p *Program) (*Checked, error) {
 		if v.Quiet != nil {
 			checked.Quiet = new(c.expect(*v.Quiet, cel.BoolType, "a validation"))
 		}
+		if v.Offenders != nil {
+			checked.Offenders = new(c.expect(*v.Offenders, cel.StringType, "a field's path"))
+		}
 		c.out.Validations = append(c.out.Validations, checked)
 	}
 	matchError := cmp.Or(p.MatchError, &Expr{Text: "'a match condition could not be evaluated'"})

@@ -44,13 +44,14 @@ type Definition struct {
 	Type *cel.Type
 }
 
-// CheckedValidation is a checked Validation. Message and Quiet are nil where its source has none.
+// CheckedValidation is a checked Validation. Its pointers are nil where its source has none.
 type CheckedValidation struct {
-	ID       string
-	Expr     Tree
-	Message  *Tree
-	Quiet    *Tree
-	Fallback Tree
+	ID        string
+	Expr      Tree
+	Message   *Tree
+	Quiet     *Tree
+	Offenders *Tree
+	Fallback  Tree
 }
 
 // Variable returns the variable of that name, or nil.

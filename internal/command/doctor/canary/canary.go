@@ -41,6 +41,9 @@ type Input struct {
 	Params map[string]any
 	// Quota is the hard quota of the tenant in whose namespace the canaries go.
 	Quota map[string]string
+	// Namespace is where they go, and Kinds has a blank object of each kind in the rule's match.kinds.
+	Namespace string
+	Kinds     []map[string]any
 	// Object is the stored object, for a Set that is FromStored.
 	Object *unstructured.Unstructured
 }
@@ -107,7 +110,7 @@ func (s *Set) Refuse(in Input) ([]*unstructured.Unstructured, error) { return s.
 func (s *Set) Admit(in Input) ([]*unstructured.Unstructured, error) { return s.admit.objects(in) }
 
 func (e expression) objects(in Input) ([]*unstructured.Unstructured, error) {
-	variables := map[string]any{"params": in.Params, "quota": in.Quota}
+	variables := map[string]any{"params": in.Params, "quota": in.Quota, "inNamespace": in.Namespace, "kinds": in.Kinds}
 	if in.Object != nil {
 		variables["object"] = in.Object.Object
 	}

@@ -17,7 +17,7 @@ import (
 
 // Build translates what the verdict depends on: a variable that nothing uses is left out, whatever it holds.
 func Build(checked *program.Checked) (p *Program, warnings diag.List, err error) {
-	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}}
+	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}}
 	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
 	var conditions []*Node
 	var sources []string
@@ -45,6 +45,7 @@ func Build(checked *program.Checked) (p *Program, warnings diag.List, err error)
 type builder struct {
 	checked        *program.Checked
 	instances      map[*program.Definition][]*Def
+	parameters     map[string]*Def
 	inMessage      bool
 	errs, warnings diag.List
 }
@@ -205,6 +206,8 @@ func (s scope) access(operand celast.Expr, key *Node, optional bool) *Node {
 	switch {
 	case named && s.isRoot(operand, program.Variables) && s.checked.Variable(name) != nil:
 		return present(s.apply(s.checked.Variable(name), nil))
+	case named && s.isRoot(operand, program.Params) && s.checked.Program.Fallbacks[name] != nil:
+		return present(s.parameterOr(name, s.checked.Program.Fallbacks[name]))
 	case named && s.isRoot(operand, program.Request):
 		var value *Node
 		if base, value = requestField(name); value != nil {

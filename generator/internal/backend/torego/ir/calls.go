@@ -89,6 +89,8 @@ func operator(name string, args []*Node) *Node {
 		return Make(In, args...)
 	case "dyn":
 		return args[0]
+	case program.Now:
+		return Read(Now, Of(String))
 	case "type":
 		for typeName, kinds := range typeNames() {
 			if args[0].Op != Fail && args[0].Shape.Kinds.Within(kinds) {

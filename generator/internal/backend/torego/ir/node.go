@@ -75,6 +75,8 @@ type Def struct {
 	Name, Doc string
 	// Source is the CEL as its author wrote it.
 	Source string
+	// Shared marks what is the same in every policy, and reads nothing that is not.
+	Shared bool
 	Params []*Var
 	Body   *Node
 }

@@ -39,3 +39,6 @@ message(text) = trimmed {
 	not contains(trimmed, "\n")
 	count(hex.encode(trimmed)) <= 10240
 }
+
+# RFC 3339, in UTC.
+now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))

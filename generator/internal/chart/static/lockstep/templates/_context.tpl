@@ -9,7 +9,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $c := last . }}
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
-  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "gone" "declared" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" }}{{ $_ := set $c . dict }}{{ end }}
   {{- $_ := set $c "values" (omit $root.Values "global") }}
   {{- include "lockstep.prune" $c.values }}
   {{- $create := $c.values.create | default dict }}
@@ -21,13 +21,18 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
     {{- include "lockstep.failOnProblems" $c }}
   {{- end }}
   {{- range $name, $tier := $c.values.tiers }}{{ include "lockstep.readTier" (list $c $name $tier) }}{{ end }}
+  {{- include "lockstep.checkLabelledTiers" $c }}
   {{- range $name, $tenant := $tenants }}{{ include "lockstep.readTenant" (list $c $name $tenant) }}{{ end }}
   {{- range $name, $rule := $c.values.rules }}
     {{- if and (dig "enabled" true $rule) (not (include "lockstep.lacks" (list $c (print "rules." $name) $rule "policy"))) }}
       {{- include "lockstep.readRule" (list $c $name $rule) }}
     {{- end }}
   {{- end }}
+  {{- range $name, $exception := $c.values.exceptions }}
+    {{- if dig "enabled" true $exception }}{{ include "lockstep.readException" (list $c $name $exception) }}{{ end }}
+  {{- end }}
   {{- include "lockstep.failOnProblems" $c }}
+  {{- range $c.rules }}{{ include "lockstep.placeRule" (list $c .) }}{{ end }}
   {{- include "lockstep.chooseEngines" $c }}
   {{- include "lockstep.findGone" $c }}
 {{- end }}
@@ -76,9 +81,14 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
 
 {{/* (context, key, name): records a tier that is not defined. */}}
 {{- define "lockstep.unknownTier" }}
-  {{- $known := keys (first .).tiers | sortAlpha | join ", " }}
-  {{- $fix := empty $known | ternary "define it under tiers" (print "use one of " $known) }}
-  {{- include "lockstep.problem" (list (first .) (index . 1) (printf "unknown tier %q; %s" (index . 2) $fix)) }}
+  {{- include "lockstep.unknown" (list (first .) (index . 1) "tier" (last .) (keys (first .).tiers)) }}
+{{- end }}
+
+{{/* (context, key, what, name, choices): records a name that is none of the choices. The lockstep command picks the likely one. */}}
+{{- define "lockstep.unknown" }}
+  {{- $what := index . 2 }}
+  {{- $fix := last . | empty | ternary (printf "define it under %ss" $what) (last . | uniq | sortAlpha | join ", " | print "use one of ") }}
+  {{- include "lockstep.problem" (list (first .) (index . 1) (printf "unknown %s %q; %s" $what (index . 3) $fix)) }}
 {{- end }}
 
 {{/* (context): the labels of every object. */}}

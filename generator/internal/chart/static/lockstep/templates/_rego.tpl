@@ -27,15 +27,21 @@ spec:
   {{- range $group, $names := $kinds }}
       - {apiGroups: [{{ quote $group }}], kinds: {{ toJson $names }}}
   {{- end }}
-  {{- if $rule.everywhere }}
-    excludedNamespaces: {{ toJson $rule.excluded }}
-  {{- else }}
-    namespaces: {{ toJson $part.namespaces }}
+  {{- with $part.names }}
+    namespaces: {{ keys . | sortAlpha | toJson }}
+  {{- end }}
+  {{- with keys $part.without.names $part.claimed }}
+    excludedNamespaces: {{ sortAlpha . | toJson }}
+  {{- end }}
+  {{- with include "lockstep.selector" (list $part list) }}
+    namespaceSelector:{{ . }}
   {{- end }}
   parameters:
   {{- range $name := $rule.policy.reads }}
-    {{- if hasKey (get $c.declared $rule.policy.name | default $part.params) $name }}
-    {{ quote $name }}: {{ get $part.params $name | include "lockstep.json" }}
+    {{- $value := get $part.params $name }}
+    {{- $implied := and (hasKey $rule.policy.fallbacks $name) (eq (toJson $value) (get $rule.policy.fallbacks $name | toJson)) }}
+    {{- if and (not $implied) (hasKey (get $c.declared $rule.policy.name | default $part.params) $name) }}
+    {{ quote $name }}: {{ include "lockstep.json" $value }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -1,0 +1,97 @@
+{{/* (context, rule, match.kinds): sets `resources`, in the form of a policy's own, and the parameters that follow. */}}
+{{- define "lockstep.readKinds" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $policy := $rule.policy }}
+  {{- $listed := last . | default list }}
+  {{- $key := print $rule.key ".match.kinds" }}
+  {{- range $i, $entry := $listed }}
+    {{- if include "lockstep.lacks" (list $c (printf "%s.%d" $key $i) $entry "group" "kind" "resource") }}{{ include "lockstep.failOnProblems" $c }}{{ end }}
+  {{- end }}
+  {{- $workloads := has $policy.kinds (list "workloads" "scalableWorkloads" "workloadsOrFromRule") }}
+  {{- range $listed }}
+    {{- if and (eq $policy.kinds "workloadsOrFromRule") (not .podTemplate) }}
+      {{- $workloads = false }}
+      {{- $_ := set $rule.params "rule_listedOnly" true }}
+    {{- end }}
+  {{- end }}
+  {{- if and (eq $policy.kinds "fromRule") (not $listed) }}
+    {{- include "lockstep.problem" (list $c $key (printf "%s has no kinds of its own; list them, each as {group, kind, resource}" $policy.name)) }}
+  {{- else if and (not $policy.kinds) $listed }}
+    {{- include "lockstep.problem" (list $c $key (printf "%s judges only its own kinds; remove the key" $policy.name)) }}
+  {{- end }}
+
+  {{- $kinds := $workloads | ternary $c.cluster.workloads list }}
+  {{- range $i, $entry := $listed }}
+    {{- $problem := "" }}
+    {{- if and $workloads (not $entry.podTemplate) }}
+      {{- $problem = printf "%s needs the kind's Pod template; add its path, as in podTemplate: [spec, template]" $policy.name }}
+    {{- end }}
+    {{- range $kinds }}
+      {{- if and (eq .group $entry.group) (or (eq .kind $entry.kind) (eq .resource $entry.resource)) }}
+        {{- $problem = printf "the rule judges %s already; remove the entry" .kind }}
+      {{- end }}
+    {{- end }}
+    {{- /* A VAP matches on the resource and a Constraint on the kind, so a wrong one would silence one engine. */}}
+    {{- with get $c.cluster.resources $entry.group }}
+      {{- $resource := get . $entry.kind }}
+      {{- if and $resource (ne $resource $entry.resource) }}
+        {{- $problem = printf "the resource of %s is %s, not %s" $entry.kind $resource $entry.resource }}
+      {{- else if and (not $resource) (or (not (contains "." $entry.group)) (has $entry.resource (values .))) }}
+        {{- $problem = printf "unknown kind %q; use one of %s" $entry.kind (keys . | sortAlpha | join ", ") }}
+      {{- end }}
+    {{- else }}
+      {{- if not (contains "." $entry.group) }}
+        {{- $problem = printf "unknown group %q; a CRD's group has a dot, and the core group is \"\"" $entry.group }}
+      {{- end }}
+    {{- end }}
+    {{- with $problem }}{{ include "lockstep.problem" (list $c (printf "%s.%d" $key $i) .) }}{{ end }}
+    {{- $kinds = append $kinds $entry }}
+  {{- end }}
+
+  {{- /* The rule's own word on a kind wins over a preset's, which still knows what its controller injects. */}}
+  {{- $own := $listed }}
+  {{- range $preset := $workloads | ternary ($c.values.workloads | default list | uniq) list }}
+    {{- range $offered := get $c.cluster.presets $preset }}
+      {{- $taken := false }}
+      {{- range $own }}
+        {{- if and (eq .group $offered.group) (eq .kind $offered.kind) }}
+          {{- $taken = true }}
+          {{- $_ := set . "injected" $offered.injected }}
+        {{- end }}
+      {{- end }}
+      {{- if not $taken }}
+        {{- $kind := set (omit $offered) "preset" $preset }}
+        {{- $kinds = append $kinds $kind }}
+        {{- $listed = append $listed $kind }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+
+  {{- $resources := list }}
+  {{- $podTemplates := dict }}
+  {{- $replicas := dict }}
+  {{- range $kinds }}
+    {{- $resources = append $resources (dict "group" .group "resource" .resource "kindGroup" .group "kind" .kind "operations" $policy.operations) }}
+    {{- if and .podTemplate (has . $listed) }}{{ $_ := set $podTemplates (printf "%s/%s" .group .kind) .podTemplate }}{{ end }}
+    {{- if .replicas }}{{ $_ := set $replicas (printf "%s/%s" .group .kind) .replicas }}{{ end }}
+    {{- if and .replicas (eq $policy.kinds "scalableWorkloads") }}
+      {{- $resources = append $resources (dict "group" .group "resource" (print .resource "/scale") "kindGroup" "autoscaling" "kind" "Scale" "operations" (list "UPDATE")) }}
+    {{- end }}
+  {{- end }}
+  {{- $resources = concat $resources ($policy.resources | default list) }}
+  {{- $requests := dict }}
+  {{- range $resources }}
+    {{- $request := printf "%s/%s" .group (contains "/" .resource | ternary .resource .kind) }}
+    {{- range .operations }}{{ $_ := set $requests . (print (get $requests .) " " $request | trim) }}{{ end }}
+  {{- end }}
+  {{- $_ := set $rule "judgesWorkloads" $workloads }}
+  {{- $_ := set $rule "listedKinds" $listed }}
+  {{- $outside := not (empty $own) }}
+  {{- range $policy.resources }}{{ $outside = or $outside (has (print .resource "." .group | trimSuffix ".") $c.cluster.clusterScoped) (not (hasKey $c.cluster.resources .group)) }}{{ end }}
+  {{- $_ := set $rule "mayBeClusterWide" $outside }}
+  {{- $_ := set $rule "resources" $resources }}
+  {{- $_ := set $rule.params "rule_requests" $requests }}
+  {{- $_ := set $rule.params "rule_podTemplates" $podTemplates }}
+  {{- $_ := set $rule.params "rule_replicas" $replicas }}
+{{- end }}
