@@ -50,6 +50,9 @@ kinds:
   - {<<: *sandbox, version: v1alpha1}
   - {<<: *fleet, version: v1, clusterScoped: true}
 
+namespaces:
+  by-label: {example.com/tier: silver}
+
 objects:
   server:
     apiVersion: v1
@@ -540,6 +543,27 @@ cases:
         steps:
           - {subresource: scale, set: {spec.replicas: 32}, expect: allow}
           - {name: but no other change of its, set: {spec.replicas: 33}, expect: deny, violations: [{validation: pods, message: 'budget: 33 replicas exceed the pods quota of 24'}]}
+
+  - name: tiers by pattern and label
+    workloads: [Deployment]
+    values:
+      tiers: {preview: {namespaces: ["pr-*"], quota: {pods: 2}}, silver: {namespaceLabels: {example.com/tier: silver}, quota: {pods: 3}}}
+      tenants: {pr-listed: {tier: standard}}
+      rules: {labelled: null, budget: {match: {tiers: null}}}
+    cases:
+      - {name: at the quota of a pattern, namespace: pr-1, set: {spec.replicas: 2}, expect: allow}
+      - name: past it
+        namespace: pr-1
+        set: {spec.replicas: 3}
+        expect: deny
+        violations: [{validation: pods, message: 'budget: 3 replicas exceed the pods quota of 2'}]
+      - name: past that of a label
+        namespace: by-label
+        set: {spec.replicas: 4}
+        expect: deny
+        violations: [{validation: pods, message: 'budget: 4 replicas exceed the pods quota of 3'}]
+      - {name: a tenant keeps its own, namespace: pr-listed, set: {spec.replicas: 24}, expect: allow}
+      - {name: a stranger has none, namespace: stranger, set: {spec.replicas: 99}, expect: allow}
 
   - name: unvalidated templates
     workloads: [BatchSandbox]

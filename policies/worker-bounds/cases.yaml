@@ -52,6 +52,10 @@ values:
       policy: worker-bounds
       match: {tiers: [vacant]}
       params: *small
+    ratio:
+      policy: worker-bounds
+      match: {namespaces: [ratio], kinds: [*sandbox]}
+      params: {limits: {maxRatio: {cpu: 1.5}}}
     warned:
       policy: worker-bounds
       action: warn
@@ -69,6 +73,12 @@ values:
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
+
+namespaces:
+  by-label: {example.com/tier: silver}
+  pr-labelled: {example.com/tier: silver}
+  listed: {example.com/tier: silver}
+  other-label: {example.com/tier: bronze}
 
 objects:
   server:
@@ -789,3 +799,237 @@ cases:
         set: *threeGi
         expect: audit
         violations: [*enforced3, {<<: *warned3, action: audit}, *audited3]
+
+  - name: a limit and its request
+    namespace: ratio
+    from: bare
+    cases:
+      - {name: at the ratio, set: {$game.resources: {requests: {cpu: 1001m}, limits: {cpu: 1501m}}}, expect: allow}
+      - {name: exactly, set: {$game.resources: {requests: {cpu: 2}, limits: {cpu: 3}}}, expect: allow}
+      - {name: a whole step below, workloads: [BatchSandbox], set: {$game.resources: {requests: {cpu: 2}, limits: {cpu: 1999m}}}, expect: allow}
+      - {name: a limit alone, set: {$limits.cpu: 9}, expect: allow}
+      - name: above it
+        set: {$game.resources: {requests: {cpu: 1001m}, limits: {cpu: 1502m}}}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit 1502m exceeds 1.5 times its request of 1001m'}]
+      - name: a whole step above
+        set: {$game.resources: {requests: {cpu: 1}, limits: {cpu: 2}}}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit 2 exceeds 1.5 times its request of 1'}]
+      - {name: at the largest, set: {$game.resources: {requests: {cpu: 6P}, limits: {cpu: 9P}}}, expect: allow}
+      - name: just past that
+        set: {$game.resources: {requests: {cpu: 5999999999999999999m}, limits: {cpu: 9P}}}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit 9P exceeds 1.5 times its request of 5999999999999999999m'}]
+      - name: a request of zero
+        set: {$game.resources: {requests: {cpu: 0}, limits: {cpu: 1}}}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit 1 exceeds 1.5 times its request of 0'}]
+      - name: a limit of zero
+        set: {$game.resources: {requests: {cpu: 0}, limits: {cpu: 0}}}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit "0" is no limit; set at most 1.5 times its request'}]
+      - name: no limit
+        set: {$requests.cpu: 1}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit is missing; set at most 1.5 times its request'}]
+      - {name: none in a template, workloads: [Deployment], set: {$requests.cpu: 1}, expect: allow}
+      - {name: "the Pod's limit, with no request", workloads: [BatchSandbox], values: {rules: {ratio: {params: {templates: true}}}}, set: {$podLevel.limits.cpu: 1}, expect: allow}
+      - {name: "the Pod's limit, in a template", workloads: [BatchSandbox], set: {$podLevel.limits.cpu: 1}, expect: allow}
+      - {name: an old violator gets a new image in place, old: {set: {$game.resources: {requests: {cpu: 1}, limits: {cpu: 2}}}}, set: {$game.image: example.com/game:2}, expect: allow}
+      - name: but no larger limit
+        features: [inPlaceResize]
+        old: {set: {$game.resources: {requests: {cpu: 1}, limits: {cpu: 2}}}}
+        subresource: resize
+        set: {$limits.cpu: 3}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit 3 exceeds 1.5 times its request of 1'}]
+
+  - name: tiers by pattern and label
+    from: bare
+    set: {$limits.memory: 1Gi}
+    values:
+      tiers: {gold: null, vacant: null, canary: {namespaces: ["*-canary"]}, preview: {namespaces: ["pr-*"]}, silver: {namespaceLabels: {example.com/tier: silver}}}
+      tenants: {gold-a: null, listed: {tier: canary}, pr-listed: {tier: canary}}
+      rules: {game: null, cap: null, tiny: null, named: null, whole: null, devices: null, everywhere: null, tiered: null, nobody: null, ratio: null, warned: null, audited: null, enforced: null,
+        previews: {policy: worker-bounds, match: {tiers: [preview], namespaces: ["*-demo"]}, exempt: {namespaces: ["pr-infra-*"]}, params: *small},
+        silver: {policy: worker-bounds, match: {tiers: [silver]}, params: *small, help: "see https://example.com/limits"}}
+    cases:
+      - name: by pattern
+        namespace: pr-1
+        expect: deny
+        violations: [{validation: limit-max, message: 'previews: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: by the rule's own pattern
+        namespace: a-demo
+        expect: deny
+        violations: [{validation: limit-max, message: 'previews: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: by both, once
+        namespace: pr-demo
+        expect: deny
+        violations: [{validation: limit-max, message: 'previews: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: not one that only holds it, namespace: a-pr-1, expect: allow}
+      - {name: an exempt pattern, namespace: pr-infra-1, expect: allow}
+      - {name: the first tier by name wins, namespace: pr-canary, expect: allow}
+      - {name: a tenant wins over a pattern, namespace: pr-listed, expect: allow}
+      - name: by label, with help
+        namespace: by-label
+        expect: deny
+        violations: [{validation: limit-max, message: 'silver: container "game" memory limit 1Gi exceeds 512Mi; see https://example.com/limits'}]
+      - {name: another value, namespace: other-label, expect: allow}
+      - name: a pattern wins over labels
+        namespace: pr-labelled
+        expect: deny
+        violations: [{validation: limit-max, message: 'previews: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: a tenant wins over labels, namespace: listed, expect: allow}
+
+  - name: exceptions
+    from: bare
+    namespace: excepted
+    values:
+      tiers: {gold: null, vacant: null, silver: {namespaceLabels: {example.com/tier: silver}}}
+      tenants: {gold-a: null}
+      rules: {game: null, cap: null, tiny: null, named: null, whole: null, devices: null, everywhere: null, tiered: null, nobody: null, ratio: null, warned: null, audited: null, enforced: null,
+        small: {policy: worker-bounds, match: {namespaces: [excepted, "except-*", by-label, other-label]}, params: {limits: {max: {memory: 512Mi}}, requests: {max: {cpu: 1}}}}}
+      exceptions:
+        legacy: {rules: [small], namespaces: [excepted], names: [other, legacy], reason: too large}
+        acme: {rules: [small], namespaces: [excepted], labels: {acme: "true", tier: old}, reason: bought}
+        proxy: {rules: [small], namespaces: [excepted], containers: [proxy], reason: injected}
+        busy: {rules: [small], namespaces: [except-cpu], validations: [request-max], reason: busy}
+        ended: {rules: [small], namespaces: [except-ended], until: 2020-03-01, reason: was moving}
+        running: {rules: [small], namespaces: [except-running], until: 2200-03-01, reason: is moving}
+        worlds: {rules: [small], namespaces: [except-worlds], params: {limits: {max: {memory: 2Gi}}}, reason: one shard each}
+        small-world: {rules: [small], namespaces: [except-worlds], names: [free], reason: a waiver wins}
+        sidecar: {rules: [small], namespaces: [except-sidecar], containers: [proxy], params: {limits: {max: {memory: 2Gi}}}, reason: injected}
+        named-pilot: {rules: [small], namespaces: [except-pilot], names: [server], action: warn, reason: not announced}
+        pilot: {rules: [small], tiers: [silver], action: warn, reason: not announced}
+    cases:
+      - {name: a workload by name, workloads: all, set: {$limits.memory: 1Gi, metadata.name: legacy}, expect: allow}
+      - name: not a longer name
+        workloads: [Pod, Deployment]
+        set: {$limits.memory: 1Gi, metadata.name: legacy-miner}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: nor in another namespace
+        namespace: except-other
+        set: {$limits.memory: 1Gi, metadata.name: legacy}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: its ReplicaSet, workloads: [ReplicaSet], set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: legacy, uid: "1", controller: true}]}, expect: allow}
+      - {name: its ReplicaSet's Pod, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-abc, uid: "1", controller: true}], metadata.labels.pod-template-hash: abc}, expect: allow}
+      - {name: the same without the label, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-7d9c5b6f4, uid: "1", controller: true}]}, expect: allow}
+      - {name: a CronJob's Pod, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: batch/v1, kind: Job, name: legacy-29000000, uid: "1", controller: true}]}, expect: allow}
+      - {name: a Fleet's Pod, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: legacy-x7k2p-b9zqw, uid: "1", controller: true}]}, expect: allow}
+      - name: not another ReplicaSet's Pod
+        set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-miner, uid: "1", controller: true}], metadata.labels.pod-template-hash: mine}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: nor another kind's with such a label
+        set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: legacy-abc, uid: "1", controller: true}], metadata.labels.pod-template-hash: abc}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: nor one that is only owned
+        set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy, uid: "1", controller: false}]}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: by labels, workloads: [Pod, Deployment], set: {$limits.memory: 1Gi, $pod.metadata.labels.acme: "true", $pod.metadata.labels.tier: old}, expect: allow}
+      - name: not by one of two
+        set: {$limits.memory: 1Gi, metadata.labels.acme: "true"}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: a container, set: {$limits.memory: 512Mi, $second: &proxy {name: proxy, image: a, resources: {limits: {memory: 1Gi}}}}, expect: allow}
+      - name: not its neighbour
+        set: {$limits.memory: 1Gi, $second: *proxy}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: a validation, namespace: except-cpu, set: {$limits.memory: 512Mi, $requests.cpu: 2}, expect: allow}
+      - name: not another
+        namespace: except-cpu
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: one that has ended
+        namespace: except-ended
+        workloads: [Pod, Deployment]
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: one that has not, namespace: except-running, workloads: [Pod, Deployment], set: {$limits.memory: 1Gi}, expect: allow}
+      - name: no client can backdate a Pod
+        namespace: except-ended
+        set: {$limits.memory: 1Gi, metadata.creationTimestamp: "2020-01-01T00:00:00Z"}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: a template's update has a time, namespace: except-running, workloads: [Deployment], old: {}, set: {$limits.memory: 1Gi}, expect: allow}
+      - name: after the end too
+        namespace: except-ended
+        workloads: [Deployment]
+        old: {}
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: a Pod's update has none
+        namespace: except-running
+        offline: the API server refuses it
+        old: {}
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: nor has its resize
+        namespace: except-running
+        features: [inPlaceResize]
+        old: {set: {$limits.memory: 512Mi, $requests.memory: 1Mi}}
+        subresource: resize
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: afterwards the workload can stop, namespace: except-ended, workloads: [Deployment], old: {set: {$limits.memory: 1Gi}}, set: {spec.replicas: 0}, expect: allow}
+      - {name: its last second, namespace: except-running, now: "2200-03-01T23:59:59Z", set: {$limits.memory: 1Gi}, expect: allow}
+      - name: the next
+        namespace: except-running
+        now: "2200-03-02T00:00:00Z"
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: other params, namespace: except-worlds, set: {$limits.memory: 2Gi}, expect: allow}
+      - name: which bound too
+        namespace: except-worlds
+        set: {$limits.memory: 3Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 3Gi exceeds 2Gi'}]
+      - name: merged over the rule's
+        namespace: except-worlds
+        set: {$limits.memory: 1Gi, $requests.cpu: 2}
+        expect: deny
+        violations: [{validation: request-max, message: 'small: container "game" cpu request 2 exceeds 1'}]
+      - {name: a waiver wins over them, namespace: except-worlds, set: {$limits.memory: 3Gi, metadata.name: free}, expect: allow}
+      - {name: other params for a container, namespace: except-sidecar, set: {$limits.memory: 512Mi, $second: *proxy}, expect: allow}
+      - name: not for its neighbour
+        namespace: except-sidecar
+        set: {$limits.memory: 3Gi, $second: *proxy}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 3Gi exceeds 512Mi'}]
+      - name: which bound it
+        namespace: except-sidecar
+        set: {$limits.memory: 512Mi, $second: {name: proxy, image: a, resources: {limits: {memory: 3Gi}}}}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "proxy" memory limit 3Gi exceeds 2Gi'}]
+      - name: another action
+        namespace: except-pilot
+        set: {$limits.memory: 1Gi}
+        expect: warn
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: not for others
+        namespace: except-pilot
+        set: {$limits.memory: 1Gi, metadata.name: other}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: in a labelled tier
+        namespace: by-label
+        set: {$limits.memory: 1Gi}
+        expect: warn
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: not outside it
+        namespace: other-label
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]

@@ -1,0 +1,179 @@
+values:
+  rules:
+    images:
+      policy: allowed-images
+      match:
+        namespaces: [images]
+        kinds:
+          - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+      params: {registries: [example.com/games, docker.io/library/nginx, "localhost:5000/"]}
+    tagged: {policy: allowed-images, match: {namespaces: [tagged]}, params: {tags: no-latest}}
+    pinned: {policy: allowed-images, match: {namespaces: [pinned]}, params: {tags: digest}}
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: images, labels: {app: game}}
+    spec:
+      containers: [{name: game, image: example.com/games/server:1}]
+
+paths:
+  image: $pod.spec.containers.0.image
+
+cases:
+  - name: every kind
+    workloads: [all, BatchSandbox]
+    cases:
+      - {name: under a prefix, expect: allow}
+      - name: elsewhere
+        set: {$image: "example.net/games/server:1"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.net/games/server:1" is example.net/games/server; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+  - name: references
+    cases:
+      - {name: "nginx", set: {$image: "nginx"}, expect: allow}
+      - {name: "library/nginx:1", set: {$image: "library/nginx:1"}, expect: allow}
+      - {name: "docker.io/nginx", set: {$image: "docker.io/nginx"}, expect: allow}
+      - {name: "index.docker.io/nginx@sha256:0000000000000000000000000000000000000000000000000000000000000000", set: {$image: "index.docker.io/nginx@sha256:0000000000000000000000000000000000000000000000000000000000000000"}, expect: allow}
+      - {name: "example.com/games:1", set: {$image: "example.com/games:1"}, expect: allow}
+      - {name: "localhost:5000/a", set: {$image: "localhost:5000/a"}, expect: allow}
+      - name: "example.com/games-old:1"
+        set: {$image: "example.com/games-old:1"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.com/games-old:1" is example.com/games-old; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "example.net/example.com/games/a"
+        set: {$image: "example.net/example.com/games/a"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.net/example.com/games/a" is example.net/example.com/games/a; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "example.com.example.net/games/a"
+        set: {$image: "example.com.example.net/games/a"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.com.example.net/games/a" is example.com.example.net/games/a; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "busybox:1"
+        set: {$image: "busybox:1"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "busybox:1" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "games/server"
+        set: {$image: "games/server"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "games/server" is docker.io/games/server; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "localhost/a"
+        set: {$image: "localhost/a"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "localhost/a" is localhost/a; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "a.localhost:5000/a"
+        set: {$image: "a.localhost:5000/a"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "a.localhost:5000/a" is a.localhost:5000/a; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "Games/server"
+        set: {$image: "Games/server"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "Games/server" is Games/server; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "a.index.docker.io/nginx"
+        set: {$image: "a.index.docker.io/nginx"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "a.index.docker.io/nginx" is a.index.docker.io/nginx; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "example.com/games/Server"
+        set: {$image: "example.com/games/Server"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.com/games/Server" is not a valid reference; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "example.com/games/../a"
+        set: {$image: "example.com/games/../a"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.com/games/../a" is not a valid reference; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "nginx@sha256:0"
+        set: {$image: "nginx@sha256:0"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "nginx@sha256:0" is not a valid reference; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: "0000000000000000000000000000000000000000000000000000000000000000"
+        set: {$image: "0000000000000000000000000000000000000000000000000000000000000000"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "0000000000000000000000000000000000000000000000000000000000000000" is not a valid reference; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - {name: the longest name, set: {$image: "example.com/games/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}, expect: allow}
+      - name: one more
+        set: {$image: "example.com/games/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "example.com/games/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa" is not a valid reference; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+  - name: other images
+    cases:
+      - name: an init container
+        set: {spec.initContainers: [{name: setup, image: busybox}]}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "setup" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: a debug container
+        features: [ephemeralContainers]
+        old: {}
+        subresource: ephemeralcontainers
+        set: {spec.ephemeralContainers: [{name: shell, image: busybox}]}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "shell" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - name: a volume
+        workloads: [BatchSandbox]
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, image: {reference: busybox}}]}
+        expect: deny
+        violations: [{validation: registry, message: 'images: volume "maps" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+  - name: no-latest
+    namespace: tagged
+    cases:
+      - {name: a tag, expect: allow}
+      - {name: a digest, set: {$image: "a:latest@sha256:0000000000000000000000000000000000000000000000000000000000000000"}, expect: allow}
+      - {name: a tag that only starts so, set: {$image: "a:latest-1"}, expect: allow}
+      - name: "a:latest"
+        set: {$image: "a:latest"}
+        expect: deny
+        violations: [{validation: tag, message: 'tagged: container "game" image "a:latest" has the tag latest; name a version'}]
+      - name: "a"
+        set: {$image: "a"}
+        expect: deny
+        violations: [{validation: tag, message: 'tagged: container "game" image "a" has the tag latest; name a version'}]
+      - name: "localhost:5000/a"
+        set: {$image: "localhost:5000/a"}
+        expect: deny
+        violations: [{validation: tag, message: 'tagged: container "game" image "localhost:5000/a" has the tag latest; name a version'}]
+      - name: no reference
+        set: {$image: "A:1"}
+        expect: deny
+        violations: [{validation: tag, message: 'tagged: container "game" image "A:1" is not a valid reference; write REGISTRY/NAME:TAG'}]
+
+  - name: digest
+    namespace: pinned
+    cases:
+      - {name: with one, set: {$image: "a@sha256:0000000000000000000000000000000000000000000000000000000000000000"}, expect: allow}
+      - name: a tag alone
+        set: {$image: "a:1"}
+        expect: deny
+        violations: [{validation: tag, message: 'pinned: container "game" image "a:1" has no digest; add one, as in @sha256:...'}]
+
+  - name: an old violator
+    workloads: [Deployment, BatchSandbox]
+    old: {set: {$image: busybox}}
+    cases:
+      - {name: stops, set: {spec.replicas: 0}, expect: allow}
+      - {name: is relabelled, set: {metadata.labels.state: draining}, expect: allow}
+      - name: cannot restart
+        set: {$pod.metadata.annotations.restartedAt: now}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+  - name: an old violator's Pod
+    old: {set: {$image: busybox, spec.containers.1: {name: chat, image: alpine}}}
+    cases:
+      - {name: is mended one image at a time, set: {$image: "nginx"}, expect: allow}
+      - name: gets no other such image
+        set: {$image: "alpine"}
+        expect: deny
+        violations: [{validation: registry, message: 'images: container "game" image "alpine" is docker.io/library/alpine; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+  - name: a template that nothing validates
+    workloads: [BatchSandbox]
+    cases:
+      - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
+      - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
+      - {name: no image, unset: [$image], expect: allow}

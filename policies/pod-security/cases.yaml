@@ -1,0 +1,289 @@
+# Most cases use a custom kind, whose template no server validates: old ones lack many of these fields, and drop them.
+values:
+  rules:
+    baseline:
+      policy: pod-security
+      match:
+        namespaces: [baseline]
+        kinds:
+          - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+      params: {level: baseline}
+    restricted: {policy: pod-security, match: {namespaces: [restricted], kinds: [*sandbox]}, params: {level: restricted}}
+    open: {policy: pod-security, match: {namespaces: [open], kinds: [*sandbox]}, params: {level: restricted, allow: {hostPorts: ["7000-8000", 9000], hostPaths: [/srv/maps, /srv/mods/]}}}
+    old: {policy: pod-security, match: {namespaces: [old], kinds: [*sandbox]}, params: {level: baseline, version: v1.24}}
+    old-restricted: {policy: pod-security, match: {namespaces: [old-restricted], kinds: [*sandbox]}, params: {level: restricted, version: v1.24}}
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: baseline, labels: {app: game}}
+    spec:
+      containers: [{name: game, image: example.com/games/server:1}]
+  strict:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: restricted}
+    spec:
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - {name: game, image: example.com/games/server:1, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}
+
+paths:
+  game: $pod.spec.containers.0
+  context: $pod.spec.containers.0.securityContext
+  podContext: $pod.spec.securityContext
+
+cases:
+  - name: every kind
+    workloads: [all, BatchSandbox]
+    cases:
+      - {name: plain, expect: allow}
+      - name: privileged
+        set: {$context.privileged: true}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "game" sets privileged to true; remove it'}]
+      - {name: restricted, from: strict, expect: allow}
+
+  - name: a Pod
+    cases:
+      - name: an init container
+        set: {spec.initContainers: [{name: setup, image: a, securityContext: {privileged: true}}]}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "setup" sets privileged to true; remove it'}]
+      - name: a debug container
+        features: [ephemeralContainers]
+        old: {}
+        subresource: ephemeralcontainers
+        set: {spec.ephemeralContainers: [{name: shell, image: a, securityContext: {privileged: true}}]}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "shell" sets privileged to true; remove it'}]
+      - name: an annotation
+        offline: newer servers copy it into a field
+        set: {$pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/game": unconfined}
+        expect: deny
+        violations: [{validation: apparmor, message: 'baseline: container "game" has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost'}]
+      - {name: an old violator gets a deadline, old: {set: {$context.privileged: true}}, set: {spec.activeDeadlineSeconds: 9}, expect: allow}
+      - name: but no new image
+        old: {set: {$context.privileged: true}}
+        set: {$game.image: a}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "game" sets privileged to true; remove it'}]
+
+  - name: an old violator
+    workloads: [Deployment, BatchSandbox]
+    old: {set: {$context.privileged: true}}
+    cases:
+      - {name: stops, set: {spec.replicas: 0}, expect: allow}
+      - {name: is relabelled, set: {metadata.labels.state: draining}, expect: allow}
+      - name: cannot restart
+        set: {$pod.metadata.annotations.restartedAt: now}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "game" sets privileged to true; remove it'}]
+      - name: cannot stop with another fault
+        old: {set: {$context.privileged: false}}
+        set: {spec.replicas: 0, $pod.spec.hostPID: true}
+        expect: deny
+        violations: [{validation: host-namespaces, message: 'baseline: the Pod sets hostPID to true; remove it'}]
+
+  - name: baseline
+    workloads: [BatchSandbox]
+    cases:
+      - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
+      - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
+      - {name: all that it allows, set: {$pod.spec.hostPID: false, $game.ports: [{containerPort: 1, hostPort: 0}], $game.livenessProbe.httpGet.host: "", $pod.spec.volumes: [{name: v, nfs: {}}], $podContext: {runAsUser: 0, runAsNonRoot: false, sysctls: [{name: net.ipv4.tcp_wmem}]}, $context: {privileged: false, procMount: Default, capabilities: {add: [CHOWN]}, seLinuxOptions: {type: container_engine_t, user: "", level: s0}, appArmorProfile: {type: Localhost}, seccompProfile: {type: RuntimeDefault}, windowsOptions: {hostProcess: false}}, $pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/game": localhost/a, $pod.metadata.annotations."a.container.apparmor.security.beta.kubernetes.io/game": b}, expect: allow}
+      - name: a host process
+        set: {$podContext.windowsOptions.hostProcess: true}
+        expect: deny
+        violations: [{validation: host-process, message: 'baseline: the Pod sets windowsOptions.hostProcess to true; remove it'}]
+      - name: a host namespace
+        set: {$pod.spec.hostNetwork: true}
+        expect: deny
+        violations: [{validation: host-namespaces, message: 'baseline: the Pod sets hostNetwork to true; remove it'}]
+      - name: a container with no name
+        unset: [$game.name]
+        set: {$context.privileged: true}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "" sets privileged to true; remove it'}]
+      - name: a capability, on Windows too
+        set: {$context.capabilities.add: [CHOWN, NET_RAW], $pod.spec.os.name: windows}
+        expect: deny
+        violations: [{validation: capabilities, message: 'baseline: container "game" adds the capability NET_RAW; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]
+      - name: a host path
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'baseline: container "game" has the hostPath /srv/maps in volume "maps"; use another type of volume'}]
+      - name: a host path beside another source
+        set: {$pod.spec.volumes: [{name: maps, emptyDir: {}, hostPath: {path: /}}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'baseline: the Pod has the hostPath / in volume "maps"; use another type of volume'}]
+      - name: a host port
+        set: {$game.ports: [{containerPort: 1}, {containerPort: 2, hostPort: 22}]}
+        expect: deny
+        violations: [{validation: host-ports, message: 'baseline: container "game" hostPort 22 is not allowed; remove it'}]
+      - name: a probe's host
+        set: {$game.startupProbe.tcpSocket.host: a}
+        expect: deny
+        violations: [{validation: probe-hosts, message: 'baseline: container "game" names a host in its startupProbe; remove it'}]
+      - name: a hook's host
+        set: {$game.lifecycle.preStop.httpGet.host: a}
+        expect: deny
+        violations: [{validation: probe-hosts, message: 'baseline: container "game" names a host in its preStop; remove it'}]
+      - name: an AppArmor profile
+        set: {$podContext.appArmorProfile.type: Unconfined}
+        expect: deny
+        violations: [{validation: apparmor, message: 'baseline: the Pod has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost'}]
+      - name: an annotation for one of two
+        set: {$pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/chat": unconfined, $pod.spec.containers.1.name: chat}
+        expect: deny
+        violations: [{validation: apparmor, message: 'baseline: container "chat" has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost'}]
+      - name: an annotation for no container
+        set: {$pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/other": unconfined, $pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/game": unconfined}
+        expect: deny
+        violations: [{validation: apparmor, message: 'baseline: the Pod has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost'}]
+      - name: an SELinux type
+        set: {$context.seLinuxOptions.type: spc_t}
+        expect: deny
+        violations: [{validation: selinux, message: 'baseline: container "game" sets the SELinux type to "spc_t"; remove it, or use container_t, container_init_t, container_kvm_t, container_engine_t'}]
+      - name: an SELinux role
+        set: {$podContext.seLinuxOptions: {type: container_t, role: a}}
+        expect: deny
+        violations: [{validation: selinux, message: 'baseline: the Pod sets the SELinux role to "a"; remove it'}]
+      - name: procMount
+        set: {$context.procMount: Unmasked}
+        expect: deny
+        violations: [{validation: proc-mount, message: 'baseline: container "game" sets procMount to "Unmasked"; remove it'}]
+      - {name: procMount with users of its own, set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}, expect: allow}
+      - name: seccomp
+        set: {$podContext.seccompProfile.type: Unconfined}
+        expect: deny
+        violations: [{validation: seccomp, message: 'baseline: the Pod seccompProfile.type is Unconfined; set it to RuntimeDefault or Localhost'}]
+      - name: a sysctl
+        set: {$podContext.sysctls: [{name: kernel.msgmax}]}
+        expect: deny
+        violations: [{validation: sysctls, message: 'baseline: the Pod sets the sysctl "kernel.msgmax"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start, net.ipv4.ip_local_reserved_ports, net.ipv4.tcp_keepalive_time, net.ipv4.tcp_fin_timeout, net.ipv4.tcp_keepalive_intvl, net.ipv4.tcp_keepalive_probes, net.ipv4.tcp_rmem, net.ipv4.tcp_wmem'}]
+
+  - name: restricted
+    workloads: [BatchSandbox]
+    from: strict
+    cases:
+      - {name: all that it allows, set: {$podContext: {runAsUser: 1}, $context.runAsNonRoot: true, $context.seccompProfile.type: Localhost, $context.capabilities.add: [NET_BIND_SERVICE], $pod.spec.volumes: [{name: v, secret: {}}]}, expect: allow}
+      - name: what Linux needs
+        unset: [$context, $podContext.seccompProfile]
+        expect: deny
+        violations:
+          - {validation: seccomp, message: 'restricted: container "game" seccompProfile.type is missing; set it to RuntimeDefault or Localhost'}
+          - {validation: privilege-escalation, message: 'restricted: container "game" may gain privileges; set allowPrivilegeEscalation to false'}
+          - {validation: drop-capabilities, message: 'restricted: container "game" keeps the default capabilities; set capabilities.drop to [ALL]'}
+      - {name: Windows needs none of it, unset: [$context, $podContext.seccompProfile], set: {$pod.spec.os.name: windows, $context.capabilities.add: [SYS_ADMIN]}, expect: allow}
+      - name: a default capability
+        set: {$context.capabilities.add: [CHOWN]}
+        expect: deny
+        violations: [{validation: capabilities, message: 'restricted: container "game" adds the capability CHOWN; add only NET_BIND_SERVICE'}]
+      - name: a volume type
+        set: {$pod.spec.volumes: [{name: v, nfs: {}}]}
+        expect: deny
+        violations: [{validation: volume-types, message: 'restricted: volume "v" has a type that is not allowed; use configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected or secret'}]
+      - name: no runAsNonRoot
+        unset: [$podContext.runAsNonRoot]
+        expect: deny
+        violations: [{validation: run-as-non-root, message: 'restricted: container "game" may run as root; set runAsNonRoot to true'}]
+      - name: false in the Pod
+        set: {$podContext.runAsNonRoot: false}
+        expect: deny
+        violations: [{validation: run-as-non-root, message: 'restricted: the Pod may run as root; set runAsNonRoot to true'}]
+      - name: user 0
+        set: {$context.runAsUser: 0}
+        expect: deny
+        violations: [{validation: run-as-user, message: 'restricted: container "game" sets runAsUser to 0; use any other user'}]
+      - {name: root in users of its own, set: {$podContext.runAsNonRoot: false, $context.runAsUser: 0, $pod.spec.hostUsers: false}, expect: allow}
+      - name: procMount even there
+        set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}
+        expect: deny
+        violations: [{validation: proc-mount, message: 'restricted: container "game" sets procMount to "Unmasked"; remove it'}]
+
+  - name: allowed host ports and paths
+    workloads: [BatchSandbox]
+    from: strict
+    namespace: open
+    cases:
+      - {name: port 7000, set: {$game.ports: [{containerPort: 1}, {containerPort: 2, hostPort: 7000}]}, expect: allow}
+      - {name: port 8000, set: {$game.ports: [{containerPort: 1}, {containerPort: 2, hostPort: 8000}]}, expect: allow}
+      - {name: port 9000, set: {$game.ports: [{containerPort: 1}, {containerPort: 2, hostPort: 9000}]}, expect: allow}
+      - name: port 6999
+        set: {$game.ports: [{containerPort: 1}, {containerPort: 2, hostPort: 6999}]}
+        expect: deny
+        violations: [{validation: host-ports, message: 'open: container "game" hostPort 6999 is not allowed; use 7000-8000, 9000'}]
+      - name: port 8001
+        set: {$game.ports: [{containerPort: 1}, {containerPort: 2, hostPort: 8001}]}
+        expect: deny
+        violations: [{validation: host-ports, message: 'open: container "game" hostPort 8001 is not allowed; use 7000-8000, 9000'}]
+      - {name: the folder, set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}, expect: allow}
+      - {name: under the other, set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/mods/a}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}, expect: allow}
+      - {name: not mounted, set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}]}, expect: allow}
+      - name: writable
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: false}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'open: container "game" has the hostPath /srv/maps in volume "maps"; mount only /srv/maps, /srv/mods/, with readOnly'}]
+      - name: /srv/maps-old
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps-old}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'open: container "game" has the hostPath /srv/maps-old in volume "maps"; mount only /srv/maps, /srv/mods/, with readOnly'}]
+      - name: /a/srv/maps
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /a/srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'open: container "game" has the hostPath /a/srv/maps in volume "maps"; mount only /srv/maps, /srv/mods/, with readOnly'}]
+      - name: /srv/maps/../..
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps/../..}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'open: container "game" has the hostPath /srv/maps/../.. in volume "maps"; mount only /srv/maps, /srv/mods/, with readOnly'}]
+      - name: another that is not mounted
+        set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /etc}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}]}
+        expect: deny
+        violations: [{validation: host-paths, message: 'open: the Pod has the hostPath /etc in volume "maps"; mount only /srv/maps, /srv/mods/, with readOnly'}]
+
+  - name: v1.24
+    workloads: [BatchSandbox]
+    namespace: old
+    cases:
+      - {name: a probe's host, set: {$game.startupProbe.tcpSocket.host: a}, expect: allow}
+      - name: a newer sysctl
+        set: {$podContext.sysctls: [{name: net.ipv4.tcp_wmem}]}
+        expect: deny
+        violations: [{validation: sysctls, message: 'old: the Pod sets the sysctl "net.ipv4.tcp_wmem"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start'}]
+      - name: a newer SELinux type
+        set: {$context.seLinuxOptions.type: container_engine_t}
+        expect: deny
+        violations: [{validation: selinux, message: 'old: container "game" sets the SELinux type to "container_engine_t"; remove it, or use container_t, container_init_t, container_kvm_t'}]
+      - name: users of its own
+        set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}
+        expect: deny
+        violations: [{validation: proc-mount, message: 'old: container "game" sets procMount to "Unmasked"; remove it'}]
+      - name: Windows
+        from: strict
+        namespace: old-restricted
+        unset: [$context, $podContext.seccompProfile]
+        set: {$pod.spec.os.name: windows}
+        expect: deny
+        violations:
+          - {validation: seccomp, message: 'old-restricted: container "game" seccompProfile.type is missing; set it to RuntimeDefault or Localhost'}
+          - {validation: privilege-escalation, message: 'old-restricted: container "game" may gain privileges; set allowPrivilegeEscalation to false'}
+          - {validation: drop-capabilities, message: 'old-restricted: container "game" keeps the default capabilities; set capabilities.drop to [ALL]'}
+
+  - name: one check waived for one container
+    workloads: [Pod, Deployment]
+    values:
+      exceptions: {vpn: {rules: [baseline], namespaces: [baseline], containers: [game], validations: [capabilities], reason: a tunnel}}
+    cases:
+      - {name: passes, set: {$context.capabilities.add: [NET_ADMIN]}, expect: allow}
+      - name: not another check
+        set: {$context.privileged: true}
+        expect: deny
+        violations: [{validation: privileged, message: 'baseline: container "game" sets privileged to true; remove it'}]
+      - name: nor its neighbour
+        set: {$context.capabilities.add: [NET_ADMIN], $pod.spec.containers.1: {name: chat, image: a, securityContext: {capabilities: {add: [NET_ADMIN]}}}}
+        expect: deny
+        violations: [{validation: capabilities, message: 'baseline: container "chat" adds the capability NET_ADMIN; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]

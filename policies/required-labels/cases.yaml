@@ -1,0 +1,97 @@
+values:
+  rules:
+    owned:
+      policy: required-labels
+      match:
+        namespaces: [owned]
+        kinds:
+          - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
+      params: {labels: {example.com/team: "", stage: "dev|live"}}
+    listed: {policy: required-labels, match: {namespaces: [listed], kinds: [{group: "", kind: ConfigMap, resource: configmaps}, {group: apps, kind: Deployment, resource: deployments}, *sandbox]}, params: {labels: {stage: 'v\d+[''"]?'}}}
+
+kinds:
+  - {<<: *sandbox, version: v1alpha1}
+
+objects:
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: owned, labels: {example.com/team: blue, stage: live}}
+    spec:
+      containers: [{name: game, image: example.com/games/server:1}]
+  settings: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: listed}}
+
+paths:
+  team: $pod.metadata.labels."example.com/team"
+  stage: $pod.metadata.labels.stage
+
+cases:
+  - name: a Pod
+    cases:
+      - {name: with both, expect: allow}
+      - {name: an empty value is any, set: {$team: ""}, expect: allow}
+      - name: without one
+        unset: [$team]
+        expect: deny
+        violations: [{validation: labels, message: 'owned: label "example.com/team" is missing; set it to any text'}]
+      - name: a value that only starts right
+        set: {$stage: developer}
+        expect: deny
+        violations: [{validation: labels, message: 'owned: label "stage" is "developer"; set it to match dev|live'}]
+      - name: or only ends right
+        set: {$stage: alive}
+        expect: deny
+        violations: [{validation: labels, message: 'owned: label "stage" is "alive"; set it to match dev|live'}]
+      - name: cannot lose one
+        old: {}
+        unset: [$team]
+        expect: deny
+        violations: [{validation: labels, message: 'owned: label "example.com/team" is missing; set it to any text'}]
+      - {name: an old violator is relabelled, old: {unset: [$team]}, set: {metadata.labels.state: draining}, expect: allow}
+
+  - name: a workload
+    workloads: [controllers, BatchSandbox]
+    cases:
+      - {name: with both in its template, expect: allow}
+      - name: with one only on itself
+        unset: [$team]
+        set: {metadata.labels."example.com/team": blue}
+        expect: deny
+        violations: [{validation: labels, message: 'owned: the Pod template''s label "example.com/team" is missing; set it to any text'}]
+
+  - name: an old violator
+    workloads: [Deployment, BatchSandbox]
+    old: {unset: [$team]}
+    cases:
+      - {name: stops, set: {spec.replicas: 0}, expect: allow}
+      - {name: is relabelled, set: {metadata.labels.state: draining}, expect: allow}
+      - name: cannot restart
+        set: {$pod.metadata.annotations.restartedAt: now}
+        expect: deny
+        violations: [{validation: labels, message: 'owned: the Pod template''s label "example.com/team" is missing; set it to any text'}]
+
+  - name: a template that nothing validates
+    workloads: [BatchSandbox]
+    cases:
+      - {name: a pooled sandbox has none, unset: [spec.template], expect: allow}
+      - name: a number
+        set: {$team: 7}
+        expect: deny
+        violations: [{validation: labels, message: 'owned: the Pod template''s label "example.com/team" is "7"; set it to any text'}]
+      - name: a list of labels
+        set: {$pod.metadata.labels: [a]}
+        expect: deny
+        violations: [{validation: labels, message: 'owned: the Pod template''s label "example.com/team" is missing; set it to any text'}]
+
+  - name: listed kinds
+    namespace: listed
+    cases:
+      - {name: with it, from: settings, set: {metadata.labels.stage: v1}, expect: allow}
+      - name: without
+        from: settings
+        expect: deny
+        violations: [{validation: labels, message: 'listed: label "stage" is missing; set it to match v\d+[''"]?'}]
+      - {name: a Pod is not among them, expect: allow}
+      - {name: a Deployment by its own labels, workloads: [Deployment], set: {metadata.labels.stage: v2}, expect: allow}
+      - {name: a kind with a template by that, workloads: [BatchSandbox], set: {$stage: v2}, expect: allow}
+      - {name: an old violator is changed, workloads: [Deployment], old: {}, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
