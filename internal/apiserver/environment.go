@@ -28,6 +28,9 @@ func EnvironmentKinds() []schema.GroupVersionKind {
 
 // Environment is what the mutating plugins look up. The zero value is an empty cluster.
 type Environment struct {
+	// Implied, if set, gives a LimitRange that a namespace has although none of that name was added.
+	Implied func(namespace string) (ContainerDefaults, bool)
+
 	defaults        map[string][]ContainerDefaults // by namespace, sorted by name
 	runtimeClasses  map[string]object
 	priorityClasses []class
@@ -91,7 +94,16 @@ func defaultClass(classes []class) (string, bool) {
 
 // ContainerDefaults returns the defaults of a namespace's LimitRanges, by name.
 func (e *Environment) ContainerDefaults(namespace string) []ContainerDefaults {
-	return e.defaults[namespace]
+	all := e.defaults[namespace]
+	if e.Implied == nil {
+		return all
+	}
+	implied, found := e.Implied(namespace)
+	i, added := slices.BinarySearchFunc(all, implied.Name, func(d ContainerDefaults, name string) int { return cmp.Compare(d.Name, name) })
+	if !found || added {
+		return all
+	}
+	return slices.Insert(slices.Clone(all), i, implied)
 }
 
 // DefaultPriorityClass returns the class of a Pod that names none.

@@ -76,18 +76,17 @@ func (w Workload) Pod(u *unstructured.Unstructured) *unstructured.Unstructured {
 	pod := fromTemplate(u, at(u.Object, w.Template...), "v1", "Pod")
 	spec := at(pod.Object, "spec")
 	if w.Creator == "" {
-		for _, container := range w.Injected {
-			if fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&container); err == nil { // a Container always converts
-				appendTo(spec, "containers", fields)
-			}
-		}
+		w.inject(spec)
 		return pod
 	}
 	switch u.GetKind() {
 	case "Deployment":
-		own(pod, "apps/v1", "ReplicaSet", Name(u))
-	case "Job", "CronJob":
-		own(pod, "batch/v1", "Job", Name(u))
+		own(pod, "apps/v1", "ReplicaSet", Name(u)+"-"+someHash)
+		fillFrom(at(pod.Object, "metadata"), "labels", object{"pod-template-hash": someHash})
+	case "CronJob":
+		own(pod, "batch/v1", "Job", Name(u)+someMinute)
+		fillFrom(at(pod.Object, "metadata"), "labels", jobLabels(Name(u)+someMinute))
+	case "Job":
 		fillFrom(at(pod.Object, "metadata"), "labels", jobLabels(Name(u)))
 	case "StatefulSet":
 		first, _ := Ordinals(u)
@@ -102,6 +101,30 @@ func (w Workload) Pod(u *unstructured.Unstructured) *unstructured.Unstructured {
 		addDaemonTolerations(spec)
 	}
 	return pod
+}
+
+// What a controller adds to the name of a Deployment's ReplicaSet, and of a CronJob's Job. An exception by name takes it
+// off again, and would otherwise take off the end of the workload's own name.
+const (
+	someHash   = "5d8f7c9b64"
+	someMinute = "-29000000"
+)
+
+// inject adds the controller's containers, unless the template has one of that name. They go last, so that a problem's
+// index is still the template's.
+func (w Workload) inject(spec object) {
+	for _, container := range w.Injected {
+		list := "containers"
+		if container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			list = "initContainers"
+		}
+		written := slices.ContainsFunc(slices.Collect(containers(spec)), func(c object) bool { return c["name"] == container.Name })
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&container) // a Container always converts
+		// Anything but a list is left for the decoder to refuse.
+		if present, isList := spec[list].([]any); err == nil && !written && (isList || spec[list] == nil) {
+			spec[list] = append(present, fields)
+		}
+	}
 }
 
 // Rebase turns the problems of a workload's Pod into those of its template.
@@ -138,6 +161,9 @@ func OrdinalClaims(set *unstructured.Unstructured, ordinal int64) []*unstructure
 		claim := fromTemplate(set, template, "v1", "PersistentVolumeClaim")
 		claim.SetName(fmt.Sprintf("%v-%s-%d", at(template, "metadata")["name"], Name(set), ordinal))
 		fillFrom(at(claim.Object, "metadata"), "labels", at(set.Object, "spec", "selector", "matchLabels"))
+		if at(set.Object, "spec", "persistentVolumeClaimRetentionPolicy")["whenDeleted"] != "Delete" {
+			claim.SetOwnerReferences(nil)
+		}
 		claims = append(claims, claim)
 	}
 	return claims

@@ -10,8 +10,8 @@ import (
 
 	"github.com/lockstep/lockstep/internal/command/check"
 	"github.com/lockstep/lockstep/internal/command/report"
+	"github.com/lockstep/lockstep/internal/kube"
 	"github.com/lockstep/lockstep/internal/manifest"
-	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/version"
 )
 
@@ -19,6 +19,8 @@ type checkRun struct {
 	manifestFlags
 	options check.Options
 	old     []string
+	since   valuesFlag
+	fleet   kube.Fleet
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -33,56 +35,62 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 		Example: `  lockstep check -f values.yaml manifests/
   helm template game ./chart | lockstep check -f values.yaml -n team-a -
   lockstep check -f values.yaml --old main/manifests manifests/ -o sarif
-  lockstep check -f values.yaml --cluster`,
+  lockstep check -f values.yaml --cluster -o exceptions > exceptions.yaml
+  lockstep check -f values.yaml --since main/values.yaml --cluster --all-contexts`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
 	run.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
 	flags := cmd.Flags()
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
 	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and 2 if something was not judged, or no rule applied to anything")
-	run.kube.AddTo(flags, "the `NAMESPACE` of objects that name none, if not \"default\"; with --cluster, the only one to list")
+	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none, if not \"default\"; with --cluster, the only one to list")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
+	flags.Var(&run.since, "since", "the values before a change, whose own findings are left out; repeat it to lay one file over another")
 	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")
 	flags.StringArrayVar(&run.options.Groups, "as-group", nil, "a `GROUP` of that user (repeatable)")
 	return cmd
 }
 
 func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
+	r.kube = r.fleet.Flags
 	switch {
+	case !r.cluster && (r.fleet.AllContexts || r.fleet.Contexts != nil):
+		return errors.New("--kubeconfig and --context have no effect without --cluster, nor has --all-contexts")
 	case r.cluster && len(paths)+len(r.old) > 0:
 		return errors.New("--cluster judges the live objects, so it takes no PATH and no --old; to compare with them, pass a `kubectl get` dump as --old")
 	case !r.cluster && len(paths) == 0:
 		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
 	}
-	if err := r.validate(slices.Concat(paths, r.old)); err != nil {
+	if err := r.validate(slices.Concat(paths, r.old, r.since.paths)); err != nil {
 		return err
 	}
-	checker, err := r.newChecker(a, cmd)
+	newChecker, err := r.loadRules(a, cmd)
+	if err != nil {
+		return err
+	}
+	var run checking
+	if r.cluster {
+		run, err = r.checkClusters(cmd, newChecker)
+	} else {
+		run, err = r.checkFiles(cmd, newChecker, paths)
+	}
 	if err != nil {
 		return err
 	}
 	r.report.Colour, r.report.Version = report.WantsColour(cmd.OutOrStdout()), version.Read().String()
 	out := report.New(cmd.OutOrStdout(), r.report)
 	emit := func(result check.Result) error {
-		if len(result.Problems)+len(result.Notes)+len(result.NotJudged) > 0 || result.Progress != "" {
+		if len(result.Problems)+len(result.Notes)+len(result.NotJudged) > 0 {
 			if err := out.Yield(); err != nil {
 				return err
 			}
 			printRemarks(cmd, result.Problems, result.Notes)
 			printUnjudged(cmd, result.NotJudged, r.report.Strict)
 		}
-		if result.Progress != "" {
-			cmd.PrintErrln(result.Progress)
-		}
 		return out.Add(result)
 	}
-	if r.cluster {
-		err = r.checkCluster(cmd, checker, emit)
-	} else {
-		err = r.checkFiles(cmd, checker, paths, emit)
-	}
-	if err != nil {
+	if err := run(out, emit); err != nil {
 		// A report that was closed now would read as a whole one.
 		return errors.Join(err, out.Yield())
 	}
@@ -92,51 +100,25 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	return r.conclude(cmd, out.Summary)
 }
 
-func (r *checkRun) newChecker(a *app, cmd *cobra.Command) (*check.Checker, error) {
-	v, err := r.values.load(cmd)
-	if err != nil {
-		return nil, err
-	}
-	if !r.values.given() {
-		cmd.PrintErrln("note: without -f, the rules are those of the example bundle")
-	}
-	options := render.Options{Engine: "both", Release: r.release}
-	if r.options.Engine == "cel" {
-		options.Engine = "cel"
-	}
-	bundle, err := a.renderBundle(v, options)
-	if err != nil {
-		return nil, err
-	}
-	if len(bundle.Rules) == 0 {
-		return nil, fmt.Errorf("%s: nothing to check against; it has no rules", v.Name)
-	}
-	printWarnings(cmd, bundle)
-	r.options.Namespace = cmp.Or(r.kube.Namespace, defaultNamespace)
-	return check.New(cmd.Context(), bundle, r.options)
-}
+// checking adds its results to a report through emit, which also prints the remarks.
+type checking func(out *report.Check, emit func(check.Result) error) error
 
-func (r *checkRun) checkCluster(cmd *cobra.Command, checker *check.Checker, emit func(check.Result) error) error {
-	_, lister, err := r.connect(cmd)
-	if err != nil {
-		return err
-	}
-	return checker.RunCluster(cmd.Context(), lister, r.kube.Namespace, r.release, emit)
-}
-
-func (r *checkRun) checkFiles(cmd *cobra.Command, checker *check.Checker, paths []string, emit func(check.Result) error) error {
+func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, paths []string) (checking, error) {
 	ctx := cmd.Context()
-	first, all := manifest.Preview(paths, cmd.InOrStdin(), check.Learnt())
-	if err := checker.Learn(ctx, first); err != nil {
-		return err
-	}
-	if r.old != nil {
-		old, err := checker.LoadOld(ctx, manifest.Files(r.old, cmd.InOrStdin()))
-		if err = cmp.Or(err, emit(old)); err != nil {
+	checker, err := newChecker(ctx)
+	return func(_ *report.Check, emit func(check.Result) error) error {
+		first, all := manifest.Preview(paths, cmd.InOrStdin(), check.Learnt())
+		if err := checker.Learn(ctx, first); err != nil {
 			return err
 		}
-	}
-	return checker.Run(ctx, all, emit)
+		if r.old != nil {
+			old, err := checker.LoadOld(ctx, manifest.Files(r.old, cmd.InOrStdin()))
+			if err = cmp.Or(err, emit(old)); err != nil {
+				return err
+			}
+		}
+		return checker.Run(ctx, all, emit)
+	}, err
 }
 
 // conclude picks the exit code. A run that no rule applied to is allowed, as the cluster allows it, but never in silence.

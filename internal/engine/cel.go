@@ -22,10 +22,10 @@ import (
 
 // CEL is the API server's engine.
 type CEL struct {
-	dispatcher generic.Dispatcher[validating.PolicyHook]
-	interfaces admission.ObjectInterfaces
-	bindings   []celBinding
-	asAudit    bool
+	dispatcher  generic.Dispatcher[validating.PolicyHook]
+	interfaces  admission.ObjectInterfaces
+	bindings    []celBinding
+	rawMessages bool
 	// readsOptions is false where no policy can read request.options, which is slow to convert.
 	readsOptions bool
 }
@@ -44,7 +44,7 @@ type celBinding struct {
 // cluster ignores.
 func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (*CEL, error) {
 	o := newOptions(opts)
-	known, err := newNamespaces(objects)
+	known, err := o.namespacesAmong(objects)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,9 @@ func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (*CEL, error) 
 	})
 	e := &CEL{
 		// The matcher needs its client only for a namespace that the lister lacks, and this one lacks none.
-		dispatcher: validating.NewDispatcher(noOpinion, generic.NewPolicyMatcher(matching.NewMatcher(known, nil))),
-		interfaces: admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
-		asAudit:    o.asAudit,
+		dispatcher:  validating.NewDispatcher(noOpinion, generic.NewPolicyMatcher(matching.NewMatcher(known, nil))),
+		interfaces:  admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
+		rawMessages: o.rawMessages,
 	}
 	for _, binding := range bindings {
 		i := slices.IndexFunc(policies, func(p *validating.Policy) bool { return p.Name == binding.Spec.PolicyName })
@@ -108,12 +108,12 @@ func (e *CEL) Review(ctx context.Context, request Request) ([]Violation, error) 
 
 // Judge is Review with the rules that applied.
 func (e *CEL) Judge(ctx context.Context, request Request) (Result, error) {
-	request, err := request.complete(e.asAudit)
+	request, err := request.complete(false)
 	if err != nil || exemptFromPolicies(request.Resource.GroupResource()) {
 		return Result{}, err
 	}
 	attributes := request.attributes(e.readsOptions)
-	record := &celRecord{}
+	record := &celRecord{rawMessages: e.rawMessages}
 	ctx = context.WithValue(ctx, celRecordKey{}, record)
 	for _, binding := range e.bindings {
 		record.rule, record.action = binding.rule, binding.action

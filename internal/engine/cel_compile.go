@@ -87,7 +87,7 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 		messageFilter = lazyMessages{messageFilter}
 	}
 	validator := validating.NewValidator(observedValidations{condition("validations", validations, declared)}, matcher,
-		condition("auditAnnotations", annotations, declared), messageFilter, spec.FailurePolicy, nil)
+		condition("auditAnnotations", annotations, declared), observedMessages{messageFilter}, spec.FailurePolicy, nil)
 	return &celValidator{Validator: validator, ids: ids, readsNamespace: mentions(policy, plugincel.NamespaceVarName)}, errors.Join(errs...)
 }
 

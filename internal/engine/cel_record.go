@@ -26,6 +26,9 @@ type celRecord struct {
 	// evaluated says that the latest Validate got a result for each validation; allHeld, that each was true.
 	evaluated, allHeld bool
 	unmetered          *unmeteredActivation
+	// messages are those of the latest Validate, as evaluated.
+	messages    []plugincel.EvaluationResult
+	rawMessages bool
 }
 
 type celRecordKey struct{}
@@ -48,7 +51,7 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		namespace = nil
 	}
 	record := recordOf(ctx)
-	record.evaluated, record.allHeld = false, false
+	record.evaluated, record.allHeld, record.messages = false, false, nil
 	result := v.Validator.Validate(ctx, resource, attributes, params, namespace, budget, authz)
 	if record.evaluated || len(result.Decisions) > 0 {
 		record.applied = append(record.applied, record.rule)
@@ -60,6 +63,9 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		violation := Violation{Rule: record.rule, Action: record.action, Message: decision.Message, Errored: decision.Evaluation == validating.EvalError}
 		if record.evaluated && len(result.Decisions) == len(v.ids) {
 			violation.Validation = v.ids[i]
+		}
+		if record.rawMessages && !violation.Errored {
+			violation.Message = record.rawMessage(i)
 		}
 		record.violations = append(record.violations, violation)
 	}
@@ -85,6 +91,24 @@ func (o observedValidations) ForInput(ctx context.Context, attributes *admission
 	record.evaluated = err == nil
 	record.allHeld = !slices.ContainsFunc(results, func(r plugincel.EvaluationResult) bool { return r.EvalResult != celtypes.True })
 	return results, remaining, err
+}
+
+// observedMessages keeps in the record what the message expressions gave.
+type observedMessages struct{ plugincel.ConditionEvaluator }
+
+func (o observedMessages) ForInput(ctx context.Context, attributes *admission.VersionedAttributes, request *admissionv1.AdmissionRequest,
+	vars plugincel.OptionalVariableBindings, namespace *corev1.Namespace, budget int64) ([]plugincel.EvaluationResult, int64, error) {
+	results, remaining, err := o.ConditionEvaluator.ForInput(ctx, attributes, request, vars, namespace, budget)
+	recordOf(ctx).messages = results
+	return results, remaining, err
+}
+
+func (r *celRecord) rawMessage(i int) string {
+	if i >= len(r.messages) {
+		return ""
+	}
+	text, _ := r.messages[i].EvalResult.(celtypes.String)
+	return string(text)
 }
 
 // lazyMessages is the option LazyMessages.

@@ -19,11 +19,9 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/library"
-
-	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
-// Unmetered has the CEL engine run the named lockstep policies without the API server's cost accounting, which takes most
+// Unmetered has the CEL engine run the VAPs of these names without the API server's cost accounting, which takes most
 // of its time, and compile each expression when it is first needed. Matching, the validator and the CEL libraries stay the
 // server's.
 //
@@ -32,7 +30,7 @@ import (
 func Unmetered(policies ...string) Option { return func(o *options) { o.unmetered = policies } }
 
 func (o options) isUnmetered(policy *validating.Policy) bool {
-	return slices.Contains(o.unmetered, policy.Labels[chartmeta.PolicyLabel]) && len(policy.Spec.AuditAnnotations) == 0 && !mentions(policy, "request.options")
+	return slices.Contains(o.unmetered, policy.Name) && len(policy.Spec.AuditAnnotations) == 0 && !mentions(policy, "request.options")
 }
 
 // unmeteredEnv has the libraries of Kubernetes 1.29. The server's own environment cannot be had without its cost limit.
@@ -81,7 +79,7 @@ func compileUnmetered(policy *validating.Policy, ids []string) *celValidator {
 	if len(spec.MatchConditions) > 0 {
 		matcher = newMatcher(conditions, policy)
 	}
-	validator := validating.NewValidator(observedValidations{validations}, matcher, noExpressions{}, messages, spec.FailurePolicy, nil)
+	validator := validating.NewValidator(observedValidations{validations}, matcher, noExpressions{}, observedMessages{messages}, spec.FailurePolicy, nil)
 	return &celValidator{Validator: validator, ids: ids}
 }
 

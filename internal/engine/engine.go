@@ -47,7 +47,8 @@ type Option func(*options)
 
 type options struct {
 	allRequests  bool
-	asAudit      bool
+	rawMessages  bool
+	namespaces   Namespaces
 	lazyMessages bool
 	oldestCEL    bool
 	unmetered    []string
@@ -58,9 +59,9 @@ type options struct {
 // Without it, the engine admits what the stock configuration does not send: see StockWebhookSends.
 func AllRequests() Option { return func(o *options) { o.allRequests = true } }
 
-// AsAudit presents only the request's object, as Gatekeeper's audit does: with no operation, resource or user.
-// The API server has no audit, so the CEL engine sees a CREATE by nobody.
-func AsAudit() Option { return func(o *options) { o.asAudit = true } }
+// RawMessages has the CEL engine give what a message expression evaluates to, or nothing. The API server would trim that,
+// and drop it if it has a line break or is over 5 KiB.
+func RawMessages() Option { return func(o *options) { o.rawMessages = true } }
 
 // LazyMessages lets the CEL engine skip the message expressions, which the API server always evaluates, where every
 // validation holds and has used under 1% of the cost budget. Only messages that alone exhaust the budget can tell.

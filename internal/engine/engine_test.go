@@ -228,11 +228,14 @@ func TestRegoPresents(t *testing.T) {
 		"no status":            {nil, status, ""},
 		"not its own":          {nil, Request{Object: p, Namespace: "gatekeeper-system"}, ""},
 		"delete, when widened": {[]Option{AllRequests()}, deletion, "DELETE|pods|developer|a|true"},
-		"audit":                {[]Option{AsAudit()}, update, "|||a|false"},
+		"audit":                {nil, update, "|||a|false"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, err := NewRego(t.Context(), objects, tc.options...)
 			require.NoError(t, err)
+			if name == "audit" {
+				e = e.Auditor()
+			}
 			got := ""
 			for _, violation := range review(t, e, tc.request) {
 				got += violation.Message

@@ -13,25 +13,41 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// namespaces stands in for the cluster's. Every name exists: as it was given among the objects, or else bare.
-type namespaces map[string]*corev1.Namespace
+// Namespaces stands in for the cluster's. Every name exists: as it was given among the objects, or else bare.
+type Namespaces map[string]*corev1.Namespace
 
-func newNamespaces(objects []*unstructured.Unstructured) (namespaces, error) {
-	known := namespaces{}
+// WithNamespaces has the engine look in known, and not among its objects. Several engines may share them, and more may be
+// added, though not during a review.
+func WithNamespaces(known Namespaces) Option { return func(o *options) { o.namespaces = known } }
+
+func (o options) namespacesAmong(objects []*unstructured.Unstructured) (Namespaces, error) {
+	if o.namespaces != nil {
+		return o.namespaces, nil
+	}
+	known := Namespaces{}
 	for _, object := range objects {
-		if !isNamespace(object.GroupVersionKind()) {
-			continue
-		}
-		namespace := &corev1.Namespace{}
-		if err := decode(object, namespace); err != nil {
+		if err := known.Add(object); err != nil {
 			return nil, err
 		}
-		known[namespace.Name] = asStored(namespace)
 	}
 	return known, nil
 }
 
-func (n namespaces) named(name string) *corev1.Namespace {
+// Add takes in a Namespace, and ignores any other object.
+func (n Namespaces) Add(object *unstructured.Unstructured) error {
+	if !isNamespace(object.GroupVersionKind()) {
+		return nil
+	}
+	namespace := &corev1.Namespace{}
+	if err := decode(object, namespace); err != nil {
+		return err
+	}
+	namespace.ManagedFields = nil
+	n[namespace.Name] = asStored(namespace)
+	return nil
+}
+
+func (n Namespaces) named(name string) *corev1.Namespace {
 	if namespace, ok := n[name]; ok {
 		return namespace
 	}
@@ -39,12 +55,12 @@ func (n namespaces) named(name string) *corev1.Namespace {
 }
 
 // Get is half of the API server's NamespaceLister.
-func (n namespaces) Get(name string) (*corev1.Namespace, error) {
+func (n Namespaces) Get(name string) (*corev1.Namespace, error) {
 	return n.named(name), nil
 }
 
 // List is the other half.
-func (n namespaces) List(selector labels.Selector) ([]*corev1.Namespace, error) {
+func (n Namespaces) List(selector labels.Selector) ([]*corev1.Namespace, error) {
 	return slices.DeleteFunc(slices.Collect(maps.Values(n)), func(namespace *corev1.Namespace) bool {
 		return !selector.Matches(labels.Set(namespace.Labels))
 	}), nil

@@ -26,7 +26,8 @@ import (
 type Rego struct {
 	client      *client.Client
 	options     options
-	namespaces  namespaces
+	asAudit     bool
+	namespaces  Namespaces
 	constraints []*unstructured.Unstructured
 	// templates has, by kind, the one that is compiled. The client rewrites its own copy, and so takes each for new.
 	templates map[string]*unstructured.Unstructured
@@ -52,10 +53,11 @@ func NewRego(ctx context.Context, objects []*unstructured.Unstructured, opts ...
 	return e, nil
 }
 
-// Auditor gives the engine as with the option AsAudit, sharing its compiled templates. It lasts until the next Load.
+// Auditor gives an engine that sees only a request's object, as Gatekeeper's audit does: with no operation, resource or
+// user. It shares the compiled templates, and lasts until the next Load.
 func (e *Rego) Auditor() *Rego {
 	auditor := *e
-	auditor.options.asAudit = true
+	auditor.asAudit = true
 	return &auditor
 }
 
@@ -69,7 +71,7 @@ func (e *Rego) Load(ctx context.Context, objects []*unstructured.Unstructured) e
 	}
 	e.constraints = nil
 	var err error
-	if e.namespaces, err = newNamespaces(objects); err != nil {
+	if e.namespaces, err = e.options.namespacesAmong(objects); err != nil {
 		return err
 	}
 
@@ -138,11 +140,11 @@ func decodeTemplate(object *unstructured.Unstructured) (*templates.ConstraintTem
 
 // Review mirrors validationHandler.reviewRequest, or the audit manager's loop (Gatekeeper 3.23).
 func (e *Rego) Review(ctx context.Context, request Request) ([]Violation, error) {
-	request, err := request.complete(e.options.asAudit)
+	request, err := request.complete(e.asAudit)
 	if err != nil {
 		return nil, err
 	}
-	if !e.options.asAudit && !e.options.allRequests && !e.namespaces.stockWebhookSends(request) {
+	if !e.asAudit && !e.options.allRequests && !e.namespaces.stockWebhookSends(request) {
 		return nil, nil
 	}
 	var namespace *corev1.Namespace
@@ -175,7 +177,7 @@ func (e *Rego) query(ctx context.Context, request Request, namespace *corev1.Nam
 	if err != nil {
 		return nil, err
 	}
-	if e.options.asAudit {
+	if e.asAudit {
 		return e.client.Review(ctx,
 			&target.AugmentedUnstructured{Object: *request.Object, Namespace: namespace, Source: mutationtypes.SourceTypeOriginal},
 			reviews.EnforcementPoint(gatekeeper.AuditEnforcementPoint), reviews.Namespace(namespaceObject))

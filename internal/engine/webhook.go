@@ -6,12 +6,12 @@ import "slices"
 // It takes the request's namespace to be without Gatekeeper's ignore label.
 func StockWebhookSends(request Request) bool {
 	request, err := request.complete(false)
-	return err == nil && namespaces{}.stockWebhookSends(request)
+	return err == nil && Namespaces{}.stockWebhookSends(request)
 }
 
 // stockWebhookSends mirrors the webhook validation.gatekeeper.sh in deploy/gatekeeper.yaml (3.23), and the handler's
 // exemption of Gatekeeper's own account.
-func (n namespaces) stockWebhookSends(request Request) bool {
+func (n Namespaces) stockWebhookSends(request Request) bool {
 	if request.Operation != Create && request.Operation != Update {
 		return false
 	}

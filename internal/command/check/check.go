@@ -6,13 +6,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
-	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/render"
 )
@@ -26,47 +27,12 @@ type Options struct {
 	// User applies the objects. Their Pods are created by a controller.
 	User   string
 	Groups []string
-}
-
-// Result is the outcome for one item of the input.
-type Result struct {
-	// Subject is nil if the item is no object, or one that could not be judged.
-	Subject    *Subject
-	Violations []Violation
-	// InScope says that some rule applied to the object, or to something that it makes.
-	InScope bool
-	// Update says that it was judged against an old version.
-	Update bool
-	// Adrift marks an object that is in no rule's scope, but might be in another namespace, and names none.
-	Adrift bool
-
-	Problems, Notes diag.List
-	// NotJudged names what the files at hand are not enough to judge.
-	NotJudged diag.List
-	Progress  string
-	// Effects come once, after the objects of a cluster.
-	Effects *Effects
-
-	pairing *pairing
-}
-
-// Subject is an object, and where it is written.
-type Subject struct {
-	File      string `json:"file"`
-	Line      int    `json:"line"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-}
-
-// Violation is a validation that an object fails.
-type Violation struct {
-	Rule       string `json:"rule"`
-	Validation string `json:"validation"`
-	Action     string `json:"action"`
-	Message    string `json:"message"`
-	// Via is set if what fails is not the object but what follows from it: its Pod, Job, PersistentVolumeClaim or replacement.
-	Via string `json:"via,omitempty"`
+	// Release names the LimitRange of a namespace that is in a tier.
+	Release string
+	// Variants tell one offender from the next, and what was excused.
+	Variants Variants
+	// Culprits asks for those of each Result.
+	Culprits bool
 }
 
 // Checker judges objects against one bundle.
@@ -83,6 +49,12 @@ type Checker struct {
 	resources   []schema.GroupResource // what the rules see; either half may be "*"
 	bundle      *render.Bundle
 	old         map[identity][]*version
+	namespaces  engine.Namespaces
+	// offenders judges by the same rules, and unexcused by those without their exceptions.
+	offenders func() (engines, error)
+	unexcused func() (panel, error)
+	now       time.Time // zero unless an exception ends
+	before    *Checker  // see Since
 }
 
 // New loads the engines with a rendered bundle.
@@ -90,6 +62,7 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 	c := &Checker{
 		options: options, user: userOf(options), bundle: bundle, kinds: KindsIn(bundle.Rules),
 		decoder: apiserver.NewDecoder(), workloads: apiserver.BuiltInWorkloads(), definitions: apiserver.Definitions{},
+		namespaces: engine.Namespaces{},
 	}
 	for _, kind := range c.kinds {
 		c.workloads.Add(kind.GroupKind, kind.Workload)
@@ -105,8 +78,15 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 		c.watch(object)
 	}
 	c.installLimitRanges()
+	if err := c.implyLimitRanges(); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(bundle.Exceptions, func(e render.Exception) bool { return !e.Ends.IsZero() }) {
+		c.now = time.Now()
+	}
+	c.loadVariants(ctx)
 	var err error
-	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine)
+	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine, options.Variants.shippedIn(bundle), engine.WithNamespaces(c.namespaces))
 	return c, err
 }
 
@@ -127,20 +107,23 @@ func (c *Checker) learn(into *apiserver.Environment, object *unstructured.Unstru
 
 // Learnt lists the kinds that Learn takes.
 func Learnt() []string {
-	kinds := []string{apiserver.DefinitionKind}
+	kinds := []string{apiserver.DefinitionKind, "Namespace"}
 	for _, kind := range apiserver.EnvironmentKinds() {
 		kinds = append(kinds, kind.Kind)
 	}
 	return kinds
 }
 
-// Learn takes from a source the CRDs, LimitRanges and classes, which change the objects that Run judges. What is wrong with
+// Learn takes from a source the CRDs, Namespaces, LimitRanges and classes, which change the objects that Run judges. What is wrong with
 // them is left for Run to report.
 func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
 	return manifest.Each(ctx, source, func(item manifest.Item) error {
 		if d := item.Document; d != nil && apiserver.Recognize(d.Object) == nil {
-			if c.definitions.Add(d.Object); slices.Contains(apiserver.EnvironmentKinds(), d.Object.GroupVersionKind()) {
-				c.learn(&c.environment, d.Object)
+			for _, each := range c.checkers() {
+				each.learnNamespace(d.Object)
+				if each.definitions.Add(d.Object); slices.Contains(apiserver.EnvironmentKinds(), d.Object.GroupVersionKind()) {
+					each.learn(&each.environment, d.Object)
+				}
 			}
 		}
 		return nil
@@ -149,7 +132,12 @@ func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
 
 // Run judges a source's objects on all cores, and emits the results in the source's order.
 func (c *Checker) Run(ctx context.Context, source manifest.Source, emit func(Result) error) error {
-	return manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judge(ctx, item) }, func(r Result) error {
+	named := map[string]bool{}
+	return manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judgeNew(ctx, item) }, func(r Result) error {
+		if r.untiered && !named[r.Subject.Namespace] {
+			named[r.Subject.Namespace] = true
+			r.NotJudged = append(r.NotJudged, unknownTier(r.Subject))
+		}
 		r.Problems = append(r.Problems, r.pairing.claim()...)
 		return emit(r)
 	})

@@ -19,7 +19,11 @@ var shippedCharts = sync.OnceValues(func() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set.ChartsWithTemplates()
+	var names []string
+	for _, policy := range set.Policies() {
+		names = append(names, policy.Name)
+	}
+	return set.ChartsFor(names, false)
 })
 
 func newChecker(t testing.TB, valuesYAML string) *Checker {
@@ -30,7 +34,12 @@ func newChecker(t testing.TB, valuesYAML string) *Checker {
 	require.NoError(t, err)
 	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
 	require.NoError(t, err)
-	checker, err := New(t.Context(), bundle, Options{Engine: "cel", Namespace: "default"})
+	var shipped []string
+	for _, rule := range bundle.Rules {
+		shipped = append(shipped, rule.Policy)
+	}
+	variants := NewVariants(func(o render.Options) (*render.Bundle, error) { return render.Render(charts, v, o) }, shipped)
+	checker, err := New(t.Context(), bundle, Options{Engine: "cel", Namespace: "default", Variants: variants})
 	require.NoError(t, err)
 	return checker
 }

@@ -13,70 +13,134 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/manifest/listing"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
-// RunCluster judges the live objects of one namespace or, with "", of all, as if each had to be created again under the
-// bundle. Its last result has the Effects.
-func (c *Checker) RunCluster(ctx context.Context, lister *listing.Lister, namespace, release string, emit func(Result) error) error {
-	tally := newTally(c, namespace)
-	remarks, err := c.learnCluster(ctx, lister, namespace, release, tally)
+// Live is the part of a cluster to judge.
+type Live struct {
+	Lister  *listing.Lister
+	Context string
+	// Namespace is the only one to list, or empty for all.
+	Namespace string
+}
+
+// RunCluster judges the live objects as if each had to be created again under the bundle. Those with findings come after
+// the others, by namespace and owner. The last result has the Effects.
+func (c *Checker) RunCluster(ctx context.Context, live Live, emit func(Result) error) error {
+	var tallies []*tally
+	for _, each := range c.checkers() {
+		tallies = append(tallies, newTally(each))
+	}
+	remarks, err := c.learnCluster(ctx, live, tallies)
 	if err = cmp.Or(err, emit(remarks)); err != nil {
 		return err
 	}
-	judged := c.listed()
+	judged, controllers := c.listed(), owners{}
 	type outcome struct {
 		Result
-		share share
+		link   link
+		shares []share
 	}
-	err = manifest.Map(ctx, lister.Source(ctx, namespace, tally.with(judged)...), func(item manifest.Item) outcome {
+	var waiting []held
+	err = manifest.Map(ctx, live.Lister.Source(ctx, live.Namespace, tallies[0].with(judged, live.Namespace)...), func(item manifest.Item) (o outcome) {
 		d := item.Document
 		if d == nil {
 			return outcome{Result: c.judge(ctx, item)}
 		}
-		share, err := tally.shareOf(d)
-		switch {
-		case err != nil:
-			return outcome{Result: Result{Problems: diag.List{d.Error(nil, err.Error(), "")}}}
-		case !covers(judged, d.Resource) || over(d.Object) || namespace != "" && d.Object.GetNamespace() == "":
-			return outcome{share: share}
-		default:
-			return outcome{c.judge(ctx, item), share}
+		o.link = linkOf(d.Object)
+		for _, t := range tallies {
+			share, err := t.shareOf(d)
+			if err != nil {
+				return outcome{Result: Result{Problems: diag.List{d.Error(nil, err.Error(), "")}}}
+			}
+			o.shares = append(o.shares, share)
 		}
+		if covers(judged, d.Resource) && !over(d.Object) && (live.Namespace == "" || d.Object.GetNamespace() != "") {
+			o.Result = c.judgeNew(ctx, item)
+		}
+		return o
 	}, func(o outcome) error {
-		tally.add(o.share, o.Result)
+		controllers.add(o.link)
+		for i, share := range o.shares {
+			tallies[i].add(o.link, share)
+		}
+		if o.Subject != nil {
+			o.Subject.Cluster = live.Context
+		}
+		if len(o.Violations)+len(o.Excused) > 0 {
+			tallies[0].noteOmissions(o.Result)
+			waiting = append(waiting, held{Result: o.Result, link: o.link})
+			return nil
+		}
 		return emit(o.Result)
 	})
 	if err != nil {
 		return err
 	}
-	return emit(tally.result())
+	controllers.fold(waiting)
+	for _, h := range waiting {
+		if err := emit(h.Result); err != nil {
+			return err
+		}
+	}
+	effects := tallies[0].effects(controllers)
+	for _, before := range tallies[1:] {
+		effects.since(before.effects(controllers))
+	}
+	return emit(Result{Effects: effects, Notes: tallies[0].suggestions()})
 }
 
-// learnCluster takes the cluster's LimitRanges and classes, but for the release's own, which the bundle replaces.
-func (c *Checker) learnCluster(ctx context.Context, lister *listing.Lister, namespace, release string, tally *tally) (remarks Result, err error) {
+// learnCluster takes the cluster's Namespaces, LimitRanges and classes, but for the release's own, which the bundle replaces.
+func (c *Checker) learnCluster(ctx context.Context, live Live, tallies []*tally) (remarks Result, err error) {
 	for _, kind := range c.kinds {
-		if problem, fix := kind.misnamed(kind.GroupKind, lister.Plural(kind.GroupKind)); problem != "" {
+		if problem, fix := kind.misnamed(kind.GroupKind, live.Lister.Plural(kind.GroupKind)); problem != "" {
 			remarks.Problems.Add(diag.Pos{}, problem, fix)
 		}
+	}
+	err = manifest.Each(ctx, live.Lister.Source(ctx, live.Namespace, schema.GroupResource{Resource: "namespaces"}), func(item manifest.Item) error {
+		for _, problem := range item.Problems {
+			if slices.ContainsFunc(c.checkers(), func(each *Checker) bool { return each.bundle.HasLabelledTiers() }) {
+				remarks.Problems.Add(problem.Pos, problem.Problem, "without their labels, the tiers that go by label were not applied")
+			} else {
+				remarks.Notes.Add(problem.Pos, problem.Problem, "they are taken to have no labels")
+			}
+		}
+		for _, each := range c.checkers() {
+			if item.Document != nil {
+				each.learnNamespace(item.Document.Object)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return remarks, err
 	}
 	var resources []schema.GroupResource
 	for _, kind := range apiserver.EnvironmentKinds() {
 		resources = append(resources, engine.ResourceFor(kind).GroupResource())
 	}
-	err = manifest.Each(ctx, lister.Source(ctx, namespace, resources...), func(item manifest.Item) error {
+	release := cmp.Or(c.options.Release, render.DefaultRelease)
+	err = manifest.Each(ctx, live.Lister.Source(ctx, live.Namespace, resources...), func(item manifest.Item) error {
 		for _, problem := range item.Problems {
 			remarks.Notes.Add(problem.Pos, problem.Problem, "what they would add to a Pod or claim is left out")
 		}
-		if d := item.Document; d != nil {
-			c.learn(&tally.today, d.Object)
-			// A GitOps tool may have overwritten the instance label, so the name counts too.
-			if labels := d.Object.GetLabels(); labels["app.kubernetes.io/name"] != "lockstep" || labels["app.kubernetes.io/instance"] != release && d.Object.GetName() != release {
-				c.learn(&c.environment, d.Object)
+		d := item.Document
+		if d == nil {
+			return nil
+		}
+		// A GitOps tool may have overwritten the instance label, so the name counts too.
+		labels := d.Object.GetLabels()
+		replaced := labels["app.kubernetes.io/name"] == "lockstep" && (labels["app.kubernetes.io/instance"] == release || d.Object.GetName() == release)
+		for _, t := range tallies {
+			if t.learn(&t.today, d.Object); !replaced {
+				t.learn(&t.environment, d.Object)
 			}
 		}
 		return nil
 	})
-	c.installLimitRanges()
+	for _, each := range c.checkers() {
+		each.installLimitRanges()
+	}
 	return remarks, err
 }
 

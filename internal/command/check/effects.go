@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -31,6 +31,8 @@ type OverQuota struct {
 	Resource  string `json:"resource"`
 	Used      string `json:"used"`
 	Hard      string `json:"hard"`
+	// Cluster is set only among several.
+	Cluster string `json:"cluster,omitempty"`
 }
 
 // Defaulted is a container that its next Pod would give a new request or limit.
@@ -38,53 +40,59 @@ type Defaulted struct {
 	Namespace string `json:"namespace"`
 	Owner     string `json:"owner"` // KIND/NAME of the topmost workload
 	Container string `json:"container"`
+	// Cluster is set only among several.
+	Cluster string `json:"cluster,omitempty"`
 }
-
-// member is KIND/NAME in a namespace.
-type member struct{ namespace, name string }
 
 // share is what one live object adds to the Effects.
 type share struct {
+	usage     corev1.ResourceList // only what the quota bounds
+	defaulted []string
+}
+
+// newDefault is a container of an object, or of a controller's Pods.
+type newDefault struct {
 	member
-	controller string
-	isPod      bool
-	usage      corev1.ResourceList
-	defaulted  []string
+	container string
 }
 
 // tally adds up the shares. Only shareOf may be called from several goroutines.
 type tally struct {
 	*Checker
-	tenants map[string]render.Tenant
-	today   apiserver.Environment // with the LimitRanges of the release that is installed
+	today apiserver.Environment // with the LimitRanges of the release that is installed
 
-	used        map[string]corev1.ResourceList
-	controllers map[member]string
-	defaulted   map[Defaulted]bool
-	omitters    map[string]*Subject // by rule, the first workload that passes although its Pods would not
+	used      map[string]corev1.ResourceList
+	defaulted map[newDefault]bool
+	omitters  map[string]*Subject // by rule, the first workload that passes although its Pods would not
 }
 
-func newTally(c *Checker, only string) *tally {
-	tenants := maps.Clone(c.bundle.Tenants)
-	maps.DeleteFunc(tenants, func(name string, _ render.Tenant) bool { return only != "" && name != only })
-	return &tally{
-		Checker: c, tenants: tenants,
-		used: map[string]corev1.ResourceList{}, controllers: map[member]string{}, defaulted: map[Defaulted]bool{}, omitters: map[string]*Subject{},
+func newTally(c *Checker) *tally {
+	return &tally{Checker: c, used: map[string]corev1.ResourceList{}, defaulted: map[newDefault]bool{}, omitters: map[string]*Subject{}}
+}
+
+func hasDefaults(budget render.Budget) bool {
+	return len(budget.ContainerDefaults.Requests)+len(budget.ContainerDefaults.Limits) > 0
+}
+
+// with adds the resources that the quotas count, and those that the defaults would change, in one namespace or in all.
+func (t *tally) with(resources []schema.GroupResource, only string) []schema.GroupResource {
+	budgets := []render.Budget{t.namespace(only).Budget}
+	if only == "" {
+		for _, tenant := range t.bundle.Tenants {
+			budgets = append(budgets, tenant.Budget)
+		}
+		for _, tier := range t.bundle.Tiers {
+			if len(tier.Namespaces)+len(tier.NamespaceLabels) > 0 {
+				budgets = append(budgets, tier.Budget)
+			}
+		}
 	}
-}
-
-func hasDefaults(tenant render.Tenant) bool {
-	return len(tenant.ContainerDefaults.Requests)+len(tenant.ContainerDefaults.Limits) > 0
-}
-
-// with adds the resources that the quotas count, and those that the defaults would change.
-func (t *tally) with(resources []schema.GroupResource) []schema.GroupResource {
 	makers := append(t.makers(), schema.GroupResource{Resource: "pods"})
-	for _, tenant := range t.tenants {
-		for entry := range tenant.Quota {
+	for _, budget := range budgets {
+		for entry := range budget.Quota {
 			resources = including(resources, apiserver.ChargedTo(entry))
 		}
-		if hasDefaults(tenant) {
+		if hasDefaults(budget) {
 			resources = including(resources, makers...)
 		}
 	}
@@ -93,18 +101,18 @@ func (t *tally) with(resources []schema.GroupResource) []schema.GroupResource {
 
 func (t *tally) shareOf(d *manifest.Document) (s share, err error) {
 	object := d.Object
-	tenant, isTenant := t.tenants[object.GetNamespace()]
-	if !isTenant {
+	namespace := t.namespace(object.GetNamespace())
+	if namespace.Name == "" || namespace.By == "" {
 		return s, nil
 	}
-	s.member, s.isPod = member{object.GetNamespace(), object.GetKind() + "/" + object.GetName()}, apiserver.IsPod(object)
-	if owner := metav1.GetControllerOf(object); owner != nil {
-		s.controller = owner.Kind + "/" + owner.Name
-	}
-	if hasDefaults(tenant) && !over(object) {
-		s.defaulted = t.newlyDefaulted(object, tenant.ContainerDefaults)
+	if hasDefaults(namespace.Budget) && !over(object) {
+		s.defaulted = t.newlyDefaulted(object, namespace.ContainerDefaults)
 	}
 	s.usage, err = apiserver.Usage(object, d.Resource)
+	maps.DeleteFunc(s.usage, func(entry corev1.ResourceName, _ resource.Quantity) bool {
+		_, bounded := namespace.Quota[entry]
+		return !bounded
+	})
 	return s, err
 }
 
@@ -139,51 +147,46 @@ func asFields(list corev1.ResourceList) map[string]any {
 	return fields
 }
 
-func (t *tally) add(s share, r Result) {
+func (t *tally) noteOmissions(r Result) {
 	for _, v := range r.Violations {
 		if v.Via == "Pod" && t.omitters[v.Rule] == nil && !slices.ContainsFunc(r.Violations, func(own Violation) bool { return own.Via == "" && own.Rule == v.Rule }) {
 			t.omitters[v.Rule] = r.Subject
 		}
 	}
+}
+
+func (t *tally) add(l link, s share) {
 	for entry, amount := range s.usage {
-		if _, bounded := t.tenants[s.namespace].Quota[entry]; bounded {
-			if t.used[s.namespace] == nil {
-				t.used[s.namespace] = corev1.ResourceList{}
-			}
-			sum := t.used[s.namespace][entry]
-			sum.Add(amount)
-			t.used[s.namespace][entry] = sum
+		if t.used[l.namespace] == nil {
+			t.used[l.namespace] = corev1.ResourceList{}
 		}
-	}
-	if s.controller != "" && !s.isPod {
-		t.controllers[s.member] = s.controller
+		sum := t.used[l.namespace][entry]
+		sum.Add(amount)
+		t.used[l.namespace][entry] = sum
 	}
 	for _, container := range s.defaulted {
-		t.defaulted[Defaulted{s.namespace, cmp.Or(s.controller, s.name), container}] = true
+		t.defaulted[newDefault{member{l.namespace, cmp.Or(l.controller, l.name)}, container}] = true
 	}
 }
 
-func (t *tally) result() Result {
+func (t *tally) effects(controllers owners) *Effects {
 	effects := &Effects{OverQuota: []OverQuota{}, Defaulted: []Defaulted{}}
 	for _, namespace := range slices.Sorted(maps.Keys(t.used)) {
 		for _, entry := range slices.Sorted(maps.Keys(t.used[namespace])) {
-			if used, hard := t.used[namespace][entry], t.tenants[namespace].Quota[entry]; used.Cmp(hard) > 0 {
-				effects.OverQuota = append(effects.OverQuota, OverQuota{namespace, string(entry), used.String(), hard.String()})
+			if used, hard := t.used[namespace][entry], t.namespace(namespace).Quota[entry]; used.Cmp(hard) > 0 {
+				effects.OverQuota = append(effects.OverQuota, OverQuota{Namespace: namespace, Resource: string(entry), Used: used.String(), Hard: hard.String()})
 			}
 		}
 	}
 	for d := range t.defaulted {
-		const longestChain = 8 // owner references can form a ring
-		for range longestChain {
-			d.Owner = cmp.Or(t.controllers[member{d.Namespace, d.Owner}], d.Owner)
-		}
-		effects.Defaulted = append(effects.Defaulted, d)
+		owner, _ := controllers.top(link{member: d.member, controller: controllers[d.member]})
+		effects.Defaulted = append(effects.Defaulted, Defaulted{Namespace: d.namespace, Owner: owner, Container: d.container})
 	}
 	slices.SortFunc(effects.Defaulted, func(a, b Defaulted) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Container, b.Container))
 	})
 	effects.Defaulted = slices.Compact(effects.Defaulted)
-	return Result{Effects: effects, Notes: t.suggestions()}
+	return effects
 }
 
 // suggestions names the rules under which a restart is admitted, and its Pods are then refused.

@@ -3,14 +3,12 @@ package check
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/policies"
 )
 
 // engines are those that were asked for. The CEL engine always runs, because only it can say which rules applied.
@@ -21,22 +19,20 @@ type engines struct {
 	compare bool
 }
 
-func newEngines(ctx context.Context, bundle []*unstructured.Unstructured, which string) (engines, error) {
-	e := engines{compare: which == "both"}
-	e.metered = sync.OnceValues(func() (*engine.CEL, error) { return engine.NewCEL(bundle, engine.LazyMessages()) })
-	shipped, err := fs.Glob(policies.FS(), "*")
-	if err != nil {
+// newEngines takes the names of the VAPs that were rendered from a shipped policy.
+func newEngines(ctx context.Context, bundle []*unstructured.Unstructured, which string, shipped []string, options ...engine.Option) (e engines, err error) {
+	e.compare = which == "both"
+	options = slices.Clip(append(options, engine.LazyMessages(), engine.WithCache(&engine.CompileCache{})))
+	e.metered = sync.OnceValues(func() (*engine.CEL, error) { return engine.NewCEL(bundle, options...) })
+	if e.quick, err = engine.NewCEL(bundle, append(options, engine.Unmetered(shipped...))...); err != nil || which == "cel" {
 		return e, err
 	}
-	if e.quick, err = engine.NewCEL(bundle, engine.LazyMessages(), engine.Unmetered(shipped...)); err != nil || which == "cel" {
-		return e, err
-	}
-	var options []engine.Option
+	regoOptions := options
 	if e.compare {
 		// What stock Gatekeeper is never sent is no difference between the policies.
-		options = append(options, engine.AllRequests())
+		regoOptions = append(regoOptions, engine.AllRequests())
 	}
-	e.rego, err = engine.NewRego(ctx, bundle, options...)
+	e.rego, err = engine.NewRego(ctx, bundle, regoOptions...)
 	return e, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -37,6 +38,8 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 	if judged {
 		t.run(ctx, object)
 		t.Adrift = !t.InScope && !namesNamespace && t.Subject.Namespace != ""
+		t.untiered = t.lacksLabels(t.Subject.Namespace)
+		t.nameCulprits()
 	}
 	return t.Result
 }
@@ -63,25 +66,28 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 	}
 	t.Update = old != nil
 	isPod := apiserver.IsPod(object)
-	user, via := t.user, ""
+	user, from := t.user, origin{}
+	if isPod {
+		from.root = []string{podStep}
+	}
 	if isPod && old == nil && object.GetUID() != "" {
-		user, via = t.creatorOf(object), "replacement"
+		user, from.via = t.creatorOf(object), "replacement"
 		apiserver.Replace(object)
 	}
 	if isPod && old == nil {
-		t.refuseInvalidDefault(object, via)
+		t.refuseInvalidDefault(object, from.via)
 	}
 	t.environment.Admit(object)
-	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, via)
+	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, from)
 	if isPod && old == nil {
-		t.reviewClaims(ctx, apiserver.EphemeralClaims(object), "ephemeral-volume-controller")
+		t.reviewEphemeralClaims(ctx, object)
 	}
 
 	workload, makesPods := t.workloads[object.GroupVersionKind().GroupKind()]
 	if !makesPods {
 		return
 	}
-	before := len(t.Violations)
+	before, blamed := len(t.Violations), len(t.Culprits)
 	if old != nil && workload.Count(object) == 0 {
 		return // a workload can always be stopped
 	}
@@ -91,7 +97,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 		for _, v := range t.Violations[before:] {
 			t.Notes = append(t.Notes, t.document.Error(nil, fmt.Sprintf("the update passes, but a new %s of this %s would not: %s", v.Via, object.GetKind(), v.Message), ""))
 		}
-		t.Violations = t.Violations[:before]
+		t.Violations, t.Culprits = t.Violations[:before], t.Culprits[:blamed]
 	}
 }
 
@@ -99,7 +105,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstructured, workload apiserver.Workload) {
 	if job := apiserver.Job(object); job != nil {
 		t.decoder.Decode(job) // for a Job's defaults; its template has been checked
-		t.review(ctx, engine.Request{Object: job, User: controller("cronjob-controller")}, "Job")
+		t.review(ctx, engine.Request{Object: job, User: controller("cronjob-controller")}, origin{"Job", []string{"spec", "jobTemplate"}})
 	}
 	pod := workload.Pod(object)
 	if pod == nil {
@@ -117,10 +123,13 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 	t.report(problems)
 	t.refuseInvalidDefault(pod, "Pod")
 	t.environment.Admit(pod)
-	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, "Pod")
+	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, origin{"Pod", []string{podStep}})
 	first, _ := apiserver.Ordinals(object)
-	t.reviewClaims(ctx, apiserver.OrdinalClaims(object, first), workload.Creator)
-	t.reviewClaims(ctx, apiserver.EphemeralClaims(pod), "ephemeral-volume-controller")
+	for _, claim := range apiserver.OrdinalClaims(object, first) {
+		template := strings.TrimSuffix(claim.GetName(), fmt.Sprintf("-%s-%d", apiserver.Name(object), first))
+		t.reviewClaim(ctx, claim, workload.Creator, "spec", "volumeClaimTemplates", template)
+	}
+	t.reviewEphemeralClaims(ctx, pod)
 }
 
 // refuseInvalidDefault reports a refusal that is no rule's, but that the bundle brings about. No rule's name has a capital.
@@ -130,33 +139,61 @@ func (t *trial) refuseInvalidDefault(pod *unstructured.Unstructured, via string)
 		t.Violations = append(t.Violations, Violation{
 			Rule: "LimitRange", Validation: "default-limit", Action: engine.Deny, Message: "LimitRange: " + text + "; set a limit", Via: via,
 		})
+		if t.options.Culprits {
+			t.blame(pod, t.Violations[len(t.Violations)-1:])
+		}
 	}
 }
 
-func (t *trial) reviewClaims(ctx context.Context, claims []*unstructured.Unstructured, creator string) {
-	for _, claim := range claims {
-		t.decoder.Decode(claim) // its template has been checked
-		t.environment.Admit(claim)
-		t.review(ctx, engine.Request{Object: claim, User: controller(creator)}, claim.GetKind())
+func (t *trial) reviewEphemeralClaims(ctx context.Context, pod *unstructured.Unstructured) {
+	for _, claim := range apiserver.EphemeralClaims(pod) {
+		volume := strings.TrimPrefix(claim.GetName(), apiserver.Name(pod)+"-")
+		t.reviewClaim(ctx, claim, "ephemeral-volume-controller", podStep, "spec", "volumes", volume, "ephemeral", "volumeClaimTemplate")
 	}
 }
 
-// review adds a request's violations, but for those that an object already has in its own right.
-func (t *trial) review(ctx context.Context, request engine.Request, via string) {
+func (t *trial) reviewClaim(ctx context.Context, claim *unstructured.Unstructured, creator string, template ...string) {
+	t.decoder.Decode(claim) // its template has been checked
+	t.environment.Admit(claim)
+	t.review(ctx, engine.Request{Object: claim, User: controller(creator)}, origin{claim.GetKind(), template})
+}
+
+// review adds a request's violations, and those that were excused, but for those that an object has in its own right.
+func (t *trial) review(ctx context.Context, request engine.Request, from origin) {
 	request.Resource = t.resourceOf(request.Object.GroupVersionKind())
-	result, err := t.engines.judge(ctx, request)
+	if !t.now.IsZero() {
+		request = request.Stamped(t.now)
+	}
+	found, applied, err := t.findings(ctx, panel{t.engines, t.offenders}, request)
 	if err != nil {
 		t.fail(err)
 	}
-	t.InScope = t.InScope || len(result.Applied)+len(result.Violations) > 0
-	for _, v := range result.Violations {
-		known := slices.ContainsFunc(t.Violations, func(earlier Violation) bool {
-			return earlier.Via != via && earlier.Rule == v.Rule && earlier.Validation == v.Validation
-		})
-		if !known {
-			t.Violations = append(t.Violations, Violation{Rule: v.Rule, Validation: v.Validation, Action: v.Action, Message: v.Message, Via: via})
+	excused := t.excusedBesides(ctx, request, found)
+	t.InScope = t.InScope || applied || len(excused) > 0
+	if t.options.Culprits {
+		t.blame(request.Object, found)
+	}
+	for _, list := range [][]Violation{found, excused} {
+		for i := range list {
+			list[i].Via, list[i].field = from.via, from.rebase(list[i].field)
+		}
+		t.locate(list)
+	}
+	for _, v := range found {
+		if !slices.ContainsFunc(t.Violations, v.repeats) {
+			t.Violations = append(t.Violations, v)
 		}
 	}
+	for _, v := range excused {
+		known := slices.ContainsFunc(t.Excused, func(earlier Excused) bool { return v.repeats(earlier.Violation) })
+		if e, attributed := t.attribute(v, request.Object); attributed && !known {
+			t.Excused = append(t.Excused, e)
+		}
+	}
+}
+
+func (v Violation) repeats(earlier Violation) bool {
+	return earlier.Via != v.Via && earlier.sameFault(v)
 }
 
 func (t *trial) fail(err error) {

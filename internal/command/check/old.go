@@ -50,7 +50,9 @@ func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, 
 		identity
 		version *version
 	}
-	c.old = map[identity][]*version{}
+	if c.old = map[identity][]*version{}; c.before != nil {
+		c.before.old = c.old
+	}
 	err := manifest.Map(ctx, source, func(item manifest.Item) read {
 		t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems}}
 		if item.Document == nil || !t.prepare() || t.Problems != nil || item.Document.Object.GetName() == "" {

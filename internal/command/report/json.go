@@ -46,20 +46,36 @@ type jsonError struct {
 	Message string `json:"message"`
 }
 
-type jsonReport struct{ array[jsonViolation] }
+type jsonExcused struct {
+	*check.Subject
+	check.Excused
+}
+
+type jsonReport struct {
+	array[jsonViolation]
+	excused []jsonExcused
+}
 
 func newJSON(out *bufio.Writer) *jsonReport {
 	write(out, `{"violations": [`)
-	return &jsonReport{array[jsonViolation]{out: out}}
+	return &jsonReport{array: array[jsonViolation]{out: out}}
 }
 
 func (j *jsonReport) add(r check.Result) {
 	for _, v := range r.Violations {
-		j.array.add(jsonViolation{r.Subject, v})
+		j.array.add(jsonViolation{r.Subject.At(v), v})
+	}
+	for _, e := range r.Excused {
+		j.excused = append(j.excused, jsonExcused{r.Subject.At(e.Violation), e})
 	}
 }
 
 func (j *jsonReport) end(s Summary) {
+	write(j.out, "\n], \"excused\": [")
+	excused := array[jsonExcused]{out: j.out}
+	for _, e := range j.excused {
+		excused.add(e)
+	}
 	j.list("errors", s.Problems)
 	j.list("notJudged", s.NotJudged)
 	write(j.out, "\n], ", strings.TrimPrefix(encode(s), "{"), "\n")

@@ -17,16 +17,16 @@ import (
 // junit has one test case for each object, and one for each error. The counts come first, so the cases wait here,
 // compressed.
 type junit struct {
-	out    *bufio.Writer
-	strict bool
+	out           *bufio.Writer
+	strict, fleet bool
 
 	packed                           bytes.Buffer
 	cases                            *flate.Writer
 	tests, failures, errors, skipped int
 }
 
-func newJUnit(out *bufio.Writer, strict bool) *junit {
-	j := &junit{out: out, strict: strict}
+func newJUnit(out *bufio.Writer, strict, fleet bool) *junit {
+	j := &junit{out: out, strict: strict, fleet: fleet}
 	j.cases, _ = flate.NewWriter(&j.packed, flate.BestSpeed) // fails only for an unknown level
 	return j
 }
@@ -75,9 +75,12 @@ func (j *junit) add(r check.Result) {
 		return
 	}
 	c := junitCase{Name: title(s.Kind, s.Namespace, s.Name), File: s.File, Line: s.Line}
+	if j.fleet {
+		c.ClassName = s.Cluster
+	}
 	var failing, passing []string
 	for _, v := range r.Violations {
-		line := place(s.File, s.Line) + v.Action + ": " + headline(s, v)
+		line := place(s.At(v).File, s.At(v).Line) + v.Action + ": " + headline(s, v)
 		if v.Action != engine.Deny && !j.strict {
 			passing = append(passing, line)
 			continue
@@ -88,17 +91,23 @@ func (j *junit) add(r check.Result) {
 		}
 		c.Failure.Text = strings.Join(failing, "\n")
 	}
+	for _, e := range r.Excused {
+		passing = append(passing, "excused: "+excuse(s, e))
+	}
 	c.Output = strings.Join(passing, "\n")
 	if !r.InScope {
 		j.skipped++
 		c.Skipped = &junitOutcome{Message: "no rule applies"}
+	} else if r.Folded && len(r.Violations) == 0 {
+		j.skipped++
+		c.Skipped = &junitOutcome{Message: "its fault is reported once for " + s.Owner}
 	}
 	j.write(c)
 }
 
 func (j *junit) write(c junitCase) {
 	j.tests++
-	c.ClassName = cmp.Or(c.File, "cluster")
+	c.ClassName = cmp.Or(c.File, c.ClassName, "cluster")
 	encoded, err := xml.Marshal(c)
 	if err != nil {
 		panic(err) // the type always has an XML form

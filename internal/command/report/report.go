@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 )
 
 // Formats lists what New takes.
-func Formats() []string { return []string{"text", "json", "junit", "sarif"} }
+func Formats() []string { return []string{"text", "json", "junit", "sarif", "exceptions"} }
 
 // Options says how to write.
 type Options struct {
@@ -25,10 +26,14 @@ type Options struct {
 	// Strict counts warn and audit violations as failures.
 	Strict  bool
 	Version string
+	// Clusters are the contexts of a fleet, in order. They are nil for a single cluster.
+	Clusters []string
+	// Exceptions are the names that the values' own have taken.
+	Exceptions []string
 }
 
-// Summary counts objects.
-type Summary struct {
+// Counts are of objects.
+type Counts struct {
 	Checked int `json:"checked"`
 	InScope int `json:"inScope"`
 	Updates int `json:"updates"`
@@ -36,11 +41,45 @@ type Summary struct {
 	Denied  int `json:"denied"`
 	Warned  int `json:"warned"`
 	Audited int `json:"audited"`
+}
 
+func (c *Counts) add(r check.Result) {
+	if r.Subject != nil {
+		c.Checked++
+	}
+	if r.InScope {
+		c.InScope++
+	}
+	if r.Update {
+		c.Updates++
+	}
+	switch {
+	case hasAction(r, engine.Deny):
+		c.Denied++
+	case hasAction(r, engine.Warn):
+		c.Warned++
+	case hasAction(r, engine.Audit):
+		c.Audited++
+	}
+}
+
+// Cluster is one of a fleet.
+type Cluster struct {
+	Name string `json:"cluster"`
+	Counts
+	// Error says why it could not be checked.
+	Error string `json:"error,omitempty"`
+}
+
+// Summary is the totals of a run.
+type Summary struct {
+	Counts
 	// Effects is nil but for a cluster.
 	*check.Effects
+	Clusters []Cluster `json:"clusters,omitempty"`
 
 	Adrift    int       `json:"-"`
+	Excused   int       `json:"-"`
 	Problems  diag.List `json:"-"`
 	NotJudged diag.List `json:"-"`
 }
@@ -70,15 +109,20 @@ type Check struct {
 // New starts a report in one of the Formats.
 func New(w io.Writer, o Options) *Check {
 	c := &Check{strict: o.Strict, out: bufio.NewWriter(w)}
+	for _, name := range o.Clusters {
+		c.Clusters = append(c.Clusters, Cluster{Name: name})
+	}
 	switch o.Format {
+	case "exceptions":
+		c.format = newExceptions(c.out, o.Exceptions)
 	case "json":
 		c.format = newJSON(c.out)
 	case "junit":
-		c.format = newJUnit(c.out, o.Strict)
+		c.format = newJUnit(c.out, o.Strict, o.Clusters != nil)
 	case "sarif":
-		c.format = newSARIF(c.out, o.Version)
+		c.format = newSARIF(c.out, o.Version, o.Clusters != nil)
 	default:
-		c.format = text{out: c.out, paint: painter(o.Colour)}
+		c.format = text{out: c.out, paint: painter(o.Colour), fleet: o.Clusters != nil}
 	}
 	return c
 }
@@ -88,31 +132,35 @@ func (c *Check) Add(r check.Result) error {
 	if c.NotJudged = append(c.NotJudged, r.NotJudged...); c.strict {
 		r.Problems, r.NotJudged = slices.Concat(r.Problems, Unjudged(r.NotJudged)), nil
 	}
-	c.Problems, c.Effects = append(c.Problems, r.Problems...), cmp.Or(r.Effects, c.Effects)
-	if r.Subject != nil {
-		c.Checked++
+	c.Problems = append(c.Problems, r.Problems...)
+	if r.Effects != nil {
+		c.Effects = cmp.Or(c.Effects, &check.Effects{OverQuota: []check.OverQuota{}, Defaulted: []check.Defaulted{}})
+		c.OverQuota, c.Defaulted = append(c.OverQuota, r.Effects.OverQuota...), append(c.Defaulted, r.Effects.Defaulted...)
 	}
-	if r.InScope {
-		c.InScope++
-	}
-	if r.Update {
-		c.Updates++
-	}
-	if r.Adrift {
+	if c.add(r); r.Adrift {
 		c.Adrift++
 	}
-	switch {
-	case hasAction(r, engine.Deny):
-		c.Denied++
-	case hasAction(r, engine.Warn):
-		c.Warned++
-	case hasAction(r, engine.Audit):
-		c.Audited++
+	if len(r.Excused) > 0 {
+		c.Excused++
+	}
+	for i := range c.Clusters {
+		if r.Subject != nil && r.Subject.Cluster == c.Clusters[i].Name {
+			c.Clusters[i].add(r)
+		}
 	}
 	c.format.add(r)
 	// An empty write returns the error of an earlier one, so that a closed pipe ends the run.
 	_, err := c.out.Write(nil)
 	return err
+}
+
+// Unchecked marks one of a fleet as not checked. The error is for the caller to Add.
+func (c *Check) Unchecked(cluster string, err error) {
+	for i := range c.Clusters {
+		if c.Clusters[i].Name == cluster {
+			c.Clusters[i].Error = err.Error()
+		}
+	}
 }
 
 // Yield makes way for a line on stderr, so that on a terminal the two come in order.
@@ -149,7 +197,29 @@ func headline(s *check.Subject, v check.Violation) string {
 	if v.Via != "" {
 		via = " (its " + v.Via + ")"
 	}
+	if s.Owner != "" && s.Owner != s.Kind+"/"+s.Name {
+		via = " of " + s.Owner + via
+	}
+	if s.Kustomization != "" && s.At(v).File != s.Kustomization {
+		via = " of " + filepath.Dir(s.Kustomization) + via
+	}
 	return title(s.Kind, s.Namespace, s.Name) + via + ": " + v.Message
+}
+
+func excuse(s *check.Subject, e check.Excused) string {
+	until := ""
+	if e.Until != "" {
+		until = " until " + e.Until
+	}
+	return fmt.Sprintf("%s (exception %s%s: %s)", headline(s, e.Violation), e.Exception, until, e.Reason)
+}
+
+// within reads "production: ", or is empty.
+func within(cluster string) string {
+	if cluster == "" {
+		return ""
+	}
+	return cluster + ": "
 }
 
 // Unjudged words what was not judged, for a place where nothing else says so.
@@ -162,12 +232,12 @@ func Unjudged(all diag.List) diag.List {
 }
 
 func overQuota(o check.OverQuota) string {
-	return fmt.Sprintf("namespace %s uses %s of %s, and its quota is %s; nothing more that counts against it will be created, not even a replacement",
+	return within(o.Cluster) + fmt.Sprintf("namespace %s uses %s of %s, and its quota is %s; nothing more that counts against it will be created, not even a replacement",
 		o.Namespace, o.Used, o.Resource, o.Hard)
 }
 
 func defaulted(d check.Defaulted) string {
-	return fmt.Sprintf("%s in %s: container %q would get a new default request or limit in its next Pod", d.Owner, d.Namespace, d.Container)
+	return within(d.Cluster) + fmt.Sprintf("%s in %s: container %q would get a new default request or limit in its next Pod", d.Owner, d.Namespace, d.Container)
 }
 
 // Count reads "1 object" or "2 objects".

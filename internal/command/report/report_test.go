@@ -55,12 +55,12 @@ func TestJSON(t *testing.T) {
 	message, err := json.Marshal(awkward)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"checked": 3, "inScope": 2, "updates": 0, "denied": 1, "warned": 1, "audited": 0,
-		"notJudged": [], "errors": [{"file": "c.yaml", "line": 7, "message": "broken; mend it"}], "violations": [
+		"excused": [], "notJudged": [], "errors": [{"file": "c.yaml", "line": 7, "message": "broken; mend it"}], "violations": [
 		{"file": "my app/a.yaml", "line": 3, "kind": "Job", "namespace": "team", "name": "a", "rule": "r", "validation": "v", "action": "deny", "via": "Pod", "message": `+string(message)+`},
 		{"file": "my app/a.yaml", "line": 3, "kind": "Job", "namespace": "team", "name": "a", "rule": "s", "validation": "w", "action": "audit", "message": "s: no"},
 		{"file": "", "line": 0, "kind": "Pod", "namespace": "team", "name": "live", "rule": "r", "validation": "v", "action": "warn", "message": "r: careful"}]}`,
 		written(t, Options{Format: "json"}, sample()))
-	assert.JSONEq(t, `{"checked": 0, "inScope": 0, "updates": 0, "denied": 0, "warned": 0, "audited": 0, "notJudged": [], "errors": [], "violations": []}`,
+	assert.JSONEq(t, `{"checked": 0, "inScope": 0, "updates": 0, "denied": 0, "warned": 0, "audited": 0, "excused": [], "notJudged": [], "errors": [], "violations": []}`,
 		written(t, Options{Format: "json"}, nil))
 }
 

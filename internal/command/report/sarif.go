@@ -16,6 +16,7 @@ import (
 type sarif struct {
 	results array[sarifResult]
 	driver  sarifDriver
+	fleet   bool
 }
 
 type sarifDriver struct {
@@ -65,9 +66,9 @@ type sarifInvocation struct {
 	Notifications []sarifResult `json:"toolExecutionNotifications,omitempty"`
 }
 
-func newSARIF(out *bufio.Writer, version string) *sarif {
+func newSARIF(out *bufio.Writer, version string, fleet bool) *sarif {
 	write(out, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{"results": [`)
-	return &sarif{array[sarifResult]{out: out}, sarifDriver{Name: "lockstep", Version: version, Rules: []sarifRule{}}}
+	return &sarif{array[sarifResult]{out: out}, sarifDriver{Name: "lockstep", Version: version, Rules: []sarifRule{}}, fleet}
 }
 
 func (s *sarif) add(r check.Result) {
@@ -79,8 +80,12 @@ func (s *sarif) add(r check.Result) {
 		case engine.Warn:
 			level = "warning"
 		}
-		s.result(sarifResult{RuleID: strings.TrimSuffix(v.Rule+"/"+v.Validation, "/"), Level: level, Message: sarifText{headline(r.Subject, v)}, Locations: []sarifLocation{{
-			Physical: physical(r.Subject.File, r.Subject.Line),
+		at, cluster := r.Subject.At(v), ""
+		if s.fleet {
+			cluster = within(at.Cluster)
+		}
+		s.result(sarifResult{RuleID: strings.TrimSuffix(v.Rule+"/"+v.Validation, "/"), Level: level, Message: sarifText{cluster + headline(r.Subject, v)}, Locations: []sarifLocation{{
+			Physical: physical(at.File, at.Line),
 			Logical:  []sarifLogical{{Name: title(r.Subject.Kind, r.Subject.Namespace, r.Subject.Name), Kind: "resource"}},
 		}}})
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"golang.org/x/term"
@@ -65,6 +66,14 @@ func place(file string, line int) string {
 type text struct {
 	out   *bufio.Writer
 	paint painter
+	fleet bool
+}
+
+func (t text) place(s *check.Subject) string {
+	if t.fleet {
+		return Plain(within(s.Cluster))
+	}
+	return place(s.File, s.Line)
 }
 
 func (t text) add(r check.Result) {
@@ -76,7 +85,10 @@ func (t text) add(r check.Result) {
 		case engine.Warn:
 			colour = yellow
 		}
-		write(t.out, place(r.Subject.File, r.Subject.Line), t.paint.in(colour, v.Action), ": ", Plain(headline(r.Subject, v)), "\n")
+		write(t.out, t.place(r.Subject.At(v)), t.paint.in(colour, v.Action), ": ", Plain(headline(r.Subject, v)), "\n")
+	}
+	for _, e := range r.Excused {
+		write(t.out, t.place(r.Subject.At(e.Violation)), t.paint.in(green, "excused"), ": ", Plain(excuse(r.Subject, e)), "\n")
 	}
 }
 
@@ -86,9 +98,10 @@ func (t text) end(s Summary) {
 			write(t.out, t.paint.in(cyan, "note"), ": ", Plain(defaulted(d)), "\n")
 		}
 		for _, o := range s.OverQuota {
-			write(t.out, t.paint.in(red, "over quota"), ": ", overQuota(o), "\n")
+			write(t.out, t.paint.in(red, "over quota"), ": ", Plain(overQuota(o)), "\n")
 		}
 	}
+	t.clusters(s)
 	if s.Checked == 0 {
 		return
 	}
@@ -107,6 +120,9 @@ func (t text) end(s Summary) {
 	case outcomes == nil:
 		outcomes = append(outcomes, t.paint.in(green, "no violations"))
 	}
+	if s.Excused > 0 {
+		outcomes = append(outcomes, fmt.Sprintf("%d excused", s.Excused))
+	}
 	if s.OverQuotas() > 0 {
 		outcomes = append(outcomes, t.paint.in(red, fmt.Sprintf("%d over quota", s.OverQuotas())))
 	}
@@ -117,4 +133,22 @@ func (t text) end(s Summary) {
 		outcomes = append(outcomes, t.paint.in(red, Count(len(s.Problems), "error")+" in the input"))
 	}
 	write(t.out, fmt.Sprintf("%s checked, %d in scope of a rule: %s\n", Count(s.Checked, "object"), s.InScope, strings.Join(outcomes, ", ")))
+}
+
+// clusters puts a fleet's counts side by side.
+func (t text) clusters(s Summary) {
+	if s.Clusters == nil {
+		return
+	}
+	// Only the write to out can fail, and out keeps that error.
+	table := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "CLUSTER\tCHECKED\tIN SCOPE\tDENIED\tWARNED\tAUDITED")
+	for _, c := range s.Clusters {
+		if c.Error != "" {
+			_, _ = fmt.Fprintf(table, "%s\tnot checked\t-\t-\t-\t-\n", Plain(c.Name))
+		} else {
+			_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\n", Plain(c.Name), c.Checked, c.InScope, c.Denied, c.Warned, c.Audited)
+		}
+	}
+	_ = table.Flush()
 }

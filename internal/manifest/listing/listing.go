@@ -105,10 +105,13 @@ func (l *Lister) Source(ctx context.Context, namespace string, patterns ...schem
 
 // list reports whether to go on to the next resource.
 func (l *Lister) list(ctx context.Context, r served, namespace string, send func(...manifest.Item) bool) bool {
+	options, count := metav1.ListOptions{Limit: pageSize}, 0
+	if namespace != "" && r.GroupResource() == (schema.GroupResource{Resource: "namespaces"}) {
+		options.FieldSelector = "metadata.name=" + namespace // which a role for that one name allows
+	}
 	if !r.namespaced {
 		namespace = ""
 	}
-	options, count := metav1.ListOptions{Limit: pageSize}, 0
 	for page := 1; ; page++ {
 		list, err := l.client.Dynamic.Resource(r.GroupVersionResource).Namespace(namespace).List(ctx, options)
 		// When a token expires the server offers one that goes on from the same object, in a newer snapshot.

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/values"
+)
+
+// checkerFactory gives a new Checker, since each learns the surroundings of one cluster.
+type checkerFactory func(context.Context) (*check.Checker, error)
+
+// loadRules renders the values, and those of --since.
+func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error) {
+	r.options.Namespace, r.options.Release = cmp.Or(r.kube.Namespace, defaultNamespace), r.release
+	r.options.Culprits = r.report.Format == "exceptions"
+	v, err := r.values.load(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if !r.values.given() {
+		cmd.PrintErrln("note: without -f, the rules are those of the example bundle")
+	}
+	set, err := generator.Load(a.policyDirs...)
+	if err != nil {
+		return nil, err
+	}
+	bundle, options, err := r.render(set, v)
+	if err != nil {
+		return nil, err
+	}
+	if len(bundle.Rules) == 0 {
+		return nil, fmt.Errorf("%s: nothing to check against; it has no rules", v.Name)
+	}
+	printWarnings(cmd, bundle)
+	for _, exception := range bundle.Exceptions {
+		r.report.Exceptions = append(r.report.Exceptions, exception.Name)
+	}
+	if !r.since.given() {
+		return func(ctx context.Context) (*check.Checker, error) { return check.New(ctx, bundle, options) }, nil
+	}
+	if v, err = r.since.load(cmd); err != nil {
+		return nil, err
+	}
+	oldBundle, oldOptions, err := r.render(set, v)
+	return func(ctx context.Context) (*check.Checker, error) {
+		before, err := check.New(ctx, oldBundle, oldOptions)
+		if err != nil {
+			return nil, err
+		}
+		checker, err := check.New(ctx, bundle, options)
+		if err == nil {
+			checker.Since(before)
+		}
+		return checker, err
+	}, err
+}
+
+// render gives the bundle of some values, and the options with its variants.
+func (r *checkRun) render(set *generator.Set, v *values.File) (*render.Bundle, check.Options, error) {
+	options, engine := r.options, "both"
+	if options.Engine == "cel" {
+		engine = "cel"
+	}
+	charts, err := set.ChartsFor(v.Policies(), engine != "cel")
+	if err != nil {
+		return nil, options, err
+	}
+	renderWith := func(o render.Options) (*render.Bundle, error) {
+		o.Release = r.release
+		return render.Render(charts, v, o)
+	}
+	var shipped []string
+	for _, policy := range set.Policies() {
+		if policy.Shipped {
+			shipped = append(shipped, policy.Name)
+		}
+	}
+	options.Variants = check.NewVariants(renderWith, shipped)
+	bundle, err := renderWith(render.Options{Engine: engine})
+	return bundle, options, err
+}
