@@ -85,7 +85,7 @@ func badValues() map[string]string {
 		"tiers: {t: {quota: {request.cpu: 1}}}":                                   "1:21: tiers.t.quota.request.cpu: this name is not valid here; use a key that a ResourceQuota counts, such as requests.cpu, limits.memory, pods, count/jobs.batch or requests.nvidia.com/gpu",
 		"tiers: {t: {containerDefaults: {requests: {cpu: 2}, limits: {cpu: 1}}}}": "1:44: tiers.t.containerDefaults.requests.cpu: 2 is above tiers.t.containerDefaults.limits.cpu, which is 1; change one of them",
 
-		bounds(""):                                                          "1:36: rules.r.params: the rule would enforce nothing; set one of containers, limits.max, requests.max, requests.min, podRequests.max",
+		bounds(""):                                                          "1:36: rules.r.params: the rule would enforce nothing; set one of containers, limits.max, requests.max, requests.min, limits.maxRatio, podRequests.max",
 		bounds("limit: {}"):                                                 `1:45: rules.r.params.limit: unknown key; did you mean "limits"?`,
 		bounds("limits: {max: {memory: 8GB}}"):                              `1:60: rules.r.params.limits.max.memory: "8GB" is not valid; ` + quantityHint,
 		bounds("limits: {max: {memory: -1}}"):                               "1:60: rules.r.params.limits.max.memory: is below 0; " + quantityHint,

@@ -311,6 +311,28 @@ tests:
   template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
 - cases:
   - assertions:
+    - violations: 0
+    name: a limit and its request / at the ratio
+    object: requests/a-limit-and-its-request-at-the-ratio.yaml
+  - assertions:
+    - violations: 1
+    - message: '^ratio: container "game" cpu limit 1502m exceeds 1\.5 times its request
+        of 1001m$'
+      violations: 1
+    name: a limit and its request / above it
+    object: requests/a-limit-and-its-request-above-it.yaml
+  - assertions:
+    - violations: 1
+    - message: '^ratio: container "game" cpu limit 3 exceeds 1\.5 times its request
+        of 1$'
+      violations: 1
+    name: a limit and its request / but no larger limit
+    object: requests/a-limit-and-its-request-but-no-larger-limit.yaml
+  constraint: constraints/ratio.yaml
+  name: ratio
+  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+- cases:
+  - assertions:
     - violations: 1
     - message: '^tiered: container "game" memory limit 10Gi exceeds 512Mi$'
       violations: 1
@@ -389,4 +411,40 @@ tests:
     object: requests/a-template-that-only-omits-a-value-with-templates-cannot-restart-deployment.yaml
   constraint: constraints/cap_2.yaml
   name: cap
+  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+- cases:
+  - assertions:
+    - violations: 0
+    name: tiers by pattern and label / not one that only holds it
+    object: requests/tiers-by-pattern-and-label-not-one-that-only-holds-it.yaml
+  constraint: constraints/previews.yaml
+  name: previews
+  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+- cases:
+  - assertions:
+    - violations: 1
+    - message: '^silver: container "game" memory limit 1Gi exceeds 512Mi; see https://example\.com/limits$'
+      violations: 1
+    inventory:
+    - namespaces/by-label.yaml
+    name: tiers by pattern and label / by label, with help
+    object: requests/tiers-by-pattern-and-label-by-label-with-help.yaml
+  - assertions:
+    - violations: 0
+    inventory:
+    - namespaces/pr-labelled.yaml
+    name: tiers by pattern and label / a pattern wins over labels
+    object: requests/tiers-by-pattern-and-label-a-pattern-wins-over-labels.yaml
+  constraint: constraints/silver.yaml
+  name: silver
+  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+- cases:
+  - assertions:
+    - violations: 0
+    inventory:
+    - namespaces/excepted.yaml
+    name: exceptions / a workload by name [Pod]
+    object: requests/exceptions-a-workload-by-name-pod.yaml
+  constraint: constraints/small.yaml
+  name: small
   template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
