@@ -44,7 +44,7 @@ func TestTutorial(t *testing.T) {
 		}
 	}
 	for _, name := range []string{
-		"charts/lockstep/policies/trusted-images.json", "charts/lockstep-templates/policies/trusted-images.yaml",
+		"charts/lockstep/charts/compiled/policies/trusted-images.json", "charts/lockstep-templates/policies/trusted-images.yaml",
 		"cel/images.yaml", "rego/rules/images.yaml", "conformance/suites/trusted-images/suite.yaml", "docs/policies/trusted-images.md",
 	} {
 		require.FileExists(t, filepath.Join(dir, "generated", name))

@@ -78,6 +78,7 @@ func (w *wording) report(failure *jsonschema.ValidationError) {
 	case *kind.AdditionalProperties:
 		if len(path) == 0 {
 			delete(advice.Properties, "global")
+			delete(advice.Properties, "compiled")
 			delete(advice.Properties, "enabled")
 		}
 		for _, key := range k.Properties {

@@ -57,7 +57,7 @@ func Files(policies []Policy) (map[string][]byte, error) {
 			continue
 		}
 		data := policyData(p)
-		if files["lockstep/policies/"+p.Source.Name+".json"], err = indentedJSON(data); err != nil {
+		if files["lockstep/charts/compiled/policies/"+p.Source.Name+".json"], err = indentedJSON(data); err != nil {
 			return nil, err
 		}
 		if p.Rego == nil {

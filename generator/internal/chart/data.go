@@ -15,7 +15,7 @@ import (
 	"github.com/lockstep/lockstep/internal/workload"
 )
 
-// data is policies/NAME.json in the lockstep chart.
+// data is policies/NAME.json in the lockstep chart's subchart.
 type data struct {
 	Comment        string `json:"$comment"`
 	Name           string `json:"name"`

@@ -30,7 +30,9 @@ func valuesSchema(policies []Policy) *schema {
 	quota := ref("quota")
 	name := text(`[a-z]([-a-z0-9]{0,61}[a-z0-9])?`, 0, "use up to 63 lower-case letters, digits and dashes, starting with a letter")
 	root := record("", map[string]*schema{
-		"global":         {Type: one("object"), Description: "What Helm gives a chart that is used inside another."},
+		"global": {Type: one("object"), Description: "What Helm gives a chart that is used inside another."},
+		"compiled": record("Helm adds this key for the subchart, which has no values.",
+			map[string]*schema{"global": {Type: one("object")}}),
 		"enabled":        {Type: one("boolean"), Description: "Ignored. A parent chart's `condition` may read it."},
 		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
