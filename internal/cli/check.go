@@ -11,7 +11,7 @@ import (
 	"github.com/lockstep/lockstep/internal/command/check"
 	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/kube"
-	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/manifest/build"
 	"github.com/lockstep/lockstep/internal/version"
 )
 
@@ -21,6 +21,7 @@ type checkRun struct {
 	old     []string
 	since   valuesFlag
 	fleet   kube.Fleet
+	exclude build.Patterns
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -28,8 +29,8 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Give offline the verdict that a cluster with these rules would give",
-		Long: `Judges the objects in files, folders or - (standard input), or with --cluster the live ones. A controller's Pod is
-judged too, with the defaults that the server would give it.
+		Long: `Judges the objects in files, folders or - (standard input), or with --cluster the live ones. Charts and
+kustomizations are built first. A controller's Pod is judged too, with the defaults that the server would give it.
 
 Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or there was none.`,
 		Example: `  lockstep check -f values.yaml manifests/
@@ -46,6 +47,7 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none, if not \"default\"; with --cluster, the only one to list")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
+	flags.Var(&run.exclude, "exclude", "leave out what this line of a .gitignore in each PATH would (repeatable)")
 	flags.Var(&run.since, "since", "the values before a change, whose own findings are left out; repeat it to lay one file over another")
 	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")
 	flags.StringArrayVar(&run.options.Groups, "as-group", nil, "a `GROUP` of that user (repeatable)")
@@ -59,6 +61,8 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 		return errors.New("--kubeconfig and --context have no effect without --cluster, nor has --all-contexts")
 	case r.cluster && len(paths)+len(r.old) > 0:
 		return errors.New("--cluster judges the live objects, so it takes no PATH and no --old; to compare with them, pass a `kubectl get` dump as --old")
+	case r.cluster && r.exclude != nil:
+		return errors.New("--exclude leaves out files, so it has no effect with --cluster")
 	case !r.cluster && len(paths) == 0:
 		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
 	}
@@ -107,12 +111,20 @@ func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, pat
 	ctx := cmd.Context()
 	checker, err := newChecker(ctx)
 	return func(_ *report.Check, emit func(check.Result) error) error {
-		first, all := manifest.Preview(paths, cmd.InOrStdin(), check.Learnt())
+		options := build.Options{Namespace: r.options.Namespace, Exclude: r.exclude}
+		tree, err := build.Tree(ctx, paths, options)
+		if err != nil {
+			return err
+		}
+		first, all := tree.Preview(paths, cmd.InOrStdin(), check.Learnt())
 		if err := checker.Learn(ctx, first); err != nil {
 			return err
 		}
 		if r.old != nil {
-			old, err := checker.LoadOld(ctx, manifest.Files(r.old, cmd.InOrStdin()))
+			if tree, err = build.Tree(ctx, r.old, options); err != nil {
+				return err
+			}
+			old, err := checker.LoadOld(ctx, tree.Files(r.old, cmd.InOrStdin()))
 			if err = cmp.Or(err, emit(old)); err != nil {
 				return err
 			}
@@ -135,6 +147,8 @@ func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
 		return fmt.Errorf("%s; the rest was checked", report.Count(len(s.Problems), "error"))
 	case s.OverQuotas() > 0:
 		return errFindings
+	case s.Checked == 0 && len(s.NotJudged) > 0:
+		cmd.PrintErrln("warning: nothing could be judged")
 	case s.Checked == 0:
 		return errors.New("nothing to check: the input holds no Kubernetes objects")
 	case s.InScope == 0 && r.report.Strict:

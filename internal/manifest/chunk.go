@@ -17,8 +17,13 @@ import (
 )
 
 type origin struct {
-	file     string
-	inFolder bool // found, not named, so it may be some other tool's file
+	file      string
+	inFolder  bool // found, not named, so it may be some other tool's file
+	amongData bool // found in a Tree, where it may not even parse
+	piped     bool // beside a Tree, where it may come from `helm template`
+
+	placer        Placer
+	kustomization string
 }
 
 type role int
@@ -36,7 +41,8 @@ type chunk struct {
 	json     bool
 	text     []byte
 	itemKind kind // what an item is if it does not say
-	failure  *diag.Error
+	inList   bool // whether it is an item of what is known to be a list of objects
+	remarks  *Item
 
 	line, column int // how many lie before the text
 	// A list whose items were cut out lacks gap lines after its first gapAfter.
@@ -46,7 +52,7 @@ type chunk struct {
 	parsed tree
 }
 
-func failure(err diag.Error) *chunk { return &chunk{failure: &err} }
+func failure(err diag.Error) *chunk { return &chunk{remarks: &Item{Problems: diag.List{err}}} }
 
 // pos turns a place in the text into one in the file.
 func (c *chunk) pos(line, column int) diag.Pos {
@@ -84,9 +90,6 @@ func (c *chunk) parse() ([]value, Item) {
 	}
 	if c.json {
 		return c.parseJSON()
-	}
-	if data, line, column, ok := parseSimple(string(c.text)); ok {
-		return []value{{data, c.pos(line, column)}}, Item{}
 	}
 	return c.parseYAML()
 }

@@ -23,22 +23,25 @@ const (
 
 // Files reads files, folders with all below them, and "-" for stdin, in that order. In a folder it takes the YAML and
 // JSON files by name, and passes over hidden entries and documents that are not meant as Kubernetes objects.
-func Files(paths []string, stdin io.Reader) Source {
-	return filesWhere(paths, map[string]io.Reader{"-": stdin}, func(*chunk) bool { return true })
+func Files(paths []string, stdin io.Reader) Source { return (*Tree)(nil).Files(paths, stdin) }
+
+// Files is the function of that name, for a Tree.
+func (t *Tree) Files(paths []string, stdin io.Reader) Source {
+	return t.filesWhere(paths, map[string]io.Reader{"-": stdin}, func(*chunk) bool { return true })
 }
 
 // filesWhere reads the paths that are in streams from there.
-func filesWhere(paths []string, streams map[string]io.Reader, keep func(*chunk) bool) Source {
+func (t *Tree) filesWhere(paths []string, streams map[string]io.Reader, keep func(*chunk) bool) Source {
 	return func(yield func(Batch) bool) {
-		w := &fileWalker{yield: yield, keep: keep, folders: map[string]bool{}, buffer: bufio.NewReaderSize(nil, readBytes)}
+		w := &fileWalker{tree: t, yield: yield, keep: keep, folders: map[string]bool{}, buffer: bufio.NewReaderSize(nil, readBytes)}
 		for _, path := range paths {
 			switch stream, isStream := streams[path]; {
 			case path == "-":
-				w.split(stream, origin{file: Stdin})
+				w.split(stream, origin{file: Stdin, piped: t != nil})
 			case isStream:
-				w.split(stream, origin{file: path})
+				w.split(stream, origin{file: path, piped: t != nil})
 			default:
-				w.visit(path, false)
+				w.visit(path, "")
 			}
 		}
 		w.flush()
@@ -46,6 +49,7 @@ func filesWhere(paths []string, streams map[string]io.Reader, keep func(*chunk) 
 }
 
 type fileWalker struct {
+	tree    *Tree
 	yield   func(Batch) bool
 	keep    func(*chunk) bool
 	stopped bool
@@ -56,14 +60,23 @@ type fileWalker struct {
 	size    int
 }
 
-func (w *fileWalker) visit(path string, inFolder bool) {
-	if w.stopped {
+// visit takes an entry's path, and that from the folder which was named, if it lies below one.
+func (w *fileWalker) visit(path, relative string) {
+	info, err := os.Stat(path)
+	inFolder, isDir := relative != "", err == nil && info.IsDir()
+	if w.stopped || w.tree != nil && inFolder && w.tree.Excludes(relative, isDir) {
 		return
 	}
+	if w.tree != nil && err == nil && !isDir {
+		if built, taken := w.tree.Takes(path, !inFolder); taken {
+			w.built(built)
+			return
+		}
+	}
 	wanted := !inFolder || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(path)))
-	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
-		w.folder(path)
+	switch {
+	case isDir:
+		w.folder(path, relative)
 	case !wanted:
 	case err != nil:
 		w.fail(path, err)
@@ -75,12 +88,12 @@ func (w *fileWalker) visit(path string, inFolder bool) {
 			w.fail(path, err)
 			return
 		}
-		w.split(file, origin{file: path, inFolder: inFolder})
+		w.split(file, origin{file: path, inFolder: inFolder, amongData: inFolder && w.tree != nil})
 		_ = file.Close() // only read from
 	}
 }
 
-func (w *fileWalker) folder(path string) {
+func (w *fileWalker) folder(path, relative string) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil {
 		resolved, err = filepath.Abs(resolved)
@@ -99,7 +112,7 @@ func (w *fileWalker) folder(path string) {
 	}
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
-			w.visit(filepath.Join(path, entry.Name()), true)
+			w.visit(filepath.Join(path, entry.Name()), filepath.Join(relative, entry.Name()))
 		}
 	}
 }

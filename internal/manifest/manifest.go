@@ -40,9 +40,13 @@ type Document struct {
 	// Resource is what a cluster listed the object as.
 	Resource schema.GroupResource
 
-	chunk *chunk
-	root  int      // which of the chunk's YAML documents
-	path  []string // from that root to the object
+	// Kustomization is the file of the one that built the object.
+	Kustomization string
+
+	placer Placer
+	chunk  *chunk
+	root   int      // which of the chunk's YAML documents
+	path   []string // from that root to the object
 }
 
 // Locate returns the position of a field's key, or of its nearest parent that is written down. List indexes are decimal.
@@ -51,7 +55,11 @@ func (d *Document) Locate(path ...string) diag.Pos {
 	if field.Key == nil {
 		return d.Pos
 	}
-	return diag.Pos{File: d.Pos.File, Line: field.Key.Line, Col: field.Key.Column}
+	at := diag.Pos{File: d.chunk.file, Line: field.Key.Line, Col: field.Key.Column}
+	if d.placer != nil {
+		return d.placer(at, d.Object, path)
+	}
+	return at
 }
 
 // Error is a problem with a field, or with a nil path the whole object. An object from a cluster is named instead of placed.
@@ -91,6 +99,10 @@ type Item struct {
 	Problems diag.List
 	// Notes tell of what was passed over on purpose.
 	Notes diag.List
+	// NotJudged names what cannot be built from the files at hand.
+	NotJudged diag.List
+	// Data names a file in a Tree that holds something other than Kubernetes objects.
+	Data string
 	// Cut is the kind of a list that holds only one page of its items. It comes with a note.
 	Cut string
 	// Progress tells how far a slow source has come.

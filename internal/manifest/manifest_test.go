@@ -225,13 +225,13 @@ func TestFolders(t *testing.T) {
 
 func TestPreview(t *testing.T) {
 	input := podYAML("LimitRanger") + "---\n" + `{"kind":"LimitRangeList","apiVersion":"v1","items":[{"metadata":{"name":"r"}}]}`
-	first, all := Preview([]string{"-"}, strings.NewReader(input), []string{"LimitRange"})
+	first, all := (*Tree)(nil).Preview([]string{"-"}, strings.NewReader(input), []string{"LimitRange"})
 	assert.Equal(t, []string{"5 LimitRange/r"}, summary(t, first))
 	assert.Equal(t, []string{"1 Pod/LimitRanger", "5 LimitRange/r"}, summary(t, all))
 
 	// A pipe goes on past the part that was held.
 	padding := strings.Repeat("---\n#"+strings.Repeat("x", 1<<20)+"\n", PreviewBytes>>20)
-	first, all = Preview([]string{"-"}, strings.NewReader(padding+podYAML("late")), []string{"Pod"})
+	first, all = (*Tree)(nil).Preview([]string{"-"}, strings.NewReader(padding+podYAML("late")), []string{"Pod"})
 	assert.Empty(t, summary(t, first))
 	assert.Equal(t, []string{"33 Pod/late"}, summary(t, all))
 }

@@ -51,11 +51,14 @@ func (c *chunk) namesItsKind() bool { return kindOf(c.firstMapping()).name != ""
 
 // items parses the chunk and yields what it holds. It reports whether more is wanted.
 func (c *chunk) items(yield func(Item) bool) bool {
-	if c.failure != nil {
-		return yield(Item{Problems: diag.List{*c.failure}})
+	if yield = c.placing(yield); c.remarks != nil {
+		return yield(*c.remarks)
 	}
 	values, remarks := c.parse()
-	if (remarks.Problems != nil || remarks.Notes != nil) && !yield(remarks) {
+	if remarks.Problems != nil {
+		return yield(c.unparsed(remarks))
+	}
+	if remarks.Notes != nil && !yield(remarks) {
 		return false
 	}
 	for i, v := range values {
@@ -154,6 +157,9 @@ func spelling(fields map[string]any, name string) string {
 }
 
 func (d *Document) notAnObject() Item {
+	if c := d.chunk; c.amongData && !c.inList && (c.role != wholeDocument || d.path == nil) {
+		return Item{Data: c.file}
+	}
 	if d.chunk.inFolder && d.chunk.role == wholeDocument && d.path == nil {
 		return Item{Notes: diag.List{{Pos: d.Pos, Problem: "not a Kubernetes object, so it is passed over"}}}
 	}

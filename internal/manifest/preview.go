@@ -13,7 +13,7 @@ const PreviewBytes = 16 << 20
 // Preview is Files for a caller that must see the objects of a few kinds before all others. The first Source has those,
 // with whatever else mentions them, and costs little because the rest is not parsed. The second has everything, and is to
 // be read after it.
-func Preview(paths []string, stdin io.Reader, kinds []string) (first, all Source) {
+func (t *Tree) Preview(paths []string, stdin io.Reader, kinds []string) (first, all Source) {
 	heads, streams := map[string]io.Reader{}, map[string]io.Reader{}
 	for _, path := range paths {
 		if _, seen := streams[path]; seen {
@@ -34,7 +34,7 @@ func Preview(paths []string, stdin io.Reader, kinds []string) (first, all Source
 	mentions := func(c *chunk) bool {
 		return slices.ContainsFunc(kinds, func(kind string) bool { return c.itemKind.name == kind || hasKind(c.text, kind) })
 	}
-	return filesWhere(paths, heads, mentions), filesWhere(paths, streams, func(*chunk) bool { return true })
+	return t.filesWhere(paths, heads, mentions), t.filesWhere(paths, streams, func(*chunk) bool { return true })
 }
 
 // hasKind looks for a kind or its list, but not for "LimitRanger", which is in most stored Pods.

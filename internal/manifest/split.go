@@ -17,6 +17,8 @@ type splitter struct {
 	origin origin
 	add    func(*chunk) bool
 	done   bool
+	// seemsData says that nothing of an object has been seen in a file that need have none.
+	seemsData bool
 
 	line, column int // how many lie before the next byte; column only counts in JSON
 	scratch      []byte
@@ -27,6 +29,10 @@ func (w *fileWalker) split(r io.Reader, from origin) {
 	sticky := &stickyReader{r: r}
 	w.buffer.Reset(yamlfile.Text(sticky))
 	s := splitter{in: w.buffer, origin: from, add: w.add, done: w.stopped}
+	if from.amongData {
+		head, _ := s.in.Peek(readBytes) // a shorter file is no fault
+		s.seemsData = !mentionsObject(head)
+	}
 	for !s.done {
 		if s.atJSON() {
 			s.json()
@@ -57,13 +63,18 @@ func (s *splitter) start(r role) *chunk {
 }
 
 func (s *splitter) emit(c *chunk) {
-	if !s.add(c) {
+	if s.seemsData = s.seemsData && !mentionsObject(c.text); !s.add(c) {
 		s.done = true
 	}
 }
 
 // giveUp ends the file where no later document can be told apart, or where reading on might never end.
 func (s *splitter) giveUp(line int, problem, fix string) {
+	if s.seemsData {
+		s.emit(&chunk{remarks: &Item{Data: s.origin.file}})
+		s.done = true
+		return
+	}
 	s.emit(failure(diag.Error{
 		Pos: diag.Pos{File: s.origin.file, Line: line + 1}, Problem: problem + ", so the rest of the file is not read", Fix: fix,
 	}))
@@ -79,6 +90,7 @@ type list struct {
 	*splitter
 	itemKind  kind
 	streaming bool
+	ofObjects bool // and not some other tool's list
 	// The items of a typed list may leave their kind to the list's, and that can come after them.
 	held      []*chunk
 	heldBytes int
@@ -88,6 +100,7 @@ type list struct {
 func (s *splitter) openList(head *chunk) *list {
 	l := &list{splitter: s}
 	l.itemKind, l.streaming = head.listKind()
+	l.ofObjects = l.streaming
 	return l
 }
 
@@ -96,7 +109,7 @@ func (l *list) item(c *chunk) {
 		l.streaming = c.namesItsKind()
 	}
 	if l.streaming {
-		c.itemKind = l.itemKind
+		c.itemKind, c.inList = l.itemKind, l.ofObjects
 		l.emit(c)
 		return
 	}
@@ -109,7 +122,7 @@ func (l *list) item(c *chunk) {
 // close takes the list with its items left out.
 func (l *list) close(envelope *chunk) {
 	if l.held != nil {
-		l.itemKind, _ = envelope.listKind()
+		l.itemKind, l.ofObjects = envelope.listKind()
 		l.streaming = true
 		for _, c := range l.held {
 			l.item(c)

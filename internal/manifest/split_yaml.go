@@ -48,11 +48,15 @@ func (s *splitter) yaml() {
 	defer func() { s.scratch = text }()
 
 	marked := s.atMarker()
+	if marked && s.origin.piped {
+		s.origin.placer, c.placer = nil, nil
+	}
 	if text = s.readLine(text); len(text) == 0 {
 		s.done = true
 		return
 	}
 	if len(text) <= MaxBytes && (marked && isBlank(text[3:]) || isBlank(text) || bytes.HasPrefix(text, []byte("%YAML")) && isBlank(bytes.TrimLeft(text[5:], " .0123456789"))) {
+		s.noteSource(text)
 		return // what follows may be JSON
 	}
 

@@ -3,10 +3,14 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/lockstep/lockstep/internal/diag"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -133,12 +137,37 @@ func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
 // Run judges a source's objects on all cores, and emits the results in the source's order.
 func (c *Checker) Run(ctx context.Context, source manifest.Source, emit func(Result) error) error {
 	named := map[string]bool{}
-	return manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judgeNew(ctx, item) }, func(r Result) error {
-		if r.untiered && !named[r.Subject.Namespace] {
+	var passed passedOver
+	err := manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judgeNew(ctx, item) }, func(r Result) error {
+		if passed.add(r.data); r.untiered && !named[r.Subject.Namespace] {
 			named[r.Subject.Namespace] = true
 			r.NotJudged = append(r.NotJudged, unknownTier(r.Subject))
 		}
 		r.Problems = append(r.Problems, r.pairing.claim()...)
 		return emit(r)
 	})
+	if err != nil || passed.count == 0 {
+		return err
+	}
+	return emit(Result{Notes: diag.List{passed.note()}})
+}
+
+// passedOver counts the files with other data, of which a repository may have thousands.
+type passedOver struct {
+	count       int
+	first, last string
+}
+
+func (p *passedOver) add(file string) {
+	if file != "" && file != p.last {
+		p.count, p.first, p.last = p.count+1, cmp.Or(p.first, file), file
+	}
+}
+
+func (p *passedOver) note() diag.Error {
+	note := diag.Error{Pos: diag.Pos{File: p.first}, Problem: "not a Kubernetes object, so it is passed over"}
+	if p.count > 1 {
+		note.Problem += fmt.Sprintf(", as is other data in %d files in all", p.count)
+	}
+	return note
 }

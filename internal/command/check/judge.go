@@ -21,7 +21,7 @@ type trial struct {
 }
 
 func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
-	t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems, Notes: item.Notes, Progress: item.Progress}}
+	t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems, Notes: item.Notes, NotJudged: item.NotJudged, Progress: item.Progress, data: item.Data}}
 	if item.Document == nil {
 		return t.Result
 	}
@@ -32,7 +32,7 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 		return t.Result
 	}
 	t.Subject = &Subject{
-		File: item.Document.Pos.File, Line: item.Document.Pos.Line,
+		File: item.Document.Pos.File, Line: item.Document.Pos.Line, Kustomization: item.Document.Kustomization,
 		Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: apiserver.Name(object),
 	}
 	if judged {

@@ -54,7 +54,7 @@ func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, 
 		c.before.old = c.old
 	}
 	err := manifest.Map(ctx, source, func(item manifest.Item) read {
-		t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems}}
+		t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems, NotJudged: item.NotJudged}}
 		if item.Document == nil || !t.prepare() || t.Problems != nil || item.Document.Object.GetName() == "" {
 			return read{Result: t.Result}
 		}
@@ -70,6 +70,7 @@ func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, 
 		}
 		return read{t.Result, identityOf(object), &version{encoded: encoded, from: item.Document.Pos.File}}
 	}, func(r read) error {
+		unread.NotJudged = append(unread.NotJudged, r.NotJudged...)
 		if unread.Problems = append(unread.Problems, r.Problems...); r.version != nil {
 			c.old[r.identity] = append(c.old[r.identity], r.version)
 		}

@@ -28,6 +28,7 @@ type Result struct {
 	Effects *Effects
 
 	pairing *pairing
+	data    string // a file that holds something other than objects
 	// untiered says that labels which the input lacks could put the object's namespace in a tier.
 	untiered bool
 }

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// Tree says how to read folders that hold more than manifests. With a nil Tree every file is read as it stands.
+type Tree struct {
+	// Excludes is asked of each entry below a folder that was named, with its path from there.
+	Excludes func(relative string, isDir bool) bool
+	// Takes gives what stands in for a file, which is then not read. named says that it was not found in a folder.
+	Takes func(path string, named bool) (built []Built, taken bool)
+}
+
+// Built is manifests that a tool has made from files, or the reason why there are none.
+type Built struct {
+	Text []byte
+	// File is the one that is mostly responsible for Text.
+	File string
+	// Kustomization is the file of the one that was built, if any.
+	Kustomization string
+	Place         Placer
+
+	Problems, NotJudged diag.List
+}
+
+// Placer turns a place in built text into one in the files behind it. It also gets the object and the path that the place
+// is that of, if there are any.
+type Placer func(at diag.Pos, object *unstructured.Unstructured, path []string) diag.Pos
+
+func (w *fileWalker) built(all []Built) {
+	for _, b := range all {
+		if b.Problems != nil || b.NotJudged != nil {
+			w.add(&chunk{remarks: &Item{Problems: b.Problems, NotJudged: b.NotJudged}})
+		}
+		w.split(bytes.NewReader(b.Text), origin{file: b.File, placer: b.Place, kustomization: b.Kustomization})
+	}
+}
+
+// placing has all that comes of a chunk name the files behind it.
+func (c *chunk) placing(yield func(Item) bool) func(Item) bool {
+	if c.placer == nil {
+		return yield
+	}
+	return func(item Item) bool {
+		for _, list := range []*diag.List{&item.Problems, &item.Notes} {
+			*list = append(diag.List(nil), *list...)
+			for i := range *list {
+				(*list)[i].Pos = c.placer((*list)[i].Pos, nil, nil)
+			}
+		}
+		if d := item.Document; d != nil {
+			d.placer, d.Kustomization, d.Pos = c.placer, c.kustomization, c.placer(d.Pos, d.Object, nil)
+		}
+		return yield(item)
+	}
+}
+
+// noteSource reads the comment with which `helm template` starts each document. Lines then count from there. A stored
+// file keeps its own name, since that is the one to change.
+func (s *splitter) noteSource(line []byte) {
+	if template, found := bytes.CutPrefix(line, []byte("# Source: ")); found && s.origin.piped && s.origin.placer == nil {
+		file, before := strings.TrimSpace(string(template)), s.line
+		s.origin.placer = func(at diag.Pos, _ *unstructured.Unstructured, _ []string) diag.Pos {
+			return diag.Pos{File: file, Line: max(at.Line-before, 1), Col: at.Col}
+		}
+	}
+}
+
+var (
+	manifestKey    = regexp.MustCompile(`(?m)^(kind|apiVersion)\s*:|^[ \t]{0,3}(- )?apiVersion\s*:|["{] ?apiVersion"?\s*:`)
+	templateAction = regexp.MustCompile(`(?m)^[ \t-]*([\w./-]+:[ \t]+)?\{[{%]`)
+)
+
+// unparsed decides what a chunk is that does not parse: a broken manifest, a template of one, or another tool's data.
+func (c *chunk) unparsed(remarks Item) Item {
+	switch {
+	case !c.amongData || c.inList:
+		return remarks
+	case !manifestKey.Match(c.text):
+		return Item{Data: c.file}
+	case !c.json && templateAction.Match(c.text):
+		return Item{NotJudged: diag.List{{Pos: c.pos(1, 0), Problem: "this is a template that is in no chart", Fix: "render it, and check the result"}}}
+	default:
+		return remarks
+	}
+}
+
+func mentionsObject(text []byte) bool {
+	return bytes.Contains(text, []byte("apiVersion")) || bytes.Contains(text, []byte("\nkind:"))
+}
