@@ -43,7 +43,7 @@ func layers() []layer {
 			internal/feature internal/filetree internal/foreign/... internal/kube internal/manifest/... internal/render internal/values internal/version internal/workload internal/yamlfile`, ""},
 
 		{"rigs", "internal/testrig/...", "leaves"},
-		{"tests", "conformance/live generator/internal/proof generator/internal/regobench", ""},
+		{"tests", "conformance/live conformance/upgrade generator/internal/proof generator/internal/regobench", ""},
 	}
 }
 
