@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -22,22 +23,29 @@ import (
 type testFlags struct {
 	verbose, mutate bool
 	checkout        string
+	values          *valuesFlag
 }
 
 func (a *app) testCommand() *cobra.Command {
 	var flags testFlags
 	cmd := &cobra.Command{
-		Use:   "test [POLICY...]",
+		Use:   "test [POLICY... | -f VALUES CASES...]",
 		Short: "Run the policies' cases on both engines",
 		Long: `Run each policy's cases.yaml on the API server's admission code and on Gatekeeper's constraint client.
 Both must give the expected verdicts, validations and messages. With no names, every policy is tested.
+
+With -f, it runs your own files or folders of cases against those values. Such cases have no values of their own.
 
 --mutate then makes one small mistake at a time in each policy, and lists those that no case notices.
 The name "lib" stands for the shared CEL.`,
 		Example: `  lockstep test
   lockstep test --policies ./policies -v my-policy
-  lockstep test --policies ./policies --mutate my-policy`,
+  lockstep test --policies ./policies --mutate my-policy
+  lockstep test -f values.yaml cases/`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			if flags.values.given() {
+				return nil, cobra.ShellCompDirectiveDefault
+			}
 			set, err := a.sourcePolicies(flags.checkout)
 			if err != nil {
 				return nil, cobra.ShellCompDirectiveError
@@ -48,6 +56,7 @@ The name "lib" stands for the shared CEL.`,
 	}
 	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list every request with each engine's verdict")
 	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "also list the mistakes in the policies that no case would notice")
+	flags.values = addValuesFlag(cmd, "run the CASES against this values file, or -")
 	addCheckoutFlag(cmd, &flags.checkout)
 	return cmd
 }
@@ -56,6 +65,9 @@ func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error
 	set, err := a.sourcePolicies(flags.checkout)
 	if err != nil {
 		return err
+	}
+	if flags.values.given() {
+		return testValues(cmd, set, names, flags)
 	}
 	known := testableNames(set, flags)
 	for _, name := range names {
@@ -70,28 +82,10 @@ func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error
 	if err != nil {
 		return err
 	}
-	var used []string
-	for _, suite := range suites {
-		used = append(used, suite.Uses...)
-	}
-	charts, err := set.ChartsWithTemplates(used...)
-	if err != nil {
-		return err
-	}
-
-	outcomes := make([][]runner.Outcome, len(suites))
-	for i, suite := range suites {
-		cmd.PrintErrf("testing %s\n", suite.Policy)
-		if outcomes[i], err = suite.Run(cmd.Context(), charts); err != nil {
-			return err
-		}
-	}
-	var report strings.Builder
-	passed := writeOutcomes(&report, suites, outcomes, flags.verbose)
-	if _, err := io.WriteString(cmd.OutOrStdout(), report.String()); err != nil {
-		return err
-	}
+	passed, err := runSuites(cmd, set, suites, "POLICY", flags.verbose)
 	switch {
+	case err != nil:
+		return err
 	case !passed && flags.mutate:
 		cmd.PrintErrln("no mutant was tried: a case that already fails would seem to kill them all")
 		return errFindings
@@ -102,6 +96,36 @@ func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error
 	default:
 		return nil
 	}
+}
+
+// runSuites prints the outcomes, with the suites' names under the heading.
+func runSuites(cmd *cobra.Command, set *generator.Set, suites []*runner.Suite, heading string, verbose bool) (passed bool, err error) {
+	var used []string
+	for _, suite := range suites {
+		used = append(used, suite.Uses...)
+	}
+	for _, policy := range set.Policies() {
+		if policy.AdmitsRestarts && slices.Contains(used, policy.Name) {
+			cmd.PrintErrf("note: %s admits the restart of an old violator, and then refuses its new Pods; "+
+				"to refuse the restart itself, add `refuseRestarts: true` to %s\n", policy.Name, path.Join(policy.Dir, "policy.yaml"))
+		}
+	}
+	charts, err := set.ChartsWithTemplates(used...)
+	if err != nil {
+		return false, err
+	}
+
+	outcomes := make([][]runner.Outcome, len(suites))
+	for i, suite := range suites {
+		cmd.PrintErrf("testing %s\n", suite.Policy)
+		if outcomes[i], err = suite.Run(cmd.Context(), charts); err != nil {
+			return false, err
+		}
+	}
+	var report strings.Builder
+	passed = writeOutcomes(&report, suites, outcomes, heading, verbose)
+	_, err = io.WriteString(cmd.OutOrStdout(), report.String())
+	return passed, err
 }
 
 func testableNames(set *generator.Set, flags testFlags) []string {
@@ -136,9 +160,9 @@ func loadSuites(set *generator.Set, names []string) ([]*runner.Suite, error) {
 }
 
 // writeOutcomes puts the totals last, where a terminal leaves them in view.
-func writeOutcomes(out *strings.Builder, suites []*runner.Suite, outcomes [][]runner.Outcome, verbose bool) (passed bool) {
-	requests := [][]string{{"POLICY", "EXPECTED", "CEL", "REGO", "RESULT", "CASE"}}
-	totals := [][]string{{"POLICY", "CASES", "REQUESTS", "CEL", "REGO", "RESULT"}}
+func writeOutcomes(out *strings.Builder, suites []*runner.Suite, outcomes [][]runner.Outcome, heading string, verbose bool) (passed bool) {
+	requests := [][]string{{heading, "EXPECTED", "CEL", "REGO", "RESULT", "CASE"}}
+	totals := [][]string{{heading, "CASES", "REQUESTS", "CEL", "REGO", "RESULT"}}
 	var failures strings.Builder
 	for i, suite := range suites {
 		var cel, rego, failed int

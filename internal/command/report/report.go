@@ -17,7 +17,7 @@ import (
 )
 
 // Formats lists what New takes.
-func Formats() []string { return []string{"text", "json", "junit", "sarif", "exceptions"} }
+func Formats() []string { return []string{"text", "json", "junit", "sarif", "exceptions", "html"} }
 
 // Options says how to write.
 type Options struct {
@@ -115,6 +115,8 @@ func New(w io.Writer, o Options) *Check {
 	switch o.Format {
 	case "exceptions":
 		c.format = newExceptions(c.out, o.Exceptions)
+	case "html":
+		c.format = &checkPage{out: c.out, Version: o.Version, Fleet: o.Clusters != nil}
 	case "json":
 		c.format = newJSON(c.out)
 	case "junit":

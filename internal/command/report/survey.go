@@ -60,7 +60,7 @@ func amount(q *resource.Quantity) string {
 	if q == nil {
 		return "-"
 	}
-	const longest = 7
+	const longest = 6
 	exact, value := q.String(), q.AsApproximateFloat64()
 	if len(exact) > longest {
 		for i, unit := range slices.Backward([]string{"Mi", "Gi", "Ti", "Pi"}) {

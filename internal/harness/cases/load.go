@@ -17,6 +17,15 @@ import (
 
 // Parse reads a cases.yaml. The error, a diag.List, has every problem with its position.
 func Parse(name string, data []byte) (*Suite, error) {
+	return parse(name, data, nil)
+}
+
+// ParseAgainst reads cases that have no values of their own, for values with these rules. Their Values have no YAML.
+func ParseAgainst(name string, data []byte, rules []string, hasExceptions bool) (*Suite, error) {
+	return parse(name, data, &Values{rules: rules, exceptions: hasExceptions})
+}
+
+func parse(name string, data []byte, given *Values) (*Suite, error) {
 	file, err := yamlfile.Parse(name, data)
 	if err != nil {
 		return nil, err
@@ -25,7 +34,7 @@ func Parse(name string, data []byte) (*Suite, error) {
 	if err := yamlfile.Decode(file, file.Root, &spec); err != nil {
 		return nil, err
 	}
-	l := &loader{file: file, suite: &Suite{Equivalent: spec.Equivalent}, paths: spec.Paths, names: map[string]diag.Pos{}, values: map[string]*Values{}}
+	l := &loader{file: file, suite: &Suite{Equivalent: spec.Equivalent}, paths: spec.Paths, names: map[string]diag.Pos{}, values: map[string]*Values{}, given: given}
 	l.readKinds(spec.Kinds)
 	for _, node := range spec.Setup {
 		l.suite.Setup = append(l.suite.Setup, l.object(node))
@@ -65,6 +74,8 @@ type loader struct {
 	paths   map[string]string
 	names   map[string]diag.Pos
 	values  map[string]*Values
+	// given are the values of every case, if they come from outside the file.
+	given *Values
 	// latest spares writing the same values again for each case.
 	latest   *Values
 	problems diag.List
@@ -181,7 +192,7 @@ func (l *loader) addCase(pos diag.Pos, s scope, steps []stepSpec) {
 	switch {
 	case s.base == nil:
 		l.problems.Add(pos, "the case has no object", "add one under objects, or in from")
-	case s.values == nil:
+	case s.values == nil && l.given == nil:
 		l.problems.Add(pos, "the case has no values", "add values, with a rule that uses the policy")
 	case s.workloads == nil:
 		l.addVariant(Case{Pos: pos, Name: s.name}, s, s.base.DeepCopy(), steps)

@@ -34,7 +34,7 @@ type life struct {
 }
 
 func (l *life) step(spec stepSpec) Step {
-	step := Step{Pos: spec.Pos, Name: spec.Name, Verdict: spec.Expect, edits: l.edits(spec.editSpec, l.kind), timed: l.values.hasExceptions()}
+	step := Step{Pos: spec.Pos, Name: spec.Name, Verdict: spec.Expect, edits: l.edits(spec.editSpec, l.kind), timed: l.values.exceptions}
 	step.Violations = l.expected(spec)
 	next := l.object.DeepCopy()
 	l.problems.Merge(step.Edit(next))
@@ -148,7 +148,7 @@ func (l *life) expected(spec stepSpec) []Expected {
 		return nil
 	}
 
-	rules := l.values.ruleNames()
+	rules := l.values.rules
 	expected := slices.Clone(spec.Violations)
 	var implied []engine.Violation
 	for i := range expected {

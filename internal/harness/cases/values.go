@@ -17,10 +17,16 @@ type Values struct {
 	file string
 	// root has the nodes of YAML, with their positions in the cases file.
 	root *yaml.Node
+
+	rules      []string
+	exceptions bool
 }
 
 // Locate moves the positions in an error about YAML to where that text stands in the cases file.
 func (v *Values) Locate(err error) error {
+	if v.root == nil {
+		return err
+	}
 	var problems diag.List
 	problems.Merge(err)
 	written, parseErr := yamlfile.Parse(v.file, v.YAML)
@@ -45,8 +51,8 @@ func originOf(pos diag.Pos, written, original *yaml.Node) *yaml.Node {
 	return original
 }
 
-func (v *Values) ruleNames() []string {
-	rules, found := yamlfile.Find(v.root, "rules")
+func ruleNames(root *yaml.Node) []string {
+	rules, found := yamlfile.Find(root, "rules")
 	if !found {
 		return nil
 	}
@@ -57,12 +63,11 @@ func (v *Values) ruleNames() []string {
 	return names
 }
 
-func (v *Values) hasExceptions() bool {
-	_, found := yamlfile.Find(v.root, "exceptions")
-	return found
-}
-
 func (l *loader) mergeValues(base, patch *yaml.Node) *yaml.Node {
+	if l.given != nil {
+		l.problems.Add(l.file.Pos(patch), "these cases run against the values of -f, so they can have none of their own", "remove this key, or give it as a further -f")
+		return base
+	}
 	if !l.isMapping(patch, "values") {
 		return base
 	}
@@ -93,6 +98,9 @@ func merge(base, patch *yaml.Node) *yaml.Node {
 }
 
 func (l *loader) valuesFor(root *yaml.Node) *Values {
+	if l.given != nil {
+		return l.given
+	}
 	if l.latest != nil && l.latest.root == root {
 		return l.latest
 	}
@@ -101,7 +109,8 @@ func (l *loader) valuesFor(root *yaml.Node) *Values {
 		l.problems.Add(l.file.Pos(root), "the values cannot be written: "+err.Error(), "")
 	}
 	if l.values[string(data)] == nil {
-		l.values[string(data)] = &Values{YAML: data, file: l.file.Name, root: root}
+		_, exceptions := yamlfile.Find(root, "exceptions")
+		l.values[string(data)] = &Values{YAML: data, file: l.file.Name, root: root, rules: ruleNames(root), exceptions: exceptions}
 	}
 	l.latest = l.values[string(data)]
 	return l.latest

@@ -67,6 +67,21 @@ func Load(policy, file string, data []byte) (*Suite, error) {
 	return suite, problems.Err()
 }
 
+// LoadAgainst reads cases that run against a team's own values, from which the bundle was rendered. The suite takes the
+// file's name for its Policy.
+func LoadAgainst(file string, data []byte, v *values.File, bundle *render.Bundle) (*Suite, error) {
+	var rules []string
+	for _, rule := range bundle.Rules {
+		rules = append(rules, rule.Name)
+	}
+	parsed, err := cases.ParseAgainst(file, data, rules, len(bundle.Exceptions) > 0)
+	if err != nil {
+		return nil, err
+	}
+	group := Group{Cases: parsed.Cases, source: parsed.Cases[0].Values, values: v}
+	return &Suite{Suite: parsed, Policy: file, Uses: v.Policies(), Groups: []Group{group}}, nil
+}
+
 // Render gives the group's bundle for an engine: cel, rego or both.
 func (g Group) Render(charts map[string][]byte, engineName string) (*render.Bundle, error) {
 	bundle, err := render.Render(charts, g.values, render.Options{Engine: engineName})

@@ -22,5 +22,6 @@ validations:
     expression: variables.seconds <= params.maxSeconds
     # An update that leaves this unchanged passes, so a workload from before the rule can still be scaled down.
     judges: variables.seconds
+    field: "['$pod', 'spec', 'terminationGracePeriodSeconds']"
     messageExpression: |-
       'terminationGracePeriodSeconds ' + string(variables.seconds) + ' exceeds ' + string(params.maxSeconds)

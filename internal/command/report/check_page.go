@@ -1,0 +1,119 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/engine"
+)
+
+const excusedAction = "excused"
+
+// checkPage keeps the findings until the end, because the totals come first.
+type checkPage struct {
+	out     *bufio.Writer
+	Version string
+	Fleet   bool
+
+	Summary
+	Findings []finding
+	Totals   []totals
+	// Gaps say what was not judged. Caps and Notes are the Effects.
+	Gaps, Caps, Notes []string
+}
+
+type finding struct{ Action, Cluster, Namespace, Rule, Subject, Place, Message, Excuse string }
+
+type totals struct {
+	By   string
+	Rows []total
+}
+
+// total counts findings, of which an object may have several.
+type total struct {
+	Name                       string
+	Deny, Warn, Audit, Excused int
+}
+
+func newFinding(s *check.Subject, v check.Violation) finding {
+	return finding{
+		Action: v.Action, Cluster: s.Cluster, Namespace: s.Namespace, Rule: v.Rule, Message: strings.TrimPrefix(v.Message, v.Rule+": "),
+		Subject: strings.TrimSuffix(headline(s, v), ": "+v.Message), Place: strings.TrimSuffix(place(s.At(v).File, s.At(v).Line), ": "),
+	}
+}
+
+func (p *checkPage) add(r check.Result) {
+	for _, v := range r.Violations {
+		p.Findings = append(p.Findings, newFinding(r.Subject, v))
+	}
+	for _, e := range r.Excused {
+		f := newFinding(r.Subject, e.Violation)
+		f.Action, f.Excuse = excusedAction, strings.TrimSpace(strings.TrimPrefix(excuse(r.Subject, e), headline(r.Subject, e.Violation)))
+		p.Findings = append(p.Findings, f)
+	}
+}
+
+func (p *checkPage) end(s Summary) {
+	p.Summary = s
+	var clusters []string
+	for _, cluster := range s.Clusters {
+		if cluster.Error == "" {
+			clusters = append(clusters, cluster.Name)
+		} else if !slices.ContainsFunc(s.Problems, func(problem diag.Error) bool { return strings.Contains(problem.Error(), cluster.Error) }) {
+			p.Gaps = append(p.Gaps, within(cluster.Name)+cluster.Error)
+		}
+	}
+	for _, problem := range slices.Concat(s.Problems, Unjudged(s.NotJudged)) {
+		p.Gaps = append(p.Gaps, problem.Error())
+	}
+	if s.Effects != nil {
+		for _, o := range s.OverQuota {
+			p.Caps = append(p.Caps, overQuota(o))
+		}
+		for _, d := range s.Defaulted {
+			p.Notes = append(p.Notes, defaulted(d))
+		}
+	}
+	if p.Fleet || slices.ContainsFunc(p.Findings, func(f finding) bool { return f.Cluster != "" }) {
+		p.total("cluster", func(f finding) string { return f.Cluster }, clusters...)
+	}
+	p.total("rule", func(f finding) string { return f.Rule })
+	p.total("namespace", func(f finding) string { return f.Namespace })
+	order := []string{engine.Deny, engine.Warn, engine.Audit, excusedAction}
+	slices.SortStableFunc(p.Findings, func(a, b finding) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
+
+	// The template is this package's own, so only a write can fail, and out keeps that error.
+	_ = writePage(p.out, "check.html", p)
+}
+
+// total adds a table, the worst first. The names have a row even with no finding.
+func (p *checkPage) total(by string, key func(finding) string, names ...string) {
+	rows := map[string]total{}
+	for _, name := range names {
+		rows[name] = total{Name: name}
+	}
+	for _, f := range p.Findings {
+		row := rows[key(f)]
+		switch row.Name = key(f); f.Action {
+		case engine.Deny:
+			row.Deny++
+		case engine.Warn:
+			row.Warn++
+		case engine.Audit:
+			row.Audit++
+		default:
+			row.Excused++
+		}
+		rows[row.Name] = row
+	}
+	if len(rows) > 0 {
+		p.Totals = append(p.Totals, totals{by, slices.SortedFunc(maps.Values(rows), func(a, b total) int {
+			return cmp.Or(b.Deny-a.Deny, b.Warn-a.Warn, b.Audit-a.Audit, cmp.Compare(a.Name, b.Name))
+		})})
+	}
+}
