@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/version"
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
@@ -33,8 +32,11 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 	if o.oldestCEL {
 		mode = environment.NewExpressions
 	}
-	// A server takes new expressions as the release before it would. Stored ones have every library, whatever the version.
-	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, 28)))
+	envs, err := serverEnvs()
+	if err != nil {
+		return nil, err
+	}
+	compiler, err := plugincel.NewCompositedCompiler(envs)
 	if err != nil {
 		return nil, err
 	}

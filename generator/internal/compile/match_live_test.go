@@ -69,9 +69,13 @@ func matchingPolicies() string {
 		"own-name":     {match: namespaces, condition: "request.?namespace.orValue('') in ['lobby', 'new']"},
 		"no-object":    {match: rules(configMaps), condition: "namespaceObject == null"},
 		"odd-name":     {match: rules(configMaps) + ", namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [lobby, Not_A.Name]}]}"},
-		"workloads":    {match: workloads},
-		"red":          {match: workloads + red},
-		"colourless":   {match: workloads + ", objectSelector: {matchExpressions: [{key: colour, operator: DoesNotExist}]}"},
+		"cel-go": {match: rules(configMaps), condition: "object.metadata.name.lastIndexOf('', 5) == 5 && object.metadata.name.indexOf('', -1) == -1 && " +
+			"timestamp('2026-01-01T' + string(size(object.metadata.name)) + ':00:00,5+24:00').getHours() == 1"},
+		"libraries": {match: rules(configMaps), condition: "cidr('2001:db8::/32').containsIP('2001:DB8::1') && semver('v1.2', true).minor() == 2 && " +
+			"url('https://example.com/?a=' + object.metadata.name).getQuery() == {'a': ['x']}"},
+		"workloads":  {match: workloads},
+		"red":        {match: workloads + red},
+		"colourless": {match: workloads + ", objectSelector: {matchExpressions: [{key: colour, operator: DoesNotExist}]}"},
 	} {
 		spec := fmt.Sprintf(`validations: [{expression: "false", message: "matched by %s"}]`, name)
 		if p.condition != "" {
@@ -97,8 +101,8 @@ func matchingRequests() map[string]liveRequest {
 		"a new Event":          {"POST", "/apis/events.k8s.io/v1/namespaces/open/events", event + `"reportingController": "example.com/c", "regarding": {"namespace": "open"}}`, "core-events exact-events new-events"},
 		"another version":      {"POST", "/apis/autoscaling/v2/namespaces/open/horizontalpodautoscalers", autoscaler, "autoscalers"},
 		"a custom one":         {"POST", "/apis/example.com/v2/namespaces/open/widgets", `{"apiVersion": "example.com/v2", "kind": "Widget", "metadata": {"name": "x"}}`, "widgets"},
-		"a ConfigMap":          {"POST", lobby + "/configmaps", `{"metadata": {"name": "x"}}`, "creations no-events no-object odd-name reviews"},
-		"one elsewhere":        {"POST", core + "/open/configmaps", `{"metadata": {"name": "x"}}`, "no-events no-object reviews"},
+		"a ConfigMap":          {"POST", lobby + "/configmaps", `{"metadata": {"name": "x"}}`, "cel-go creations libraries no-events no-object odd-name reviews"},
+		"one elsewhere":        {"POST", core + "/open/configmaps", `{"metadata": {"name": "x"}}`, "cel-go libraries no-events no-object reviews"},
 		"a TokenReview":        {"POST", "/apis/authentication.k8s.io/v1/tokenreviews", `{"spec": {"token": "t"}}`, ""},
 		"who am I":             {"POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", `{}`, ""},
 		"an access review":     {"POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", `{"spec": {"resourceAttributes": {"verb": "get"}}}`, ""},

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/lazy"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/engine"
 )
 
 // reference evaluates a checked program with cel-go, in the API server's environment.
@@ -30,7 +31,10 @@ type reference struct {
 
 func newReference(checked *program.Checked) (*reference, error) {
 	r := &reference{checked: checked, env: checked.Env, programs: map[*cel.Ast]cel.Program{}}
-	var options []cel.EnvOption
+	options, err := engine.AsReleased(checked.Env)
+	if err != nil {
+		return nil, err
+	}
 	if !checked.Program.Plain {
 		options = append(options, cel.Function(program.Milli,
 			cel.Overload("lockstep_milli", []*cel.Type{apiservercel.QuantityType}, cel.IntType, cel.UnaryBinding(milli))))
@@ -49,10 +53,7 @@ func newReference(checked *program.Checked) (*reference, error) {
 				return r.run(d.AST, inputs)
 			}))))
 	}
-	var err error
-	if len(options) > 0 {
-		r.env, err = checked.Env.Extend(options...)
-	}
+	r.env, err = checked.Env.Extend(options...)
 	return r, err
 }
 

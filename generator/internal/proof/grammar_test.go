@@ -14,6 +14,7 @@ import (
 //
 //	b bool   i int   s string   d dyn   l list(dyn)   I list(int)   S list(string)   m map(string, dyn)
 //	o optional(dyn)   q quantity   t duration   u uint   f a field's name
+//	a IP address   c CIDR   r URL   v semantic version   T timestamp
 //
 // The first productions of a sort, up to the empty one, have no holes that recurse.
 var grammar = map[string][]string{
@@ -38,6 +39,9 @@ var grammar = map[string][]string{
 		"(request.kind.kind == 'Pod' ? <b> : <b>)", "(type(<o>.orValue(dyn(null))) == string)", "(<o>.orValue(dyn('')) in ['a', 'b'])",
 		"isQuantity(<d>)", "<q>.isLessThan(<q>)", "<q>.isGreaterThan(<q>)", "(<q>.compareTo(<q>) <= 0)", "(<q>.compareTo(<q>) == 1)", "(<q> == <q>)",
 		"<I>.isSorted()", "<d>.isSorted()", "variables.b", "test(<d>)",
+		"plain:isIP(<d>)", "plain:isCIDR(<s>)", "plain:(<a> == <a>)", "plain:(<a> in [<a>, <a>])", "plain:<a>.isGlobalUnicast()", "plain:<c>.containsIP(<d>)",
+		"plain:<c>.containsIP(<a>)", "plain:<c>.containsCIDR(<c>)", "plain:(<c> != <c>)", "plain:[<c>].exists(<x>, <x:c:b>)", "isURL(<d>)", "(<s> in <r>.getQuery())",
+		"plain:isSemver(<d>, <b>)", "plain:<v>.isLessThan(<v>)", "plain:(<v>.compareTo(<v>) >= 0)", "plain:(<v> == <v>)", "(<T> < <T>)", "(<T> == <T>)", "(<d> > <T>)",
 		"plain:sets.contains(<l>, <l>)", "plain:sets.intersects(<d>, <S>)", "plain:sets.equivalent(<l>, <d>)",
 		"plain:<d>.all(k, <x>, k == <d> || <x:d:b>)", "plain:<l>.exists(k, <x>, k > 0 && <x:d:b>)", "plain:<m>.existsOne(k, <x>, <x:d:b>)",
 	},
@@ -47,6 +51,7 @@ var grammar = map[string][]string{
 		"size(<d>)", "<s>.size()", "size(<l>)", "size(<m>)", "<I>[<i>]", "<I>.sum()", "<I>.max()", "<I>.min()", "size(bytes(<s>))",
 		"<l>.indexOf(<d>)", "<S>.lastIndexOf(<s>)", "<s>.indexOf(<s>)", "<s>.lastIndexOf(<s>)", "<s>.indexOf(<s>, <i>)", "<s>.lastIndexOf(<s>, <i>)",
 		"<d>.indexOf(<d>)", "<d>.lastIndexOf(<d>)", "<q>.compareTo(<q>)", "<t>.getMinutes()", "<t>.getSeconds()", "own:milli(<q>)", "quantity(<s>).asInteger()",
+		"plain:<a>.family()", "plain:<c>.prefixLength()", "plain:<v>.minor()", "int(<T>)", "<T>.getDayOfWeek()", "<T>.getHours(<s>)",
 	},
 	"u": {"0u", "1u", "18446744073709551615u", "", "uint(<d>)", "uint(<i>)", "(<u> + <u>)", "(<u> - <u>)", "(<u> * <u>)", "(<u> / <u>)", "(<u> % <u>)"},
 	"s": {
@@ -54,6 +59,7 @@ var grammar = map[string][]string{
 		"(<s> + <s>)", "(<s> + <d>)", "(<d> + <d> + <s>)", "string(<d>)", "string(<i>)", "string(<b>)", "string(<u>)", "(<b> ? <s> : <s>)", "<S>[<i>]",
 		"<s>.lowerAscii()", "<d>.upperAscii()", "<d>.trim()", "<s>.substring(<i>)", "<d>.substring(<i>, <i>)", "<s>.charAt(<i>)",
 		"<s>.replace(<s>, <s>)", "<s>.replace(<s>, <s>, <i>)", "<S>.join(<s>)", "<d>.join()", "<s>.find('[a-z]+')", "<S>.max()",
+		"plain:string(<a>)", "plain:string(<c>)", "<r>.getHostname()", "<r>.getEscapedPath()", "string(<T>)",
 		"plain:strings.quote(<d>)", "plain:'%s: %d%%'.format([<s>, <i>])", "plain:'%d'.format([<d>])",
 	},
 	"d": {
@@ -63,7 +69,7 @@ var grammar = map[string][]string{
 		"<o>.value()", "<o>.orValue(<d>)", "<o>.orValue(dyn(''))", "<o>.orValue(dyn(null))", "<o>.orValue(dyn([]))", "[<d>].map(<x>, <x:d:d>)[0]",
 		"(object.?a.?b.orValue(dyn(null)) == null ? dyn([]) : object.a.b)", "object.?spec.orValue(<d>)", "<o>[?params.key].orValue(dyn({}))",
 		"[<o>.orValue(dyn(null))].map(v, v == null ? dyn('') : type(v) == list ? dyn('list') : dyn(string(v)))[0]",
-		"doubles:(<d> + <d>)", "doubles:dyn(<d> * <d>)", "doubles:dyn(<l>.sum())", "dyn(<l>.max())", "dyn(<d>.min())", "variables.d", "pick(<d>, <d>)",
+		"doubles:(<d> + <d>)", "doubles:dyn(<d> * <d>)", "doubles:dyn(<l>.sum())", "dyn(<l>.max())", "dyn(<d>.min())", "dyn(<r>.getQuery())", "variables.d", "pick(<d>, <d>)",
 	},
 	"l": {
 		"[object.<f>]", "[object.<f>, dyn(1)]", "",
@@ -87,7 +93,15 @@ var grammar = map[string][]string{
 		"plain:<l>.first()", "plain:<l>.last()",
 	},
 	"q": {"quantity('1')", "quantity('1500m')", "quantity('1.5Gi')", "quantity(object.<f>)", "", "quantity(<s>)", "(<b> ? <q> : <q>)"},
-	"t": {"duration('90s')", "duration(string(object.<f>))", "", "(<t> + <t>)", "(<t> - <t>)"},
+	"t": {"duration('90s')", "duration(object.<f>)", "", "(<t> + <t>)", "(<t> - <t>)", "(<T> - <T>)"},
+	"a": {"ip('192.0.2.1')", "ip('2001:DB8::1')", "ip(object.<f>)", "", "ip(<s>)", "<c>.ip()", "(<b> ? <a> : <a>)"},
+	"c": {"cidr('192.0.2.0/24')", "cidr('2001:db8::1/32')", "cidr(object.<f>)", "", "cidr(<s>)", "<c>.masked()", "(<b> ? <c> : <c>)"},
+	"r": {"url('https://example.com:1/a b?a=1&a=2')", "url(object.<f>)", "", "url(<s>)", "url('/' + <s> + '?' + <s>)"},
+	"v": {"semver('1.2.3')", "semver(object.<f>, true)", "", "semver(<s>)", "semver(<d>, <b>)", "(<b> ? <v> : <v>)"},
+	"T": {
+		"timestamp('2026-01-01T01:00:00+01:00')", "timestamp(object.<f>)", "",
+		"timestamp(<s>)", "timestamp(<i>)", "(<T> + <t>)", "(<t> + <T>)", "(<T> - <t>)", "(<b> ? <T> : <T>)",
+	},
 }
 
 var hole = regexp.MustCompile(`<[a-zA-Z](:[a-zA-Z]:[a-zA-Z])?>`)
@@ -158,6 +172,7 @@ func (w *writer) value(depth int) any {
 	scalars := []any{
 		nil, true, false, int64(0), int64(1), int64(2), int64(-1), int64(10), int64(1000000), int64(1) << 53,
 		"", "a", "b", "1", "+02", "true", " aÉb ", "a,b,c", "1500m", "1501m", "8Gi", "9999999999999Ti", "1.5Gi", "1h30m", "[",
+		"192.0.2.1", "192.0.2.9/25", "//a?b=1", "1.2.3-a", "2026-01-01T00:00:00Z",
 	}
 	if !w.mayUseDoubles {
 		scalars = append(scalars, 0.5, -1.25)

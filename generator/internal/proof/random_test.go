@@ -28,7 +28,18 @@ func TestRandomExpressions(t *testing.T) {
 	for _, outcome := range []string{isTrue, isFalse, isError} {
 		require.Greater(t, seen[outcome], seen["comparisons"]/10, "too few cases are %s to prove anything", outcome)
 	}
-	require.LessOrEqual(t, seen["refused"], seen["expressions"]/10)
+	seen.requireFewLeftOut(t)
+}
+
+// requireFewLeftOut bounds each way in which a case is not compared, so that none can grow to hide a fault.
+func (seen tally) requireFewLeftOut(t *testing.T) {
+	require.Positive(t, seen["comparisons"])
+	for _, reason := range []string{"ill typed", "refused", "refused by the server"} {
+		require.LessOrEqual(t, seen[reason], seen["expressions"]/10, reason)
+	}
+	for _, reason := range []string{"cel-go panics", "by key order"} {
+		require.LessOrEqual(t, seen[reason], seen["comparisons"]/100, reason)
+	}
 }
 
 func TestEachPassAlone(t *testing.T) {
@@ -39,7 +50,7 @@ func TestEachPassAlone(t *testing.T) {
 		compareRandom(t, all[i:min(i+1, len(all))], []opa{&newOPA{}}, seen)
 	})
 	t.Log(seen)
-	require.Positive(t, seen["comparisons"])
+	seen.requireFewLeftOut(t)
 }
 
 // compareRandom draws an expression of any sort. One that is not a bool is compared with object.want, which is set to
@@ -66,6 +77,7 @@ func compareRandom(t *rapid.T, optimisations []passes.Pass, opas []opa, seen tal
 
 	checked, err := program.Check(p)
 	if err != nil {
+		seen["ill typed"]++
 		t.Skip(err)
 	}
 	s, err := prepare(t, checked, optimisations, opas)
@@ -74,6 +86,7 @@ func compareRandom(t *rapid.T, optimisations []passes.Pass, opas []opa, seen tal
 		t.Skip(err)
 	}
 	if !s.plans() {
+		seen["refused by the server"]++
 		t.Skip("the API server would refuse it")
 	}
 	seen["expressions"]++

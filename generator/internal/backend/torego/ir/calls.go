@@ -43,7 +43,7 @@ func (s scope) call(e celast.Expr) *Node {
 		return Boolean(false)
 	}
 	args = s.narrowToOverload(name, overloadIDs, args)
-	for _, translate := range []func(string, []*Node) *Node{operator, optionalCall, quantityCall} {
+	for _, translate := range []func(string, []*Node) *Node{operator, optionalCall, versionCall, timeCall, quantityCall} {
 		if n := translate(name, args); n != nil {
 			return n
 		}
@@ -58,7 +58,7 @@ func (s scope) isHasOfOptional(e celast.Expr) bool {
 
 // narrowToOverload mirrors cel-go: where the type check left one overload of a conversion, other kinds fail.
 func (s scope) narrowToOverload(name string, ids []string, args []*Node) []*Node {
-	if len(ids) != 1 || KindsNamed(name) == 0 || name == "type" {
+	if len(ids) != 1 || KindsNamed(name) == 0 && name != "timestamp" && name != "ip" || name == "type" {
 		return args
 	}
 	for _, overload := range s.checked.Env.Functions()[name].OverloadDecls() {

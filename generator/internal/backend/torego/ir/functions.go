@@ -23,7 +23,8 @@ const (
 // overloads is every function that the compiler has. For one name, the narrower overloads come first.
 var overloads = sync.OnceValue(func() map[string][]*Overload {
 	table := map[string][]*Overload{}
-	for _, o := range slices.Concat(arithmetic(), conversions(), stringFunctions(), listFunctions(), quantityFunctions()) {
+	for _, o := range slices.Concat(arithmetic(), conversions(), stringFunctions(), listFunctions(), quantityFunctions(),
+		networkFunctions(), urlFunctions(), versionFunctions(), timeFunctions()) {
 		table[o.Function] = append(table[o.Function], o)
 	}
 	return table
@@ -83,7 +84,6 @@ func conversions() []*Overload {
 		on("type", Any).refused(mixedKinds),
 		on("duration", Duration),
 		on("duration", String).is("cel.duration", Duration).checks(),
-		on("duration", Int).refused("duration() of a number"),
 	}
 }
 
@@ -172,8 +172,10 @@ func summable(args []*Node) string {
 }
 
 func sortable(args []*Node) string {
-	if kinds := args[0].Shape.Elem().Kinds; kinds.ambiguous() || kinds.Meets(Quantity|Type|Optional) {
+	if kinds := args[0].Shape.Elem().Kinds; kinds.ambiguous() || kinds.Meets(touchy|Type|Optional) {
 		return mixedKinds
+	} else if kinds.Meets(Timestamp) {
+		return "min(), max() or isSorted() of timestamps; convert each with int()"
 	}
 	return ""
 }

@@ -135,6 +135,9 @@ func (n *Node) inferTest() *Node {
 		}
 		return n
 	}
+	if timed := n.byInstant(); timed != nil {
+		return timed
+	}
 	b := n.Args[1]
 	switch n.Op {
 	case Compare:
@@ -152,8 +155,7 @@ func (n *Node) inferTest() *Node {
 // inferEquality is for a node that compares its first argument with values of the other shape.
 func (n *Node) inferEquality(other *Shape) *Node {
 	a := n.Args[0].Shape
-	// A quantity is an error, rather than unequal, beside anything but a quantity or null.
-	if !canEqual(a.Kinds, other.Kinds) && (!a.Kinds.Meets(Quantity) || other.Kinds.Within(Null)) {
+	if !canEqual(a.Kinds, other.Kinds) && (!a.Kinds.Meets(touchy) || other.Kinds.Within(Null)) {
 		return After(n.Args[0], After(n.Args[1], Boolean(false)))
 	}
 	if reason := equality(a, other); reason != "" {

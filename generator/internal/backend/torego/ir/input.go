@@ -121,7 +121,8 @@ func typeNames() map[string]Kind {
 	return map[string]Kind{
 		"null_type": Null, "bool": Bool, "int": Int, "uint": Uint, "double": Double | Fraction, "string": String,
 		"bytes": Bytes, "list": List, "map": Map, "type": Type, "optional_type": Optional,
-		"google.protobuf.Duration": Duration, "kubernetes.Quantity": Quantity,
+		"google.protobuf.Duration": Duration, "kubernetes.Quantity": Quantity, "google.protobuf.Timestamp": Timestamp,
+		"net.IP": IP, "net.CIDR": CIDR, "kubernetes.URL": URL, "kubernetes.Semver": Semver,
 	}
 }
 

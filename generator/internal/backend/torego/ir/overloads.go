@@ -81,11 +81,8 @@ func (n *Node) use(o *Overload) *Node {
 }
 
 func unknownFunction(name string) string {
-	switch name {
-	case "timestamp":
-		return "timestamps, because OPA's clock functions cover only the years 1678 to 2262"
-	case "asApproximateFloat":
-		return inexactDoubles
+	if name == "asApproximateFloat" {
+		return "asApproximateFloat(), which needs " + inexactDoubles
 	}
 	return "the function " + name + ", which the compiler does not have"
 }

@@ -23,6 +23,11 @@ const (
 	Bytes
 	Duration
 	Quantity
+	IP
+	CIDR
+	URL
+	Semver
+	Timestamp
 	Type
 	Optional
 
@@ -30,12 +35,14 @@ const (
 	JSON = Null | Bool | Int | Fraction | String | List | Map
 	// Numeric kinds compare with each other by value.
 	Numeric = Int | Fraction | Uint | Double
+	// touchy kinds are an error, rather than unequal, beside anything but their like or null.
+	touchy = Quantity | IP | CIDR | URL | Semver
 	// Any is every kind.
 	Any = Optional<<1 - 1
 
 	// The kinds that share one Rego type.
 	AsNumber = Numeric | Duration | Quantity
-	AsString = String | Bytes | Type
+	AsString = String | Bytes | Type | IP | CIDR | URL | Semver | Timestamp
 	AsArray  = List | Optional
 )
 
@@ -233,8 +240,12 @@ func equality(a, b *Shape) string {
 		return ""
 	case a.summed || b.summed:
 		return summedEquality
-	case both.Meets(Quantity) && !both.Within(Quantity|Null):
+	case both.Meets(touchy) && bits.OnesCount32(uint32(both&^Null)) > 1:
 		return mixedKinds
+	case (a.Kinds & b.Kinds).Meets(URL):
+		return "== on URLs; compare their parts, such as getHost()"
+	case (a.Kinds & b.Kinds).Meets(Timestamp):
+		return "a search for a timestamp, or == on what holds one; use exists() and ==, or convert with int()"
 	}
 	if both.Meets(Numeric) {
 		both = both&^Numeric | Int

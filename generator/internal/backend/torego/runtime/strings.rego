@@ -13,8 +13,9 @@ char_at(text, i) = "" {
 	i == count(split(text, ""))
 } else = split(text, "")[i]
 
-text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
-	from >= 0
+# Kubernetes finds the empty string at any offset, even one outside the text.
+text_index_of(text, part, from) = from {
+	is_string(text)
 	part == ""
 } else = found {
 	from >= 0
@@ -25,8 +26,7 @@ text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
 	_ = _offsets(text, part)
 }
 
-text_last_index_of(text, part, from) = min([from, count(text)]) {
-	from >= 0
+text_last_index_of(text, part, from) = from {
 	part == ""
 } else = -1 {
 	from >= count(text)
