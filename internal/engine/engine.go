@@ -46,6 +46,8 @@ type Violation struct {
 type Option func(*options)
 
 type options struct {
+	celDriver, prefersCEL bool
+
 	allRequests  bool
 	rawMessages  bool
 	namespaces   Namespaces

@@ -9,7 +9,6 @@ import (
 	templatesv1 "github.com/open-policy-agent/frameworks/constraint/pkg/apis/templates/v1"
 	templatesv1beta1 "github.com/open-policy-agent/frameworks/constraint/pkg/apis/templates/v1beta1"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/client"
-	"github.com/open-policy-agent/frameworks/constraint/pkg/client/drivers/rego"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/client/reviews"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/core/templates"
 	"github.com/open-policy-agent/frameworks/constraint/pkg/types"
@@ -34,16 +33,15 @@ type Rego struct {
 }
 
 // NewRego builds Gatekeeper's engine from the Constraints among the objects, and the ConstraintTemplates that they
-// use. Namespaces among the objects serve as the cluster's. There is no CEL driver, so only Rego can decide.
+// use. Namespaces among the objects serve as the cluster's. Only Rego can decide, but for WithCELDriver.
 func NewRego(ctx context.Context, objects []*unstructured.Unstructured, opts ...Option) (*Rego, error) {
-	// Nothing is fetched for a policy: a verdict here depends on the request alone.
-	driver, err := rego.New(rego.DisableBuiltins("http.send"))
+	e := &Rego{options: newOptions(opts), templates: map[string]*unstructured.Unstructured{}}
+	drivers, err := e.options.drivers()
 	if err != nil {
 		return nil, err
 	}
-	e := &Rego{options: newOptions(opts), templates: map[string]*unstructured.Unstructured{}}
-	e.client, err = client.NewClient(client.Targets(&target.K8sValidationTarget{}), client.Driver(driver),
-		client.EnforcementPoints(gatekeeper.WebhookEnforcementPoint, gatekeeper.AuditEnforcementPoint))
+	e.client, err = client.NewClient(append(drivers, client.Targets(&target.K8sValidationTarget{}),
+		client.EnforcementPoints(gatekeeper.WebhookEnforcementPoint, gatekeeper.AuditEnforcementPoint))...)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +90,7 @@ func (e *Rego) Load(ctx context.Context, objects []*unstructured.Unstructured) e
 		}
 		// The client writes the parameters' defaults into the object.
 		if _, err := e.client.AddConstraint(ctx, constraint.DeepCopy()); err != nil {
-			return fmt.Errorf("%s %q: %w", kind, name, err)
+			return ObjectError{constraint, err}
 		}
 		e.constraints = append(e.constraints, constraint)
 	}
@@ -111,19 +109,19 @@ func (e *Rego) addTemplate(ctx context.Context, kind string, objects []*unstruct
 		return nil
 	}
 	delete(e.templates, kind)
-	template, err := decodeTemplate(objects[i])
+	template, err := DecodeTemplate(objects[i])
 	if err == nil {
 		_, err = e.client.AddTemplate(ctx, template)
 	}
 	if err != nil {
-		return fmt.Errorf("ConstraintTemplate %q: %w", objects[i].GetName(), err)
+		return ObjectError{objects[i], err}
 	}
 	e.templates[kind] = objects[i].DeepCopy()
 	return nil
 }
 
-// decodeTemplate minds the version, since those before v1 default to a laxer schema.
-func decodeTemplate(object *unstructured.Unstructured) (*templates.ConstraintTemplate, error) {
+// DecodeTemplate minds the version, since those before v1 default to a laxer schema.
+func DecodeTemplate(object *unstructured.Unstructured) (*templates.ConstraintTemplate, error) {
 	if object.GroupVersionKind().Version == "v1" {
 		var template templatesv1.ConstraintTemplate
 		if err := decode(object, &template); err != nil {
@@ -144,16 +142,13 @@ func (e *Rego) Review(ctx context.Context, request Request) ([]Violation, error)
 	if err != nil {
 		return nil, err
 	}
-	if !e.asAudit && !e.options.allRequests && !e.namespaces.stockWebhookSends(request) {
+	if !e.isSent(request) {
 		return nil, nil
 	}
-	var namespace *corev1.Namespace
 	if isNamespace(request.subject().GroupVersionKind()) {
 		request.Namespace = ""
-	} else if request.Namespace != "" {
-		namespace = e.namespaces.named(request.Namespace)
 	}
-	responses, err := e.query(ctx, request, namespace)
+	responses, err := e.query(ctx, request, e.namespaceOf(request))
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +165,17 @@ func (e *Rego) Review(ctx context.Context, request Request) ([]Violation, error)
 	}
 	sortViolations(violations)
 	return violations, nil
+}
+
+func (e *Rego) isSent(request Request) bool {
+	return e.asAudit || e.options.allRequests || e.namespaces.stockWebhookSends(request)
+}
+
+func (e *Rego) namespaceOf(request Request) *corev1.Namespace {
+	if request.Namespace == "" || isNamespace(request.subject().GroupVersionKind()) {
+		return nil
+	}
+	return e.namespaces.named(request.Namespace)
 }
 
 func (e *Rego) query(ctx context.Context, request Request, namespace *corev1.Namespace) (*types.Responses, error) {
