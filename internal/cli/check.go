@@ -19,6 +19,7 @@ type checkRun struct {
 	manifestFlags
 	options check.Options
 	old     []string
+	with    []string
 	since   valuesFlag
 	fleet   kube.Fleet
 	exclude build.Patterns
@@ -36,6 +37,7 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 		Example: `  lockstep check -f values.yaml manifests/
   helm template game ./chart | lockstep check -f values.yaml -n team-a -
   lockstep check -f values.yaml --old main/manifests manifests/ -o sarif
+  lockstep check --with gatekeeper/ manifests/
   lockstep check -f values.yaml --cluster -o exceptions > exceptions.yaml
   lockstep check -f values.yaml --since main/values.yaml --cluster --all-contexts`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
@@ -48,6 +50,7 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
 	flags.Var(&run.exclude, "exclude", "leave out what this line of a .gitignore in each PATH would (repeatable)")
+	flags.StringArrayVar(&run.with, "with", nil, "a `PATH` of ValidatingAdmissionPolicies or Gatekeeper templates that judge too; with no -f, alone (repeatable)")
 	flags.Var(&run.since, "since", "the values before a change, whose own findings are left out; repeat it to lay one file over another")
 	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")
 	flags.StringArrayVar(&run.options.Groups, "as-group", nil, "a `GROUP` of that user (repeatable)")
@@ -66,7 +69,7 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	case !r.cluster && len(paths) == 0:
 		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
 	}
-	if err := r.validate(slices.Concat(paths, r.old, r.since.paths)); err != nil {
+	if err := r.validate(slices.Concat(paths, r.old, r.since.paths, r.with)); err != nil {
 		return err
 	}
 	newChecker, err := r.loadRules(a, cmd)

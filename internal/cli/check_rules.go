@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/command/check"
+	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -20,6 +22,12 @@ type checkerFactory func(context.Context) (*check.Checker, error)
 func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error) {
 	r.options.Namespace, r.options.Release = cmp.Or(r.kube.Namespace, defaultNamespace), r.release
 	r.options.Culprits = r.report.Format == "exceptions"
+	if err := r.readWith(cmd); err != nil {
+		return nil, err
+	}
+	if r.with != nil && !r.values.given() {
+		return func(ctx context.Context) (*check.Checker, error) { return check.New(ctx, &render.Bundle{}, r.options) }, nil
+	}
 	v, err := r.values.load(cmd)
 	if err != nil {
 		return nil, err
@@ -35,7 +43,7 @@ func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error)
 	if err != nil {
 		return nil, err
 	}
-	if len(bundle.Rules) == 0 {
+	if len(bundle.Rules) == 0 && r.with == nil {
 		return nil, fmt.Errorf("%s: nothing to check against; it has no rules", v.Name)
 	}
 	printWarnings(cmd, bundle)
@@ -85,4 +93,17 @@ func (r *checkRun) render(set *generator.Set, v *values.File) (*render.Bundle, c
 	options.Variants = check.NewVariants(renderWith, shipped)
 	bundle, err := renderWith(render.Options{Engine: engine})
 	return bundle, options, err
+}
+
+func (r *checkRun) readWith(cmd *cobra.Command) (err error) {
+	switch {
+	case r.with == nil:
+		return nil
+	case !r.values.given() && (r.since.given() || r.options.Culprits):
+		return errors.New("--since and -o exceptions are about lockstep's own rules, so beside --with they need -f")
+	}
+	if r.options.With, err = manifest.ReadAll(cmd.Context(), r.with, cmd.InOrStdin()); err == nil && len(r.options.With) == 0 {
+		return errors.New("--with holds no Kubernetes objects")
+	}
+	return err
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/lockstep/lockstep/internal/manifest"
 )
 
-// Policies judge requests. They are safe for concurrent use.
+// Policies judge requests. They are safe for concurrent use. A nil one sees nothing.
 type Policies struct {
 	// Notes name the objects that are of no use. NotJudged names the policies that decide nothing for want of an object.
 	Notes, NotJudged diag.List
@@ -57,7 +57,7 @@ func Load(ctx context.Context, docs []*manifest.Document, namespaces engine.Name
 			if err := namespaces.Add(doc.Object); err != nil {
 				in.errs.Add(doc.Pos, err.Error(), "")
 			}
-		} else if !in.used[doc] {
+		} else if !in.used[doc] && doc.Object.GetKind() != "CustomResourceDefinition" {
 			p.Notes.Add(doc.Pos, describe(doc)+" is no policy that lockstep can run, and no parameter or inventory of one, so it is left out", "")
 		}
 	}
@@ -140,6 +140,9 @@ func (p *Policies) Judge(ctx context.Context, request engine.Request) (engine.Re
 // Resources lists what the policies may match, without subresources. Either half may be "*". plural gives a kind's
 // resource, or "" if it is not known.
 func (p *Policies) Resources(plural func(schema.GroupKind) string) []schema.GroupResource {
+	if p == nil {
+		return nil
+	}
 	var all []schema.GroupResource
 	for _, v := range p.vaps {
 		all = append(all, v.resources()...)

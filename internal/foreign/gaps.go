@@ -33,11 +33,24 @@ func (p *Policies) Gaps(request engine.Request) diag.List {
 		}
 	}
 	for _, c := range p.constraints {
-		if c.readsNamespace && slices.ContainsFunc(c.kinds(), func(k schema.GroupKind) bool { return fits(k.Group, kind.Group) && fits(k.Kind, kind.Kind) }) {
+		if c.readsNamespace && c.sees(kind) {
 			withoutNamespace(c.Metadata.Name)
 		}
 	}
 	return gaps
+}
+
+// Sees reports whether a policy may match an object of that kind and resource.
+func (p *Policies) Sees(kind schema.GroupVersionKind, resource schema.GroupVersionResource) bool {
+	return p != nil && (slices.ContainsFunc(p.constraints, func(c constraint) bool { return c.sees(kind) }) ||
+		slices.ContainsFunc(p.vaps, func(v *vap) bool {
+			asSent, converted := v.matches(resource)
+			return asSent || converted
+		}))
+}
+
+func (c constraint) sees(kind schema.GroupVersionKind) bool {
+	return slices.ContainsFunc(c.kinds(), func(k schema.GroupKind) bool { return fits(k.Group, kind.Group) && fits(k.Kind, kind.Kind) })
 }
 
 func fits(pattern, name string) bool { return pattern == "*" || pattern == name }

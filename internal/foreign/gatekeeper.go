@@ -20,8 +20,13 @@ import (
 	"github.com/lockstep/lockstep/internal/manifest"
 )
 
-// constraint has the fields that all kinds of Constraint share.
 type constraint struct {
+	constraintFields
+	readsNamespace bool
+}
+
+// constraintFields are those that all kinds of Constraint share.
+type constraintFields struct {
 	metav1.TypeMeta `json:",inline"`
 	Metadata        metav1.ObjectMeta `json:"metadata"`
 	Spec            struct {
@@ -31,8 +36,6 @@ type constraint struct {
 		ScopedEnforcementActions []constraints.ScopedEnforcementAction `json:"scopedEnforcementActions"`
 	} `json:"spec"`
 	Status any `json:"status"`
-
-	readsNamespace bool
 }
 
 func (p *Policies) loadGatekeeper(ctx context.Context, in *input, preferRego bool) {
@@ -55,7 +58,7 @@ func (p *Policies) loadGatekeeper(ctx context.Context, in *input, preferRego boo
 		if needsOf[kind] == nil {
 			needsOf[kind] = in.needsOf(templates[kind], preferRego)
 		}
-		if !decode(in, doc, &c) {
+		if !decode(in, doc, &c.constraintFields) {
 			continue
 		}
 		c.readsNamespace = needsOf[kind].namespace || readsLabels(c.Spec.Match.NamespaceSelector)

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	// The named zones must not depend on the machine's files.
@@ -133,4 +134,29 @@ func TestAsTheServerHasIt(t *testing.T) {
 	object, want := map[string]any{"a": "c", "b": "2026-01-01T1:00:00,5Z"}, []string{isTrue, isTrue, isTrue, isTrue, isTrue, isTrue}
 	require.Equal(t, want, s.inCEL(object))
 	s.expect(t, object, want)
+}
+
+// TestLongExpressions has more terms than one rule keeps, with the deciding one and an error in different parts.
+func TestLongExpressions(t *testing.T) {
+	chain := func(term, operator string) string {
+		terms := make([]string, 600)
+		for i := range terms {
+			terms[i] = fmt.Sprintf(term, i)
+		}
+		return strings.Join(terms, operator)
+	}
+	s := mustPrepare(t, validating(true,
+		"object.a.exists(x, "+chain("x == %d", " || ")+" || object.b)", "!("+chain("object.a[0] != %d", " && ")+" && object.b)",
+	), passes.All(), bothOPAs(t))
+	for _, tc := range []struct {
+		a, b any
+		want []string
+	}{
+		{int64(0), "", []string{isTrue, isTrue}}, {int64(599), "", []string{isTrue, isTrue}}, {int64(600), "", []string{isError, isError}},
+		{int64(600), true, []string{isTrue, isFalse}}, {int64(600), false, []string{isFalse, isTrue}},
+	} {
+		object := map[string]any{"a": []any{tc.a}, "b": tc.b}
+		require.Equal(t, tc.want, s.inCEL(object))
+		s.expect(t, object, tc.want)
+	}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/foreign"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/render"
 )
@@ -37,6 +38,8 @@ type Options struct {
 	Variants Variants
 	// Culprits asks for those of each Result.
 	Culprits bool
+	// With holds policies that exist already, which judge too, and what they need.
+	With []*manifest.Document
 }
 
 // Checker judges objects against one bundle.
@@ -54,6 +57,7 @@ type Checker struct {
 	bundle      *render.Bundle
 	old         map[identity][]*version
 	namespaces  engine.Namespaces
+	with        *foreign.Policies // nil without Options.With
 	// offenders judges by the same rules, and unexcused by those without their exceptions.
 	offenders func() (engines, error)
 	unexcused func() (panel, error)
@@ -89,6 +93,9 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 		c.now = time.Now()
 	}
 	c.loadVariants(ctx)
+	if err := c.loadWith(ctx); err != nil {
+		return nil, err
+	}
 	var err error
 	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine, options.Variants.shippedIn(bundle), engine.WithNamespaces(c.namespaces))
 	return c, err
@@ -136,6 +143,7 @@ func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
 
 // Run judges a source's objects on all cores, and emits the results in the source's order.
 func (c *Checker) Run(ctx context.Context, source manifest.Source, emit func(Result) error) error {
+	emit = c.remarking(emit)
 	named := map[string]bool{}
 	var passed passedOver
 	err := manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judgeNew(ctx, item) }, func(r Result) error {

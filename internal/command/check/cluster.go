@@ -27,6 +27,7 @@ type Live struct {
 // RunCluster judges the live objects as if each had to be created again under the bundle. Those with findings come after
 // the others, by namespace and owner. The last result has the Effects.
 func (c *Checker) RunCluster(ctx context.Context, live Live, emit func(Result) error) error {
+	emit, c.resources = c.remarking(emit), including(c.resources, c.with.Resources(live.Lister.Plural)...)
 	var tallies []*tally
 	for _, each := range c.checkers() {
 		tallies = append(tallies, newTally(each))

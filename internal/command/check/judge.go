@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/foreign"
 	"github.com/lockstep/lockstep/internal/manifest"
 )
 
@@ -26,6 +28,9 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 		return t.Result
 	}
 	object := item.Document.Object
+	if c.with != nil && foreign.IsReview(object) {
+		return t.judgeReview(ctx)
+	}
 	namesNamespace := object.GetNamespace() != ""
 	judged := t.prepare()
 	if t.Problems != nil {
@@ -160,7 +165,7 @@ func (t *trial) reviewClaim(ctx context.Context, claim *unstructured.Unstructure
 
 // review adds a request's violations, and those that were excused, but for those that an object has in its own right.
 func (t *trial) review(ctx context.Context, request engine.Request, from origin) {
-	request.Resource = t.resourceOf(request.Object.GroupVersionKind())
+	request.Resource = cmp.Or(request.Resource, t.resourceOf(request.Object.GroupVersionKind()))
 	if !t.now.IsZero() {
 		request = request.Stamped(t.now)
 	}
@@ -169,6 +174,7 @@ func (t *trial) review(ctx context.Context, request engine.Request, from origin)
 		t.fail(err)
 	}
 	excused := t.excusedBesides(ctx, request, found)
+	found = append(found, t.reviewWith(ctx, request)...)
 	t.InScope = t.InScope || applied || len(excused) > 0
 	if t.options.Culprits {
 		t.blame(request.Object, found)

@@ -15,7 +15,7 @@ func (t *trial) prepare() bool {
 	}
 	kind := object.GroupVersionKind()
 	_, makesPods := t.workloads[kind.GroupKind()]
-	judged := makesPods || t.sees(t.resourceOf(kind).GroupResource()) || apiserver.IsPod(object)
+	judged := makesPods || t.sees(t.resourceOf(kind).GroupResource()) || apiserver.IsPod(object) || t.with.Sees(kind, t.resourceOf(kind))
 	if judged || slices.Contains(apiserver.EnvironmentKinds(), kind) {
 		t.report(t.decoder.Decode(object))
 	}

@@ -27,6 +27,7 @@ type Result struct {
 	// Effects come once, after the objects of a cluster.
 	Effects *Effects
 
+	gaps    diag.List // see remarking
 	pairing *pairing
 	data    string // a file that holds something other than objects
 	// untiered says that labels which the input lacks could put the object's namespace in a tier.

@@ -22,6 +22,7 @@ func All() []Pass {
 		{"branches", everywhere(pushIntoBranches)},
 		fold,
 		{"hoist", hoist},
+		{"split", split},
 	}
 }
 
