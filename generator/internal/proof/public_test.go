@@ -21,7 +21,9 @@ import (
 	"github.com/lockstep/lockstep/internal/manifest"
 )
 
-var folder = flag.String("folder", "testdata/folder", "a folder of policies, their parameter objects, and objects to judge")
+const fixture = "testdata/folder"
+
+var folder = flag.String("folder", fixture, "a folder of policies, their parameter objects, and objects to judge")
 
 // TestFolder compiles every policy in a folder, and has both engines judge every other object in it, with each
 // parameter object in turn. A policy is a ValidatingAdmissionPolicy, or a ConstraintTemplate that has CEL.
@@ -29,6 +31,7 @@ func TestFolder(t *testing.T) {
 	docs, err := manifest.ReadAll(t.Context(), []string{*folder}, nil)
 	var unread diag.List
 	if unread.Merge(err); len(unread) > 0 {
+		require.NotEqual(t, fixture, *folder, unread)
 		t.Logf("passed over %d documents, such as %v", len(unread), unread[0])
 	}
 	var policies, others []*unstructured.Unstructured
@@ -50,10 +53,18 @@ func TestFolder(t *testing.T) {
 	}
 	seen := tally{"policies": len(policies)}
 	for _, policy := range policies {
-		t.Run(policy.GetName(), func(t *testing.T) { comparePolicy(t, policy, others, requests, seen) })
+		t.Run(policy.GetName(), func(t *testing.T) {
+			before := maps.Clone(seen)
+			comparePolicy(t, policy, others, requests, seen)
+			// A public folder may have no object that a policy denies.
+			if denied := seen["denied"] - before["denied"]; *folder == fixture {
+				assert.Positive(t, denied)
+				assert.Less(t, denied, seen["requests"]-before["requests"])
+			}
+		})
 	}
 	t.Log(seen)
-	require.GreaterOrEqual(t, 100*seen["compiled"], 98*len(policies))
+	require.Equal(t, len(policies), seen["compiled"])
 	require.Positive(t, seen["denied"])
 }
 
@@ -117,10 +128,7 @@ func comparePolicy(t *testing.T, policy *unstructured.Unstructured, others []*un
 			docs = append(docs, &manifest.Document{Object: object})
 		}
 		out, err := compile.Compile(docs, func(*manifest.Document, []string, int) diag.Pos { return diag.Pos{} })
-		if err != nil {
-			t.Log("refused:", err)
-			return
-		}
+		require.NoError(t, err)
 		if i == 0 {
 			seen["compiled"]++
 		}
