@@ -45,6 +45,11 @@ func (t *trial) reviewWith(ctx context.Context, request engine.Request) (found [
 	if t.with == nil {
 		return nil
 	}
+	// The server has made a name by the time it validates. lockstep's own messages do without one.
+	if object := request.Object; object.GetName() == "" {
+		request.Object = object.DeepCopy()
+		request.Object.SetName(object.GetGenerateName() + "xxxxx")
+	}
 	result, err := t.with.Judge(ctx, request)
 	if err != nil {
 		t.fail(err)
