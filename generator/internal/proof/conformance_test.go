@@ -125,7 +125,11 @@ func TestConformance(t *testing.T) {
 		}
 	}
 	t.Log(seen)
-	require.GreaterOrEqual(t, seen["right"], 650)
+	// A test that is refused, or stops compiling, proves nothing, so every count is pinned.
+	require.Equal(t, tally{
+		"right": 1058, "as Kubernetes, which departs from the specification": 4, "refused": 174,
+		"does not compile for Kubernetes": 388, "needs protobuf or a test environment": 720,
+	}, seen)
 }
 
 func conform(t *testing.T, test *conformance.SimpleTest, opas []opa) string {
