@@ -20,6 +20,8 @@ type body struct {
 	depth int
 	// dead means that the body can never hold.
 	dead bool
+	// hasElse means that another branch follows, so that the body cannot be left out.
+	hasElse bool
 
 	locals map[*ir.Var]*ast.Term
 	// known maps what has been computed or tested to its variable, so that nothing is done twice.
@@ -35,7 +37,9 @@ type body struct {
 // temporary is a variable that the compiler introduced. Every use shares its one *ast.Term.
 type temporary struct {
 	name, value *ast.Term
-	cannotFail  bool
+	// stem is the name that was asked for.
+	stem       string
+	cannotFail bool
 }
 
 func (m *module) newBody(r *rule) *body {
@@ -48,7 +52,7 @@ func (m *module) newBody(r *rule) *body {
 // nested starts the body of a comprehension, which sees all that b has established.
 func (b *body) nested() *body {
 	inner := *b
-	inner.exprs, inner.dead, inner.depth = nil, false, b.depth+1
+	inner.exprs, inner.dead, inner.hasElse, inner.depth = nil, false, false, b.depth+1
 	inner.locals, inner.known, inner.kinds = maps.Clone(b.locals), maps.Clone(b.known), maps.Clone(b.kinds)
 	return &inner
 }
@@ -68,7 +72,7 @@ func (b *body) bind(name string, term *ast.Term, cannotFail bool) *ast.Term {
 	if v := b.known[key]; v != nil {
 		return v
 	}
-	t := temporary{name: b.declare(name), value: term, cannotFail: cannotFail}
+	t := temporary{name: b.declare(name), value: term, stem: name, cannotFail: cannotFail}
 	expr := ast.Assign.Expr(t.name, term)
 	b.exprs, b.known[key], b.temporaries[expr] = append(b.exprs, expr), t.name, t
 	return t.name

@@ -3,6 +3,7 @@ package torego
 import (
 	"slices"
 
+	"github.com/google/cel-go/common/types"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
@@ -60,16 +61,25 @@ func (b *body) equal(n *ir.Node, f form) {
 		b.check(index(stringSet([]string{"", text}), call("object.get", dotted("input.review"), ast.StringTerm("operation"), ast.StringTerm(""))), f)
 		return
 	}
+	if f == isTrue && ir.IsFieldOrDefault(x) && !x.Args[0].Args[0].Shape.Built() && isOtherConstant(y, x.Args[2]) {
+		// Only a field that is there can be equal, and Rego reads that without a call.
+		b.assert(call("equal", b.emit(x.Args[0], isSome, false), b.value(y)))
+		return
+	}
 	left, right := b.value(x), b.value(y)
 	switch {
 	case f == isFalse:
 		b.assert(call("neq", left, right))
-	case x.Shape.Built() && y.Shape.Built():
+	case x.Shape.Built() && y.Shape.Built() && (x.Op != ir.Apply || x.Def != y.Def):
 		// OPA's type checker rejects == on two lists that it can see are unlike. It does not look at !=.
 		b.deny(call("neq", left, right))
 	default:
 		b.assert(call("equal", left, right))
 	}
+}
+
+func isOtherConstant(a, b *ir.Node) bool {
+	return a.Op == ir.Const && b.Op == ir.Const && types.Equal(a.Value, b.Value) == types.False
 }
 
 func (b *body) compare(n *ir.Node, f form) {

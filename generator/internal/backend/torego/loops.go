@@ -48,8 +48,12 @@ func (b *body) iterate(loop *ir.Node, from source) *ast.Term {
 }
 
 // where lists, for each element for which the loop's test has the form, the value of result or else the element.
-func (b *body) where(loop *ir.Node, from source, f form, result *ir.Node) *ast.Term {
+// It lists nothing unless worthwhile, which may be nil, holds.
+func (b *body) where(loop *ir.Node, from source, f form, result *ir.Node, worthwhile *ast.Term) *ast.Term {
 	inner := b.nested()
+	if worthwhile != nil {
+		inner.assert(worthwhile)
+	}
 	term := inner.iterate(loop, from)
 	inner.emit(loop.Args[1], f, false)
 	if result != nil {
@@ -75,7 +79,7 @@ func (b *body) holdsParameter(term *ast.Term) (found bool) {
 }
 
 func (b *body) countWhere(name string, loop *ir.Node, from source, f form) *ast.Term {
-	list := b.where(loop, from, f, nil)
+	list := b.where(loop, from, f, nil, nil)
 	if list == nil {
 		return number("0")
 	}
@@ -100,17 +104,33 @@ func (b *body) quantify(n *ir.Node, f form, last bool) {
 
 // collect gives the value of map or filter, which fail if any element does.
 func (b *body) collect(n *ir.Node) *ast.Term {
-	from := b.source(n)
-	list := b.where(n, from, isTrue, n.Args[2])
+	from, test := b.source(n), n.Args[1]
+	canFail := !test.Total || !n.Args[2].Total
+	var leftOut, worthwhile *ast.Term
+	if canFail && possible(test, isFalse) {
+		if role(b.rule.owner, isFalse) != "" && n.Args[2].Shape.Kinds == ir.String {
+			b.roles[nodeForm{test, isFalse}] = role(b.rule.owner, isFalse)
+			if test.Op == ir.And {
+				test = test.Args[0]
+			}
+			b.roles[nodeForm{test, isTrue}] = role(b.rule.owner, isTrue)
+			// Mostly there is no problem, and then one pass over the elements is enough.
+			leftOut = b.countWhere("fine", n, from, isFalse)
+			worthwhile = call("lt", leftOut, call("count", from.term))
+		} else {
+			leftOut = b.countWhere("left_out", n, from, isFalse)
+		}
+	}
+	list := b.where(n, from, isTrue, n.Args[2], worthwhile)
 	if list == nil {
 		// Not [], whose elements OPA's type checker would refuse to let anything read.
 		list = call("array.concat", ast.ArrayTerm(), ast.ArrayTerm())
 	}
 	list = b.bind("list", list, true)
-	if slices.ContainsFunc(n.Args[1:], func(arg *ir.Node) bool { return !arg.Total }) {
+	if canFail {
 		seen := call("count", list)
-		if possible(n.Args[1], isFalse) {
-			seen = call("plus", seen, b.countWhere("left_out", n, from, isFalse))
+		if leftOut != nil {
+			seen = call("plus", seen, leftOut)
 		}
 		b.assert(call("equal", seen, call("count", from.term)))
 	}

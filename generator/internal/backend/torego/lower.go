@@ -2,7 +2,6 @@ package torego
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -78,7 +77,7 @@ func (b *body) viaHelper(n *ir.Node, f form) *ast.Term {
 	for _, v := range n.Free() {
 		args = append(args, b.locals[v])
 	}
-	use := b.helper(b.rule.owner, n, f).use(args...)
+	use := b.helper(b.rule, n, f, b.roles[nodeForm{n, f}]).use(args...)
 	if f.hasValue() {
 		return b.bind(nameFor(n), use, f == asValue && n.Total)
 	}
@@ -92,7 +91,7 @@ func (b *body) compute(n *ir.Node) *ast.Term {
 	case ir.Const:
 		return constant(n.Value)
 	case ir.Input:
-		return input(n.Name)
+		return b.input(n)
 	case ir.Local:
 		return b.locals[n.Vars[0]]
 	case ir.Apply:
@@ -125,12 +124,16 @@ func (b *body) compute(n *ir.Node) *ast.Term {
 	}
 }
 
-func input(name string) *ast.Term {
-	switch name {
+func (b *body) input(n *ir.Node) *ast.Term {
+	switch n.Name {
 	case ir.Review, ir.TypedParams:
-		return dotted("input." + name)
+		return dotted("input." + n.Name)
+	case ir.EitherObject:
+		if side, known := n.Args[0].Text(); known {
+			return dotted(runtime.Name + "." + map[string]string{ir.NewSide: ir.NewObject, ir.OldSide: ir.OldObject}[side])
+		}
 	}
-	return dotted(runtime.Name + "." + name)
+	return index(dotted(runtime.Name+"."+n.Name), b.values(n.Args)...)
 }
 
 // element is base[key]..., which Rego leaves undefined wherever CEL fails.
@@ -211,44 +214,20 @@ func (b *body) fieldOrDefault(n *ir.Node) *ast.Term {
 	lookup := n.Args[0]
 	from := b.value(lookup.Args[0])
 	kinds := b.kindsOf(from, lookup.Args[0])
-	for _, key := range lookup.Args[1:] {
-		from, kinds = b.field(from, kinds, b.value(key), b.value(n.Args[2])), ir.JSON
+	last := len(lookup.Args) - 1
+	for _, key := range lookup.Args[1:last] {
+		from, kinds = b.field(from, kinds, b.value(key), ast.NullTerm()), ir.JSON
 	}
-	return from
+	return b.field(from, kinds, b.value(lookup.Args[last]), b.value(n.Args[2]))
 }
 
-// field takes a fallback other than null only where from is a map.
 func (b *body) field(from *ast.Term, kinds ir.Kind, key, fallback *ast.Term) *ast.Term {
 	name, _ := key.Value.(ast.String)
 	if kinds == ir.Map {
 		return b.bind(string(name), call("object.get", from, key, fallback), true)
 	}
+	if _, isNull := fallback.Value.(ast.Null); !isNull {
+		return b.bind(string(name), call("cel.field_or", from, key, fallback), !kinds.Meets(ir.List))
+	}
 	return b.bind(string(name), call("cel.field", from, key), !kinds.Meets(ir.List))
-}
-
-// nameFor suggests a name for a variable that holds n.
-func nameFor(n *ir.Node) string {
-	switch n.Op {
-	case ir.Apply:
-		if len(n.Args) > 0 {
-			break
-		}
-		return "the_" + strings.TrimLeft(n.Def.Name, "_")
-	case ir.Index, ir.Lookup:
-		name, _ := n.Args[len(n.Args)-1].Text()
-		return name
-	case ir.Match, ir.Narrow:
-		return nameFor(n.Args[0])
-	}
-	switch n.Shape.Kinds {
-	case ir.Quantity:
-		return "amount"
-	case ir.String:
-		return "str"
-	case ir.Int:
-		return "n"
-	case ir.List:
-		return "list"
-	}
-	return "value"
 }

@@ -1,6 +1,7 @@
 package torego
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,8 +19,10 @@ type module struct {
 	names   *names
 	defs    map[defForm]*rule
 	helpers map[nodeForm]*rule
-	byText  map[string]*rule
-	errs    diag.List
+	// roles has the names for helpers that say more than their words would.
+	roles  map[nodeForm]string
+	byText map[string]*rule
+	errs   diag.List
 }
 
 type defForm struct {
@@ -41,6 +44,8 @@ type rule struct {
 	branches []branch
 	// isSet marks `violation`, whose value is one element of a set.
 	isSet bool
+	// shared puts the rule into the library.
+	shared bool
 }
 
 // branch has a nil value where it only has to be defined.
@@ -50,7 +55,7 @@ type branch struct {
 }
 
 func newModule(p *ir.Program) *module {
-	m := &module{program: p, names: newNames(), defs: map[defForm]*rule{}, helpers: map[nodeForm]*rule{}, byText: map[string]*rule{}}
+	m := &module{program: p, names: newNames(), defs: map[defForm]*rule{}, helpers: map[nodeForm]*rule{}, roles: map[nodeForm]string{}, byText: map[string]*rule{}}
 	for _, def := range p.Defs() {
 		m.names.keepForRule(def.Name)
 	}
@@ -72,15 +77,13 @@ func (m *module) definition(def *ir.Def, f form) *rule {
 	}
 	name, comment := def.Name, describe(def)
 	if f == isFalse {
-		name, comment = "not_"+name, "Defined if this is false, and not an error:\n"+comment
-		if stem, ok := strings.CutSuffix(def.Name, "_holds"); ok {
-			name = stem + "_fails"
-		}
+		name, comment = opposite(name), "Defined if this is false, and not an error:\n"+comment
 		if r := m.defs[defForm{def, isTrue}]; r != nil {
 			comment = fmt.Sprintf("Defined if the CEL of %s is false, and not an error.", r.name)
 		}
 	}
 	r := m.start(m.names.rule(name), comment)
+	r.shared = def.Shared
 	m.fill(r, def.Params, def.Body, f)
 	// A function that is translated for several shapes of argument often comes out the same.
 	m.defs[key] = m.share(r, name)
@@ -103,19 +106,19 @@ func describe(def *ir.Def) string {
 }
 
 // helper returns a rule for a node that needs alternative bodies. Equal helpers are shared.
-func (m *module) helper(owner string, n *ir.Node, f form) *rule {
+func (m *module) helper(user *rule, n *ir.Node, f form, name string) *rule {
 	key := nodeForm{n, f}
 	if r := m.helpers[key]; r != nil {
 		return r
 	}
 	r := m.start("", "")
-	r.owner = owner
+	r.owner, r.shared = user.owner, user.shared
 	if text := n.Origin.Text(); text != "" {
 		r.comment = f.String() + ": " + shorten(text)
 	}
 	m.fill(r, n.Free(), n, f)
 	if r = m.share(r, ""); r.name == "" {
-		r.name = m.names.helper(owner)
+		r.name = m.names.helper(r.owner, cmp.Or(name, phrase(n, f)))
 	}
 	m.helpers[key] = r
 	return r
@@ -126,6 +129,11 @@ func (b branch) String() string {
 		return b.exprs.String()
 	}
 	return b.value.String() + " if " + b.exprs.String()
+}
+
+// whole holds all of a branch's terms, to be walked.
+func (b branch) whole() *ast.Term {
+	return ast.ArrayComprehensionTerm(cmp.Or(b.value, ast.NullTerm()), b.exprs)
 }
 
 // fill gives r one branch for each way in which n can have that form.
@@ -139,8 +147,9 @@ func (m *module) fill(r *rule, params []*ir.Var, n *ir.Node, f form) {
 	if !branching {
 		ways = []path{{node: n, form: f}}
 	}
-	for _, way := range ways {
+	for i, way := range ways {
 		b := outer.fork()
+		b.hasElse = i < len(ways)-1
 		r.add(b, b.follow(way, true))
 	}
 	if len(r.branches) == 0 {
@@ -156,7 +165,9 @@ func (m *module) fill(r *rule, params []*ir.Var, n *ir.Node, f form) {
 // add makes b a branch of r, unless b can never hold.
 func (r *rule) add(b *body, value *ast.Term) {
 	if !b.dead {
-		r.branches = append(r.branches, branch{exprs: b.tidy(value), value: value})
+		exprs := b.tidy(value)
+		b.renumber(exprs, value)
+		r.branches = append(r.branches, branch{exprs: exprs, value: value})
 	}
 }
 

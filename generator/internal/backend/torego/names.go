@@ -13,12 +13,11 @@ import (
 // names keeps rules and local variables apart from each other, and from Rego's own words.
 type names struct {
 	reserved, kept, rules, locals map[string]bool
-	helpers                       map[string]int
 }
 
 func newNames() *names {
-	n := &names{reserved: map[string]bool{}, kept: map[string]bool{}, rules: map[string]bool{}, locals: map[string]bool{}, helpers: map[string]int{}}
-	for _, word := range append([]string{"input", "data", "violation", "future", "external_data", runtime.Name}, ast.KeywordsForRegoVersion(ast.RegoV1)...) {
+	n := &names{reserved: map[string]bool{}, kept: map[string]bool{}, rules: map[string]bool{}, locals: map[string]bool{}}
+	for _, word := range append([]string{"input", "data", "violation", "future", "external_data", runtime.Name, sharedName}, ast.KeywordsForRegoVersion(ast.RegoV1)...) {
 		n.reserved[word] = true
 	}
 	for _, builtin := range ast.DefaultBuiltins {
@@ -37,9 +36,13 @@ func (n *names) rule(want string) string {
 	return name
 }
 
-func (n *names) helper(owner string) string {
-	n.helpers[owner]++
-	return n.rule("_" + strings.TrimLeft(owner, "_") + "_" + strconv.Itoa(n.helpers[owner]))
+// helper takes the words that describe a helper, and its owner's name too if they are not enough.
+func (n *names) helper(owner, words string) string {
+	name := identifier(words)
+	if n.reserved[name] || n.rules[name] || n.locals[name] || n.kept[name] || !strings.Contains(name, "_") {
+		name = owner + "_" + name
+	}
+	return n.rule(name)
 }
 
 // local names a variable that differs from those taken in its rule.

@@ -1,8 +1,8 @@
 package torego
 
 import (
-	"bytes"
 	"fmt"
+	"maps"
 	"strings"
 	"unicode"
 
@@ -12,27 +12,90 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/runtime"
 )
 
-// print formats the module, and lists the runtime's rules that it uses.
-func (m *module) print() (rego string, used []string, err error) {
-	var rules strings.Builder
-	l := &layout{used: map[string]bool{}}
+// sharedName is what a module calls the library that is compiled from the shared CEL.
+const sharedName = "lockstep"
+
+// print formats the module and its libraries.
+func (m *module) print() (rego string, libs []string, err error) {
+	shared := m.sharedRules()
+	used := map[string]bool{}
+	rego, err = m.printPackage(&layout{elsewhere: shared}, false, used,
+		"Compiled from CEL by lockstep. Do not edit.\nEach rule has its CEL above it, and is undefined where that CEL is an error.")
+	if err != nil {
+		return "", nil, err
+	}
+	if len(shared) > 0 {
+		lib, err := m.printPackage(&layout{}, true, used, "What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.")
+		if err != nil {
+			return "", nil, err
+		}
+		libs = append(libs, lib)
+	}
+	if len(used) > 0 {
+		lib, err := runtime.Source(sortedKeys(used))
+		if err != nil {
+			return "", nil, err
+		}
+		libs = append(libs, untab(lib))
+	}
+	return rego, libs, nil
+}
+
+// sharedRules names the library's rules. It takes in all that they use, since a library cannot import its template.
+func (m *module) sharedRules() map[string]bool {
+	byName, shared := map[string]*rule{}, map[string]bool{}
 	for _, r := range m.rules {
-		if len(r.branches) == 0 {
+		byName[r.name] = r
+	}
+	var take func(r *rule)
+	take = func(r *rule) {
+		if r == nil || shared[r.name] {
+			return
+		}
+		r.shared, shared[r.name] = true, true
+		for _, b := range r.branches {
+			walk(b.whole(), false, func(t *ast.Term, _ bool) {
+				if name, ok := t.Value.(ast.Var); ok {
+					take(byName[string(name)])
+				}
+			})
+		}
+	}
+	for _, r := range m.rules {
+		if r.shared {
+			take(r)
+		}
+	}
+	return shared
+}
+
+// printPackage formats the library's rules or the template's own, and adds to used the runtime's rules that they need.
+func (m *module) printPackage(l *layout, library bool, used map[string]bool, about string) (string, error) {
+	var rules strings.Builder
+	l.used = map[string]bool{}
+	for _, r := range m.rules {
+		if len(r.branches) == 0 || r.shared != library {
 			continue
 		}
 		// Every Gatekeeper takes version 0 with no later feature, such as a keyword for a field's name.
 		text, err := format.AstWithOpts(l.rule(r), format.Opts{RegoVersion: ast.RegoV0, Capabilities: &ast.Capabilities{}})
 		if err != nil {
-			return "", nil, fmt.Errorf("printing the Rego rule %s: %w", r.name, err)
+			return "", fmt.Errorf("printing the Rego rule %s: %w", r.name, err)
 		}
 		rules.WriteString("\n" + comment(r.comment) + strings.TrimSpace(string(text)) + "\n")
 	}
-	head := comment("Compiled from CEL by lockstep. Do not edit.\nEach rule has its CEL above it, and is undefined where that CEL is an error.")
-	head += "package " + newNames().rule("lockstep_"+m.program.Name) + "\n"
-	if len(l.used) > 0 {
-		head += "\nimport data.lib." + runtime.Name + "\n"
+	maps.Copy(used, l.used)
+	name, imports := "lib."+sharedName, ""
+	if !library {
+		name = newNames().rule("lockstep_" + m.program.Name)
 	}
-	return head + untab(rules.String()), sortedKeys(l.used), nil
+	if len(l.used) > 0 {
+		imports += "import data.lib." + runtime.Name + "\n"
+	}
+	if len(l.elsewhere) > 0 {
+		imports += "import data.lib." + sharedName + "\n"
+	}
+	return strings.TrimSpace(comment(about)+"package "+name+"\n\n"+imports) + "\n" + untab(rules.String()), nil
 }
 
 // untab indents with spaces, because YAML writers quote a text that has tabs instead of showing its lines.
@@ -65,118 +128,4 @@ func shorten(text string) string {
 		text = string(runes[:longest]) + " ..."
 	}
 	return strings.ReplaceAll(text, "\n", "\n  ")
-}
-
-// layout copies rules into OPA's syntax tree with line numbers, which is how its formatter learns where to break.
-type layout struct {
-	row  int
-	used map[string]bool
-}
-
-func (l *layout) here() *ast.Location { return &ast.Location{Row: l.row, Col: 1, Text: []byte(" ")} }
-
-func (l *layout) rule(r *rule) *ast.Rule {
-	l.row = 0
-	var rules []*ast.Rule
-	for _, b := range r.branches {
-		l.row++
-		next := &ast.Rule{Head: ast.NewHead(ast.Var(r.name)), Location: l.here()}
-		next.Head.Location, next.Head.Args = l.here(), l.terms(r.params)
-		switch {
-		case r.isSet:
-			next.Head.Key = l.term(b.value)
-		case b.value != nil:
-			next.Head.Value = l.term(b.value)
-		case len(b.exprs) == 0:
-			next.Head.Value = l.term(ast.BooleanTerm(true))
-		default:
-			// The formatter leaves out a `true` that shares its location with the head.
-			next.Head.Value = ast.BooleanTerm(true).SetLocation(next.Head.Location)
-		}
-		next.Body = l.body(b.exprs, true)
-		if len(rules) > 0 {
-			rules[len(rules)-1].Else = next
-		}
-		rules = append(rules, next)
-	}
-	for _, each := range rules {
-		// The formatter keeps `} else` on one line if the source had it so.
-		each.Location.Text = bytes.Repeat([]byte("}\n"), l.row+1)
-	}
-	return rules[0]
-}
-
-func (l *layout) body(exprs ast.Body, onLines bool) ast.Body {
-	if len(exprs) == 0 {
-		exprs = ast.NewBody(ast.NewExpr(ast.BooleanTerm(true)))
-	}
-	var out ast.Body
-	for _, expr := range exprs {
-		if onLines {
-			l.row++
-		}
-		copied := &ast.Expr{Negated: expr.Negated, Location: l.here()}
-		terms := l.terms(termsOf(expr))
-		protectSign(terms)
-		copied.Terms = terms
-		if _, single := expr.Terms.(*ast.Term); single {
-			copied.Terms = terms[0]
-			if c, isCall := terms[0].Value.(ast.Call); isCall {
-				copied.Terms = []*ast.Term(c)
-			}
-		}
-		out.Append(copied)
-	}
-	return out
-}
-
-// protectSign keeps a line from starting with a minus, which would subtract it from the line above.
-func protectSign(expr []*ast.Term) {
-	if len(expr) == 3 && isOperator(expr) {
-		expr = expr[1:]
-	}
-	switch first := expr[0].Value.(type) {
-	case ast.Call:
-		protectSign(first)
-	case ast.Number:
-		if strings.HasPrefix(string(first), "-") {
-			expr[0].Value = (&layout{row: expr[0].Location.Row}).term(call("to_number", ast.NewTerm(first))).Value
-		}
-	}
-}
-
-func (l *layout) terms(terms []*ast.Term) []*ast.Term {
-	var out []*ast.Term
-	for _, term := range terms {
-		out = append(out, l.term(term))
-	}
-	return out
-}
-
-func (l *layout) term(term *ast.Term) *ast.Term {
-	location, out := l.here(), ast.NewTerm(term.Value)
-	switch v := term.Value.(type) {
-	case ast.Ref:
-		out = index(l.term(v[0]), l.terms(v[1:])...)
-		if name, ok := v[len(v)-1].Value.(ast.String); ok && len(v) == 2 && v[0].Value == ast.Var(runtime.Name) {
-			l.used[string(name)] = true
-		} else if len(v) > 2 && v[0].Value == ast.Var(runtime.Name) {
-			l.term(ast.NewTerm(v[:2]))
-		}
-	case ast.Call:
-		out = ast.CallTerm(l.terms(v)...)
-	case *ast.Array:
-		var items []*ast.Term
-		v.Foreach(func(item *ast.Term) { items = append(items, l.term(item)) })
-		out = ast.ArrayTerm(items...)
-	case ast.Set:
-		out = ast.SetTerm(l.terms(v.Slice())...)
-	case ast.Object:
-		var pairs [][2]*ast.Term
-		v.Foreach(func(key, value *ast.Term) { pairs = append(pairs, ast.Item(l.term(key), l.term(value))) })
-		out = ast.ObjectTerm(pairs...)
-	case *ast.ArrayComprehension:
-		out = ast.ArrayComprehensionTerm(l.term(v.Term), l.body(v.Body, len(v.Body) > 1))
-	}
-	return out.SetLocation(location)
 }

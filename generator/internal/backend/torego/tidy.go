@@ -17,10 +17,14 @@ func (b *body) tidy(head *ast.Term) ast.Body {
 		// pinned means that a use is negated or in a comprehension, where undefined would not fail the body,
 		// or that it runs more often than the definition.
 		pinned bool
+		// tested means that some use does fail the body if the value is undefined.
+		tested bool
 	}
 	uses := map[*ast.Term]usage{}
 	note := func(term *ast.Term, pinned bool) {
-		walk(term, pinned, func(t *ast.Term, pinned bool) { uses[t] = usage{uses[t].count + 1, uses[t].pinned || pinned} })
+		walk(term, pinned, func(t *ast.Term, pinned bool) {
+			uses[t] = usage{uses[t].count + 1, uses[t].pinned || pinned, uses[t].tested || !pinned}
+		})
 	}
 	if head != nil {
 		note(head, false)
@@ -31,7 +35,7 @@ func (b *body) tidy(head *ast.Term) ast.Body {
 		if b.iterations[expr] {
 			// What is computed before an iteration must not move into it.
 			for term, use := range uses {
-				uses[term] = usage{use.count, true}
+				uses[term] = usage{use.count, true, use.tested}
 			}
 		}
 		t, isTemporary := b.temporaries[expr]
@@ -52,12 +56,17 @@ func (b *body) tidy(head *ast.Term) ast.Body {
 	}
 	slices.Reverse(kept)
 	tidied := ast.Body{}
-	for _, expr := range kept {
+	for i, expr := range kept {
 		t, isTemporary := b.temporaries[expr]
+		isWholeBody := isTemporary && t.name == head && len(tidied) == 0 && i == len(kept)-1
 		switch use := settled[expr]; {
 		case isTemporary && use.count == 0:
 			tidied = append(tidied, ast.Equality.Expr(wildcard(), t.value))
-		case isTemporary && use.count == 1 && !use.pinned && fitsInside(t.value, t.name == head):
+		case isWholeBody && b.hasElse:
+			tidied = append(tidied, expr)
+		case isWholeBody && b.depth == 0 && !isComputedByOperator(t.value),
+			isTemporary && use.tested && isRuleName(t.value),
+			isTemporary && use.count == 1 && !use.pinned && (fitsInside(t.value, t.name == head) || isTest(kept[i+1:], t)):
 			t.name.Value = t.value.Value
 		default:
 			tidied = append(tidied, expr)
@@ -89,16 +98,56 @@ func isImplied(expr *ast.Expr, later ast.Body) bool {
 }
 
 func fitsInside(term *ast.Term, isHead bool) bool {
-	switch v := term.Value.(type) {
-	case *ast.ArrayComprehension:
-		return false
-	case ast.Call:
-		// An operator needs parentheses at the head of a comprehension, and old Gatekeepers drop them.
-		if isHead && isOperator(v) {
-			return false
+	_, isList := term.Value.(*ast.ArrayComprehension)
+	// An operator needs parentheses at the head of a comprehension, and old Gatekeepers drop them.
+	return !isList && (!isHead || !isComputedByOperator(term)) && len(term.String()) <= longestInlined
+}
+
+// isTest reports whether the next expression only asks that the temporary, a call, is true.
+func isTest(later ast.Body, t temporary) bool {
+	_, isCall := t.value.Value.(ast.Call)
+	return isCall && len(later) > 0 && slices.Equal(termsOf(later[0]), []*ast.Term{t.name})
+}
+
+func isComputedByOperator(term *ast.Term) bool {
+	c, isCall := term.Value.(ast.Call)
+	return isCall && isOperator(c)
+}
+
+// isRuleName reports whether a temporary's value is a rule, which OPA evaluates once however often it is read.
+func isRuleName(term *ast.Term) bool {
+	_, ok := term.Value.(ast.Var)
+	return ok
+}
+
+// renumber gives the temporaries that tidy has left the plainest names that are free.
+func (b *body) renumber(exprs ast.Body, head *ast.Term) {
+	stems := map[*ast.Term]string{}
+	for _, t := range b.temporaries {
+		if t.name.Value.Compare(t.value.Value) != 0 {
+			stems[t.name] = t.stem
 		}
 	}
-	return len(term.String()) <= longestInlined
+	terms := slices.Clone(b.rule.params)
+	for _, expr := range exprs {
+		terms = append(terms, termsOf(expr)...)
+	}
+	if head != nil {
+		terms = append(terms, head)
+	}
+	var left []*ast.Term
+	taken := map[string]bool{}
+	walk(ast.ArrayTerm(terms...), false, func(t *ast.Term, _ bool) {
+		name, isVar := t.Value.(ast.Var)
+		if _, isTemporary := stems[t]; isVar && !isTemporary {
+			taken[string(name)] = true
+		} else if isVar && !slices.Contains(left, t) {
+			left = append(left, t)
+		}
+	})
+	for _, t := range left {
+		t.Value = ast.Var(b.names.local(stems[t], taken))
+	}
 }
 
 func termsOf(expr *ast.Expr) []*ast.Term {

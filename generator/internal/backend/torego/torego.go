@@ -15,7 +15,6 @@ import (
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/passes"
-	"github.com/lockstep/lockstep/generator/internal/backend/torego/runtime"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
 )
@@ -47,16 +46,8 @@ func CompileWith(checked *program.Checked, optimisations []passes.Pass) (*Module
 		return nil, err
 	}
 	out := &Module{Warnings: warnings}
-	var used []string
-	if out.Rego, used, err = m.print(); err != nil {
+	if out.Rego, out.Libs, err = m.print(); err != nil {
 		return nil, err
-	}
-	if len(used) > 0 {
-		lib, err := runtime.Source(used)
-		if err != nil {
-			return nil, err
-		}
-		out.Libs = []string{untab(lib)}
 	}
 	return out, nil
 }

@@ -49,15 +49,19 @@ func oneLine(module *Module) string {
 
 func TestLowering(t *testing.T) {
 	for text, want := range map[string]string{
-		"has(object.a) && object.a.b == 1":            `v_holds { cel.new_object.a.b == 1 }`,
-		"object.a == 1 || object.b != 2":              `v_holds { cel.new_object.a == 1 } else { cel.new_object.b != 2 }`,
-		"object.a > 1":                                `v_holds { a := cel.new_object.a is_number(a) a > 1 }`,
-		"size(params.max) > 1":                        `v_holds { count(input.parameters.max) > 1 }`,
-		"object.a + '-' + object.b == 'x'":            `v_holds { concat("", [cel.new_object.a, "-", cel.new_object.b]) == "x" }`,
-		"object.a.b < object.a.c + 1":                 `a := cel.new_object.a`,
-		"object.a in ['x', 'y']":                      `v_holds { {"x", "y"}[cel.new_object.a] }`,
-		"params.names.exists(name, name == object.a)": `v_holds { name := input.parameters.names[_] name == cel.new_object.a }`,
-		"size(params.names) == 0 || object.a == 1":    `violation[result] { input.parameters.names[0] not v_holds`,
+		"has(object.a) && object.a.b == 1":                      `v_holds { cel.new_object.a.b == 1 }`,
+		"object.a == 1 || object.b != 2":                        `v_holds { cel.new_object.a == 1 } else { cel.new_object.b != 2 }`,
+		"object.a > 1":                                          `v_holds { a := cel.new_object.a is_number(a) a > 1 }`,
+		"size(params.max) > 1":                                  `v_holds { count(input.parameters.max) > 1 }`,
+		"object.a + '-' + object.b == 'x'":                      `v_holds { concat("", [cel.new_object.a, "-", cel.new_object.b]) == "x" }`,
+		"object.a.b < object.a.c + 1":                           `a := cel.new_object.a`,
+		"object.?a.?b.orValue('') == 'x'":                       `v_holds { cel.new_object.a.b == "x" }`,
+		"object.?a.orValue('') != 'x'":                          `v_holds { cel.field_or(cel.new_object, "a", "") != "x" }`,
+		"size(params.max) % 2 == 0 && params.max.matches('a+')": `violation[{"details": {"validation": "v"}, "msg": "no"}]`,
+		"object.a == 1 && (has(object.b) || object.c == null)":  `v_holds { cel.new_object.a == 1 has_b_or_no_c }`,
+		"object.a in ['x', 'y']":                                `v_holds { {"x", "y"}[cel.new_object.a] }`,
+		"params.names.exists(name, name == object.a)":           `v_holds { name := input.parameters.names[_] name == cel.new_object.a }`,
+		"size(params.names) == 0 || object.a == 1":              `violation[result] { input.parameters.names[0] not v_holds`,
 	} {
 		module, err := compile(t, policy(text), passes.All())
 		require.NoError(t, err)
@@ -74,9 +78,9 @@ func TestEachPassDoesItsWork(t *testing.T) {
 		{"idioms", "quantity(object.a).compareTo(quantity(object.b)) <= 0", "cel.quantity(cel.new_object.a) <= cel.quantity(cel.new_object.b)"},
 		{"idioms", "type(object.a) == string", "v_holds { is_string(cel.new_object.a) }"},
 		{"presence", "!has(request.name) || request.name == 'a'", `violation[{"details": {"validation": "v"}, "msg": "no"}]`},
-		{"branches", "object.?a.?b.orValue('') == 'x'", `v_holds { cel.new_object.a.b == "x" }`},
+		{"branches", "object.?a.optMap(a, a.b).orValue('') == 'x'", `v_holds { cel.new_object.a.b == "x" }`},
 		{"branches", "(object.a == 1 ? '' : 'bad ' + params.max) == ''", "v_holds { cel.new_object.a == 1 }"},
-		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "_v_holds_quantity = cel.quantity(input.parameters.max)"},
+		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "v_holds_quantity = cel.quantity(input.parameters.max)"},
 	} {
 		p := policy(tc.text)
 		with, err := compile(t, p, passes.All())
@@ -95,7 +99,7 @@ func TestOnlyWhatIsUsedIsEmitted(t *testing.T) {
 	assert.Contains(t, module.Libs[0], "lower_ascii(")
 	assert.NotContains(t, module.Libs[0], "quantity")
 
-	module, err = compile(t, policy("params.max == 'a'"), passes.All())
+	module, err = compile(t, policy("request.kind.kind == 'a'"), passes.All())
 	require.NoError(t, err)
 	assert.Empty(t, module.Libs)
 	assert.NotContains(t, module.Rego, "v_fails")

@@ -2,7 +2,9 @@ package torego
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/google/cel-go/common/types"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
@@ -16,6 +18,7 @@ func (m *module) verdicts() {
 	for i, v := range p.Validations {
 		rules[i] = m.startViolation(fmt.Sprintf("Validation %s.", v.ID))
 	}
+	m.requireParameters()
 	if !p.Match.Body.Total && !p.IgnoreErrors {
 		r := m.startViolation("A match condition that fails denies, unless another one is false.")
 		b := m.newBody(r)
@@ -26,6 +29,28 @@ func (m *module) verdicts() {
 	for i, v := range p.Validations {
 		m.violation(rules[i], v)
 	}
+}
+
+// requireParameters denies where a Constraint lacks a parameter. Every other rule takes them for granted, and would
+// be undefined, and so admit, without one.
+func (m *module) requireParameters() {
+	required := m.program.Required()
+	if len(required) == 0 {
+		return
+	}
+	r := m.startViolation("A Constraint that lacks a parameter denies.")
+	missing := m.start(m.names.rule("missing_parameters"), "")
+	missing.shared = m.program.Match.Shared
+	b := m.newBody(missing)
+	names := b.declare("required")
+	b.exprs = append(b.exprs, ast.Assign.Expr(names, stringSet(required)))
+	missing.add(b, call("cel.not_given", names))
+
+	b = m.newBody(r)
+	name := b.declare("name")
+	b.exprs = append(b.exprs, ast.Assign.Expr(name, index(missing.use(), wildcard())))
+	problem := text(m.program.Name + ": the Constraint lacks the parameter %s; render it with the release that made the template")
+	r.add(b, finding("", b.bind("msg", call("sprintf", problem, ast.ArrayTerm(name)), true), true))
 }
 
 func (m *module) startViolation(comment string) *rule {
@@ -67,22 +92,41 @@ func (b *body) unlessUnconfigured(test *ir.Def) *ir.Def {
 		return test
 	}
 	args := test.Body.Args
-	for len(args) > 1 && args[0].Op == ir.Equal && args[0].Total {
-		probe := b.fork()
-		left, right := probe.value(args[0].Args[0]), probe.value(args[0].Args[1])
-		if len(probe.exprs) > 0 || !isInput(left) || !right.IsGround() {
-			break
-		}
-		if list := args[0].Args[0].Shape; list.Kinds == ir.List && ir.Same(args[0].Args[1], ir.Make(ir.MakeList)) && !list.Elem().Kinds.Meets(ir.Bool) {
-			b.assert(index(left, number("0")))
+	for ; len(args) > 1 && args[0].Total && readsOnlyParameters(args[0]); args = args[1:] {
+		if list := testedForEmpty(args[0]); list != nil && !list.Shape.Elem().Kinds.Meets(ir.Bool) {
+			b.assert(index(b.value(list), number("0")))
 		} else {
-			b.deny(call("equal", left, right))
+			b.emit(args[0], isFalse, false)
 		}
-		args = args[1:]
 	}
 	rest := *test
 	rest.Body = test.Body.With(args...)
 	return &rest
+}
+
+func readsOnlyParameters(n *ir.Node) bool {
+	if n.Op == ir.Input {
+		return n.Name == ir.TypedParams
+	}
+	return (n.Op != ir.Apply || readsOnlyParameters(n.Def.Body)) &&
+		!slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !readsOnlyParameters(arg) })
+}
+
+// testedForEmpty gives the parameter in `size(list) == 0`, or nil.
+func testedForEmpty(n *ir.Node) *ir.Node {
+	if n.Op != ir.Equal {
+		return nil
+	}
+	list := n.Args[0]
+	if list.Op == ir.Call && list.Name == "size" && n.Args[1].Value == types.IntZero {
+		list = list.Args[0]
+	} else if !ir.Same(n.Args[1], ir.Make(ir.MakeList)) {
+		return nil
+	}
+	if list.Shape.Kinds != ir.List || list.Shape.Built() && (list.Op != ir.Apply || !ir.IsFieldOrDefault(list.Def.Body)) {
+		return nil
+	}
+	return list
 }
 
 func finding(id string, message *ast.Term, errored bool) *ast.Term {
@@ -100,6 +144,7 @@ func (m *module) message(v ir.Validation) *ast.Term {
 	}
 	r := m.start(m.names.rule(v.Message.Name), describe(v.Message))
 	b := m.newBody(r)
+	b.hasElse = true
 	r.add(b, b.bind("message", call("cel.message", b.value(ir.Require(v.Message.Body, ir.String))), false))
 	r.branches = append(r.branches, branch{value: m.fallback(v.Fallback)})
 	return r.use()
@@ -113,9 +158,11 @@ func (m *module) fallback(def *ir.Def) *ast.Term {
 	if m.defs[key] == nil {
 		r := m.start(m.names.rule(def.Name), describe(def))
 		b := m.newBody(r)
-		r.add(b, b.value(ir.Require(def.Body, ir.String)))
-		// Even one that cannot fail does, if a Constraint that was written by hand lacks a parameter.
-		r.branches = append(r.branches, branch{value: text("denied by " + m.program.Name)})
+		value := ir.Require(def.Body, ir.String)
+		r.shared, b.hasElse = def.Shared, !value.Total
+		if r.add(b, b.value(value)); b.hasElse {
+			r.branches = append(r.branches, branch{value: text("denied by " + m.program.Name)})
+		}
 		m.defs[key] = r
 	}
 	return m.defs[key].use()

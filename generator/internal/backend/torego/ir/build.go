@@ -1,9 +1,9 @@
 package ir
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -17,35 +17,46 @@ import (
 
 // Build translates what the verdict depends on: a variable that nothing uses is left out, whatever it holds.
 func Build(checked *program.Checked) (p *Program, warnings diag.List, err error) {
-	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}}
+	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}, fallbacks: fallbacks(checked)}
 	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
 	var conditions []*Node
 	var sources []string
 	for _, m := range checked.MatchConditions {
-		conditions = append(conditions, b.define(m.Name, m.Doc, &m.Tree, nil).Body)
+		conditions = append(conditions, b.define(m.Name, m.Doc, &m.Tree).Body)
 		sources = append(sources, m.Name+": "+strings.TrimSpace(m.Source.Text))
 	}
 	p.Match = &Def{Name: "applies", Doc: "The match conditions.", Source: strings.Join(sources, "\n"), Body: Make(And, conditions...)}
+	p.Match.Shared = len(conditions) > 0 && !slices.ContainsFunc(conditions, isOwn)
 	for i := range checked.Validations {
 		v := &checked.Validations[i]
-		p.Validations = append(p.Validations, Validation{ID: v.ID, Test: b.define(v.ID+"_holds", "", &v.Expr, nil)})
+		p.Validations = append(p.Validations, Validation{ID: v.ID, Test: b.define(v.ID+"_holds", "", &v.Expr)})
 	}
 	b.inMessage = true
-	p.MatchError = b.define("match_error", "", &checked.MatchError, nil)
+	p.MatchError = b.define("match_error", "", &checked.MatchError)
+	p.MatchError.Shared = p.Match.Shared
 	for i := range checked.Validations {
 		v := &checked.Validations[i]
-		p.Validations[i].Fallback = b.define(v.ID+"_summary", "", &v.Fallback, nil)
+		p.Validations[i].Fallback = b.define(v.ID+"_summary", "", &v.Fallback)
 		if v.Message != nil {
-			p.Validations[i].Message = b.define(v.ID+"_message", "", v.Message, nil)
+			p.Validations[i].Message = b.define(v.ID+"_message", "", v.Message)
 		}
 	}
 	return p, b.warnings, b.errs.Err()
+}
+
+// isOwn reports whether a match condition is more than a question to the shared CEL.
+func isOwn(n *Node) bool {
+	if n.Op == Not {
+		n = n.Args[0]
+	}
+	return n.Op != Apply || !n.Def.Shared || len(n.Args) > 0
 }
 
 type builder struct {
 	checked        *program.Checked
 	instances      map[*program.Definition][]*Def
 	parameters     map[string]*Def
+	fallbacks      map[string]json.RawMessage
 	inMessage      bool
 	errs, warnings diag.List
 }
@@ -55,34 +66,8 @@ type scope struct {
 	*builder
 	tree   *program.Tree
 	locals []*Var
-}
-
-func (b *builder) define(name, doc string, tree *program.Tree, params []*Var) *Def {
-	s := scope{builder: b, tree: tree, locals: params}
-	return &Def{Name: name, Doc: doc, Source: tree.Source.Text, Params: params, Body: s.expr(tree.AST.NativeRep().Expr())}
-}
-
-// apply translates a function once for each set of argument shapes, so that it can take quantities and optionals.
-func (b *builder) apply(d *program.Definition, args []*Node) *Node {
-	if i := slices.IndexFunc(args, func(arg *Node) bool { return arg.Op == Fail || arg.Op == Refused }); i >= 0 {
-		return args[i]
-	}
-	i := slices.IndexFunc(b.instances[d], func(def *Def) bool {
-		return slices.EqualFunc(def.Params, args, func(p *Var, arg *Node) bool { return reflect.DeepEqual(p.Shape, arg.Shape) })
-	})
-	if i < 0 {
-		params := make([]*Var, len(args))
-		for j, arg := range args {
-			params[j] = &Var{Name: d.Params[j], Shape: arg.Shape}
-		}
-		i = len(b.instances[d])
-		b.instances[d] = append(b.instances[d], b.define(d.Name, d.Doc, &d.Tree, params))
-	}
-	def := b.instances[d][i]
-	if def.Body.Op == Refused {
-		return def.Body
-	}
-	return New(Node{Op: Apply, Def: def, Args: args})
+	// side says which object `object` is, in a Sided definition.
+	side *Node
 }
 
 func (s scope) with(vars ...*Var) scope {
@@ -165,7 +150,7 @@ func (s scope) ident(e celast.Expr) *Node {
 	}
 	switch name {
 	case program.Object:
-		return Read(NewObject, Of(Map|Null))
+		return s.object()
 	case program.OldObject:
 		return Read(OldObject, Of(Map|Null))
 	case program.Request:
@@ -206,8 +191,8 @@ func (s scope) access(operand celast.Expr, key *Node, optional bool) *Node {
 	switch {
 	case named && s.isRoot(operand, program.Variables) && s.checked.Variable(name) != nil:
 		return present(s.apply(s.checked.Variable(name), nil))
-	case named && s.isRoot(operand, program.Params) && s.checked.Program.Fallbacks[name] != nil:
-		return present(s.parameterOr(name, s.checked.Program.Fallbacks[name]))
+	case named && s.isRoot(operand, program.Params) && s.fallbacks[name] != nil:
+		return present(s.parameterOr(name, s.fallbacks[name]))
 	case named && s.isRoot(operand, program.Request):
 		var value *Node
 		if base, value = requestField(name); value != nil {
@@ -216,7 +201,7 @@ func (s scope) access(operand celast.Expr, key *Node, optional bool) *Node {
 	default:
 		base = s.expr(operand)
 	}
-	stored := base.Op == Index || base.Op == Apply && len(base.Args) == 0
+	stored := base.Op == Index || base.Op == Apply && base.Def.IsVariable()
 	switch {
 	case base.Shape.Kinds == Optional && !stored:
 		if key.Total && key.Shape.Kinds == String && base.Op == Lookup && base.Args[len(base.Args)-1].Shape.Kinds == String {

@@ -1,13 +1,9 @@
 package ir
 
 import (
-	"encoding/json"
-	"strings"
-
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	kjson "k8s.io/apimachinery/pkg/util/json"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 )
 
@@ -15,6 +11,7 @@ import (
 const (
 	NewObject       = "new_object"
 	OldObject       = "old_object"
+	EitherObject    = "objects"
 	NamespaceObject = "namespace_object"
 	Request         = "request"
 	Operation       = "operation"
@@ -128,32 +125,3 @@ func typeNames() map[string]Kind {
 
 // KindsNamed gives the kinds of the CEL type with that name, or none.
 func KindsNamed(name string) Kind { return typeNames()[name] }
-
-// parameterOr reads a parameter that a Constraint may leave out.
-func (b *builder) parameterOr(name string, fallback json.RawMessage) *Node {
-	def := b.parameters[name]
-	if def == nil {
-		given := record(map[string]field{name: {shape: shapeOfType(b.checked.Program.Params[name])}})
-		var value any
-		_ = kjson.Unmarshal(fallback, &value) // the chart has checked it against the parameter's schema
-		lookup := Make(Lookup, Read(TypedParams, given), Constant(types.String(name)))
-		def = &Def{Name: name, Shared: strings.HasPrefix(name, "rule_"), Body: unwrap(lookup, func(v *Node) *Node { return v }, literalOf(value))}
-		b.parameters[name] = def
-	}
-	return New(Node{Op: Apply, Def: def})
-}
-
-// literalOf takes a scalar, a list of them, or an empty map.
-func literalOf(value any) *Node {
-	switch value := value.(type) {
-	case []any:
-		var items []*Node
-		for _, item := range value {
-			items = append(items, literalOf(item))
-		}
-		return Make(MakeList, items...)
-	case map[string]any:
-		return Make(MakeMap)
-	}
-	return Constant(types.DefaultTypeAdapter.NativeToValue(value))
-}

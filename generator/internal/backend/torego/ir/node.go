@@ -17,7 +17,7 @@ const (
 	Const    Op = iota // Value
 	Fail               // always an error
 	Refused            // cannot be compiled, for the reason in Name
-	Input              // the part of the request in Name
+	Input              // the part of the request in Name; EitherObject has its side in Args[0]
 	Local              // Vars[0]
 	Apply              // Def(Args...); a variable has no arguments
 	Let                // Args[1], with Vars[0] = Args[0]
@@ -75,11 +75,18 @@ type Def struct {
 	Name, Doc string
 	// Source is the CEL as its author wrote it.
 	Source string
-	// Shared marks what is the same in every policy, and reads nothing that is not.
+	// Shared marks what comes from lockstep's shared CEL.
 	Shared bool
+	// Inline marks a variable whose name tells a reader nothing.
+	Inline bool
+	// Sided marks what is computed for both the new and the old object. Its first parameter says for which.
+	Sided  bool
 	Params []*Var
 	Body   *Node
 }
+
+// IsVariable reports whether d takes no argument but its side, so that OPA computes it once for each object.
+func (d *Def) IsVariable() bool { return len(d.Params) == 0 || d.Sided && len(d.Params) == 1 }
 
 // Program is a policy.
 type Program struct {

@@ -73,7 +73,7 @@ func (n *Node) use(o *Overload) *Node {
 		cheaper.Rego = o.ofInts
 		o = &cheaper
 	}
-	if o.Rego == "" {
+	if o = withConstant(o, args); o.Rego == "" {
 		return args[0]
 	}
 	n.Args, n.Overload, n.Shape, n.Total = args, o, o.result(args), n.Total && o.Total

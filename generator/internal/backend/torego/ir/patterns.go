@@ -1,8 +1,10 @@
 package ir
 
 import (
+	"regexp"
 	"slices"
 
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 )
 
@@ -15,7 +17,7 @@ func Same(a, b *Node) bool {
 		slices.Equal(a.Vars, b.Vars) && slices.EqualFunc(a.Args, b.Args, Same)
 }
 
-// IsFieldOrDefault recognises x.?a.?b.orValue(constant) where Rego can give its value without a branch.
+// IsFieldOrDefault recognises x.?a.?b.orValue(other) where Rego can give its value without a branch.
 func IsFieldOrDefault(n *Node) bool {
 	if n.Op != Match {
 		return false
@@ -24,9 +26,9 @@ func IsFieldOrDefault(n *Node) bool {
 	if lookup.Op != Lookup || lookup.Args[1].Shape.Kinds != String || some.Op != Local || some.Vars[0] != n.Vars[0] {
 		return false
 	}
-	literal := none.Op == Const || (none.Op == MakeList || none.Op == MakeMap) && len(none.Args) == 0
-	base := lookup.Args[0].Shape.Kinds
-	return literal && (base == Map && len(lookup.Args) == 2 || none.Shape.Kinds == Null && base.Within(JSON))
+	// The other value is computed whether or not it is needed.
+	cheap := none.Op == Const || (none.Op == MakeList || none.Op == MakeMap) && len(none.Args) == 0 || none.Total && IsFieldOrDefault(none)
+	return cheap && lookup.Args[0].Shape.Kinds.Within(JSON)
 }
 
 // IsKnownMap recognises the maps of Kubernetes objects by their names. If another field turns out to be a map, its
@@ -48,4 +50,29 @@ func readsParams(n *Node) bool {
 		n = n.Args[0]
 	}
 	return n.Op == Input && (n.Name == TypedParams || n.Name == ParamObject)
+}
+
+// withConstant gives a simpler overload where a call's second argument is a constant that rules out its errors.
+func withConstant(o *Overload, args []*Node) *Overload {
+	if len(args) != 2 || args[1].Op != Const {
+		return o
+	}
+	simpler := *o
+	simpler.Total = true
+	divisor, _ := args[1].Value.(types.Int)
+	pattern, isText := args[1].Text()
+	switch {
+	case o.Function == operators.Divide && divisor > 0:
+		simpler.Then = ""
+	case o.Function == operators.Modulo && divisor > 0:
+		simpler.Rego = "rem"
+	case isText && slices.Contains([]string{"matches", "find", "findAll"}, o.Function):
+		// CEL and OPA both use this package.
+		if _, err := regexp.Compile(pattern); err != nil {
+			return o
+		}
+	default:
+		return o
+	}
+	return &simpler
 }

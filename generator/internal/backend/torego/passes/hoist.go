@@ -10,13 +10,13 @@ import (
 // It becomes a variable, which OPA evaluates at most once, and only if it is needed.
 func hoist(p *ir.Program) {
 	for _, def := range p.Defs() {
-		def.Body = hoistFrom(def, def.Body, len(def.Params) > 0)
+		def.Body = hoistFrom(def, def.Body, !def.IsVariable())
 	}
 }
 
 func hoistFrom(owner *ir.Def, n *ir.Node, repeated bool) *ir.Node {
-	if repeated && (n.Op == ir.Call || n.Op == ir.Collect || n.Op == ir.Apply && len(n.Args) > 0) && len(n.Free()) == 0 {
-		def := &ir.Def{Name: "_" + owner.Name + "_" + label(n), Source: n.Origin.Text(), Body: hoistFrom(owner, n, false)}
+	if repeated && (n.Op == ir.Call && n.Name != "size" || n.Op == ir.Collect || n.Op == ir.Apply && !n.Def.IsVariable()) && len(n.Free()) == 0 {
+		def := &ir.Def{Name: owner.Name + "_" + label(n), Shared: owner.Shared, Source: n.Origin.Text(), Body: hoistFrom(owner, n, false)}
 		return ir.New(ir.Node{Op: ir.Apply, Def: def}).From(n.Origin)
 	}
 	args := make([]*ir.Node, len(n.Args))

@@ -1,7 +1,9 @@
 package passes
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
 )
@@ -12,12 +14,27 @@ const smallFunction = 8
 // inline replaces the uses of small functions, and of variables that only rename something, by their bodies.
 // Larger ones keep their names, for the reader's sake.
 func inline(p *ir.Program) {
+	for _, v := range p.Validations {
+		absorb(v.Test)
+	}
 	everywhere(func(n *ir.Node) *ir.Node {
 		if n.Op != ir.Apply || !worthInlining(n.Def) {
 			return n
 		}
 		return expand(n)
 	})(p)
+}
+
+// absorb puts into a validation the variable that holds its author's expression, with that one's comment.
+func absorb(test *ir.Def) {
+	test.Body = test.Body.Rewrite(func(n *ir.Node) *ir.Node {
+		if n.Op != ir.Apply || !n.Def.Inline || len(n.Args) > 0 {
+			return n
+		}
+		test.Doc = cmp.Or(test.Doc, n.Def.Doc)
+		test.Source = strings.Replace(test.Source, "variables."+n.Def.Name, "("+strings.TrimSpace(n.Def.Source)+")", 1)
+		return expand(n)
+	})
 }
 
 // expand is the body of the definition that n applies, with a Let for each argument.
@@ -36,13 +53,13 @@ func expand(n *ir.Node) *ir.Node {
 }
 
 func worthInlining(def *ir.Def) bool {
-	if len(def.Params) == 0 {
+	if def.IsVariable() {
 		return isPath(def.Body) || def.Body.Op == ir.Fail
 	}
 	// A branch would become a helper function at each use, which is no cheaper than the function itself.
 	branches := false
 	def.Body.Walk(func(n *ir.Node) {
-		branches = branches || n.Op == ir.Cond || n.Op == ir.Match || n.Op == ir.Or || n.IsLoop()
+		branches = branches || n.Op == ir.Cond || n.Op == ir.Match || n.Op == ir.Or || n.Op == ir.And || n.IsLoop()
 	})
 	return !branches && def.Body.Size() <= smallFunction
 }
@@ -53,7 +70,7 @@ func isPath(n *ir.Node) bool {
 	case ir.Const, ir.Local, ir.Input:
 		return true
 	case ir.Apply:
-		return len(n.Args) == 0
+		return n.Def.IsVariable()
 	case ir.Index:
 		return isPath(n.Args[0]) && n.Args[1].Op == ir.Const
 	}

@@ -7,6 +7,13 @@ field(x, name) = value {
 	not is_array(x)
 }
 
+# x.?name.orValue(other)
+field_or(x, name, other) = value {
+	value := object.get(x, name, other)
+} else = other {
+	not is_array(x)
+}
+
 # x[?name] is empty, for a name that is a string.
 lacks(x, name) {
 	object.get(x, name, set()) == set()

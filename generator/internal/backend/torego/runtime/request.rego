@@ -14,6 +14,9 @@ new_object = given {
 
 old_object = object.get(input.review, "oldObject", null)
 
+# What is computed for both objects takes one of these keys.
+objects = {"new": new_object, "old": old_object}
+
 namespace_object = object.get(input.review, "namespaceObject", null)
 
 user_info = object.get(input.review, "userInfo", {})
@@ -42,3 +45,5 @@ message(text) = trimmed {
 
 # RFC 3339, in UTC.
 now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
+
+not_given(names) = names - {name | input.parameters[name] != null}
