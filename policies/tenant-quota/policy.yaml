@@ -99,13 +99,17 @@ variables:
   - name: limitRows
     expression: variables.amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], forAllPods(podDemand('limits', entry[1]))))
 
+  - name: claimSizes
+    description: Each claim, and its size in thousandths.
+    expression: variables.claims.map(claim, [dyn(claim), dyn(amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null)))))])
+
   - name: claimRows
     expression: |-
       variables.quota.map(q,
         q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-        rowOf(q, forAllPods(variables.claims.map(claim,
-          !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
-          q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
+        rowOf(q, forAllPods(variables.claimSizes.map(sized,
+          !q.key.contains('.storageclass.') || q.key.startsWith(classOf(sized[0]) + '.storageclass.'),
+          q.key.endsWith('claims') ? 1000 : int(sized[1])
         ).sum())))
 
   - name: nonsense
