@@ -3,6 +3,7 @@ package lockstep
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -98,6 +99,14 @@ func TestImportsRunOneWay(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(listing), module+"/internal/cli ")
 	assert.Empty(t, misplaced(string(listing)), "mend the import, or place the package in layers()")
+
+	manual, err := os.ReadFile("docs/architecture.md")
+	require.NoError(t, err)
+	for line := range strings.Lines(string(listing)) {
+		if name, ours := strings.CutPrefix(strings.Fields(line)[0], module+"/"); ours {
+			assert.Regexp(t, "[`/]"+path.Base(name)+"`", string(manual), "docs/architecture.md must name %s", name)
+		}
+	}
 }
 
 func TestWrongImportsAreFound(t *testing.T) {

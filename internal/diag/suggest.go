@@ -28,9 +28,18 @@ func Suggest(word string, choices []string) string {
 func Nearest(word string, choices []string) string {
 	best, bestDistance := "", max(2, utf8.RuneCountInString(word)/3+1)
 	for _, choice := range slices.Sorted(slices.Values(choices)) {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < bestDistance {
+		if d := slips(strings.ToLower(word), strings.ToLower(choice)); d < bestDistance {
 			best, bestDistance = choice, d
 		}
 	}
 	return best
+}
+
+// slips counts the edits between two words, where swapping two letters is one.
+func slips(a, b string) int {
+	edits := levenshtein.ComputeDistance(a, b)
+	if edits == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return edits
 }
