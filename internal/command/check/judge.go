@@ -20,6 +20,8 @@ type trial struct {
 	*Checker
 	Result
 	document *manifest.Document
+	// sentAs is the object's apiVersion before any conversion.
+	sentAs string
 }
 
 func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
@@ -31,6 +33,7 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 	if c.with != nil && foreign.IsReview(object) {
 		return t.judgeReview(ctx)
 	}
+	t.sentAs = object.GetAPIVersion()
 	namesNamespace := object.GetNamespace() != ""
 	judged := t.prepare()
 	if t.Problems != nil {

@@ -20,7 +20,7 @@ func (t *trial) prepare() bool {
 		t.report(t.decoder.Decode(object))
 	}
 	t.checkAgainstRules()
-	if t.Problems == nil {
+	if t.Problems == nil && !t.isDebugSample(object) {
 		t.report(t.workloads.CheckContainers(object))
 	}
 	if t.document.Resource.Empty() {

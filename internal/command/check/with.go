@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/engine"
@@ -45,6 +47,12 @@ func (t *trial) reviewWith(ctx context.Context, request engine.Request) (found [
 	if t.with == nil {
 		return nil
 	}
+	// Gatekeeper gets the version that was sent, and has policies against old ones.
+	if request.Object == t.document.Object && request.Object.GetAPIVersion() != t.sentAs {
+		request.Object = request.Object.DeepCopy()
+		request.Object.SetAPIVersion(t.sentAs)
+		request.Resource.Version = request.Object.GroupVersionKind().Version
+	}
 	// The server has made a name by the time it validates. lockstep's own messages do without one.
 	if object := request.Object; object.GetName() == "" {
 		request.Object = object.DeepCopy()
@@ -62,6 +70,11 @@ func (t *trial) reviewWith(ctx context.Context, request engine.Request) (found [
 		found = append(found, Violation{Rule: v.Rule, Validation: v.Validation, Action: v.Action, Message: v.Message})
 	}
 	return found
+}
+
+// isDebugSample recognises a Pod with ephemeral containers, which Gatekeeper's test suites write without any others.
+func (t *trial) isDebugSample(object *unstructured.Unstructured) bool {
+	return t.with != nil && apiserver.IsPod(object) && valueAt(object.Object, []string{"spec", "ephemeralContainers", "0"}) != nil
 }
 
 // judgeReview judges the request in an AdmissionReview. That has been through the server already, so nothing is added to it.
