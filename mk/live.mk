@@ -25,8 +25,11 @@ test-controllers: $(LIVE_PROGRAMS)
 test-tenants: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
+# BENCH picks Bundle or Tenants. ROUNDS is how often each server gets each request.
+BENCH ?= .
+ROUNDS ?= 100
 bench-live: $(LIVE_PROGRAMS)
-	$(call live-test,$^) -run '^$$' -bench . -benchtime 500x ./conformance/live
+	$(call live-test,$^) -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./conformance/live
 
 # The matrix. `make test-on-1.24.3` runs every test on one release, with GATEKEEPER=3.17.0 on another Gatekeeper.
 GATEKEEPER ?= $(GATEKEEPER_VERSION)

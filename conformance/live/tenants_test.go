@@ -9,15 +9,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
@@ -107,67 +104,4 @@ func (s *site) assertTenant(t *testing.T, tenant int) {
 	assertAdmitted(t, s.ask(t, inTenant(idle(100+tenant), tenant)))
 	assert.Equal(t, []string{fmt.Sprintf("budget: %d replicas exceed the pods quota of %d", 101+tenant, 100+tenant)}, messages(idle(101+tenant)))
 	assert.Equal(t, []string{`game-bounds: container "game" memory limit 9Gi exceeds 8Gi`}, messages(gamePod(t, "games", "9Gi")))
-}
-
-// BenchmarkTenants times the dry run of an admitted Pod on two like clusters, one with 5 tenants and one with 5,000.
-// They take turns request by request, so that whatever else the machine does falls on both.
-func BenchmarkTenants(b *testing.B) {
-	sites, sizes := []*site{start(b, controlplane.Options{}), startWithTenants(b)}, []int{5, manyTenants}
-	for i := range sizes[0] {
-		sites[0].CreateNamespaces(b, tenantName(i))
-	}
-	for _, name := range sites[0].engines() {
-		for i, s := range sites {
-			s.provide(name)
-			s.replaceRules(b, name, tenantValues(b, sizes[i]))
-			require.Equal(b, name, s.ask(b, inTenant(gamePod(b, "games", "9Gi"), 4)).Objections[0].Engine)
-		}
-		b.Run(name, func(b *testing.B) {
-			pod := gamePod(b, "games", "1Gi")
-			times := make([][]time.Duration, len(sites))
-			for n := 0; b.Loop(); n++ {
-				for i, s := range sites {
-					inTenant(pod, n%sizes[i])
-					started := time.Now()
-					v := s.ask(b, pod)
-					times[i] = append(times[i], time.Since(started))
-					require.NoError(b, v.Refusal)
-				}
-			}
-			few, many := median(times[0]), median(times[1])
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(few, "ms/5-tenants")
-			b.ReportMetric(many, "ms/5000-tenants")
-			b.ReportMetric(many/few, "ratio")
-		})
-	}
-}
-
-// replaceRules stores what the values render to, several objects at a time, and takes away the other engine's rules.
-func (s *site) replaceRules(t testing.TB, engine, values string) {
-	t.Helper()
-	if engine == "rego" {
-		s.kubectl(t, "delete", "validatingadmissionpolicybindings,validatingadmissionpolicies", "--all")
-		s.settle(t, "cel")
-		s.helm(t, controlplane.Programs(t, "helm")[0], engine).installTemplates(t)
-	}
-	objects := controlplane.Objects(t, mustLockstep(t, "render", "-f", values, "--engine", engine))
-	resources := map[string]schema.GroupVersionResource{}
-	for _, o := range objects {
-		if _, known := resources[o.GetKind()]; !known {
-			resources[o.GetKind()], _ = s.ResourceFor(t, o.GroupVersionKind())
-		}
-	}
-	workqueue.ParallelizeUntil(t.Context(), 8, len(objects), func(i int) {
-		o := objects[i]
-		if _, err := s.Dynamic.Resource(resources[o.GetKind()]).Namespace(o.GetNamespace()).Create(t.Context(), o, metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
-			assert.NoError(t, err)
-		}
-	})
-	s.settle(t, engine)
-}
-
-func median(times []time.Duration) (milliseconds float64) {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
 }
