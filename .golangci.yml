@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [live]
+  build-tags: [live, upstream]
   timeout: 20m
 linters:
   default: standard

@@ -4,6 +4,9 @@
 #   kubectl label node NODE example.com/pool=games
 #   kubectl taint node NODE example.com/pool=games:NoSchedule
 
+# Every workload rule also judges Fleets, GameServerSets and GameServers.
+workloads: [agones]
+
 tiers:
   # Every container has a CPU limit, so a match runs at the same speed whatever its neighbours do.
   dedicated:
@@ -34,7 +37,8 @@ rules:
     policy: worker-bounds
     match: {tiers: [burstable]}
     params:
-      requests: {min: {cpu: 50m, memory: 64Mi}, max: {cpu: 2}}
+      # Agones' sidecar asks for 30m.
+      requests: {min: {cpu: 30m, memory: 64Mi}, max: {cpu: 2}}
       limits: {max: {memory: 8Gi}}
 
   pool:
@@ -55,6 +59,37 @@ rules:
     policy: single-writer-claims
     match: *studios
 
+  # Only a warning: Agones keeps a running match on its node with a budget that blocks every drain.
   drains:
     policy: disruption-budget
+    action: warn
     match: *studios
+
+  # Players reach a server on a port of its node, from Agones' default range.
+  unprivileged:
+    policy: pod-security
+    match: *studios
+    params: {level: baseline, allow: {hostPorts: ["7000-8000"]}}
+
+  # The second registry has Agones' sidecar.
+  images:
+    policy: allowed-images
+    match: *studios
+    params: {registries: [example.com, us-docker.pkg.dev/agones-images/release], tags: no-latest}
+
+  exposure:
+    policy: service-exposure
+    match: *studios
+    params: {types: [ClusterIP, LoadBalancer]}
+
+  hosts:
+    policy: route-hosts
+    match: *studios
+    params: {domains: ["{namespace}.games.example.com"]}
+
+  # The bill is split by title.
+  billing:
+    policy: required-labels
+    action: warn
+    match: *studios
+    params: {labels: {example.com/title: "[a-z][-a-z0-9]*"}}

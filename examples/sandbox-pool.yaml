@@ -1,5 +1,8 @@
 # A sandbox pool: untrusted code runs in BatchSandboxes, on nodes of its own.
 
+# Every workload rule also judges BatchSandboxes and Pools.
+workloads: [opensandbox]
+
 tiers:
   sandbox:
     quota: {requests.cpu: 50, requests.memory: 100Gi, limits.memory: 100Gi, pods: 200}
@@ -13,16 +16,7 @@ tenants:
 rules:
   sandbox-bounds:
     policy: worker-bounds
-    match: &sandboxes
-      tiers: [sandbox]
-      # The paths bring the custom kind under the workload policies, beside the built-in kinds.
-      kinds:
-        - &batchSandbox
-          group: sandbox.opensandbox.io
-          kind: BatchSandbox
-          resource: batchsandboxes
-          podTemplate: [spec, template]
-          replicas: [spec, replicas]
+    match: &sandboxes {tiers: [sandbox]}
     params:
       limits: {max: {cpu: 2, memory: 4Gi, ephemeral-storage: 10Gi}}
 
@@ -31,6 +25,23 @@ rules:
     match: *sandboxes
     params: {label: example.com/pool, value: sandboxes}
 
+  unprivileged:
+    policy: pod-security
+    match: *sandboxes
+    params: {level: baseline}
+
+  # Strangers' code does not share the node's kernel.
+  isolated:
+    policy: runtime-class
+    match: *sandboxes
+    params: {allowed: [gvisor, kata], required: true}
+
+  # A sandbox is reached through the platform's gateway.
+  exposure:
+    policy: service-exposure
+    match: *sandboxes
+    params: {types: [ClusterIP]}
+
   budget:
     policy: tenant-quota
     match: *sandboxes
@@ -38,11 +49,11 @@ rules:
   # A sandbox may be bound to a pool or detached from it, but not moved from one pool to another.
   pool-ref:
     policy: transition-guard
-    match: {kinds: [*batchSandbox]}
+    match: {kinds: [{group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes}]}
     params: {path: [spec, poolRef], from: ["", "*"], to: [""]}
 
   debugging:
     policy: debug-containers
-    match: {tiers: [sandbox]}
+    match: *sandboxes
     exempt: {groups: [platform-oncall]}
     params: {images: [example.com/debug/]}

@@ -1,4 +1,4 @@
-.PHONY: test-gator test-mutants test-random-policies
+.PHONY: test-gator test-mutants test-random-policies test-upstream test-presets
 
 # The generated suites, in Gatekeeper's own tool.
 test-gator:
@@ -12,3 +12,13 @@ test-mutants:
 CHECKS ?= 2000
 test-random-policies:
 	RAPID_CHECKS=$(CHECKS) go test ./conformance -v -timeout 0 -run Property
+
+# pod-security beside Pod Security Admission, and allowed-images beside the runtimes' parser. SEED picks other inputs.
+SEED ?= 1
+test-upstream:
+	go test ./conformance -v -timeout 0 -run 'PodSecurityDecides|ImagesAreRead' -pods 100000 -images 100000 -seed $(SEED)
+
+# Each preset beside its project's CRDs. CHECKOUTS is a folder with a clone of Agones, OpenSandbox and Argo Rollouts.
+test-presets:
+	$(if $(CHECKOUTS),,$(error name the folder, as in make test-presets CHECKOUTS=..))
+	go test -tags upstream -count=1 -v ./internal/workload -checkouts '$(abspath $(CHECKOUTS))'

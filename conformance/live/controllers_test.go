@@ -32,6 +32,10 @@ var workloadRules = []workloadRule{
   containers:`}},
 	{"topology-spread", "{topologyKey: zone}", []string{"topologyKey: zone", "topologyKey: rack"}},
 	{"tenant-quota", "{}", []string{`cpu: "2"`, `cpu: "13"`}},
+	{"pod-security", "{level: baseline}", []string{"  containers:", "  hostPID: true\n  containers:"}},
+	{"allowed-images", "{registries: [example.com], tags: no-latest}", []string{"example.com/game", "example.net/game"}},
+	{"required-labels", "{labels: {team: blue|green}}", []string{"team: blue", "team: red"}},
+	{"runtime-class", "{allowed: [gvisor]}", []string{"  containers:", "  runtimeClassName: runc\n  containers:"}},
 }
 
 // life is a workload in a namespace of its own, under some rules. With none, it is the oracle for the others of its kind.
@@ -47,6 +51,7 @@ func TestControllers(t *testing.T) {
 	s := start(t, controlplane.Options{})
 	s.StartWorkloads(t)
 	s.Create(t, object(t, "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}"))
+	s.Create(t, object(t, "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: runc}, handler: runc}"))
 	for _, engine := range s.engines() {
 		s.provide(engine)
 		t.Run(engine, func(t *testing.T) {

@@ -182,6 +182,12 @@ rules:
   saves: {policy: single-writer-claims}
   drains: {policy: disruption-budget, params: {requireUnhealthyEviction: true}}
   debugging: {policy: debug-containers, params: {images: [example.com/debug/]}}
+  secure: {policy: pod-security, params: {level: restricted, allow: {hostPorts: [7000-8000]}}}
+  images: {policy: allowed-images, params: {registries: [example.com/games], tags: digest}}
+  owned: {policy: required-labels, params: {labels: {example.com/team: "", stage: dev|live}}}
+  isolated: {policy: runtime-class, params: {allowed: [gvisor], required: true}}
+  exposure: {policy: service-exposure, params: {types: [ClusterIP]}}
+  hosts: {policy: route-hosts, params: {domains: ["{namespace}.example.com"]}}
 `
 
 func (c clinic) everyPolicy(t *testing.T) {

@@ -50,41 +50,46 @@ refuseRestarts: true
 judges: variables.podSpec
 
 variables:
-  - name: stated
-    description: Each container and image volume, as its kind, name and image.
+  - name: sources
+    description: The new containers and image volumes, in four lists. A template may leave an image out.
     expression: |-
-      variables.allContainers.map(c, [dyn('container'), c.?name.orValue(dyn('')), c.?image.orValue(dyn(null))])
-        + listAt(variables.podSpec, 'volumes').map(v, [dyn('volume'), v.?name.orValue(dyn('')), v.?image.?reference.orValue(dyn(null))])
+      ['containers', 'initContainers', 'ephemeralContainers', 'volumes'].map(key, listAt(variables.podSpec, key).filter(s,
+        imageOf(s) != null && !(variables.keepsPods
+          && listAt(variables.old_podSpec, key).exists(old, imageOf(old) == s.image && old.name == s.name))))
+
+  - name: stated
+    description: Each as its kind, its name and its image.
+    expression: |-
+      (variables.sources[0] + variables.sources[1] + variables.sources[2]).map(c, ['container', string(c.?name.orValue('')), string(c.image)])
+        + variables.sources[3].map(v, v.image.?reference.orValue(dyn(null)) != null, ['volume', string(v.?name.orValue('')), string(v.image.reference)])
+
+  - name: completed
+    description: With the reference as a runtime completes it. Mirrors splitDockerDomain in github.com/distribution/reference, v0.6.
+    expression: |-
+      variables.stated.map(i, i + [i[2].matches('^((index[.])?docker[.]io/)?[^/]*$') ? 'docker.io/library/' + i[2].find('[^/]*$')
+        : i[2].startsWith('index.docker.io/') ? i[2].substring(6) : i[2].matches('^(localhost|[^/]*[.:A-Z][^/]*)/') ? i[2] : 'docker.io/' + i[2]])
 
   - name: images
-    description: The same for those that are new, each with the reference as a runtime completes it, or '' if it is none. A template may leave an image out.
+    description: |-
+      The same, with '' for a reference whose host, path and tag, digest or length is wrong. A first part with a `_` is no
+      host, and counts as path. 64 hexadecimal digits alone are an image's ID on some node.
     expression: |-
-      variables.stated.filter(s, s[2] != null && !(variables.keepsPods && s in variables.old_stated))
-        .map(s, s.map(v, string(v)) + [ifValid(string(s[2]), inLibrary(withHost(string(s[2]))))])
+      variables.completed.map(i,
+        i[3].matches(r'^(([^\W_]+((-+|[.])[^\W_]+)*|\[[\da-fA-F:]+])(:\d+)?/|[^/]*_)')
+          && ('/' + i[3]).matches(r'^(/[^/_]+)?(/[a-z\d]+(([._]|__|-+)[a-z\d]+)*)+(:\w[-.\w]{0,127})?(@|$)')
+          && i[3].matches(r'^[^@]*(@sha(256:[a-f\d]{64}|384:[a-f\d]{96}|512:[a-f\d]{128}))?$')
+          && i[3].matches('^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$')
+          && !i[2].matches(r'^[a-f\d]{64}$') ? i : [i[0], i[1], i[2], ''])
 
 functions:
-  - name: withHost
-    description: Mirrors splitDockerDomain in github.com/distribution/reference, v0.6.
-    params: [image]
-    expression: |-
-      image.startsWith('index.docker.io/') ? image.substring(6) : image.matches('^(localhost|[^/]*[.:A-Z][^/]*)/') ? string(image) : 'docker.io/' + image
-
-  - name: inLibrary
-    params: [image]
-    expression: "image.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + image.substring(10) : string(image)"
+  - name: imageOf
+    params: [source]
+    expression: source.?image.orValue(dyn(null))
 
   - name: repository
     description: A complete reference without its tag and digest.
     params: [reference]
     expression: reference.find('^[^/]*/[^:@]*')
-
-  - name: ifValid
-    description: The grammar of a complete reference. 64 hexadecimal digits alone are an image's ID on some node.
-    params: [written, reference]
-    expression: |-
-      reference.matches(r'^(?i:[a-z\d]+(-+[a-z\d]+|\.[a-z\d]+)*|\[[a-f\d:]+\])(:\d+)?(/[a-z\d]+(([._]|__|-+)[a-z\d]+)*)+(:\w[-.\w]{0,127})?(@|$)')
-        && reference.matches(r'^[ -?A-~]*(@sha(256:[a-f\d]{64}|384:[a-f\d]{96}|512:[a-f\d]{128}))?$')
-        && !written.matches('^[a-f0-9]{64}$') && size(reference.find('/[^:@]*')) <= 256 ? string(reference) : ''
 
   - name: about
     params: [i]

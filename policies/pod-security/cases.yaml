@@ -186,7 +186,7 @@ cases:
       - name: a volume type
         set: {$pod.spec.volumes: [{name: v, nfs: {}}]}
         expect: deny
-        violations: [{validation: volume-types, message: 'restricted: volume "v" has a type that is not allowed; use configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected or secret'}]
+        violations: [{validation: volume-types, message: 'restricted: volume "v" has a type that is not allowed; use configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected, secret'}]
       - name: no runAsNonRoot
         unset: [$podContext.runAsNonRoot]
         expect: deny

@@ -1,4 +1,4 @@
-description: Enforces a level of the Pod Security Standards, as the API server's own admission does.
+description: Enforces a level of the Pod Security Standards.
 
 documentation: |
   ## Example
@@ -65,7 +65,8 @@ parameters:
 refuseRestarts: true
 # In a Pod, the API server lets nothing else change that is judged.
 judges: |-
-  variables.isPod ? dyn(variables.allContainers.map(c, [c.?image.orValue(dyn(null)), c.?securityContext.orValue(dyn(null))])) : variables.podSpec
+  !variables.isPod ? variables.podSpec : dyn(['containers', 'initContainers', 'ephemeralContainers'].map(key,
+    listAt(variables.podSpec, key).map(c, [c.?image.orValue(dyn(null)), c.?securityContext.orValue(dyn(null))])))
 
 variables:
   - name: restricted
@@ -88,7 +89,7 @@ variables:
 
   - name: each
     description: Each container, with its name, what to call it, and its security context.
-    expression: variables.allContainers.map(c, ofContainer(c, nameOf(c)))
+    expression: variables.allContainers.map(c, ofContainer(c, called(c)))
 
   - name: all
     expression: "[variables.pod] + variables.each"
@@ -101,43 +102,44 @@ variables:
     description: The names for which an annotation gives an AppArmor profile that is not allowed.
     expression: |-
       variables.annotations == null ? [] : variables.annotations.map(key, key.startsWith('container.apparmor.security.beta.kubernetes.io/')
-        && !text(variables.annotations[key]).matches('^(runtime/default$|localhost/|$)'), string(key).substring(47))
+        && variables.annotations[key] != null && !variables.annotations[key].matches('^(runtime/default$|localhost/|$)'), string(key).substring(47))
 
   - name: hasStrayProfile
     description: Whether one of those is no container's name.
     expression: variables.unconfined.exists(name, !variables.each.exists(c, c.name == name))
 
+  - name: safeSources
+    description: The types of volume that need nothing of the node.
+    expression: "['configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'image', 'persistentVolumeClaim', 'projected', 'secret']"
+
   - name: volumes
     description: The volumes whose type must be judged.
     expression: |-
       listAt(variables.podSpec, 'volumes').filter(v, !variables.restricted
-        || ['configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'image', 'persistentVolumeClaim', 'projected', 'secret']
-          .all(source, v[?source].orValue(dyn(null)) == null))
+        || variables.safeSources.all(source, v[?source].orValue(dyn(null)) == null))
 
   - name: hostPaths
-    description: The name and the path of each hostPath volume.
-    expression: |-
-      variables.volumes.map(v, v.?hostPath.orValue(dyn(null)) != null, [nameOf(v), text(v.hostPath.?path.orValue(dyn(null)))])
+    description: The hostPath volumes.
+    expression: variables.volumes.filter(v, v.?hostPath.orValue(dyn(null)) != null)
 
   - name: hostPathNames
-    expression: variables.hostPaths.map(v, v[0])
+    expression: variables.hostPaths.map(v, called(v))
 
   - name: mounted
     description: The names of the volumes that some container mounts.
     expression: |-
-      variables.each.map(c, listAt(c.spec, 'volumeMounts').map(m, nameOf(m)).join('/')).join('/').split('/')
+      variables.each.map(c, listAt(c.spec, 'volumeMounts').map(m, called(m)).join('/')).join('/').split('/')
 
   - name: hostMounts
-    description: For each container, its mounts of hostPath volumes. The Pod has a harmless one for each that none mounts.
+    description: Each container, and its mounts of hostPath volumes. The Pod has a harmless one for each that none mounts.
     expression: |-
       size(variables.hostPaths) == 0 ? []
-        : variables.hostPathNames.map(name, !(name in variables.mounted), {'by': dyn(variables.pod), 'mounts': dyn([{'name': dyn(name), 'readOnly': dyn(true)}])})
-          + variables.each.map(c, {'by': dyn(c), 'mounts': dyn(listAt(c.spec, 'volumeMounts').filter(m, nameOf(m) in variables.hostPathNames))})
+        : variables.hostPathNames.map(name, !(name in variables.mounted), [dyn(variables.pod), dyn([{'name': dyn(name), 'readOnly': dyn(true)}])])
+          + variables.each.map(c, [dyn(c), dyn(listAt(c.spec, 'volumeMounts').filter(m, called(m) in variables.hostPathNames))])
 
   - name: readable
     description: The names of the volumes whose path is allowed.
-    expression: |-
-      size(params.allow.hostPaths) == 0 ? [] : variables.hostPaths.map(v, isAllowedPath(v[1]), v[0])
+    expression: variables.hostPaths.map(v, isAllowedPath(v.hostPath.?path.orValue('')), v.name)
 
   - name: sysctls
     description: The safe ones.
@@ -161,6 +163,11 @@ variables:
         + (params.version in ['v1.31', 'v1.32', 'v1.33', 'v1.34', 'v1.35', 'v1.36', 'latest'] ? ['container_engine_t'] : [])
 
 functions:
+  - name: called
+    description: As nameOf, and shorter, since no Pod can be made where a name is no text.
+    params: [entry]
+    expression: string(entry.?name.orValue(''))
+
   - name: holder
     params: [name, who, spec]
     expression: "{'name': name, 'who': who, 'spec': spec, 'context': spec.?securityContext.orValue(dyn(null))}"
@@ -183,7 +190,7 @@ functions:
 
   - name: pathOf
     params: [mount]
-    expression: variables.hostPaths[variables.hostPathNames.indexOf(mount.name)][1]
+    expression: string(variables.hostPaths[variables.hostPathNames.indexOf(mount.name)].hostPath.?path.orValue(''))
 
 validations:
   - id: host-process
@@ -200,7 +207,7 @@ validations:
     forEach: {key: "['hostNetwork', 'hostPID', 'hostIPC']"}
     expression: variables.podSpec[?key].orValue(dyn(false)) != true
     field: "['$pod', 'spec', key]"
-    message: the node's namespaces are not allowed
+    message: a host namespace is not allowed
     messageExpression: |-
       'the Pod sets ' + key + ' to true; remove it'
 
@@ -215,7 +222,7 @@ validations:
 
   - id: capabilities
     description: Only the default capabilities are added, and for `restricted` only `NET_BIND_SERVICE`.
-    forEach: {c: variables.each, name: "listAt(c.context.?capabilities.orValue(dyn(null)), 'add')"}
+    forEach: {c: variables.each, name: "c.context.?capabilities.?add.orValue(dyn(null)) == null ? dyn([]) : c.context.capabilities.add"}
     container: c.name
     expression: name in variables.capabilities || variables.isWindows
     field: "['$container', 'securityContext', 'capabilities', 'add', string(name)]"
@@ -224,14 +231,14 @@ validations:
 
   - id: host-paths
     description: A hostPath volume is under `allow.hostPaths`, and mounted read-only.
-    forEach: {h: variables.hostMounts, mount: h.mounts}
-    container: h.by.name
+    forEach: {h: variables.hostMounts, mount: "h[1]"}
+    container: h[0].name
     expression: |-
       size(params.allow.hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable
     field: "['$pod', 'spec', 'volumes', string(mount.name), 'hostPath']"
     message: a hostPath volume is not allowed
     messageExpression: |-
-      h.by.who + ' has the hostPath ' + pathOf(mount) + ' in volume "' + mount.name + '"; '
+      h[0].who + ' has the hostPath ' + pathOf(mount) + ' in volume "' + mount.name + '"; '
         + (size(params.allow.hostPaths) == 0 ? 'use another type of volume' : 'mount only ' + params.allow.hostPaths.join(', ') + ', with readOnly')
 
   - id: host-ports
@@ -311,7 +318,7 @@ validations:
     field: "['$pod', 'spec', 'securityContext', 'sysctls', nameOf(s)]"
     message: a sysctl is not allowed
     messageExpression: |-
-      'the Pod sets the sysctl "' + string(s.?name.orValue('')) + '"; set only ' + variables.sysctls.join(', ')
+      'the Pod sets the sysctl "' + called(s) + '"; set only ' + variables.sysctls.join(', ')
 
   - id: volume-types
     description: For `restricted`, each volume is of a type that needs nothing of the node, or an allowed hostPath.
@@ -320,8 +327,7 @@ validations:
     field: "['$pod', 'spec', 'volumes', nameOf(v)]"
     message: a volume's type is not allowed
     messageExpression: |-
-      'volume "' + string(v.?name.orValue('')) + '" has a type that is not allowed; '
-        + 'use configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected or secret'
+      'volume "' + called(v) + '" has a type that is not allowed; use ' + variables.safeSources.join(', ')
 
   - id: privilege-escalation
     description: For `restricted`, `allowPrivilegeEscalation` is false.
@@ -357,7 +363,7 @@ validations:
     forEach: {c: "variables.restricted ? variables.each : []"}
     container: c.name
     expression: |-
-      'ALL' in listAt(c.context.?capabilities.orValue(dyn(null)), 'drop') || variables.isWindows
+      c.context.?capabilities.?drop.orValue(dyn(null)) != null && 'ALL' in c.context.capabilities.drop || variables.isWindows
     field: "['$container', 'securityContext', 'capabilities', 'drop']"
     message: capabilities.drop must have ALL
     messageExpression: c.who + ' keeps the default capabilities; set capabilities.drop to [ALL]'

@@ -81,7 +81,8 @@ cases:
       - name: a list of labels
         set: {$pod.metadata.labels: [a]}
         expect: deny
-        violations: [{validation: labels, message: 'owned: the Pod template''s label "example.com/team" is missing; set it to any text'}]
+        violations: [{rule: owned, validation: labels, error: true}]
+      - {name: an old one that cannot be read stops, old: {set: {$pod.metadata.labels: [a]}}, set: {spec.replicas: 0}, expect: allow}
 
   - name: listed kinds
     namespace: listed

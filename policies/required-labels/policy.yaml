@@ -31,17 +31,23 @@ variables:
   - name: isWorkload
     expression: "!params.rule.listedOnly && !variables.isPod || variables.kind in params.rule.podTemplates"
 
+  - name: holder
+    description: What must have the labels.
+    expression: "variables.isWorkload ? variables.podTemplate : dyn(object)"
+
   - name: labels
-    expression: "variables.isWorkload ? variables.templateLabels : object.metadata.?labels.orValue(dyn(null))"
+    expression: variables.holder.?metadata.?labels.orValue(dyn(null))
 
   - name: stays
     description: Whether this is an update of an old violator that starts no Pod.
-    expression: "variables.isWorkload ? variables.keepsPods : variables.wasInScope"
+    expression: "params.rule.listedOnly && !variables.isWorkload ? variables.wasInScope : variables.keepsPods"
+
+judges: variables.holder
 
 functions:
   - name: valueIn
     params: [labels, key]
-    expression: "type(labels) == map ? labels[?key].orValue(dyn(null)) : dyn(null)"
+    expression: labels[?key].orValue(dyn(null))
 
   - name: fits
     params: [value, pattern]
@@ -50,7 +56,7 @@ functions:
 validations:
   - id: labels
     description: Each of `labels` is there, and its value matches.
-    forEach: {l: "variables.isWorkload && variables.podTemplate == null ? [] : params.labels"}
+    forEach: {l: "variables.holder == null ? [] : params.labels"}
     expression: |-
       fits(valueIn(variables.labels, l.key), l.value) || variables.stays && valueIn(variables.labels, l.key) == valueIn(variables.old_labels, l.key)
     field: "(variables.isWorkload ? ['$pod'] : []) + ['metadata', 'labels', l.key]"

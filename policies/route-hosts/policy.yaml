@@ -46,7 +46,7 @@ parameters:
 
 variables:
   - name: domains
-    expression: params.domains.map(domain, domain.replace('{namespace}', namespaceName()))
+    expression: params.domains.map(domain, domain.replace('{namespace}', request.?namespace.orValue('')))
 
   - name: spec
     expression: object.?spec.orValue(dyn(null))
@@ -55,10 +55,10 @@ variables:
     description: What the object takes. Each is WHERE=HOST, with no host for all of them.
     expression: |-
       request.kind.kind != 'Ingress'
-        ? [size(listAt(variables.spec, 'hostnames')) == 0 ? ['hostnames='] : variables.spec.hostnames.map(host, 'hostnames=' + text(host))]
-        : [listAt(variables.spec, 'rules').map(rule, 'rules=' + text(rule.?host.orValue(dyn(null)))),
+        ? [size(listAt(variables.spec, 'hostnames')) == 0 ? ['hostnames='] : variables.spec.hostnames.map(host, 'hostnames=' + string(host))]
+        : [listAt(variables.spec, 'rules').map(rule, 'rules=' + string(rule.?host.orValue(''))),
            ['defaultBackend', 'backend'].map(key, variables.spec[?key].orValue(dyn(null)) != null, key + '=')]
-          + listAt(variables.spec, 'tls').map(tls, listAt(tls, 'hosts').map(host, 'tls=' + text(host)))
+          + listAt(variables.spec, 'tls').map(tls, listAt(tls, 'hosts').map(host, 'tls=' + string(host)))
 
   - name: claims
     description: The same in one list, as pairs. CEL has no other way to flatten a list.

@@ -1,0 +1,100 @@
+//go:build upstream
+
+package workload_test
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/lockstep/lockstep/internal/workload"
+)
+
+var checkouts = flag.String("checkouts", "", "a folder that holds a checkout of each preset's project")
+
+// crdFiles has where each project keeps its CRDs.
+var crdFiles = map[string]string{
+	"agones":        "install/yaml/install.yaml",
+	"opensandbox":   "kubernetes/config/crd/bases/*.yaml",
+	"argo-rollouts": "manifests/crds/rollout-crd.yaml",
+}
+
+// readCRDs gives a project's CRDs by name.
+func readCRDs(t *testing.T, preset string) map[string]apiextensionsv1.CustomResourceDefinition {
+	require.Contains(t, crdFiles, preset)
+	pattern := filepath.Join(*checkouts, "*", crdFiles[preset])
+	files, err := filepath.Glob(pattern)
+	require.NoError(t, err)
+	require.NotEmpty(t, files, "there is no %s", pattern)
+	crds := map[string]apiextensionsv1.CustomResourceDefinition{}
+	for _, name := range files {
+		text, err := os.ReadFile(name)
+		require.NoError(t, err)
+		for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); ; {
+			var object unstructured.Unstructured
+			err := decoder.Decode(&object.Object)
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			require.NoError(t, err, name)
+			if object.GetKind() == "CustomResourceDefinition" {
+				var crd apiextensionsv1.CustomResourceDefinition
+				require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd))
+				crds[crd.Name] = crd
+			}
+		}
+	}
+	return crds
+}
+
+func schemaAt(t *testing.T, schema apiextensionsv1.JSONSchemaProps, path ...string) apiextensionsv1.JSONSchemaProps {
+	t.Helper()
+	for _, key := range path {
+		next, found := schema.Properties[key]
+		require.True(t, found, "the CRD has no %s in %v", key, path)
+		schema = next
+	}
+	return schema
+}
+
+func TestPresetsFitTheirCRDs(t *testing.T) {
+	for preset, kinds := range workload.Presets() {
+		crds := readCRDs(t, preset)
+		for _, kind := range kinds {
+			t.Run(preset+"/"+kind.Kind.Kind, func(t *testing.T) {
+				crd := crds[kind.Resource+"."+kind.Group]
+				require.Equal(t, kind.Kind.Kind, crd.Spec.Names.Kind)
+				require.NotEmpty(t, crd.Spec.Versions)
+				for _, version := range crd.Spec.Versions {
+					root := *version.Schema.OpenAPIV3Schema
+					// OpenSandbox names its template, and gives it no schema.
+					if template := schemaAt(t, root, kind.PodTemplate...); len(template.Properties) > 0 {
+						assert.Equal(t, "array", schemaAt(t, template, "spec", "containers").Type)
+					} else {
+						assert.Equal(t, new(true), template.XPreserveUnknownFields)
+					}
+					if kind.Replicas == nil {
+						assert.NotContains(t, schemaAt(t, root, "spec").Properties, "replicas")
+					} else {
+						assert.Equal(t, "integer", schemaAt(t, root, kind.Replicas...).Type)
+					}
+					if version.Subresources != nil && version.Subresources.Scale != nil {
+						assert.Equal(t, "."+strings.Join(kind.Replicas, "."), version.Subresources.Scale.SpecReplicasPath)
+					}
+				}
+			})
+		}
+	}
+}
