@@ -26,8 +26,10 @@ func (e *exam) appease(ctx context.Context, r rule, request engine.Request, brea
 		return nil, err
 	}
 	// Policies of which the values know nothing may care about the image, so it stays unless it does harm.
-	if next, ok := e.vary(ctx, r, t, canary.WithImage(request.Object, e.plan.image)); ok && !t.betterThan(next, breaks) {
-		t = next
+	for _, image := range slices.Compact([]string{canary.DefaultImage, e.plan.image}) {
+		if next, ok := e.vary(ctx, r, t, canary.WithImage(request.Object, image)); ok && !t.betterThan(next, breaks) {
+			t = next
+		}
 	}
 	modelled := func(models []*unstructured.Unstructured) (trial, bool) {
 		for _, model := range models {
