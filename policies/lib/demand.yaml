@@ -63,5 +63,5 @@ functions:
     description: The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
     params: [side, amounts]
     expression: |-
-      amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+      (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000
         : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])

@@ -45,7 +45,7 @@ func TestShippedCasesOnTheOldestOPA(t *testing.T) {
 				bundles[c.Values] = bundle.Unstructured()
 			}
 			for i, step := range c.Steps {
-				got := judge.review(bundles[c.Values], step)
+				got := judge.review(bundles[c.Values], suite, step)
 				require.Len(t, got, len(step.Violations), "%s: %s: %v", step.Pos, c.Title(i), got)
 				for _, want := range step.Violations {
 					require.True(t, slices.ContainsFunc(got, want.Matches), "%s: %s: %v", step.Pos, c.Title(i), got)
@@ -63,12 +63,12 @@ type oldGatekeeper struct {
 	loaded string
 }
 
-func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, step cases.Step) []engine.Violation {
+func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, suite *cases.Suite, step cases.Step) []engine.Violation {
 	request, err := step.Request.AdmissionRequest()
 	require.NoError(g.t, err)
 	var namespace *corev1.Namespace
 	if request.Namespace != "" {
-		namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: request.Namespace}}
+		namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: request.Namespace, Labels: suite.Namespace(request.Namespace).GetLabels()}}
 	}
 	var subject any = &target.AugmentedReview{AdmissionRequest: request, Namespace: namespace, Source: mutationtypes.SourceTypeOriginal, IsAdmission: true}
 	if step.Audit {
@@ -100,7 +100,7 @@ func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, step cases.S
 		}
 		g.load(bundle, constraint.GetKind())
 		spec := constraint.Object["spec"].(map[string]any)
-		violations, err := g.opa.violations(map[string]any{"review": input, "parameters": spec["parameters"]})
+		violations, err := g.opa.ask(map[string]any{"Now": step.Now, "Input": map[string]any{"review": input, "parameters": spec["parameters"]}})
 		require.NoError(g.t, err)
 		for _, v := range violations {
 			found = append(found, engine.Violation{

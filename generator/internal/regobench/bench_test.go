@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/gator/bench"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/lockstep/lockstep/generator"
@@ -142,6 +143,7 @@ func BenchmarkWorkerBounds(b *testing.B) {
 			b.ReportMetric(times[1], "peer-µs/review")
 			b.ReportMetric(times[1]/times[0], "times-faster")
 			b.ReportMetric(times[1]/times[2], "limit-times-faster")
+			assert.Less(b, times[0], times[1], "worker-bounds must be faster than its peer")
 		})
 	}
 }

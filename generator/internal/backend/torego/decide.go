@@ -17,6 +17,9 @@ func (b *body) decide(n *ir.Node, f form, last bool) {
 		b.emit(n.Args[0], f.opposite(), last)
 	case ir.And, ir.Or:
 		for i, arg := range n.Args {
+			if f == isTrue && i+1 < len(n.Args) && provesQuantity(n.Args[i+1], arg) {
+				continue
+			}
 			b.emit(arg, f, last && i == len(n.Args)-1)
 		}
 	case ir.Equal:
@@ -49,6 +52,18 @@ func (b *body) decide(n *ir.Node, f form, last bool) {
 			b.assert(call("equal", term, ast.BooleanTerm(false)))
 		}
 	}
+}
+
+// provesQuantity reports whether test is isQuantity(s), and next a comparison of quantity(s), which fails without it.
+func provesQuantity(next, test *ir.Node) bool {
+	if next.Op == ir.Not {
+		next = next.Args[0]
+	}
+	if test.Op != ir.Call || test.Name != "isQuantity" || next.Op != ir.Compare && next.Op != ir.Equal {
+		return false
+	}
+	parsed := next.Args[0]
+	return parsed.Op == ir.Call && parsed.Name == "quantity" && ir.Same(parsed.Args[0], test.Args[0])
 }
 
 func (b *body) equal(n *ir.Node, f form) {

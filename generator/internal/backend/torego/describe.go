@@ -94,7 +94,7 @@ func phrase(n *ir.Node, f form) string {
 		}
 		return phrase(n.Args[1], f)
 	case ir.Call:
-		return pick(n.Name, opposite(n.Name))
+		return noun(n.Args[0]) + pick("_", "_not_") + n.Name
 	}
 	return pick(noun(n), opposite(noun(n)))
 }
@@ -104,7 +104,7 @@ func noun(n *ir.Node) string {
 	switch n.Op {
 	case ir.Const:
 		if text, ok := n.Text(); ok {
-			words := strings.Split(identifier(strings.Trim(text, "_")), "_")
+			words := strings.Split(identifier(strings.TrimLeft(text, "_0123456789")), "_")
 			return map[bool]string{true: "empty", false: strings.Join(words[:min(len(words), 3)], "_")}[text == ""]
 		}
 		return constant(n.Value).String()
@@ -119,12 +119,15 @@ func noun(n *ir.Node) string {
 		return n.Def.Name
 	case ir.Index, ir.Lookup:
 		if name, ok := n.Args[len(n.Args)-1].Text(); ok {
-			return name
+			return name[strings.LastIndex(name, "/")+1:]
 		}
 		return noun(n.Args[0])
 	case ir.Cond:
 		if n.Shape.Kinds == ir.String {
 			return strings.TrimSuffix(cmp.Or(wording(n), noun(n.Args[2])), "_text") + "_text"
+		}
+		if n.Args[1].Op == ir.Const && n.Args[1].Shape.Kinds == ir.Int {
+			return noun(n.Args[2]) + "_or_constant"
 		}
 		return joined([]string{noun(n.Args[1]), noun(n.Args[2])}, "_or_")
 	case ir.Let:
@@ -180,7 +183,7 @@ func nameFor(n *ir.Node) string {
 		}
 	case ir.Index, ir.Lookup:
 		name, _ := n.Args[len(n.Args)-1].Text()
-		return name
+		return name[strings.LastIndex(name, "/")+1:]
 	case ir.Match, ir.Narrow:
 		return nameFor(n.Args[0])
 	}

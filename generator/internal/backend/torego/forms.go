@@ -88,14 +88,25 @@ func twoValues(n *ir.Node, first guard, a *ir.Node, second guard, b *ir.Node) []
 
 func choice(n *ir.Node, f form, yes, no guard) []path {
 	var ways []path
-	if possible(yes.node, yes.form) && possible(n.Args[1], f) {
-		ways = append(ways, path{guards: []guard{yes}, node: n.Args[1], form: f})
+	value := n.Args[1]
+	if possible(yes.node, yes.form) && possible(value, f) {
+		ways = []path{{guards: []guard{yes}, node: value, form: f}}
+		if tests, _ := paths(yes.node, yes.form); yes.node.Op == ir.Or && (value.Op == ir.Const || value.Op == ir.Local) {
+			// So short a value is better repeated than kept behind a helper.
+			ways = nil
+			for _, test := range tests {
+				ways = append(ways, path{guards: append(slices.Clone(test.guards), guard{node: test.node, form: test.form}), node: value, form: f})
+			}
+		}
 	}
 	switch {
 	case !possible(no.node, no.form):
 		return ways
-	case len(ways) == 1 && yes.node.Total && certain(n.Args[1], f):
+	case len(ways) > 0 && yes.node.Total && certain(value, f):
 		return append(ways, guarded(nil, n.Args[2], f)...)
+	case f == asValue && n.Op == ir.Cond && value.Op == ir.Const && value.Shape.Kinds == ir.Int:
+		// Each way has its guard, so any order will do. A constant number mostly stands for an edge case.
+		return append(guarded([]guard{no}, n.Args[2], f), ways...)
 	default:
 		return append(ways, guarded([]guard{no}, n.Args[2], f)...)
 	}

@@ -1,6 +1,7 @@
 package torego
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -214,11 +215,14 @@ func (b *body) fieldOrDefault(n *ir.Node) *ast.Term {
 	lookup := n.Args[0]
 	from := b.value(lookup.Args[0])
 	kinds := b.kindsOf(from, lookup.Args[0])
-	last := len(lookup.Args) - 1
-	for _, key := range lookup.Args[1:last] {
-		from, kinds = b.field(from, kinds, b.value(key), ast.NullTerm()), ir.JSON
+	keys, other := b.values(lookup.Args[1:]), b.value(n.Args[2])
+	for len(keys) > 3 || len(keys) > 1 && kinds == ir.Map {
+		from, kinds, keys = b.field(from, kinds, keys[0], ast.NullTerm()), ir.JSON, keys[1:]
 	}
-	return b.field(from, kinds, b.value(lookup.Args[last]), b.value(n.Args[2]))
+	if len(keys) == 1 {
+		return b.field(from, kinds, keys[0], other)
+	}
+	return b.bind(nameFor(lookup), call(fmt.Sprint("cel.field", len(keys)), slices.Concat([]*ast.Term{from}, keys, []*ast.Term{other})...), n.Total)
 }
 
 func (b *body) field(from *ast.Term, kinds ir.Kind, key, fallback *ast.Term) *ast.Term {

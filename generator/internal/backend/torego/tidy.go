@@ -103,10 +103,14 @@ func fitsInside(term *ast.Term, isHead bool) bool {
 	return !isList && (!isHead || !isComputedByOperator(term)) && len(term.String()) <= longestInlined
 }
 
-// isTest reports whether the next expression only asks that the temporary, a call, is true.
+// isTest reports whether the next expression only asks that the temporary, a call, is true or that it is false.
 func isTest(later ast.Body, t temporary) bool {
 	_, isCall := t.value.Value.(ast.Call)
-	return isCall && len(later) > 0 && slices.Equal(termsOf(later[0]), []*ast.Term{t.name})
+	if !isCall || len(later) == 0 {
+		return false
+	}
+	terms := termsOf(later[0])
+	return terms[0] == t.name || len(terms) == 3 && terms[1] == t.name && terms[2].Equal(ast.BooleanTerm(false))
 }
 
 func isComputedByOperator(term *ast.Term) bool {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/open-policy-agent/opa/ast"
 	"github.com/open-policy-agent/opa/format"
@@ -21,6 +22,8 @@ import (
 type job struct {
 	Modules []string
 	Input   json.RawMessage
+	// Now stops the clock, unless it is zero.
+	Now time.Time
 }
 
 type result struct {
@@ -47,7 +50,7 @@ func serve(in *json.Decoder, out *json.Encoder) error {
 		if j.Modules != nil {
 			query, err = load(j.Modules)
 		} else {
-			r.Violations, err = evaluate(query, j.Input)
+			r.Violations, err = evaluate(query, j.Input, j.Now)
 		}
 		if err != nil {
 			r.Error = err.Error()
@@ -79,13 +82,13 @@ func load(sources []string) (rego.PreparedEvalQuery, error) {
 	return rego.New(options...).PrepareForEval(context.Background())
 }
 
-func evaluate(query rego.PreparedEvalQuery, text json.RawMessage) (interface{}, error) {
+func evaluate(query rego.PreparedEvalQuery, text json.RawMessage, now time.Time) (interface{}, error) {
 	// As in Gatekeeper, numbers pass through float64.
 	var input interface{}
 	if err := json.Unmarshal(text, &input); err != nil {
 		return nil, err
 	}
-	results, err := query.Eval(context.Background(), rego.EvalInput(input))
+	results, err := query.Eval(context.Background(), rego.EvalInput(input), rego.EvalTime(now))
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -17,7 +16,7 @@ import (
 
 // Build translates what the verdict depends on: a variable that nothing uses is left out, whatever it holds.
 func Build(checked *program.Checked) (p *Program, warnings diag.List, err error) {
-	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}, fallbacks: fallbacks(checked)}
+	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}}
 	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
 	var conditions []*Node
 	var sources []string
@@ -56,7 +55,6 @@ type builder struct {
 	checked        *program.Checked
 	instances      map[*program.Definition][]*Def
 	parameters     map[string]*Def
-	fallbacks      map[string]json.RawMessage
 	inMessage      bool
 	errs, warnings diag.List
 }
@@ -68,6 +66,8 @@ type scope struct {
 	locals []*Var
 	// side says which object `object` is, in a Sided definition.
 	side *Node
+	// narrowed has what the conditions around the expression have shown about local names.
+	narrowed map[*Var]*Shape
 }
 
 func (s scope) with(vars ...*Var) scope {
@@ -146,7 +146,7 @@ func literal(v ref.Val) *Node {
 func (s scope) ident(e celast.Expr) *Node {
 	name := e.AsIdent()
 	if v := s.local(name); v != nil {
-		return Use(v)
+		return s.use(v)
 	}
 	switch name {
 	case program.Object:
@@ -191,8 +191,8 @@ func (s scope) access(operand celast.Expr, key *Node, optional bool) *Node {
 	switch {
 	case named && s.isRoot(operand, program.Variables) && s.checked.Variable(name) != nil:
 		return present(s.apply(s.checked.Variable(name), nil))
-	case named && s.isRoot(operand, program.Params) && s.fallbacks[name] != nil:
-		return present(s.parameterOr(name, s.fallbacks[name]))
+	case named && s.isRoot(operand, program.Params) && s.fallback(name) != nil:
+		return present(s.parameterOr(name, s.fallback(name)))
 	case named && s.isRoot(operand, program.Request):
 		var value *Node
 		if base, value = requestField(name); value != nil {

@@ -32,6 +32,8 @@ func (s scope) call(e celast.Expr) *Node {
 		if slices.ContainsFunc(operands[1:], s.isHasOfOptional) {
 			return refuse("in Kubernetes, has() of an optional gives no bool when it is a branch of ?:; use hasValue()")
 		}
+		test := s.expr(operands[0])
+		return Make(Cond, test, s.given(test, true).expr(operands[1]), s.given(test, false).expr(operands[2]))
 	}
 	args := s.exprs(operands)
 	if function := s.checked.Function(name); function != nil && !call.IsMemberFunction() {
@@ -77,8 +79,6 @@ func operator(name string, args []*Node) *Node {
 		return Make(Or, args...)
 	case operators.LogicalNot:
 		return Make(Not, args...)
-	case operators.Conditional:
-		return Make(Cond, args...)
 	case operators.Equals:
 		return Make(Equal, args...)
 	case operators.NotEquals:

@@ -1,26 +1,38 @@
 package ir
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
-// fallbacks gives the value of each parameter that a Constraint may leave out.
-func fallbacks(checked *program.Checked) map[string]json.RawMessage {
-	all := map[string]json.RawMessage{}
-	// An earlier release gave the paths of replica counts only to a policy that counts replicas itself.
-	if checked.Variable("wantedPods") != nil && !readsBesides(checked, "rule_replicas", "wantedPods") {
-		all["rule_replicas"] = json.RawMessage("{}")
+// replicaPaths is the parameter that says where each kind keeps its replica count.
+const replicaPaths = "rule_replicas"
+
+// fallback gives the value of a parameter that a Constraint may leave out, and nil for one that it must have.
+func (s scope) fallback(name string) *Node {
+	if text := s.checked.Program.Fallbacks[name]; text != nil {
+		var value any
+		_ = kjson.Unmarshal(text, &value) // the chart has checked it against the parameter's schema
+		return literalOf(value)
 	}
-	maps.Copy(all, checked.Program.Fallbacks)
-	return all
+	// An earlier release gave these paths only to a policy that counts replicas itself. The others ask only whether a
+	// workload stops or grows, and look where nearly every kind has its count.
+	if name != replicaPaths || readsBesides(s.checked, name, "wantedPods") {
+		return nil
+	}
+	kind := Invoke(operators.Add, Invoke(operators.Add, requestKind("group"), Constant(types.String("/"))), requestKind("kind"))
+	return Make(MakeMap, kind, literalOf([]any{"spec", "replicas"}))
+}
+
+func requestKind(field string) *Node {
+	return Make(Index, Make(Index, Read(Review, requestShape()), literalOf("kind")), literalOf(field))
 }
 
 // readsBesides reports whether a validation reads the parameter other than through that variable.
@@ -58,14 +70,12 @@ func (p *Program) Required() []string {
 }
 
 // parameterOr reads a parameter that a Constraint may leave out.
-func (b *builder) parameterOr(name string, fallback json.RawMessage) *Node {
+func (b *builder) parameterOr(name string, fallback *Node) *Node {
 	def := b.parameters[name]
 	if def == nil {
 		given := record(map[string]field{name: {shape: shapeOfType(b.checked.Program.Params[name])}})
-		var value any
-		_ = kjson.Unmarshal(fallback, &value) // the chart has checked it against the parameter's schema
 		lookup := Make(Lookup, Read(TypedParams, given), Constant(types.String(name)))
-		def = &Def{Name: name, Shared: strings.HasPrefix(name, "rule_"), Body: unwrap(lookup, func(v *Node) *Node { return v }, literalOf(value))}
+		def = &Def{Name: name, Shared: strings.HasPrefix(name, "rule_"), Body: unwrap(lookup, func(v *Node) *Node { return v }, fallback)}
 		b.parameters[name] = def
 	}
 	return New(Node{Op: Apply, Def: def})

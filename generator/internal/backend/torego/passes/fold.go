@@ -41,6 +41,10 @@ func fold(n *ir.Node) *ir.Node {
 		if n.Args[1].IsBool(n.Op == ir.All) {
 			return ir.After(n.Args[0], n.Args[1])
 		}
+	case ir.Collect:
+		if each := n.Args[2]; n.Args[0].Shape.Kinds == ir.List && len(n.Vars) == 1 && n.Args[1].IsBool(true) && each.Op == ir.Local && each.Vars[0] == n.Vars[0] {
+			return n.Args[0]
+		}
 	case ir.Call:
 		return foldCall(n)
 	}

@@ -3,6 +3,8 @@ package passes
 import (
 	"slices"
 
+	"github.com/google/cel-go/common/operators"
+
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
 )
 
@@ -15,7 +17,9 @@ func hoist(p *ir.Program) {
 }
 
 func hoistFrom(owner *ir.Def, n *ir.Node, repeated bool) *ir.Node {
-	if repeated && (n.Op == ir.Call && n.Name != "size" || n.Op == ir.Collect || n.Op == ir.Apply && !n.Def.IsVariable()) && len(n.Free()) == 0 {
+	// Joining a message's parts costs less than a rule for some of them.
+	isText := n.Name == operators.Add && n.Shape.Kinds == ir.String
+	if repeated && !isText && (n.Op == ir.Call && n.Name != "size" || n.Op == ir.Collect || n.Op == ir.Apply && !n.Def.IsVariable()) && len(n.Free()) == 0 {
 		def := &ir.Def{Name: owner.Name + "_" + label(n), Shared: owner.Shared, Source: n.Origin.Text(), Body: hoistFrom(owner, n, false)}
 		return ir.New(ir.Node{Op: ir.Apply, Def: def}).From(n.Origin)
 	}
@@ -34,7 +38,10 @@ func label(n *ir.Node) string {
 	case ir.Apply:
 		return n.Def.Name
 	case ir.Call:
-		return n.Name
+		if n.Name != operators.Add {
+			return n.Name
+		}
+		return map[ir.Kind]string{ir.List: "list", ir.Int: "sum"}[n.Shape.Kinds]
 	}
 	return "list"
 }

@@ -21,6 +21,7 @@ func All() []Pass {
 		{"presence", everywhere(presence)},
 		{"branches", everywhere(pushIntoBranches)},
 		fold,
+		{"once", everywhere(once)},
 		{"hoist", hoist},
 		{"split", split},
 	}

@@ -14,6 +14,15 @@ field_or(x, name, other) = value {
 	not is_array(x)
 }
 
+# x.?a.?b.orValue(other). Maps all the way take no further call.
+field2(x, a, b, other) = value {
+	value := object.get(object.get(x, a, {}), b, other)
+} else = field_or(field(x, a), b, other)
+
+field3(x, a, b, c, other) = value {
+	value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+} else = field_or(field(field(x, a), b), c, other)
+
 # x[?name] is empty, for a name that is a string.
 lacks(x, name) {
 	object.get(x, name, set()) == set()

@@ -45,9 +45,12 @@ comparable(a, b) {
 }
 
 # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
-sum_ints(list) = sum(list) {
+sum_ints(list) = 0 {
+	count(list) == 0
+} else = sum(list) {
 	count(list) < 9000
-	count([n | n := list[_]; n < 1000000000000000; n > -1000000000000000]) == count(list)
+	max(list) < 1000000000000000
+	min(list) > -1000000000000000
 } else = totals[count(list) - 1] {
 	low := [part | part := list[_] % 1000000000]
 	high := [quotient(n, 1000000000) | n := list[_]]
