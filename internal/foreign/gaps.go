@@ -28,7 +28,7 @@ func (p *Policies) Gaps(request engine.Request) diag.List {
 		case asSent && v.readsNamespace:
 			withoutNamespace(v.Name)
 		case !asSent && converted:
-			gaps.Add(diag.Pos{}, fmt.Sprintf("%s judges a %s only after a conversion from %s, which needs an API server", v.Name, kind.Kind, kind.GroupVersion()),
+			gaps.Add(diag.Pos{}, fmt.Sprintf("%s judges this %s only after a conversion from %s, which needs an API server", v.Name, kind.Kind, kind.GroupVersion()),
 				"list that version in its resourceRules")
 		}
 	}

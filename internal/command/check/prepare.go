@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/lockstep/lockstep/internal/apiserver"
 )
 
@@ -20,7 +22,10 @@ func (t *trial) prepare() bool {
 		t.report(t.decoder.Decode(object))
 	}
 	t.checkAgainstRules()
-	if t.Problems == nil && !t.isDebugSample(object) {
+	if t.isDebugSample(object) {
+		// Decoding has left a null, which has() would take for a list.
+		unstructured.RemoveNestedField(object.Object, "spec", "containers")
+	} else if t.Problems == nil {
 		t.report(t.workloads.CheckContainers(object))
 	}
 	if t.document.Resource.Empty() {

@@ -72,9 +72,10 @@ func (t *trial) reviewWith(ctx context.Context, request engine.Request) (found [
 	return found
 }
 
-// isDebugSample recognises a Pod with ephemeral containers, which Gatekeeper's test suites write without any others.
+// isDebugSample recognises a Pod with only ephemeral containers, which is how Gatekeeper's test suites write `kubectl debug`.
 func (t *trial) isDebugSample(object *unstructured.Unstructured) bool {
-	return t.with != nil && apiserver.IsPod(object) && valueAt(object.Object, []string{"spec", "ephemeralContainers", "0"}) != nil
+	return t.with != nil && apiserver.IsPod(object) && valueAt(object.Object, []string{"spec", "containers"}) == nil &&
+		valueAt(object.Object, []string{"spec", "ephemeralContainers", "0"}) != nil
 }
 
 // judgeReview judges the request in an AdmissionReview. That has been through the server already, so nothing is added to it.
