@@ -86,10 +86,11 @@ func TestPresetsFitTheirCRDs(t *testing.T) {
 						assert.Equal(t, new(true), template.XPreserveUnknownFields)
 					}
 					if kind.Replicas == nil {
+						// A GameServer's /scale is only there for disruption budgets, and is always 1.
 						assert.NotContains(t, schemaAt(t, root, "spec").Properties, "replicas")
-					} else {
-						assert.Equal(t, "integer", schemaAt(t, root, kind.Replicas...).Type)
+						continue
 					}
+					assert.Equal(t, "integer", schemaAt(t, root, kind.Replicas...).Type)
 					if version.Subresources != nil && version.Subresources.Scale != nil {
 						assert.Equal(t, "."+strings.Join(kind.Replicas, "."), version.Subresources.Scale.SpecReplicasPath)
 					}

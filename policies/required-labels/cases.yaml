@@ -96,3 +96,13 @@ cases:
       - {name: a Deployment by its own labels, workloads: [Deployment], set: {metadata.labels.stage: v2}, expect: allow}
       - {name: a kind with a template by that, workloads: [BatchSandbox], set: {$stage: v2}, expect: allow}
       - {name: an old violator is changed, workloads: [Deployment], old: {}, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
+      - name: one with a template cannot restart
+        workloads: [BatchSandbox]
+        old: {}
+        set: {$pod.metadata.annotations.restartedAt: now}
+        expect: deny
+        violations: [{validation: labels, message: 'listed: the Pod template''s label "stage" is "live"; set it to match v\d+[''"]?'}]
+
+equivalentMutants:
+  - mutant: 'stays: params.rule.listedOnly => true'
+    reason: otherwise only a Pod is no workload, and no update of a Pod starts one; the test only shortens the VAP
