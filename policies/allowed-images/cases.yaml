@@ -36,6 +36,7 @@ cases:
 
   - name: references
     cases:
+      - {name: Docker Hub's old host and a path, set: {$image: index.docker.io/library/nginx}, expect: allow}
       - {name: "nginx", set: {$image: "nginx"}, expect: allow}
       - {name: "library/nginx:1", set: {$image: "library/nginx:1"}, expect: allow}
       - {name: "docker.io/nginx", set: {$image: "docker.io/nginx"}, expect: allow}
@@ -137,6 +138,11 @@ cases:
         set: {$image: "localhost:5000/a"}
         expect: deny
         violations: [{validation: tag, message: 'tagged: container "game" image "localhost:5000/a" has the tag latest; name a version'}]
+      - {name: a first part that is no host but a path, set: {$image: "a_b.c/d:1"}, expect: allow}
+      - name: a host that is none
+        set: {$image: "a..b/c:1"}
+        expect: deny
+        violations: [{validation: tag, message: 'tagged: container "game" image "a..b/c:1" is not a valid reference; write REGISTRY/NAME:TAG'}]
       - name: no reference
         set: {$image: "A:1"}
         expect: deny
@@ -177,3 +183,4 @@ cases:
       - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
       - {name: no image, unset: [$image], expect: allow}
+      - {name: an image volume with no reference, set: {$pod.spec.volumes: [{name: maps, image: {pullPolicy: Always}}]}, expect: allow}
