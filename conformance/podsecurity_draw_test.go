@@ -57,10 +57,12 @@ var variations = map[string]func(site){
 	"host-process": func(s site) {
 		setEither(s, &s.pod.Spec.SecurityContext.WindowsOptions, &s.container.SecurityContext.WindowsOptions, &corev1.WindowsSecurityContextOptions{HostProcess: s.flag()})
 	},
-	"host-namespaces": func(s site) { *oneOf(s.dice, &s.pod.Spec.HostNetwork, &s.pod.Spec.HostPID, &s.pod.Spec.HostIPC) = s.oneIn(2) },
-	"privileged":      func(s site) { s.container.SecurityContext.Privileged = s.flag() },
-	"capabilities":    varyCapabilities,
-	"host-paths":      varyVolumes,
+	"host-namespaces": func(s site) {
+		*oneOf(s.dice, &s.pod.Spec.HostNetwork, &s.pod.Spec.HostPID, &s.pod.Spec.HostIPC) = s.oneIn(2)
+	},
+	"privileged":   func(s site) { s.container.SecurityContext.Privileged = s.flag() },
+	"capabilities": varyCapabilities,
+	"host-paths":   varyVolumes,
 	"host-ports": func(s site) {
 		s.container.Ports = append(s.container.Ports, corev1.ContainerPort{ContainerPort: 80}, corev1.ContainerPort{ContainerPort: 81, HostPort: oneOf[int32](s.dice, 0, 0, 1, 7000)})
 	},
