@@ -14,6 +14,7 @@ import (
 var fence = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
 
 // TestTutorial follows the tutorial in an empty folder: it saves each file, and runs each console block's commands.
+// The go tool's steps are slow, so TestOutside has them.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../docs/tutorial.md")
@@ -34,19 +35,10 @@ func TestTutorial(t *testing.T) {
 				command.Dir, command.Stderr = dir, &stderr
 				got, err := command.Output()
 				require.Equal(t, strings.TrimSpace(want), strings.TrimSpace(string(got)), "%s\n%s", line, &stderr)
-				// The one command that the tutorial expects to find something is check.
-				if words[1] == "check" {
-					require.EqualError(t, err, "exit status 1")
-				} else {
-					require.NoError(t, err, "%s\n%s", line, &stderr)
-				}
+				require.NoError(t, err, "%s\n%s", line, &stderr)
+				require.NotContains(t, stderr.String(), "note:", line)
 			}
 		}
 	}
-	for _, name := range []string{
-		"charts/lockstep/charts/compiled/policies/trusted-images.json", "charts/lockstep-templates/policies/trusted-images.yaml",
-		"cel/images.yaml", "rego/rules/images.yaml", "conformance/suites/trusted-images/suite.yaml", "docs/policies/trusted-images.md",
-	} {
-		require.FileExists(t, filepath.Join(dir, "generated", name))
-	}
+	require.FileExists(t, filepath.Join(dir, "go.mod"), "the tutorial starts from init")
 }
