@@ -129,3 +129,7 @@ cases:
         old: {set: {$pod.spec.volumes: nonsense, metadata.finalizers: [example.com/cleanup]}}
         unset: [metadata.finalizers]
         expect: allow
+
+equivalentMutants:
+  - mutant: 'makesNoClaim: claim[0].startsWith("claim template") => startsWith to contains'
+    reason: only a volume's name could hold those words, and a name has no space

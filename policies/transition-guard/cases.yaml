@@ -255,3 +255,13 @@ cases:
         expect: deny
         violations: [{validation: transition, message: 'clear-only: spec.a.b.c.d.e.f.g cannot change from "one" to "two"; it may change only to ""'}]
       - {name: clear, unset: [spec.a.b.c], expect: allow}
+
+equivalentMutants:
+  - mutant: 'transition: size(params.from) > 0 => true'
+    reason: nothing is in an empty list; the test only lets a rule without one lose this code
+  - mutant: 'transition: size(params.from) > 0 => > to >='
+    reason: nothing is in an empty list; the test only lets a rule without one lose this code
+  - mutant: 'transition: size(params.to) > 0 => true'
+    reason: nothing is in an empty list; the test only lets a rule without one lose this code
+  - mutant: 'transition: size(params.to) > 0 => > to >='
+    reason: nothing is in an empty list; the test only lets a rule without one lose this code

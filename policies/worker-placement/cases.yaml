@@ -120,6 +120,7 @@ cases:
   - name: tolerations
     workloads: [Pod, Deployment]
     cases:
+      - {name: a key beside those listed, namespace: gpu, set: {$tolerations: [{key: example.com/tpu, operator: Exists}]}, expect: deny, violations: [{rule: gpu, validation: tolerations}]}
       - {name: the operator left out, set: {$tolerations: [{key: example.com/pool, value: games, effect: NoSchedule}]}, expect: allow}
       - name: those that Kubernetes adds
         set:
@@ -235,6 +236,13 @@ cases:
         expect: allow
       - {name: may add an allowed toleration to a Pod, offline: &moved "a server adds tolerations, which take this index", set: {$tolerations.1: *own}, expect: allow}
       - {name: cannot restart, workloads: [Deployment], set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: [*offPool, *otherPool]}
+      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
+      - name: stop on a named node
+        workloads: [Deployment]
+        old: {set: {$pod.spec.nodeName: node-0}}
+        cases:
+          - {name: the same one, set: {spec.replicas: 0, $pod.spec.containers.0.image: example.com/game:2}, expect: allow}
+          - {name: another, set: {spec.replicas: 0, $pod.spec.nodeName: node-1}, expect: deny, violations: [*named]}
       - {name: are mended, workloads: [Deployment], set: {$pool: games, $tolerations: [*own]}, expect: allow}
       - name: cannot move to a third pool
         workloads: [Deployment]
@@ -315,3 +323,9 @@ cases:
         namespace: advice
         expect: warn
         violations: [{validation: node-selector, message: 'advice: nodeSelector "example.com/pool" is "batch"; set it to "games"'}]
+
+equivalentMutants:
+  - mutant: 'foreignTolerations: size(params.tolerations) > 0 => true'
+    reason: nothing is in an empty list; the test only lets a rule without one lose this code
+  - mutant: 'foreignTolerations: size(params.tolerations) > 0 => > to >='
+    reason: nothing is in an empty list; the test only lets a rule without one lose this code
