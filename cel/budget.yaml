@@ -287,7 +287,8 @@ spec:
       expression: |-
         variables.amounts.map(entry, entry[0].side == 'requests',
           [entry[0].key, entry[0].value,
-            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                  ? 9000000000000000000
                 : [[entry[1][0].map(m, int(m)).sum()].map(apps,
                         [entry[1][1]].map(inits,
                           ([apps + variables.sidecarPositions.map(s, int(inits[s])).sum()]
@@ -303,7 +304,8 @@ spec:
       expression: |-
         variables.amounts.map(entry, entry[0].side == 'limits',
           [entry[0].key, entry[0].value,
-            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                  ? 9000000000000000000
                 : [[entry[1][0].map(m, int(m)).sum()].map(apps,
                     [entry[1][1]].map(inits,
                       ([apps + variables.sidecarPositions.map(s, int(inits[s])).sum()]
@@ -373,7 +375,8 @@ spec:
       expression: |-
         variables.old_amounts.map(entry, entry[0].side == 'requests',
           [entry[0].key, entry[0].value,
-            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                  ? 9000000000000000000
                 : [[entry[1][0].map(m, int(m)).sum()].map(apps,
                         [entry[1][1]].map(inits,
                           ([apps + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
@@ -390,7 +393,8 @@ spec:
       expression: |-
         variables.old_amounts.map(entry, entry[0].side == 'limits',
           [entry[0].key, entry[0].value,
-            dyn([entry[1].map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
+            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                  ? 9000000000000000000
                 : [[entry[1][0].map(m, int(m)).sum()].map(apps,
                     [entry[1][1]].map(inits,
                       ([apps + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
@@ -421,55 +425,64 @@ spec:
               : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
               : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
             + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
+    # Each claim, and its size in thousandths.
+    - name: claimSizes
+      expression: |-
+        variables.claims.map(claim,
+          [claim,
+            dyn([[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
+                v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
+              .map(s,
+                !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
+                  : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
+                  : [quantity(s)].map(q,
+                    [int(q.asApproximateFloat() * 1000.0)].map(near,
+                      near
+                        + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                            + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                          - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])])
     - name: claimRows
       expression: |-
         variables.quota.map(q,
           q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
           [q.key, q.value,
-            dyn([variables.claims.map(claim,
+            dyn([variables.claimSizes.map(sized,
                   !q.key.contains('.storageclass.')
-                    || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                          .orValue(claim.?spec.?storageClassName.orValue(null))]
+                    || q.key.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                          .orValue(sized[0].?spec.?storageClassName.orValue(null))]
                         .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
                       + '.storageclass.'),
-                  q.key.endsWith('claims') ? 1000
-                    : [[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
-                        v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
-                      .map(s,
-                        !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
-                          : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
-                          : [quantity(s)].map(q,
-                            [int(q.asApproximateFloat() * 1000.0)].map(near,
-                              near
-                                + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                                    + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                                  - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])
+                  q.key.endsWith('claims') ? 1000 : int(sized[1]))
                 .sum()]
               .map(each,
                 variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+    - name: old_claimSizes
+      expression: |-
+        variables.old_claims.map(claim,
+          [claim,
+            dyn([[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
+                v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
+              .map(s,
+                !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
+                  : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
+                  : [quantity(s)].map(q,
+                    [int(q.asApproximateFloat() * 1000.0)].map(near,
+                      near
+                        + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                            + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                          - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])])
     - name: old_claimRows
       expression: |-
         variables.quota.map(q,
           q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
           [q.key, q.value,
-            dyn([variables.old_claims.map(claim,
+            dyn([variables.old_claimSizes.map(sized,
                   !q.key.contains('.storageclass.')
-                    || q.key.startsWith([claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                          .orValue(claim.?spec.?storageClassName.orValue(null))]
+                    || q.key.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                          .orValue(sized[0].?spec.?storageClassName.orValue(null))]
                         .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
                       + '.storageclass.'),
-                  q.key.endsWith('claims') ? 1000
-                    : [[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
-                        v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
-                      .map(s,
-                        !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
-                          : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
-                          : [quantity(s)].map(q,
-                            [int(q.asApproximateFloat() * 1000.0)].map(near,
-                              near
-                                + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                                    + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                                  - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])
+                  q.key.endsWith('claims') ? 1000 : int(sized[1]))
                 .sum()]
               .map(each,
                 variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000

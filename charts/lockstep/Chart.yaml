@@ -4,5 +4,7 @@ name: lockstep
 description: Admission rules and tenant quotas, enforced by ValidatingAdmissionPolicy or by Gatekeeper
 type: application
 kubeVersion: ">=1.21.0-0"
+dependencies:
+  - {name: compiled, version: 1.0.0}
 # The last number is a fingerprint, and has no order: pin the whole version.
-version: 0.2.145542359
+version: 0.2.1686478286

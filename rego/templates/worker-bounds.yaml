@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: f25b6bcfa0e3c0a9
+    lockstep/digest: ffbbda1650cd60b8
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -135,6 +135,1083 @@ spec:
   targets:
   - libs:
     - |
+      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
+      package lib.lockstep
+
+      import data.lib.cel
+
+      missing_parameters = cel.not_given(required) {
+        required := {"containers", "limits_max", "podRequests_max", "requests_max", "requests_min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
+      }
+
+      # The match conditions.
+      #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
+      is_judged_request {
+        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        resource := object.get(input.review, "resource", null)
+        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      }
+
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      # Defined if the CEL of applies is false, and not an error.
+      applies_is_false {
+        not is_judged_request
+      } else {
+        is_not_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      is_not_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      rule_help_text = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        lacks_labels("new")
+        no_old_object_or_old_has_labels_is_false
+      } else {
+        cel.member("only", rule_exception_keys)
+        failing := [e | e := exceptions[_]; not e.only]
+        count(failing) == count(exceptions)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      lacks_labels(which) {
+        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
+        count(failing) > 0
+        template_labels_is_not_object_or_not_all_rule_labels(which)
+      }
+
+      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
+      lacks_labels_labels(which, l) = value {
+        value := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        lacks_labels_lacks_labels(which, l)
+      }
+
+      # Absent: object.?metadata.?labels[?l.key]
+      lacks_labels_lacks_labels(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      template_labels_is_not_object_or_not_all_rule_labels(which) {
+        the_template_labels := template_labels(which)
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      # The Pod template, or null where there is none, as in a Pod.
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
+      pod_template(which) = value {
+        input.parameters.rule_podTemplates[kind]
+        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+      #   request.kind.group + '/' + request.kind.kind
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
+        path == []
+      } else = value_2 {
+        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      # True: oldObject == null || !variables.old_hasLabels
+      no_old_object_or_old_has_labels_is_false {
+        cel.old_object == null
+      } else {
+        lacks_labels("old")
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        left_out := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          lacks_clock_or_now_not_under(e)
+        ]
+
+        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
+        count(list) + count(left_out) == count(labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        left_out := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          labels := cel.field2(cel.new_object, "metadata", "labels", null)
+          new_template_labels := template_labels("new")
+          failing := [labels_3 |
+            labels_3 := [labels, new_template_labels][_]
+            labels_is_not_object_or_not_all_labels(labels_3, e)
+          ]
+
+          count(failing) == count([labels, new_template_labels])
+        ]
+
+        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
+        count(list) + count(left_out) == count(named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        left_out := [e |
+          e := nearby_exceptions[_]
+          names := e.names
+          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
+          count(failing) == count(names)
+        ]
+
+        list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
+        count(list) + count(left_out) == count(nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
+        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+        list := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(list) == count(controllers)
+        list_2 := [str |
+          owner := controllers[_]
+          name_2 := owner.name
+          str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
+        ]
+
+        count(list_2) == count(controllers)
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
+        list := [owner | owner := items[_]; owner.controller == true]
+        count(list) + count(left_out) == count(items)
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = value {
+        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
+        list := [hash |
+          hash := suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        count(list) + count(left_out) == count(suffix_of_list)
+        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      suffix_of_list = list {
+        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      suffix_of_rule_name_suffixes(owner) = value {
+        value := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      no_names_or_any_names(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      labels_is_not_object_or_not_all_labels(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      no_labels_or_any_labels(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels_2)
+        labels := e.labels
+        passing := [l |
+          l := labels[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels)
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      lacks_clock_or_now_not_under(e) {
+        lacks_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      lacks_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        operation_is_not_update_or_no_pod_template
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_not_update_or_no_pod_template {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      no_ends_or_has_clock_and_now_under(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        operation_is_update_and_has_pod_template_or_other
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_update_and_has_pod_template_or_other {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        restarts_is_false_and_grows_is_false_or_other
+      }
+
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      has_labels(which) {
+        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_template_labels := template_labels(which)
+        is_object(the_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      restarts_is_false_and_grows_is_false_or_other {
+        pod_template("new") == null
+      } else {
+        lacks_labels("new")
+      } else {
+        restarts_is_false
+        grows_is_false
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts_is_false {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_replicas(which) {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_suspend(which) == true
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        replicas_readable_is_false(which)
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = rule_replicas_2 {
+        rule_replicas_2 := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Defined if the CEL of replicas_readable is false, and not an error.
+      replicas_readable_is_false(which) {
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      value_is_not_true(which) {
+        wanted_pods_suspend(which) != true
+      } else {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      wanted_pods_suspend(which) = suspend {
+        suspend := cel.objects[which].spec.suspend
+      } else = spec.paused {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      wanted_pods_replicas(which) = replicas_2 {
+        replicas_2 := cel.objects[which].spec.replicas
+      } else = spec.parallelism {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows_is_false {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods <= old_wanted_pods
+      } else {
+        count(controllers) != 0
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template(which)
+        is_array(the_pod_template)
+      } else = cel.field(pod_template(which), "spec") {
+        no_rule_pod_templates_or_pod_template_is_not_array(which)
+      }
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      no_rule_pod_templates_or_pod_template_is_not_array(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template(which)
+        not is_array(the_pod_template)
+      }
+
+      # App containers, init containers and sidecars. Ephemeral containers are not among them.
+      #   variables.appContainers + variables.initContainers
+      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
+
+      # The Pod's `containers`.
+      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
+      app_containers(which) = [] {
+        cel.field(pod_spec(which), "containers") == null
+      } else = the_pod_spec.containers {
+        the_pod_spec := pod_spec(which)
+        cel.field(the_pod_spec, "containers") != null
+      }
+
+      # The Pod's init containers, sidecars among them.
+      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
+      init_containers(which) = [] {
+        cel.field(pod_spec(which), "initContainers") == null
+      } else = the_pod_spec.initContainers {
+        the_pod_spec := pod_spec(which)
+        cel.field(the_pod_spec, "initContainers") != null
+      }
+
+      # A container's name.
+      #   text(c.?name.orValue(dyn(null)))
+      name_of(c) = text(cel.field(c, "name"))
+
+      # Whether an exception waives a validation.
+      #   size(params.rule_exceptions) > 0 && id in variables.excused
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'named-containers limit-max request-max request-min limit-ratio pod-request-max').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        left_out := [e | e := exceptions[_]; _ = e.only]
+        list := [named_containers_limit_text(e) | e := exceptions[_]; not e.only]
+        count(list) + count(left_out) == count(exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "named-containers limit-max request-max request-min limit-ratio pod-request-max"
+      named_containers_limit_text(e) = str {
+        str := concat(" ", e.excuses)
+      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
+        not e.excuses
+      }
+
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      out_of_scope_is_false {
+        has_labels_or_has_old_object_and_old_has_labels_or_other
+        only_unlisted_or_any_exceptions
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      has_labels_or_has_old_object_and_old_has_labels_or_other {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      only_unlisted_or_any_exceptions {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      keeps_pods_is_false {
+        was_not_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        restarts_or_grows
+      }
+
+      # Defined if the CEL of was_in_scope is false, and not an error.
+      was_not_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        lacks_labels("old")
+      }
+
+      # True: variables.restarts || variables.grows
+      restarts_or_grows {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template("new") != pod_template("old")
+        wanted_pods_is_not_0_or_old_wanted_pods_is_0
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods > old_wanted_pods
+        count(controllers) == 0
+      }
+
+      # Defined if the CEL of is_excused is false, and not an error.
+      is_not_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      # The Pod-level limit on one resource, or null.
+      #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
+      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
+
+      # A container's limit on one resource, or null.
+      #   c.?resources.?limits[?resource].orValue(dyn(null))
+      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
+
+      # Any value as text, or null for null.
+      #   v == null || type(v) == string ? v : dyn(type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
+      text_or_null(v) = v {
+        v == null
+      } else = v {
+        is_string(v)
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Whether any exception is for single containers.
+      #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
+      excuses_containers {
+        cel.member("containers", rule_exception_keys)
+      } else {
+        count(rule_only_containers) > 0
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      # Whether an exception waives a validation for one container.
+      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
+      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      is_excused_container(id, name) {
+        cel.member("containers", rule_exception_keys)
+        cel.member(concat("", [id, "/", name]), excused)
+      } else {
+        count(rule_only_containers) > 0
+        cel.member(name, rule_only_containers) == false
+      }
+
+      # Defined if the CEL of is_excused_container is false, and not an error.
+      is_not_excused_container(id, name) {
+        containers_unlisted_or_name_unlisted(id, name)
+        no_rule_only_containers_or_name_listed(name)
+      }
+
+      # False: "containers" in params.rule_exceptionKeys && string(id) + "/" + name in variables.excused
+      containers_unlisted_or_name_unlisted(id, name) {
+        cel.member("containers", rule_exception_keys) == false
+      } else {
+        cel.member(concat("", [id, "/", name]), excused) == false
+      }
+
+      # False: size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      no_rule_only_containers_or_name_listed(name) {
+        count(rule_only_containers) <= 0
+      } else {
+        cel.member(name, rule_only_containers)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether a text is a quantity, and not a negative one.
+      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
+      is_not_amount(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) < 0
+      }
+
+      # Whether a text is a quantity, and not a negative one.
+      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
+      is_amount(s) {
+        cel.quantity(s) >= 0
+      }
+
+      # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
+      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.podSpec.resources.limits[resource]
+      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
+        the_pod_spec := pod_spec(which)
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) == null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        the_containers := containers(which)
+        is_array(the_containers)
+        any_2 := the_containers[_]
+        has_any_or_has_limit_of(any_2, resource)
+      } else = the_pod_spec.resources.limits[resource] {
+        the_pod_spec := pod_spec(which)
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) != null
+        the_containers := containers(which)
+        is_array(the_containers)
+        failing := [any_2 |
+          any_2 := the_containers[_]
+          cel.field3(any_2, "resources", "requests", resource, null) == null
+          limit_of(any_2, resource) == null
+        ]
+
+        count(failing) == count(the_containers)
+      }
+
+      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
+      has_any_or_has_limit_of(any_2, resource) {
+        cel.field3(any_2, "resources", "requests", resource, null) != null
+      } else {
+        limit_of(any_2, resource) != null
+      }
+
+      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
+      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field3(c, "resources", "requests", resource, null) != null
+      } else = limit_of(c, resource) {
+        cel.field3(c, "resources", "requests", resource, null) == null
+      }
+
+      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
+      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
+      amount(s) = cel.milli(quantity) {
+        is_amount(s)
+        quantity := cel.quantity(s)
+        quantity <= 9000000000000000000
+      } else = 9000000000000000000 {
+        is_amount(s)
+        cel.quantity(s) > 9000000000000000000
+      } else = 0 {
+        is_not_amount(s)
+      }
+
+      # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
+      # the Pod level and its overhead.
+      #   [variables.appContainers, variables.initContainers].map(part,
+      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
+      #   + [[side == 'limits' ? podLevelLimit(resource) : podLevelRequest(resource)],
+      #      [variables.podSpec.?overhead[?resource].orValue(dyn(null))]]
+      stated_values(which, side, resource) = list_3 {
+        the_app_containers := app_containers(which)
+        the_init_containers := init_containers(which)
+        list := [list_2 |
+          part := [the_app_containers, the_init_containers][_]
+          items := cel.items(part)
+          list_2 := [limit_of_or_request_of(side, c, resource) | c := items[_]]
+          count(list_2) == count(items)
+        ]
+
+        count(list) == count([the_app_containers, the_init_containers])
+        list_3 := array.concat(list, [[pod_level_limit_or_pod_level_request(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
+      }
+
+      # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
+      limit_of_or_request_of(side, c, resource) = limit_of(c, resource) {
+        side == "limits"
+      } else = request_of(c, resource) {
+        side != "limits"
+      }
+
+      # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
+      pod_level_limit_or_pod_level_request(side, which, resource) = pod_level_limit(which, resource) {
+        side == "limits"
+      } else = pod_level_request(which, resource) {
+        side != "limits"
+      }
+
+      # The texts among statedValues that are no amounts.
+      #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
+      unreadable(stated) = list_3 {
+        list := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
+        list_2 := [text(v) | v := list[_]; v != null]
+        left_out := [s | s := list_2[_]; is_amount(s)]
+        list_3 := [s | s := list_2[_]; is_not_amount(s)]
+        count(list_3) + count(left_out) == count(list_2)
+      }
+
+      # statedValues in thousandths.
+      #   stated.map(part, part.map(v, amount(text(v))))
+      amounts_of(stated) = list {
+        list := [list_2 |
+          part := stated[_]
+          list_2 := [amount(text(v)) | v := part[_]]
+          count(list_2) == count(part)
+        ]
+
+        count(list) == count(stated)
+      }
+
+      # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
+      #   (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000
+      #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
+      pod_demand(which, side, amounts) = with_pod_level_or_constant(cel.sum_ints(list_2), side, which, amounts) {
+        list := array.concat(array.concat(array.concat(amounts[0], amounts[1]), amounts[2]), amounts[3])
+        list_2 := [cel.quotient(m, 1000000) | m := list[_]]
+      }
+
+      # Value: ((amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000) ? 9000000000000000000 : (withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts ...
+      with_pod_level_or_constant(computed, side, which, amounts) = 9000000000000000000 {
+        computed >= 9000000000000
+      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts[0]), amounts[1]), amounts[2][0], amounts[3][0])
+
+      # The apps and sidecars together, or an init container with the sidecars before it if that is more.
+      #   ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+      #     + variables.initPositions.map(i, inits[i] > apps,
+      #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+      #   ).max()
+      container_peak(which, apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
+        the_sidecar_positions := sidecar_positions(which)
+        list := [inits[s] | s := the_sidecar_positions[_]]
+        count(list) == count(the_sidecar_positions)
+        the_init_positions := init_positions(which)
+        left_out := [i | i := the_init_positions[_]; inits[i] <= apps]
+        list_2 := [cel.int64(value + cel.sum_ints(list_3)) |
+          i := the_init_positions[_]
+          value := inits[i]
+          value > apps
+          left_out_2 := [s | s := the_sidecar_positions[_]; s >= i]
+          list_3 := [inits[s] | s := the_sidecar_positions[_]; s < i]
+          count(list_3) + count(left_out_2) == count(the_sidecar_positions)
+        ]
+
+        count(list_2) + count(left_out) == count(the_init_positions)
+      }
+
+      # Where the sidecars stand among the init containers.
+      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
+      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
+      sidecar_positions(which) = list {
+        items := cel.items(init_containers(which))
+        left_out := [c | c := items[_]; cel.field(c, "restartPolicy") != "Always"]
+        list := [cel.index_of(init_names(which), object.get(c, "name", null)) |
+          c := items[_]
+          c.restartPolicy == "Always"
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # The init containers' names. CEL has no loop index, so a name gives a position.
+      #   variables.initContainers.map(c, c.?name.orValue(dyn(null)))
+      init_names(which) = list {
+        items := cel.items(init_containers(which))
+        list := [cel.field(c, "name") | c := items[_]]
+        count(list) == count(items)
+      }
+
+      # Where the init containers that run to completion stand.
+      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
+      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
+      init_positions(which) = list {
+        items := cel.items(init_containers(which))
+        left_out := [c | c := items[_]; c.restartPolicy == "Always"]
+        list := [cel.index_of(init_names(which), cel.field(c, "name")) |
+          c := items[_]
+          cel.field(c, "restartPolicy") != "Always"
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # A Pod-level limit replaces its containers' sum, which may well be larger. A Pod-level request below their sum is
+      # invalid, so it never lowers the demand. Overhead is added to a request, and to a limit where there is one.
+      #   side == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
+      #     : podLevel > 0 ? int(podLevel) + int(overhead)
+      #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
+      #     : 0
+      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
+        side == "requests"
+      } else = cel.int64(pod_level + overhead) {
+        side != "requests"
+        pod_level > 0
+      } else = cel.int64(from_containers + overhead) {
+        side != "requests"
+        pod_level <= 0
+        from_containers > 0
+      } else = 0 {
+        side != "requests"
+        pod_level <= 0
+        from_containers <= 0
+      }
+
+      # Thousandths as exact text, in binary units if the quantity `like` has them.
+      #   m % 1000 != 0 ? string(m) + 'm'
+      #     : m == 0 ? '0'
+      #     : like.endsWith('i') ? (
+      #         m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
+      #         : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
+      #         : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
+      #         : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
+      #         : string(m / 1000))
+      #     : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
+      #     : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
+      #     : string(m / 1000)
+      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
+        m % 1000 != 0
+      } else = "0" {
+        m == 0
+      } else = ti_text(m) {
+        endswith(like, "i")
+      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
+        m % 1000000000000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
+        m % 1000000000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+
+      # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
+      ti_text(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
+        m % 1099511627776000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
+        m % 1073741824000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
+        m % 1048576000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
+        m % 1024000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+    - |
       # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
 
@@ -144,6 +1221,22 @@ spec:
       } else = null {
         not is_array(x)
       }
+
+      # x.?name.orValue(other)
+      field_or(x, name, other) = value {
+        value := object.get(x, name, other)
+      } else = other {
+        not is_array(x)
+      }
+
+      # x.?a.?b.orValue(other). Maps all the way take no further call.
+      field2(x, a, b, other) = value {
+        value := object.get(object.get(x, a, {}), b, other)
+      } else = field_or(field(x, a), b, other)
+
+      field3(x, a, b, c, other) = value {
+        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+      } else = field_or(field(field(x, a), b), c, other)
 
       # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
@@ -229,9 +1322,12 @@ spec:
       }
 
       # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
-      sum_ints(list) = sum(list) {
+      sum_ints(list) = 0 {
+        count(list) == 0
+      } else = sum(list) {
         count(list) < 9000
-        count([n | n := list[_]; n < 1000000000000000; n > -1000000000000000]) == count(list)
+        max(list) < 1000000000000000
+        min(list) > -1000000000000000
       } else = totals[count(list) - 1] {
         low := [part | part := list[_] % 1000000000]
         high := [quotient(n, 1000000000) | n := list[_]]
@@ -417,6 +1513,9 @@ spec:
 
       old_object = object.get(input.review, "oldObject", null)
 
+      # What is computed for both objects takes one of these keys.
+      objects = {"new": new_object, "old": old_object}
+
       user_info = object.get(input.review, "userInfo", {})
 
       # The API server drops a message that is blank, has a line break, or is over 5 KiB.
@@ -430,11 +1529,14 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
+      not_given(names) = names - {name | input.parameters[name] != null}
+
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
-      text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
-        from >= 0
+      # Kubernetes finds the empty string at any offset, even one outside the text.
+      text_index_of(text, part, from) = from {
+        is_string(text)
         part == ""
       } else = found {
         from >= 0
@@ -457,11 +1559,12 @@ spec:
       package lockstep_worker_bounds
 
       import data.lib.cel
+      import data.lib.lockstep
 
       # Validation named-containers.
       violation[result] {
         input.parameters.containers[0]
-        applies
+        lockstep.applies
         not named_containers_holds
         result := named_containers_finding
       }
@@ -469,7 +1572,7 @@ spec:
       # Validation limit-max.
       violation[result] {
         input.parameters.limits_max[0]
-        applies
+        lockstep.applies
         not limit_max_holds
         result := limit_max_finding
       }
@@ -477,7 +1580,7 @@ spec:
       # Validation request-max.
       violation[result] {
         input.parameters.requests_max[0]
-        applies
+        lockstep.applies
         not request_max_holds
         result := request_max_finding
       }
@@ -485,14 +1588,15 @@ spec:
       # Validation request-min.
       violation[result] {
         input.parameters.requests_min[0]
-        applies
+        lockstep.applies
         not request_min_holds
         result := request_min_finding
       }
 
       # Validation limit-ratio.
       violation[result] {
-        applies
+        limits_max_ratio[0]
+        lockstep.applies
         not limit_ratio_holds
         result := limit_ratio_finding
       }
@@ -500,1159 +1604,121 @@ spec:
       # Validation pod-request-max.
       violation[result] {
         input.parameters.podRequests_max[0]
-        applies
+        lockstep.applies
         not pod_request_max_holds
         result := pod_request_max_finding
       }
 
+      # A Constraint that lacks a parameter denies.
+      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
+        name := lockstep.missing_parameters[_]
+        msg := sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      }
+
       # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
+        not lockstep.applies
+        not lockstep.applies_is_false
       }
 
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      is_judged_request {
-        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
-      }
-
-      # Value: request.?resource.group.orValue("")
-      _is_judged_request_1 = input.review.resource.group {
-        true
-      } else = ""
-
-      # Value: request.?resource.resource.orValue("")
-      _is_judged_request_2 = input.review.resource.resource {
-        true
-      } else = ""
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
-      is_in_patterns {
-        passing := [pattern |
-          pattern := rule_patterns[_]
-          regex.match(pattern, namespace_name)
-        ]
-
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-
-        count(failing) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        not is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      match_error = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
-      } else = "denied by worker-bounds"
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
-      _match_error_1 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      # size(params.containers) == 0 || variables.is_skipped || variables.passes_named_containers
+      # A Pod has every container that `containers` names.
+      #   size(params.containers) == 0 || variables.is_skipped || (size(variables.problems_named_containers) == 0)
       #   || variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
       #   || isExcused('named-containers')
       named_containers_holds {
         is_skipped
       } else {
-        passes_named_containers
+        count(problems_named_containers) == 0
       } else {
-        keeps_pods
-        the_judged_by_named_containers := judged_by_named_containers
-        the_old_judged_by_named_containers := old_judged_by_named_containers
-        not the_judged_by_named_containers != the_old_judged_by_named_containers
+        lockstep.keeps_pods
+        judged_by_named_containers("new") == judged_by_named_containers("old")
       } else {
-        count(rule_exceptions) > 0
-        cel.member("named-containers", excused)
+        lockstep.is_excused("named-containers")
       }
 
       # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        out_of_scope
+        lockstep.out_of_scope
       } else {
-        keeps_pods
-        pod_spec == old_pod_spec
-      }
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _out_of_scope_1
-      } else {
-        cel.member("only", rule_exception_keys)
-        the_exceptions := exceptions
-        failing := [e |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        count(failing) == count(the_exceptions)
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_has_labels_3
-      }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_2(l) = cel.new_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_1(l)
-      }
-
-      # Absent: object.?metadata.?labels[?l.key]
-      _not_has_labels_1(l) {
-        cel.lacks(cel.new_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_has_labels_3 {
-        the_template_labels := template_labels
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels, l.key) != l.value
-      }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
-      template_labels = value_at_2(pod_template, ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
-      pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = cel.field(at, path[i])
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into_2(at, path, i) = at {
-        _step_into_2_1(i, path, at)
-      } else = cel.field(at, path[i])
-
-      # True: i >= size(path) || type(at) == list
-      _step_into_2_1(i, path, at) {
-        i >= count(path)
-      } else {
-        is_array(at)
-      }
-
-      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-      has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value
-      }
-
-      # Defined if the CEL of has_spec_template is false, and not an error.
-      not_has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value == false
-      }
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at_2(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # True: oldObject == null || !variables.old_hasLabels
-      _out_of_scope_1 {
-        cel.old_object == null
-      } else {
-        not_old_has_labels
-      }
-
-      # Defined if this is false, and not an error:
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_old_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_old_has_labels_3
-      }
-
-      # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_2(l) = cel.old_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_1(l)
-      }
-
-      # Absent: oldObject.?metadata.?labels[?l.key]
-      _not_old_has_labels_1(l) {
-        cel.lacks(cel.old_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_old_has_labels_3 {
-        the_old_template_labels := old_template_labels
-        not is_object(the_old_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(old_template_labels, l.key) != l.value
-      }
-
-      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
-      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
-
-      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
-      old_pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        cel.member("ends", rule_exception_keys)
-        the_labelled_exceptions := labelled_exceptions
-        list := [e |
-          e := the_labelled_exceptions[_]
-          _exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_labelled_exceptions[_]
-          _ = e.ends
-          _exceptions_2(e)
-        ]
-
-        count(list) + count(left_out) == count(the_labelled_exceptions)
-      }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        cel.member("labels", rule_exception_keys)
-        the_named_exceptions := named_exceptions
-        list := [e |
-          e := the_named_exceptions[_]
-          _labelled_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_named_exceptions[_]
-          _ = e.labels
-          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
-          the_template_labels := template_labels
-          failing := [labels_3 |
-            labels_3 := [labels_2, the_template_labels][_]
-            _labelled_exceptions_2(labels_3, e)
-          ]
-
-          count(failing) == count([labels_2, the_template_labels])
-        ]
-
-        count(list) + count(left_out) == count(the_named_exceptions)
-      }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        cel.member("names", rule_exception_keys)
-        the_nearby_exceptions := nearby_exceptions
-        list := [e |
-          e := the_nearby_exceptions[_]
-          _named_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_nearby_exceptions[_]
-          names := e.names
-          failing := [name |
-            name := names[_]
-            cel.member(name, workload_names) == false
-          ]
-
-          count(failing) == count(names)
-        ]
-
-        count(list) + count(left_out) == count(the_nearby_exceptions)
-      }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
-      nearby_exceptions = list {
-        list := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name)
-        ]
-
-        left_out := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-
-        count(list) + count(left_out) == count(rule_exceptions)
-      }
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
-      _named_exceptions_1(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      }
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
-      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
-        the_controllers := controllers
-        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
-        count(list) == count(the_controllers)
-        list_3 := [str_5 |
-          owner := the_controllers[_]
-          name_3 := owner.name
-          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
-        ]
-
-        count(list_3) == count(the_controllers)
-      }
-
-      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
-      _workload_names_1 = cel.new_object.metadata.name {
-        true
-      } else = object.get(input.review, "name", "") {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
-      }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-      controllers = list {
-        items := cel.items(_controllers_1)
-        list := [owner |
-          owner := items[_]
-          owner.controller == true
-        ]
-
-        left_out := [owner |
-          owner := items[_]
-          _controllers_2(owner)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: object.?metadata.?ownerReferences.orValue([])
-      _controllers_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _controllers_2(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
-      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
-        the_suffix_of_list := _suffix_of_list
-        list := [hash |
-          hash := the_suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-
-        left_out := [hash |
-          hash := the_suffix_of_list[_]
-          _suffix_of_1(owner, hash)
-        ]
-
-        count(list) + count(left_out) == count(the_suffix_of_list)
-      }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
-      _suffix_of_list = list {
-        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      # Value: object.metadata.?labels[?key].orValue("")
-      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
-        true
-      } else = "" {
-        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
-      }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
-      _suffix_of_1(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
-      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
-        true
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
-      _labelled_exceptions_1(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
-        is_object(labels_2)
-        labels_3 := e.labels
-        passing := [l |
-          l := labels_3[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-
-        count(passing) == count(labels_3)
-      }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
-      _labelled_exceptions_2(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
-      _exceptions_1(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        _has_clock_1
-      }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
-      _has_clock_1 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template != null
-      }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
-      _exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      # Defined if the CEL of has_clock is false, and not an error.
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        _not_has_clock_1
-      }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
-      _not_has_clock_1 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template == null
-      }
-
-      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      keeps_pods {
-        was_in_scope
-        _keeps_pods_1
-      }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
-      }
-
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_old_template_labels := old_template_labels
-        is_object(the_old_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_old_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      _keeps_pods_1 {
-        pod_template == null
-      } else {
-        not_has_labels
-      } else {
-        not_restarts
-        not_grows
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      not_restarts {
-        pod_template == old_pod_template
-      } else {
-        wanted_pods == 0
-        old_wanted_pods != 0
-      }
-
-      # How many Pods a workload asks for. None while it is suspended or paused.
-      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
-      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-      wanted_pods = replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_1 == true
-      } else = _wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
-      replicas = cel.to_int(_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _replicas_2
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        replicas_readable
-      }
-
-      # Value: object.?spec.?replicas.orValue(0)
-      _replicas_1 = cel.new_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
-      }
-
-      # True: variables.statedReplicas == null || !variables.replicasReadable
-      _replicas_2 {
-        stated_replicas == null
-      } else {
-        not_replicas_readable
-      }
-
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      not_replicas_readable {
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      replicas_readable {
-        stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas))
-      }
-
-      # Present: object.spec.?suspend.or(object.spec.?paused)
-      _wanted_pods_1 = cel.new_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
-      _wanted_pods_2 {
-        _wanted_pods_1 != true
-      } else {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: object.spec.?replicas.or(object.spec.?parallelism)
-      _wanted_pods_3 = cel.new_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
-      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-      old_wanted_pods = old_replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_1 == true
-      } else = _old_wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-      #     : int(variables.old_statedReplicas)
-      old_replicas = cel.to_int(_old_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _old_replicas_2
-      } else = cel.to_int(the_old_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        old_replicas_readable
-      }
-
-      # Value: oldObject.?spec.?replicas.orValue(0)
-      _old_replicas_1 = cel.old_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
-      }
-
-      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
-      _old_replicas_2 {
-        old_stated_replicas == null
-      } else {
-        not_old_replicas_readable
-      }
-
-      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      not_old_replicas_readable {
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
-      }
-
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      old_replicas_readable {
-        old_stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
-      }
-
-      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
-      _old_wanted_pods_1 = cel.old_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
-      _old_wanted_pods_2 {
-        _old_wanted_pods_1 != true
-      } else {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
-      _old_wanted_pods_3 = cel.old_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      not_grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods <= the_old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template
-        is_array(the_pod_template)
-      } else = cel.field(pod_template, "spec") {
-        _pod_spec_1
-      }
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
-      _pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
-      }
-
-      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(old_pod_template, "spec") {
-        _old_pod_spec_1
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
-      _old_pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
-      }
-
-      # A Pod has every container that `containers` names.
-      #   size(variables.problems_named_containers) == 0
-      passes_named_containers {
-        count(problems_named_containers) == 0
+        lockstep.keeps_pods
+        lockstep.pod_spec("new") == lockstep.pod_spec("old")
       }
 
       # (params.containers).map(name, !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name)), string('container "' + name + '" is missing; the Pod must have it'))
       problems_named_containers = list {
+        fine := [name | name := input.parameters.containers[_]; meets_named_containers(name)]
         list := [concat("", ["container \"", name, "\" is missing; the Pod must have it"]) |
+          count(fine) < count(input.parameters.containers)
           name := input.parameters.containers[_]
           is_final
-          the_containers := containers
-          is_array(the_containers)
-          failing := [c |
-            c := the_containers[_]
-            name_of(c) != name
-          ]
-
-          count(failing) == count(the_containers)
+          new_containers := lockstep.containers("new")
+          is_array(new_containers)
+          failing := [c | c := new_containers[_]; lockstep.name_of(c) != name]
+          count(failing) == count(new_containers)
         ]
 
-        left_out := [name |
-          name := input.parameters.containers[_]
-          _problems_named_containers_1(name)
-        ]
-
-        count(list) + count(left_out) == count(input.parameters.containers)
+        count(list) + count(fine) == count(input.parameters.containers)
       }
 
+      # False: !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name))
+      meets_named_containers(name) {
+        is_not_final
+      } else {
+        new_containers := lockstep.containers("new")
+        is_array(new_containers)
+        c := new_containers[_]
+        lockstep.name_of(c) == name
+      }
+
+      # Defined if this is false, and not an error:
       # Whether a value that is missing here will be missing from the Pod.
       #   variables.isPod || params.templates && variables.podSpec != null
-      is_final {
-        is_pod
+      is_not_final {
+        not lockstep.is_pod
+        templates_is_false_or_no_pod_spec
+      }
+
+      # False: params.templates && variables.podSpec != null
+      templates_is_false_or_no_pod_spec {
+        not templates
       } else {
-        templates
-        pod_spec != null
+        lockstep.pod_spec("new") == null
       }
 
       templates {
         input.parameters.templates
       }
 
-      # App containers, init containers and sidecars. Ephemeral containers are not among them.
-      #   variables.appContainers + variables.initContainers
-      containers = cel.plus_any(app_containers, init_containers)
-
-      # The Pod's `containers`.
-      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-      app_containers = [] {
-        cel.field(pod_spec, "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "containers") != null
-      }
-
-      # The Pod's init containers, sidecars among them.
-      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-      init_containers = [] {
-        cel.field(pod_spec, "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-
-      # A container's name.
-      #   text(c.?name.orValue(dyn(null)))
-      name_of(c) = text(cel.field(c, "name"))
-
-      # False: !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name))
-      _problems_named_containers_1(name) {
-        not_is_final
+      # Whether a value that is missing here will be missing from the Pod.
+      #   variables.isPod || params.templates && variables.podSpec != null
+      is_final {
+        lockstep.is_pod
       } else {
-        the_containers := containers
-        is_array(the_containers)
-        c := the_containers[_]
-        name_of(c) == name
-      }
-
-      # Defined if the CEL of is_final is false, and not an error.
-      not_is_final {
-        not is_pod
-        _not_is_final_1
-      }
-
-      # False: params.templates && variables.podSpec != null
-      _not_is_final_1 {
-        not templates
-      } else {
-        pod_spec == null
+        templates
+        lockstep.pod_spec("new") != null
       }
 
       # params.containers.filter(name, variables.containers.exists(c, nameOf(c) == name))
-      judged_by_named_containers = list {
-        list := [name |
+      judged_by_named_containers(which) = list {
+        left_out := [name |
           name := input.parameters.containers[_]
-          the_containers := containers
+          the_containers := lockstep.containers(which)
           is_array(the_containers)
-          passing := [c |
-            c := the_containers[_]
-            name_of(c) == name
-          ]
-
-          count(passing) > 0
+          failing := [c | c := the_containers[_]; lockstep.name_of(c) != name]
+          count(failing) == count(the_containers)
         ]
 
-        left_out := [name |
-          name := input.parameters.containers[_]
-          the_containers_2 := containers
-          is_array(the_containers_2)
-          failing := [c |
-            c := the_containers_2[_]
-            name_of(c) != name
-          ]
-
-          count(failing) == count(the_containers_2)
-        ]
-
-        count(list) + count(left_out) == count(input.parameters.containers)
-      }
-
-      # params.containers.filter(name, variables.old_containers.exists(c, nameOf(c) == name))
-      old_judged_by_named_containers = list {
         list := [name |
           name := input.parameters.containers[_]
-          the_old_containers := old_containers
-          is_array(the_old_containers)
-          passing := [c |
-            c := the_old_containers[_]
-            name_of(c) == name
-          ]
-
+          the_containers_2 := lockstep.containers(which)
+          is_array(the_containers_2)
+          passing := [c | c := the_containers_2[_]; lockstep.name_of(c) == name]
           count(passing) > 0
         ]
 
-        left_out := [name |
-          name := input.parameters.containers[_]
-          the_old_containers_2 := old_containers
-          is_array(the_old_containers_2)
-          failing := [c |
-            c := the_old_containers_2[_]
-            name_of(c) != name
-          ]
-
-          count(failing) == count(the_old_containers_2)
-        ]
-
         count(list) + count(left_out) == count(input.parameters.containers)
-      }
-
-      # variables.old_appContainers + variables.old_initContainers
-      old_containers = cel.plus_any(old_app_containers, old_init_containers)
-
-      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
-      old_app_containers = [] {
-        cel.field(old_pod_spec, "containers") == null
-      } else = the_old_pod_spec.containers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "containers") != null
-      }
-
-      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
-      old_init_containers = [] {
-        cel.field(old_pod_spec, "initContainers") == null
-      } else = the_old_pod_spec.initContainers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "initContainers") != null
-      }
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'named-containers limit-max request-max request-min limit-ratio pod-request-max').join(' ').split(' ')
-      excused = split(concat(" ", list), " ") {
-        the_exceptions := exceptions
-        list := [_excused_1(e) |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        left_out := [e |
-          e := the_exceptions[_]
-          _ = e.only
-        ]
-
-        count(list) + count(left_out) == count(the_exceptions)
-      }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "named-containers limit-max request-max request-min limit-ratio pod-request-max"
-      _excused_1(e) = concat(" ", e.excuses) {
-        true
-      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
-        not e.excuses
       }
 
       # What is not true is either false or an error.
@@ -1662,485 +1728,217 @@ spec:
 
       # Defined if the CEL of named_containers_holds is false, and not an error.
       named_containers_fails {
-        not_is_skipped
-        not_passes_named_containers
-        _named_containers_fails_1
-        _named_containers_fails_2
+        is_not_skipped
+        count(problems_named_containers) != 0
+        keeps_pods_is_false_or_named_containers_changed
+        lockstep.is_not_excused("named-containers")
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
-        not_out_of_scope
-        _not_is_skipped_1
-      }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
-      not_out_of_scope {
-        _not_out_of_scope_1
-        _not_out_of_scope_2
-      }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_out_of_scope_1 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels
-      } else {
-        cel.old_object != null
-        old_has_labels
-      }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      _not_out_of_scope_2 {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+      is_not_skipped {
+        lockstep.out_of_scope_is_false
+        keeps_pods_is_false_or_pod_spec_changed
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_pod_spec_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        pod_spec != old_pod_spec
-      }
-
-      # Defined if the CEL of keeps_pods is false, and not an error.
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template != null
-        has_labels
-        _not_keeps_pods_1
-      }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_old_has_labels
-      }
-
-      # True: variables.restarts || variables.grows
-      _not_keeps_pods_1 {
-        restarts
-      } else {
-        grows
-      }
-
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      restarts {
-        pod_template != old_pod_template
-        _restarts_1
-      }
-
-      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
-      _restarts_1 {
-        wanted_pods != 0
-      } else {
-        old_wanted_pods == 0
-      }
-
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods > the_old_wanted_pods
-        count(controllers) == 0
-      }
-
-      # Defined if the CEL of passes_named_containers is false, and not an error.
-      not_passes_named_containers {
-        count(problems_named_containers) != 0
+        lockstep.pod_spec("new") != lockstep.pod_spec("old")
       }
 
       # False: variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
-      _named_containers_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_named_containers_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        judged_by_named_containers != old_judged_by_named_containers
-      }
-
-      # False: isExcused("named-containers")
-      _named_containers_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("named-containers", excused) == false
+        judged_by_named_containers("new") != judged_by_named_containers("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_named_containers[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      named_containers_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], _match_error_1])
+      named_containers_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], lockstep.rule_help_text])
       } else = named_containers_summary
 
       # params.rule_name + ': a container that the rule names is missing' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      named_containers_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a container that the rule names is missing", _match_error_1])
-      } else = "denied by worker-bounds"
+      named_containers_summary = concat("", [input.parameters.rule_name, ": a container that the rule names is missing", lockstep.rule_help_text])
 
-      # size(params.limits_max) == 0 || variables.is_skipped || variables.passes_limit_max
+      # Each limit is above zero and at most `limits.max`, and a Pod has it.
+      #   size(params.limits_max) == 0 || variables.is_skipped || (size(variables.problems_limit_max) == 0)
       #   || variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
       #   || isExcused('limit-max')
       limit_max_holds {
         is_skipped
       } else {
-        passes_limit_max
-      } else {
-        keeps_pods
-        the_limits := limits
-        the_old_limits := old_limits
-        not the_limits != the_old_limits
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("limit-max", excused)
-      }
-
-      # Each limit is above zero and at most `limits.max`, and a Pod has it.
-      #   size(variables.problems_limit_max) == 0
-      passes_limit_max {
         count(problems_limit_max) == 0
+      } else {
+        lockstep.keeps_pods
+        limits("new") == limits("old")
+      } else {
+        lockstep.is_excused("limit-max")
       }
 
       # (variables.limits).map(all, (all).map(v, !(v.value == null ? !variables.isFinal : isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('limit-max', text(v.container))), string(about(v, 'limit') + (v.value == null ? 'is missing; set at most ' + v.of.value
       #     : !isAmount(v.value) ? invalid(v.value)
       #     : string(v.value) + (isPositive(v.value) ? ' exceeds ' : ' means no limit; set at most ') + v.of.value)))).filter(found, size(found) > 0)
       problems_limit_max = list_3 {
-        the_limits := limits
-        list_2 := [list |
-          all_2 := the_limits[_]
-          list := [concat("", [about(v, "limit"), _problems_limit_max_4(v)]) |
+        new_limits := limits("new")
+        list := [list_2 |
+          all_2 := new_limits[_]
+          fine := [v | v := all_2[_]; meets_limit_max(v)]
+          list_2 := [concat("", [about(v, "limit"), is_missing_set_text(v)]) |
+            count(fine) < count(all_2)
             v := all_2[_]
-            _problems_limit_max_1(v)
-            _problems_limit_max_2(v)
+            breaks_limit_max(v)
+            excuses_containers_is_false_or_is_not_excused_container(v)
           ]
 
-          left_out := [v |
-            v := all_2[_]
-            _problems_limit_max_5(v)
-          ]
-
-          count(list) + count(left_out) == count(all_2)
+          count(list_2) + count(fine) == count(all_2)
         ]
 
-        count(list_2) == count(the_limits)
-        list_3 := [found |
-          found := list_2[_]
-          count(found) > 0
-        ]
+        count(list) == count(new_limits)
+        list_3 := [found | found := list[_]; count(found) > 0]
       }
 
       # For each container and bound, the limit that counts, or null.
       #   variables.bounded.map(c, params.limits_max.map(b, entry(c, b, limitFor(c, b.key))))
-      limits = list_2 {
-        the_bounded := bounded
+      limits(which) = list {
+        the_bounded := bounded(which)
         is_array(the_bounded)
-        list_2 := [list |
+        list := [list_2 |
           c := the_bounded[_]
-          list := [entry(c, b, limit_for(c, b.key)) | b := input.parameters.limits_max[_]]
-          count(list) == count(input.parameters.limits_max)
+          list_2 := [entry(c, b, limit_for(which, c, b.key)) | b := input.parameters.limits_max[_]]
+          count(list_2) == count(input.parameters.limits_max)
         ]
 
-        count(list_2) == count(the_bounded)
+        count(list) == count(the_bounded)
       }
 
       # The containers that the bounds apply to.
       #   size(params.containers) == 0 ? variables.containers : variables.containers.filter(c, nameOf(c) in params.containers)
-      bounded = containers {
+      bounded(which) = lockstep.containers(which) {
         input.parameters.containers == []
       } else = list {
         input.parameters.containers != []
-        the_containers := containers
+        the_containers := lockstep.containers(which)
         is_array(the_containers)
-        list := [c |
-          c := the_containers[_]
-          cel.member(name_of(c), input.parameters.containers)
-        ]
-
         left_out := [c |
           c := the_containers[_]
-          cel.member(name_of(c), input.parameters.containers) == false
+          cel.member(lockstep.name_of(c), input.parameters.containers) == false
         ]
 
+        list := [c | c := the_containers[_]; cel.member(lockstep.name_of(c), input.parameters.containers)]
         count(list) + count(left_out) == count(the_containers)
       }
 
       # A container's own limit, or else the Pod's. A limit of zero is none.
       #   podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? podLevelLimit(resource) : limitOf(c, resource)
-      limit_for(c, resource) = value {
-        value := pod_level_limit(resource)
+      limit_for(which, c, resource) = value {
+        value := lockstep.pod_level_limit(which, resource)
         value != null
-        is_no_limit(text_or_null(limit_of(c, resource)))
-      } else = limit_of(c, resource) {
-        _limit_for_1(resource, c)
-      }
-
-      # The Pod-level limit on one resource, or null.
-      #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      pod_level_limit(resource) = cel.field(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
-
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
-
-      # Any value as text, or null for null.
-      #   v == null || type(v) == string ? v : dyn(type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
-      text_or_null(v) = v {
-        _text_or_null_1(v)
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # True: v == null || type(v) == string
-      _text_or_null_1(v) {
-        v == null
-      } else {
-        is_string(v)
+        is_no_limit(lockstep.text_or_null(lockstep.limit_of(c, resource)))
+      } else = lockstep.limit_of(c, resource) {
+        no_pod_level_limit_or_is_a_limit(which, resource, c)
       }
 
       # s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
       is_no_limit(s) {
         s == null
       } else {
-        cel.is_quantity(s)
         cel.quantity(s) == 0
       }
 
       # False: podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource)))
-      _limit_for_1(resource, c) {
-        pod_level_limit(resource) == null
+      no_pod_level_limit_or_is_a_limit(which, resource, c) {
+        lockstep.pod_level_limit(which, resource) == null
       } else {
-        not_is_no_limit(text_or_null(limit_of(c, resource)))
+        is_a_limit(lockstep.text_or_null(lockstep.limit_of(c, resource)))
       }
 
       # Defined if the CEL of is_no_limit is false, and not an error.
-      not_is_no_limit(s) {
+      is_a_limit(s) {
         s != null
-        _not_is_no_limit_1(s)
+        s_not_is_quantity_or_s_is_not_0(s)
       }
 
       # False: isQuantity(s) && quantity(s).compareTo(quantity("0")) == 0
-      _not_is_no_limit_1(s) {
+      s_not_is_quantity_or_s_is_not_0(s) {
         cel.is_quantity(s) == false
       } else {
         cel.quantity(s) != 0
       }
 
       # {'container': c.?name.orValue(dyn(null)), 'of': b, 'value': textOrNull(value)}
-      entry(c, b, value) = {"container": cel.field(c, "name"), "of": b, "value": text_or_null(value)}
-
-      # True: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))))
-      _problems_limit_max_1(v) {
-        v.value == null
-        is_final
-      } else {
-        value := v.value
-        value != null
-        not_is_positive(value)
-      } else {
-        value := v.value
-        value != null
-        cel.quantity(value) > cel.quantity(v.of.value)
-      }
-
-      # Defined if this is false, and not an error:
-      # isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
-      not_is_positive(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) <= 0
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("limit-max", text(v.container)))
-      _problems_limit_max_2(v) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("limit-max", text(v.container))
-      }
-
-      # Whether any exception is for single containers.
-      #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
-      excuses_containers {
-        cel.member("containers", rule_exception_keys)
-      } else {
-        count(rule_only_containers) > 0
-      }
-
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      # Defined if this is false, and not an error:
-      # Whether an exception waives a validation for one container.
-      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
-      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
-      not_is_excused_container(id, name) {
-        _not_is_excused_container_1(id, name)
-        _not_is_excused_container_2(name)
-      }
-
-      # False: "containers" in params.rule_exceptionKeys && string(id) + "/" + name in variables.excused
-      _not_is_excused_container_1(id, name) {
-        cel.member("containers", rule_exception_keys) == false
-      } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
-      }
-
-      # False: size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
-      _not_is_excused_container_2(name) {
-        _is_excused_container_size <= 0
-      } else {
-        cel.member(name, rule_only_containers)
-      }
-
-      # size(params.rule_onlyContainers)
-      _is_excused_container_size = count(rule_only_containers)
-
-      # 'container "' + text(v.container) + '" ' + v.of.key + ' ' + side + ' '
-      about(v, side) = concat("", ["container \"", text(v.container), "\" ", v.of.key, " ", side, " "])
-
-      # Value: (v.value == null) ? ("is missing; set at most " + v.of.value) : (!isAmount(v.value) ? invalid(v.value) : (string(v.value) + (isPositive(v.value) ? " exceeds " : " means no limit; set at most ") + v.of ...
-      _problems_limit_max_4(v) = concat("", ["is missing; set at most ", v.of.value]) {
-        v.value == null
-      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
-        value := v.value
-        value != null
-        not_is_amount(value)
-      } else = concat("", [cel.to_string(value), _problems_limit_max_3(v), v.of.value]) {
-        value := v.value
-        value != null
-        is_amount(value)
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether a text is a quantity, and not a negative one.
-      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
-      not_is_amount(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-
-      # Whether a text is a quantity, and not a negative one.
-      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
-      is_amount(s) {
-        cel.is_quantity(s)
-        cel.quantity(s) >= 0
-      }
-
-      # Value: isPositive(v.value) ? " exceeds " : " means no limit; set at most "
-      _problems_limit_max_3(v) = " exceeds " {
-        is_positive(v.value)
-      } else = " means no limit; set at most " {
-        not_is_positive(v.value)
-      }
-
-      # isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
-      is_positive(s) {
-        cel.is_quantity(s)
-        cel.quantity(s) > 0
-      }
+      entry(c, b, value) = {"container": cel.field(c, "name"), "of": b, "value": lockstep.text_or_null(value)}
 
       # False: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value)))) &&
       #   !(excusesContainers() && isExcusedContainer("limit-max", text(v.container ...
-      _problems_limit_max_5(v) {
+      meets_limit_max(v) {
         v.value == null
-        not_is_final
+        is_not_final
       } else {
         value := v.value
         value != null
         is_positive(value)
         cel.quantity(value) <= cel.quantity(v.of.value)
       } else {
-        excuses_containers
-        is_excused_container("limit-max", text(v.container))
+        lockstep.excuses_containers
+        lockstep.is_excused_container("limit-max", lockstep.text(v.container))
       }
 
-      # Whether an exception waives a validation for one container.
-      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
-      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
-      is_excused_container(id, name) {
-        cel.member("containers", rule_exception_keys)
-        cel.member(concat("", [id, "/", name]), excused)
+      # isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
+      is_positive(s) {
+        cel.quantity(s) > 0
+      }
+
+      # True: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))))
+      breaks_limit_max(v) {
+        v.value == null
+        is_final
       } else {
-        _is_excused_container_size > 0
-        cel.member(name, rule_only_containers) == false
-      }
-
-      # variables.old_bounded.map(c, params.limits_max.map(b, entry(c, b, old_limitFor(c, b.key))))
-      old_limits = list_2 {
-        the_old_bounded := old_bounded
-        is_array(the_old_bounded)
-        list_2 := [list |
-          c := the_old_bounded[_]
-          list := [entry(c, b, old_limit_for(c, b.key)) | b := input.parameters.limits_max[_]]
-          count(list) == count(input.parameters.limits_max)
-        ]
-
-        count(list_2) == count(the_old_bounded)
-      }
-
-      # size(params.containers) == 0 ? variables.old_containers : variables.old_containers.filter(c, nameOf(c) in params.containers)
-      old_bounded = old_containers {
-        input.parameters.containers == []
-      } else = list {
-        input.parameters.containers != []
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        list := [c |
-          c := the_old_containers[_]
-          cel.member(name_of(c), input.parameters.containers)
-        ]
-
-        left_out := [c |
-          c := the_old_containers[_]
-          cel.member(name_of(c), input.parameters.containers) == false
-        ]
-
-        count(list) + count(left_out) == count(the_old_containers)
-      }
-
-      # old_podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? old_podLevelLimit(resource) : limitOf(c, resource)
-      old_limit_for(c, resource) = value {
-        value := old_pod_level_limit(resource)
+        value := v.value
         value != null
-        is_no_limit(text_or_null(limit_of(c, resource)))
-      } else = limit_of(c, resource) {
-        _old_limit_for_1(resource, c)
+        is_not_positive(value)
+      } else {
+        value := v.value
+        value != null
+        cel.quantity(value) > cel.quantity(v.of.value)
       }
 
-      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
-
-      # False: old_podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource)))
-      _old_limit_for_1(resource, c) {
-        old_pod_level_limit(resource) == null
+      # Defined if the CEL of is_positive is false, and not an error.
+      is_not_positive(s) {
+        cel.is_quantity(s) == false
       } else {
-        not_is_no_limit(text_or_null(limit_of(c, resource)))
+        cel.quantity(s) <= 0
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("limit-max", text(v.container)))
+      excuses_containers_is_false_or_is_not_excused_container(v) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("limit-max", lockstep.text(v.container))
+      }
+
+      # 'container "' + text(v.container) + '" ' + v.of.key + ' ' + side + ' '
+      about(v, side) = concat("", ["container \"", lockstep.text(v.container), "\" ", v.of.key, " ", side, " "])
+
+      # Value: (v.value == null) ? ("is missing; set at most " + v.of.value) : (!isAmount(v.value) ? invalid(v.value) : (string(v.value) + (isPositive(v.value) ? " exceeds " : " means no limit; set at most ") + v.of ...
+      is_missing_set_text(v) = concat("", ["is missing; set at most ", v.of.value]) {
+        v.value == null
+      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
+        value := v.value
+        value != null
+        lockstep.is_not_amount(value)
+      } else = concat("", [cel.to_string(value), exceeds_text(v), v.of.value]) {
+        value := v.value
+        value != null
+        lockstep.is_amount(value)
+      }
+
+      # Value: isPositive(v.value) ? " exceeds " : " means no limit; set at most "
+      exceeds_text(v) = " exceeds " {
+        is_positive(v.value)
+      } else = " means no limit; set at most " {
+        is_not_positive(v.value)
       }
 
       # What is not true is either false or an error.
@@ -2150,183 +1948,100 @@ spec:
 
       # Defined if the CEL of limit_max_holds is false, and not an error.
       limit_max_fails {
-        not_is_skipped
-        not_passes_limit_max
-        _limit_max_fails_1
-        _limit_max_fails_2
-      }
-
-      # Defined if the CEL of passes_limit_max is false, and not an error.
-      not_passes_limit_max {
+        is_not_skipped
         count(problems_limit_max) != 0
+        keeps_pods_is_false_or_limits_changed
+        lockstep.is_not_excused("limit-max")
       }
 
       # False: variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
-      _limit_max_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_limits_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        limits != old_limits
-      }
-
-      # False: isExcused("limit-max")
-      _limit_max_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("limit-max", excused) == false
+        limits("new") != limits("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_limit_max[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_max_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0], _match_error_1])
+      limit_max_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0], lockstep.rule_help_text])
       } else = limit_max_summary
 
       # params.rule_name + ': a container\'s limit is missing or too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_max_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a container's limit is missing or too high", _match_error_1])
-      } else = "denied by worker-bounds"
+      limit_max_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing or too high", lockstep.rule_help_text])
 
-      # size(params.requests_max) == 0 || variables.is_skipped || variables.passes_request_max
+      # Each request is at most `requests.max`.
+      #   size(params.requests_max) == 0 || variables.is_skipped || (size(variables.problems_request_max) == 0)
       #   || variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
       #   || isExcused('request-max')
       request_max_holds {
         is_skipped
       } else {
-        passes_request_max
-      } else {
-        keeps_pods
-        the_for_max := for_max
-        the_old_for_max := old_for_max
-        not the_for_max != the_old_for_max
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("request-max", excused)
-      }
-
-      # Each request is at most `requests.max`.
-      #   size(variables.problems_request_max) == 0
-      passes_request_max {
         count(problems_request_max) == 0
+      } else {
+        lockstep.keeps_pods
+        for_max("new") == for_max("old")
+      } else {
+        lockstep.is_excused("request-max")
       }
 
       # (variables.forMax).map(all, (all).map(v, !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('request-max', text(v.container))), string(about(v, 'request') + (isAmount(v.value) ? string(v.value) + ' exceeds ' + v.of.value : invalid(v.value))))).filter(found, size(found) > 0)
       problems_request_max = list_3 {
-        the_for_max := for_max
-        list_2 := [list |
-          all_2 := the_for_max[_]
-          list := [concat("", [about(v, "request"), _problems_request_max_3(v)]) |
+        new_for_max := for_max("new")
+        list := [list_2 |
+          all_2 := new_for_max[_]
+          fine := [v | v := all_2[_]; meets_request_max(v)]
+          list_2 := [concat("", [about(v, "request"), problems_request_max_exceeds_text(v)]) |
+            count(fine) < count(all_2)
             v := all_2[_]
             v.value != null
-            _problems_request_max_1(v)
-            _problems_request_max_2(v)
+            is_not_amount_or_value_over(v)
+            problems_request_max_excuses_containers_is_false_or_is_not_excused_container(v)
           ]
 
-          left_out := [v |
-            v := all_2[_]
-            _problems_request_max_4(v)
-          ]
-
-          count(list) + count(left_out) == count(all_2)
+          count(list_2) + count(fine) == count(all_2)
         ]
 
-        count(list_2) == count(the_for_max)
-        list_3 := [found |
-          found := list_2[_]
-          count(found) > 0
-        ]
+        count(list) == count(new_for_max)
+        list_3 := [found | found := list[_]; count(found) > 0]
       }
 
       # size(params.requests_min) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests_max))
-      for_max = requests {
+      for_max(which) = requests(which) {
         input.parameters.requests_min == []
-      } else = list_2 {
+      } else = list {
         input.parameters.requests_min != []
-        the_requests := requests
-        list_2 := [list |
+        the_requests := requests(which)
+        list := [list_2 |
           all_2 := the_requests[_]
-          list := [v |
-            v := all_2[_]
-            cel.member(v.of, input.parameters.requests_max)
-          ]
+          list_2 := [v | v := all_2[_]; cel.member(v.of, input.parameters.requests_max)]
         ]
       }
 
       # For each container and bound, the request that counts, or null.
       #   variables.bounded.map(c, variables.standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
-      requests = list_2 {
-        the_bounded := bounded
+      requests(which) = list {
+        the_bounded := bounded(which)
         is_array(the_bounded)
-        list_2 := [list |
+        list := [list_2 |
           c := the_bounded[_]
-          the_stand_ins := stand_ins
-          list := [entry(c, of, or_else(request_of(c, of.key), pod.value)) |
+          the_stand_ins := stand_ins(which)
+          list_2 := [entry(c, of, or_else(lockstep.request_of(c, of.key), pod.value)) |
             pod := the_stand_ins[_]
             of := pod.of
           ]
 
-          count(list) == count(the_stand_ins)
+          count(list_2) == count(the_stand_ins)
         ]
 
-        count(list_2) == count(the_bounded)
+        count(list) == count(the_bounded)
       }
 
       # For each bound on requests, the Pod-level request, which stands in for a container's missing one.
       #   (params.requests_max + params.requests_min).map(b, {'of': dyn(b), 'value': podLevelRequest(b.key)})
-      stand_ins = list_2 {
+      stand_ins(which) = list_2 {
         list := array.concat(input.parameters.requests_max, input.parameters.requests_min)
-        list_2 := [{"of": b, "value": pod_level_request(b.key)} | b := list[_]]
+        list_2 := [{"of": b, "value": lockstep.pod_level_request(which, b.key)} | b := list[_]]
         count(list_2) == count(list)
-      }
-
-      # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
-      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
-      #     : variables.podSpec.resources.limits[resource]
-      pod_level_request(resource) = the_pod_spec.resources.requests[resource] {
-        the_pod_spec := pod_spec
-        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) != null
-      } else = null {
-        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
-        _pod_level_request_2(resource)
-      } else = the_pod_spec.resources.limits[resource] {
-        the_pod_spec := pod_spec
-        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) == null
-        pod_level_limit(resource) != null
-        the_containers := containers
-        is_array(the_containers)
-        failing := [any_2 |
-          any_2 := the_containers[_]
-          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(failing) == count(the_containers)
-      }
-
-      # True: podLevelLimit(resource) == null || variables.containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
-      #   limitOf(any, resource) != null)
-      _pod_level_request_2(resource) {
-        pod_level_limit(resource) == null
-      } else {
-        the_containers := containers
-        is_array(the_containers)
-        any_2 := the_containers[_]
-        _pod_level_request_1(any_2, resource)
-      }
-
-      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
-      _pod_level_request_1(any_2, resource) {
-        cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) != null
-      } else {
-        limit_of(any_2, resource) != null
-      }
-
-      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
-      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
-      } else = limit_of(c, resource) {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
       }
 
       # own != null ? own : other
@@ -2334,118 +2049,40 @@ spec:
         own != null
       } else = other
 
+      # False: !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) &&
+      #   !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
+      meets_request_max(v) {
+        v.value == null
+      } else {
+        value := v.value
+        lockstep.is_amount(value)
+        cel.quantity(value) <= cel.quantity(v.of.value)
+      } else {
+        lockstep.excuses_containers
+        lockstep.is_excused_container("request-max", lockstep.text(v.container))
+      }
+
       # False: isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
-      _problems_request_max_1(v) {
-        not_is_amount(v.value)
+      is_not_amount_or_value_over(v) {
+        lockstep.is_not_amount(v.value)
       } else {
         cel.quantity(v.value) > cel.quantity(v.of.value)
       }
 
       # True: !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
-      _problems_request_max_2(v) {
-        not excuses_containers
+      problems_request_max_excuses_containers_is_false_or_is_not_excused_container(v) {
+        not lockstep.excuses_containers
       } else {
-        not_is_excused_container("request-max", text(v.container))
+        lockstep.is_not_excused_container("request-max", lockstep.text(v.container))
       }
 
       # Value: isAmount(v.value) ? (string(v.value) + " exceeds " + v.of.value) : invalid(v.value)
-      _problems_request_max_3(v) = concat("", [cel.to_string(value), " exceeds ", v.of.value]) {
+      problems_request_max_exceeds_text(v) = concat("", [cel.to_string(value), " exceeds ", v.of.value]) {
         value := v.value
-        is_amount(value)
+        lockstep.is_amount(value)
       } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
         value := v.value
-        not_is_amount(value)
-      }
-
-      # False: !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) &&
-      #   !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
-      _problems_request_max_4(v) {
-        v.value == null
-      } else {
-        value := v.value
-        is_amount(value)
-        cel.quantity(value) <= cel.quantity(v.of.value)
-      } else {
-        excuses_containers
-        is_excused_container("request-max", text(v.container))
-      }
-
-      # size(params.requests_min) == 0 ? variables.old_requests : variables.old_requests.map(all, all.filter(v, v.of in params.requests_max))
-      old_for_max = old_requests {
-        input.parameters.requests_min == []
-      } else = list_2 {
-        input.parameters.requests_min != []
-        the_old_requests := old_requests
-        list_2 := [list |
-          all_2 := the_old_requests[_]
-          list := [v |
-            v := all_2[_]
-            cel.member(v.of, input.parameters.requests_max)
-          ]
-        ]
-      }
-
-      # variables.old_bounded.map(c, variables.old_standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
-      old_requests = list_2 {
-        the_old_bounded := old_bounded
-        is_array(the_old_bounded)
-        list_2 := [list |
-          c := the_old_bounded[_]
-          the_old_stand_ins := old_stand_ins
-          list := [entry(c, of, or_else(request_of(c, of.key), pod.value)) |
-            pod := the_old_stand_ins[_]
-            of := pod.of
-          ]
-
-          count(list) == count(the_old_stand_ins)
-        ]
-
-        count(list_2) == count(the_old_bounded)
-      }
-
-      # (params.requests_max + params.requests_min).map(b, {'of': dyn(b), 'value': old_podLevelRequest(b.key)})
-      old_stand_ins = list_2 {
-        list := array.concat(input.parameters.requests_max, input.parameters.requests_min)
-        list_2 := [{"of": b, "value": old_pod_level_request(b.key)} | b := list[_]]
-        count(list_2) == count(list)
-      }
-
-      # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
-      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
-      #     : variables.old_podSpec.resources.limits[resource]
-      old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
-        the_old_pod_spec := old_pod_spec
-        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
-        value != null
-      } else = null {
-        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
-        _old_pod_level_request_1(resource)
-      } else = the_old_pod_spec.resources.limits[resource] {
-        the_old_pod_spec := old_pod_spec
-        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
-        value == null
-        old_pod_level_limit(resource) != null
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        failing := [any_2 |
-          any_2 := the_old_containers[_]
-          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(failing) == count(the_old_containers)
-      }
-
-      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
-      #   limitOf(any, resource) != null)
-      _old_pod_level_request_1(resource) {
-        old_pod_level_limit(resource) == null
-      } else {
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        any_2 := the_old_containers[_]
-        _pod_level_request_1(any_2, resource)
+        lockstep.is_not_amount(value)
       }
 
       # What is not true is either false or an error.
@@ -2455,108 +2092,91 @@ spec:
 
       # Defined if the CEL of request_max_holds is false, and not an error.
       request_max_fails {
-        not_is_skipped
-        not_passes_request_max
-        _request_max_fails_1
-        _request_max_fails_2
-      }
-
-      # Defined if the CEL of passes_request_max is false, and not an error.
-      not_passes_request_max {
+        is_not_skipped
         count(problems_request_max) != 0
+        keeps_pods_is_false_or_for_max_changed
+        lockstep.is_not_excused("request-max")
       }
 
       # False: variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
-      _request_max_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_for_max_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        for_max != old_for_max
-      }
-
-      # False: isExcused("request-max")
-      _request_max_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("request-max", excused) == false
+        for_max("new") != for_max("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_request_max[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_max_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0], _match_error_1])
+      request_max_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0], lockstep.rule_help_text])
       } else = request_max_summary
 
       # params.rule_name + ': a container\'s request is too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_max_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a container's request is too high", _match_error_1])
-      } else = "denied by worker-bounds"
+      request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high", lockstep.rule_help_text])
 
-      # size(params.requests_min) == 0 || variables.is_skipped || variables.passes_request_min
+      # Each request is at least `requests.min`, and a Pod has it.
+      #   size(params.requests_min) == 0 || variables.is_skipped || (size(variables.problems_request_min) == 0)
       #   || variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
       #   || isExcused('request-min')
       request_min_holds {
         is_skipped
       } else {
-        passes_request_min
-      } else {
-        keeps_pods
-        the_for_min := for_min
-        the_old_for_min := old_for_min
-        not the_for_min != the_old_for_min
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("request-min", excused)
-      }
-
-      # Each request is at least `requests.min`, and a Pod has it.
-      #   size(variables.problems_request_min) == 0
-      passes_request_min {
         count(problems_request_min) == 0
+      } else {
+        lockstep.keeps_pods
+        for_min("new") == for_min("old")
+      } else {
+        lockstep.is_excused("request-min")
       }
 
       # (variables.forMin).map(all, (all).map(v, !(v.value == null ? !variables.isFinal : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('request-min', text(v.container))), string(about(v, 'request') + (v.value == null ? 'is missing; set at least ' + v.of.value
       #     : isAmount(v.value) ? string(v.value) + ' is below ' + v.of.value : invalid(v.value))))).filter(found, size(found) > 0)
       problems_request_min = list_3 {
-        the_for_min := for_min
-        list_2 := [list |
-          all_2 := the_for_min[_]
-          list := [concat("", [about(v, "request"), _problems_request_min_3(v)]) |
+        new_for_min := for_min("new")
+        list := [list_2 |
+          all_2 := new_for_min[_]
+          fine := [v | v := all_2[_]; meets_request_min(v)]
+          list_2 := [concat("", [about(v, "request"), problems_request_min_is_missing_set_text(v)]) |
+            count(fine) < count(all_2)
             v := all_2[_]
-            _problems_request_min_1(v)
-            _problems_request_min_2(v)
+            breaks_request_min(v)
+            problems_request_min_excuses_containers_is_false_or_is_not_excused_container(v)
           ]
 
-          left_out := [v |
-            v := all_2[_]
-            _problems_request_min_4(v)
-          ]
-
-          count(list) + count(left_out) == count(all_2)
+          count(list_2) + count(fine) == count(all_2)
         ]
 
-        count(list_2) == count(the_for_min)
-        list_3 := [found |
-          found := list_2[_]
-          count(found) > 0
-        ]
+        count(list) == count(new_for_min)
+        list_3 := [found | found := list[_]; count(found) > 0]
       }
 
       # size(params.requests_max) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests_min))
-      for_min = requests {
+      for_min(which) = requests(which) {
         input.parameters.requests_max == []
-      } else = list_2 {
+      } else = list {
         input.parameters.requests_max != []
-        the_requests := requests
-        list_2 := [list |
+        the_requests := requests(which)
+        list := [list_2 |
           all_2 := the_requests[_]
-          list := [v |
-            v := all_2[_]
-            cel.member(v.of, input.parameters.requests_min)
-          ]
+          list_2 := [v | v := all_2[_]; cel.member(v.of, input.parameters.requests_min)]
         ]
       }
 
+      # False: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value)))) &&
+      #   !(excusesContainers() && isExcusedContainer("request-min", text(v.container) ...
+      meets_request_min(v) {
+        v.value == null
+        is_not_final
+      } else {
+        value := v.value
+        value != null
+        cel.quantity(value) >= cel.quantity(v.of.value)
+      } else {
+        lockstep.excuses_containers
+        lockstep.is_excused_container("request-min", lockstep.text(v.container))
+      }
+
       # True: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))))
-      _problems_request_min_1(v) {
+      breaks_request_min(v) {
         v.value == null
         is_final
       } else {
@@ -2570,53 +2190,23 @@ spec:
       }
 
       # True: !(excusesContainers() && isExcusedContainer("request-min", text(v.container)))
-      _problems_request_min_2(v) {
-        not excuses_containers
+      problems_request_min_excuses_containers_is_false_or_is_not_excused_container(v) {
+        not lockstep.excuses_containers
       } else {
-        not_is_excused_container("request-min", text(v.container))
+        lockstep.is_not_excused_container("request-min", lockstep.text(v.container))
       }
 
       # Value: (v.value == null) ? ("is missing; set at least " + v.of.value) : (isAmount(v.value) ? (string(v.value) + " is below " + v.of.value) : invalid(v.value))
-      _problems_request_min_3(v) = concat("", ["is missing; set at least ", v.of.value]) {
+      problems_request_min_is_missing_set_text(v) = concat("", ["is missing; set at least ", v.of.value]) {
         v.value == null
       } else = concat("", [cel.to_string(value), " is below ", v.of.value]) {
         value := v.value
         value != null
-        is_amount(value)
+        lockstep.is_amount(value)
       } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
         value := v.value
         value != null
-        not_is_amount(value)
-      }
-
-      # False: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value)))) &&
-      #   !(excusesContainers() && isExcusedContainer("request-min", text(v.container) ...
-      _problems_request_min_4(v) {
-        v.value == null
-        not_is_final
-      } else {
-        value := v.value
-        value != null
-        cel.is_quantity(value)
-        cel.quantity(value) >= cel.quantity(v.of.value)
-      } else {
-        excuses_containers
-        is_excused_container("request-min", text(v.container))
-      }
-
-      # size(params.requests_max) == 0 ? variables.old_requests : variables.old_requests.map(all, all.filter(v, v.of in params.requests_min))
-      old_for_min = old_requests {
-        input.parameters.requests_max == []
-      } else = list_2 {
-        input.parameters.requests_max != []
-        the_old_requests := old_requests
-        list_2 := [list |
-          all_2 := the_old_requests[_]
-          list := [v |
-            v := all_2[_]
-            cel.member(v.of, input.parameters.requests_min)
-          ]
-        ]
+        lockstep.is_not_amount(value)
       }
 
       # What is not true is either false or an error.
@@ -2626,66 +2216,42 @@ spec:
 
       # Defined if the CEL of request_min_holds is false, and not an error.
       request_min_fails {
-        not_is_skipped
-        not_passes_request_min
-        _request_min_fails_1
-        _request_min_fails_2
-      }
-
-      # Defined if the CEL of passes_request_min is false, and not an error.
-      not_passes_request_min {
+        is_not_skipped
         count(problems_request_min) != 0
+        keeps_pods_is_false_or_for_min_changed
+        lockstep.is_not_excused("request-min")
       }
 
       # False: variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
-      _request_min_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_for_min_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        for_min != old_for_min
-      }
-
-      # False: isExcused("request-min")
-      _request_min_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("request-min", excused) == false
+        for_min("new") != for_min("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_request_min[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_min_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0], _match_error_1])
+      request_min_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0], lockstep.rule_help_text])
       } else = request_min_summary
 
       # params.rule_name + ': a container\'s request is missing or too low' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_min_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a container's request is missing or too low", _match_error_1])
-      } else = "denied by worker-bounds"
+      request_min_summary = concat("", [input.parameters.rule_name, ": a container's request is missing or too low", lockstep.rule_help_text])
 
       limits_max_ratio = object.get(input.parameters, "limits_maxRatio", [])
 
-      # size(params.limits_maxRatio) == 0 || variables.is_skipped || variables.passes_limit_ratio
+      # Each limit is at most `limits.maxRatio` times its request, and a Pod has it.
+      #   size(params.limits_maxRatio) == 0 || variables.is_skipped || (size(variables.problems_limit_ratio) == 0)
       #   || variables.keepsPods && variables.judged_by_limit_ratio == variables.old_judged_by_limit_ratio
       #   || isExcused('limit-ratio')
       limit_ratio_holds {
-        count(limits_max_ratio) == 0
-      } else {
         is_skipped
       } else {
-        passes_limit_ratio
-      } else {
-        keeps_pods
-        the_ratios := ratios
-        the_old_ratios := old_ratios
-        not the_ratios != the_old_ratios
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("limit-ratio", excused)
-      }
-
-      # Each limit is at most `limits.maxRatio` times its request, and a Pod has it.
-      #   size(variables.problems_limit_ratio) == 0
-      passes_limit_ratio {
         count(problems_limit_ratio) == 0
+      } else {
+        lockstep.keeps_pods
+        ratios("new") == ratios("old")
+      } else {
+        lockstep.is_excused("limit-ratio")
       }
 
       # (variables.ratios).map(all, (all).map(v, !(v[0].value == null || v[1].value == null ? !variables.isFinal || v[0].value != null
@@ -2693,175 +2259,85 @@ spec:
       #     ? (v[0].value == null ? 'is missing' : '"' + v[0].value + '" is no limit') + '; set at most ' + v[0].of.value + ' times its request'
       #     : string(v[0].value) + ' exceeds ' + v[0].of.value + ' times its request of ' + v[1].value)))).filter(found, size(found) > 0)
       problems_limit_ratio = list_3 {
-        the_ratios := ratios
-        list_2 := [list |
-          all_2 := the_ratios[_]
-          list := [concat("", [about(v[0], "limit"), _problems_limit_ratio_6(v)]) |
+        new_ratios := ratios("new")
+        list := [list_2 |
+          all_2 := new_ratios[_]
+          fine := [v | v := all_2[_]; meets_limit_ratio(v)]
+          list_2 := [concat("", [about(v[0], "limit"), times_its_request_text(v)]) |
+            count(fine) < count(all_2)
             v := all_2[_]
-            _problems_limit_ratio_2(v)
-            _problems_limit_ratio_3(v)
+            breaks_limit_ratio(v)
+            problems_limit_ratio_excuses_containers_is_false_or_is_not_excused_container(v)
           ]
 
-          left_out := [v |
-            v := all_2[_]
-            _problems_limit_ratio_8(v)
-          ]
-
-          count(list) + count(left_out) == count(all_2)
+          count(list_2) + count(fine) == count(all_2)
         ]
 
-        count(list_2) == count(the_ratios)
-        list_3 := [found |
-          found := list_2[_]
-          count(found) > 0
-        ]
+        count(list) == count(new_ratios)
+        list_3 := [found | found := list[_]; count(found) > 0]
       }
 
       # For each container and ratio, the limit and the request that count.
       #   variables.bounded.map(c, params.limits_maxRatio.map(b,
       #     [entry(c, b, limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
-      ratios = list_2 {
-        the_bounded := bounded
+      ratios(which) = list {
+        the_bounded := bounded(which)
         is_array(the_bounded)
-        list_2 := [list |
+        list := [list_2 |
           c := the_bounded[_]
-          list := [[entry(c, b, limit_for(c, key)), entry(c, b, or_else(request_of(c, key), _ratios_2(b)))] |
+          list_2 := [[entry(c, b, limit_for(which, c, key)), entry(c, b, or_else(lockstep.request_of(c, key), ratios_requests(which, b)))] |
             b := limits_max_ratio[_]
             key := b.key
           ]
 
-          count(list) == count(limits_max_ratio)
+          count(list_2) == count(limits_max_ratio)
         ]
 
-        count(list_2) == count(the_bounded)
+        count(list) == count(the_bounded)
       }
 
       # Value: variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))
-      _ratios_2(b) = pod_spec.resources.requests[b.key] {
-        true
+      ratios_requests(which, b) = value {
+        value := lockstep.pod_spec(which).resources.requests[b.key]
       } else = null {
-        _ratios_1(b)
+        lacks_requests(which, b)
       }
 
       # Absent: variables.podSpec.?resources.?requests[?b.key]
-      _ratios_1(b) {
-        cel.lacks(pod_spec.resources.requests, b.key)
+      lacks_requests(which, b) {
+        cel.lacks(lockstep.pod_spec(which).resources.requests, b.key)
       } else {
-        cel.lacks(cel.field(pod_spec, "resources"), "requests")
+        cel.lacks(cel.field(lockstep.pod_spec(which), "resources"), "requests")
       }
 
-      # True: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
-      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))))
-      _problems_limit_ratio_2(v) {
-        _problems_limit_ratio_1(v)
-        is_final
-        v[0].value == null
-      } else {
-        value_2 := v[0].value
-        value_2 != null
-        v[1].value != null
-        not_is_positive(value_2)
+      # False: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
+      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths)))) && ! ...
+      meets_limit_ratio(v) {
+        no_value(v)
+        is_not_final_or_has_value(v)
       } else {
         value := v[0]
         value_2 := value.value
         value_2 != null
-        value_4 := v[1].value
-        value_4 != null
-        not_is_within(amount(value_2), amount(value_4), cel.to_int(value.of.thousandths))
+        value_3 := v[1].value
+        value_3 != null
+        is_positive(value_2)
+        is_within(lockstep.amount(value_2), lockstep.amount(value_3), cel.to_int(value.of.thousandths))
+      } else {
+        lockstep.excuses_containers
+        lockstep.is_excused_container("limit-ratio", lockstep.text(v[0].container))
       }
 
       # True: v[0].value == null || v[1].value == null
-      _problems_limit_ratio_1(v) {
+      no_value(v) {
         v[0].value == null
       } else {
         v[1].value == null
       }
 
-      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
-      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
-      amount(s) = 0 {
-        not_is_amount(s)
-      } else = 9000000000000000000 {
-        is_amount(s)
-        cel.quantity(s) > 9000000000000000000
-      } else = cel.milli(amount_2) {
-        is_amount(s)
-        amount_2 := cel.quantity(s)
-        amount_2 <= 9000000000000000000
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether a limit is at most so many thousandths of a request. Only quotients are multiplied, so nothing overflows.
-      #   asked > 0 && (limit / asked < ratio / 1000
-      #     || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
-      not_is_within(limit, asked, ratio) {
-        asked <= 0
-      } else {
-        cel.int64(cel.quotient(limit, asked)) >= cel.int64(cel.quotient(ratio, 1000))
-        _not_is_within_1(limit, asked, ratio)
-      }
-
-      # False: limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
-      _not_is_within_1(limit, asked, ratio) {
-        cel.int64(cel.quotient(limit, asked)) != cel.int64(cel.quotient(ratio, 1000))
-      } else {
-        n_3 := cel.remainder(ratio, 1000)
-        n_8 := cel.int64(cel.int64(cel.int64(cel.quotient(asked, 1000)) * n_3) + cel.int64(cel.quotient(cel.int64(cel.remainder(asked, 1000) * n_3), 1000)))
-        cel.remainder(limit, asked) > n_8
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("limit-ratio", text(v[0].container)))
-      _problems_limit_ratio_3(v) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("limit-ratio", text(v[0].container))
-      }
-
-      # Value: (v[0].value == null || !isPositive(v[0].value)) ? (((v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")) + "; set at most " + v[0].of.value + " times its request") : (string(v ...
-      _problems_limit_ratio_6(v) = str_2 {
-        _problems_limit_ratio_4(v)
-        str_2 := concat("", [_problems_limit_ratio_5(v), "; set at most ", v[0].of.value, " times its request"])
-      } else = str_2 {
-        value := v[0]
-        value_2 := value.value
-        value_2 != null
-        is_positive(value_2)
-        str_2 := concat("", [cel.to_string(value_2), " exceeds ", value.of.value, " times its request of ", v[1].value])
-      }
-
-      # True: v[0].value == null || !isPositive(v[0].value)
-      _problems_limit_ratio_4(v) {
-        v[0].value == null
-      } else {
-        not_is_positive(v[0].value)
-      }
-
-      # Value: (v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")
-      _problems_limit_ratio_5(v) = "is missing" {
-        v[0].value == null
-      } else = concat("", ["\"", v[0].value, "\" is no limit"])
-
-      # False: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
-      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths)))) && ! ...
-      _problems_limit_ratio_8(v) {
-        _problems_limit_ratio_1(v)
-        _problems_limit_ratio_7(v)
-      } else {
-        value := v[0]
-        value_2 := value.value
-        value_2 != null
-        value_4 := v[1].value
-        value_4 != null
-        is_positive(value_2)
-        is_within(amount(value_2), amount(value_4), cel.to_int(value.of.thousandths))
-      } else {
-        excuses_containers
-        is_excused_container("limit-ratio", text(v[0].container))
-      }
-
       # True: !variables.isFinal || v[0].value != null
-      _problems_limit_ratio_7(v) {
-        not_is_final
+      is_not_final_or_has_value(v) {
+        is_not_final
       } else {
         v[0].value != null
       }
@@ -2871,50 +2347,86 @@ spec:
       #     || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
       is_within(limit, asked, ratio) {
         asked > 0
-        _is_within_1(limit, asked, ratio)
+        limit_under_or_limit_is_ratio_and_limit_not_over(limit, asked, ratio)
       }
 
       # True: limit / asked < ratio / 1000 || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
-      _is_within_1(limit, asked, ratio) {
-        cel.int64(cel.quotient(limit, asked)) < cel.int64(cel.quotient(ratio, 1000))
+      limit_under_or_limit_is_ratio_and_limit_not_over(limit, asked, ratio) {
+        cel.int64(cel.quotient(limit, asked)) < cel.quotient(ratio, 1000)
       } else {
-        cel.int64(cel.quotient(limit, asked)) == cel.int64(cel.quotient(ratio, 1000))
-        n_5 := cel.remainder(ratio, 1000)
-        n_10 := cel.int64(cel.int64(cel.int64(cel.quotient(asked, 1000)) * n_5) + cel.int64(cel.quotient(cel.int64(cel.remainder(asked, 1000) * n_5), 1000)))
-        cel.remainder(limit, asked) <= n_10
+        cel.int64(cel.quotient(limit, asked)) == cel.quotient(ratio, 1000)
+        n := ratio % 1000
+        n_2 := cel.int64(cel.int64(cel.quotient(asked, 1000) * n) + cel.quotient(cel.int64((asked % 1000) * n), 1000))
+        cel.remainder(limit, asked) <= n_2
       }
 
-      # variables.old_bounded.map(c, params.limits_maxRatio.map(b,
-      #     [entry(c, b, old_limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.old_podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
-      old_ratios = list_2 {
-        the_old_bounded := old_bounded
-        is_array(the_old_bounded)
-        list_2 := [list |
-          c := the_old_bounded[_]
-          list := [[entry(c, b, old_limit_for(c, key)), entry(c, b, or_else(request_of(c, key), _old_ratios_2(b)))] |
-            b := limits_max_ratio[_]
-            key := b.key
-          ]
-
-          count(list) == count(limits_max_ratio)
-        ]
-
-        count(list_2) == count(the_old_bounded)
-      }
-
-      # Value: variables.old_podSpec.?resources.?requests[?b.key].orValue(dyn(null))
-      _old_ratios_2(b) = old_pod_spec.resources.requests[b.key] {
-        true
-      } else = null {
-        _old_ratios_1(b)
-      }
-
-      # Absent: variables.old_podSpec.?resources.?requests[?b.key]
-      _old_ratios_1(b) {
-        cel.lacks(old_pod_spec.resources.requests, b.key)
+      # True: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
+      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))))
+      breaks_limit_ratio(v) {
+        no_value(v)
+        is_final
+        v[0].value == null
       } else {
-        cel.lacks(cel.field(old_pod_spec, "resources"), "requests")
+        value := v[0].value
+        value != null
+        v[1].value != null
+        is_not_positive(value)
+      } else {
+        value := v[0]
+        value_2 := value.value
+        value_2 != null
+        value_3 := v[1].value
+        value_3 != null
+        is_not_within(lockstep.amount(value_2), lockstep.amount(value_3), cel.to_int(value.of.thousandths))
       }
+
+      # Defined if the CEL of is_within is false, and not an error.
+      is_not_within(limit, asked, ratio) {
+        asked <= 0
+      } else {
+        cel.int64(cel.quotient(limit, asked)) >= cel.quotient(ratio, 1000)
+        limit_is_not_ratio_or_limit_over(limit, asked, ratio)
+      }
+
+      # False: limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
+      limit_is_not_ratio_or_limit_over(limit, asked, ratio) {
+        cel.int64(cel.quotient(limit, asked)) != cel.quotient(ratio, 1000)
+      } else {
+        n := ratio % 1000
+        n_2 := cel.int64(cel.int64(cel.quotient(asked, 1000) * n) + cel.quotient(cel.int64((asked % 1000) * n), 1000))
+        cel.remainder(limit, asked) > n_2
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("limit-ratio", text(v[0].container)))
+      problems_limit_ratio_excuses_containers_is_false_or_is_not_excused_container(v) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("limit-ratio", lockstep.text(v[0].container))
+      }
+
+      # Value: (v[0].value == null || !isPositive(v[0].value)) ? (((v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")) + "; set at most " + v[0].of.value + " times its request") : (string(v ...
+      times_its_request_text(v) = str {
+        no_value_or_is_not_positive(v)
+        str := concat("", [is_missing_text(v), "; set at most ", v[0].of.value, " times its request"])
+      } else = str {
+        value := v[0]
+        value_2 := value.value
+        value_2 != null
+        is_positive(value_2)
+        str := concat("", [cel.to_string(value_2), " exceeds ", value.of.value, " times its request of ", v[1].value])
+      }
+
+      # True: v[0].value == null || !isPositive(v[0].value)
+      no_value_or_is_not_positive(v) {
+        v[0].value == null
+      } else {
+        is_not_positive(v[0].value)
+      }
+
+      # Value: (v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")
+      is_missing_text(v) = "is missing" {
+        v[0].value == null
+      } else = concat("", ["\"", v[0].value, "\" is no limit"])
 
       # What is not true is either false or an error.
       limit_ratio_finding = {"details": {"validation": "limit-ratio"}, "msg": limit_ratio_message} {
@@ -2923,571 +2435,111 @@ spec:
 
       # Defined if the CEL of limit_ratio_holds is false, and not an error.
       limit_ratio_fails {
-        count(limits_max_ratio) != 0
-        not_is_skipped
-        not_passes_limit_ratio
-        _limit_ratio_fails_1
-        _limit_ratio_fails_2
-      }
-
-      # Defined if the CEL of passes_limit_ratio is false, and not an error.
-      not_passes_limit_ratio {
+        is_not_skipped
         count(problems_limit_ratio) != 0
+        keeps_pods_is_false_or_ratios_changed
+        lockstep.is_not_excused("limit-ratio")
       }
 
       # False: variables.keepsPods && variables.judged_by_limit_ratio == variables.old_judged_by_limit_ratio
-      _limit_ratio_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_ratios_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        ratios != old_ratios
-      }
-
-      # False: isExcused("limit-ratio")
-      _limit_ratio_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("limit-ratio", excused) == false
+        ratios("new") != ratios("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_limit_ratio[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_ratio_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0], _match_error_1])
+      limit_ratio_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0], lockstep.rule_help_text])
       } else = limit_ratio_summary
 
       # params.rule_name + ': a container\'s limit is missing, or too far above its request' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_ratio_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a container's limit is missing, or too far above its request", _match_error_1])
-      } else = "denied by worker-bounds"
+      limit_ratio_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing, or too far above its request", lockstep.rule_help_text])
 
-      # size(params.podRequests_max) == 0 || variables.is_skipped || variables.passes_pod_request_max
+      # The Pod's effective request is at most `podRequests.max`.
+      #   size(params.podRequests_max) == 0 || variables.is_skipped || (size(variables.problems_pod_request_max) == 0)
       #   || variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
       #   || isExcused('pod-request-max')
       pod_request_max_holds {
         is_skipped
       } else {
-        passes_pod_request_max
-      } else {
-        keeps_pods
-        the_judged_by_pod_request_max := judged_by_pod_request_max
-        the_old_judged_by_pod_request_max := old_judged_by_pod_request_max
-        not the_judged_by_pod_request_max != the_old_judged_by_pod_request_max
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("pod-request-max", excused)
-      }
-
-      # The Pod's effective request is at most `podRequests.max`.
-      #   size(variables.problems_pod_request_max) == 0
-      passes_pod_request_max {
         count(problems_pod_request_max) == 0
+      } else {
+        lockstep.keeps_pods
+        judged_by_pod_request_max("new") == judged_by_pod_request_max("old")
+      } else {
+        lockstep.is_excused("pod-request-max")
       }
 
       # (variables.podValues).map(v, !(size(v.nonsense) == 0 && !quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value))), string('Pod ' + string(v.of.key) + ' request ' + (size(v.nonsense) > 0 ? invalid(v.nonsense[0])
       #     : (v.sum == 9000000000000000000 ? 'of at least ' : '') + formatAmount(v.sum, v.of.value) + ' exceeds ' + v.of.value)))
       problems_pod_request_max = list {
-        the_pod_values := pod_values
-        list := [concat("", ["Pod ", v.of.key, " request ", _problems_pod_request_max_3(v)]) |
-          v := the_pod_values[_]
-          _problems_pod_request_max_1(v)
-        ]
-
-        left_out := [v |
-          v := the_pod_values[_]
+        new_pod_values := pod_values("new")
+        fine := [v |
+          v := new_pod_values[_]
           count(v.nonsense) == 0
           cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
         ]
 
-        count(list) + count(left_out) == count(the_pod_values)
+        list := [concat("", ["Pod ", v.of.key, " request ", is_not_a_text(v)]) |
+          count(fine) < count(new_pod_values)
+          v := new_pod_values[_]
+          breaks_pod_request_max(v)
+        ]
+
+        count(list) + count(fine) == count(new_pod_values)
       }
 
       # For each bound on the Pod, what is no quantity among its values, and the sum.
       #   params.podRequests_max.map(b, podValue(b, statedValues('requests', b.key)))
-      pod_values = list_2 {
-        list_2 := [pod_value(b, stated_values("requests", b.key)) | b := input.parameters.podRequests_max[_]]
-        count(list_2) == count(input.parameters.podRequests_max)
-      }
-
-      # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
-      # the Pod level and its overhead.
-      #   [variables.appContainers, variables.initContainers].map(part,
-      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
-      #   + [[side == 'limits' ? podLevelLimit(resource) : podLevelRequest(resource)],
-      #      [variables.podSpec.?overhead[?resource].orValue(dyn(null))]]
-      stated_values(side, resource) = list_3 {
-        the_app_containers := app_containers
-        the_init_containers := init_containers
-        list_2 := [list |
-          part := [the_app_containers, the_init_containers][_]
-          items := cel.items(part)
-          list := [_stated_values_1(side, c, resource) | c := items[_]]
-          count(list) == count(items)
-        ]
-
-        count(list_2) == count([the_app_containers, the_init_containers])
-        list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [cel.field(cel.field(pod_spec, "overhead"), resource)]])
-      }
-
-      # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
-      _stated_values_1(side, c, resource) = limit_of(c, resource) {
-        side == "limits"
-      } else = request_of(c, resource) {
-        side != "limits"
-      }
-
-      # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
-      _stated_values_2(side, resource) = pod_level_limit(resource) {
-        side == "limits"
-      } else = pod_level_request(resource) {
-        side != "limits"
+      pod_values(which) = list {
+        list := [pod_value(which, b, lockstep.stated_values(which, "requests", b.key)) | b := input.parameters.podRequests_max[_]]
+        count(list) == count(input.parameters.podRequests_max)
       }
 
       # {'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(podDemand('requests', amountsOf(stated)))}
-      pod_value(b, stated) = {"nonsense": unreadable(stated), "of": b, "sum": pod_demand("requests", amounts_of(stated))}
-
-      # The texts among statedValues that are no amounts.
-      #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
-      unreadable(stated) = list_5 {
-        list_3 := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
-        list_4 := [text(v) |
-          v := list_3[_]
-          v != null
-        ]
-
-        left_out := [v |
-          v := list_3[_]
-          v == null
-        ]
-
-        count(list_4) + count(left_out) == count(list_3)
-        list_5 := [s |
-          s := list_4[_]
-          _unreadable_1(s)
-        ]
-
-        left_out_2 := [s |
-          s := list_4[_]
-          cel.is_quantity(s)
-          cel.quantity(s) >= 0
-        ]
-
-        count(list_5) + count(left_out_2) == count(list_4)
-      }
-
-      # True: !isAmount(s)
-      _unreadable_1(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-
-      # statedValues in thousandths.
-      #   stated.map(part, part.map(v, amount(text(v))))
-      amounts_of(stated) = list_2 {
-        list_2 := [list |
-          part := stated[_]
-          list := [amount_4(text(v)) | v := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(stated)
-      }
-
-      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
-      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
-      amount_4(s) = 0 {
-        _unreadable_1(s)
-      } else = 9000000000000000000 {
-        cel.is_quantity(s)
-        amount_2 := cel.quantity(s)
-        amount_2 >= 0
-        amount_2 > 9000000000000000000
-      } else = cel.milli(amount_2) {
-        cel.is_quantity(s)
-        amount_2 := cel.quantity(s)
-        amount_2 >= 0
-        amount_2 <= 9000000000000000000
-      }
-
-      # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
-      #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-      #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      pod_demand(side, amounts) = 9000000000000000000 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts)
-        cel.sum_ints(list_2) >= 9000000000000
-      } else = n_6 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts)
-        cel.sum_ints(list_2) < 9000000000000
-        value := amounts[0]
-        list_3 := [m | m := value[_]]
-        n_6 := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
-      }
-
-      # The apps and sidecars together, or an init container with the sidecars before it if that is more.
-      #   ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-      #     + variables.initPositions.map(i, inits[i] > apps,
-      #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #   ).max()
-      container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
-        the_sidecar_positions := sidecar_positions
-        list := [inits[s] | s := the_sidecar_positions[_]]
-        count(list) == count(the_sidecar_positions)
-        the_init_positions := init_positions
-        list_3 := [cel.int64(value_2 + cel.sum_ints(list_2)) |
-          i := the_init_positions[_]
-          value_2 := inits[i]
-          value_2 > apps
-          list_2 := [inits[s] |
-            s := the_sidecar_positions[_]
-            s < i
-          ]
-
-          left_out := [s |
-            s := the_sidecar_positions[_]
-            s >= i
-          ]
-
-          count(list_2) + count(left_out) == count(the_sidecar_positions)
-        ]
-
-        left_out_2 := [i |
-          i := the_init_positions[_]
-          inits[i] <= apps
-        ]
-
-        count(list_3) + count(left_out_2) == count(the_init_positions)
-      }
-
-      # Where the sidecars stand among the init containers.
-      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
-      sidecar_positions = list {
-        items := cel.items(init_containers)
-        list := [cel.index_of(init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # The init containers' names. CEL has no loop index, so a name gives a position.
-      #   variables.initContainers.map(c, c.?name.orValue(dyn(null)))
-      init_names = list {
-        items := cel.items(init_containers)
-        list := [cel.field(c, "name") | c := items[_]]
-        count(list) == count(items)
-      }
-
-      # Where the init containers that run to completion stand.
-      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
-      init_positions = list {
-        items := cel.items(init_containers)
-        list := [cel.index_of(init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # A Pod-level limit replaces its containers' sum, which may well be larger. A Pod-level request below their sum is
-      # invalid, so it never lowers the demand. Overhead is added to a request, and to a limit where there is one.
-      #   side == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-      #     : podLevel > 0 ? int(podLevel) + int(overhead)
-      #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
-      #     : 0
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
-        side == "requests"
-      } else = cel.int64(pod_level + overhead) {
-        side != "requests"
-        pod_level > 0
-      } else = cel.int64(from_containers + overhead) {
-        side != "requests"
-        pod_level <= 0
-        from_containers > 0
-      } else = 0 {
-        side != "requests"
-        pod_level <= 0
-        from_containers <= 0
-      }
+      pod_value(which, b, stated) = {"nonsense": lockstep.unreadable(stated), "of": b, "sum": lockstep.pod_demand(which, "requests", lockstep.amounts_of(stated))}
 
       # True: !(size(v.nonsense) == 0 && !quantity(string(v.sum) + "m").isGreaterThan(quantity(v.of.value)))
-      _problems_pod_request_max_1(v) {
+      breaks_pod_request_max(v) {
         count(v.nonsense) != 0
       } else {
         cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
       }
 
       # Value: (size(v.nonsense) > 0) ? invalid(v.nonsense[0]) : (((v.sum == 9000000000000000000) ? "of at least " : "") + formatAmount(v.sum, v.of.value) + " exceeds " + v.of.value)
-      _problems_pod_request_max_3(v) = concat("", ["\"", nonsense[0], "\" is not a valid quantity"]) {
+      is_not_a_text(v) = concat("", ["\"", nonsense[0], "\" is not a valid quantity"]) {
         nonsense := v.nonsense
         count(nonsense) > 0
-      } else = str_3 {
+      } else = str {
         count(v.nonsense) <= 0
         value := v.of.value
-        str_3 := concat("", [_problems_pod_request_max_2(v), format_amount(v.sum, value), " exceeds ", value])
+        str := concat("", [of_at_least_text(v), lockstep.format_amount(v.sum, value), " exceeds ", value])
       }
 
       # Value: (v.sum == 9000000000000000000) ? "of at least " : ""
-      _problems_pod_request_max_2(v) = "of at least " {
+      of_at_least_text(v) = "of at least " {
         v.sum == 9000000000000000000
       } else = ""
 
-      # Thousandths as exact text, in binary units if the quantity `like` has them.
-      #   m % 1000 != 0 ? string(m) + 'm'
-      #     : m == 0 ? '0'
-      #     : like.endsWith('i') ? (
-      #         m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
-      #         : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
-      #         : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
-      #         : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
-      #         : string(m / 1000))
-      #     : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
-      #     : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
-      #     : string(m / 1000)
-      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
-        cel.remainder(m, 1000) != 0
-      } else = _format_amount_3(m, like) {
-        cel.remainder(m, 1000) == 0
-      }
-
-      # Value: (m == 0) ? "0" : (like.endsWith("i") ? ((m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ?  ...
-      _format_amount_3(m, like) = "0" {
-        m == 0
-      } else = _format_amount_2(m) {
-        endswith(like, "i")
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000000)), 10), "G"]) {
-        endswith(like, "i") == false
-        cel.remainder(m, 1000000000000) == 0
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000)), 10), "M"]) {
-        endswith(like, "i") == false
-        cel.remainder(m, 1000000000000) != 0
-        cel.remainder(m, 1000000000) == 0
-      } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
-        endswith(like, "i") == false
-        cel.remainder(m, 1000000000000) != 0
-        cel.remainder(m, 1000000000) != 0
-      }
-
-      # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
-      _format_amount_2(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1099511627776000)), 10), "Ti"]) {
-        cel.remainder(m, 1099511627776000) == 0
-      } else = _format_amount_1(m) {
-        cel.remainder(m, 1099511627776000) != 0
-      }
-
-      # Value: (m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m % 1024000 == 0) ? (string(m / 1024000) + "Ki") : string(m / 1000)))
-      _format_amount_1(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1073741824000)), 10), "Gi"]) {
-        cel.remainder(m, 1073741824000) == 0
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1048576000)), 10), "Mi"]) {
-        cel.remainder(m, 1073741824000) != 0
-        cel.remainder(m, 1048576000) == 0
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1024000)), 10), "Ki"]) {
-        cel.remainder(m, 1073741824000) != 0
-        cel.remainder(m, 1048576000) != 0
-        cel.remainder(m, 1024000) == 0
-      } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
-        cel.remainder(m, 1073741824000) != 0
-        cel.remainder(m, 1048576000) != 0
-        cel.remainder(m, 1024000) != 0
-      }
-
       # variables.podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
-      judged_by_pod_request_max = list {
-        the_pod_values := pod_values
-        list := [v |
-          v := the_pod_values[_]
-          _judged_by_pod_request_max_1(v)
-        ]
-
+      judged_by_pod_request_max(which) = list {
+        the_pod_values := pod_values(which)
         left_out := [v |
           v := the_pod_values[_]
           count(v.nonsense) <= 0
           cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
         ]
 
+        list := [v | v := the_pod_values[_]; has_nonsense_or_m_over(v)]
         count(list) + count(left_out) == count(the_pod_values)
       }
 
       # True: size(v.nonsense) > 0 || quantity(string(v.sum) + "m").isGreaterThan(quantity(v.of.value))
-      _judged_by_pod_request_max_1(v) {
+      has_nonsense_or_m_over(v) {
         count(v.nonsense) > 0
       } else {
         cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
-      }
-
-      # variables.old_podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
-      old_judged_by_pod_request_max = list {
-        the_old_pod_values := old_pod_values
-        list := [v |
-          v := the_old_pod_values[_]
-          _judged_by_pod_request_max_1(v)
-        ]
-
-        left_out := [v |
-          v := the_old_pod_values[_]
-          count(v.nonsense) <= 0
-          cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
-        ]
-
-        count(list) + count(left_out) == count(the_old_pod_values)
-      }
-
-      # params.podRequests_max.map(b, old_podValue(b, old_statedValues('requests', b.key)))
-      old_pod_values = list_2 {
-        list_2 := [old_pod_value(b, old_stated_values("requests", b.key)) | b := input.parameters.podRequests_max[_]]
-        count(list_2) == count(input.parameters.podRequests_max)
-      }
-
-      # [variables.old_appContainers, variables.old_initContainers].map(part,
-      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
-      #   + [[side == 'limits' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)],
-      #      [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]]
-      old_stated_values(side, resource) = list_3 {
-        the_old_app_containers := old_app_containers
-        the_old_init_containers := old_init_containers
-        list_2 := [list |
-          part := [the_old_app_containers, the_old_init_containers][_]
-          items := cel.items(part)
-          list := [_stated_values_1(side, c, resource) | c := items[_]]
-          count(list) == count(items)
-        ]
-
-        count(list_2) == count([the_old_app_containers, the_old_init_containers])
-        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
-      }
-
-      # Value: (side == "limits") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
-      _old_stated_values_1(side, resource) = old_pod_level_limit(resource) {
-        side == "limits"
-      } else = old_pod_level_request(resource) {
-        side != "limits"
-      }
-
-      # {'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(old_podDemand('requests', amountsOf(stated)))}
-      old_pod_value(b, stated) = {"nonsense": unreadable(stated), "of": b, "sum": old_pod_demand("requests", amounts_of(stated))}
-
-      # amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-      #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      old_pod_demand(side, amounts) = 9000000000000000000 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts)
-        cel.sum_ints(list_2) >= 9000000000000
-      } else = n_6 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts)
-        cel.sum_ints(list_2) < 9000000000000
-        value := amounts[0]
-        list_3 := [m | m := value[_]]
-        n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts[1]), amounts[2][0], amounts[3][0])
-      }
-
-      # ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-      #     + variables.old_initPositions.map(i, inits[i] > apps,
-      #         int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #   ).max()
-      old_container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
-        the_old_sidecar_positions := old_sidecar_positions
-        list := [inits[s] | s := the_old_sidecar_positions[_]]
-        count(list) == count(the_old_sidecar_positions)
-        the_old_init_positions := old_init_positions
-        list_3 := [cel.int64(value_2 + cel.sum_ints(list_2)) |
-          i := the_old_init_positions[_]
-          value_2 := inits[i]
-          value_2 > apps
-          list_2 := [inits[s] |
-            s := the_old_sidecar_positions[_]
-            s < i
-          ]
-
-          left_out := [s |
-            s := the_old_sidecar_positions[_]
-            s >= i
-          ]
-
-          count(list_2) + count(left_out) == count(the_old_sidecar_positions)
-        ]
-
-        left_out_2 := [i |
-          i := the_old_init_positions[_]
-          inits[i] <= apps
-        ]
-
-        count(list_3) + count(left_out_2) == count(the_old_init_positions)
-      }
-
-      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-      #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
-      old_sidecar_positions = list {
-        items := cel.items(old_init_containers)
-        list := [cel.index_of(old_init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
-      old_init_names = list {
-        items := cel.items(old_init_containers)
-        list := [cel.field(c, "name") | c := items[_]]
-        count(list) == count(items)
-      }
-
-      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-      #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
-      old_init_positions = list {
-        items := cel.items(old_init_containers)
-        list := [cel.index_of(old_init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
       }
 
       # What is not true is either false or an error.
@@ -3497,38 +2549,24 @@ spec:
 
       # Defined if the CEL of pod_request_max_holds is false, and not an error.
       pod_request_max_fails {
-        not_is_skipped
-        not_passes_pod_request_max
-        _pod_request_max_fails_1
-        _pod_request_max_fails_2
-      }
-
-      # Defined if the CEL of passes_pod_request_max is false, and not an error.
-      not_passes_pod_request_max {
+        is_not_skipped
         count(problems_pod_request_max) != 0
+        keeps_pods_is_false_or_pod_request_max_changed
+        lockstep.is_not_excused("pod-request-max")
       }
 
       # False: variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
-      _pod_request_max_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_pod_request_max_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        judged_by_pod_request_max != old_judged_by_pod_request_max
-      }
-
-      # False: isExcused("pod-request-max")
-      _pod_request_max_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("pod-request-max", excused) == false
+        judged_by_pod_request_max("new") != judged_by_pod_request_max("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_pod_request_max[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pod_request_max_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0], _match_error_1])
+      pod_request_max_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0], lockstep.rule_help_text])
       } else = pod_request_max_summary
 
       # params.rule_name + ': the Pod\'s request is too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pod_request_max_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the Pod's request is too high", _match_error_1])
-      } else = "denied by worker-bounds"
+      pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high", lockstep.rule_help_text])
     target: admission.k8s.gatekeeper.sh

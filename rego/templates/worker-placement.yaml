@@ -99,6 +99,759 @@ spec:
   targets:
   - libs:
     - |
+      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
+      package lib.lockstep
+
+      import data.lib.cel
+
+      missing_parameters = cel.not_given(required) {
+        required := {"label", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "tolerations", "value"}
+      }
+
+      # The match conditions.
+      #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
+      is_judged_request {
+        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        resource := object.get(input.review, "resource", null)
+        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      }
+
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      # Defined if the CEL of applies is false, and not an error.
+      applies_is_false {
+        not is_judged_request
+      } else {
+        is_not_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      is_not_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      rule_help_text = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        lacks_labels("new")
+        no_old_object_or_old_has_labels_is_false
+      } else {
+        cel.member("only", rule_exception_keys)
+        failing := [e | e := exceptions[_]; not e.only]
+        count(failing) == count(exceptions)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      lacks_labels(which) {
+        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
+        count(failing) > 0
+        template_labels_is_not_object_or_not_all_rule_labels(which)
+      }
+
+      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
+      lacks_labels_labels(which, l) = value {
+        value := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        lacks_labels_lacks_labels(which, l)
+      }
+
+      # Absent: object.?metadata.?labels[?l.key]
+      lacks_labels_lacks_labels(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      template_labels_is_not_object_or_not_all_rule_labels(which) {
+        the_template_labels := template_labels(which)
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      # The Pod template, or null where there is none, as in a Pod.
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
+      pod_template(which) = value {
+        input.parameters.rule_podTemplates[kind]
+        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+      #   request.kind.group + '/' + request.kind.kind
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
+        path == []
+      } else = value_2 {
+        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      # True: oldObject == null || !variables.old_hasLabels
+      no_old_object_or_old_has_labels_is_false {
+        cel.old_object == null
+      } else {
+        lacks_labels("old")
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        left_out := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          lacks_clock_or_now_not_under(e)
+        ]
+
+        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
+        count(list) + count(left_out) == count(labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        left_out := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          labels := cel.field2(cel.new_object, "metadata", "labels", null)
+          new_template_labels := template_labels("new")
+          failing := [labels_3 |
+            labels_3 := [labels, new_template_labels][_]
+            labels_is_not_object_or_not_all_labels(labels_3, e)
+          ]
+
+          count(failing) == count([labels, new_template_labels])
+        ]
+
+        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
+        count(list) + count(left_out) == count(named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        left_out := [e |
+          e := nearby_exceptions[_]
+          names := e.names
+          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
+          count(failing) == count(names)
+        ]
+
+        list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
+        count(list) + count(left_out) == count(nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
+        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+        list := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(list) == count(controllers)
+        list_2 := [str |
+          owner := controllers[_]
+          name_2 := owner.name
+          str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
+        ]
+
+        count(list_2) == count(controllers)
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
+        list := [owner | owner := items[_]; owner.controller == true]
+        count(list) + count(left_out) == count(items)
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = value {
+        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
+        list := [hash |
+          hash := suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        count(list) + count(left_out) == count(suffix_of_list)
+        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      suffix_of_list = list {
+        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      suffix_of_rule_name_suffixes(owner) = value {
+        value := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      no_names_or_any_names(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      labels_is_not_object_or_not_all_labels(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      no_labels_or_any_labels(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels_2)
+        labels := e.labels
+        passing := [l |
+          l := labels[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels)
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      lacks_clock_or_now_not_under(e) {
+        lacks_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      lacks_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        operation_is_not_update_or_no_pod_template
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_not_update_or_no_pod_template {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      no_ends_or_has_clock_and_now_under(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        operation_is_update_and_has_pod_template_or_other
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_update_and_has_pod_template_or_other {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        restarts_is_false_and_grows_is_false_or_other
+      }
+
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      has_labels(which) {
+        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_template_labels := template_labels(which)
+        is_object(the_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      restarts_is_false_and_grows_is_false_or_other {
+        pod_template("new") == null
+      } else {
+        lacks_labels("new")
+      } else {
+        restarts_is_false
+        grows_is_false
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts_is_false {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_replicas(which) {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_suspend(which) == true
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        replicas_readable_is_false(which)
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = rule_replicas_2 {
+        rule_replicas_2 := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Defined if the CEL of replicas_readable is false, and not an error.
+      replicas_readable_is_false(which) {
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      value_is_not_true(which) {
+        wanted_pods_suspend(which) != true
+      } else {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      wanted_pods_suspend(which) = suspend {
+        suspend := cel.objects[which].spec.suspend
+      } else = spec.paused {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      wanted_pods_replicas(which) = replicas_2 {
+        replicas_2 := cel.objects[which].spec.replicas
+      } else = spec.parallelism {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows_is_false {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods <= old_wanted_pods
+      } else {
+        count(controllers) != 0
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template(which)
+        is_array(the_pod_template)
+      } else = cel.field(pod_template(which), "spec") {
+        no_rule_pod_templates_or_pod_template_is_not_array(which)
+      }
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      no_rule_pod_templates_or_pod_template_is_not_array(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template(which)
+        not is_array(the_pod_template)
+      }
+
+      # Whether an exception waives a validation.
+      #   size(params.rule_exceptions) > 0 && id in variables.excused
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'node-selector node-name tolerations').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        left_out := [e | e := exceptions[_]; _ = e.only]
+        list := [node_selector_node_text(e) | e := exceptions[_]; not e.only]
+        count(list) + count(left_out) == count(exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "node-selector node-name tolerations"
+      node_selector_node_text(e) = str {
+        str := concat(" ", e.excuses)
+      } else = "node-selector node-name tolerations" {
+        not e.excuses
+      }
+
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      out_of_scope_is_false {
+        has_labels_or_has_old_object_and_old_has_labels_or_other
+        only_unlisted_or_any_exceptions
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      has_labels_or_has_old_object_and_old_has_labels_or_other {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      only_unlisted_or_any_exceptions {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      keeps_pods_is_false {
+        was_not_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        restarts_or_grows
+      }
+
+      # Defined if the CEL of was_in_scope is false, and not an error.
+      was_not_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        lacks_labels("old")
+      }
+
+      # True: variables.restarts || variables.grows
+      restarts_or_grows {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template("new") != pod_template("old")
+        wanted_pods_is_not_0_or_old_wanted_pods_is_0
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods > old_wanted_pods
+        count(controllers) == 0
+      }
+
+      # Defined if the CEL of is_excused is false, and not an error.
+      is_not_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
+      #   !has(request.userInfo.username) && has(object.metadata.uid)
+      is_stored {
+        not cel.user_info.username
+        _ = cel.new_object.metadata.uid
+      }
+
+      # Defined if the CEL of is_stored is false, and not an error.
+      is_not_stored {
+        _ = cel.user_info.username
+      } else {
+        cel.lacks(cel.new_object.metadata, "uid")
+      }
+
+      # The list under a key, or an empty one.
+      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+    - |
       # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
 
@@ -108,6 +861,22 @@ spec:
       } else = null {
         not is_array(x)
       }
+
+      # x.?name.orValue(other)
+      field_or(x, name, other) = value {
+        value := object.get(x, name, other)
+      } else = other {
+        not is_array(x)
+      }
+
+      # x.?a.?b.orValue(other). Maps all the way take no further call.
+      field2(x, a, b, other) = value {
+        value := object.get(object.get(x, a, {}), b, other)
+      } else = field_or(field(x, a), b, other)
+
+      field3(x, a, b, c, other) = value {
+        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+      } else = field_or(field(field(x, a), b), c, other)
 
       # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
@@ -202,6 +971,9 @@ spec:
 
       old_object = object.get(input.review, "oldObject", null)
 
+      # What is computed for both objects takes one of these keys.
+      objects = {"new": new_object, "old": old_object}
+
       user_info = object.get(input.review, "userInfo", {})
 
       # The API server drops a message that is blank, has a line break, or is over 5 KiB.
@@ -215,6 +987,8 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
+      not_given(names) = names - {name | input.parameters[name] != null}
+
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
@@ -225,1036 +999,85 @@ spec:
       package lockstep_worker_placement
 
       import data.lib.cel
+      import data.lib.lockstep
 
       # Validation node-selector.
       violation[result] {
-        applies
+        lockstep.applies
         not node_selector_holds
         result := node_selector_finding
       }
 
       # Validation node-name.
       violation[result] {
-        applies
+        lockstep.applies
         not node_name_holds
         result := node_name_finding
       }
 
       # Validation tolerations.
       violation[result] {
-        applies
+        lockstep.applies
         not tolerations_holds
         result := tolerations_finding
       }
 
+      # A Constraint that lacks a parameter denies.
+      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
+        name := lockstep.missing_parameters[_]
+        msg := sprintf("worker-placement: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      }
+
       # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
+        not lockstep.applies
+        not lockstep.applies_is_false
       }
 
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      is_judged_request {
-        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
-      }
-
-      # Value: request.?resource.group.orValue("")
-      _is_judged_request_1 = input.review.resource.group {
-        true
-      } else = ""
-
-      # Value: request.?resource.resource.orValue("")
-      _is_judged_request_2 = input.review.resource.resource {
-        true
-      } else = ""
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
-      is_in_patterns {
-        passing := [pattern |
-          pattern := rule_patterns[_]
-          regex.match(pattern, namespace_name)
-        ]
-
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-
-        count(failing) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        not is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      match_error = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
-      } else = "denied by worker-placement"
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
-      _match_error_1 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      # variables.is_skipped || variables.passes_node_selector
+      # The node selector picks the pool. Only a template may leave it out, and not with `templates`.
+      #   variables.is_skipped || (variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value)
       #   || variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
       #   || isExcused('node-selector')
       node_selector_holds {
         is_skipped
       } else {
-        passes_node_selector
+        selected("new") == null
+        not lockstep.is_pod
+        templates_is_false_or_no_pod_spec
       } else {
-        keeps_pods
-        selected == old_selected
+        new_selected := selected("new")
+        new_selected != null
+        new_selected == input.parameters.value
       } else {
-        count(rule_exceptions) > 0
-        cel.member("node-selector", excused)
+        lockstep.keeps_pods
+        selected("new") == selected("old")
+      } else {
+        lockstep.is_excused("node-selector")
       }
 
       # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        out_of_scope
+        lockstep.out_of_scope
       } else {
-        keeps_pods
-        pod_spec == old_pod_spec
-      }
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _out_of_scope_1
-      } else {
-        cel.member("only", rule_exception_keys)
-        the_exceptions := exceptions
-        failing := [e |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        count(failing) == count(the_exceptions)
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_has_labels_3
-      }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_2(l) = cel.new_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_1(l)
-      }
-
-      # Absent: object.?metadata.?labels[?l.key]
-      _not_has_labels_1(l) {
-        cel.lacks(cel.new_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_has_labels_3 {
-        the_template_labels := template_labels
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels, l.key) != l.value
-      }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
-      template_labels = value_at_2(pod_template, ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
-      pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = cel.field(at, path[i])
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into_2(at, path, i) = at {
-        _step_into_2_1(i, path, at)
-      } else = cel.field(at, path[i])
-
-      # True: i >= size(path) || type(at) == list
-      _step_into_2_1(i, path, at) {
-        i >= count(path)
-      } else {
-        is_array(at)
-      }
-
-      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-      has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value
-      }
-
-      # Defined if the CEL of has_spec_template is false, and not an error.
-      not_has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value == false
-      }
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at_2(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # True: oldObject == null || !variables.old_hasLabels
-      _out_of_scope_1 {
-        cel.old_object == null
-      } else {
-        not_old_has_labels
-      }
-
-      # Defined if this is false, and not an error:
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_old_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_old_has_labels_3
-      }
-
-      # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_2(l) = cel.old_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_1(l)
-      }
-
-      # Absent: oldObject.?metadata.?labels[?l.key]
-      _not_old_has_labels_1(l) {
-        cel.lacks(cel.old_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_old_has_labels_3 {
-        the_old_template_labels := old_template_labels
-        not is_object(the_old_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(old_template_labels, l.key) != l.value
-      }
-
-      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
-      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
-
-      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
-      old_pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        cel.member("ends", rule_exception_keys)
-        the_labelled_exceptions := labelled_exceptions
-        list := [e |
-          e := the_labelled_exceptions[_]
-          _exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_labelled_exceptions[_]
-          _ = e.ends
-          _exceptions_2(e)
-        ]
-
-        count(list) + count(left_out) == count(the_labelled_exceptions)
-      }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        cel.member("labels", rule_exception_keys)
-        the_named_exceptions := named_exceptions
-        list := [e |
-          e := the_named_exceptions[_]
-          _labelled_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_named_exceptions[_]
-          _ = e.labels
-          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
-          the_template_labels := template_labels
-          failing := [labels_3 |
-            labels_3 := [labels_2, the_template_labels][_]
-            _labelled_exceptions_2(labels_3, e)
-          ]
-
-          count(failing) == count([labels_2, the_template_labels])
-        ]
-
-        count(list) + count(left_out) == count(the_named_exceptions)
-      }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        cel.member("names", rule_exception_keys)
-        the_nearby_exceptions := nearby_exceptions
-        list := [e |
-          e := the_nearby_exceptions[_]
-          _named_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_nearby_exceptions[_]
-          names := e.names
-          failing := [name |
-            name := names[_]
-            cel.member(name, workload_names) == false
-          ]
-
-          count(failing) == count(names)
-        ]
-
-        count(list) + count(left_out) == count(the_nearby_exceptions)
-      }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
-      nearby_exceptions = list {
-        list := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name)
-        ]
-
-        left_out := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-
-        count(list) + count(left_out) == count(rule_exceptions)
-      }
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
-      _named_exceptions_1(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      }
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
-      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
-        the_controllers := controllers
-        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
-        count(list) == count(the_controllers)
-        list_3 := [str_5 |
-          owner := the_controllers[_]
-          name_3 := owner.name
-          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
-        ]
-
-        count(list_3) == count(the_controllers)
-      }
-
-      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
-      _workload_names_1 = cel.new_object.metadata.name {
-        true
-      } else = object.get(input.review, "name", "") {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
-      }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-      controllers = list {
-        items := cel.items(_controllers_1)
-        list := [owner |
-          owner := items[_]
-          owner.controller == true
-        ]
-
-        left_out := [owner |
-          owner := items[_]
-          _controllers_2(owner)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: object.?metadata.?ownerReferences.orValue([])
-      _controllers_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _controllers_2(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
-      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
-        the_suffix_of_list := _suffix_of_list
-        list := [hash |
-          hash := the_suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-
-        left_out := [hash |
-          hash := the_suffix_of_list[_]
-          _suffix_of_1(owner, hash)
-        ]
-
-        count(list) + count(left_out) == count(the_suffix_of_list)
-      }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
-      _suffix_of_list = list {
-        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      # Value: object.metadata.?labels[?key].orValue("")
-      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
-        true
-      } else = "" {
-        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
-      }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
-      _suffix_of_1(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
-      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
-        true
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
-      _labelled_exceptions_1(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
-        is_object(labels_2)
-        labels_3 := e.labels
-        passing := [l |
-          l := labels_3[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-
-        count(passing) == count(labels_3)
-      }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
-      _labelled_exceptions_2(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
-      _exceptions_1(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        _has_clock_1
-      }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
-      _has_clock_1 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template != null
-      }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
-      _exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      # Defined if the CEL of has_clock is false, and not an error.
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        _not_has_clock_1
-      }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
-      _not_has_clock_1 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template == null
-      }
-
-      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      keeps_pods {
-        was_in_scope
-        _keeps_pods_1
-      }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
-      }
-
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_old_template_labels := old_template_labels
-        is_object(the_old_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_old_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      _keeps_pods_1 {
-        pod_template == null
-      } else {
-        not_has_labels
-      } else {
-        not_restarts
-        not_grows
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      not_restarts {
-        pod_template == old_pod_template
-      } else {
-        wanted_pods == 0
-        old_wanted_pods != 0
-      }
-
-      # How many Pods a workload asks for. None while it is suspended or paused.
-      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
-      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-      wanted_pods = replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_1 == true
-      } else = _wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
-      replicas = cel.to_int(_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _replicas_2
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        replicas_readable
-      }
-
-      # Value: object.?spec.?replicas.orValue(0)
-      _replicas_1 = cel.new_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
-      }
-
-      # True: variables.statedReplicas == null || !variables.replicasReadable
-      _replicas_2 {
-        stated_replicas == null
-      } else {
-        not_replicas_readable
-      }
-
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      not_replicas_readable {
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      replicas_readable {
-        stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas))
-      }
-
-      # Present: object.spec.?suspend.or(object.spec.?paused)
-      _wanted_pods_1 = cel.new_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
-      _wanted_pods_2 {
-        _wanted_pods_1 != true
-      } else {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: object.spec.?replicas.or(object.spec.?parallelism)
-      _wanted_pods_3 = cel.new_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
-      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-      old_wanted_pods = old_replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_1 == true
-      } else = _old_wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-      #     : int(variables.old_statedReplicas)
-      old_replicas = cel.to_int(_old_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _old_replicas_2
-      } else = cel.to_int(the_old_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        old_replicas_readable
-      }
-
-      # Value: oldObject.?spec.?replicas.orValue(0)
-      _old_replicas_1 = cel.old_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
-      }
-
-      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
-      _old_replicas_2 {
-        old_stated_replicas == null
-      } else {
-        not_old_replicas_readable
-      }
-
-      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      not_old_replicas_readable {
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
-      }
-
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      old_replicas_readable {
-        old_stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
-      }
-
-      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
-      _old_wanted_pods_1 = cel.old_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
-      _old_wanted_pods_2 {
-        _old_wanted_pods_1 != true
-      } else {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
-      _old_wanted_pods_3 = cel.old_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      not_grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods <= the_old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template
-        is_array(the_pod_template)
-      } else = cel.field(pod_template, "spec") {
-        _pod_spec_1
-      }
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
-      _pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
-      }
-
-      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(old_pod_template, "spec") {
-        _old_pod_spec_1
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
-      _old_pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
-      }
-
-      # The node selector picks the pool. Only a template may leave it out, and not with `templates`.
-      #   variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value
-      passes_node_selector {
-        selected == null
-        not is_pod
-        _passes_node_selector_1
-      } else {
-        the_selected := selected
-        the_selected != null
-        the_selected == input.parameters.value
+        lockstep.keeps_pods
+        lockstep.pod_spec("new") == lockstep.pod_spec("old")
       }
 
       # The pool that the node selector picks, or null.
       #   variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
-      selected = cel.field(cel.field(pod_spec, "nodeSelector"), input.parameters.label)
+      selected(which) = cel.field2(lockstep.pod_spec(which), "nodeSelector", input.parameters.label, null)
 
       # False: params.templates && variables.podSpec != null
-      _passes_node_selector_1 {
+      templates_is_false_or_no_pod_spec {
         not templates
       } else {
-        pod_spec == null
+        lockstep.pod_spec("new") == null
       }
 
       templates {
         input.parameters.templates
-      }
-
-      # variables.old_podSpec.?nodeSelector[?params.label].orValue(dyn(null))
-      old_selected = cel.field(cel.field(old_pod_spec, "nodeSelector"), input.parameters.label)
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'node-selector node-name tolerations').join(' ').split(' ')
-      excused = split(concat(" ", list), " ") {
-        the_exceptions := exceptions
-        list := [_excused_1(e) |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        left_out := [e |
-          e := the_exceptions[_]
-          _ = e.only
-        ]
-
-        count(list) + count(left_out) == count(the_exceptions)
-      }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "node-selector node-name tolerations"
-      _excused_1(e) = concat(" ", e.excuses) {
-        true
-      } else = "node-selector node-name tolerations" {
-        not e.excuses
       }
 
       # What is not true is either false or an error.
@@ -1264,148 +1087,48 @@ spec:
 
       # Defined if the CEL of node_selector_holds is false, and not an error.
       node_selector_fails {
-        not_is_skipped
-        not_passes_node_selector
-        _node_selector_fails_1
-        _node_selector_fails_2
+        is_not_skipped
+        no_selected_or_selected_is_not_value
+        keeps_pods_is_false_or_selected_changed
+        lockstep.is_not_excused("node-selector")
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
-        not_out_of_scope
-        _not_is_skipped_1
-      }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
-      not_out_of_scope {
-        _not_out_of_scope_1
-        _not_out_of_scope_2
-      }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_out_of_scope_1 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels
-      } else {
-        cel.old_object != null
-        old_has_labels
-      }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      _not_out_of_scope_2 {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+      is_not_skipped {
+        lockstep.out_of_scope_is_false
+        keeps_pods_is_false_or_pod_spec_changed
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_pod_spec_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        pod_spec != old_pod_spec
+        lockstep.pod_spec("new") != lockstep.pod_spec("old")
       }
 
-      # Defined if the CEL of keeps_pods is false, and not an error.
-      not_keeps_pods {
-        not_was_in_scope
+      # False: variables.passes_node_selector
+      no_selected_or_selected_is_not_value {
+        selected("new") == null
+        is_pod_or_templates_and_has_pod_spec
       } else {
-        pod_template != null
-        has_labels
-        _not_keeps_pods_1
-      }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_old_has_labels
-      }
-
-      # True: variables.restarts || variables.grows
-      _not_keeps_pods_1 {
-        restarts
-      } else {
-        grows
-      }
-
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      restarts {
-        pod_template != old_pod_template
-        _restarts_1
-      }
-
-      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
-      _restarts_1 {
-        wanted_pods != 0
-      } else {
-        old_wanted_pods == 0
-      }
-
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods > the_old_wanted_pods
-        count(controllers) == 0
-      }
-
-      # Defined if the CEL of passes_node_selector is false, and not an error.
-      not_passes_node_selector {
-        selected == null
-        _not_passes_node_selector_1
-      } else {
-        the_selected := selected
-        the_selected != null
-        the_selected != input.parameters.value
+        new_selected := selected("new")
+        new_selected != null
+        new_selected != input.parameters.value
       }
 
       # False: !(variables.isPod || params.templates && variables.podSpec != null)
-      _not_passes_node_selector_1 {
-        is_pod
+      is_pod_or_templates_and_has_pod_spec {
+        lockstep.is_pod
       } else {
         templates
-        pod_spec != null
+        lockstep.pod_spec("new") != null
       }
 
       # False: variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
-      _node_selector_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_selected_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        selected != old_selected
-      }
-
-      # False: isExcused("node-selector")
-      _node_selector_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("node-selector", excused) == false
+        selected("new") != selected("old")
       }
 
       # params.rule_name + ': ' + ('nodeSelector "' + params.label + '" is '
@@ -1413,73 +1136,52 @@ spec:
       #       : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
       #       : text(variables.selected) + ', not a string')
       #     + '; set it to "' + params.value + '"') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_selector_message = cel.message(str_3) {
-        str_3 := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", _node_selector_message_1, "; set it to \"", input.parameters.value, "\"", _match_error_1])
+      node_selector_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", missing_text, "; set it to \"", input.parameters.value, "\"", lockstep.rule_help_text])
       } else = node_selector_summary
 
       # Value: (variables.selected == null) ? "missing" : ((type(variables.selected) == string) ? ("\"" + string(variables.selected) + "\"") : (text(variables.selected) + ", not a string"))
-      _node_selector_message_1 = "missing" {
-        selected == null
-      } else = concat("", ["\"", cel.to_string(the_selected), "\""]) {
-        the_selected := selected
-        the_selected != null
-        is_string(the_selected)
-      } else = concat("", [text(the_selected), ", not a string"]) {
-        the_selected := selected
-        the_selected != null
-        not is_string(the_selected)
+      missing_text = "missing" {
+        selected("new") == null
+      } else = concat("", ["\"", cel.to_string(new_selected), "\""]) {
+        new_selected := selected("new")
+        new_selected != null
+        is_string(new_selected)
+      } else = concat("", [lockstep.text(new_selected), ", not a string"]) {
+        new_selected := selected("new")
+        new_selected != null
+        not is_string(new_selected)
       }
 
       # params.rule_name + ': the node selector must pick the pool' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_selector_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the node selector must pick the pool", _match_error_1])
-      } else = "denied by worker-placement"
+      node_selector_summary = concat("", [input.parameters.rule_name, ": the node selector must pick the pool", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_node_name
+      # No `nodeName` in a new Pod or in a template.
+      #   variables.is_skipped || (variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored)
       #   || variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
       #   || isExcused('node-name')
       node_name_holds {
         is_skipped
       } else {
-        passes_node_name
+        node_name("new") == null
       } else {
-        keeps_pods
-        node_name == old_node_name
+        node_name("new") == ""
       } else {
-        count(rule_exceptions) > 0
-        cel.member("node-name", excused)
-      }
-
-      # No `nodeName` in a new Pod or in a template.
-      #   variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored
-      passes_node_name {
-        node_name == null
+        lockstep.is_pod
+        lockstep.is_stored
       } else {
-        node_name == ""
+        lockstep.keeps_pods
+        node_name("new") == node_name("old")
       } else {
-        is_pod
-        is_stored
+        lockstep.is_excused("node-name")
       }
 
       # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
       #   variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
-      node_name = null {
-        is_pod
+      node_name(which) = null {
+        lockstep.is_pod
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else = cel.field(pod_spec, "nodeName")
-
-      # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
-      #   !has(request.userInfo.username) && has(object.metadata.uid)
-      is_stored {
-        not cel.user_info.username
-        _ = cel.new_object.metadata.uid
-      }
-
-      # variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.old_podSpec.?nodeName.orValue(dyn(null))
-      old_node_name = null {
-        is_pod
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else = cel.field(old_pod_spec, "nodeName")
+      } else = cel.field(lockstep.pod_spec(which), "nodeName")
 
       # What is not true is either false or an error.
       node_name_finding = {"details": {"validation": "node-name"}, "msg": node_name_message} {
@@ -1488,79 +1190,50 @@ spec:
 
       # Defined if the CEL of node_name_holds is false, and not an error.
       node_name_fails {
-        not_is_skipped
-        not_passes_node_name
-        _node_name_fails_1
-        _node_name_fails_2
-      }
-
-      # Defined if the CEL of passes_node_name is false, and not an error.
-      not_passes_node_name {
-        the_node_name := node_name
-        the_node_name != null
-        the_node_name != ""
-        _not_passes_node_name_1
+        is_not_skipped
+        new_node_name := node_name("new")
+        new_node_name != null
+        new_node_name != ""
+        is_not_pod_or_is_not_stored
+        keeps_pods_is_false_or_node_name_changed
+        lockstep.is_not_excused("node-name")
       }
 
       # False: variables.isPod && variables.isStored
-      _not_passes_node_name_1 {
-        not is_pod
+      is_not_pod_or_is_not_stored {
+        not lockstep.is_pod
       } else {
-        not_is_stored
-      }
-
-      # Defined if the CEL of is_stored is false, and not an error.
-      not_is_stored {
-        _ = cel.user_info.username
-      } else {
-        cel.lacks(cel.new_object.metadata, "uid")
+        lockstep.is_not_stored
       }
 
       # False: variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
-      _node_name_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_node_name_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        node_name != old_node_name
-      }
-
-      # False: isExcused("node-name")
-      _node_name_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("node-name", excused) == false
+        node_name("new") != node_name("old")
       }
 
       # params.rule_name + ': ' + ('nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_name_message = cel.message(str_3) {
-        str_3 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", text(node_name), "\" bypasses the scheduler; remove it", _match_error_1])
+      node_name_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", "nodeName \"", lockstep.text(node_name("new")), "\" bypasses the scheduler; remove it", lockstep.rule_help_text])
       } else = node_name_summary
 
       # params.rule_name + ': nodeName bypasses the scheduler; remove it' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_name_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it", _match_error_1])
-      } else = "denied by worker-placement"
+      node_name_summary = concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_tolerations
+      # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
+      #   variables.is_skipped || (size(variables.problems_tolerations) == 0)
       #   || variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
       #   || isExcused('tolerations')
       tolerations_holds {
         is_skipped
       } else {
-        passes_tolerations
-      } else {
-        keeps_pods
-        the_foreign_tolerations := foreign_tolerations
-        the_old_foreign_tolerations := old_foreign_tolerations
-        not the_foreign_tolerations != the_old_foreign_tolerations
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("tolerations", excused)
-      }
-
-      # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-      #   size(variables.problems_tolerations) == 0
-      passes_tolerations {
         count(problems_tolerations) == 0
+      } else {
+        lockstep.keeps_pods
+        foreign_tolerations("new") == foreign_tolerations("old")
+      } else {
+        lockstep.is_excused("tolerations")
       }
 
       # (variables.foreignTolerations).map(t, !(false), string((t[0] == '' ? 'a toleration with no key'
@@ -1569,13 +1242,13 @@ spec:
       #     + ' is not allowed; tolerate only ' + params.label + '=' + params.value + ':NoSchedule'
       #     + params.tolerations.map(key, key != params.label, ', ' + key).join('')))
       problems_tolerations = list {
-        the_foreign_tolerations := foreign_tolerations
-        list := [str_3 |
-          t := the_foreign_tolerations[_]
-          str_3 := concat("", [_problems_tolerations_3(t), _problems_tolerations_4(t), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", _problems_tolerations_join])
+        new_foreign_tolerations := foreign_tolerations("new")
+        list := [str |
+          t := new_foreign_tolerations[_]
+          str := concat("", [a_toleration_with_text(t), operator_text(t), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_join])
         ]
 
-        count(list) == count(the_foreign_tolerations)
+        count(list) == count(new_foreign_tolerations)
       }
 
       # The tolerations that are not allowed, each as key, operator, value and effect.
@@ -1584,52 +1257,53 @@ spec:
       #     .filter(t, t[0] == params.label
       #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
       #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
-      foreign_tolerations = list_4 {
-        items := cel.items(list_at(pod_spec, "tolerations"))
-        list_3 := [list_2 |
+      foreign_tolerations(which) = list_4 {
+        items := cel.items(lockstep.list_at(lockstep.pod_spec(which), "tolerations"))
+        list := [list_2 |
           t := items[_]
-          list := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
-          count(list) == count(["key", "operator", "value", "effect"])
-          list_2 := [text(v) | v := list[_]]
-          count(list_2) == count(list)
+          list_3 := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
+          count(list_3) == count(["key", "operator", "value", "effect"])
+          list_2 := [lockstep.text(v) | v := list_3[_]]
         ]
 
-        count(list_3) == count(items)
-        list_4 := [t |
-          t := list_3[_]
-          _foreign_tolerations_3(t)
-        ]
-
-        left_out := [t |
-          t := list_3[_]
-          _foreign_tolerations_4(t)
-        ]
-
-        count(list_4) + count(left_out) == count(list_3)
+        count(list) == count(items)
+        left_out := [t | t := list[_]; t_starts_with_or_has_tolerations_and_t_listed_or_other(t)]
+        list_4 := [t | t := list[_]; t_not_starts_with_and_no_tolerations_or_t_unlisted_or_other(t)]
+        count(list_4) + count(left_out) == count(list)
       }
 
-      # The list under a key, or an empty one.
-      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
+      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
+      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
+      t_starts_with_or_has_tolerations_and_t_listed_or_other(t) {
+        t[0] == input.parameters.label
+        {"", "Equal"}[t[1]]
+        t[2] == input.parameters.value
+        t[3] == "NoSchedule"
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        startswith(value, "node.kubernetes.io/")
+      } else {
+        value := t[0]
+        value != input.parameters.label
+        count(input.parameters.tolerations) > 0
+        input.parameters.tolerations[_] == value
       }
 
       # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
       #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
-      _foreign_tolerations_3(t) {
+      t_not_starts_with_and_no_tolerations_or_t_unlisted_or_other(t) {
         t[0] == input.parameters.label
-        _foreign_tolerations_1(t)
+        t_unlisted_or_t_is_not_value_or_t_is_not_no_schedule(t)
       } else {
         value := t[0]
         value != input.parameters.label
         startswith(value, "node.kubernetes.io/") == false
-        _foreign_tolerations_2(t)
+        no_tolerations_or_t_unlisted(t)
       }
 
       # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
-      _foreign_tolerations_1(t) {
+      t_unlisted_or_t_is_not_value_or_t_is_not_no_schedule(t) {
         value := t[1]
         not {"", "Equal"}[value]
       } else {
@@ -1639,51 +1313,30 @@ spec:
       }
 
       # False: size(params.tolerations) > 0 && t[0] in params.tolerations
-      _foreign_tolerations_2(t) {
-        _foreign_tolerations_size <= 0
+      no_tolerations_or_t_unlisted(t) {
+        count(input.parameters.tolerations) <= 0
       } else {
         cel.member(t[0], input.parameters.tolerations) == false
       }
 
-      # size(params.tolerations)
-      _foreign_tolerations_size = count(input.parameters.tolerations)
-
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
-      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
-      _foreign_tolerations_4(t) {
-        t[0] == input.parameters.label
-        {"", "Equal"}[t[1]]
-        t[2] == input.parameters.value
-        t[3] == "NoSchedule"
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/")
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        _foreign_tolerations_size > 0
-        input.parameters.tolerations[_] == value
-      }
-
       # Value: (t[0] == "") ? "a toleration with no key" : ("toleration \"" + t[0] + ((t[1] == "Exists") ? "" : ("=" + t[2])) + ((t[3] == "") ? "" : (":" + t[3])) + "\"")
-      _problems_tolerations_3(t) = "a toleration with no key" {
+      a_toleration_with_text(t) = "a toleration with no key" {
         t[0] == ""
-      } else = str_3 {
+      } else = str {
         value := t[0]
         value != ""
-        str_3 := concat("", ["toleration \"", value, _problems_tolerations_1(t), _problems_tolerations_2(t), "\""])
+        str := concat("", ["toleration \"", value, t_text(t), problems_tolerations_t_text(t), "\""])
       }
 
       # Value: (t[1] == "Exists") ? "" : ("=" + t[2])
-      _problems_tolerations_1(t) = "" {
+      t_text(t) = "" {
         t[1] == "Exists"
       } else = concat("", ["=", t[2]]) {
         t[1] != "Exists"
       }
 
       # Value: (t[3] == "") ? "" : (":" + t[3])
-      _problems_tolerations_2(t) = "" {
+      problems_tolerations_t_text(t) = "" {
         t[3] == ""
       } else = concat("", [":", value]) {
         value := t[3]
@@ -1691,7 +1344,7 @@ spec:
       }
 
       # Value: (t[1] in ["", "Equal"]) ? "" : (" (operator " + t[1] + ")")
-      _problems_tolerations_4(t) = "" {
+      operator_text(t) = "" {
         {"", "Equal"}[t[1]]
       } else = concat("", [" (operator ", value, ")"]) {
         value := t[1]
@@ -1699,80 +1352,11 @@ spec:
       }
 
       # params.tolerations.map(key, key != params.label, ", " + key).join("")
-      _problems_tolerations_join = concat("", list) {
+      problems_tolerations_join = concat("", list) {
         list := [concat("", [", ", key]) |
           key := input.parameters.tolerations[_]
           key != input.parameters.label
         ]
-      }
-
-      # listAt(variables.old_podSpec, 'tolerations')
-      #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null))).map(v, text(v)))
-      #     .filter(t, t[0] == params.label
-      #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-      #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
-      old_foreign_tolerations = list_4 {
-        items := cel.items(list_at(old_pod_spec, "tolerations"))
-        list_3 := [list_2 |
-          t := items[_]
-          list := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
-          count(list) == count(["key", "operator", "value", "effect"])
-          list_2 := [text(v) | v := list[_]]
-          count(list_2) == count(list)
-        ]
-
-        count(list_3) == count(items)
-        list_4 := [t |
-          t := list_3[_]
-          _old_foreign_tolerations_2(t)
-        ]
-
-        left_out := [t |
-          t := list_3[_]
-          _old_foreign_tolerations_3(t)
-        ]
-
-        count(list_4) + count(left_out) == count(list_3)
-      }
-
-      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
-      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
-      _old_foreign_tolerations_2(t) {
-        t[0] == input.parameters.label
-        _foreign_tolerations_1(t)
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/") == false
-        _old_foreign_tolerations_1(t)
-      }
-
-      # False: size(params.tolerations) > 0 && t[0] in params.tolerations
-      _old_foreign_tolerations_1(t) {
-        _old_foreign_tolerations_size <= 0
-      } else {
-        cel.member(t[0], input.parameters.tolerations) == false
-      }
-
-      # size(params.tolerations)
-      _old_foreign_tolerations_size = count(input.parameters.tolerations)
-
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
-      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
-      _old_foreign_tolerations_3(t) {
-        t[0] == input.parameters.label
-        {"", "Equal"}[t[1]]
-        t[2] == input.parameters.value
-        t[3] == "NoSchedule"
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/")
-      } else {
-        value := t[0]
-        value != input.parameters.label
-        _old_foreign_tolerations_size > 0
-        input.parameters.tolerations[_] == value
       }
 
       # What is not true is either false or an error.
@@ -1782,38 +1366,24 @@ spec:
 
       # Defined if the CEL of tolerations_holds is false, and not an error.
       tolerations_fails {
-        not_is_skipped
-        not_passes_tolerations
-        _tolerations_fails_1
-        _tolerations_fails_2
-      }
-
-      # Defined if the CEL of passes_tolerations is false, and not an error.
-      not_passes_tolerations {
+        is_not_skipped
         count(problems_tolerations) != 0
+        keeps_pods_is_false_or_foreign_tolerations_changed
+        lockstep.is_not_excused("tolerations")
       }
 
       # False: variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
-      _tolerations_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_foreign_tolerations_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        foreign_tolerations != old_foreign_tolerations
-      }
-
-      # False: isExcused("tolerations")
-      _tolerations_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("tolerations", excused) == false
+        foreign_tolerations("new") != foreign_tolerations("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_tolerations[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      tolerations_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_tolerations[0], _match_error_1])
+      tolerations_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_tolerations[0], lockstep.rule_help_text])
       } else = tolerations_summary
 
       # params.rule_name + ': a toleration reaches outside the pool' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      tolerations_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", _match_error_1])
-      } else = "denied by worker-placement"
+      tolerations_summary = concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", lockstep.rule_help_text])
     target: admission.k8s.gatekeeper.sh

@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Enforces a level of the Pod Security Standards, as the API server's
-      own admission does.
-    lockstep/digest: c98683e1a266b3c2
+    description: Enforces a level of the Pod Security Standards.
+    lockstep/digest: 6a75b45243fee168
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -106,6 +105,812 @@ spec:
   targets:
   - libs:
     - |
+      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
+      package lib.lockstep
+
+      import data.lib.cel
+
+      missing_parameters = cel.not_given(required) {
+        required := {"allow_hostPaths", "allow_hostPorts", "level", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "version"}
+      }
+
+      # The match conditions.
+      #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
+      is_judged_request {
+        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        resource := object.get(input.review, "resource", null)
+        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      }
+
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      # Defined if the CEL of applies is false, and not an error.
+      applies_is_false {
+        not is_judged_request
+      } else {
+        is_not_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      is_not_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      rule_help_text = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        lacks_labels("new")
+        no_old_object_or_old_has_labels_is_false
+      } else {
+        cel.member("only", rule_exception_keys)
+        failing := [e | e := exceptions[_]; not e.only]
+        count(failing) == count(exceptions)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      lacks_labels(which) {
+        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
+        count(failing) > 0
+        template_labels_is_not_object_or_not_all_rule_labels(which)
+      }
+
+      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
+      lacks_labels_labels(which, l) = value {
+        value := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        lacks_labels_lacks_labels(which, l)
+      }
+
+      # Absent: object.?metadata.?labels[?l.key]
+      lacks_labels_lacks_labels(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      template_labels_is_not_object_or_not_all_rule_labels(which) {
+        the_template_labels := template_labels(which)
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      # The Pod template, or null where there is none, as in a Pod.
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
+      pod_template(which) = value {
+        input.parameters.rule_podTemplates[kind]
+        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+      #   request.kind.group + '/' + request.kind.kind
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
+        path == []
+      } else = value_2 {
+        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      # True: oldObject == null || !variables.old_hasLabels
+      no_old_object_or_old_has_labels_is_false {
+        cel.old_object == null
+      } else {
+        lacks_labels("old")
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        left_out := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          lacks_clock_or_now_not_under(e)
+        ]
+
+        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
+        count(list) + count(left_out) == count(labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        left_out := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          labels := cel.field2(cel.new_object, "metadata", "labels", null)
+          new_template_labels := template_labels("new")
+          failing := [labels_3 |
+            labels_3 := [labels, new_template_labels][_]
+            labels_is_not_object_or_not_all_labels(labels_3, e)
+          ]
+
+          count(failing) == count([labels, new_template_labels])
+        ]
+
+        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
+        count(list) + count(left_out) == count(named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        left_out := [e |
+          e := nearby_exceptions[_]
+          names := e.names
+          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
+          count(failing) == count(names)
+        ]
+
+        list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
+        count(list) + count(left_out) == count(nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
+        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+        list := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(list) == count(controllers)
+        list_2 := [str |
+          owner := controllers[_]
+          name_2 := owner.name
+          str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
+        ]
+
+        count(list_2) == count(controllers)
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
+        list := [owner | owner := items[_]; owner.controller == true]
+        count(list) + count(left_out) == count(items)
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = value {
+        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
+        list := [hash |
+          hash := suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        count(list) + count(left_out) == count(suffix_of_list)
+        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      suffix_of_list = list {
+        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      suffix_of_rule_name_suffixes(owner) = value {
+        value := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      no_names_or_any_names(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      labels_is_not_object_or_not_all_labels(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      no_labels_or_any_labels(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels_2)
+        labels := e.labels
+        passing := [l |
+          l := labels[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels)
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      lacks_clock_or_now_not_under(e) {
+        lacks_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      lacks_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        operation_is_not_update_or_no_pod_template
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_not_update_or_no_pod_template {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      no_ends_or_has_clock_and_now_under(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        operation_is_update_and_has_pod_template_or_other
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_update_and_has_pod_template_or_other {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        restarts_is_false_and_grows_is_false_or_other
+      }
+
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      has_labels(which) {
+        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_template_labels := template_labels(which)
+        is_object(the_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      restarts_is_false_and_grows_is_false_or_other {
+        pod_template("new") == null
+      } else {
+        lacks_labels("new")
+      } else {
+        restarts_is_false
+        grows_is_false
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts_is_false {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_replicas(which) {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_suspend(which) == true
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        replicas_readable_is_false(which)
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = rule_replicas_2 {
+        rule_replicas_2 := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Defined if the CEL of replicas_readable is false, and not an error.
+      replicas_readable_is_false(which) {
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      value_is_not_true(which) {
+        wanted_pods_suspend(which) != true
+      } else {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      wanted_pods_suspend(which) = suspend {
+        suspend := cel.objects[which].spec.suspend
+      } else = spec.paused {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      wanted_pods_replicas(which) = replicas_2 {
+        replicas_2 := cel.objects[which].spec.replicas
+      } else = spec.parallelism {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows_is_false {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods <= old_wanted_pods
+      } else {
+        count(controllers) != 0
+      }
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template(which)
+        is_array(the_pod_template)
+      } else = cel.field(pod_template(which), "spec") {
+        no_rule_pod_templates_or_pod_template_is_not_array(which)
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      no_rule_pod_templates_or_pod_template_is_not_array(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template(which)
+        not is_array(the_pod_template)
+      }
+
+      # The list under a key, or an empty one.
+      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      # Those, and the ephemeral containers.
+      #   variables.containers + listAt(variables.podSpec, 'ephemeralContainers')
+      all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
+
+      # App containers, init containers and sidecars. Ephemeral containers are not among them.
+      #   variables.appContainers + variables.initContainers
+      containers = cel.plus_any(app_containers, init_containers)
+
+      # The Pod's `containers`.
+      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
+      app_containers = [] {
+        cel.field(pod_spec("new"), "containers") == null
+      } else = new_pod_spec.containers {
+        new_pod_spec := pod_spec("new")
+        cel.field(new_pod_spec, "containers") != null
+      }
+
+      # The Pod's init containers, sidecars among them.
+      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
+      init_containers = [] {
+        cel.field(pod_spec("new"), "initContainers") == null
+      } else = new_pod_spec.initContainers {
+        new_pod_spec := pod_spec("new")
+        cel.field(new_pod_spec, "initContainers") != null
+      }
+
+      # Whether any exception is for single containers.
+      #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
+      excuses_containers {
+        cel.member("containers", rule_exception_keys)
+      } else {
+        count(rule_only_containers) > 0
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      # Whether an exception waives a validation for one container.
+      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
+      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      is_excused_container(id, name) {
+        cel.member("containers", rule_exception_keys)
+        cel.member(concat("", [id, "/", name]), excused)
+      } else {
+        count(rule_only_containers) > 0
+        cel.member(name, rule_only_containers) == false
+      }
+
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        left_out := [e | e := exceptions[_]; _ = e.only]
+        list := [host_process_host_text(e) | e := exceptions[_]; not e.only]
+        count(list) + count(left_out) == count(exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escala ...
+      host_process_host_text(e) = str {
+        str := concat(" ", e.excuses)
+      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities" {
+        not e.excuses
+      }
+
+      # Defined if the CEL of is_excused_container is false, and not an error.
+      is_not_excused_container(id, name) {
+        containers_unlisted_or_name_unlisted(id, name)
+        no_rule_only_containers_or_name_listed(name)
+      }
+
+      # False: "containers" in params.rule_exceptionKeys && string(id) + "/" + name in variables.excused
+      containers_unlisted_or_name_unlisted(id, name) {
+        cel.member("containers", rule_exception_keys) == false
+      } else {
+        cel.member(concat("", [id, "/", name]), excused) == false
+      }
+
+      # False: size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
+      no_rule_only_containers_or_name_listed(name) {
+        count(rule_only_containers) <= 0
+      } else {
+        cel.member(name, rule_only_containers)
+      }
+
+      # Whether an exception waives a validation.
+      #   size(params.rule_exceptions) > 0 && id in variables.excused
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      out_of_scope_is_false {
+        has_labels_or_has_old_object_and_old_has_labels_or_other
+        only_unlisted_or_any_exceptions
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      has_labels_or_has_old_object_and_old_has_labels_or_other {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      only_unlisted_or_any_exceptions {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      keeps_pods_is_false {
+        was_not_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        restarts_or_grows
+      }
+
+      # Defined if the CEL of was_in_scope is false, and not an error.
+      was_not_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        lacks_labels("old")
+      }
+
+      # True: variables.restarts || variables.grows
+      restarts_or_grows {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template("new") != pod_template("old")
+        wanted_pods_is_not_0_or_old_wanted_pods_is_0
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods > old_wanted_pods
+        count(controllers) == 0
+      }
+
+      # Defined if the CEL of is_excused is false, and not an error.
+      is_not_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+    - |
       # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
 
@@ -115,6 +920,22 @@ spec:
       } else = null {
         not is_array(x)
       }
+
+      # x.?name.orValue(other)
+      field_or(x, name, other) = value {
+        value := object.get(x, name, other)
+      } else = other {
+        not is_array(x)
+      }
+
+      # x.?a.?b.orValue(other). Maps all the way take no further call.
+      field2(x, a, b, other) = value {
+        value := object.get(object.get(x, a, {}), b, other)
+      } else = field_or(field(x, a), b, other)
+
+      field3(x, a, b, c, other) = value {
+        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+      } else = field_or(field(field(x, a), b), c, other)
 
       # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
@@ -226,6 +1047,9 @@ spec:
 
       old_object = object.get(input.review, "oldObject", null)
 
+      # What is computed for both objects takes one of these keys.
+      objects = {"new": new_object, "old": old_object}
+
       user_info = object.get(input.review, "userInfo", {})
 
       # The API server drops a message that is blank, has a line break, or is over 5 KiB.
@@ -239,6 +1063,8 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
+      not_given(names) = names - {name | input.parameters[name] != null}
+
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
@@ -248,8 +1074,9 @@ spec:
         start < count(text)
       } else = substring_between(text, start, count(text))
 
-      text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
-        from >= 0
+      # Kubernetes finds the empty string at any offset, even one outside the text.
+      text_index_of(text, part, from) = from {
+        is_string(text)
         part == ""
       } else = found {
         from >= 0
@@ -272,1179 +1099,187 @@ spec:
       package lockstep_pod_security
 
       import data.lib.cel
+      import data.lib.lockstep
 
       # Validation host-process.
       violation[result] {
-        applies
+        lockstep.applies
         not host_process_holds
         result := host_process_finding
       }
 
       # Validation host-namespaces.
       violation[result] {
-        applies
+        lockstep.applies
         not host_namespaces_holds
         result := host_namespaces_finding
       }
 
       # Validation privileged.
       violation[result] {
-        applies
+        lockstep.applies
         not privileged_holds
         result := privileged_finding
       }
 
       # Validation capabilities.
       violation[result] {
-        applies
+        lockstep.applies
         not capabilities_holds
         result := capabilities_finding
       }
 
       # Validation host-paths.
       violation[result] {
-        applies
+        lockstep.applies
         not host_paths_holds
         result := host_paths_finding
       }
 
       # Validation host-ports.
       violation[result] {
-        applies
+        lockstep.applies
         not host_ports_holds
         result := host_ports_finding
       }
 
       # Validation probe-hosts.
       violation[result] {
-        applies
+        lockstep.applies
         not probe_hosts_holds
         result := probe_hosts_finding
       }
 
       # Validation apparmor.
       violation[result] {
-        applies
+        lockstep.applies
         not apparmor_holds
         result := apparmor_finding
       }
 
       # Validation selinux.
       violation[result] {
-        applies
+        lockstep.applies
         not selinux_holds
         result := selinux_finding
       }
 
       # Validation proc-mount.
       violation[result] {
-        applies
+        lockstep.applies
         not proc_mount_holds
         result := proc_mount_finding
       }
 
       # Validation seccomp.
       violation[result] {
-        applies
+        lockstep.applies
         not seccomp_holds
         result := seccomp_finding
       }
 
       # Validation sysctls.
       violation[result] {
-        applies
+        lockstep.applies
         not sysctls_holds
         result := sysctls_finding
       }
 
       # Validation volume-types.
       violation[result] {
-        applies
+        lockstep.applies
         not volume_types_holds
         result := volume_types_finding
       }
 
       # Validation privilege-escalation.
       violation[result] {
-        applies
+        lockstep.applies
         not privilege_escalation_holds
         result := privilege_escalation_finding
       }
 
       # Validation run-as-non-root.
       violation[result] {
-        applies
+        lockstep.applies
         not run_as_non_root_holds
         result := run_as_non_root_finding
       }
 
       # Validation run-as-user.
       violation[result] {
-        applies
+        lockstep.applies
         not run_as_user_holds
         result := run_as_user_finding
       }
 
       # Validation drop-capabilities.
       violation[result] {
-        applies
+        lockstep.applies
         not drop_capabilities_holds
         result := drop_capabilities_finding
       }
 
+      # A Constraint that lacks a parameter denies.
+      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
+        name := lockstep.missing_parameters[_]
+        msg := sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      }
+
       # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
+        not lockstep.applies
+        not lockstep.applies_is_false
       }
 
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      is_judged_request {
-        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
-      }
-
-      # Value: request.?resource.group.orValue("")
-      _is_judged_request_1 = input.review.resource.group {
-        true
-      } else = ""
-
-      # Value: request.?resource.resource.orValue("")
-      _is_judged_request_2 = input.review.resource.resource {
-        true
-      } else = ""
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
-      is_in_patterns {
-        passing := [pattern |
-          pattern := rule_patterns[_]
-          regex.match(pattern, namespace_name)
-        ]
-
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-
-        count(failing) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        not is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      match_error = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
-      } else = "denied by pod-security"
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
-      _match_error_1 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      # variables.is_skipped || variables.passes_host_process
+      # `windowsOptions.hostProcess` is not true.
+      #   variables.is_skipped || (size(variables.problems_host_process) == 0)
       #   || isExcused('host-process')
       host_process_holds {
         is_skipped
       } else {
-        passes_host_process
+        count(problems_host_process) == 0
       } else {
-        count(rule_exceptions) > 0
-        cel.member("host-process", excused)
+        lockstep.is_excused("host-process")
       }
 
       # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        out_of_scope
+        lockstep.out_of_scope
       } else {
-        keeps_pods
-        the_judged_values := judged_values
-        the_old_judged_values := old_judged_values
-        not the_judged_values != the_old_judged_values
+        lockstep.keeps_pods
+        judged_values("new") == judged_values("old")
       }
 
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _out_of_scope_1
-      } else {
-        cel.member("only", rule_exception_keys)
-        the_exceptions := exceptions
-        failing := [e |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        count(failing) == count(the_exceptions)
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_has_labels_3
-      }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_2(l) = cel.new_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_1(l)
-      }
-
-      # Absent: object.?metadata.?labels[?l.key]
-      _not_has_labels_1(l) {
-        cel.lacks(cel.new_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_has_labels_3 {
-        the_template_labels := template_labels
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels, l.key) != l.value
-      }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
-      template_labels = value_at_2(pod_template, ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
-      pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = cel.field(at, path[i])
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into_2(at, path, i) = at {
-        _step_into_2_1(i, path, at)
-      } else = cel.field(at, path[i])
-
-      # True: i >= size(path) || type(at) == list
-      _step_into_2_1(i, path, at) {
-        i >= count(path)
-      } else {
-        is_array(at)
-      }
-
-      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-      has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value
-      }
-
-      # Defined if the CEL of has_spec_template is false, and not an error.
-      not_has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value == false
-      }
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at_2(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # True: oldObject == null || !variables.old_hasLabels
-      _out_of_scope_1 {
-        cel.old_object == null
-      } else {
-        not_old_has_labels
-      }
-
-      # Defined if this is false, and not an error:
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_old_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_old_has_labels_3
-      }
-
-      # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_2(l) = cel.old_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_1(l)
-      }
-
-      # Absent: oldObject.?metadata.?labels[?l.key]
-      _not_old_has_labels_1(l) {
-        cel.lacks(cel.old_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_old_has_labels_3 {
-        the_old_template_labels := old_template_labels
-        not is_object(the_old_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(old_template_labels, l.key) != l.value
-      }
-
-      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
-      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
-
-      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
-      old_pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
+      # !variables.isPod ? variables.podSpec : dyn(['containers', 'initContainers', 'ephemeralContainers'].map(key,
+      #     listAt(variables.podSpec, key).map(c, [c.?image.orValue(dyn(null)), c.?securityContext.orValue(dyn(null))])))
+      judged_values(which) = lockstep.pod_spec(which) {
+        not lockstep.is_pod
       } else = list {
-        cel.member("ends", rule_exception_keys)
-        the_labelled_exceptions := labelled_exceptions
-        list := [e |
-          e := the_labelled_exceptions[_]
-          _exceptions_1(e)
+        lockstep.is_pod
+        list := [list_2 |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          items := cel.items(lockstep.list_at(lockstep.pod_spec(which), key))
+          list_2 := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := items[_]]
+          count(list_2) == count(items)
         ]
 
-        left_out := [e |
-          e := the_labelled_exceptions[_]
-          _ = e.ends
-          _exceptions_2(e)
-        ]
-
-        count(list) + count(left_out) == count(the_labelled_exceptions)
-      }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        cel.member("labels", rule_exception_keys)
-        the_named_exceptions := named_exceptions
-        list := [e |
-          e := the_named_exceptions[_]
-          _labelled_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_named_exceptions[_]
-          _ = e.labels
-          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
-          the_template_labels := template_labels
-          failing := [labels_3 |
-            labels_3 := [labels_2, the_template_labels][_]
-            _labelled_exceptions_2(labels_3, e)
-          ]
-
-          count(failing) == count([labels_2, the_template_labels])
-        ]
-
-        count(list) + count(left_out) == count(the_named_exceptions)
-      }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        cel.member("names", rule_exception_keys)
-        the_nearby_exceptions := nearby_exceptions
-        list := [e |
-          e := the_nearby_exceptions[_]
-          _named_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_nearby_exceptions[_]
-          names := e.names
-          failing := [name |
-            name := names[_]
-            cel.member(name, workload_names) == false
-          ]
-
-          count(failing) == count(names)
-        ]
-
-        count(list) + count(left_out) == count(the_nearby_exceptions)
-      }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
-      nearby_exceptions = list {
-        list := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name)
-        ]
-
-        left_out := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-
-        count(list) + count(left_out) == count(rule_exceptions)
-      }
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
-      _named_exceptions_1(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      }
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
-      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
-        the_controllers := controllers
-        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
-        count(list) == count(the_controllers)
-        list_3 := [str_5 |
-          owner := the_controllers[_]
-          name_3 := owner.name
-          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
-        ]
-
-        count(list_3) == count(the_controllers)
-      }
-
-      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
-      _workload_names_1 = cel.new_object.metadata.name {
-        true
-      } else = object.get(input.review, "name", "") {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
-      }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-      controllers = list {
-        items := cel.items(_controllers_1)
-        list := [owner |
-          owner := items[_]
-          owner.controller == true
-        ]
-
-        left_out := [owner |
-          owner := items[_]
-          _controllers_2(owner)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: object.?metadata.?ownerReferences.orValue([])
-      _controllers_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _controllers_2(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
-      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
-        the_suffix_of_list := _suffix_of_list
-        list := [hash |
-          hash := the_suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-
-        left_out := [hash |
-          hash := the_suffix_of_list[_]
-          _suffix_of_1(owner, hash)
-        ]
-
-        count(list) + count(left_out) == count(the_suffix_of_list)
-      }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
-      _suffix_of_list = list {
-        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      # Value: object.metadata.?labels[?key].orValue("")
-      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
-        true
-      } else = "" {
-        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
-      }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
-      _suffix_of_1(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
-      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
-        true
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
-      _labelled_exceptions_1(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
-        is_object(labels_2)
-        labels_3 := e.labels
-        passing := [l |
-          l := labels_3[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-
-        count(passing) == count(labels_3)
-      }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
-      _labelled_exceptions_2(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
-      _exceptions_1(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        _has_clock_1
-      }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
-      _has_clock_1 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template != null
-      }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
-      _exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      # Defined if the CEL of has_clock is false, and not an error.
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        _not_has_clock_1
-      }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
-      _not_has_clock_1 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template == null
-      }
-
-      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      keeps_pods {
-        was_in_scope
-        _keeps_pods_1
-      }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
-      }
-
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_old_template_labels := old_template_labels
-        is_object(the_old_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_old_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      _keeps_pods_1 {
-        pod_template == null
-      } else {
-        not_has_labels
-      } else {
-        not_restarts
-        not_grows
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      not_restarts {
-        pod_template == old_pod_template
-      } else {
-        wanted_pods == 0
-        old_wanted_pods != 0
-      }
-
-      # How many Pods a workload asks for. None while it is suspended or paused.
-      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
-      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-      wanted_pods = replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_1 == true
-      } else = _wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
-      replicas = cel.to_int(_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _replicas_2
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        replicas_readable
-      }
-
-      # Value: object.?spec.?replicas.orValue(0)
-      _replicas_1 = cel.new_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
-      }
-
-      # True: variables.statedReplicas == null || !variables.replicasReadable
-      _replicas_2 {
-        stated_replicas == null
-      } else {
-        not_replicas_readable
-      }
-
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      not_replicas_readable {
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      replicas_readable {
-        stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas))
-      }
-
-      # Present: object.spec.?suspend.or(object.spec.?paused)
-      _wanted_pods_1 = cel.new_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
-      _wanted_pods_2 {
-        _wanted_pods_1 != true
-      } else {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: object.spec.?replicas.or(object.spec.?parallelism)
-      _wanted_pods_3 = cel.new_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
-      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-      old_wanted_pods = old_replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_1 == true
-      } else = _old_wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-      #     : int(variables.old_statedReplicas)
-      old_replicas = cel.to_int(_old_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _old_replicas_2
-      } else = cel.to_int(the_old_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        old_replicas_readable
-      }
-
-      # Value: oldObject.?spec.?replicas.orValue(0)
-      _old_replicas_1 = cel.old_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
-      }
-
-      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
-      _old_replicas_2 {
-        old_stated_replicas == null
-      } else {
-        not_old_replicas_readable
-      }
-
-      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      not_old_replicas_readable {
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
-      }
-
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      old_replicas_readable {
-        old_stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
-      }
-
-      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
-      _old_wanted_pods_1 = cel.old_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
-      _old_wanted_pods_2 {
-        _old_wanted_pods_1 != true
-      } else {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
-      _old_wanted_pods_3 = cel.old_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      not_grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods <= the_old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-
-      # variables.isPod ? dyn(variables.allContainers.map(c, [c.?image.orValue(dyn(null)), c.?securityContext.orValue(dyn(null))])) : variables.podSpec
-      judged_values = list {
-        is_pod
-        the_all_containers := all_containers
-        is_array(the_all_containers)
-        list := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := the_all_containers[_]]
-        count(list) == count(the_all_containers)
-      } else = pod_spec {
-        not is_pod
-      }
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      # Those, and the ephemeral containers.
-      #   variables.containers + listAt(variables.podSpec, 'ephemeralContainers')
-      all_containers = cel.plus_any(containers, list_at(pod_spec, "ephemeralContainers"))
-
-      # App containers, init containers and sidecars. Ephemeral containers are not among them.
-      #   variables.appContainers + variables.initContainers
-      containers = cel.plus_any(app_containers, init_containers)
-
-      # The Pod's `containers`.
-      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-      app_containers = [] {
-        cel.field(pod_spec, "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "containers") != null
-      }
-
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template
-        is_array(the_pod_template)
-      } else = cel.field(pod_template, "spec") {
-        _pod_spec_1
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
-      _pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
-      }
-
-      # The Pod's init containers, sidecars among them.
-      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-      init_containers = [] {
-        cel.field(pod_spec, "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-
-      # The list under a key, or an empty one.
-      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      # variables.isPod ? dyn(variables.old_allContainers.map(c, [c.?image.orValue(dyn(null)), c.?securityContext.orValue(dyn(null))])) : variables.old_podSpec
-      old_judged_values = list {
-        is_pod
-        the_old_all_containers := old_all_containers
-        is_array(the_old_all_containers)
-        list := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := the_old_all_containers[_]]
-        count(list) == count(the_old_all_containers)
-      } else = old_pod_spec {
-        not is_pod
-      }
-
-      # variables.old_containers + listAt(variables.old_podSpec, 'ephemeralContainers')
-      old_all_containers = cel.plus_any(old_containers, list_at(old_pod_spec, "ephemeralContainers"))
-
-      # variables.old_appContainers + variables.old_initContainers
-      old_containers = cel.plus_any(old_app_containers, old_init_containers)
-
-      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
-      old_app_containers = [] {
-        cel.field(old_pod_spec, "containers") == null
-      } else = the_old_pod_spec.containers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "containers") != null
-      }
-
-      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(old_pod_template, "spec") {
-        _old_pod_spec_1
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
-      _old_pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
-      }
-
-      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
-      old_init_containers = [] {
-        cel.field(old_pod_spec, "initContainers") == null
-      } else = the_old_pod_spec.initContainers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "initContainers") != null
-      }
-
-      # `windowsOptions.hostProcess` is not true.
-      #   size(variables.problems_host_process) == 0
-      passes_host_process {
-        count(problems_host_process) == 0
+        count(list) == count(["containers", "initContainers", "ephemeralContainers"])
       }
 
       # (variables.all).map(c, !(c.context.?windowsOptions.?hostProcess.orValue(false) != true) && !(excusesContainers() && isExcusedContainer('host-process', c.name)), string(c.who + ' sets windowsOptions.hostProcess to true; remove it'))
       problems_host_process = list {
-        the_all := all_2
+        fine := [c | c := all_2[_]; meets_host_process(c)]
         list := [concat("", [c.who, " sets windowsOptions.hostProcess to true; remove it"]) |
-          c := the_all[_]
+          count(fine) < count(all_2)
+          c := all_2[_]
           c.context.windowsOptions.hostProcess == true
-          _problems_host_process_1(c)
+          excuses_containers_is_false_or_is_not_excused_container(c)
         ]
 
-        left_out := [c |
-          c := the_all[_]
-          _problems_host_process_2(c)
-        ]
-
-        count(list) + count(left_out) == count(the_all)
+        count(list) + count(fine) == count(all_2)
       }
 
       # [variables.pod] + variables.each
@@ -1452,119 +1287,45 @@ spec:
 
       # The Pod, in the form of an entry of `each`.
       #   holder('', 'the Pod', variables.podSpec)
-      pod = holder("", "the Pod", pod_spec)
+      pod = holder("", "the Pod", lockstep.pod_spec("new"))
 
       # {'name': name, 'who': who, 'spec': spec, 'context': spec.?securityContext.orValue(dyn(null))}
       holder(name, who, spec) = {"context": cel.field(spec, "securityContext"), "name": name, "spec": spec, "who": who}
 
       # Each container, with its name, what to call it, and its security context.
-      #   variables.allContainers.map(c, ofContainer(c, nameOf(c)))
+      #   variables.allContainers.map(c, ofContainer(c, called(c)))
       each = list {
-        the_all_containers := all_containers
-        is_array(the_all_containers)
-        list := [of_container(c, name_of(c)) | c := the_all_containers[_]]
-        count(list) == count(the_all_containers)
+        is_array(lockstep.all_containers)
+        list := [of_container(c, called(c)) | c := lockstep.all_containers[_]]
+        count(list) == count(lockstep.all_containers)
       }
 
-      # A container's name.
-      #   text(c.?name.orValue(dyn(null)))
-      name_of(c) = text(cel.field(c, "name"))
+      # As nameOf, and shorter, since no Pod can be made where a name is no text.
+      #   string(entry.?name.orValue(''))
+      called(entry) = cel.to_string(cel.field_or(entry, "name", ""))
 
       # An entry whose name is never that of the Pod.
       #   holder(name == '' ? '?' : name, 'container "' + name + '"', c)
-      of_container(c, name) = holder(_of_container_1(name), concat("", ["container \"", name, "\""]), c)
+      of_container(c, name) = holder(name_text(name), concat("", ["container \"", name, "\""]), c)
 
       # Value: (name == "") ? "?" : name
-      _of_container_1(name) = "?" {
+      name_text(name) = "?" {
         name == ""
       } else = name
 
-      # True: !(excusesContainers() && isExcusedContainer("host-process", c.name))
-      _problems_host_process_1(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("host-process", c.name)
-      }
-
-      # Whether any exception is for single containers.
-      #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
-      excuses_containers {
-        cel.member("containers", rule_exception_keys)
-      } else {
-        count(rule_only_containers) > 0
-      }
-
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      # Defined if this is false, and not an error:
-      # Whether an exception waives a validation for one container.
-      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
-      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
-      not_is_excused_container(id, name) {
-        _not_is_excused_container_1(id, name)
-        _not_is_excused_container_2(name)
-      }
-
-      # False: "containers" in params.rule_exceptionKeys && string(id) + "/" + name in variables.excused
-      _not_is_excused_container_1(id, name) {
-        cel.member("containers", rule_exception_keys) == false
-      } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
-      }
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities').join(' ').split(' ')
-      excused = split(concat(" ", list), " ") {
-        the_exceptions := exceptions
-        list := [_excused_1(e) |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        left_out := [e |
-          e := the_exceptions[_]
-          _ = e.only
-        ]
-
-        count(list) + count(left_out) == count(the_exceptions)
-      }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escala ...
-      _excused_1(e) = concat(" ", e.excuses) {
-        true
-      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities" {
-        not e.excuses
-      }
-
-      # False: size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
-      _not_is_excused_container_2(name) {
-        _is_excused_container_size <= 0
-      } else {
-        cel.member(name, rule_only_containers)
-      }
-
-      # size(params.rule_onlyContainers)
-      _is_excused_container_size = count(rule_only_containers)
-
       # False: !(c.context.?windowsOptions.?hostProcess.orValue(false) != true) && !(excusesContainers() && isExcusedContainer("host-process", c.name))
-      _problems_host_process_2(c) {
-        c.context.windowsOptions.hostProcess != true
+      meets_host_process(c) {
+        cel.field2(c.context, "windowsOptions", "hostProcess", false) != true
       } else {
-        cel.lacks(cel.field(c.context, "windowsOptions"), "hostProcess")
-      } else {
-        excuses_containers
-        is_excused_container("host-process", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("host-process", c.name)
       }
 
-      # Whether an exception waives a validation for one container.
-      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
-      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
-      is_excused_container(id, name) {
-        cel.member("containers", rule_exception_keys)
-        cel.member(concat("", [id, "/", name]), excused)
+      # True: !(excusesContainers() && isExcusedContainer("host-process", c.name))
+      excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
       } else {
-        _is_excused_container_size > 0
-        cel.member(name, rule_only_containers) == false
+        lockstep.is_not_excused_container("host-process", c.name)
       }
 
       # What is not true is either false or an error.
@@ -1574,176 +1335,57 @@ spec:
 
       # Defined if the CEL of host_process_holds is false, and not an error.
       host_process_fails {
-        not_is_skipped
-        not_passes_host_process
-        _host_process_fails_1
+        is_not_skipped
+        count(problems_host_process) != 0
+        lockstep.is_not_excused("host-process")
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
-        not_out_of_scope
-        _not_is_skipped_1
-      }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
-      not_out_of_scope {
-        _not_out_of_scope_1
-        _not_out_of_scope_2
-      }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_out_of_scope_1 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels
-      } else {
-        cel.old_object != null
-        old_has_labels
-      }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      _not_out_of_scope_2 {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+      is_not_skipped {
+        lockstep.out_of_scope_is_false
+        keeps_pods_is_false_or_judged_values_changed
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_judged_values_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        judged_values != old_judged_values
-      }
-
-      # Defined if the CEL of keeps_pods is false, and not an error.
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template != null
-        has_labels
-        _not_keeps_pods_1
-      }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_old_has_labels
-      }
-
-      # True: variables.restarts || variables.grows
-      _not_keeps_pods_1 {
-        restarts
-      } else {
-        grows
-      }
-
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      restarts {
-        pod_template != old_pod_template
-        _restarts_1
-      }
-
-      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
-      _restarts_1 {
-        wanted_pods != 0
-      } else {
-        old_wanted_pods == 0
-      }
-
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods > the_old_wanted_pods
-        count(controllers) == 0
-      }
-
-      # Defined if the CEL of passes_host_process is false, and not an error.
-      not_passes_host_process {
-        count(problems_host_process) != 0
-      }
-
-      # False: isExcused("host-process")
-      _host_process_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("host-process", excused) == false
+        judged_values("new") != judged_values("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_host_process[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_process_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_host_process[0], _match_error_1])
+      host_process_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_host_process[0], lockstep.rule_help_text])
       } else = host_process_summary
 
       # params.rule_name + ': hostProcess is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_process_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": hostProcess is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      host_process_summary = concat("", [input.parameters.rule_name, ": hostProcess is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_host_namespaces
+      # `hostNetwork`, `hostPID` and `hostIPC` are not true.
+      #   variables.is_skipped || (size(variables.problems_host_namespaces) == 0)
       #   || isExcused('host-namespaces')
       host_namespaces_holds {
         is_skipped
       } else {
-        passes_host_namespaces
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("host-namespaces", excused)
-      }
-
-      # `hostNetwork`, `hostPID` and `hostIPC` are not true.
-      #   size(variables.problems_host_namespaces) == 0
-      passes_host_namespaces {
         count(problems_host_namespaces) == 0
+      } else {
+        lockstep.is_excused("host-namespaces")
       }
 
       # (['hostNetwork', 'hostPID', 'hostIPC']).map(key, !(variables.podSpec[?key].orValue(dyn(false)) != true), string('the Pod sets ' + key + ' to true; remove it'))
       problems_host_namespaces = list {
+        fine := [key |
+          key := ["hostNetwork", "hostPID", "hostIPC"][_]
+          cel.field_or(lockstep.pod_spec("new"), key, false) != true
+        ]
+
         list := [concat("", ["the Pod sets ", key, " to true; remove it"]) |
+          count(fine) < count(["hostNetwork", "hostPID", "hostIPC"])
           key := ["hostNetwork", "hostPID", "hostIPC"][_]
-          pod_spec[key] == true
+          lockstep.pod_spec("new")[key] == true
         ]
 
-        left_out := [key |
-          key := ["hostNetwork", "hostPID", "hostIPC"][_]
-          _problems_host_namespaces_1(key)
-        ]
-
-        count(list) + count(left_out) == count(["hostNetwork", "hostPID", "hostIPC"])
-      }
-
-      # False: !(variables.podSpec[?key].orValue(dyn(false)) != true)
-      _problems_host_namespaces_1(key) {
-        pod_spec[key] != true
-      } else {
-        cel.lacks(pod_spec, key)
+        count(list) + count(fine) == count(["hostNetwork", "hostPID", "hostIPC"])
       }
 
       # What is not true is either false or an error.
@@ -1753,82 +1395,56 @@ spec:
 
       # Defined if the CEL of host_namespaces_holds is false, and not an error.
       host_namespaces_fails {
-        not_is_skipped
-        not_passes_host_namespaces
-        _host_namespaces_fails_1
-      }
-
-      # Defined if the CEL of passes_host_namespaces is false, and not an error.
-      not_passes_host_namespaces {
+        is_not_skipped
         count(problems_host_namespaces) != 0
-      }
-
-      # False: isExcused("host-namespaces")
-      _host_namespaces_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("host-namespaces", excused) == false
+        lockstep.is_not_excused("host-namespaces")
       }
 
       # params.rule_name + ': ' + (variables.problems_host_namespaces[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_namespaces_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_host_namespaces[0], _match_error_1])
+      host_namespaces_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_host_namespaces[0], lockstep.rule_help_text])
       } else = host_namespaces_summary
 
-      # params.rule_name + ': the node\'s namespaces are not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_namespaces_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the node's namespaces are not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      # params.rule_name + ': a host namespace is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      host_namespaces_summary = concat("", [input.parameters.rule_name, ": a host namespace is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_privileged
+      # No container is privileged.
+      #   variables.is_skipped || (size(variables.problems_privileged) == 0)
       #   || isExcused('privileged')
       privileged_holds {
         is_skipped
       } else {
-        passes_privileged
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("privileged", excused)
-      }
-
-      # No container is privileged.
-      #   size(variables.problems_privileged) == 0
-      passes_privileged {
         count(problems_privileged) == 0
+      } else {
+        lockstep.is_excused("privileged")
       }
 
       # (variables.each).map(c, !(c.context.?privileged.orValue(false) != true) && !(excusesContainers() && isExcusedContainer('privileged', c.name)), string(c.who + ' sets privileged to true; remove it'))
       problems_privileged = list {
-        the_each := each
+        fine := [c | c := each[_]; meets_privileged(c)]
         list := [concat("", [c.who, " sets privileged to true; remove it"]) |
-          c := the_each[_]
+          count(fine) < count(each)
+          c := each[_]
           c.context.privileged == true
-          _problems_privileged_1(c)
+          problems_privileged_excuses_containers_is_false_or_is_not_excused_container(c)
         ]
 
-        left_out := [c |
-          c := the_each[_]
-          _problems_privileged_2(c)
-        ]
-
-        count(list) + count(left_out) == count(the_each)
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("privileged", c.name))
-      _problems_privileged_1(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("privileged", c.name)
+        count(list) + count(fine) == count(each)
       }
 
       # False: !(c.context.?privileged.orValue(false) != true) && !(excusesContainers() && isExcusedContainer("privileged", c.name))
-      _problems_privileged_2(c) {
-        c.context.privileged != true
+      meets_privileged(c) {
+        cel.field_or(c.context, "privileged", false) != true
       } else {
-        cel.lacks(c.context, "privileged")
+        lockstep.excuses_containers
+        lockstep.is_excused_container("privileged", c.name)
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("privileged", c.name))
+      problems_privileged_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
       } else {
-        excuses_containers
-        is_excused_container("privileged", c.name)
+        lockstep.is_not_excused_container("privileged", c.name)
       }
 
       # What is not true is either false or an error.
@@ -1838,77 +1454,68 @@ spec:
 
       # Defined if the CEL of privileged_holds is false, and not an error.
       privileged_fails {
-        not_is_skipped
-        not_passes_privileged
-        _privileged_fails_1
-      }
-
-      # Defined if the CEL of passes_privileged is false, and not an error.
-      not_passes_privileged {
+        is_not_skipped
         count(problems_privileged) != 0
-      }
-
-      # False: isExcused("privileged")
-      _privileged_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("privileged", excused) == false
+        lockstep.is_not_excused("privileged")
       }
 
       # params.rule_name + ': ' + (variables.problems_privileged[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privileged_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_privileged[0], _match_error_1])
+      privileged_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_privileged[0], lockstep.rule_help_text])
       } else = privileged_summary
 
       # params.rule_name + ': privileged is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privileged_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": privileged is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      privileged_summary = concat("", [input.parameters.rule_name, ": privileged is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_capabilities
+      # Only the default capabilities are added, and for `restricted` only `NET_BIND_SERVICE`.
+      #   variables.is_skipped || (size(variables.problems_capabilities) == 0)
       #   || isExcused('capabilities')
       capabilities_holds {
         is_skipped
       } else {
-        passes_capabilities
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("capabilities", excused)
-      }
-
-      # Only the default capabilities are added, and for `restricted` only `NET_BIND_SERVICE`.
-      #   size(variables.problems_capabilities) == 0
-      passes_capabilities {
         count(problems_capabilities) == 0
+      } else {
+        lockstep.is_excused("capabilities")
       }
 
-      # (variables.each).map(c, (listAt(c.context.?capabilities.orValue(dyn(null)), 'add')).map(name, !(name in variables.capabilities || variables.isWindows) && !(excusesContainers() && isExcusedContainer('capabilities', c.name)), string(c.who + ' adds the capability ' + string(name) + '; add only ' + variables.capabilities.join(', ')))).filter(found, size(found) > 0)
+      # (variables.each).map(c, (c.context.?capabilities.?add.orValue(dyn(null)) == null ? dyn([]) : c.context.capabilities.add).map(name, !(name in variables.capabilities || variables.isWindows) && !(excusesContainers() && isExcusedContainer('capabilities', c.name)), string(c.who + ' adds the capability ' + string(name) + '; add only ' + variables.capabilities.join(', ')))).filter(found, size(found) > 0)
       problems_capabilities = list_3 {
-        the_each := each
-        list_2 := [list |
-          c := the_each[_]
-          items := cel.items(list_at(cel.field(c.context, "capabilities"), "add"))
-          list := [str_2 |
+        list := [list_2 |
+          c := each[_]
+          items := cel.items(empty_or_add(c))
+          fine := [name | name := items[_]; meets_capabilities(name, c)]
+          list_2 := [str |
+            count(fine) < count(items)
             name := items[_]
             cel.member(name, capabilities) == false
-            not_is_windows
-            _problems_capabilities_1(c)
-            str_2 := concat("", [c.who, " adds the capability ", cel.to_string(name), "; add only ", _problems_capabilities_join])
+            is_not_windows
+            problems_capabilities_excuses_containers_is_false_or_is_not_excused_container(c)
+            str := concat("", [c.who, " adds the capability ", cel.to_string(name), "; add only ", problems_capabilities_join])
           ]
 
-          left_out := [name |
-            name := items[_]
-            _problems_capabilities_2(name, c)
-          ]
-
-          count(list) + count(left_out) == count(items)
+          count(list_2) + count(fine) == count(items)
         ]
 
-        count(list_2) == count(the_each)
-        list_3 := [found |
-          found := list_2[_]
-          count(found) > 0
-        ]
+        count(list) == count(each)
+        list_3 := [found | found := list[_]; count(found) > 0]
+      }
+
+      # Value: (c.context.?capabilities.?add.orValue(dyn(null)) == null) ? dyn([]) : c.context.capabilities.add
+      empty_or_add(c) = [] {
+        cel.field2(c.context, "capabilities", "add", null) == null
+      } else = context.capabilities.add {
+        context := c.context
+        cel.field2(context, "capabilities", "add", null) != null
+      }
+
+      # False: !(name in variables.capabilities || variables.isWindows) && !(excusesContainers() && isExcusedContainer("capabilities", c.name))
+      meets_capabilities(name, c) {
+        cel.member(name, capabilities)
+      } else {
+        is_windows
+      } else {
+        lockstep.excuses_containers
+        lockstep.is_excused_container("capabilities", c.name)
       }
 
       # Those that may be added.
@@ -1923,46 +1530,32 @@ spec:
         input.parameters.level == "restricted"
       }
 
-      # Defined if this is false, and not an error:
-      # Whether the restricted checks that only Linux has are left out.
-      #   variables.restricted && params.version != 'v1.24' && variables.podSpec.?os.?name.orValue('') == 'windows'
-      not_is_windows {
-        not restricted
-      } else {
-        input.parameters.version == "v1.24"
-      } else {
-        pod_spec.os.name != "windows"
-      } else {
-        cel.lacks(cel.field(pod_spec, "os"), "name")
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("capabilities", c.name))
-      _problems_capabilities_1(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("capabilities", c.name)
-      }
-
-      # variables.capabilities.join(", ")
-      _problems_capabilities_join = concat(", ", capabilities)
-
-      # False: !(name in variables.capabilities || variables.isWindows) && !(excusesContainers() && isExcusedContainer("capabilities", c.name))
-      _problems_capabilities_2(name, c) {
-        cel.member(name, capabilities)
-      } else {
-        is_windows
-      } else {
-        excuses_containers
-        is_excused_container("capabilities", c.name)
-      }
-
       # Whether the restricted checks that only Linux has are left out.
       #   variables.restricted && params.version != 'v1.24' && variables.podSpec.?os.?name.orValue('') == 'windows'
       is_windows {
         restricted
         input.parameters.version != "v1.24"
-        pod_spec.os.name == "windows"
+        lockstep.pod_spec("new").os.name == "windows"
       }
+
+      # Defined if the CEL of is_windows is false, and not an error.
+      is_not_windows {
+        not restricted
+      } else {
+        input.parameters.version == "v1.24"
+      } else {
+        cel.field2(lockstep.pod_spec("new"), "os", "name", "") != "windows"
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("capabilities", c.name))
+      problems_capabilities_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("capabilities", c.name)
+      }
+
+      # variables.capabilities.join(", ")
+      problems_capabilities_join = concat(", ", capabilities)
 
       # What is not true is either false or an error.
       capabilities_finding = {"details": {"validation": "capabilities"}, "msg": capabilities_message} {
@@ -1971,261 +1564,210 @@ spec:
 
       # Defined if the CEL of capabilities_holds is false, and not an error.
       capabilities_fails {
-        not_is_skipped
-        not_passes_capabilities
-        _capabilities_fails_1
-      }
-
-      # Defined if the CEL of passes_capabilities is false, and not an error.
-      not_passes_capabilities {
+        is_not_skipped
         count(problems_capabilities) != 0
-      }
-
-      # False: isExcused("capabilities")
-      _capabilities_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("capabilities", excused) == false
+        lockstep.is_not_excused("capabilities")
       }
 
       # params.rule_name + ': ' + (variables.problems_capabilities[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      capabilities_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_capabilities[0][0], _match_error_1])
+      capabilities_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_capabilities[0][0], lockstep.rule_help_text])
       } else = capabilities_summary
 
       # params.rule_name + ': a capability is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      capabilities_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a capability is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      capabilities_summary = concat("", [input.parameters.rule_name, ": a capability is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_host_paths
+      # A hostPath volume is under `allow.hostPaths`, and mounted read-only.
+      #   variables.is_skipped || (size(variables.problems_host_paths) == 0)
       #   || isExcused('host-paths')
       host_paths_holds {
         is_skipped
       } else {
-        passes_host_paths
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("host-paths", excused)
-      }
-
-      # A hostPath volume is under `allow.hostPaths`, and mounted read-only.
-      #   size(variables.problems_host_paths) == 0
-      passes_host_paths {
         count(problems_host_paths) == 0
+      } else {
+        lockstep.is_excused("host-paths")
       }
 
-      # (variables.hostMounts).map(h, (h.mounts).map(mount, !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable) && !(excusesContainers() && isExcusedContainer('host-paths', h.by.name)), string(h.by.who + ' has the hostPath ' + pathOf(mount) + ' in volume "' + mount.name + '"; '
+      # (variables.hostMounts).map(h, (h[1]).map(mount, !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable) && !(excusesContainers() && isExcusedContainer('host-paths', h[0].name)), string(h[0].who + ' has the hostPath ' + pathOf(mount) + ' in volume "' + mount.name + '"; '
       #     + (size(params.allow_hostPaths) == 0 ? 'use another type of volume' : 'mount only ' + params.allow_hostPaths.join(', ') + ', with readOnly')))).filter(found, size(found) > 0)
       problems_host_paths = list_3 {
-        the_host_mounts := host_mounts
-        list_2 := [list |
-          h := the_host_mounts[_]
-          mounts := h.mounts
-          list := [str_3 |
-            mount := mounts[_]
-            _problems_host_paths_1(mount)
-            _problems_host_paths_2(h)
-            str_3 := concat("", [h.by.who, " has the hostPath ", path_of(mount), " in volume \"", mount.name, "\"; ", _problems_host_paths_3])
+        list := [list_2 |
+          h := host_mounts[_]
+          value := h[1]
+          fine := [mount | mount := value[_]; meets_host_paths(mount, h)]
+          list_2 := [str |
+            count(fine) < count(value)
+            mount := value[_]
+            breaks_host_paths(mount)
+            problems_host_paths_excuses_containers_is_false_or_is_not_excused_container(h)
+            str := concat("", [h[0].who, " has the hostPath ", path_of(mount), " in volume \"", mount.name, "\"; ", use_another_type_text])
           ]
 
-          left_out := [mount |
-            mount := mounts[_]
-            _problems_host_paths_4(mount, h)
-          ]
-
-          count(list) + count(left_out) == count(mounts)
+          count(list_2) + count(fine) == count(value)
         ]
 
-        count(list_2) == count(the_host_mounts)
-        list_3 := [found |
-          found := list_2[_]
-          count(found) > 0
-        ]
+        count(list) == count(host_mounts)
+        list_3 := [found | found := list[_]; count(found) > 0]
       }
 
-      # For each container, its mounts of hostPath volumes. The Pod has a harmless one for each that none mounts.
+      # Each container, and its mounts of hostPath volumes. The Pod has a harmless one for each that none mounts.
       #   size(variables.hostPaths) == 0 ? []
-      #     : variables.hostPathNames.map(name, !(name in variables.mounted), {'by': dyn(variables.pod), 'mounts': dyn([{'name': dyn(name), 'readOnly': dyn(true)}])})
-      #       + variables.each.map(c, {'by': dyn(c), 'mounts': dyn(listAt(c.spec, 'volumeMounts').filter(m, nameOf(m) in variables.hostPathNames))})
+      #     : variables.hostPathNames.map(name, !(name in variables.mounted), [dyn(variables.pod), dyn([{'name': dyn(name), 'readOnly': dyn(true)}])])
+      #       + variables.each.map(c, [dyn(c), dyn(listAt(c.spec, 'volumeMounts').filter(m, called(m) in variables.hostPathNames))])
       host_mounts = [] {
         count(host_paths) == 0
-      } else = array.concat(list, list_3) {
+      } else = array.concat(list, list_2) {
         count(host_paths) != 0
-        the_host_path_names := host_path_names
-        list := [{"by": pod, "mounts": [{"name": name, "readOnly": true}]} |
-          name := the_host_path_names[_]
+        left_out := [name | name := host_path_names[_]; cel.member(name, mounted)]
+        list := [[pod, [{"name": name, "readOnly": true}]] |
+          name := host_path_names[_]
           cel.member(name, mounted) == false
         ]
 
-        left_out := [name |
-          name := the_host_path_names[_]
-          cel.member(name, mounted)
+        count(list) + count(left_out) == count(host_path_names)
+        list_2 := [[c, list_3] |
+          c := each[_]
+          items := cel.items(lockstep.list_at(c.spec, "volumeMounts"))
+          left_out_2 := [m | m := items[_]; cel.member(called(m), host_path_names) == false]
+          list_3 := [m | m := items[_]; cel.member(called(m), host_path_names)]
+          count(list_3) + count(left_out_2) == count(items)
         ]
 
-        count(list) + count(left_out) == count(the_host_path_names)
-        the_each := each
-        list_3 := [{"by": c, "mounts": list_2} |
-          c := the_each[_]
-          items := cel.items(list_at(c.spec, "volumeMounts"))
-          list_2 := [m |
-            m := items[_]
-            cel.member(name_of(m), the_host_path_names)
-          ]
-
-          left_out_2 := [m |
-            m := items[_]
-            cel.member(name_of(m), the_host_path_names) == false
-          ]
-
-          count(list_2) + count(left_out_2) == count(items)
-        ]
-
-        count(list_3) == count(the_each)
+        count(list_2) == count(each)
       }
 
-      # The name and the path of each hostPath volume.
-      #   variables.volumes.map(v, v.?hostPath.orValue(dyn(null)) != null, [nameOf(v), text(v.hostPath.?path.orValue(dyn(null)))])
+      # The hostPath volumes.
+      #   variables.volumes.filter(v, v.?hostPath.orValue(dyn(null)) != null)
       host_paths = list {
-        the_volumes := volumes
-        list := [[name_of(v), text(cel.field(v.hostPath, "path"))] |
-          v := the_volumes[_]
-          cel.field(v, "hostPath") != null
-        ]
-
-        left_out := [v |
-          v := the_volumes[_]
-          cel.field(v, "hostPath") == null
-        ]
-
-        count(list) + count(left_out) == count(the_volumes)
+        left_out := [v | v := volumes[_]; cel.field(v, "hostPath") == null]
+        list := [v | v := volumes[_]; cel.field(v, "hostPath") != null]
+        count(list) + count(left_out) == count(volumes)
       }
 
       # The volumes whose type must be judged.
       #   listAt(variables.podSpec, 'volumes').filter(v, !variables.restricted
-      #     || ['configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'image', 'persistentVolumeClaim', 'projected', 'secret']
-      #       .all(source, v[?source].orValue(dyn(null)) == null))
+      #     || variables.safeSources.all(source, v[?source].orValue(dyn(null)) == null))
       volumes = list {
-        items := cel.items(list_at(pod_spec, "volumes"))
-        list := [v |
-          v := items[_]
-          _volumes_1(v)
-        ]
-
+        items := cel.items(lockstep.list_at(lockstep.pod_spec("new"), "volumes"))
         left_out := [v |
           v := items[_]
           restricted
-          failing := [source |
-            source := ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"][_]
-            cel.field(v, source) != null
-          ]
-
+          failing := [source | source := safe_sources[_]; cel.field(v, source) != null]
           count(failing) > 0
         ]
 
+        list := [v | v := items[_]; restricted_is_false_or_all_safe_sources(v)]
         count(list) + count(left_out) == count(items)
       }
 
-      # True: !variables.restricted || ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"].all(source, v[?source].orValue(dyn(null)) == null)
-      _volumes_1(v) {
+      # The types of volume that need nothing of the node.
+      #   ['configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'image', 'persistentVolumeClaim', 'projected', 'secret']
+      safe_sources = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
+
+      # True: !variables.restricted || variables.safeSources.all(source, v[?source].orValue(dyn(null)) == null)
+      restricted_is_false_or_all_safe_sources(v) {
         not restricted
       } else {
-        passing := [source |
-          source := ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"][_]
-          cel.field(v, source) == null
-        ]
-
-        count(passing) == count(["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"])
+        passing := [source | source := safe_sources[_]; cel.field(v, source) == null]
+        count(passing) == count(safe_sources)
       }
 
-      # variables.hostPaths.map(v, v[0])
+      # variables.hostPaths.map(v, called(v))
       host_path_names = list {
-        the_host_paths := host_paths
-        list := [v[0] | v := the_host_paths[_]]
+        list := [called(v) | v := host_paths[_]]
+        count(list) == count(host_paths)
       }
 
       # The names of the volumes that some container mounts.
-      #   variables.each.map(c, listAt(c.spec, 'volumeMounts').map(m, nameOf(m)).join('/')).join('/').split('/')
-      mounted = split(concat("/", list_2), "/") {
-        the_each := each
-        list_2 := [concat("/", list) |
-          c := the_each[_]
-          items := cel.items(list_at(c.spec, "volumeMounts"))
-          list := [name_of(m) | m := items[_]]
-          count(list) == count(items)
+      #   variables.each.map(c, listAt(c.spec, 'volumeMounts').map(m, called(m)).join('/')).join('/').split('/')
+      mounted = split(concat("/", list), "/") {
+        list := [concat("/", list_2) |
+          c := each[_]
+          items := cel.items(lockstep.list_at(c.spec, "volumeMounts"))
+          list_2 := [called(m) | m := items[_]]
+          count(list_2) == count(items)
         ]
 
-        count(list_2) == count(the_each)
+        count(list) == count(each)
       }
 
-      # True: !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable)
-      _problems_host_paths_1(mount) {
-        _problems_host_paths_size <= 0
+      # False: !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable) &&
+      #   !(excusesContainers() && isExcusedContainer("host-paths", h[0].name))
+      meets_host_paths(mount, h) {
+        count(input.parameters.allow_hostPaths) > 0
+        cel.field_or(mount, "readOnly", false) == true
+        cel.member(mount.name, readable)
       } else {
-        mount.readOnly != true
-      } else {
-        cel.lacks(mount, "readOnly")
-      } else {
-        cel.member(mount.name, readable) == false
+        lockstep.excuses_containers
+        lockstep.is_excused_container("host-paths", h[0].name)
       }
-
-      # size(params.allow_hostPaths)
-      _problems_host_paths_size = count(input.parameters.allow_hostPaths)
 
       # The names of the volumes whose path is allowed.
-      #   size(params.allow_hostPaths) == 0 ? [] : variables.hostPaths.map(v, isAllowedPath(v[1]), v[0])
-      readable = [] {
-        input.parameters.allow_hostPaths == []
-      } else = list {
-        the_host_paths := host_paths
-        list := [v[0] |
-          v := the_host_paths[_]
-          is_allowed_path(v[1])
-        ]
+      #   variables.hostPaths.map(v, isAllowedPath(v.hostPath.?path.orValue('')), v.name)
+      readable = list {
+        left_out := [v | v := host_paths[_]; is_not_allowed_path(cel.field_or(v.hostPath, "path", ""))]
+        list := [v.name | v := host_paths[_]; is_allowed_path(cel.field_or(v.hostPath, "path", ""))]
+        count(list) + count(left_out) == count(host_paths)
       }
+
+      # Defined if this is false, and not an error:
+      # params.allow_hostPaths.exists(folder, (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/') && !('..' in path.split('/')))
+      is_not_allowed_path(path) {
+        failing := [folder |
+          folder := input.parameters.allow_hostPaths[_]
+          value_not_starts_with_or_value_listed(path, folder)
+        ]
+
+        count(failing) == count(input.parameters.allow_hostPaths)
+      }
+
+      # False: (path + "/").startsWith(folder.endsWith("/") ? folder : (folder + "/")) && !(".." in path.split("/"))
+      value_not_starts_with_or_value_listed(path, folder) {
+        startswith(concat("", [path, "/"]), value_text(folder)) == false
+      } else {
+        cel.member("..", split(path, "/"))
+      }
+
+      # Value: folder.endsWith("/") ? folder : (folder + "/")
+      value_text(folder) = folder {
+        endswith(folder, "/")
+      } else = concat("", [folder, "/"])
 
       # params.allow_hostPaths.exists(folder, (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/') && !('..' in path.split('/')))
       is_allowed_path(path) {
         folder := input.parameters.allow_hostPaths[_]
-        startswith(concat("", [path, "/"]), _is_allowed_path_1(folder))
+        startswith(concat("", [path, "/"]), value_text(folder))
         cel.member("..", split(path, "/")) == false
       }
 
-      # Value: folder.endsWith("/") ? folder : (folder + "/")
-      _is_allowed_path_1(folder) = folder {
-        endswith(folder, "/")
-      } else = concat("", [folder, "/"])
-
-      # True: !(excusesContainers() && isExcusedContainer("host-paths", h.by.name))
-      _problems_host_paths_2(h) {
-        not excuses_containers
+      # True: !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable)
+      breaks_host_paths(mount) {
+        count(input.parameters.allow_hostPaths) <= 0
       } else {
-        not_is_excused_container("host-paths", h.by.name)
+        cel.field_or(mount, "readOnly", false) != true
+      } else {
+        cel.member(mount.name, readable) == false
       }
 
-      # variables.hostPaths[variables.hostPathNames.indexOf(mount.name)][1]
-      path_of(mount) = host_paths[cel.index_of(host_path_names, mount.name)][1]
+      # True: !(excusesContainers() && isExcusedContainer("host-paths", h[0].name))
+      problems_host_paths_excuses_containers_is_false_or_is_not_excused_container(h) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("host-paths", h[0].name)
+      }
+
+      # string(variables.hostPaths[variables.hostPathNames.indexOf(mount.name)].hostPath.?path.orValue(''))
+      path_of(mount) = cel.to_string(path) {
+        path := cel.field_or(host_paths[cel.index_of(host_path_names, mount.name)].hostPath, "path", "")
+      }
 
       # Value: (size(params.allow_hostPaths) == 0) ? "use another type of volume" : ("mount only " + params.allow_hostPaths.join(", ") + ", with readOnly")
-      _problems_host_paths_3 = "use another type of volume" {
+      use_another_type_text = "use another type of volume" {
         input.parameters.allow_hostPaths == []
-      } else = _problems_host_paths
+      } else = concat("", ["mount only ", problems_host_paths_join, ", with readOnly"])
 
-      # "mount only " + params.allow_hostPaths.join(", ") + ", with readOnly"
-      _problems_host_paths = str_2 {
-        str_2 := concat("", ["mount only ", concat(", ", input.parameters.allow_hostPaths), ", with readOnly"])
-      }
-
-      # False: !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable) &&
-      #   !(excusesContainers() && isExcusedContainer("host-paths", h.by.name))
-      _problems_host_paths_4(mount, h) {
-        _problems_host_paths_size > 0
-        mount.readOnly == true
-        cel.member(mount.name, readable)
-      } else {
-        excuses_containers
-        is_excused_container("host-paths", h.by.name)
-      }
+      # params.allow_hostPaths.join(", ")
+      problems_host_paths_join = concat(", ", input.parameters.allow_hostPaths)
 
       # What is not true is either false or an error.
       host_paths_finding = {"details": {"validation": "host-paths"}, "msg": host_paths_message} {
@@ -2234,120 +1776,59 @@ spec:
 
       # Defined if the CEL of host_paths_holds is false, and not an error.
       host_paths_fails {
-        not_is_skipped
-        not_passes_host_paths
-        _host_paths_fails_1
-      }
-
-      # Defined if the CEL of passes_host_paths is false, and not an error.
-      not_passes_host_paths {
+        is_not_skipped
         count(problems_host_paths) != 0
-      }
-
-      # False: isExcused("host-paths")
-      _host_paths_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("host-paths", excused) == false
+        lockstep.is_not_excused("host-paths")
       }
 
       # params.rule_name + ': ' + (variables.problems_host_paths[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_paths_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0], _match_error_1])
+      host_paths_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0], lockstep.rule_help_text])
       } else = host_paths_summary
 
       # params.rule_name + ': a hostPath volume is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_paths_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a hostPath volume is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      host_paths_summary = concat("", [input.parameters.rule_name, ": a hostPath volume is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_host_ports
+      # Each host port is in `allow.hostPorts`.
+      #   variables.is_skipped || (size(variables.problems_host_ports) == 0)
       #   || isExcused('host-ports')
       host_ports_holds {
         is_skipped
       } else {
-        passes_host_ports
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("host-ports", excused)
-      }
-
-      # Each host port is in `allow.hostPorts`.
-      #   size(variables.problems_host_ports) == 0
-      passes_host_ports {
         count(problems_host_ports) == 0
+      } else {
+        lockstep.is_excused("host-ports")
       }
 
       # (variables.each).map(c, (listAt(c.spec, 'ports').map(p, p.?hostPort.orValue(dyn(null)))).map(port, !(port == null || port == 0 || params.allow_hostPorts.exists(range, int(range.find('^[0-9]+')) <= port && port <= int(range.find('[0-9]+$')))) && !(excusesContainers() && isExcusedContainer('host-ports', c.name)), string(c.who + ' hostPort ' + string(port) + ' is not allowed; '
       #     + (size(params.allow_hostPorts) == 0 ? 'remove it' : 'use ' + params.allow_hostPorts.join(', '))))).filter(found, size(found) > 0)
       problems_host_ports = list_4 {
-        the_each := each
-        list_3 := [list_2 |
-          c := the_each[_]
-          items := cel.items(list_at(c.spec, "ports"))
-          list := [cel.field(p, "hostPort") | p := items[_]]
-          count(list) == count(items)
-          list_2 := [str_3 |
-            port := list[_]
+        list := [list_2 |
+          c := each[_]
+          items := cel.items(lockstep.list_at(c.spec, "ports"))
+          list_3 := [cel.field(p, "hostPort") | p := items[_]]
+          count(list_3) == count(items)
+          fine := [port | port := list_3[_]; meets_host_ports(port, c)]
+          list_2 := [str |
+            count(fine) < count(list_3)
+            port := list_3[_]
             port != null
             port != 0
-            _problems_host_ports_2(port)
-            _problems_host_ports_3(c)
-            str_3 := concat("", [c.who, " hostPort ", cel.to_string(port), " is not allowed; ", _problems_host_ports_4])
+            none_of_allow_host_ports(port)
+            problems_host_ports_excuses_containers_is_false_or_is_not_excused_container(c)
+            str := concat("", [c.who, " hostPort ", cel.to_string(port), " is not allowed; ", remove_it_text])
           ]
 
-          left_out := [port |
-            port := list[_]
-            _problems_host_ports_5(port, c)
-          ]
-
-          count(list_2) + count(left_out) == count(list)
+          count(list_2) + count(fine) == count(list_3)
         ]
 
-        count(list_3) == count(the_each)
-        list_4 := [found |
-          found := list_3[_]
-          count(found) > 0
-        ]
+        count(list) == count(each)
+        list_4 := [found | found := list[_]; count(found) > 0]
       }
-
-      # False: params.allow_hostPorts.exists(range, int(range.find("^[0-9]+")) <= port && port <= int(range.find("[0-9]+$")))
-      _problems_host_ports_2(port) {
-        failing := [range |
-          range := input.parameters.allow_hostPorts[_]
-          _problems_host_ports_1(range, port)
-        ]
-
-        count(failing) == count(input.parameters.allow_hostPorts)
-      }
-
-      # False: int(range.find("^[0-9]+")) <= port && port <= int(range.find("[0-9]+$"))
-      _problems_host_ports_1(range, port) {
-        is_number(port)
-        cel.to_int(cel.find(range, "^[0-9]+")) > port
-      } else {
-        is_number(port)
-        port > cel.to_int(cel.find(range, "[0-9]+$"))
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("host-ports", c.name))
-      _problems_host_ports_3(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("host-ports", c.name)
-      }
-
-      # Value: (size(params.allow_hostPorts) == 0) ? "remove it" : ("use " + params.allow_hostPorts.join(", "))
-      _problems_host_ports_4 = "remove it" {
-        input.parameters.allow_hostPorts == []
-      } else = _problems_host_ports
-
-      # "use " + params.allow_hostPorts.join(", ")
-      _problems_host_ports = concat("", ["use ", concat(", ", input.parameters.allow_hostPorts)])
 
       # False: !(port == null || port == 0 || params.allow_hostPorts.exists(range, int(range.find("^[0-9]+")) <= port &&
       #   port <= int(range.find("[0-9]+$")))) && !(excusesContainers() && isExcusedContainer("host-port ...
-      _problems_host_ports_5(port, c) {
+      meets_host_ports(port, c) {
         port == null
       } else {
         port == 0
@@ -2357,9 +1838,39 @@ spec:
         cel.to_int(cel.find(range, "^[0-9]+")) <= port
         port <= cel.to_int(cel.find(range, "[0-9]+$"))
       } else {
-        excuses_containers
-        is_excused_container("host-ports", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("host-ports", c.name)
       }
+
+      # False: params.allow_hostPorts.exists(range, int(range.find("^[0-9]+")) <= port && port <= int(range.find("[0-9]+$")))
+      none_of_allow_host_ports(port) {
+        failing := [range | range := input.parameters.allow_hostPorts[_]; range_over_or_port_over(range, port)]
+        count(failing) == count(input.parameters.allow_hostPorts)
+      }
+
+      # False: int(range.find("^[0-9]+")) <= port && port <= int(range.find("[0-9]+$"))
+      range_over_or_port_over(range, port) {
+        is_number(port)
+        cel.to_int(cel.find(range, "^[0-9]+")) > port
+      } else {
+        is_number(port)
+        port > cel.to_int(cel.find(range, "[0-9]+$"))
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("host-ports", c.name))
+      problems_host_ports_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("host-ports", c.name)
+      }
+
+      # Value: (size(params.allow_hostPorts) == 0) ? "remove it" : ("use " + params.allow_hostPorts.join(", "))
+      remove_it_text = "remove it" {
+        input.parameters.allow_hostPorts == []
+      } else = concat("", ["use ", problems_host_ports_join])
+
+      # params.allow_hostPorts.join(", ")
+      problems_host_ports_join = concat(", ", input.parameters.allow_hostPorts)
 
       # What is not true is either false or an error.
       host_ports_finding = {"details": {"validation": "host-ports"}, "msg": host_ports_message} {
@@ -2368,116 +1879,91 @@ spec:
 
       # Defined if the CEL of host_ports_holds is false, and not an error.
       host_ports_fails {
-        not_is_skipped
-        not_passes_host_ports
-        _host_ports_fails_1
-      }
-
-      # Defined if the CEL of passes_host_ports is false, and not an error.
-      not_passes_host_ports {
+        is_not_skipped
         count(problems_host_ports) != 0
-      }
-
-      # False: isExcused("host-ports")
-      _host_ports_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("host-ports", excused) == false
+        lockstep.is_not_excused("host-ports")
       }
 
       # params.rule_name + ': ' + (variables.problems_host_ports[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_ports_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_host_ports[0][0], _match_error_1])
+      host_ports_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_host_ports[0][0], lockstep.rule_help_text])
       } else = host_ports_summary
 
       # params.rule_name + ': a host port is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_ports_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a host port is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      host_ports_summary = concat("", [input.parameters.rule_name, ": a host port is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_probe_hosts
+      # From v1.34, no probe or lifecycle hook names a host.
+      #   variables.is_skipped || (size(variables.problems_probe_hosts) == 0)
       #   || isExcused('probe-hosts')
       probe_hosts_holds {
         is_skipped
       } else {
-        passes_probe_hosts
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("probe-hosts", excused)
-      }
-
-      # From v1.34, no probe or lifecycle hook names a host.
-      #   size(variables.problems_probe_hosts) == 0
-      passes_probe_hosts {
         count(problems_probe_hosts) == 0
+      } else {
+        lockstep.is_excused("probe-hosts")
       }
 
       # (params.version in ['v1.34', 'v1.35', 'v1.36', 'latest'] ? variables.each : []).map(c, (['livenessProbe', 'readinessProbe', 'startupProbe', 'postStart', 'preStop']).map(key, !(['httpGet', 'tcpSocket'].all(how,
       #     (key.endsWith('Probe') ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn('')])) && !(excusesContainers() && isExcusedContainer('probe-hosts', c.name)), string(c.who + ' names a host in its ' + key + '; remove it'))).filter(found, size(found) > 0)
-      problems_probe_hosts = list_4 {
-        list := _problems_probe_hosts_1
-        list_3 := [list_2 |
-          c := list[_]
+      problems_probe_hosts = list_3 {
+        list := [list_2 |
+          c := each_or_empty[_]
+          fine := [key |
+            key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
+            meets_probe_hosts(key, c)
+          ]
+
           list_2 := [concat("", [c.who, " names a host in its ", key, "; remove it"]) |
+            count(fine) < count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
             key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            _problems_probe_hosts_3(key, c)
-            _problems_probe_hosts_4(c)
+            not_all_http_get(key, c)
+            problems_probe_hosts_excuses_containers_is_false_or_is_not_excused_container(c)
           ]
 
-          left_out := [key |
-            key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            _problems_probe_hosts_5(key, c)
-          ]
-
-          count(list_2) + count(left_out) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+          count(list_2) + count(fine) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
         ]
 
-        count(list_3) == count(list)
-        list_4 := [found |
-          found := list_3[_]
-          count(found) > 0
-        ]
+        count(list) == count(each_or_empty)
+        list_3 := [found | found := list[_]; count(found) > 0]
       }
 
       # Value: (params.version in ["v1.34", "v1.35", "v1.36", "latest"]) ? variables.each : []
-      _problems_probe_hosts_1 = each {
+      each_or_empty = each {
         {"latest", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       } else = [] {
         not {"latest", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       }
 
-      # False: ["httpGet", "tcpSocket"].all(how, (key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn("")])
-      _problems_probe_hosts_3(key, c) {
-        how := ["httpGet", "tcpSocket"][_]
-        host := cel.field(cel.field(cel.field(_problems_probe_hosts_2(key, c), key), how), "host")
-        cel.member(host, [null, ""]) == false
-      }
-
-      # Value: key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null))
-      _problems_probe_hosts_2(key, c) = c.spec {
-        endswith(key, "Probe")
-      } else = cel.field(c.spec, "lifecycle")
-
-      # True: !(excusesContainers() && isExcusedContainer("probe-hosts", c.name))
-      _problems_probe_hosts_4(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("probe-hosts", c.name)
-      }
-
       # False: !["httpGet", "tcpSocket"].all(how, (key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn("")]) &&
       #   !(excusesContainers() && isE ...
-      _problems_probe_hosts_5(key, c) {
+      meets_probe_hosts(key, c) {
         passing := [how |
           how := ["httpGet", "tcpSocket"][_]
-          host := cel.field(cel.field(cel.field(_problems_probe_hosts_2(key, c), key), how), "host")
-          cel.member(host, [null, ""])
+          cel.member(cel.field3(spec_or_lifecycle(key, c), key, how, "host", null), [null, ""])
         ]
 
         count(passing) == count(["httpGet", "tcpSocket"])
       } else {
-        excuses_containers
-        is_excused_container("probe-hosts", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("probe-hosts", c.name)
+      }
+
+      # Value: key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null))
+      spec_or_lifecycle(key, c) = c.spec {
+        endswith(key, "Probe")
+      } else = cel.field(c.spec, "lifecycle")
+
+      # False: ["httpGet", "tcpSocket"].all(how, (key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn("")])
+      not_all_http_get(key, c) {
+        how := ["httpGet", "tcpSocket"][_]
+        cel.member(cel.field3(spec_or_lifecycle(key, c), key, how, "host", null), [null, ""]) == false
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("probe-hosts", c.name))
+      problems_probe_hosts_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("probe-hosts", c.name)
       }
 
       # What is not true is either false or an error.
@@ -2487,75 +1973,136 @@ spec:
 
       # Defined if the CEL of probe_hosts_holds is false, and not an error.
       probe_hosts_fails {
-        not_is_skipped
-        not_passes_probe_hosts
-        _probe_hosts_fails_1
-      }
-
-      # Defined if the CEL of passes_probe_hosts is false, and not an error.
-      not_passes_probe_hosts {
+        is_not_skipped
         count(problems_probe_hosts) != 0
-      }
-
-      # False: isExcused("probe-hosts")
-      _probe_hosts_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("probe-hosts", excused) == false
+        lockstep.is_not_excused("probe-hosts")
       }
 
       # params.rule_name + ': ' + (variables.problems_probe_hosts[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      probe_hosts_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_probe_hosts[0][0], _match_error_1])
+      probe_hosts_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_probe_hosts[0][0], lockstep.rule_help_text])
       } else = probe_hosts_summary
 
       # params.rule_name + ': a probe\'s host is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      probe_hosts_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a probe's host is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      probe_hosts_summary = concat("", [input.parameters.rule_name, ": a probe's host is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_apparmor
+      # An AppArmor profile, in a field or an annotation, is the runtime's default or a local one.
+      #   variables.is_skipped || (size(variables.problems_apparmor) == 0)
       #   || isExcused('apparmor')
       apparmor_holds {
         is_skipped
       } else {
-        passes_apparmor
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("apparmor", excused)
-      }
-
-      # An AppArmor profile, in a field or an annotation, is the runtime's default or a local one.
-      #   size(variables.problems_apparmor) == 0
-      passes_apparmor {
         count(problems_apparmor) == 0
+      } else {
+        lockstep.is_excused("apparmor")
       }
 
       # (variables.all).map(c, !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile))
       #     && (c.name == '' ? !variables.hasStrayProfile : !(c.name in variables.unconfined))) && !(excusesContainers() && isExcusedContainer('apparmor', c.name)), string(c.who + ' has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost'))
       problems_apparmor = list {
-        the_all := all_2
+        fine := [c | c := all_2[_]; meets_apparmor(c)]
         list := [str |
-          c := the_all[_]
-          _problems_apparmor_1(c)
-          _problems_apparmor_2(c)
+          count(fine) < count(all_2)
+          c := all_2[_]
+          breaks_apparmor(c)
+          problems_apparmor_excuses_containers_is_false_or_is_not_excused_container(c)
           str := concat("", [c.who, " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
         ]
 
-        left_out := [c |
-          c := the_all[_]
-          _problems_apparmor_5(c)
+        count(list) + count(fine) == count(all_2)
+      }
+
+      # False: !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)) &&
+      #   ((c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined))) && !(excusesCont ...
+      meets_apparmor(c) {
+        no_app_armor_profile_or_is_profile(c)
+        no_name_or_name_unlisted(c)
+      } else {
+        lockstep.excuses_containers
+        lockstep.is_excused_container("apparmor", c.name)
+      }
+
+      # True: c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)
+      no_app_armor_profile_or_is_profile(c) {
+        cel.field(c.context, "appArmorProfile") == null
+      } else {
+        is_profile(c.context.appArmorProfile)
+      }
+
+      # Whether a seccomp or AppArmor profile confines.
+      #   profile.?type.orValue('') in ['RuntimeDefault', 'Localhost']
+      is_profile(profile) {
+        {"Localhost", "RuntimeDefault"}[cel.field_or(profile, "type", "")]
+      }
+
+      # True: (c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined)
+      no_name_or_name_unlisted(c) {
+        c.name == ""
+        lacks_stray_profile
+      } else {
+        name := c.name
+        name != ""
+        cel.member(name, unconfined) == false
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether one of those is no container's name.
+      #   variables.unconfined.exists(name, !variables.each.exists(c, c.name == name))
+      lacks_stray_profile {
+        failing := [name |
+          name := unconfined[_]
+          the_each := each
+          passing := [c | c := the_each[_]; c.name == name]
+          count(passing) > 0
         ]
 
-        count(list) + count(left_out) == count(the_all)
+        count(failing) == count(unconfined)
+      }
+
+      # The names for which an annotation gives an AppArmor profile that is not allowed.
+      #   variables.annotations == null ? [] : variables.annotations.map(key, key.startsWith('container.apparmor.security.beta.kubernetes.io/')
+      #     && variables.annotations[key] != null && !variables.annotations[key].matches('^(runtime/default$|localhost/|$)'), string(key).substring(47))
+      unconfined = [] {
+        annotations == null
+      } else = list {
+        annotations != null
+        items := cel.items(annotations)
+        left_out := [key | key := items[_]; no_annotations_or_annotations_matches_or_other(key)]
+        list := [cel.substring_from(cel.to_string(key), 47) |
+          key := items[_]
+          startswith(key, "container.apparmor.security.beta.kubernetes.io/")
+          value := annotations[key]
+          value != null
+          regex.match("^(runtime/default$|localhost/|$)", value) == false
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # (variables.isPod ? object : variables.podTemplate).?metadata.?annotations.orValue(dyn(null))
+      annotations = cel.field2(new_object_or_pod_template, "metadata", "annotations", null)
+
+      # Value: variables.isPod ? object : variables.podTemplate
+      new_object_or_pod_template = cel.new_object {
+        lockstep.is_pod
+      } else = lockstep.pod_template("new")
+
+      # False: key.startsWith("container.apparmor.security.beta.kubernetes.io/") && variables.annotations[key] != null &&
+      #   !variables.annotations[key].matches("^(runtime/default$|localhost/|$)")
+      no_annotations_or_annotations_matches_or_other(key) {
+        startswith(key, "container.apparmor.security.beta.kubernetes.io/") == false
+      } else {
+        annotations[key] == null
+      } else {
+        regex.match("^(runtime/default$|localhost/|$)", annotations[key])
       }
 
       # True: !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)) &&
       #   ((c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined)))
-      _problems_apparmor_1(c) {
+      breaks_apparmor(c) {
         context := c.context
         cel.field(context, "appArmorProfile") != null
-        not_is_profile(context.appArmorProfile)
+        is_not_profile(context.appArmorProfile)
       } else {
         c.name == ""
         has_stray_profile
@@ -2565,122 +2112,25 @@ spec:
         cel.member(name, unconfined)
       }
 
-      # Defined if this is false, and not an error:
-      # Whether a seccomp or AppArmor profile confines.
-      #   profile.?type.orValue('') in ['RuntimeDefault', 'Localhost']
-      not_is_profile(profile) {
-        type := profile.type
+      # Defined if the CEL of is_profile is false, and not an error.
+      is_not_profile(profile) {
+        type := cel.field_or(profile, "type", "")
         not {"Localhost", "RuntimeDefault"}[type]
-      } else {
-        cel.lacks(profile, "type")
       }
 
       # Whether one of those is no container's name.
       #   variables.unconfined.exists(name, !variables.each.exists(c, c.name == name))
       has_stray_profile {
         name := unconfined[_]
-        the_each := each
-        failing := [c |
-          c := the_each[_]
-          c.name != name
-        ]
-
-        count(failing) == count(the_each)
-      }
-
-      # The names for which an annotation gives an AppArmor profile that is not allowed.
-      #   variables.annotations == null ? [] : variables.annotations.map(key, key.startsWith('container.apparmor.security.beta.kubernetes.io/')
-      #     && !text(variables.annotations[key]).matches('^(runtime/default$|localhost/|$)'), string(key).substring(47))
-      unconfined = [] {
-        annotations == null
-      } else = list {
-        the_annotations := annotations
-        the_annotations != null
-        items := cel.items(the_annotations)
-        list := [cel.substring_from(cel.to_string(key), 47) |
-          key := items[_]
-          startswith(key, "container.apparmor.security.beta.kubernetes.io/")
-          regex.match("^(runtime/default$|localhost/|$)", text(the_annotations[key])) == false
-        ]
-
-        left_out := [key |
-          key := items[_]
-          _unconfined_1(key)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # (variables.isPod ? object : variables.podTemplate).?metadata.?annotations.orValue(dyn(null))
-      annotations = cel.field(cel.field(_annotations_1, "metadata"), "annotations")
-
-      # Value: variables.isPod ? object : variables.podTemplate
-      _annotations_1 = cel.new_object {
-        is_pod
-      } else = pod_template
-
-      # False: key.startsWith("container.apparmor.security.beta.kubernetes.io/") && !text(variables.annotations[key]).matches("^(runtime/default$|localhost/|$)")
-      _unconfined_1(key) {
-        startswith(key, "container.apparmor.security.beta.kubernetes.io/") == false
-      } else {
-        regex.match("^(runtime/default$|localhost/|$)", text(annotations[key]))
+        failing := [c | c := each[_]; c.name != name]
+        count(failing) == count(each)
       }
 
       # True: !(excusesContainers() && isExcusedContainer("apparmor", c.name))
-      _problems_apparmor_2(c) {
-        not excuses_containers
+      problems_apparmor_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
       } else {
-        not_is_excused_container("apparmor", c.name)
-      }
-
-      # False: !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)) &&
-      #   ((c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined))) && !(excusesCont ...
-      _problems_apparmor_5(c) {
-        _problems_apparmor_3(c)
-        _problems_apparmor_4(c)
-      } else {
-        excuses_containers
-        is_excused_container("apparmor", c.name)
-      }
-
-      # True: c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)
-      _problems_apparmor_3(c) {
-        cel.field(c.context, "appArmorProfile") == null
-      } else {
-        is_profile(c.context.appArmorProfile)
-      }
-
-      # Whether a seccomp or AppArmor profile confines.
-      #   profile.?type.orValue('') in ['RuntimeDefault', 'Localhost']
-      is_profile(profile) {
-        {"Localhost", "RuntimeDefault"}[profile.type]
-      }
-
-      # True: (c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined)
-      _problems_apparmor_4(c) {
-        c.name == ""
-        not_has_stray_profile
-      } else {
-        name := c.name
-        name != ""
-        cel.member(name, unconfined) == false
-      }
-
-      # Defined if the CEL of has_stray_profile is false, and not an error.
-      not_has_stray_profile {
-        the_unconfined := unconfined
-        failing := [name |
-          name := the_unconfined[_]
-          the_each := each
-          passing := [c |
-            c := the_each[_]
-            c.name == name
-          ]
-
-          count(passing) > 0
-        ]
-
-        count(failing) == count(the_unconfined)
+        lockstep.is_not_excused_container("apparmor", c.name)
       }
 
       # What is not true is either false or an error.
@@ -2690,134 +2140,105 @@ spec:
 
       # Defined if the CEL of apparmor_holds is false, and not an error.
       apparmor_fails {
-        not_is_skipped
-        not_passes_apparmor
-        _apparmor_fails_1
-      }
-
-      # Defined if the CEL of passes_apparmor is false, and not an error.
-      not_passes_apparmor {
+        is_not_skipped
         count(problems_apparmor) != 0
-      }
-
-      # False: isExcused("apparmor")
-      _apparmor_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("apparmor", excused) == false
+        lockstep.is_not_excused("apparmor")
       }
 
       # params.rule_name + ': ' + (variables.problems_apparmor[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      apparmor_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_apparmor[0], _match_error_1])
+      apparmor_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_apparmor[0], lockstep.rule_help_text])
       } else = apparmor_summary
 
       # params.rule_name + ': an AppArmor profile is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      apparmor_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": an AppArmor profile is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      apparmor_summary = concat("", [input.parameters.rule_name, ": an AppArmor profile is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_selinux
+      # SELinux options have no user or role, and one of the container types.
+      #   variables.is_skipped || (size(variables.problems_selinux) == 0)
       #   || isExcused('selinux')
       selinux_holds {
         is_skipped
       } else {
-        passes_selinux
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("selinux", excused)
-      }
-
-      # SELinux options have no user or role, and one of the container types.
-      #   size(variables.problems_selinux) == 0
-      passes_selinux {
         count(problems_selinux) == 0
+      } else {
+        lockstep.is_excused("selinux")
       }
 
       # (variables.all).map(c, (c.context.?seLinuxOptions.hasValue() ? ['type', 'user', 'role'] : []).map(key, !(c.context.seLinuxOptions[?key].orValue(dyn(null)) in [dyn(null), dyn('')] || key == 'type' && c.context.seLinuxOptions.type in variables.seLinuxTypes) && !(excusesContainers() && isExcusedContainer('selinux', c.name)), string(c.who + ' sets the SELinux ' + key + ' to "' + string(c.context.seLinuxOptions[key]) + '"; remove it'
       #     + (key == 'type' ? ', or use ' + variables.seLinuxTypes.join(', ') : '')))).filter(found, size(found) > 0)
       problems_selinux = list_4 {
-        the_all := all_2
-        list_3 := [list_2 |
-          c := the_all[_]
-          list := _problems_selinux_1(c)
-          list_2 := [str_3 |
-            key := list[_]
+        list := [list_2 |
+          c := all_2[_]
+          list_3 := type_or_empty(c)
+          fine := [key | key := list_3[_]; meets_selinux(c, key)]
+          list_2 := [str |
+            count(fine) < count(list_3)
+            key := list_3[_]
             se_linux_options := c.context.seLinuxOptions
             cel.member(cel.field(se_linux_options, key), [null, ""]) == false
-            _problems_selinux_2(key, c)
-            _problems_selinux_3(c)
-            str_3 := concat("", [c.who, " sets the SELinux ", key, " to \"", cel.to_string(se_linux_options[key]), "\"; remove it", _problems_selinux_4(key)])
+            key_is_not_type_or_type_unlisted(key, c)
+            problems_selinux_excuses_containers_is_false_or_is_not_excused_container(c)
+            str := concat("", [c.who, " sets the SELinux ", key, " to \"", cel.to_string(se_linux_options[key]), "\"; remove it", or_use_text(key)])
           ]
 
-          left_out := [key |
-            key := list[_]
-            _problems_selinux_5(c, key)
-          ]
-
-          count(list_2) + count(left_out) == count(list)
+          count(list_2) + count(fine) == count(list_3)
         ]
 
-        count(list_3) == count(the_all)
-        list_4 := [found |
-          found := list_3[_]
-          count(found) > 0
-        ]
+        count(list) == count(all_2)
+        list_4 := [found | found := list[_]; count(found) > 0]
       }
 
       # Value: c.context.?seLinuxOptions.hasValue() ? ["type", "user", "role"] : []
-      _problems_selinux_1(c) = ["type", "user", "role"] {
+      type_or_empty(c) = ["type", "user", "role"] {
         _ = c.context.seLinuxOptions
       } else = [] {
         cel.lacks(c.context, "seLinuxOptions")
       }
 
-      # False: key == "type" && c.context.seLinuxOptions.type in variables.seLinuxTypes
-      _problems_selinux_2(key, c) {
-        key != "type"
-      } else {
-        cel.member(c.context.seLinuxOptions.type, se_linux_types) == false
-      }
-
-      # ['container_t', 'container_init_t', 'container_kvm_t']
-      #     + (params.version in ['v1.31', 'v1.32', 'v1.33', 'v1.34', 'v1.35', 'v1.36', 'latest'] ? ['container_engine_t'] : [])
-      se_linux_types = list_2 {
-        list_2 := array.concat(["container_t", "container_init_t", "container_kvm_t"], _se_linux_types_1)
-      }
-
-      # Value: (params.version in ["v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "latest"]) ? ["container_engine_t"] : []
-      _se_linux_types_1 = ["container_engine_t"] {
-        {"latest", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
-      } else = []
-
-      # True: !(excusesContainers() && isExcusedContainer("selinux", c.name))
-      _problems_selinux_3(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("selinux", c.name)
-      }
-
-      # Value: (key == "type") ? (", or use " + variables.seLinuxTypes.join(", ")) : ""
-      _problems_selinux_4(key) = _problems_selinux {
-        key == "type"
-      } else = "" {
-        key != "type"
-      }
-
-      # ", or use " + variables.seLinuxTypes.join(", ")
-      _problems_selinux = concat("", [", or use ", concat(", ", se_linux_types)])
-
       # False: !(c.context.seLinuxOptions[?key].orValue(dyn(null)) in [dyn(null), dyn("")] || key == "type" && c.context.seLinuxOptions.type in variables.seLinuxTypes) &&
       #   !(excusesContainers() && isExcusedContainer( ...
-      _problems_selinux_5(c, key) {
+      meets_selinux(c, key) {
         cel.member(cel.field(c.context.seLinuxOptions, key), [null, ""])
       } else {
         key == "type"
         cel.member(c.context.seLinuxOptions.type, se_linux_types)
       } else {
-        excuses_containers
-        is_excused_container("selinux", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("selinux", c.name)
       }
+
+      # ['container_t', 'container_init_t', 'container_kvm_t']
+      #     + (params.version in ['v1.31', 'v1.32', 'v1.33', 'v1.34', 'v1.35', 'v1.36', 'latest'] ? ['container_engine_t'] : [])
+      se_linux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], container_engine_t_or_empty)
+
+      # Value: (params.version in ["v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "latest"]) ? ["container_engine_t"] : []
+      container_engine_t_or_empty = ["container_engine_t"] {
+        {"latest", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
+      } else = []
+
+      # False: key == "type" && c.context.seLinuxOptions.type in variables.seLinuxTypes
+      key_is_not_type_or_type_unlisted(key, c) {
+        key != "type"
+      } else {
+        cel.member(c.context.seLinuxOptions.type, se_linux_types) == false
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("selinux", c.name))
+      problems_selinux_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("selinux", c.name)
+      }
+
+      # Value: (key == "type") ? (", or use " + variables.seLinuxTypes.join(", ")) : ""
+      or_use_text(key) = concat("", [", or use ", problems_selinux_join]) {
+        key == "type"
+      } else = "" {
+        key != "type"
+      }
+
+      # variables.seLinuxTypes.join(", ")
+      problems_selinux_join = concat(", ", se_linux_types)
 
       # What is not true is either false or an error.
       selinux_finding = {"details": {"validation": "selinux"}, "msg": selinux_message} {
@@ -2826,86 +2247,63 @@ spec:
 
       # Defined if the CEL of selinux_holds is false, and not an error.
       selinux_fails {
-        not_is_skipped
-        not_passes_selinux
-        _selinux_fails_1
-      }
-
-      # Defined if the CEL of passes_selinux is false, and not an error.
-      not_passes_selinux {
+        is_not_skipped
         count(problems_selinux) != 0
-      }
-
-      # False: isExcused("selinux")
-      _selinux_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("selinux", excused) == false
+        lockstep.is_not_excused("selinux")
       }
 
       # params.rule_name + ': ' + (variables.problems_selinux[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      selinux_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0], _match_error_1])
+      selinux_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0], lockstep.rule_help_text])
       } else = selinux_summary
 
       # params.rule_name + ': an SELinux option is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      selinux_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": an SELinux option is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      selinux_summary = concat("", [input.parameters.rule_name, ": an SELinux option is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_proc_mount
+      # `procMount` is `Default`. From v1.35, `baseline` lets a Pod with `hostUsers: false` unmask it.
+      #   variables.is_skipped || (size(variables.problems_proc_mount) == 0)
       #   || isExcused('proc-mount')
       proc_mount_holds {
         is_skipped
       } else {
-        passes_proc_mount
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("proc-mount", excused)
-      }
-
-      # `procMount` is `Default`. From v1.35, `baseline` lets a Pod with `hostUsers: false` unmask it.
-      #   size(variables.problems_proc_mount) == 0
-      passes_proc_mount {
         count(problems_proc_mount) == 0
+      } else {
+        lockstep.is_excused("proc-mount")
       }
 
       # (variables.each).map(c, !(c.context.?procMount.orValue(dyn(null)) in [dyn(null), dyn('Default')] || !variables.restricted && variables.mapsUsers) && !(excusesContainers() && isExcusedContainer('proc-mount', c.name)), string(c.who + ' sets procMount to "' + string(c.context.procMount) + '"; remove it'))
       problems_proc_mount = list {
-        the_each := each
-        list := [str_2 |
-          c := the_each[_]
+        fine := [c | c := each[_]; meets_proc_mount(c)]
+        list := [str |
+          count(fine) < count(each)
+          c := each[_]
           context := c.context
           cel.member(cel.field(context, "procMount"), [null, "Default"]) == false
-          _problems_proc_mount_1
-          _problems_proc_mount_2(c)
-          str_2 := concat("", [c.who, " sets procMount to \"", cel.to_string(context.procMount), "\"; remove it"])
+          restricted_or_maps_users_is_false
+          problems_proc_mount_excuses_containers_is_false_or_is_not_excused_container(c)
+          str := concat("", [c.who, " sets procMount to \"", cel.to_string(context.procMount), "\"; remove it"])
         ]
 
-        left_out := [c |
-          c := the_each[_]
-          _problems_proc_mount_3(c)
-        ]
-
-        count(list) + count(left_out) == count(the_each)
+        count(list) + count(fine) == count(each)
       }
 
-      # False: !variables.restricted && variables.mapsUsers
-      _problems_proc_mount_1 {
-        restricted
+      # False: !(c.context.?procMount.orValue(dyn(null)) in [dyn(null), dyn("Default")] || !variables.restricted &&
+      #   variables.mapsUsers) && !(excusesContainers() && isExcusedContainer("proc-mount", c.name))
+      meets_proc_mount(c) {
+        cel.member(cel.field(c.context, "procMount"), [null, "Default"])
       } else {
-        not_maps_users
+        not restricted
+        maps_users
+      } else {
+        lockstep.excuses_containers
+        lockstep.is_excused_container("proc-mount", c.name)
       }
 
-      # Defined if this is false, and not an error:
       # Whether root in the Pod is nobody on the node, and the standards know that.
       #   !variables.before35 && variables.podSpec.?hostUsers.orValue(true) == false
-      not_maps_users {
-        before35
-      } else {
-        pod_spec.hostUsers != false
-      } else {
-        cel.lacks(pod_spec, "hostUsers")
+      maps_users {
+        not before35
+        lockstep.pod_spec("new").hostUsers == false
       }
 
       # !(params.version in ['v1.35', 'v1.36', 'latest'])
@@ -2913,30 +2311,25 @@ spec:
         not {"latest", "v1.35", "v1.36"}[input.parameters.version]
       }
 
+      # False: !variables.restricted && variables.mapsUsers
+      restricted_or_maps_users_is_false {
+        restricted
+      } else {
+        maps_users_is_false
+      }
+
+      # Defined if the CEL of maps_users is false, and not an error.
+      maps_users_is_false {
+        before35
+      } else {
+        cel.field_or(lockstep.pod_spec("new"), "hostUsers", true) != false
+      }
+
       # True: !(excusesContainers() && isExcusedContainer("proc-mount", c.name))
-      _problems_proc_mount_2(c) {
-        not excuses_containers
+      problems_proc_mount_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
       } else {
-        not_is_excused_container("proc-mount", c.name)
-      }
-
-      # False: !(c.context.?procMount.orValue(dyn(null)) in [dyn(null), dyn("Default")] || !variables.restricted &&
-      #   variables.mapsUsers) && !(excusesContainers() && isExcusedContainer("proc-mount", c.name))
-      _problems_proc_mount_3(c) {
-        cel.member(cel.field(c.context, "procMount"), [null, "Default"])
-      } else {
-        not restricted
-        maps_users
-      } else {
-        excuses_containers
-        is_excused_container("proc-mount", c.name)
-      }
-
-      # Whether root in the Pod is nobody on the node, and the standards know that.
-      #   !variables.before35 && variables.podSpec.?hostUsers.orValue(true) == false
-      maps_users {
-        not before35
-        pod_spec.hostUsers == false
+        lockstep.is_not_excused_container("proc-mount", c.name)
       }
 
       # What is not true is either false or an error.
@@ -2946,100 +2339,49 @@ spec:
 
       # Defined if the CEL of proc_mount_holds is false, and not an error.
       proc_mount_fails {
-        not_is_skipped
-        not_passes_proc_mount
-        _proc_mount_fails_1
-      }
-
-      # Defined if the CEL of passes_proc_mount is false, and not an error.
-      not_passes_proc_mount {
+        is_not_skipped
         count(problems_proc_mount) != 0
-      }
-
-      # False: isExcused("proc-mount")
-      _proc_mount_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("proc-mount", excused) == false
+        lockstep.is_not_excused("proc-mount")
       }
 
       # params.rule_name + ': ' + (variables.problems_proc_mount[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      proc_mount_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_proc_mount[0], _match_error_1])
+      proc_mount_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_proc_mount[0], lockstep.rule_help_text])
       } else = proc_mount_summary
 
       # params.rule_name + ': procMount must be Default' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      proc_mount_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": procMount must be Default", _match_error_1])
-      } else = "denied by pod-security"
+      proc_mount_summary = concat("", [input.parameters.rule_name, ": procMount must be Default", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_seccomp
+      # A seccomp profile is `RuntimeDefault` or `Localhost`. For `restricted`, each container has one, or the Pod does.
+      #   variables.is_skipped || (size(variables.problems_seccomp) == 0)
       #   || isExcused('seccomp')
       seccomp_holds {
         is_skipped
       } else {
-        passes_seccomp
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("seccomp", excused)
-      }
-
-      # A seccomp profile is `RuntimeDefault` or `Localhost`. For `restricted`, each container has one, or the Pod does.
-      #   size(variables.problems_seccomp) == 0
-      passes_seccomp {
         count(problems_seccomp) == 0
+      } else {
+        lockstep.is_excused("seccomp")
       }
 
       # (variables.all).map(c, !(variables.isWindows || (c.context.?seccompProfile.orValue(dyn(null)) != null ? isProfile(c.context.seccompProfile)
       #     : !variables.restricted || c.name == '' || variables.pod.context.?seccompProfile.orValue(dyn(null)) != null)) && !(excusesContainers() && isExcusedContainer('seccomp', c.name)), string(c.who + ' seccompProfile.type is ' + string(c.context.?seccompProfile.?type.orValue('missing')) + '; set it to RuntimeDefault or Localhost'))
       problems_seccomp = list {
-        the_all := all_2
-        list := [str_2 |
-          c := the_all[_]
-          not_is_windows
-          _problems_seccomp_1(c)
-          _problems_seccomp_2(c)
-          str_2 := concat("", [c.who, " seccompProfile.type is ", cel.to_string(_problems_seccomp_3(c)), "; set it to RuntimeDefault or Localhost"])
+        fine := [c | c := all_2[_]; meets_seccomp(c)]
+        list := [str |
+          count(fine) < count(all_2)
+          c := all_2[_]
+          is_not_windows
+          restricted_and_has_name_and_no_seccomp_profile_or_other(c)
+          problems_seccomp_excuses_containers_is_false_or_is_not_excused_container(c)
+          str := concat("", [c.who, " seccompProfile.type is ", cel.to_string(cel.field2(c.context, "seccompProfile", "type", "missing")), "; set it to RuntimeDefault or Localhost"])
         ]
 
-        left_out := [c |
-          c := the_all[_]
-          _problems_seccomp_4(c)
-        ]
-
-        count(list) + count(left_out) == count(the_all)
-      }
-
-      # False: (c.context.?seccompProfile.orValue(dyn(null)) != null) ? isProfile(c.context.seccompProfile) : (!variables.restricted ||
-      #   c.name == "" || variables.pod.context.?seccompProfile.orValue(dyn(null)) != nul ...
-      _problems_seccomp_1(c) {
-        context := c.context
-        cel.field(context, "seccompProfile") != null
-        not_is_profile(context.seccompProfile)
-      } else {
-        cel.field(c.context, "seccompProfile") == null
-        restricted
-        c.name != ""
-        cel.field(pod.context, "seccompProfile") == null
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("seccomp", c.name))
-      _problems_seccomp_2(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("seccomp", c.name)
-      }
-
-      # Value: c.context.?seccompProfile.?type.orValue("missing")
-      _problems_seccomp_3(c) = c.context.seccompProfile.type {
-        true
-      } else = "missing" {
-        cel.lacks(cel.field(c.context, "seccompProfile"), "type")
+        count(list) + count(fine) == count(all_2)
       }
 
       # False: !(variables.isWindows || ((c.context.?seccompProfile.orValue(dyn(null)) != null) ? isProfile(c.context.seccompProfile) : (!variables.restricted ||
       #   c.name == "" || variables.pod.context.?seccompProfile ...
-      _problems_seccomp_4(c) {
+      meets_seccomp(c) {
         is_windows
       } else {
         context := c.context
@@ -3055,8 +2397,28 @@ spec:
         cel.field(c.context, "seccompProfile") == null
         cel.field(pod.context, "seccompProfile") != null
       } else {
-        excuses_containers
-        is_excused_container("seccomp", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("seccomp", c.name)
+      }
+
+      # False: (c.context.?seccompProfile.orValue(dyn(null)) != null) ? isProfile(c.context.seccompProfile) : (!variables.restricted ||
+      #   c.name == "" || variables.pod.context.?seccompProfile.orValue(dyn(null)) != nul ...
+      restricted_and_has_name_and_no_seccomp_profile_or_other(c) {
+        context := c.context
+        cel.field(context, "seccompProfile") != null
+        is_not_profile(context.seccompProfile)
+      } else {
+        cel.field(c.context, "seccompProfile") == null
+        restricted
+        c.name != ""
+        cel.field(pod.context, "seccompProfile") == null
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("seccomp", c.name))
+      problems_seccomp_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("seccomp", c.name)
       }
 
       # What is not true is either false or an error.
@@ -3066,73 +2428,42 @@ spec:
 
       # Defined if the CEL of seccomp_holds is false, and not an error.
       seccomp_fails {
-        not_is_skipped
-        not_passes_seccomp
-        _seccomp_fails_1
-      }
-
-      # Defined if the CEL of passes_seccomp is false, and not an error.
-      not_passes_seccomp {
+        is_not_skipped
         count(problems_seccomp) != 0
-      }
-
-      # False: isExcused("seccomp")
-      _seccomp_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("seccomp", excused) == false
+        lockstep.is_not_excused("seccomp")
       }
 
       # params.rule_name + ': ' + (variables.problems_seccomp[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      seccomp_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0], _match_error_1])
+      seccomp_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0], lockstep.rule_help_text])
       } else = seccomp_summary
 
       # params.rule_name + ': a seccomp profile is missing or not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      seccomp_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a seccomp profile is missing or not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      seccomp_summary = concat("", [input.parameters.rule_name, ": a seccomp profile is missing or not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_sysctls
+      # Only the safe sysctls are set.
+      #   variables.is_skipped || (size(variables.problems_sysctls) == 0)
       #   || isExcused('sysctls')
       sysctls_holds {
         is_skipped
       } else {
-        passes_sysctls
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("sysctls", excused)
-      }
-
-      # Only the safe sysctls are set.
-      #   size(variables.problems_sysctls) == 0
-      passes_sysctls {
         count(problems_sysctls) == 0
+      } else {
+        lockstep.is_excused("sysctls")
       }
 
-      # (listAt(variables.pod.context, 'sysctls')).map(s, !(s.?name.orValue('') in variables.sysctls), string('the Pod sets the sysctl "' + string(s.?name.orValue('')) + '"; set only ' + variables.sysctls.join(', ')))
+      # (listAt(variables.pod.context, 'sysctls')).map(s, !(s.?name.orValue('') in variables.sysctls), string('the Pod sets the sysctl "' + called(s) + '"; set only ' + variables.sysctls.join(', ')))
       problems_sysctls = list {
-        items := cel.items(list_at(pod.context, "sysctls"))
-        list := [str_2 |
+        items := cel.items(lockstep.list_at(pod.context, "sysctls"))
+        fine := [s | s := items[_]; cel.member(cel.field_or(s, "name", ""), sysctls)]
+        list := [str |
+          count(fine) < count(items)
           s := items[_]
-          name := _problems_sysctls_1(s)
-          cel.member(name, sysctls) == false
-          str_2 := concat("", ["the Pod sets the sysctl \"", cel.to_string(name), "\"; set only ", _problems_sysctls_join])
+          cel.member(cel.field_or(s, "name", ""), sysctls) == false
+          str := concat("", ["the Pod sets the sysctl \"", called(s), "\"; set only ", problems_sysctls_join])
         ]
 
-        left_out := [s |
-          s := items[_]
-          cel.member(_problems_sysctls_1(s), sysctls)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: s.?name.orValue("")
-      _problems_sysctls_1(s) = s.name {
-        true
-      } else = "" {
-        cel.lacks(s, "name")
+        count(list) + count(fine) == count(items)
       }
 
       # The safe ones.
@@ -3142,29 +2473,29 @@ spec:
       #       : ['tcp_keepalive_time', 'tcp_fin_timeout', 'tcp_keepalive_intvl', 'tcp_keepalive_probes'])
       #     + (params.version in ['v1.32', 'v1.33', 'v1.34', 'v1.35', 'v1.36', 'latest'] ? ['tcp_rmem', 'tcp_wmem'] : [])
       #   ).map(name, 'net.ipv4.' + name)
-      sysctls = array.concat(["kernel.shm_rmid_forced"], list_7) {
-        list_2 := array.concat(["ip_local_port_range", "tcp_syncookies", "ping_group_range", "ip_unprivileged_port_start"], _sysctls_1)
-        list_6 := array.concat(array.concat(list_2, _sysctls_2), _sysctls_3)
-        list_7 := [concat("", ["net.ipv4.", name]) | name := list_6[_]]
+      sysctls = array.concat(["kernel.shm_rmid_forced"], list_3) {
+        list := array.concat(["ip_local_port_range", "tcp_syncookies", "ping_group_range", "ip_unprivileged_port_start"], empty_or_ip_local_reserved)
+        list_2 := array.concat(array.concat(list, empty_or_tcp_keepalive_time), tcp_rmem_or_empty)
+        list_3 := [concat("", ["net.ipv4.", name]) | name := list_2[_]]
       }
 
       # Value: (params.version in ["v1.24", "v1.25", "v1.26"]) ? [] : ["ip_local_reserved_ports"]
-      _sysctls_1 = [] {
+      empty_or_ip_local_reserved = [] {
         {"v1.24", "v1.25", "v1.26"}[input.parameters.version]
       } else = ["ip_local_reserved_ports"]
 
       # Value: (params.version in ["v1.24", "v1.25", "v1.26", "v1.27", "v1.28"]) ? [] : ["tcp_keepalive_time", "tcp_fin_timeout", "tcp_keepalive_intvl", "tcp_keepalive_probes"]
-      _sysctls_2 = [] {
+      empty_or_tcp_keepalive_time = [] {
         {"v1.24", "v1.25", "v1.26", "v1.27", "v1.28"}[input.parameters.version]
       } else = ["tcp_keepalive_time", "tcp_fin_timeout", "tcp_keepalive_intvl", "tcp_keepalive_probes"]
 
       # Value: (params.version in ["v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "latest"]) ? ["tcp_rmem", "tcp_wmem"] : []
-      _sysctls_3 = ["tcp_rmem", "tcp_wmem"] {
+      tcp_rmem_or_empty = ["tcp_rmem", "tcp_wmem"] {
         {"latest", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       } else = []
 
       # variables.sysctls.join(", ")
-      _problems_sysctls_join = concat(", ", sysctls)
+      problems_sysctls_join = concat(", ", sysctls)
 
       # What is not true is either false or an error.
       sysctls_finding = {"details": {"validation": "sysctls"}, "msg": sysctls_message} {
@@ -3173,81 +2504,52 @@ spec:
 
       # Defined if the CEL of sysctls_holds is false, and not an error.
       sysctls_fails {
-        not_is_skipped
-        not_passes_sysctls
-        _sysctls_fails_1
-      }
-
-      # Defined if the CEL of passes_sysctls is false, and not an error.
-      not_passes_sysctls {
+        is_not_skipped
         count(problems_sysctls) != 0
-      }
-
-      # False: isExcused("sysctls")
-      _sysctls_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("sysctls", excused) == false
+        lockstep.is_not_excused("sysctls")
       }
 
       # params.rule_name + ': ' + (variables.problems_sysctls[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      sysctls_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_sysctls[0], _match_error_1])
+      sysctls_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_sysctls[0], lockstep.rule_help_text])
       } else = sysctls_summary
 
       # params.rule_name + ': a sysctl is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      sysctls_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a sysctl is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      sysctls_summary = concat("", [input.parameters.rule_name, ": a sysctl is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_volume_types
+      # For `restricted`, each volume is of a type that needs nothing of the node, or an allowed hostPath.
+      #   variables.is_skipped || (size(variables.problems_volume_types) == 0)
       #   || isExcused('volume-types')
       volume_types_holds {
         is_skipped
       } else {
-        passes_volume_types
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("volume-types", excused)
-      }
-
-      # For `restricted`, each volume is of a type that needs nothing of the node, or an allowed hostPath.
-      #   size(variables.problems_volume_types) == 0
-      passes_volume_types {
         count(problems_volume_types) == 0
+      } else {
+        lockstep.is_excused("volume-types")
       }
 
-      # (variables.restricted ? variables.volumes : []).map(v, !(v.?hostPath.orValue(dyn(null)) != null), string('volume "' + string(v.?name.orValue('')) + '" has a type that is not allowed; '
-      #     + 'use configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected or secret'))
-      problems_volume_types = list_2 {
-        list := _problems_volume_types_1
-        list_2 := [str_2 |
-          v := list[_]
+      # (variables.restricted ? variables.volumes : []).map(v, !(v.?hostPath.orValue(dyn(null)) != null), string('volume "' + called(v) + '" has a type that is not allowed; use ' + variables.safeSources.join(', ')))
+      problems_volume_types = list {
+        fine := [v | v := volumes_or_empty[_]; cel.field(v, "hostPath") != null]
+        list := [str |
+          count(fine) < count(volumes_or_empty)
+          v := volumes_or_empty[_]
           cel.field(v, "hostPath") == null
-          str_2 := concat("", ["volume \"", cel.to_string(_problems_volume_types_2(v)), "\" has a type that is not allowed; ", "use configMap, csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected or secret"])
+          str := concat("", ["volume \"", called(v), "\" has a type that is not allowed; use ", problems_volume_types_join])
         ]
 
-        left_out := [v |
-          v := list[_]
-          cel.field(v, "hostPath") != null
-        ]
-
-        count(list_2) + count(left_out) == count(list)
+        count(list) + count(fine) == count(volumes_or_empty)
       }
 
       # Value: variables.restricted ? variables.volumes : []
-      _problems_volume_types_1 = volumes {
+      volumes_or_empty = volumes {
         restricted
       } else = [] {
         not restricted
       }
 
-      # Value: v.?name.orValue("")
-      _problems_volume_types_2(v) = v.name {
-        true
-      } else = "" {
-        cel.lacks(v, "name")
-      }
+      # variables.safeSources.join(", ")
+      problems_volume_types_join = concat(", ", safe_sources)
 
       # What is not true is either false or an error.
       volume_types_finding = {"details": {"validation": "volume-types"}, "msg": volume_types_message} {
@@ -3256,99 +2558,68 @@ spec:
 
       # Defined if the CEL of volume_types_holds is false, and not an error.
       volume_types_fails {
-        not_is_skipped
-        not_passes_volume_types
-        _volume_types_fails_1
-      }
-
-      # Defined if the CEL of passes_volume_types is false, and not an error.
-      not_passes_volume_types {
+        is_not_skipped
         count(problems_volume_types) != 0
-      }
-
-      # False: isExcused("volume-types")
-      _volume_types_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("volume-types", excused) == false
+        lockstep.is_not_excused("volume-types")
       }
 
       # params.rule_name + ': ' + (variables.problems_volume_types[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      volume_types_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_volume_types[0], _match_error_1])
+      volume_types_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_volume_types[0], lockstep.rule_help_text])
       } else = volume_types_summary
 
       # params.rule_name + ': a volume\'s type is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      volume_types_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a volume's type is not allowed", _match_error_1])
-      } else = "denied by pod-security"
+      volume_types_summary = concat("", [input.parameters.rule_name, ": a volume's type is not allowed", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_privilege_escalation
+      # For `restricted`, `allowPrivilegeEscalation` is false.
+      #   variables.is_skipped || (size(variables.problems_privilege_escalation) == 0)
       #   || isExcused('privilege-escalation')
       privilege_escalation_holds {
         is_skipped
       } else {
-        passes_privilege_escalation
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("privilege-escalation", excused)
-      }
-
-      # For `restricted`, `allowPrivilegeEscalation` is false.
-      #   size(variables.problems_privilege_escalation) == 0
-      passes_privilege_escalation {
         count(problems_privilege_escalation) == 0
+      } else {
+        lockstep.is_excused("privilege-escalation")
       }
 
       # (variables.restricted ? variables.each : []).map(c, !(c.context.?allowPrivilegeEscalation.orValue(true) == false || variables.isWindows) && !(excusesContainers() && isExcusedContainer('privilege-escalation', c.name)), string(c.who + ' may gain privileges; set allowPrivilegeEscalation to false'))
-      problems_privilege_escalation = list_2 {
-        list := _problems_privilege_escalation_1
-        list_2 := [str |
-          c := list[_]
-          _problems_privilege_escalation_2(c)
-          not_is_windows
-          _problems_privilege_escalation_3(c)
+      problems_privilege_escalation = list {
+        fine := [c | c := problems_privilege_escalation_each_or_empty[_]; meets_privilege_escalation(c)]
+        list := [str |
+          count(fine) < count(problems_privilege_escalation_each_or_empty)
+          c := problems_privilege_escalation_each_or_empty[_]
+          cel.field_or(c.context, "allowPrivilegeEscalation", true) != false
+          is_not_windows
+          problems_privilege_escalation_excuses_containers_is_false_or_is_not_excused_container(c)
           str := concat("", [c.who, " may gain privileges; set allowPrivilegeEscalation to false"])
         ]
 
-        left_out := [c |
-          c := list[_]
-          _problems_privilege_escalation_4(c)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
+        count(list) + count(fine) == count(problems_privilege_escalation_each_or_empty)
       }
 
       # Value: variables.restricted ? variables.each : []
-      _problems_privilege_escalation_1 = each {
+      problems_privilege_escalation_each_or_empty = each {
         restricted
       } else = [] {
         not restricted
       }
 
-      # False: c.context.?allowPrivilegeEscalation.orValue(true) == false
-      _problems_privilege_escalation_2(c) {
-        c.context.allowPrivilegeEscalation != false
-      } else {
-        cel.lacks(c.context, "allowPrivilegeEscalation")
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("privilege-escalation", c.name))
-      _problems_privilege_escalation_3(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("privilege-escalation", c.name)
-      }
-
       # False: !(c.context.?allowPrivilegeEscalation.orValue(true) == false || variables.isWindows) && !(excusesContainers() &&
       #   isExcusedContainer("privilege-escalation", c.name))
-      _problems_privilege_escalation_4(c) {
+      meets_privilege_escalation(c) {
         c.context.allowPrivilegeEscalation == false
       } else {
         is_windows
       } else {
-        excuses_containers
-        is_excused_container("privilege-escalation", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("privilege-escalation", c.name)
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("privilege-escalation", c.name))
+      problems_privilege_escalation_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("privilege-escalation", c.name)
       }
 
       # What is not true is either false or an error.
@@ -3358,98 +2629,55 @@ spec:
 
       # Defined if the CEL of privilege_escalation_holds is false, and not an error.
       privilege_escalation_fails {
-        not_is_skipped
-        not_passes_privilege_escalation
-        _privilege_escalation_fails_1
-      }
-
-      # Defined if the CEL of passes_privilege_escalation is false, and not an error.
-      not_passes_privilege_escalation {
+        is_not_skipped
         count(problems_privilege_escalation) != 0
-      }
-
-      # False: isExcused("privilege-escalation")
-      _privilege_escalation_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("privilege-escalation", excused) == false
+        lockstep.is_not_excused("privilege-escalation")
       }
 
       # params.rule_name + ': ' + (variables.problems_privilege_escalation[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privilege_escalation_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_privilege_escalation[0], _match_error_1])
+      privilege_escalation_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_privilege_escalation[0], lockstep.rule_help_text])
       } else = privilege_escalation_summary
 
       # params.rule_name + ': allowPrivilegeEscalation must be false' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privilege_escalation_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": allowPrivilegeEscalation must be false", _match_error_1])
-      } else = "denied by pod-security"
+      privilege_escalation_summary = concat("", [input.parameters.rule_name, ": allowPrivilegeEscalation must be false", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_run_as_non_root
+      # For `restricted`, `runAsNonRoot` is true in each container or in the Pod, and false nowhere.
+      #   variables.is_skipped || (size(variables.problems_run_as_non_root) == 0)
       #   || isExcused('run-as-non-root')
       run_as_non_root_holds {
         is_skipped
       } else {
-        passes_run_as_non_root
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("run-as-non-root", excused)
-      }
-
-      # For `restricted`, `runAsNonRoot` is true in each container or in the Pod, and false nowhere.
-      #   size(variables.problems_run_as_non_root) == 0
-      passes_run_as_non_root {
         count(problems_run_as_non_root) == 0
+      } else {
+        lockstep.is_excused("run-as-non-root")
       }
 
       # (variables.restricted ? variables.all : []).map(c, !(variables.mapsUsers || (c.context.?runAsNonRoot.orValue(dyn(null)) != null ? c.context.runAsNonRoot == true
       #     : c.name == '' || variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null)) && !(excusesContainers() && isExcusedContainer('run-as-non-root', c.name)), string(c.who + ' may run as root; set runAsNonRoot to true'))
-      problems_run_as_non_root = list_2 {
-        list := _problems_run_as_non_root_1
-        list_2 := [concat("", [c.who, " may run as root; set runAsNonRoot to true"]) |
-          c := list[_]
-          not_maps_users
-          _problems_run_as_non_root_2(c)
-          _problems_run_as_non_root_3(c)
+      problems_run_as_non_root = list {
+        fine := [c | c := all_or_empty[_]; meets_run_as_non_root(c)]
+        list := [concat("", [c.who, " may run as root; set runAsNonRoot to true"]) |
+          count(fine) < count(all_or_empty)
+          c := all_or_empty[_]
+          maps_users_is_false
+          has_run_as_non_root_or_has_name_and_no_run_as_non_root(c)
+          problems_run_as_non_root_excuses_containers_is_false_or_is_not_excused_container(c)
         ]
 
-        left_out := [c |
-          c := list[_]
-          _problems_run_as_non_root_4(c)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
+        count(list) + count(fine) == count(all_or_empty)
       }
 
       # Value: variables.restricted ? variables.all : []
-      _problems_run_as_non_root_1 = all_2 {
+      all_or_empty = all_2 {
         restricted
       } else = [] {
         not restricted
       }
 
-      # False: (c.context.?runAsNonRoot.orValue(dyn(null)) != null) ? (c.context.runAsNonRoot == true) : (c.name == "" ||
-      #   variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null)
-      _problems_run_as_non_root_2(c) {
-        context := c.context
-        cel.field(context, "runAsNonRoot") != null
-        context.runAsNonRoot != true
-      } else {
-        cel.field(c.context, "runAsNonRoot") == null
-        c.name != ""
-        cel.field(pod.context, "runAsNonRoot") == null
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("run-as-non-root", c.name))
-      _problems_run_as_non_root_3(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("run-as-non-root", c.name)
-      }
-
       # False: !(variables.mapsUsers || ((c.context.?runAsNonRoot.orValue(dyn(null)) != null) ? (c.context.runAsNonRoot == true) : (c.name == "" ||
       #   variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null))) & ...
-      _problems_run_as_non_root_4(c) {
+      meets_run_as_non_root(c) {
         maps_users
       } else {
         context := c.context
@@ -3462,8 +2690,27 @@ spec:
         cel.field(c.context, "runAsNonRoot") == null
         cel.field(pod.context, "runAsNonRoot") != null
       } else {
-        excuses_containers
-        is_excused_container("run-as-non-root", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("run-as-non-root", c.name)
+      }
+
+      # False: (c.context.?runAsNonRoot.orValue(dyn(null)) != null) ? (c.context.runAsNonRoot == true) : (c.name == "" ||
+      #   variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null)
+      has_run_as_non_root_or_has_name_and_no_run_as_non_root(c) {
+        context := c.context
+        cel.field(context, "runAsNonRoot") != null
+        context.runAsNonRoot != true
+      } else {
+        cel.field(c.context, "runAsNonRoot") == null
+        c.name != ""
+        cel.field(pod.context, "runAsNonRoot") == null
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("run-as-non-root", c.name))
+      problems_run_as_non_root_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("run-as-non-root", c.name)
       }
 
       # What is not true is either false or an error.
@@ -3473,85 +2720,59 @@ spec:
 
       # Defined if the CEL of run_as_non_root_holds is false, and not an error.
       run_as_non_root_fails {
-        not_is_skipped
-        not_passes_run_as_non_root
-        _run_as_non_root_fails_1
-      }
-
-      # Defined if the CEL of passes_run_as_non_root is false, and not an error.
-      not_passes_run_as_non_root {
+        is_not_skipped
         count(problems_run_as_non_root) != 0
-      }
-
-      # False: isExcused("run-as-non-root")
-      _run_as_non_root_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("run-as-non-root", excused) == false
+        lockstep.is_not_excused("run-as-non-root")
       }
 
       # params.rule_name + ': ' + (variables.problems_run_as_non_root[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_non_root_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0], _match_error_1])
+      run_as_non_root_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0], lockstep.rule_help_text])
       } else = run_as_non_root_summary
 
       # params.rule_name + ': runAsNonRoot must be true' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_non_root_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": runAsNonRoot must be true", _match_error_1])
-      } else = "denied by pod-security"
+      run_as_non_root_summary = concat("", [input.parameters.rule_name, ": runAsNonRoot must be true", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_run_as_user
+      # For `restricted`, `runAsUser` is not 0.
+      #   variables.is_skipped || (size(variables.problems_run_as_user) == 0)
       #   || isExcused('run-as-user')
       run_as_user_holds {
         is_skipped
       } else {
-        passes_run_as_user
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("run-as-user", excused)
-      }
-
-      # For `restricted`, `runAsUser` is not 0.
-      #   size(variables.problems_run_as_user) == 0
-      passes_run_as_user {
         count(problems_run_as_user) == 0
+      } else {
+        lockstep.is_excused("run-as-user")
       }
 
       # (variables.restricted ? variables.all : []).map(c, !(c.context.?runAsUser.orValue(1) != 0 || variables.mapsUsers) && !(excusesContainers() && isExcusedContainer('run-as-user', c.name)), string(c.who + ' sets runAsUser to 0; use any other user'))
-      problems_run_as_user = list_2 {
-        list := _problems_run_as_non_root_1
-        list_2 := [concat("", [c.who, " sets runAsUser to 0; use any other user"]) |
-          c := list[_]
+      problems_run_as_user = list {
+        fine := [c | c := all_or_empty[_]; meets_run_as_user(c)]
+        list := [concat("", [c.who, " sets runAsUser to 0; use any other user"]) |
+          count(fine) < count(all_or_empty)
+          c := all_or_empty[_]
           c.context.runAsUser == 0
-          not_maps_users
-          _problems_run_as_user_1(c)
+          maps_users_is_false
+          problems_run_as_user_excuses_containers_is_false_or_is_not_excused_container(c)
         ]
 
-        left_out := [c |
-          c := list[_]
-          _problems_run_as_user_2(c)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
-      }
-
-      # True: !(excusesContainers() && isExcusedContainer("run-as-user", c.name))
-      _problems_run_as_user_1(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("run-as-user", c.name)
+        count(list) + count(fine) == count(all_or_empty)
       }
 
       # False: !(c.context.?runAsUser.orValue(1) != 0 || variables.mapsUsers) && !(excusesContainers() && isExcusedContainer("run-as-user", c.name))
-      _problems_run_as_user_2(c) {
-        c.context.runAsUser != 0
-      } else {
-        cel.lacks(c.context, "runAsUser")
+      meets_run_as_user(c) {
+        cel.field_or(c.context, "runAsUser", 1) != 0
       } else {
         maps_users
       } else {
-        excuses_containers
-        is_excused_container("run-as-user", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("run-as-user", c.name)
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("run-as-user", c.name))
+      problems_run_as_user_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("run-as-user", c.name)
       }
 
       # What is not true is either false or an error.
@@ -3561,85 +2782,70 @@ spec:
 
       # Defined if the CEL of run_as_user_holds is false, and not an error.
       run_as_user_fails {
-        not_is_skipped
-        not_passes_run_as_user
-        _run_as_user_fails_1
-      }
-
-      # Defined if the CEL of passes_run_as_user is false, and not an error.
-      not_passes_run_as_user {
+        is_not_skipped
         count(problems_run_as_user) != 0
-      }
-
-      # False: isExcused("run-as-user")
-      _run_as_user_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("run-as-user", excused) == false
+        lockstep.is_not_excused("run-as-user")
       }
 
       # params.rule_name + ': ' + (variables.problems_run_as_user[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_user_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_run_as_user[0], _match_error_1])
+      run_as_user_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_run_as_user[0], lockstep.rule_help_text])
       } else = run_as_user_summary
 
       # params.rule_name + ': runAsUser must not be 0' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_user_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": runAsUser must not be 0", _match_error_1])
-      } else = "denied by pod-security"
+      run_as_user_summary = concat("", [input.parameters.rule_name, ": runAsUser must not be 0", lockstep.rule_help_text])
 
-      # variables.is_skipped || variables.passes_drop_capabilities
+      # For `restricted`, each container drops `ALL` capabilities.
+      #   variables.is_skipped || (size(variables.problems_drop_capabilities) == 0)
       #   || isExcused('drop-capabilities')
       drop_capabilities_holds {
         is_skipped
       } else {
-        passes_drop_capabilities
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("drop-capabilities", excused)
-      }
-
-      # For `restricted`, each container drops `ALL` capabilities.
-      #   size(variables.problems_drop_capabilities) == 0
-      passes_drop_capabilities {
         count(problems_drop_capabilities) == 0
+      } else {
+        lockstep.is_excused("drop-capabilities")
       }
 
-      # (variables.restricted ? variables.each : []).map(c, !('ALL' in listAt(c.context.?capabilities.orValue(dyn(null)), 'drop') || variables.isWindows) && !(excusesContainers() && isExcusedContainer('drop-capabilities', c.name)), string(c.who + ' keeps the default capabilities; set capabilities.drop to [ALL]'))
-      problems_drop_capabilities = list_2 {
-        list := _problems_privilege_escalation_1
-        list_2 := [str |
-          c := list[_]
-          cel.member("ALL", list_at(cel.field(c.context, "capabilities"), "drop")) == false
-          not_is_windows
-          _problems_drop_capabilities_1(c)
+      # (variables.restricted ? variables.each : []).map(c, !(c.context.?capabilities.?drop.orValue(dyn(null)) != null && 'ALL' in c.context.capabilities.drop || variables.isWindows) && !(excusesContainers() && isExcusedContainer('drop-capabilities', c.name)), string(c.who + ' keeps the default capabilities; set capabilities.drop to [ALL]'))
+      problems_drop_capabilities = list {
+        fine := [c | c := problems_privilege_escalation_each_or_empty[_]; meets_drop_capabilities(c)]
+        list := [str |
+          count(fine) < count(problems_privilege_escalation_each_or_empty)
+          c := problems_privilege_escalation_each_or_empty[_]
+          no_drop_or_all_unlisted(c)
+          is_not_windows
+          problems_drop_capabilities_excuses_containers_is_false_or_is_not_excused_container(c)
           str := concat("", [c.who, " keeps the default capabilities; set capabilities.drop to [ALL]"])
         ]
 
-        left_out := [c |
-          c := list[_]
-          _problems_drop_capabilities_2(c)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
+        count(list) + count(fine) == count(problems_privilege_escalation_each_or_empty)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("drop-capabilities", c.name))
-      _problems_drop_capabilities_1(c) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("drop-capabilities", c.name)
-      }
-
-      # False: !("ALL" in listAt(c.context.?capabilities.orValue(dyn(null)), "drop") || variables.isWindows) && !(excusesContainers() &&
-      #   isExcusedContainer("drop-capabilities", c.name))
-      _problems_drop_capabilities_2(c) {
-        cel.member("ALL", list_at(cel.field(c.context, "capabilities"), "drop"))
+      # False: !(c.context.?capabilities.?drop.orValue(dyn(null)) != null && "ALL" in c.context.capabilities.drop ||
+      #   variables.isWindows) && !(excusesContainers() && isExcusedContainer("drop-capabilities", c.name))
+      meets_drop_capabilities(c) {
+        context := c.context
+        cel.field2(context, "capabilities", "drop", null) != null
+        cel.member("ALL", context.capabilities.drop)
       } else {
         is_windows
       } else {
-        excuses_containers
-        is_excused_container("drop-capabilities", c.name)
+        lockstep.excuses_containers
+        lockstep.is_excused_container("drop-capabilities", c.name)
+      }
+
+      # False: c.context.?capabilities.?drop.orValue(dyn(null)) != null && "ALL" in c.context.capabilities.drop
+      no_drop_or_all_unlisted(c) {
+        cel.field2(c.context, "capabilities", "drop", null) == null
+      } else {
+        cel.member("ALL", c.context.capabilities.drop) == false
+      }
+
+      # True: !(excusesContainers() && isExcusedContainer("drop-capabilities", c.name))
+      problems_drop_capabilities_excuses_containers_is_false_or_is_not_excused_container(c) {
+        not lockstep.excuses_containers
+      } else {
+        lockstep.is_not_excused_container("drop-capabilities", c.name)
       }
 
       # What is not true is either false or an error.
@@ -3649,30 +2855,16 @@ spec:
 
       # Defined if the CEL of drop_capabilities_holds is false, and not an error.
       drop_capabilities_fails {
-        not_is_skipped
-        not_passes_drop_capabilities
-        _drop_capabilities_fails_1
-      }
-
-      # Defined if the CEL of passes_drop_capabilities is false, and not an error.
-      not_passes_drop_capabilities {
+        is_not_skipped
         count(problems_drop_capabilities) != 0
-      }
-
-      # False: isExcused("drop-capabilities")
-      _drop_capabilities_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("drop-capabilities", excused) == false
+        lockstep.is_not_excused("drop-capabilities")
       }
 
       # params.rule_name + ': ' + (variables.problems_drop_capabilities[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      drop_capabilities_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_drop_capabilities[0], _match_error_1])
+      drop_capabilities_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_drop_capabilities[0], lockstep.rule_help_text])
       } else = drop_capabilities_summary
 
       # params.rule_name + ': capabilities.drop must have ALL' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      drop_capabilities_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": capabilities.drop must have ALL", _match_error_1])
-      } else = "denied by pod-security"
+      drop_capabilities_summary = concat("", [input.parameters.rule_name, ": capabilities.drop must have ALL", lockstep.rule_help_text])
     target: admission.k8s.gatekeeper.sh

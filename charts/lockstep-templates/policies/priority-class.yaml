@@ -98,6 +98,737 @@ spec:
   targets:
   - libs:
     - |
+      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
+      package lib.lockstep
+
+      import data.lib.cel
+
+      missing_parameters = cel.not_given(required) {
+        required := {"allowed", "required", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
+      }
+
+      # The match conditions.
+      #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
+      is_judged_request {
+        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        resource := object.get(input.review, "resource", null)
+        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      }
+
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      # Defined if the CEL of applies is false, and not an error.
+      applies_is_false {
+        not is_judged_request
+      } else {
+        is_not_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      is_not_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      rule_help_text = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        lacks_labels("new")
+        no_old_object_or_old_has_labels_is_false
+      } else {
+        cel.member("only", rule_exception_keys)
+        failing := [e | e := exceptions[_]; not e.only]
+        count(failing) == count(exceptions)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      lacks_labels(which) {
+        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
+        count(failing) > 0
+        template_labels_is_not_object_or_not_all_rule_labels(which)
+      }
+
+      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
+      lacks_labels_labels(which, l) = value {
+        value := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        lacks_labels_lacks_labels(which, l)
+      }
+
+      # Absent: object.?metadata.?labels[?l.key]
+      lacks_labels_lacks_labels(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      template_labels_is_not_object_or_not_all_rule_labels(which) {
+        the_template_labels := template_labels(which)
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      # The Pod template, or null where there is none, as in a Pod.
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
+      pod_template(which) = value {
+        input.parameters.rule_podTemplates[kind]
+        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+      #   request.kind.group + '/' + request.kind.kind
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
+        path == []
+      } else = value_2 {
+        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      # True: oldObject == null || !variables.old_hasLabels
+      no_old_object_or_old_has_labels_is_false {
+        cel.old_object == null
+      } else {
+        lacks_labels("old")
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        left_out := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          lacks_clock_or_now_not_under(e)
+        ]
+
+        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
+        count(list) + count(left_out) == count(labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        left_out := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          labels := cel.field2(cel.new_object, "metadata", "labels", null)
+          new_template_labels := template_labels("new")
+          failing := [labels_3 |
+            labels_3 := [labels, new_template_labels][_]
+            labels_is_not_object_or_not_all_labels(labels_3, e)
+          ]
+
+          count(failing) == count([labels, new_template_labels])
+        ]
+
+        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
+        count(list) + count(left_out) == count(named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        left_out := [e |
+          e := nearby_exceptions[_]
+          names := e.names
+          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
+          count(failing) == count(names)
+        ]
+
+        list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
+        count(list) + count(left_out) == count(nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
+        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+        list := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(list) == count(controllers)
+        list_2 := [str |
+          owner := controllers[_]
+          name_2 := owner.name
+          str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
+        ]
+
+        count(list_2) == count(controllers)
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers = list {
+        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
+        list := [owner | owner := items[_]; owner.controller == true]
+        count(list) + count(left_out) == count(items)
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = value {
+        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
+        list := [hash |
+          hash := suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        count(list) + count(left_out) == count(suffix_of_list)
+        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      suffix_of_list = list {
+        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      suffix_of_rule_name_suffixes(owner) = value {
+        value := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      no_names_or_any_names(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      labels_is_not_object_or_not_all_labels(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      no_labels_or_any_labels(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels_2)
+        labels := e.labels
+        passing := [l |
+          l := labels[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels)
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      lacks_clock_or_now_not_under(e) {
+        lacks_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      lacks_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        operation_is_not_update_or_no_pod_template
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_not_update_or_no_pod_template {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      no_ends_or_has_clock_and_now_under(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        operation_is_update_and_has_pod_template_or_other
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_update_and_has_pod_template_or_other {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        restarts_is_false_and_grows_is_false_or_other
+      }
+
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      has_labels(which) {
+        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_template_labels := template_labels(which)
+        is_object(the_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      restarts_is_false_and_grows_is_false_or_other {
+        pod_template("new") == null
+      } else {
+        lacks_labels("new")
+      } else {
+        restarts_is_false
+        grows_is_false
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts_is_false {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_replicas(which) {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_suspend(which) == true
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        replicas_readable_is_false(which)
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = rule_replicas_2 {
+        rule_replicas_2 := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Defined if the CEL of replicas_readable is false, and not an error.
+      replicas_readable_is_false(which) {
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      value_is_not_true(which) {
+        wanted_pods_suspend(which) != true
+      } else {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      wanted_pods_suspend(which) = suspend {
+        suspend := cel.objects[which].spec.suspend
+      } else = spec.paused {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      wanted_pods_replicas(which) = replicas_2 {
+        replicas_2 := cel.objects[which].spec.replicas
+      } else = spec.parallelism {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows_is_false {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods <= old_wanted_pods
+      } else {
+        count(controllers) != 0
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template(which)
+        is_array(the_pod_template)
+      } else = cel.field(pod_template(which), "spec") {
+        no_rule_pod_templates_or_pod_template_is_not_array(which)
+      }
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      no_rule_pod_templates_or_pod_template_is_not_array(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template(which)
+        not is_array(the_pod_template)
+      }
+
+      # Whether an exception waives a validation.
+      #   size(params.rule_exceptions) > 0 && id in variables.excused
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'allowed required').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        left_out := [e | e := exceptions[_]; _ = e.only]
+        list := [allowed_required_text(e) | e := exceptions[_]; not e.only]
+        count(list) + count(left_out) == count(exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "allowed required"
+      allowed_required_text(e) = str {
+        str := concat(" ", e.excuses)
+      } else = "allowed required" {
+        not e.excuses
+      }
+
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      out_of_scope_is_false {
+        has_labels_or_has_old_object_and_old_has_labels_or_other
+        only_unlisted_or_any_exceptions
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      has_labels_or_has_old_object_and_old_has_labels_or_other {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      only_unlisted_or_any_exceptions {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      keeps_pods_is_false {
+        was_not_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        restarts_or_grows
+      }
+
+      # Defined if the CEL of was_in_scope is false, and not an error.
+      was_not_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        lacks_labels("old")
+      }
+
+      # True: variables.restarts || variables.grows
+      restarts_or_grows {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template("new") != pod_template("old")
+        wanted_pods_is_not_0_or_old_wanted_pods_is_0
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods > old_wanted_pods
+        count(controllers) == 0
+      }
+
+      # Defined if the CEL of is_excused is false, and not an error.
+      is_not_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+    - |
       # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
 
@@ -107,6 +838,22 @@ spec:
       } else = null {
         not is_array(x)
       }
+
+      # x.?name.orValue(other)
+      field_or(x, name, other) = value {
+        value := object.get(x, name, other)
+      } else = other {
+        not is_array(x)
+      }
+
+      # x.?a.?b.orValue(other). Maps all the way take no further call.
+      field2(x, a, b, other) = value {
+        value := object.get(object.get(x, a, {}), b, other)
+      } else = field_or(field(x, a), b, other)
+
+      field3(x, a, b, c, other) = value {
+        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+      } else = field_or(field(field(x, a), b), c, other)
 
       # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
@@ -201,6 +948,9 @@ spec:
 
       old_object = object.get(input.review, "oldObject", null)
 
+      # What is computed for both objects takes one of these keys.
+      objects = {"new": new_object, "old": old_object}
+
       user_info = object.get(input.review, "userInfo", {})
 
       # The API server drops a message that is blank, has a line break, or is over 5 KiB.
@@ -214,6 +964,8 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
+      not_given(names) = names - {name | input.parameters[name] != null}
+
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
@@ -224,1014 +976,64 @@ spec:
       package lockstep_priority_class
 
       import data.lib.cel
+      import data.lib.lockstep
 
       # Validation allowed.
       violation[result] {
-        applies
+        lockstep.applies
         not allowed_holds
         result := allowed_finding
       }
 
       # Validation required.
       violation[result] {
-        applies
+        input.parameters.required
+        lockstep.applies
         not required_holds
         result := required_finding
       }
 
+      # A Constraint that lacks a parameter denies.
+      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
+        name := lockstep.missing_parameters[_]
+        msg := sprintf("priority-class: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      }
+
       # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
+      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
+        not lockstep.applies
+        not lockstep.applies_is_false
       }
 
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      is_judged_request {
-        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
-      }
-
-      # Value: request.?resource.group.orValue("")
-      _is_judged_request_1 = input.review.resource.group {
-        true
-      } else = ""
-
-      # Value: request.?resource.resource.orValue("")
-      _is_judged_request_2 = input.review.resource.resource {
-        true
-      } else = ""
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
-      is_in_patterns {
-        passing := [pattern |
-          pattern := rule_patterns[_]
-          regex.match(pattern, namespace_name)
-        ]
-
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-
-        count(failing) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        not is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      match_error = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
-      } else = "denied by priority-class"
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
-      _match_error_1 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      # variables.is_skipped || variables.passes_allowed
+      # The class, if there is one, is in `allowed`.
+      #   variables.is_skipped || (variables.class == '' || variables.class in params.allowed)
       #   || variables.keepsPods && variables.judged_by_allowed == variables.old_judged_by_allowed
       #   || isExcused('allowed')
       allowed_holds {
         is_skipped
       } else {
-        passes_allowed
+        class("new") == ""
       } else {
-        keeps_pods
-        class == old_class
+        input.parameters.allowed[_] == class("new")
       } else {
-        count(rule_exceptions) > 0
-        cel.member("allowed", excused)
+        lockstep.keeps_pods
+        class("new") == class("old")
+      } else {
+        lockstep.is_excused("allowed")
       }
 
       # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        out_of_scope
+        lockstep.out_of_scope
       } else {
-        keeps_pods
-        pod_spec == old_pod_spec
-      }
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _out_of_scope_1
-      } else {
-        cel.member("only", rule_exception_keys)
-        the_exceptions := exceptions
-        failing := [e |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        count(failing) == count(the_exceptions)
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_has_labels_3
-      }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_2(l) = cel.new_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_1(l)
-      }
-
-      # Absent: object.?metadata.?labels[?l.key]
-      _not_has_labels_1(l) {
-        cel.lacks(cel.new_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_has_labels_3 {
-        the_template_labels := template_labels
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels, l.key) != l.value
-      }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
-      template_labels = value_at_2(pod_template, ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
-      pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = cel.field(at, path[i])
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into_2(at, path, i) = at {
-        _step_into_2_1(i, path, at)
-      } else = cel.field(at, path[i])
-
-      # True: i >= size(path) || type(at) == list
-      _step_into_2_1(i, path, at) {
-        i >= count(path)
-      } else {
-        is_array(at)
-      }
-
-      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-      has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value
-      }
-
-      # Defined if the CEL of has_spec_template is false, and not an error.
-      not_has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value == false
-      }
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at_2(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # True: oldObject == null || !variables.old_hasLabels
-      _out_of_scope_1 {
-        cel.old_object == null
-      } else {
-        not_old_has_labels
-      }
-
-      # Defined if this is false, and not an error:
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_old_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_old_has_labels_3
-      }
-
-      # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_2(l) = cel.old_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_1(l)
-      }
-
-      # Absent: oldObject.?metadata.?labels[?l.key]
-      _not_old_has_labels_1(l) {
-        cel.lacks(cel.old_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_old_has_labels_3 {
-        the_old_template_labels := old_template_labels
-        not is_object(the_old_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(old_template_labels, l.key) != l.value
-      }
-
-      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
-      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
-
-      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
-      old_pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        cel.member("ends", rule_exception_keys)
-        the_labelled_exceptions := labelled_exceptions
-        list := [e |
-          e := the_labelled_exceptions[_]
-          _exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_labelled_exceptions[_]
-          _ = e.ends
-          _exceptions_2(e)
-        ]
-
-        count(list) + count(left_out) == count(the_labelled_exceptions)
-      }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        cel.member("labels", rule_exception_keys)
-        the_named_exceptions := named_exceptions
-        list := [e |
-          e := the_named_exceptions[_]
-          _labelled_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_named_exceptions[_]
-          _ = e.labels
-          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
-          the_template_labels := template_labels
-          failing := [labels_3 |
-            labels_3 := [labels_2, the_template_labels][_]
-            _labelled_exceptions_2(labels_3, e)
-          ]
-
-          count(failing) == count([labels_2, the_template_labels])
-        ]
-
-        count(list) + count(left_out) == count(the_named_exceptions)
-      }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        cel.member("names", rule_exception_keys)
-        the_nearby_exceptions := nearby_exceptions
-        list := [e |
-          e := the_nearby_exceptions[_]
-          _named_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_nearby_exceptions[_]
-          names := e.names
-          failing := [name |
-            name := names[_]
-            cel.member(name, workload_names) == false
-          ]
-
-          count(failing) == count(names)
-        ]
-
-        count(list) + count(left_out) == count(the_nearby_exceptions)
-      }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
-      nearby_exceptions = list {
-        list := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name)
-        ]
-
-        left_out := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-
-        count(list) + count(left_out) == count(rule_exceptions)
-      }
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
-      _named_exceptions_1(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      }
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
-      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
-        the_controllers := controllers
-        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
-        count(list) == count(the_controllers)
-        list_3 := [str_5 |
-          owner := the_controllers[_]
-          name_3 := owner.name
-          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
-        ]
-
-        count(list_3) == count(the_controllers)
-      }
-
-      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
-      _workload_names_1 = cel.new_object.metadata.name {
-        true
-      } else = object.get(input.review, "name", "") {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
-      }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-      controllers = list {
-        items := cel.items(_controllers_1)
-        list := [owner |
-          owner := items[_]
-          owner.controller == true
-        ]
-
-        left_out := [owner |
-          owner := items[_]
-          _controllers_2(owner)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: object.?metadata.?ownerReferences.orValue([])
-      _controllers_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _controllers_2(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
-      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
-        the_suffix_of_list := _suffix_of_list
-        list := [hash |
-          hash := the_suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-
-        left_out := [hash |
-          hash := the_suffix_of_list[_]
-          _suffix_of_1(owner, hash)
-        ]
-
-        count(list) + count(left_out) == count(the_suffix_of_list)
-      }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
-      _suffix_of_list = list {
-        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      # Value: object.metadata.?labels[?key].orValue("")
-      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
-        true
-      } else = "" {
-        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
-      }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
-      _suffix_of_1(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
-      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
-        true
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
-      _labelled_exceptions_1(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
-        is_object(labels_2)
-        labels_3 := e.labels
-        passing := [l |
-          l := labels_3[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-
-        count(passing) == count(labels_3)
-      }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
-      _labelled_exceptions_2(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
-      _exceptions_1(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        _has_clock_1
-      }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
-      _has_clock_1 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template != null
-      }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
-      _exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      # Defined if the CEL of has_clock is false, and not an error.
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        _not_has_clock_1
-      }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
-      _not_has_clock_1 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template == null
-      }
-
-      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      keeps_pods {
-        was_in_scope
-        _keeps_pods_1
-      }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
-      }
-
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_old_template_labels := old_template_labels
-        is_object(the_old_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_old_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      _keeps_pods_1 {
-        pod_template == null
-      } else {
-        not_has_labels
-      } else {
-        not_restarts
-        not_grows
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      not_restarts {
-        pod_template == old_pod_template
-      } else {
-        wanted_pods == 0
-        old_wanted_pods != 0
-      }
-
-      # How many Pods a workload asks for. None while it is suspended or paused.
-      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
-      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-      wanted_pods = replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_1 == true
-      } else = _wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
-      replicas = cel.to_int(_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _replicas_2
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        replicas_readable
-      }
-
-      # Value: object.?spec.?replicas.orValue(0)
-      _replicas_1 = cel.new_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
-      }
-
-      # True: variables.statedReplicas == null || !variables.replicasReadable
-      _replicas_2 {
-        stated_replicas == null
-      } else {
-        not_replicas_readable
-      }
-
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      not_replicas_readable {
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      replicas_readable {
-        stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas))
-      }
-
-      # Present: object.spec.?suspend.or(object.spec.?paused)
-      _wanted_pods_1 = cel.new_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
-      _wanted_pods_2 {
-        _wanted_pods_1 != true
-      } else {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: object.spec.?replicas.or(object.spec.?parallelism)
-      _wanted_pods_3 = cel.new_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
-      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-      old_wanted_pods = old_replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_1 == true
-      } else = _old_wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-      #     : int(variables.old_statedReplicas)
-      old_replicas = cel.to_int(_old_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _old_replicas_2
-      } else = cel.to_int(the_old_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        old_replicas_readable
-      }
-
-      # Value: oldObject.?spec.?replicas.orValue(0)
-      _old_replicas_1 = cel.old_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
-      }
-
-      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
-      _old_replicas_2 {
-        old_stated_replicas == null
-      } else {
-        not_old_replicas_readable
-      }
-
-      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      not_old_replicas_readable {
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
-      }
-
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      old_replicas_readable {
-        old_stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
-      }
-
-      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
-      _old_wanted_pods_1 = cel.old_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
-      _old_wanted_pods_2 {
-        _old_wanted_pods_1 != true
-      } else {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
-      _old_wanted_pods_3 = cel.old_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      not_grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods <= the_old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template
-        is_array(the_pod_template)
-      } else = cel.field(pod_template, "spec") {
-        _pod_spec_1
-      }
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
-      _pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
-      }
-
-      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(old_pod_template, "spec") {
-        _old_pod_spec_1
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
-      _old_pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
-      }
-
-      # The class, if there is one, is in `allowed`.
-      #   variables.class == '' || variables.class in params.allowed
-      passes_allowed {
-        class == ""
-      } else {
-        input.parameters.allowed[_] == class
+        lockstep.keeps_pods
+        lockstep.pod_spec("new") == lockstep.pod_spec("old")
       }
 
       # text(variables.podSpec.?priorityClassName.orValue(dyn(null)))
-      class = text(cel.field(pod_spec, "priorityClassName"))
-
-      # text(variables.old_podSpec.?priorityClassName.orValue(dyn(null)))
-      old_class = text(cel.field(old_pod_spec, "priorityClassName"))
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'allowed required').join(' ').split(' ')
-      excused = split(concat(" ", list), " ") {
-        the_exceptions := exceptions
-        list := [_excused_1(e) |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        left_out := [e |
-          e := the_exceptions[_]
-          _ = e.only
-        ]
-
-        count(list) + count(left_out) == count(the_exceptions)
-      }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "allowed required"
-      _excused_1(e) = concat(" ", e.excuses) {
-        true
-      } else = "allowed required" {
-        not e.excuses
-      }
+      class(which) = lockstep.text(cel.field(lockstep.pod_spec(which), "priorityClassName"))
 
       # What is not true is either false or an error.
       allowed_finding = {"details": {"validation": "allowed"}, "msg": allowed_message} {
@@ -1240,142 +1042,37 @@ spec:
 
       # Defined if the CEL of allowed_holds is false, and not an error.
       allowed_fails {
-        not_is_skipped
-        not_passes_allowed
-        _allowed_fails_1
-        _allowed_fails_2
+        is_not_skipped
+        new_class := class("new")
+        new_class != ""
+        cel.member(new_class, input.parameters.allowed) == false
+        keeps_pods_is_false_or_class_changed
+        lockstep.is_not_excused("allowed")
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
-        not_out_of_scope
-        _not_is_skipped_1
-      }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
-      not_out_of_scope {
-        _not_out_of_scope_1
-        _not_out_of_scope_2
-      }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_out_of_scope_1 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels
-      } else {
-        cel.old_object != null
-        old_has_labels
-      }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      _not_out_of_scope_2 {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+      is_not_skipped {
+        lockstep.out_of_scope_is_false
+        keeps_pods_is_false_or_pod_spec_changed
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_pod_spec_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        pod_spec != old_pod_spec
-      }
-
-      # Defined if the CEL of keeps_pods is false, and not an error.
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template != null
-        has_labels
-        _not_keeps_pods_1
-      }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_old_has_labels
-      }
-
-      # True: variables.restarts || variables.grows
-      _not_keeps_pods_1 {
-        restarts
-      } else {
-        grows
-      }
-
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      restarts {
-        pod_template != old_pod_template
-        _restarts_1
-      }
-
-      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
-      _restarts_1 {
-        wanted_pods != 0
-      } else {
-        old_wanted_pods == 0
-      }
-
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods > the_old_wanted_pods
-        count(controllers) == 0
-      }
-
-      # Defined if the CEL of passes_allowed is false, and not an error.
-      not_passes_allowed {
-        the_class := class
-        the_class != ""
-        cel.member(the_class, input.parameters.allowed) == false
+        lockstep.pod_spec("new") != lockstep.pod_spec("old")
       }
 
       # False: variables.keepsPods && variables.judged_by_allowed == variables.old_judged_by_allowed
-      _allowed_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_class_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        class != old_class
-      }
-
-      # False: isExcused("allowed")
-      _allowed_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("allowed", excused) == false
+        class("new") != class("old")
       }
 
       # params.rule_name + ': ' + ('priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      allowed_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", "priorityClassName \"", class, "\" is not allowed; ", advice, _match_error_1])
+      allowed_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", "priorityClassName \"", class("new"), "\" is not allowed; ", advice, lockstep.rule_help_text])
       } else = allowed_summary
 
       # size(params.allowed) == 0 ? 'this namespace allows no class' : 'use one of ' + params.allowed.join(', ')
@@ -1384,41 +1081,31 @@ spec:
       } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
 
       # params.rule_name + ': the priority class is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      allowed_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the priority class is not allowed", _match_error_1])
-      } else = "denied by priority-class"
+      allowed_summary = concat("", [input.parameters.rule_name, ": the priority class is not allowed", lockstep.rule_help_text])
 
-      # !params.required || variables.is_skipped || variables.passes_required
+      # A Pod names a class, and with `templates` a template does.
+      #   !params.required || variables.is_skipped || (variables.class != '' || !(variables.isPod || params.templates && variables.podSpec != null))
       #   || variables.keepsPods && variables.judged_by_required == variables.old_judged_by_required
       #   || isExcused('required')
       required_holds {
-        input.parameters.required == false
-      } else {
         is_skipped
       } else {
-        passes_required
+        class("new") != ""
       } else {
-        keeps_pods
-        class == old_class
+        not lockstep.is_pod
+        templates_is_false_or_no_pod_spec
       } else {
-        count(rule_exceptions) > 0
-        cel.member("required", excused)
-      }
-
-      # A Pod names a class, and with `templates` a template does.
-      #   variables.class != '' || !(variables.isPod || params.templates && variables.podSpec != null)
-      passes_required {
-        class != ""
+        lockstep.keeps_pods
+        class("new") == class("old")
       } else {
-        not is_pod
-        _passes_required_1
+        lockstep.is_excused("required")
       }
 
       # False: params.templates && variables.podSpec != null
-      _passes_required_1 {
+      templates_is_false_or_no_pod_spec {
         not templates
       } else {
-        pod_spec == null
+        lockstep.pod_spec("new") == null
       }
 
       templates {
@@ -1432,41 +1119,26 @@ spec:
 
       # Defined if the CEL of required_holds is false, and not an error.
       required_fails {
-        input.parameters.required
-        not_is_skipped
-        not_passes_required
-        _allowed_fails_1
-        _required_fails_1
-      }
-
-      # Defined if the CEL of passes_required is false, and not an error.
-      not_passes_required {
-        class == ""
-        _not_passes_required_1
+        is_not_skipped
+        class("new") == ""
+        is_pod_or_templates_and_has_pod_spec
+        keeps_pods_is_false_or_class_changed
+        lockstep.is_not_excused("required")
       }
 
       # False: !(variables.isPod || params.templates && variables.podSpec != null)
-      _not_passes_required_1 {
-        is_pod
+      is_pod_or_templates_and_has_pod_spec {
+        lockstep.is_pod
       } else {
         templates
-        pod_spec != null
-      }
-
-      # False: isExcused("required")
-      _required_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("required", excused) == false
+        lockstep.pod_spec("new") != null
       }
 
       # params.rule_name + ': ' + ('priorityClassName is missing; ' + variables.advice) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      required_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice, _match_error_1])
+      required_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice, lockstep.rule_help_text])
       } else = required_summary
 
       # params.rule_name + ': the priority class is missing' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      required_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the priority class is missing", _match_error_1])
-      } else = "denied by priority-class"
+      required_summary = concat("", [input.parameters.rule_name, ": the priority class is missing", lockstep.rule_help_text])
     target: admission.k8s.gatekeeper.sh

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: fdb277bc0e7095b5
+    lockstep/digest: 9606532342ce62a0
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -114,6 +114,1100 @@ spec:
   targets:
   - libs:
     - |
+      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
+      package lib.lockstep
+
+      import data.lib.cel
+
+      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
+      #   (request.?subResource.orValue('') == ''
+      #     ? request.kind.group + '/' + request.kind.kind
+      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
+      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
+      is_judged_request {
+        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
+      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = str {
+        resource := object.get(input.review, "resource", null)
+        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
+      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
+      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
+      is_in_patterns {
+        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(passing) == count(rule_patterns)
+        failing := [pattern |
+          pattern := rule_excluded_patterns[_]
+          regex.match(pattern, namespace_name) == false
+        ]
+
+        count(failing) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
+      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
+      #     ? request.?name.orValue('') : request.?namespace.orValue('')
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      # Whether the rule exempts the user.
+      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      }
+
+      # Whether the rule exempts one of the user's groups.
+      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
+      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      # Defined if the CEL of is_in_patterns is false, and not an error.
+      is_not_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
+      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
+      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        lacks_labels("new")
+        no_old_object_or_old_has_labels_is_false
+      } else {
+        cel.member("only", rule_exception_keys)
+        failing := [e | e := exceptions[_]; not e.only]
+        count(failing) == count(exceptions)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      lacks_labels(which) {
+        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
+        count(failing) > 0
+        template_labels_is_not_object_or_not_all_rule_labels(which)
+      }
+
+      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
+      lacks_labels_labels(which, l) = value {
+        value := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        lacks_labels_lacks_labels(which, l)
+      }
+
+      # Absent: object.?metadata.?labels[?l.key]
+      lacks_labels_lacks_labels(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      template_labels_is_not_object_or_not_all_rule_labels(which) {
+        the_template_labels := template_labels(which)
+        not is_object(the_template_labels)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
+      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      # The Pod template, or null where there is none, as in a Pod.
+      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
+      #     : !true ? dyn(null)
+      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
+      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
+      pod_template(which) = value {
+        input.parameters.rule_podTemplates[kind]
+        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
+      #   request.kind.group + '/' + request.kind.kind
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+      #   size(path) == 0 ? dyn(null)
+      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
+      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
+      value_at(root, path) = null {
+        path == []
+      } else = value_2 {
+        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      # One step of valueAt. CEL has no fold.
+      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
+      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      # True: oldObject == null || !variables.old_hasLabels
+      no_old_object_or_old_has_labels_is_false {
+        cel.old_object == null
+      } else {
+        lacks_labels("old")
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      # Those that have not ended.
+      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
+      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = list {
+        cel.member("ends", rule_exception_keys)
+        left_out := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          lacks_clock_or_now_not_under(e)
+        ]
+
+        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
+        count(list) + count(left_out) == count(labelled_exceptions)
+      }
+
+      # Those whose labels the object, or its Pod template, has.
+      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
+      #     : variables.namedExceptions.filter(e, !has(e.labels)
+      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
+      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = list {
+        cel.member("labels", rule_exception_keys)
+        left_out := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          labels := cel.field2(cel.new_object, "metadata", "labels", null)
+          new_template_labels := template_labels("new")
+          failing := [labels_3 |
+            labels_3 := [labels, new_template_labels][_]
+            labels_is_not_object_or_not_all_labels(labels_3, e)
+          ]
+
+          count(failing) == count([labels, new_template_labels])
+        ]
+
+        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
+        count(list) + count(left_out) == count(named_exceptions)
+      }
+
+      # Those for this workload.
+      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
+      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = list {
+        cel.member("names", rule_exception_keys)
+        left_out := [e |
+          e := nearby_exceptions[_]
+          names := e.names
+          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
+          count(failing) == count(names)
+        ]
+
+        list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
+        count(list) + count(left_out) == count(nearby_exceptions)
+      }
+
+      # The exceptions for this namespace.
+      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+      nearby_exceptions = list {
+        left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
+        count(list) + count(left_out) == count(rule_exceptions)
+      }
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      # The object's name, its controller's, and that of the workload which its controller was made from.
+      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
+      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
+        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+        new_controllers := controllers("new")
+        list := [cel.to_string(owner.name) | owner := new_controllers[_]]
+        count(list) == count(new_controllers)
+        list_2 := [str |
+          owner := new_controllers[_]
+          name_2 := owner.name
+          str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
+        ]
+
+        count(list_2) == count(new_controllers)
+      }
+
+      # The owner that controls the object, in a list of none or one.
+      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      controllers(which) = list {
+        items := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
+        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
+        list := [owner | owner := items[_]; owner.controller == true]
+        count(list) + count(left_out) == count(items)
+      }
+
+      # What a controller added to a workload's name, to name this owner.
+      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
+      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
+      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
+      suffix_of(owner) = value {
+        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
+        list := [hash |
+          hash := suffix_of_list[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash)
+        ]
+
+        count(list) + count(left_out) == count(suffix_of_list)
+        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
+      }
+
+      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
+      suffix_of_list = list {
+        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
+      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
+      suffix_of_rule_name_suffixes(owner) = value {
+        value := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+      no_names_or_any_names(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      }
+
+      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
+      labels_is_not_object_or_not_all_labels(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        list := split(l, "=")
+        cel.field(labels, list[0]) != list[1]
+      }
+
+      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
+      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
+      no_labels_or_any_labels(e) {
+        not e.labels
+      } else {
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels_2)
+        labels := e.labels
+        passing := [l |
+          l := labels[_]
+          list := split(l, "=")
+          object.get(labels_2, list[0], null) == list[1]
+        ]
+
+        count(passing) == count(labels)
+      }
+
+      # False: variables.hasClock && request_time() < e.ends[0]
+      lacks_clock_or_now_not_under(e) {
+        lacks_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      lacks_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        operation_is_not_update_or_no_pod_template
+      }
+
+      # False: request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_not_update_or_no_pod_template {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
+      no_ends_or_has_clock_and_now_under(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
+      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        operation_is_update_and_has_pod_template_or_other
+      }
+
+      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
+      operation_is_update_and_has_pod_template_or_other {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      keeps_pods {
+        was_in_scope
+        restarts_is_false_and_grows_is_false_or_other
+      }
+
+      # Whether this is an update of an object that the rule already applied to.
+      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      # Whether the object, or its Pod template, has all of the rule's labels.
+      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
+      #     || type(variables.templateLabels) == map
+      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
+      has_labels(which) {
+        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
+        count(passing) == count(input.parameters.rule_labels)
+      } else {
+        the_template_labels := template_labels(which)
+        is_object(the_template_labels)
+        passing := [l |
+          l := input.parameters.rule_labels[_]
+          object.get(the_template_labels, l.key, null) == l.value
+        ]
+
+        count(passing) == count(input.parameters.rule_labels)
+      }
+
+      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      restarts_is_false_and_grows_is_false_or_other {
+        pod_template("new") == null
+      } else {
+        lacks_labels("new")
+      } else {
+        restarts_is_false
+        grows_is_false
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts_is_false {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      # How many Pods a workload asks for. None while it is suspended or paused.
+      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
+      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
+      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_replicas(which) {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_suspend(which) == true
+      }
+
+      # The replica count. It is 1 where a kind has none, or leaves it out.
+      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
+      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
+      #     : int(variables.statedReplicas)
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        replicas_readable_is_false(which)
+      }
+
+      # The replica count as written, or null.
+      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
+      stated_replicas(which) = value_at(cel.objects[which], object.get(input.parameters.rule_replicas, kind, []))
+
+      # Whether the replica count is missing or a whole number.
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # Defined if the CEL of replicas_readable is false, and not an error.
+      replicas_readable_is_false(which) {
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+
+      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
+      value_is_not_true(which) {
+        wanted_pods_suspend(which) != true
+      } else {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      # Present: object.spec.?suspend.or(object.spec.?paused)
+      wanted_pods_suspend(which) = suspend {
+        suspend := cel.objects[which].spec.suspend
+      } else = spec.paused {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+      }
+
+      # Present: object.spec.?replicas.or(object.spec.?parallelism)
+      wanted_pods_replicas(which) = replicas_2 {
+        replicas_2 := cel.objects[which].spec.replicas
+      } else = spec.parallelism {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows_is_false {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods <= old_wanted_pods
+      } else {
+        count(controllers("new")) != 0
+      }
+
+      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      #   variables.isPod ? object.?spec.orValue(dyn(null))
+      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
+      #     : variables.podTemplate.?spec.orValue(dyn(null))
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template(which)
+        is_array(the_pod_template)
+      } else = cel.field(pod_template(which), "spec") {
+        no_rule_pod_templates_or_pod_template_is_not_array(which)
+      }
+
+      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+      #   request.kind.kind == 'Pod' && request.kind.group == ''
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
+      no_rule_pod_templates_or_pod_template_is_not_array(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template(which)
+        not is_array(the_pod_template)
+      }
+
+      # Defined if this is false, and not an error:
+      # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+      #   variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      is_not_derived(which) {
+        the_controllers := controllers(which)
+        failing := [owner |
+          owner := the_controllers[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
+          no_rule_pod_templates_or_kind_unlisted(owner)
+        ]
+
+        count(failing) == count(the_controllers)
+      }
+
+      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
+      no_rule_pod_templates_or_kind_unlisted(owner) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[str]
+      }
+
+      # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+      #   variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
+      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
+      is_derived(which) {
+        owner := controllers(which)[_]
+        kind_listed_or_has_rule_pod_templates_and_kind_listed(owner)
+      }
+
+      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
+      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
+      kind_listed_or_has_rule_pod_templates_and_kind_listed(owner) {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+      } else {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      # The list under a key, or an empty one.
+      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
+      #   params.rule_quotaKeys.map(k,
+      #     has(request.namespace) && request.namespace != '' && (k in variables.tenant || k in variables.tierQuota),
+      #     {'key': k, 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
+      quota = list {
+        left_out := [k | k := input.parameters.rule_quotaKeys[_]; no_namespace_or_k_unlisted(k)]
+        list := [{"key": k, "value": tier_quota_text(k)} |
+          k := input.parameters.rule_quotaKeys[_]
+          input.review.namespace != ""
+          k_listed(k)
+        ]
+
+        count(list) + count(left_out) == count(input.parameters.rule_quotaKeys)
+      }
+
+      # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
+      no_namespace_or_k_unlisted(k) {
+        not input.review.namespace
+      } else {
+        input.review.namespace == ""
+      } else {
+        the_tenant := tenant
+        not the_tenant[k]
+        the_tier_quota := tier_quota
+        not the_tier_quota[k]
+      }
+
+      # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
+      #   params.rule_tenants[?params.rule_tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule_tenantKey)]
+      #     .orValue({})
+      tenant = object.get(input.parameters.rule_tenants, namespace_text, {})
+
+      # Value: (params.rule_tenantKey == ".*") ? request.?namespace.orValue("") : request.?namespace.orValue("").find(params.rule_tenantKey)
+      namespace_text = object.get(input.review, "namespace", "") {
+        input.parameters.rule_tenantKey == ".*"
+      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
+
+      # The quota of the tenant's tier.
+      #   params.rule_tiers[variables.tenant[?'tier'].orValue(params.rule_usualTier)]
+      tier_quota = input.parameters.rule_tiers[tier_quota_tier]
+
+      # Value: variables.tenant[?"tier"].orValue(params.rule_usualTier)
+      tier_quota_tier = tier {
+        tier := tenant.tier
+      } else = input.parameters.rule_usualTier {
+        cel.lacks(tenant, "tier")
+      }
+
+      # True: k in variables.tenant || k in variables.tierQuota
+      k_listed(k) {
+        tenant[k]
+      } else {
+        tier_quota[k]
+      }
+
+      # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
+      tier_quota_text(k) = tenant[k] {
+        tenant[k]
+      } else = tier_quota[k] {
+        the_tenant := tenant
+        not the_tenant[k]
+      }
+
+      # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
+      # the Pod level and its overhead.
+      #   [variables.appContainers, variables.initContainers].map(part,
+      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
+      #   + [[side == 'limits' ? podLevelLimit(resource) : podLevelRequest(resource)],
+      #      [variables.podSpec.?overhead[?resource].orValue(dyn(null))]]
+      stated_values(which, side, resource) = list_3 {
+        the_app_containers := app_containers(which)
+        the_init_containers := init_containers(which)
+        list := [list_2 |
+          part := [the_app_containers, the_init_containers][_]
+          items := cel.items(part)
+          list_2 := [limit_of_or_request_of(side, c, resource) | c := items[_]]
+          count(list_2) == count(items)
+        ]
+
+        count(list) == count([the_app_containers, the_init_containers])
+        list_3 := array.concat(list, [[pod_level_limit_or_pod_level_request(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
+      }
+
+      # The Pod's `containers`.
+      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
+      app_containers(which) = [] {
+        cel.field(pod_spec(which), "containers") == null
+      } else = the_pod_spec.containers {
+        the_pod_spec := pod_spec(which)
+        cel.field(the_pod_spec, "containers") != null
+      }
+
+      # The Pod's init containers, sidecars among them.
+      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
+      init_containers(which) = [] {
+        cel.field(pod_spec(which), "initContainers") == null
+      } else = the_pod_spec.initContainers {
+        the_pod_spec := pod_spec(which)
+        cel.field(the_pod_spec, "initContainers") != null
+      }
+
+      # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
+      limit_of_or_request_of(side, c, resource) = limit_of(c, resource) {
+        side == "limits"
+      } else = request_of(c, resource) {
+        side != "limits"
+      }
+
+      # A container's limit on one resource, or null.
+      #   c.?resources.?limits[?resource].orValue(dyn(null))
+      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
+
+      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
+      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field3(c, "resources", "requests", resource, null) != null
+      } else = limit_of(c, resource) {
+        cel.field3(c, "resources", "requests", resource, null) == null
+      }
+
+      # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
+      pod_level_limit_or_pod_level_request(side, which, resource) = pod_level_limit(which, resource) {
+        side == "limits"
+      } else = pod_level_request(which, resource) {
+        side != "limits"
+      }
+
+      # The Pod-level limit on one resource, or null.
+      #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
+      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
+
+      # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
+      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
+      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
+      #     : variables.podSpec.resources.limits[resource]
+      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
+        the_pod_spec := pod_spec(which)
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) == null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        the_containers := containers(which)
+        is_array(the_containers)
+        any_2 := the_containers[_]
+        has_any_or_has_limit_of(any_2, resource)
+      } else = the_pod_spec.resources.limits[resource] {
+        the_pod_spec := pod_spec(which)
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) != null
+        the_containers := containers(which)
+        is_array(the_containers)
+        failing := [any_2 |
+          any_2 := the_containers[_]
+          cel.field3(any_2, "resources", "requests", resource, null) == null
+          limit_of(any_2, resource) == null
+        ]
+
+        count(failing) == count(the_containers)
+      }
+
+      # App containers, init containers and sidecars. Ephemeral containers are not among them.
+      #   variables.appContainers + variables.initContainers
+      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
+
+      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
+      has_any_or_has_limit_of(any_2, resource) {
+        cel.field3(any_2, "resources", "requests", resource, null) != null
+      } else {
+        limit_of(any_2, resource) != null
+      }
+
+      # The texts among statedValues that are no amounts.
+      #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
+      unreadable(stated_2) = list_3 {
+        list := array.concat(array.concat(array.concat(stated_2[0], stated_2[1]), stated_2[2]), stated_2[3])
+        list_2 := [text(v) | v := list[_]; v != null]
+        left_out := [s | s := list_2[_]; is_amount(s)]
+        list_3 := [s | s := list_2[_]; is_not_amount(s)]
+        count(list_3) + count(left_out) == count(list_2)
+      }
+
+      # Whether a text is a quantity, and not a negative one.
+      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
+      is_amount(s) {
+        cel.quantity(s) >= 0
+      }
+
+      # Defined if the CEL of is_amount is false, and not an error.
+      is_not_amount(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) < 0
+      }
+
+      # Whether an exception waives a validation.
+      #   size(params.rule_exceptions) > 0 && id in variables.excused
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      # What they excuse.
+      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'readable pods compute claims').join(' ').split(' ')
+      excused = split(concat(" ", list), " ") {
+        left_out := [e | e := exceptions[_]; _ = e.only]
+        list := [readable_pods_compute_text(e) | e := exceptions[_]; not e.only]
+        count(list) + count(left_out) == count(exceptions)
+      }
+
+      # Value: has(e.excuses) ? e.excuses.join(" ") : "readable pods compute claims"
+      readable_pods_compute_text(e) = str {
+        str := concat(" ", e.excuses)
+      } else = "readable pods compute claims" {
+        not e.excuses
+      }
+
+      # Defined if the CEL of out_of_scope is false, and not an error.
+      out_of_scope_is_false {
+        has_labels_or_has_old_object_and_old_has_labels_or_other
+        only_unlisted_or_any_exceptions
+      }
+
+      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+      has_labels_or_has_old_object_and_old_has_labels_or_other {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+      only_unlisted_or_any_exceptions {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      # Defined if the CEL of keeps_pods is false, and not an error.
+      keeps_pods_is_false {
+        was_not_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        restarts_or_grows
+      }
+
+      # Defined if the CEL of was_in_scope is false, and not an error.
+      was_not_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        lacks_labels("old")
+      }
+
+      # True: variables.restarts || variables.grows
+      restarts_or_grows {
+        restarts
+      } else {
+        grows
+      }
+
+      # Whether an update changes the Pod template, and is not the one that stops the workload.
+      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+      restarts {
+        pod_template("new") != pod_template("old")
+        wanted_pods_is_not_0_or_old_wanted_pods_is_0
+      }
+
+      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
+      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      # Whether an update asks for more Pods. A controller's own steps do not count.
+      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      grows {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods > old_wanted_pods
+        count(controllers("new")) == 0
+      }
+
+      # Defined if the CEL of is_excused is false, and not an error.
+      is_not_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      # statedValues in thousandths.
+      #   stated.map(part, part.map(v, amount(text(v))))
+      amounts_of(stated_2) = list {
+        list := [list_2 |
+          part := stated_2[_]
+          list_2 := [amount(text(v)) | v := part[_]]
+          count(list_2) == count(part)
+        ]
+
+        count(list) == count(stated_2)
+      }
+
+      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
+      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
+      amount(s) = cel.milli(quantity) {
+        is_amount(s)
+        quantity := cel.quantity(s)
+        quantity <= 9000000000000000000
+      } else = 9000000000000000000 {
+        is_amount(s)
+        cel.quantity(s) > 9000000000000000000
+      } else = 0 {
+        is_not_amount(s)
+      }
+
+      # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
+      #   (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000
+      #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
+      pod_demand(which, side, amounts_2) = with_pod_level_or_constant(cel.sum_ints(list_2), side, which, amounts_2) {
+        list := array.concat(array.concat(array.concat(amounts_2[0], amounts_2[1]), amounts_2[2]), amounts_2[3])
+        list_2 := [cel.quotient(m, 1000000) | m := list[_]]
+      }
+
+      # Value: ((amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000) ? 9000000000000000000 : (withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts ...
+      with_pod_level_or_constant(computed, side, which, amounts_2) = 9000000000000000000 {
+        computed >= 9000000000000
+      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts_2[0]), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
+
+      # The apps and sidecars together, or an init container with the sidecars before it if that is more.
+      #   ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+      #     + variables.initPositions.map(i, inits[i] > apps,
+      #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+      #   ).max()
+      container_peak(which, apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
+        the_sidecar_positions := sidecar_positions(which)
+        list := [inits[s] | s := the_sidecar_positions[_]]
+        count(list) == count(the_sidecar_positions)
+        the_init_positions := init_positions(which)
+        left_out := [i | i := the_init_positions[_]; inits[i] <= apps]
+        list_2 := [cel.int64(value + cel.sum_ints(list_3)) |
+          i := the_init_positions[_]
+          value := inits[i]
+          value > apps
+          left_out_2 := [s | s := the_sidecar_positions[_]; s >= i]
+          list_3 := [inits[s] | s := the_sidecar_positions[_]; s < i]
+          count(list_3) + count(left_out_2) == count(the_sidecar_positions)
+        ]
+
+        count(list_2) + count(left_out) == count(the_init_positions)
+      }
+
+      # Where the sidecars stand among the init containers.
+      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
+      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
+      sidecar_positions(which) = list {
+        items := cel.items(init_containers(which))
+        left_out := [c | c := items[_]; cel.field(c, "restartPolicy") != "Always"]
+        list := [cel.index_of(init_names(which), object.get(c, "name", null)) |
+          c := items[_]
+          c.restartPolicy == "Always"
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # The init containers' names. CEL has no loop index, so a name gives a position.
+      #   variables.initContainers.map(c, c.?name.orValue(dyn(null)))
+      init_names(which) = list {
+        items := cel.items(init_containers(which))
+        list := [cel.field(c, "name") | c := items[_]]
+        count(list) == count(items)
+      }
+
+      # Where the init containers that run to completion stand.
+      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
+      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
+      init_positions(which) = list {
+        items := cel.items(init_containers(which))
+        left_out := [c | c := items[_]; c.restartPolicy == "Always"]
+        list := [cel.index_of(init_names(which), cel.field(c, "name")) |
+          c := items[_]
+          cel.field(c, "restartPolicy") != "Always"
+        ]
+
+        count(list) + count(left_out) == count(items)
+      }
+
+      # A Pod-level limit replaces its containers' sum, which may well be larger. A Pod-level request below their sum is
+      # invalid, so it never lowers the demand. Overhead is added to a request, and to a limit where there is one.
+      #   side == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
+      #     : podLevel > 0 ? int(podLevel) + int(overhead)
+      #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
+      #     : 0
+      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
+        side == "requests"
+      } else = cel.int64(pod_level + overhead) {
+        side != "requests"
+        pod_level > 0
+      } else = cel.int64(from_containers + overhead) {
+        side != "requests"
+        pod_level <= 0
+        from_containers > 0
+      } else = 0 {
+        side != "requests"
+        pod_level <= 0
+        from_containers <= 0
+      }
+
+      # Thousandths as exact text, in binary units if the quantity `like` has them.
+      #   m % 1000 != 0 ? string(m) + 'm'
+      #     : m == 0 ? '0'
+      #     : like.endsWith('i') ? (
+      #         m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
+      #         : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
+      #         : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
+      #         : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
+      #         : string(m / 1000))
+      #     : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
+      #     : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
+      #     : string(m / 1000)
+      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
+        m % 1000 != 0
+      } else = "0" {
+        m == 0
+      } else = ti_text(m) {
+        endswith(like, "i")
+      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
+        m % 1000000000000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
+        m % 1000000000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+
+      # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
+      ti_text(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
+        m % 1099511627776000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
+        m % 1073741824000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
+        m % 1048576000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
+        m % 1024000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+    - |
       # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
 
@@ -123,6 +1217,22 @@ spec:
       } else = null {
         not is_array(x)
       }
+
+      # x.?name.orValue(other)
+      field_or(x, name, other) = value {
+        value := object.get(x, name, other)
+      } else = other {
+        not is_array(x)
+      }
+
+      # x.?a.?b.orValue(other). Maps all the way take no further call.
+      field2(x, a, b, other) = value {
+        value := object.get(object.get(x, a, {}), b, other)
+      } else = field_or(field(x, a), b, other)
+
+      field3(x, a, b, c, other) = value {
+        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+      } else = field_or(field(field(x, a), b), c, other)
 
       # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
@@ -197,10 +1307,6 @@ spec:
 
       quotient(a, b) = (a - (a % b)) / b
 
-      remainder(a, b) = a % b {
-        _ = int64(quotient(a, b))
-      }
-
       # Rego orders values of different types; CEL does not.
       comparable(a, b) {
         type_name(a) == type_name(b)
@@ -208,9 +1314,12 @@ spec:
       }
 
       # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
-      sum_ints(list) = sum(list) {
+      sum_ints(list) = 0 {
+        count(list) == 0
+      } else = sum(list) {
         count(list) < 9000
-        count([n | n := list[_]; n < 1000000000000000; n > -1000000000000000]) == count(list)
+        max(list) < 1000000000000000
+        min(list) > -1000000000000000
       } else = totals[count(list) - 1] {
         low := [part | part := list[_] % 1000000000]
         high := [quotient(n, 1000000000) | n := list[_]]
@@ -396,6 +1505,9 @@ spec:
 
       old_object = object.get(input.review, "oldObject", null)
 
+      # What is computed for both objects takes one of these keys.
+      objects = {"new": new_object, "old": old_object}
+
       user_info = object.get(input.review, "userInfo", {})
 
       # The API server drops a message that is blank, has a line break, or is over 5 KiB.
@@ -409,6 +1521,8 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
+      not_given(names) = names - {name | input.parameters[name] != null}
+
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
 
@@ -418,8 +1532,9 @@ spec:
         start < count(text)
       } else = substring_between(text, start, count(text))
 
-      text_index_of(text, part, from) = min([from, count(split(text, ""))]) {
-        from >= 0
+      # Kubernetes finds the empty string at any offset, even one outside the text.
+      text_index_of(text, part, from) = from {
+        is_string(text)
         part == ""
       } else = found {
         from >= 0
@@ -442,6 +1557,7 @@ spec:
       package lockstep_tenant_quota
 
       import data.lib.cel
+      import data.lib.lockstep
 
       # Validation readable.
       violation[result] {
@@ -471,10 +1587,20 @@ spec:
         result := claims_finding
       }
 
+      # A Constraint that lacks a parameter denies.
+      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
+        name := missing_parameters[_]
+        msg := sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      }
+
+      missing_parameters = cel.not_given(required) {
+        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_replicas", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
+      }
+
       # A match condition that fails denies, unless another one is false.
       violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
-        not not_applies
+        not applies_is_false
       }
 
       # The match conditions.
@@ -485,1314 +1611,167 @@ spec:
       #   not-an-autoscaler: request.?subResource.orValue('') != 'scale'
       #     || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
       applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-        _applies_1
-      }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
-      is_judged_request {
-        cel.member(_is_judged_request_3, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
-      _is_judged_request_3 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        str := concat("", [_is_judged_request_1, "/", _is_judged_request_2, "/", object.get(input.review, "subResource", "")])
-      }
-
-      # Value: request.?resource.group.orValue("")
-      _is_judged_request_1 = input.review.resource.group {
-        true
-      } else = ""
-
-      # Value: request.?resource.resource.orValue("")
-      _is_judged_request_2 = input.review.resource.resource {
-        true
-      } else = ""
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
-      is_in_patterns {
-        passing := [pattern |
-          pattern := rule_patterns[_]
-          regex.match(pattern, namespace_name)
-        ]
-
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-
-        count(failing) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
+        lockstep.is_judged_request
+        lockstep.is_in_patterns
+        not lockstep.is_exempt_user
+        not lockstep.is_in_exempt_group
+        sub_resource_is_not_scale_or_username_not_matches
       }
 
       # True: request.?subResource.orValue("") != "scale" || !request.userInfo.?username.orValue("").matches("^system:(kube-controller-manager$|serviceaccount:kube-system:)")
-      _applies_1 {
+      sub_resource_is_not_scale_or_username_not_matches {
         object.get(input.review, "subResource", "") != "scale"
       } else {
-        value := regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
-        value == false
+        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", "")) == false
       }
 
       # Defined if the CEL of applies is false, and not an error.
-      not_applies {
-        not is_judged_request
+      applies_is_false {
+        not lockstep.is_judged_request
       } else {
-        not_is_in_patterns
+        lockstep.is_not_in_patterns
       } else {
-        is_exempt_user
+        lockstep.is_exempt_user
       } else {
-        is_in_exempt_group
+        lockstep.is_in_exempt_group
       } else {
-        object.get(input.review, "subResource", "") == "scale"
-        value := regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
-        value
-      }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
+        input.review.subResource == "scale"
+        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
       }
 
       # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      match_error = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", _match_error_1])
-      } else = "denied by tenant-quota"
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
 
       # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
-      _match_error_1 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
+      rule_help_text = "" {
+        lockstep.rule_help == ""
+      } else = concat("", ["; ", lockstep.rule_help])
 
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      # variables.is_skipped || variables.passes_readable
+      # The replica count is a whole number, and each resource that the quota counts is a quantity.
+      #   variables.is_skipped || (size(variables.problems_readable) == 0)
       #   || variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
       #   || isExcused('readable')
       readable_holds {
         is_skipped
       } else {
-        passes_readable
+        count(nonsense) == 0
       } else {
-        keeps_pods
-        the_judged_by_readable := judged_by_readable
-        the_old_judged_by_readable := old_judged_by_readable
-        not the_judged_by_readable != the_old_judged_by_readable
+        lockstep.keeps_pods
+        judged_by_readable("new") == judged_by_readable("old")
       } else {
-        count(rule_exceptions) > 0
-        cel.member("readable", excused)
+        lockstep.is_excused("readable")
       }
 
       # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
       #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        out_of_scope
+        lockstep.out_of_scope
       } else {
-        keeps_pods
-        the_judged_values := judged_values
-        the_old_judged_values := old_judged_values
-        not the_judged_values != the_old_judged_values
-      }
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels
-        _out_of_scope_1
-      } else {
-        cel.member("only", rule_exception_keys)
-        the_exceptions := exceptions
-        failing := [e |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        count(failing) == count(the_exceptions)
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_has_labels_3
-      }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_has_labels_2(l) = cel.new_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_has_labels_1(l)
-      }
-
-      # Absent: object.?metadata.?labels[?l.key]
-      _not_has_labels_1(l) {
-        cel.lacks(cel.new_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_has_labels_3 {
-        the_template_labels := template_labels
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels, l.key) != l.value
-      }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
-      template_labels = value_at_2(pod_template, ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
-      pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.new_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.new_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = cel.field(at, path[i])
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
-      step_into_2(at, path, i) = at {
-        _step_into_2_1(i, path, at)
-      } else = cel.field(at, path[i])
-
-      # True: i >= size(path) || type(at) == list
-      _step_into_2_1(i, path, at) {
-        i >= count(path)
-      } else {
-        is_array(at)
-      }
-
-      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-      has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value
-      }
-
-      # Defined if the CEL of has_spec_template is false, and not an error.
-      not_has_spec_template {
-        value := regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-        value == false
-      }
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
-      value_at_2(root, path) = null {
-        count(path) == 0
-      } else = value_8 {
-        value_4 := step_into_2(step_into_2(step_into_2(step_into_2(root, path, 0), path, 1), path, 2), path, 3)
-        value_8 := step_into_2(step_into_2(step_into_2(step_into_2(value_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      # True: oldObject == null || !variables.old_hasLabels
-      _out_of_scope_1 {
-        cel.old_object == null
-      } else {
-        not_old_has_labels
-      }
-
-      # Defined if this is false, and not an error:
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      not_old_has_labels {
-        failing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) != l.value
-        ]
-
-        count(failing) > 0
-        _not_old_has_labels_3
-      }
-
-      # Value: oldObject.?metadata.?labels[?l.key].orValue(dyn(null))
-      _not_old_has_labels_2(l) = cel.old_object.metadata.labels[l.key] {
-        true
-      } else = null {
-        _not_old_has_labels_1(l)
-      }
-
-      # Absent: oldObject.?metadata.?labels[?l.key]
-      _not_old_has_labels_1(l) {
-        cel.lacks(cel.old_object.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.old_object, "metadata"), "labels")
-      }
-
-      # False: type(variables.old_templateLabels) == map && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      _not_old_has_labels_3 {
-        the_old_template_labels := old_template_labels
-        not is_object(the_old_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(old_template_labels, l.key) != l.value
-      }
-
-      # valueAt(variables.old_podTemplate, ['metadata', 'labels'])
-      old_template_labels = value_at_2(old_pod_template, ["metadata", "labels"])
-
-      # variables.kind in params.rule_podTemplates ? valueAt(oldObject, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(dyn(null)) : dyn(null)
-      old_pod_template = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.old_object, object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field(cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec"), "template")
-      } else = cel.field(cel.field(cel.old_object, "spec"), "template") {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not_has_spec_template
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        cel.member("ends", rule_exception_keys)
-        the_labelled_exceptions := labelled_exceptions
-        list := [e |
-          e := the_labelled_exceptions[_]
-          _exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_labelled_exceptions[_]
-          _ = e.ends
-          _exceptions_2(e)
-        ]
-
-        count(list) + count(left_out) == count(the_labelled_exceptions)
-      }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        cel.member("labels", rule_exception_keys)
-        the_named_exceptions := named_exceptions
-        list := [e |
-          e := the_named_exceptions[_]
-          _labelled_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_named_exceptions[_]
-          _ = e.labels
-          labels_2 := cel.field(cel.field(cel.new_object, "metadata"), "labels")
-          the_template_labels := template_labels
-          failing := [labels_3 |
-            labels_3 := [labels_2, the_template_labels][_]
-            _labelled_exceptions_2(labels_3, e)
-          ]
-
-          count(failing) == count([labels_2, the_template_labels])
-        ]
-
-        count(list) + count(left_out) == count(the_named_exceptions)
-      }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        cel.member("names", rule_exception_keys)
-        the_nearby_exceptions := nearby_exceptions
-        list := [e |
-          e := the_nearby_exceptions[_]
-          _named_exceptions_1(e)
-        ]
-
-        left_out := [e |
-          e := the_nearby_exceptions[_]
-          names := e.names
-          failing := [name |
-            name := names[_]
-            cel.member(name, workload_names) == false
-          ]
-
-          count(failing) == count(names)
-        ]
-
-        count(list) + count(left_out) == count(the_nearby_exceptions)
-      }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
-      nearby_exceptions = list {
-        list := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name)
-        ]
-
-        left_out := [e |
-          e := rule_exceptions[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-
-        count(list) + count(left_out) == count(rule_exceptions)
-      }
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
-      _named_exceptions_1(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      }
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
-      workload_names = array.concat(array.concat([cel.to_string(_workload_names_1)], list), list_3) {
-        the_controllers := controllers
-        list := [cel.to_string(owner.name) | owner := the_controllers[_]]
-        count(list) == count(the_controllers)
-        list_3 := [str_5 |
-          owner := the_controllers[_]
-          name_3 := owner.name
-          str_5 := cel.substring_between(cel.to_string(name_3), 0, cel.int64(count(name_3) - count(suffix_of(owner))))
-        ]
-
-        count(list_3) == count(the_controllers)
-      }
-
-      # Value: object.?metadata.?name.orValue(request.?name.orValue(""))
-      _workload_names_1 = cel.new_object.metadata.name {
-        true
-      } else = object.get(input.review, "name", "") {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "name")
-      }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-      controllers = list {
-        items := cel.items(_controllers_1)
-        list := [owner |
-          owner := items[_]
-          owner.controller == true
-        ]
-
-        left_out := [owner |
-          owner := items[_]
-          _controllers_2(owner)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: object.?metadata.?ownerReferences.orValue([])
-      _controllers_1 = cel.new_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.new_object, "metadata"), "ownerReferences")
-      }
-
-      # False: owner.?controller.orValue(false) == true
-      _controllers_2(owner) {
-        owner.controller != true
-      } else {
-        cel.lacks(owner, "controller")
-      }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
-      suffix_of(owner) = array.concat(list, [cel.find(owner.name, _suffix_of_2(owner))])[0] {
-        the_suffix_of_list := _suffix_of_list
-        list := [hash |
-          hash := the_suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-
-        left_out := [hash |
-          hash := the_suffix_of_list[_]
-          _suffix_of_1(owner, hash)
-        ]
-
-        count(list) + count(left_out) == count(the_suffix_of_list)
-      }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
-      _suffix_of_list = list {
-        list := [concat("", ["-", _suffix_of_list_1(key)]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      # Value: object.metadata.?labels[?key].orValue("")
-      _suffix_of_list_1(key) = cel.new_object.metadata.labels[key] {
-        true
-      } else = "" {
-        cel.lacks(cel.field(cel.new_object.metadata, "labels"), key)
-      }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
-      _suffix_of_1(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
-      _suffix_of_2(owner) = rule_name_suffixes[owner.kind] {
-        true
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
-      _labelled_exceptions_1(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field(cel.field(cel.new_object, "metadata"), "labels"), template_labels][_]
-        is_object(labels_2)
-        labels_3 := e.labels
-        passing := [l |
-          l := labels_3[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-
-        count(passing) == count(labels_3)
-      }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
-      _labelled_exceptions_2(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
-      _exceptions_1(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        _has_clock_1
-      }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
-      _has_clock_1 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template != null
-      }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
-      _exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      # Defined if the CEL of has_clock is false, and not an error.
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        _not_has_clock_1
-      }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
-      _not_has_clock_1 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template == null
-      }
-
-      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      keeps_pods {
-        was_in_scope
-        _keeps_pods_1
-      }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        old_has_labels
-      }
-
-      # params.rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.old_templateLabels) == map
-      #       && params.rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      old_has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_old_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_old_template_labels := old_template_labels
-        is_object(the_old_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_old_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-      _keeps_pods_1 {
-        pod_template == null
-      } else {
-        not_has_labels
-      } else {
-        not_restarts
-        not_grows
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      not_restarts {
-        pod_template == old_pod_template
-      } else {
-        wanted_pods == 0
-        old_wanted_pods != 0
-      }
-
-      # How many Pods a workload asks for. None while it is suspended or paused.
-      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
-      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-      wanted_pods = replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_1 == true
-      } else = _wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _wanted_pods_2
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
-      replicas = cel.to_int(_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _replicas_2
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        replicas_readable
-      }
-
-      # Value: object.?spec.?replicas.orValue(0)
-      _replicas_1 = cel.new_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.new_object, "spec"), "replicas")
-      }
-
-      # True: variables.statedReplicas == null || !variables.replicasReadable
-      _replicas_2 {
-        stated_replicas == null
-      } else {
-        not_replicas_readable
-      }
-
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
-      stated_replicas = value_at(cel.new_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      not_replicas_readable {
-        the_stated_replicas := stated_replicas
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
-      replicas_readable {
-        stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas))
-      }
-
-      # Present: object.spec.?suspend.or(object.spec.?paused)
-      _wanted_pods_1 = cel.new_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
-      _wanted_pods_2 {
-        _wanted_pods_1 != true
-      } else {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: object.spec.?replicas.or(object.spec.?parallelism)
-      _wanted_pods_3 = cel.new_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.new_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # variables.kind in params.rule_podTemplates ? dyn(variables.old_replicas)
-      #     : oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-      old_wanted_pods = old_replicas {
-        input.parameters.rule_podTemplates[kind]
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_1 == true
-      } else = _old_wanted_pods_3 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        _old_wanted_pods_2
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      # variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-      #     : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1
-      #     : int(variables.old_statedReplicas)
-      old_replicas = cel.to_int(_old_replicas_1) {
-        kind == "autoscaling/Scale"
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        _old_replicas_2
-      } else = cel.to_int(the_old_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        old_replicas_readable
-      }
-
-      # Value: oldObject.?spec.?replicas.orValue(0)
-      _old_replicas_1 = cel.old_object.spec.replicas {
-        true
-      } else = 0 {
-        cel.lacks(cel.field(cel.old_object, "spec"), "replicas")
-      }
-
-      # True: variables.old_statedReplicas == null || !variables.old_replicasReadable
-      _old_replicas_2 {
-        old_stated_replicas == null
-      } else {
-        not_old_replicas_readable
-      }
-
-      # valueAt(oldObject, params.rule_replicas[?variables.kind].orValue([]))
-      old_stated_replicas = value_at(cel.old_object, object.get(input.parameters.rule_replicas, kind, []))
-
-      # Defined if this is false, and not an error:
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      not_old_replicas_readable {
-        the_old_stated_replicas := old_stated_replicas
-        the_old_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_old_stated_replicas)) == false
-      }
-
-      # variables.old_statedReplicas == null || text(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
-      old_replicas_readable {
-        old_stated_replicas == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(old_stated_replicas))
-      }
-
-      # Present: oldObject.spec.?suspend.or(oldObject.spec.?paused)
-      _old_wanted_pods_1 = cel.old_object.spec.suspend {
-        true
-      } else = spec.paused {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true
-      _old_wanted_pods_2 {
-        _old_wanted_pods_1 != true
-      } else {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      # Present: oldObject.spec.?replicas.or(oldObject.spec.?parallelism)
-      _old_wanted_pods_3 = cel.old_object.spec.replicas {
-        true
-      } else = spec.parallelism {
-        spec := cel.old_object.spec
-        cel.lacks(spec, "replicas")
-      }
-
-      # Defined if this is false, and not an error:
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      not_grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods <= the_old_wanted_pods
-      } else {
-        count(controllers) != 0
+        lockstep.keeps_pods
+        judged_values("new") == judged_values("old")
       }
 
       # [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]
-      judged_values = [pod_spec, stated_replicas, pods, claims]
-
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
-      pod_spec = cel.field(cel.new_object, "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template
-        is_array(the_pod_template)
-      } else = cel.field(pod_template, "spec") {
-        _pod_spec_1
-      }
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
-      _pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template
-        not is_array(the_pod_template)
-      }
+      judged_values(which) = [lockstep.pod_spec(which), lockstep.stated_replicas(which), pods(which), claims(which)]
 
       # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
       #   variables.isDerived ? 0
       #     : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
       #         || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
       #     : variables.replicas
-      pods = 0 {
-        is_derived
+      pods(which) = lockstep.replicas(which) {
+        lockstep.is_not_derived(which)
+        no_job_or_none_of_spec_and_none_of_parallelism(which)
       } else = 0 {
-        not_is_derived
-        job != null
-        _pods_1
-      } else = replicas {
-        not_is_derived
-        _pods_4
+        lockstep.is_not_derived(which)
+        job(which) != null
+        any_spec_or_any_parallelism(which)
+      } else = 0 {
+        lockstep.is_derived(which)
       }
 
-      # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
-      #   variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
-      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
-      is_derived {
-        owner := controllers[_]
-        _is_derived_1(owner)
-      }
-
-      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
-      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
-      _is_derived_1(owner) {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
+      # False: variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) ||
+      #   ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
+      no_job_or_none_of_spec_and_none_of_parallelism(which) {
+        job(which) == null
       } else {
-        _is_derived_size > 0
-        input.parameters.rule_podTemplates[kind]
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
-      }
-
-      # size(params.rule_podTemplates)
-      _is_derived_size = count(input.parameters.rule_podTemplates)
-
-      # Defined if the CEL of is_derived is false, and not an error.
-      not_is_derived {
-        the_controllers := controllers
-        failing := [owner |
-          owner := the_controllers[_]
-          not {"apps/ReplicaSet", "batch/Job"}[kind]
-          _not_is_derived_1(owner)
-        ]
-
-        count(failing) == count(the_controllers)
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
-      _not_is_derived_1(owner) {
-        _is_derived_size <= 0
-      } else {
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-        not input.parameters.rule_podTemplates[str]
+        spec := cel.objects[which].spec
+        the_job := job(which)
+        failing := [spec_2 | spec_2 := [spec, the_job][_]; cel.field_or(spec_2, "suspend", false) != true]
+        count(failing) == count([spec, the_job])
+        failing_2 := [key | key := ["parallelism", "completions"][_]; cel.field_or(the_job, key, 1) != 0]
+        count(failing_2) == count(["parallelism", "completions"])
       }
 
       # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
       #   variables.kind == 'batch/Job' ? object.?spec.orValue(dyn(null))
       #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(dyn(null))
       #     : dyn(null)
-      job = cel.field(cel.new_object, "spec") {
-        kind == "batch/Job"
-      } else = cel.field(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec") {
-        kind == "batch/CronJob"
+      job(which) = cel.field(cel.objects[which], "spec") {
+        lockstep.kind == "batch/Job"
+      } else = cel.field3(cel.objects[which], "spec", "jobTemplate", "spec", null) {
+        lockstep.kind == "batch/CronJob"
       } else = null {
-        kind != "batch/CronJob"
+        lockstep.kind != "batch/CronJob"
       }
 
       # True: [object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) || ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0)
-      _pods_1 {
-        spec_2 := [cel.new_object.spec, job][_]
+      any_spec_or_any_parallelism(which) {
+        spec_2 := [cel.objects[which].spec, job(which)][_]
         spec_2.suspend == true
       } else {
         key := ["parallelism", "completions"][_]
-        job[key] == 0
-      }
-
-      # False: variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) ||
-      #   ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
-      _pods_4 {
-        job == null
-      } else {
-        spec := cel.new_object.spec
-        the_job := job
-        failing := [spec_2 |
-          spec_2 := [spec, the_job][_]
-          _pods_2(spec_2)
-        ]
-
-        count(failing) == count([spec, the_job])
-        failing_2 := [key |
-          key := ["parallelism", "completions"][_]
-          _pods_3(key)
-        ]
-
-        count(failing_2) == count(["parallelism", "completions"])
-      }
-
-      # False: spec.?suspend.orValue(false) == true
-      _pods_2(spec) {
-        spec.suspend != true
-      } else {
-        cel.lacks(spec, "suspend")
-      }
-
-      # False: variables.job[?key].orValue(dyn(1)) == 0
-      _pods_3(key) {
-        job[key] != 0
-      } else {
-        cel.lacks(job, key)
+        job(which)[key] == 0
       }
 
       # The claims that each Pod of a StatefulSet gets.
       #   variables.kind == 'apps/StatefulSet' && has(object.spec) ? listAt(object.spec, 'volumeClaimTemplates') : dyn([])
-      claims = list_at(cel.new_object.spec, "volumeClaimTemplates") {
-        kind == "apps/StatefulSet"
+      claims(which) = lockstep.list_at(cel.objects[which].spec, "volumeClaimTemplates") {
+        lockstep.kind == "apps/StatefulSet"
       } else = [] {
-        _claims_1
-      }
-
-      # The list under a key, or an empty one.
-      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
+        kind_is_not_apps_stateful_set_or_no_spec(which)
       }
 
       # False: variables.kind == "apps/StatefulSet" && has(object.spec)
-      _claims_1 {
-        kind != "apps/StatefulSet"
+      kind_is_not_apps_stateful_set_or_no_spec(which) {
+        lockstep.kind != "apps/StatefulSet"
       } else {
-        cel.lacks(cel.new_object, "spec")
-      }
-
-      # [variables.old_podSpec, variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
-      old_judged_values = [old_pod_spec, old_stated_replicas, old_pods, old_claims]
-
-      # variables.isPod ? oldObject.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list ? variables.old_podTemplate
-      #     : variables.old_podTemplate.?spec.orValue(dyn(null))
-      old_pod_spec = cel.field(cel.old_object, "spec") {
-        is_pod
-      } else = the_old_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_old_pod_template := old_pod_template
-        is_array(the_old_pod_template)
-      } else = cel.field(old_pod_template, "spec") {
-        _old_pod_spec_1
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.old_podTemplate) == list
-      _old_pod_spec_1 {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_old_pod_template := old_pod_template
-        not is_array(the_old_pod_template)
-      }
-
-      # variables.old_isDerived ? 0
-      #     : variables.old_job != null && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true)
-      #         || ['parallelism', 'completions'].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0)) ? 0
-      #     : variables.old_replicas
-      old_pods = 0 {
-        old_is_derived
-      } else = 0 {
-        not_old_is_derived
-        old_job != null
-        _old_pods_1
-      } else = old_replicas {
-        not_old_is_derived
-        _old_pods_3
-      }
-
-      # variables.old_controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule_podTemplates) > 0
-      #     && variables.kind in params.rule_podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule_podTemplates)
-      old_is_derived {
-        owner := old_controllers[_]
-        _old_is_derived_1(owner)
-      }
-
-      # oldObject.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-      old_controllers = list {
-        items := cel.items(_old_controllers_1)
-        list := [owner |
-          owner := items[_]
-          owner.controller == true
-        ]
-
-        left_out := [owner |
-          owner := items[_]
-          _controllers_2(owner)
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # Value: oldObject.?metadata.?ownerReferences.orValue([])
-      _old_controllers_1 = cel.old_object.metadata.ownerReferences {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.old_object, "metadata"), "ownerReferences")
-      }
-
-      # True: variables.kind in ["apps/ReplicaSet", "batch/Job"] || size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates &&
-      #   owner.apiVersion.split("/")[0] + "/" + owner.kind in params.ru ...
-      _old_is_derived_1(owner) {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-      } else {
-        _old_is_derived_size > 0
-        input.parameters.rule_podTemplates[kind]
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
-      }
-
-      # size(params.rule_podTemplates)
-      _old_is_derived_size = count(input.parameters.rule_podTemplates)
-
-      # Defined if the CEL of old_is_derived is false, and not an error.
-      not_old_is_derived {
-        the_old_controllers := old_controllers
-        failing := [owner |
-          owner := the_old_controllers[_]
-          not {"apps/ReplicaSet", "batch/Job"}[kind]
-          _not_old_is_derived_1(owner)
-        ]
-
-        count(failing) == count(the_old_controllers)
-      }
-
-      # False: size(params.rule_podTemplates) > 0 && variables.kind in params.rule_podTemplates && owner.apiVersion.split("/")[0] + "/" + owner.kind in params.rule_podTemplates
-      _not_old_is_derived_1(owner) {
-        _old_is_derived_size <= 0
-      } else {
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-        not input.parameters.rule_podTemplates[str]
-      }
-
-      # variables.kind == 'batch/Job' ? oldObject.?spec.orValue(dyn(null))
-      #     : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.orValue(dyn(null))
-      #     : dyn(null)
-      old_job = cel.field(cel.old_object, "spec") {
-        kind == "batch/Job"
-      } else = cel.field(cel.field(cel.field(cel.old_object, "spec"), "jobTemplate"), "spec") {
-        kind == "batch/CronJob"
-      } else = null {
-        kind != "batch/CronJob"
-      }
-
-      # True: [oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true) || ["parallelism", "completions"].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0)
-      _old_pods_1 {
-        spec_2 := [cel.old_object.spec, old_job][_]
-        spec_2.suspend == true
-      } else {
-        key := ["parallelism", "completions"][_]
-        old_job[key] == 0
-      }
-
-      # False: variables.old_job != null && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true) ||
-      #   ["parallelism", "completions"].exists(key, variables.old_job[?key].orValue(dyn(1 ...
-      _old_pods_3 {
-        old_job == null
-      } else {
-        spec := cel.old_object.spec
-        the_old_job := old_job
-        failing := [spec_2 |
-          spec_2 := [spec, the_old_job][_]
-          _pods_2(spec_2)
-        ]
-
-        count(failing) == count([spec, the_old_job])
-        failing_2 := [key |
-          key := ["parallelism", "completions"][_]
-          _old_pods_2(key)
-        ]
-
-        count(failing_2) == count(["parallelism", "completions"])
-      }
-
-      # False: variables.old_job[?key].orValue(dyn(1)) == 0
-      _old_pods_2(key) {
-        old_job[key] != 0
-      } else {
-        cel.lacks(old_job, key)
-      }
-
-      # variables.kind == 'apps/StatefulSet' && has(oldObject.spec) ? listAt(oldObject.spec, 'volumeClaimTemplates') : dyn([])
-      old_claims = list_at(cel.old_object.spec, "volumeClaimTemplates") {
-        kind == "apps/StatefulSet"
-      } else = [] {
-        _old_claims_1
-      }
-
-      # False: variables.kind == "apps/StatefulSet" && has(oldObject.spec)
-      _old_claims_1 {
-        kind != "apps/StatefulSet"
-      } else {
-        cel.lacks(cel.old_object, "spec")
-      }
-
-      # The replica count is a whole number, and each resource that the quota counts is a quantity.
-      #   size(variables.problems_readable) == 0
-      passes_readable {
-        count(problems_readable) == 0
-      }
-
-      # (variables.nonsense).map(problem, !(false), string(problem))
-      problems_readable = list {
-        the_nonsense := nonsense
-        list := [problem | problem := the_nonsense[_]]
+        cel.lacks(cel.objects[which], "spec")
       }
 
       # What is wrong with the values that the demand is counted from.
       #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
       #     + variables.stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
       #         .map(found, size(found) > 0, found[0])
-      nonsense = array.concat(_nonsense_1, list_5) {
-        the_stated := stated
-        list_4 := [list_3 |
-          entry := the_stated[_]
-          list_2 := unreadable(entry[1])
-          list_3 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := list_2[_]]
+      nonsense = array.concat(empty_or_is_not_a, list_4) {
+        new_stated := stated("new")
+        list := [list_2 |
+          entry := new_stated[_]
+          list_3 := lockstep.unreadable(entry[1])
+          list_2 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := list_3[_]]
         ]
 
-        count(list_4) == count(the_stated)
-        list_5 := [found[0] |
-          found := list_4[_]
-          count(found) > 0
-        ]
-
-        left_out := [found |
-          found := list_4[_]
-          count(found) <= 0
-        ]
-
-        count(list_5) + count(left_out) == count(list_4)
+        count(list) == count(new_stated)
+        left_out := [found | found := list[_]; count(found) <= 0]
+        list_4 := [found[0] | found := list[_]; count(found) > 0]
+        count(list_4) + count(left_out) == count(list)
       }
 
       # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
-      _nonsense_1 = [] {
-        replicas_readable
-      } else = [str_2] {
-        not_replicas_readable
-        str_2 := concat("", ["replicas \"", text(stated_replicas), "\" is not a whole number of at least 0"])
+      empty_or_is_not_a = [] {
+        lockstep.replicas_readable("new")
+      } else = [str] {
+        lockstep.replicas_readable_is_false("new")
+        str := concat("", ["replicas \"", lockstep.text(lockstep.stated_replicas("new")), "\" is not a whole number of at least 0"])
       }
 
       # For each of computeQuotas, the Pod's statedValues.
       #   variables.computeQuotas.map(q, variables.pods > 0, [dyn(q), dyn(statedValues(q.side, q.resource))])
-      stated = list_2 {
-        the_compute_quotas := compute_quotas
-        list_2 := [[q, stated_values(q.side, q.resource)] |
-          q := the_compute_quotas[_]
-          pods > 0
-        ]
-
-        left_out := [q |
-          q := the_compute_quotas[_]
-          pods <= 0
-        ]
-
-        count(list_2) + count(left_out) == count(the_compute_quotas)
+      stated(which) = list {
+        left_out := [q | q := compute_quotas[_]; pods(which) <= 0]
+        list := [[q, lockstep.stated_values(which, q.side, q.resource)] | q := compute_quotas[_]; pods(which) > 0]
+        count(list) + count(left_out) == count(compute_quotas)
       }
 
       # The quota's entries for compute resources, each with its side and resource. Requests come first.
@@ -1800,106 +1779,34 @@ spec:
       #       {'key': q.key, 'value': q.value, 'side': 'requests', 'resource': q.key.startsWith('requests.') ? q.key.substring(9) : q.key})
       #     + variables.quota.map(q, q.key.startsWith('limits.'), {'key': q.key, 'value': q.value, 'side': 'limits', 'resource': q.key.substring(7)})
       compute_quotas = array.concat(list, list_2) {
-        the_quota := quota
-        list := [{"key": key, "resource": _compute_quotas_1(q), "side": "requests", "value": q.value} |
-          q := the_quota[_]
+        left_out := [q | q := lockstep.quota[_]; key_is_requests_storage_or_key_not_matches(q)]
+        list := [{"key": key, "resource": key_text(q), "side": "requests", "value": q.value} |
+          q := lockstep.quota[_]
           key := q.key
           key != "requests.storage"
           regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", key)
         ]
 
-        left_out := [q |
-          q := the_quota[_]
-          _compute_quotas_2(q)
-        ]
-
-        count(list) + count(left_out) == count(the_quota)
+        count(list) + count(left_out) == count(lockstep.quota)
+        left_out_2 := [q | q := lockstep.quota[_]; startswith(q.key, "limits.") == false]
         list_2 := [{"key": key_2, "resource": cel.substring_from(key_2, 7), "side": "limits", "value": q.value} |
-          q := the_quota[_]
+          q := lockstep.quota[_]
           key_2 := q.key
           startswith(key_2, "limits.")
         ]
 
-        left_out_2 := [q |
-          q := the_quota[_]
-          startswith(q.key, "limits.") == false
-        ]
-
-        count(list_2) + count(left_out_2) == count(the_quota)
+        count(list_2) + count(left_out_2) == count(lockstep.quota)
       }
 
-      # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
-      #   params.rule_quotaKeys.map(k,
-      #     has(request.namespace) && request.namespace != '' && (k in variables.tenant || k in variables.tierQuota),
-      #     {'key': k, 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
-      quota = list {
-        list := [{"key": k, "value": _quota_2(k)} |
-          k := input.parameters.rule_quotaKeys[_]
-          input.review.namespace != ""
-          _quota_1(k)
-        ]
-
-        left_out := [k |
-          k := input.parameters.rule_quotaKeys[_]
-          _quota_3(k)
-        ]
-
-        count(list) + count(left_out) == count(input.parameters.rule_quotaKeys)
-      }
-
-      # True: k in variables.tenant || k in variables.tierQuota
-      _quota_1(k) {
-        tenant[k]
+      # False: q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])")
+      key_is_requests_storage_or_key_not_matches(q) {
+        q.key == "requests.storage"
       } else {
-        tier_quota[k]
-      }
-
-      # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
-      #   params.rule_tenants[?params.rule_tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule_tenantKey)]
-      #     .orValue({})
-      tenant = object.get(input.parameters.rule_tenants, _tenant_1, {})
-
-      # Value: (params.rule_tenantKey == ".*") ? request.?namespace.orValue("") : request.?namespace.orValue("").find(params.rule_tenantKey)
-      _tenant_1 = object.get(input.review, "namespace", "") {
-        input.parameters.rule_tenantKey == ".*"
-      } else = str {
-        str := cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
-      }
-
-      # The quota of the tenant's tier.
-      #   params.rule_tiers[variables.tenant[?'tier'].orValue(params.rule_usualTier)]
-      tier_quota = input.parameters.rule_tiers[_tier_quota_1]
-
-      # Value: variables.tenant[?"tier"].orValue(params.rule_usualTier)
-      _tier_quota_1 = tenant.tier {
-        true
-      } else = input.parameters.rule_usualTier {
-        cel.lacks(tenant, "tier")
-      }
-
-      # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
-      _quota_2(k) = the_tenant[k] {
-        the_tenant := tenant
-        the_tenant[k]
-      } else = tier_quota[k] {
-        the_tenant := tenant
-        not the_tenant[k]
-      }
-
-      # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
-      _quota_3(k) {
-        not input.review.namespace
-      } else {
-        input.review.namespace == ""
-      } else {
-        the_tenant := tenant
-        not the_tenant[k]
-        the_tier_quota := tier_quota
-        not the_tier_quota[k]
+        regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", q.key) == false
       }
 
       # Value: q.key.startsWith("requests.") ? q.key.substring(9) : q.key
-      _compute_quotas_1(q) = cel.substring_from(key, 9) {
+      key_text(q) = cel.substring_from(key, 9) {
         key := q.key
         startswith(key, "requests.")
       } else = key {
@@ -1907,207 +1814,14 @@ spec:
         startswith(key, "requests.") == false
       }
 
-      # False: q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])")
-      _compute_quotas_2(q) {
-        q.key == "requests.storage"
-      } else {
-        regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", q.key) == false
-      }
-
-      # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
-      # the Pod level and its overhead.
-      #   [variables.appContainers, variables.initContainers].map(part,
-      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
-      #   + [[side == 'limits' ? podLevelLimit(resource) : podLevelRequest(resource)],
-      #      [variables.podSpec.?overhead[?resource].orValue(dyn(null))]]
-      stated_values(side, resource) = list_3 {
-        the_app_containers := app_containers
-        the_init_containers := init_containers
-        list_2 := [list |
-          part := [the_app_containers, the_init_containers][_]
-          items := cel.items(part)
-          list := [_stated_values_1(side, c, resource) | c := items[_]]
-          count(list) == count(items)
-        ]
-
-        count(list_2) == count([the_app_containers, the_init_containers])
-        list_3 := array.concat(list_2, [[_stated_values_2(side, resource)], [cel.field(cel.field(pod_spec, "overhead"), resource)]])
-      }
-
-      # The Pod's `containers`.
-      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
-      app_containers = [] {
-        cel.field(pod_spec, "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "containers") != null
-      }
-
-      # The Pod's init containers, sidecars among them.
-      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
-      init_containers = [] {
-        cel.field(pod_spec, "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-
-      # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
-      _stated_values_1(side, c, resource) = limit_of(c, resource) {
-        side == "limits"
-      } else = request_of(c, resource) {
-        side != "limits"
-      }
-
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
-      limit_of(c, resource) = cel.field(cel.field(cel.field(c, "resources"), "limits"), resource)
-
-      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
-      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) != null
-      } else = limit_of(c, resource) {
-        cel.field(cel.field(cel.field(c, "resources"), "requests"), resource) == null
-      }
-
-      # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
-      _stated_values_2(side, resource) = pod_level_limit(resource) {
-        side == "limits"
-      } else = pod_level_request(resource) {
-        side != "limits"
-      }
-
-      # The Pod-level limit on one resource, or null.
-      #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      pod_level_limit(resource) = cel.field(cel.field(cel.field(pod_spec, "resources"), "limits"), resource)
-
-      # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
-      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
-      #     : variables.podSpec.resources.limits[resource]
-      pod_level_request(resource) = the_pod_spec.resources.requests[resource] {
-        the_pod_spec := pod_spec
-        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) != null
-      } else = null {
-        cel.field(cel.field(cel.field(pod_spec, "resources"), "requests"), resource) == null
-        _pod_level_request_2(resource)
-      } else = the_pod_spec.resources.limits[resource] {
-        the_pod_spec := pod_spec
-        cel.field(cel.field(cel.field(the_pod_spec, "resources"), "requests"), resource) == null
-        pod_level_limit(resource) != null
-        the_containers := containers
-        is_array(the_containers)
-        failing := [any_2 |
-          any_2 := the_containers[_]
-          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(failing) == count(the_containers)
-      }
-
-      # True: podLevelLimit(resource) == null || variables.containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
-      #   limitOf(any, resource) != null)
-      _pod_level_request_2(resource) {
-        pod_level_limit(resource) == null
-      } else {
-        the_containers := containers
-        is_array(the_containers)
-        any_2 := the_containers[_]
-        _pod_level_request_1(any_2, resource)
-      }
-
-      # App containers, init containers and sidecars. Ephemeral containers are not among them.
-      #   variables.appContainers + variables.initContainers
-      containers = cel.plus_any(app_containers, init_containers)
-
-      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
-      _pod_level_request_1(any_2, resource) {
-        cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) != null
-      } else {
-        limit_of(any_2, resource) != null
-      }
-
-      # The texts among statedValues that are no amounts.
-      #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
-      unreadable(stated_2) = list_5 {
-        list_3 := array.concat(array.concat(array.concat(stated_2[0], stated_2[1]), stated_2[2]), stated_2[3])
-        list_4 := [text(v) |
-          v := list_3[_]
-          v != null
-        ]
-
-        left_out := [v |
-          v := list_3[_]
-          v == null
-        ]
-
-        count(list_4) + count(left_out) == count(list_3)
-        list_5 := [s |
-          s := list_4[_]
-          _unreadable_1(s)
-        ]
-
-        left_out_2 := [s |
-          s := list_4[_]
-          cel.is_quantity(s)
-          cel.quantity(s) >= 0
-        ]
-
-        count(list_5) + count(left_out_2) == count(list_4)
-      }
-
-      # True: !isAmount(s)
-      _unreadable_1(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-
       # [variables.podSpec, variables.replicasReadable ? dyn(null) : variables.statedReplicas]
-      judged_by_readable = [pod_spec, _judged_by_readable_1]
+      judged_by_readable(which) = [lockstep.pod_spec(which), null_or_stated_replicas(which)]
 
       # Value: variables.replicasReadable ? dyn(null) : variables.statedReplicas
-      _judged_by_readable_1 = null {
-        replicas_readable
-      } else = stated_replicas {
-        not_replicas_readable
-      }
-
-      # [variables.old_podSpec, variables.old_replicasReadable ? dyn(null) : variables.old_statedReplicas]
-      old_judged_by_readable = [old_pod_spec, _old_judged_by_readable_1]
-
-      # Value: variables.old_replicasReadable ? dyn(null) : variables.old_statedReplicas
-      _old_judged_by_readable_1 = null {
-        old_replicas_readable
-      } else = old_stated_replicas {
-        not_old_replicas_readable
-      }
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'readable pods compute claims').join(' ').split(' ')
-      excused = split(concat(" ", list), " ") {
-        the_exceptions := exceptions
-        list := [_excused_1(e) |
-          e := the_exceptions[_]
-          not e.only
-        ]
-
-        left_out := [e |
-          e := the_exceptions[_]
-          _ = e.only
-        ]
-
-        count(list) + count(left_out) == count(the_exceptions)
-      }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "readable pods compute claims"
-      _excused_1(e) = concat(" ", e.excuses) {
-        true
-      } else = "readable pods compute claims" {
-        not e.excuses
+      null_or_stated_replicas(which) = null {
+        lockstep.replicas_readable(which)
+      } else = lockstep.stated_replicas(which) {
+        lockstep.replicas_readable_is_false(which)
       }
 
       # What is not true is either false or an error.
@@ -2117,215 +1831,94 @@ spec:
 
       # Defined if the CEL of readable_holds is false, and not an error.
       readable_fails {
-        not_is_skipped
-        not_passes_readable
-        _readable_fails_1
-        _readable_fails_2
+        is_not_skipped
+        count(nonsense) != 0
+        keeps_pods_is_false_or_readable_changed
+        lockstep.is_not_excused("readable")
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
-      not_is_skipped {
-        not_out_of_scope
-        _not_is_skipped_1
-      }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
-      not_out_of_scope {
-        _not_out_of_scope_1
-        _not_out_of_scope_2
-      }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      _not_out_of_scope_1 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels
-      } else {
-        cel.old_object != null
-        old_has_labels
-      }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-      has_labels {
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          _not_has_labels_2(l) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-
-        count(passing) == count(input.parameters.rule_labels)
-      }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
-      _not_out_of_scope_2 {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+      is_not_skipped {
+        lockstep.out_of_scope_is_false
+        keeps_pods_is_false_or_judged_values_changed
       }
 
       # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      _not_is_skipped_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_judged_values_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        judged_values != old_judged_values
-      }
-
-      # Defined if the CEL of keeps_pods is false, and not an error.
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template != null
-        has_labels
-        _not_keeps_pods_1
-      }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_old_has_labels
-      }
-
-      # True: variables.restarts || variables.grows
-      _not_keeps_pods_1 {
-        restarts
-      } else {
-        grows
-      }
-
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-      restarts {
-        pod_template != old_pod_template
-        _restarts_1
-      }
-
-      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
-      _restarts_1 {
-        wanted_pods != 0
-      } else {
-        old_wanted_pods == 0
-      }
-
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-      grows {
-        the_wanted_pods := wanted_pods
-        the_old_wanted_pods := old_wanted_pods
-        cel.comparable(the_wanted_pods, the_old_wanted_pods)
-        the_wanted_pods > the_old_wanted_pods
-        count(controllers) == 0
-      }
-
-      # Defined if the CEL of passes_readable is false, and not an error.
-      not_passes_readable {
-        count(problems_readable) != 0
+        judged_values("new") != judged_values("old")
       }
 
       # False: variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
-      _readable_fails_1 {
-        not_keeps_pods
+      keeps_pods_is_false_or_readable_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        judged_by_readable != old_judged_by_readable
-      }
-
-      # False: isExcused("readable")
-      _readable_fails_2 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("readable", excused) == false
+        judged_by_readable("new") != judged_by_readable("old")
       }
 
       # params.rule_name + ': ' + (variables.problems_readable[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      readable_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_readable[0], _match_error_1])
+      readable_message = message {
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0], rule_help_text]))
       } else = readable_summary
 
       # params.rule_name + ': the workload\'s demand cannot be read' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      readable_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", _match_error_1])
-      } else = "denied by tenant-quota"
+      readable_summary = concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", rule_help_text])
 
-      # variables.is_skipped || variables.passes_pods
+      # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
+      #   variables.is_skipped || (size(variables.problems_pods) == 0)
       #   || isExcused('pods')
       pods_holds {
         is_skipped
       } else {
-        passes_pods
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("pods", excused)
-      }
-
-      # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-      #   size(variables.problems_pods) == 0
-      passes_pods {
         count(problems_pods) == 0
+      } else {
+        lockstep.is_excused("pods")
       }
 
       # (variables.quota.filter(q, q.key in ['pods', 'count/pods'])).map(q, !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods), string((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of ' + q.value))
       problems_pods = list_2 {
-        the_quota := quota
-        list := [q |
-          q := the_quota[_]
-          {"count/pods", "pods"}[q.key]
-        ]
-
-        list_2 := [concat("", [_problems_pods, q.key, " quota of ", value]) |
+        the_quota := lockstep.quota
+        list := [q | q := the_quota[_]; {"count/pods", "pods"}[q.key]]
+        fine := [q | q := list[_]; meets_pods(q)]
+        list_2 := [concat("", [pod_exceeds_text, " the ", q.key, " quota of ", value]) |
+          count(fine) < count(list)
           q := list[_]
           value := q.value
-          _problems_pods_quantity > cel.quantity(value)
-          _problems_pods_1
+          problems_pods_quantity > cel.quantity(value)
+          keeps_pods_is_false_or_pods_over
         ]
 
-        left_out := [q |
-          q := list[_]
-          _problems_pods_2(q)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
-      }
-
-      # quantity(string(variables.pods))
-      _problems_pods_quantity = cel.quantity(format_int(pods, 10))
-
-      # False: variables.keepsPods && variables.pods <= variables.old_pods
-      _problems_pods_1 {
-        not_keeps_pods
-      } else {
-        pods > old_pods
-      }
-
-      # ((variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")) + " the "
-      _problems_pods = concat("", [_problems_pods_1_2, " the "])
-
-      # Value: (variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")
-      _problems_pods_1_2 = "1 Pod exceeds" {
-        pods == 1
-      } else = concat("", [format_int(the_pods, 10), " replicas exceed"]) {
-        the_pods := pods
-        the_pods != 1
+        count(list_2) + count(fine) == count(list)
       }
 
       # False: !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods)
-      _problems_pods_2(q) {
-        _problems_pods_quantity <= cel.quantity(q.value)
+      meets_pods(q) {
+        problems_pods_quantity <= cel.quantity(q.value)
       } else {
-        keeps_pods
-        pods <= old_pods
+        lockstep.keeps_pods
+        pods("new") <= pods("old")
       }
+
+      # quantity(string(variables.pods))
+      problems_pods_quantity = cel.quantity(format_int(pods("new"), 10))
+
+      # False: variables.keepsPods && variables.pods <= variables.old_pods
+      keeps_pods_is_false_or_pods_over {
+        lockstep.keeps_pods_is_false
+      } else {
+        pods("new") > pods("old")
+      }
+
+      # Value: (variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")
+      pod_exceeds_text = "1 Pod exceeds" {
+        pods("new") == 1
+      } else = concat("", [problems_pods_string, " replicas exceed"]) {
+        pods("new") != 1
+      }
+
+      # string(variables.pods)
+      problems_pods_string = format_int(pods("new"), 10)
 
       # What is not true is either false or an error.
       pods_finding = {"details": {"validation": "pods"}, "msg": pods_message} {
@@ -2334,550 +1927,107 @@ spec:
 
       # Defined if the CEL of pods_holds is false, and not an error.
       pods_fails {
-        not_is_skipped
-        not_passes_pods
-        _pods_fails_1
-      }
-
-      # Defined if the CEL of passes_pods is false, and not an error.
-      not_passes_pods {
+        is_not_skipped
         count(problems_pods) != 0
-      }
-
-      # False: isExcused("pods")
-      _pods_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("pods", excused) == false
+        lockstep.is_not_excused("pods")
       }
 
       # params.rule_name + ': ' + (variables.problems_pods[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       pods_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], _match_error_1]))
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], rule_help_text]))
       } else = pods_summary
 
       # params.rule_name + ': the replicas exceed the quota of Pods' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pods_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", _match_error_1])
-      } else = "denied by tenant-quota"
+      pods_summary = concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", rule_help_text])
 
-      # variables.is_skipped || variables.passes_compute
+      # The replicas times the Pod's effective request, and its limit, fit the quota.
+      #   variables.is_skipped || (size(variables.problems_compute) == 0)
       #   || isExcused('compute')
       compute_holds {
         is_skipped
       } else {
-        passes_compute
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("compute", excused)
-      }
-
-      # The replicas times the Pod's effective request, and its limit, fit the quota.
-      #   size(variables.problems_compute) == 0
-      passes_compute {
         count(problems_compute) == 0
+      } else {
+        lockstep.is_excused("compute")
       }
 
       # (variables.requestRows + variables.limitRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)), string(neverFits(row)))
       problems_compute = list_2 {
-        list := array.concat(request_rows, limit_rows)
+        list := array.concat(request_rows("new"), limit_rows("new"))
+        fine := [row | row := list[_]; meets_compute(row)]
         list_2 := [never_fits(row) |
+          count(fine) < count(list)
           row := list[_]
           is_over(row)
-          _problems_compute_1(row)
+          keeps_pods_is_false_or_was_not_as_high(row)
         ]
 
-        left_out := [row |
-          row := list[_]
-          _problems_compute_2(row)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
+        count(list_2) + count(fine) == count(list)
       }
 
       # variables.amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], forAllPods(podDemand('requests', entry[1]))))
-      request_rows = list {
-        the_amounts := amounts
-        list := [[value.key, value.value, for_all_pods(pod_demand("requests", entry[1]))] |
+      request_rows(which) = list {
+        the_amounts := amounts(which)
+        left_out := [entry | entry := the_amounts[_]; entry[0].side != "requests"]
+        list := [[value.key, value.value, for_all_pods(which, lockstep.pod_demand(which, "requests", entry[1]))] |
           entry := the_amounts[_]
           value := entry[0]
           value.side == "requests"
-        ]
-
-        left_out := [entry |
-          entry := the_amounts[_]
-          entry[0].side != "requests"
         ]
 
         count(list) + count(left_out) == count(the_amounts)
       }
 
       # variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
-      amounts = list_2 {
-        the_stated := stated
-        list_2 := [[entry[0], amounts_of(entry[1])] | entry := the_stated[_]]
-        count(list_2) == count(the_stated)
-      }
-
-      # statedValues in thousandths.
-      #   stated.map(part, part.map(v, amount(text(v))))
-      amounts_of(stated_2) = list_2 {
-        list_2 := [list |
-          part := stated_2[_]
-          list := [amount(text(v)) | v := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(stated_2)
-      }
-
-      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
-      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
-      amount(s) = 0 {
-        _unreadable_1(s)
-      } else = 9000000000000000000 {
-        cel.is_quantity(s)
-        amount_2 := cel.quantity(s)
-        amount_2 >= 0
-        amount_2 > 9000000000000000000
-      } else = cel.milli(amount_2) {
-        cel.is_quantity(s)
-        amount_2 := cel.quantity(s)
-        amount_2 >= 0
-        amount_2 <= 9000000000000000000
-      }
-
-      # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
-      #   amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-      #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      pod_demand(side, amounts_2) = 9000000000000000000 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts_2[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts_2)
-        cel.sum_ints(list_2) >= 9000000000000
-      } else = n_6 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts_2[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts_2)
-        cel.sum_ints(list_2) < 9000000000000
-        value := amounts_2[0]
-        list_3 := [m | m := value[_]]
-        n_6 := with_pod_level(side, container_peak(cel.sum_ints(list_3), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
-      }
-
-      # The apps and sidecars together, or an init container with the sidecars before it if that is more.
-      #   ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-      #     + variables.initPositions.map(i, inits[i] > apps,
-      #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #   ).max()
-      container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
-        the_sidecar_positions := sidecar_positions
-        list := [inits[s] | s := the_sidecar_positions[_]]
-        count(list) == count(the_sidecar_positions)
-        the_init_positions := init_positions
-        list_3 := [cel.int64(value_2 + cel.sum_ints(list_2)) |
-          i := the_init_positions[_]
-          value_2 := inits[i]
-          value_2 > apps
-          list_2 := [inits[s] |
-            s := the_sidecar_positions[_]
-            s < i
-          ]
-
-          left_out := [s |
-            s := the_sidecar_positions[_]
-            s >= i
-          ]
-
-          count(list_2) + count(left_out) == count(the_sidecar_positions)
-        ]
-
-        left_out_2 := [i |
-          i := the_init_positions[_]
-          inits[i] <= apps
-        ]
-
-        count(list_3) + count(left_out_2) == count(the_init_positions)
-      }
-
-      # Where the sidecars stand among the init containers.
-      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
-      sidecar_positions = list {
-        items := cel.items(init_containers)
-        list := [cel.index_of(init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # The init containers' names. CEL has no loop index, so a name gives a position.
-      #   variables.initContainers.map(c, c.?name.orValue(dyn(null)))
-      init_names = list {
-        items := cel.items(init_containers)
-        list := [cel.field(c, "name") | c := items[_]]
-        count(list) == count(items)
-      }
-
-      # Where the init containers that run to completion stand.
-      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
-      init_positions = list {
-        items := cel.items(init_containers)
-        list := [cel.index_of(init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # A Pod-level limit replaces its containers' sum, which may well be larger. A Pod-level request below their sum is
-      # invalid, so it never lowers the demand. Overhead is added to a request, and to a limit where there is one.
-      #   side == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-      #     : podLevel > 0 ? int(podLevel) + int(overhead)
-      #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
-      #     : 0
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
-        side == "requests"
-      } else = cel.int64(pod_level + overhead) {
-        side != "requests"
-        pod_level > 0
-      } else = cel.int64(from_containers + overhead) {
-        side != "requests"
-        pod_level <= 0
-        from_containers > 0
-      } else = 0 {
-        side != "requests"
-        pod_level <= 0
-        from_containers <= 0
+      amounts(which) = list {
+        the_stated := stated(which)
+        list := [[entry[0], lockstep.amounts_of(entry[1])] | entry := the_stated[_]]
+        count(list) == count(the_stated)
       }
 
       # One Pod's demand times the Pods, held below what overflows.
       #   variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods
-      for_all_pods(each) = 0 {
-        pods == 0
-      } else = 9000000000000000000 {
-        pods != 0
-        each > _for_all_pods
-      } else = cel.int64(each * the_pods) {
-        the_pods := pods
+      for_all_pods(which, each) = cel.int64(each * the_pods) {
+        the_pods := pods(which)
         the_pods != 0
-        each <= _for_all_pods
+        each <= cel.int64(cel.quotient(9000000000000000000, the_pods))
+      } else = 9000000000000000000 {
+        the_pods := pods(which)
+        the_pods != 0
+        each > cel.int64(cel.quotient(9000000000000000000, the_pods))
+      } else = 0 {
+        pods(which) == 0
       }
 
-      # 9000000000000000000 / variables.pods
-      _for_all_pods = cel.int64(cel.quotient(9000000000000000000, pods))
-
       # variables.amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], forAllPods(podDemand('limits', entry[1]))))
-      limit_rows = list {
-        the_amounts := amounts
-        list := [[value.key, value.value, for_all_pods(pod_demand("limits", entry[1]))] |
+      limit_rows(which) = list {
+        the_amounts := amounts(which)
+        left_out := [entry | entry := the_amounts[_]; entry[0].side != "limits"]
+        list := [[value.key, value.value, for_all_pods(which, lockstep.pod_demand(which, "limits", entry[1]))] |
           entry := the_amounts[_]
           value := entry[0]
           value.side == "limits"
-        ]
-
-        left_out := [entry |
-          entry := the_amounts[_]
-          entry[0].side != "limits"
         ]
 
         count(list) + count(left_out) == count(the_amounts)
       }
 
-      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-      is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
+      # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows))
+      meets_compute(row) {
+        is_not_over(row)
+      } else {
+        lockstep.keeps_pods
+        was_as_high(row, problems_compute_list)
       }
 
-      # False: variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)
-      _problems_compute_1(row) {
-        not_keeps_pods
-      } else {
-        the_problems_compute := _problems_compute
-        not was_as_high(row, the_problems_compute)
+      # Defined if this is false, and not an error:
+      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+      is_not_over(row) {
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
       }
 
       # variables.old_requestRows + variables.old_limitRows
-      _problems_compute = array.concat(old_request_rows, old_limit_rows)
-
-      # variables.old_amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], old_forAllPods(old_podDemand('requests', entry[1]))))
-      old_request_rows = list {
-        the_old_amounts := old_amounts
-        list := [[value.key, value.value, old_for_all_pods(old_pod_demand("requests", entry[1]))] |
-          entry := the_old_amounts[_]
-          value := entry[0]
-          value.side == "requests"
-        ]
-
-        left_out := [entry |
-          entry := the_old_amounts[_]
-          entry[0].side != "requests"
-        ]
-
-        count(list) + count(left_out) == count(the_old_amounts)
-      }
-
-      # variables.old_stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
-      old_amounts = list_2 {
-        the_old_stated := old_stated
-        list_2 := [[entry[0], amounts_of(entry[1])] | entry := the_old_stated[_]]
-        count(list_2) == count(the_old_stated)
-      }
-
-      # variables.computeQuotas.map(q, variables.old_pods > 0, [dyn(q), dyn(old_statedValues(q.side, q.resource))])
-      old_stated = list_2 {
-        the_compute_quotas := compute_quotas
-        list_2 := [[q, old_stated_values(q.side, q.resource)] |
-          q := the_compute_quotas[_]
-          old_pods > 0
-        ]
-
-        left_out := [q |
-          q := the_compute_quotas[_]
-          old_pods <= 0
-        ]
-
-        count(list_2) + count(left_out) == count(the_compute_quotas)
-      }
-
-      # [variables.old_appContainers, variables.old_initContainers].map(part,
-      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
-      #   + [[side == 'limits' ? old_podLevelLimit(resource) : old_podLevelRequest(resource)],
-      #      [variables.old_podSpec.?overhead[?resource].orValue(dyn(null))]]
-      old_stated_values(side, resource) = list_3 {
-        the_old_app_containers := old_app_containers
-        the_old_init_containers := old_init_containers
-        list_2 := [list |
-          part := [the_old_app_containers, the_old_init_containers][_]
-          items := cel.items(part)
-          list := [_stated_values_1(side, c, resource) | c := items[_]]
-          count(list) == count(items)
-        ]
-
-        count(list_2) == count([the_old_app_containers, the_old_init_containers])
-        list_3 := array.concat(list_2, [[_old_stated_values_1(side, resource)], [cel.field(cel.field(old_pod_spec, "overhead"), resource)]])
-      }
-
-      # variables.old_podSpec.?containers.orValue(null) == null ? dyn([]) : variables.old_podSpec.containers
-      old_app_containers = [] {
-        cel.field(old_pod_spec, "containers") == null
-      } else = the_old_pod_spec.containers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "containers") != null
-      }
-
-      # variables.old_podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.old_podSpec.initContainers
-      old_init_containers = [] {
-        cel.field(old_pod_spec, "initContainers") == null
-      } else = the_old_pod_spec.initContainers {
-        the_old_pod_spec := old_pod_spec
-        cel.field(the_old_pod_spec, "initContainers") != null
-      }
-
-      # Value: (side == "limits") ? old_podLevelLimit(resource) : old_podLevelRequest(resource)
-      _old_stated_values_1(side, resource) = old_pod_level_limit(resource) {
-        side == "limits"
-      } else = old_pod_level_request(resource) {
-        side != "limits"
-      }
-
-      # variables.old_podSpec.?resources.?limits[?resource].orValue(dyn(null))
-      old_pod_level_limit(resource) = cel.field(cel.field(cel.field(old_pod_spec, "resources"), "limits"), resource)
-
-      # variables.old_podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.old_podSpec.resources.requests[resource]
-      #     : old_podLevelLimit(resource) == null || variables.old_containers.exists(any,
-      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
-      #     : variables.old_podSpec.resources.limits[resource]
-      old_pod_level_request(resource) = the_old_pod_spec.resources.requests[resource] {
-        the_old_pod_spec := old_pod_spec
-        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
-        value != null
-      } else = null {
-        cel.field(cel.field(cel.field(old_pod_spec, "resources"), "requests"), resource) == null
-        _old_pod_level_request_1(resource)
-      } else = the_old_pod_spec.resources.limits[resource] {
-        the_old_pod_spec := old_pod_spec
-        value := cel.field(cel.field(cel.field(the_old_pod_spec, "resources"), "requests"), resource)
-        value == null
-        old_pod_level_limit(resource) != null
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        failing := [any_2 |
-          any_2 := the_old_containers[_]
-          cel.field(cel.field(cel.field(any_2, "resources"), "requests"), resource) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(failing) == count(the_old_containers)
-      }
-
-      # True: old_podLevelLimit(resource) == null || variables.old_containers.exists(any, any.?resources.?requests[?resource].orValue(null) != null ||
-      #   limitOf(any, resource) != null)
-      _old_pod_level_request_1(resource) {
-        old_pod_level_limit(resource) == null
-      } else {
-        the_old_containers := old_containers
-        is_array(the_old_containers)
-        any_2 := the_old_containers[_]
-        _pod_level_request_1(any_2, resource)
-      }
-
-      # variables.old_appContainers + variables.old_initContainers
-      old_containers = cel.plus_any(old_app_containers, old_init_containers)
-
-      # amounts.map(part, part.map(m, int(m) / 1000000).sum()).sum() >= 9000000000000 ? 9000000000000000000
-      #     : withPodLevel(side, old_containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
-      old_pod_demand(side, amounts_2) = 9000000000000000000 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts_2[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts_2)
-        cel.sum_ints(list_2) >= 9000000000000
-      } else = n_6 {
-        list_2 := [cel.sum_ints(list) |
-          part := amounts_2[_]
-          list := [cel.int64(cel.quotient(m, 1000000)) | m := part[_]]
-          count(list) == count(part)
-        ]
-
-        count(list_2) == count(amounts_2)
-        cel.sum_ints(list_2) < 9000000000000
-        value := amounts_2[0]
-        list_3 := [m | m := value[_]]
-        n_6 := with_pod_level(side, old_container_peak(cel.sum_ints(list_3), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
-      }
-
-      # ([int(apps) + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-      #     + variables.old_initPositions.map(i, inits[i] > apps,
-      #         int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #   ).max()
-      old_container_peak(apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_3)) {
-        the_old_sidecar_positions := old_sidecar_positions
-        list := [inits[s] | s := the_old_sidecar_positions[_]]
-        count(list) == count(the_old_sidecar_positions)
-        the_old_init_positions := old_init_positions
-        list_3 := [cel.int64(value_2 + cel.sum_ints(list_2)) |
-          i := the_old_init_positions[_]
-          value_2 := inits[i]
-          value_2 > apps
-          list_2 := [inits[s] |
-            s := the_old_sidecar_positions[_]
-            s < i
-          ]
-
-          left_out := [s |
-            s := the_old_sidecar_positions[_]
-            s >= i
-          ]
-
-          count(list_2) + count(left_out) == count(the_old_sidecar_positions)
-        ]
-
-        left_out_2 := [i |
-          i := the_old_init_positions[_]
-          inits[i] <= apps
-        ]
-
-        count(list_3) + count(left_out_2) == count(the_old_init_positions)
-      }
-
-      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-      #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
-      old_sidecar_positions = list {
-        items := cel.items(old_init_containers)
-        list := [cel.index_of(old_init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # variables.old_initContainers.map(c, c.?name.orValue(dyn(null)))
-      old_init_names = list {
-        items := cel.items(old_init_containers)
-        list := [cel.field(c, "name") | c := items[_]]
-        count(list) == count(items)
-      }
-
-      # variables.old_initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-      #     variables.old_initNames.indexOf(c.?name.orValue(dyn(null))))
-      old_init_positions = list {
-        items := cel.items(old_init_containers)
-        list := [cel.index_of(old_init_names, cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-
-        left_out := [c |
-          c := items[_]
-          cel.field(c, "restartPolicy") == "Always"
-        ]
-
-        count(list) + count(left_out) == count(items)
-      }
-
-      # variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000 : int(each) * variables.old_pods
-      old_for_all_pods(each) = 0 {
-        old_pods == 0
-      } else = 9000000000000000000 {
-        old_pods != 0
-        each > _old_for_all_pods
-      } else = cel.int64(each * the_old_pods) {
-        the_old_pods := old_pods
-        the_old_pods != 0
-        each <= _old_for_all_pods
-      }
-
-      # 9000000000000000000 / variables.old_pods
-      _old_for_all_pods = cel.int64(cel.quotient(9000000000000000000, old_pods))
-
-      # variables.old_amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], old_forAllPods(old_podDemand('limits', entry[1]))))
-      old_limit_rows = list {
-        the_old_amounts := old_amounts
-        list := [[value.key, value.value, old_for_all_pods(old_pod_demand("limits", entry[1]))] |
-          entry := the_old_amounts[_]
-          value := entry[0]
-          value.side == "limits"
-        ]
-
-        left_out := [entry |
-          entry := the_old_amounts[_]
-          entry[0].side != "limits"
-        ]
-
-        count(list) + count(left_out) == count(the_old_amounts)
-      }
+      problems_compute_list = array.concat(request_rows("old"), limit_rows("old"))
 
       # Whether a row's demand was as high, or higher, before this update.
       #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
@@ -2887,100 +2037,41 @@ spec:
         was[2] >= row[2]
       }
 
+      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+      is_over(row) {
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
+      }
+
+      # False: variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)
+      keeps_pods_is_false_or_was_not_as_high(row) {
+        lockstep.keeps_pods_is_false
+      } else {
+        the_problems_compute_list := problems_compute_list
+        not was_as_high(row, the_problems_compute_list)
+      }
+
       # (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
       #     + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
       #     + ', which exceeds the quota of ' + string(row[1])
-      never_fits(row) = str_4 {
-        value_2 := row[1]
-        str_4 := concat("", [_never_fits_1, _never_fits_2(row), format_amount(row[2], value_2), " of ", row[0], ", which exceeds the quota of ", value_2])
+      never_fits(row) = str {
+        value := row[1]
+        str := concat("", [pod_needs_text, at_least_text(row), lockstep.format_amount(row[2], value), " of ", row[0], ", which exceeds the quota of ", value])
       }
 
       # Value: (variables.pods == 1) ? "1 Pod needs " : (string(variables.pods) + " replicas need ")
-      _never_fits_1 = "1 Pod needs " {
-        pods == 1
-      } else = _never_fits {
-        pods != 1
+      pod_needs_text = "1 Pod needs " {
+        pods("new") == 1
+      } else = concat("", [never_fits_string, " replicas need "]) {
+        pods("new") != 1
       }
 
-      # string(variables.pods) + " replicas need "
-      _never_fits = concat("", [format_int(pods, 10), " replicas need "])
+      # string(variables.pods)
+      never_fits_string = format_int(pods("new"), 10)
 
       # Value: (row[2] == 9000000000000000000) ? "at least " : ""
-      _never_fits_2(row) = "at least " {
+      at_least_text(row) = "at least " {
         row[2] == 9000000000000000000
       } else = ""
-
-      # Thousandths as exact text, in binary units if the quantity `like` has them.
-      #   m % 1000 != 0 ? string(m) + 'm'
-      #     : m == 0 ? '0'
-      #     : like.endsWith('i') ? (
-      #         m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
-      #         : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
-      #         : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
-      #         : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
-      #         : string(m / 1000))
-      #     : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
-      #     : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
-      #     : string(m / 1000)
-      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
-        cel.remainder(m, 1000) != 0
-      } else = _format_amount_3(m, like) {
-        cel.remainder(m, 1000) == 0
-      }
-
-      # Value: (m == 0) ? "0" : (like.endsWith("i") ? ((m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ?  ...
-      _format_amount_3(m, like) = "0" {
-        m == 0
-      } else = _format_amount_2(m) {
-        endswith(like, "i")
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000000)), 10), "G"]) {
-        endswith(like, "i") == false
-        cel.remainder(m, 1000000000000) == 0
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1000000000)), 10), "M"]) {
-        endswith(like, "i") == false
-        cel.remainder(m, 1000000000000) != 0
-        cel.remainder(m, 1000000000) == 0
-      } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
-        endswith(like, "i") == false
-        cel.remainder(m, 1000000000000) != 0
-        cel.remainder(m, 1000000000) != 0
-      }
-
-      # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
-      _format_amount_2(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1099511627776000)), 10), "Ti"]) {
-        cel.remainder(m, 1099511627776000) == 0
-      } else = _format_amount_1(m) {
-        cel.remainder(m, 1099511627776000) != 0
-      }
-
-      # Value: (m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m % 1024000 == 0) ? (string(m / 1024000) + "Ki") : string(m / 1000)))
-      _format_amount_1(m) = concat("", [format_int(cel.int64(cel.quotient(m, 1073741824000)), 10), "Gi"]) {
-        cel.remainder(m, 1073741824000) == 0
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1048576000)), 10), "Mi"]) {
-        cel.remainder(m, 1073741824000) != 0
-        cel.remainder(m, 1048576000) == 0
-      } else = concat("", [format_int(cel.int64(cel.quotient(m, 1024000)), 10), "Ki"]) {
-        cel.remainder(m, 1073741824000) != 0
-        cel.remainder(m, 1048576000) != 0
-        cel.remainder(m, 1024000) == 0
-      } else = format_int(cel.int64(cel.quotient(m, 1000)), 10) {
-        cel.remainder(m, 1073741824000) != 0
-        cel.remainder(m, 1048576000) != 0
-        cel.remainder(m, 1024000) != 0
-      }
-
-      # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows))
-      _problems_compute_2(row) {
-        not_is_over(row)
-      } else {
-        keeps_pods
-        was_as_high(row, _problems_compute)
-      }
-
-      # Defined if the CEL of is_over is false, and not an error.
-      not_is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
-      }
 
       # What is not true is either false or an error.
       compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
@@ -2989,188 +2080,134 @@ spec:
 
       # Defined if the CEL of compute_holds is false, and not an error.
       compute_fails {
-        not_is_skipped
-        not_passes_compute
-        _compute_fails_1
-      }
-
-      # Defined if the CEL of passes_compute is false, and not an error.
-      not_passes_compute {
+        is_not_skipped
         count(problems_compute) != 0
-      }
-
-      # False: isExcused("compute")
-      _compute_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("compute", excused) == false
+        lockstep.is_not_excused("compute")
       }
 
       # params.rule_name + ': ' + (variables.problems_compute[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      compute_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_compute[0], _match_error_1])
+      compute_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_compute[0], rule_help_text])
       } else = compute_summary
 
       # params.rule_name + ': the workload can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      compute_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the workload can never fit the quota", _match_error_1])
-      } else = "denied by tenant-quota"
+      compute_summary = concat("", [input.parameters.rule_name, ": the workload can never fit the quota", rule_help_text])
 
-      # variables.is_skipped || variables.passes_claims
+      # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
+      #   variables.is_skipped || (size(variables.problems_claims) == 0)
       #   || isExcused('claims')
       claims_holds {
         is_skipped
       } else {
-        passes_claims
-      } else {
-        count(rule_exceptions) > 0
-        cel.member("claims", excused)
-      }
-
-      # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
-      #   size(variables.problems_claims) == 0
-      passes_claims {
         count(problems_claims) == 0
+      } else {
+        lockstep.is_excused("claims")
       }
 
       # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row)))
-      problems_claims = list_2 {
-        list := _problems_claims_1
-        list_2 := [never_fits(row) |
-          row := list[_]
+      problems_claims = list {
+        fine := [row | row := empty_or_claim_rows[_]; meets_claims(row)]
+        list := [never_fits(row) |
+          count(fine) < count(empty_or_claim_rows)
+          row := empty_or_claim_rows[_]
           is_over(row)
-          _problems_claims_2(row)
+          was_not_in_scope_or_was_not_as_high(row)
         ]
 
-        left_out := [row |
-          row := list[_]
-          _problems_claims_3(row)
-        ]
-
-        count(list_2) + count(left_out) == count(list)
+        count(list) + count(fine) == count(empty_or_claim_rows)
       }
 
       # Value: (size(variables.claims) == 0) ? [] : variables.claimRows
-      _problems_claims_1 = [] {
-        count(claims) == 0
-      } else = claim_rows {
-        count(claims) != 0
+      empty_or_claim_rows = [] {
+        count(claims("new")) == 0
+      } else = claim_rows("new") {
+        count(claims("new")) != 0
       }
 
       # variables.quota.map(q,
       #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-      #     rowOf(q, forAllPods(variables.claims.map(claim,
-      #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
-      #       q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
+      #     rowOf(q, forAllPods(variables.claimSizes.map(sized,
+      #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(sized[0]) + '.storageclass.'),
+      #       q.key.endsWith('claims') ? 1000 : int(sized[1])
       #     ).sum())))
-      claim_rows = list_2 {
-        the_quota := quota
-        list_2 := [[key, q.value, for_all_pods(cel.sum_ints(list))] |
-          q := the_quota[_]
+      claim_rows(which) = list {
+        left_out := [q |
+          q := lockstep.quota[_]
+          regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key) == false
+        ]
+
+        list := [[key, q.value, for_all_pods(which, cel.sum_ints(list_2))] |
+          q := lockstep.quota[_]
           key := q.key
-          value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
-          value
-          items := cel.items(claims)
-          list := [_claim_rows_2(q, claim) |
-            claim := items[_]
-            _claim_rows_1(q, claim)
-          ]
-
-          left_out := [claim |
-            claim := items[_]
+          regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
+          the_claim_sizes := claim_sizes(which)
+          left_out_2 := [sized |
+            sized := the_claim_sizes[_]
             contains(key, ".storageclass.")
-            startswith(key, concat("", [class_of(claim), ".storageclass."])) == false
+            startswith(key, concat("", [class_of(sized[0]), ".storageclass."])) == false
           ]
 
-          count(list) + count(left_out) == count(items)
+          list_2 := [sized_or_constant(q, sized) |
+            sized := the_claim_sizes[_]
+            key_not_contains_or_key_starts_with(q, sized)
+          ]
+
+          count(list_2) + count(left_out_2) == count(the_claim_sizes)
         ]
 
-        left_out_2 := [q |
-          q := the_quota[_]
-          value_5 := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
-          value_5 == false
-        ]
-
-        count(list_2) + count(left_out_2) == count(the_quota)
+        count(list) + count(left_out) == count(lockstep.quota)
       }
 
-      # True: !q.key.contains(".storageclass.") || q.key.startsWith(classOf(claim) + ".storageclass.")
-      _claim_rows_1(q, claim) {
-        contains(q.key, ".storageclass.") == false
-      } else {
-        startswith(q.key, concat("", [class_of(claim), ".storageclass."]))
+      # Each claim, and its size in thousandths.
+      #   variables.claims.map(claim, [dyn(claim), dyn(amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null)))))])
+      claim_sizes(which) = list {
+        items := cel.items(claims(which))
+        list := [[claim, lockstep.amount(str)] |
+          claim := items[_]
+          str := lockstep.text(cel.field3(cel.field(claim, "spec"), "resources", "requests", "storage", null))
+        ]
+
+        count(list) == count(items)
       }
 
       # A claim's storage class. The old annotation wins, as in Kubernetes.
       #   text(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
       #     .orValue(claim.?spec.?storageClassName.orValue(dyn(null))))
-      class_of(claim) = text(_class_of_1(claim))
+      class_of(claim) = lockstep.text(storage_class(claim))
 
       # Value: claim.?metadata.?annotations[?"volume.beta.kubernetes.io/storage-class"].orValue(claim.?spec.?storageClassName.orValue(dyn(null)))
-      _class_of_1(claim) = claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"] {
-        true
-      } else = cel.field(cel.field(claim, "spec"), "storageClassName") {
+      storage_class(claim) = volume_beta_kubernetes_io_storage_class {
+        volume_beta_kubernetes_io_storage_class := claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
+      } else = cel.field2(claim, "spec", "storageClassName", null) {
         cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
       }
 
-      # Value: q.key.endsWith("claims") ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
-      _claim_rows_2(q, claim) = 1000 {
+      # True: !q.key.contains(".storageclass.") || q.key.startsWith(classOf(sized[0]) + ".storageclass.")
+      key_not_contains_or_key_starts_with(q, sized) {
+        contains(q.key, ".storageclass.") == false
+      } else {
+        startswith(q.key, concat("", [class_of(sized[0]), ".storageclass."]))
+      }
+
+      # Value: q.key.endsWith("claims") ? 1000 : int(sized[1])
+      sized_or_constant(q, sized) = 1000 {
         endswith(q.key, "claims")
-      } else = amount(text(storage)) {
-        storage := cel.field(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
+      } else = sized[1]
+
+      # False: !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows))
+      meets_claims(row) {
+        is_not_over(row)
+      } else {
+        lockstep.was_in_scope
+        was_as_high(row, claim_rows("old"))
       }
 
       # False: variables.wasInScope && wasAsHigh(row, variables.old_claimRows)
-      _problems_claims_2(row) {
-        not_was_in_scope
+      was_not_in_scope_or_was_not_as_high(row) {
+        lockstep.was_not_in_scope
       } else {
-        the_old_claim_rows := old_claim_rows
-        not was_as_high(row, the_old_claim_rows)
-      }
-
-      # variables.quota.map(q,
-      #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-      #     rowOf(q, old_forAllPods(variables.old_claims.map(claim,
-      #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(claim) + '.storageclass.'),
-      #       q.key.endsWith('claims') ? 1000 : amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))
-      #     ).sum())))
-      old_claim_rows = list_2 {
-        the_quota := quota
-        list_2 := [[key, q.value, old_for_all_pods(cel.sum_ints(list))] |
-          q := the_quota[_]
-          key := q.key
-          value := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
-          value
-          items := cel.items(old_claims)
-          list := [_claim_rows_2(q, claim) |
-            claim := items[_]
-            _claim_rows_1(q, claim)
-          ]
-
-          left_out := [claim |
-            claim := items[_]
-            contains(key, ".storageclass.")
-            startswith(key, concat("", [class_of(claim), ".storageclass."])) == false
-          ]
-
-          count(list) + count(left_out) == count(items)
-        ]
-
-        left_out_2 := [q |
-          q := the_quota[_]
-          value_5 := regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key)
-          value_5 == false
-        ]
-
-        count(list_2) + count(left_out_2) == count(the_quota)
-      }
-
-      # False: !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows))
-      _problems_claims_3(row) {
-        not_is_over(row)
-      } else {
-        was_in_scope
-        was_as_high(row, old_claim_rows)
+        old_claim_rows := claim_rows("old")
+        not was_as_high(row, old_claim_rows)
       }
 
       # What is not true is either false or an error.
@@ -3180,30 +2217,16 @@ spec:
 
       # Defined if the CEL of claims_holds is false, and not an error.
       claims_fails {
-        not_is_skipped
-        not_passes_claims
-        _claims_fails_1
-      }
-
-      # Defined if the CEL of passes_claims is false, and not an error.
-      not_passes_claims {
+        is_not_skipped
         count(problems_claims) != 0
-      }
-
-      # False: isExcused("claims")
-      _claims_fails_1 {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member("claims", excused) == false
+        lockstep.is_not_excused("claims")
       }
 
       # params.rule_name + ': ' + (variables.problems_claims[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      claims_message = cel.message(str_2) {
-        str_2 := concat("", [input.parameters.rule_name, ": ", problems_claims[0], _match_error_1])
+      claims_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_claims[0], rule_help_text])
       } else = claims_summary
 
       # params.rule_name + ': the claims can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      claims_summary = str_2 {
-        str_2 := concat("", [input.parameters.rule_name, ": the claims can never fit the quota", _match_error_1])
-      } else = "denied by tenant-quota"
+      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", rule_help_text])
     target: admission.k8s.gatekeeper.sh

@@ -10,7 +10,7 @@ kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
   annotations:
     {{- include "lockstep.annotations" . }}
-    lockstep/validations: {{ join "," $part.ids | quote }}
+    lockstep/validations: {{ regexReplaceAll "(.{80}[^,]*,)" (join "," $part.ids | quote) "${1}\\\n      " }}
 spec:
   failurePolicy: Fail
   matchConstraints:

@@ -63,8 +63,9 @@ so a part has at most 1,500.
     {{- $_ := set $group.names $namespace true }}
     {{- $data := get $excepted $namespace | default 0 }}
     {{- with get $differences $namespace }}
-      {{- $_ := set $group.tenants $namespace . }}
-      {{- $data = add $data (len $namespace) (toJson . | len) 4 }}
+      {{- $key := trunc (sub 0 $cell.keyLength | int) $namespace }}
+      {{- $_ := set $group.tenants $key . }}
+      {{- $data = add $data (len $key) (toJson . | len) 4 }}
       {{- $_ := set $room "entries" (sub $room.entries 1) }}
     {{- end }}
     {{- $_ := set $room "data" (sub $room.data $data) }}
@@ -140,10 +141,33 @@ and nothing of their own, and so need no entry; the others' go into the dict `ou
   {{- if gt (toJson $tiers | len) 90000 }}
     {{- include "lockstep.problem" (list $c (index . 1).key "its tiers' quotas are too long for one expression; split the rule by tier") }}
   {{- end }}
-  {{- $_ := set $params "rule_tenantKey" ".*" }}
+  {{- include "lockstep.chooseTenantKey" (list $cell $params) }}
   {{- $_ := set $params "rule_usualTier" $usual }}
   {{- $_ := set $params "rule_tiers" $tiers }}
   {{- $_ := set $params "rule_quotaKeys" (keys $keys | sortAlpha) }}
+{{- end }}
+
+{{/*
+(cell, params): sets the cell's `keyLength`, and the pattern that finds so much of a name's end. A cell matches only the
+namespaces that it lists, so an ending that tells those apart is key enough. With thousands of tenants, that keeps a copy
+of every name out of Helm's 1 MiB.
+*/}}
+{{- define "lockstep.chooseTenantKey" }}
+  {{- $cell := first . }}
+  {{- $params := last . }}
+  {{- $names := $cell.names | default dict }}
+  {{- $_ := set $cell "keyLength" 63 }}
+  {{- $_ := set $params "rule_tenantKey" ".*" }}
+  {{- range $length := list 4 6 8 12 16 24 32 }}
+    {{- if and (gt (len $names) 1000) (eq $cell.keyLength 63) }}
+      {{- $endings := dict }}
+      {{- range $namespace, $_ := $names }}{{ $_ := set $endings (trunc (sub 0 $length | int) $namespace) true }}{{ end }}
+      {{- if eq (len $endings) (len $names) }}
+        {{- $_ := set $cell "keyLength" $length }}
+        {{- $_ := set $params "rule_tenantKey" (printf ".{0,%d}$" $length) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
 {{- end }}
 
 {{/* (context, rule, part): the start of an admission object's metadata, up to its annotations. */}}

@@ -5,7 +5,7 @@
   {{- $name := index . 1 }}
   {{- $source := last . }}
   {{- if not (hasKey $c.policies $source.policy) }}
-    {{- $_ := set $c.policies $source.policy (printf "policies/%s.json" $source.policy | $c.root.Files.Get | mustFromJson) }}
+    {{- $_ := set $c.policies $source.policy (printf "policies/%s.json" $source.policy | $c.root.Subcharts.compiled.Files.Get | mustFromJson) }}
   {{- end }}
   {{- $match := $source.match | default dict }}
   {{- $exempt := $source.exempt | default dict }}

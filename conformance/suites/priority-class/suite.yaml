@@ -128,8 +128,8 @@ tests:
     object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
   - assertions:
     - violations: 0
-    name: 'an old violator [Deployment]: scales to zero'
-    object: requests/an-old-violator-deployment-scales-to-zero.yaml
+    name: 'an old violator [Deployment]: scales to zero with a new image'
+    object: requests/an-old-violator-deployment-scales-to-zero-with-a-new-image.yaml
   constraint: constraints/priority.yaml
   name: priority
   template: ../../../charts/lockstep-templates/policies/priority-class.yaml

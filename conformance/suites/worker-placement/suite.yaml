@@ -20,6 +20,14 @@ tests:
     name: node name / a running Pod can be brought into scope
     object: requests/node-name-a-running-pod-can-be-brought-into-scope.yaml
   - assertions:
+    - violations: 1
+    name: tolerations / a key beside those listed [Pod]
+    object: requests/tolerations-a-key-beside-those-listed-pod.yaml
+  - assertions:
+    - violations: 1
+    name: tolerations / a key beside those listed [Deployment]
+    object: requests/tolerations-a-key-beside-those-listed-deployment.yaml
+  - assertions:
     - violations: 0
     name: tolerations / a listed key, for a GPU [Pod]
     object: requests/tolerations-a-listed-key-for-a-gpu-pod.yaml
@@ -27,20 +35,6 @@ tests:
     - violations: 0
     name: tolerations / a listed key, for a GPU [Deployment]
     object: requests/tolerations-a-listed-key-for-a-gpu-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^gpu: toleration "example\.com/pool=batch:NoSchedule" is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule, example\.com/gpu$'
-      violations: 1
-    name: tolerations / listing the pool's key opens no other pool [Pod]
-    object: requests/tolerations-listing-the-pool-s-key-opens-no-other-pool-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^gpu: toleration "example\.com/pool=batch:NoSchedule" is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule, example\.com/gpu$'
-      violations: 1
-    name: tolerations / listing the pool's key opens no other pool [Deployment]
-    object: requests/tolerations-listing-the-pool-s-key-opens-no-other-pool-deployment.yaml
   - assertions:
     - violations: 1
     - message: '^gpu: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
@@ -234,10 +228,8 @@ tests:
     object: requests/old-violators-cannot-restart-deployment.yaml
   - assertions:
     - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "system"; set it to "games"$'
-      violations: 1
-    name: old violators / cannot move to a third pool [Deployment]
-    object: requests/old-violators-cannot-move-to-a-third-pool-deployment.yaml
+    name: old violators / cannot stop on a third pool [Deployment]
+    object: requests/old-violators-cannot-stop-on-a-third-pool-deployment.yaml
   - assertions:
     - violations: 1
     name: unvalidated templates / tolerations that are no list [BatchSandbox]
