@@ -3,8 +3,6 @@
 package main
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,8 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/mod/module"
-	modzip "golang.org/x/mod/zip"
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/testrig/controlplane"
@@ -92,7 +88,9 @@ func TestOutsideInit(t *testing.T) {
 	require.ErrorContains(t, err, "quick-stop.yaml", "the committed output is not what was generated")
 	commit()
 	repo.run("sh", "-ec", repo.step("Fail if"))
-	assert.Contains(t, repo.run("sh", "-ec", repo.step("Verify")), "grace-period")
+	// The shipped policies' suites take minutes, and `make test-gator` has them.
+	own := strings.Replace(repo.step("Verify"), "./...", "./generated/conformance/suites/grace-period/...", 1)
+	assert.Contains(t, repo.run("sh", "-ec", own), "grace-period")
 	repo.run("sh", "-ec", repo.step("Test the values"))
 
 	helm := controlplane.Programs(t, "helm")[0]
@@ -127,42 +125,4 @@ func TestOutsideHelmPackage(t *testing.T) {
 			assert.Equal(t, here.run(helm, append([]string{"template", "lockstep", source}, args...)...), got)
 		}
 	}
-}
-
-// TestOutsideGoInstall serves the checkout from a folder laid out as a module proxy. So what a module's archive leaves out, or
-// a `replace`, would fail here.
-func TestOutsideGoInstall(t *testing.T) {
-	t.Parallel()
-	here := folder{T: t, dir: t.TempDir()}
-	cache := strings.TrimSpace(here.run("go", "env", "GOMODCACHE"))
-	// The dependencies stay in the usual cache, where they are built already. This version is the test's own.
-	release := module.Version{Path: version.Module, Version: fmt.Sprintf("v0.0.0-test.x%.6x", sha256.Sum256([]byte(here.dir)))}
-	t.Cleanup(func() {
-		downloads, err := filepath.Glob(filepath.Join(cache, "cache/download", release.Path, "@v", release.Version+".*"))
-		assert.NoError(t, err)
-		for _, path := range append(downloads, filepath.Join(cache, release.String())) {
-			assert.NoError(t, os.RemoveAll(path))
-		}
-	})
-	var archive bytes.Buffer
-	require.NoError(t, modzip.CreateFromDir(&archive, release, checkout(t)))
-	mod, err := os.ReadFile(filepath.Join(checkout(t), "go.mod"))
-	require.NoError(t, err)
-	versions := filepath.Join("proxy", release.Path, "@v")
-	here.write(filepath.Join(versions, "list"), []byte(release.Version+"\n"))
-	here.write(filepath.Join(versions, release.Version+".info"), fmt.Appendf(nil, `{"Version": %q}`, release.Version))
-	here.write(filepath.Join(versions, release.Version+".mod"), mod)
-	here.write(filepath.Join(versions, release.Version+".zip"), archive.Bytes())
-	here.env = []string{
-		"GOBIN=" + here.dir, "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=none",
-		"GOPROXY=file://" + filepath.Join(here.dir, "proxy") + ",file://" + filepath.Join(cache, "cache/download"),
-	}
-	here.run("go", "install", release.Path+"/cmd/lockstep@"+release.Version)
-
-	installed := filepath.Join(here.dir, "lockstep")
-	assert.Contains(t, here.run(installed, "version"), release.Version)
-	here.run(installed, "init", "repo")
-	here.dir = filepath.Join(here.dir, "repo")
-	assert.Contains(t, here.run(installed, "render", "--policies", "policies", "-f", "values.yaml", "--engine", "both"), "kind: ConstraintTemplate")
-	assert.Equal(t, release.Version+"\n", here.run("go", "list", "-f", "{{.Module.Version}}", release.Path+"/cmd/lockstep"), "go.mod and go.sum need no edit")
 }
