@@ -38,10 +38,10 @@ func TestTemplatesStayReadable(t *testing.T) {
 	for kind, most := range map[string]struct{ own, libs int }{
 		"LockstepNoHostNetwork":   {60, 600},
 		"LockstepTransitionGuard": {150, 600},
-		"LockstepWorkerPlacement": {350, 620},
+		"LockstepWorkerPlacement": {350, 610},
 		// These two also carry the scheduler's sums, and Kubernetes' quantities.
-		"LockstepWorkerBounds": {800, 1020},
-		"LockstepTenantQuota":  {1100, 1020},
+		"LockstepWorkerBounds": {800, 990},
+		"LockstepTenantQuota":  {1100, 1000},
 	} {
 		require.Contains(t, targets, kind)
 		target := targets[kind]

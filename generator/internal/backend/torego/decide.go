@@ -124,7 +124,7 @@ func (b *body) member(n *ir.Node, f form, last bool) {
 		b.check(index(from, item), f)
 	case isMap && f == isTrue:
 		b.bind("value", index(from, item), false)
-	case f == isTrue && last && collection.Shape.Kinds == ir.List && collection.Op != ir.Narrow && !collection.Shape.Built():
+	case f == isTrue && (last || b.depth == 0 && x.Op == ir.Const) && collection.Shape.Kinds == ir.List && collection.Op != ir.Narrow && !collection.Shape.Built():
 		b.assert(call("equal", index(from, wildcard()), item))
 	case f == isTrue:
 		b.assert(call("cel.member", item, from))

@@ -90,13 +90,8 @@ func choice(n *ir.Node, f form, yes, no guard) []path {
 	var ways []path
 	value := n.Args[1]
 	if possible(yes.node, yes.form) && possible(value, f) {
-		ways = []path{{guards: []guard{yes}, node: value, form: f}}
-		if tests, _ := paths(yes.node, yes.form); yes.node.Op == ir.Or && (value.Op == ir.Const || value.Op == ir.Local) {
-			// So short a value is better repeated than kept behind a helper.
-			ways = nil
-			for _, test := range tests {
-				ways = append(ways, path{guards: append(slices.Clone(test.guards), guard{node: test.node, form: test.form}), node: value, form: f})
-			}
+		for _, guards := range alternatives(yes, value) {
+			ways = append(ways, path{guards: guards, node: value, form: f})
 		}
 	}
 	switch {
@@ -107,9 +102,26 @@ func choice(n *ir.Node, f form, yes, no guard) []path {
 	case f == asValue && n.Op == ir.Cond && value.Op == ir.Const && value.Shape.Kinds == ir.Int:
 		// Each way has its guard, so any order will do. A constant number mostly stands for an edge case.
 		return append(guarded([]guard{no}, n.Args[2], f), ways...)
-	default:
-		return append(ways, guarded([]guard{no}, n.Args[2], f)...)
 	}
+	for _, guards := range alternatives(no, n.Args[2]) {
+		ways = append(ways, guarded(guards, n.Args[2], f)...)
+	}
+	return ways
+}
+
+// alternatives splits a guard that can hold in several ways, if what it guards is so short that it is better
+// repeated than kept behind a helper.
+func alternatives(g guard, value *ir.Node) (all [][]guard) {
+	const short = 3
+	isChoice := g.node.Op == ir.Or && g.form == isTrue || g.node.Op == ir.And && g.form == isFalse
+	if !isChoice || value.Size() > short || value.Op == ir.Or || value.Op == ir.And {
+		return [][]guard{{g}}
+	}
+	tests, _ := paths(g.node, g.form)
+	for _, test := range tests {
+		all = append(all, append(slices.Clone(test.guards), guard{node: test.node, form: test.form}))
+	}
+	return all
 }
 
 // guarded lists the ways for n to have a form, each behind the guards.

@@ -123,7 +123,7 @@ func testedForEmpty(n *ir.Node) *ir.Node {
 	} else if !ir.Same(n.Args[1], ir.Make(ir.MakeList)) {
 		return nil
 	}
-	if list.Shape.Kinds != ir.List || list.Shape.Built() && (list.Op != ir.Apply || !ir.IsFieldOrDefault(list.Def.Body)) {
+	if list.Shape.Kinds != ir.List || list.Shape.Built() {
 		return nil
 	}
 	return list

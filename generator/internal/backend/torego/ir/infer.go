@@ -124,6 +124,11 @@ func (n *Node) inferMatch() *Node {
 		return After(n.Args[0], n.Args[2])
 	}
 	n.Shape = n.shapeOfChoice(IsSome, IsNone)
+	if IsFieldOrDefault(n) && n.Shape.built && !n.Args[1].Shape.built {
+		// It comes from object.get, which OPA's type checker does not see through.
+		opaque := *n.Shape
+		opaque.built, n.Shape = false, &opaque
+	}
 	return n
 }
 

@@ -46,4 +46,6 @@ message(text) = trimmed {
 # RFC 3339, in UTC.
 now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
-not_given(names) = names - {name | input.parameters[name] != null}
+not_given(names) = set() {
+	count(object.filter(input.parameters, names)) == count(names)
+} else = names - {name | _ = input.parameters[name]}
