@@ -95,6 +95,7 @@ cases:
       - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
       - {name: all that it allows, set: {$pod.spec.hostPID: false, $game.ports: [{containerPort: 1, hostPort: 0}], $game.livenessProbe.httpGet.host: "", $pod.spec.volumes: [{name: v, nfs: {}}], $podContext: {runAsUser: 0, runAsNonRoot: false, sysctls: [{name: net.ipv4.tcp_wmem}]}, $context: {privileged: false, procMount: Default, capabilities: {add: [CHOWN]}, seLinuxOptions: {type: container_engine_t, user: "", level: s0}, appArmorProfile: {type: Localhost}, seccompProfile: {type: RuntimeDefault}, windowsOptions: {hostProcess: false}}, $pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/game": localhost/a, $pod.metadata.annotations."a.container.apparmor.security.beta.kubernetes.io/game": b}, expect: allow}
+      - {name: a null annotation, set: {$pod.metadata.annotations: {container.apparmor.security.beta.kubernetes.io/game: null}}, expect: allow}
       - name: a host process
         set: {$podContext.windowsOptions.hostProcess: true}
         expect: deny
@@ -191,6 +192,14 @@ cases:
         unset: [$podContext.runAsNonRoot]
         expect: deny
         violations: [{validation: run-as-non-root, message: 'restricted: container "game" may run as root; set runAsNonRoot to true'}]
+      - name: a container with no name is not the Pod
+        unset: [$podContext.runAsNonRoot, $game.name]
+        expect: deny
+        violations: [{validation: run-as-non-root, message: 'restricted: container "" may run as root; set runAsNonRoot to true'}]
+      - name: only some capabilities dropped
+        set: {$context.capabilities.drop: [KILL]}
+        expect: deny
+        violations: [{validation: drop-capabilities, message: 'restricted: container "game" keeps the default capabilities; set capabilities.drop to [ALL]'}]
       - name: false in the Pod
         set: {$podContext.runAsNonRoot: false}
         expect: deny
@@ -287,3 +296,12 @@ cases:
         set: {$context.capabilities.add: [NET_ADMIN], $pod.spec.containers.1: {name: chat, image: a, securityContext: {capabilities: {add: [NET_ADMIN]}}}}
         expect: deny
         violations: [{validation: capabilities, message: 'baseline: container "chat" adds the capability NET_ADMIN; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]
+
+equivalentMutants:
+  - mutant: 'hostMounts: size(hostPaths) == 0 => false'
+    reason: with no hostPath volume no mount is of one; the test only saves work
+  - mutant: 'host-paths: size(params.allow.hostPaths) > 0 => true'
+    reason: &noneReadable with no allowed path no volume is readable; the test only shortens the VAP
+  - {mutant: 'host-paths: size(params.allow.hostPaths) > 0 => > to >=', reason: *noneReadable}
+  - mutant: 'probe-hosts: key.endsWith("Probe") => endsWith to contains'
+    reason: each of the five keys has Probe at its end or not at all
