@@ -457,6 +457,19 @@ cases:
           - {name: past it, subresource: resize, set: {$requests.cpu: 12001m}, expect: deny, violations: *podOver}
       - {name: a generated name, unset: [metadata.name], set: {metadata.generateName: server-, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
 
+  - {name: a StatefulSet with no spec, workloads: [StatefulSet], offline: a server refuses it, unset: [spec], expect: allow}
+  - {name: an old Pod under a quota of none gets a new image, namespace: frozen, old: {}, set: {$game.image: example.com/game:2}, expect: allow}
+  - name: claims that come into the rule's scope
+    workloads: [StatefulSet]
+    namespace: trial
+    values: {tiers: {trial: {quota: {persistentvolumeclaims: 1}}}}
+    old:
+      unset: [$pod.metadata.labels.app]
+      set: {spec.replicas: 2, $claim: {metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}
+    set: {$pod.metadata.labels.app: game}
+    expect: deny
+    violations: [{rule: labelled, validation: claims}]
+
   - name: old violators
     cases:
       - name: can be deleted
@@ -586,6 +599,11 @@ cases:
         violations: [{validation: readable, message: 'budget: limits.memory "-1Gi" is not a valid quantity'}]
       - {name: nonsense that the quota does not count, set: {$limits.cpu: lots}, expect: allow}
       - {name: nonsense in no replicas, set: {spec.replicas: 0, $requests.cpu: lots}, expect: allow}
+      - name: an old one goes from one unreadable count to another
+        old: {set: {spec.replicas: -2}}
+        set: {spec.replicas: -3}
+        expect: deny
+        violations: [{rule: budget, validation: readable}]
       - {name: an old one with nonsense scales down, old: {set: {spec.replicas: 2, $requests.cpu: lots}}, set: {spec.replicas: 1}, expect: allow}
       - {name: an old one that cannot be read scales to zero, old: {set: {$pod.spec.containers: game}}, set: {spec.replicas: 0}, expect: allow}
       - name: replicas
@@ -632,8 +650,14 @@ cases:
       - {name: a Scale has no labels to match, namespace: trial, old: {set: {spec.replicas: 1}}, subresource: scale, set: {spec.replicas: 3}, expect: allow}
 
 equivalentMutants:
-  - mutant: 'claims: size(claims) == 0 => false'
+  - mutant: 'claims row: size(claims) == 0 => false'
     reason: no claims add up to zero; the test only saves work
+  - mutant: 'computeQuotas: q.key.startsWith("requests.") => startsWith to contains'
+    reason: no other key that gets this far has that word
+  - mutant: 'computeQuotas: q.key.startsWith("limits.") => startsWith to contains'
+    reason: what is left of such a key names no resource, so its demand is zero
+  - mutant: 'limitRows: entry[0].side == "limits" => true'
+    reason: a request that is summed as a limit is never larger
   - mutant: 'lib/quota: request.namespace != "" => true'
     reason: the API server leaves an empty namespace out
   - mutant: 'lib/initPositions: c.?restartPolicy.orValue(dyn(null)) != "Always" => true'

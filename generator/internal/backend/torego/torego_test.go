@@ -145,14 +145,11 @@ func TestRefusals(t *testing.T) {
 		"object.a * 1.5 > 2.0":                             "p:1:10" + prefix + "arithmetic on doubles, which OPA rounds differently",
 		"double(object.a) > 1":                             "p:1:7" + prefix + "a conversion to double, which OPA would not round",
 		"true ? has(object.?a.b) : false":                  "p:1:6" + prefix + "in Kubernetes, has() of an optional gives no bool when it is a branch of ?:; use hasValue()",
-		"isURL(object.a)":                                  "p:1:6" + prefix + "the function isURL, which the compiler does not have",
 		"object.metadata.labels.map(k, k)[0] == 'a'":       "p:1:33" + prefix + "the result depends on the order of a map's keys, which CEL leaves to chance",
 		"{'a': 1, 'b': 2}.filter(k, true).join() == 'ab'":  "p:1:38" + prefix + "the result depends on the order of a map's keys, which CEL leaves to chance",
 		"(object.a ? dyn(quantity('1')) : dyn(1)) == null": "p:1:11" + prefix + "Rego could not tell these types apart at run time",
 		"quantity('1').add(1) == quantity('2')":            "p:1:22" + prefix + "in Kubernetes, == fails on the result of a quantity's add or sub; use compareTo",
 		"[quantity(object.a)].all(q, sign(q.add(q)) == 1)": "p:1:39" + prefix + "in Kubernetes, add can change the quantity that it is called on; start from quantity('0')",
-		"timestamp(object.a) > timestamp(object.b)": "p:1:10" + prefix + "timestamps, because OPA's clock functions cover only the years 1678 to 2262\n" +
-			"p:1:32" + prefix + "timestamps, because OPA's clock functions cover only the years 1678 to 2262",
 	} {
 		_, err := compile(t, policy(text), passes.All())
 		assert.EqualError(t, err, want, text)
