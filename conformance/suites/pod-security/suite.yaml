@@ -308,6 +308,13 @@ tests:
     object: requests/restricted-no-runasnonroot-batchsandbox.yaml
   - assertions:
     - violations: 1
+    - message: '^restricted: container "game" keeps the default capabilities; set
+        capabilities\.drop to \[ALL\]$'
+      violations: 1
+    name: restricted / only some capabilities dropped [BatchSandbox]
+    object: requests/restricted-only-some-capabilities-dropped-batchsandbox.yaml
+  - assertions:
+    - violations: 1
     - message: '^restricted: container "game" sets runAsUser to 0; use any other user$'
       violations: 1
     name: restricted / user 0 [BatchSandbox]

@@ -215,3 +215,11 @@ tests:
   constraint: constraints/labelled.yaml
   name: labelled
   template: ../../../charts/lockstep-templates/policies/tenant-quota.yaml
+- cases:
+  - assertions:
+    - violations: 1
+    name: claims that come into the rule's scope [StatefulSet]
+    object: requests/claims-that-come-into-the-rule-s-scope-statefulset.yaml
+  constraint: constraints/labelled_2.yaml
+  name: labelled
+  template: ../../../charts/lockstep-templates/policies/tenant-quota.yaml
