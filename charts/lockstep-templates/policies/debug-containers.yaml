@@ -208,7 +208,7 @@ spec:
         lacks_labels("new")
         no_old_object_or_old_has_labels_is_false
       } else {
-        cel.member("only", rule_exception_keys)
+        rule_exception_keys[_] == "only"
         failing := [e | e := exceptions[_]; not e.only]
         count(failing) == count(exceptions)
       }
@@ -301,7 +301,7 @@ spec:
       exceptions = labelled_exceptions {
         cel.member("ends", rule_exception_keys) == false
       } else = list {
-        cel.member("ends", rule_exception_keys)
+        rule_exception_keys[_] == "ends"
         left_out := [e |
           e := labelled_exceptions[_]
           _ = e.ends
@@ -320,7 +320,7 @@ spec:
       labelled_exceptions = named_exceptions {
         cel.member("labels", rule_exception_keys) == false
       } else = list {
-        cel.member("labels", rule_exception_keys)
+        rule_exception_keys[_] == "labels"
         left_out := [e |
           e := named_exceptions[_]
           _ = e.labels
@@ -344,7 +344,7 @@ spec:
       named_exceptions = nearby_exceptions {
         cel.member("names", rule_exception_keys) == false
       } else = list {
-        cel.member("names", rule_exception_keys)
+        rule_exception_keys[_] == "names"
         left_out := [e |
           e := nearby_exceptions[_]
           names := e.names
@@ -564,7 +564,7 @@ spec:
       # Whether any exception is for single containers.
       #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
       excuses_containers {
-        cel.member("containers", rule_exception_keys)
+        rule_exception_keys[_] == "containers"
       } else {
         count(rule_only_containers) > 0
       }
@@ -575,7 +575,7 @@ spec:
       #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
       #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
       is_excused_container(id, name) {
-        cel.member("containers", rule_exception_keys)
+        rule_exception_keys[_] == "containers"
         cel.member(concat("", [id, "/", name]), excused)
       } else {
         count(rule_only_containers) > 0
@@ -614,7 +614,7 @@ spec:
       no_rule_only_containers_or_name_listed(name) {
         count(rule_only_containers) <= 0
       } else {
-        cel.member(name, rule_only_containers)
+        rule_only_containers[_] == name
       }
 
       # Whether an exception waives a validation.
@@ -792,7 +792,9 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
-      not_given(names) = names - {name | input.parameters[name] != null}
+      not_given(names) = set() {
+        count(object.filter(input.parameters, names)) == count(names)
+      } else = names - {name | _ = input.parameters[name]}
 
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))

@@ -219,7 +219,7 @@ spec:
         lacks_labels("new")
         no_old_object_or_old_has_labels_is_false
       } else {
-        cel.member("only", rule_exception_keys)
+        rule_exception_keys[_] == "only"
         failing := [e | e := exceptions[_]; not e.only]
         count(failing) == count(exceptions)
       }
@@ -328,7 +328,7 @@ spec:
       exceptions = labelled_exceptions {
         cel.member("ends", rule_exception_keys) == false
       } else = list {
-        cel.member("ends", rule_exception_keys)
+        rule_exception_keys[_] == "ends"
         left_out := [e |
           e := labelled_exceptions[_]
           _ = e.ends
@@ -347,7 +347,7 @@ spec:
       labelled_exceptions = named_exceptions {
         cel.member("labels", rule_exception_keys) == false
       } else = list {
-        cel.member("labels", rule_exception_keys)
+        rule_exception_keys[_] == "labels"
         left_out := [e |
           e := named_exceptions[_]
           _ = e.labels
@@ -371,7 +371,7 @@ spec:
       named_exceptions = nearby_exceptions {
         cel.member("names", rule_exception_keys) == false
       } else = list {
-        cel.member("names", rule_exception_keys)
+        rule_exception_keys[_] == "names"
         left_out := [e |
           e := nearby_exceptions[_]
           names := e.names
@@ -962,7 +962,9 @@ spec:
       # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
 
-      not_given(names) = names - {name | input.parameters[name] != null}
+      not_given(names) = set() {
+        count(object.filter(input.parameters, names)) == count(names)
+      } else = names - {name | _ = input.parameters[name]}
 
       # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
