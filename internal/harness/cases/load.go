@@ -17,15 +17,15 @@ import (
 
 // Parse reads a cases.yaml. The error, a diag.List, has every problem with its position.
 func Parse(name string, data []byte) (*Suite, error) {
-	return parse(name, data, nil)
+	return parseFile(name, data, nil)
 }
 
 // ParseAgainst reads cases that have no values of their own, for values with these rules. Their Values have no YAML.
 func ParseAgainst(name string, data []byte, rules []string, hasExceptions bool) (*Suite, error) {
-	return parse(name, data, &Values{rules: rules, exceptions: hasExceptions})
+	return parseFile(name, data, &Values{rules: rules, exceptions: hasExceptions})
 }
 
-func parse(name string, data []byte, given *Values) (*Suite, error) {
+func parseFile(name string, data []byte, given *Values) (*Suite, error) {
 	file, err := yamlfile.Parse(name, data)
 	if err != nil {
 		return nil, err
