@@ -143,6 +143,7 @@ spec: {containers: [{name: app, image: example.com/app}]}`)...)
 			}
 			t.Run("every policy", c.everyPolicy)
 			c.run(t, "uninstall", "guard")
+			c.settle(t, name)
 			t.Run("rivals", c.rivals)
 			c.upgrade(t)
 			if i == 0 {
@@ -182,8 +183,8 @@ rules:
   saves: {policy: single-writer-claims}
   drains: {policy: disruption-budget, params: {requireUnhealthyEviction: true}}
   debugging: {policy: debug-containers, params: {images: [example.com/debug/]}}
-  secure: {policy: pod-security, params: {level: restricted, allow: {hostPorts: [7000-8000]}}}
-  images: {policy: allowed-images, params: {registries: [example.com/games], tags: digest}}
+  secure: {policy: pod-security, match: {namespaces: [team-a]}, params: {level: restricted, allow: {hostPorts: [7000-8000]}}}
+  images: {policy: allowed-images, match: {namespaces: [team-a]}, params: {registries: [example.com/games], tags: digest}}
   owned: {policy: required-labels, params: {labels: {example.com/team: "", stage: dev|live}}}
   isolated: {policy: runtime-class, params: {allowed: [gvisor], required: true}}
   exposure: {policy: service-exposure, params: {types: [ClusterIP]}}
