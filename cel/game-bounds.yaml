@@ -104,7 +104,8 @@ spec:
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
     # Whether an update asks for more Pods. A controller's own steps do not count.
     - name: grows
-      expression: variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      expression: |-
+        variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
     - name: keepsPods
       expression: |-

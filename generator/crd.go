@@ -7,6 +7,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/tocrd"
 	"github.com/lockstep/lockstep/generator/internal/source/link"
@@ -29,6 +30,14 @@ func (s *Set) CRDRules(constraint *unstructured.Unstructured, schema *apiextensi
 			return nil, err
 		}
 		parameters := map[string]ref.Val{}
+		// A Constraint leaves out what its template would take anyway.
+		for name, text := range linked.Fallbacks() {
+			var value any
+			if err := json.Unmarshal(text, &value); err != nil {
+				return nil, err
+			}
+			parameters[name] = types.DefaultTypeAdapter.NativeToValue(value)
+		}
 		for name, value := range given {
 			parameters[name] = types.DefaultTypeAdapter.NativeToValue(value)
 		}

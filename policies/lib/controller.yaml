@@ -24,7 +24,7 @@ variables:
   # A Deployment that cannot scale its old ReplicaSet up never gets to the rollout that would mend it.
   - name: grows
     description: Whether an update asks for more Pods. A controller's own steps do not count.
-    expression: variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+    expression: variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
 
   - name: keepsPods
     description: Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 6a75b45243fee168
+    lockstep/digest: d03511f41e9dd6ea
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -697,8 +697,10 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows_is_false {
+        wanted_pods("new") == 0
+      } else {
         new_wanted_pods := wanted_pods("new")
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
@@ -895,9 +897,10 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         new_wanted_pods := wanted_pods("new")
+        new_wanted_pods != 0
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
         new_wanted_pods > old_wanted_pods

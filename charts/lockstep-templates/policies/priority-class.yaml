@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt
       another's Pods.
-    lockstep/digest: a5fc7b594ff6dcfc
+    lockstep/digest: 376b8a6321dc7fe6
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -690,8 +690,10 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows_is_false {
+        wanted_pods("new") == 0
+      } else {
         new_wanted_pods := wanted_pods("new")
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
@@ -813,9 +815,10 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         new_wanted_pods := wanted_pods("new")
+        new_wanted_pods != 0
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
         new_wanted_pods > old_wanted_pods

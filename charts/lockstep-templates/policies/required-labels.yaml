@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: 7162506c50b5bee2
+    lockstep/digest: b92f0c32ff42783b
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -688,8 +688,10 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows_is_false {
+        wanted_pods("new") == 0
+      } else {
         new_wanted_pods := wanted_pods("new")
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
@@ -743,9 +745,10 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         new_wanted_pods := wanted_pods("new")
+        new_wanted_pods != 0
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
         new_wanted_pods > old_wanted_pods

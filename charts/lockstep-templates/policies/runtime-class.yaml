@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed RuntimeClasses, so that strangers' code runs
       in a sandbox.
-    lockstep/digest: def44930e7141f7c
+    lockstep/digest: 40771860d24cceb8
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -688,8 +688,10 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows_is_false {
+        wanted_pods("new") == 0
+      } else {
         new_wanted_pods := wanted_pods("new")
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
@@ -811,9 +813,10 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         new_wanted_pods := wanted_pods("new")
+        new_wanted_pods != 0
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
         new_wanted_pods > old_wanted_pods

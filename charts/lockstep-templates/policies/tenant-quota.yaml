@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 9606532342ce62a0
+    lockstep/digest: 9fdca840f41cb023
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -668,8 +668,10 @@ spec:
 
       # Defined if this is false, and not an error:
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows_is_false {
+        wanted_pods("new") == 0
+      } else {
         new_wanted_pods := wanted_pods("new")
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
@@ -1039,9 +1041,10 @@ spec:
       }
 
       # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         new_wanted_pods := wanted_pods("new")
+        new_wanted_pods != 0
         old_wanted_pods := wanted_pods("old")
         cel.comparable(new_wanted_pods, old_wanted_pods)
         new_wanted_pods > old_wanted_pods
