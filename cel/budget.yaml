@@ -319,6 +319,8 @@ spec:
                         : 0)[0])[0]]
               .map(each,
                 variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+    - name: computeRows
+      expression: variables.requestRows + variables.limitRows
     - name: old_appContainers
       expression: |-
         variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
@@ -409,12 +411,13 @@ spec:
               .map(each,
                 variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
                   : each * variables.old_pods)[0])])
+    - name: old_computeRows
+      expression: variables.old_requestRows + variables.old_limitRows
     - name: problems_compute
       expression: |-
-        (variables.requestRows + variables.limitRows).map(row,
+        variables.computeRows.map(row,
           !(!quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            || variables.keepsPods
-              && (variables.old_requestRows + variables.old_limitRows).exists(was, was[0] == row[0] && was[2] >= row[2])),
+            || variables.keepsPods && variables.old_computeRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
           (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
             + (row[2] == 9000000000000000000 ? 'at least ' : '')
             + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'

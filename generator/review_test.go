@@ -16,7 +16,7 @@ import (
 func TestTheExamplesPoliciesCanBeReviewed(t *testing.T) {
 	comment := regexp.MustCompile(`(?m)^ *#.*\n`)
 	constantBranch := regexp.MustCompile(`(^|[(,:?]|&&|\|\|)\s*(true|false)\s*(\?|&&|\|\|)|&&\s*(true|false)\s*($|[),:?]|&&|\|\|)|\|\|\s*true\b`)
-	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 8, "game-bounds": 16, "budget": 29} {
+	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 8, "game-bounds": 16, "budget": 30} {
 		data, err := os.ReadFile("../cel/" + rule + ".yaml")
 		require.NoError(t, err)
 		text := comment.ReplaceAllString(string(data), "")

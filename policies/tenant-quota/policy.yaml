@@ -99,6 +99,9 @@ variables:
   - name: limitRows
     expression: variables.amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], forAllPods(podDemand('limits', entry[1]))))
 
+  - name: computeRows
+    expression: variables.requestRows + variables.limitRows
+
   - name: claimSizes
     description: Each claim, and its size in thousandths.
     expression: variables.claims.map(claim, [dyn(claim), dyn(amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null)))))])
@@ -174,8 +177,8 @@ validations:
 
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
-    forEach: {row: variables.requestRows + variables.limitRows}
-    expression: "!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)"
+    forEach: {row: variables.computeRows}
+    expression: "!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
     messageExpression: neverFits(row)

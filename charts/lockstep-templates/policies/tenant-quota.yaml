@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 9fdca840f41cb023
+    lockstep/digest: 953c8d1e31641e22
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -1951,19 +1951,22 @@ spec:
         lockstep.is_excused("compute")
       }
 
-      # (variables.requestRows + variables.limitRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)), string(neverFits(row)))
-      problems_compute = list_2 {
-        list := array.concat(request_rows("new"), limit_rows("new"))
-        fine := [row | row := list[_]; meets_compute(row)]
-        list_2 := [never_fits(row) |
-          count(fine) < count(list)
-          row := list[_]
+      # (variables.computeRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)), string(neverFits(row)))
+      problems_compute = list {
+        new_compute_rows := compute_rows("new")
+        fine := [row | row := new_compute_rows[_]; meets_compute(row)]
+        list := [never_fits(row) |
+          count(fine) < count(new_compute_rows)
+          row := new_compute_rows[_]
           is_over(row)
           keeps_pods_is_false_or_was_not_as_high(row)
         ]
 
-        count(list_2) + count(fine) == count(list)
+        count(list) + count(fine) == count(new_compute_rows)
       }
+
+      # variables.requestRows + variables.limitRows
+      compute_rows(which) = array.concat(request_rows(which), limit_rows(which))
 
       # variables.amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], forAllPods(podDemand('requests', entry[1]))))
       request_rows(which) = list {
@@ -2012,12 +2015,12 @@ spec:
         count(list) + count(left_out) == count(the_amounts)
       }
 
-      # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows))
+      # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows))
       meets_compute(row) {
         is_not_over(row)
       } else {
         lockstep.keeps_pods
-        was_as_high(row, problems_compute_list)
+        was_as_high(row, compute_rows("old"))
       }
 
       # Defined if this is false, and not an error:
@@ -2025,9 +2028,6 @@ spec:
       is_not_over(row) {
         cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
       }
-
-      # variables.old_requestRows + variables.old_limitRows
-      problems_compute_list = array.concat(request_rows("old"), limit_rows("old"))
 
       # Whether a row's demand was as high, or higher, before this update.
       #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
@@ -2042,12 +2042,12 @@ spec:
         cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
       }
 
-      # False: variables.keepsPods && wasAsHigh(row, variables.old_requestRows + variables.old_limitRows)
+      # False: variables.keepsPods && wasAsHigh(row, variables.old_computeRows)
       keeps_pods_is_false_or_was_not_as_high(row) {
         lockstep.keeps_pods_is_false
       } else {
-        the_problems_compute_list := problems_compute_list
-        not was_as_high(row, the_problems_compute_list)
+        old_compute_rows := compute_rows("old")
+        not was_as_high(row, old_compute_rows)
       }
 
       # (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
