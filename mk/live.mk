@@ -1,6 +1,6 @@
 # Tests on real API servers. RUN picks tests by name: `make test-live RUN=TestLifeCycle`.
 include mk/tools.mk
-.PHONY: test-live test-controllers test-tenants bench-live test-matrix test-matrix-ci
+.PHONY: test-live test-controllers test-tenants bench-live test-matrix test-live-ci
 
 RUN ?= .
 LIVE_PACKAGES ?= $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build live$$' .)))
@@ -39,9 +39,9 @@ test-matrix:
 	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.29.4 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 RUN='TestReplay|TestCRDGuard|Features'
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
-# With test-live, which covers the newest release, these are the oldest one for each engine.
-test-matrix-ci:
-	$(MAKE) test-on-1.21.2 test-on-1.30.3 RUN='TestReplay|TestStockFeatures'
+# What CI has time for: real controllers, and the last release's upgrade and rollback, on both engines.
+test-live-ci:
+	$(MAKE) test-live RUN='TestControllers|TestUpgrade' LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)
