@@ -31,7 +31,7 @@ func constraintsOf(bundle *render.Bundle, policy string) ([]*scoped, error) {
 			continue
 		}
 		s := &scoped{Object: object, rule: object.GetLabels()[chartmeta.RuleLabel], selector: labels.Everything()}
-		fields, _, err := unstructured.NestedMap(object.Unstructured.Object, "spec", "match")
+		fields, _, err := unstructured.NestedMap(object.Object, "spec", "match")
 		if err == nil {
 			err = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &s.match)
 		}

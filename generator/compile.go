@@ -19,7 +19,7 @@ type Compiled struct {
 // Compile reads plain ValidatingAdmissionPolicies, with any bindings, parameter objects and CustomResourceDefinitions,
 // from files, folders, or "-" for stdin. CEL that Rego cannot match exactly is an error.
 func Compile(ctx context.Context, paths []string, stdin io.Reader) (*Compiled, error) {
-	out, err := compile.CompileFiles(ctx, paths, stdin)
+	out, err := compile.Files(ctx, paths, stdin)
 	if err != nil {
 		return nil, err
 	}

@@ -43,11 +43,6 @@ func (f folder) run(program string, args ...string) string {
 	return out
 }
 
-func (f folder) write(name string, data []byte) {
-	require.NoError(f, os.MkdirAll(filepath.Dir(filepath.Join(f.dir, name)), 0o777))
-	require.NoError(f, os.WriteFile(filepath.Join(f.dir, name), data, 0o666))
-}
-
 // step gives the script of a step in the workflow that init wrote.
 func (f folder) step(name string) string {
 	text, err := os.ReadFile(filepath.Join(f.dir, ".github/workflows/policies.yaml"))

@@ -18,6 +18,8 @@ const ConstraintGroup = "constraints.gatekeeper.sh"
 const (
 	OffendersAPI = "lockstep/offenders"
 
-	NextOffender, NextOffenderEscape = "\x1e", `\x1e`
-	NextPart, NextPartEscape         = "\x1f", `\x1f`
+	NextOffender       = "\x1e"
+	NextOffenderEscape = `\x1e`
+	NextPart           = "\x1f"
+	NextPartEscape     = `\x1f`
 )

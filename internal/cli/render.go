@@ -124,7 +124,3 @@ func applyPlan(cmd *cobra.Command, dir string, plan *filetree.Plan) error {
 	}
 	return nil
 }
-
-func warnOfIdleRules(cmd *cobra.Command, _ *values.File, bundle *render.Bundle) {
-	printWarnings(cmd, bundle)
-}

@@ -63,11 +63,6 @@ func plain(text string) any {
 	return text
 }
 
-func isText(text string) bool {
-	_, special := notText(text)
-	return !special
-}
-
 func notText(text string) (data any, special bool) {
 	switch text {
 	case "", "~", "null", "Null", "NULL":

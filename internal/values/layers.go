@@ -88,7 +88,7 @@ func (f *File) Blanks() diag.List {
 		var visit func(node *yaml.Node, path []string)
 		visit = func(node *yaml.Node, path []string) {
 			for _, field := range yamlfile.Fields(node) {
-				under := append(path, field.Key.Value)
+				under := append(slices.Clip(path), field.Key.Value)
 				if len(path) > 0 && yamlfile.IsNull(field.Value) && field.Value.Value == "" && !sets(f.layers[:i], under) {
 					warnings.Add(layer.Pos(field.Key), "warning: "+strings.Join(under, ".")+" is blank, and so not set", "give it a value, or remove the key")
 				}

@@ -11,8 +11,8 @@ import (
 	"github.com/lockstep/lockstep/internal/yamlfile"
 )
 
-// CompileFiles compiles the objects in files, folders and "-".
-func CompileFiles(ctx context.Context, paths []string, stdin io.Reader) (*Output, error) {
+// Files compiles the objects in files, folders and "-".
+func Files(ctx context.Context, paths []string, stdin io.Reader) (*Output, error) {
 	var piped bytes.Buffer
 	docs, err := manifest.ReadAll(ctx, paths, io.TeeReader(stdin, &piped))
 	if err != nil {

@@ -249,16 +249,17 @@ func (p printer) sentence(sum *node) []doc {
 	}
 	var add func(n *node)
 	add = func(n *node) {
-		if n.isCall("string") && n.args[0].op == opParameter && n.args[0].typ.Kind() == types.IntKind {
+		switch s, isText := n.text(); {
+		case n.isCall("string") && n.args[0].op == opParameter && n.args[0].typ.Kind() == types.IntKind:
 			quoted = append(quoted, hole(Part{Word: n.args[0].name}, wordWidth))
-		} else if s, isText := n.text(); isText {
+		case isText:
 			quoted = append(quoted, word(escaped(s)))
-		} else if n.word {
+		case n.word:
 			quoted = append(quoted, hole(Part{Word: n.name}, wordWidth))
-		} else if n.isCall(operators.Add) && n.typ.Kind() == types.StringKind {
+		case n.isCall(operators.Add) && n.typ.Kind() == types.StringKind:
 			add(n.args[0])
 			add(n.args[1])
-		} else {
+		default:
 			closeQuote()
 			terms = append(terms, p.operand(n, multiplying))
 		}

@@ -150,7 +150,7 @@ func isLoose(n *node) bool {
 	case n.isCall(operators.Conditional):
 		return belied(n.typ, n.args[1]) || belied(n.typ, last)
 	case n.isCall(operators.Add) && n.typ.Kind() == types.ListKind:
-		either := func(arg *node) bool { return belied(n.typ, arg) && !(isDyn(arg.typ) && isDyn(n.typ.Parameters()[0])) }
+		either := func(arg *node) bool { return belied(n.typ, arg) && (!isDyn(arg.typ) || !isDyn(n.typ.Parameters()[0])) }
 		return either(first) || either(last)
 	case n.isCall("or"):
 		return belied(n.typ, first) || belied(n.typ, last)
