@@ -31,12 +31,15 @@ func TestUnmeteredGivesTheShippedVerdicts(t *testing.T) {
 		for _, c := range suite.Cases {
 			if checkers[c.Values] == nil {
 				checkers[c.Values] = newChecker(t, string(c.Values.YAML))
+				for _, object := range suite.Setup {
+					require.NoError(t, checkers[c.Values].namespaces.Add(object))
+				}
 			}
 			for i, step := range c.Steps {
 				if step.Audit {
 					continue
 				}
-				got, err := checkers[c.Values].engines.quick.Review(t.Context(), step.Request)
+				got, err := checkers[c.Values].engines.quick.Review(step.Arrival(t.Context()))
 				require.NoError(t, err)
 				assert.Len(t, got, len(step.Violations), "%s: %s", file, c.Title(i))
 				for _, want := range step.Violations {
