@@ -82,7 +82,7 @@ cases:
     old: {set: {$class: game}}
     steps:
       - {name: cannot get a new image, set: {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: *other}
-      - {name: cannot stop with another unlisted class, set: {spec.replicas: 0, $class: other}, expect: deny, violations: [{rule: priority, validation: allowed}]}
+      - {name: cannot stop with another unlisted class, set: {spec.replicas: 0, $class: other}, expect: deny, violations: [{validation: allowed, message: 'priority: priorityClassName "other" is not allowed; use one of game-live, game-batch'}]}
       - {name: scales to zero with a new image, set: {spec.replicas: 0, $pod.spec.containers.0.image: example.com/game:2}, expect: allow}
       - name: cannot take another unlisted class
         set: {$class: system-node-critical}

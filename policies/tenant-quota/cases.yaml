@@ -468,7 +468,7 @@ cases:
       set: {spec.replicas: 2, $claim: {metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}
     set: {$pod.metadata.labels.app: game}
     expect: deny
-    violations: [{rule: labelled, validation: claims}]
+    violations: [{validation: claims, message: 'labelled: 2 replicas need 2 of persistentvolumeclaims, which exceeds the quota of 1'}]
 
   - name: old violators
     cases:
@@ -603,7 +603,7 @@ cases:
         old: {set: {spec.replicas: -2}}
         set: {spec.replicas: -3}
         expect: deny
-        violations: [{rule: budget, validation: readable}]
+        violations: [{validation: readable, message: 'budget: replicas "-3" is not a whole number of at least 0'}]
       - {name: an old one with nonsense scales down, old: {set: {spec.replicas: 2, $requests.cpu: lots}}, set: {spec.replicas: 1}, expect: allow}
       - {name: an old one that cannot be read scales to zero, old: {set: {$pod.spec.containers: game}}, set: {spec.replicas: 0}, expect: allow}
       - name: replicas

@@ -120,7 +120,7 @@ cases:
   - name: tolerations
     workloads: [Pod, Deployment]
     cases:
-      - {name: a key beside those listed, namespace: gpu, set: {$tolerations: [{key: example.com/tpu, operator: Exists}]}, expect: deny, violations: [{rule: gpu, validation: tolerations}]}
+      - {name: a key beside those listed, namespace: gpu, set: {$tolerations: [{key: example.com/tpu, operator: Exists}]}, expect: deny, violations: [{validation: tolerations, message: 'gpu: toleration "example.com/tpu" (operator Exists) is not allowed; tolerate only example.com/pool=games:NoSchedule, example.com/gpu'}]}
       - {name: the operator left out, set: {$tolerations: [{key: example.com/pool, value: games, effect: NoSchedule}]}, expect: allow}
       - name: those that Kubernetes adds
         set:
@@ -236,7 +236,7 @@ cases:
         expect: allow
       - {name: may add an allowed toleration to a Pod, offline: &moved "a server adds tolerations, which take this index", set: {$tolerations.1: *own}, expect: allow}
       - {name: cannot restart, workloads: [Deployment], set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: [*offPool, *otherPool]}
-      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
+      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "system"; set it to "games"'}]}
       - name: stop on a named node
         workloads: [Deployment]
         old: {set: {$pod.spec.nodeName: node-0}}

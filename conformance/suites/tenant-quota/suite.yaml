@@ -218,6 +218,9 @@ tests:
 - cases:
   - assertions:
     - violations: 1
+    - message: '^labelled: 2 replicas need 2 of persistentvolumeclaims, which exceeds
+        the quota of 1$'
+      violations: 1
     name: claims that come into the rule's scope [StatefulSet]
     object: requests/claims-that-come-into-the-rule-s-scope-statefulset.yaml
   constraint: constraints/labelled_2.yaml

@@ -21,10 +21,16 @@ tests:
     object: requests/node-name-a-running-pod-can-be-brought-into-scope.yaml
   - assertions:
     - violations: 1
+    - message: '^gpu: toleration "example\.com/tpu" \(operator Exists\) is not allowed;
+        tolerate only example\.com/pool=games:NoSchedule, example\.com/gpu$'
+      violations: 1
     name: tolerations / a key beside those listed [Pod]
     object: requests/tolerations-a-key-beside-those-listed-pod.yaml
   - assertions:
     - violations: 1
+    - message: '^gpu: toleration "example\.com/tpu" \(operator Exists\) is not allowed;
+        tolerate only example\.com/pool=games:NoSchedule, example\.com/gpu$'
+      violations: 1
     name: tolerations / a key beside those listed [Deployment]
     object: requests/tolerations-a-key-beside-those-listed-deployment.yaml
   - assertions:
@@ -228,6 +234,8 @@ tests:
     object: requests/old-violators-cannot-restart-deployment.yaml
   - assertions:
     - violations: 1
+    - message: '^pool: nodeSelector "example\.com/pool" is "system"; set it to "games"$'
+      violations: 1
     name: old violators / cannot stop on a third pool [Deployment]
     object: requests/old-violators-cannot-stop-on-a-third-pool-deployment.yaml
   - assertions:
