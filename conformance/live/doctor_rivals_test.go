@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,7 +82,7 @@ func (c clinic) rivals(t *testing.T) {
 	// Gatekeeper lists every denial, so there a rival hides nothing.
 	if c.engine == "cel" {
 		assertGaps(t, ruleIn(t, report, "cpu"), true, "pass --canary-image")
-		report = c.doctor(t, 0, append(args, "--canary-image", "house.example.com/any")...)
+		report = c.doctor(t, 0, append(args, "--canary-image", "house.example.com/any@sha256:"+strings.Repeat("2", 64))...)
 	}
 	for _, name := range []string{"memory", "pool", "cpu"} {
 		assert.True(t, ruleIn(t, report, name).Proved, "%+v", ruleIn(t, report, name))
