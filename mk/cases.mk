@@ -8,7 +8,7 @@ test-gator:
 test-mutants:
 	go run ./cmd/lockstep test --mutate $(POLICIES)
 
-# A check is 50 requests to each of the ten policies, so the default is a million. That takes about an hour of CPU.
+# A check is 50 requests to each policy, so the default is 100,000 for each. That takes over an hour of CPU.
 CHECKS ?= 2000
 test-random-policies:
 	RAPID_CHECKS=$(CHECKS) go test ./conformance -v -timeout 0 -run Property

@@ -40,8 +40,8 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 		"rule.usualTier": cel.StringType,
 		"rule.tiers":     quotas,
 		"rule.tenants":   quotas,
-		// A pattern for the part of a namespace's name under which rule.tenants has it. The chart gives `.*`, but a
-		// Constraint from an earlier one may not.
+		// A pattern for the part of a namespace's name under which rule.tenants has it: all of it, or past a thousand
+		// tenants its end.
 		"rule.tenantKey": cel.StringType,
 		// Regular expressions for the namespace: it must match all of the first, and none of the second.
 		"rule.patterns":         texts,
