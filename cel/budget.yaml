@@ -17,7 +17,9 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     objectSelector: {}
-    namespaceSelector: {}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
       - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
       - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["replicationcontrollers/scale",
@@ -27,14 +29,6 @@ spec:
       - {apiGroups: ["apps"], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["deployments/scale",
          "replicasets/scale", "statefulsets/scale"]}
       - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
-  matchConditions:
-    - name: lockstep/namespaces
-      expression: |-
-        !has(request.namespace) || request.namespace in ['team-a', 'team-b']
-    - name: "not-an-autoscaler"
-      expression: |-
-        request.?subResource.orValue('') != 'scale'
-          || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
   variables:
     - name: param_rule_quotaKeys
       expression: |-
@@ -76,9 +70,8 @@ spec:
     - name: replicasReadable
       expression: |-
         variables.statedReplicas == null
-          || (variables.statedReplicas == null ? '' : type(variables.statedReplicas) == list ? '[...]'
-              : type(variables.statedReplicas) == map ? '{...}' : string(variables.statedReplicas))
-            .matches('^[0-9]{1,10}$')
+          || type(variables.statedReplicas) != list && type(variables.statedReplicas) != map
+            && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
     # The replica count. It is 1 where a kind has none, or leaves it out.
     - name: replicas
       expression: |-
@@ -98,9 +91,8 @@ spec:
     - name: old_replicasReadable
       expression: |-
         variables.old_statedReplicas == null
-          || (variables.old_statedReplicas == null ? '' : type(variables.old_statedReplicas) == list ? '[...]'
-              : type(variables.old_statedReplicas) == map ? '{...}' : string(variables.old_statedReplicas))
-            .matches('^[0-9]{1,10}$')
+          || type(variables.old_statedReplicas) != list && type(variables.old_statedReplicas) != map
+            && string(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
     - name: old_replicas
       expression: |-
         variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
@@ -130,6 +122,11 @@ spec:
     # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     - name: isDerived
       expression: variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'])
+    # Whether this is a step of Kubernetes' own autoscaler.
+    - name: isAutoscaled
+      expression: |-
+        request.?subResource.orValue('') == 'scale'
+          && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
     # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
     - name: job
       expression: |-
@@ -138,7 +135,7 @@ spec:
     # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
     - name: pods
       expression: |-
-        variables.isDerived ? 0
+        variables.isDerived || variables.isAutoscaled ? 0
           : variables.job != null
               && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
                 || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
@@ -148,7 +145,7 @@ spec:
     - name: claims
       expression: |-
         variables.kind == 'apps/StatefulSet' && has(object.spec)
-            ? (object.spec[?'volumeClaimTemplates'].orValue(null) == null ? [] : object.spec['volumeClaimTemplates'])
+            ? (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
           : []
     - name: old_podSpec
       expression: |-
@@ -163,7 +160,7 @@ spec:
           : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.orValue(null) : null
     - name: old_pods
       expression: |-
-        variables.old_isDerived ? 0
+        variables.old_isDerived || variables.isAutoscaled ? 0
           : variables.old_job != null
               && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true)
                 || ['parallelism', 'completions'].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0))
@@ -172,7 +169,7 @@ spec:
     - name: old_claims
       expression: |-
         variables.kind == 'apps/StatefulSet' && has(oldObject.spec)
-            ? (oldObject.spec[?'volumeClaimTemplates'].orValue(null) == null ? [] : oldObject.spec['volumeClaimTemplates'])
+            ? (oldObject.spec.?volumeClaimTemplates.orValue(null) == null ? [] : oldObject.spec.volumeClaimTemplates)
           : []
     # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
@@ -186,22 +183,18 @@ spec:
         dyn({'team-b': {'pods': '48'}})[?request.?namespace.orValue('')].orValue(dyn({}))
     # The quota of the tenant's tier.
     - name: tierQuota
-      expression: dyn(variables.param_rule_tiers)[variables.tenant[?'tier'].orValue('standard')]
-    # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
-    - name: quota
+      expression: dyn(variables.param_rule_tiers)[variables.tenant.?tier.orValue('standard')]
+    # The keys of the tenant's hard quota, in order. None for an object with no namespace.
+    - name: quotaKeys
       expression: |-
-        variables.param_rule_quotaKeys.map(k,
-          has(request.namespace) && request.namespace != '' && (k in variables.tenant || k in variables.tierQuota),
-          {'key': dyn(k), 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
-    # The quota's entries for compute resources, each with its side and resource. Requests come first.
-    - name: computeQuotas
+        request.?namespace.orValue('') == '' ? []
+          : variables.param_rule_quotaKeys.filter(k, k in variables.tierQuota || k in variables.tenant)
+    # The quota's keys for compute resources, each with its side and resource. Requests come first.
+    - name: computeKeys
       expression: |-
-        variables.quota.map(q,
-            q.key != 'requests.storage' && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
-            {'key': q.key, 'value': q.value, 'side': dyn('requests'),
-              'resource': q.key.startsWith('requests.') ? q.key.substring(9) : q.key})
-          + variables.quota.map(q, q.key.startsWith('limits.'),
-            {'key': q.key, 'value': q.value, 'side': dyn('limits'), 'resource': dyn(q.key.substring(7))})
+        variables.quotaKeys.map(k, k != 'requests.storage' && k.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
+            {'key': k, 'side': 'requests', 'resource': k.startsWith('requests.') ? k.substring(9) : k})
+          + variables.quotaKeys.map(k, k.startsWith('limits.'), {'key': k, 'side': 'limits', 'resource': k.substring(7)})
     # The Pod's `containers`.
     - name: appContainers
       expression: |-
@@ -213,26 +206,28 @@ spec:
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: variables.appContainers + variables.initContainers
-    # For each of computeQuotas, the Pod's statedValues.
+    # For each of computeKeys, the Pod's statedValues.
     - name: stated
       expression: |-
-        variables.computeQuotas.map(q, variables.pods > 0,
-          [dyn(q),
-            dyn([variables.appContainers, variables.initContainers].map(part,
-                part.map(c,
-                  q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
-                    : c.?resources.?limits[?q.resource].orValue(dyn(null))))
-              + [[q.side == 'limits' ? variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                  : variables.podSpec.?resources.?requests[?q.resource].orValue(null) != null
-                    ? variables.podSpec.resources.requests[q.resource]
-                  : variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
-                      || variables.containers.exists(any,
-                        any.?resources.?requests[?q.resource].orValue(null) != null
-                          || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
-                    ? null
-                  : variables.podSpec.resources.limits[q.resource]],
-                [variables.podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
+        variables.pods <= 0 ? []
+          : variables.computeKeys.map(q,
+            [dyn(q),
+              dyn([variables.appContainers, variables.initContainers].map(part,
+                  part.map(c,
+                    q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
+                      : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
+                      : c.?resources.?limits[?q.resource].orValue(dyn(null))))
+                + [[q.side == 'limits' ? variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
+                    : !has(variables.podSpec.resources) ? null
+                    : variables.podSpec.?resources.?requests[?q.resource].orValue(null) != null
+                      ? variables.podSpec.resources.requests[q.resource]
+                    : variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
+                        || variables.containers.exists(any,
+                          any.?resources.?requests[?q.resource].orValue(null) != null
+                            || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
+                      ? null
+                    : variables.podSpec.resources.limits[q.resource]],
+                  [variables.podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
     # What is wrong with the values that the demand is counted from.
     - name: nonsense
       expression: |-
@@ -243,34 +238,35 @@ spec:
               + '" is not a whole number of at least 0'])
           + variables.stated.map(entry,
               (entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3])
-                    .map(v, v != null, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
+                    .map(v, v != null, type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
                   .filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))))
                 .map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
             .map(found, size(found) > 0, found[0])
     - name: problems_pods
       expression: |-
-        variables.quota.filter(q, q.key in ['pods', 'count/pods'])
-          .map(q,
-            !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value))
-              || variables.keepsPods && variables.pods <= variables.old_pods),
-            (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of '
-              + q.value)
+        variables.quotaKeys.filter(k, k in ['pods', 'count/pods'])
+          .map(key,
+            quantity(string(variables.pods)).isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
+                : variables.tierQuota[key]))
+              && !(variables.keepsPods && variables.pods <= variables.old_pods),
+            (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
+              + (key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]))
     - name: amounts
       expression: |-
         variables.stated.map(entry,
           [entry[0],
             dyn(entry[1].map(part,
               part.map(v,
-                [v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)]
-                  .map(s,
-                    !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
-                      : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
-                      : [quantity(s)].map(q,
-                        [int(q.asApproximateFloat() * 1000.0)].map(near,
+                v == null || type(v) == list || type(v) == map ? 0
+                  : isQuantity(string(v))
+                    ? [quantity(string(v))].map(q,
+                      q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
+                        : [int(q.asApproximateFloat() * 1000.0)].map(near,
                           near
                             + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
                                 + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])))])
+                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
+                  : 0)))])
     # The init containers' names. CEL has no loop index, so a name gives a position.
     - name: initNames
       expression: variables.initContainers.map(c, c.?name.orValue(null))
@@ -287,40 +283,41 @@ spec:
     - name: requestRows
       expression: |-
         variables.amounts.map(entry, entry[0].side == 'requests',
-          [entry[0].key, entry[0].value,
-            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                  ? 9000000000000000000
-                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                        [entry[1][1]].map(inits,
-                          ([apps + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-                              + variables.initPositions.map(i, inits[i] > apps,
-                                int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum()))
-                            .max())[0])[0],
-                      int(entry[1][2][0])]
-                    .max()
-                  + int(entry[1][3][0])]
-              .map(each,
-                variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+          [entry[0].key,
+            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                ? 9000000000000000000
+              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                      size(entry[1][1]) == 0 ? apps
+                        : ([apps + variables.sidecarPositions.map(s, int(entry[1][1][s])).sum()]
+                            + variables.initPositions.map(i, entry[1][1][i] > apps,
+                              int(entry[1][1][i]) + variables.sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
+                          .max())[0],
+                    int(entry[1][2][0])]
+                  .max()
+                + int(entry[1][3][0]))])
     - name: limitRows
       expression: |-
         variables.amounts.map(entry, entry[0].side == 'limits',
-          [entry[0].key, entry[0].value,
-            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                  ? 9000000000000000000
-                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                    [entry[1][1]].map(inits,
-                      ([apps + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-                          + variables.initPositions.map(i, inits[i] > apps,
-                            int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum()))
-                        .max())[0])[0]]
-                  .map(fromContainers,
-                    [entry[1][3][0]].map(overhead,
-                      entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
-                        : 0)[0])[0]]
-              .map(each,
-                variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+          [entry[0].key,
+            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                ? 9000000000000000000
+              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                  size(entry[1][1]) == 0 ? apps
+                    : ([apps + variables.sidecarPositions.map(s, int(entry[1][1][s])).sum()]
+                        + variables.initPositions.map(i, entry[1][1][i] > apps,
+                          int(entry[1][1][i]) + variables.sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
+                      .max())[0]]
+                .map(fromContainers,
+                  [entry[1][3][0]].map(overhead,
+                    entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
+                      : 0)[0])[0])])
+    # Those rows, for all Pods.
     - name: computeRows
-      expression: variables.requestRows + variables.limitRows
+      expression: |-
+        (variables.requestRows + variables.limitRows).map(row,
+          [row[0],
+            dyn(variables.pods == 0 ? 0 : row[1] > 9000000000000000000 / variables.pods ? 9000000000000000000
+              : int(row[1]) * variables.pods)])
     - name: old_appContainers
       expression: |-
         variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
@@ -331,39 +328,41 @@ spec:
       expression: variables.old_appContainers + variables.old_initContainers
     - name: old_stated
       expression: |-
-        variables.computeQuotas.map(q, variables.old_pods > 0,
-          [dyn(q),
-            dyn([variables.old_appContainers, variables.old_initContainers].map(part,
-                part.map(c,
-                  q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
-                    : c.?resources.?limits[?q.resource].orValue(dyn(null))))
-              + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                  : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
-                    ? variables.old_podSpec.resources.requests[q.resource]
-                  : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
-                      || variables.old_containers.exists(any,
-                        any.?resources.?requests[?q.resource].orValue(null) != null
-                          || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
-                    ? null
-                  : variables.old_podSpec.resources.limits[q.resource]],
-                [variables.old_podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
+        variables.old_pods <= 0 ? []
+          : variables.computeKeys.map(q,
+            [dyn(q),
+              dyn([variables.old_appContainers, variables.old_initContainers].map(part,
+                  part.map(c,
+                    q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
+                      : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
+                      : c.?resources.?limits[?q.resource].orValue(dyn(null))))
+                + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
+                    : !has(variables.old_podSpec.resources) ? null
+                    : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
+                      ? variables.old_podSpec.resources.requests[q.resource]
+                    : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
+                        || variables.old_containers.exists(any,
+                          any.?resources.?requests[?q.resource].orValue(null) != null
+                            || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
+                      ? null
+                    : variables.old_podSpec.resources.limits[q.resource]],
+                  [variables.old_podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
     - name: old_amounts
       expression: |-
         variables.old_stated.map(entry,
           [entry[0],
             dyn(entry[1].map(part,
               part.map(v,
-                [v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)]
-                  .map(s,
-                    !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
-                      : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
-                      : [quantity(s)].map(q,
-                        [int(q.asApproximateFloat() * 1000.0)].map(near,
+                v == null || type(v) == list || type(v) == map ? 0
+                  : isQuantity(string(v))
+                    ? [quantity(string(v))].map(q,
+                      q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
+                        : [int(q.asApproximateFloat() * 1000.0)].map(near,
                           near
                             + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
                                 + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])))])
+                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
+                  : 0)))])
     - name: old_initNames
       expression: variables.old_initContainers.map(c, c.?name.orValue(null))
     - name: old_sidecarPositions
@@ -377,86 +376,92 @@ spec:
     - name: old_requestRows
       expression: |-
         variables.old_amounts.map(entry, entry[0].side == 'requests',
-          [entry[0].key, entry[0].value,
-            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                  ? 9000000000000000000
-                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                        [entry[1][1]].map(inits,
-                          ([apps + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-                              + variables.old_initPositions.map(i, inits[i] > apps,
-                                int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum()))
-                            .max())[0])[0],
-                      int(entry[1][2][0])]
-                    .max()
-                  + int(entry[1][3][0])]
-              .map(each,
-                variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
-                  : each * variables.old_pods)[0])])
+          [entry[0].key,
+            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                ? 9000000000000000000
+              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                      size(entry[1][1]) == 0 ? apps
+                        : ([apps + variables.old_sidecarPositions.map(s, int(entry[1][1][s])).sum()]
+                            + variables.old_initPositions.map(i, entry[1][1][i] > apps,
+                              int(entry[1][1][i]) + variables.old_sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
+                          .max())[0],
+                    int(entry[1][2][0])]
+                  .max()
+                + int(entry[1][3][0]))])
     - name: old_limitRows
       expression: |-
         variables.old_amounts.map(entry, entry[0].side == 'limits',
-          [entry[0].key, entry[0].value,
-            dyn([(entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                  ? 9000000000000000000
-                : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                    [entry[1][1]].map(inits,
-                      ([apps + variables.old_sidecarPositions.map(s, int(inits[s])).sum()]
-                          + variables.old_initPositions.map(i, inits[i] > apps,
-                            int(inits[i]) + variables.old_sidecarPositions.map(s, s < i, int(inits[s])).sum()))
-                        .max())[0])[0]]
-                  .map(fromContainers,
-                    [entry[1][3][0]].map(overhead,
-                      entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
-                        : 0)[0])[0]]
-              .map(each,
-                variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
-                  : each * variables.old_pods)[0])])
+          [entry[0].key,
+            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
+                ? 9000000000000000000
+              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
+                  size(entry[1][1]) == 0 ? apps
+                    : ([apps + variables.old_sidecarPositions.map(s, int(entry[1][1][s])).sum()]
+                        + variables.old_initPositions.map(i, entry[1][1][i] > apps,
+                          int(entry[1][1][i]) + variables.old_sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
+                      .max())[0]]
+                .map(fromContainers,
+                  [entry[1][3][0]].map(overhead,
+                    entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
+                      : 0)[0])[0])])
     - name: old_computeRows
-      expression: variables.old_requestRows + variables.old_limitRows
+      expression: |-
+        (variables.old_requestRows + variables.old_limitRows).map(row,
+          [row[0],
+            dyn(variables.old_pods == 0 ? 0 : row[1] > 9000000000000000000 / variables.old_pods ? 9000000000000000000
+              : int(row[1]) * variables.old_pods)])
+    - name: whoNeeds
+      expression: |-
+        variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '
     - name: problems_compute
       expression: |-
         variables.computeRows.map(row,
-          !(!quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            || variables.keepsPods && variables.old_computeRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
-          (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-            + (row[2] == 9000000000000000000 ? 'at least ' : '')
-            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
-              : row[1].endsWith('i')
-                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
-                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
-                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
-                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
-              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
-              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
-            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
+          quantity(string(row[1]) + 'm').isGreaterThan(quantity(row[0] in variables.tenant ? variables.tenant[row[0]]
+              : variables.tierQuota[row[0]]))
+            && !(variables.keepsPods && variables.old_computeRows.exists(was, was[0] == row[0] && was[1] >= row[1])),
+          [row[0] in variables.tenant ? variables.tenant[row[0]] : variables.tierQuota[row[0]]]
+            .map(hard,
+              variables.whoNeeds + (row[1] == 9000000000000000000 ? 'at least ' : '')
+                + (row[1] % 1000 != 0 ? string(row[1]) + 'm' : row[1] == 0 ? '0'
+                  : hard.endsWith('i')
+                    ? (row[1] % 1099511627776000 == 0 ? string(row[1] / 1099511627776000) + 'Ti'
+                      : row[1] % 1073741824000 == 0 ? string(row[1] / 1073741824000) + 'Gi'
+                      : row[1] % 1048576000 == 0 ? string(row[1] / 1048576000) + 'Mi'
+                      : row[1] % 1024000 == 0 ? string(row[1] / 1024000) + 'Ki' : string(row[1] / 1000))
+                  : row[1] % 1000000000000 == 0 ? string(row[1] / 1000000000000) + 'G'
+                  : row[1] % 1000000000 == 0 ? string(row[1] / 1000000000) + 'M' : string(row[1] / 1000))
+                + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(hard))[0])
+    - name: claimKeys
+      expression: |-
+        variables.quotaKeys.filter(k,
+          k.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'))
     # Each claim, and its size in thousandths.
     - name: claimSizes
       expression: |-
         variables.claims.map(claim,
           [claim,
-            dyn([[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
-                v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
-              .map(s,
-                !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
-                  : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
-                  : [quantity(s)].map(q,
-                    [int(q.asApproximateFloat() * 1000.0)].map(near,
-                      near
-                        + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                            + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                          - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])])
+            dyn([claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
+              v == null || type(v) == list || type(v) == map ? 0
+                : isQuantity(string(v))
+                  ? [quantity(string(v))].map(q,
+                    q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
+                      : [int(q.asApproximateFloat() * 1000.0)].map(near,
+                        near
+                          + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                              + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                            - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
+                : 0)[0])])
     - name: claimRows
       expression: |-
-        variables.quota.map(q,
-          q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-          [q.key, q.value,
+        variables.claimKeys.map(k,
+          [dyn(k),
             dyn([variables.claimSizes.map(sized,
-                  !q.key.contains('.storageclass.')
-                    || q.key.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                  !k.contains('.storageclass.')
+                    || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
                           .orValue(sized[0].?spec.?storageClassName.orValue(null))]
                         .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
                       + '.storageclass.'),
-                  q.key.endsWith('claims') ? 1000 : int(sized[1]))
+                  k.endsWith('claims') ? 1000 : int(sized[1]))
                 .sum()]
               .map(each,
                 variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
@@ -464,29 +469,28 @@ spec:
       expression: |-
         variables.old_claims.map(claim,
           [claim,
-            dyn([[claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
-                v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
-              .map(s,
-                !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))) ? 0
-                  : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000
-                  : [quantity(s)].map(q,
-                    [int(q.asApproximateFloat() * 1000.0)].map(near,
-                      near
-                        + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                            + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                          - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0])[0])])
+            dyn([claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
+              v == null || type(v) == list || type(v) == map ? 0
+                : isQuantity(string(v))
+                  ? [quantity(string(v))].map(q,
+                    q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
+                      : [int(q.asApproximateFloat() * 1000.0)].map(near,
+                        near
+                          + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
+                              + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
+                            - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
+                : 0)[0])])
     - name: old_claimRows
       expression: |-
-        variables.quota.map(q,
-          q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-          [q.key, q.value,
+        variables.claimKeys.map(k,
+          [dyn(k),
             dyn([variables.old_claimSizes.map(sized,
-                  !q.key.contains('.storageclass.')
-                    || q.key.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                  !k.contains('.storageclass.')
+                    || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
                           .orValue(sized[0].?spec.?storageClassName.orValue(null))]
                         .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
                       + '.storageclass.'),
-                  q.key.endsWith('claims') ? 1000 : int(sized[1]))
+                  k.endsWith('claims') ? 1000 : int(sized[1]))
                 .sum()]
               .map(each,
                 variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
@@ -494,19 +498,21 @@ spec:
     - name: problems_claims
       expression: |-
         (size(variables.claims) == 0 ? [] : variables.claimRows).map(row,
-          !(!quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            || variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
-          (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-            + (row[2] == 9000000000000000000 ? 'at least ' : '')
-            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
-              : row[1].endsWith('i')
-                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
-                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
-                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
-                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
-              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
-              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
-            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
+          quantity(string(row[1]) + 'm').isGreaterThan(quantity(row[0] in variables.tenant ? variables.tenant[row[0]]
+              : variables.tierQuota[row[0]]))
+            && !(variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[1] >= row[1])),
+          [row[0] in variables.tenant ? variables.tenant[row[0]] : variables.tierQuota[row[0]]]
+            .map(hard,
+              variables.whoNeeds + (row[1] == 9000000000000000000 ? 'at least ' : '')
+                + (row[1] % 1000 != 0 ? string(row[1]) + 'm' : row[1] == 0 ? '0'
+                  : hard.endsWith('i')
+                    ? (row[1] % 1099511627776000 == 0 ? string(row[1] / 1099511627776000) + 'Ti'
+                      : row[1] % 1073741824000 == 0 ? string(row[1] / 1073741824000) + 'Gi'
+                      : row[1] % 1048576000 == 0 ? string(row[1] / 1048576000) + 'Mi'
+                      : row[1] % 1024000 == 0 ? string(row[1] / 1024000) + 'Ki' : string(row[1] / 1000))
+                  : row[1] % 1000000000000 == 0 ? string(row[1] / 1000000000000) + 'G'
+                  : row[1] % 1000000000 == 0 ? string(row[1] / 1000000000) + 'M' : string(row[1] / 1000))
+                + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(hard))[0])
   validations:
     # The replica count is a whole number, and each resource that the quota counts is a quantity.
     - expression: |-

@@ -18,17 +18,15 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     objectSelector: {}
-    namespaceSelector: {}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
       - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
       - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["pods/resize"]}
       - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
          "replicasets", "statefulsets"]}
       - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
-  matchConditions:
-    - name: lockstep/namespaces
-      expression: |-
-        !has(request.namespace) || request.namespace in ['team-a', 'team-b']
   variables:
     - name: param_limits_max
       expression: |-
@@ -195,8 +193,8 @@ spec:
       expression: |-
         (variables.param_requests_max + variables.param_requests_min).map(b,
           {'of': dyn(b),
-            'value': variables.podSpec.?resources.?requests[?b.key].orValue(null) != null
-                ? variables.podSpec.resources.requests[b.key]
+            'value': !has(variables.podSpec.resources) ? null
+              : variables.podSpec.?resources.?requests[?b.key].orValue(null) != null ? variables.podSpec.resources.requests[b.key]
               : variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
                   || variables.containers.exists(any,
                     any.?resources.?requests[?b.key].orValue(null) != null
@@ -221,8 +219,8 @@ spec:
       expression: |-
         variables.forMax.map(all,
             all.map(v,
-              !(v.value == null
-                || isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0'))
+              v.value != null
+                && !(isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0'))
                   && !quantity(v.value).isGreaterThan(quantity(v.of.value))),
               'container "'
                 + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
@@ -235,7 +233,8 @@ spec:
       expression: |-
         (variables.param_requests_max + variables.param_requests_min).map(b,
           {'of': dyn(b),
-            'value': variables.old_podSpec.?resources.?requests[?b.key].orValue(null) != null
+            'value': !has(variables.old_podSpec.resources) ? null
+              : variables.old_podSpec.?resources.?requests[?b.key].orValue(null) != null
                 ? variables.old_podSpec.resources.requests[b.key]
               : variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
                   || variables.old_containers.exists(any,

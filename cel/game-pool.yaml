@@ -17,16 +17,14 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     objectSelector: {}
-    namespaceSelector: {}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
       - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
       - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
          "replicasets", "statefulsets"]}
       - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
-  matchConditions:
-    - name: lockstep/namespaces
-      expression: |-
-        !has(request.namespace) || request.namespace in ['team-a', 'team-b']
   variables:
     # The object's group and kind, such as `apps/Deployment` or `/Pod`.
     - name: kind
@@ -101,7 +99,7 @@ spec:
     # The tolerations that are not allowed, each as key, operator, value and effect.
     - name: foreignTolerations
       expression: |-
-        (variables.podSpec[?'tolerations'].orValue(null) == null ? [] : variables.podSpec['tolerations'])
+        (variables.podSpec.?tolerations.orValue(null) == null ? [] : variables.podSpec.tolerations)
             .map(t,
               ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null)))
                 .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)))
@@ -117,7 +115,7 @@ spec:
             + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
     - name: old_foreignTolerations
       expression: |-
-        (variables.old_podSpec[?'tolerations'].orValue(null) == null ? [] : variables.old_podSpec['tolerations'])
+        (variables.old_podSpec.?tolerations.orValue(null) == null ? [] : variables.old_podSpec.tolerations)
             .map(t,
               ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null)))
                 .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)))
@@ -134,8 +132,7 @@ spec:
         variables.is_skipped || (variables.selected == null ? !variables.isPod : variables.selected == 'games') ? ''
           : 'game-pool: nodeSelector "example.com/pool" is '
             + (variables.selected == null ? 'missing' : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
-              : (variables.selected == null ? '' : type(variables.selected) == list ? '[...]'
-                  : type(variables.selected) == map ? '{...}' : string(variables.selected))
+              : (type(variables.selected) == list ? '[...]' : type(variables.selected) == map ? '{...}' : string(variables.selected))
                 + ', not a string')
             + '; set it to "games"'
     # No `nodeName` in a new Pod or in a template.
@@ -146,8 +143,7 @@ spec:
       messageExpression: |-
         variables.is_skipped || variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored ? ''
           : 'game-pool: nodeName "'
-            + (variables.nodeName == null ? '' : type(variables.nodeName) == list ? '[...]'
-              : type(variables.nodeName) == map ? '{...}' : string(variables.nodeName))
+            + (type(variables.nodeName) == list ? '[...]' : type(variables.nodeName) == map ? '{...}' : string(variables.nodeName))
             + '" bypasses the scheduler; remove it'
     # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     - expression: |-

@@ -37,16 +37,16 @@ functions:
   - name: amountsOf
     description: statedValues in thousandths.
     params: [stated]
-    expression: stated.map(part, part.map(v, amount(text(v))))
+    expression: stated.map(part, part.map(v, amountOf(v)))
 
   - name: containerPeak
     description: The apps and sidecars together, or an init container with the sidecars before it if that is more.
     params: [apps, inits]
     expression: |-
-      ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-        + variables.initPositions.map(i, inits[i] > apps,
-            int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      ).max()
+      size(inits) == 0 ? int(apps)
+        : ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+          + variables.initPositions.map(i, inits[i] > apps, int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+        ).max()
 
   - name: withPodLevel
     description: |-

@@ -10,9 +10,17 @@ variables:
     description: The quota of the tenant's tier.
     expression: params.rule.tiers[variables.tenant[?'tier'].orValue(params.rule.usualTier)]
 
-  - name: quota
-    description: The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
+  - name: quotaKeys
+    description: The keys of the tenant's hard quota, in order. None for an object with no namespace.
     expression: |-
-      params.rule.quotaKeys.map(k,
-        has(request.namespace) && request.namespace != '' && (k in variables.tenant || k in variables.tierQuota),
-        {'key': k, 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
+      request.?namespace.orValue('') == '' ? [] : params.rule.quotaKeys.filter(k, k in variables.tierQuota || k in variables.tenant)
+
+  - name: quota
+    description: That quota, as `key` and `value` entries.
+    expression: "variables.quotaKeys.map(k, {'key': k, 'value': hardQuota(k)})"
+
+functions:
+  - name: hardQuota
+    description: The tenant's hard quota for one of quotaKeys.
+    params: [key]
+    expression: "key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]"

@@ -28,6 +28,11 @@ functions:
     params: [v]
     expression: "v == null || type(v) == string ? v : dyn(type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))"
 
+  - name: isCollection
+    description: Whether a value is a list or a mapping, and so has no text of its own.
+    params: [v]
+    expression: type(v) == list || type(v) == map
+
   - name: isAmount
     description: Whether a text is a quantity, and not a negative one.
     params: [s]
@@ -36,8 +41,17 @@ functions:
   - name: amount
     description: A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
     params: [s]
-    expression: |-
-      !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
+    expression: "isQuantity(s) ? thousandths(quantity(s)) : 0"
+
+  - name: amountOf
+    description: The same for any value.
+    params: [v]
+    expression: "v == null || isCollection(v) ? 0 : amount(string(v))"
+
+  - name: thousandths
+    description: The same for a quantity.
+    params: [q]
+    expression: "q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(q)"
 
   - name: comparable
     description: A quantity's text in a form that stays the same when a client spells it another way, 1536Mi for 1.5Gi.

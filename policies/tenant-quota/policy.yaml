@@ -47,16 +47,16 @@ matchConstraints:
       operations: [UPDATE]
       resources: [pods/resize]
 
-matchConditions:
-  - name: not-an-autoscaler
-    expression: |-
-      request.?subResource.orValue('') != 'scale'
-        || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
-
 refuseRestarts: true
 judges: "[variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]"
 
 variables:
+  - name: isAutoscaled
+    description: Whether this is a step of Kubernetes' own autoscaler.
+    expression: |-
+      request.?subResource.orValue('') == 'scale'
+        && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+
   - name: job
     description: The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
     expression: |-
@@ -67,7 +67,7 @@ variables:
   - name: pods
     description: How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
     expression: |-
-      variables.isDerived ? 0
+      variables.isDerived || variables.isAutoscaled ? 0
         : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
             || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
         : variables.replicas
@@ -77,43 +77,45 @@ variables:
     expression: |-
       variables.kind == 'apps/StatefulSet' && has(object.spec) ? listAt(object.spec, 'volumeClaimTemplates') : dyn([])
 
-  - name: computeQuotas
-    description: The quota's entries for compute resources, each with its side and resource. Requests come first.
+  - name: computeKeys
+    description: The quota's keys for compute resources, each with its side and resource. Requests come first.
     expression: |-
-      variables.quota.map(q, q.key != 'requests.storage' && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
-          {'key': q.key, 'value': q.value, 'side': 'requests', 'resource': q.key.startsWith('requests.') ? q.key.substring(9) : q.key})
-        + variables.quota.map(q, q.key.startsWith('limits.'), {'key': q.key, 'value': q.value, 'side': 'limits', 'resource': q.key.substring(7)})
+      variables.quotaKeys.map(k, k != 'requests.storage' && k.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
+          {'key': k, 'side': 'requests', 'resource': k.startsWith('requests.') ? k.substring(9) : k})
+        + variables.quotaKeys.map(k, k.startsWith('limits.'), {'key': k, 'side': 'limits', 'resource': k.substring(7)})
 
   - name: stated
-    description: For each of computeQuotas, the Pod's statedValues.
-    expression: variables.computeQuotas.map(q, variables.pods > 0, [dyn(q), dyn(statedValues(q.side, q.resource))])
+    description: For each of computeKeys, the Pod's statedValues.
+    expression: "variables.pods <= 0 ? [] : variables.computeKeys.map(q, [dyn(q), dyn(statedValues(q.side, q.resource))])"
 
   - name: amounts
     expression: variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
 
-  # A row is a key of the quota, its hard value, and the demand in thousandths.
+  # A row is a key of the quota, and one Pod's demand in thousandths.
   # Two variables, since the API server limits what each may cost.
   - name: requestRows
-    expression: variables.amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], forAllPods(podDemand('requests', entry[1]))))
+    expression: variables.amounts.map(entry, entry[0].side == 'requests', [entry[0].key, dyn(podDemand('requests', entry[1]))])
 
   - name: limitRows
-    expression: variables.amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], forAllPods(podDemand('limits', entry[1]))))
+    expression: variables.amounts.map(entry, entry[0].side == 'limits', [entry[0].key, dyn(podDemand('limits', entry[1]))])
 
   - name: computeRows
-    expression: variables.requestRows + variables.limitRows
+    description: Those rows, for all Pods.
+    expression: (variables.requestRows + variables.limitRows).map(row, [row[0], dyn(forAllPods(row[1]))])
+
+  - name: claimKeys
+    expression: |-
+      variables.quotaKeys.filter(k, k.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'))
 
   - name: claimSizes
     description: Each claim, and its size in thousandths.
-    expression: variables.claims.map(claim, [dyn(claim), dyn(amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null)))))])
+    expression: variables.claims.map(claim, [dyn(claim), dyn(amountOf(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))])
 
   - name: claimRows
     expression: |-
-      variables.quota.map(q,
-        q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-        rowOf(q, forAllPods(variables.claimSizes.map(sized,
-          !q.key.contains('.storageclass.') || q.key.startsWith(classOf(sized[0]) + '.storageclass.'),
-          q.key.endsWith('claims') ? 1000 : int(sized[1])
-        ).sum())))
+      variables.claimKeys.map(k, [dyn(k), dyn(forAllPods(variables.claimSizes.map(sized,
+        !k.contains('.storageclass.') || k.startsWith(classOf(sized[0]) + '.storageclass.'), k.endsWith('claims') ? 1000 : int(sized[1])
+      ).sum()))])
 
   - name: nonsense
     description: What is wrong with the values that the demand is counted from.
@@ -122,16 +124,15 @@ variables:
         + variables.stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
             .map(found, size(found) > 0, found[0])
 
+  - name: whoNeeds
+    expression: "variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '"
+
 functions:
   - name: forAllPods
     description: One Pod's demand times the Pods, held below what overflows.
     params: [each]
     expression: |-
       variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods
-
-  - name: rowOf
-    params: [q, demand]
-    expression: "[dyn(q.key), dyn(q.value), dyn(demand)]"
 
   - name: classOf
     description: A claim's storage class. The old annotation wins, as in Kubernetes.
@@ -142,19 +143,18 @@ functions:
 
   - name: isOver
     params: [row]
-    expression: quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+    expression: quantity(string(row[1]) + 'm').isGreaterThan(quantity(hardQuota(row[0])))
 
   - name: wasAsHigh
     description: Whether a row's demand was as high, or higher, before this update.
     params: [row, before]
-    expression: before.exists(was, was[0] == row[0] && was[2] >= row[2])
+    expression: before.exists(was, was[0] == row[0] && was[1] >= row[1])
 
   - name: neverFits
-    params: [row]
+    params: [key, demand, hard]
     expression: |-
-      (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-        + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
-        + ', which exceeds the quota of ' + string(row[1])
+      variables.whoNeeds + (demand == 9000000000000000000 ? 'at least ' : '') + formatAmount(demand, hard) + ' of ' + string(key)
+        + ', which exceeds the quota of ' + string(hard)
 
 validations:
   - id: readable
@@ -167,13 +167,13 @@ validations:
 
   - id: pods
     description: The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-    forEach: {q: "variables.quota.filter(q, q.key in ['pods', 'count/pods'])"}
+    forEach: {key: "variables.quotaKeys.filter(k, k in ['pods', 'count/pods'])"}
     expression: |-
-      !quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods
+      !quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key))) || variables.keepsPods && variables.pods <= variables.old_pods
     field: "['spec', 'replicas']"
     message: the replicas exceed the quota of Pods
     messageExpression: |-
-      (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of ' + q.value
+      (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of ' + hardQuota(key)
 
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
@@ -181,7 +181,7 @@ validations:
     expression: "!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
-    messageExpression: neverFits(row)
+    messageExpression: neverFits(row[0], row[1], hardQuota(row[0]))
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
@@ -189,4 +189,4 @@ validations:
     expression: "!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)"
     field: "['spec', 'volumeClaimTemplates']"
     message: the claims can never fit the quota
-    messageExpression: neverFits(row)
+    messageExpression: neverFits(row[0], row[1], hardQuota(row[0]))

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 953c8d1e31641e22
+    lockstep/digest: 608343d958ff7395
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -119,6 +119,22 @@ spec:
 
       import data.lib.cel
 
+      missing_parameters = cel.not_given(required) {
+        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_replicas", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
+      }
+
+      # The match conditions.
+      #   judged-request: isJudgedRequest()
+      #   lockstep/namespace-patterns: isInPatterns()
+      #   lockstep/not-exempt-user: !isExemptUser()
+      #   lockstep/not-exempt-group: !isInExemptGroup()
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
       # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
       #   (request.?subResource.orValue('') == ''
       #     ? request.kind.group + '/' + request.kind.kind
@@ -183,6 +199,17 @@ spec:
         input.parameters.rule_exemptGroups[_] == group
       }
 
+      # Defined if the CEL of applies is false, and not an error.
+      applies_is_false {
+        not is_judged_request
+      } else {
+        is_not_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
       # Defined if the CEL of is_in_patterns is false, and not an error.
       is_not_in_patterns {
         pattern := rule_patterns[_]
@@ -191,6 +218,14 @@ spec:
         pattern := rule_excluded_patterns[_]
         regex.match(pattern, namespace_name)
       }
+
+      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
+
+      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
+      rule_help_text = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
 
       rule_help = object.get(input.parameters, "rule_help", "")
 
@@ -617,28 +652,34 @@ spec:
       stated_replicas(which) = value_at(cel.objects[which], object.get(input.parameters.rule_replicas, kind, []))
 
       # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      #   variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+        the_stated_replicas := stated_replicas(which)
+        not is_collection(the_stated_replicas)
+        regex.match("^[0-9]{1,10}$", cel.to_string(the_stated_replicas))
       }
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
+      # Whether a value is a list or a mapping, and so has no text of its own.
+      #   type(v) == list || type(v) == map
+      is_collection(v) {
         is_array(v)
-      } else = "{...}" {
+      } else {
         is_object(v)
-      } else = cel.to_string(v)
+      }
 
       # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+        stated_replicas(which) != null
+        is_collection_or_stated_replicas_not_matches(which)
+      }
+
+      # False: !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches("^[0-9]{1,10}$")
+      is_collection_or_stated_replicas_not_matches(which) {
+        is_collection(stated_replicas(which))
+      } else {
+        regex.match("^[0-9]{1,10}$", cel.to_string(stated_replicas(which))) == false
       }
 
       # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
@@ -760,42 +801,32 @@ spec:
         cel.field(parent, key) != null
       }
 
-      # The tenant's hard quota, as `key` and `value` entries in order of key. Empty for an object with no namespace.
-      #   params.rule_quotaKeys.map(k,
-      #     has(request.namespace) && request.namespace != '' && (k in variables.tenant || k in variables.tierQuota),
-      #     {'key': k, 'value': k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k]})
-      quota = list {
-        left_out := [k | k := input.parameters.rule_quotaKeys[_]; no_namespace_or_k_unlisted(k)]
-        list := [{"key": k, "value": tier_quota_text(k)} |
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      # The keys of the tenant's hard quota, in order. None for an object with no namespace.
+      #   request.?namespace.orValue('') == '' ? [] : params.rule_quotaKeys.filter(k, k in variables.tierQuota || k in variables.tenant)
+      quota_keys = [] {
+        object.get(input.review, "namespace", "") == ""
+      } else = list {
+        left_out := [k |
           k := input.parameters.rule_quotaKeys[_]
-          input.review.namespace != ""
-          k_listed(k)
+          the_tier_quota := tier_quota
+          not the_tier_quota[k]
+          the_tenant := tenant
+          not the_tenant[k]
         ]
 
+        list := [k | k := input.parameters.rule_quotaKeys[_]; k_listed(k)]
         count(list) + count(left_out) == count(input.parameters.rule_quotaKeys)
       }
-
-      # False: has(request.namespace) && request.namespace != "" && (k in variables.tenant || k in variables.tierQuota)
-      no_namespace_or_k_unlisted(k) {
-        not input.review.namespace
-      } else {
-        input.review.namespace == ""
-      } else {
-        the_tenant := tenant
-        not the_tenant[k]
-        the_tier_quota := tier_quota
-        not the_tier_quota[k]
-      }
-
-      # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
-      #   params.rule_tenants[?params.rule_tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule_tenantKey)]
-      #     .orValue({})
-      tenant = object.get(input.parameters.rule_tenants, namespace_text, {})
-
-      # Value: (params.rule_tenantKey == ".*") ? request.?namespace.orValue("") : request.?namespace.orValue("").find(params.rule_tenantKey)
-      namespace_text = object.get(input.review, "namespace", "") {
-        input.parameters.rule_tenantKey == ".*"
-      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
 
       # The quota of the tenant's tier.
       #   params.rule_tiers[variables.tenant[?'tier'].orValue(params.rule_usualTier)]
@@ -808,19 +839,21 @@ spec:
         cel.lacks(tenant, "tier")
       }
 
-      # True: k in variables.tenant || k in variables.tierQuota
-      k_listed(k) {
-        tenant[k]
-      } else {
-        tier_quota[k]
-      }
+      # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
+      #   params.rule_tenants[?params.rule_tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule_tenantKey)]
+      #     .orValue({})
+      tenant = object.get(input.parameters.rule_tenants, namespace_text, {})
 
-      # Value: (k in variables.tenant) ? (variables.tenant[k]) : (variables.tierQuota[k])
-      tier_quota_text(k) = tenant[k] {
+      # Value: (params.rule_tenantKey == ".*") ? request.?namespace.orValue("") : request.?namespace.orValue("").find(params.rule_tenantKey)
+      namespace_text = object.get(input.review, "namespace", "") {
+        input.parameters.rule_tenantKey == ".*"
+      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
+
+      # True: k in variables.tierQuota || k in variables.tenant
+      k_listed(k) {
+        tier_quota[k]
+      } else {
         tenant[k]
-      } else = tier_quota[k] {
-        the_tenant := tenant
-        not the_tenant[k]
       }
 
       # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
@@ -892,25 +925,36 @@ spec:
       pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      #   !has(variables.podSpec.resources) ? dyn(null)
+      #     : variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
       #     : podLevelLimit(resource) == null || variables.containers.exists(any,
       #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
       #     : variables.podSpec.resources.limits[resource]
-      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
+      pod_level_request(which, resource) = null {
+        cel.lacks(pod_spec(which), "resources")
+      } else = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value != null
       } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        the_pod_spec := pod_spec(which)
+        _ = the_pod_spec.resources
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value == null
         pod_level_limit(which, resource) == null
       } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        the_pod_spec := pod_spec(which)
+        _ = the_pod_spec.resources
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value == null
         the_containers := containers(which)
         is_array(the_containers)
         any_2 := the_containers[_]
         has_any_or_has_limit_of(any_2, resource)
       } else = the_pod_spec.resources.limits[resource] {
         the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value == null
         pod_level_limit(which, resource) != null
         the_containers := containers(which)
         is_array(the_containers)
@@ -1058,30 +1102,50 @@ spec:
         cel.member(id, excused) == false
       }
 
+      # The tenant's hard quota for one of quotaKeys.
+      #   key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]
+      hard_quota(key) = tenant[key] {
+        tenant[key]
+      } else = tier_quota[key] {
+        the_tenant := tenant
+        not the_tenant[key]
+      }
+
       # statedValues in thousandths.
-      #   stated.map(part, part.map(v, amount(text(v))))
+      #   stated.map(part, part.map(v, amountOf(v)))
       amounts_of(stated_2) = list {
         list := [list_2 |
           part := stated_2[_]
-          list_2 := [amount(text(v)) | v := part[_]]
+          list_2 := [amount_of(v) | v := part[_]]
           count(list_2) == count(part)
         ]
 
         count(list) == count(stated_2)
       }
 
-      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
-      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
-      amount(s) = cel.milli(quantity) {
-        is_amount(s)
-        quantity := cel.quantity(s)
-        quantity <= 9000000000000000000
-      } else = 9000000000000000000 {
-        is_amount(s)
-        cel.quantity(s) > 9000000000000000000
+      # The same for any value.
+      #   v == null || isCollection(v) ? 0 : amount(string(v))
+      amount_of(v) = 0 {
+        v == null
       } else = 0 {
-        is_not_amount(s)
+        is_collection(v)
+      } else = amount(cel.to_string(v))
+
+      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
+      #   isQuantity(s) ? thousandths(quantity(s)) : 0
+      amount(s) = thousandths(cel.quantity(s)) {
+        cel.is_quantity(s)
+      } else = 0 {
+        cel.is_quantity(s) == false
       }
+
+      # The same for a quantity.
+      #   q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(q)
+      thousandths(q) = 0 {
+        q < 0
+      } else = 9000000000000000000 {
+        q > 9000000000000000000
+      } else = cel.milli(q)
 
       # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
       #   (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000
@@ -1097,11 +1161,13 @@ spec:
       } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts_2[0]), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
 
       # The apps and sidecars together, or an init container with the sidecars before it if that is more.
-      #   ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-      #     + variables.initPositions.map(i, inits[i] > apps,
-      #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #   ).max()
-      container_peak(which, apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
+      #   size(inits) == 0 ? int(apps)
+      #     : ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+      #       + variables.initPositions.map(i, inits[i] > apps, int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+      #     ).max()
+      container_peak(which, apps, inits) = apps {
+        count(inits) == 0
+      } else = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
         the_sidecar_positions := sidecar_positions(which)
         list := [inits[s] | s := the_sidecar_positions[_]]
         count(list) == count(the_sidecar_positions)
@@ -1566,91 +1632,43 @@ spec:
 
       # Validation readable.
       violation[result] {
-        applies
+        lockstep.applies
         not readable_holds
         result := readable_finding
       }
 
       # Validation pods.
       violation[result] {
-        applies
+        lockstep.applies
         not pods_holds
         result := pods_finding
       }
 
       # Validation compute.
       violation[result] {
-        applies
+        lockstep.applies
         not compute_holds
         result := compute_finding
       }
 
       # Validation claims.
       violation[result] {
-        applies
+        lockstep.applies
         not claims_holds
         result := claims_finding
       }
 
       # A Constraint that lacks a parameter denies.
       violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := missing_parameters[_]
+        name := lockstep.missing_parameters[_]
         msg := sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      missing_parameters = cel.not_given(required) {
-        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_replicas", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
-      }
-
       # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not applies_is_false
+      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
+        not lockstep.applies
+        not lockstep.applies_is_false
       }
-
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
-      #   not-an-autoscaler: request.?subResource.orValue('') != 'scale'
-      #     || !request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
-      applies {
-        lockstep.is_judged_request
-        lockstep.is_in_patterns
-        not lockstep.is_exempt_user
-        not lockstep.is_in_exempt_group
-        sub_resource_is_not_scale_or_username_not_matches
-      }
-
-      # True: request.?subResource.orValue("") != "scale" || !request.userInfo.?username.orValue("").matches("^system:(kube-controller-manager$|serviceaccount:kube-system:)")
-      sub_resource_is_not_scale_or_username_not_matches {
-        object.get(input.review, "subResource", "") != "scale"
-      } else {
-        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", "")) == false
-      }
-
-      # Defined if the CEL of applies is false, and not an error.
-      applies_is_false {
-        not lockstep.is_judged_request
-      } else {
-        lockstep.is_not_in_patterns
-      } else {
-        lockstep.is_exempt_user
-      } else {
-        lockstep.is_in_exempt_group
-      } else {
-        input.review.subResource == "scale"
-        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
-      }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
-      rule_help_text = "" {
-        lockstep.rule_help == ""
-      } else = concat("", ["; ", lockstep.rule_help])
 
       # The replica count is a whole number, and each resource that the quota counts is a quantity.
       #   variables.is_skipped || (size(variables.problems_readable) == 0)
@@ -1681,19 +1699,31 @@ spec:
       judged_values(which) = [lockstep.pod_spec(which), lockstep.stated_replicas(which), pods(which), claims(which)]
 
       # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
-      #   variables.isDerived ? 0
+      #   variables.isDerived || variables.isAutoscaled ? 0
       #     : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
       #         || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
       #     : variables.replicas
       pods(which) = lockstep.replicas(which) {
         lockstep.is_not_derived(which)
+        not is_autoscaled
         no_job_or_none_of_spec_and_none_of_parallelism(which)
       } else = 0 {
         lockstep.is_not_derived(which)
+        not is_autoscaled
         job(which) != null
         any_spec_or_any_parallelism(which)
       } else = 0 {
         lockstep.is_derived(which)
+      } else = 0 {
+        is_autoscaled
+      }
+
+      # Whether this is a step of Kubernetes' own autoscaler.
+      #   request.?subResource.orValue('') == 'scale'
+      #     && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+      is_autoscaled {
+        input.review.subResource == "scale"
+        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
       }
 
       # False: variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) ||
@@ -1766,52 +1796,50 @@ spec:
         str := concat("", ["replicas \"", lockstep.text(lockstep.stated_replicas("new")), "\" is not a whole number of at least 0"])
       }
 
-      # For each of computeQuotas, the Pod's statedValues.
-      #   variables.computeQuotas.map(q, variables.pods > 0, [dyn(q), dyn(statedValues(q.side, q.resource))])
-      stated(which) = list {
-        left_out := [q | q := compute_quotas[_]; pods(which) <= 0]
-        list := [[q, lockstep.stated_values(which, q.side, q.resource)] | q := compute_quotas[_]; pods(which) > 0]
-        count(list) + count(left_out) == count(compute_quotas)
+      # For each of computeKeys, the Pod's statedValues.
+      #   variables.pods <= 0 ? [] : variables.computeKeys.map(q, [dyn(q), dyn(statedValues(q.side, q.resource))])
+      stated(which) = [] {
+        pods(which) <= 0
+      } else = list {
+        pods(which) > 0
+        list := [[q, lockstep.stated_values(which, q.side, q.resource)] | q := compute_keys[_]]
+        count(list) == count(compute_keys)
       }
 
-      # The quota's entries for compute resources, each with its side and resource. Requests come first.
-      #   variables.quota.map(q, q.key != 'requests.storage' && q.key.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
-      #       {'key': q.key, 'value': q.value, 'side': 'requests', 'resource': q.key.startsWith('requests.') ? q.key.substring(9) : q.key})
-      #     + variables.quota.map(q, q.key.startsWith('limits.'), {'key': q.key, 'value': q.value, 'side': 'limits', 'resource': q.key.substring(7)})
-      compute_quotas = array.concat(list, list_2) {
-        left_out := [q | q := lockstep.quota[_]; key_is_requests_storage_or_key_not_matches(q)]
-        list := [{"key": key, "resource": key_text(q), "side": "requests", "value": q.value} |
-          q := lockstep.quota[_]
-          key := q.key
-          key != "requests.storage"
-          regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", key)
+      # The quota's keys for compute resources, each with its side and resource. Requests come first.
+      #   variables.quotaKeys.map(k, k != 'requests.storage' && k.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
+      #       {'key': k, 'side': 'requests', 'resource': k.startsWith('requests.') ? k.substring(9) : k})
+      #     + variables.quotaKeys.map(k, k.startsWith('limits.'), {'key': k, 'side': 'limits', 'resource': k.substring(7)})
+      compute_keys = array.concat(list, list_2) {
+        left_out := [k | k := lockstep.quota_keys[_]; k_is_requests_storage_or_k_not_matches(k)]
+        list := [{"key": k, "resource": k_text(k), "side": "requests"} |
+          k := lockstep.quota_keys[_]
+          k != "requests.storage"
+          regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k)
         ]
 
-        count(list) + count(left_out) == count(lockstep.quota)
-        left_out_2 := [q | q := lockstep.quota[_]; startswith(q.key, "limits.") == false]
-        list_2 := [{"key": key_2, "resource": cel.substring_from(key_2, 7), "side": "limits", "value": q.value} |
-          q := lockstep.quota[_]
-          key_2 := q.key
-          startswith(key_2, "limits.")
+        count(list) + count(left_out) == count(lockstep.quota_keys)
+        left_out_2 := [k | k := lockstep.quota_keys[_]; startswith(k, "limits.") == false]
+        list_2 := [{"key": k, "resource": cel.substring_from(k, 7), "side": "limits"} |
+          k := lockstep.quota_keys[_]
+          startswith(k, "limits.")
         ]
 
-        count(list_2) + count(left_out_2) == count(lockstep.quota)
+        count(list_2) + count(left_out_2) == count(lockstep.quota_keys)
       }
 
-      # False: q.key != "requests.storage" && q.key.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])")
-      key_is_requests_storage_or_key_not_matches(q) {
-        q.key == "requests.storage"
+      # False: k != "requests.storage" && k.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])")
+      k_is_requests_storage_or_k_not_matches(k) {
+        k == "requests.storage"
       } else {
-        regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", q.key) == false
+        regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k) == false
       }
 
-      # Value: q.key.startsWith("requests.") ? q.key.substring(9) : q.key
-      key_text(q) = cel.substring_from(key, 9) {
-        key := q.key
-        startswith(key, "requests.")
-      } else = key {
-        key := q.key
-        startswith(key, "requests.") == false
+      # Value: k.startsWith("requests.") ? k.substring(9) : k
+      k_text(k) = cel.substring_from(k, 9) {
+        startswith(k, "requests.")
+      } else = k {
+        startswith(k, "requests.") == false
       }
 
       # [variables.podSpec, variables.replicasReadable ? dyn(null) : variables.statedReplicas]
@@ -1859,11 +1887,11 @@ spec:
 
       # params.rule_name + ': ' + (variables.problems_readable[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       readable_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0], rule_help_text]))
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0], lockstep.rule_help_text]))
       } else = readable_summary
 
       # params.rule_name + ': the workload\'s demand cannot be read' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      readable_summary = concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", rule_help_text])
+      readable_summary = concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", lockstep.rule_help_text])
 
       # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
       #   variables.is_skipped || (size(variables.problems_pods) == 0)
@@ -1876,25 +1904,26 @@ spec:
         lockstep.is_excused("pods")
       }
 
-      # (variables.quota.filter(q, q.key in ['pods', 'count/pods'])).map(q, !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods), string((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + q.key + ' quota of ' + q.value))
+      # (variables.quotaKeys.filter(k, k in ['pods', 'count/pods'])).map(key, !(!quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key))) || variables.keepsPods && variables.pods <= variables.old_pods), string((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of ' + hardQuota(key)))
       problems_pods = list_2 {
-        the_quota := lockstep.quota
-        list := [q | q := the_quota[_]; {"count/pods", "pods"}[q.key]]
-        fine := [q | q := list[_]; meets_pods(q)]
-        list_2 := [concat("", [pod_exceeds_text, " the ", q.key, " quota of ", value]) |
+        the_quota_keys := lockstep.quota_keys
+        list := [k | k := the_quota_keys[_]; {"count/pods", "pods"}[k]]
+        fine := [key | key := list[_]; meets_pods(key)]
+        list_2 := [concat("", [pod_exceeds_text, " the ", key, " quota of ", str]) |
           count(fine) < count(list)
-          q := list[_]
-          value := q.value
-          problems_pods_quantity > cel.quantity(value)
+          key := list[_]
+          str := lockstep.hard_quota(key)
+          problems_pods_quantity > cel.quantity(str)
           keeps_pods_is_false_or_pods_over
         ]
 
         count(list_2) + count(fine) == count(list)
       }
 
-      # False: !(!quantity(string(variables.pods)).isGreaterThan(quantity(q.value)) || variables.keepsPods && variables.pods <= variables.old_pods)
-      meets_pods(q) {
-        problems_pods_quantity <= cel.quantity(q.value)
+      # False: !(!quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key))) || variables.keepsPods &&
+      #   variables.pods <= variables.old_pods)
+      meets_pods(key) {
+        problems_pods_quantity <= cel.quantity(lockstep.hard_quota(key))
       } else {
         lockstep.keeps_pods
         pods("new") <= pods("old")
@@ -1934,11 +1963,11 @@ spec:
 
       # params.rule_name + ': ' + (variables.problems_pods[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       pods_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], rule_help_text]))
+        message := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], lockstep.rule_help_text]))
       } else = pods_summary
 
       # params.rule_name + ': the replicas exceed the quota of Pods' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pods_summary = concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", rule_help_text])
+      pods_summary = concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", lockstep.rule_help_text])
 
       # The replicas times the Pod's effective request, and its limit, fit the quota.
       #   variables.is_skipped || (size(variables.problems_compute) == 0)
@@ -1951,28 +1980,34 @@ spec:
         lockstep.is_excused("compute")
       }
 
-      # (variables.computeRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)), string(neverFits(row)))
+      # (variables.computeRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)), string(neverFits(row[0], row[1], hardQuota(row[0]))))
       problems_compute = list {
         new_compute_rows := compute_rows("new")
         fine := [row | row := new_compute_rows[_]; meets_compute(row)]
-        list := [never_fits(row) |
+        list := [never_fits(value, row[1], lockstep.hard_quota(value)) |
           count(fine) < count(new_compute_rows)
           row := new_compute_rows[_]
           is_over(row)
           keeps_pods_is_false_or_was_not_as_high(row)
+          value := row[0]
         ]
 
         count(list) + count(fine) == count(new_compute_rows)
       }
 
-      # variables.requestRows + variables.limitRows
-      compute_rows(which) = array.concat(request_rows(which), limit_rows(which))
+      # Those rows, for all Pods.
+      #   (variables.requestRows + variables.limitRows).map(row, [row[0], dyn(forAllPods(row[1]))])
+      compute_rows(which) = list_2 {
+        list := array.concat(request_rows(which), limit_rows(which))
+        list_2 := [[row[0], for_all_pods(which, row[1])] | row := list[_]]
+        count(list_2) == count(list)
+      }
 
-      # variables.amounts.map(entry, entry[0].side == 'requests', rowOf(entry[0], forAllPods(podDemand('requests', entry[1]))))
+      # variables.amounts.map(entry, entry[0].side == 'requests', [entry[0].key, dyn(podDemand('requests', entry[1]))])
       request_rows(which) = list {
         the_amounts := amounts(which)
         left_out := [entry | entry := the_amounts[_]; entry[0].side != "requests"]
-        list := [[value.key, value.value, for_all_pods(which, lockstep.pod_demand(which, "requests", entry[1]))] |
+        list := [[value.key, lockstep.pod_demand(which, "requests", entry[1])] |
           entry := the_amounts[_]
           value := entry[0]
           value.side == "requests"
@@ -1986,6 +2021,19 @@ spec:
         the_stated := stated(which)
         list := [[entry[0], lockstep.amounts_of(entry[1])] | entry := the_stated[_]]
         count(list) == count(the_stated)
+      }
+
+      # variables.amounts.map(entry, entry[0].side == 'limits', [entry[0].key, dyn(podDemand('limits', entry[1]))])
+      limit_rows(which) = list {
+        the_amounts := amounts(which)
+        left_out := [entry | entry := the_amounts[_]; entry[0].side != "limits"]
+        list := [[value.key, lockstep.pod_demand(which, "limits", entry[1])] |
+          entry := the_amounts[_]
+          value := entry[0]
+          value.side == "limits"
+        ]
+
+        count(list) + count(left_out) == count(the_amounts)
       }
 
       # One Pod's demand times the Pods, held below what overflows.
@@ -2002,19 +2050,6 @@ spec:
         pods(which) == 0
       }
 
-      # variables.amounts.map(entry, entry[0].side == 'limits', rowOf(entry[0], forAllPods(podDemand('limits', entry[1]))))
-      limit_rows(which) = list {
-        the_amounts := amounts(which)
-        left_out := [entry | entry := the_amounts[_]; entry[0].side != "limits"]
-        list := [[value.key, value.value, for_all_pods(which, lockstep.pod_demand(which, "limits", entry[1]))] |
-          entry := the_amounts[_]
-          value := entry[0]
-          value.side == "limits"
-        ]
-
-        count(list) + count(left_out) == count(the_amounts)
-      }
-
       # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows))
       meets_compute(row) {
         is_not_over(row)
@@ -2024,22 +2059,22 @@ spec:
       }
 
       # Defined if this is false, and not an error:
-      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+      # quantity(string(row[1]) + 'm').isGreaterThan(quantity(hardQuota(row[0])))
       is_not_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
+        cel.quantity(concat("", [format_int(row[1], 10), "m"])) <= cel.quantity(lockstep.hard_quota(row[0]))
       }
 
       # Whether a row's demand was as high, or higher, before this update.
-      #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
+      #   before.exists(was, was[0] == row[0] && was[1] >= row[1])
       was_as_high(row, before) {
         was := before[_]
         was[0] == row[0]
-        was[2] >= row[2]
+        was[1] >= row[1]
       }
 
-      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+      # quantity(string(row[1]) + 'm').isGreaterThan(quantity(hardQuota(row[0])))
       is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
+        cel.quantity(concat("", [format_int(row[1], 10), "m"])) > cel.quantity(lockstep.hard_quota(row[0]))
       }
 
       # False: variables.keepsPods && wasAsHigh(row, variables.old_computeRows)
@@ -2050,27 +2085,21 @@ spec:
         not was_as_high(row, old_compute_rows)
       }
 
-      # (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-      #     + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
-      #     + ', which exceeds the quota of ' + string(row[1])
-      never_fits(row) = str {
-        value := row[1]
-        str := concat("", [pod_needs_text, at_least_text(row), lockstep.format_amount(row[2], value), " of ", row[0], ", which exceeds the quota of ", value])
-      }
+      # variables.whoNeeds + (demand == 9000000000000000000 ? 'at least ' : '') + formatAmount(demand, hard) + ' of ' + string(key)
+      #     + ', which exceeds the quota of ' + string(hard)
+      never_fits(key, demand, hard) = concat("", [who_needs, at_least_text(demand), lockstep.format_amount(demand, hard), " of ", key, ", which exceeds the quota of ", hard])
 
-      # Value: (variables.pods == 1) ? "1 Pod needs " : (string(variables.pods) + " replicas need ")
-      pod_needs_text = "1 Pod needs " {
+      # variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '
+      who_needs = "1 Pod needs " {
         pods("new") == 1
-      } else = concat("", [never_fits_string, " replicas need "]) {
-        pods("new") != 1
+      } else = concat("", [format_int(new_pods, 10), " replicas need "]) {
+        new_pods := pods("new")
+        new_pods != 1
       }
 
-      # string(variables.pods)
-      never_fits_string = format_int(pods("new"), 10)
-
-      # Value: (row[2] == 9000000000000000000) ? "at least " : ""
-      at_least_text(row) = "at least " {
-        row[2] == 9000000000000000000
+      # Value: (demand == 9000000000000000000) ? "at least " : ""
+      at_least_text(demand) = "at least " {
+        demand == 9000000000000000000
       } else = ""
 
       # What is not true is either false or an error.
@@ -2087,11 +2116,11 @@ spec:
 
       # params.rule_name + ': ' + (variables.problems_compute[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       compute_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_compute[0], rule_help_text])
+        str := concat("", [input.parameters.rule_name, ": ", problems_compute[0], lockstep.rule_help_text])
       } else = compute_summary
 
       # params.rule_name + ': the workload can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      compute_summary = concat("", [input.parameters.rule_name, ": the workload can never fit the quota", rule_help_text])
+      compute_summary = concat("", [input.parameters.rule_name, ": the workload can never fit the quota", lockstep.rule_help_text])
 
       # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
       #   variables.is_skipped || (size(variables.problems_claims) == 0)
@@ -2104,14 +2133,15 @@ spec:
         lockstep.is_excused("claims")
       }
 
-      # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row)))
+      # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row[0], row[1], hardQuota(row[0]))))
       problems_claims = list {
         fine := [row | row := empty_or_claim_rows[_]; meets_claims(row)]
-        list := [never_fits(row) |
+        list := [never_fits(value, row[1], lockstep.hard_quota(value)) |
           count(fine) < count(empty_or_claim_rows)
           row := empty_or_claim_rows[_]
           is_over(row)
           was_not_in_scope_or_was_not_as_high(row)
+          value := row[0]
         ]
 
         count(list) + count(fine) == count(empty_or_claim_rows)
@@ -2124,47 +2154,46 @@ spec:
         count(claims("new")) != 0
       }
 
-      # variables.quota.map(q,
-      #     q.key.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'),
-      #     rowOf(q, forAllPods(variables.claimSizes.map(sized,
-      #       !q.key.contains('.storageclass.') || q.key.startsWith(classOf(sized[0]) + '.storageclass.'),
-      #       q.key.endsWith('claims') ? 1000 : int(sized[1])
-      #     ).sum())))
+      # variables.claimKeys.map(k, [dyn(k), dyn(forAllPods(variables.claimSizes.map(sized,
+      #     !k.contains('.storageclass.') || k.startsWith(classOf(sized[0]) + '.storageclass.'), k.endsWith('claims') ? 1000 : int(sized[1])
+      #   ).sum()))])
       claim_rows(which) = list {
-        left_out := [q |
-          q := lockstep.quota[_]
-          regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", q.key) == false
-        ]
-
-        list := [[key, q.value, for_all_pods(which, cel.sum_ints(list_2))] |
-          q := lockstep.quota[_]
-          key := q.key
-          regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", key)
+        list := [[k, for_all_pods(which, cel.sum_ints(list_2))] |
+          k := claim_keys[_]
           the_claim_sizes := claim_sizes(which)
-          left_out_2 := [sized |
+          left_out := [sized |
             sized := the_claim_sizes[_]
-            contains(key, ".storageclass.")
-            startswith(key, concat("", [class_of(sized[0]), ".storageclass."])) == false
+            contains(k, ".storageclass.")
+            startswith(k, concat("", [class_of(sized[0]), ".storageclass."])) == false
           ]
 
-          list_2 := [sized_or_constant(q, sized) |
+          list_2 := [sized_or_constant(k, sized) |
             sized := the_claim_sizes[_]
-            key_not_contains_or_key_starts_with(q, sized)
+            k_not_contains_or_k_starts_with(k, sized)
           ]
 
-          count(list_2) + count(left_out_2) == count(the_claim_sizes)
+          count(list_2) + count(left_out) == count(the_claim_sizes)
         ]
 
-        count(list) + count(left_out) == count(lockstep.quota)
+        count(list) == count(claim_keys)
+      }
+
+      # variables.quotaKeys.filter(k, k.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'))
+      claim_keys = list {
+        the_quota_keys := lockstep.quota_keys
+        list := [k |
+          k := the_quota_keys[_]
+          regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", k)
+        ]
       }
 
       # Each claim, and its size in thousandths.
-      #   variables.claims.map(claim, [dyn(claim), dyn(amount(text(claim.?spec.?resources.?requests.?storage.orValue(dyn(null)))))])
+      #   variables.claims.map(claim, [dyn(claim), dyn(amountOf(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))])
       claim_sizes(which) = list {
         items := cel.items(claims(which))
-        list := [[claim, lockstep.amount(str)] |
+        list := [[claim, n] |
           claim := items[_]
-          str := lockstep.text(cel.field3(cel.field(claim, "spec"), "resources", "requests", "storage", null))
+          n := lockstep.amount_of(cel.field3(cel.field(claim, "spec"), "resources", "requests", "storage", null))
         ]
 
         count(list) == count(items)
@@ -2182,16 +2211,16 @@ spec:
         cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
       }
 
-      # True: !q.key.contains(".storageclass.") || q.key.startsWith(classOf(sized[0]) + ".storageclass.")
-      key_not_contains_or_key_starts_with(q, sized) {
-        contains(q.key, ".storageclass.") == false
+      # True: !k.contains(".storageclass.") || k.startsWith(classOf(sized[0]) + ".storageclass.")
+      k_not_contains_or_k_starts_with(k, sized) {
+        contains(k, ".storageclass.") == false
       } else {
-        startswith(q.key, concat("", [class_of(sized[0]), ".storageclass."]))
+        startswith(k, concat("", [class_of(sized[0]), ".storageclass."]))
       }
 
-      # Value: q.key.endsWith("claims") ? 1000 : int(sized[1])
-      sized_or_constant(q, sized) = 1000 {
-        endswith(q.key, "claims")
+      # Value: k.endsWith("claims") ? 1000 : int(sized[1])
+      sized_or_constant(k, sized) = 1000 {
+        endswith(k, "claims")
       } else = sized[1]
 
       # False: !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows))
@@ -2224,9 +2253,9 @@ spec:
 
       # params.rule_name + ': ' + (variables.problems_claims[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       claims_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_claims[0], rule_help_text])
+        str := concat("", [input.parameters.rule_name, ": ", problems_claims[0], lockstep.rule_help_text])
       } else = claims_summary
 
       # params.rule_name + ': the claims can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", rule_help_text])
+      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", lockstep.rule_help_text])
     target: admission.k8s.gatekeeper.sh

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 0f7fead57c617cbf
+    lockstep/digest: aaf4dceaf26fc78d
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -676,28 +676,34 @@ spec:
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      #   variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+        the_stated_replicas := stated_replicas(which)
+        not is_collection(the_stated_replicas)
+        regex.match("^[0-9]{1,10}$", cel.to_string(the_stated_replicas))
       }
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
+      # Whether a value is a list or a mapping, and so has no text of its own.
+      #   type(v) == list || type(v) == map
+      is_collection(v) {
         is_array(v)
-      } else = "{...}" {
+      } else {
         is_object(v)
-      } else = cel.to_string(v)
+      }
 
       # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+        stated_replicas(which) != null
+        is_collection_or_stated_replicas_not_matches(which)
+      }
+
+      # False: !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches("^[0-9]{1,10}$")
+      is_collection_or_stated_replicas_not_matches(which) {
+        is_collection(stated_replicas(which))
+      } else {
+        regex.match("^[0-9]{1,10}$", cel.to_string(stated_replicas(which))) == false
       }
 
       # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
@@ -793,6 +799,16 @@ spec:
       # A container's name.
       #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
+
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
 
       # Whether an exception waives a validation.
       #   size(params.rule_exceptions) > 0 && id in variables.excused
@@ -972,25 +988,36 @@ spec:
       }
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      #   !has(variables.podSpec.resources) ? dyn(null)
+      #     : variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
       #     : podLevelLimit(resource) == null || variables.containers.exists(any,
       #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
       #     : variables.podSpec.resources.limits[resource]
-      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
+      pod_level_request(which, resource) = null {
+        cel.lacks(pod_spec(which), "resources")
+      } else = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value != null
       } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        the_pod_spec := pod_spec(which)
+        _ = the_pod_spec.resources
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value == null
         pod_level_limit(which, resource) == null
       } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        the_pod_spec := pod_spec(which)
+        _ = the_pod_spec.resources
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value == null
         the_containers := containers(which)
         is_array(the_containers)
         any_2 := the_containers[_]
         has_any_or_has_limit_of(any_2, resource)
       } else = the_pod_spec.resources.limits[resource] {
         the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
+        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
+        value == null
         pod_level_limit(which, resource) != null
         the_containers := containers(which)
         is_array(the_containers)
@@ -1019,17 +1046,20 @@ spec:
       }
 
       # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
-      #   !isAmount(s) ? 0 : quantity(s).isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(quantity(s))
-      amount(s) = cel.milli(quantity) {
-        is_amount(s)
-        quantity := cel.quantity(s)
-        quantity <= 9000000000000000000
-      } else = 9000000000000000000 {
-        is_amount(s)
-        cel.quantity(s) > 9000000000000000000
+      #   isQuantity(s) ? thousandths(quantity(s)) : 0
+      amount(s) = thousandths(cel.quantity(s)) {
+        cel.is_quantity(s)
       } else = 0 {
-        is_not_amount(s)
+        cel.is_quantity(s) == false
       }
+
+      # The same for a quantity.
+      #   q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(q)
+      thousandths(q) = 0 {
+        q < 0
+      } else = 9000000000000000000 {
+        q > 9000000000000000000
+      } else = cel.milli(q)
 
       # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
       # the Pod level and its overhead.
@@ -1076,16 +1106,24 @@ spec:
       }
 
       # statedValues in thousandths.
-      #   stated.map(part, part.map(v, amount(text(v))))
+      #   stated.map(part, part.map(v, amountOf(v)))
       amounts_of(stated) = list {
         list := [list_2 |
           part := stated[_]
-          list_2 := [amount(text(v)) | v := part[_]]
+          list_2 := [amount_of(v) | v := part[_]]
           count(list_2) == count(part)
         ]
 
         count(list) == count(stated)
       }
+
+      # The same for any value.
+      #   v == null || isCollection(v) ? 0 : amount(string(v))
+      amount_of(v) = 0 {
+        v == null
+      } else = 0 {
+        is_collection(v)
+      } else = amount(cel.to_string(v))
 
       # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
       #   (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000
@@ -1101,11 +1139,13 @@ spec:
       } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts[0]), amounts[1]), amounts[2][0], amounts[3][0])
 
       # The apps and sidecars together, or an init container with the sidecars before it if that is more.
-      #   ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-      #     + variables.initPositions.map(i, inits[i] > apps,
-      #         int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #   ).max()
-      container_peak(which, apps, inits) = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
+      #   size(inits) == 0 ? int(apps)
+      #     : ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
+      #       + variables.initPositions.map(i, inits[i] > apps, int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
+      #     ).max()
+      container_peak(which, apps, inits) = apps {
+        count(inits) == 0
+      } else = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
         the_sidecar_positions := sidecar_positions(which)
         list := [inits[s] | s := the_sidecar_positions[_]]
         count(list) == count(the_sidecar_positions)

@@ -121,11 +121,15 @@ Only a selector can read a namespace's labels on Gatekeeper, so a labelled tier 
   {{- toJson $out }}
 {{- end }}
 
-{{/* (part, names to leave out): the body of a namespaceSelector, or nothing. */}}
+{{/* (part, names to leave out, the only names to select): the body of a namespaceSelector, or nothing. */}}
 {{- define "lockstep.selector" }}
   {{- $selector := (first .).selector }}
   {{- $requirements := list }}
   {{- with index . 1 }}{{ $requirements = list (printf "{key: kubernetes.io/metadata.name, operator: NotIn, values: %s}" (toJson .)) }}{{ end }}
+  {{- with index . 2 }}
+    {{- $names := toJson . | replace "," ", " | wrap 64 | indent 12 | trim }}
+    {{- $requirements = append $requirements (printf "{key: kubernetes.io/metadata.name, operator: In, values: %s}" $names) }}
+  {{- end }}
   {{- range $key, $values := $selector.notIn }}
     {{- $requirements = append $requirements (printf "{key: %q, operator: NotIn, values: %s}" $key (toJson $values)) }}
   {{- end }}

@@ -34,7 +34,7 @@ spec:
   {{- with keys $part.without.names $part.claimed }}
     excludedNamespaces: {{ sortAlpha . | toJson }}
   {{- end }}
-  {{- with include "lockstep.selector" (list $part list) }}
+  {{- with include "lockstep.selector" (list $part list list) }}
     namespaceSelector:{{ . }}
   {{- end }}
   parameters:

@@ -59,9 +59,14 @@ func replace(n *node, l *local, value *node) *node {
 	if n.op == opLocal && n.local == l {
 		return value
 	}
+	return withArgs(n, func(arg *node) *node { return replace(arg, l, value) })
+}
+
+// withArgs gives n with each argument changed to one of the same type.
+func withArgs(n *node, change func(arg *node) *node) *node {
 	args := make([]*node, len(n.args))
 	for i, arg := range n.args {
-		args[i] = replace(arg, l, value)
+		args[i] = change(arg)
 	}
 	if slices.Equal(args, n.args) {
 		return n

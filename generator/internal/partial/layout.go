@@ -117,7 +117,7 @@ func printed(n *node, limit int) []Part {
 
 func layOut(n *node) []Part { return printed(n, lineWidth) }
 
-// flat is n on one line, with a name for each hole.
+// flat is n on one line, with a name for each hole. It has none for a local that n does not bind, so same compares nodes.
 func flat(n *node) string {
 	var out strings.Builder
 	for _, part := range printed(n, 1<<30) {

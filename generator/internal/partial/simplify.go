@@ -47,6 +47,9 @@ func simplify(n node) *node {
 		if absent || first.op == opMap && first.isEmpty() && last.total && last.surely(types.StringKind) {
 			return none()
 		}
+		return asField(opMaybe, first, last)
+	case operators.Index:
+		return asField(opField, first, last)
 	case "string", "int":
 		if !first.loose && first.typ.TypeName() == n.name {
 			return first
@@ -61,6 +64,14 @@ func simplify(n node) *node {
 		}
 	case operators.In:
 		return inNothing(first, last)
+	}
+	return nil
+}
+
+// asField writes a['key'] as a.key.
+func asField(how op, from, key *node) *node {
+	if name, isText := key.text(); isText && isPlainField(name) && isDyn(from.typ) && from.open {
+		return apply(nil, node{op: how, name: name, args: []*node{from}})
 	}
 	return nil
 }
@@ -84,6 +95,13 @@ func negated(n *node) *node {
 		return call(nil, operators.NotEquals, n.args...)
 	case n.isCall(operators.NotEquals):
 		return call(nil, operators.Equals, n.args...)
+	case n.isCall(or) && (n.args[0].isCall(operators.LogicalNot) || n.args[0].isCall(operators.Equals)):
+		// "Unless this, then that" is how a test is written, and its opposite reads better with the ! inside.
+		opposites := make([]*node, len(n.args))
+		for i, operand := range n.args {
+			opposites[i] = call(nil, operators.LogicalNot, operand)
+		}
+		return junction(and, opposites...)
 	}
 	return nil
 }
@@ -168,10 +186,10 @@ func conditional(want *types.Type, test, yes, no *node) *node {
 		return call(nil, operators.LogicalNot, test)
 	case isTest && test.total && no.is(false) && yes.surely(types.BoolKind):
 		return junction(and, test, yes)
-	case isTest && test.total && yes.size == no.size && flat(yes) == flat(no):
+	case isTest && test.total && same(yes, no):
 		return yes
 	}
-	return call(want, operators.Conditional, test, yes, no)
+	return call(want, operators.Conditional, test, assuming(test, true, yes), assuming(test, false, no))
 }
 
 // element makes the variable of a loop over a collection, and gives the collection as the checker must see it.
@@ -203,6 +221,7 @@ func collect(over, each, keep, result *node) *node {
 	case keep.is(true) && isList && result == each:
 		return over
 	}
+	result = assuming(keep, true, result)
 	n := &node{name: "map", args: []*node{over, asTest(keep), result}, typ: types.NewListType(result.typ), loose: result.loose}
 	if result.sample != "" {
 		n.sample = "[" + result.sample + "]"

@@ -69,6 +69,8 @@ var grammar = map[string][]string{
 		"<o>.value()", "<o>.orValue(<d>)", "<o>.orValue(dyn(''))", "<o>.orValue(dyn(null))", "<o>.orValue(dyn([]))", "[<d>].map(<x>, <x:d:d>)[0]",
 		"(object.?a.?b.orValue(dyn(null)) == null ? dyn([]) : object.a.b)", "object.?spec.orValue(<d>)", "<o>[?params.key].orValue(dyn({}))",
 		"[<o>.orValue(dyn(null))].map(v, v == null ? dyn('') : type(v) == list ? dyn('list') : dyn(string(v)))[0]",
+		"[[object.<f>, object.<f>].map(y, [object.<f>].map(z, y == null ? z : y))].map(<x>, dyn(<x>))[0]",
+		"[<d>].map(y, y != null && <b> ? (y == null ? <d> : y) : (y != null ? <d> : y))[0]",
 		"doubles:(<d> + <d>)", "doubles:dyn(<d> * <d>)", "doubles:dyn(<l>.sum())", "dyn(<l>.max())", "dyn(<d>.min())", "dyn(<r>.getQuery())", "variables.d", "pick(<d>, <d>)",
 	},
 	"l": {

@@ -3,7 +3,14 @@
   {{- $c := first . }}
   {{- $rule := index . 1 }}
   {{- $part := last . }}
-  {{- include "lockstep.specialise" (list $c $rule $part) -}}
+  {{- include "lockstep.specialise" (list $c $rule $part) }}
+  {{- /*
+  A selector scans its names for each request, where a match condition looks one up by hash, but has the API server
+  convert the object once more. A Namespace's own labels are what its writer says, so a selector cannot name it.
+  */}}
+  {{- $listed := keys ($part.names | default dict) | sortAlpha }}
+  {{- $selected := ternary $listed list (le (len $listed) 50) }}
+  {{- range $rule.resources }}{{ if and (not .group) (splitList "/" .resource | first | eq "namespaces") }}{{ $selected = list }}{{ end }}{{ end -}}
 apiVersion: {{ $c.policyAPI }}
 kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
@@ -15,7 +22,7 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     objectSelector: {}
-    namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha)) | default " {}" }}
+    namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha) $selected) | default " {}" }}
     resourceRules:
   {{- $grouped := dict }}
   {{- range $rule.resources }}
@@ -25,7 +32,7 @@ spec:
   {{- range $start, $resources := $grouped }}
       - {{ printf "%s resources: [%s]}" $start (join ", " $resources) | wrap 128 | replace "resources:\n" "\nresources: " | indent 9 | trim | replace " \n" "\n" }}
   {{- end }}
-  {{- with include "lockstep.matchConditions" . }}
+  {{- with include "lockstep.matchConditions" (list $part (ternary list $listed (gt (len $selected) 0))) }}
   matchConditions:
     {{- . }}
   {{- end }}
@@ -38,14 +45,12 @@ spec:
 {{- end }}
 
 {{/*
-(context, rule, part). A constant list costs the API server one hash look-up, where a namespaceSelector would cost a
-scan. A long one is cut into ranges of names, each within the limit on an expression. As with a selector, an object
-outside any namespace always matches.
+(part, names). A long list is cut into ranges of names, each within the limit on an expression. As with a selector, an
+object outside any namespace always matches.
 */}}
 {{- define "lockstep.matchConditions" }}
-  {{- $rule := index . 1 }}
-  {{- $part := last . }}
-  {{- $chunks := keys ($part.names | default dict) | sortAlpha | chunk 1200 }}
+  {{- $part := first . }}
+  {{- $chunks := last . | chunk 1200 }}
   {{- range $i, $chunk := $chunks }}
     {{- $tests := list "!has(request.namespace)" }}
     {{- if $i }}{{ $tests = append $tests (printf "request.namespace < '%s'" (first $chunk)) }}{{ end }}
