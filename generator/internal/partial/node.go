@@ -158,4 +158,21 @@ func (n *node) variables() []string {
 }
 
 // identity has all that an expression which contains n can tell about it.
-func (n *node) identity() string { return fmt.Sprint(flat(n), n.typ, n.loose, n.total, n.shape) }
+func (n *node) identity() string {
+	out := fmt.Append(nil, n.typ, n.loose, n.total, n.shape)
+	var locals []*local
+	n.any(func(m *node) bool {
+		out = append(append(out, byte(m.op), byte(len(m.args)), byte(len(m.args)>>8)), m.name...)
+		if m.op == opConstant {
+			out = append(out, literal(m.value)...)
+		}
+		if m.op == opLoop {
+			locals = append(locals, m.local)
+		}
+		if m.local != nil || slices.Contains(m.optional, true) {
+			out = fmt.Append(out, slices.Index(locals, m.local), m.optional)
+		}
+		return false
+	})
+	return string(out)
+}

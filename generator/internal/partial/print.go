@@ -79,9 +79,11 @@ func literal(value ref.Val) string {
 	return fmt.Sprint(value.Value())
 }
 
+var toSingleQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`)
+
 func escaped(s string) string {
 	quoted := strconv.Quote(s)
-	return strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`).Replace(quoted[1 : len(quoted)-1])
+	return toSingleQuotes.Replace(quoted[1 : len(quoted)-1])
 }
 
 // printer turns nodes into documents. names has the locals in scope.
@@ -172,7 +174,8 @@ func (p printer) loop(n *node) doc {
 	hides := func(name string) bool {
 		return slices.ContainsFunc(n.args[1:], func(body *node) bool {
 			return body.any(func(m *node) bool {
-				return m.op == opLocal && m.local != n.local && p.names[m.local] == name || m.op == opConstant && literal(m.value) == name
+				named, isType := m.value.(*types.Type)
+				return m.op == opLocal && m.local != n.local && p.names[m.local] == name || isType && named.TypeName() == name
 			})
 		})
 	}
