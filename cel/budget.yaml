@@ -70,8 +70,9 @@ spec:
     - name: replicasReadable
       expression: |-
         variables.statedReplicas == null
-          || type(variables.statedReplicas) != list && type(variables.statedReplicas) != map
-            && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
+          || (variables.statedReplicas == null ? '' : type(variables.statedReplicas) == list ? '[...]'
+              : type(variables.statedReplicas) == map ? '{...}' : string(variables.statedReplicas))
+            .matches('^[0-9]{1,10}$')
     # The replica count. It is 1 where a kind has none, or leaves it out.
     - name: replicas
       expression: |-
@@ -91,8 +92,9 @@ spec:
     - name: old_replicasReadable
       expression: |-
         variables.old_statedReplicas == null
-          || type(variables.old_statedReplicas) != list && type(variables.old_statedReplicas) != map
-            && string(variables.old_statedReplicas).matches('^[0-9]{1,10}$')
+          || (variables.old_statedReplicas == null ? '' : type(variables.old_statedReplicas) == list ? '[...]'
+              : type(variables.old_statedReplicas) == map ? '{...}' : string(variables.old_statedReplicas))
+            .matches('^[0-9]{1,10}$')
     - name: old_replicas
       expression: |-
         variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
@@ -218,7 +220,6 @@ spec:
                       : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
                       : c.?resources.?limits[?q.resource].orValue(dyn(null))))
                 + [[q.side == 'limits' ? variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : !has(variables.podSpec.resources) ? null
                     : variables.podSpec.?resources.?requests[?q.resource].orValue(null) != null
                       ? variables.podSpec.resources.requests[q.resource]
                     : variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
@@ -280,7 +281,7 @@ spec:
       expression: |-
         variables.initContainers.map(c, c.?restartPolicy.orValue(null) != 'Always',
           variables.initNames.indexOf(c.?name.orValue(null)))
-    - name: requestRows
+    - name: requestSums
       expression: |-
         variables.amounts.map(entry, entry[0].side == 'requests',
           [entry[0].key,
@@ -295,7 +296,7 @@ spec:
                     int(entry[1][2][0])]
                   .max()
                 + int(entry[1][3][0]))])
-    - name: limitRows
+    - name: limitSums
       expression: |-
         variables.amounts.map(entry, entry[0].side == 'limits',
           [entry[0].key,
@@ -311,13 +312,12 @@ spec:
                   [entry[1][3][0]].map(overhead,
                     entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
                       : 0)[0])[0])])
-    # Those rows, for all Pods.
     - name: computeRows
       expression: |-
-        (variables.requestRows + variables.limitRows).map(row,
-          [row[0],
-            dyn(variables.pods == 0 ? 0 : row[1] > 9000000000000000000 / variables.pods ? 9000000000000000000
-              : int(row[1]) * variables.pods)])
+        (variables.requestSums + variables.limitSums).map(sum,
+          [sum[0], sum[0] in variables.tenant ? variables.tenant[sum[0]] : variables.tierQuota[sum[0]],
+            dyn(variables.pods == 0 ? 0 : sum[1] > 9000000000000000000 / variables.pods ? 9000000000000000000
+              : int(sum[1]) * variables.pods)])
     - name: old_appContainers
       expression: |-
         variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
@@ -337,7 +337,6 @@ spec:
                       : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
                       : c.?resources.?limits[?q.resource].orValue(dyn(null))))
                 + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : !has(variables.old_podSpec.resources) ? null
                     : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
                       ? variables.old_podSpec.resources.requests[q.resource]
                     : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
@@ -373,7 +372,7 @@ spec:
       expression: |-
         variables.old_initContainers.map(c, c.?restartPolicy.orValue(null) != 'Always',
           variables.old_initNames.indexOf(c.?name.orValue(null)))
-    - name: old_requestRows
+    - name: old_requestSums
       expression: |-
         variables.old_amounts.map(entry, entry[0].side == 'requests',
           [entry[0].key,
@@ -388,7 +387,7 @@ spec:
                     int(entry[1][2][0])]
                   .max()
                 + int(entry[1][3][0]))])
-    - name: old_limitRows
+    - name: old_limitSums
       expression: |-
         variables.old_amounts.map(entry, entry[0].side == 'limits',
           [entry[0].key,
@@ -406,31 +405,28 @@ spec:
                       : 0)[0])[0])])
     - name: old_computeRows
       expression: |-
-        (variables.old_requestRows + variables.old_limitRows).map(row,
-          [row[0],
-            dyn(variables.old_pods == 0 ? 0 : row[1] > 9000000000000000000 / variables.old_pods ? 9000000000000000000
-              : int(row[1]) * variables.old_pods)])
+        (variables.old_requestSums + variables.old_limitSums).map(sum,
+          [sum[0], sum[0] in variables.tenant ? variables.tenant[sum[0]] : variables.tierQuota[sum[0]],
+            dyn(variables.old_pods == 0 ? 0 : sum[1] > 9000000000000000000 / variables.old_pods ? 9000000000000000000
+              : int(sum[1]) * variables.old_pods)])
     - name: whoNeeds
       expression: |-
         variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '
     - name: problems_compute
       expression: |-
         variables.computeRows.map(row,
-          quantity(string(row[1]) + 'm').isGreaterThan(quantity(row[0] in variables.tenant ? variables.tenant[row[0]]
-              : variables.tierQuota[row[0]]))
-            && !(variables.keepsPods && variables.old_computeRows.exists(was, was[0] == row[0] && was[1] >= row[1])),
-          [row[0] in variables.tenant ? variables.tenant[row[0]] : variables.tierQuota[row[0]]]
-            .map(hard,
-              variables.whoNeeds + (row[1] == 9000000000000000000 ? 'at least ' : '')
-                + (row[1] % 1000 != 0 ? string(row[1]) + 'm' : row[1] == 0 ? '0'
-                  : hard.endsWith('i')
-                    ? (row[1] % 1099511627776000 == 0 ? string(row[1] / 1099511627776000) + 'Ti'
-                      : row[1] % 1073741824000 == 0 ? string(row[1] / 1073741824000) + 'Gi'
-                      : row[1] % 1048576000 == 0 ? string(row[1] / 1048576000) + 'Mi'
-                      : row[1] % 1024000 == 0 ? string(row[1] / 1024000) + 'Ki' : string(row[1] / 1000))
-                  : row[1] % 1000000000000 == 0 ? string(row[1] / 1000000000000) + 'G'
-                  : row[1] % 1000000000 == 0 ? string(row[1] / 1000000000) + 'M' : string(row[1] / 1000))
-                + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(hard))[0])
+          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            && !(variables.keepsPods && variables.old_computeRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
+          variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '')
+            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
+              : row[1].endsWith('i')
+                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
+                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
+                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
+                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
+              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
+              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
+            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
     - name: claimKeys
       expression: |-
         variables.quotaKeys.filter(k,
@@ -454,17 +450,18 @@ spec:
     - name: claimRows
       expression: |-
         variables.claimKeys.map(k,
-          [dyn(k),
-            dyn([variables.claimSizes.map(sized,
-                  !k.contains('.storageclass.')
-                    || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                          .orValue(sized[0].?spec.?storageClassName.orValue(null))]
-                        .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-                      + '.storageclass.'),
-                  k.endsWith('claims') ? 1000 : int(sized[1]))
-                .sum()]
-              .map(each,
-                variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : each * variables.pods)[0])])
+          [variables.claimSizes.map(sized,
+                !k.contains('.storageclass.')
+                  || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                        .orValue(sized[0].?spec.?storageClassName.orValue(null))]
+                      .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
+                    + '.storageclass.'),
+                k.endsWith('claims') ? 1000 : int(sized[1]))
+              .sum()]
+            .map(each,
+              [dyn(k), k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k],
+                dyn(variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000
+                  : each * variables.pods)])[0])
     - name: old_claimSizes
       expression: |-
         variables.old_claims.map(claim,
@@ -483,36 +480,33 @@ spec:
     - name: old_claimRows
       expression: |-
         variables.claimKeys.map(k,
-          [dyn(k),
-            dyn([variables.old_claimSizes.map(sized,
-                  !k.contains('.storageclass.')
-                    || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                          .orValue(sized[0].?spec.?storageClassName.orValue(null))]
-                        .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-                      + '.storageclass.'),
-                  k.endsWith('claims') ? 1000 : int(sized[1]))
-                .sum()]
-              .map(each,
-                variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
-                  : each * variables.old_pods)[0])])
+          [variables.old_claimSizes.map(sized,
+                !k.contains('.storageclass.')
+                  || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                        .orValue(sized[0].?spec.?storageClassName.orValue(null))]
+                      .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
+                    + '.storageclass.'),
+                k.endsWith('claims') ? 1000 : int(sized[1]))
+              .sum()]
+            .map(each,
+              [dyn(k), k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k],
+                dyn(variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
+                  : each * variables.old_pods)])[0])
     - name: problems_claims
       expression: |-
         (size(variables.claims) == 0 ? [] : variables.claimRows).map(row,
-          quantity(string(row[1]) + 'm').isGreaterThan(quantity(row[0] in variables.tenant ? variables.tenant[row[0]]
-              : variables.tierQuota[row[0]]))
-            && !(variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[1] >= row[1])),
-          [row[0] in variables.tenant ? variables.tenant[row[0]] : variables.tierQuota[row[0]]]
-            .map(hard,
-              variables.whoNeeds + (row[1] == 9000000000000000000 ? 'at least ' : '')
-                + (row[1] % 1000 != 0 ? string(row[1]) + 'm' : row[1] == 0 ? '0'
-                  : hard.endsWith('i')
-                    ? (row[1] % 1099511627776000 == 0 ? string(row[1] / 1099511627776000) + 'Ti'
-                      : row[1] % 1073741824000 == 0 ? string(row[1] / 1073741824000) + 'Gi'
-                      : row[1] % 1048576000 == 0 ? string(row[1] / 1048576000) + 'Mi'
-                      : row[1] % 1024000 == 0 ? string(row[1] / 1024000) + 'Ki' : string(row[1] / 1000))
-                  : row[1] % 1000000000000 == 0 ? string(row[1] / 1000000000000) + 'G'
-                  : row[1] % 1000000000 == 0 ? string(row[1] / 1000000000) + 'M' : string(row[1] / 1000))
-                + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(hard))[0])
+          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
+            && !(variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
+          variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '')
+            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
+              : row[1].endsWith('i')
+                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
+                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
+                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
+                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
+              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
+              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
+            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
   validations:
     # The replica count is a whole number, and each resource that the quota counts is a quantity.
     - expression: |-

@@ -193,8 +193,8 @@ spec:
       expression: |-
         (variables.param_requests_max + variables.param_requests_min).map(b,
           {'of': dyn(b),
-            'value': !has(variables.podSpec.resources) ? null
-              : variables.podSpec.?resources.?requests[?b.key].orValue(null) != null ? variables.podSpec.resources.requests[b.key]
+            'value': variables.podSpec.?resources.?requests[?b.key].orValue(null) != null
+                ? variables.podSpec.resources.requests[b.key]
               : variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
                   || variables.containers.exists(any,
                     any.?resources.?requests[?b.key].orValue(null) != null
@@ -233,8 +233,7 @@ spec:
       expression: |-
         (variables.param_requests_max + variables.param_requests_min).map(b,
           {'of': dyn(b),
-            'value': !has(variables.old_podSpec.resources) ? null
-              : variables.old_podSpec.?resources.?requests[?b.key].orValue(null) != null
+            'value': variables.old_podSpec.?resources.?requests[?b.key].orValue(null) != null
                 ? variables.old_podSpec.resources.requests[b.key]
               : variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
                   || variables.old_containers.exists(any,

@@ -5,4 +5,4 @@ description: The Gatekeeper ConstraintTemplates that the lockstep chart's rules 
 type: application
 kubeVersion: ">=1.21.0-0"
 # The last number is a fingerprint, and has no order: pin the whole version.
-version: 0.2.457482280
+version: 0.2.995160723

@@ -45,8 +45,7 @@ variables:
 
   - name: replicasReadable
     description: Whether the replica count is missing or a whole number.
-    expression: |-
-      variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
+    expression: variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
 
   - name: replicas
     description: The replica count. It is 1 where a kind has none, or leaves it out.
@@ -81,8 +80,7 @@ functions:
     description: The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
     params: [resource]
     expression: |-
-      !has(variables.podSpec.resources) ? dyn(null)
-        : variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
         : podLevelLimit(resource) == null || variables.containers.exists(any,
             any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
         : variables.podSpec.resources.limits[resource]

@@ -91,17 +91,16 @@ variables:
   - name: amounts
     expression: variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
 
-  # A row is a key of the quota, and one Pod's demand in thousandths.
+  # A sum is a key of the quota, and one Pod's demand in thousandths.
   # Two variables, since the API server limits what each may cost.
-  - name: requestRows
+  - name: requestSums
     expression: variables.amounts.map(entry, entry[0].side == 'requests', [entry[0].key, dyn(podDemand('requests', entry[1]))])
 
-  - name: limitRows
+  - name: limitSums
     expression: variables.amounts.map(entry, entry[0].side == 'limits', [entry[0].key, dyn(podDemand('limits', entry[1]))])
 
   - name: computeRows
-    description: Those rows, for all Pods.
-    expression: (variables.requestRows + variables.limitRows).map(row, [row[0], dyn(forAllPods(row[1]))])
+    expression: (variables.requestSums + variables.limitSums).map(sum, rowOf(sum[0], sum[1]))
 
   - name: claimKeys
     expression: |-
@@ -113,9 +112,9 @@ variables:
 
   - name: claimRows
     expression: |-
-      variables.claimKeys.map(k, [dyn(k), dyn(forAllPods(variables.claimSizes.map(sized,
+      variables.claimKeys.map(k, rowOf(k, variables.claimSizes.map(sized,
         !k.contains('.storageclass.') || k.startsWith(classOf(sized[0]) + '.storageclass.'), k.endsWith('claims') ? 1000 : int(sized[1])
-      ).sum()))])
+      ).sum()))
 
   - name: nonsense
     description: What is wrong with the values that the demand is counted from.
@@ -134,6 +133,11 @@ functions:
     expression: |-
       variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods
 
+  - name: rowOf
+    description: A key of the quota, its hard value, and the demand of all Pods in thousandths.
+    params: [key, each]
+    expression: "[dyn(key), dyn(hardQuota(key)), dyn(forAllPods(each))]"
+
   - name: classOf
     description: A claim's storage class. The old annotation wins, as in Kubernetes.
     params: [claim]
@@ -143,18 +147,18 @@ functions:
 
   - name: isOver
     params: [row]
-    expression: quantity(string(row[1]) + 'm').isGreaterThan(quantity(hardQuota(row[0])))
+    expression: quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
 
   - name: wasAsHigh
     description: Whether a row's demand was as high, or higher, before this update.
     params: [row, before]
-    expression: before.exists(was, was[0] == row[0] && was[1] >= row[1])
+    expression: before.exists(was, was[0] == row[0] && was[2] >= row[2])
 
   - name: neverFits
-    params: [key, demand, hard]
+    params: [row]
     expression: |-
-      variables.whoNeeds + (demand == 9000000000000000000 ? 'at least ' : '') + formatAmount(demand, hard) + ' of ' + string(key)
-        + ', which exceeds the quota of ' + string(hard)
+      variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
+        + ', which exceeds the quota of ' + string(row[1])
 
 validations:
   - id: readable
@@ -181,7 +185,7 @@ validations:
     expression: "!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
-    messageExpression: neverFits(row[0], row[1], hardQuota(row[0]))
+    messageExpression: neverFits(row)
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
@@ -189,4 +193,4 @@ validations:
     expression: "!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)"
     field: "['spec', 'volumeClaimTemplates']"
     message: the claims can never fit the quota
-    messageExpression: neverFits(row[0], row[1], hardQuota(row[0]))
+    messageExpression: neverFits(row)

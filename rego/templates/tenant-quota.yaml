@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 608343d958ff7395
+    lockstep/digest: d273605afd230948
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -652,34 +652,28 @@ spec:
       stated_replicas(which) = value_at(cel.objects[which], object.get(input.parameters.rule_replicas, kind, []))
 
       # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
-        the_stated_replicas := stated_replicas(which)
-        not is_collection(the_stated_replicas)
-        regex.match("^[0-9]{1,10}$", cel.to_string(the_stated_replicas))
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
       }
 
-      # Whether a value is a list or a mapping, and so has no text of its own.
-      #   type(v) == list || type(v) == map
-      is_collection(v) {
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
         is_array(v)
-      } else {
+      } else = "{...}" {
         is_object(v)
-      }
+      } else = cel.to_string(v)
 
       # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
-        stated_replicas(which) != null
-        is_collection_or_stated_replicas_not_matches(which)
-      }
-
-      # False: !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches("^[0-9]{1,10}$")
-      is_collection_or_stated_replicas_not_matches(which) {
-        is_collection(stated_replicas(which))
-      } else {
-        regex.match("^[0-9]{1,10}$", cel.to_string(stated_replicas(which))) == false
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
       }
 
       # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
@@ -801,16 +795,6 @@ spec:
         cel.field(parent, key) != null
       }
 
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
       # The keys of the tenant's hard quota, in order. None for an object with no namespace.
       #   request.?namespace.orValue('') == '' ? [] : params.rule_quotaKeys.filter(k, k in variables.tierQuota || k in variables.tenant)
       quota_keys = [] {
@@ -925,36 +909,25 @@ spec:
       pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   !has(variables.podSpec.resources) ? dyn(null)
-      #     : variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
       #     : podLevelLimit(resource) == null || variables.containers.exists(any,
       #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
       #     : variables.podSpec.resources.limits[resource]
-      pod_level_request(which, resource) = null {
-        cel.lacks(pod_spec(which), "resources")
-      } else = the_pod_spec.resources.requests[resource] {
+      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec(which)
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value != null
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
       } else = null {
-        the_pod_spec := pod_spec(which)
-        _ = the_pod_spec.resources
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value == null
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
         pod_level_limit(which, resource) == null
       } else = null {
-        the_pod_spec := pod_spec(which)
-        _ = the_pod_spec.resources
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value == null
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
         the_containers := containers(which)
         is_array(the_containers)
         any_2 := the_containers[_]
         has_any_or_has_limit_of(any_2, resource)
       } else = the_pod_spec.resources.limits[resource] {
         the_pod_spec := pod_spec(which)
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value == null
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
         pod_level_limit(which, resource) != null
         the_containers := containers(which)
         is_array(the_containers)
@@ -1130,6 +1103,14 @@ spec:
       } else = 0 {
         is_collection(v)
       } else = amount(cel.to_string(v))
+
+      # Whether a value is a list or a mapping, and so has no text of its own.
+      #   type(v) == list || type(v) == map
+      is_collection(v) {
+        is_array(v)
+      } else {
+        is_object(v)
+      }
 
       # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
       #   isQuantity(s) ? thousandths(quantity(s)) : 0
@@ -1980,31 +1961,33 @@ spec:
         lockstep.is_excused("compute")
       }
 
-      # (variables.computeRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)), string(neverFits(row[0], row[1], hardQuota(row[0]))))
+      # (variables.computeRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)), string(neverFits(row)))
       problems_compute = list {
         new_compute_rows := compute_rows("new")
         fine := [row | row := new_compute_rows[_]; meets_compute(row)]
-        list := [never_fits(value, row[1], lockstep.hard_quota(value)) |
+        list := [never_fits(row) |
           count(fine) < count(new_compute_rows)
           row := new_compute_rows[_]
           is_over(row)
           keeps_pods_is_false_or_was_not_as_high(row)
-          value := row[0]
         ]
 
         count(list) + count(fine) == count(new_compute_rows)
       }
 
-      # Those rows, for all Pods.
-      #   (variables.requestRows + variables.limitRows).map(row, [row[0], dyn(forAllPods(row[1]))])
+      # (variables.requestSums + variables.limitSums).map(sum, rowOf(sum[0], sum[1]))
       compute_rows(which) = list_2 {
-        list := array.concat(request_rows(which), limit_rows(which))
-        list_2 := [[row[0], for_all_pods(which, row[1])] | row := list[_]]
+        list := array.concat(request_sums(which), limit_sums(which))
+        list_2 := [[value, lockstep.hard_quota(value), for_all_pods(which, sum_2[1])] |
+          sum_2 := list[_]
+          value := sum_2[0]
+        ]
+
         count(list_2) == count(list)
       }
 
       # variables.amounts.map(entry, entry[0].side == 'requests', [entry[0].key, dyn(podDemand('requests', entry[1]))])
-      request_rows(which) = list {
+      request_sums(which) = list {
         the_amounts := amounts(which)
         left_out := [entry | entry := the_amounts[_]; entry[0].side != "requests"]
         list := [[value.key, lockstep.pod_demand(which, "requests", entry[1])] |
@@ -2024,7 +2007,7 @@ spec:
       }
 
       # variables.amounts.map(entry, entry[0].side == 'limits', [entry[0].key, dyn(podDemand('limits', entry[1]))])
-      limit_rows(which) = list {
+      limit_sums(which) = list {
         the_amounts := amounts(which)
         left_out := [entry | entry := the_amounts[_]; entry[0].side != "limits"]
         list := [[value.key, lockstep.pod_demand(which, "limits", entry[1])] |
@@ -2059,22 +2042,22 @@ spec:
       }
 
       # Defined if this is false, and not an error:
-      # quantity(string(row[1]) + 'm').isGreaterThan(quantity(hardQuota(row[0])))
+      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
       is_not_over(row) {
-        cel.quantity(concat("", [format_int(row[1], 10), "m"])) <= cel.quantity(lockstep.hard_quota(row[0]))
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
       }
 
       # Whether a row's demand was as high, or higher, before this update.
-      #   before.exists(was, was[0] == row[0] && was[1] >= row[1])
+      #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
       was_as_high(row, before) {
         was := before[_]
         was[0] == row[0]
-        was[1] >= row[1]
+        was[2] >= row[2]
       }
 
-      # quantity(string(row[1]) + 'm').isGreaterThan(quantity(hardQuota(row[0])))
+      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
       is_over(row) {
-        cel.quantity(concat("", [format_int(row[1], 10), "m"])) > cel.quantity(lockstep.hard_quota(row[0]))
+        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
       }
 
       # False: variables.keepsPods && wasAsHigh(row, variables.old_computeRows)
@@ -2085,9 +2068,12 @@ spec:
         not was_as_high(row, old_compute_rows)
       }
 
-      # variables.whoNeeds + (demand == 9000000000000000000 ? 'at least ' : '') + formatAmount(demand, hard) + ' of ' + string(key)
-      #     + ', which exceeds the quota of ' + string(hard)
-      never_fits(key, demand, hard) = concat("", [who_needs, at_least_text(demand), lockstep.format_amount(demand, hard), " of ", key, ", which exceeds the quota of ", hard])
+      # variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
+      #     + ', which exceeds the quota of ' + string(row[1])
+      never_fits(row) = str {
+        value := row[1]
+        str := concat("", [who_needs, at_least_text(row), lockstep.format_amount(row[2], value), " of ", row[0], ", which exceeds the quota of ", value])
+      }
 
       # variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '
       who_needs = "1 Pod needs " {
@@ -2097,9 +2083,9 @@ spec:
         new_pods != 1
       }
 
-      # Value: (demand == 9000000000000000000) ? "at least " : ""
-      at_least_text(demand) = "at least " {
-        demand == 9000000000000000000
+      # Value: (row[2] == 9000000000000000000) ? "at least " : ""
+      at_least_text(row) = "at least " {
+        row[2] == 9000000000000000000
       } else = ""
 
       # What is not true is either false or an error.
@@ -2133,15 +2119,14 @@ spec:
         lockstep.is_excused("claims")
       }
 
-      # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row[0], row[1], hardQuota(row[0]))))
+      # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row)))
       problems_claims = list {
         fine := [row | row := empty_or_claim_rows[_]; meets_claims(row)]
-        list := [never_fits(value, row[1], lockstep.hard_quota(value)) |
+        list := [never_fits(row) |
           count(fine) < count(empty_or_claim_rows)
           row := empty_or_claim_rows[_]
           is_over(row)
           was_not_in_scope_or_was_not_as_high(row)
-          value := row[0]
         ]
 
         count(list) + count(fine) == count(empty_or_claim_rows)
@@ -2154,11 +2139,11 @@ spec:
         count(claims("new")) != 0
       }
 
-      # variables.claimKeys.map(k, [dyn(k), dyn(forAllPods(variables.claimSizes.map(sized,
+      # variables.claimKeys.map(k, rowOf(k, variables.claimSizes.map(sized,
       #     !k.contains('.storageclass.') || k.startsWith(classOf(sized[0]) + '.storageclass.'), k.endsWith('claims') ? 1000 : int(sized[1])
-      #   ).sum()))])
+      #   ).sum()))
       claim_rows(which) = list {
-        list := [[k, for_all_pods(which, cel.sum_ints(list_2))] |
+        list := [[k, lockstep.hard_quota(k), for_all_pods(which, cel.sum_ints(list_2))] |
           k := claim_keys[_]
           the_claim_sizes := claim_sizes(which)
           left_out := [sized |

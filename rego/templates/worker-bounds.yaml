@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: aaf4dceaf26fc78d
+    lockstep/digest: 5f4244020f67709a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -676,34 +676,28 @@ spec:
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
-        the_stated_replicas := stated_replicas(which)
-        not is_collection(the_stated_replicas)
-        regex.match("^[0-9]{1,10}$", cel.to_string(the_stated_replicas))
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
       }
 
-      # Whether a value is a list or a mapping, and so has no text of its own.
-      #   type(v) == list || type(v) == map
-      is_collection(v) {
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
         is_array(v)
-      } else {
+      } else = "{...}" {
         is_object(v)
-      }
+      } else = cel.to_string(v)
 
       # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
-        stated_replicas(which) != null
-        is_collection_or_stated_replicas_not_matches(which)
-      }
-
-      # False: !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches("^[0-9]{1,10}$")
-      is_collection_or_stated_replicas_not_matches(which) {
-        is_collection(stated_replicas(which))
-      } else {
-        regex.match("^[0-9]{1,10}$", cel.to_string(stated_replicas(which))) == false
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
       }
 
       # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
@@ -799,16 +793,6 @@ spec:
       # A container's name.
       #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
 
       # Whether an exception waives a validation.
       #   size(params.rule_exceptions) > 0 && id in variables.excused
@@ -988,36 +972,25 @@ spec:
       }
 
       # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   !has(variables.podSpec.resources) ? dyn(null)
-      #     : variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
+      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
       #     : podLevelLimit(resource) == null || variables.containers.exists(any,
       #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
       #     : variables.podSpec.resources.limits[resource]
-      pod_level_request(which, resource) = null {
-        cel.lacks(pod_spec(which), "resources")
-      } else = the_pod_spec.resources.requests[resource] {
+      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec(which)
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value != null
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
       } else = null {
-        the_pod_spec := pod_spec(which)
-        _ = the_pod_spec.resources
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value == null
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
         pod_level_limit(which, resource) == null
       } else = null {
-        the_pod_spec := pod_spec(which)
-        _ = the_pod_spec.resources
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value == null
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
         the_containers := containers(which)
         is_array(the_containers)
         any_2 := the_containers[_]
         has_any_or_has_limit_of(any_2, resource)
       } else = the_pod_spec.resources.limits[resource] {
         the_pod_spec := pod_spec(which)
-        value := cel.field2(object.get(the_pod_spec, "resources", null), "requests", resource, null)
-        value == null
+        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
         pod_level_limit(which, resource) != null
         the_containers := containers(which)
         is_array(the_containers)
@@ -1124,6 +1097,14 @@ spec:
       } else = 0 {
         is_collection(v)
       } else = amount(cel.to_string(v))
+
+      # Whether a value is a list or a mapping, and so has no text of its own.
+      #   type(v) == list || type(v) == map
+      is_collection(v) {
+        is_array(v)
+      } else {
+        is_object(v)
+      }
 
       # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
       #   (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000

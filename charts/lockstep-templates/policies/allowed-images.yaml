@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed
       kind of tag.
-    lockstep/digest: 3cfa78240e818e22
+    lockstep/digest: 9bc49a0d261c6bff
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -641,34 +641,28 @@ spec:
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
-        the_stated_replicas := stated_replicas(which)
-        not is_collection(the_stated_replicas)
-        regex.match("^[0-9]{1,10}$", cel.to_string(the_stated_replicas))
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
       }
 
-      # Whether a value is a list or a mapping, and so has no text of its own.
-      #   type(v) == list || type(v) == map
-      is_collection(v) {
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
         is_array(v)
-      } else {
+      } else = "{...}" {
         is_object(v)
-      }
+      } else = cel.to_string(v)
 
       # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
-        stated_replicas(which) != null
-        is_collection_or_stated_replicas_not_matches(which)
-      }
-
-      # False: !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches("^[0-9]{1,10}$")
-      is_collection_or_stated_replicas_not_matches(which) {
-        is_collection(stated_replicas(which))
-      } else {
-        regex.match("^[0-9]{1,10}$", cel.to_string(stated_replicas(which))) == false
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
       }
 
       # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload with enough replicas spread them over zones, nodes
       or any other topology.
-    lockstep/digest: 5b32e56e9021b7f6
+    lockstep/digest: 8ba4464023794017
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -609,34 +609,28 @@ spec:
       stated_replicas(which) = value_at(cel.objects[which], object.get(input.parameters.rule_replicas, kind, []))
 
       # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches('^[0-9]{1,10}$')
+      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
-        the_stated_replicas := stated_replicas(which)
-        not is_collection(the_stated_replicas)
-        regex.match("^[0-9]{1,10}$", cel.to_string(the_stated_replicas))
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
       }
 
-      # Whether a value is a list or a mapping, and so has no text of its own.
-      #   type(v) == list || type(v) == map
-      is_collection(v) {
+      # Any value as text. Null is the empty string.
+      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
         is_array(v)
-      } else {
+      } else = "{...}" {
         is_object(v)
-      }
+      } else = cel.to_string(v)
 
       # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
-        stated_replicas(which) != null
-        is_collection_or_stated_replicas_not_matches(which)
-      }
-
-      # False: !isCollection(variables.statedReplicas) && string(variables.statedReplicas).matches("^[0-9]{1,10}$")
-      is_collection_or_stated_replicas_not_matches(which) {
-        is_collection(stated_replicas(which))
-      } else {
-        regex.match("^[0-9]{1,10}$", cel.to_string(stated_replicas(which))) == false
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
       }
 
       # Whether this is an update of an object that the rule already applied to.
@@ -748,16 +742,6 @@ spec:
       } else = parent[key] {
         cel.field(parent, key) != null
       }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
 
       # Whether an exception waives a validation.
       #   size(params.rule_exceptions) > 0 && id in variables.excused

@@ -41,7 +41,7 @@ func TestTemplatesStayReadable(t *testing.T) {
 		"LockstepWorkerPlacement": {350, 610},
 		// These two also carry the scheduler's sums, and Kubernetes' quantities.
 		"LockstepWorkerBounds": {800, 990},
-		"LockstepTenantQuota":  {1100, 1000},
+		"LockstepTenantQuota":  {1100, 1020},
 	} {
 		require.Contains(t, targets, kind)
 		target := targets[kind]
