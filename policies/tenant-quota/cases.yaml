@@ -652,11 +652,11 @@ cases:
 equivalentMutants:
   - mutant: 'claims row: size(claims) == 0 => false'
     reason: no claims add up to zero; the test only saves work
-  - mutant: 'computeQuotas: q.key.startsWith("requests.") => startsWith to contains'
+  - mutant: 'computeKeys: k.startsWith("requests.") => startsWith to contains'
     reason: no other key that gets this far has that word
-  - mutant: 'computeQuotas: q.key.startsWith("limits.") => startsWith to contains'
+  - mutant: 'computeKeys: k.startsWith("limits.") => startsWith to contains'
     reason: what is left of such a key names no resource, so its demand is zero
-  - mutant: 'limitRows: entry[0].side == "limits" => true'
+  - mutant: 'limitSums: entry[0].side == "limits" => true'
     reason: a request that is summed as a limit is never larger
   - mutant: 'lib/quota: request.namespace != "" => true'
     reason: the API server leaves an empty namespace out
