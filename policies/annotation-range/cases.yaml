@@ -14,7 +14,7 @@ values:
       params: {key: *key, min: 1}
     offset:
       policy: annotation-range
-      match: {namespaces: [offset], labels: {judged: "true"}, kinds: [{group: "", kind: ConfigMap, resource: configmaps}]}
+      match: {namespaces: [offset], labels: {judged: "true"}, kinds: [{group: "", kind: ConfigMap, resource: configmaps}, {group: apps, kind: Deployment, resource: deployments}]}
       params: {key: offset, max: -5}
 
 kinds:
@@ -30,6 +30,12 @@ objects:
     apiVersion: v1
     kind: ConfigMap
     metadata: {name: settings, namespace: offset, labels: {judged: "true"}}
+  server:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: server, namespace: offset, labels: {judged: "true"}}
+    spec:
+      containers: [{name: game, image: example.com/game:1}]
 
 paths:
   delay: metadata.annotations."cnrm.cloud.google.com/backoff-max-delay-in-seconds"
@@ -38,6 +44,7 @@ cases:
   - {name: no annotations, expect: allow}
   - {name: another annotation, set: {metadata.annotations.note: "-1"}, expect: allow}
   - {name: empty, set: {$delay: ""}, expect: allow}
+  - {name: a template's labels bring nothing into scope, from: server, workloads: [Deployment], set: {metadata.annotations.offset: "0"}, expect: allow}
 
   - name: the bounds
     cases:

@@ -8,9 +8,19 @@ values:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
       params: {labels: {example.com/team: "", stage: "dev|live"}}
     listed: {policy: required-labels, match: {namespaces: [listed], kinds: [{group: "", kind: ConfigMap, resource: configmaps}, {group: apps, kind: Deployment, resource: deployments}, *sandbox]}, params: {labels: {stage: 'v\d+[''"]?'}}}
+    spaces:
+      policy: required-labels
+      match:
+        namespaces: ["pr-*"]
+        kinds:
+          - {group: "", kind: Namespace, resource: namespaces}
+          - {group: "", kind: ConfigMap, resource: configmaps}
+          - &lookalike {group: example.com, kind: Namespace, resource: namespaces}
+      params: {labels: {owner: ""}}
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
+  - {<<: *lookalike, version: v1}
 
 objects:
   server:
@@ -20,6 +30,8 @@ objects:
     spec:
       containers: [{name: game, image: example.com/games/server:1}]
   settings: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: listed}}
+  space: {apiVersion: v1, kind: Namespace, metadata: {name: pr-1}}
+  lookalike: {apiVersion: example.com/v1, kind: Namespace, metadata: {name: other, namespace: pr-1}}
 
 paths:
   team: $pod.metadata.labels."example.com/team"
@@ -103,6 +115,38 @@ cases:
         expect: deny
         violations: [{validation: labels, message: 'listed: the Pod template''s label "stage" is "live"; set it to match v\d+[''"]?'}]
 
+  - name: Namespaces
+    from: space
+    offline: the tests on a real server make the namespaces themselves
+    cases:
+      - name: one matches by its own name
+        expect: deny
+        violations: &noOwner [{validation: labels, message: 'spaces: label "owner" is missing; set it to any text'}]
+      - {name: also in an audit, operation: AUDIT, expect: deny, violations: *noOwner}
+      - {name: with the label, set: {metadata.labels.owner: blue}, expect: allow}
+      - {name: another name, set: {metadata.name: main}, expect: allow}
+      - {name: another kind matches by its namespace, from: settings, namespace: pr-1, expect: deny, violations: *noOwner}
+      - {name: so does another group's Namespace, from: lookalike, expect: deny, violations: *noOwner}
+      - name: whose spec.template is no Pod template
+        from: lookalike
+        values: {rules: {spaces: {match: {labels: {app: game}}}}}
+        set: {spec.template.metadata.labels.app: game}
+        expect: allow
+      - name: in a list of names
+        values: {rules: {spaces: {match: {namespaces: [pr-1]}}}}
+        cases:
+          - {name: listed, expect: deny, violations: *noOwner}
+          - {name: whatever its labels say, set: {metadata.labels."kubernetes.io/metadata.name": main}, expect: deny, violations: *noOwner}
+          - {name: not listed, set: {metadata.name: main}, expect: allow}
+
 equivalentMutants:
   - mutant: 'stays: params.rule.listedOnly => true'
     reason: otherwise only a Pod is no workload, and no update of a Pod starts one; the test only shortens the VAP
+  - mutant: 'lib/namespaceName(): (!params.rule.judgesWorkloads || par ... mespace" && request.kind.group == "" => false'
+    reason: &audit the API server gives a Namespace's name as its namespace too; only Gatekeeper's audit does not, and mutants run as VAPs
+  - {mutant: 'lib/namespaceName(): !params.rule.judgesWorkloads || params.rule.listedOnly => || to &&', reason: *audit}
+  - {mutant: 'lib/namespaceName(): !params.rule.judgesWorkloads => false', reason: *audit}
+  - {mutant: 'lib/namespaceName(): params.rule.listedOnly => false', reason: *audit}
+  - {mutant: 'lib/namespaceName(): !params.rule.judgesWorkloads => no !', reason: *audit}
+  - mutant: 'lib/namespaceName(): !params.rule.judgesWorkloads || params.rule.listedOnly => true'
+    reason: a rule for workloads meets no Namespace; the test only shortens the VAP

@@ -351,6 +351,12 @@ cases:
       - {name: a template may get it by injection, workloads: controllers, unset: [$second], expect: allow}
       - {name: an old Pod without it can be relabelled, workloads: [Pod], old: {unset: [$second]}, set: {metadata.labels.state: draining}, expect: allow}
       - {name: or get a new image, workloads: [Pod], old: {unset: [$second]}, set: {$game.image: example.com/game:2}, expect: allow}
+      - name: or another container
+        workloads: [Pod]
+        offline: the API server does not let a Pod gain a container
+        old: {unset: [$second]}
+        set: {$second: {name: logs, image: example.com/logs:1}}
+        expect: allow
       - name: a Pod cannot drop it
         workloads: [Pod]
         offline: the API server does not let a Pod drop a container
@@ -452,6 +458,7 @@ cases:
           - {name: only for its resource, set: {$podLevel.requests.memory: 1Gi, $second.resources.requests.cpu: 1001m}, expect: deny, violations: *podOver}
           - {name: the limit does not where containers request, set: {$podLevel.limits.cpu: 8}, expect: allow}
           - {name: the limit does not where one container requests, unset: [$second.resources], set: {$podLevel.limits.cpu: 8}, expect: allow}
+          - {name: nor where one has a limit, unset: [$second.resources], set: {$game.resources: {limits: {cpu: 1}}, $podLevel.limits.cpu: 8}, expect: allow}
           - {name: the limit does where none does, unset: [$requests.cpu, $second.resources], set: {$podLevel.limits.cpu: 2001m}, expect: deny, violations: *podOver}
           - name: a request below the containers' sum lowers nothing
             workloads: [BatchSandbox]
@@ -475,6 +482,19 @@ cases:
             expect: deny
             violations: [{validation: pod-request-max, message: 'whole: Pod cpu request 4 exceeds 2'}]
           - {name: is mended, set: {$requests.cpu: 1}, expect: allow}
+      - name: an old violator's other resource grows to its bound
+        features: [inPlaceResize]
+        workloads: [Pod]
+        old: {set: {$requests.cpu: 3}}
+        subresource: resize
+        set: {$requests.memory: 1Gi}
+        expect: allow
+      - name: an old one with nonsense gets no other as it stops
+        workloads: [BatchSandbox]
+        old: {set: {$requests.cpu: lots}}
+        set: {$requests.cpu: heaps, spec.replicas: 0}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'whole: Pod cpu request "heaps" is not a valid quantity'}]
 
   - name: resize
     features: [inPlaceResize]
@@ -527,6 +547,7 @@ cases:
           - &fiveCPUs {validation: request-max, message: 'game: container "game" cpu request 5 exceeds 4'}
           - &tooLittle {validation: request-min, message: 'game: container "game" memory request 64Mi is below 128Mi'}
       - {name: stop with a change to the template, workloads: [Deployment, BatchSandbox], set: {<<: *restart, spec.replicas: 0}, expect: allow}
+      - {name: a custom kind's suspend is not known to stop it, workloads: [BatchSandbox], set: {<<: *restart, spec.suspend: true}, expect: deny, violations: *allThree}
       - {name: cannot restart while stopped, workloads: [Deployment], old: {set: {spec.replicas: 0}}, set: *restart, expect: deny, violations: *allThree}
       - {name: scale down, workloads: [Deployment, BatchSandbox], old: {set: {spec.replicas: 3}}, set: {spec.replicas: 2}, expect: allow}
       - {name: cannot scale up, workloads: [replicated, BatchSandbox], set: {spec.replicas: 2}, expect: deny, violations: *allThree}
@@ -805,6 +826,7 @@ cases:
     from: bare
     cases:
       - {name: at the ratio, set: {$game.resources: {requests: {cpu: 1001m}, limits: {cpu: 1501m}}}, expect: allow}
+      - {name: where the thousandths decide, set: {$game.resources: {requests: {cpu: 1002m}, limits: {cpu: 1503m}}}, expect: allow}
       - {name: exactly, set: {$game.resources: {requests: {cpu: 2}, limits: {cpu: 3}}}, expect: allow}
       - {name: a whole step below, workloads: [BatchSandbox], set: {$game.resources: {requests: {cpu: 2}, limits: {cpu: 1999m}}}, expect: allow}
       - {name: a limit alone, set: {$limits.cpu: 9}, expect: allow}
@@ -827,6 +849,11 @@ cases:
         violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit 1 exceeds 1.5 times its request of 0'}]
       - name: a limit of zero
         set: {$game.resources: {requests: {cpu: 0}, limits: {cpu: 0}}}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit "0" is no limit; set at most 1.5 times its request'}]
+      - name: a limit of zero beside a request
+        workloads: [BatchSandbox]
+        set: {$game.resources: {requests: {cpu: 1}, limits: {cpu: 0}}}
         expect: deny
         violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit "0" is no limit; set at most 1.5 times its request'}]
       - name: no limit
@@ -889,7 +916,7 @@ cases:
       tiers: {gold: null, vacant: null, silver: {namespaceLabels: {example.com/tier: silver}}}
       tenants: {gold-a: null}
       rules: {game: null, cap: null, tiny: null, named: null, whole: null, devices: null, everywhere: null, tiered: null, nobody: null, ratio: null, warned: null, audited: null, enforced: null,
-        small: {policy: worker-bounds, match: {namespaces: [excepted, "except-*", by-label, other-label]}, params: {limits: {max: {memory: 512Mi}}, requests: {max: {cpu: 1}}}}}
+        small: {policy: worker-bounds, match: {namespaces: [excepted, "except-*", by-label, other-label], kinds: [*sandbox]}, params: {limits: {max: {memory: 512Mi}}, requests: {max: {cpu: 1}}}}}
       exceptions:
         legacy: {rules: [small], namespaces: [excepted], names: [other, legacy], reason: too large}
         acme: {rules: [small], namespaces: [excepted], labels: {acme: "true", tier: old}, reason: bought}
@@ -934,6 +961,11 @@ cases:
       - {name: by labels, workloads: [Pod, Deployment], set: {$limits.memory: 1Gi, $pod.metadata.labels.acme: "true", $pod.metadata.labels.tier: old}, expect: allow}
       - name: not by one of two
         set: {$limits.memory: 1Gi, metadata.labels.acme: "true"}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: nor by labels that are a list
+        workloads: [BatchSandbox]
+        set: {$limits.memory: 1Gi, $pod.metadata.labels: [acme, tier]}
         expect: deny
         violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
       - {name: a container, set: {$limits.memory: 512Mi, $second: &proxy {name: proxy, image: a, resources: {limits: {memory: 1Gi}}}}, expect: allow}
@@ -1033,3 +1065,36 @@ cases:
         set: {$limits.memory: 1Gi}
         expect: deny
         violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+
+equivalentMutants:
+  - mutant: 'forMax: size(params.requests.min) == 0 => false'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use
+  - {mutant: 'forMin: size(params.requests.max) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/namedExceptions: !("names" in params.rule.exceptionKeys) => false', reason: *shortens}
+  - {mutant: 'lib/labelledExceptions: !("labels" in params.rule.exceptionKeys) => false', reason: *shortens}
+  - {mutant: 'lib/exceptions: !("ends" in params.rule.exceptionKeys) => false', reason: *shortens}
+  - {mutant: 'lib/isExcused(): size(params.rule.exceptions) > 0 => true', reason: *shortens}
+  - {mutant: 'lib/isExcused(): size(params.rule.exceptions) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/excusesContainers(): size(params.rule.onlyContainers) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/isExcusedContainer(): "containers" in params.rule.exceptionKeys => true', reason: *shortens}
+  - {mutant: 'lib/outOfScope: size(params.rule.labels) > 0 => true', reason: *shortens}
+  - {mutant: 'lib/outOfScope: size(params.rule.labels) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/isExemptUser(): size(params.rule.exemptUsers) > 0 => true', reason: *shortens}
+  - {mutant: 'lib/isExemptUser(): size(params.rule.exemptUsers) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/isInExemptGroup(): size(params.rule.exemptGroups) > 0 => true', reason: *shortens}
+  - {mutant: 'lib/isInExemptGroup(): size(params.rule.exemptGroups) > 0 => > to >=', reason: *shortens}
+  - mutant: 'lib/podSpec: size(params.rule.podTemplates) > 0 => true'
+    reason: &validated the API server stores no built-in kind whose template is a list
+  - {mutant: 'lib/podSpec: size(params.rule.podTemplates) > 0 => > to >=', reason: *validated}
+  - mutant: 'lib/outOfScope: oldObject == null => false'
+    reason: null has no labels; the test only saves work
+  - mutant: 'lib/textOrNull(): type(v) == string => false'
+    reason: a string is its own text; the test only saves work
+  - mutant: 'lib/grows: wantedPods != 0 => true'
+    reason: zero is more than no count that can be stored; the test only saves work
+  - mutant: 'lib/keepsPods: podTemplate != null => true'
+    reason: of the shipped policies only tenant-quota judges what grows without a template, and it refuses that growth either way
+  - mutant: 'lib/hasClock: request.?subResource.orValue("") == "" => true'
+    reason: no shipped policy judges a subresource that is created, or one that has a Pod template
+  - mutant: 'lib/hasClock: request.operation == "UPDATE" => true'
+    reason: no shipped policy judges a DELETE or a CONNECT

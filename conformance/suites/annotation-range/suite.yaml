@@ -56,6 +56,10 @@ tests:
 - cases:
   - assertions:
     - violations: 0
+    name: a template's labels bring nothing into scope [Deployment]
+    object: requests/a-template-s-labels-bring-nothing-into-scope-deployment.yaml
+  - assertions:
+    - violations: 0
     name: a negative range with no minimum / at the maximum
     object: requests/a-negative-range-with-no-minimum-at-the-maximum.yaml
   - assertions:

@@ -38,6 +38,14 @@ tests:
       violations: 1
     name: listed kinds / one with a template cannot restart [BatchSandbox]
     object: requests/listed-kinds-one-with-a-template-cannot-restart-batchsandbox.yaml
+  - assertions:
+    - violations: 0
+    name: Namespaces / one matches by its own name
+    object: requests/namespaces-one-matches-by-its-own-name.yaml
+  - assertions:
+    - violations: 0
+    name: Namespaces / also in an audit
+    object: requests/namespaces-also-in-an-audit.yaml
   constraint: constraints/listed.yaml
   name: listed
   template: ../../../charts/lockstep-templates/policies/required-labels.yaml
@@ -137,4 +145,38 @@ tests:
     object: requests/a-template-that-nothing-validates-a-list-of-labels-batchsandbox.yaml
   constraint: constraints/owned.yaml
   name: owned
+  template: ../../../charts/lockstep-templates/policies/required-labels.yaml
+- cases:
+  - assertions:
+    - violations: 0
+    name: a Pod / with both
+    object: requests/a-pod-with-both.yaml
+  - assertions:
+    - violations: 1
+    - message: '^spaces: label "owner" is missing; set it to any text$'
+      violations: 1
+    name: Namespaces / one matches by its own name
+    object: requests/namespaces-one-matches-by-its-own-name.yaml
+  - assertions:
+    - violations: 1
+    - message: '^spaces: label "owner" is missing; set it to any text$'
+      violations: 1
+    name: Namespaces / also in an audit
+    object: requests/namespaces-also-in-an-audit.yaml
+  - assertions:
+    - violations: 1
+    - message: '^spaces: label "owner" is missing; set it to any text$'
+      violations: 1
+    name: Namespaces / so does another group's Namespace
+    object: requests/namespaces-so-does-another-group-s-namespace.yaml
+  constraint: constraints/spaces.yaml
+  name: spaces
+  template: ../../../charts/lockstep-templates/policies/required-labels.yaml
+- cases:
+  - assertions:
+    - violations: 0
+    name: Namespaces / whose spec.template is no Pod template
+    object: requests/namespaces-whose-spec-template-is-no-pod-template.yaml
+  constraint: constraints/spaces_2.yaml
+  name: spaces
   template: ../../../charts/lockstep-templates/policies/required-labels.yaml

@@ -189,6 +189,15 @@ tests:
     name: unvalidated templates / added by an update [BatchSandbox]
     object: requests/unvalidated-templates-added-by-an-update-batchsandbox.yaml
   - assertions:
+    - violations: 2
+    - message: '^budget: requests\.cpu "-1" is not a valid quantity$'
+      violations: 1
+    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
+        of 12$'
+      violations: 1
+    name: unvalidated templates / nor hides an excess [BatchSandbox]
+    object: requests/unvalidated-templates-nor-hides-an-excess-batchsandbox.yaml
+  - assertions:
     - violations: 0
     name: tenants / an object with no namespace [Fleet]
     object: requests/tenants-an-object-with-no-namespace-fleet.yaml

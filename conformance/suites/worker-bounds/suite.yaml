@@ -112,8 +112,9 @@ tests:
     object: requests/bounds-limit-below-its-maximum-cronjob.yaml
   - assertions:
     - violations: 0
-    name: resize / by an autoscaler to the bounds
-    object: requests/resize-by-an-autoscaler-to-the-bounds.yaml
+    name: the whole Pod's request / an old violator's other resource grows to its
+      bound [Pod]
+    object: requests/the-whole-pod-s-request-an-old-violator-s-other-resource-grows-to-its-bound-pod.yaml
   - assertions:
     - violations: 0
     name: 'old violators / can be deleted [Pod]: delete'

@@ -19,6 +19,7 @@ spec:
     source: Original
     kinds:
       - {apiGroups: [""], kinds: ["ConfigMap"]}
+      - {apiGroups: ["apps"], kinds: ["Deployment"]}
     namespaces: ["offset"]
   parameters:
     "key": "offset"
@@ -29,4 +30,4 @@ spec:
     "rule_labels": [{"key":"judged","value":"true"}]
     "rule_name": "offset"
     "rule_podTemplates": {}
-    "rule_requests": {"CREATE":"/ConfigMap","UPDATE":"/ConfigMap"}
+    "rule_requests": {"CREATE":"/ConfigMap apps/Deployment","UPDATE":"/ConfigMap apps/Deployment"}

@@ -22,6 +22,7 @@ spec:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
       - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaceSelector:
       matchExpressions:
         - {key: "example.com/tier", operator: NotIn, values: ["silver"]}
@@ -39,6 +40,6 @@ spec:
     "rule_name": "small"
     "rule_nameSuffixes": {"GameServer":"(-[bcdfghj-np-tv-xz24-9]{5}){1,2}$","GameServerSet":"-[bcdfghj-np-tv-xz24-9]{5}$","Job":"-[0-9]{8,10}$","ReplicaSet":"-[bcdfghj-np-tv-xz24-9]{6,10}$"}
     "rule_patterns": ["^(except-.*|by-label|excepted|other-label)$"]
-    "rule_podTemplates": {}
-    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
+    "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}

@@ -45,7 +45,7 @@ func Link(p *policy.Policy) (*Policy, error) {
 	l := newLinker(p)
 	out := &Policy{Source: p}
 
-	out.Request = l.use(l.shared("isJudgedRequest()"))
+	out.Request = l.use(l.shared(RequestFunction + "()"))
 	for _, scope := range [][2]string{
 		{"lockstep/namespace-patterns", "isInPatterns()"},
 		{"lockstep/not-exempt-user", "!isExemptUser()"},

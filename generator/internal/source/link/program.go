@@ -12,8 +12,11 @@ import (
 // help ends every message.
 const help = " + (params.rule_help == '' ? '' : '; ' + params.rule_help)"
 
-// RequestCondition names the match condition that is Policy.Request.
-const RequestCondition = "judged-request"
+// RequestCondition names the match condition that is Policy.Request, and RequestFunction the shared function that it calls.
+const (
+	RequestCondition = "judged-request"
+	RequestFunction  = "isJudgedRequest"
+)
 
 // Program is the policy as both backends start from it.
 func (p *Policy) Program() *program.Program {

@@ -8,45 +8,45 @@ request:
     kind: Pod
     version: v1
   name: server
-  namespace: game
+  namespace: whole
   object:
     apiVersion: v1
     kind: Pod
     metadata:
-      labels:
-        app: game
-        env: live
       name: server
-      namespace: game
+      namespace: whole
     spec:
       containers:
       - image: example.com/game:1
         name: game
         resources:
-          limits:
-            memory: 8Gi
           requests:
-            cpu: 4
-            memory: 256Mi
+            cpu: 3
+            memory: 1Gi
+      - image: example.com/chat:1
+        name: chat
+        resources:
+          requests:
+            cpu: 500m
   oldObject:
     apiVersion: v1
     kind: Pod
     metadata:
-      labels:
-        app: game
-        env: live
       name: server
-      namespace: game
+      namespace: whole
     spec:
       containers:
       - image: example.com/game:1
         name: game
         resources:
-          limits:
-            memory: 1Gi
+          requests:
+            cpu: 3
+            memory: 512Mi
+      - image: example.com/chat:1
+        name: chat
+        resources:
           requests:
             cpu: 500m
-            memory: 256Mi
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1
@@ -69,4 +69,4 @@ request:
   userInfo:
     groups:
     - system:authenticated
-    username: system:serviceaccount:kube-system:vpa-updater
+    username: developer
