@@ -1,7 +1,8 @@
 # docs/performance.md explains each figure. Run these on an idle machine.
 .PHONY: bench bench-generate
 
-bench: bench-generate bench-rego bench-check bench-live
+# bench-rego is last, because it fails where it misses its target.
+bench: bench-generate bench-check bench-live bench-rego
 
 bench-generate:
 	go test ./cmd/lockstep -run '^$$' -bench Generate -benchtime 5x

@@ -111,6 +111,11 @@ func store(t testing.TB, user *kube.Client, request engine.Request) (name string
 	return name
 }
 
+// belongsTo tells whether source is the rule's own object, or one that it has for a tier or an exception.
+func belongsTo(source, rule string) bool {
+	return strings.HasPrefix(source+".", "lockstep."+rule+".")
+}
+
 // check wants every warning, and every denial from Gatekeeper, but only one from the admission policies.
 func (r *replay) check(t *testing.T, c liveCase, i int, engineName string, got dryrun.Verdict) {
 	step := c.Steps[i]
@@ -124,7 +129,7 @@ func (r *replay) check(t *testing.T, c liveCase, i int, engineName string, got d
 	var messages []string
 	for _, o := range got.Objections {
 		j := slices.IndexFunc(unseen, func(e cases.Expected) bool {
-			return o.Engine == engineName && o.Source == "lockstep."+e.Rule && o.Action == e.Action &&
+			return o.Engine == engineName && belongsTo(o.Source, e.Rule) && o.Action == e.Action &&
 				(e.Errored || e.ServerMessage == o.Message || e.ServerMessage == "" && strings.HasPrefix(o.Message, e.Rule+": "))
 		})
 		require.GreaterOrEqual(t, j, 0, "unexpected: %v; expected %v\n%s", o, unseen, where)

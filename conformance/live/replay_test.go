@@ -187,10 +187,10 @@ func (r *replay) add(t testing.TB, policy string, suite *cases.Suite) {
 
 func (c liveCase) objectName(run int) string { return fmt.Sprintf("case-%d-%d", run, c.number) }
 
-// own gives the case, in this run, an object of its own.
+// own gives the case, in this run, an object of its own. A case that stores nothing keeps its name, which an exception may list.
 func (c liveCase) own(o *unstructured.Unstructured, run int) *unstructured.Unstructured {
 	o = o.DeepCopy()
-	if o.GetName() != "" {
+	if stores := c.Old != nil || len(c.Steps) > 1; stores && o.GetName() != "" {
 		o.SetName(c.objectName(run))
 	}
 	return o

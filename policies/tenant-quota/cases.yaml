@@ -614,6 +614,7 @@ cases:
       - {name: nonsense that the quota does not count, set: {$limits.cpu: lots}, expect: allow}
       - {name: nonsense in no replicas, set: {spec.replicas: 0, $requests.cpu: lots}, expect: allow}
       - name: an old one goes from one unreadable count to another
+        offline: the scale subresource makes the API server check the replica count
         old: {set: {spec.replicas: -2}}
         set: {spec.replicas: -3}
         expect: deny
