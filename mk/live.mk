@@ -39,9 +39,10 @@ test-matrix:
 	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.29.4 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 RUN='TestReplay|TestCRDGuard|Features'
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
-# What CI has time for: real controllers, and the last release's upgrade and rollback with Helm 4, on both engines.
+# What CI has time for, on both engines: real controllers, the last release's upgrade and rollback with Helm 4, and each case once.
 test-live-ci:
 	$(MAKE) test-live RUN='TestControllers|TestUpgrade/./helm4' LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN=TestReplay GOTESTFLAGS=-short LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)
