@@ -41,7 +41,7 @@ test-matrix:
 
 # What CI has time for, on both engines: real controllers, the last release's upgrade and rollback with Helm 4, and each case once.
 test-live-ci:
-	$(MAKE) test-live RUN='TestControllers|TestUpgrade/./helm4' LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN='TestControllers|TestRulesWait|TestUpgrade/./helm4' LIVE_PACKAGES=./conformance/live
 	$(MAKE) test-live RUN=TestReplay GOTESTFLAGS=-short LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.

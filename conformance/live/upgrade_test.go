@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +62,29 @@ func TestUpgrade(t *testing.T) {
 	})
 }
 
+// Until Gatekeeper has loaded a changed template, its CRD is the old one. The server would drop the new parameters from
+// a Constraint, and Helm 3 would report success.
+func TestRulesWaitForGatekeeperToLoadTheTemplates(t *testing.T) {
+	released := lastrelease.Extract(t)
+	s := start(t, controlplane.Options{})
+	s.prepareExample(t)
+	s.provide("rego")
+	helms := controlplane.Programs(t, "helm")
+	u := upgrade{helmInstaller: s.helm(t, helms[0], "rego")}
+	u.run(t, "install", "lockstep-templates", released.Path("charts/lockstep-templates"))
+	u.awaitTemplates(t, "constrainttemplates", "--selector=app.kubernetes.io/name=lockstep")
+	u.caughtUp(t)
+
+	s.StopGatekeeper()
+	u.run(t, "upgrade", "lockstep-templates", templatesChart)
+	install := []string{"upgrade", "--install", "lockstep", rulesChart, "-f", exampleValues, "--set", "engine=rego"}
+	for _, helm := range helms {
+		_, err := s.Run(helm, "", append([]string{"--kubeconfig", s.Kubeconfig}, install...)...)
+		assert.ErrorContains(t, err, "Gatekeeper has not loaded the changed ConstraintTemplate", helm)
+	}
+	assert.Empty(t, u.kubectl(t, "get", "lockstepworkerbounds", "-o", "jsonpath={.items[*].spec.parameters}"))
+}
+
 func (h *helmInstaller) pack(t *testing.T, chart string) string {
 	dir := t.TempDir()
 	h.run(t, "package", chart, "--destination", dir)
@@ -91,6 +115,7 @@ func (u upgrade) thereAndBack(t *testing.T) {
 		require.ErrorContains(t, err, "Run `helm upgrade --install lockstep-templates charts/lockstep-templates` first")
 	}
 	templates("upgrade the templates", "upgrade", "lockstep-templates", u.templatesArchive)
+	u.awaitSchemas(t, rules)
 	u.step(t, "upgrade the rules", rules...)
 	assert.Contains(t, u.stored(t), "lockstep/description")
 
@@ -107,7 +132,8 @@ func (u upgrade) thereAndBack(t *testing.T) {
 // wrongOrder rolls the templates back first. Good objects may then be refused, but no rule may go off.
 func (u upgrade) wrongOrder(t *testing.T, rules []string) {
 	u.run(t, "upgrade", "lockstep-templates", u.templatesArchive)
-	u.caughtUp(t)
+	u.awaitGenerations(t)
+	u.awaitSchemas(t, rules)
 	u.run(t, rules...)
 	u.caughtUp(t)
 	u.run(t, "rollback", "lockstep-templates")
@@ -157,6 +183,27 @@ func (u upgrade) caughtUp(t *testing.T) {
 	u.settle(t, u.engine)
 }
 
+// awaitGenerations waits as docs/upgrading.md does.
+func (u upgrade) awaitGenerations(t *testing.T) {
+	t.Helper()
+	rows := u.kubectl(t, "get", "constrainttemplates", "-l", "app.kubernetes.io/name=lockstep", "--no-headers", "-o", "custom-columns=:metadata.name,:metadata.generation")
+	for row := range strings.Lines(rows) {
+		fields := strings.Fields(row)
+		u.kubectl(t, "wait", "constrainttemplate/"+fields[0], "--for=jsonpath={.status.byPod[0].observedGeneration}="+fields[1])
+	}
+}
+
+// awaitSchemas is for servers before 1.25. There Helm validates by the published OpenAPI document, which trails the CRDs.
+func (u upgrade) awaitSchemas(t *testing.T, rules []string) {
+	t.Helper()
+	if u.Minor < 25 {
+		u.Eventually(t, "the new schemas to be published", func() error {
+			_, err := u.Run(u.program, "", append([]string{"--kubeconfig", u.Kubeconfig, "--dry-run=server"}, rules...)...)
+			return err
+		})
+	}
+}
+
 func (s *site) templatesLoaded(t testing.TB) error {
 	templates, err := s.List(t.Context(), schema.GroupVersionResource{Group: "templates.gatekeeper.sh", Version: "v1", Resource: "constrainttemplates"}, "", "")
 	if err != nil {
@@ -180,10 +227,13 @@ func (h *helmInstaller) keepsDoctorsFields(t *testing.T, released lastrelease.Tr
 	earlier, code := released.Build(t).Run(t, args...)
 	require.Zero(t, code, earlier)
 
+	u, rules := upgrade{helmInstaller: h}, []string{"upgrade", "lockstep", rulesChart, "-f", values}
 	if h.engine == "rego" {
 		h.run(t, "upgrade", "lockstep-templates", templatesChart)
+		u.awaitGenerations(t)
+		u.awaitSchemas(t, rules)
 	}
-	h.run(t, "upgrade", "lockstep", rulesChart, "-f", values)
-	upgrade{helmInstaller: h}.caughtUp(t)
+	h.run(t, rules...)
+	u.caughtUp(t)
 	assert.Empty(t, lastrelease.Lost(t, earlier, mustLockstep(t, args...), "checked", "gaps", "note"))
 }

@@ -64,5 +64,22 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
     {{- end }}
     {{- /* Breaking glass must not wait for another release, and the server refuses a parameter that it has no schema for. */}}
     {{- $_ := set $c.declared $policy.name (dig "spec" "crd" "spec" "validation" "openAPIV3Schema" "properties" dict $installed) }}
+  {{- else if and $installed (not $c.values.actionOverride) (include "lockstep.isBehind" $installed) }}
+    {{- fail (printf "engine: Gatekeeper has not loaded the changed ConstraintTemplate for %s yet, so the server would drop its new parameters. See that Gatekeeper runs, wait a few seconds, and install again" $policy.name) }}
   {{- end }}
+{{- end }}
+
+{{/*
+(ConstraintTemplate): not empty if its CRD may still be that of an earlier generation. `status.created` stays true through a
+change. The Pod with the operation `generate` makes the CRD; where no Pod has it, any does.
+*/}}
+{{- define "lockstep.isBehind" }}
+  {{- $all := list }}
+  {{- $generators := list }}
+  {{- range dig "status" "byPod" list . }}
+    {{- $generation := int64 .observedGeneration }}
+    {{- $all = append $all $generation }}
+    {{- if has "generate" (.operations | default list) }}{{ $generators = append $generators $generation }}{{ end }}
+  {{- end }}
+  {{- if and $all (not (has (int64 .metadata.generation) ($generators | default $all))) }}true{{ end }}
 {{- end }}
