@@ -3,6 +3,7 @@
 package live
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/testrig/controlplane"
@@ -170,5 +172,21 @@ func (l life) asViolator(t *testing.T) {
 		l.await(t, 0, "")
 	}
 	require.NoError(t, l.update(t, template("first", "mended"), count(2)))
+	if l.kind == "DaemonSet" && l.rules[0].policy == "tenant-quota" {
+		l.leaveFullQuota(t)
+	}
 	l.await(t, 2, "mended")
+}
+
+// leaveFullQuota ends a rollout that Kubernetes' own ResourceQuota holds up, as it would with no rule: a DaemonSet cannot
+// stop first, and one old Pod alone is over the quota. This is why `check --cluster` reports such a tenant.
+func (l life) leaveFullQuota(t *testing.T) {
+	l.Eventually(t, "the ResourceQuota to refuse the mended Pod", func() error {
+		events, err := l.Typed.CoreV1().Events(l.namespace).List(t.Context(), metav1.ListOptions{FieldSelector: "reason=FailedCreate"})
+		if err == nil && !strings.Contains(events.String(), "exceeded quota") {
+			return errors.New("it has refused none")
+		}
+		return err
+	})
+	require.NoError(t, l.Typed.CoreV1().Pods(l.namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
 }
