@@ -14,8 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/lockstep/lockstep/internal/engine"
 )
 
 var imageCount = flag.Int("images", 1500, "how many image references to compare with github.com/distribution/reference")
@@ -58,7 +56,7 @@ func drawReference(d dice) string {
 func TestImagesAreReadAsByRuntime(t *testing.T) {
 	t.Parallel()
 	prefixes := []string{"example.com/games", "docker.io/library/nginx", "docker.io/games/", "localhost:5000", "[::1]:5000/games"}
-	both := newEngines(t, engine.Unmetered("allowed-images"))
+	both := newEngines(t)
 	both.load(t, `
 rules:
   listed: {policy: allowed-images, params: {tags: no-latest, registries: ["`+strings.Join(prefixes, `", "`)+`"]}}

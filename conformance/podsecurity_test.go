@@ -104,7 +104,7 @@ func TestPodSecurityDecidesAsAdmission(t *testing.T) {
 		t.Run(string(level), func(t *testing.T) {
 			t.Parallel()
 			upstream, d := newAdmission(t), newDice(stream)
-			both := newEngines(t, engine.Unmetered("pod-security"))
+			both := newEngines(t, engine.WithCache(&engine.CompileCache{}))
 			// A pass counts only where the check's own fields were varied.
 			passed, failed, admitted := map[string]int{}, map[string]int{}, 0
 			for v, version := range versions {

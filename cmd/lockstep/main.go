@@ -17,7 +17,6 @@ import (
 const gracePeriod = 2 * time.Second
 
 func main() {
-	paceCollector()
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	// Under nohup, a hangup must stay ignored.

@@ -84,13 +84,7 @@ func (r *checkRun) render(set *generator.Set, v *values.File) (*render.Bundle, c
 		o.Release = r.release
 		return render.Render(charts, v, o)
 	}
-	var shipped []string
-	for _, policy := range set.Policies() {
-		if policy.Shipped {
-			shipped = append(shipped, policy.Name)
-		}
-	}
-	options.Variants = check.NewVariants(renderWith, shipped)
+	options.Variants = check.NewVariants(renderWith)
 	bundle, err := renderWith(render.Options{Engine: engine})
 	return bundle, options, err
 }

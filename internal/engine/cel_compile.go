@@ -25,9 +25,6 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.isUnmetered(policy) {
-		return compileUnmetered(policy, ids), nil
-	}
 	mode := environment.StoredExpressions
 	if o.oldestCEL {
 		mode = environment.NewExpressions
@@ -64,7 +61,7 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 		for i := range spec.MatchConditions {
 			conditions[i] = (*matchconditions.MatchCondition)(&spec.MatchConditions[i])
 		}
-		matcher = newMatcher(condition("matchConditions", conditions, declared), policy)
+		matcher = matchconditions.NewMatcher(condition("matchConditions", conditions, declared), spec.FailurePolicy, "policy", "validate", policy.Name)
 	}
 	for _, v := range spec.Variables {
 		if result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared, mode); result.Error != nil {

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apiserver/pkg/admission"
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
-	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 )
@@ -25,7 +24,6 @@ type celRecord struct {
 	applied      []string
 	// evaluated says that the latest Validate got a result for each validation; allHeld, that each was true.
 	evaluated, allHeld bool
-	unmetered          *unmeteredActivation
 	// messages are those of the latest Validate, as evaluated.
 	messages    []plugincel.EvaluationResult
 	rawMessages bool
@@ -75,10 +73,6 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		}
 	}
 	return validating.ValidateResult{}
-}
-
-func newMatcher(conditions plugincel.ConditionEvaluator, policy *validating.Policy) matchconditions.Matcher {
-	return matchconditions.NewMatcher(conditions, policy.Spec.FailurePolicy, "policy", "validate", policy.Name)
 }
 
 // observedValidations notes in the record how the validations went.

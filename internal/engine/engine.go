@@ -53,7 +53,6 @@ type options struct {
 	namespaces   Namespaces
 	lazyMessages bool
 	oldestCEL    bool
-	unmetered    []string
 	cache        *CompileCache
 }
 

@@ -31,7 +31,7 @@ type reference struct {
 
 func newReference(checked *program.Checked) (*reference, error) {
 	r := &reference{checked: checked, env: checked.Env, programs: map[*cel.Ast]cel.Program{}}
-	options, err := engine.AsReleased(checked.Env)
+	options, err := engine.AsOnServers(checked.Env)
 	if err != nil {
 		return nil, err
 	}

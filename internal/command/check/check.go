@@ -97,7 +97,7 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 		return nil, err
 	}
 	var err error
-	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine, options.Variants.shippedIn(bundle), engine.WithNamespaces(c.namespaces))
+	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine, engine.WithNamespaces(c.namespaces))
 	return c, err
 }
 

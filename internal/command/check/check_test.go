@@ -34,11 +34,7 @@ func newChecker(t testing.TB, valuesYAML string) *Checker {
 	require.NoError(t, err)
 	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
 	require.NoError(t, err)
-	var shipped []string
-	for _, rule := range bundle.Rules {
-		shipped = append(shipped, rule.Policy)
-	}
-	variants := NewVariants(func(o render.Options) (*render.Bundle, error) { return render.Render(charts, v, o) }, shipped)
+	variants := NewVariants(func(o render.Options) (*render.Bundle, error) { return render.Render(charts, v, o) })
 	checker, err := New(t.Context(), bundle, Options{Engine: "cel", Namespace: "default", Variants: variants})
 	require.NoError(t, err)
 	return checker

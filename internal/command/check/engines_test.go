@@ -3,8 +3,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,58 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/harness/cases"
-	"github.com/lockstep/lockstep/policies"
 )
 
-// TestUnmeteredGivesTheShippedVerdicts runs every shipped case on the quick engine alone, with no second judgement to
-// hide a fault.
-func TestUnmeteredGivesTheShippedVerdicts(t *testing.T) {
-	files, err := fs.Glob(policies.FS(), "*/cases.yaml")
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		data, err := fs.ReadFile(policies.FS(), file)
-		require.NoError(t, err)
-		suite, err := cases.Parse(file, data)
-		require.NoError(t, err)
-		checkers := map[*cases.Values]*Checker{}
-		for _, c := range suite.Cases {
-			if checkers[c.Values] == nil {
-				checkers[c.Values] = newChecker(t, string(c.Values.YAML))
-				for _, object := range suite.Setup {
-					require.NoError(t, checkers[c.Values].namespaces.Add(object))
-				}
-			}
-			for i, step := range c.Steps {
-				if step.Audit {
-					continue
-				}
-				got, err := checkers[c.Values].engines.quick.Review(step.Arrival(t.Context()))
-				require.NoError(t, err)
-				assert.Len(t, got, len(step.Violations), "%s: %s", file, c.Title(i))
-				for _, want := range step.Violations {
-					assert.True(t, slices.ContainsFunc(got, want.Matches), "%s: %s: %v", file, c.Title(i), got)
-				}
-			}
-		}
-	}
-}
-
-func TestALargePodIsMetered(t *testing.T) {
-	checker := newChecker(t, limitsValues)
-	build, metered := checker.engines.metered, 0
-	checker.engines.metered = func() (*engine.CEL, error) {
-		metered++
-		return build()
-	}
-	for want, containers := range []int{smallItems, smallItems + 1} {
-		list := strings.Repeat("{name: a, resources: {limits: {cpu: 1, memory: 1Gi}}}, ", containers)
-		all := results(t, checker, fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [%s]}}", list))
-		assert.True(t, all[0].InScope)
-		assert.Empty(t, all[0].Violations)
-		assert.Equal(t, want, metered)
-	}
+func TestAPodOverTheCostBudgetIsDenied(t *testing.T) {
+	checker := newChecker(t, "rules: {images: {policy: allowed-images, params: {registries: [example.com/]}}}")
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: example.com/%s}]}}"
+	assert.Empty(t, results(t, checker, fmt.Sprintf(pod, "a:1"))[0].Violations)
+	violations := results(t, checker, fmt.Sprintf(pod, strings.Repeat("a", 1<<20)+":1"))[0].Violations
+	require.NotEmpty(t, violations)
+	assert.Contains(t, violations[0].Message, "cost")
 }
 
 // contrary is an engine that finds nothing.

@@ -78,9 +78,3 @@ func TestAnObjectsTextCannotBreakAFinding(t *testing.T) {
 	require.Len(t, r.Violations, 1)
 	assert.Contains(t, r.Violations[0].Message, "a\x1eb\x1fc")
 }
-
-func TestAUsersPolicyIsMeteredWhateverItsName(t *testing.T) {
-	bundle := newChecker(t, limitsValues).bundle
-	assert.Len(t, Variants{shipped: []string{"worker-bounds"}}.shippedIn(bundle), 1)
-	assert.Empty(t, Variants{shipped: []string{"worker-placement"}}.shippedIn(bundle))
-}

@@ -2,42 +2,28 @@ package check
 
 import (
 	"context"
-	"slices"
 	"sync"
 
-	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
 // Variants are other renderings of a bundle's values. None decides a verdict, and each is made when it is first needed.
-// With the zero value a validation has one finding, nothing is shown as excused, and every policy is metered.
+// With the zero value a validation has one finding, and nothing is shown as excused.
 type Variants struct {
 	offenders, unexcused, unexcusedOffenders func() (*render.Bundle, error)
-	shipped                                  []string
 }
 
-// NewVariants takes what renders the values, and the policies among theirs that are lockstep's own and not a user's.
-func NewVariants(renderWith func(render.Options) (*render.Bundle, error), shipped []string) Variants {
+// NewVariants takes what renders the values.
+func NewVariants(renderWith func(render.Options) (*render.Bundle, error)) Variants {
 	lazily := func(o render.Options) func() (*render.Bundle, error) {
 		o.Engine = "cel"
 		return sync.OnceValues(func() (*render.Bundle, error) { return renderWith(o) })
 	}
 	return Variants{
 		offenders: lazily(render.Options{Offenders: true}), unexcused: lazily(render.Options{NoExceptions: true}),
-		unexcusedOffenders: lazily(render.Options{NoExceptions: true, Offenders: true}), shipped: shipped,
+		unexcusedOffenders: lazily(render.Options{NoExceptions: true, Offenders: true}),
 	}
-}
-
-// shippedIn names the objects that a rule of the values has rendered from a shipped policy.
-func (v Variants) shippedIn(bundle *render.Bundle) (names []string) {
-	for _, object := range bundle.Objects {
-		// Only the chart's own objects have a Path.
-		if object.Path != "" && slices.Contains(v.shipped, object.GetLabels()[chartmeta.PolicyLabel]) && object.GetKind() == "ValidatingAdmissionPolicy" {
-			names = append(names, object.GetName())
-		}
-	}
-	return names
 }
 
 // panel is the engines that decide, and those that then list the offenders. The second may be nil.
@@ -57,7 +43,7 @@ func (c *Checker) loadVariants(ctx context.Context) {
 			if err != nil {
 				return engines{}, err
 			}
-			return newEngines(ctx, bundle.Unstructured(), "cel", variants.shippedIn(bundle), append(options, engine.WithNamespaces(c.namespaces))...)
+			return newEngines(ctx, bundle.Unstructured(), "cel", append(options, engine.WithNamespaces(c.namespaces))...)
 		})
 	}
 	c.offenders = lazily(variants.offenders, engine.RawMessages())

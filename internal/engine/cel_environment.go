@@ -15,16 +15,16 @@ import (
 // A server takes new expressions as the release before it would. Stored ones have every library, whatever the version.
 var serverEnvs = sync.OnceValues(func() (*environment.EnvSet, error) {
 	base := environment.MustBaseEnvSet(version.MajorMinor(1, 28))
-	released, err := AsReleased(base.StoredExpressionsEnv())
+	asOnServers, err := AsOnServers(base.StoredExpressionsEnv())
 	if err != nil {
 		return nil, err
 	}
-	return base.Extend(environment.VersionedOptions{IntroducedVersion: version.MajorMinor(1, 0), EnvOptions: released})
+	return base.Extend(environment.VersionedOptions{IntroducedVersion: version.MajorMinor(1, 0), EnvOptions: asOnServers})
 })
 
-// AsReleased undoes, for an environment of Kubernetes', what cel-go has changed since v0.26, which Kubernetes 1.36 is built
+// AsOnServers undoes, for an environment of Kubernetes', what cel-go has changed since v0.26, which Kubernetes 1.36 is built
 // with. Gatekeeper's module brings a later one into this program.
-func AsReleased(env *cel.Env) ([]cel.EnvOption, error) {
+func AsOnServers(env *cel.Env) ([]cel.EnvOption, error) {
 	options := []cel.EnvOption{
 		cel.Function(overloads.TypeConvertTimestamp,
 			cel.Overload(overloads.StringToTimestamp, []*cel.Type{cel.StringType}, cel.TimestampType, cel.UnaryBinding(laxTimestamp))),
