@@ -1,7 +1,8 @@
 .DEFAULT_GOAL := test
 .PHONY: test generate check-generated lint
 
-include $(wildcard mk/*.mk)
+# The other files name the programs of tools.mk as prerequisites, so it comes first.
+include mk/tools.mk $(filter-out mk/tools.mk,$(wildcard mk/*.mk))
 
 # Needs only Go.
 test:

@@ -1,5 +1,4 @@
 # Tests on real API servers. RUN picks tests by name: `make test-live RUN=TestLifeCycle`.
-include mk/tools.mk
 .PHONY: test-live test-controllers test-tenants bench-live test-matrix test-live-ci
 
 RUN ?= .

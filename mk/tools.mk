@@ -48,3 +48,22 @@ $(TOOLS)/gatekeeper-%/bin/gatekeeper:
 	source=$$(go mod download -json $(GATEKEEPER_MODULE)@v$* | awk -F'"' '$$2 == "Dir" { print $$4 }') && \
 	install -m 644 "$$source/deploy/gatekeeper.yaml" "$(@D)" && \
 	$(if $(filter $*,$(GATEKEEPER_VERSION)),go build -o "$@" $(GATEKEEPER_MODULE),go build -C "$$source" -mod=readonly -o "$@" .)
+
+# conda-forge has no server after 1.34, so these are built from Kubernetes' Go module, in a throwaway module of their own.
+# That module names its staging modules by their folders, so each is replaced with its published version. One release
+# takes about 15 minutes of CPU.
+BUILT_SERVERS := 1.35.12 1.36.8 1.37.3
+VERSION_PACKAGE := k8s.io/component-base/version
+
+.PHONY: servers
+servers: $(foreach v,$(BUILT_SERVERS),$(call apiserver,$(v)))
+
+$(foreach v,$(BUILT_SERVERS),$(call apiserver,$(v))): $(call apiserver,%):
+	@rm -rf "$(TOOLS)/kubernetes-server-$*.partial" && mkdir -p "$(TOOLS)/kubernetes-server-$*.partial"
+	cd "$(TOOLS)/kubernetes-server-$*.partial" && export GOWORK=off && go mod init servers && \
+	upstream=$$(go list -m -f '{{.GoMod}}' k8s.io/kubernetes@v$*) && \
+	awk '$$2 == "=>" && $$3 ~ /^.\/staging/ { print "replace", $$1, "=>", $$1, "v$(patsubst 1.%,0.%,$*)" }' "$$upstream" >> go.mod && \
+	go mod edit -require k8s.io/kubernetes@v$* && \
+	go build -mod=mod -o bin/ -ldflags '-s -w -X $(VERSION_PACKAGE).gitVersion=v$* -X $(VERSION_PACKAGE).gitMajor=1 -X $(VERSION_PACKAGE).gitMinor=$(word 2,$(subst ., ,$*))' \
+		k8s.io/kubernetes/cmd/kube-apiserver k8s.io/kubernetes/cmd/kube-controller-manager
+	@rm -rf "$(TOOLS)/kubernetes-server-$*" && mv "$(TOOLS)/kubernetes-server-$*.partial" "$(TOOLS)/kubernetes-server-$*"
