@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [live, upstream]
+  build-tags: [live, upstream, history]
   timeout: 20m
 linters:
   default: standard

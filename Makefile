@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := test
-.PHONY: test generate check-generated lint
+.PHONY: test test-history generate check-generated lint
 
 # The other files name the programs of tools.mk as prerequisites, so it comes first.
 include mk/tools.mk $(filter-out mk/tools.mk,$(wildcard mk/*.mk))
@@ -7,6 +7,10 @@ include mk/tools.mk $(filter-out mk/tools.mk,$(wildcard mk/*.mk))
 # Needs only Go.
 test:
 	go test -timeout 30m ./...
+
+# Holds this checkout to the last release, and installs its last commit. It needs a git clone with its history.
+test-history:
+	go test -timeout 30m -tags history ./conformance/upgrade
 
 generate:
 	go generate ./...
@@ -18,5 +22,5 @@ check-generated:
 # one the other's findings, so each has its own.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 lint: $(GOLANGCI_LINT)
-	go vet -tags live,upstream ./...
+	go vet -tags live,upstream,history ./...
 	$(GOLANGCI_LINT) run ./...

@@ -104,7 +104,7 @@ func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 		}
 		w.tests = append(w.tests, gatorTest{
 			Name:       constraint.rule,
-			Template:   "../../../charts/lockstep-templates/policies/" + w.policy + ".yaml",
+			Template:   "../../../charts/lockstep-templates/charts/compiled/policies/" + w.policy + ".yaml",
 			Constraint: w.write("constraints", constraint.rule, constraint.YAML),
 			Cases:      tested,
 		})

@@ -2,10 +2,14 @@ package generator
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
 
+	registration "k8s.io/api/admissionregistration/v1"
+
 	"github.com/lockstep/lockstep/generator/internal/compile"
+	"github.com/lockstep/lockstep/internal/diag"
 )
 
 // Compiled is plain policies, compiled for Gatekeeper.
@@ -17,9 +21,20 @@ type Compiled struct {
 }
 
 // Compile reads plain ValidatingAdmissionPolicies, with any bindings, parameter objects and CustomResourceDefinitions,
-// from files, folders, or "-" for stdin. CEL that Rego cannot match exactly is an error.
+// from files, folders, or "-" for stdin. CEL that Rego cannot match exactly is an error. A policy with no binding
+// gives a template, no Constraint, and a warning.
 func Compile(ctx context.Context, paths []string, stdin io.Reader) (*Compiled, error) {
-	out, err := compile.Files(ctx, paths, stdin)
+	return CompileBound(ctx, paths, stdin, "")
+}
+
+// CompileBound is Compile, but gives each policy that has no binding a Constraint for the whole cluster. The action is
+// deny, warn or audit.
+func CompileBound(ctx context.Context, paths []string, stdin io.Reader, action string) (*Compiled, error) {
+	bind, known := map[string]registration.ValidationAction{"": "", "deny": registration.Deny, "warn": registration.Warn, "audit": registration.Audit}[action]
+	if !known {
+		return nil, fmt.Errorf("cannot bind with the action %q; %s", action, diag.Suggest(action, []string{"deny", "warn", "audit"}))
+	}
+	out, err := compile.Files(ctx, paths, stdin, bind)
 	if err != nil {
 		return nil, err
 	}

@@ -1,3 +1,5 @@
+//go:build history
+
 package upgrade
 
 import (

@@ -1,3 +1,5 @@
+//go:build history
+
 package upgrade
 
 import (
@@ -103,7 +105,7 @@ func (r release) cases(t *testing.T) {
 		got := result.Expected + " to " + result.CEL
 		assert.Equal(t, result.CEL, result.Rego, request)
 		if changed[request] != got {
-			t.Errorf("%q: %s\n%s\nIf that is meant, add it to testdata/changed.yaml and docs/upgrading.md.", request, got, result.Failure)
+			t.Errorf("%q: %s\n%s\nIf that is meant, add it to testdata/changed.yaml and CHANGELOG.md.", request, got, result.Failure)
 		}
 		delete(changed, request)
 	}

@@ -1,7 +1,8 @@
+//go:build history
+
 package upgrade
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,7 +10,6 @@ import (
 	"golang.org/x/exp/apidiff"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/testrig/lastrelease"
 )
 
@@ -30,13 +30,6 @@ func TestLastRelease(t *testing.T) {
 	t.Run("shared CEL", r.sharedCEL)
 	t.Run("own policies", r.ownPolicies)
 	t.Run("cases", r.cases)
-}
-
-// lockstep runs today's command.
-func lockstep(t *testing.T, args ...string) (stdout, stderr string, code int) {
-	var out, errs strings.Builder
-	code = cli.Run(t.Context(), args, strings.NewReader(""), &out, &errs)
-	return out.String(), errs.String(), code
 }
 
 func (r release) goAPI(t *testing.T) {

@@ -7,6 +7,11 @@ const (
 	PolicyLabel = "lockstep/policy"
 )
 
+// TemplateFile is the path, among the charts' files, of a policy's ConstraintTemplate.
+func TemplateFile(policy string) string {
+	return "lockstep-templates/charts/compiled/policies/" + policy + ".yaml"
+}
+
 // ValidationsAnnotation has the IDs of a VAP's validations, with commas between.
 const ValidationsAnnotation = "lockstep/validations"
 

@@ -12,13 +12,14 @@ import (
 )
 
 func (a *app) compileCommand() *cobra.Command {
-	var only string
+	var only, bind string
 	parts := []string{"templates", "constraints"}
 	command := &cobra.Command{
 		Use:   "compile FILE...",
 		Short: "Turn plain ValidatingAdmissionPolicies into Gatekeeper templates and Constraints",
 		Long: `Compile reads ValidatingAdmissionPolicies, with their bindings and parameter objects, from files, folders or "-".
-It prints Rego-only ConstraintTemplates, and then their Constraints. A policy with no binding gets one Constraint that denies.
+It prints Rego-only ConstraintTemplates, and then their Constraints. A policy with no binding enforces nothing, so it
+gets no Constraint unless you add --bind.
 
 CEL that Rego cannot match exactly is refused, with its position. Warnings go to stderr.
 For a policy on a custom resource, add its CustomResourceDefinition, so that the Constraint can name the kind.`,
@@ -32,7 +33,7 @@ For a policy on a custom resource, add its CustomResourceDefinition, so that the
 			if only != "" && !slices.Contains(parts, only) {
 				return fmt.Errorf("--only %q is not a part of the output; %s", only, diag.Suggest(only, parts))
 			}
-			compiled, err := generator.Compile(cmd.Context(), paths, cmd.InOrStdin())
+			compiled, err := generator.CompileBound(cmd.Context(), paths, cmd.InOrStdin(), bind)
 			if err != nil {
 				return err
 			}
@@ -49,5 +50,7 @@ For a policy on a custom resource, add its CustomResourceDefinition, so that the
 	}
 	command.Flags().StringVar(&only, "only", "", "print one `PART`, templates or constraints, to apply them in turn")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(parts, cobra.ShellCompDirectiveNoFileComp)))
+	command.Flags().StringVar(&bind, "bind", "", "give each policy that has no binding a Constraint with this `ACTION`: deny, warn or audit")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("bind", cobra.FixedCompletions([]string{"deny", "warn", "audit"}, cobra.ShellCompDirectiveNoFileComp)))
 	return command
 }

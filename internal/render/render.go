@@ -85,7 +85,7 @@ func Render(charts map[string][]byte, v *values.File, o Options) (*Bundle, error
 	}
 	slices.Sort(policies)
 	for _, policy := range slices.Compact(policies) {
-		file, found := charts["lockstep-templates/policies/"+policy+".yaml"]
+		file, found := charts[chartmeta.TemplateFile(policy)]
 		if !found {
 			return nil, fmt.Errorf("the charts have no ConstraintTemplate for %s", policy)
 		}

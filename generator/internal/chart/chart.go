@@ -13,6 +13,7 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
 	"github.com/lockstep/lockstep/generator/internal/backend/torego"
 	"github.com/lockstep/lockstep/generator/internal/source/link"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/filetree"
 )
 
@@ -63,7 +64,7 @@ func Files(policies []Policy) (map[string][]byte, error) {
 		if p.Rego == nil {
 			continue
 		}
-		if files["lockstep-templates/policies/"+p.Source.Name+".yaml"], err = constraintTemplate(p, data); err != nil {
+		if files[chartmeta.TemplateFile(p.Source.Name)], err = constraintTemplate(p, data); err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,8 @@ func valuesSchema(policies []Policy) *schema {
 		"create": record("false holds back the tenants' ResourceQuotas, or their LimitRanges.",
 			map[string]*schema{"quotas": {Type: one("boolean")}, "containerDefaults": {Type: one("boolean")}}),
 		"gatekeeper": record("", map[string]*schema{
-			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache, which cannot tell an object's source."},
+			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache. Helm finds that out by itself."},
+			"expansion":      {Type: one("boolean"), Description: "Whether Gatekeeper may have ExpansionTemplates. Helm finds that out by itself."},
 		}),
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,
 			record("", map[string]*schema{

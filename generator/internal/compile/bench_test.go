@@ -25,7 +25,7 @@ func BenchmarkLongExpression(b *testing.B) {
 			input := policyYAML(anyPod, fmt.Sprintf("validations: [{expression: %q}]", fmt.Sprintf(shape.around, strings.Join(terms, shape.between))))
 			b.Run(fmt.Sprintf("%s/%d", shape.name, size), func(b *testing.B) {
 				for b.Loop() {
-					_, err := Files(b.Context(), []string{"-"}, strings.NewReader(input))
+					_, err := Files(b.Context(), []string{"-"}, strings.NewReader(input), "Deny")
 					require.NoError(b, err)
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*size), "ns/term")

@@ -37,8 +37,9 @@ type compiler struct {
 	templates map[string]string
 }
 
-// Compile reports every problem, as a diag.List, and then gives no output.
-func Compile(docs []*manifest.Document, locate Locator) (*Output, error) {
+// Compile reports every problem, as a diag.List, and then gives no output. A policy that has no binding gets one with
+// the action bind, or only its template if that is empty: the API server does not enforce such a policy either.
+func Compile(docs []*manifest.Document, locate Locator, bind registration.ValidationAction) (*Output, error) {
 	c := &compiler{locate: locate, templates: map[string]string{}}
 	c.read(docs)
 	if err := c.errs.Err(); err != nil {
@@ -47,8 +48,14 @@ func Compile(docs []*manifest.Document, locate Locator) (*Output, error) {
 	for _, p := range c.policies {
 		c.warnAboutAnnotations(p)
 		bindings := slices.DeleteFunc(slices.Clone(c.bindings), func(b *binding) bool { return b.Spec.PolicyName != p.Name })
-		if len(bindings) == 0 {
-			bindings = append(bindings, c.defaultBinding(p))
+		switch {
+		case len(bindings) > 0:
+		case bind != "":
+			bindings = append(bindings, c.defaultBinding(p, bind))
+		default:
+			c.template(p, c.matching(p, &binding{doc: p.doc}), p.Name)
+			c.out.Warnings.Add(p.doc.Pos, fmt.Sprintf("the policy %q has no binding, so it gets a template and no Constraint, and nothing is enforced", p.Name),
+				"add its binding, or --bind deny, warn or audit")
 		}
 		for _, b := range bindings {
 			c.bind(p, b)
@@ -71,11 +78,11 @@ func (c *compiler) warnAboutAnnotations(p *policy) {
 	}
 }
 
-// defaultBinding denies everywhere, with the one parameter object among the inputs.
-func (c *compiler) defaultBinding(p *policy) *binding {
+// defaultBinding applies everywhere, with the one parameter object among the inputs.
+func (c *compiler) defaultBinding(p *policy, action registration.ValidationAction) *binding {
 	b := &binding{doc: p.doc}
 	b.Name = p.Name
-	b.Spec.ValidationActions = []registration.ValidationAction{registration.Deny}
+	b.Spec.ValidationActions = []registration.ValidationAction{action}
 	if p.Spec.ParamKind == nil {
 		return b
 	}
@@ -134,6 +141,10 @@ func (c *compiler) bind(p *policy, b *binding) {
 func (c *compiler) constrain(kind, name, action string, match Match, parameters map[string]any) {
 	constraint := Constraint{TypeMeta: metav1.TypeMeta{APIVersion: "constraints.gatekeeper.sh/v1beta1", Kind: kind}}
 	constraint.Metadata.Name = shorten(name, longestName, "-")
+	// Argo CD must not try a Constraint before Gatekeeper has made its kind.
+	constraint.Metadata.Annotations = map[string]string{
+		"argocd.argoproj.io/sync-options": "SkipDryRunOnMissingResource=true", "argocd.argoproj.io/sync-wave": "1",
+	}
 	constraint.Spec = ConstraintSpec{EnforcementAction: action, Match: match, Parameters: parameters}
 	c.out.Constraints = append(c.out.Constraints, constraint)
 }

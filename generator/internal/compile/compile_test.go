@@ -81,7 +81,7 @@ const namespaces = `
 
 // engines gives the API server's, Gatekeeper's webhook's, and Gatekeeper's audit's.
 func engines(t *testing.T, input string) (server, webhook, audit engine.Engine) {
-	out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input))
+	out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input), "Deny")
 	require.NoError(t, err)
 	templates, constraints, err := out.YAML()
 	require.NoError(t, err)
@@ -198,7 +198,7 @@ func TestBadInput(t *testing.T) {
 		withParams + bindingYAML("b", "validationActions: [Deny], paramRef: {name: x}"):            "no ConfigMap among the inputs matches",
 		withParams + bindingYAML("b", "validationActions: [Deny], paramRef: {}"):                   "either a name or a selector",
 	} {
-		out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input))
+		out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input), "Deny")
 		assert.ErrorContains(t, err, want, input)
 		assert.Nil(t, out)
 	}
@@ -209,7 +209,7 @@ func TestKindsAreValidAndDistinct(t *testing.T) {
 	for _, name := range []string{"a-b", "a.b", "ab", "3-tier", strings.Repeat("long-", 20) + "1", strings.Repeat("long-", 20) + "2"} {
 		input += strings.Replace(policyYAML(anyPod, never), "name: p", "name: "+name, 1)
 	}
-	out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input))
+	out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input), "Deny")
 	require.NoError(t, err)
 	templates, constraints, err := out.YAML()
 	require.NoError(t, err)

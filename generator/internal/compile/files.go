@@ -6,13 +6,15 @@ import (
 	"io"
 	"os"
 
+	registration "k8s.io/api/admissionregistration/v1"
+
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/yamlfile"
 )
 
-// Files compiles the objects in files, folders and "-".
-func Files(ctx context.Context, paths []string, stdin io.Reader) (*Output, error) {
+// Files is Compile for the objects in files, folders and "-".
+func Files(ctx context.Context, paths []string, stdin io.Reader, bind registration.ValidationAction) (*Output, error) {
 	var piped bytes.Buffer
 	docs, err := manifest.ReadAll(ctx, paths, io.TeeReader(stdin, &piped))
 	if err != nil {
@@ -30,5 +32,5 @@ func Files(ctx context.Context, paths []string, stdin io.Reader) (*Output, error
 		}
 		text, _ := io.ReadAll(yamlfile.Text(bytes.NewReader(raw)))
 		return (&yamlfile.File{Name: doc.Pos.File, Text: text}).PosIn(node, offset)
-	})
+	}, bind)
 }

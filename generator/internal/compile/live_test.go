@@ -22,7 +22,7 @@ var sizePolicy = policyYAML(`resourceRules: [{apiGroups: [""], apiVersions: [v1]
 	"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: limits, namespace: c}, data: {max: 1.5Gi}}"
 
 func install(t *testing.T, c *controlplane.Cluster, input string) {
-	out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input))
+	out, err := Files(t.Context(), []string{"-"}, strings.NewReader(input), "Deny")
 	require.NoError(t, err)
 	templates, constraints, err := out.YAML()
 	require.NoError(t, err)

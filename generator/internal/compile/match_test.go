@@ -31,7 +31,7 @@ func TestWarningsAboutMatching(t *testing.T) {
 		creating("authentication.k8s.io", "v1", "tokenreviews"):                         "keeps tokenreviews.authentication.k8s.io from every policy",
 		creating("admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations"): "no webhook is sent the webhook configurations",
 	} {
-		out, err := Files(t.Context(), []string{"-"}, strings.NewReader(policyYAML(match, never)))
+		out, err := Files(t.Context(), []string{"-"}, strings.NewReader(policyYAML(match, never)), "Deny")
 		require.NoError(t, err)
 		if want == "" {
 			assert.Empty(t, out.Warnings, match)

@@ -127,7 +127,7 @@ func comparePolicy(t *testing.T, policy *unstructured.Unstructured, others []*un
 		for _, object := range objects {
 			docs = append(docs, &manifest.Document{Object: object})
 		}
-		out, err := compile.Compile(docs, func(*manifest.Document, []string, int) diag.Pos { return diag.Pos{} })
+		out, err := compile.Compile(docs, func(*manifest.Document, []string, int) diag.Pos { return diag.Pos{} }, "")
 		require.NoError(t, err)
 		if i == 0 {
 			seen["compiled"]++

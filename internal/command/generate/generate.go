@@ -34,6 +34,9 @@ func Tree(set *generator.Set, v *values.File) (filetree.Tree, error) {
 	if err != nil {
 		return tree, err
 	}
+	if err := checkReleaseSize(set.Policies(), charts); err != nil {
+		return tree, err
+	}
 	add("charts", charts)
 	add("docs/policies", set.Pages())
 	suites, err := gatorSuites(set, charts)

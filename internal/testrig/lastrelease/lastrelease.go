@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Commit is the last release. docs/upgrading.md says what has changed since.
-const Commit = "5f71289cdf60523817980891067fb0a3d746171d"
+// Commit is the last release. CHANGELOG.md says what has changed since.
+const Commit = "e40cb6955f30d1c8be5a59a5a71762705fc018fc"
 
 // Tree is the folder of a copy of the release's files.
 type Tree string

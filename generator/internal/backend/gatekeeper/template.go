@@ -47,7 +47,8 @@ type Target struct {
 // NewTemplate takes the kind of the template's Constraints, and the schema of their parameters.
 func NewTemplate(kind, description string, parameters json.RawMessage, module *torego.Module) Template {
 	t := Template{TypeMeta: metav1.TypeMeta{APIVersion: "templates.gatekeeper.sh/v1", Kind: "ConstraintTemplate"}}
-	t.Metadata = Metadata{Name: strings.ToLower(kind), Annotations: map[string]string{"description": description}}
+	// Argo CD applies the lower wave first, and a Constraint's kind exists only once its template does.
+	t.Metadata = Metadata{Name: strings.ToLower(kind), Annotations: map[string]string{"description": description, "argocd.argoproj.io/sync-wave": "-1"}}
 	t.Spec.CRD.Spec.Names.Kind = kind
 	t.Spec.CRD.Spec.Validation.Schema = parameters
 	t.Spec.Targets = []Target{{Target: "admission.k8s.gatekeeper.sh", Rego: module.Rego, Libs: module.Libs}}

@@ -1,7 +1,4 @@
-{{/*
-(context, rule, part). The Pod that an ExpansionTemplate makes of a workload has no old object, so every update of an old
-violator, its stop too, would be refused as a new Pod. Hence `source`, which Gatekeeper has from 3.10.
-*/}}
+{{/* (context, rule, part) */}}
 {{- define "lockstep.constraint" }}
   {{- $c := first . }}
   {{- $rule := index . 1 }}

@@ -1,0 +1,24 @@
+# Config Connector: its controller only logs a bad annotation and carries on, so admission is where a user hears of it.
+
+rules:
+  backoff:
+    policy: annotation-range
+    match: &managed
+      kinds:
+        - {group: pubsub.cnrm.cloud.google.com, kind: PubSubTopic, resource: pubsubtopics}
+        - {group: sql.cnrm.cloud.google.com, kind: SQLInstance, resource: sqlinstances}
+        - {group: storage.cnrm.cloud.google.com, kind: StorageBucket, resource: storagebuckets}
+    params: {key: &backoff cnrm.cloud.google.com/backoff-max-delay-in-seconds, min: 0, max: 2147483647}
+
+  # Zero is valid, but halts retries.
+  backoff-halts:
+    policy: annotation-range
+    action: warn
+    match: *managed
+    params: {key: *backoff, min: 1}
+
+  # Once an object names its project, it stays there.
+  project:
+    policy: transition-guard
+    match: *managed
+    params: {path: [metadata, annotations, cnrm.cloud.google.com/project-id], from: [""]}

@@ -1,0 +1,60 @@
+# Game hosting: studios rent namespaces in two tiers, and their servers run on one node pool.
+#
+# Prepare the pool's nodes, and create the namespaces, before the install:
+#   kubectl label node NODE example.com/pool=games
+#   kubectl taint node NODE example.com/pool=games:NoSchedule
+
+tiers:
+  # Every container has a CPU limit, so a match runs at the same speed whatever its neighbours do.
+  dedicated:
+    quota: {requests.cpu: 32, limits.cpu: 32, requests.memory: 64Gi, limits.memory: 64Gi, pods: 64, persistentvolumeclaims: 32, requests.storage: 1Ti}
+    containerDefaults:
+      limits: {cpu: 500m, memory: 512Mi}
+  # No CPU limit, in the quota or in the rule: an idle server costs little, and bursts when players join.
+  burstable:
+    quota: {requests.cpu: 8, requests.memory: 32Gi, limits.memory: 48Gi, pods: 48, persistentvolumeclaims: 24, requests.storage: 200Gi}
+    containerDefaults:
+      requests: {cpu: 100m, memory: 256Mi}
+      limits: {memory: 512Mi}
+
+tenants:
+  studio-a: {tier: dedicated}
+  studio-b: {tier: burstable}
+  studio-c: {tier: burstable, quota: {pods: 96}}
+
+rules:
+  dedicated-bounds:
+    policy: worker-bounds
+    match: {tiers: [dedicated]}
+    params:
+      limits: {max: {cpu: 8, memory: 16Gi}}
+      podRequests: {max: {cpu: 12}}
+
+  burstable-bounds:
+    policy: worker-bounds
+    match: {tiers: [burstable]}
+    params:
+      requests: {min: {cpu: 50m, memory: 64Mi}, max: {cpu: 2}}
+      limits: {max: {memory: 8Gi}}
+
+  pool:
+    policy: worker-placement
+    match: &studios {tiers: [dedicated, burstable]}
+    params: {label: example.com/pool, value: games}
+
+  budget:
+    policy: tenant-quota
+
+  priority:
+    policy: priority-class
+    match: *studios
+    params: {allowed: [game-live, game-batch]}
+
+  # Two servers that write one saved world corrupt it.
+  saves:
+    policy: single-writer-claims
+    match: *studios
+
+  drains:
+    policy: disruption-budget
+    match: *studios

@@ -1,0 +1,59 @@
+# A sandbox pool: untrusted code runs in BatchSandboxes, on nodes of its own.
+
+# Every workload rule also judges BatchSandboxes and Pools.
+workloads: [opensandbox]
+
+tiers:
+  sandbox:
+    quota: {requests.cpu: 50, requests.memory: 100Gi, limits.memory: 100Gi, pods: 200}
+    containerDefaults:
+      limits: {cpu: 250m, memory: 256Mi, ephemeral-storage: 1Gi}
+
+tenants:
+  agents: {tier: sandbox}
+  evaluations: {tier: sandbox, quota: {requests.cpu: 200, pods: 800}}
+
+rules:
+  sandbox-bounds:
+    policy: worker-bounds
+    match: &sandboxes {tiers: [sandbox]}
+    params:
+      limits: {max: {cpu: 2, memory: 4Gi, ephemeral-storage: 10Gi}}
+
+  sandbox-nodes:
+    policy: worker-placement
+    match: *sandboxes
+    params: {label: example.com/pool, value: sandboxes}
+
+  unprivileged:
+    policy: pod-security
+    match: *sandboxes
+    params: {level: baseline}
+
+  # Strangers' code does not share the node's kernel.
+  isolated:
+    policy: runtime-class
+    match: *sandboxes
+    params: {allowed: [gvisor, kata], required: true}
+
+  # A sandbox is reached through the platform's gateway.
+  exposure:
+    policy: service-exposure
+    match: *sandboxes
+    params: {types: [ClusterIP]}
+
+  budget:
+    policy: tenant-quota
+    match: *sandboxes
+
+  # A sandbox may be bound to a pool or detached from it, but not moved from one pool to another.
+  pool-ref:
+    policy: transition-guard
+    match: {kinds: [{group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes}]}
+    params: {path: [spec, poolRef], from: ["", "*"], to: [""]}
+
+  debugging:
+    policy: debug-containers
+    match: *sandboxes
+    exempt: {groups: [platform-oncall]}
+    params: {images: [example.com/debug/]}
