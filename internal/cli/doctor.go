@@ -28,7 +28,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "Show what a cluster supports, and whether it really enforces each rule",
 		Long: `Show what a cluster supports and, with -f, whether it really enforces each rule.
 
-It reads, and sends server-side dry runs; it stores nothing. The exit code is 1 if a rule is not enforced.
+It reads, and sends server-side dry runs; it stores nothing. The exit code is 1 if a rule is not enforced, if a
+namespace lacks its tier's quota or defaults, or if the patterns of two tiers claim one namespace.
 With several contexts it prints a table of clusters against rules, and exits with 2 if one could not be examined.`,
 		Example: `  lockstep doctor
   lockstep doctor -f values.yaml --context production -o json

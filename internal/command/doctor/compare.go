@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -94,14 +93,4 @@ func isDefault(path string, value any) bool {
 		"matchPolicy": "Equivalent", "failurePolicy": "Fail", "scope": "*", "enforcementAction": "deny", "legacySchema": false,
 	}[path[strings.LastIndex(path, ".")+1:]]
 	return ok && filled == value
-}
-
-// asServed leaves out of a Constraint what a Gatekeeper without ExpansionTemplates neither needs nor stores.
-func (e *exam) asServed(object *unstructured.Unstructured) *unstructured.Unstructured {
-	if slices.ContainsFunc(e.groups, func(g metav1.APIGroup) bool { return g.Name == "expansion.gatekeeper.sh" }) {
-		return object
-	}
-	object = object.DeepCopy()
-	unstructured.RemoveNestedField(object.Object, "spec", "match", "source")
-	return object
 }

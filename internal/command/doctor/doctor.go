@@ -26,6 +26,8 @@ type Report struct {
 	Rules    []RuleReport            `json:"rules"`
 	// Gaps are those of the release that belong to no rule of the values: its quotas, and rules left over.
 	Gaps []string `json:"gaps"`
+	// Faults are the Gaps that fail the release: a namespace lacks its tier's quota or defaults, or two tiers claim it.
+	Faults []string `json:"faults"`
 	// Uncovered are the namespaces that have Pods, and no rule that judges them.
 	Uncovered []string `json:"uncovered"`
 	// Exceptions are those that have ended, end within two weeks, or match nothing. Each is among the Gaps too.
@@ -55,7 +57,7 @@ func (r *Report) AllEnforced() bool {
 			return false
 		}
 	}
-	return true
+	return len(r.Faults) == 0
 }
 
 // Examine reports on the cluster and, unless plan is nil, on the plan's rules.
@@ -67,7 +69,7 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	report := &Report{
 		Version: client.Version.GitVersion, Engine: features.Engine(),
 		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{}, Uncovered: []string{},
-		Exceptions: []ExceptionReport{},
+		Faults: []string{}, Exceptions: []ExceptionReport{},
 	}
 	for _, answer := range features.Answers {
 		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer
@@ -98,11 +100,7 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 
 // examineRelease adds what belongs to no one rule.
 func (e *exam) examineRelease(ctx context.Context, report *Report) error {
-	installed, err := e.releaseGaps(ctx)
-	if err != nil {
-		return err
-	}
-	tiers, err := e.tierGaps(ctx)
+	faults, err := e.tierFaults(ctx)
 	if err != nil {
 		return err
 	}
@@ -111,7 +109,8 @@ func (e *exam) examineRelease(ctx context.Context, report *Report) error {
 		return err
 	}
 	uncovered, unseen, err := e.uncovered(ctx)
-	report.Gaps = append(report.Gaps, slices.Concat(installed, tiers, unlisted, unseen)...)
+	report.Faults = append(report.Faults, faults...)
+	report.Gaps = append(report.Gaps, slices.Concat(e.leftOver(), faults, unlisted, unseen)...)
 	for _, exception := range exceptions {
 		report.Gaps, report.Exceptions = append(report.Gaps, exception.gap()), append(report.Exceptions, exception)
 	}

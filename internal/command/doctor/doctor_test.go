@@ -97,7 +97,7 @@ func TestText(t *testing.T) {
 			{Rule: "a", Policy: "p", Enforced: true, Checked: []string{"installed"}},
 			{Rule: "b", Policy: "p", Gaps: []string{"one\nline\x1b[2J"}},
 		},
-		Gaps: []string{"left over"},
+		Gaps: []string{"left over", "no quota"}, Faults: []string{"no quota"},
 	}
 	var out strings.Builder
 	require.NoError(t, report.WriteText(&out))
@@ -114,6 +114,11 @@ release guard:
   gap  left over
 
 1 of 2 rules enforced in release guard
+FAILED: no quota
 `)
 	assert.False(t, report.AllEnforced())
+	report.Rules = report.Rules[:1]
+	assert.False(t, report.AllEnforced(), "a fault alone fails")
+	report.Faults = nil
+	assert.True(t, report.AllEnforced())
 }

@@ -114,6 +114,7 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 		return nil, err
 	}
 	e.checkFeatures(r, f)
+	e.checkStandard(r, f)
 	namespaces := e.checkNamespaces(r, f)
 	for _, name := range engines() {
 		e.checkEngine(r, name, needs, f)

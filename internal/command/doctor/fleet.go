@@ -97,5 +97,8 @@ func (m Member) gaps() []string {
 	for i, gap := range gaps {
 		gaps[i] = strings.Join(rules[gap], ", ") + ": " + gap
 	}
+	for _, fault := range m.Faults {
+		gaps = append(gaps, "FAILED: "+fault)
+	}
 	return append(gaps, m.releaseGaps()...)
 }

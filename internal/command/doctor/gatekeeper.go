@@ -26,6 +26,7 @@ type gatekeeper struct {
 	// excluded are the namespaces that its Config takes from the webhook.
 	excluded                            []wildcard.Wildcard
 	webhooksForbidden, configsForbidden string
+	sources                             sources
 }
 
 type gatekeeperConfig struct {
@@ -42,6 +43,10 @@ func readGatekeeper(ctx context.Context, client *kube.Client, constraints *listi
 	g := &gatekeeper{}
 	if len(constraints.objects) == 0 {
 		return g, nil
+	}
+	var err error
+	if g.sources, err = readSources(ctx, client); err != nil {
+		return nil, err
 	}
 	var webhooks, configs listing
 	if err := webhooks.add(ctx, client, admissionregistrationv1.SchemeGroupVersion.WithResource("validatingwebhookconfigurations"), "", ""); err != nil {
@@ -95,7 +100,7 @@ func (g *gatekeeper) ignores(namespace *unstructured.Unstructured) string {
 
 // check reports how requests can get past a rule in its namespaces. It returns false if some that the values name do so all the time.
 func (g *gatekeeper) check(r rule, constraints []*unstructured.Unstructured, needs []need, namespaces []*unstructured.Unstructured, f *findings) bool {
-	sound := true
+	sound := g.sources.check(r, constraints, needs, f)
 	for _, constraint := range constraints {
 		if problem := notLoaded(constraint); problem != "" {
 			sound = false

@@ -114,7 +114,7 @@ func (e *exam) drift(r rule, engine string) []string {
 	for _, want := range rendered.objects {
 		if got := installed.find(want); got == nil {
 			gaps = append(gaps, "not installed: "+identity(want)+" is missing")
-		} else if d := difference(e.asServed(want), e.asServed(got)); d != "" {
+		} else if d := difference(withoutSource(want), withoutSource(got)); d != "" {
 			gaps = append(gaps, fmt.Sprintf("different from the values: in %s, %s", identity(want), d))
 		}
 	}
@@ -126,8 +126,8 @@ func (e *exam) drift(r rule, engine string) []string {
 	return gaps
 }
 
-// releaseGaps finds rules that the values no longer have, and tenants whose quota or defaults are not as rendered.
-func (e *exam) releaseGaps(ctx context.Context) ([]string, error) {
+// leftOver finds the installed rules that the values no longer have.
+func (e *exam) leftOver() []string {
 	var gaps []string
 	for _, engine := range engines() {
 		for _, o := range e.installed[engine].objects {
@@ -138,46 +138,7 @@ func (e *exam) releaseGaps(ctx context.Context) ([]string, error) {
 		}
 	}
 	slices.Sort(gaps)
-	gaps = slices.Compact(gaps)
-
-	for _, kind := range []string{"ResourceQuota", "LimitRange"} {
-		rendered := slices.DeleteFunc(slices.Clone(e.rendered), func(o *unstructured.Unstructured) bool { return o.GetKind() != kind })
-		if len(rendered) == 0 {
-			continue
-		}
-		var installed listing
-		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(kind) + "s"}, "", ""); err != nil {
-			return nil, err
-		}
-		if installed.forbidden != "" {
-			gaps = append(gaps, fmt.Sprintf("not checked: the tenants' %ss, because you may not %s", kind, installed.forbidden))
-			continue
-		}
-		gaps = append(gaps, tenantGaps(kind, rendered, installed.objects)...)
-	}
-	return gaps, nil
-}
-
-func tenantGaps(kind string, rendered, installed []*unstructured.Unstructured) []string {
-	stored := map[string]*unstructured.Unstructured{}
-	for _, o := range installed {
-		stored[identity(o)] = o
-	}
-	var missing, different, gaps []string
-	for _, want := range rendered {
-		if got := stored[identity(want)]; got == nil {
-			missing = append(missing, want.GetNamespace())
-		} else if difference(want, got) != "" {
-			different = append(different, want.GetNamespace())
-		}
-	}
-	if missing != nil {
-		gaps = append(gaps, fmt.Sprintf("not installed: the %s of %s", kind, some(missing)))
-	}
-	if different != nil {
-		gaps = append(gaps, fmt.Sprintf("different from the values: the %s of %s", kind, some(different)))
-	}
-	return gaps
+	return slices.Compact(gaps)
 }
 
 // some names the first few of what may be thousands.

@@ -29,6 +29,8 @@ type Plan struct {
 	engine string
 	image  string
 	rules  []rule
+	// newestStandard is the minor version of the newest Pod Security Standards, if a rule uses the shipped policy.
+	newestStandard int
 	// compiling lets the exams of several clusters take turns with the generator and the chart.
 	compiling sync.Mutex
 }
@@ -65,8 +67,14 @@ func NewPlan(set *generator.Set, v *values.File, o Options) (*Plan, error) {
 
 	canaries := map[string]*canary.Set{}
 	for _, policy := range set.Policies() {
-		if slices.ContainsFunc(p.bundle.Rules, func(r render.Rule) bool { return r.Policy == policy.Name }) {
-			if canaries[policy.Name], err = canary.Load(policy.Folder, policy.Dir); err != nil {
+		if !slices.ContainsFunc(p.bundle.Rules, func(r render.Rule) bool { return r.Policy == policy.Name }) {
+			continue
+		}
+		if canaries[policy.Name], err = canary.Load(policy.Folder, policy.Dir); err != nil {
+			return nil, err
+		}
+		if policy.Shipped && policy.Name == podSecurity {
+			if p.newestStandard, err = newestStandard(policy); err != nil {
 				return nil, err
 			}
 		}

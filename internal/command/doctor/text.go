@@ -61,6 +61,9 @@ func (r *Report) writeRules(b *strings.Builder) {
 		writeLines(b, "gap", gaps)
 	}
 	fmt.Fprintf(b, "\n%d of %d rules enforced in release %s\n", enforced, len(r.Rules), printable(r.Release))
+	for _, fault := range r.Faults {
+		fmt.Fprintf(b, "FAILED: %s\n", printable(fault))
+	}
 }
 
 func (r RuleReport) status() string {
@@ -75,10 +78,11 @@ func (r RuleReport) status() string {
 }
 
 func (r *Report) releaseGaps() []string {
-	if len(r.Uncovered) == 0 {
-		return r.Gaps
+	gaps := slices.DeleteFunc(slices.Clone(r.Gaps), func(gap string) bool { return slices.Contains(r.Faults, gap) })
+	if len(r.Uncovered) > 0 {
+		gaps = append(gaps, "uncovered: no rule judges the Pods of "+strings.Join(r.Uncovered, ", "))
 	}
-	return append(slices.Clone(r.Gaps), "uncovered: no rule judges the Pods of "+strings.Join(r.Uncovered, ", "))
+	return gaps
 }
 
 func writeTable(b *strings.Builder, rows [][]string) {

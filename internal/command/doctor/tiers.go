@@ -3,8 +3,11 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/open-policy-agent/gatekeeper/v3/pkg/wildcard"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -27,36 +30,84 @@ func (e *exam) quota(namespace string) map[string]string {
 	return hard
 }
 
-// tierGaps names the namespaces that are in a tier by pattern or label, and lack what `lockstep quotas` gives them.
-func (e *exam) tierGaps(ctx context.Context) ([]string, error) {
-	var wanted []*unstructured.Unstructured
+// tierFaults names the namespaces that lack their tier's quota or defaults, and those that two tiers claim.
+func (e *exam) tierFaults(ctx context.Context) ([]string, error) {
+	if e.namespaces.forbidden != "" && len(e.plan.bundle.Tiers) > 0 {
+		return []string{"not checked: the tiers' quotas and defaults, because you may not " + e.namespaces.forbidden}, nil
+	}
+	var faults []string
+	var unlisted []*unstructured.Unstructured
+	active, contested := map[string]bool{}, map[string][]string{}
 	for _, namespace := range e.namespaces.objects {
-		if place := e.place(namespace.GetName()); place.Tier != "" && place.By != render.Listed && namespace.GetDeletionTimestamp() == nil {
-			objects, err := e.plan.bundle.TenantObjects(place, e.release)
-			if err != nil {
-				return nil, err
-			}
-			wanted = append(wanted, objects...)
+		place := e.place(namespace.GetName())
+		active[place.Name] = namespace.GetDeletionTimestamp() == nil
+		if !active[place.Name] || place.Tier == "" || place.By == render.Listed {
+			continue
+		}
+		objects, err := e.plan.bundle.TenantObjects(place, e.release)
+		if err != nil {
+			return nil, err
+		}
+		unlisted = append(unlisted, objects...)
+		if tiers := e.claimants(place.Name); place.By == render.ByPattern && len(tiers) > 1 {
+			names := strings.Join(tiers, " and ")
+			contested[names] = append(contested[names], place.Name)
 		}
 	}
-	var gaps []string
-	for kind, resource := range map[string]string{"ResourceQuota": "resourcequotas", "LimitRange": "limitranges"} {
-		rendered := slices.DeleteFunc(slices.Clone(wanted), func(o *unstructured.Unstructured) bool { return o.GetKind() != kind })
-		if len(rendered) == 0 {
+	for _, tiers := range slices.Sorted(maps.Keys(contested)) {
+		faults = append(faults, fmt.Sprintf("two tiers: the patterns of %s claim %s; narrow a pattern, or list the namespace under tenants", tiers, some(contested[tiers])))
+	}
+
+	for _, kind := range []string{"ResourceQuota", "LimitRange"} {
+		other := func(o *unstructured.Unstructured) bool { return o.GetKind() != kind || !active[o.GetNamespace()] }
+		byHelm, byQuotas := slices.DeleteFunc(slices.Clone(e.rendered), other), slices.DeleteFunc(slices.Clone(unlisted), other)
+		if len(byHelm)+len(byQuotas) == 0 {
 			continue
 		}
 		var installed listing
-		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: resource}, "", ""); err != nil {
+		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(kind) + "s"}, "", ""); err != nil {
 			return nil, err
 		}
 		if installed.forbidden != "" {
-			gaps = append(gaps, fmt.Sprintf("not checked: the tiers' %ss, because you may not %s", kind, installed.forbidden))
+			faults = append(faults, fmt.Sprintf("not checked: the tiers' %ss, because you may not %s", kind, installed.forbidden))
 			continue
 		}
-		for _, gap := range tenantGaps(kind, rendered, installed.objects) {
-			gaps = append(gaps, gap+"; apply what `lockstep quotas` prints")
+		faults = slices.Concat(faults,
+			tenantFaults(kind, byHelm, installed.objects, "install these values"),
+			tenantFaults(kind, byQuotas, installed.objects, "apply what `lockstep quotas` prints"))
+	}
+	return faults, nil
+}
+
+// claimants lists the tiers that have a pattern for the namespace.
+func (e *exam) claimants(namespace string) (tiers []string) {
+	for name, tier := range e.plan.bundle.Tiers {
+		if slices.ContainsFunc(tier.Namespaces, func(pattern string) bool { return wildcard.Wildcard(pattern).Matches(namespace) }) {
+			tiers = append(tiers, name)
 		}
 	}
-	slices.Sort(gaps)
-	return gaps, nil
+	slices.Sort(tiers)
+	return tiers
+}
+
+func tenantFaults(kind string, rendered, installed []*unstructured.Unstructured, fix string) []string {
+	stored := map[string]*unstructured.Unstructured{}
+	for _, o := range installed {
+		stored[identity(o)] = o
+	}
+	var missing, different, faults []string
+	for _, want := range rendered {
+		if got := stored[identity(want)]; got == nil {
+			missing = append(missing, want.GetNamespace())
+		} else if difference(want, got) != "" {
+			different = append(different, want.GetNamespace())
+		}
+	}
+	if missing != nil {
+		faults = append(faults, fmt.Sprintf("not installed: the %s of %s; %s", kind, some(missing), fix))
+	}
+	if different != nil {
+		faults = append(faults, fmt.Sprintf("different from the values: the %s of %s; %s", kind, some(different), fix))
+	}
+	return faults
 }
