@@ -4,5 +4,7 @@ name: lockstep-templates
 description: The Gatekeeper ConstraintTemplates that the lockstep chart's rules need
 type: application
 kubeVersion: ">=1.21.0-0"
+dependencies:
+  - {name: compiled, version: 1.0.0}
 # The last number is a fingerprint, and has no order: pin the whole version.
-version: 0.2.995160723
+version: 0.2.1601758911

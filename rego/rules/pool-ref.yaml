@@ -16,7 +16,6 @@ metadata:
 spec:
   enforcementAction: deny
   match:
-    source: Original
     kinds:
       - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     excludedNamespaces: ["gatekeeper-system","kube-system"]

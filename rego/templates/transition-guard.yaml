@@ -94,47 +94,26 @@ spec:
   targets:
   - libs:
     - |
-      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
       package lib.lockstep
-
       import data.lib.cel
-
       missing_parameters = cel.not_given(required) {
         required := {"from", "path", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "to"}
       }
-
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
         is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       is_judged_request {
         cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
       sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
         resource := object.get(input.review, "resource", null)
         str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
       }
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
       is_in_patterns {
         passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
         count(passing) == count(rule_patterns)
@@ -142,39 +121,23 @@ spec:
           pattern := rule_excluded_patterns[_]
           regex.match(pattern, namespace_name) == false
         ]
-
         count(failing) == count(rule_excluded_patterns)
       }
-
       rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!false || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
       namespace_name = object.get(input.review, "name", "") {
         input.review.kind.kind == "Namespace"
         input.review.kind.group == ""
       } else = object.get(input.review, "namespace", "")
-
       rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
         count(input.parameters.rule_exemptUsers) > 0
         input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       is_in_exempt_group {
         count(input.parameters.rule_exemptGroups) > 0
         group := cel.user_info.groups[_]
         input.parameters.rule_exemptGroups[_] == group
       }
-
-      # Defined if the CEL of applies is false, and not an error.
       applies_is_false {
         not is_judged_request
       } else {
@@ -184,8 +147,6 @@ spec:
       } else {
         is_in_exempt_group
       }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
       is_not_in_patterns {
         pattern := rule_patterns[_]
         regex.match(pattern, namespace_name) == false
@@ -193,20 +154,11 @@ spec:
         pattern := rule_excluded_patterns[_]
         regex.match(pattern, namespace_name)
       }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
       rule_help_text = "" {
         rule_help == ""
       } else = concat("", ["; ", rule_help])
-
       rule_help = object.get(input.parameters, "rule_help", "")
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         lacks_labels("new")
@@ -216,33 +168,21 @@ spec:
         failing := [e | e := exceptions[_]; not e.only]
         count(failing) == count(exceptions)
       }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       lacks_labels(which) {
         failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
         count(failing) > 0
         template_labels_is_not_object_or_not_all_rule_labels(which)
       }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
       lacks_labels_labels(which, l) = value_2 {
         value_2 := cel.objects[which].metadata.labels[l.key]
       } else = null {
         lacks_labels_lacks_labels(which, l)
       }
-
-      # Absent: object.?metadata.?labels[?l.key]
       lacks_labels_lacks_labels(which, l) {
         cel.lacks(cel.objects[which].metadata.labels, l.key)
       } else {
         cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
       }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       template_labels_is_not_object_or_not_all_rule_labels(which) {
         the_template_labels := template_labels(which)
         not is_object(the_template_labels)
@@ -250,58 +190,31 @@ spec:
         l := input.parameters.rule_labels[_]
         cel.field(template_labels(which), l.key) != l.value
       }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
       template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !false ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template(which) = value_2 {
         input.parameters.rule_podTemplates[kind]
         value_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
       } else = null {
         not input.parameters.rule_podTemplates[kind]
       }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         path == []
       } else = value_3 {
         value_2 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
         value_3 := step_into(step_into(step_into(step_into(value_2, path, 4), path, 5), path, 6), path, 7)
       }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
       step_into(at, path, i) = at {
         i >= count(path)
       } else = at {
         is_array(at)
       } else = cel.field(at, path[i])
-
-      # True: oldObject == null || !variables.old_hasLabels
       no_old_object_or_old_has_labels_is_false {
         cel.old_object == null
       } else {
         lacks_labels("old")
       }
-
       rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
       exceptions = labelled_exceptions {
         cel.member("ends", rule_exception_keys) == false
       } else = list {
@@ -311,16 +224,9 @@ spec:
           _ = e.ends
           lacks_clock_or_now_not_under(e)
         ]
-
         list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
         count(list) + count(left_out) == count(labelled_exceptions)
       }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
       labelled_exceptions = named_exceptions {
         cel.member("labels", rule_exception_keys) == false
       } else = list {
@@ -334,17 +240,11 @@ spec:
             labels_3 := [labels, new_template_labels][_]
             labels_is_not_object_or_not_all_labels(labels_3, e)
           ]
-
           count(failing) == count([labels, new_template_labels])
         ]
-
         list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
         count(list) + count(left_out) == count(named_exceptions)
       }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
       named_exceptions = nearby_exceptions {
         cel.member("names", rule_exception_keys) == false
       } else = list {
@@ -355,24 +255,15 @@ spec:
           failing := [name | name := names[_]; cel.member(name, workload_names) == false]
           count(failing) == count(names)
         ]
-
         list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
         count(list) + count(left_out) == count(nearby_exceptions)
       }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
       nearby_exceptions = list {
         left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
         list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
         count(list) + count(left_out) == count(rule_exceptions)
       }
-
       rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
       workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
         name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
         list := [cel.to_string(owner.name) | owner := controllers[_]]
@@ -382,23 +273,14 @@ spec:
           name_2 := owner.name
           str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
         ]
-
         count(list_2) == count(controllers)
       }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
       controllers = list {
         items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
         list := [owner | owner := items[_]; owner.controller == true]
         count(list) + count(left_out) == count(items)
       }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
       suffix_of(owner) = value_2 {
         left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
         list := [hash |
@@ -406,42 +288,30 @@ spec:
           owner.kind == "ReplicaSet"
           endswith(owner.name, hash)
         ]
-
         count(list) + count(left_out) == count(suffix_of_list)
         value_2 := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
       }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
       suffix_of_list = list {
         list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
         count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
       }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
       kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
         owner.kind != "ReplicaSet"
       } else {
         endswith(owner.name, hash) == false
       }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
       suffix_of_rule_name_suffixes(owner) = value_2 {
         value_2 := rule_name_suffixes[owner.kind]
       } else = "$" {
         cel.lacks_key(rule_name_suffixes, owner.kind)
       }
-
       rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
       no_names_or_any_names(e) {
         not e.names
       } else {
         name := e.names[_]
         cel.member(name, workload_names)
       }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
       labels_is_not_object_or_not_all_labels(labels, e) {
         not is_object(labels)
       } else {
@@ -449,9 +319,6 @@ spec:
         list := split(l, "=")
         cel.field(labels, list[0]) != list[1]
       }
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
       no_labels_or_any_labels(e) {
         not e.labels
       } else {
@@ -463,59 +330,40 @@ spec:
           list := split(l, "=")
           object.get(labels_2, list[0], null) == list[1]
         ]
-
         count(passing) == count(labels)
       }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
       lacks_clock_or_now_not_under(e) {
         lacks_clock
       } else {
         cel.now >= e.ends[0]
       }
-
-      # Defined if this is false, and not an error:
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
       lacks_clock {
         object.get(input.review, "subResource", "") != ""
       } else {
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
         operation_is_not_update_or_no_pod_template
       }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
       operation_is_not_update_or_no_pod_template {
         not input.review.operation == "UPDATE"
       } else {
         pod_template("new") == null
       }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
       no_ends_or_has_clock_and_now_under(e) {
         not e.ends
       } else {
         has_clock
         cel.now < e.ends[0]
       }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
       has_clock {
         object.get(input.review, "subResource", "") == ""
         operation_is_update_and_has_pod_template_or_other
       }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
       operation_is_update_and_has_pod_template_or_other {
         {"", "CREATE"}[object.get(input.review, "operation", "")]
       } else {
         input.review.operation == "UPDATE"
         pod_template("new") != null
       }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
       text(v) = "" {
         v == null
       } else = "[...]" {
@@ -523,36 +371,24 @@ spec:
       } else = "{...}" {
         is_object(v)
       } else = cel.to_string(v)
-
-      # Whether an exception waives a validation.
-      #   size(params.rule_exceptions) > 0 && id in variables.excused
       is_excused(id) {
         count(rule_exceptions) > 0
         cel.member(id, excused)
       }
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'transition').join(' ').split(' ')
       excused = split(concat(" ", list), " ") {
         left_out := [e | e := exceptions[_]; _ = e.only]
         list := [transition_text(e) | e := exceptions[_]; not e.only]
         count(list) + count(left_out) == count(exceptions)
       }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "transition"
       transition_text(e) = str {
         str := concat(" ", e.excuses)
       } else = "transition" {
         not e.excuses
       }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
       out_of_scope_is_false {
         has_labels_or_has_old_object_and_old_has_labels_or_other
         only_unlisted_or_any_exceptions
       }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
       has_labels_or_has_old_object_and_old_has_labels_or_other {
         count(input.parameters.rule_labels) <= 0
       } else {
@@ -561,11 +397,6 @@ spec:
         cel.old_object != null
         has_labels("old")
       }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels(which) {
         passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
         count(passing) == count(input.parameters.rule_labels)
@@ -576,56 +407,40 @@ spec:
           l := input.parameters.rule_labels[_]
           object.get(the_template_labels, l.key, null) == l.value
         ]
-
         count(passing) == count(input.parameters.rule_labels)
       }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       only_unlisted_or_any_exceptions {
         cel.member("only", rule_exception_keys) == false
       } else {
         e := exceptions[_]
         _ = e.only
       }
-
-      # Defined if the CEL of is_excused is false, and not an error.
       is_not_excused(id) {
         count(rule_exceptions) <= 0
       } else {
         cel.member(id, excused) == false
       }
     - |
-      # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
-
-      # x.?name.orValue(null). A scalar has no fields; asking a list for one is an error.
       field(x, name) = value {
         value := object.get(x, name, null)
       } else = null {
         not is_array(x)
       }
-
-      # x.?name.orValue(other)
       field_or(x, name, other) = value {
         value := object.get(x, name, other)
       } else = other {
         not is_array(x)
       }
-
-      # x.?a.?b.orValue(other). Maps all the way take no further call.
       field2(x, a, b, other) = value {
         value := object.get(object.get(x, a, {}), b, other)
       } else = field_or(field(x, a), b, other)
-
-      # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
         object.get(x, name, set()) == set()
       } else {
         not is_object(x)
         not is_array(x)
       }
-
-      # x[?key] is empty, for a key of any type.
       lacks_key(x, key) {
         is_array(x)
         is_int(key)
@@ -634,15 +449,11 @@ spec:
         {"string", "number", "boolean"}[type_name(key)]
         lacks(x, key)
       }
-
-      # What a macro ranges over: a list's elements, or a map's keys.
       items(x) = x {
         is_array(x)
       } else = sort([key | _ = x[key]]) {
         is_object(x)
       }
-
-      # x in collection
       member(x, collection) {
         is_array(collection)
         collection[_] == x
@@ -652,25 +463,20 @@ spec:
       } else = false {
         {"array", "object"}[type_name(collection)]
       }
-
       slice(list, start, end) = array.slice(list, start, end) {
         0 <= start
         start <= end
         end <= count(list)
       }
-
-      # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
         x <= 9223372036854775807
         x >= -9223372036854775808
       }
-
       int64(n) = n {
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-
       to_string(x) = x {
         is_string(x)
       } else = format_int(x, 10) {
@@ -683,44 +489,28 @@ spec:
       } else = json.marshal(x) {
         is_boolean(x)
       }
-
-      # Audit and `gator test` give no operation.
       operation = given {
         given := input.review.operation
         given != ""
       } else = "CREATE"
-
-      # On DELETE, Gatekeeper puts the old object here.
       new_object = given {
         not input.review.operation == "DELETE"
         given := input.review.object
       } else = null
-
       old_object = object.get(input.review, "oldObject", null)
-
-      # What is computed for both objects takes one of these keys.
       objects = {"new": new_object, "old": old_object}
-
       user_info = object.get(input.review, "userInfo", {})
-
-      # The API server drops a message that is blank, has a line break, or is over 5 KiB.
       message(text) = trimmed {
         trimmed := trim_space(text)
         trimmed != ""
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
-
-      # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-
       not_given(names) = set() {
         count(object.filter(input.parameters, names)) == count(names)
       } else = names - {name | _ = input.parameters[name]}
-
-      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.

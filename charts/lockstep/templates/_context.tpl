@@ -13,6 +13,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" }}{{ $_ := set $c . dict }}{{ end }}
   {{- $_ := set $c "values" (omit $root.Values "global" "compiled") }}
   {{- include "lockstep.prune" $c.values }}
+  {{- include "lockstep.guardUpgrade" $c }}
   {{- $create := $c.values.create | default dict }}
   {{- $_ := set $c "create" (dict "quotas" (dig "quotas" true $create) "containerDefaults" (dig "containerDefaults" true $create)) }}
 

@@ -14,14 +14,15 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
   {{- $gatekeeper := $served.Has "templates.gatekeeper.sh/v1/ConstraintTemplate" }}
   {{- $live := lookup "v1" "Namespace" "" "kube-system" | empty | not }}
   {{- $_ := set $c "live" $live }}
-  {{- $expands := or (not $live) ($served.Has "expansion.gatekeeper.sh/v1alpha1/ExpansionTemplate") }}
-  {{- $_ := set $c "originalsOnly" (and $expands (not (dig "gatekeeper" "auditFromCache" false $c.values))) }}
 
   {{- $engine := $c.values.engine | default "auto" }}
   {{- $auto := eq $engine "auto" }}
   {{- if $auto }}
-    {{- /* A 1.28 server takes new expressions only in the CEL of 1.27, which has no quantities. */}}
-    {{- if or $stable (and $beta (not (and $gatekeeper (semverCompare "<1.29.0-0" $version)))) }}
+    {{- /* An upgrade keeps the engine: a switch would leave every rule off for about a second. */}}
+    {{- if $c.installed.rego }}
+      {{- $engine = empty $c.installed.cel | ternary "rego" "both" }}
+    {{- else if or $stable $c.installed.cel (and $beta (not (and $gatekeeper (semverCompare "<1.29.0-0" $version)))) }}
+      {{- /* A 1.28 server takes new expressions only in the CEL of 1.27, which has no quantities. */}}
       {{- $engine = "cel" }}
     {{- else if $gatekeeper }}
       {{- $engine = "rego" }}
@@ -44,6 +45,31 @@ or under Argo CD, so an engine that is named is checked only against a cluster t
   {{- if and $c.rego (or $live $auto) }}
     {{- range $c.policies }}{{ include "lockstep.checkTemplate" (list $c .) }}{{ end }}
   {{- end }}
+  {{- if $c.rego }}{{ include "lockstep.chooseSource" $c }}{{ end }}
+{{- end }}
+
+{{/*
+(context): sets `originalsOnly`, whether Constraints say `source: Original`. That keeps from them the Pod that an
+ExpansionTemplate makes of a workload. It has no old object, so every update of an existing violator, its stop too, would
+be refused as a new Pod. But Gatekeeper before 3.10 lacks the field, and an audit from the cache cannot match it.
+*/}}
+{{- define "lockstep.chooseSource" }}
+  {{- $c := . }}
+  {{- $given := $c.values.gatekeeper | default dict }}
+  {{- $expands := dig "expansion" ($c.root.Capabilities.APIVersions.Has "expansion.gatekeeper.sh/v1alpha1/ExpansionTemplate") $given }}
+  {{- $fromCache := $given.auditFromCache }}
+  {{- if and $expands (not (hasKey $given "auditFromCache")) }}
+    {{- $auditors := dict }}
+    {{- range (lookup "status.gatekeeper.sh/v1beta1" "ConstraintTemplatePodStatus" "" "").items }}
+      {{- if has "audit" (dig "status" "operations" list .) }}{{ $_ := set $auditors .status.id .metadata.namespace }}{{ end }}
+    {{- end }}
+    {{- range $pod, $namespace := $auditors }}
+      {{- range dig "spec" "containers" list (lookup "v1" "Pod" $namespace $pod) }}
+        {{- range .args }}{{ if regexMatch "^--?audit-from-cache(=(1|[tT].*))?$" . }}{{ $fromCache = true }}{{ end }}{{ end }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set $c "originalsOnly" (and $expands (not $fromCache)) }}
 {{- end }}
 
 {{/* (context, policy): the policy's ConstraintTemplate must be installed, ready, and from the same source. */}}

@@ -124,7 +124,7 @@ tests:
     object: requests/an-old-violator-cannot-restart-deployment.yaml
   constraint: constraints/images.yaml
   name: images
-  template: ../../../charts/lockstep-templates/policies/allowed-images.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -139,7 +139,7 @@ tests:
     object: requests/digest-a-tag-alone.yaml
   constraint: constraints/pinned.yaml
   name: pinned
-  template: ../../../charts/lockstep-templates/policies/allowed-images.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -154,4 +154,4 @@ tests:
     object: requests/no-latest-a-latest.yaml
   constraint: constraints/tagged.yaml
   name: tagged
-  template: ../../../charts/lockstep-templates/policies/allowed-images.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml

@@ -37,7 +37,7 @@ tests:
     object: requests/an-audit-passes-over-a-terminating-object.yaml
   constraint: constraints/backoff.yaml
   name: backoff
-  template: ../../../charts/lockstep-templates/policies/annotation-range.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/annotation-range.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -52,7 +52,7 @@ tests:
     object: requests/a-second-rule-warns-of-zero-one.yaml
   constraint: constraints/backoff-halts.yaml
   name: backoff-halts
-  template: ../../../charts/lockstep-templates/policies/annotation-range.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/annotation-range.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -76,4 +76,4 @@ tests:
     object: requests/a-negative-range-with-no-minimum-the-label-added-to-a-violator.yaml
   constraint: constraints/offset.yaml
   name: offset
-  template: ../../../charts/lockstep-templates/policies/annotation-range.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/annotation-range.yaml

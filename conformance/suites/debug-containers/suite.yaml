@@ -39,7 +39,7 @@ tests:
     object: requests/a-stored-pod-as-an-audit-presents-it.yaml
   constraint: constraints/debugging.yaml
   name: debugging
-  template: ../../../charts/lockstep-templates/policies/debug-containers.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/debug-containers.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -54,4 +54,4 @@ tests:
     object: requests/no-image-is-allowed-on-another-pod.yaml
   constraint: constraints/sealed.yaml
   name: sealed
-  template: ../../../charts/lockstep-templates/policies/debug-containers.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/debug-containers.yaml

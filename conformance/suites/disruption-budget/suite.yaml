@@ -45,7 +45,7 @@ tests:
     object: requests/an-old-budget-with-every-pod-available-is-deleted.yaml
   constraint: constraints/drains.yaml
   name: drains
-  template: ../../../charts/lockstep-templates/policies/disruption-budget.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/disruption-budget.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -66,4 +66,4 @@ tests:
     object: requests/unhealthy-pods-the-setting-removed.yaml
   constraint: constraints/unhealthy.yaml
   name: unhealthy
-  template: ../../../charts/lockstep-templates/policies/disruption-budget.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/disruption-budget.yaml

@@ -197,7 +197,7 @@ tests:
     object: requests/baseline-a-sysctl-batchsandbox.yaml
   constraint: constraints/baseline.yaml
   name: baseline
-  template: ../../../charts/lockstep-templates/policies/pod-security.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -226,7 +226,7 @@ tests:
     object: requests/v1-24-users-of-its-own-batchsandbox.yaml
   constraint: constraints/old.yaml
   name: old
-  template: ../../../charts/lockstep-templates/policies/pod-security.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
 - cases:
   - assertions:
     - violations: 3
@@ -243,7 +243,7 @@ tests:
     object: requests/v1-24-windows-batchsandbox.yaml
   constraint: constraints/old-restricted.yaml
   name: old-restricted
-  template: ../../../charts/lockstep-templates/policies/pod-security.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -265,7 +265,7 @@ tests:
     object: requests/allowed-host-ports-and-paths-writable-batchsandbox.yaml
   constraint: constraints/open.yaml
   name: open
-  template: ../../../charts/lockstep-templates/policies/pod-security.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -328,4 +328,4 @@ tests:
     object: requests/restricted-procmount-even-there-batchsandbox.yaml
   constraint: constraints/restricted.yaml
   name: restricted
-  template: ../../../charts/lockstep-templates/policies/pod-security.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml

@@ -18,7 +18,7 @@ tests:
     object: requests/no-class-is-allowed-any.yaml
   constraint: constraints/none.yaml
   name: none
-  template: ../../../charts/lockstep-templates/policies/priority-class.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/priority-class.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -132,7 +132,7 @@ tests:
     object: requests/an-old-violator-deployment-scales-to-zero-with-a-new-image.yaml
   constraint: constraints/priority.yaml
   name: priority
-  template: ../../../charts/lockstep-templates/policies/priority-class.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/priority-class.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -152,4 +152,4 @@ tests:
     object: requests/a-class-is-required-a-pod-that-drops-it.yaml
   constraint: constraints/required.yaml
   name: required
-  template: ../../../charts/lockstep-templates/policies/priority-class.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/priority-class.yaml

@@ -48,7 +48,7 @@ tests:
     object: requests/namespaces-also-in-an-audit.yaml
   constraint: constraints/listed.yaml
   name: listed
-  template: ../../../charts/lockstep-templates/policies/required-labels.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/required-labels.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -145,7 +145,7 @@ tests:
     object: requests/a-template-that-nothing-validates-a-list-of-labels-batchsandbox.yaml
   constraint: constraints/owned.yaml
   name: owned
-  template: ../../../charts/lockstep-templates/policies/required-labels.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/required-labels.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -171,7 +171,7 @@ tests:
     object: requests/namespaces-so-does-another-group-s-namespace.yaml
   constraint: constraints/spaces.yaml
   name: spaces
-  template: ../../../charts/lockstep-templates/policies/required-labels.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/required-labels.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -179,4 +179,4 @@ tests:
     object: requests/namespaces-whose-spec-template-is-no-pod-template.yaml
   constraint: constraints/spaces_2.yaml
   name: spaces
-  template: ../../../charts/lockstep-templates/policies/required-labels.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/required-labels.yaml

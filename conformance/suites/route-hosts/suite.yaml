@@ -54,4 +54,4 @@ tests:
     object: requests/an-old-violator-gets-no-other.yaml
   constraint: constraints/hosts.yaml
   name: hosts
-  template: ../../../charts/lockstep-templates/policies/route-hosts.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/route-hosts.yaml

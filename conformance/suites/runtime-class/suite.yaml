@@ -14,7 +14,7 @@ tests:
     object: requests/other-rules-where-none-is-allowed.yaml
   constraint: constraints/none.yaml
   name: none
-  template: ../../../charts/lockstep-templates/policies/runtime-class.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -81,7 +81,7 @@ tests:
     object: requests/a-template-that-nothing-validates-an-old-one-that-cannot-be-read-stops-batchsand.yaml
   constraint: constraints/required.yaml
   name: required
-  template: ../../../charts/lockstep-templates/policies/runtime-class.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -131,4 +131,4 @@ tests:
     object: requests/an-old-violator-cannot-restart-deployment.yaml
   constraint: constraints/runtime.yaml
   name: runtime
-  template: ../../../charts/lockstep-templates/policies/runtime-class.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml

@@ -13,7 +13,7 @@ tests:
     object: requests/types-where-none-is-allowed.yaml
   constraint: constraints/closed.yaml
   name: closed
-  template: ../../../charts/lockstep-templates/policies/service-exposure.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -51,7 +51,7 @@ tests:
     object: requests/an-old-violator-gets-no-other.yaml
   constraint: constraints/exposure.yaml
   name: exposure
-  template: ../../../charts/lockstep-templates/policies/service-exposure.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -61,7 +61,7 @@ tests:
     object: requests/external-ips-none-by-default.yaml
   constraint: constraints/plain.yaml
   name: plain
-  template: ../../../charts/lockstep-templates/policies/service-exposure.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml
 - cases:
   - assertions:
     - violations: 2
@@ -74,4 +74,4 @@ tests:
     object: requests/an-old-violator-cannot-be-brought-into-scope.yaml
   constraint: constraints/exposure_2.yaml
   name: exposure
-  template: ../../../charts/lockstep-templates/policies/service-exposure.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml

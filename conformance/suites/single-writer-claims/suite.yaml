@@ -130,4 +130,4 @@ tests:
     object: requests/ephemeral-volumes-with-many-batchsandbox.yaml
   constraint: constraints/saves.yaml
   name: saves
-  template: ../../../charts/lockstep-templates/policies/single-writer-claims.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/single-writer-claims.yaml

@@ -209,7 +209,7 @@ tests:
     object: requests/tenants-an-audit-deployment.yaml
   constraint: constraints/budget.yaml
   name: budget
-  template: ../../../charts/lockstep-templates/policies/tenant-quota.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -223,7 +223,7 @@ tests:
     object: requests/tenants-an-object-with-no-namespace-fleet.yaml
   constraint: constraints/labelled.yaml
   name: labelled
-  template: ../../../charts/lockstep-templates/policies/tenant-quota.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -234,4 +234,4 @@ tests:
     object: requests/claims-that-come-into-the-rule-s-scope-statefulset.yaml
   constraint: constraints/labelled_2.yaml
   name: labelled
-  template: ../../../charts/lockstep-templates/policies/tenant-quota.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml

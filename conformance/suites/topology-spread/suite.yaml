@@ -34,7 +34,7 @@ tests:
     object: requests/from-one-replica-the-default-count-deployment.yaml
   constraint: constraints/always.yaml
   name: always
-  template: ../../../charts/lockstep-templates/policies/topology-spread.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/topology-spread.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -104,4 +104,4 @@ tests:
     object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
   constraint: constraints/zones.yaml
   name: zones
-  template: ../../../charts/lockstep-templates/policies/topology-spread.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/topology-spread.yaml

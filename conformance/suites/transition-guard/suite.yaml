@@ -13,7 +13,7 @@ tests:
     object: requests/scope-a-rule-that-warns.yaml
   constraint: constraints/advice.yaml
   name: advice
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -28,7 +28,7 @@ tests:
     object: requests/the-longest-path-clear.yaml
   constraint: constraints/clear-only.yaml
   name: clear-only
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -43,7 +43,7 @@ tests:
     object: requests/immutable-when-set-cannot-change.yaml
   constraint: constraints/frozen.yaml
   name: frozen
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -57,7 +57,7 @@ tests:
     object: requests/scope-while-adding-the-label.yaml
   constraint: constraints/labelled.yaml
   name: labelled
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -68,7 +68,7 @@ tests:
     object: requests/one-value-on-each-side.yaml
   constraint: constraints/one-way.yaml
   name: one-way
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -83,7 +83,7 @@ tests:
     object: requests/phases-from-is-not-to.yaml
   constraint: constraints/phases.yaml
   name: phases
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -105,7 +105,7 @@ tests:
     object: requests/bound-an-audit-sees-no-change.yaml
   constraint: constraints/pool-ref.yaml
   name: pool-ref
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -120,4 +120,4 @@ tests:
     object: requests/a-key-with-dots-on-a-built-in-kind-unset.yaml
   constraint: constraints/set-once.yaml
   name: set-once
-  template: ../../../charts/lockstep-templates/policies/transition-guard.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml

@@ -13,7 +13,7 @@ tests:
     object: requests/actions-audit.yaml
   constraint: constraints/audited.yaml
   name: audited
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -46,7 +46,7 @@ tests:
     object: requests/unvalidated-templates-an-old-one-with-a-list-for-a-mapping-scales-to-zero-its-te.yaml
   constraint: constraints/cap.yaml
   name: cap
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -66,7 +66,7 @@ tests:
     object: requests/other-resources-huge-pages-above-the-bound.yaml
   constraint: constraints/devices.yaml
   name: devices
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -80,7 +80,7 @@ tests:
     object: requests/actions-all-three.yaml
   constraint: constraints/enforced.yaml
   name: enforced
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -147,7 +147,7 @@ tests:
     object: requests/scope-with-no-namespaces-listed-any-namespace.yaml
   constraint: constraints/everywhere.yaml
   name: everywhere
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -283,7 +283,7 @@ tests:
     object: requests/scope-an-audit-knows-no-user-and-exempts-none-pod.yaml
   constraint: constraints/game.yaml
   name: game
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -309,7 +309,7 @@ tests:
     object: requests/named-containers-a-pod-cannot-drop-it-pod.yaml
   constraint: constraints/named.yaml
   name: named
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -331,7 +331,7 @@ tests:
     object: requests/a-limit-and-its-request-but-no-larger-limit.yaml
   constraint: constraints/ratio.yaml
   name: ratio
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -341,7 +341,7 @@ tests:
     object: requests/scope-a-tier-s-tenant.yaml
   constraint: constraints/tiered.yaml
   name: tiered
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -361,7 +361,7 @@ tests:
     object: requests/spellings-under-a-thousandth-above.yaml
   constraint: constraints/tiny.yaml
   name: tiny
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -375,7 +375,7 @@ tests:
     object: requests/actions-a-warning-rule-passes-what-fits.yaml
   constraint: constraints/warned.yaml
   name: warned
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -402,7 +402,7 @@ tests:
     object: requests/resize-past-the-whole-pod-s-request.yaml
   constraint: constraints/whole.yaml
   name: whole
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -412,7 +412,7 @@ tests:
     object: requests/a-template-that-only-omits-a-value-with-templates-cannot-restart-deployment.yaml
   constraint: constraints/cap_2.yaml
   name: cap
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -420,7 +420,7 @@ tests:
     object: requests/tiers-by-pattern-and-label-not-one-that-only-holds-it.yaml
   constraint: constraints/previews.yaml
   name: previews
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -438,7 +438,7 @@ tests:
     object: requests/tiers-by-pattern-and-label-a-pattern-wins-over-labels.yaml
   constraint: constraints/silver.yaml
   name: silver
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -448,4 +448,4 @@ tests:
     object: requests/exceptions-a-workload-by-name-pod.yaml
   constraint: constraints/small.yaml
   name: small
-  template: ../../../charts/lockstep-templates/policies/worker-bounds.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml

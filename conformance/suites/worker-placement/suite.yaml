@@ -13,7 +13,7 @@ tests:
     object: requests/scope-a-rule-that-warns.yaml
   constraint: constraints/advice.yaml
   name: advice
-  template: ../../../charts/lockstep-templates/policies/worker-placement.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -49,7 +49,7 @@ tests:
     object: requests/old-violators-cannot-be-brought-into-scope-pod.yaml
   constraint: constraints/gpu.yaml
   name: gpu
-  template: ../../../charts/lockstep-templates/policies/worker-placement.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
 - cases:
   - assertions:
     - violations: 1
@@ -60,7 +60,7 @@ tests:
     object: requests/tolerations-a-pool-named-by-one-of-kubernetes-keys-opens-no-other-pod.yaml
   constraint: constraints/machines.yaml
   name: machines
-  template: ../../../charts/lockstep-templates/policies/worker-placement.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
 - cases:
   - assertions:
     - violations: 0
@@ -244,4 +244,4 @@ tests:
     object: requests/unvalidated-templates-tolerations-that-are-no-list-batchsandbox.yaml
   constraint: constraints/pool.yaml
   name: pool
-  template: ../../../charts/lockstep-templates/policies/worker-placement.yaml
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml

@@ -16,7 +16,6 @@ metadata:
 spec:
   enforcementAction: warn
   match:
-    source: Original
     kinds:
       - {apiGroups: ["storage.cnrm.cloud.google.com"], kinds: ["StorageBucket"]}
     namespaces: ["halts"]

@@ -17,7 +17,6 @@ metadata:
 spec:
   enforcementAction: deny
   match:
-    source: Original
     kinds:
       - {apiGroups: ["storage.cnrm.cloud.google.com"], kinds: ["StorageBucket"]}
     namespaces: ["cloud","halts"]

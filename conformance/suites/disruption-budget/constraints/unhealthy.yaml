@@ -17,7 +17,6 @@ metadata:
 spec:
   enforcementAction: deny
   match:
-    source: Original
     kinds:
       - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
     namespaces: ["unhealthy"]

@@ -17,7 +17,6 @@ metadata:
 spec:
   enforcementAction: deny
   match:
-    source: Original
     kinds:
       - {apiGroups: ["extensions"], kinds: ["Ingress"]}
       - {apiGroups: ["gateway.networking.k8s.io"], kinds: ["HTTPRoute","GRPCRoute","TLSRoute"]}

@@ -16,7 +16,6 @@ metadata:
 spec:
   enforcementAction: deny
   match:
-    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Service"]}
     namespaces: ["plain"]

@@ -16,7 +16,6 @@ metadata:
 spec:
   enforcementAction: warn
   match:
-    source: Original
     kinds:
       - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["advice"]

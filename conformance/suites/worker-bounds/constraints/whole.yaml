@@ -17,7 +17,6 @@ metadata:
 spec:
   enforcementAction: deny
   match:
-    source: Original
     kinds:
       - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
       - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}

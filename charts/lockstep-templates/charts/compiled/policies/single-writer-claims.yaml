@@ -4,26 +4,22 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Keeps the hosts of Ingresses and Gateway API routes under the listed
-      domains, so that no tenant takes another's traffic.
-    lockstep/digest: a8ccc0480304bafc
+    description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
+      write to the same volume.
+    lockstep/digest: 112ed796f80fbdf4
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
-    lockstep/policy: route-hosts
-  name: locksteproutehosts
+    lockstep/policy: single-writer-claims
+  name: lockstepsinglewriterclaims
 spec:
   crd:
     spec:
       names:
-        kind: LockstepRouteHosts
+        kind: LockstepSingleWriterClaims
       validation:
         openAPIV3Schema:
           properties:
-            domains:
-              items:
-                type: string
-              type: array
             rule_exceptionKeys:
               items:
                 type: string
@@ -78,6 +74,13 @@ spec:
                 type: array
               type: object
               x-kubernetes-map-type: atomic
+            rule_replicas:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_requests:
               additionalProperties:
                 type: string
@@ -87,47 +90,26 @@ spec:
   targets:
   - libs:
     - |
-      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
       package lib.lockstep
-
       import data.lib.cel
-
       missing_parameters = cel.not_given(required) {
-        required := {"domains", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
+        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
-
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
         is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       is_judged_request {
         cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
       sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
         resource := object.get(input.review, "resource", null)
         str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
       }
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
       is_in_patterns {
         passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
         count(passing) == count(rule_patterns)
@@ -135,39 +117,27 @@ spec:
           pattern := rule_excluded_patterns[_]
           regex.match(pattern, namespace_name) == false
         ]
-
         count(failing) == count(rule_excluded_patterns)
       }
-
       rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!false || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
       namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
         input.review.kind.kind == "Namespace"
         input.review.kind.group == ""
       } else = object.get(input.review, "namespace", "")
-
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
       rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
         count(input.parameters.rule_exemptUsers) > 0
         input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       is_in_exempt_group {
         count(input.parameters.rule_exemptGroups) > 0
         group := cel.user_info.groups[_]
         input.parameters.rule_exemptGroups[_] == group
       }
-
-      # Defined if the CEL of applies is false, and not an error.
       applies_is_false {
         not is_judged_request
       } else {
@@ -177,8 +147,6 @@ spec:
       } else {
         is_in_exempt_group
       }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
       is_not_in_patterns {
         pattern := rule_patterns[_]
         regex.match(pattern, namespace_name) == false
@@ -186,20 +154,11 @@ spec:
         pattern := rule_excluded_patterns[_]
         regex.match(pattern, namespace_name)
       }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
       rule_help_text = "" {
         rule_help == ""
       } else = concat("", ["; ", rule_help])
-
       rule_help = object.get(input.parameters, "rule_help", "")
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         lacks_labels("new")
@@ -209,33 +168,21 @@ spec:
         failing := [e | e := exceptions[_]; not e.only]
         count(failing) == count(exceptions)
       }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       lacks_labels(which) {
         failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
         count(failing) > 0
         template_labels_is_not_object_or_not_all_rule_labels(which)
       }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
       lacks_labels_labels(which, l) = value {
         value := cel.objects[which].metadata.labels[l.key]
       } else = null {
         lacks_labels_lacks_labels(which, l)
       }
-
-      # Absent: object.?metadata.?labels[?l.key]
       lacks_labels_lacks_labels(which, l) {
         cel.lacks(cel.objects[which].metadata.labels, l.key)
       } else {
         cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
       }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       template_labels_is_not_object_or_not_all_rule_labels(which) {
         the_template_labels := template_labels(which)
         not is_object(the_template_labels)
@@ -243,58 +190,44 @@ spec:
         l := input.parameters.rule_labels[_]
         cel.field(template_labels(which), l.key) != l.value
       }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
       template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !false ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template(which) = value {
         input.parameters.rule_podTemplates[kind]
         value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = template {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
       } else = null {
         not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
       }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         path == []
       } else = value_2 {
         value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
         value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
       }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
       step_into(at, path, i) = at {
         i >= count(path)
       } else = at {
         is_array(at)
       } else = cel.field(at, path[i])
-
-      # True: oldObject == null || !variables.old_hasLabels
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
       no_old_object_or_old_has_labels_is_false {
         cel.old_object == null
       } else {
         lacks_labels("old")
       }
-
       rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
       exceptions = labelled_exceptions {
         cel.member("ends", rule_exception_keys) == false
       } else = list {
@@ -304,16 +237,9 @@ spec:
           _ = e.ends
           lacks_clock_or_now_not_under(e)
         ]
-
         list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
         count(list) + count(left_out) == count(labelled_exceptions)
       }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
       labelled_exceptions = named_exceptions {
         cel.member("labels", rule_exception_keys) == false
       } else = list {
@@ -327,17 +253,11 @@ spec:
             labels_3 := [labels, new_template_labels][_]
             labels_is_not_object_or_not_all_labels(labels_3, e)
           ]
-
           count(failing) == count([labels, new_template_labels])
         ]
-
         list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
         count(list) + count(left_out) == count(named_exceptions)
       }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
       named_exceptions = nearby_exceptions {
         cel.member("names", rule_exception_keys) == false
       } else = list {
@@ -348,24 +268,15 @@ spec:
           failing := [name | name := names[_]; cel.member(name, workload_names) == false]
           count(failing) == count(names)
         ]
-
         list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
         count(list) + count(left_out) == count(nearby_exceptions)
       }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
       nearby_exceptions = list {
         left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
         list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
         count(list) + count(left_out) == count(rule_exceptions)
       }
-
       rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
       workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
         name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
         list := [cel.to_string(owner.name) | owner := controllers[_]]
@@ -375,23 +286,14 @@ spec:
           name_2 := owner.name
           str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
         ]
-
         count(list_2) == count(controllers)
       }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
       controllers = list {
         items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
         list := [owner | owner := items[_]; owner.controller == true]
         count(list) + count(left_out) == count(items)
       }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
       suffix_of(owner) = value {
         left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
         list := [hash |
@@ -399,42 +301,30 @@ spec:
           owner.kind == "ReplicaSet"
           endswith(owner.name, hash)
         ]
-
         count(list) + count(left_out) == count(suffix_of_list)
         value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
       }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
       suffix_of_list = list {
         list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
         count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
       }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
       kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
         owner.kind != "ReplicaSet"
       } else {
         endswith(owner.name, hash) == false
       }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
       suffix_of_rule_name_suffixes(owner) = value {
         value := rule_name_suffixes[owner.kind]
       } else = "$" {
         cel.lacks_key(rule_name_suffixes, owner.kind)
       }
-
       rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
       no_names_or_any_names(e) {
         not e.names
       } else {
         name := e.names[_]
         cel.member(name, workload_names)
       }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
       labels_is_not_object_or_not_all_labels(labels, e) {
         not is_object(labels)
       } else {
@@ -442,9 +332,6 @@ spec:
         list := split(l, "=")
         cel.field(labels, list[0]) != list[1]
       }
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
       no_labels_or_any_labels(e) {
         not e.labels
       } else {
@@ -456,68 +343,48 @@ spec:
           list := split(l, "=")
           object.get(labels_2, list[0], null) == list[1]
         ]
-
         count(passing) == count(labels)
       }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
       lacks_clock_or_now_not_under(e) {
         lacks_clock
       } else {
         cel.now >= e.ends[0]
       }
-
-      # Defined if this is false, and not an error:
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
       lacks_clock {
         object.get(input.review, "subResource", "") != ""
       } else {
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
         operation_is_not_update_or_no_pod_template
       }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
       operation_is_not_update_or_no_pod_template {
         not input.review.operation == "UPDATE"
       } else {
         pod_template("new") == null
       }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
       no_ends_or_has_clock_and_now_under(e) {
         not e.ends
       } else {
         has_clock
         cel.now < e.ends[0]
       }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
       has_clock {
         object.get(input.review, "subResource", "") == ""
         operation_is_update_and_has_pod_template_or_other
       }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
       operation_is_update_and_has_pod_template_or_other {
         {"", "CREATE"}[object.get(input.review, "operation", "")]
       } else {
         input.review.operation == "UPDATE"
         pod_template("new") != null
       }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
+      keeps_pods {
+        was_in_scope
+        restarts_is_false_and_grows_is_false_or_other
+      }
       was_in_scope {
         input.review.operation == "UPDATE"
         has_labels("old")
       }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels(which) {
         passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
         count(passing) == count(input.parameters.rule_labels)
@@ -528,54 +395,157 @@ spec:
           l := input.parameters.rule_labels[_]
           object.get(the_template_labels, l.key, null) == l.value
         ]
-
         count(passing) == count(input.parameters.rule_labels)
       }
-
-      # The list under a key, or an empty one.
-      #   parent[?key].orValue(null) == null ? dyn([]) : parent[key]
+      restarts_is_false_and_grows_is_false_or_other {
+        pod_template("new") == null
+      } else {
+        lacks_labels("new")
+      } else {
+        restarts_is_false
+        grows_is_false
+      }
+      restarts_is_false {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_replicas(which) {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        value_is_not_true(which)
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_suspend(which) == true
+      }
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(the_stated_replicas) {
+        kind != "autoscaling/Scale"
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        replicas_readable_is_false(which)
+      }
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      rule_replicas = rule_replicas_2 {
+        rule_replicas_2 := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+      replicas_readable_is_false(which) {
+        the_stated_replicas := stated_replicas(which)
+        the_stated_replicas != null
+        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
+      }
+      value_is_not_true(which) {
+        wanted_pods_suspend(which) != true
+      } else {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+      wanted_pods_suspend(which) = suspend {
+        suspend := cel.objects[which].spec.suspend
+      } else = spec.paused {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "suspend")
+      }
+      wanted_pods_replicas(which) = replicas_2 {
+        replicas_2 := cel.objects[which].spec.replicas
+      } else = spec.parallelism {
+        spec := cel.objects[which].spec
+        cel.lacks(spec, "replicas")
+      }
+      grows_is_false {
+        wanted_pods("new") == 0
+      } else {
+        new_wanted_pods := wanted_pods("new")
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods <= old_wanted_pods
+      } else {
+        count(controllers) != 0
+      }
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = the_pod_template {
+        count(input.parameters.rule_podTemplates) > 0
+        the_pod_template := pod_template(which)
+        is_array(the_pod_template)
+      } else = cel.field(pod_template(which), "spec") {
+        no_rule_pod_templates_or_pod_template_is_not_array(which)
+      }
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+      no_rule_pod_templates_or_pod_template_is_not_array(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        the_pod_template := pod_template(which)
+        not is_array(the_pod_template)
+      }
       list_at(parent, key) = [] {
         cel.field(parent, key) == null
       } else = parent[key] {
         cel.field(parent, key) != null
       }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
+      name_of(c) = text(cel.field(c, "name"))
       was_not_in_scope {
         not input.review.operation == "UPDATE"
       } else {
         lacks_labels("old")
       }
-
-      # Whether an exception waives a validation.
-      #   size(params.rule_exceptions) > 0 && id in variables.excused
+      grows {
+        new_wanted_pods := wanted_pods("new")
+        new_wanted_pods != 0
+        old_wanted_pods := wanted_pods("old")
+        cel.comparable(new_wanted_pods, old_wanted_pods)
+        new_wanted_pods > old_wanted_pods
+        count(controllers) == 0
+      }
       is_excused(id) {
         count(rule_exceptions) > 0
         cel.member(id, excused)
       }
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'hosts').join(' ').split(' ')
       excused = split(concat(" ", list), " ") {
         left_out := [e | e := exceptions[_]; _ = e.only]
-        list := [hosts_text(e) | e := exceptions[_]; not e.only]
+        list := [access_modes_text(e) | e := exceptions[_]; not e.only]
         count(list) + count(left_out) == count(exceptions)
       }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "hosts"
-      hosts_text(e) = str {
+      access_modes_text(e) = str {
         str := concat(" ", e.excuses)
-      } else = "hosts" {
+      } else = "access-modes" {
         not e.excuses
       }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
       out_of_scope_is_false {
         has_labels_or_has_old_object_and_old_has_labels_or_other
         only_unlisted_or_any_exceptions
       }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
       has_labels_or_has_old_object_and_old_has_labels_or_other {
         count(input.parameters.rule_labels) <= 0
       } else {
@@ -584,53 +554,62 @@ spec:
         cel.old_object != null
         has_labels("old")
       }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       only_unlisted_or_any_exceptions {
         cel.member("only", rule_exception_keys) == false
       } else {
         e := exceptions[_]
         _ = e.only
       }
-
-      # Defined if the CEL of is_excused is false, and not an error.
+      keeps_pods_is_false {
+        was_not_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        restarts_or_grows
+      }
+      restarts_or_grows {
+        restarts
+      } else {
+        grows
+      }
+      restarts {
+        pod_template("new") != pod_template("old")
+        wanted_pods_is_not_0_or_old_wanted_pods_is_0
+      }
+      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
       is_not_excused(id) {
         count(rule_exceptions) <= 0
       } else {
         cel.member(id, excused) == false
       }
     - |
-      # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
-
-      # x.?name.orValue(null). A scalar has no fields; asking a list for one is an error.
       field(x, name) = value {
         value := object.get(x, name, null)
       } else = null {
         not is_array(x)
       }
-
-      # x.?name.orValue(other)
       field_or(x, name, other) = value {
         value := object.get(x, name, other)
       } else = other {
         not is_array(x)
       }
-
-      # x.?a.?b.orValue(other). Maps all the way take no further call.
       field2(x, a, b, other) = value {
         value := object.get(object.get(x, a, {}), b, other)
       } else = field_or(field(x, a), b, other)
-
-      # x[?name] is empty, for a name that is a string.
+      field3(x, a, b, c, other) = value {
+        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
+      } else = field_or(field(field(x, a), b), c, other)
       lacks(x, name) {
         object.get(x, name, set()) == set()
       } else {
         not is_object(x)
         not is_array(x)
       }
-
-      # x[?key] is empty, for a key of any type.
       lacks_key(x, key) {
         is_array(x)
         is_int(key)
@@ -639,15 +618,11 @@ spec:
         {"string", "number", "boolean"}[type_name(key)]
         lacks(x, key)
       }
-
-      # What a macro ranges over: a list's elements, or a map's keys.
       items(x) = x {
         is_array(x)
       } else = sort([key | _ = x[key]]) {
         is_object(x)
       }
-
-      # x in collection
       member(x, collection) {
         is_array(collection)
         collection[_] == x
@@ -657,25 +632,29 @@ spec:
       } else = false {
         {"array", "object"}[type_name(collection)]
       }
-
       slice(list, start, end) = array.slice(list, start, end) {
         0 <= start
         start <= end
         end <= count(list)
       }
-
-      # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
         x <= 9223372036854775807
         x >= -9223372036854775808
       }
-
       int64(n) = n {
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-
+      comparable(a, b) {
+        type_name(a) == type_name(b)
+        {"string", "number", "boolean"}[type_name(a)]
+      }
+      to_int(x) = int64(to_number(x) + 0) {
+        regex.match(`^[+-]?[0-9]+$`, x)
+      } else = int64(floor(x)) {
+        x >= 0
+      } else = int64(ceil(x))
       to_string(x) = x {
         is_string(x)
       } else = format_int(x, 10) {
@@ -688,72 +667,48 @@ spec:
       } else = json.marshal(x) {
         is_boolean(x)
       }
-
-      # Audit and `gator test` give no operation.
       operation = given {
         given := input.review.operation
         given != ""
       } else = "CREATE"
-
-      # On DELETE, Gatekeeper puts the old object here.
       new_object = given {
         not input.review.operation == "DELETE"
         given := input.review.object
       } else = null
-
       old_object = object.get(input.review, "oldObject", null)
-
-      # What is computed for both objects takes one of these keys.
       objects = {"new": new_object, "old": old_object}
-
       user_info = object.get(input.review, "userInfo", {})
-
-      # The API server drops a message that is blank, has a line break, or is over 5 KiB.
       message(text) = trimmed {
         trimmed := trim_space(text)
         trimmed != ""
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
-
-      # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-
       not_given(names) = set() {
         count(object.filter(input.parameters, names)) == count(names)
       } else = names - {name | _ = input.parameters[name]}
-
-      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-
-      split_n(text, separator, n) = [] {
-        n == 0
-      } else = array.concat(array.slice(parts, 0, n - 1), [concat(separator, array.slice(parts, n - 1, count(parts)))]) {
-        parts := split(text, separator)
-        n > 0
-        n < count(parts)
-      } else = split(text, separator)
-
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       # Each rule has its CEL above it, and is undefined where that CEL is an error.
-      package lockstep_route_hosts
+      package lockstep_single_writer_claims
 
       import data.lib.cel
       import data.lib.lockstep
 
-      # Validation hosts.
+      # Validation access-modes.
       violation[result] {
         lockstep.applies
-        not hosts_holds
-        result := hosts_finding
+        not access_modes_holds
+        result := access_modes_finding
       }
 
       # A Constraint that lacks a parameter denies.
       violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
         name := lockstep.missing_parameters[_]
-        msg := sprintf("route-hosts: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+        msg := sprintf("single-writer-claims: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
       # A match condition that fails denies, unless another one is false.
@@ -762,180 +717,170 @@ spec:
         not lockstep.applies_is_false
       }
 
-      # Each new host is one of `domains`, or under one.
-      #   variables.is_skipped || (size(variables.problems_hosts) == 0)
-      #   || isExcused('hosts')
-      hosts_holds {
+      # `accessModes` is `[ReadWriteOncePod]`.
+      #   variables.is_skipped || (size(variables.problems_access_modes) == 0)
+      #   || variables.keepsPods && variables.judged_by_access_modes == variables.old_judged_by_access_modes
+      #   || isExcused('access-modes')
+      access_modes_holds {
         is_skipped
       } else {
-        count(problems_hosts) == 0
+        count(problems_access_modes) == 0
       } else {
-        lockstep.is_excused("hosts")
+        lockstep.keeps_pods
+        shared("new") == shared("old")
+      } else {
+        lockstep.is_excused("access-modes")
       }
 
       # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
       #   variables.outOfScope
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
+      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
         lockstep.out_of_scope
       } else {
-        lockstep.was_in_scope
-        spec("new") == spec("old")
+        lockstep.keeps_pods
+        judged_values("new") == judged_values("old")
       }
 
-      # object.?spec.orValue(dyn(null))
-      spec(which) = cel.field(cel.objects[which], "spec")
+      # [variables.podSpec, valueAt(object, ['spec', 'accessModes']), valueAt(object, ['spec', 'volumeClaimTemplates'])]
+      judged_values(which) = [lockstep.pod_spec(which), lockstep.value_at(cel.objects[which], ["spec", "accessModes"]), lockstep.value_at(cel.objects[which], ["spec", "volumeClaimTemplates"])]
 
-      # (variables.claims).map(claim, !(variables.domains.exists(domain, ('.' + claim[1]).endsWith('.' + domain))
-      #     || variables.wasInScope && claim in variables.old_claims), string((claim[1] != '' ? 'host "' + claim[1] + '" is not allowed'
-      #     : (claim[0] == 'rules' ? 'a rule with no host' : claim[0] == 'hostnames' ? 'a route with no hostnames' : 'a default backend') + ' takes every host')
-      #     + '; use ' + variables.domains.join(' or ') + ', or a name under it'))
-      problems_hosts = list {
-        new_claims := claims("new")
-        fine := [claim | claim := new_claims[_]; meets_hosts(claim)]
+      # (variables.shared).map(claim, !(variables.makesNoClaim), string(claim[0] + ' accessModes is [' + claim[1] + ']; set it to [ReadWriteOncePod]'))
+      problems_access_modes = list {
+        new_shared := shared("new")
+        fine := [claim | claim := new_shared[_]; makes_no_claim]
         list := [str |
-          count(fine) < count(new_claims)
-          claim := new_claims[_]
-          failing := [domain |
-            domain := domains[_]
-            endswith(concat("", [".", claim[1]]), concat("", [".", domain])) == false
-          ]
-
-          count(failing) == count(domains)
-          was_not_in_scope_or_claim_unlisted(claim)
-          str := concat("", [is_not_allowed_text(claim), "; use ", problems_hosts_join, ", or a name under it"])
+          count(fine) < count(new_shared)
+          claim := new_shared[_]
+          makes_no_claim_is_false
+          str := concat("", [claim[0], " accessModes is [", claim[1], "]; set it to [ReadWriteOncePod]"])
         ]
 
-        count(list) + count(fine) == count(new_claims)
+        count(list) + count(fine) == count(new_shared)
       }
 
-      # The same in one list, as pairs. CEL has no other way to flatten a list.
-      #   variables.groups.map(group, group.join(' ')).join(' ').split(' ').map(claim, claim != '', claim.split('=', 2))
-      claims(which) = list_3 {
-        the_groups := groups(which)
-        list := [concat(" ", group) | group := the_groups[_]]
-        count(list) == count(the_groups)
-        list_2 := split(concat(" ", list), " ")
-        list_3 := [cel.split_n(claim, "=", 2) | claim := list_2[_]; claim != ""]
+      # The claims that could have several writers. A template may leave its modes out, and a claim may not.
+      #   variables.claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
+      shared(which) = list {
+        the_claims := claims(which)
+        list := [claim |
+          claim := the_claims[_]
+          claim[1] != "ReadWriteOncePod"
+          has_claim_or_is_claim(claim)
+        ]
       }
 
-      # What the object takes. Each is WHERE=HOST, with no host for all of them.
-      #   request.kind.kind != 'Ingress'
-      #     ? [size(listAt(variables.spec, 'hostnames')) == 0 ? ['hostnames='] : variables.spec.hostnames.map(host, 'hostnames=' + string(host))]
-      #     : [listAt(variables.spec, 'rules').map(rule, 'rules=' + string(rule.?host.orValue(''))),
-      #        ['defaultBackend', 'backend'].map(key, variables.spec[?key].orValue(dyn(null)) != null, key + '=')]
-      #       + listAt(variables.spec, 'tls').map(tls, listAt(tls, 'hosts').map(host, 'tls=' + string(host)))
-      groups(which) = [groups_hostnames(which)] {
-        input.review.kind.kind != "Ingress"
-      } else = array.concat([list, list_2], list_3) {
-        input.review.kind.kind == "Ingress"
-        the_spec := spec(which)
-        items := cel.items(lockstep.list_at(the_spec, "rules"))
-        list := [concat("", ["rules=", cel.to_string(cel.field_or(rule, "host", ""))]) | rule := items[_]]
+      # What to call each claim or template, and its access modes.
+      #   (variables.isClaim ? [['claim', modesOf(object)]] : [])
+      #     + listAt(variables.kind == 'apps/StatefulSet' ? object.?spec.orValue(dyn(null)) : dyn(null), 'volumeClaimTemplates')
+      #         .map(claim, ['claim template "' + text(claim.?metadata.?name.orValue(dyn(null))) + '"', modesOf(claim)])
+      #     + listAt(variables.podSpec, 'volumes').map(volume,
+      #         ['ephemeral volume "' + nameOf(volume) + '"', modesOf(volume.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)))])
+      claims(which) = array.concat(array.concat(claim_or_empty(which), list), list_2) {
+        items := cel.items(lockstep.list_at(spec_or_null(which), "volumeClaimTemplates"))
+        list := [[str, modes_of(claim)] |
+          claim := items[_]
+          str := concat("", ["claim template \"", lockstep.text(cel.field2(claim, "metadata", "name", null)), "\""])
+        ]
+
         count(list) == count(items)
-        left_out := [key | key := ["defaultBackend", "backend"][_]; cel.field(the_spec, key) == null]
-        list_2 := [concat("", [key, "="]) |
-          key := ["defaultBackend", "backend"][_]
-          cel.field(the_spec, key) != null
-        ]
-
-        count(list_2) + count(left_out) == count(["defaultBackend", "backend"])
-        items_2 := cel.items(lockstep.list_at(the_spec, "tls"))
-        list_3 := [list_4 |
-          tls := items_2[_]
-          items_3 := cel.items(lockstep.list_at(tls, "hosts"))
-          list_4 := [concat("", ["tls=", cel.to_string(host_2)]) | host_2 := items_3[_]]
-          count(list_4) == count(items_3)
-        ]
-
-        count(list_3) == count(items_2)
+        items_2 := cel.items(lockstep.list_at(lockstep.pod_spec(which), "volumes"))
+        list_2 := [[concat("", ["ephemeral volume \"", lockstep.name_of(volume), "\""]), modes_of(cel.field2(volume, "ephemeral", "volumeClaimTemplate", null))] | volume := items_2[_]]
+        count(list_2) == count(items_2)
       }
 
-      # Value: (size(listAt(variables.spec, "hostnames")) == 0) ? ["hostnames="] : variables.spec.hostnames.map(host, "hostnames=" + string(host))
-      groups_hostnames(which) = ["hostnames="] {
-        count(lockstep.list_at(spec(which), "hostnames")) == 0
-      } else = list {
-        the_spec := spec(which)
-        count(lockstep.list_at(the_spec, "hostnames")) != 0
-        items := cel.items(the_spec.hostnames)
-        list := [concat("", ["hostnames=", cel.to_string(host)]) | host := items[_]]
-        count(list) == count(items)
+      # Value: variables.isClaim ? [["claim", modesOf(object)]] : []
+      claim_or_empty(which) = [["claim", modes_of(cel.objects[which])]] {
+        is_claim
+      } else = [] {
+        not is_claim
       }
 
-      # False: !(variables.domains.exists(domain, ("." + claim[1]).endsWith("." + domain)) || variables.wasInScope &&
-      #   claim in variables.old_claims)
-      meets_hosts(claim) {
-        domain := domains[_]
-        endswith(concat("", [".", claim[1]]), concat("", [".", domain]))
+      # variables.kind == '/PersistentVolumeClaim'
+      is_claim {
+        lockstep.kind == "/PersistentVolumeClaim"
+      }
+
+      # listAt(claim.?spec.orValue(dyn(null)), 'accessModes').map(mode, text(mode)).join(', ')
+      modes_of(claim) = concat(", ", list) {
+        items := cel.items(lockstep.list_at(cel.field(claim, "spec"), "accessModes"))
+        list := [lockstep.text(mode) | mode := items[_]]
+      }
+
+      # Value: (variables.kind == "apps/StatefulSet") ? object.?spec.orValue(dyn(null)) : dyn(null)
+      spec_or_null(which) = cel.field(cel.objects[which], "spec") {
+        lockstep.kind == "apps/StatefulSet"
+      } else = null
+
+      # True: claim[1] != "" || variables.isClaim
+      has_claim_or_is_claim(claim) {
+        claim[1] != ""
       } else {
-        lockstep.was_in_scope
-        cel.member(claim, claims("old"))
+        is_claim
       }
 
-      # params.domains.map(domain, domain.replace('{namespace}', request.?namespace.orValue('')))
-      domains = [replace(domain, "{namespace}", object.get(input.review, "namespace", "")) | domain := input.parameters.domains[_]]
+      # Whether this is an update of a StatefulSet after which its Pods only use the claims that they have.
+      #   variables.shared.all(claim, claim[0].startsWith('claim template'))
+      #     && variables.wasInScope && variables.shared == variables.old_shared && !variables.grows
+      makes_no_claim {
+        new_shared := shared("new")
+        passing := [claim | claim := new_shared[_]; startswith(claim[0], "claim template")]
+        count(passing) == count(new_shared)
+        lockstep.was_in_scope
+        new_shared == shared("old")
+        lockstep.grows_is_false
+      }
 
-      # False: variables.wasInScope && claim in variables.old_claims
-      was_not_in_scope_or_claim_unlisted(claim) {
+      # Defined if the CEL of makes_no_claim is false, and not an error.
+      makes_no_claim_is_false {
+        claim := shared("new")[_]
+        startswith(claim[0], "claim template") == false
+      } else {
         lockstep.was_not_in_scope
       } else {
-        cel.member(claim, claims("old")) == false
+        shared("new") != shared("old")
+      } else {
+        lockstep.grows
       }
-
-      # Value: (claim[1] != "") ? ("host \"" + claim[1] + "\" is not allowed") : (((claim[0] == "rules") ? "a rule with no host" : ((claim[0] == "hostnames") ? "a route with no hostnames" : "a default backend")) + " ...
-      is_not_allowed_text(claim) = concat("", ["host \"", value, "\" is not allowed"]) {
-        value := claim[1]
-        value != ""
-      } else = concat("", [a_rule_with_text(claim), " takes every host"]) {
-        claim[1] == ""
-      }
-
-      # Value: (claim[0] == "rules") ? "a rule with no host" : ((claim[0] == "hostnames") ? "a route with no hostnames" : "a default backend")
-      a_rule_with_text(claim) = "a rule with no host" {
-        claim[0] == "rules"
-      } else = "a route with no hostnames" {
-        value := claim[0]
-        value != "rules"
-        value == "hostnames"
-      } else = "a default backend" {
-        value := claim[0]
-        value != "rules"
-        value != "hostnames"
-      }
-
-      # variables.domains.join(" or ")
-      problems_hosts_join = concat(" or ", domains)
 
       # What is not true is either false or an error.
-      hosts_finding = {"details": {"validation": "hosts"}, "msg": hosts_message} {
-        hosts_fails
-      } else = {"details": {"error": true, "validation": "hosts"}, "msg": concat(" ", [hosts_summary, "(could not be evaluated)"])}
+      access_modes_finding = {"details": {"validation": "access-modes"}, "msg": access_modes_message} {
+        access_modes_fails
+      } else = {"details": {"error": true, "validation": "access-modes"}, "msg": concat(" ", [access_modes_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of hosts_holds is false, and not an error.
-      hosts_fails {
+      # Defined if the CEL of access_modes_holds is false, and not an error.
+      access_modes_fails {
         is_not_skipped
-        count(problems_hosts) != 0
-        lockstep.is_not_excused("hosts")
+        count(problems_access_modes) != 0
+        keeps_pods_is_false_or_shared_changed
+        lockstep.is_not_excused("access-modes")
       }
 
       # Defined if the CEL of is_skipped is false, and not an error.
       is_not_skipped {
         lockstep.out_of_scope_is_false
-        was_not_in_scope_or_spec_changed
+        keeps_pods_is_false_or_judged_values_changed
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      was_not_in_scope_or_spec_changed {
-        lockstep.was_not_in_scope
+      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
+      keeps_pods_is_false_or_judged_values_changed {
+        lockstep.keeps_pods_is_false
       } else {
-        spec("new") != spec("old")
+        judged_values("new") != judged_values("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_hosts[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      hosts_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_hosts[0], lockstep.rule_help_text])
-      } else = hosts_summary
+      # False: variables.keepsPods && variables.judged_by_access_modes == variables.old_judged_by_access_modes
+      keeps_pods_is_false_or_shared_changed {
+        lockstep.keeps_pods_is_false
+      } else {
+        shared("new") != shared("old")
+      }
 
-      # params.rule_name + ': a host is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      hosts_summary = concat("", [input.parameters.rule_name, ": a host is not allowed", lockstep.rule_help_text])
+      # params.rule_name + ': ' + (variables.problems_access_modes[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      access_modes_message = cel.message(str) {
+        str := concat("", [input.parameters.rule_name, ": ", problems_access_modes[0], lockstep.rule_help_text])
+      } else = access_modes_summary
+
+      # params.rule_name + ': accessModes must be [ReadWriteOncePod]' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
+      access_modes_summary = concat("", [input.parameters.rule_name, ": accessModes must be [ReadWriteOncePod]", lockstep.rule_help_text])
     target: admission.k8s.gatekeeper.sh

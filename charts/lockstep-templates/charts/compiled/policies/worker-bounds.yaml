@@ -135,47 +135,26 @@ spec:
   targets:
   - libs:
     - |
-      # What this template uses of lockstep's shared CEL: a rule's scope and exceptions, and the Pod in a workload.
       package lib.lockstep
-
       import data.lib.cel
-
       missing_parameters = cel.not_given(required) {
         required := {"containers", "limits_max", "podRequests_max", "requests_max", "requests_min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
-
-      # The match conditions.
-      #   judged-request: isJudgedRequest()
-      #   lockstep/namespace-patterns: isInPatterns()
-      #   lockstep/not-exempt-user: !isExemptUser()
-      #   lockstep/not-exempt-group: !isInExemptGroup()
       applies {
         is_judged_request
         is_in_patterns
         not is_exempt_user
         not is_in_exempt_group
       }
-
-      # Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
-      #   (request.?subResource.orValue('') == ''
-      #     ? request.kind.group + '/' + request.kind.kind
-      #     : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
-      #   ) in params.rule_requests[?request.operation].orValue('').split(' ')
       is_judged_request {
         cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
       }
-
-      # Value: (request.?subResource.orValue("") == "") ? (request.kind.group + "/" + request.kind.kind) : (request.?resource.group.orValue("") + "/" + request.?resource.resource.orValue("") + "/" + request.?subReso ...
       sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
         object.get(input.review, "subResource", "") == ""
       } else = str {
         resource := object.get(input.review, "resource", null)
         str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
       }
-
-      # Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-      #   params.rule_patterns.all(pattern, namespaceName().matches(pattern))
-      #     && !params.rule_excludedPatterns.exists(pattern, namespaceName().matches(pattern))
       is_in_patterns {
         passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
         count(passing) == count(rule_patterns)
@@ -183,44 +162,27 @@ spec:
           pattern := rule_excluded_patterns[_]
           regex.match(pattern, namespace_name) == false
         ]
-
         count(failing) == count(rule_excluded_patterns)
       }
-
       rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      # The request's namespace. A Namespace is in its own, of which an audit says nothing.
-      #   (!true || params.rule_listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-      #     ? request.?name.orValue('') : request.?namespace.orValue('')
       namespace_name = object.get(input.review, "name", "") {
         rule_listed_only
         input.review.kind.kind == "Namespace"
         input.review.kind.group == ""
       } else = object.get(input.review, "namespace", "")
-
       rule_listed_only {
         input.parameters.rule_listedOnly
       }
-
       rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      # Whether the rule exempts the user.
-      #   size(params.rule_exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule_exemptUsers
       is_exempt_user {
         count(input.parameters.rule_exemptUsers) > 0
         input.parameters.rule_exemptUsers[_] == cel.user_info.username
       }
-
-      # Whether the rule exempts one of the user's groups.
-      #   size(params.rule_exemptGroups) > 0 && has(request.userInfo.groups)
-      #     && request.userInfo.groups.exists(group, group in params.rule_exemptGroups)
       is_in_exempt_group {
         count(input.parameters.rule_exemptGroups) > 0
         group := cel.user_info.groups[_]
         input.parameters.rule_exemptGroups[_] == group
       }
-
-      # Defined if the CEL of applies is false, and not an error.
       applies_is_false {
         not is_judged_request
       } else {
@@ -230,8 +192,6 @@ spec:
       } else {
         is_in_exempt_group
       }
-
-      # Defined if the CEL of is_in_patterns is false, and not an error.
       is_not_in_patterns {
         pattern := rule_patterns[_]
         regex.match(pattern, namespace_name) == false
@@ -239,20 +199,11 @@ spec:
         pattern := rule_excluded_patterns[_]
         regex.match(pattern, namespace_name)
       }
-
-      # params.rule_name + ': a match condition could not be evaluated' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
       match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-
-      # Value: (params.rule_help == "") ? "" : ("; " + params.rule_help)
       rule_help_text = "" {
         rule_help == ""
       } else = concat("", ["; ", rule_help])
-
       rule_help = object.get(input.parameters, "rule_help", "")
-
-      # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-      #   size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-      #     || 'only' in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       out_of_scope {
         count(input.parameters.rule_labels) > 0
         lacks_labels("new")
@@ -262,33 +213,21 @@ spec:
         failing := [e | e := exceptions[_]; not e.only]
         count(failing) == count(exceptions)
       }
-
-      # Defined if this is false, and not an error:
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       lacks_labels(which) {
         failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
         count(failing) > 0
         template_labels_is_not_object_or_not_all_rule_labels(which)
       }
-
-      # Value: object.?metadata.?labels[?l.key].orValue(dyn(null))
       lacks_labels_labels(which, l) = value {
         value := cel.objects[which].metadata.labels[l.key]
       } else = null {
         lacks_labels_lacks_labels(which, l)
       }
-
-      # Absent: object.?metadata.?labels[?l.key]
       lacks_labels_lacks_labels(which, l) {
         cel.lacks(cel.objects[which].metadata.labels, l.key)
       } else {
         cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
       }
-
-      # False: type(variables.templateLabels) == map && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       template_labels_is_not_object_or_not_all_rule_labels(which) {
         the_template_labels := template_labels(which)
         not is_object(the_template_labels)
@@ -296,16 +235,7 @@ spec:
         l := input.parameters.rule_labels[_]
         cel.field(template_labels(which), l.key) != l.value
       }
-
-      # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-      #   valueAt(variables.podTemplate, ['metadata', 'labels'])
       template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      # The Pod template, or null where there is none, as in a Pod.
-      #   variables.kind in params.rule_podTemplates ? valueAt(object, params.rule_podTemplates[?variables.kind].orValue([]))
-      #     : !true ? dyn(null)
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-      #     : variables.hasSpecTemplate ? object.?spec.?template.orValue(dyn(null)) : dyn(null)
       pod_template(which) = value {
         input.parameters.rule_podTemplates[kind]
         value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
@@ -322,48 +252,27 @@ spec:
         kind != "batch/CronJob"
         not has_spec_template
       }
-
-      # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-      #   request.kind.group + '/' + request.kind.kind
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      # The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
-      #   size(path) == 0 ? dyn(null)
-      #     : stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(stepInto(
-      #         root, path, 0), path, 1), path, 2), path, 3), path, 4), path, 5), path, 6), path, 7)
       value_at(root, path) = null {
         path == []
       } else = value_2 {
         value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
         value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
       }
-
-      # One step of valueAt. CEL has no fold.
-      #   i >= size(path) || type(at) == list ? at : at[?path[i]].orValue(dyn(null))
       step_into(at, path, i) = at {
         i >= count(path)
       } else = at {
         is_array(at)
       } else = cel.field(at, path[i])
-
-      # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-      #   variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
       has_spec_template {
         regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
       }
-
-      # True: oldObject == null || !variables.old_hasLabels
       no_old_object_or_old_has_labels_is_false {
         cel.old_object == null
       } else {
         lacks_labels("old")
       }
-
       rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      # Those that have not ended.
-      #   !('ends' in params.rule_exceptionKeys) ? variables.labelledExceptions
-      #     : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
       exceptions = labelled_exceptions {
         cel.member("ends", rule_exception_keys) == false
       } else = list {
@@ -373,16 +282,9 @@ spec:
           _ = e.ends
           lacks_clock_or_now_not_under(e)
         ]
-
         list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
         count(list) + count(left_out) == count(labelled_exceptions)
       }
-
-      # Those whose labels the object, or its Pod template, has.
-      #   !('labels' in params.rule_exceptionKeys) ? variables.namedExceptions
-      #     : variables.namedExceptions.filter(e, !has(e.labels)
-      #         || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-      #           type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
       labelled_exceptions = named_exceptions {
         cel.member("labels", rule_exception_keys) == false
       } else = list {
@@ -396,17 +298,11 @@ spec:
             labels_3 := [labels, new_template_labels][_]
             labels_is_not_object_or_not_all_labels(labels_3, e)
           ]
-
           count(failing) == count([labels, new_template_labels])
         ]
-
         list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
         count(list) + count(left_out) == count(named_exceptions)
       }
-
-      # Those for this workload.
-      #   !('names' in params.rule_exceptionKeys) ? variables.nearbyExceptions
-      #     : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
       named_exceptions = nearby_exceptions {
         cel.member("names", rule_exception_keys) == false
       } else = list {
@@ -417,24 +313,15 @@ spec:
           failing := [name | name := names[_]; cel.member(name, workload_names) == false]
           count(failing) == count(names)
         ]
-
         list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
         count(list) + count(left_out) == count(nearby_exceptions)
       }
-
-      # The exceptions for this namespace.
-      #   params.rule_exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
       nearby_exceptions = list {
         left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
         list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
         count(list) + count(left_out) == count(rule_exceptions)
       }
-
       rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      # The object's name, its controller's, and that of the workload which its controller was made from.
-      #   [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-      #     + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
       workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
         name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
         list := [cel.to_string(owner.name) | owner := controllers[_]]
@@ -444,23 +331,14 @@ spec:
           name_2 := owner.name
           str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
         ]
-
         count(list_2) == count(controllers)
       }
-
-      # The owner that controls the object, in a list of none or one.
-      #   object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
       controllers = list {
         items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
         list := [owner | owner := items[_]; owner.controller == true]
         count(list) + count(left_out) == count(items)
       }
-
-      # What a controller added to a workload's name, to name this owner.
-      #   (['pod-template-hash', 'rollouts-pod-template-hash'].map(key, '-' + string(object.metadata.?labels[?key].orValue('')))
-      #     .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
-      #     + [owner.name.find(params.rule_nameSuffixes[?owner.kind].orValue('$'))])[0]
       suffix_of(owner) = value {
         left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
         list := [hash |
@@ -468,42 +346,30 @@ spec:
           owner.kind == "ReplicaSet"
           endswith(owner.name, hash)
         ]
-
         count(list) + count(left_out) == count(suffix_of_list)
         value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
       }
-
-      # ["pod-template-hash", "rollouts-pod-template-hash"].map(key, "-" + string(object.metadata.?labels[?key].orValue("")))
       suffix_of_list = list {
         list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
         count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
       }
-
-      # False: owner.kind == "ReplicaSet" && owner.name.endsWith(hash)
       kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
         owner.kind != "ReplicaSet"
       } else {
         endswith(owner.name, hash) == false
       }
-
-      # Value: params.rule_nameSuffixes[?owner.kind].orValue("$")
       suffix_of_rule_name_suffixes(owner) = value {
         value := rule_name_suffixes[owner.kind]
       } else = "$" {
         cel.lacks_key(rule_name_suffixes, owner.kind)
       }
-
       rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      # True: !has(e.names) || e.names.exists(name, name in variables.workloadNames)
       no_names_or_any_names(e) {
         not e.names
       } else {
         name := e.names[_]
         cel.member(name, workload_names)
       }
-
-      # False: type(labels) == map && e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split("=")[1])
       labels_is_not_object_or_not_all_labels(labels, e) {
         not is_object(labels)
       } else {
@@ -511,9 +377,6 @@ spec:
         list := split(l, "=")
         cel.field(labels, list[0]) != list[1]
       }
-
-      # True: !has(e.labels) || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels, type(labels) == map &&
-      #   e.labels.all(l, labels[?l.split("=")[0]].orValue(dyn(null)) == l.split(" ...
       no_labels_or_any_labels(e) {
         not e.labels
       } else {
@@ -525,75 +388,48 @@ spec:
           list := split(l, "=")
           object.get(labels_2, list[0], null) == list[1]
         ]
-
         count(passing) == count(labels)
       }
-
-      # False: variables.hasClock && request_time() < e.ends[0]
       lacks_clock_or_now_not_under(e) {
         lacks_clock
       } else {
         cel.now >= e.ends[0]
       }
-
-      # Defined if this is false, and not an error:
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
       lacks_clock {
         object.get(input.review, "subResource", "") != ""
       } else {
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
         operation_is_not_update_or_no_pod_template
       }
-
-      # False: request.operation == "UPDATE" && variables.podTemplate != null
       operation_is_not_update_or_no_pod_template {
         not input.review.operation == "UPDATE"
       } else {
         pod_template("new") == null
       }
-
-      # True: !has(e.ends) || variables.hasClock && request_time() < e.ends[0]
       no_ends_or_has_clock_and_now_under(e) {
         not e.ends
       } else {
         has_clock
         cel.now < e.ends[0]
       }
-
-      # Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
-      #   request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
       has_clock {
         object.get(input.review, "subResource", "") == ""
         operation_is_update_and_has_pod_template_or_other
       }
-
-      # True: request.operation == "CREATE" || request.operation == "UPDATE" && variables.podTemplate != null
       operation_is_update_and_has_pod_template_or_other {
         {"", "CREATE"}[object.get(input.review, "operation", "")]
       } else {
         input.review.operation == "UPDATE"
         pod_template("new") != null
       }
-
-      # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-      #   variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
       keeps_pods {
         was_in_scope
         restarts_is_false_and_grows_is_false_or_other
       }
-
-      # Whether this is an update of an object that the rule already applied to.
-      #   request.operation == 'UPDATE' && variables.old_hasLabels
       was_in_scope {
         input.review.operation == "UPDATE"
         has_labels("old")
       }
-
-      # Whether the object, or its Pod template, has all of the rule's labels.
-      #   params.rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-      #     || type(variables.templateLabels) == map
-      #       && params.rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
       has_labels(which) {
         passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
         count(passing) == count(input.parameters.rule_labels)
@@ -604,11 +440,8 @@ spec:
           l := input.parameters.rule_labels[_]
           object.get(the_template_labels, l.key, null) == l.value
         ]
-
         count(passing) == count(input.parameters.rule_labels)
       }
-
-      # True: !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
       restarts_is_false_and_grows_is_false_or_other {
         pod_template("new") == null
       } else {
@@ -617,21 +450,12 @@ spec:
         restarts_is_false
         grows_is_false
       }
-
-      # Defined if this is false, and not an error:
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
       restarts_is_false {
         pod_template("new") == pod_template("old")
       } else {
         wanted_pods("new") == 0
         wanted_pods("old") != 0
       }
-
-      # How many Pods a workload asks for. None while it is suspended or paused.
-      #   variables.kind in params.rule_podTemplates ? dyn(variables.replicas)
-      #     : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-      #     : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
       wanted_pods(which) = replicas(which) {
         input.parameters.rule_podTemplates[kind]
       } else = wanted_pods_replicas(which) {
@@ -647,11 +471,6 @@ spec:
         not input.parameters.rule_podTemplates[kind]
         wanted_pods_suspend(which) == true
       }
-
-      # The replica count. It is 1 where a kind has none, or leaves it out.
-      #   variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-      #     : variables.statedReplicas == null || !variables.replicasReadable ? 1
-      #     : int(variables.statedReplicas)
       replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
         kind == "autoscaling/Scale"
       } else = cel.to_int(the_stated_replicas) {
@@ -666,25 +485,15 @@ spec:
         kind != "autoscaling/Scale"
         replicas_readable_is_false(which)
       }
-
-      # The replica count as written, or null.
-      #   valueAt(object, params.rule_replicas[?variables.kind].orValue([]))
       stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-
       rule_replicas = rule_replicas_2 {
         rule_replicas_2 := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      # Whether the replica count is missing or a whole number.
-      #   variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
       replicas_readable(which) {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
       }
-
-      # Any value as text. Null is the empty string.
-      #   v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)
       text(v) = "" {
         v == null
       } else = "[...]" {
@@ -692,15 +501,11 @@ spec:
       } else = "{...}" {
         is_object(v)
       } else = cel.to_string(v)
-
-      # Defined if the CEL of replicas_readable is false, and not an error.
       replicas_readable_is_false(which) {
         the_stated_replicas := stated_replicas(which)
         the_stated_replicas != null
         regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
       }
-
-      # False: object.spec.?suspend.or(object.spec.?paused).orValue(false) == true
       value_is_not_true(which) {
         wanted_pods_suspend(which) != true
       } else {
@@ -708,26 +513,18 @@ spec:
         cel.lacks(spec, "suspend")
         cel.lacks(spec, "paused")
       }
-
-      # Present: object.spec.?suspend.or(object.spec.?paused)
       wanted_pods_suspend(which) = suspend {
         suspend := cel.objects[which].spec.suspend
       } else = spec.paused {
         spec := cel.objects[which].spec
         cel.lacks(spec, "suspend")
       }
-
-      # Present: object.spec.?replicas.or(object.spec.?parallelism)
       wanted_pods_replicas(which) = replicas_2 {
         replicas_2 := cel.objects[which].spec.replicas
       } else = spec.parallelism {
         spec := cel.objects[which].spec
         cel.lacks(spec, "replicas")
       }
-
-      # Defined if this is false, and not an error:
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows_is_false {
         wanted_pods("new") == 0
       } else {
@@ -738,11 +535,6 @@ spec:
       } else {
         count(controllers) != 0
       }
-
-      # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
-      #   variables.isPod ? object.?spec.orValue(dyn(null))
-      #     : size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list ? variables.podTemplate
-      #     : variables.podTemplate.?spec.orValue(dyn(null))
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
       } else = the_pod_template {
@@ -752,77 +544,48 @@ spec:
       } else = cel.field(pod_template(which), "spec") {
         no_rule_pod_templates_or_pod_template_is_not_array(which)
       }
-
-      # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
-      #   request.kind.kind == 'Pod' && request.kind.group == ''
       is_pod {
         input.review.kind.kind == "Pod"
         input.review.kind.group == ""
       }
-
-      # False: size(params.rule_podTemplates) > 0 && type(variables.podTemplate) == list
       no_rule_pod_templates_or_pod_template_is_not_array(which) {
         count(input.parameters.rule_podTemplates) <= 0
       } else {
         the_pod_template := pod_template(which)
         not is_array(the_pod_template)
       }
-
-      # App containers, init containers and sidecars. Ephemeral containers are not among them.
-      #   variables.appContainers + variables.initContainers
       containers(which) = cel.plus_any(app_containers(which), init_containers(which))
-
-      # The Pod's `containers`.
-      #   variables.podSpec.?containers.orValue(null) == null ? dyn([]) : variables.podSpec.containers
       app_containers(which) = [] {
         cel.field(pod_spec(which), "containers") == null
       } else = the_pod_spec.containers {
         the_pod_spec := pod_spec(which)
         cel.field(the_pod_spec, "containers") != null
       }
-
-      # The Pod's init containers, sidecars among them.
-      #   variables.podSpec.?initContainers.orValue(null) == null ? dyn([]) : variables.podSpec.initContainers
       init_containers(which) = [] {
         cel.field(pod_spec(which), "initContainers") == null
       } else = the_pod_spec.initContainers {
         the_pod_spec := pod_spec(which)
         cel.field(the_pod_spec, "initContainers") != null
       }
-
-      # A container's name.
-      #   text(c.?name.orValue(dyn(null)))
       name_of(c) = text(cel.field(c, "name"))
-
-      # Whether an exception waives a validation.
-      #   size(params.rule_exceptions) > 0 && id in variables.excused
       is_excused(id) {
         count(rule_exceptions) > 0
         cel.member(id, excused)
       }
-
-      # What they excuse.
-      #   variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : 'named-containers limit-max request-max request-min limit-ratio pod-request-max').join(' ').split(' ')
       excused = split(concat(" ", list), " ") {
         left_out := [e | e := exceptions[_]; _ = e.only]
         list := [named_containers_limit_text(e) | e := exceptions[_]; not e.only]
         count(list) + count(left_out) == count(exceptions)
       }
-
-      # Value: has(e.excuses) ? e.excuses.join(" ") : "named-containers limit-max request-max request-min limit-ratio pod-request-max"
       named_containers_limit_text(e) = str {
         str := concat(" ", e.excuses)
       } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
         not e.excuses
       }
-
-      # Defined if the CEL of out_of_scope is false, and not an error.
       out_of_scope_is_false {
         has_labels_or_has_old_object_and_old_has_labels_or_other
         only_unlisted_or_any_exceptions
       }
-
-      # False: size(params.rule_labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
       has_labels_or_has_old_object_and_old_has_labels_or_other {
         count(input.parameters.rule_labels) <= 0
       } else {
@@ -831,16 +594,12 @@ spec:
         cel.old_object != null
         has_labels("old")
       }
-
-      # False: "only" in params.rule_exceptionKeys && !variables.exceptions.exists(e, has(e.only))
       only_unlisted_or_any_exceptions {
         cel.member("only", rule_exception_keys) == false
       } else {
         e := exceptions[_]
         _ = e.only
       }
-
-      # Defined if the CEL of keeps_pods is false, and not an error.
       keeps_pods_is_false {
         was_not_in_scope
       } else {
@@ -848,37 +607,25 @@ spec:
         has_labels("new")
         restarts_or_grows
       }
-
-      # Defined if the CEL of was_in_scope is false, and not an error.
       was_not_in_scope {
         not input.review.operation == "UPDATE"
       } else {
         lacks_labels("old")
       }
-
-      # True: variables.restarts || variables.grows
       restarts_or_grows {
         restarts
       } else {
         grows
       }
-
-      # Whether an update changes the Pod template, and is not the one that stops the workload.
-      #   variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
       restarts {
         pod_template("new") != pod_template("old")
         wanted_pods_is_not_0_or_old_wanted_pods_is_0
       }
-
-      # True: variables.wantedPods != 0 || variables.old_wantedPods == 0
       wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
         wanted_pods("new") != 0
       } else {
         wanted_pods("old") == 0
       }
-
-      # Whether an update asks for more Pods. A controller's own steps do not count.
-      #   variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
       grows {
         new_wanted_pods := wanted_pods("new")
         new_wanted_pods != 0
@@ -887,24 +634,13 @@ spec:
         new_wanted_pods > old_wanted_pods
         count(controllers) == 0
       }
-
-      # Defined if the CEL of is_excused is false, and not an error.
       is_not_excused(id) {
         count(rule_exceptions) <= 0
       } else {
         cel.member(id, excused) == false
       }
-
-      # The Pod-level limit on one resource, or null.
-      #   variables.podSpec.?resources.?limits[?resource].orValue(dyn(null))
       pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
-
-      # A container's limit on one resource, or null.
-      #   c.?resources.?limits[?resource].orValue(dyn(null))
       limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
-
-      # Any value as text, or null for null.
-      #   v == null || type(v) == string ? v : dyn(type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
       text_or_null(v) = v {
         v == null
       } else = v {
@@ -914,20 +650,12 @@ spec:
       } else = "{...}" {
         is_object(v)
       } else = cel.to_string(v)
-
-      # Whether any exception is for single containers.
-      #   'containers' in params.rule_exceptionKeys || size(params.rule_onlyContainers) > 0
       excuses_containers {
         rule_exception_keys[_] == "containers"
       } else {
         count(rule_only_containers) > 0
       }
-
       rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      # Whether an exception waives a validation for one container.
-      #   'containers' in params.rule_exceptionKeys && string(id) + '/' + name in variables.excused
-      #     || size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
       is_excused_container(id, name) {
         rule_exception_keys[_] == "containers"
         cel.member(concat("", [id, "/", name]), excused)
@@ -935,47 +663,28 @@ spec:
         count(rule_only_containers) > 0
         cel.member(name, rule_only_containers) == false
       }
-
-      # Defined if the CEL of is_excused_container is false, and not an error.
       is_not_excused_container(id, name) {
         containers_unlisted_or_name_unlisted(id, name)
         no_rule_only_containers_or_name_listed(name)
       }
-
-      # False: "containers" in params.rule_exceptionKeys && string(id) + "/" + name in variables.excused
       containers_unlisted_or_name_unlisted(id, name) {
         cel.member("containers", rule_exception_keys) == false
       } else {
         cel.member(concat("", [id, "/", name]), excused) == false
       }
-
-      # False: size(params.rule_onlyContainers) > 0 && !(name in params.rule_onlyContainers)
       no_rule_only_containers_or_name_listed(name) {
         count(rule_only_containers) <= 0
       } else {
         rule_only_containers[_] == name
       }
-
-      # Defined if this is false, and not an error:
-      # Whether a text is a quantity, and not a negative one.
-      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
       is_not_amount(s) {
         cel.is_quantity(s) == false
       } else {
         cel.quantity(s) < 0
       }
-
-      # Whether a text is a quantity, and not a negative one.
-      #   isQuantity(s) && !quantity(s).isLessThan(quantity('0'))
       is_amount(s) {
         cel.quantity(s) >= 0
       }
-
-      # The Pod-level request, or null. The Pod-level limit stands in only if no container asks for the resource.
-      #   variables.podSpec.?resources.?requests[?resource].orValue(null) != null ? variables.podSpec.resources.requests[resource]
-      #     : podLevelLimit(resource) == null || variables.containers.exists(any,
-      #         any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null) ? dyn(null)
-      #     : variables.podSpec.resources.limits[resource]
       pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
         the_pod_spec := pod_spec(which)
         cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
@@ -999,47 +708,28 @@ spec:
           cel.field3(any_2, "resources", "requests", resource, null) == null
           limit_of(any_2, resource) == null
         ]
-
         count(failing) == count(the_containers)
       }
-
-      # True: any.?resources.?requests[?resource].orValue(null) != null || limitOf(any, resource) != null
       has_any_or_has_limit_of(any_2, resource) {
         cel.field3(any_2, "resources", "requests", resource, null) != null
       } else {
         limit_of(any_2, resource) != null
       }
-
-      # A container's request for one resource. Its limit stands in for a missing one, as in Kubernetes.
-      #   c.?resources.?requests[?resource].orValue(null) != null ? c.resources.requests[resource] : limitOf(c, resource)
       request_of(c, resource) = c.resources.requests[resource] {
         cel.field3(c, "resources", "requests", resource, null) != null
       } else = limit_of(c, resource) {
         cel.field3(c, "resources", "requests", resource, null) == null
       }
-
-      # A quantity's text in thousandths, as the API server rounds it. 0 if it is none; at most that of 9P.
-      #   isQuantity(s) ? thousandths(quantity(s)) : 0
       amount(s) = thousandths(cel.quantity(s)) {
         cel.is_quantity(s)
       } else = 0 {
         cel.is_quantity(s) == false
       }
-
-      # The same for a quantity.
-      #   q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000 : milli(q)
       thousandths(q) = 0 {
         q < 0
       } else = 9000000000000000000 {
         q > 9000000000000000000
       } else = cel.milli(q)
-
-      # A Pod's values for one resource and side, `requests` or `limits`, in four lists: its apps, its init containers,
-      # the Pod level and its overhead.
-      #   [variables.appContainers, variables.initContainers].map(part,
-      #     part.map(c, side == 'limits' ? limitOf(c, resource) : requestOf(c, resource)))
-      #   + [[side == 'limits' ? podLevelLimit(resource) : podLevelRequest(resource)],
-      #      [variables.podSpec.?overhead[?resource].orValue(dyn(null))]]
       stated_values(which, side, resource) = list_3 {
         the_app_containers := app_containers(which)
         the_init_containers := init_containers(which)
@@ -1049,27 +739,19 @@ spec:
           list_2 := [limit_of_or_request_of(side, c, resource) | c := items[_]]
           count(list_2) == count(items)
         ]
-
         count(list) == count([the_app_containers, the_init_containers])
         list_3 := array.concat(list, [[pod_level_limit_or_pod_level_request(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
       }
-
-      # Value: (side == "limits") ? (limitOf(c, resource)) : (requestOf(c, resource))
       limit_of_or_request_of(side, c, resource) = limit_of(c, resource) {
         side == "limits"
       } else = request_of(c, resource) {
         side != "limits"
       }
-
-      # Value: (side == "limits") ? podLevelLimit(resource) : podLevelRequest(resource)
       pod_level_limit_or_pod_level_request(side, which, resource) = pod_level_limit(which, resource) {
         side == "limits"
       } else = pod_level_request(which, resource) {
         side != "limits"
       }
-
-      # The texts among statedValues that are no amounts.
-      #   (stated[0] + stated[1] + stated[2] + stated[3]).map(v, v != null, text(v)).filter(s, !isAmount(s))
       unreadable(stated) = list_3 {
         list := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
         list_2 := [text(v) | v := list[_]; v != null]
@@ -1077,53 +759,31 @@ spec:
         list_3 := [s | s := list_2[_]; is_not_amount(s)]
         count(list_3) + count(left_out) == count(list_2)
       }
-
-      # statedValues in thousandths.
-      #   stated.map(part, part.map(v, amountOf(v)))
       amounts_of(stated) = list {
         list := [list_2 |
           part := stated[_]
           list_2 := [amount_of(v) | v := part[_]]
           count(list_2) == count(part)
         ]
-
         count(list) == count(stated)
       }
-
-      # The same for any value.
-      #   v == null || isCollection(v) ? 0 : amount(string(v))
       amount_of(v) = 0 {
         v == null
       } else = 0 {
         is_collection(v)
       } else = amount(cel.to_string(v))
-
-      # Whether a value is a list or a mapping, and so has no text of its own.
-      #   type(v) == list || type(v) == map
       is_collection(v) {
         is_array(v)
       } else {
         is_object(v)
       }
-
-      # The Pod's effective request or limit, from amountsOf. It is 9P if the values add up to more, and could overflow.
-      #   (amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000 ? 9000000000000000000
-      #     : withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts[1]), amounts[2][0], amounts[3][0])
       pod_demand(which, side, amounts) = with_pod_level_or_constant(cel.sum_ints(list_2), side, which, amounts) {
         list := array.concat(array.concat(array.concat(amounts[0], amounts[1]), amounts[2]), amounts[3])
         list_2 := [cel.quotient(m, 1000000) | m := list[_]]
       }
-
-      # Value: ((amounts[0] + amounts[1] + amounts[2] + amounts[3]).map(m, int(m) / 1000000).sum() >= 9000000000000) ? 9000000000000000000 : (withPodLevel(side, containerPeak(amounts[0].map(m, int(m)).sum(), amounts ...
       with_pod_level_or_constant(computed, side, which, amounts) = 9000000000000000000 {
         computed >= 9000000000000
       } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts[0]), amounts[1]), amounts[2][0], amounts[3][0])
-
-      # The apps and sidecars together, or an init container with the sidecars before it if that is more.
-      #   size(inits) == 0 ? int(apps)
-      #     : ([int(apps) + variables.sidecarPositions.map(s, int(inits[s])).sum()]
-      #       + variables.initPositions.map(i, inits[i] > apps, int(inits[i]) + variables.sidecarPositions.map(s, s < i, int(inits[s])).sum())
-      #     ).max()
       container_peak(which, apps, inits) = apps {
         count(inits) == 0
       } else = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
@@ -1140,13 +800,8 @@ spec:
           list_3 := [inits[s] | s := the_sidecar_positions[_]; s < i]
           count(list_3) + count(left_out_2) == count(the_sidecar_positions)
         ]
-
         count(list_2) + count(left_out) == count(the_init_positions)
       }
-
-      # Where the sidecars stand among the init containers.
-      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) == 'Always',
-      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
       sidecar_positions(which) = list {
         items := cel.items(init_containers(which))
         left_out := [c | c := items[_]; cel.field(c, "restartPolicy") != "Always"]
@@ -1154,21 +809,13 @@ spec:
           c := items[_]
           c.restartPolicy == "Always"
         ]
-
         count(list) + count(left_out) == count(items)
       }
-
-      # The init containers' names. CEL has no loop index, so a name gives a position.
-      #   variables.initContainers.map(c, c.?name.orValue(dyn(null)))
       init_names(which) = list {
         items := cel.items(init_containers(which))
         list := [cel.field(c, "name") | c := items[_]]
         count(list) == count(items)
       }
-
-      # Where the init containers that run to completion stand.
-      #   variables.initContainers.map(c, c.?restartPolicy.orValue(dyn(null)) != 'Always',
-      #     variables.initNames.indexOf(c.?name.orValue(dyn(null))))
       init_positions(which) = list {
         items := cel.items(init_containers(which))
         left_out := [c | c := items[_]; c.restartPolicy == "Always"]
@@ -1176,16 +823,8 @@ spec:
           c := items[_]
           cel.field(c, "restartPolicy") != "Always"
         ]
-
         count(list) + count(left_out) == count(items)
       }
-
-      # A Pod-level limit replaces its containers' sum, which may well be larger. A Pod-level request below their sum is
-      # invalid, so it never lowers the demand. Overhead is added to a request, and to a limit where there is one.
-      #   side == 'requests' ? [int(fromContainers), int(podLevel)].max() + int(overhead)
-      #     : podLevel > 0 ? int(podLevel) + int(overhead)
-      #     : fromContainers > 0 ? int(fromContainers) + int(overhead)
-      #     : 0
       with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
         side == "requests"
       } else = cel.int64(pod_level + overhead) {
@@ -1200,19 +839,6 @@ spec:
         pod_level <= 0
         from_containers <= 0
       }
-
-      # Thousandths as exact text, in binary units if the quantity `like` has them.
-      #   m % 1000 != 0 ? string(m) + 'm'
-      #     : m == 0 ? '0'
-      #     : like.endsWith('i') ? (
-      #         m % 1099511627776000 == 0 ? string(m / 1099511627776000) + 'Ti'
-      #         : m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
-      #         : m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
-      #         : m % 1024000 == 0 ? string(m / 1024000) + 'Ki'
-      #         : string(m / 1000))
-      #     : m % 1000000000000 == 0 ? string(m / 1000000000000) + 'G'
-      #     : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
-      #     : string(m / 1000)
       format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
         m % 1000 != 0
       } else = "0" {
@@ -1224,8 +850,6 @@ spec:
       } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
         m % 1000000000 == 0
       } else = format_int(cel.quotient(m, 1000), 10)
-
-      # Value: (m % 1099511627776000 == 0) ? (string(m / 1099511627776000) + "Ti") : ((m % 1073741824000 == 0) ? (string(m / 1073741824000) + "Gi") : ((m % 1048576000 == 0) ? (string(m / 1048576000) + "Mi") : ((m %  ...
       ti_text(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
         m % 1099511627776000 == 0
       } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
@@ -1236,41 +860,29 @@ spec:
         m % 1024000 == 0
       } else = format_int(cel.quotient(m, 1000), 10)
     - |
-      # The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.
       package lib.cel
-
-      # x.?name.orValue(null). A scalar has no fields; asking a list for one is an error.
       field(x, name) = value {
         value := object.get(x, name, null)
       } else = null {
         not is_array(x)
       }
-
-      # x.?name.orValue(other)
       field_or(x, name, other) = value {
         value := object.get(x, name, other)
       } else = other {
         not is_array(x)
       }
-
-      # x.?a.?b.orValue(other). Maps all the way take no further call.
       field2(x, a, b, other) = value {
         value := object.get(object.get(x, a, {}), b, other)
       } else = field_or(field(x, a), b, other)
-
       field3(x, a, b, c, other) = value {
         value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
       } else = field_or(field(field(x, a), b), c, other)
-
-      # x[?name] is empty, for a name that is a string.
       lacks(x, name) {
         object.get(x, name, set()) == set()
       } else {
         not is_object(x)
         not is_array(x)
       }
-
-      # x[?key] is empty, for a key of any type.
       lacks_key(x, key) {
         is_array(x)
         is_int(key)
@@ -1279,15 +891,11 @@ spec:
         {"string", "number", "boolean"}[type_name(key)]
         lacks(x, key)
       }
-
-      # What a macro ranges over: a list's elements, or a map's keys.
       items(x) = x {
         is_array(x)
       } else = sort([key | _ = x[key]]) {
         is_object(x)
       }
-
-      # x in collection
       member(x, collection) {
         is_array(collection)
         collection[_] == x
@@ -1297,33 +905,26 @@ spec:
       } else = false {
         {"array", "object"}[type_name(collection)]
       }
-
       index_of(x, item) = min(array.concat([i | x[i] == item], [count(x)])) {
         is_array(x)
         x[_] == item
       } else = -1 {
         is_array(x)
       } else = text_index_of(x, item, 0)
-
       slice(list, start, end) = array.slice(list, start, end) {
         0 <= start
         start <= end
         end <= count(list)
       }
-
-      # Gatekeeper passes every number through a float, so a whole number counts as an int.
       is_int(x) {
         floor(x) == x
         x <= 9223372036854775807
         x >= -9223372036854775808
       }
-
       int64(n) = n {
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-
-      # a + b, where their type is not known until now.
       plus_any(a, b) = total {
         total := array.concat(a, b)
       } else = total {
@@ -1332,20 +933,14 @@ spec:
         is_int(a)
         is_int(b)
       }
-
       quotient(a, b) = (a - (a % b)) / b
-
       remainder(a, b) = a % b {
         _ = int64(quotient(a, b))
       }
-
-      # Rego orders values of different types; CEL does not.
       comparable(a, b) {
         type_name(a) == type_name(b)
         {"string", "number", "boolean"}[type_name(a)]
       }
-
-      # OPA's sum wraps around, while CEL fails as soon as a running total overflows.
       sum_ints(list) = 0 {
         count(list) == 0
       } else = sum(list) {
@@ -1358,13 +953,11 @@ spec:
         totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
         count(totals) == count(list)
       }
-
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
       } else = int64(floor(x)) {
         x >= 0
       } else = int64(ceil(x))
-
       to_string(x) = x {
         is_string(x)
       } else = format_int(x, 10) {
@@ -1377,20 +970,15 @@ spec:
       } else = json.marshal(x) {
         is_boolean(x)
       }
-
-      # A quantity is a number of thousandths, so Rego's own comparisons order quantities exactly. One that is
-      # fractional or over 9e18 is spelt DIGITSe-6: OPA compares such numbers exactly, but would round them in arithmetic.
       quantity(text) = thousandths {
         suffix := trim_left(text, "0123456789")
         thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
         thousandths <= 9000000000000000000
       } else = _parse_quantity(text)
-
       thousandths_in = {
         "m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
         "Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
       }
-
       is_quantity(text) {
         regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
       } else {
@@ -1398,22 +986,17 @@ spec:
       } else = false {
         is_string(text)
       }
-
-      # The rest mirrors ParseQuantity in k8s.io/apimachinery, on strings of digits.
       _parse_quantity(text) = _from_nanos(sign, nanos) {
         [sign, whole, fraction, exponent, shift] := _quantity_parts(text)
         abs(exponent) < 1000000000
         nanos := _scale(concat("", [whole, fraction]), (exponent + 9) - count(fraction), shift)
       }
-
       _quantity_parts(text) = [sign, whole, fraction, exponent, shift] {
         text != ""
         [[_, sign, whole, fraction, suffix]] := regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`, text, 1)
         [exponent, shift] := _suffix(suffix)
         not _needs_digits(concat("", [whole, fraction]), exponent, shift)
       }
-
-      # The powers of ten and of two that a suffix stands for.
       _suffix(suffix) = powers {
         powers := {
           "n": [-9, 0], "u": [-6, 0], "m": [-3, 0], "": [0, 0], "k": [3, 0], "M": [6, 0], "G": [9, 0], "T": [12, 0], "P": [15, 0], "E": [18, 0],
@@ -1422,14 +1005,10 @@ spec:
       } else = [int64(to_number(substring(suffix, 1, -1)) + 0), 0] {
         regex.match(`^[eE][+-]?[0-9]+$`, suffix)
       }
-
-      # Kubernetes reads "Gi" as zero, but refuses "Pi".
       _needs_digits(digits, exponent, shift) {
         digits == ""
         max([-9 - exponent, shift - 40]) > 0
       }
-
-      # digits * 10^places * 2^shift, rounded up. Binary quantities stop at the largest int64.
       _scale(digits, places, shift) = "0" {
         trim_left(digits, "0") == ""
       } else = _round_up(_move_point(digits, places)) {
@@ -1440,7 +1019,6 @@ spec:
       } else = "9223372036854775807000000000" {
         shift > 0
       }
-
       _move_point(digits, places) = [concat("", [digits, _zeros(places)]), ""] {
         places >= 0
         places < 400
@@ -1448,15 +1026,12 @@ spec:
         places < 0
         point := max([0, count(digits) + places])
       }
-
       _round_up(number) = number[0] {
         trim_left(number[1], "0") == ""
       } else = concat("", [substring(head, 0, end), format_int(to_number(substring(head, end, 1)) + 1, 10), _zeros(count(number[0]) - end)]) {
         head := trim_right(concat("", ["0", number[0]]), "9")
         end := count(head) - 1
       }
-
-      # Long multiplication in limbs of 18 digits. Past 60 places, only whether any digit is left can change the result.
       _shift_left(number, shift) = concat("", [format_int(top, 10), _pad(high, 18), _pad(low, 18)]) {
         whole := trim_left(number[0], "0")
         count(whole) <= 36
@@ -1466,23 +1041,18 @@ spec:
         [middle, low] := _limb(digits, 1, shift, carry)
         [top, high] := _limb(digits, 0, shift, middle)
       }
-
       _limb(digits, i, shift, carry) = [to_number(substring(wide, 0, 19)) + quotient(low, 1000000000000000000), low % 1000000000000000000] {
         exact := json.marshal(bits.lsh(to_number(substring(digits, i * 18, 18)) + 0, shift))
         wide := concat("", [_zeros(37 - count(exact)), exact])
         low := to_number(substring(wide, 19, 18)) + carry
       }
-
       _carry(digits, i, shift, carry) = high + min([1, low]) {
         [high, low] := _limb(digits, i, shift, carry)
       }
-
       _zeros(n) = substring(sprintf("%0*d", [n + 1, 0]), 1, -1)
-
       _pad(n, width) = concat("", [_zeros(width - count(digits)), digits]) {
         digits := format_int(n, 10)
       }
-
       _from_nanos(sign, nanos) = 0 {
         trim_left(nanos, "0") == ""
       } else = thousandths {
@@ -1490,13 +1060,10 @@ spec:
         thousandths := to_number(concat("", [sign, trim_suffix(nanos, "000000")])) + 0
         abs(thousandths) <= 9000000000000000000
       } else = to_number(concat("", [trim_left(sign, "+"), trim_left(nanos, "0"), "e-6"]))
-
       _is_plain(q) {
         floor(q) == q
         abs(q) <= 9000000000000000000
       }
-
-      # A quantity as whole units and billionths, each with the quantity's sign.
       _units_and_nanos(q) = [quotient(q, 1000), (q % 1000) * 1000000] {
         _is_plain(q)
       } else = [int64(sign * to_number(substring(digits, 0, point))), sign * to_number(substring(digits, point, 9))] {
@@ -1504,15 +1071,12 @@ spec:
         digits := concat("", [_zeros(9), trim_left(trim_suffix(json.marshal(q), "e-6"), "-")])
         point := count(digits) - 9
       }
-
       quantity_sign(q) = compare(q, 0)
-
       compare(a, b) = -1 {
         a < b
       } else = 1 {
         a > b
       } else = 0
-
       milli(q) = q {
         floor(q) == q
         q <= 9000000000000000000
@@ -1522,45 +1086,28 @@ spec:
         q > -9000000000000000000
         [units, nanos] := _units_and_nanos(q)
       }
-
-      # Audit and `gator test` give no operation.
       operation = given {
         given := input.review.operation
         given != ""
       } else = "CREATE"
-
-      # On DELETE, Gatekeeper puts the old object here.
       new_object = given {
         not input.review.operation == "DELETE"
         given := input.review.object
       } else = null
-
       old_object = object.get(input.review, "oldObject", null)
-
-      # What is computed for both objects takes one of these keys.
       objects = {"new": new_object, "old": old_object}
-
       user_info = object.get(input.review, "userInfo", {})
-
-      # The API server drops a message that is blank, has a line break, or is over 5 KiB.
       message(text) = trimmed {
         trimmed := trim_space(text)
         trimmed != ""
         not contains(trimmed, "\n")
         count(hex.encode(trimmed)) <= 10240
       }
-
-      # RFC 3339, in UTC.
       now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-
       not_given(names) = set() {
         count(object.filter(input.parameters, names)) == count(names)
       } else = names - {name | _ = input.parameters[name]}
-
-      # These count code points through split(text, ""), because older OPAs count bytes in substring and indexof.
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-
-      # Kubernetes finds the empty string at any offset, even one outside the text.
       text_index_of(text, part, from) = from {
         is_string(text)
         part == ""
@@ -1572,12 +1119,10 @@ spec:
         from >= 0
         _ = _offsets(text, part)
       }
-
       _offsets(text, part) = [i | _ = chars[i]; array.slice(chars, i, i + count(wanted)) == wanted] {
         chars := split(text, "")
         wanted := split(part, "")
       }
-
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
