@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -18,6 +17,7 @@ const Stdin = "<stdin>"
 
 const (
 	batchBytes = 32 << 10
+	batchItems = 64
 	readBytes  = 64 << 10
 )
 
@@ -27,19 +27,19 @@ func Files(paths []string, stdin io.Reader) Source { return (*Tree)(nil).Files(p
 
 // Files is the function of that name, for a Tree.
 func (t *Tree) Files(paths []string, stdin io.Reader) Source {
-	return t.filesWhere(paths, map[string]io.Reader{"-": stdin}, func(*chunk) bool { return true })
+	return t.filesWhere(paths, map[string]io.Reader{"-": stdin}, nil)
 }
 
-// filesWhere reads the paths that are in streams from there.
+// filesWhere reads the paths that are in streams from there. With keep, it is the first pass of a Preview.
 func (t *Tree) filesWhere(paths []string, streams map[string]io.Reader, keep func(*chunk) bool) Source {
 	return func(yield func(Batch) bool) {
-		w := &fileWalker{tree: t, yield: yield, keep: keep, folders: map[string]bool{}, buffer: bufio.NewReaderSize(nil, readBytes)}
+		w := &fileWalker{tree: t, yield: yield, keep: keep, folders: map[string]bool{}}
 		for _, path := range paths {
 			switch stream, isStream := streams[path]; {
 			case path == "-":
-				w.split(stream, origin{file: Stdin, piped: t != nil})
+				w.split(stream, origin{file: Stdin, piped: t != nil, previewed: keep != nil})
 			case isStream:
-				w.split(stream, origin{file: path, piped: t != nil})
+				w.split(stream, origin{file: path, piped: t != nil, previewed: keep != nil})
 			default:
 				w.visit(path, "")
 			}
@@ -54,7 +54,6 @@ type fileWalker struct {
 	keep    func(*chunk) bool
 	stopped bool
 	folders map[string]bool // by real path, so that links cannot loop
-	buffer  *bufio.Reader
 
 	pending []*chunk
 	size    int
@@ -130,7 +129,15 @@ func readError(path string, err error) diag.Error {
 
 // add queues a chunk, and reports whether more are wanted.
 func (w *fileWalker) add(c *chunk) bool {
-	if w.keep(c) {
+	switch {
+	case w.stopped || w.keep != nil && !w.keep(c):
+	case len(c.text) > 8*batchBytes:
+		// It may be a List, whose items are work for all cores.
+		w.flush()
+		for items := range slices.Chunk(c.items(), batchItems) {
+			w.stopped = w.stopped || !w.yield(Batch(slices.Values(items)))
+		}
+	default:
 		w.pending = append(w.pending, c)
 		if w.size += max(len(c.text), 64); w.size >= batchBytes {
 			w.flush()
@@ -147,8 +154,10 @@ func (w *fileWalker) flush() {
 	}
 	w.stopped = !w.yield(func(yield func(Item) bool) {
 		for _, c := range chunks {
-			if !c.items(yield) {
-				return
+			for _, item := range c.items() {
+				if !yield(item) {
+					return
+				}
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	stdjson "encoding/json"
 	"strings"
 	"testing"
 
@@ -27,14 +28,14 @@ func asKubectl(input string) (any, error) {
 
 func scalars() []string {
 	return strings.Fields(`yes No on OFF y n true tRUE ~ null Null "yes" 'no' 0 -0 +1 007 0755 0o17 08 0x1F 0b11 -0b11 0b-1 1_000 _1 1__
-		1.0 1. .5 -.5 +.5 ._5 0.1 1e3 1E3 129e6 1e21 1e-7 1e999 1e 1e+ . - +. 0x1p2 9007199254740993 9223372036854775807 9223372036854775808
-		18446744073709551616 -9223372036854775809 123456789012345678.0 12:30 2024-01-02 2024-01-02T03:04:05Z 1.2.3 100m 1Gi 1E 1Ei -inf +Inf
+		1.0 1. .5 -.5 +.5 ._5 0.1 1e3 1E3 129e6 1e21 1e-7 1e 1e+ . - +. 0x1p2 9007199254740993 9223372036854775807 9223372036854775808
+		18446744073709551616 -9223372036854775809 1234567890123456.0 12:30 2024-01-02 2024-01-02T03:04:05Z 1.2.3 100m 1Gi 1E 1Ei -inf +Inf
 		<< = [] {} [a,1,no] ü`)
 }
 
 func TestValuesAreKubectls(t *testing.T) {
 	inputs := []string{
-		"x: !!str 1", "x: !!int '1'", "x: !!float 1", "x: !!bool yes", "x: !!null ''", "x: !!binary aGk=", "x: !custom 1",
+		"x: 1e999", "x: !!str 1", "x: !!int '1'", "x: !!float 1", "x: !!bool yes", "x: !!null ''", "x: !!binary aGk=", "x: !custom 1",
 		"x: |\n  1\n", "x: >-\n  a\n  b\n", "{1: a, 1.5: b, on: c, 0x10: d, 'no': e}",
 		"a: &a {x: 1, z: 1}\nb: {<<: *a, x: 2}",
 		"a: &a {x: 1}\nb: {x: 2, <<: *a}",
@@ -46,20 +47,20 @@ func TestValuesAreKubectls(t *testing.T) {
 	}
 	for _, input := range inputs {
 		want, err := asKubectl(input)
-		c := &chunk{text: []byte(input), json: strings.HasPrefix(input, `{"`)}
+		c := &chunk{text: []byte(input), json: stdjson.Valid([]byte(input))}
 		values, remarks := c.parse()
 		if err != nil {
 			assert.NotEmpty(t, remarks.Problems, input)
 			continue
 		}
 		require.Empty(t, remarks.Problems, input)
-		assert.Equal(t, want, values[0].data, input)
+		assert.Equal(t, want, values[0], input)
 	}
 }
 
 func TestAliasesAreCopies(t *testing.T) {
 	values, _ := (&chunk{text: []byte("a: &a {x: {}}\nb: *a\n")}).parse()
-	fields := values[0].data.(map[string]any)
+	fields := values[0].(map[string]any)
 	fields["a"].(map[string]any)["x"].(map[string]any)["changed"] = true
 	assert.Equal(t, map[string]any{"x": map[string]any{}}, fields["b"])
 }

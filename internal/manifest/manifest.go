@@ -1,9 +1,8 @@
 // Package manifest reads Kubernetes objects from files as people have them, with the meaning that kubectl gives them and
 // with their positions.
 //
-// One goroutine cuts the input into chunks, a document or a list's item each, by looking at lines and brackets only.
-// Chunks are parsed on all cores and come out in the input's order. Memory therefore follows the largest object, not the
-// input.
+// One goroutine cuts the input into documents. They are parsed on all cores and come out in the input's order. Memory
+// therefore follows the largest document, not the input. A List is one document.
 package manifest
 
 import (
@@ -22,14 +21,13 @@ import (
 )
 
 const (
-	// MaxBytes is the largest document, or item of a list. The API server takes 3 MiB of JSON, and YAML's indentation
-	// can multiply that.
-	MaxBytes = 16 << 20
+	// MaxBytes is the largest document. Only a List comes near it: the API server takes 3 MiB for one object.
+	MaxBytes = 64 << 20
 	// MaxSeparators bounds a document's values before it is parsed, since each takes a hundred times its text in memory.
-	// The largest CRDs have about a tenth of it.
-	MaxSeparators = 1_000_000
+	// A List of MaxBytes from kubectl has less than half of it.
+	MaxSeparators = 10_000_000
 	// MaxExpandedBytes is how much text one document may hold once its aliases are written out.
-	MaxExpandedBytes = 4 * MaxBytes
+	MaxExpandedBytes = 2 * MaxBytes
 )
 
 // Document is one object. It has an apiVersion and a kind.
@@ -43,23 +41,33 @@ type Document struct {
 	// Kustomization is the file of the one that built the object.
 	Kustomization string
 
-	placer Placer
-	chunk  *chunk
-	root   int      // which of the chunk's YAML documents
-	path   []string // from that root to the object
+	chunk *chunk
+	root  int      // which of the chunk's YAML documents
+	path  []string // from that root to the object
 }
 
 // Locate returns the position of a field's key, or of its nearest parent that is written down. List indexes are decimal.
 func (d *Document) Locate(path ...string) diag.Pos {
-	field, _ := d.find(path)
-	if field.Key == nil {
-		return d.Pos
-	}
-	at := diag.Pos{File: d.chunk.file, Line: field.Key.Line, Col: field.Key.Column}
-	if d.placer != nil {
-		return d.placer(at, d.Object, path)
+	at, found := d.inText(path...)
+	if found && d.chunk.placer != nil {
+		return d.chunk.placer(at, d.Object, path)
 	}
 	return at
+}
+
+// inText is Locate in the text that was parsed, which a tool may have built. Without a tree it gives the object's start.
+func (d *Document) inText(path ...string) (diag.Pos, bool) {
+	field, _ := d.find(path)
+	if field.Key == nil {
+		return d.Pos, false
+	}
+	return diag.Pos{File: d.chunk.file, Line: field.Key.Line, Col: field.Key.Column}, true
+}
+
+// fault is a problem with what was meant as an object.
+func (d *Document) fault(key, text, fix string) Item {
+	at, _ := d.inText(key)
+	return problem(at, text, fix)
 }
 
 // Error is a problem with a field, or with a nil path the whole object. An object from a cluster is named instead of placed.

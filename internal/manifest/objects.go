@@ -28,69 +28,37 @@ func (k kind) item() kind {
 	return kind{}
 }
 
-// firstMapping is for the splitter's look ahead. Whatever is wrong with the chunk is reported when it is parsed again.
-func (c *chunk) firstMapping() map[string]any {
-	values, _ := c.parse()
-	if len(values) == 0 {
+// items parses the chunk and returns what it holds.
+func (c *chunk) items() (items []Item) {
+	if c.remarks != nil {
+		return []Item{*c.remarks}
+	}
+	start := c.start()
+	if start == len(c.text) {
 		return nil
-	}
-	data := values[0].data
-	if items, isList := data.([]any); isList && len(items) > 0 {
-		data = items[0]
-	}
-	fields, _ := data.(map[string]any)
-	return fields
-}
-
-func (c *chunk) listKind() (item kind, known bool) {
-	k := kindOf(c.firstMapping())
-	return k.item(), k.name != "" && k.apiVersion != ""
-}
-
-func (c *chunk) namesItsKind() bool { return kindOf(c.firstMapping()).name != "" }
-
-// items parses the chunk and yields what it holds. It reports whether more is wanted.
-func (c *chunk) items(yield func(Item) bool) bool {
-	if yield = c.placing(yield); c.remarks != nil {
-		return yield(*c.remarks)
 	}
 	values, remarks := c.parse()
 	if remarks.Problems != nil {
-		return yield(c.unparsed(remarks))
+		items = append(items, c.unparsed(remarks))
+	} else if remarks.Notes != nil {
+		items = append(items, remarks)
 	}
-	if remarks.Notes != nil && !yield(remarks) {
-		return false
-	}
-	for i, v := range values {
-		d := &Document{Pos: v.pos, chunk: c, root: i}
-		items, isList := v.data.([]any)
-		switch {
-		case v.data == nil:
-		case c.role == wholeDocument && !isList, c.role == jsonItem:
-			if !d.read(v.data, c.itemKind, yield) {
-				return false
-			}
-		case c.role == yamlItem && len(items) == 1:
-			// Its position is known without a tree.
-			d.path = []string{"0"}
-			if !d.read(items[0], c.itemKind, yield) {
-				return false
-			}
-		case c.role == yamlItem && !isList:
-			return yield(problem(v.pos, "items must be a list", ""))
-		case c.role == wholeDocument && !slices.ContainsFunc(items, meantAsObject):
-			if !yield(d.notAnObject()) {
-				return false
-			}
-		case !d.readItems(items, nil, c.itemKind, yield):
-			return false
+	for i, data := range values {
+		d := &Document{Pos: c.posAt(start), chunk: c, root: i}
+		if len(values) > 1 {
+			d.Pos, _ = d.inText()
+		}
+		if list, isList := data.([]any); isList && (len(list) == 0 || slices.ContainsFunc(list, meantAsObject)) {
+			items = append(items, d.readItems(list, nil, kind{})...)
+		} else if data != nil {
+			items = append(items, d.read(data, kind{})...)
 		}
 	}
-	return true
+	return c.placed(items)
 }
 
-// read yields the document with data as its object, or the items in it, or what is wrong with it.
-func (d *Document) read(data any, implied kind, yield func(Item) bool) bool {
+// read returns the document with data as its object, or the items in it, or what is wrong with it.
+func (d *Document) read(data any, implied kind) []Item {
 	fields, isMapping := data.(map[string]any)
 	k := kindOf(fields)
 	if isMapping && k == (kind{}) && implied != (kind{}) {
@@ -98,41 +66,38 @@ func (d *Document) read(data any, implied kind, yield func(Item) bool) bool {
 		fields["apiVersion"], fields["kind"] = k.apiVersion, k.name
 	}
 	if !meantAsObject(data) {
-		return yield(d.notAnObject())
+		return []Item{d.notAnObject()}
 	}
-	if problems := d.checkHead(fields, k); problems != nil {
-		return yield(Item{Problems: problems})
+	if faults := d.checkHead(fields, k); faults != nil {
+		return faults
 	}
 
-	items, hasItems := fields["items"].([]any)
+	list, hasItems := fields["items"].([]any)
 	_, mentionsItems := fields["items"]
 	switch isList := strings.HasSuffix(k.name, "List"); {
 	case hasItems && !isList:
-		return yield(problem(d.Locate("items"), fmt.Sprintf("kubectl reads a %s that has items as a list", k.name), "remove items, or write kind: List"))
+		return []Item{d.fault("items", fmt.Sprintf("kubectl reads a %s that has items as a list", k.name), "remove items, or write kind: List")}
 	case isList && !hasItems && fields["items"] != nil:
-		return yield(problem(d.Locate("items"), "items must be a list", ""))
+		return []Item{d.fault("items", "items must be a list", "")}
 	case isList && (mentionsItems || k.name == "List"):
+		items := d.readItems(list, []string{"items"}, k.item())
 		if token, _, _ := unstructured.NestedString(fields, "metadata", "continue"); token != "" {
 			note := diag.Error{Pos: d.Pos, Problem: "this " + k.name + " is one page of a longer list", Fix: "list with kubectl get, which joins the pages"}
-			if !yield(Item{Cut: k.name, Notes: diag.List{note}}) {
-				return false
-			}
+			items = append(items, Item{Cut: k.name, Notes: diag.List{note}})
 		}
-		return d.readItems(items, []string{"items"}, k.item(), yield)
+		return items
 	}
 	d.Object = &unstructured.Unstructured{Object: fields}
-	return yield(Item{Document: d})
+	return []Item{{Document: d}}
 }
 
-func (d *Document) readItems(items []any, path []string, implied kind, yield func(Item) bool) bool {
-	for i, data := range items {
+func (d *Document) readItems(list []any, path []string, implied kind) (items []Item) {
+	for i, data := range list {
 		item := &Document{Pos: d.Pos, chunk: d.chunk, root: d.root, path: slices.Concat(d.path, path, []string{strconv.Itoa(i)})}
-		item.Pos = item.Locate()
-		if !item.read(data, implied, yield) {
-			return false
-		}
+		item.Pos, _ = item.inText()
+		items = append(items, item.read(data, implied)...)
 	}
-	return true
+	return items
 }
 
 // meantAsObject tells an object, however faulty, from a chart's values, a Chart.yaml or a package.json.
@@ -157,36 +122,38 @@ func spelling(fields map[string]any, name string) string {
 }
 
 func (d *Document) notAnObject() Item {
-	if c := d.chunk; c.amongData && !c.inList && (c.role != wholeDocument || d.path == nil) {
-		return Item{Data: c.file}
-	}
-	if d.chunk.inFolder && d.chunk.role == wholeDocument && d.path == nil {
+	switch {
+	case d.path == nil && d.chunk.amongData:
+		return Item{Data: d.chunk.file}
+	case d.path == nil && d.chunk.inFolder:
 		return Item{Notes: diag.List{{Pos: d.Pos, Problem: "not a Kubernetes object, so it is passed over"}}}
+	default:
+		return problem(d.Pos, "not a Kubernetes object", "an object is a mapping with apiVersion and kind")
 	}
-	return problem(d.Pos, "not a Kubernetes object", "an object is a mapping with apiVersion and kind")
 }
 
-func (d *Document) checkHead(fields map[string]any, k kind) diag.List {
-	var problems diag.List
-	for _, field := range [...]struct{ name, value string }{{"apiVersion", k.apiVersion}, {"kind", k.name}} {
-		if field.value != "" {
-			continue
+func (d *Document) checkHead(fields map[string]any, k kind) (faults []Item) {
+	miscased := func(name string) bool {
+		written := spelling(fields, name)
+		if written != "" {
+			faults = append(faults, d.fault(written, written+" is not a field: names are case-sensitive", fmt.Sprintf("write %q", name)))
 		}
-		if written := spelling(fields, field.name); written != "" {
-			problems.Add(d.Locate(written), written+" is not a field: names are case-sensitive", fmt.Sprintf("write %q", field.name))
-		} else if fields[field.name] != nil && fields[field.name] != "" {
-			problems.Add(d.Locate(field.name), field.name+" must be a string", "")
-		} else {
-			problems.Add(d.Pos, "the object has no "+field.name, "")
+		return written != ""
+	}
+	for _, field := range [...]struct{ name, value string }{{"apiVersion", k.apiVersion}, {"kind", k.name}} {
+		switch {
+		case field.value != "" || miscased(field.name):
+		case fields[field.name] != nil && fields[field.name] != "":
+			faults = append(faults, d.fault(field.name, field.name+" must be a string", ""))
+		default:
+			faults = append(faults, problem(d.Pos, "the object has no "+field.name, ""))
 		}
 	}
 	if _, err := schema.ParseGroupVersion(k.apiVersion); err != nil {
-		problems.Add(d.Locate("apiVersion"), fmt.Sprintf("apiVersion %.60q is not GROUP/VERSION", k.apiVersion), "")
+		faults = append(faults, d.fault("apiVersion", fmt.Sprintf("apiVersion %.60q is not GROUP/VERSION", k.apiVersion), ""))
 	}
 	if strings.HasSuffix(k.name, "List") {
-		if written := spelling(fields, "items"); written != "" {
-			problems.Add(d.Locate(written), written+" is not a field: names are case-sensitive", `write "items"`)
-		}
+		miscased("items")
 	}
-	return problems
+	return faults
 }

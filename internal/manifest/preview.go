@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// PreviewBytes is how much of a pipe Preview holds in memory, and so looks at.
+// PreviewBytes is how much of a pipe Preview holds in memory, and so looks at. It finishes the document that it is in.
 const PreviewBytes = 16 << 20
 
 // Preview is Files for a caller that must see the objects of a few kinds before all others. The first Source has those,
@@ -29,12 +29,12 @@ func (t *Tree) Preview(paths []string, stdin io.Reader, kinds []string) (first, 
 		var head bytes.Buffer
 		// The error of a failed read comes again after the head.
 		pipe = &stickyReader{r: pipe}
-		heads[path], streams[path] = io.TeeReader(io.LimitReader(pipe, PreviewBytes), &head), io.MultiReader(&head, pipe)
+		heads[path], streams[path] = io.TeeReader(pipe, &head), io.MultiReader(&head, pipe)
 	}
 	mentions := func(c *chunk) bool {
-		return slices.ContainsFunc(kinds, func(kind string) bool { return c.itemKind.name == kind || hasKind(c.text, kind) })
+		return slices.ContainsFunc(kinds, func(kind string) bool { return hasKind(c.text, kind) })
 	}
-	return t.filesWhere(paths, heads, mentions), t.filesWhere(paths, streams, func(*chunk) bool { return true })
+	return t.filesWhere(paths, heads, mentions), t.filesWhere(paths, streams, nil)
 }
 
 // hasKind looks for a kind or its list, but not for "LimitRanger", which is in most stored Pods.

@@ -3,46 +3,116 @@ package manifest
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
+
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/yamlfile"
 )
 
-// splitter cuts one file into chunks.
+// splitter cuts one file into chunks with the readers that kubectl uses, and counts the lines that they pass.
 type splitter struct {
-	in     *bufio.Reader
-	origin origin
-	add    func(*chunk) bool
-	done   bool
+	origin
+	add func(*chunk) bool
+	// in ends where a document grows too large. Each chunk renews it.
+	in io.LimitedReader
 	// seemsData says that nothing of an object has been seen in a file that need have none.
 	seemsData bool
 
-	line, column int // how many lie before the next byte; column only counts in JSON
-	scratch      []byte
+	line, column, size int // how many lines, characters of the last, and bytes have been passed
 }
 
+// split reads JSON values for as long as there are any, and the rest as YAML.
 func (w *fileWalker) split(r io.Reader, from origin) {
 	// bufio hands out an error once, and a Peek may be the one that gets it.
-	sticky := &stickyReader{r: r}
-	w.buffer.Reset(yamlfile.Text(sticky))
-	s := splitter{in: w.buffer, origin: from, add: w.add, done: w.stopped}
-	if from.amongData {
-		head, _ := s.in.Peek(readBytes) // a shorter file is no fault
-		s.seemsData = !mentionsObject(head)
+	in := bufio.NewReaderSize(&stickyReader{r: yamlfile.Text(r)}, readBytes)
+	head, _ := in.Peek(readBytes)
+	s := splitter{origin: from, add: w.add, in: io.LimitedReader{R: in, N: MaxBytes + readBytes}, seemsData: from.amongData && !mentionsObject(head)}
+	var unread bytes.Buffer
+	if start := bytes.TrimSpace(head); (bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("["))) && !s.json(&unread) {
+		return
 	}
-	for !s.done {
-		if s.atJSON() {
-			s.json()
+	if err := s.yaml(io.MultiReader(&unread, &s.in)); err != nil {
+		w.fail(from.file, err)
+	}
+}
+
+// json leaves in unread what it has taken from the input but is no JSON, and reports whether more is wanted.
+func (s *splitter) json(unread *bytes.Buffer) bool {
+	for decoder := json.NewDecoder(io.TeeReader(&s.in, unread)); ; {
+		var value json.RawMessage
+		if before := decoder.InputOffset(); decoder.Decode(&value) == nil {
+			s.pass(unread.Next(int(decoder.InputOffset()-before) - len(value)))
+			unread.Next(len(value))
 		} else {
-			s.yaml()
+			return true
+		}
+		if !s.emit(&chunk{text: value, json: true}) {
+			return false
 		}
 	}
-	if sticky.err != nil && !errors.Is(sticky.err, io.EOF) {
-		w.fail(from.file, sticky.err)
+}
+
+func (s *splitter) yaml(in io.Reader) error {
+	for documents := utilyaml.NewYAMLReader(bufio.NewReader(in)); ; s.pass([]byte("---\n")) {
+		text, err := documents.Read()
+		switch {
+		case s.in.N == 0:
+			s.giveUp(fmt.Sprintf("the document is larger than %d MiB", MaxBytes>>20), "separate objects with ---, or check a cluster's objects with --cluster")
+		case errors.As(err, new(utilyaml.YAMLSyntaxError)):
+			s.giveUp("the --- after this document has more than a comment on its line", "give --- a line of its own, as kubectl requires")
+		case errors.Is(err, io.EOF):
+		case err != nil:
+			return err
+		default:
+			// The reader keeps a separator that follows no text.
+			if first, rest, _ := bytes.Cut(text, []byte("\n")); bytes.HasPrefix(first, []byte("---")) {
+				s.pass(text[:len(first)+1])
+				text = rest
+			}
+			if s.emit(&chunk{text: text}) {
+				continue
+			}
+		}
+		return nil
 	}
+}
+
+// emit hands on the text that comes next, and reports whether more is wanted.
+func (s *splitter) emit(c *chunk) bool {
+	c.origin, c.line, c.column = s.origin, s.line, s.column
+	c.noteSource()
+	s.pass(c.text)
+	s.in.N, s.seemsData = MaxBytes+readBytes, s.seemsData && !mentionsObject(c.text)
+	return s.add(c) && (!s.previewed || s.size < PreviewBytes)
+}
+
+func (s *splitter) pass(text []byte) {
+	s.size += len(text)
+	s.line, s.column = advance(s.line, s.column, text)
+}
+
+// advance moves a count of lines, and of the characters in the last, past a text. Lines may end in LF, CRLF or CR.
+func advance(line, column int, text []byte) (int, int) {
+	if last := bytes.LastIndexAny(text, "\r\n"); last >= 0 {
+		line += bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+		column, text = 0, text[last+1:]
+	}
+	return line, column + utf8.RuneCount(text)
+}
+
+// giveUp ends the file where no later document can be told apart, or where reading on might never end.
+func (s *splitter) giveUp(problem, fix string) {
+	if s.seemsData {
+		s.add(&chunk{remarks: &Item{Data: s.file}})
+		return
+	}
+	s.add(failure(diag.Error{Pos: diag.Pos{File: s.file, Line: s.line + 1}, Problem: problem + ", so the rest of the file is not read", Fix: fix}))
 }
 
 type stickyReader struct {
@@ -55,87 +125,4 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 		n, s.err = s.r.Read(p)
 	}
 	return n, s.err
-}
-
-// start begins a chunk at the next byte.
-func (s *splitter) start(r role) *chunk {
-	return &chunk{origin: s.origin, role: r, line: s.line, column: s.column}
-}
-
-func (s *splitter) emit(c *chunk) {
-	if s.seemsData = s.seemsData && !mentionsObject(c.text); !s.add(c) {
-		s.done = true
-	}
-}
-
-// giveUp ends the file where no later document can be told apart, or where reading on might never end.
-func (s *splitter) giveUp(line int, problem, fix string) {
-	if s.seemsData {
-		s.emit(&chunk{remarks: &Item{Data: s.origin.file}})
-		s.done = true
-		return
-	}
-	s.emit(failure(diag.Error{
-		Pos: diag.Pos{File: s.origin.file, Line: line + 1}, Problem: problem + ", so the rest of the file is not read", Fix: fix,
-	}))
-	s.done = true
-}
-
-func (s *splitter) tooLarge(c *chunk) {
-	s.giveUp(c.line, fmt.Sprintf("the document is larger than %d MiB", MaxBytes>>20), "separate objects with ---")
-}
-
-// list hands on the items of a list that is being read one item at a time.
-type list struct {
-	*splitter
-	itemKind  kind
-	streaming bool
-	ofObjects bool // and not some other tool's list
-	// The items of a typed list may leave their kind to the list's, and that can come after them.
-	held      []*chunk
-	heldBytes int
-}
-
-// openList takes the list's fields that come before its items.
-func (s *splitter) openList(head *chunk) *list {
-	l := &list{splitter: s}
-	l.itemKind, l.streaming = head.listKind()
-	l.ofObjects = l.streaming
-	return l
-}
-
-func (l *list) item(c *chunk) {
-	if !l.streaming && l.held == nil {
-		l.streaming = c.namesItsKind()
-	}
-	if l.streaming {
-		c.itemKind, c.inList = l.itemKind, l.ofObjects
-		l.emit(c)
-		return
-	}
-	l.held = append(l.held, c)
-	if l.heldBytes += len(c.text); l.heldBytes > MaxBytes {
-		l.giveUp(l.held[0].line, fmt.Sprintf("more than %d MiB of items have no kind", MaxBytes>>20), "put the list's kind before its items")
-	}
-}
-
-// close takes the list with its items left out.
-func (l *list) close(envelope *chunk) {
-	if l.held != nil {
-		l.itemKind, l.ofObjects = envelope.listKind()
-		l.streaming = true
-		for _, c := range l.held {
-			l.item(c)
-		}
-	}
-	l.emit(envelope)
-}
-
-func byteOrderMark() []byte { return []byte("\xef\xbb\xbf") }
-
-// skipByteOrderMark drops the mark that `cat a.yaml b.yaml` leaves at the start of a document.
-func (s *splitter) skipByteOrderMark() {
-	if head, _ := s.in.Peek(3); bytes.Equal(head, byteOrderMark()) {
-		_, _ = s.in.Discard(3) // cannot fail: the bytes are buffered
-	}
 }

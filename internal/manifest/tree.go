@@ -34,6 +34,15 @@ type Built struct {
 // is that of, if there are any.
 type Placer func(at diag.Pos, object *unstructured.Unstructured, path []string) diag.Pos
 
+// Output reads built manifests alone.
+func Output(built []Built) Source {
+	return func(yield func(Batch) bool) {
+		w := &fileWalker{yield: yield}
+		w.built(built)
+		w.flush()
+	}
+}
+
 func (w *fileWalker) built(all []Built) {
 	for _, b := range all {
 		if b.Problems != nil || b.NotJudged != nil {
@@ -43,32 +52,35 @@ func (w *fileWalker) built(all []Built) {
 	}
 }
 
-// placing has all that comes of a chunk name the files behind it.
-func (c *chunk) placing(yield func(Item) bool) func(Item) bool {
+// placed has all that comes of a chunk name the files behind it.
+func (c *chunk) placed(items []Item) []Item {
 	if c.placer == nil {
-		return yield
+		return items
 	}
-	return func(item Item) bool {
-		for _, list := range []*diag.List{&item.Problems, &item.Notes} {
-			*list = append(diag.List(nil), *list...)
-			for i := range *list {
-				(*list)[i].Pos = c.placer((*list)[i].Pos, nil, nil)
+	for _, item := range items {
+		for _, list := range []diag.List{item.Problems, item.Notes} {
+			for i := range list {
+				list[i].Pos = c.placer(list[i].Pos, nil, nil)
 			}
 		}
 		if d := item.Document; d != nil {
-			d.placer, d.Kustomization, d.Pos = c.placer, c.kustomization, c.placer(d.Pos, d.Object, nil)
+			d.Kustomization, d.Pos = c.kustomization, c.placer(d.Pos, d.Object, nil)
 		}
-		return yield(item)
 	}
+	return items
 }
 
 // noteSource reads the comment with which `helm template` starts each document. Lines then count from there. A stored
 // file keeps its own name, since that is the one to change.
-func (s *splitter) noteSource(line []byte) {
-	if template, found := bytes.CutPrefix(line, []byte("# Source: ")); found && s.origin.piped && s.origin.placer == nil {
-		file, before := strings.TrimSpace(string(template)), s.line
-		s.origin.placer = func(at diag.Pos, _ *unstructured.Unstructured, _ []string) diag.Pos {
-			return diag.Pos{File: file, Line: max(at.Line-before, 1), Col: at.Col}
+func (c *chunk) noteSource() {
+	if !c.piped {
+		return
+	}
+	if above, rest, found := bytes.Cut(c.text[:c.start()], []byte("# Source: ")); found {
+		template, _, _ := strings.Cut(string(rest), "\n")
+		before := c.posAt(len(above)).Line
+		c.placer = func(at diag.Pos, _ *unstructured.Unstructured, _ []string) diag.Pos {
+			return diag.Pos{File: strings.TrimSpace(template), Line: max(at.Line-before, 1), Col: at.Col}
 		}
 	}
 }
@@ -81,7 +93,7 @@ var (
 // unparsed decides what a chunk is that does not parse: a broken manifest, a template of one, or another tool's data.
 func (c *chunk) unparsed(remarks Item) Item {
 	switch {
-	case !c.amongData || c.inList:
+	case !c.amongData:
 		return remarks
 	case !manifestKey.Match(c.text):
 		return Item{Data: c.file}
