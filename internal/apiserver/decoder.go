@@ -1,24 +1,23 @@
 // Package apiserver does offline what kube-apiserver and the built-in controllers do to an object before a policy or a
 // quota sees it: decoding, defaulting, the mutating admission plugins, and making a Pod from a template.
 //
-// It edits unstructured objects in place, because that is the form that the engines read and a round trip through the
-// Go types would cost more than judging the object. The Go types of k8s.io/api still supply the schema.
+// It edits unstructured objects in place, because that is the form that the engines read.
 package apiserver
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
-
-	"github.com/lockstep/lockstep/internal/diag"
+	kjson "sigs.k8s.io/json"
 )
 
 // object is a JSON object inside a Kubernetes object.
@@ -41,8 +40,6 @@ type Problem struct {
 	Path  []string // list indices in decimal
 	Text  string
 	Fix   string
-
-	known map[string]field // beside an unknown field
 }
 
 // Refuses reports whether the object cannot be taken as it is meant.
@@ -60,31 +57,22 @@ func Foremost(problems []Problem) []Problem {
 	return append(refusing, slices.DeleteFunc(slices.Clone(problems), Problem.Refuses)...)[:mostShown]
 }
 
-// Decoder knows the schemas of the built-in kinds. It is safe for concurrent use.
-type Decoder struct {
-	kinds sync.Map // schema.GroupVersionKind to *shape
+// Decoder reads objects as a server does. It is safe for concurrent use.
+type Decoder struct{}
 
-	building sync.Mutex
-	shapes   *shapes
-}
-
-// NewDecoder returns a Decoder. Schemas are built on first use.
-func NewDecoder() *Decoder {
-	return &Decoder{shapes: newShapes()}
-}
+// NewDecoder returns a Decoder.
+func NewDecoder() *Decoder { return &Decoder{} }
 
 // Decode gives an object the form that it has once the server has read and defaulted it: quantities in canonical form,
 // empty and unknown fields gone, defaults set. Of a custom kind, only the metadata has a known schema.
 func (d *Decoder) Decode(u *unstructured.Unstructured) []Problem {
-	var w walker
-	w.object(u.Object, d.shapeOf(u.GroupVersionKind()))
-	slices.SortFunc(w.problems, func(a, b Problem) int { return slices.Compare(a.Path, b.Path) })
-	for i, p := range w.problems[:min(len(w.problems), mostShown)] {
-		if p.known != nil {
-			w.problems[i].Fix = diag.Suggest(p.Path[len(p.Path)-1], slices.Collect(maps.Keys(p.known)))
-		}
+	if goType, builtIn := scheme.Scheme.AllKnownTypes()[u.GroupVersionKind()]; builtIn {
+		return d.decode(u.Object, goType)
 	}
-	return w.problems
+	known := object{"metadata": u.Object["metadata"]}
+	problems := append(Miscased(u, []string{"metadata"}), d.decode(known, reflect.TypeFor[customResource]())...)
+	maps.Copy(u.Object, known)
+	return problems
 }
 
 // customResource is what every custom kind has in common.
@@ -92,37 +80,61 @@ type customResource struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 }
 
-func (d *Decoder) shapeOf(kind schema.GroupVersionKind) *shape {
-	if known, ok := d.kinds.Load(kind); ok {
-		return known.(*shape)
+// decode passes fields through a Go type.
+func (d *Decoder) decode(fields object, goType reflect.Type) []Problem {
+	var found diagnosis
+	typed := reflect.New(goType)
+	data, err := json.Marshal(fields)
+	if err != nil || !decodesCleanly(data, typed.Interface()) {
+		found.mend(fields, goType, nil)
+		typed = reflect.New(goType)
+		err = decodeInto(fields, typed.Interface())
 	}
-	d.building.Lock()
-	defer d.building.Unlock()
-	goType, builtIn := scheme.Scheme.AllKnownTypes()[kind]
-	if !builtIn {
-		goType = reflect.TypeFor[customResource]()
+	var decoded object
+	if err == nil {
+		d.setDefaults(typed)
+		decoded, err = runtime.DefaultUnstructuredConverter.ToUnstructured(typed.Interface())
 	}
-	s := d.shapes.of(goType)
-	d.kinds.Store(kind, s)
-	return s
+	if err != nil {
+		return append(found, Problem{Fault: BadValue, Text: err.Error()})
+	}
+	clear(fields)
+	maps.Copy(fields, decoded)
+	return found
+}
+
+// decodesCleanly is the server's strict decoding. It does not try where a string, if it is a quantity, would stall that.
+func decodesCleanly(data []byte, into any) bool {
+	for text := range bytes.SplitSeq(data, []byte(`"`)) {
+		if isHugeNumber(text) {
+			return false
+		}
+	}
+	unknown, err := kjson.UnmarshalStrict(data, into, kjson.DisallowUnknownFields)
+	return err == nil && len(unknown) == 0
+}
+
+func decodeInto(value, into any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return kjson.UnmarshalCaseSensitivePreserveInts(data, into)
 }
 
 // Miscased finds the step of a path that an object spells in another case, where no schema is at hand to say so.
 func Miscased(u *unstructured.Unstructured, path []string) []Problem {
-	var w walker
+	var found diagnosis
 	current := u.Object
-	for _, step := range path {
+	for i, step := range path {
 		for key := range current {
 			if key != step && strings.EqualFold(key, step) {
-				w.push(key)
-				w.miscased(step)
-				w.pop()
+				found.miscased(slices.Concat(path[:i], []string{key}), step)
 			}
 		}
-		w.push(step)
 		current, _ = current[step].(object)
 	}
-	return w.problems
+	return found
 }
 
 // FieldName writes a path as Kubernetes does: spec.containers[0].name.

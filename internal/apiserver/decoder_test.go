@@ -1,12 +1,8 @@
 package apiserver
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"math/rand"
-	"reflect"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,67 +33,38 @@ func decoded(t *testing.T, text string) *unstructured.Unstructured {
 	return u
 }
 
-// damage drops fields, and nulls or empties others, as people do.
-func damage(r *rand.Rand, v any) {
-	switch typed := v.(type) {
-	case []any:
-		for _, item := range typed {
-			damage(r, item)
-		}
-	case object:
-		for _, key := range slices.Sorted(maps.Keys(typed)) {
-			_, isText := typed[key].(string)
-			switch n := r.Intn(14); {
-			case key == "fieldsV1":
-			case n == 0:
-				delete(typed, key)
-			case n == 1:
-				typed[key] = nil
-			case n == 2 && !isText && typed[key] != nil:
-				typed[key] = reflect.Zero(reflect.TypeOf(typed[key])).Interface()
-			default:
-				damage(r, typed[key])
-			}
-		}
-	}
-}
-
-// TestWalkEqualsTheGoTypes holds the walk, without defaults, to what the server does: decode into the Go type, and hand
-// that to CEL as an unstructured object.
-func TestWalkEqualsTheGoTypes(t *testing.T) {
-	r := rand.New(rand.NewSource(1))
-	filler := fuzzer.FuzzerFor(metafuzzer.Funcs, r, scheme.Codecs).NilChance(0.3)
-	decoder := NewDecoder()
-	decoder.shapes.defaults = nil
+// An unknown field sends an object through the diagnosis, which must find nothing else in it, and change nothing.
+func TestDiagnosisFindsOnlyWhatIsWrong(t *testing.T) {
+	filler := fuzzer.FuzzerFor(metafuzzer.Funcs, rand.NewSource(1), scheme.Codecs).NilChance(0.3)
 	kinds := []schema.GroupVersionKind{
 		{Version: "v1", Kind: "Pod"}, {Version: "v1", Kind: "Secret"}, {Version: "v1", Kind: "Service"}, {Version: "v1", Kind: "ResourceQuota"},
 		{Group: "apps", Version: "v1", Kind: "StatefulSet"}, {Group: "batch", Version: "v1", Kind: "CronJob"},
 		{Group: "policy", Version: "v1", Kind: "PodDisruptionBudget"}, {Group: "networking.k8s.io", Version: "v1", Kind: "Ingress"},
 	}
-	for i := range 160 {
+	for i := range 80 {
 		kind := kinds[i%len(kinds)]
 		random, err := scheme.Scheme.New(kind)
 		require.NoError(t, err)
 		filler.Fill(random)
-		u := &unstructured.Unstructured{}
-		u.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(random)
+		clean := &unstructured.Unstructured{}
+		clean.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(random)
 		require.NoError(t, err)
-		damage(r, u.Object)
-		u.SetGroupVersionKind(kind)
-		written, err := json.Marshal(u.Object)
-		require.NoError(t, err)
+		clean.SetGroupVersionKind(kind)
+		stray := clean.DeepCopy()
+		stray.Object["zzz"] = true
 
-		typed, err := scheme.Scheme.New(kind)
-		require.NoError(t, err)
-		require.NoError(t, kjson.Unmarshal(written, typed))
-		want, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-		require.NoError(t, err)
-
-		u.Object = nil
-		require.NoError(t, kjson.Unmarshal(written, &u.Object))
-		require.Empty(t, decoder.Decode(u))
-		require.Equal(t, want, u.Object)
+		require.Empty(t, NewDecoder().Decode(clean))
+		problems := NewDecoder().Decode(stray)
+		require.Len(t, problems, 1)
+		require.Equal(t, "zzz is not a known field, and is ignored", problems[0].Text)
+		require.Equal(t, clean, stray)
 	}
+}
+
+func TestTextThatOnlyLooksWrongIsKept(t *testing.T) {
+	secret := decoded(t, "{apiVersion: v1, kind: Secret, metadata: {labels: {commit: '1e999999'}}, data: {key: 'ENC[AES256_GCM,data:x]'}}")
+	assert.Equal(t, map[string]string{"commit": "1e999999"}, secret.GetLabels())
+	assert.Contains(t, secret.Object["data"], "key")
 }
 
 func TestQuantities(t *testing.T) {

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"maps"
 	"math"
 	"reflect"
 	"strings"
@@ -8,199 +9,246 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// defaulters mirrors the SetDefaults_ functions of Kubernetes 1.34 for workloads, claims, LimitRanges and a few other
-// core kinds. Each runs after those of the type's fields.
-func defaulters() map[reflect.Type]func(object) {
-	fileMode := constants(object{"defaultMode": int64(0o644)})
-	return map[reflect.Type]func(object){
-		reflect.TypeFor[corev1.Pod]():                           defaultPod,
-		reflect.TypeFor[corev1.PodSpec]():                       defaultPodSpec,
-		reflect.TypeFor[corev1.Container]():                     defaultContainer,
-		reflect.TypeFor[corev1.EphemeralContainer]():            defaultContainer,
-		reflect.TypeFor[corev1.ContainerPort]():                 constants(object{"protocol": "TCP"}),
-		reflect.TypeFor[corev1.HTTPGetAction]():                 constants(object{"path": "/", "scheme": "HTTP"}),
-		reflect.TypeFor[corev1.GRPCAction]():                    func(o object) { fill(o, "service", "") },
-		reflect.TypeFor[corev1.ObjectFieldSelector]():           constants(object{"apiVersion": "v1"}),
-		reflect.TypeFor[corev1.Volume]():                        defaultVolume,
-		reflect.TypeFor[corev1.SecretVolumeSource]():            fileMode,
-		reflect.TypeFor[corev1.ConfigMapVolumeSource]():         fileMode,
-		reflect.TypeFor[corev1.DownwardAPIVolumeSource]():       fileMode,
-		reflect.TypeFor[corev1.ProjectedVolumeSource]():         fileMode,
-		reflect.TypeFor[corev1.HostPathVolumeSource]():          constants(object{"type": ""}),
-		reflect.TypeFor[corev1.ServiceAccountTokenProjection](): constants(object{"expirationSeconds": int64(3600)}),
-		reflect.TypeFor[corev1.PersistentVolumeClaimSpec]():     constants(object{"volumeMode": "Filesystem"}),
-		reflect.TypeFor[corev1.LimitRangeItem]():                defaultLimitRangeItem,
-		reflect.TypeFor[corev1.Secret]():                        constants(object{"type": "Opaque"}),
-		reflect.TypeFor[corev1.ServiceSpec]():                   defaultServiceSpec,
-		reflect.TypeFor[corev1.Namespace]():                     defaultNamespace,
-		reflect.TypeFor[corev1.ReplicationController]():         defaultReplicationController,
-		reflect.TypeFor[appsv1.ReplicaSetSpec]():                constants(object{"replicas": int64(1)}),
-		reflect.TypeFor[appsv1.DeploymentSpec]():                defaultDeploymentSpec,
-		reflect.TypeFor[appsv1.DaemonSetSpec]():                 defaultDaemonSetSpec,
-		reflect.TypeFor[appsv1.StatefulSetSpec]():               defaultStatefulSetSpec,
-		reflect.TypeFor[batchv1.Job]():                          defaultJob,
-		reflect.TypeFor[corev1.Probe](): constants(object{
-			"timeoutSeconds": int64(1), "periodSeconds": int64(10), "successThreshold": int64(1), "failureThreshold": int64(3),
-		}),
-		reflect.TypeFor[batchv1.CronJobSpec](): constants(object{
-			"concurrencyPolicy": "Allow", "suspend": false, "successfulJobsHistoryLimit": int64(3), "failedJobsHistoryLimit": int64(1),
-		}),
-	}
-}
-
-func constants(values object) func(object) {
-	return func(o object) {
-		for key, value := range values {
-			fill(o, key, value)
+// setDefaults mirrors the SetDefaults_ functions of Kubernetes for workloads, claims, LimitRanges and a few other core
+// kinds. Each runs after those of the type's fields.
+func (d *Decoder) setDefaults(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		d.setDefaults(v.Elem())
+	case reflect.Slice:
+		for i := 0; i < v.Len() && v.Index(i).Kind() == reflect.Struct; i++ {
+			d.setDefaults(v.Index(i))
 		}
+	case reflect.Struct, reflect.Map:
+		if !v.CanInterface() {
+			return
+		}
+		for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
+			d.setDefaults(v.Field(i))
+		}
+		part := v.Addr().Interface()
+		d.defaultPodPart(part)
+		d.defaultWorkload(part)
+		defaultOther(part)
 	}
 }
 
-func defaultPodSpec(spec object) {
-	fill(spec, "dnsPolicy", "ClusterFirst")
-	fill(spec, "restartPolicy", "Always")
-	fill(spec, "schedulerName", "default-scheduler")
-	fill(spec, "terminationGracePeriodSeconds", int64(30))
-	ensure(spec, "securityContext")
-	if old, set := spec["serviceAccount"]; set {
-		fill(spec, "serviceAccountName", old)
+// set gives a field a value unless it has one, and returns what it then has.
+func set[T comparable](field *T, value T) T {
+	var zero T
+	if *field == zero {
+		*field = value
 	}
-	if name, set := spec["serviceAccountName"]; set {
-		spec["serviceAccount"] = name
+	return *field
+}
+
+// setOptional is set for a field that tells zero from unset.
+func setOptional[T any](field **T, value T) *T {
+	if *field == nil {
+		*field = new(value)
+	}
+	return *field
+}
+
+// setEntries adds to a map the entries that it lacks.
+func setEntries[M ~map[K]V, K comparable, V any](field *M, entries M) {
+	if len(entries) > 0 {
+		all := maps.Clone(entries)
+		maps.Copy(all, *field)
+		*field = all
 	}
 }
 
-func defaultContainer(container object) {
-	image, _ := container["image"].(string)
+func (d *Decoder) defaultPodPart(part any) {
+	const fileMode = 0o644
+	switch o := part.(type) {
+	case *corev1.Pod:
+		d.defaultPod(o)
+	case *corev1.PodSpec:
+		set(&o.DNSPolicy, corev1.DNSClusterFirst)
+		set(&o.RestartPolicy, corev1.RestartPolicyAlways)
+		set(&o.SchedulerName, corev1.DefaultSchedulerName)
+		setOptional(&o.TerminationGracePeriodSeconds, 30)
+		setOptional(&o.SecurityContext, corev1.PodSecurityContext{})
+		o.DeprecatedServiceAccount = set(&o.ServiceAccountName, o.DeprecatedServiceAccount)
+	case *corev1.EphemeralContainerCommon:
+		d.defaultPodPart((*corev1.Container)(o))
+	case *corev1.Container:
+		set(&o.ImagePullPolicy, pullPolicy(o.Image))
+		set(&o.TerminationMessagePath, corev1.TerminationMessagePathDefault)
+		set(&o.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
+	case *corev1.ResourceList:
+		for name, amount := range *o {
+			amount.RoundUp(resource.Milli)
+			(*o)[name] = amount
+		}
+	case *corev1.ContainerPort:
+		set(&o.Protocol, corev1.ProtocolTCP)
+	case *corev1.Probe:
+		set(&o.TimeoutSeconds, 1)
+		set(&o.PeriodSeconds, 10)
+		set(&o.SuccessThreshold, 1)
+		set(&o.FailureThreshold, 3)
+	case *corev1.HTTPGetAction:
+		set(&o.Path, "/")
+		set(&o.Scheme, corev1.URISchemeHTTP)
+	case *corev1.GRPCAction:
+		setOptional(&o.Service, "")
+	case *corev1.ObjectFieldSelector:
+		set(&o.APIVersion, "v1")
+	case *corev1.Volume:
+		set(&o.VolumeSource, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	case *corev1.ImageVolumeSource:
+		set(&o.PullPolicy, pullPolicy(o.Reference))
+	case *corev1.SecretVolumeSource:
+		setOptional(&o.DefaultMode, fileMode)
+	case *corev1.ConfigMapVolumeSource:
+		setOptional(&o.DefaultMode, fileMode)
+	case *corev1.DownwardAPIVolumeSource:
+		setOptional(&o.DefaultMode, fileMode)
+	case *corev1.ProjectedVolumeSource:
+		setOptional(&o.DefaultMode, fileMode)
+	case *corev1.HostPathVolumeSource:
+		setOptional(&o.Type, corev1.HostPathUnset)
+	case *corev1.ServiceAccountTokenProjection:
+		setOptional(&o.ExpirationSeconds, 3600)
+	}
+}
+
+func pullPolicy(image string) corev1.PullPolicy {
 	name, _, pinned := strings.Cut(image, "@")
 	_, tag, tagged := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")
 	if tag == "latest" || !tagged && !pinned && image != "" {
-		fill(container, "imagePullPolicy", "Always")
-	} else {
-		fill(container, "imagePullPolicy", "IfNotPresent")
+		return corev1.PullAlways
 	}
-	fill(container, "terminationMessagePath", "/dev/termination-log")
-	fill(container, "terminationMessagePolicy", "File")
+	return corev1.PullIfNotPresent
 }
 
-func defaultVolume(volume object) {
-	if onlyName := len(volume) == 1; onlyName {
-		ensure(volume, "emptyDir")
-	}
-}
-
-// defaultLimitRangeItem makes bounds double as defaults, which surprises most people who write only `max`.
-func defaultLimitRangeItem(item object) {
-	if item["type"] == string(corev1.LimitTypeContainer) {
-		fillFrom(item, "default", at(item, "max"))
-		fillFrom(item, "defaultRequest", at(item, "default"))
-		fillFrom(item, "defaultRequest", at(item, "min"))
-	}
-}
-
-func defaultServiceSpec(spec object) {
-	fill(spec, "sessionAffinity", "None")
-	kind := fill(spec, "type", "ClusterIP")
-	if kind != "ExternalName" {
-		fill(spec, "internalTrafficPolicy", "Cluster")
-	}
-	if kind == "NodePort" || kind == "LoadBalancer" || kind == "ClusterIP" && spec["externalIPs"] != nil {
-		fill(spec, "externalTrafficPolicy", "Cluster")
-	}
-	if kind == "LoadBalancer" {
-		fill(spec, "allocateLoadBalancerNodePorts", true)
-	}
-	for port := range each(spec, "ports") {
-		fill(port, "protocol", "TCP")
-		if isEmpty(port["targetPort"]) {
-			port["targetPort"] = port["port"]
+func (d *Decoder) defaultWorkload(part any) {
+	switch o := part.(type) {
+	case *corev1.ReplicationController:
+		setOptional(&o.Spec.Replicas, 1)
+		if template := o.Spec.Template; template != nil {
+			inherit(&o.Labels, template.Labels)
+			inherit(&o.Spec.Selector, template.Labels)
 		}
+	case *appsv1.ReplicaSetSpec:
+		setOptional(&o.Replicas, 1)
+	case *appsv1.DeploymentSpec:
+		setOptional(&o.Replicas, 1)
+		setOptional(&o.RevisionHistoryLimit, 10)
+		setOptional(&o.ProgressDeadlineSeconds, 600)
+		if set(&o.Strategy.Type, "RollingUpdate") == "RollingUpdate" {
+			rolling := setOptional(&o.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
+			setOptional(&rolling.MaxUnavailable, intstr.FromString("25%"))
+			setOptional(&rolling.MaxSurge, intstr.FromString("25%"))
+		}
+	case *appsv1.DaemonSetSpec:
+		setOptional(&o.RevisionHistoryLimit, 10)
+		if set(&o.UpdateStrategy.Type, "RollingUpdate") == "RollingUpdate" {
+			rolling := setOptional(&o.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
+			setOptional(&rolling.MaxUnavailable, intstr.FromInt32(1))
+			setOptional(&rolling.MaxSurge, intstr.FromInt32(0))
+		}
+	case *appsv1.StatefulSetSpec:
+		d.defaultStatefulSet(o)
+	case *batchv1.Job:
+		d.defaultJob(o)
+	case *batchv1.CronJobSpec:
+		set(&o.ConcurrencyPolicy, batchv1.AllowConcurrent)
+		setOptional(&o.Suspend, false)
+		setOptional(&o.SuccessfulJobsHistoryLimit, 3)
+		setOptional(&o.FailedJobsHistoryLimit, 1)
 	}
 }
 
-func defaultNamespace(namespace object) {
-	if name, set := at(namespace, "metadata")["name"]; set {
-		ensure(namespace, "metadata", "labels")[corev1.LabelMetadataName] = name
+func inherit(labels *map[string]string, from map[string]string) {
+	if len(*labels) == 0 {
+		*labels = from
 	}
 }
 
-// inheritLabels gives an unlabelled Job or ReplicationController its template's labels.
-func inheritLabels(o object) {
-	if metadata := at(o, "metadata"); metadata["labels"] == nil {
-		fillFrom(metadata, "labels", at(o, "spec", "template", "metadata", "labels"))
+func (d *Decoder) defaultStatefulSet(spec *appsv1.StatefulSetSpec) {
+	setOptional(&spec.Replicas, 1)
+	setOptional(&spec.RevisionHistoryLimit, 10)
+	set(&spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
+	retention := setOptional(&spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
+	set(&retention.WhenDeleted, "Retain")
+	set(&retention.WhenScaled, "Retain")
+	if strategy := &spec.UpdateStrategy; strategy.Type == "" || strategy.Type == "RollingUpdate" && strategy.RollingUpdate != nil {
+		strategy.Type = "RollingUpdate"
+		rolling := setOptional(&strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
+		setOptional(&rolling.Partition, 0)
+	}
+	for i := range spec.VolumeClaimTemplates {
+		claim := &spec.VolumeClaimTemplates[i]
+		claim.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "PersistentVolumeClaim"}
+		set(&claim.Status.Phase, corev1.ClaimPending)
 	}
 }
 
-func defaultReplicationController(controller object) {
-	inheritLabels(controller)
-	spec := at(controller, "spec")
-	fill(spec, "replicas", int64(1))
-	if spec["selector"] == nil {
-		fillFrom(spec, "selector", at(spec, "template", "metadata", "labels"))
-	}
-}
-
-func defaultDeploymentSpec(spec object) {
-	fill(spec, "replicas", int64(1))
-	fill(spec, "revisionHistoryLimit", int64(10))
-	fill(spec, "progressDeadlineSeconds", int64(600))
-	if strategy := at(spec, "strategy"); fill(strategy, "type", "RollingUpdate") == "RollingUpdate" {
-		fillFrom(strategy, "rollingUpdate", object{"maxUnavailable": "25%", "maxSurge": "25%"})
-	}
-}
-
-func defaultDaemonSetSpec(spec object) {
-	fill(spec, "revisionHistoryLimit", int64(10))
-	if strategy := at(spec, "updateStrategy"); fill(strategy, "type", "RollingUpdate") == "RollingUpdate" {
-		fillFrom(strategy, "rollingUpdate", object{"maxUnavailable": int64(1), "maxSurge": int64(0)})
-	}
-}
-
-func defaultStatefulSetSpec(spec object) {
-	fill(spec, "replicas", int64(1))
-	fill(spec, "revisionHistoryLimit", int64(10))
-	fill(spec, "podManagementPolicy", "OrderedReady")
-	fillFrom(spec, "persistentVolumeClaimRetentionPolicy", object{"whenDeleted": "Retain", "whenScaled": "Retain"})
-	strategy := at(spec, "updateStrategy")
-	if strategy["type"] == nil || strategy["type"] == "RollingUpdate" && strategy["rollingUpdate"] != nil {
-		fill(strategy, "type", "RollingUpdate")
-		fill(ensure(strategy, "rollingUpdate"), "partition", int64(0))
-	}
-	for claim := range each(spec, "volumeClaimTemplates") {
-		claim["apiVersion"], claim["kind"] = "v1", "PersistentVolumeClaim"
-		fill(at(claim, "status"), "phase", "Pending")
-	}
-}
-
-func jobLabels(name any) object {
-	return object{"job-name": name, batchv1.JobNameLabel: name}
-}
-
-func defaultJob(job object) {
-	spec := at(job, "spec")
-	labelled := at(spec, "template", "metadata", "labels") != nil
+func (d *Decoder) defaultJob(job *batchv1.Job) {
+	spec, labelled := &job.Spec, len(job.Spec.Template.Labels) > 0
 	// The registry adds these after defaulting, to the map that the Job may by then share with its template.
-	if name := at(job, "metadata")["name"]; name != nil && spec["manualSelector"] != true {
-		fillFrom(at(spec, "template", "metadata"), "labels", jobLabels(name))
+	if !*setOptional(&spec.ManualSelector, false) && job.Name != "" {
+		setEntries(&spec.Template.Labels, map[string]string{"job-name": job.Name, batchv1.JobNameLabel: job.Name})
 	}
 	if labelled {
-		inheritLabels(job)
+		inherit(&job.Labels, spec.Template.Labels)
 	}
-	if spec["parallelism"] == nil {
-		fill(spec, "completions", int64(1))
+	if spec.Parallelism == nil {
+		setOptional(&spec.Completions, 1)
 	}
-	fill(spec, "parallelism", int64(1))
-	if spec["backoffLimitPerIndex"] != nil {
-		fill(spec, "backoffLimit", int64(math.MaxInt32))
+	setOptional(&spec.Parallelism, 1)
+	if spec.BackoffLimitPerIndex != nil {
+		setOptional(&spec.BackoffLimit, math.MaxInt32)
 	}
-	fill(spec, "backoffLimit", int64(6))
-	fill(spec, "completionMode", "NonIndexed")
-	fill(spec, "suspend", false)
-	fill(spec, "manualSelector", false)
-	if spec["podFailurePolicy"] != nil {
-		fill(spec, "podReplacementPolicy", "Failed")
+	setOptional(&spec.BackoffLimit, 6)
+	setOptional(&spec.CompletionMode, batchv1.NonIndexedCompletion)
+	setOptional(&spec.Suspend, false)
+	if spec.PodFailurePolicy != nil {
+		setOptional(&spec.PodReplacementPolicy, batchv1.Failed)
 	}
-	fill(spec, "podReplacementPolicy", "TerminatingOrFailed")
+	setOptional(&spec.PodReplacementPolicy, batchv1.TerminatingOrFailed)
+}
+
+func defaultOther(part any) {
+	switch o := part.(type) {
+	case *corev1.PersistentVolumeClaimSpec:
+		setOptional(&o.VolumeMode, corev1.PersistentVolumeFilesystem)
+	case *corev1.LimitRangeItem:
+		// Bounds double as defaults, which surprises most people who write only `max`.
+		if o.Type == corev1.LimitTypeContainer {
+			setEntries(&o.Default, o.Max)
+			setEntries(&o.DefaultRequest, o.Default)
+			setEntries(&o.DefaultRequest, o.Min)
+		}
+	case *corev1.Secret:
+		set(&o.Type, corev1.SecretTypeOpaque)
+	case *corev1.Namespace:
+		if o.Name != "" {
+			metav1.SetMetaDataLabel(&o.ObjectMeta, corev1.LabelMetadataName, o.Name)
+		}
+	case *corev1.ServicePort:
+		set(&o.Protocol, corev1.ProtocolTCP)
+		if o.TargetPort.IntVal == 0 && o.TargetPort.StrVal == "" {
+			o.TargetPort = intstr.FromInt32(o.Port)
+		}
+	case *corev1.ServiceSpec:
+		set(&o.SessionAffinity, corev1.ServiceAffinityNone)
+		if set(&o.Type, "ClusterIP") != "ExternalName" {
+			setOptional(&o.InternalTrafficPolicy, "Cluster")
+		}
+		if o.Type == "NodePort" || o.Type == "LoadBalancer" || o.Type == "ClusterIP" && len(o.ExternalIPs) > 0 {
+			set(&o.ExternalTrafficPolicy, "Cluster")
+		}
+		if o.Type == "LoadBalancer" {
+			setOptional(&o.AllocateLoadBalancerNodePorts, true)
+		}
+	}
 }

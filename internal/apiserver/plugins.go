@@ -144,7 +144,7 @@ func Replace(pod *unstructured.Unstructured) {
 			for _, name := range words[:len(words)-1] {
 				delete(at(resources, side), name)
 			}
-			if isEmpty(resources[side]) {
+			if len(at(resources, side)) == 0 {
 				delete(resources, side)
 			}
 		}

@@ -4,53 +4,47 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
 // defaultPod mirrors SetDefaults_Pod in Kubernetes 1.34. These defaults go to Pods only, never to templates, and come
 // before a LimitRange's.
-func defaultPod(pod object) {
-	spec := at(pod, "spec")
-	fill(spec, "enableServiceLinks", true)
-	for container := range containers(spec) {
-		resources := at(container, "resources")
-		fillFrom(resources, "requests", at(resources, "limits"))
-		if spec["hostNetwork"] == true {
-			for port := range each(container, "ports") {
-				fill(port, "hostPort", port["containerPort"])
+func (d *Decoder) defaultPod(pod *corev1.Pod) {
+	setOptional(&pod.Spec.EnableServiceLinks, true)
+	for _, list := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
+		for i, container := range list {
+			setEntries(&list[i].Resources.Requests, container.Resources.Limits)
+			for j, port := range container.Ports {
+				if pod.Spec.HostNetwork {
+					set(&container.Ports[j].HostPort, port.ContainerPort)
+				}
 			}
 		}
 	}
-	if len(at(spec, "resources")) > 0 {
-		defaultPodLevelResources(spec)
+	if resources := pod.Spec.Resources; resources != nil && len(resources.Limits)+len(resources.Requests) > 0 {
+		defaultPodLevelResources(pod)
 	}
 }
 
 // defaultPodLevelResources mirrors defaultHugePagePodLimits and defaultPodRequests.
-func defaultPodLevelResources(spec object) {
-	var pod corev1.Pod
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(spec, &pod.Spec) != nil {
-		// The walk has checked every field but the opaque ones, which have no bearing on resources.
-		return
-	}
-	resources := at(spec, "resources")
-	for name, sum := range resourcehelper.AggregateContainerLimits(&pod, resourcehelper.PodResourcesOptions{}) {
-		if _, requested := at(resources, "requests")[string(name)]; IsHugePages(name) && !requested {
-			fill(ensure(resources, "limits"), string(name), sum.String())
+func defaultPodLevelResources(pod *corev1.Pod) {
+	resources := pod.Spec.Resources
+	for name, sum := range resourcehelper.AggregateContainerLimits(pod, resourcehelper.PodResourcesOptions{}) {
+		if _, requested := resources.Requests[name]; IsHugePages(name) && !requested {
+			setEntries(&resources.Limits, corev1.ResourceList{name: sum})
 		}
 	}
-	if resources["limits"] == nil {
+	if len(resources.Limits) == 0 {
 		return
 	}
-	for name, sum := range resourcehelper.AggregateContainerRequests(&pod, resourcehelper.PodResourcesOptions{}) {
+	for name, sum := range resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{}) {
 		if name == corev1.ResourceCPU || name == corev1.ResourceMemory {
-			fill(ensure(resources, "requests"), string(name), sum.String())
+			setEntries(&resources.Requests, corev1.ResourceList{name: sum})
 		}
 	}
-	for name, limit := range at(resources, "limits") {
-		if resourcehelper.IsSupportedPodLevelResource(corev1.ResourceName(name)) {
-			fill(ensure(resources, "requests"), name, limit)
+	for name, limit := range resources.Limits {
+		if resourcehelper.IsSupportedPodLevelResource(name) {
+			setEntries(&resources.Requests, corev1.ResourceList{name: limit})
 		}
 	}
 }

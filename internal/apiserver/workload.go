@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -134,6 +135,10 @@ func (w Workload) Rebase(problems []Problem) []Problem {
 		problems[i].Text = FieldName(w.Template) + "." + p.Text
 	}
 	return problems
+}
+
+func jobLabels(name string) object {
+	return object{"job-name": name, batchv1.JobNameLabel: name}
 }
 
 // Job returns the Job that a CronJob would start, not yet decoded, or nil for any other object.
