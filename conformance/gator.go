@@ -21,8 +21,9 @@ import (
 // GatorSuite gives a suite as files for `gator verify`, by path: POLICY/suite.yaml, its Constraints and its requests.
 // They belong in conformance/suites/, and find the template among the charts in charts/.
 //
-// gator needs a file for each request, and compiles the template anew for each. So the files hold a sample: for each
-// rule the first request with each outcome of each operation, and for each kind the first admitted and the first refused.
+// gator takes one request from a file, and compiles the template anew for each. So the files hold a sample: the first
+// request that fails each validation, the first refused and the first admitted of each operation, and one admitted
+// request for each Constraint that these need. Run judges them all.
 // gator's clock cannot be set, so no request that states its time is among them.
 func GatorSuite(charts map[string][]byte, suite Suite) (map[string][]byte, error) {
 	loaded, err := runner.Load(suite.Policy, suite.File, suite.YAML)
@@ -95,24 +96,28 @@ func (w *gatorWriter) addGroup(bundle *render.Bundle, list []cases.Case) error {
 		return err
 	}
 	for _, constraint := range constraints {
-		tested, err := w.sample(constraint, constraints, list)
+		refused, err := w.sample(constraint, constraints, list, true)
 		if err != nil {
 			return err
 		}
-		if len(tested) == 0 {
+		admitted, err := w.sample(constraint, constraints, list, false)
+		if err != nil {
+			return err
+		}
+		if len(refused)+len(admitted) == 0 {
 			continue
 		}
 		w.tests = append(w.tests, gatorTest{
 			Name:       constraint.rule,
 			Template:   "../../../charts/lockstep-templates/charts/compiled/policies/" + w.policy + ".yaml",
 			Constraint: w.write("constraints", constraint.rule, constraint.YAML),
-			Cases:      tested,
+			Cases:      append(refused, admitted...),
 		})
 	}
 	return nil
 }
 
-func (w *gatorWriter) sample(constraint *scoped, all []*scoped, list []cases.Case) ([]gatorCase, error) {
+func (w *gatorWriter) sample(constraint *scoped, all []*scoped, list []cases.Case, refused bool) ([]gatorCase, error) {
 	var sample []gatorCase
 	for _, c := range list {
 		namespace := w.suite.Namespace(c.Namespace)
@@ -125,7 +130,7 @@ func (w *gatorWriter) sample(constraint *scoped, all []*scoped, list []cases.Cas
 		})
 		for i, step := range c.Steps {
 			expected := slices.DeleteFunc(slices.Clone(step.Violations), func(e cases.Expected) bool { return e.Rule != constraint.rule })
-			if !step.Now.IsZero() || shared && len(expected) > 0 || !w.isNew(constraint.rule, step, expected) {
+			if !step.Now.IsZero() || refused != (len(expected) > 0) || shared && refused || !w.isNew(constraint.rule, step, expected) {
 				continue
 			}
 			object, err := gatorObject(step)
@@ -147,15 +152,19 @@ func (w *gatorWriter) sample(constraint *scoped, all []*scoped, list []cases.Cas
 }
 
 func (w *gatorWriter) isNew(rule string, step cases.Step, expected []cases.Expected) bool {
-	request := step.Request
-	outcome := fmt.Sprint(request.Operation, step.Audit, request.SubResource)
-	// A request is admitted by every rule that it does not concern, so one rule stands for all.
+	situations := []string{fmt.Sprint(step.Request.Operation, len(expected) == 0)}
 	for _, e := range expected {
-		outcome += fmt.Sprint(" ", rule, e.Validation, e.Errored)
+		situations = append(situations, e.Validation)
+	}
+	if len(expected) == 0 && w.seen["refused by "+rule] {
+		situations = append(situations, "admitted by "+rule)
 	}
 	isNew := false
-	for _, situation := range []string{outcome, fmt.Sprint(request.Resource, len(expected) == 0), fmt.Sprint(rule, len(expected) == 0)} {
+	for _, situation := range situations {
 		isNew, w.seen[situation] = isNew || !w.seen[situation], true
+	}
+	if isNew && len(expected) > 0 {
+		w.seen["refused by "+rule] = true
 	}
 	return isNew
 }

@@ -6,104 +6,12 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: every kind / under a prefix [Pod]
-    object: requests/every-kind-under-a-prefix-pod.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [Deployment]
-    object: requests/every-kind-under-a-prefix-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [ReplicaSet]
-    object: requests/every-kind-under-a-prefix-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [StatefulSet]
-    object: requests/every-kind-under-a-prefix-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [DaemonSet]
-    object: requests/every-kind-under-a-prefix-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [ReplicationController]
-    object: requests/every-kind-under-a-prefix-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [Job]
-    object: requests/every-kind-under-a-prefix-job.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [CronJob]
-    object: requests/every-kind-under-a-prefix-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / under a prefix [BatchSandbox]
-    object: requests/every-kind-under-a-prefix-batchsandbox.yaml
-  - assertions:
     - violations: 1
     - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
         use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
       violations: 1
     name: every kind / elsewhere [Pod]
     object: requests/every-kind-elsewhere-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [Deployment]
-    object: requests/every-kind-elsewhere-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [ReplicaSet]
-    object: requests/every-kind-elsewhere-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [StatefulSet]
-    object: requests/every-kind-elsewhere-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [DaemonSet]
-    object: requests/every-kind-elsewhere-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [ReplicationController]
-    object: requests/every-kind-elsewhere-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [Job]
-    object: requests/every-kind-elsewhere-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [CronJob]
-    object: requests/every-kind-elsewhere-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "example\.net/games/server:1" is example\.net/games/server;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: every kind / elsewhere [BatchSandbox]
-    object: requests/every-kind-elsewhere-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^images: container "shell" image "busybox" is docker\.io/library/busybox;
@@ -113,23 +21,16 @@ tests:
     object: requests/other-images-a-debug-container.yaml
   - assertions:
     - violations: 0
+    name: every kind / under a prefix [Pod]
+    object: requests/every-kind-under-a-prefix-pod.yaml
+  - assertions:
+    - violations: 0
     name: an old violator / stops [Deployment]
     object: requests/an-old-violator-stops-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^images: container "game" image "busybox" is docker\.io/library/busybox;
-        use one under example\.com/games, docker\.io/library/nginx, localhost:5000/$'
-      violations: 1
-    name: an old violator / cannot restart [Deployment]
-    object: requests/an-old-violator-cannot-restart-deployment.yaml
   constraint: constraints/images.yaml
   name: images
   template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: digest / with one
-    object: requests/digest-with-one.yaml
   - assertions:
     - violations: 1
     - message: '^pinned: container "game" image "a:1" has no digest; add one, as in
@@ -137,21 +38,10 @@ tests:
       violations: 1
     name: digest / a tag alone
     object: requests/digest-a-tag-alone.yaml
-  constraint: constraints/pinned.yaml
-  name: pinned
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml
-- cases:
   - assertions:
     - violations: 0
-    name: no-latest / a tag
-    object: requests/no-latest-a-tag.yaml
-  - assertions:
-    - violations: 1
-    - message: '^tagged: container "game" image "a:latest" has the tag latest; name
-        a version$'
-      violations: 1
-    name: no-latest / a:latest
-    object: requests/no-latest-a-latest.yaml
-  constraint: constraints/tagged.yaml
-  name: tagged
+    name: digest / with one
+    object: requests/digest-with-one.yaml
+  constraint: constraints/pinned.yaml
+  name: pinned
   template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml

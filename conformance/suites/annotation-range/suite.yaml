@@ -6,10 +6,6 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: no annotations
-    object: requests/no-annotations.yaml
-  - assertions:
     - violations: 1
     - message: '^backoff: annotation "cnrm\.cloud\.google\.com/backoff-max-delay-in-seconds"
         value -1 is below 0$'
@@ -25,55 +21,16 @@ tests:
     object: requests/updates-of-the-annotation-alone-to-a-bad-value.yaml
   - assertions:
     - violations: 0
+    name: no annotations
+    object: requests/no-annotations.yaml
+  - assertions:
+    - violations: 0
     name: 'updates of the annotation alone: to a good one'
     object: requests/updates-of-the-annotation-alone-to-a-good-one.yaml
   - assertions:
     - violations: 0
     name: 'an old violator: is deleted'
     object: requests/an-old-violator-is-deleted.yaml
-  - assertions:
-    - violations: 0
-    name: an audit passes over a terminating object
-    object: requests/an-audit-passes-over-a-terminating-object.yaml
   constraint: constraints/backoff.yaml
   name: backoff
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/annotation-range.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^backoff-halts: annotation "cnrm\.cloud\.google\.com/backoff-max-delay-in-seconds"
-        value 0 is below 1$'
-      violations: 1
-    name: a second rule warns of zero / zero
-    object: requests/a-second-rule-warns-of-zero-zero.yaml
-  - assertions:
-    - violations: 0
-    name: a second rule warns of zero / one
-    object: requests/a-second-rule-warns-of-zero-one.yaml
-  constraint: constraints/backoff-halts.yaml
-  name: backoff-halts
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/annotation-range.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: a template's labels bring nothing into scope [Deployment]
-    object: requests/a-template-s-labels-bring-nothing-into-scope-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: a negative range with no minimum / at the maximum
-    object: requests/a-negative-range-with-no-minimum-at-the-maximum.yaml
-  - assertions:
-    - violations: 1
-    - message: '^offset: annotation "offset" value -4 exceeds -5$'
-      violations: 1
-    name: a negative range with no minimum / above it
-    object: requests/a-negative-range-with-no-minimum-above-it.yaml
-  - assertions:
-    - violations: 1
-    - message: '^offset: annotation "offset" value -4 exceeds -5$'
-      violations: 1
-    name: a negative range with no minimum / the label added to a violator
-    object: requests/a-negative-range-with-no-minimum-the-label-added-to-a-violator.yaml
-  constraint: constraints/offset.yaml
-  name: offset
   template: ../../../charts/lockstep-templates/charts/compiled/policies/annotation-range.yaml

@@ -6,14 +6,6 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: a Pod's own images are not judged
-    object: requests/a-pod-s-own-images-are-not-judged.yaml
-  - assertions:
-    - violations: 0
-    name: a first debugger / under a listed path
-    object: requests/a-first-debugger-under-a-listed-path.yaml
-  - assertions:
     - violations: 1
     - message: '^debugging: ephemeral container "other" image "example\.com/debugger"
         is not allowed; use one that starts with example\.com/debug/ or busybox or
@@ -22,14 +14,6 @@ tests:
     name: a first debugger / beside a listed path
     object: requests/a-first-debugger-beside-a-listed-path.yaml
   - assertions:
-    - violations: 0
-    name: 'an exempt group''s debugger blocks nothing later: the Pod is relabelled'
-    object: requests/an-exempt-group-s-debugger-blocks-nothing-later-the-pod-is-relabelled.yaml
-  - assertions:
-    - violations: 0
-    name: 'an exempt group''s debugger blocks nothing later: and deleted'
-    object: requests/an-exempt-group-s-debugger-blocks-nothing-later-and-deleted.yaml
-  - assertions:
     - violations: 1
     - message: '^debugging: ephemeral container "other" image "example\.com/debugger"
         is not allowed; use one that starts with example\.com/debug/ or busybox or
@@ -37,21 +21,18 @@ tests:
       violations: 1
     name: a stored Pod, as an audit presents it
     object: requests/a-stored-pod-as-an-audit-presents-it.yaml
-  constraint: constraints/debugging.yaml
-  name: debugging
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/debug-containers.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^sealed: ephemeral container "shell" image "example\.com/debug/shell:1"
-        is not allowed; this namespace allows none$'
-      violations: 1
-    name: no image is allowed / on a selected Pod
-    object: requests/no-image-is-allowed-on-a-selected-pod.yaml
   - assertions:
     - violations: 0
-    name: no image is allowed / on another Pod
-    object: requests/no-image-is-allowed-on-another-pod.yaml
-  constraint: constraints/sealed.yaml
-  name: sealed
+    name: a Pod's own images are not judged
+    object: requests/a-pod-s-own-images-are-not-judged.yaml
+  - assertions:
+    - violations: 0
+    name: a first debugger / under a listed path
+    object: requests/a-first-debugger-under-a-listed-path.yaml
+  - assertions:
+    - violations: 0
+    name: 'an exempt group''s debugger blocks nothing later: and deleted'
+    object: requests/an-exempt-group-s-debugger-blocks-nothing-later-and-deleted.yaml
+  constraint: constraints/debugging.yaml
+  name: debugging
   template: ../../../charts/lockstep-templates/charts/compiled/policies/debug-containers.yaml

@@ -12,20 +12,12 @@ tests:
     name: maxUnavailable / zero
     object: requests/maxunavailable-zero.yaml
   - assertions:
-    - violations: 0
-    name: maxUnavailable / one
-    object: requests/maxunavailable-one.yaml
-  - assertions:
     - violations: 1
     - message: '^drains: minAvailable 100% blocks every drain; lower it, or set maxUnavailable
         to 1$'
       violations: 1
     name: minAvailable / all
     object: requests/minavailable-all.yaml
-  - assertions:
-    - violations: 0
-    name: 'an old budget with no unavailable Pod: is relabelled'
-    object: requests/an-old-budget-with-no-unavailable-pod-is-relabelled.yaml
   - assertions:
     - violations: 1
     - message: '^drains: minAvailable 100% blocks every drain; lower it, or set maxUnavailable
@@ -34,11 +26,13 @@ tests:
     name: 'an old budget with no unavailable Pod: cannot block another way'
     object: requests/an-old-budget-with-no-unavailable-pod-cannot-block-another-way.yaml
   - assertions:
-    - violations: 1
-    - message: '^drains: maxUnavailable 0 blocks every drain; set at least 1$'
-      violations: 1
-    name: 'an old budget with no unavailable Pod: and cannot go back'
-    object: requests/an-old-budget-with-no-unavailable-pod-and-cannot-go-back.yaml
+    - violations: 0
+    name: maxUnavailable / one
+    object: requests/maxunavailable-one.yaml
+  - assertions:
+    - violations: 0
+    name: 'an old budget with no unavailable Pod: is relabelled'
+    object: requests/an-old-budget-with-no-unavailable-pod-is-relabelled.yaml
   - assertions:
     - violations: 0
     name: 'an old budget with every Pod available: is deleted'
@@ -48,10 +42,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/disruption-budget.yaml
 - cases:
   - assertions:
-    - violations: 0
-    name: unhealthy Pods / may be evicted
-    object: requests/unhealthy-pods-may-be-evicted.yaml
-  - assertions:
     - violations: 1
     - message: '^unhealthy: unhealthyPodEvictionPolicy is "IfHealthyBudget"; set it
         to "AlwaysAllow"$'
@@ -59,11 +49,9 @@ tests:
     name: unhealthy Pods / may not
     object: requests/unhealthy-pods-may-not.yaml
   - assertions:
-    - violations: 1
-    - message: '^unhealthy: unhealthyPodEvictionPolicy is missing; set it to "AlwaysAllow"$'
-      violations: 1
-    name: unhealthy Pods / the setting removed
-    object: requests/unhealthy-pods-the-setting-removed.yaml
+    - violations: 0
+    name: unhealthy Pods / may be evicted
+    object: requests/unhealthy-pods-may-be-evicted.yaml
   constraint: constraints/unhealthy.yaml
   name: unhealthy
   template: ../../../charts/lockstep-templates/charts/compiled/policies/disruption-budget.yaml

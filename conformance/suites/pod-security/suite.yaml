@@ -6,95 +6,11 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: every kind / plain [Pod]
-    object: requests/every-kind-plain-pod.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [Deployment]
-    object: requests/every-kind-plain-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [ReplicaSet]
-    object: requests/every-kind-plain-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [StatefulSet]
-    object: requests/every-kind-plain-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [DaemonSet]
-    object: requests/every-kind-plain-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [ReplicationController]
-    object: requests/every-kind-plain-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [Job]
-    object: requests/every-kind-plain-job.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [CronJob]
-    object: requests/every-kind-plain-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / plain [BatchSandbox]
-    object: requests/every-kind-plain-batchsandbox.yaml
-  - assertions:
     - violations: 1
     - message: '^baseline: container "game" sets privileged to true; remove it$'
       violations: 1
     name: every kind / privileged [Pod]
     object: requests/every-kind-privileged-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [Deployment]
-    object: requests/every-kind-privileged-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [ReplicaSet]
-    object: requests/every-kind-privileged-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [StatefulSet]
-    object: requests/every-kind-privileged-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [DaemonSet]
-    object: requests/every-kind-privileged-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [ReplicationController]
-    object: requests/every-kind-privileged-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [Job]
-    object: requests/every-kind-privileged-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [CronJob]
-    object: requests/every-kind-privileged-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: every kind / privileged [BatchSandbox]
-    object: requests/every-kind-privileged-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^baseline: container "shell" sets privileged to true; remove it$'
@@ -109,16 +25,6 @@ tests:
     name: a Pod / an annotation
     object: requests/a-pod-an-annotation.yaml
   - assertions:
-    - violations: 0
-    name: a Pod / an old violator gets a deadline
-    object: requests/a-pod-an-old-violator-gets-a-deadline.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" sets privileged to true; remove it$'
-      violations: 1
-    name: a Pod / but no new image
-    object: requests/a-pod-but-no-new-image.yaml
-  - assertions:
     - violations: 1
     - message: '^baseline: the Pod sets hostPID to true; remove it$'
       violations: 1
@@ -131,12 +37,6 @@ tests:
       violations: 1
     name: baseline / a host process [BatchSandbox]
     object: requests/baseline-a-host-process-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: the Pod sets hostNetwork to true; remove it$'
-      violations: 1
-    name: baseline / a host namespace [BatchSandbox]
-    object: requests/baseline-a-host-namespace-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^baseline: container "game" adds the capability NET_RAW; add only
@@ -195,37 +95,16 @@ tests:
       violations: 1
     name: baseline / a sysctl [BatchSandbox]
     object: requests/baseline-a-sysctl-batchsandbox.yaml
-  constraint: constraints/baseline.yaml
-  name: baseline
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
-- cases:
   - assertions:
     - violations: 0
-    name: v1.24 / a probe's host [BatchSandbox]
-    object: requests/v1-24-a-probe-s-host-batchsandbox.yaml
+    name: every kind / plain [Pod]
+    object: requests/every-kind-plain-pod.yaml
   - assertions:
-    - violations: 1
-    - message: '^old: the Pod sets the sysctl "net\.ipv4\.tcp_wmem"; set only kernel\.shm_rmid_forced,
-        net\.ipv4\.ip_local_port_range, net\.ipv4\.tcp_syncookies, net\.ipv4\.ping_group_range,
-        net\.ipv4\.ip_unprivileged_port_start$'
-      violations: 1
-    name: v1.24 / a newer sysctl [BatchSandbox]
-    object: requests/v1-24-a-newer-sysctl-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^old: container "game" sets the SELinux type to "container_engine_t";
-        remove it, or use container_t, container_init_t, container_kvm_t$'
-      violations: 1
-    name: v1.24 / a newer SELinux type [BatchSandbox]
-    object: requests/v1-24-a-newer-selinux-type-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^old: container "game" sets procMount to "Unmasked"; remove it$'
-      violations: 1
-    name: v1.24 / users of its own [BatchSandbox]
-    object: requests/v1-24-users-of-its-own-batchsandbox.yaml
-  constraint: constraints/old.yaml
-  name: old
+    - violations: 0
+    name: a Pod / an old violator gets a deadline
+    object: requests/a-pod-an-old-violator-gets-a-deadline.yaml
+  constraint: constraints/baseline.yaml
+  name: baseline
   template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
 - cases:
   - assertions:
@@ -246,52 +125,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
 - cases:
   - assertions:
-    - violations: 0
-    name: allowed host ports and paths / port 7000 [BatchSandbox]
-    object: requests/allowed-host-ports-and-paths-port-7000-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^open: container "game" hostPort 6999 is not allowed; use 7000-8000,
-        9000$'
-      violations: 1
-    name: allowed host ports and paths / port 6999 [BatchSandbox]
-    object: requests/allowed-host-ports-and-paths-port-6999-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^open: container "game" has the hostPath /srv/maps in volume "maps";
-        mount only /srv/maps, /srv/mods/, with readOnly$'
-      violations: 1
-    name: allowed host ports and paths / writable [BatchSandbox]
-    object: requests/allowed-host-ports-and-paths-writable-batchsandbox.yaml
-  constraint: constraints/open.yaml
-  name: open
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: every kind / restricted [Pod]
-    object: requests/every-kind-restricted-pod.yaml
-  - assertions:
-    - violations: 3
-    - message: '^restricted: container "game" seccompProfile\.type is missing; set
-        it to RuntimeDefault or Localhost$'
-      violations: 1
-    - message: '^restricted: container "game" may gain privileges; set allowPrivilegeEscalation
-        to false$'
-      violations: 1
-    - message: '^restricted: container "game" keeps the default capabilities; set
-        capabilities\.drop to \[ALL\]$'
-      violations: 1
-    name: restricted / what Linux needs [BatchSandbox]
-    object: requests/restricted-what-linux-needs-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^restricted: container "game" adds the capability CHOWN; add only
-        NET_BIND_SERVICE$'
-      violations: 1
-    name: restricted / a default capability [BatchSandbox]
-    object: requests/restricted-a-default-capability-batchsandbox.yaml
-  - assertions:
     - violations: 1
     - message: '^restricted: volume "v" has a type that is not allowed; use configMap,
         csi, downwardAPI, emptyDir, ephemeral, image, persistentVolumeClaim, projected,
@@ -308,24 +141,14 @@ tests:
     object: requests/restricted-no-runasnonroot-batchsandbox.yaml
   - assertions:
     - violations: 1
-    - message: '^restricted: container "game" keeps the default capabilities; set
-        capabilities\.drop to \[ALL\]$'
-      violations: 1
-    name: restricted / only some capabilities dropped [BatchSandbox]
-    object: requests/restricted-only-some-capabilities-dropped-batchsandbox.yaml
-  - assertions:
-    - violations: 1
     - message: '^restricted: container "game" sets runAsUser to 0; use any other user$'
       violations: 1
     name: restricted / user 0 [BatchSandbox]
     object: requests/restricted-user-0-batchsandbox.yaml
   - assertions:
-    - violations: 1
-    - message: '^restricted: container "game" sets procMount to "Unmasked"; remove
-        it$'
-      violations: 1
-    name: restricted / procMount even there [BatchSandbox]
-    object: requests/restricted-procmount-even-there-batchsandbox.yaml
+    - violations: 0
+    name: every kind / restricted [Pod]
+    object: requests/every-kind-restricted-pod.yaml
   constraint: constraints/restricted.yaml
   name: restricted
   template: ../../../charts/lockstep-templates/charts/compiled/policies/pod-security.yaml

@@ -6,119 +6,20 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: no class is allowed / none
-    object: requests/no-class-is-allowed-none.yaml
-  - assertions:
     - violations: 1
     - message: '^none: priorityClassName "game-live" is not allowed; this namespace
         allows no class$'
       violations: 1
     name: no class is allowed / any
     object: requests/no-class-is-allowed-any.yaml
+  - assertions:
+    - violations: 0
+    name: no class is allowed / none
+    object: requests/no-class-is-allowed-none.yaml
   constraint: constraints/none.yaml
   name: none
   template: ../../../charts/lockstep-templates/charts/compiled/policies/priority-class.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [Pod]
-    object: requests/every-kind-a-listed-class-pod.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [Deployment]
-    object: requests/every-kind-a-listed-class-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [ReplicaSet]
-    object: requests/every-kind-a-listed-class-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [StatefulSet]
-    object: requests/every-kind-a-listed-class-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [DaemonSet]
-    object: requests/every-kind-a-listed-class-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [ReplicationController]
-    object: requests/every-kind-a-listed-class-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [Job]
-    object: requests/every-kind-a-listed-class-job.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [CronJob]
-    object: requests/every-kind-a-listed-class-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [BatchSandbox]
-    object: requests/every-kind-a-listed-class-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [Pod]
-    object: requests/every-kind-another-class-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [Deployment]
-    object: requests/every-kind-another-class-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [ReplicaSet]
-    object: requests/every-kind-another-class-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [StatefulSet]
-    object: requests/every-kind-another-class-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [DaemonSet]
-    object: requests/every-kind-another-class-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [ReplicationController]
-    object: requests/every-kind-another-class-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [Job]
-    object: requests/every-kind-another-class-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [CronJob]
-    object: requests/every-kind-another-class-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
-        game-batch$'
-      violations: 1
-    name: every kind / another class [BatchSandbox]
-    object: requests/every-kind-another-class-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^priority: priorityClassName "game" is not allowed; use one of game-live,
@@ -128,6 +29,10 @@ tests:
     object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
   - assertions:
     - violations: 0
+    name: every kind / a listed class [Pod]
+    object: requests/every-kind-a-listed-class-pod.yaml
+  - assertions:
+    - violations: 0
     name: 'an old violator [Deployment]: scales to zero with a new image'
     object: requests/an-old-violator-deployment-scales-to-zero-with-a-new-image.yaml
   constraint: constraints/priority.yaml
@@ -135,21 +40,15 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/priority-class.yaml
 - cases:
   - assertions:
-    - violations: 0
-    name: a class is required / a Pod with it
-    object: requests/a-class-is-required-a-pod-with-it.yaml
-  - assertions:
     - violations: 1
     - message: '^required: priorityClassName is missing; use one of game-live$'
       violations: 1
     name: a class is required / a Pod without
     object: requests/a-class-is-required-a-pod-without.yaml
   - assertions:
-    - violations: 1
-    - message: '^required: priorityClassName is missing; use one of game-live$'
-      violations: 1
-    name: a class is required / a Pod that drops it
-    object: requests/a-class-is-required-a-pod-that-drops-it.yaml
+    - violations: 0
+    name: a class is required / a Pod with it
+    object: requests/a-class-is-required-a-pod-with-it.yaml
   constraint: constraints/required.yaml
   name: required
   template: ../../../charts/lockstep-templates/charts/compiled/policies/priority-class.yaml

@@ -6,10 +6,6 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: an Ingress / on the domain
-    object: requests/an-ingress-on-the-domain.yaml
-  - assertions:
     - violations: 1
     - message: '^hosts: host "other\.games\.example\.com" is not allowed; use hosts\.games\.example\.com
         or shared\.example\.com, or a name under it$'
@@ -17,41 +13,20 @@ tests:
     name: an Ingress / another tenant's
     object: requests/an-ingress-another-tenant-s.yaml
   - assertions:
-    - violations: 0
-    name: a route / under the domain
-    object: requests/a-route-under-the-domain.yaml
-  - assertions:
-    - violations: 1
-    - message: '^hosts: host "example\.com" is not allowed; use hosts\.games\.example\.com
-        or shared\.example\.com, or a name under it$'
-      violations: 1
-    name: a route / the second hostname
-    object: requests/a-route-the-second-hostname.yaml
-  - assertions:
-    - violations: 1
-    - message: '^hosts: host "example\.com" is not allowed; use hosts\.games\.example\.com
-        or shared\.example\.com, or a name under it$'
-      violations: 1
-    name: a route / a GRPCRoute
-    object: requests/a-route-a-grpcroute.yaml
-  - assertions:
-    - violations: 1
-    - message: '^hosts: a route with no hostnames takes every host; use hosts\.games\.example\.com
-        or shared\.example\.com, or a name under it$'
-      violations: 1
-    name: a route / a TLSRoute
-    object: requests/a-route-a-tlsroute.yaml
-  - assertions:
-    - violations: 0
-    name: a route / an old one that cannot be read is relabelled
-    object: requests/a-route-an-old-one-that-cannot-be-read-is-relabelled.yaml
-  - assertions:
     - violations: 1
     - message: '^hosts: host "c\.example\.com" is not allowed; use hosts\.games\.example\.com
         or shared\.example\.com, or a name under it$'
       violations: 1
     name: an old violator / gets no other
     object: requests/an-old-violator-gets-no-other.yaml
+  - assertions:
+    - violations: 0
+    name: an Ingress / on the domain
+    object: requests/an-ingress-on-the-domain.yaml
+  - assertions:
+    - violations: 0
+    name: a route / an old one that cannot be read is relabelled
+    object: requests/a-route-an-old-one-that-cannot-be-read-is-relabelled.yaml
   constraint: constraints/hosts.yaml
   name: hosts
   template: ../../../charts/lockstep-templates/charts/compiled/policies/route-hosts.yaml

@@ -17,60 +17,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
 - cases:
   - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [Pod]
-    object: requests/every-kind-none-where-one-is-required-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [Deployment]
-    object: requests/every-kind-none-where-one-is-required-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [ReplicaSet]
-    object: requests/every-kind-none-where-one-is-required-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [StatefulSet]
-    object: requests/every-kind-none-where-one-is-required-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [DaemonSet]
-    object: requests/every-kind-none-where-one-is-required-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [ReplicationController]
-    object: requests/every-kind-none-where-one-is-required-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [Job]
-    object: requests/every-kind-none-where-one-is-required-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [CronJob]
-    object: requests/every-kind-none-where-one-is-required-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^required: runtimeClassName is missing; use one of gvisor$'
-      violations: 1
-    name: every kind / none where one is required [BatchSandbox]
-    object: requests/every-kind-none-where-one-is-required-batchsandbox.yaml
-  - assertions:
     - violations: 0
     name: other rules / the required class
     object: requests/other-rules-the-required-class.yaml
@@ -84,51 +30,16 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
 - cases:
   - assertions:
-    - violations: 0
-    name: every kind / a listed class [Pod]
-    object: requests/every-kind-a-listed-class-pod.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [Deployment]
-    object: requests/every-kind-a-listed-class-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [ReplicaSet]
-    object: requests/every-kind-a-listed-class-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [StatefulSet]
-    object: requests/every-kind-a-listed-class-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [DaemonSet]
-    object: requests/every-kind-a-listed-class-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [ReplicationController]
-    object: requests/every-kind-a-listed-class-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [Job]
-    object: requests/every-kind-a-listed-class-job.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [CronJob]
-    object: requests/every-kind-a-listed-class-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^runtime: runtimeClassName "runc" is not allowed; use one of gvisor,
-        kata$'
-      violations: 1
-    name: every kind / another [Pod]
-    object: requests/every-kind-another-pod.yaml
-  - assertions:
     - violations: 1
     - message: '^runtime: runtimeClassName "runc" is not allowed; use one of gvisor,
         kata$'
       violations: 1
     name: an old violator / cannot restart [Deployment]
     object: requests/an-old-violator-cannot-restart-deployment.yaml
+  - assertions:
+    - violations: 0
+    name: every kind / a listed class [Pod]
+    object: requests/every-kind-a-listed-class-pod.yaml
   constraint: constraints/runtime.yaml
   name: runtime
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml

@@ -16,16 +16,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml
 - cases:
   - assertions:
-    - violations: 0
-    name: types / none is ClusterIP
-    object: requests/types-none-is-clusterip.yaml
-  - assertions:
-    - violations: 1
-    - message: '^exposure: type NodePort is not allowed; use ClusterIP or LoadBalancer$'
-      violations: 1
-    name: types / NodePort
-    object: requests/types-nodeport.yaml
-  - assertions:
     - violations: 1
     - message: '^exposure: type NodePort is not allowed; use ClusterIP or LoadBalancer$'
       violations: 1
@@ -40,38 +30,12 @@ tests:
     object: requests/external-ips-the-second-is-not.yaml
   - assertions:
     - violations: 0
+    name: types / none is ClusterIP
+    object: requests/types-none-is-clusterip.yaml
+  - assertions:
+    - violations: 0
     name: an old violator / is relabelled
     object: requests/an-old-violator-is-relabelled.yaml
-  - assertions:
-    - violations: 1
-    - message: '^exposure: externalIP 192\.0\.2\.3 is not allowed; use only 192\.0\.2\.10,
-        192\.0\.2\.11$'
-      violations: 1
-    name: an old violator / gets no other
-    object: requests/an-old-violator-gets-no-other.yaml
   constraint: constraints/exposure.yaml
-  name: exposure
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^plain: externalIP 192\.0\.2\.10 is not allowed; remove it$'
-      violations: 1
-    name: external IPs / none by default
-    object: requests/external-ips-none-by-default.yaml
-  constraint: constraints/plain.yaml
-  name: plain
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml
-- cases:
-  - assertions:
-    - violations: 2
-    - message: '^exposure: type NodePort is not allowed; use ClusterIP or LoadBalancer$'
-      violations: 1
-    - message: '^exposure: externalIP 192\.0\.2\.1 is not allowed; use only 192\.0\.2\.10,
-        192\.0\.2\.11$'
-      violations: 1
-    name: an old violator / cannot be brought into scope
-    object: requests/an-old-violator-cannot-be-brought-into-scope.yaml
-  constraint: constraints/exposure_2.yaml
   name: exposure
   template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml

@@ -6,10 +6,6 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: a claim / with one writer
-    object: requests/a-claim-with-one-writer.yaml
-  - assertions:
     - violations: 1
     - message: '^saves: claim accessModes is \[ReadWriteOnce\]; set it to \[ReadWriteOncePod\]$'
       violations: 1
@@ -23,111 +19,16 @@ tests:
     object: requests/a-claim-that-changes-its-mode.yaml
   - assertions:
     - violations: 0
+    name: a claim / with one writer
+    object: requests/a-claim-with-one-writer.yaml
+  - assertions:
+    - violations: 0
     name: 'an old claim: is relabelled'
     object: requests/an-old-claim-is-relabelled.yaml
   - assertions:
     - violations: 0
     name: 'an old claim: is deleted'
     object: requests/an-old-claim-is-deleted.yaml
-  - assertions:
-    - violations: 0
-    name: a StatefulSet's templates / none [StatefulSet]
-    object: requests/a-statefulset-s-templates-none-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: claim template "maps" accessModes is \[ReadWriteMany\]; set
-        it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: a StatefulSet's templates / the second with many [StatefulSet]
-    object: requests/a-statefulset-s-templates-the-second-with-many-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [Pod]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-pod.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [Deployment]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [ReplicaSet]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [DaemonSet]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [ReplicationController]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [Job]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-job.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [CronJob]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: ephemeral volumes / with one writer, beside other volumes [BatchSandbox]
-    object: requests/ephemeral-volumes-with-one-writer-beside-other-volumes-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [Pod]
-    object: requests/ephemeral-volumes-with-many-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [Deployment]
-    object: requests/ephemeral-volumes-with-many-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [ReplicaSet]
-    object: requests/ephemeral-volumes-with-many-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [DaemonSet]
-    object: requests/ephemeral-volumes-with-many-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [ReplicationController]
-    object: requests/ephemeral-volumes-with-many-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [Job]
-    object: requests/ephemeral-volumes-with-many-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [CronJob]
-    object: requests/ephemeral-volumes-with-many-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^saves: ephemeral volume "scratch" accessModes is \[ReadWriteMany\];
-        set it to \[ReadWriteOncePod\]$'
-      violations: 1
-    name: ephemeral volumes / with many [BatchSandbox]
-    object: requests/ephemeral-volumes-with-many-batchsandbox.yaml
   constraint: constraints/saves.yaml
   name: saves
   template: ../../../charts/lockstep-templates/charts/compiled/policies/single-writer-claims.yaml

@@ -6,104 +6,12 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [Pod]
-    object: requests/one-pod-s-request-below-the-quota-pod.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [Deployment]
-    object: requests/one-pod-s-request-below-the-quota-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [ReplicaSet]
-    object: requests/one-pod-s-request-below-the-quota-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [StatefulSet]
-    object: requests/one-pod-s-request-below-the-quota-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [DaemonSet]
-    object: requests/one-pod-s-request-below-the-quota-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [ReplicationController]
-    object: requests/one-pod-s-request-below-the-quota-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [Job]
-    object: requests/one-pod-s-request-below-the-quota-job.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [CronJob]
-    object: requests/one-pod-s-request-below-the-quota-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: one Pod's request / below the quota [BatchSandbox]
-    object: requests/one-pod-s-request-below-the-quota-batchsandbox.yaml
-  - assertions:
     - violations: 1
     - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
         of 12$'
       violations: 1
     name: one Pod's request / above the quota [Pod]
     object: requests/one-pod-s-request-above-the-quota-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [Deployment]
-    object: requests/one-pod-s-request-above-the-quota-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [ReplicaSet]
-    object: requests/one-pod-s-request-above-the-quota-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [StatefulSet]
-    object: requests/one-pod-s-request-above-the-quota-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [DaemonSet]
-    object: requests/one-pod-s-request-above-the-quota-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [ReplicationController]
-    object: requests/one-pod-s-request-above-the-quota-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [Job]
-    object: requests/one-pod-s-request-above-the-quota-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [CronJob]
-    object: requests/one-pod-s-request-above-the-quota-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: one Pod's request / above the quota [BatchSandbox]
-    object: requests/one-pod-s-request-above-the-quota-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
@@ -116,10 +24,6 @@ tests:
       violations: 1
     name: the Pod count / above [Deployment]
     object: requests/the-pod-count-above-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: 'the Pod count / on scale [Deployment]: to the quota'
-    object: requests/the-pod-count-on-scale-deployment-to-the-quota.yaml
   - assertions:
     - violations: 1
     - message: '^budget: 25 replicas exceed the pods quota of 24$'
@@ -134,104 +38,17 @@ tests:
     name: claims / storage above [StatefulSet]
     object: requests/claims-storage-above-statefulset.yaml
   - assertions:
-    - violations: 1
-    - message: '^budget: 13 replicas need 208Gi of requests\.storage, which exceeds
-        the quota of 200Gi$'
-      violations: 1
-    name: claims / the raised one of two is named [StatefulSet]
-    object: requests/claims-the-raised-one-of-two-is-named-statefulset.yaml
+    - violations: 0
+    name: one Pod's request / below the quota [Pod]
+    object: requests/one-pod-s-request-below-the-quota-pod.yaml
   - assertions:
     - violations: 0
-    name: 'claims / of an old violator [StatefulSet]: fewer'
-    object: requests/claims-of-an-old-violator-statefulset-fewer.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: 'Jobs / too large / wait in a queue, but cannot start [Job]: step 2'
-    object: requests/jobs-too-large-wait-in-a-queue-but-cannot-start-job-step-2.yaml
-  - assertions:
-    - violations: 0
-    name: 'updates / a resize: to the quota'
-    object: requests/updates-a-resize-to-the-quota.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: 'updates / a resize: past it'
-    object: requests/updates-a-resize-past-it.yaml
+    name: 'the Pod count / on scale [Deployment]: to the quota'
+    object: requests/the-pod-count-on-scale-deployment-to-the-quota.yaml
   - assertions:
     - violations: 0
     name: 'old violators / can be deleted [Deployment]: delete'
     object: requests/old-violators-can-be-deleted-deployment-delete.yaml
-  - assertions:
-    - violations: 2
-    - message: '^budget: 31 replicas exceed the pods quota of 24$'
-      violations: 1
-    - message: '^budget: 31 replicas need 31 of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: 'old violators / can shrink but not grow [Deployment]: more replicas'
-    object: requests/old-violators-can-shrink-but-not-grow-deployment-more-replicas.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 33 replicas exceed the pods quota of 24$'
-      violations: 1
-    name: 'what a controller derives is left to the ResourceQuota / the autoscaler''s
-      step [Deployment]: but no other change of its'
-    object: requests/what-a-controller-derives-is-left-to-the-resourcequota-the-autoscaler-s-step-dep.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
-      violations: 1
-    name: unvalidated templates / added by an update [BatchSandbox]
-    object: requests/unvalidated-templates-added-by-an-update-batchsandbox.yaml
-  - assertions:
-    - violations: 2
-    - message: '^budget: requests\.cpu "-1" is not a valid quantity$'
-      violations: 1
-    - message: '^budget: 1 Pod needs 12001m of requests\.cpu, which exceeds the quota
-        of 12$'
-      violations: 1
-    name: unvalidated templates / nor hides an excess [BatchSandbox]
-    object: requests/unvalidated-templates-nor-hides-an-excess-batchsandbox.yaml
-  - assertions:
-    - violations: 0
-    name: tenants / an object with no namespace [Fleet]
-    object: requests/tenants-an-object-with-no-namespace-fleet.yaml
-  - assertions:
-    - violations: 1
-    - message: '^budget: 25 replicas exceed the pods quota of 24$'
-      violations: 1
-    name: tenants / an audit [Deployment]
-    object: requests/tenants-an-audit-deployment.yaml
   constraint: constraints/budget.yaml
   name: budget
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^labelled: 3 replicas exceed the pods quota of 2$'
-      violations: 1
-    name: old violators / cannot be brought into scope [Deployment]
-    object: requests/old-violators-cannot-be-brought-into-scope-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: tenants / an object with no namespace [Fleet]
-    object: requests/tenants-an-object-with-no-namespace-fleet.yaml
-  constraint: constraints/labelled.yaml
-  name: labelled
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^labelled: 2 replicas need 2 of persistentvolumeclaims, which exceeds
-        the quota of 1$'
-      violations: 1
-    name: claims that come into the rule's scope [StatefulSet]
-    object: requests/claims-that-come-into-the-rule-s-scope-statefulset.yaml
-  constraint: constraints/labelled_2.yaml
-  name: labelled
   template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml

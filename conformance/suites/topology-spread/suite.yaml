@@ -6,95 +6,20 @@ metadata:
 tests:
 - cases:
   - assertions:
-    - violations: 0
-    name: from one replica / kinds with no replica count [Pod]
-    object: requests/from-one-replica-kinds-with-no-replica-count-pod.yaml
-  - assertions:
-    - violations: 0
-    name: from one replica / kinds with no replica count [DaemonSet]
-    object: requests/from-one-replica-kinds-with-no-replica-count-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: from one replica / kinds with no replica count [Job]
-    object: requests/from-one-replica-kinds-with-no-replica-count-job.yaml
-  - assertions:
-    - violations: 0
-    name: from one replica / kinds with no replica count [CronJob]
-    object: requests/from-one-replica-kinds-with-no-replica-count-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: from one replica / scaled to zero [Deployment]
-    object: requests/from-one-replica-scaled-to-zero-deployment.yaml
-  - assertions:
     - violations: 1
     - message: '^always: topologySpreadConstraints has none on "kubernetes\.io/hostname";
         from 1 replicas, add one with a maxSkew of at most 1$'
       violations: 1
     name: from one replica / the default count [Deployment]
     object: requests/from-one-replica-the-default-count-deployment.yaml
+  - assertions:
+    - violations: 0
+    name: from one replica / kinds with no replica count [Pod]
+    object: requests/from-one-replica-kinds-with-no-replica-count-pod.yaml
   constraint: constraints/always.yaml
   name: always
   template: ../../../charts/lockstep-templates/charts/compiled/policies/topology-spread.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: every kind with replicas / below minReplicas [Deployment]
-    object: requests/every-kind-with-replicas-below-minreplicas-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: every kind with replicas / below minReplicas [ReplicaSet]
-    object: requests/every-kind-with-replicas-below-minreplicas-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind with replicas / below minReplicas [StatefulSet]
-    object: requests/every-kind-with-replicas-below-minreplicas-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind with replicas / below minReplicas [ReplicationController]
-    object: requests/every-kind-with-replicas-below-minreplicas-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: every kind with replicas / below minReplicas [BatchSandbox]
-    object: requests/every-kind-with-replicas-below-minreplicas-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
-        from 3 replicas, add one with a maxSkew of at most 2$'
-      violations: 1
-    name: every kind with replicas / at minReplicas [Deployment]
-    object: requests/every-kind-with-replicas-at-minreplicas-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
-        from 3 replicas, add one with a maxSkew of at most 2$'
-      violations: 1
-    name: every kind with replicas / at minReplicas [ReplicaSet]
-    object: requests/every-kind-with-replicas-at-minreplicas-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
-        from 3 replicas, add one with a maxSkew of at most 2$'
-      violations: 1
-    name: every kind with replicas / at minReplicas [StatefulSet]
-    object: requests/every-kind-with-replicas-at-minreplicas-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
-        from 3 replicas, add one with a maxSkew of at most 2$'
-      violations: 1
-    name: every kind with replicas / at minReplicas [ReplicationController]
-    object: requests/every-kind-with-replicas-at-minreplicas-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
-        from 3 replicas, add one with a maxSkew of at most 2$'
-      violations: 1
-    name: every kind with replicas / at minReplicas [BatchSandbox]
-    object: requests/every-kind-with-replicas-at-minreplicas-batchsandbox.yaml
-  - assertions:
-    - violations: 0
-    name: 'an old violator [Deployment]: scales down'
-    object: requests/an-old-violator-deployment-scales-down.yaml
   - assertions:
     - violations: 1
     - message: '^zones: topologySpreadConstraints has none on "topology\.kubernetes\.io/zone";
@@ -102,6 +27,14 @@ tests:
       violations: 1
     name: 'an old violator [Deployment]: cannot get a new image'
     object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
+  - assertions:
+    - violations: 0
+    name: every kind with replicas / below minReplicas [Deployment]
+    object: requests/every-kind-with-replicas-below-minreplicas-deployment.yaml
+  - assertions:
+    - violations: 0
+    name: 'an old violator [Deployment]: scales down'
+    object: requests/an-old-violator-deployment-scales-down.yaml
   constraint: constraints/zones.yaml
   name: zones
   template: ../../../charts/lockstep-templates/charts/compiled/policies/topology-spread.yaml

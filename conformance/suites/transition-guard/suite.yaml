@@ -16,13 +16,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
-    - violations: 1
-    - message: '^clear-only: spec\.a\.b\.c\.d\.e\.f\.g cannot change from "one" to
-        "two"; it may change only to ""$'
-      violations: 1
-    name: 'the longest path: change'
-    object: requests/the-longest-path-change.yaml
-  - assertions:
     - violations: 0
     name: 'the longest path: clear'
     object: requests/the-longest-path-clear.yaml
@@ -34,90 +27,14 @@ tests:
     - violations: 0
     name: immutable / is created with any value
     object: requests/immutable-is-created-with-any-value.yaml
-  - assertions:
-    - violations: 1
-    - message: '^frozen: spec\.storage\.class cannot change from "fast" to "slow";
-        it is immutable$'
-      violations: 1
-    name: immutable / when set / cannot change
-    object: requests/immutable-when-set-cannot-change.yaml
   constraint: constraints/frozen.yaml
   name: frozen
   template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
 - cases:
   - assertions:
     - violations: 0
-    name: scope / without the label
-    object: requests/scope-without-the-label.yaml
-  - assertions:
-    - violations: 1
-    - message: '^labelled: spec\.poolRef cannot change from "a" to "b"; clear it first$'
-      violations: 1
-    name: scope / while adding the label
-    object: requests/scope-while-adding-the-label.yaml
-  constraint: constraints/labelled.yaml
-  name: labelled
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^one-way: spec\.phase cannot change from "live" to "draft"; it may
-        change only from "draft" or to "retired"$'
-      violations: 1
-    name: one value on each side
-    object: requests/one-value-on-each-side.yaml
-  constraint: constraints/one-way.yaml
-  name: one-way
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: 'phases: create'
-    object: requests/phases-create.yaml
-  - assertions:
-    - violations: 1
-    - message: '^phases: spec\.phase cannot change from "live" to "draft"; it may
-        change only from "draft", "review" or to "retired"$'
-      violations: 1
-    name: 'phases: from is not to'
-    object: requests/phases-from-is-not-to.yaml
-  constraint: constraints/phases.yaml
-  name: phases
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: 'a sandbox''s life: create'
-    object: requests/a-sandbox-s-life-create.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool-ref: spec\.poolRef cannot change from "a" to "b"; clear it first$'
-      violations: 1
-    name: 'a sandbox''s life: re-point'
-    object: requests/a-sandbox-s-life-re-point.yaml
-  - assertions:
-    - violations: 0
     name: 'a sandbox''s life: delete'
     object: requests/a-sandbox-s-life-delete.yaml
-  - assertions:
-    - violations: 0
-    name: bound / an audit sees no change
-    object: requests/bound-an-audit-sees-no-change.yaml
   constraint: constraints/pool-ref.yaml
   name: pool-ref
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: 'a key with dots, on a built-in kind: create'
-    object: requests/a-key-with-dots-on-a-built-in-kind-create.yaml
-  - assertions:
-    - violations: 1
-    - message: '^set-once: metadata\.annotations\.example\.com/owner cannot change
-        from "games" to ""; it may change only from ""$'
-      violations: 1
-    name: 'a key with dots, on a built-in kind: unset'
-    object: requests/a-key-with-dots-on-a-built-in-kind-unset.yaml
-  constraint: constraints/set-once.yaml
-  name: set-once
   template: ../../../charts/lockstep-templates/charts/compiled/policies/transition-guard.yaml

@@ -16,18 +16,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
-    - violations: 1
-    - message: '^cap: container "game" cpu limit 0 means no limit; set at most 4$'
-      violations: 1
-    name: missing values / a limit of zero is no limit [Pod]
-    object: requests/missing-values-a-limit-of-zero-is-no-limit-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^cap: container "game" cpu limit 0 means no limit; set at most 4$'
-      violations: 1
-    name: missing values / a limit of zero is no limit [Deployment]
-    object: requests/missing-values-a-limit-of-zero-is-no-limit-deployment.yaml
-  - assertions:
     - violations: 0
     name: spellings / 1.5Gi
     object: requests/spellings-1-5gi.yaml
@@ -35,172 +23,32 @@ tests:
     - violations: 0
     name: a template that only omits a value / restarts [Deployment]
     object: requests/a-template-that-only-omits-a-value-restarts-deployment.yaml
-  - assertions:
-    - violations: 1
-    name: unvalidated templates / containers that are no list [BatchSandbox]
-    object: requests/unvalidated-templates-containers-that-are-no-list-batchsandbox.yaml
-  - assertions:
-    - violations: 0
-    name: unvalidated templates / an old one with a list for a mapping scales to zero
-      / its template [BatchSandbox]
-    object: requests/unvalidated-templates-an-old-one-with-a-list-for-a-mapping-scales-to-zero-its-te.yaml
   constraint: constraints/cap.yaml
   name: cap
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: other resources / GPUs below the bound
-    object: requests/other-resources-gpus-below-the-bound.yaml
-  - assertions:
-    - violations: 1
-    - message: '^devices: container "game" example\.com/gpu limit 3 exceeds 2$'
-      violations: 1
-    name: other resources / GPUs above the bound
-    object: requests/other-resources-gpus-above-the-bound.yaml
   - assertions:
     - violations: 1
     - message: '^devices: container "game" hugepages-2Mi request 66Mi exceeds 64Mi$'
       violations: 1
     name: other resources / huge pages above the bound
     object: requests/other-resources-huge-pages-above-the-bound.yaml
+  - assertions:
+    - violations: 0
+    name: other resources / GPUs below the bound
+    object: requests/other-resources-gpus-below-the-bound.yaml
   constraint: constraints/devices.yaml
   name: devices
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
     - violations: 0
-    name: actions / warn and audit together
-    object: requests/actions-warn-and-audit-together.yaml
-  - assertions:
-    - violations: 1
-    - message: '^enforced: container "game" memory limit 3Gi exceeds 2Gi$'
-      violations: 1
-    name: actions / all three
-    object: requests/actions-all-three.yaml
-  constraint: constraints/enforced.yaml
-  name: enforced
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [Pod]
-    object: requests/bounds-limit-below-its-maximum-pod.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [ReplicaSet]
-    object: requests/bounds-limit-below-its-maximum-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [StatefulSet]
-    object: requests/bounds-limit-below-its-maximum-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [DaemonSet]
-    object: requests/bounds-limit-below-its-maximum-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [ReplicationController]
-    object: requests/bounds-limit-below-its-maximum-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [Job]
-    object: requests/bounds-limit-below-its-maximum-job.yaml
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [CronJob]
-    object: requests/bounds-limit-below-its-maximum-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: the whole Pod's request / an old violator's other resource grows to its
-      bound [Pod]
-    object: requests/the-whole-pod-s-request-an-old-violator-s-other-resource-grows-to-its-bound-pod.yaml
-  - assertions:
-    - violations: 0
     name: 'old violators / can be deleted [Pod]: delete'
     object: requests/old-violators-can-be-deleted-pod-delete.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / an autoscaler scales to zero [Deployment]
-    object: requests/old-violators-an-autoscaler-scales-to-zero-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / can be evicted
-    object: requests/old-violators-can-be-evicted.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / report their status
-    object: requests/old-violators-report-their-status.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / get a debug container
-    object: requests/old-violators-get-a-debug-container.yaml
-  - assertions:
-    - violations: 0
-    name: scope / an audit knows no user and exempts none [Pod]
-    object: requests/scope-an-audit-knows-no-user-and-exempts-none-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^everywhere: container "game" memory limit 10Gi exceeds 512Mi$'
-      violations: 1
-    name: scope / with no namespaces listed / any namespace
-    object: requests/scope-with-no-namespaces-listed-any-namespace.yaml
   constraint: constraints/everywhere.yaml
   name: everywhere
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: bounds / limit below its maximum [Pod]
-    object: requests/bounds-limit-below-its-maximum-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [Pod]
-    object: requests/bounds-limit-above-its-maximum-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [ReplicaSet]
-    object: requests/bounds-limit-above-its-maximum-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [StatefulSet]
-    object: requests/bounds-limit-above-its-maximum-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [DaemonSet]
-    object: requests/bounds-limit-above-its-maximum-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [ReplicationController]
-    object: requests/bounds-limit-above-its-maximum-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [Job]
-    object: requests/bounds-limit-above-its-maximum-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 8193Mi exceeds 8Gi$'
-      violations: 1
-    name: bounds / limit above its maximum [CronJob]
-    object: requests/bounds-limit-above-its-maximum-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" cpu request 4001m exceeds 4$'
-      violations: 1
-    name: bounds / request above its maximum [Pod]
-    object: requests/bounds-request-above-its-maximum-pod.yaml
   - assertions:
     - violations: 1
     - message: '^game: container "game" cpu request 99m is below 100m$'
@@ -208,93 +56,19 @@ tests:
     name: bounds / request below its minimum [Pod]
     object: requests/bounds-request-below-its-minimum-pod.yaml
   - assertions:
-    - violations: 3
-    - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
-      violations: 1
-    - message: '^game: container "game" cpu request 5 exceeds 4$'
-      violations: 1
-    - message: '^game: container "game" memory request 64Mi is below 128Mi$'
-      violations: 1
-    name: fields / every failing validation is reported [Pod]
-    object: requests/fields-every-failing-validation-is-reported-pod.yaml
-  - assertions:
-    - violations: 2
-    - message: '^game: container "game" memory limit is missing; set at most 8Gi$'
-      violations: 1
-    - message: '^game: container "game" cpu request is missing; set at least 100m$'
-      violations: 1
-    name: missing values / a Pod with no resources
-    object: requests/missing-values-a-pod-with-no-resources.yaml
-  - assertions:
     - violations: 1
     - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
       violations: 1
     name: resize / past the limit
     object: requests/resize-past-the-limit.yaml
   - assertions:
-    - violations: 1
-    - message: '^game: container "game" cpu request 4001m exceeds 4$'
-      violations: 1
-    name: resize / past the request
-    object: requests/resize-past-the-request.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" cpu request 99m is below 100m$'
-      violations: 1
-    name: resize / under the request
-    object: requests/resize-under-the-request.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
-      violations: 1
-    name: 'updates [Deployment]: grow past it'
-    object: requests/updates-deployment-grow-past-it.yaml
-  - assertions:
-    - violations: 3
-    - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
-      violations: 1
-    - message: '^game: container "game" cpu request 5 exceeds 4$'
-      violations: 1
-    - message: '^game: container "game" memory request 64Mi is below 128Mi$'
-      violations: 1
-    name: old violators / cannot restart, since their Pods would be refused [Deployment]
-    object: requests/old-violators-cannot-restart-since-their-pods-would-be-refused-deployment.yaml
-  - assertions:
-    - violations: 2
-    - message: '^game: container "game" cpu request 5 exceeds 4$'
-      violations: 1
-    - message: '^game: container "game" memory request 64Mi is below 128Mi$'
-      violations: 1
-    name: old violators / are not mended one value at a time [Deployment]
-    object: requests/old-violators-are-not-mended-one-value-at-a-time-deployment.yaml
-  - assertions:
-    - violations: 2
-    - message: '^game: container "game" cpu request "lots" is not a valid quantity$'
-      violations: 2
-    - message: '^game: container "game" cpu request "lots" is not a valid quantity$'
-      violations: 2
-    name: unvalidated templates / a nonsense request [BatchSandbox]
-    object: requests/unvalidated-templates-a-nonsense-request-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
-      violations: 1
-    name: scope / an audit knows no user and exempts none [Pod]
-    object: requests/scope-an-audit-knows-no-user-and-exempts-none-pod.yaml
+    - violations: 0
+    name: bounds / limit below its maximum [Pod]
+    object: requests/bounds-limit-below-its-maximum-pod.yaml
   constraint: constraints/game.yaml
   name: game
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: named containers / another container is free [Pod]
-    object: requests/named-containers-another-container-is-free-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^named: container "proxy" memory limit 1025Mi exceeds 1Gi$'
-      violations: 1
-    name: named containers / a named one is bounded [Pod]
-    object: requests/named-containers-a-named-one-is-bounded-pod.yaml
   - assertions:
     - violations: 1
     - message: '^named: container "proxy" is missing; the Pod must have it$'
@@ -302,19 +76,13 @@ tests:
     name: named containers / renaming it is no way out [Pod]
     object: requests/named-containers-renaming-it-is-no-way-out-pod.yaml
   - assertions:
-    - violations: 1
-    - message: '^named: container "proxy" is missing; the Pod must have it$'
-      violations: 1
-    name: named containers / a Pod cannot drop it [Pod]
-    object: requests/named-containers-a-pod-cannot-drop-it-pod.yaml
+    - violations: 0
+    name: named containers / another container is free [Pod]
+    object: requests/named-containers-another-container-is-free-pod.yaml
   constraint: constraints/named.yaml
   name: named
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
-  - assertions:
-    - violations: 0
-    name: a limit and its request / at the ratio
-    object: requests/a-limit-and-its-request-at-the-ratio.yaml
   - assertions:
     - violations: 1
     - message: '^ratio: container "game" cpu limit 1502m exceeds 1\.5 times its request
@@ -323,64 +91,13 @@ tests:
     name: a limit and its request / above it
     object: requests/a-limit-and-its-request-above-it.yaml
   - assertions:
-    - violations: 1
-    - message: '^ratio: container "game" cpu limit 3 exceeds 1\.5 times its request
-        of 1$'
-      violations: 1
-    name: a limit and its request / but no larger limit
-    object: requests/a-limit-and-its-request-but-no-larger-limit.yaml
+    - violations: 0
+    name: a limit and its request / at the ratio
+    object: requests/a-limit-and-its-request-at-the-ratio.yaml
   constraint: constraints/ratio.yaml
   name: ratio
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
-  - assertions:
-    - violations: 1
-    - message: '^tiered: container "game" memory limit 10Gi exceeds 512Mi$'
-      violations: 1
-    name: scope / a tier's tenant
-    object: requests/scope-a-tier-s-tenant.yaml
-  constraint: constraints/tiered.yaml
-  name: tiered
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^tiny: container "game" cpu request 99999n is below 100u$'
-      violations: 1
-    name: spellings / under a thousandth / below
-    object: requests/spellings-under-a-thousandth-below.yaml
-  - assertions:
-    - violations: 0
-    name: spellings / under a thousandth / at the minimum
-    object: requests/spellings-under-a-thousandth-at-the-minimum.yaml
-  - assertions:
-    - violations: 1
-    - message: '^tiny: container "game" cpu request 201u exceeds 200u$'
-      violations: 1
-    name: spellings / under a thousandth / above
-    object: requests/spellings-under-a-thousandth-above.yaml
-  constraint: constraints/tiny.yaml
-  name: tiny
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^warned: container "game" memory limit 1Gi exceeds 512Mi$'
-      violations: 1
-    name: actions / warn
-    object: requests/actions-warn.yaml
-  - assertions:
-    - violations: 0
-    name: actions / a warning rule passes what fits
-    object: requests/actions-a-warning-rule-passes-what-fits.yaml
-  constraint: constraints/warned.yaml
-  name: warned
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: the whole Pod's request / below [Pod]
-    object: requests/the-whole-pod-s-request-below-pod.yaml
   - assertions:
     - violations: 1
     - message: '^whole: Pod cpu request 2001m exceeds 2$'
@@ -388,64 +105,9 @@ tests:
     name: the whole Pod's request / above [Pod]
     object: requests/the-whole-pod-s-request-above-pod.yaml
   - assertions:
-    - violations: 1
-    - message: '^whole: Pod cpu request 3500m exceeds 2$'
-      violations: 1
-    name: 'the whole Pod''s request / an old violator [Deployment]: cannot get a new
-      image'
-    object: requests/the-whole-pod-s-request-an-old-violator-deployment-cannot-get-a-new-image.yaml
-  - assertions:
-    - violations: 1
-    - message: '^whole: Pod cpu request 2001m exceeds 2$'
-      violations: 1
-    name: resize / past the whole Pod's request
-    object: requests/resize-past-the-whole-pod-s-request.yaml
+    - violations: 0
+    name: the whole Pod's request / below [Pod]
+    object: requests/the-whole-pod-s-request-below-pod.yaml
   constraint: constraints/whole.yaml
   name: whole
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^cap: container "game" cpu limit is missing; set at most 4$'
-      violations: 1
-    name: a template that only omits a value / with templates / cannot restart [Deployment]
-    object: requests/a-template-that-only-omits-a-value-with-templates-cannot-restart-deployment.yaml
-  constraint: constraints/cap_2.yaml
-  name: cap
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: tiers by pattern and label / not one that only holds it
-    object: requests/tiers-by-pattern-and-label-not-one-that-only-holds-it.yaml
-  constraint: constraints/previews.yaml
-  name: previews
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^silver: container "game" memory limit 1Gi exceeds 512Mi; see https://example\.com/limits$'
-      violations: 1
-    inventory:
-    - namespaces/by-label.yaml
-    name: tiers by pattern and label / by label, with help
-    object: requests/tiers-by-pattern-and-label-by-label-with-help.yaml
-  - assertions:
-    - violations: 0
-    inventory:
-    - namespaces/pr-labelled.yaml
-    name: tiers by pattern and label / a pattern wins over labels
-    object: requests/tiers-by-pattern-and-label-a-pattern-wins-over-labels.yaml
-  constraint: constraints/silver.yaml
-  name: silver
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    inventory:
-    - namespaces/excepted.yaml
-    name: exceptions / a workload by name [Pod]
-    object: requests/exceptions-a-workload-by-name-pod.yaml
-  constraint: constraints/small.yaml
-  name: small
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml

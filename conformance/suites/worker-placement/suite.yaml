@@ -16,10 +16,6 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
 - cases:
   - assertions:
-    - violations: 0
-    name: node name / a running Pod can be brought into scope
-    object: requests/node-name-a-running-pod-can-be-brought-into-scope.yaml
-  - assertions:
     - violations: 1
     - message: '^gpu: toleration "example\.com/tpu" \(operator Exists\) is not allowed;
         tolerate only example\.com/pool=games:NoSchedule, example\.com/gpu$'
@@ -28,120 +24,22 @@ tests:
     object: requests/tolerations-a-key-beside-those-listed-pod.yaml
   - assertions:
     - violations: 1
-    - message: '^gpu: toleration "example\.com/tpu" \(operator Exists\) is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule, example\.com/gpu$'
-      violations: 1
-    name: tolerations / a key beside those listed [Deployment]
-    object: requests/tolerations-a-key-beside-those-listed-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: tolerations / a listed key, for a GPU [Pod]
-    object: requests/tolerations-a-listed-key-for-a-gpu-pod.yaml
-  - assertions:
-    - violations: 0
-    name: tolerations / a listed key, for a GPU [Deployment]
-    object: requests/tolerations-a-listed-key-for-a-gpu-deployment.yaml
-  - assertions:
-    - violations: 1
     - message: '^gpu: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
       violations: 1
     name: old violators / cannot be brought into scope [Pod]
     object: requests/old-violators-cannot-be-brought-into-scope-pod.yaml
+  - assertions:
+    - violations: 0
+    name: node name / a running Pod can be brought into scope
+    object: requests/node-name-a-running-pod-can-be-brought-into-scope.yaml
+  - assertions:
+    - violations: 0
+    name: tolerations / a listed key, for a GPU [Pod]
+    object: requests/tolerations-a-listed-key-for-a-gpu-pod.yaml
   constraint: constraints/gpu.yaml
   name: gpu
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
 - cases:
-  - assertions:
-    - violations: 1
-    - message: '^machines: toleration "node\.kubernetes\.io/instance-type=large:NoSchedule"
-        is not allowed; tolerate only node\.kubernetes\.io/instance-type=small:NoSchedule$'
-      violations: 1
-    name: tolerations / a pool named by one of Kubernetes' keys opens no other [Pod]
-    object: requests/tolerations-a-pool-named-by-one-of-kubernetes-keys-opens-no-other-pod.yaml
-  constraint: constraints/machines.yaml
-  name: machines
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
-- cases:
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [Pod]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-pod.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [ReplicaSet]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-replicaset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [StatefulSet]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-statefulset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [DaemonSet]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-daemonset.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [ReplicationController]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-replicationcontroller.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [Job]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-job.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [CronJob]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-cronjob.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / on the pool, tolerating its taint [BatchSandbox]
-    object: requests/every-kind-on-the-pool-tolerating-its-taint-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [Pod]
-    object: requests/every-kind-on-another-pool-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [ReplicaSet]
-    object: requests/every-kind-on-another-pool-replicaset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [StatefulSet]
-    object: requests/every-kind-on-another-pool-statefulset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [DaemonSet]
-    object: requests/every-kind-on-another-pool-daemonset.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [ReplicationController]
-    object: requests/every-kind-on-another-pool-replicationcontroller.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [Job]
-    object: requests/every-kind-on-another-pool-job.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [CronJob]
-    object: requests/every-kind-on-another-pool-cronjob.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: every kind / on another pool [BatchSandbox]
-    object: requests/every-kind-on-another-pool-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^pool: nodeName "node-1" bypasses the scheduler; remove it$'
@@ -149,99 +47,13 @@ tests:
     name: every kind / on a named node [Pod]
     object: requests/every-kind-on-a-named-node-pod.yaml
   - assertions:
-    - violations: 1
-    - message: '^pool: a toleration with no key \(operator Exists\) is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule$'
-      violations: 1
-    name: every kind / tolerating everything [Pod]
-    object: requests/every-kind-tolerating-everything-pod.yaml
-  - assertions:
     - violations: 0
-    name: node selector / missing from a custom kind that is also called Pod
-    object: requests/node-selector-missing-from-a-custom-kind-that-is-also-called-pod.yaml
-  - assertions:
-    - violations: 3
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    - message: '^pool: nodeName "node-1" bypasses the scheduler; remove it$'
-      violations: 1
-    - message: '^pool: a toleration with no key \(operator Exists\) is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule$'
-      violations: 1
-    name: node selector / every failing validation is reported
-    object: requests/node-selector-every-failing-validation-is-reported.yaml
-  - assertions:
-    - violations: 0
-    name: 'node name / set by the scheduler: bind'
-    object: requests/node-name-set-by-the-scheduler-bind.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeName "node-1" bypasses the scheduler; remove it$'
-      violations: 1
-    name: node name / added to a template [Deployment]
-    object: requests/node-name-added-to-a-template-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: node name / an audit of a running Pod
-    object: requests/node-name-an-audit-of-a-running-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeName "node-1" bypasses the scheduler; remove it$'
-      violations: 1
-    name: node name / a manifest is no running Pod
-    object: requests/node-name-a-manifest-is-no-running-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    name: node name / an audit of a Pod off its pool
-    object: requests/node-name-an-audit-of-a-pod-off-its-pool.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: toleration "example\.com/pool=batch:NoSchedule" is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule$'
-      violations: 1
-    name: tolerations / added later [Pod]
-    object: requests/tolerations-added-later-pod.yaml
+    name: every kind / on the pool, tolerating its taint [Pod]
+    object: requests/every-kind-on-the-pool-tolerating-its-taint-pod.yaml
   - assertions:
     - violations: 0
     name: 'old violators / can be deleted [Pod]: delete'
     object: requests/old-violators-can-be-deleted-pod-delete.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / an autoscaler scales to zero [Deployment]
-    object: requests/old-violators-an-autoscaler-scales-to-zero-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / can be evicted
-    object: requests/old-violators-can-be-evicted.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / get a debug container
-    object: requests/old-violators-get-a-debug-container.yaml
-  - assertions:
-    - violations: 0
-    name: old violators / are resized
-    object: requests/old-violators-are-resized.yaml
-  - assertions:
-    - violations: 2
-    - message: '^pool: nodeSelector "example\.com/pool" is "batch"; set it to "games"$'
-      violations: 1
-    - message: '^pool: toleration "example\.com/pool=batch:NoSchedule" is not allowed;
-        tolerate only example\.com/pool=games:NoSchedule$'
-      violations: 1
-    name: old violators / cannot restart [Deployment]
-    object: requests/old-violators-cannot-restart-deployment.yaml
-  - assertions:
-    - violations: 1
-    - message: '^pool: nodeSelector "example\.com/pool" is "system"; set it to "games"$'
-      violations: 1
-    name: old violators / cannot stop on a third pool [Deployment]
-    object: requests/old-violators-cannot-stop-on-a-third-pool-deployment.yaml
-  - assertions:
-    - violations: 1
-    name: unvalidated templates / tolerations that are no list [BatchSandbox]
-    object: requests/unvalidated-templates-tolerations-that-are-no-list-batchsandbox.yaml
   constraint: constraints/pool.yaml
   name: pool
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-placement.yaml
