@@ -30,6 +30,8 @@ type Exception struct {
 	// Until is as written, and Ends the first moment at which the exception no longer holds. It is zero if there is none.
 	Until string    `json:"until"`
 	Ends  time.Time `json:"ends"`
+	// AsIs says that an update is excused only if it leaves alone what the validations read.
+	AsIs bool `json:"asIs"`
 	// With neither Params nor Action it is a waiver. Params is only what the exception sets itself.
 	Params json.RawMessage `json:"params"`
 	Action string          `json:"action"`
@@ -46,7 +48,10 @@ func (e Exception) Ended(now time.Time) bool { return !e.Ends.IsZero() && !now.B
 // Selects reports whether the exception is for this rule, and the object has one of its names, all of its labels and
 // one of its containers.
 func (e Exception) Selects(rule Rule, object *unstructured.Unstructured) bool {
-	named := slices.ContainsFunc(rule.WorkloadNames(object), func(name string) bool { return slices.Contains(e.Names, name) })
+	names := rule.WorkloadNames(object)
+	named := slices.ContainsFunc(e.Names, func(name string) bool {
+		return slices.Contains(names, name) || len(name) > cutLength && slices.Contains(names, name[:cutLength])
+	})
 	return slices.Contains(e.Rules, rule.Name) && (len(e.Names) == 0 || named) &&
 		(hasLabels(object.GetLabels(), e.Labels) || hasLabels(rule.templateLabels(object), e.Labels)) &&
 		(len(e.Containers) == 0 || slices.ContainsFunc(rule.containerNames(object), func(name string) bool { return slices.Contains(e.Containers, name) }))
@@ -57,7 +62,7 @@ func (e Exception) Selects(rule Rule, object *unstructured.Unstructured) bool {
 func (r Rule) WorkloadNames(object *unstructured.Unstructured) []string {
 	names := []string{object.GetName()}
 	owner := metav1.GetControllerOf(object)
-	if owner == nil {
+	if owner == nil || owner.Kind == "CronJob" && object.GetKind() == "Job" && r.stem("Job", object.GetName()) != owner.Name {
 		return names
 	}
 	names = append(names, owner.Name)
@@ -66,10 +71,26 @@ func (r Rule) WorkloadNames(object *unstructured.Unstructured) []string {
 			return append(names, stem)
 		}
 	}
-	if suffix, err := regexp.Compile(r.NameSuffixes[owner.Kind]); err == nil {
-		names = append(names, strings.TrimSuffix(owner.Name, suffix.FindString(owner.Name)))
+	names = append(names, r.stem(owner.Kind, owner.Name))
+	if len(owner.Name) == 63 && (owner.Kind == "GameServer" || owner.Kind == "GameServerSet") {
+		cut := owner.Name[:cutLength]
+		names = append(names, cut, cutSuffix.ReplaceAllString(cut, ""))
 	}
 	return slices.Compact(names)
+}
+
+// Kubernetes cuts a name at cutLength before it adds five characters. cutSuffix is what may be left of an earlier five.
+const cutLength = 58
+
+var cutSuffix = regexp.MustCompile(`-[bcdfghj-np-tv-xz24-9]{0,5}$`)
+
+// stem is an object's name without what a controller added to a workload's.
+func (r Rule) stem(kind, name string) string {
+	suffix, err := regexp.Compile(r.NameSuffixes[kind])
+	if err != nil {
+		return name
+	}
+	return strings.TrimSuffix(name, suffix.FindString(name))
 }
 
 // template gives an object's Pod template, the object itself if it is a Pod, or nil. Nothing may have validated it.

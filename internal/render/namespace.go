@@ -60,6 +60,9 @@ func hasLabels(have, want map[string]string) bool {
 
 // matchesAny takes patterns with a * at the start, the end, both or neither.
 func matchesAny(patterns []string, name string) bool {
+	if name == "kube-system" || name == "gatekeeper-system" {
+		return slices.Contains(patterns, name)
+	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		text, anyStart := strings.CutPrefix(pattern, "*")
 		text, anyEnd := strings.CutSuffix(text, "*")

@@ -12,6 +12,8 @@ import (
 type Resolved struct {
 	ActionOverride string `json:"actionOverride"`
 	Create         Create `json:"create"`
+	// Synced is whether something gives the namespaces in a tier by pattern or label their objects.
+	Synced bool `json:"synced"`
 	// Rules are in order of name. Those that match no namespace are among them, and those that are disabled are not.
 	Rules   []Rule            `json:"rules"`
 	Tiers   map[string]Tier   `json:"tiers"`
@@ -40,6 +42,9 @@ type Create struct {
 type Budget struct {
 	Quota             corev1.ResourceList `json:"quota"`
 	ContainerDefaults Defaults            `json:"containerDefaults"`
+	// CertainDefaults are what the rules count on: ContainerDefaults where something makes their LimitRange, and else empty.
+	// A Tier's are for the namespaces that it has by pattern or label.
+	CertainDefaults Defaults `json:"certainDefaults"`
 }
 
 // Defaults are a LimitRange's for containers. As on a server, a default limit with no default request is that too.

@@ -1,24 +1,45 @@
 # What a rule's exceptions excuse. The generator asks that of every validation that fails.
 #
 # Each of params.rule.exceptions maps keys to lists, and has only the keys that narrow it. exceptionKeys lists those that
-# any has. `excuses` has validations, each as ID or ID/CONTAINER. The one with `only` is no waiver: it is what this object
-# judges, by other parameters or with another action.
+# any has.
+#
+#   namespaces, names, labels, ends   Which objects it is for.
+#   cut       A pattern for the names that controllers make of `names`, where Kubernetes cuts those short.
+#   excuses   Validations, each as ID or ID/CONTAINER. Those of an exception with asIs start with `asIs:`.
+#   when      It excuses only if params.rule.passing has this name, which says that the object passes by its parameters.
+#   only      It is no waiver: it is what this VAP or Constraint judges, by other parameters or with another action.
 variables:
   - name: nearbyExceptions
     description: The exceptions for this namespace.
-    expression: params.rule.exceptions.filter(e, namespaceName().matches(e.namespaces[0]))
+    # exceptionsIn has their positions. Its row `*` is for every namespace that has no row of its own.
+    expression: |-
+      (size(params.rule.exceptionsIn) == 0 ? params.rule.exceptions
+        : params.rule.exceptionsIn[variables.namespaceKey in params.rule.exceptionsIn ? variables.namespaceKey : '*'].map(i, params.rule.exceptions[i])
+      ).filter(e, !has(e.namespaces) || namespaceName().matches(e.namespaces[0]))
+
+  - name: ownName
+    description: The object's name.
+    expression: string(object.?metadata.?name.orValue(request.?name.orValue('')))
+
+  - name: isStartedByHand
+    description: Whether the object is a CronJob's Job with a name from which its Pods cannot be traced to the CronJob.
+    expression: |-
+      variables.kind == 'batch/Job'
+        && variables.controllers.exists(owner, owner.kind == 'CronJob' && variables.ownName != owner.name + variables.ownName.find('-[0-9]{8,10}$'))
 
   - name: workloadNames
     description: The object's name, its controller's, and that of the workload which its controller was made from.
     expression: |-
-      [string(object.?metadata.?name.orValue(request.?name.orValue('')))] + variables.controllers.map(owner, string(owner.name))
-        + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+      'jobs' in params.rule.exceptionKeys && variables.isStartedByHand ? [variables.ownName]
+        : [variables.ownName] + variables.controllers.map(owner, string(owner.name))
+          + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
 
   - name: namedExceptions
     description: Those for this workload.
     expression: |-
       !('names' in params.rule.exceptionKeys) ? variables.nearbyExceptions
-        : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames))
+        : variables.nearbyExceptions.filter(e, !has(e.names) || e.names.exists(name, name in variables.workloadNames)
+            || 'cut' in params.rule.exceptionKeys && has(e.cut) && variables.controllers.exists(owner, owner.name.matches(e.cut[0])))
 
   - name: labelledExceptions
     description: Those whose labels the object, or its Pod template, has.
@@ -42,7 +63,8 @@ variables:
   - name: excused
     description: What they excuse.
     expression: |-
-      variables.exceptions.map(e, !has(e.only), has(e.excuses) ? e.excuses.join(' ') : params.rule.validations).join(' ').split(' ')
+      variables.exceptions.map(e, !has(e.only) && !('when' in params.rule.exceptionKeys && has(e.when) && !(e.when[0] in params.rule.passing)),
+        has(e.excuses) ? e.excuses.join(' ') : params.rule.validations).join(' ').split(' ') + params.rule.leftOut
 
 functions:
   - name: suffixOf
@@ -53,8 +75,13 @@ functions:
         .filter(hash, owner.kind == 'ReplicaSet' && owner.name.endsWith(hash))
         + [owner.name.find(params.rule.nameSuffixes[?owner.kind].orValue('$'))])[0]
 
+  - name: isBesideException
+    description: Whether this VAP or Constraint judges for an exception, and the object is not one that the exception is for.
+    params: []
+    expression: "'only' in params.rule.exceptionKeys && !variables.exceptions.exists(e, has(e.only))"
+
   - name: isExcused
-    description: Whether an exception waives a validation.
+    description: Whether an exception waives a validation, or the exception that is judged here leaves it to the rule.
     params: [id]
     expression: size(params.rule.exceptions) > 0 && id in variables.excused
 
@@ -69,3 +96,18 @@ functions:
     expression: |-
       'containers' in params.rule.exceptionKeys && string(id) + '/' + name in variables.excused
         || size(params.rule.onlyContainers) > 0 && !(name in params.rule.onlyContainers)
+
+  - name: hasAsIs
+    description: Whether any exception has asIs.
+    params: []
+    expression: "'asIs' in params.rule.exceptionKeys"
+
+  - name: isExcusedAsIs
+    description: Whether an exception with asIs is for a validation. The caller asks whether the object has changed.
+    params: [id]
+    expression: "'asIs:' + id in variables.excused"
+
+  - name: isExcusedContainerAsIs
+    description: The same for one container.
+    params: [id, name]
+    expression: "'containers' in params.rule.exceptionKeys && 'asIs:' + id + '/' + name in variables.excused"

@@ -16,7 +16,7 @@ variables:
     # As with a selector, an update is in scope if either side has the labels.
     expression: |-
       size(params.rule.labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-        || 'only' in params.rule.exceptionKeys && !variables.exceptions.exists(e, has(e.only))
+        || isBesideException()
 
   - name: wasInScope
     description: Whether this is an update of an object that the rule already applied to.
@@ -32,29 +32,3 @@ functions:
         ? request.kind.group + '/' + request.kind.kind
         : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       ) in params.rule.requests[?request.operation].orValue('').split(' ')
-
-  - name: namespaceName
-    description: The request's namespace. A Namespace is in its own, of which an audit says nothing.
-    params: []
-    expression: |-
-      (!params.rule.judgesWorkloads || params.rule.listedOnly) && request.kind.kind == 'Namespace' && request.kind.group == ''
-        ? request.?name.orValue('') : request.?namespace.orValue('')
-
-  - name: isInPatterns
-    description: Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
-    params: []
-    expression: |-
-      params.rule.patterns.all(pattern, namespaceName().matches(pattern))
-        && !params.rule.excludedPatterns.exists(pattern, namespaceName().matches(pattern))
-
-  - name: isExemptUser
-    description: Whether the rule exempts the user.
-    params: []
-    expression: size(params.rule.exemptUsers) > 0 && has(request.userInfo.username) && request.userInfo.username in params.rule.exemptUsers
-
-  - name: isInExemptGroup
-    description: Whether the rule exempts one of the user's groups.
-    params: []
-    expression: |-
-      size(params.rule.exemptGroups) > 0 && has(request.userInfo.groups)
-        && request.userInfo.groups.exists(group, group in params.rule.exemptGroups)

@@ -13,7 +13,7 @@ func exceptionSchema(policies []Policy) *schema {
 		return list
 	}
 	name := &schema{Type: one("string"), MinLength: 1}
-	params := record("Judges by these, merged over the rule's, in place of a waiver.", map[string]*schema{})
+	params := record("Excuses only what passes by these, merged over the rule's.", map[string]*schema{})
 	for _, p := range policies {
 		unite(params, parametersSchema(p.Source))
 	}
@@ -29,8 +29,9 @@ func exceptionSchema(policies []Policy) *schema {
 		"validations": some("Only these validations.", name),
 		"until": text(`[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?([Zz]|[-+][0-9]{2}:[0-9]{2}))?`, 0,
 			"write a date such as 2027-03-01, or a time such as 2027-03-01T18:00:00Z"),
+		"asIs":   {Type: one("boolean"), Description: "true excuses an update only if it leaves alone what the validations read."},
 		"params": params,
-		"action": choice("This action, in place of a waiver.", "deny", "warn", "audit"),
+		"action": choice("This action, if it is weaker than the rule's, in place of a waiver.", "deny", "warn", "audit"),
 	})
 }
 

@@ -38,6 +38,10 @@ func valuesSchema(policies []Policy) *schema {
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
 		"create": record("false holds back the tenants' ResourceQuotas, or their LimitRanges.",
 			map[string]*schema{"quotas": {Type: one("boolean")}, "containerDefaults": {Type: one("boolean")}}),
+		"allowEmpty": {Type: one("boolean"), Description: "true lets an upgrade remove every rule."},
+		"sync": record("What gives a namespace in a tier by pattern or label its ResourceQuota and LimitRange.", map[string]*schema{
+			"external": {Type: one("boolean"), Description: "true says that you do, so the rules count on the tier's containerDefaults."},
+		}),
 		"gatekeeper": record("", map[string]*schema{
 			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache. Helm finds that out by itself."},
 			"expansion":      {Type: one("boolean"), Description: "Whether Gatekeeper may have ExpansionTemplates. Helm finds that out by itself."},
@@ -135,9 +139,9 @@ func ruleSchema(policies []Policy) *schema {
 			"labels":     labels("Labels that the object, or its Pod template, must all have."),
 			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kind),
 		}),
-		"exempt": record("", map[string]*schema{"users": names(""), "groups": names(""), "namespaces": exemptNamespaces}),
+		"exempt": record("", map[string]*schema{"users": names("A * at the end of one matches any ending."), "groups": names(""), "namespaces": exemptNamespaces}),
 		"params": {Type: one("object")},
-		"help":   text(`[^\x00-\x1f\x7f]*`, 500, "write one line of at most 500 characters, which ends every refusal"),
+		"help":   text(`[^\x00-\x1f\x7f]*\n*`, 500, "write one line of at most 500 characters, which ends every refusal"),
 	})
 	for _, p := range policies {
 		then := &schema{Properties: map[string]*schema{"params": parametersSchema(p.Source)}}

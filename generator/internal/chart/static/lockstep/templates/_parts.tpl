@@ -1,7 +1,12 @@
 {{/*
-(context, rule): sets the rule's `parts`. Each is one VAP and one Constraint: a cell, or a share of one, with its `name`,
-its `params` and the `rule` that it enforces. That is an exception's own for the parts that judge by other params, or with
-another action.
+A part is one VAP, with a binding or a Constraint for each of its selectors. It is a cell, or a share of one, with its
+`name`, its `params` and the `rule` that it enforces. That is an exception's own for the parts that judge by other params,
+or with another action.
+*/}}
+
+{{/*
+(context, rule): sets the rule's `parts`, in the order in which an upgrade must write them. An exception's come first,
+since the rule's own parts leave to them whatever the exception covers.
 
 A rule that matches no namespace has no part, because an empty list means every namespace to Gatekeeper.
 */}}
@@ -9,96 +14,104 @@ A rule that matches no namespace has no part, because an empty list means every 
   {{- $c := first . }}
   {{- $rule := last . }}
   {{- $_ := set $rule "parts" list }}
-  {{- range $cell := $rule.cells }}
-    {{- include "lockstep.addParts" (list $c $rule $cell nil) }}
-  {{- end }}
   {{- range $own := $rule.exceptions }}
-    {{- range $cell := $rule.cells }}
-      {{- if and $own.rule (include "lockstep.meets" (list $own.exception $cell)) }}
-        {{- $narrow := set (omit $cell "suffix") "suffix" (print ".except-" $own.exception.name $cell.suffix) }}
-        {{- if $cell.names }}
-          {{- $_ := set $narrow "names" dict }}
-          {{- range $namespace, $_ := $cell.names }}
-            {{- if include "lockstep.among" (list $own.exception.where $namespace) }}{{ $_ := set $narrow.names $namespace true }}{{ end }}
-          {{- end }}
-        {{- else if $own.exception.namespaces }}
-          {{- $_ := set $narrow "patterns" (concat $cell.patterns $own.entry.namespaces) }}
-        {{- end }}
-        {{- include "lockstep.addParts" (list $c $rule $narrow $own) }}
-      {{- end }}
-    {{- end }}
+    {{- if $own.rule }}{{ include "lockstep.addExceptionParts" (list $c $rule $own) }}{{ end }}
+  {{- end }}
+  {{- range $i, $cell := $rule.cells }}
+    {{- include "lockstep.tabulate" (list $c $rule $cell nil) }}
+    {{- include "lockstep.addParts" (list $c $rule (set $cell "first" (not $i)) nil) }}
   {{- end }}
 {{- end }}
 
-{{/*
-(context, rule, cell, own exception or nil). Nearly every cell is one part. It is split only where its tenants would not
-fit: `kubectl apply` keeps a copy of an object in an annotation of at most 256 KiB, and the tenants' quotas are one
-expression of at most 100,000 characters, as the exceptions are. Gatekeeper converts those quotas anew for each review,
-so a part has at most 1,500.
-*/}}
+{{/* (context, rule, own exception): narrows each cell to the exception. Cells that then differ only in labels share a part. */}}
+{{- define "lockstep.addExceptionParts" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $own := last . }}
+  {{- $alike := dict }}
+  {{- $cells := list }}
+  {{- range $cell := $rule.cells }}
+    {{- $narrow := omit $cell }}
+    {{- if include "lockstep.narrow" (list $c $narrow $own.exception) }}
+      {{- include "lockstep.tabulate" (list $c $rule $narrow $own) }}
+      {{- $likeness := omit $narrow "suffix" "tier" "selectors" "entries" | toJson }}
+      {{- with get $alike $likeness }}
+        {{- $_ := set . "selectors" (concat .selectors $narrow.selectors) }}
+      {{- else }}
+        {{- $_ := set $alike $likeness $narrow }}
+        {{- $cells = append $cells $narrow }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- range $cell := $cells }}
+    {{- $_ := set $cell "suffix" (print ".except-" $own.exception.name (eq (len $cells) 1 | ternary "" $cell.suffix)) }}
+    {{- $_ := set $cell "selectors" (include "lockstep.united" $cell.selectors | fromJsonArray) }}
+    {{- include "lockstep.addParts" (list $c $rule $cell $own) }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, cell, exception): takes from the cell what the exception is not for, and writes something if any is left. */}}
+{{- define "lockstep.narrow" }}
+  {{- $c := first . }}
+  {{- $cell := index . 1 }}
+  {{- $e := last . }}
+  {{- $wide := or $e.where.patterns (not $e.namespaces) }}
+  {{- if and $wide (not $cell.names) (or (not $e.tiers) (has $cell.tier $e.tiers)) }}
+    {{- with $e.namespaces }}
+      {{- $_ := set $cell "patterns" (append $cell.patterns (include "lockstep.regex" .)) }}
+      {{- $_ := set $cell "without" (deepCopy $cell.without) }}
+      {{- range include "lockstep.system" . | splitList " " }}
+        {{- if and (not (hasKey $e.where.names .)) (include "lockstep.mayHold" (list $cell .)) }}{{ $_ := set $cell.without.names . true }}{{ end }}
+      {{- end }}
+    {{- end -}}
+    yes
+  {{- else }}
+    {{- $names := dict }}
+    {{- range $namespace, $_ := $wide | empty | ternary $e.where.names ($cell.names | default $c.tenants) }}
+      {{- $inTier := or (not $e.tiers) (has (dig $namespace "tier" $cell.tier $c.tenants) $e.tiers) }}
+      {{- if and $inTier (or (not $e.namespaces) (include "lockstep.among" (list $e.where $namespace))) (include "lockstep.mayHold" (list $cell $namespace)) }}
+        {{- $_ := set $names $namespace true }}
+      {{- end }}
+    {{- end }}
+    {{- range $key, $value := dict "names" $names "patterns" list "claimed" dict "without" (dict "names" dict "patterns" list) }}{{ $_ := set $cell $key $value }}{{ end }}
+    {{- if $names }}yes{{ end }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, rule, cell, own exception or nil): adds a part for each of the cell's shares. */}}
 {{- define "lockstep.addParts" }}
   {{- $c := first . }}
   {{- $rule := index . 1 }}
   {{- $cell := index . 2 }}
   {{- $own := last . }}
-  {{- $judge := dig "rule" $rule ($own | default dict) }}
-  {{- $params := omit $judge.params }}
-  {{- $differences := dict }}
-  {{- if $rule.needsTier }}{{ include "lockstep.readQuotas" (list $c $rule $cell $params $differences) }}{{ end }}
-  {{- $excepted := dict }}
-  {{- range $rule.exceptions }}
-    {{- $size := toJson .entry | len }}
-    {{- range $namespace, $_ := .exception.where.names }}{{ $_ := set $excepted $namespace (add $size (get $excepted $namespace | default 0)) }}{{ end }}
-  {{- end }}
-
-  {{- $groups := $cell.names | empty | ternary (list (dict "tenants" dict)) list }}
-  {{- $room := dict }}
-  {{- range $namespace, $_ := $cell.names }}
-    {{- if or (not $groups) (lt $room.bytes 0) (lt $room.data 0) (le $room.entries 0) }}
-      {{- $groups = append $groups (dict "names" dict "tenants" dict) }}
-      {{- $room = dict "bytes" 215000 "data" 80000 "entries" 1500 }}
-    {{- end }}
-    {{- $group := last $groups }}
-    {{- $_ := set $group.names $namespace true }}
-    {{- $data := get $excepted $namespace | default 0 }}
-    {{- with get $differences $namespace }}
-      {{- $key := trunc (sub 0 $cell.keyLength | int) $namespace }}
-      {{- $_ := set $group.tenants $key . }}
-      {{- $data = add $data (len $key) (toJson . | len) 4 }}
-      {{- $_ := set $room "entries" (sub $room.entries 1) }}
-    {{- end }}
-    {{- $_ := set $room "data" (sub $room.data $data) }}
-    {{- $_ := set $room "bytes" (sub $room.bytes (add $data (len $namespace) 3)) }}
-  {{- end }}
-
-  {{- range $i, $group := $groups }}
-    {{- $name := printf "%s.%s%s" $c.root.Release.Name $rule.name $cell.suffix }}
-    {{- if $i }}{{ $name = printf "%s.%d" $name (add1 $i) }}{{ end }}
-    {{- /* Gatekeeper takes names of up to 63 characters. */}}
-    {{- if gt (len $name) 63 }}{{ $name = printf "%s-%s" (trunc 54 $name | trimAll ".-") (sha256sum $name | trunc 8) }}{{ end }}
-    {{- $part := omit $cell "names" }}
-    {{- range $key, $value := dict "name" $name "names" $group.names "rule" $judge "params" (omit $params) "exception" (dig "exception" "name" "" ($own | default dict)) }}
-      {{- $_ := set $part $key $value }}
-    {{- end }}
-    {{- $_ := set $part.params "rule_tenants" $group.tenants }}
+  {{- include "lockstep.share" (list $c $cell) }}
+  {{- range $part := $cell.shares }}
+    {{- $_ := set $part "name" (printf "%s.%s%s" $c.root.Release.Name $rule.name $part.suffix | include "lockstep.name") }}
+    {{- $_ := set $part "rule" (dig "rule" $rule ($own | default dict)) }}
+    {{- $_ := set $part "exception" (dig "exception" "name" "" ($own | default dict)) }}
+    {{- $_ := set $part "params" (omit $part.rule.params) }}
     {{- include "lockstep.setPatterns" (list $rule $part) }}
-    {{- include "lockstep.setExceptions" (list $rule $part $own) }}
+    {{- include "lockstep.setTables" (list $c $rule $part) }}
+    {{- if $own }}{{ include "lockstep.setOverride" (list $rule $part $own) }}{{ end }}
     {{- if gt (toJson $part.params.rule_exceptions | len) 95000 }}
-      {{- include "lockstep.problem" (list $c $rule.key "its exceptions are too long for one expression; list its namespaces by name, or split the rule") }}
-    {{- else if gt (keys $part.claimed | join "','" | len) 215000 }}
-      {{- include "lockstep.problem" (list $c $rule.key "too many tenants must be told apart from its patterns and labels; put them in a tier by pattern") }}
+      {{- include "lockstep.problem" (list $c $rule.key "the exceptions for one of its namespaces are too long for one expression; list their namespaces by name, or split the rule") }}
+      {{- include "lockstep.failOnProblems" $c }}
     {{- end }}
-    {{- include "lockstep.failOnProblems" $c }}
     {{- $_ := set $rule "parts" (append $rule.parts $part) }}
   {{- end }}
 {{- end }}
 
-{{/* (rule, part): an object outside any namespace matches every selector and list. Only a rule's first part judges it. */}}
+{{/* (name): Gatekeeper takes names of up to 63 characters. */}}
+{{- define "lockstep.name" }}
+  {{- gt (len .) 63 | ternary (printf "%s-%s" (trunc 54 . | trimAll ".-") (sha256sum . | trunc 8)) . }}
+{{- end }}
+
+{{/* (rule, part): an object outside any namespace matches every selector and list. Only one part of a rule judges it. */}}
 {{- define "lockstep.setPatterns" }}
   {{- $rule := first . }}
   {{- $part := last . }}
   {{- $patterns := $part.patterns }}
-  {{- if and $rule.mayBeClusterWide (not $rule.parts) }}
+  {{- if and $rule.mayBeClusterWide $part.first }}
     {{- $patterns = list }}
     {{- range $part.patterns }}{{ $patterns = append $patterns (replace ")$" "|)$" .) }}{{ end }}
   {{- else if and $rule.mayBeClusterWide (not $patterns) }}
@@ -108,65 +121,39 @@ so a part has at most 1,500.
   {{- $_ := set $part.params "rule_excludedPatterns" ($part.without.patterns | empty | ternary list (list $part.without.regex)) }}
 {{- end }}
 
-{{/*
-(context, rule, cell, params, out): sets the params that lib/tenant.yaml reads. Most tenants have the cell's most usual tier
-and nothing of their own, and so need no entry; the others' go into the dict `out`.
-*/}}
-{{- define "lockstep.readQuotas" }}
+{{/* (context, part): sets the part's `objects`, each as YAML. */}}
+{{- define "lockstep.partObjects" }}
   {{- $c := first . }}
-  {{- $cell := index . 2 }}
-  {{- $params := index . 3 }}
-  {{- $out := last . }}
-  {{- $counts := $cell.tier | empty | ternary dict (dict $cell.tier 1) }}
-  {{- range $namespace, $_ := $cell.names }}
-    {{- $tier := (get $c.tenants $namespace).tier }}
-    {{- $_ := set $counts $tier (get $counts $tier | default 0 | add1) }}
+  {{- $part := last . }}
+  {{- $objects := list }}
+  {{- $judgesNamespaces := false }}
+  {{- $judgesOthers := false }}
+  {{- range $part.rule.resources }}
+    {{- if and (not .group) (splitList "/" .resource | first | eq "namespaces") }}{{ $judgesNamespaces = true }}{{ else }}{{ $judgesOthers = true }}{{ end }}
   {{- end }}
-  {{- $usual := "" }}
-  {{- $tiers := dict }}
-  {{- $keys := dict }}
-  {{- range $tier, $count := $counts }}
-    {{- if gt $count (get $counts $usual | default 0) }}{{ $usual = $tier }}{{ end }}
-    {{- $_ := set $tiers $tier (get $c.tiers $tier).quota }}
-    {{- range $key, $_ := get $tiers $tier }}{{ $_ := set $keys $key true }}{{ end }}
-  {{- end }}
-  {{- range $namespace, $_ := $cell.names }}
-    {{- $tenant := get $c.tenants $namespace }}
-    {{- $own := omit $tenant.quota "tier" }}
-    {{- range $key, $_ := $own }}{{ $_ := set $keys $key true }}{{ end }}
-    {{- if ne $tenant.tier $usual }}{{ $_ := set $own "tier" $tenant.tier }}{{ end }}
-    {{- $_ := set $out $namespace $own }}
-  {{- end }}
-  {{- if gt (toJson $tiers | len) 90000 }}
-    {{- include "lockstep.problem" (list $c (index . 1).key "its tiers' quotas are too long for one expression; split the rule by tier") }}
-  {{- end }}
-  {{- include "lockstep.chooseTenantKey" (list $cell $params) }}
-  {{- $_ := set $params "rule_usualTier" $usual }}
-  {{- $_ := set $params "rule_tiers" $tiers }}
-  {{- $_ := set $params "rule_quotaKeys" (keys $keys | sortAlpha) }}
-{{- end }}
+  {{- $_ := set $part "judgesNamespaces" $judgesNamespaces }}
+  {{- $inBindings := or $judgesNamespaces (gt (len $part.selectors) 1) }}
+  {{- $_ := set $part "selector" ($inBindings | ternary dict (first $part.selectors)) }}
+  {{- if $c.cel }}{{ $objects = list (include "lockstep.admissionPolicy" (list $c $part.rule $part)) }}{{ end }}
 
-{{/*
-(cell, params): sets the cell's `keyLength`, and the pattern that finds so much of a name's end. A cell matches only the
-namespaces that it lists, so an ending that tells those apart is key enough. With thousands of tenants, that keeps a copy
-of every name out of Helm's 1 MiB.
-*/}}
-{{- define "lockstep.chooseTenantKey" }}
-  {{- $cell := first . }}
-  {{- $params := last . }}
-  {{- $names := $cell.names | default dict }}
-  {{- $_ := set $cell "keyLength" 63 }}
-  {{- $_ := set $params "rule_tenantKey" ".*" }}
-  {{- range $length := list 4 6 8 12 16 24 32 }}
-    {{- if and (gt (len $names) 1000) (eq $cell.keyLength 63) }}
-      {{- $endings := dict }}
-      {{- range $namespace, $_ := $names }}{{ $_ := set $endings (trunc (sub 0 $length | int) $namespace) true }}{{ end }}
-      {{- if eq (len $endings) (len $names) }}
-        {{- $_ := set $cell "keyLength" $length }}
-        {{- $_ := set $params "rule_tenantKey" (printf ".{0,%d}$" $length) }}
+  {{- range $i, $selector := $part.selectors }}
+    {{- $each := set (omit $part) "selector" $selector }}
+    {{- $_ := set $each "policyName" $part.name }}
+    {{- if $i }}{{ $_ := set $each "name" (printf "%s.%d" $part.name (add1 $i) | include "lockstep.name") }}{{ end }}
+    {{- $in := list $c $part.rule $each }}
+    {{- if $c.cel }}
+      {{- $labelled := and $inBindings (include "lockstep.selector" (list $each list list)) }}
+      {{- if or $judgesOthers (not $labelled) }}
+        {{- $objects = append $objects (include "lockstep.binding" (append $in ($labelled | empty | ternary "" "namespaceSelector"))) }}
+      {{- end }}
+      {{- if and $labelled $judgesNamespaces }}
+        {{- $named := set (omit $each) "name" (print $each.name ($judgesOthers | ternary ".namespaces" "")) }}
+        {{- $objects = append $objects (include "lockstep.binding" (list $c $part.rule $named "objectSelector")) }}
       {{- end }}
     {{- end }}
+    {{- if $c.rego }}{{ $objects = append $objects (include "lockstep.constraint" $in) }}{{ end }}
   {{- end }}
+  {{- $_ := set $part "objects" $objects }}
 {{- end }}
 
 {{/* (context, rule, part): the start of an admission object's metadata, up to its annotations. */}}

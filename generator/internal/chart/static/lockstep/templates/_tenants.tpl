@@ -1,13 +1,18 @@
-{{/* (context, name, tier) */}}
+{{/*
+(context, name, tier). Like a tenant, it gets `certain`: the name, among the context's `defaultSets`, of the defaults that
+its namespaces are certain to supply. For a tier those are the namespaces that it has by pattern or label.
+*/}}
 {{- define "lockstep.readTier" }}
   {{- $c := first . }}
   {{- $key := print "tiers." (index . 1) }}
   {{- $tier := dict "quota" dict "members" dict "defaults" dict "source" (last .) }}
   {{- $_ := set $tier "namespaces" ((last .).namespaces | default list) }}
   {{- $_ := set $tier "labels" ((last .).namespaceLabels | default dict) }}
-  {{- if or $tier.namespaces $tier.labels }}{{ $_ := set $c "openTiers" true }}{{ end }}
+  {{- $_ := set $tier "open" (or $tier.namespaces $tier.labels | empty | not) }}
+  {{- if $tier.open }}{{ $_ := set $c "openTiers" true }}{{ end }}
   {{- include "lockstep.readQuota" (list $c $key (last .).quota $tier.quota) }}
   {{- include "lockstep.readDefaults" (list $c (list (list $key (last .))) $tier.defaults) }}
+  {{- $_ := set $tier "certain" (and $tier.open $c.synced | ternary $tier.defaults.name "none") }}
   {{- $_ := set $c.tiers (index . 1) $tier }}
 {{- end }}
 
@@ -24,6 +29,7 @@
       {{- $_ := set $tenant "defaults" dict }}
       {{- include "lockstep.readDefaults" (list $c (list (list (print "tiers." $source.tier) $tier.source) (list $key $source)) $tenant.defaults) }}
     {{- end }}
+    {{- $_ := set $tenant "certain" $tenant.defaults.name }}
     {{- $_ := set $tier.members (index . 1) true }}
     {{- $_ := set $c.tenants (index . 1) $tenant }}
   {{- else if not (include "lockstep.lacks" (list $c $key $source "tier")) }}
@@ -45,7 +51,10 @@
   {{- end }}
 {{- end }}
 
-{{/* (context, list of (key, tier or tenant), out): merges containerDefaults into the dict `out`, the last on top. */}}
+{{/*
+(context, list of (key, tier or tenant), out): merges containerDefaults into the dict `out`, the last on top. Equal
+defaults get the same `name`, which is "none" if no LimitRange is made of them.
+*/}}
 {{- define "lockstep.readDefaults" }}
   {{- $c := first . }}
   {{- $out := last . }}
@@ -68,6 +77,13 @@
   {{- $_ := set $out "canonical" (dict "requests" dict "limits" dict) }}
   {{- range $side, $texts := $out.canonical }}
     {{- range $name, $quantity := get $out $side }}{{ $_ := set $texts $name $quantity.canonical }}{{ end }}
+  {{- end }}
+  {{- $_ := set $out "name" "none" }}
+  {{- if and $c.create.containerDefaults $out.requests }}
+    {{- $json := toJson $out.canonical }}
+    {{- $_ := set $out "name" (get $c.defaultNames $json | default (len $c.defaultSets | toString)) }}
+    {{- $_ := set $c.defaultNames $json $out.name }}
+    {{- $_ := set $c.defaultSets $out.name $out.canonical }}
   {{- end }}
 {{- end }}
 

@@ -1,21 +1,29 @@
 {{- $c := dict }}
 {{- include "lockstep.context" (list $ $c) }}
+{{- if $c.live }}{{ include "lockstep.tenantObjects" $c }}{{ end }}
 {{- range $rule := $c.rules }}
   {{- include "lockstep.split" (list $c $rule) }}
+  {{- /* Helm would write all VAPs before any binding, and so narrow one part before the next is in force. A List keeps its order. */}}
+  {{- $asList := and $c.live $c.cel (gt (len $rule.parts) 1) }}
+  {{- if $asList }}
+---
+apiVersion: v1
+kind: List
+items:
+  {{- end }}
   {{- range $part := $rule.parts }}
-    {{- if $c.cel }}
+    {{- include "lockstep.partObjects" (list $c $part) }}
+    {{- range $part.objects }}
+      {{- if $asList }}
+- {{ indent 2 . | trim }}
+      {{- else }}
 ---
-{{ include "lockstep.admissionPolicy" (list $c $part.rule $part) }}
----
-{{ include "lockstep.binding" (list $c $part.rule $part) }}
-    {{- end }}
-    {{- if $c.rego }}
----
-{{ include "lockstep.constraint" (list $c $part.rule $part) }}
+{{ . }}
+      {{- end }}
     {{- end }}
   {{- end }}
 {{- end }}
-{{- include "lockstep.tenantObjects" $c }}
+{{- if not $c.live }}{{ include "lockstep.tenantObjects" $c }}{{ end }}
 {{- /* No cluster serves this: the lockstep command asks for it. */}}
 {{- if .Capabilities.APIVersions.Has "lockstep/resolved" }}
 # resolved: {{ include "lockstep.resolved" $c }}
