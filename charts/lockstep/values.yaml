@@ -9,6 +9,12 @@ actionOverride: ""
 # false holds back the tenants' ResourceQuotas, or their LimitRanges.
 create: {quotas: true, containerDefaults: true}
 
+# external: true says that something gives each namespace in a tier by pattern or label its LimitRange.
+sync: {external: false}
+
+# true lets an upgrade remove every rule.
+allowEmpty: false
+
 # Presets: agones, opensandbox, argo-rollouts.
 workloads: []
 

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Lets a field change only from, or to, the listed values.
-    lockstep/digest: ecb5086b6ac1bb5d
+    lockstep/digest: 544a8e37e73fa5fc
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -40,11 +40,22 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_exceptionsIn:
+              additionalProperties:
+                items:
+                  type: integer
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_excludedPatterns:
               items:
                 type: string
               type: array
             rule_exemptGroups:
+              items:
+                type: string
+              type: array
+            rule_exemptUserPrefixes:
               items:
                 type: string
               type: array
@@ -61,6 +72,10 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_leftOut:
+              items:
+                type: string
+              type: array
             rule_listedOnly:
               type: boolean
             rule_name:
@@ -70,6 +85,12 @@ spec:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            rule_namespaceKey:
+              type: string
+            rule_passing:
+              items:
+                type: string
+              type: array
             rule_patterns:
               items:
                 type: string
@@ -132,7 +153,13 @@ spec:
       is_exempt_user {
         count(input.parameters.rule_exemptUsers) > 0
         input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        username := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(username, prefix)
       }
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
       is_in_exempt_group {
         count(input.parameters.rule_exemptGroups) > 0
         group := cel.user_info.groups[_]
@@ -164,9 +191,7 @@ spec:
         lacks_labels("new")
         no_old_object_or_old_has_labels_is_false
       } else {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
+        is_beside_exception
       }
       lacks_labels(which) {
         failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
@@ -214,6 +239,11 @@ spec:
       } else {
         lacks_labels("old")
       }
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        failing := [e | e := exceptions[_]; not e.only]
+        count(failing) == count(exceptions)
+      }
       rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
       exceptions = labelled_exceptions {
         cel.member("ends", rule_exception_keys) == false
@@ -254,32 +284,94 @@ spec:
           names := e.names
           failing := [name | name := names[_]; cel.member(name, workload_names) == false]
           count(failing) == count(names)
+          cut_unlisted_or_no_cut_or_none_of_controllers(e)
         ]
-        list := [e | e := nearby_exceptions[_]; no_names_or_any_names(e)]
+        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
         count(list) + count(left_out) == count(nearby_exceptions)
       }
       nearby_exceptions = list {
-        left_out := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        list := [e | e := rule_exceptions[_]; regex.match(e.namespaces[0], namespace_name)]
-        count(list) + count(left_out) == count(rule_exceptions)
+        left_out := [e |
+          e := rule_exceptions_or_rule_exceptions_in[_]
+          regex.match(e.namespaces[0], namespace_name) == false
+        ]
+        list := [e |
+          e := rule_exceptions_or_rule_exceptions_in[_]
+          no_namespaces_or_namespace_name_matches(e)
+        ]
+        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
       }
+      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = list {
+        value_2 := rule_exceptions_in[value_text]
+        list := [rule_exceptions[i] | i := value_2[_]]
+        count(list) == count(value_2)
+      }
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
       rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      workload_names = array.concat(array.concat([cel.to_string(name)], list), list_2) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      value_text = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        the_namespace_key := namespace_key
+        not rule_exceptions_in[the_namespace_key]
+      }
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+      no_namespaces_or_namespace_name_matches(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], list), list_2) {
+        jobs_unlisted_or_is_not_started_by_hand
         list := [cel.to_string(owner.name) | owner := controllers[_]]
         count(list) == count(controllers)
         list_2 := [str |
           owner := controllers[_]
-          name_2 := owner.name
-          str := cel.substring_between(cel.to_string(name_2), 0, cel.int64(count(name_2) - count(suffix_of(owner))))
+          name := owner.name
+          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
         ]
         count(list_2) == count(controllers)
+      }
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_find])
       }
       controllers = list {
         items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
         list := [owner | owner := items[_]; owner.controller == true]
         count(list) + count(left_out) == count(items)
+      }
+      own_name = cel.to_string(name) {
+        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
+      jobs_unlisted_or_is_not_started_by_hand {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        is_not_started_by_hand
+      }
+      is_not_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        failing := [owner |
+          owner := controllers[_]
+          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
+        ]
+        count(failing) == count(controllers)
+      }
+      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_find])
       }
       suffix_of(owner) = value_2 {
         left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
@@ -306,11 +398,24 @@ spec:
         cel.lacks_key(rule_name_suffixes, owner.kind)
       }
       rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      no_names_or_any_names(e) {
+      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        failing := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(failing) == count(controllers)
+      }
+      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
         not e.names
       } else {
         name := e.names[_]
         cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        cut := e.cut
+        owner := controllers[_]
+        regex.match(cut[0], owner.name)
       }
       labels_is_not_object_or_not_all_labels(labels, e) {
         not is_object(labels)
@@ -375,19 +480,38 @@ spec:
         count(rule_exceptions) > 0
         cel.member(id, excused)
       }
-      excused = split(concat(" ", list), " ") {
-        left_out := [e | e := exceptions[_]; _ = e.only]
-        list := [transition_text(e) | e := exceptions[_]; not e.only]
+      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
+        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
+        list := [transition_text(e) |
+          e := exceptions[_]
+          not e.only
+          when_unlisted_or_no_when_or_when_listed(e)
+        ]
         count(list) + count(left_out) == count(exceptions)
+      }
+      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+      when_unlisted_or_no_when_or_when_listed(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
       }
       transition_text(e) = str {
         str := concat(" ", e.excuses)
       } else = "transition" {
         not e.excuses
       }
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
       out_of_scope_is_false {
         has_labels_or_has_old_object_and_old_has_labels_or_other
-        only_unlisted_or_any_exceptions
+        is_not_beside_exception
       }
       has_labels_or_has_old_object_and_old_has_labels_or_other {
         count(input.parameters.rule_labels) <= 0
@@ -409,7 +533,7 @@ spec:
         ]
         count(passing) == count(input.parameters.rule_labels)
       }
-      only_unlisted_or_any_exceptions {
+      is_not_beside_exception {
         cel.member("only", rule_exception_keys) == false
       } else {
         e := exceptions[_]

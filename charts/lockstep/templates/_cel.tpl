@@ -9,9 +9,8 @@
   A selector scans its names for each request, where a match condition looks one up by hash, but has the API server
   convert the object once more. A Namespace's own labels are what its writer says, so a selector cannot name it.
   */}}
-  {{- $listed := keys ($part.names | default dict) | sortAlpha }}
-  {{- $selected := ternary $listed list (le (len $listed) 50) }}
-  {{- range $rule.resources }}{{ if and (not .group) (splitList "/" .resource | first | eq "namespaces") }}{{ $selected = list }}{{ end }}{{ end -}}
+  {{- $listed := keys $part.names | sortAlpha }}
+  {{- $selected := ternary $listed list (and (le (len $listed) 50) (not $part.judgesNamespaces)) -}}
 apiVersion: {{ $c.policyAPI }}
 kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
@@ -68,12 +67,28 @@ object outside any namespace always matches.
   {{- $part.conditions }}
 {{- end }}
 
-{{/* (context, rule, part) */}}
-{{- define "lockstep.binding" -}}
+{{/*
+(context, rule, part, field): the field of matchResources that takes the part's selector, if the binding has it. For an
+update of a Namespace, a namespaceSelector sees only the new labels. An objectSelector sees the old ones too, as Gatekeeper does.
+*/}}
+{{- define "lockstep.binding" }}
+  {{- $part := index . 2 }}
+  {{- $field := last . -}}
 apiVersion: {{ (first .).policyAPI }}
 kind: ValidatingAdmissionPolicyBinding
-{{ include "lockstep.ruleMetadata" . }}
+{{ include "lockstep.ruleMetadata" (initial .) }}
 spec:
-  policyName: {{ (last .).name | quote }}
+  policyName: {{ $part.policyName | quote }}
   validationActions: [{{ title (index . 1).action }}]
+  {{- if $field }}
+  matchResources:
+    matchPolicy: Equivalent
+    {{- range list "namespaceSelector" "objectSelector" }}
+    {{ . }}:{{ eq . $field | ternary (include "lockstep.selector" (list $part list list)) " {}" }}
+    {{- end }}
+    {{- if $part.judgesNamespaces }}
+    {{ eq $field "objectSelector" | ternary "resourceRules" "excludeResourceRules" }}:
+      - {apiGroups: [""], apiVersions: ["*"], operations: ["*"], scope: "*", resources: ["namespaces", "namespaces/*"]}
+    {{- end }}
+  {{- end }}
 {{- end }}

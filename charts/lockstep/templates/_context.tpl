@@ -10,12 +10,14 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $c := last . }}
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
-  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" "defaultSets" "defaultNames" }}{{ $_ := set $c . dict }}{{ end }}
   {{- $_ := set $c "values" (omit $root.Values "global" "compiled") }}
   {{- include "lockstep.prune" $c.values }}
   {{- include "lockstep.guardUpgrade" $c }}
   {{- $create := $c.values.create | default dict }}
   {{- $_ := set $c "create" (dict "quotas" (dig "quotas" true $create) "containerDefaults" (dig "containerDefaults" true $create)) }}
+  {{- $_ := set $c "synced" (dig "sync" "external" false $c.values) }}
+  {{- $_ := set $c.defaultSets "none" (dict "requests" dict "limits" dict) }}
 
   {{- $tenants := $c.values.tenants | default dict }}
   {{- if gt (len $tenants) 10000 }}

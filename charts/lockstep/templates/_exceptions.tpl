@@ -4,15 +4,18 @@
   {{- $c := first . }}
   {{- $source := last . }}
   {{- $key := print "exceptions." (index . 1) }}
-  {{- $e := pick $source "rules" "reason" "namespaces" "tiers" "names" "labels" "containers" "validations" "until" "params" "action" }}
+  {{- $e := pick $source "rules" "reason" "namespaces" "tiers" "names" "labels" "containers" "validations" "until" "params" "action" "asIs" }}
   {{- $_ := merge $e (dict "name" (index . 1) "key" $key "where" dict "overrides" (or (hasKey $source "params") (hasKey $source "action"))) }}
   {{- $_ := include "lockstep.lacks" (list $c $key $source "rules" "reason") }}
-  {{- include "lockstep.sortNames" (list ($e.namespaces | default (list "*")) $e.where) }}
+  {{- include "lockstep.sortNames" (list $e.namespaces $e.where) }}
   {{- if not (or $e.namespaces $e.tiers) }}
     {{- include "lockstep.problem" (list $c (print $key ".namespaces") "missing; add it, or tiers") }}
   {{- end }}
   {{- if and (hasKey $source "labels") (not $e.labels) }}
     {{- include "lockstep.problem" (list $c (print $key ".labels") "empty labels would excuse every object; list some, or remove the key") }}
+  {{- end }}
+  {{- if and $e.asIs $e.overrides }}
+    {{- include "lockstep.problem" (list $c (print $key ".asIs") "asIs cannot go with params or action, which judge an object by what it holds now; remove one, or write two exceptions") }}
   {{- end }}
   {{- range $i, $tier := $e.tiers }}
     {{- if not (hasKey $c.tiers $tier) }}{{ include "lockstep.unknownTier" (list $c (printf "%s.tiers.%d" $key $i) $tier) }}{{ end }}
@@ -67,49 +70,81 @@
 {{- end }}
 
 {{/*
-(context, rule, exception, validations): adds the exception to the rule's, with its `entry` for lib/exception.yaml. One
-with params or an action also gets the `rule` that judges in place of this one.
+(context, rule, exception, validations): adds the exception to the rule's, with its `entry` for lib/exception.yaml. The
+rule's `exceptionsIn` has it under each namespace that it names, and `wideExceptions` has it if it is for patterns or for
+whole tiers. One with params or an action also gets the `rule` that judges what it covers.
 */}}
 {{- define "lockstep.except" }}
   {{- $c := first . }}
   {{- $rule := index . 1 }}
   {{- $e := index . 2 }}
   {{- $ids := last . }}
-  {{- $entry := dict "name" (list $e.name) "namespaces" (list (include "lockstep.regex" ($e.namespaces | default (list "*")))) }}
+  {{- $entry := dict }}
   {{- with $e.names }}{{ $_ := set $entry "names" . }}{{ end }}
+  {{- with include "lockstep.cutNames" $e.names }}{{ $_ := set $entry "cut" (list .) }}{{ end }}
   {{- with $e.ends }}{{ $_ := set $entry "ends" (list .) }}{{ end }}
   {{- range $key, $value := $e.labels }}{{ $_ := set $entry "labels" (append ($entry.labels | default list) (print $key "=" $value)) }}{{ end }}
-  {{- if $e.containers }}
-    {{- $_ := set $entry "excuses" list }}
+  {{- if or $e.containers $e.validations $e.asIs }}
+    {{- $excuses := list }}
     {{- range $id := $ids }}
-      {{- range $e.containers }}{{ $_ := set $entry "excuses" (append $entry.excuses (print $id "/" .)) }}{{ end }}
+      {{- range $e.containers | default (list "") }}
+        {{- $excuses = append $excuses (print ($e.asIs | empty | ternary "" "asIs:") $id (and . (print "/" .))) }}
+      {{- end }}
     {{- end }}
-  {{- else if $e.validations }}
-    {{- $_ := set $entry "excuses" $ids }}
+    {{- $_ := set $entry "excuses" $excuses }}
   {{- end }}
   {{- $excepted := dict "exception" $e "entry" $entry "ids" $ids }}
-  {{- if $e.overrides }}
-    {{- $other := omit $rule "exceptions" "cells" }}
-    {{- $_ := set $other "ordered" dict }}
-    {{- $_ := set $other "nested" dict }}
-    {{- $_ := set $other "key" $e.key }}
-    {{- $_ := set $other "params" (deepCopy $rule.params) }}
-    {{- $_ := set $other "action" (include "lockstep.action" (list $c ($e.action | default $rule.action))) }}
-    {{- include "lockstep.checkKeys" (list $c $rule (print $e.key ".params") ($e.params | default dict) list) }}
-    {{- include "lockstep.failOnProblems" $c }}
-    {{- $params := deepCopy $rule.nested }}
-    {{- include "lockstep.overlay" (list $params ($e.params | default dict)) }}
-    {{- include "lockstep.configure" (list $c $other $params) }}
-    {{- if $other.policy.ascending }}{{ include "lockstep.checkChains" (list $c $other dict) }}{{ end }}
-    {{- $_ := set $excepted "rule" $other }}
-  {{- end }}
-  {{- $creates := $rule.judgesWorkloads }}
-  {{- range $rule.resources }}{{ $creates = or $creates (has "CREATE" .operations) }}{{ end }}
-  {{- if and $e.ends (not $creates) }}
-    {{- include "lockstep.mistake" (list $c (print $e.key ".until") (printf "%s judges only requests that have no time to trust, so this would excuse nothing; remove until" $rule.name)) }}
+  {{- if $e.overrides }}{{ include "lockstep.override" (list $c $rule $excepted) }}{{ end }}
+
+  {{- if $e.ends }}
+    {{- $creates := $rule.judgesWorkloads }}
+    {{- range $rule.resources }}{{ $creates = or $creates (has "CREATE" .operations) }}{{ end }}
+    {{- if not $creates }}
+      {{- include "lockstep.mistake" (list $c (print $e.key ".until") (printf "%s judges only requests that have no time to trust, so this would excuse nothing; remove until" $rule.name)) }}
+    {{- end }}
   {{- end }}
   {{- range $e.tiers }}{{ $_ := set $rule.exceptedTiers . true }}{{ end }}
-  {{- $_ := set $rule "exceptions" (append $rule.exceptions $excepted) }}
+  {{- $_ := set $rule.exceptions $e.name $excepted }}
+  {{- range $namespace, $_ := $e.where.names }}
+    {{- $_ := set $rule.exceptionsIn $namespace (append (get $rule.exceptionsIn $namespace | default list) $excepted) }}
+  {{- end }}
+  {{- if or $e.where.patterns (not $e.namespaces) }}{{ $_ := set $rule "wideExceptions" (append $rule.wideExceptions $excepted) }}{{ end }}
+{{- end }}
+
+{{/*
+(names): a pattern for what controllers make of the long ones, or nothing. Kubernetes cuts a name at 58 characters before it
+adds five of its own, which have no vowels. Up to 51 characters, there is room for that twice.
+*/}}
+{{- define "lockstep.cutNames" }}
+  {{- $each := list }}
+  {{- range . }}
+    {{- if gt (len .) 51 }}
+      {{- $stem := print . "-" | trunc 58 }}
+      {{- $each = append $each (printf "%s[bcdfghj-np-tv-xz24-9]{%d}" (regexQuoteMeta $stem | replace "\\." "[.]") (sub 63 (len $stem))) }}
+    {{- end }}
+  {{- end }}
+  {{- with $each }}^({{ join "|" . }})${{ end }}
+{{- end }}
+
+{{/* (context, rule, excepted): sets the `rule` of an exception that has params or an action. */}}
+{{- define "lockstep.override" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $e := (last .).exception }}
+  {{- $other := pick $rule "name" "policy" "help" "resources" }}
+  {{- range $key, $value := dict "key" $e.key "ordered" dict "nested" dict "params" (omit $rule.params) }}{{ $_ := set $other $key $value }}{{ end }}
+  {{- $_ := set $other "statedAction" (include "lockstep.weakest" (list $rule.statedAction $e.action)) }}
+  {{- $_ := set $other "action" (include "lockstep.weakest" (list $rule.action $e.action)) }}
+  {{- if and $e.action (ne $e.action $other.statedAction) }}
+    {{- include "lockstep.warning" (list $c (print $e.key ".action") (printf "an exception only loosens, so %s stays at %s; to %s here, add a rule" $rule.name $rule.statedAction $e.action)) }}
+  {{- end }}
+  {{- include "lockstep.checkKeys" (list $c $rule (print $e.key ".params") ($e.params | default dict) list) }}
+  {{- include "lockstep.failOnProblems" $c }}
+  {{- $params := deepCopy $rule.nested }}
+  {{- include "lockstep.overlay" (list $params ($e.params | default dict)) }}
+  {{- include "lockstep.configure" (list $c $other $params) }}
+  {{- if $other.policy.ascending }}{{ include "lockstep.checkChains" (list $c $other dict) }}{{ end }}
+  {{- $_ := set (last .) "rule" $other }}
 {{- end }}
 
 {{/* (base, patch): merges as Helm merges values. Sprig's own merge passes over false, 0 and empty lists. */}}
@@ -146,43 +181,4 @@ with params or an action also gets the `rule` that judges in place of this one.
       {{- include "lockstep.checkKeys" (list (first $in) (index $in 1) $key $value (append $path $name)) }}
     {{- end }}
   {{- end }}
-{{- end }}
-
-{{/* (exception, cell): writes something unless the exception is sure to be for none of the cell's namespaces. */}}
-{{- define "lockstep.meets" }}
-  {{- $e := first . }}
-  {{- $cell := last . }}
-  {{- if or (not $e.tiers) (has $cell.tier ($e.tiers | default list)) }}
-    {{- range $namespace, $_ := $e.where.names }}{{ include "lockstep.mayHold" (list $cell $namespace) }}{{ end }}
-    {{- if and $e.where.patterns (or (not $cell.names) (regexMatch (trimAll "^$" $e.where.regex | replace ".*" "[^ ]*" | replace ".+" "[^ ]+" | printf " %s ") (print " " (keys $cell.names | join " ") " "))) }}yes{{ end }}
-  {{- end }}
-{{- end }}
-
-{{/*
-(rule, part, own): sets the parameters that lib/exception.yaml reads. `own` is nil, or the exception for which the part
-judges. A waiver wins over that, and so does an earlier exception with params or an action.
-*/}}
-{{- define "lockstep.setExceptions" }}
-  {{- $rule := first . }}
-  {{- $part := index . 1 }}
-  {{- $own := last . }}
-  {{- $entries := list }}
-  {{- $keys := dict }}
-  {{- range $rule.exceptions }}
-    {{- if and (or (not $own) (not .exception.overrides) (lt .exception.name $own.exception.name)) (include "lockstep.meets" (list .exception $part)) }}
-      {{- $entries = append $entries .entry }}
-      {{- if .exception.containers }}{{ $_ := set $keys "containers" true }}{{ end }}
-    {{- end }}
-  {{- end }}
-  {{- with $own }}
-    {{- $entries = append $entries (set (omit .entry "excuses") "only" (list "this")) }}
-    {{- $_ := set $part.params "rule_onlyContainers" (.exception.containers | default list) }}
-    {{- $others := list }}
-    {{- range $rule.policy.validations }}{{ if not (has .id $own.ids) }}{{ $others = append $others .id }}{{ end }}{{ end }}
-    {{- with $others }}{{ $entries = append $entries (dict "name" (list "other validations") "namespaces" (list "") "excuses" .) }}{{ end }}
-  {{- end }}
-  {{- range $entries }}{{ range keys (omit . "name" "namespaces" "excuses") }}{{ $_ := set $keys . true }}{{ end }}{{ end }}
-  {{- $_ := set $part.params "rule_exceptions" $entries }}
-  {{- $_ := set $part.params "rule_exceptionKeys" (keys $keys | sortAlpha) }}
-  {{- if $keys.names }}{{ $_ := set $part.params "rule_nameSuffixes" $rule.nameSuffixes }}{{ end }}
 {{- end }}

@@ -123,14 +123,15 @@ values that have an order.
   {{- $met := dict "" dict }}
   {{- $exempt := dict }}
   {{- include "lockstep.sortNames" (list $rule.excluded $exempt) }}
-  {{- $regex := include "lockstep.regex" $rule.patterns }}
+  {{- $matched := dict }}
+  {{- include "lockstep.sortNames" (list $rule.patterns $matched) }}
   {{- range $namespace, $tenant := $c.tenants }}
-    {{- if and (not (hasKey $met $tenant.defaults.key)) (or $rule.everywhere (hasKey $rule.namespaces $namespace) (and $rule.patterns (regexMatch $regex $namespace))) }}
+    {{- if and (not (hasKey $met $tenant.defaults.key)) (or $rule.everywhere (hasKey $rule.namespaces $namespace) (and $rule.patterns (include "lockstep.among" (list $matched $namespace)))) }}
       {{- if not (include "lockstep.among" (list $exempt $namespace)) }}{{ $_ := set $met $tenant.defaults.key $tenant.defaults }}{{ end }}
     {{- end }}
   {{- end }}
   {{- range $name, $tier := $c.tiers }}
-    {{- if and (or $tier.namespaces $tier.labels) (or $rule.everywhere (has $name $rule.tiers)) }}{{ $_ := set $met $tier.defaults.key $tier.defaults }}{{ end }}
+    {{- if and $tier.open (or $rule.everywhere (has $name $rule.tiers)) }}{{ $_ := set $met $tier.defaults.key $tier.defaults }}{{ end }}
   {{- end }}
   {{- range $met }}{{ include "lockstep.checkChains" (list $c $rule .) }}{{ end }}
 {{- end }}

@@ -16,11 +16,17 @@
   {{- with $out.patterns }}{{ $_ := set $out "regex" (include "lockstep.regex" .) }}{{ end }}
 {{- end }}
 
-{{/* (sorted names, namespace): writes something if the namespace is among them. */}}
+{{/* (sorted names, namespace): writes something if the namespace is among them. A pattern passes over the system's own. */}}
 {{- define "lockstep.among" }}
   {{- $sorted := first . }}
-  {{- if or (hasKey $sorted.names (last .)) (and $sorted.patterns (regexMatch $sorted.regex (last .))) }}yes{{ end }}
+  {{- if or (hasKey $sorted.names (last .)) (and $sorted.patterns (regexMatch $sorted.regex (last .)) (not (include "lockstep.isSystem" (last .)))) }}yes{{ end }}
 {{- end }}
+
+{{/* The namespaces that only their exact names match, with a space between. */}}
+{{- define "lockstep.system" }}gatekeeper-system kube-system{{ end }}
+
+{{/* (namespace): writes something if it is one of those. */}}
+{{- define "lockstep.isSystem" }}{{ if include "lockstep.system" . | splitList " " | has . }}yes{{ end }}{{ end }}
 
 {{/* (context): a namespace's labels must never fit two tiers. */}}
 {{- define "lockstep.checkLabelledTiers" }}

@@ -11,14 +11,15 @@
   {{- $exempt := $source.exempt | default dict }}
   {{- $rule := dict "name" $name "key" (print "rules." $name) "policy" (get $c.policies $source.policy) "ordered" dict "nested" dict }}
   {{- $_ := merge $rule (dict "tiers" ($match.tiers | default list) "labels" ($match.labels | default dict) "exempt" $exempt "help" (trim ($source.help | default ""))) }}
-  {{- $_ := merge $rule (dict "exceptions" list "exceptedTiers" dict "nameSuffixes" $c.cluster.nameSuffixes) }}
+  {{- $_ := merge $rule (dict "exceptions" dict "exceptionsIn" dict "wideExceptions" list "exceptedTiers" dict "nameSuffixes" $c.cluster.nameSuffixes) }}
   {{- $_ := set $c.rules $name $rule }}
-  {{- $_ := set $rule "action" (include "lockstep.action" (list $c ($source.action | default "deny"))) }}
+  {{- $_ := set $rule "statedAction" ($source.action | default "deny") }}
+  {{- $_ := set $rule "action" (include "lockstep.weakest" (list $rule.statedAction $c.values.actionOverride)) }}
   {{- $_ := set $rule "params" (deepCopy $rule.policy.fallbacks) }}
   {{- $_ := set $rule.params "rule_name" $name }}
   {{- $_ := set $rule.params "rule_help" $rule.help }}
   {{- $_ := set $rule.params "rule_labels" (include "lockstep.entries" $match.labels | fromJsonArray) }}
-  {{- $_ := set $rule.params "rule_exemptUsers" ($exempt.users | default list) }}
+  {{- include "lockstep.readExemptUsers" (list $c $rule $exempt.users) }}
   {{- $_ := set $rule.params "rule_exemptGroups" ($exempt.groups | default list) }}
   {{- include "lockstep.readNamespaces" (list $c $rule $match ($exempt.namespaces | default list)) }}
   {{- include "lockstep.readKinds" (list $c $rule $match.kinds) }}
@@ -26,11 +27,28 @@
   {{- if $rule.policy.ascending }}{{ include "lockstep.checkDefaultsFit" (list $c $rule) }}{{ end }}
 {{- end }}
 
-{{/* (context, action): the action, or the actionOverride if that is weaker. */}}
-{{- define "lockstep.action" }}
-  {{- $strength := dict "audit" 0 "warn" 1 "deny" 2 }}
-  {{- $cap := (first .).values.actionOverride | default "deny" }}
-  {{- lt (get $strength $cap) (get $strength (last .)) | ternary $cap (last .) }}
+{{/* (actions): the weakest of those that are set. */}}
+{{- define "lockstep.weakest" }}
+  {{- has "audit" . | ternary "audit" (has "warn" . | ternary "warn" "deny") }}
+{{- end }}
+
+{{/* (context, rule, exempt.users) */}}
+{{- define "lockstep.readExemptUsers" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $names := list }}
+  {{- $prefixes := list }}
+  {{- range $i, $user := last . }}
+    {{- if hasSuffix "*" $user }}{{ $prefixes = append $prefixes (trimSuffix "*" $user) }}{{ else }}{{ $names = append $names $user }}{{ end }}
+    {{- $key := printf "%s.exempt.users.%d" $rule.key $i }}
+    {{- if eq $user "*" }}
+      {{- include "lockstep.warning" (list $c $key (printf "* exempts every user, so %s refuses nothing" $rule.name)) }}
+    {{- else if contains "*" (trimSuffix "*" $user) }}
+      {{- include "lockstep.warning" (list $c $key "a * stands for other characters only at the end of a user's name") }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set $rule.params "rule_exemptUsers" $names }}
+  {{- $_ := set $rule.params "rule_exemptUserPrefixes" $prefixes }}
 {{- end }}
 
 {{/* (context, rule, params): reads the parameters, and sets the `description` and the `features` that follow from them. */}}
@@ -71,6 +89,7 @@ the rule names, and the tenants of its tiers.
   {{- $match := index . 2 }}
   {{- $exempt := last . }}
   {{- $_ := set $rule "needsTier" (has "rule_tenants" $rule.policy.reads) }}
+  {{- $_ := set $rule "needsDefaults" (has "rule_defaultsIn" $rule.policy.reads) }}
   {{- $matched := dict }}
   {{- include "lockstep.sortNames" (list $match.namespaces $matched) }}
   {{- $namespaces := $matched.names }}
@@ -96,7 +115,7 @@ the rule names, and the tenants of its tiers.
         {{- include "lockstep.problem" (list $c (printf "%s.match.%s" $rule.key .) "an empty list could mean no namespace or all of them; list some, or remove the key to match all") }}
       {{- end }}
     {{- end }}
-    {{- $exempt = concat (list "gatekeeper-system" "kube-system") $exempt }}
+    {{- $exempt = concat (include "lockstep.system" . | splitList " ") $exempt }}
   {{- end }}
   {{- $_ := set $rule "everywhere" $everywhere }}
   {{- $_ := set $rule "patterns" $matched.patterns }}
@@ -104,14 +123,24 @@ the rule names, and the tenants of its tiers.
   {{- $_ := set $rule "namespaces" $namespaces }}
 {{- end }}
 
-{{/* (context, rule): once the exceptions are known, settles the rule's `namespaces` and its cells. */}}
+{{/*
+(context, rule): once the exceptions are known, settles the rule's `namespaces` and its cells. `splitTiers` has the tiers
+by pattern or label that the rule must tell from other namespaces.
+*/}}
 {{- define "lockstep.placeRule" }}
   {{- $c := first . }}
   {{- $rule := last . }}
-  {{- if and (or $rule.needsTier $rule.exceptedTiers) (or $rule.everywhere $rule.patterns) }}
-    {{- $regex := include "lockstep.regex" ($rule.patterns | default (list "*")) }}
+  {{- $_ := set $rule "splitTiers" dict }}
+  {{- range $name, $tier := $c.tiers }}
+    {{- if and $tier.open (or $rule.needsTier (hasKey $rule.exceptedTiers $name) (and $rule.needsDefaults (ne $tier.certain "none"))) }}
+      {{- $_ := set $rule.splitTiers $name true }}
+    {{- end }}
+  {{- end }}
+  {{- if and (or $rule.needsTier $rule.splitTiers) (or $rule.everywhere $rule.patterns) }}
+    {{- $matched := dict }}
+    {{- include "lockstep.sortNames" (list $rule.patterns $matched) }}
     {{- range $namespace, $_ := $c.tenants }}
-      {{- if or $rule.everywhere (regexMatch $regex $namespace) }}{{ $_ := set $rule.namespaces $namespace true }}{{ end }}
+      {{- if or $rule.everywhere (include "lockstep.among" (list $matched $namespace)) }}{{ $_ := set $rule.namespaces $namespace true }}{{ end }}
     {{- end }}
   {{- end }}
   {{- $exempt := dict }}

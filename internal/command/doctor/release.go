@@ -13,32 +13,27 @@ import (
 	"github.com/lockstep/lockstep/internal/render"
 )
 
-const (
-	releaseLabel = "app.kubernetes.io/instance"
-	// maxParts is more objects than the chart splits any rule into.
-	maxParts = 100
-)
+const releaseLabel = "app.kubernetes.io/instance"
 
 // releaseOf reads the release from the name of a rule's object. The label is only the last resort, because Argo CD
 // and Kustomize write their own value into it.
 func releaseOf(o *unstructured.Unstructured) string {
 	name, rule := o.GetName(), o.GetLabels()[chartmeta.RuleLabel]
 	for end, c := range name {
-		for part := 1; part <= maxParts && (c == '.' || c == '-'); part++ {
-			if partName(name[:end], rule, part) == name {
-				return name[:end]
-			}
+		if (c == '.' || c == '-') && plainName(name[:end], rule) == name {
+			return name[:end]
 		}
+	}
+	// The name of any other part of the rule goes on after the rule's.
+	if end := strings.LastIndex(name, "."+rule+"."); end > 0 {
+		return name[:end]
 	}
 	return o.GetLabels()[releaseLabel]
 }
 
-// partName mirrors the chart's _parts.tpl.
-func partName(release, rule string, part int) string {
+// plainName mirrors the chart's _parts.tpl.
+func plainName(release, rule string) string {
 	name := release + "." + rule
-	if part > 1 {
-		name = fmt.Sprintf("%s.%d", name, part)
-	}
 	if len(name) <= 63 {
 		return name
 	}

@@ -29,8 +29,8 @@ func TestReleaseIsReadFromTheChartsNames(t *testing.T) {
 			labels[releaseLabel] = "argo-app"
 			o.SetLabels(labels)
 			assert.Equal(t, release, releaseOf(o), o.GetName())
-			if name := o.GetName(); len(name) < 60 {
-				o.SetName(name + ".2")
+			if name := o.GetName(); len(name) < 57 {
+				o.SetName(name + ".listed")
 				assert.Equal(t, release, releaseOf(o), o.GetName())
 			}
 		}
