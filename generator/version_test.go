@@ -28,7 +28,7 @@ func TestTheChartsVersionFollowsTheirContent(t *testing.T) {
 		charts, err := set.ChartsWithTemplates("own", "disruption-budget")
 		require.NoError(t, err)
 		for _, chart := range []string{"lockstep", "lockstep-templates"} {
-			versions = append(versions, string(regexp.MustCompile(`(?m)^version: 0\.2\.(0|[1-9]\d*)$`).Find(charts[chart+"/Chart.yaml"])))
+			versions = append(versions, string(regexp.MustCompile(`(?m)^version: 0\.3\.(0|[1-9]\d*)$`).Find(charts[chart+"/Chart.yaml"])))
 		}
 		require.NotContains(t, versions, "")
 		bundle, err := render.Render(charts, v, render.Options{Engine: "both"})

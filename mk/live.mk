@@ -2,6 +2,8 @@
 .PHONY: test-live test-controllers test-tenants bench-live test-matrix test-live-ci
 
 RUN ?= .
+# The release of Kubernetes that test-live and bench-live run.
+SERVER ?= 1.34.3
 LIVE_PACKAGES ?= $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build live$$' .)))
 
 empty :=
@@ -13,7 +15,7 @@ unless-asset = $(if $(and $(KUBEBUILDER_ASSETS),$(wildcard $(KUBEBUILDER_ASSETS)
 LIVE_PROGRAMS := $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
 	$(call unless-asset,etcd,$(ETCD)) \
 	$(call unless-asset,kubectl,$(KUBECTL)) \
-	$(sort $(foreach p,kube-apiserver kube-controller-manager,$(call unless-asset,$(p),$(call apiserver,1.34.3))))
+	$(sort $(foreach p,kube-apiserver kube-controller-manager,$(call unless-asset,$(p),$(call apiserver,$(SERVER)))))
 
 test-live: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -run '$(RUN)' -skip TestManyTenants $(LIVE_PACKAGES)
@@ -24,7 +26,7 @@ test-controllers: $(LIVE_PROGRAMS)
 test-tenants: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
-# BENCH picks Bundle or Tenants. ROUNDS is how often each server gets each request.
+# BENCH picks Bundle, Exceptions, Install or Tenants, and with /cel or /rego one engine. ROUNDS is how often each server gets each request.
 BENCH ?= .
 ROUNDS ?= 100
 bench-live: $(LIVE_PROGRAMS)
@@ -38,10 +40,10 @@ test-matrix:
 	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.29.4 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 RUN='TestReplay|TestCRDGuard|Features'
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
-# What CI has time for, on both engines: real controllers, the last release's upgrade and rollback with Helm 4, and each case once.
+# What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, the last release's
+# upgrade and rollback with Helm 4, and each case once.
 test-live-ci:
-	$(MAKE) test-live RUN='TestControllers|TestRulesWait|TestUpgrade/./helm4' LIVE_PACKAGES=./conformance/live
-	$(MAKE) test-live RUN=TestReplay GOTESTFLAGS=-short LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestReplay' GOTESTFLAGS='-short $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)

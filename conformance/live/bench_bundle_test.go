@@ -4,48 +4,36 @@ package live
 
 import (
 	"fmt"
-	"path"
-	"strings"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/lockstep/lockstep/internal/testrig/lastrelease"
 )
 
-// BenchmarkBundle measures what a whole bundle adds to each request of a mix, over a server with no rule and no
-// Gatekeeper. Beside it run the last release, with the same values, and a floor: the same rules, each saying `true`.
+// BenchmarkBundle measures what the example's three workload rules add to each request of a mix, over a server with no
+// rule and no Gatekeeper. Beside them run a floor, the same rules each saying `true`, and as VAPs the same rules
+// written by hand, from testdata/plain.
 func BenchmarkBundle(b *testing.B) {
-	released := lastrelease.Extract(b)
-	bare, floor, last, today := startContender(b), startContender(b), startContender(b), startContender(b)
-	sides := []*contender{bare, floor, last, today}
-	examples := []struct{ file, namespace string }{{"policies/bundle.yaml", "team-a"}, {"examples/game-hosting.yaml", "studio-b"}}
-	for _, side := range sides {
-		for _, example := range examples {
-			side.CreateNamespaces(b, example.namespace)
-			side.Create(b, mixPod(b, example.namespace, "running", "1Gi"), mixDeployment(b, example.namespace, "running"))
-		}
+	const namespace = "team-a"
+	bare, floor, plain, ours := startContender(b), startContender(b), startContender(b), startContender(b)
+	for _, side := range []*contender{bare, floor, plain, ours} {
+		side.CreateNamespaces(b, namespace)
+		side.Create(b, mixPod(b, namespace, "running", "1Gi"), mixDeployment(b, namespace, "running"))
 	}
+	plain.replace(b, "cel", readObjects(b, "testdata/plain"))
+	workloadRules := tempFile(b, "rules: {pool-ref: null}")
 
 	for _, engine := range bare.engines() {
-		for _, example := range examples {
-			values := released.Path(example.file)
-			rendered := mustLockstep(b, "render", "-f", values, "--engine", engine)
-			today.replace(b, engine, admissionObjects(b, rendered))
+		b.Run(engine, func(b *testing.B) {
+			rendered := mustLockstep(b, "render", "-f", exampleValues, "-f", workloadRules, "--engine", engine)
+			ours.replace(b, engine, admissionObjects(b, rendered))
 			floor.replace(b, engine, sayTrue(b, admissionObjects(b, rendered)))
-			last.replace(b, engine, admissionObjects(b, last.template(b, released, values, engine)))
-
-			b.Run(engine+"/"+strings.TrimSuffix(path.Base(example.file), ".yaml"), func(b *testing.B) {
-				var trials []*trial
-				for _, side := range sides {
-					trials = append(trials, side.mix(b, example.namespace, side == last || side == today)...)
-				}
-				race(b, trials)
-				reportMix(b, trials)
-			})
-		}
+			trials := slices.Concat(bare.mix(b, namespace, false), floor.mix(b, namespace, false), plain.mix(b, namespace, true), ours.mix(b, namespace, true))
+			race(b, trials)
+			b.Logf("Kubernetes %s, %s", bare.Version.GitVersion, reportMix(b, trials))
+		})
 	}
 }
 
@@ -74,33 +62,20 @@ func (c *contender) mix(b *testing.B, namespace string, hasRules bool) []*trial 
 	}
 }
 
-// reportMix takes the mixes of the bare server, the floor, the last release and today's, one after another.
-func reportMix(b *testing.B, trials []*trial) {
+// reportMix takes the mixes of the bare server, the floor, the hand-written VAPs and ours, one after another.
+func reportMix(b *testing.B, trials []*trial) string {
 	names := mixNames()
-	table := fmt.Sprintf("median ms\n%-12s %9s %9s %9s %9s %9s", "", "no rule", "+true", "+last", "+today", "of last")
-	var bareSum, floorSum, lastSum, todaySum float64
+	table := fmt.Sprintf("median ms\n%-12s %9s %9s %9s %9s %9s", "", "no rule", "+true", "+by hand", "+ours", "ratio")
+	var bareSum, floorSum, plainSum, oursSum float64
 	for i, name := range names {
 		bare := trials[i].median()
 		added := func(side int) float64 { return trials[side*len(names)+i].median() - bare }
-		floor, last, today := added(1), added(2), added(3)
-		table += row(name, bare, floor, last, today, today/last)
-		bareSum, floorSum, lastSum, todaySum = bareSum+bare, floorSum+floor, lastSum+last, todaySum+today
-		if i == 0 {
-			b.ReportMetric(today/last, "good-pod/last")
-		}
+		floor, plain, ours := added(1), added(2), added(3)
+		table += row(name, bare, floor, plain, ours, ours/plain)
+		bareSum, floorSum, plainSum, oursSum = bareSum+bare, floorSum+floor, plainSum+plain, oursSum+ours
 	}
-	b.Log(table + row("sum", bareSum, floorSum, lastSum, todaySum, todaySum/lastSum))
-	b.ReportMetric(todaySum/lastSum, "sum/last")
-	b.ReportMetric(todaySum/floorSum, "sum/true")
-}
-
-// template renders a release's own charts.
-func (c *contender) template(b *testing.B, release lastrelease.Tree, values, engine string) string {
-	templates, err := c.Helm("template", "lockstep-templates", release.Path("charts/lockstep-templates"))
-	require.NoError(b, err)
-	rules, err := c.Helm("template", "lockstep", release.Path("charts/lockstep"), "-f", values, "--set", "engine="+engine)
-	require.NoError(b, err)
-	return templates + "\n" + rules
+	b.ReportMetric(oursSum/plainSum, "ours/by-hand")
+	return table + row("sum", bareSum, floorSum, plainSum, oursSum, oursSum/plainSum)
 }
 
 // sayTrue keeps which kinds and namespaces each rule is matched to by its engine, and takes away all else.
@@ -122,7 +97,7 @@ violation[{"msg": "never"}] { false }`}}
 	return objects
 }
 
-// mixSpec is a game server and its sidecar, as both examples want them but for a memory limit over 8Gi.
+// mixSpec is a game server and its sidecar, as the example wants them but for a memory limit over 8Gi.
 func mixSpec(memory string) string {
 	return `{nodeSelector: {example.com/pool: games}, containers: [
   {name: game, image: "example.com/game:1", resources: {requests: {cpu: 500m, memory: 512Mi}, limits: {memory: ` + memory + `}}},

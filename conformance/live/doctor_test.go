@@ -148,6 +148,7 @@ spec: {containers: [{name: app, image: example.com/app}]}`)...)
 			c.upgrade(t)
 			if i == 0 {
 				t.Run("fleet", c.fleet)
+				t.Run("tiers", c.tiers)
 			}
 			t.Run("actions and callers", c.actionsAndCallers)
 			t.Run("drift", c.drift)
@@ -215,7 +216,9 @@ func (c clinic) everyPolicy(t *testing.T) {
 func (c clinic) bitByBit(t *testing.T) {
 	report := c.examine(t, 1)
 	assertGaps(t, ruleIn(t, report, "memory"), false, "not installed")
-	assert.Equal(t, []string{"not installed: the ResourceQuota of team-a, team-b", "not installed: the LimitRange of team-a, team-b"}, report.Gaps)
+	assert.Equal(t, []string{
+		"not installed: the ResourceQuota of team-a, team-b; install these values", "not installed: the LimitRange of team-a, team-b; install these values",
+	}, report.Faults)
 
 	c.upgrade(t)
 	report = c.examine(t, 1)
@@ -260,7 +263,18 @@ func (c clinic) drift(t *testing.T) {
 	assert.False(t, budget.Enforced)
 	assert.Contains(t, budget.Gaps, "canary failed: the action on a canary Deployment in team-a is warn, not deny")
 	assertGaps(t, ruleIn(t, report, "pool-ref"), true)
-	assert.Equal(t, []string{"left over: rule extra is installed, but is not in the values", "different from the values: the ResourceQuota of team-b"}, report.Gaps)
+	assert.Equal(t, []string{"left over: rule extra is installed, but is not in the values", "different from the values: the ResourceQuota of team-b; install these values"}, report.Gaps)
+}
+
+// tiers has every rule enforced, so that the namespaces alone decide the exit code.
+func (c clinic) tiers(t *testing.T) {
+	c.CreateNamespaces(t, "pr-1", "pr-1-load")
+	layer := tempFile(t, `tiers: {preview: {namespaces: ["pr-*"], quota: {pods: 2}}}`)
+	assert.Equal(t, []string{"not installed: the ResourceQuota of pr-1, pr-1-load; apply what `lockstep quotas` prints"}, c.examine(t, 1, "-f", layer).Faults)
+	c.Apply(t, mustLockstep(t, "quotas", "-f", c.values, "-f", layer, "--cluster", "--unlisted", "--release", "guard", "--kubeconfig", c.Kubeconfig))
+	c.examine(t, 0, "-f", layer)
+	assert.Equal(t, []string{"two tiers: the patterns of preview and stress claim pr-1-load; narrow a pattern, or list the namespace under tenants"},
+		c.examine(t, 1, "-f", layer, "-f", tempFile(t, `tiers: {stress: {namespaces: ["*-load"], quota: {pods: 2}}}`)).Faults)
 }
 
 // editedByHand lets team-b off, where no canary goes.
@@ -305,6 +319,12 @@ spec: {match: [{processes: [webhook], excludedNamespaces: ["*-b"]}]}`)
 	c.Create(t, config)
 	assertGaps(t, ruleIn(t, c.examine(t, 1), "memory"), false, "exempt namespace: Gatekeeper's Config leaves out team-b")
 	c.remove(t, config)
+
+	c.expandDeployments(t)
+	assertGaps(t, ruleIn(t, c.examine(t, 0), "memory"), true)
+	c.upgrade(t, "--set", "gatekeeper.expansion=false")
+	assert.Contains(t, ruleIn(t, c.examine(t, 1), "memory").Gaps[0], "each Pod that the ExpansionTemplate deployments makes up")
+	c.upgrade(t)
 }
 
 func (c clinic) gatekeeperDown(t *testing.T) {

@@ -40,14 +40,11 @@ func recreate(_ workloadKind, o *unstructured.Unstructured) {
 
 // TestNoHarm has the changes whose way leads through a state that breaks a rule, and the ways out of a rule.
 func TestNoHarm(t *testing.T) {
-	for _, engine := range []string{"cel", "rego"} {
+	for _, engine := range releaseEngines(t) {
 		t.Run(engine, func(t *testing.T) {
 			s := start(t, controlplane.Options{})
-			if engine == "cel" && s.policyVersion == "" {
-				t.Skip("this release has no admission policies")
-			}
 			s.provide(engine)
-			s.StartWorkloads(t)
+			s.StartWorkloads(t, "garbagecollector")
 			s.CreateNamespaces(t, "lobby", "shards", "web", "legacy")
 			in := func(namespace string) workload { return workload{s, workloadKinds[0], namespace} }
 			require.NoError(t, in("legacy").create(t, template("1Gi", "6Gi"), count(1), recreate))
@@ -70,6 +67,7 @@ func TestNoHarm(t *testing.T) {
 
 			assert.ErrorContains(t, in("legacy").update(t, restart), `memory: container "game" memory limit 6Gi exceeds 2Gi`)
 			s.awaitPods(t, "legacy", 1, "first")
+			t.Run("own policy", func(t *testing.T) { s.ownPolicy(t, engine) })
 			if engine == "rego" {
 				s.expandDeployments(t)
 			}

@@ -104,7 +104,9 @@ func (s *site) kubectl(t testing.TB, args ...string) string {
 
 type kubectlInstaller struct {
 	*site
-	engine    string
+	engine string
+	// flags are added to those of `lockstep render`.
+	flags     []string
 	installed []*unstructured.Unstructured
 }
 
@@ -113,7 +115,7 @@ func (k *kubectlInstaller) name() string { return "kubectl" }
 func (k *kubectlInstaller) install(t testing.TB, values string) {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), k.engine)
-	args := []string{"render", "-f", values, "--engine", k.engine, "-o", dir}
+	args := append([]string{"render", "-f", values, "--engine", k.engine, "-o", dir}, k.flags...)
 	if k.engine == "cel" && k.policyVersion == "v1beta1" {
 		args = append(args, "--v1beta1")
 	}

@@ -19,12 +19,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/harness/cases"
-	"github.com/lockstep/lockstep/internal/testrig/controlplane"
-	"github.com/lockstep/lockstep/policies"
-
 	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/testrig/controlplane"
+	"github.com/lockstep/lockstep/policies"
 )
 
 // TestReplay runs every case that the server can, on each engine and through each installer.
@@ -165,7 +165,12 @@ func (r *replay) add(t testing.TB, policy string, suite *cases.Suite) {
 	}
 	namespaces := map[string]bool{}
 	for _, c := range suite.Cases {
-		if c.Offline != "" || slices.ContainsFunc(c.Features, func(name string) bool { return !r.features.Get(name).Yes() }) {
+		lacking := slices.DeleteFunc(slices.Clone(c.Features), func(name string) bool { return r.features.Get(name).Yes() })
+		for _, name := range lacking {
+			require.False(t, feature.Defaults(r.Minor)[name], "%s: %s would be left out, but Kubernetes 1.%d has %s. The probe says: %+v",
+				c.Pos, c.Name, r.Minor, name, r.features.Get(name))
+		}
+		if c.Offline != "" || len(lacking) > 0 {
 			r.leftOut++
 			continue
 		}

@@ -54,6 +54,30 @@ func start(t testing.TB, o controlplane.Options) *site {
 	return s
 }
 
+// releaseEngines lists the engines that the server under test can have.
+func releaseEngines(t testing.TB) []string {
+	if controlplane.ServerMinor(t) < 28 {
+		return []string{"rego"}
+	}
+	return []string{"cel", "rego"}
+}
+
+// startWithOnly gives a cluster that has just this engine, so that `engine: auto` picks it.
+func startWithOnly(t testing.TB, engine string) *site {
+	t.Helper()
+	if engine == "cel" {
+		return start(t, controlplane.Options{})
+	}
+	var o controlplane.Options
+	if controlplane.ServerMinor(t) >= 30 {
+		const policies = "admissionregistration.k8s.io/v1/validatingadmissionpolic"
+		o.Flags = []string{"--runtime-config=" + policies + "ies=false," + policies + "ybindings=false", "--disable-admission-plugins=ValidatingAdmissionPolicy"}
+	}
+	s := &site{Cluster: controlplane.Start(t, o)}
+	s.provide(engine)
+	return s
+}
+
 // engines lists those that the release can have, the one that needs no Gatekeeper first.
 func (s *site) engines() []string {
 	if s.policyVersion == "" {

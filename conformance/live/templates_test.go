@@ -3,11 +3,14 @@
 package live
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/filetree"
@@ -71,14 +74,47 @@ func TestOwnTemplatesOutliveTheStockChart(t *testing.T) {
 		require.Empty(t, s.kubectl(t, "get", "constrainttemplate/locksteppinned", "-o", "jsonpath={.metadata.deletionTimestamp}"))
 		require.True(t, s.ask(t, pod).Denied(), "a rollback keeps the template")
 
-		// As chart 0.1.0 installed it.
 		require.NoError(t, upgrade(own))
-		s.kubectl(t, "annotate", "constrainttemplate/locksteppinned", "lockstep/origin-", "helm.sh/resource-policy-")
-		require.ErrorContains(t, upgrade(stock), "policy pinned is not in this chart")
-		require.True(t, s.ask(t, pod).Denied())
+		s.kubectl(t, "annotate", "constrainttemplate/locksteppinned", "lockstep/origin-")
+		require.ErrorContains(t, upgrade(own), "this release is from lockstep 0.1. Upgrade it and the rules to lockstep 0.2 first")
+		s.kubectl(t, "annotate", "constrainttemplate/locksteppinned", "lockstep/origin=own")
 
 		h.uninstall(t)
 		require.NoError(t, upgrade(stock), "no rule needs it any more")
 		h.run(t, "uninstall", "lockstep-templates")
 	}
+}
+
+// TestHundredOwnPolicies stops Gatekeeper, since only Helm's Secret is at stake.
+func TestHundredOwnPolicies(t *testing.T) {
+	sources, out := t.TempDir(), t.TempDir()
+	tests := []string{
+		"variables.containers.all(c, !c.image.startsWith('example.com/%d/'))",
+		"variables.containers.all(c, quantity(c.resources.?limits.?memory.orValue('0')).isLessThan(quantity('%dGi')))",
+		"variables.podSpec.?volumes.orValue([]).all(v, !has(v.hostPath) || v.hostPath.path.matches('^/srv/%d(/|$)'))",
+		"variables.containers.all(c, c.?env.orValue([]).all(e, e.name.lowerAscii() != 'secret_%d' || has(e.valueFrom)))",
+	}
+	for i := range 100 {
+		dir := filepath.Join(sources, fmt.Sprint("own-", i))
+		require.NoError(t, os.Mkdir(dir, 0o777))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "policy.yaml"), fmt.Appendf(nil, `
+description: House rule %d.
+kinds: workloads
+validations:
+  - {id: first, expression: %q, message: keep the first half of house rule %[1]d}
+  - {id: second, expression: %[3]q, message: keep the second half of house rule %[1]d}`, i, fmt.Sprintf(tests[i%4], i+1), fmt.Sprintf(tests[i/4%4], i+200)), 0o666))
+	}
+	mustLockstep(t, "generate", "--policies", sources, "-o", out)
+
+	s := start(t, controlplane.Options{})
+	s.provide("rego")
+	s.StopGatekeeper()
+	s.kubectl(t, "delete", "validatingwebhookconfiguration", controlplane.GatekeeperWebhooks)
+	for _, program := range controlplane.Programs(t, "helm") {
+		s.helm(t, program, "rego").run(t, "upgrade", "--install", "lockstep-templates", filepath.Join(out, "charts/lockstep-templates"))
+	}
+	secret, err := s.Typed.CoreV1().Secrets("default").Get(t.Context(), "sh.helm.release.v1.lockstep-templates.v1", metav1.GetOptions{})
+	require.NoError(t, err)
+	t.Logf("the release takes %d KiB", len(secret.Data["release"])>>10)
+	require.Len(t, strings.Fields(s.kubectl(t, "get", "constrainttemplates", "-o", "name")), 100+len(policyNames(t)))
 }

@@ -34,12 +34,9 @@ exceptions:
 
 // TestTiersAndExceptions makes every namespace after the install.
 func TestTiersAndExceptions(t *testing.T) {
-	for i, engine := range []string{"cel", "rego"} {
+	for i, engine := range releaseEngines(t) {
 		t.Run(engine, func(t *testing.T) {
 			s := start(t, controlplane.Options{})
-			if engine == "cel" && s.policyVersion == "" {
-				t.Skip("this release has no admission policies")
-			}
 			s.provide(engine)
 			s.StartWorkloads(t)
 			helms := controlplane.Programs(t, "helm")
@@ -71,9 +68,9 @@ func TestTiersAndExceptions(t *testing.T) {
 			namesake.SetName("game-miner")
 			assert.NotEmpty(t, s.ask(t, namesake).Objections, "a name that starts alike is not excused")
 
-			assert.Contains(t, strings.Join(s.doctor(t, 0, "-f", values).Gaps, "\n"), "lockstep quotas")
+			assert.Contains(t, strings.Join(s.doctor(t, 1, "-f", values).Faults, "\n"), "lockstep quotas")
 			s.kubectl(t, "apply", "-f", tempFile(t, mustLockstep(t, "quotas", "-f", values, "--cluster", "--kubeconfig", s.Kubeconfig)))
-			assert.NotContains(t, strings.Join(s.doctor(t, 0, "-f", values).Gaps, "\n"), "lockstep quotas")
+			assert.Empty(t, s.doctor(t, 0, "-f", values).Faults)
 
 			until := time.Now().Add(40 * time.Second).Truncate(time.Second)
 			values = tempFile(t, tierValues+"  timed: {rules: [memory], namespaces: [pr-timed], reason: r, until: '"+until.Format(time.RFC3339)+"'}\n")

@@ -15,7 +15,7 @@ import (
 const Module = "github.com/lockstep/lockstep"
 
 // Series is the major and minor number of this release, and of its charts.
-const Series = "0.2"
+const Series = "0.3"
 
 // Build is what the go tool recorded of lockstep's source. It leaves empty what it did not know.
 type Build struct {

@@ -21,8 +21,8 @@ func TestBuilds(t *testing.T) {
 			debug.BuildInfo{Main: debug.Module{Path: Module, Version: pseudo + "+dirty"}, Settings: here},
 			Build{Version: pseudo, Commit: "0123456789abcdef", Modified: true}, pseudo + "+dirty",
 		},
-		"no version control": {debug.BuildInfo{Main: debug.Module{Path: Module, Version: "(devel)"}}, Build{}, "v0.2.0-devel"},
-		"replaced":           {debug.BuildInfo{Main: debug.Module{Path: Module, Version: "v0.2.1", Replace: &debug.Module{Path: "../lockstep"}}}, Build{}, "v0.2.0-devel"},
+		"no version control": {debug.BuildInfo{Main: debug.Module{Path: Module, Version: "(devel)"}}, Build{}, "v0.3.0-devel"},
+		"replaced":           {debug.BuildInfo{Main: debug.Module{Path: Module, Version: "v0.2.1", Replace: &debug.Module{Path: "../lockstep"}}}, Build{}, "v0.3.0-devel"},
 		"in another program": {
 			debug.BuildInfo{Main: debug.Module{Path: "other", Version: "v9.0.0"}, Deps: []*debug.Module{{Path: Module, Version: "v0.2.1", Sum: "h1:x"}}, Settings: here},
 			Build{Version: "v0.2.1", Sum: "h1:x"}, "v0.2.1",

@@ -2,10 +2,12 @@ package controlplane
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/stretchr/testify/require"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
@@ -27,12 +29,13 @@ apiVersion: v1
 kind: Pod
 metadata: {name: gatekeeper, namespace: gatekeeper-system}
 spec:
-  containers: [{name: manager, image: example.com/gatekeeper}]
+  containers: [{name: manager, image: example.com/gatekeeper, args: %s}]
 `
 
 // StartGatekeeper installs Gatekeeper's CRDs and validating webhooks from its own manifest, gatekeeper.yaml beside
 // the program, and runs it until the cluster ends. Which requests it sees, and that it fails open, are as shipped.
-func (c *Cluster) StartGatekeeper() {
+// The flags are added to its own, and its Pod shows them.
+func (c *Cluster) StartGatekeeper(flags ...string) {
 	t := c.t
 	t.Helper()
 	program := Programs(t, "gatekeeper")[0]
@@ -55,14 +58,16 @@ func (c *Cluster) StartGatekeeper() {
 	if c.options.ServiceAccounts {
 		c.Create(t, Objects(t, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: gatekeeper-system}}")...)
 	}
-	c.Create(t, Objects(t, gatekeeperPod)...)
+	args, err := json.Marshal(flags)
+	require.NoError(t, err)
+	c.Create(t, Objects(t, fmt.Sprintf(gatekeeperPod, args))...)
 
 	// The default metrics exporter listens on every interface. This one only dials, once a day, a socket of ours.
 	sink := listen(t)
 	t.Cleanup(func() { _ = sink.Close() })
 	port, health := freePort(t), fmt.Sprintf("%s:%d", loopback, freePort(t))
 	c.gatekeeper = c.spawn(t, program, []string{"POD_NAME=gatekeeper", "POD_NAMESPACE=gatekeeper-system"},
-		append(gatekeeperOperations(manifest), "--kubeconfig="+c.Kubeconfig, "--exempt-namespace=gatekeeper-system",
+		append(slices.Concat(gatekeeperOperations(manifest), flags), "--kubeconfig="+c.Kubeconfig, "--exempt-namespace=gatekeeper-system",
 			"--host="+loopback, fmt.Sprintf("--port=%d", port), "--health-addr="+health, "--cert-dir="+c.dir, "--disable-cert-rotation",
 			"--metrics-backend=opentelemetry", "--otlp-metric-interval=24h", "--otlp-endpoint="+sink.Addr().String())...)
 	c.gatekeeper.await(t, &rest.Config{Host: "http://" + health}, "/readyz")

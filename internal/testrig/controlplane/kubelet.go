@@ -13,8 +13,8 @@ import (
 )
 
 // StartWorkloads runs the controllers that make and count Pods, and marks each Pod ready as a kubelet would, until the
-// test ends. DaemonSets find two nodes.
-func (c *Cluster) StartWorkloads(t testing.TB) {
+// test ends. DaemonSets find two nodes. More controllers may be named, such as "garbagecollector".
+func (c *Cluster) StartWorkloads(t testing.TB, more ...string) {
 	t.Helper()
 	c.Create(t, Objects(t, `
 {apiVersion: v1, kind: Node, metadata: {name: a, labels: {example.com/pool: games}}}
@@ -25,7 +25,7 @@ func (c *Cluster) StartWorkloads(t testing.TB) {
 		_, err := c.Typed.CoreV1().Nodes().Patch(t.Context(), node, types.MergePatchType, []byte(`{"spec": {"taints": null}}`), metav1.PatchOptions{})
 		require.NoError(t, err)
 	}
-	c.StartControllers(t, "deployment", "replicaset", "replicationcontroller", "statefulset", "daemonset", "job", "cronjob", "resourcequota", "namespace")
+	c.StartControllers(t, append(more, "deployment", "replicaset", "replicationcontroller", "statefulset", "daemonset", "job", "cronjob", "resourcequota", "namespace")...)
 
 	factory := informers.NewSharedInformerFactory(c.Typed, 0)
 	_, err := factory.Core().V1().Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(added any) {

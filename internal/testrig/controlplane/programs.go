@@ -61,6 +61,15 @@ func (c *Cluster) Run(program, stdin string, args ...string) (string, error) {
 	return stdout.String(), nil
 }
 
+// Shell runs a script in a folder, and stops at the first command that fails. The script finds helm, kubectl and what
+// lies in the folder's bin/ by name, and has this cluster as its only kubeconfig.
+func (c *Cluster) Shell(dir, script string) (string, error) {
+	path := []string{filepath.Join(dir, "bin"), filepath.Dir(Programs(c.t, "helm")[0]), filepath.Dir(serverProgram(c.t, "kubectl")), os.Getenv("PATH")}
+	// Bash's own -e passes over a failure to the left of &&.
+	script = `cd "$1"; PATH="$2"; ` + strings.ReplaceAll(script, " &&\n", "\n")
+	return c.Run("bash", "", "-e", "-o", "pipefail", "-c", script, "bash", dir, strings.Join(path, string(filepath.ListSeparator)))
+}
+
 // Helm runs helm against this cluster.
 func (c *Cluster) Helm(args ...string) (string, error) {
 	return c.Run(Programs(c.t, "helm")[0], "", append([]string{"--kubeconfig", c.Kubeconfig}, args...)...)

@@ -108,10 +108,10 @@ items:
     {{- $objects := list }}
     {{- $exists := not (hasKey $c.gone $namespace) }}
     {{- if and $exists $c.create.quotas }}
-      {{- $objects = list (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota)) }}
+      {{- $objects = list (or (include "lockstep.asEdited" (list $c $namespace "ResourceQuota" $metadata)) (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota))) }}
     {{- end }}
     {{- if and $exists $c.create.containerDefaults $tenant.defaults.requests }}
-      {{- $objects = append $objects (include "lockstep.limitRange" (list $metadata $tenant.defaults)) }}
+      {{- $objects = append $objects (or (include "lockstep.asEdited" (list $c $namespace "LimitRange" $metadata)) (include "lockstep.limitRange" (list $metadata $tenant.defaults))) }}
     {{- end }}
     {{- if $asList }}
       {{- range $objects }}

@@ -7,6 +7,7 @@ rules or take Pods by surprise. It runs before the rules are read. Only Helm its
   {{- $c := . }}
   {{- $_ := set $c "installed" (dict "cel" list "rego" list) }}
   {{- if $c.root.Release.IsUpgrade }}{{ include "lockstep.findInstalled" $c }}{{ end }}
+  {{- include "lockstep.findEdited" $c }}
 
   {{- $rules := dict }}
   {{- range concat $c.installed.cel $c.installed.rego }}
@@ -67,5 +68,40 @@ shows that its Pods need one, so they would be lost one by one. Breaking glass k
     {{- $_ := set $params "required" false }}
   {{- else if $byDefault }}
     {{- include "lockstep.problem" (list $c (printf "rules.%s.params.required" $name) "missing, and the installed rule admits Pods that name no runtime class. Set it to false to go on admitting them, or to true once `lockstep check --cluster` finds none") }}
+  {{- end }}
+{{- end }}
+
+{{/*
+(context): sets `edited`, which has by KIND/NAMESPACE the spec of each quota and LimitRange that someone edited by hand.
+An upgrade that breaks glass renders those as they are. Helm 4 would otherwise fail on the conflict, and Helm 3 would undo
+the edit in the middle of an incident.
+*/}}
+{{- define "lockstep.findEdited" }}
+  {{- $c := . }}
+  {{- $_ := set $c "edited" dict }}
+  {{- if and $c.root.Release.IsUpgrade $c.values.actionOverride $c.values.tenants }}
+    {{- range $kind := list "ResourceQuota" "LimitRange" }}
+      {{- range $object := (lookup "v1" $kind "" "").items }}
+        {{- $namespace := .metadata.namespace }}
+        {{- range and (eq .metadata.name $c.root.Release.Name) (hasKey $c.values.tenants $namespace) | ternary .metadata.managedFields list }}
+          {{- if and (dig "fieldsV1" "f:spec" "" .) (not (contains "helm" (.manager | default ""))) }}
+            {{- $_ := set $c.edited (print $kind "/" $namespace) $object.spec }}
+            {{- include "lockstep.warning" (list $c (print "tenants." $namespace) (printf "its %s was edited by hand, and stays as it is while actionOverride is set" $kind)) }}
+          {{- end }}
+        {{- end }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, namespace, kind, metadata): the object as it was edited by hand, or nothing. */}}
+{{- define "lockstep.asEdited" }}
+  {{- $kind := index . 2 }}
+  {{- $metadata := last . }}
+  {{- with get (first .).edited (print $kind "/" (index . 1)) -}}
+apiVersion: v1
+kind: {{ $kind }}
+{{ $metadata }}
+spec: {{ toJson . }}
   {{- end }}
 {{- end }}
