@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Judges the objects in files, folders or - (standard input), or with --cluster the live ones. Charts and
 kustomizations are built first. A controller's Pod is judged too, with the defaults that the server would give it.
 
-Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or there was none.`,
+Exit 2: some input could not be read or judged, or no rule applied. 1: something is denied or over quota. 0: neither.`,
 		Example: `  lockstep check -f values.yaml manifests/
   helm template game ./chart | lockstep check -f values.yaml -n team-a -
   lockstep check -f values.yaml --old main/manifests manifests/ -o sarif
@@ -45,8 +47,11 @@ Exit 0: nothing is denied. 1: something is. 2: some input could not be read, or 
 	run.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
 	flags := cmd.Flags()
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
-	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and 2 if something was not judged, or no rule applied to anything")
-	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none, if not \"default\"; with --cluster, the only one to list")
+	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and on workloads in a namespace that no rule covers")
+	flags.BoolVar(&run.report.AllowUnjudged, "allow-unjudged", false, "only warn if something was not judged, or if no rule applied to anything")
+	flags.StringVar(&run.report.Until, "until", "", "with -o exceptions: the last `DATE` of each exception, such as 2027-03-01, or an RFC 3339 time")
+	flags.StringVar(&run.report.Reason, "reason", "", "with -o exceptions: the `TEXT` that says why each is needed")
+	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none; with --cluster, the only one to list")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
 	flags.Var(&run.exclude, "exclude", "leave out what this line of a .gitignore in each PATH would (repeatable)")
@@ -69,7 +74,7 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	case !r.cluster && len(paths) == 0:
 		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
 	}
-	if err := r.validate(slices.Concat(paths, r.old, r.since.paths, r.with)); err != nil {
+	if err := cmp.Or(r.validate(slices.Concat(paths, r.old, r.since.paths, r.with)), r.validateExceptionFlags(cmd)); err != nil {
 		return err
 	}
 	newChecker, err := r.loadRules(a, cmd)
@@ -85,7 +90,10 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	r.report.Colour, r.report.Version = report.WantsColour(cmd.OutOrStdout()), version.Read().String()
+	r.report.Colour, r.report.Version, r.report.Live = report.WantsColour(cmd.OutOrStdout()), version.Read().String(), r.cluster
+	if files := slices.DeleteFunc(slices.Concat(r.values.paths, r.with), func(path string) bool { return path == "-" }); len(files) > 0 {
+		r.report.RulesFile = files[0]
+	}
 	out := report.New(cmd.OutOrStdout(), r.report)
 	emit := func(result check.Result) error {
 		if len(result.Problems)+len(result.Notes)+len(result.NotJudged) > 0 {
@@ -93,7 +101,7 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 				return err
 			}
 			printRemarks(cmd, result.Problems, result.Notes)
-			printUnjudged(cmd, result.NotJudged, r.report.Strict)
+			printUnjudged(cmd, result.NotJudged, r.report.AllowUnjudged)
 		}
 		return out.Add(result)
 	}
@@ -107,6 +115,25 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	return r.conclude(cmd, out.Summary)
 }
 
+func (r *checkRun) validateExceptionFlags(cmd *cobra.Command) error {
+	until, reason := cmd.Flags().Changed("until"), cmd.Flags().Changed("reason")
+	ends, err := time.Parse(time.RFC3339, r.report.Until)
+	if day, notDay := time.Parse(time.DateOnly, r.report.Until); notDay == nil {
+		ends, err = day.AddDate(0, 0, 1), nil
+	}
+	switch {
+	case (until || reason) && r.report.Format != "exceptions":
+		return errors.New("--until and --reason have no effect without -o exceptions")
+	case reason && strings.TrimSpace(r.report.Reason) == "":
+		return errors.New("--reason is empty; say why the exceptions are needed")
+	case until && (err != nil || ends.Year() > 2999):
+		return fmt.Errorf("--until %q is no date up to 2999; write one such as 2027-03-01, or a time such as 2027-03-01T18:00:00Z", r.report.Until)
+	case until && !ends.After(time.Now()):
+		return fmt.Errorf("--until %s is past, so the exceptions would excuse nothing", r.report.Until)
+	}
+	return nil
+}
+
 // checking adds its results to a report through emit, which also prints the remarks.
 type checking func(out *report.Check, emit func(check.Result) error) error
 
@@ -114,7 +141,7 @@ func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, pat
 	ctx := cmd.Context()
 	checker, err := newChecker(ctx)
 	return func(_ *report.Check, emit func(check.Result) error) error {
-		options := build.Options{Namespace: r.options.Namespace, Exclude: r.exclude}
+		options := build.Options{Namespace: cmp.Or(r.options.Namespace, defaultNamespace), Exclude: r.exclude}
 		tree, err := build.Tree(ctx, paths, options)
 		if err != nil {
 			return err
@@ -136,29 +163,22 @@ func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, pat
 	}, err
 }
 
-// conclude picks the exit code. A run that no rule applied to is allowed, as the cluster allows it, but never in silence.
+// conclude picks the exit code: the first case that applies decides.
 func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
-	if s.Adrift > 0 {
-		cmd.PrintErrf("warning: no rule applied to %s with no namespace, taken to be in %q; -n sets another\n", report.Count(s.Adrift, "object"), r.options.Namespace)
-	}
 	if r.old != nil && s.Updates == 0 && s.Checked > 0 {
 		cmd.PrintErrln("warning: no object is in --old under the same kind, namespace and name, so all are judged as new")
 	}
-	const noRule = "no rule applied to any object; compare their kinds, namespaces and labels with the rules' match, and pass --old for rules on updates"
-	switch {
+	switch allowed := r.report.AllowUnjudged; {
 	case len(s.Problems) > 0:
 		return fmt.Errorf("%s; the rest was checked", report.Count(len(s.Problems), "error"))
-	case s.OverQuotas() > 0:
-		return errFindings
-	case s.Checked == 0 && len(s.NotJudged) > 0:
-		cmd.PrintErrln("warning: nothing could be judged")
-	case s.Checked == 0:
-		return errors.New("nothing to check: the input holds no Kubernetes objects")
-	case s.InScope == 0 && r.report.Strict:
-		return errors.New(noRule)
-	case s.InScope == 0:
-		cmd.PrintErrln("warning:", noRule)
-	case s.Denied > 0 || r.report.Strict && s.Warned+s.Audited > 0:
+	case len(s.NotJudged) > 0 && !allowed:
+		return fmt.Errorf("%s could not be judged; mend that, or pass --allow-unjudged to go by the rest", report.Count(len(s.NotJudged), "input"))
+	case s.NoRuleApplied && !allowed:
+		return errors.New(report.NoRule(s))
+	case s.NoRuleApplied && len(s.NotJudged) == 0:
+		cmd.PrintErrln("warning:", report.NoRule(s))
+	}
+	if s.Denied+s.OverQuotas() > 0 || r.report.Strict && s.Warned+s.Audited+len(s.Uncovered) > 0 {
 		return errFindings
 	}
 	return nil

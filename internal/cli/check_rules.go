@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +19,7 @@ type checkerFactory func(context.Context) (*check.Checker, error)
 
 // loadRules renders the values, and those of --since.
 func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error) {
-	r.options.Namespace, r.options.Release = cmp.Or(r.kube.Namespace, defaultNamespace), r.release
+	r.options.Namespace, r.options.Release = r.kube.Namespace, r.release
 	r.options.Culprits = r.report.Format == "exceptions"
 	if err := r.readWith(cmd); err != nil {
 		return nil, err

@@ -67,10 +67,9 @@ func printRemarks(cmd *cobra.Command, problems, notes diag.List) {
 	}
 }
 
-// printUnjudged warns of what is an error only under --strict.
-func printUnjudged(cmd *cobra.Command, all diag.List, strict bool) {
+func printUnjudged(cmd *cobra.Command, all diag.List, allowed bool) {
 	for _, problem := range report.Unjudged(all) {
-		if !strict {
+		if allowed {
 			problem.Problem = "warning: " + problem.Problem
 		}
 		cmd.PrintErrln(report.Plain(problem.Error()))

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/open-policy-agent/gatekeeper/v3/pkg/wildcard"
 	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/diag"
@@ -47,6 +49,31 @@ func (p *Policies) Sees(kind schema.GroupVersionKind, resource schema.GroupVersi
 			asSent, converted := v.matches(resource)
 			return asSent || converted
 		}))
+}
+
+// Skipping names a policy that judges a kind, but passes over a namespace for its name. It gives "" if there is none.
+func (p *Policies) Skipping(kind schema.GroupVersionKind, resource schema.GroupVersionResource, namespace string) string {
+	if p == nil {
+		return ""
+	}
+	skips := func(selector *metav1.LabelSelector) bool {
+		parsed, err := metav1.LabelSelectorAsSelector(selector)
+		return selector != nil && err == nil && !readsLabels(selector) && !parsed.Matches(labels.Set{corev1.LabelMetadataName: namespace})
+	}
+	names := func(pattern wildcard.Wildcard) bool { return pattern.Matches(namespace) }
+	for _, c := range p.constraints {
+		match := c.Spec.Match
+		if c.sees(kind) && (len(match.Namespaces) > 0 && !slices.ContainsFunc(match.Namespaces, names) ||
+			slices.ContainsFunc(match.ExcludedNamespaces, names) || skips(match.NamespaceSelector)) {
+			return c.Metadata.Name
+		}
+	}
+	for _, v := range p.vaps {
+		if asSent, _ := v.matches(resource); asSent && slices.ContainsFunc(v.selectors, skips) {
+			return v.Name
+		}
+	}
+	return ""
 }
 
 func (c constraint) sees(kind schema.GroupVersionKind) bool {

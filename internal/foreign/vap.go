@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/parser"
 	registration "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -24,6 +25,8 @@ type vap struct {
 	engine *engine.CEL
 	// readsNamespace says that more of a Namespace than its name can change the verdict.
 	readsNamespace bool
+	// selectors choose namespaces, for the policy and for each binding.
+	selectors []*metav1.LabelSelector
 }
 
 // decode is as strict as kubectl, because a misspelt field would weaken the policy in silence.
@@ -89,7 +92,9 @@ func (p *Policies) bind(in *input, v *vap, doc *manifest.Document, bindings []bi
 		}
 	}
 	for _, match := range matches {
-		v.readsNamespace = v.readsNamespace || match != nil && readsLabels(match.NamespaceSelector)
+		if match != nil {
+			v.readsNamespace, v.selectors = v.readsNamespace || readsLabels(match.NamespaceSelector), append(v.selectors, match.NamespaceSelector)
+		}
 	}
 	var err error
 	if v.engine, err = engine.NewCEL(objectsOf(docs), engine.LazyMessages(), engine.WithNamespaces(p.namespaces)); err != nil {

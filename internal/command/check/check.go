@@ -27,7 +27,7 @@ import (
 type Options struct {
 	// Engine is cel, rego or both. The bundle must hold the CEL objects in any case: they tell which rules applied.
 	Engine string
-	// Namespace is that of an object that names none.
+	// Namespace is that of an object that names none. It is empty if that is not known.
 	Namespace string
 	// User applies the objects. Their Pods are created by a controller.
 	User   string
@@ -86,8 +86,8 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 		c.watch(object)
 	}
 	c.installLimitRanges()
-	if err := c.implyLimitRanges(); err != nil {
-		return nil, err
+	if bundle.Synced {
+		c.environment.Implied = c.impliedLimitRange
 	}
 	if slices.ContainsFunc(bundle.Exceptions, func(e render.Exception) bool { return !e.Ends.IsZero() }) {
 		c.now = time.Now()
@@ -111,7 +111,7 @@ func (c *Checker) installLimitRanges() {
 
 func (c *Checker) learn(into *apiserver.Environment, object *unstructured.Unstructured) {
 	if !slices.ContainsFunc(c.decoder.Decode(object), apiserver.Problem.Refuses) {
-		apiserver.Place(object, c.options.Namespace)
+		apiserver.Place(object, c.fallback())
 		into.Add(object)
 	}
 }

@@ -36,7 +36,7 @@ func (c *Checker) RunCluster(ctx context.Context, live Live, emit func(Result) e
 	if err = cmp.Or(err, emit(remarks)); err != nil {
 		return err
 	}
-	judged, controllers := c.listed(), owners{}
+	judged, controllers := c.listed(live.Namespace), owners{}
 	type outcome struct {
 		Result
 		link   link
@@ -131,9 +131,11 @@ func (c *Checker) learnCluster(ctx context.Context, live Live, tallies []*tally)
 		}
 		// A GitOps tool may have overwritten the instance label, so the name counts too.
 		labels := d.Object.GetLabels()
-		replaced := labels["app.kubernetes.io/name"] == "lockstep" && (labels["app.kubernetes.io/instance"] == release || d.Object.GetName() == release)
+		isOwn := labels["app.kubernetes.io/name"] == "lockstep" && (labels["app.kubernetes.io/instance"] == release || d.Object.GetName() == release)
 		for _, t := range tallies {
-			if t.learn(&t.today, d.Object); !replaced {
+			// What `lockstep quotas` has printed stays, unless Helm or `lockstep sync` takes its namespace over.
+			stays := !t.bundle.Synced && labels["app.kubernetes.io/managed-by"] != "Helm" && t.namespace(d.Object.GetNamespace()).By != render.Listed
+			if t.learn(&t.today, d.Object); !isOwn || stays {
 				t.learn(&t.environment, d.Object)
 			}
 		}
@@ -145,10 +147,17 @@ func (c *Checker) learnCluster(ctx context.Context, live Live, tallies []*tally)
 	return remarks, err
 }
 
-// listed returns the resources that a rule sees, and those that make Pods if it sees Pods.
-func (c *Checker) listed() []schema.GroupResource {
-	if c.sees(schema.GroupResource{Resource: "pods"}) {
-		return including(c.resources, c.makers()...)
+// listed returns the resources that a rule sees, with Pods and what makes them if a rule or a quota judges Pods.
+func (c *Checker) listed(only string) []schema.GroupResource {
+	pods := schema.GroupResource{Resource: "pods"}
+	judgesPods := c.sees(pods)
+	for _, budget := range c.budgets(only) {
+		for entry := range budget.Quota {
+			judgesPods = judgesPods || apiserver.ChargedTo(entry) == pods
+		}
+	}
+	if judgesPods {
+		return including(c.resources, append(c.makers(), pods)...)
 	}
 	return c.resources
 }

@@ -25,12 +25,14 @@ type Effects struct {
 	Defaulted []Defaulted `json:"defaulted"`
 }
 
-// OverQuota is an entry of a tenant's quota that the tenant already exceeds.
+// OverQuota is an entry of a tenant's quota that the tenant exceeds already, or will as its Pods are replaced.
 type OverQuota struct {
 	Namespace string `json:"namespace"`
 	Resource  string `json:"resource"`
 	Used      string `json:"used"`
 	Hard      string `json:"hard"`
+	// Projected is the use once the Pods have their new defaults. It is set only if Used is within the quota.
+	Projected string `json:"projected,omitempty"`
 	// Cluster is set only among several.
 	Cluster string `json:"cluster,omitempty"`
 }
@@ -46,8 +48,8 @@ type Defaulted struct {
 
 // share is what one live object adds to the Effects.
 type share struct {
-	usage     corev1.ResourceList // only what the quota bounds
-	defaulted []string
+	usage, next corev1.ResourceList // of the object and of its replacement, and only what the quota bounds
+	defaulted   []string
 }
 
 // newDefault is a container of an object, or of a controller's Pods.
@@ -61,34 +63,54 @@ type tally struct {
 	*Checker
 	today apiserver.Environment // with the LimitRanges of the release that is installed
 
-	used      map[string]corev1.ResourceList
-	defaulted map[newDefault]bool
-	omitters  map[string]*Subject // by rule, the first workload that passes although its Pods would not
+	used, next sums
+	defaulted  map[newDefault]bool
+	omitters   map[string]*Subject // by rule, the first workload that passes although its Pods would not
+}
+
+// sums are by namespace.
+type sums map[string]corev1.ResourceList
+
+func (s sums) add(namespace string, usage corev1.ResourceList) {
+	for entry, amount := range usage {
+		if s[namespace] == nil {
+			s[namespace] = corev1.ResourceList{}
+		}
+		sum := s[namespace][entry]
+		sum.Add(amount)
+		s[namespace][entry] = sum
+	}
 }
 
 func newTally(c *Checker) *tally {
-	return &tally{Checker: c, used: map[string]corev1.ResourceList{}, defaulted: map[newDefault]bool{}, omitters: map[string]*Subject{}}
+	return &tally{Checker: c, used: sums{}, next: sums{}, defaulted: map[newDefault]bool{}, omitters: map[string]*Subject{}}
 }
 
 func hasDefaults(budget render.Budget) bool {
 	return len(budget.ContainerDefaults.Requests)+len(budget.ContainerDefaults.Limits) > 0
 }
 
-// with adds the resources that the quotas count, and those that the defaults would change, in one namespace or in all.
-func (t *tally) with(resources []schema.GroupResource, only string) []schema.GroupResource {
-	budgets := []render.Budget{t.namespace(only).Budget}
-	if only == "" {
-		for _, tenant := range t.bundle.Tenants {
-			budgets = append(budgets, tenant.Budget)
-		}
-		for _, tier := range t.bundle.Tiers {
-			if len(tier.Namespaces)+len(tier.NamespaceLabels) > 0 {
-				budgets = append(budgets, tier.Budget)
-			}
+// budgets lists those of one namespace or, with "", all that a namespace can have.
+func (c *Checker) budgets(only string) []render.Budget {
+	if only != "" {
+		return []render.Budget{c.namespace(only).Budget}
+	}
+	var budgets []render.Budget
+	for _, tenant := range c.bundle.Tenants {
+		budgets = append(budgets, tenant.Budget)
+	}
+	for _, tier := range c.bundle.Tiers {
+		if len(tier.Namespaces)+len(tier.NamespaceLabels) > 0 {
+			budgets = append(budgets, tier.Budget)
 		}
 	}
+	return budgets
+}
+
+// with adds the resources that the quotas count, and those that the defaults would change, in one namespace or in all.
+func (t *tally) with(resources []schema.GroupResource, only string) []schema.GroupResource {
 	makers := append(t.makers(), schema.GroupResource{Resource: "pods"})
-	for _, budget := range budgets {
+	for _, budget := range t.budgets(only) {
 		for entry := range budget.Quota {
 			resources = including(resources, apiserver.ChargedTo(entry))
 		}
@@ -108,11 +130,22 @@ func (t *tally) shareOf(d *manifest.Document) (s share, err error) {
 	if hasDefaults(namespace.Budget) && !over(object) {
 		s.defaulted = t.newlyDefaulted(object, namespace.ContainerDefaults)
 	}
-	s.usage, err = apiserver.Usage(object, d.Resource)
-	maps.DeleteFunc(s.usage, func(entry corev1.ResourceName, _ resource.Quantity) bool {
-		_, bounded := namespace.Quota[entry]
-		return !bounded
-	})
+	bounded := func(object *unstructured.Unstructured) (corev1.ResourceList, error) {
+		usage, err := apiserver.Usage(object, d.Resource)
+		maps.DeleteFunc(usage, func(entry corev1.ResourceName, _ resource.Quantity) bool {
+			_, bounded := namespace.Quota[entry]
+			return !bounded
+		})
+		return usage, err
+	}
+	s.usage, err = bounded(object)
+	if s.next = s.usage; err == nil && s.defaulted != nil && apiserver.IsPod(object) {
+		next := object.DeepCopy()
+		t.decoder.Decode(next) // newlyDefaulted has found nothing wrong with it
+		apiserver.Replace(next)
+		t.environment.Admit(next)
+		s.next, err = bounded(t.underQuota(next, namespace))
+	}
 	return s, err
 }
 
@@ -135,8 +168,12 @@ func (t *tally) newlyDefaulted(object *unstructured.Unstructured, defaults rende
 	}
 	t.environment.Admit(next)
 	// The environment lacks these while `create` holds the LimitRange back.
-	apiserver.ContainerDefaults{Requests: asFields(defaults.Requests), Limits: asFields(defaults.Limits)}.Apply(next)
+	asDefaults(defaults).Apply(next)
 	return apiserver.NewlyDefaulted(now, next)
+}
+
+func asDefaults(defaults render.Defaults) apiserver.ContainerDefaults {
+	return apiserver.ContainerDefaults{Requests: asFields(defaults.Requests), Limits: asFields(defaults.Limits)}
 }
 
 func asFields(list corev1.ResourceList) map[string]any {
@@ -156,14 +193,8 @@ func (t *tally) noteOmissions(r Result) {
 }
 
 func (t *tally) add(l link, s share) {
-	for entry, amount := range s.usage {
-		if t.used[l.namespace] == nil {
-			t.used[l.namespace] = corev1.ResourceList{}
-		}
-		sum := t.used[l.namespace][entry]
-		sum.Add(amount)
-		t.used[l.namespace][entry] = sum
-	}
+	t.used.add(l.namespace, s.usage)
+	t.next.add(l.namespace, s.next)
 	for _, container := range s.defaulted {
 		t.defaulted[newDefault{member{l.namespace, cmp.Or(l.controller, l.name)}, container}] = true
 	}
@@ -171,10 +202,15 @@ func (t *tally) add(l link, s share) {
 
 func (t *tally) effects(controllers owners) *Effects {
 	effects := &Effects{OverQuota: []OverQuota{}, Defaulted: []Defaulted{}}
-	for _, namespace := range slices.Sorted(maps.Keys(t.used)) {
-		for _, entry := range slices.Sorted(maps.Keys(t.used[namespace])) {
-			if used, hard := t.used[namespace][entry], t.namespace(namespace).Quota[entry]; used.Cmp(hard) > 0 {
-				effects.OverQuota = append(effects.OverQuota, OverQuota{Namespace: namespace, Resource: string(entry), Used: used.String(), Hard: hard.String()})
+	for _, namespace := range slices.Sorted(maps.Keys(t.next)) {
+		quota := t.namespace(namespace).Quota
+		for _, entry := range slices.Sorted(maps.Keys(quota)) {
+			used, next, hard := t.used[namespace][entry], t.next[namespace][entry], quota[entry]
+			over := OverQuota{Namespace: namespace, Resource: string(entry), Used: used.String(), Hard: hard.String()}
+			if used.Cmp(hard) > 0 {
+				effects.OverQuota = append(effects.OverQuota, over)
+			} else if over.Projected = next.String(); next.Cmp(hard) > 0 {
+				effects.OverQuota = append(effects.OverQuota, over)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/engine"
@@ -22,6 +23,8 @@ type trial struct {
 	document *manifest.Document
 	// sentAs is the object's apiVersion before any conversion.
 	sentAs string
+	// made has the kinds of the requests that were judged.
+	made []schema.GroupVersionKind
 }
 
 func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
@@ -34,7 +37,7 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 		return t.judgeReview(ctx)
 	}
 	t.sentAs = object.GetAPIVersion()
-	namesNamespace := object.GetNamespace() != ""
+	namespaceKnown := object.GetNamespace() != "" || c.options.Namespace != ""
 	judged := t.prepare()
 	if t.Problems != nil {
 		return t.Result
@@ -45,8 +48,7 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 	}
 	if judged {
 		t.run(ctx, object)
-		t.Adrift = !t.InScope && !namesNamespace && t.Subject.Namespace != ""
-		t.untiered = t.lacksLabels(t.Subject.Namespace)
+		t.noteScope(object, namespaceKnown)
 		t.nameCulprits()
 	}
 	return t.Result
@@ -88,6 +90,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 	t.environment.Admit(object)
 	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, from)
 	if isPod && old == nil {
+		t.refuseByQuota(object, from.via)
 		t.reviewEphemeralClaims(ctx, object)
 	}
 
@@ -132,6 +135,9 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 	t.refuseInvalidDefault(pod, "Pod")
 	t.environment.Admit(pod)
 	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, origin{"Pod", []string{podStep}})
+	if workload.Count(object) > 0 {
+		t.refuseByQuota(pod, "Pod")
+	}
 	first, _ := apiserver.Ordinals(object)
 	for _, claim := range apiserver.OrdinalClaims(object, first) {
 		template := strings.TrimSuffix(claim.GetName(), fmt.Sprintf("-%s-%d", apiserver.Name(object), first))
@@ -143,13 +149,17 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 // refuseInvalidDefault reports a refusal that is no rule's, but that the bundle brings about. No rule's name has a capital.
 func (t *trial) refuseInvalidDefault(pod *unstructured.Unstructured, via string) {
 	if text := t.environment.LimitBelowRequest(pod); text != "" {
-		t.InScope = true
-		t.Violations = append(t.Violations, Violation{
+		t.refuse(pod, Violation{
 			Rule: "LimitRange", Validation: "default-limit", Action: engine.Deny, Message: "LimitRange: " + text + "; set a limit", Via: via,
 		})
-		if t.options.Culprits {
-			t.blame(pod, t.Violations[len(t.Violations)-1:])
-		}
+	}
+}
+
+// refuse adds violations that no engine has found.
+func (t *trial) refuse(pod *unstructured.Unstructured, found ...Violation) {
+	t.InScope, t.Violations = t.InScope || len(found) > 0, append(t.Violations, found...)
+	if t.options.Culprits {
+		t.blame(pod, found)
 	}
 }
 
@@ -169,6 +179,7 @@ func (t *trial) reviewClaim(ctx context.Context, claim *unstructured.Unstructure
 // review adds a request's violations, and those that were excused, but for those that an object has in its own right.
 func (t *trial) review(ctx context.Context, request engine.Request, from origin) {
 	request.Resource = cmp.Or(request.Resource, t.resourceOf(request.Object.GroupVersionKind()))
+	t.made = append(t.made, request.Object.GroupVersionKind())
 	if !t.now.IsZero() {
 		request = request.Stamped(t.now)
 	}

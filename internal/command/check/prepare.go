@@ -29,7 +29,7 @@ func (t *trial) prepare() bool {
 		t.report(t.workloads.CheckContainers(object))
 	}
 	if t.document.Resource.Empty() {
-		t.definitions.Place(object, t.options.Namespace)
+		t.definitions.Place(object, t.fallback())
 	}
 	if judged {
 		t.report(apiserver.CheckNamespace(object))

@@ -1,6 +1,10 @@
 package check
 
-import "github.com/lockstep/lockstep/internal/diag"
+import (
+	"fmt"
+
+	"github.com/lockstep/lockstep/internal/diag"
+)
 
 // Result is the outcome for one item of the input.
 type Result struct {
@@ -15,8 +19,8 @@ type Result struct {
 	InScope bool
 	// Update says that it was judged against an old version.
 	Update bool
-	// Adrift marks an object that is in no rule's scope, but might be in another namespace, and names none.
-	Adrift bool
+	// Workload says that it is a Pod or makes Pods, and Uncovered that it does so in a namespace that no rule covers.
+	Workload, Uncovered bool
 	// Folded marks a live object that has a violation which was reported for another object of the same owner.
 	Folded bool
 
@@ -70,6 +74,9 @@ type Violation struct {
 	container string
 	field     []string // see steps
 }
+
+// Offender tells a violation from the others of its validation in one object, whatever the offending value is.
+func (v Violation) Offender() string { return fmt.Sprint(v.container, v.field) }
 
 // Excused is a violation that an exception has waived, or judged otherwise.
 type Excused struct {

@@ -26,31 +26,15 @@ func (c *Checker) namespace(name string) render.Namespace {
 	return c.bundle.Namespace(name, labels)
 }
 
-// implyLimitRanges gives a namespace that is in a tier by pattern or label the LimitRange that `lockstep quotas` prints.
-func (c *Checker) implyLimitRanges() error {
-	byTier := map[string]apiserver.ContainerDefaults{}
-	for name, tier := range c.bundle.Tiers {
-		if len(tier.Namespaces)+len(tier.NamespaceLabels) == 0 {
-			continue
-		}
-		objects, err := c.bundle.TenantObjects(render.Namespace{Budget: tier.Budget}, cmp.Or(c.options.Release, render.DefaultRelease))
-		if err != nil {
-			return err
-		}
-		for _, object := range objects {
-			if object.GetKind() == apiserver.LimitRange {
-				byTier[name] = apiserver.DefaultsOf(object)
-			}
-		}
+// impliedLimitRange gives a namespace that is in a tier by pattern or label the defaults that the rules count on there.
+func (c *Checker) impliedLimitRange(name string) (apiserver.ContainerDefaults, bool) {
+	namespace := c.namespace(name)
+	if namespace.By == render.Listed || len(namespace.CertainDefaults.Requests) == 0 {
+		return apiserver.ContainerDefaults{}, false
 	}
-	if len(byTier) > 0 {
-		c.environment.Implied = func(name string) (apiserver.ContainerDefaults, bool) {
-			namespace := c.namespace(name)
-			defaults, found := byTier[namespace.Tier]
-			return defaults, found && namespace.By != render.Listed
-		}
-	}
-	return nil
+	defaults := asDefaults(namespace.CertainDefaults)
+	defaults.Name = cmp.Or(c.options.Release, render.DefaultRelease)
+	return defaults, true
 }
 
 // lacksLabels reports whether the verdict in a namespace may hang on labels that have not been seen.

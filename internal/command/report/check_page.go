@@ -71,6 +71,9 @@ func (p *checkPage) end(s Summary) {
 	for _, problem := range slices.Concat(s.Problems, Unjudged(s.NotJudged)) {
 		p.Gaps = append(p.Gaps, problem.Error())
 	}
+	if len(s.Uncovered) > 0 {
+		p.Gaps = append(p.Gaps, uncovered(s.Uncovered...))
+	}
 	if s.Effects != nil {
 		for _, o := range s.OverQuota {
 			p.Caps = append(p.Caps, overQuota(o))

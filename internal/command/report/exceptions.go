@@ -16,10 +16,11 @@ import (
 
 // exceptions writes a layer of values that excuses each violator by name, from the validations that it fails and no others.
 type exceptions struct {
-	out      *bufio.Writer
-	taken    map[string]bool
-	failures map[violator][]string // the validations
-	beyond   map[string]bool       // what no exception can excuse
+	out           *bufio.Writer
+	until, reason string
+	taken         map[string]bool
+	failures      map[violator][]string // the validations
+	beyond        map[string]bool       // what no exception can excuse
 }
 
 type violator struct{ namespace, rule, name string }
@@ -29,12 +30,17 @@ type exception struct {
 	Namespaces  []string `json:"namespaces"`
 	Names       []string `json:"names"`
 	Validations []string `json:"validations,omitempty"`
+	AsIs        bool     `json:"asIs"`
 	Reason      string   `json:"reason"`
+	Until       string   `json:"until,omitempty"`
 }
 
-func newExceptions(out *bufio.Writer, taken []string) *exceptions {
-	e := &exceptions{out: out, taken: map[string]bool{}, failures: map[violator][]string{}, beyond: map[string]bool{}}
-	for _, name := range taken {
+func newExceptions(out *bufio.Writer, o Options) *exceptions {
+	e := &exceptions{
+		out: out, until: o.Until, reason: cmp.Or(o.Reason, "was there before the rule was enforced"),
+		taken: map[string]bool{}, failures: map[violator][]string{}, beyond: map[string]bool{},
+	}
+	for _, name := range o.Exceptions {
 		e.taken[name] = true
 	}
 	return e
@@ -53,7 +59,10 @@ func (e *exceptions) add(r check.Result) {
 }
 
 func (e *exceptions) end(s Summary) {
-	write(e.out, "# Lay this over the values with a second -f. Give each exception its real reason, and an `until`.\n")
+	write(e.out, "# Lay this over the values with a second -f. It excuses each workload as it is today.\n")
+	if len(s.NotJudged) > 0 {
+		write(e.out, "# Incomplete: ", Count(len(s.NotJudged), "input"), " could not be judged.\n")
+	}
 	if len(s.Problems) > 0 {
 		write(e.out, "# Incomplete: the check had ", Count(len(s.Problems), "error"), ".\n")
 	}
@@ -79,9 +88,25 @@ func oneLine(text string) string {
 	return strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`).Replace(Plain(text))
 }
 
-// grouped has one exception for the violators that fail alike in a namespace, since each makes its rule's policy longer.
+// grouped has as few exceptions as excuse the violators and nothing else, since each makes its rule's policy longer.
+// Namespaces share one only if their violators have the same names, or a new workload could take its neighbour's name.
 func (e *exceptions) grouped() map[string]*exception {
+	const mostNamespaces = 200
 	byName, alike := map[string]*exception{}, map[string]*exception{}
+	for _, own := range e.byNamespace() {
+		key := fmt.Sprintln(own.Rules, own.Validations, own.Names)
+		if shared := alike[key]; shared != nil && len(shared.Namespaces) < mostNamespaces {
+			shared.Namespaces = append(shared.Namespaces, own.Namespaces...)
+		} else {
+			alike[key], byName[e.freeName(own.Namespaces[0]+"-"+own.Rules[0])] = own, own
+		}
+	}
+	return byName
+}
+
+// byNamespace has one exception for the violators that fail alike in a namespace.
+func (e *exceptions) byNamespace() (all []*exception) {
+	alike := map[string]*exception{}
 	for _, who := range slices.SortedFunc(maps.Keys(e.failures), func(a, b violator) int {
 		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.rule, b.rule), cmp.Compare(a.name, b.name))
 	}) {
@@ -92,13 +117,13 @@ func (e *exceptions) grouped() map[string]*exception {
 		key := fmt.Sprintln(who.namespace, who.rule, validations)
 		if alike[key] == nil {
 			alike[key] = &exception{
-				Rules: []string{who.rule}, Namespaces: []string{who.namespace}, Validations: validations, Reason: "was there before the rule was enforced",
+				Rules: []string{who.rule}, Namespaces: []string{who.namespace}, Validations: validations, AsIs: true, Reason: e.reason, Until: e.until,
 			}
-			byName[e.freeName(who.namespace+"-"+who.rule)] = alike[key]
+			all = append(all, alike[key])
 		}
 		alike[key].Names = append(alike[key].Names, who.name)
 	}
-	return byName
+	return all
 }
 
 var noNameStart = regexp.MustCompile(`^[^a-z]`)

@@ -7,7 +7,9 @@ import (
 	"compress/flate"
 	"encoding/xml"
 	"fmt"
+	"hash/maphash"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/command/check"
@@ -17,16 +19,19 @@ import (
 // junit has one test case for each object, and one for each error. The counts come first, so the cases wait here,
 // compressed.
 type junit struct {
-	out           *bufio.Writer
-	strict, fleet bool
+	out *bufio.Writer
+	Options
+	// names counts the cases by a hash of their name.
+	names map[uint64]int
+	seed  maphash.Seed
 
 	packed                           bytes.Buffer
 	cases                            *flate.Writer
 	tests, failures, errors, skipped int
 }
 
-func newJUnit(out *bufio.Writer, strict, fleet bool) *junit {
-	j := &junit{out: out, strict: strict, fleet: fleet}
+func newJUnit(out *bufio.Writer, o Options) *junit {
+	j := &junit{out: out, Options: o, names: map[uint64]int{}, seed: maphash.MakeSeed()}
 	j.cases, _ = flate.NewWriter(&j.packed, flate.BestSpeed) // fails only for an unknown level
 	return j
 }
@@ -58,11 +63,7 @@ func (j *junit) add(r check.Result) {
 		})
 	}
 	for _, problem := range Unjudged(r.NotJudged) {
-		j.skipped++
-		j.write(junitCase{
-			Name: cmp.Or(problem.Pos.String(), "input"), File: problem.Pos.File, Line: problem.Pos.Line,
-			Skipped: &junitOutcome{Message: withoutPlace(problem)},
-		})
+		j.unjudged(junitCase{Name: cmp.Or(problem.Pos.String(), "input"), File: problem.Pos.File, Line: problem.Pos.Line}, withoutPlace(problem))
 	}
 	if r.Effects != nil {
 		for _, o := range r.Effects.OverQuota {
@@ -75,13 +76,16 @@ func (j *junit) add(r check.Result) {
 		return
 	}
 	c := junitCase{Name: title(s.Kind, s.Namespace, s.Name), File: s.File, Line: s.Line}
-	if j.fleet {
+	if s.Kustomization != "" {
+		c.Name += " of " + filepath.Dir(s.Kustomization)
+	}
+	if j.Clusters != nil {
 		c.ClassName = s.Cluster
 	}
 	var failing, passing []string
 	for _, v := range r.Violations {
 		line := place(s.At(v).File, s.At(v).Line) + v.Action + ": " + headline(s, v)
-		if v.Action != engine.Deny && !j.strict {
+		if v.Action != engine.Deny && !j.Strict {
 			passing = append(passing, line)
 			continue
 		}
@@ -95,7 +99,10 @@ func (j *junit) add(r check.Result) {
 		passing = append(passing, "excused: "+excuse(s, e))
 	}
 	c.Output = strings.Join(passing, "\n")
-	if !r.InScope {
+	if r.Uncovered && j.Strict {
+		j.failures++
+		c.Failure = &junitOutcome{Message: uncovered(s.Namespace), Type: "uncovered"}
+	} else if !r.InScope {
 		j.skipped++
 		c.Skipped = &junitOutcome{Message: "no rule applies"}
 	} else if r.Folded && len(r.Violations) == 0 {
@@ -105,9 +112,26 @@ func (j *junit) add(r check.Result) {
 	j.write(c)
 }
 
+// unjudged writes an error or, where that is allowed, a skipped case.
+func (j *junit) unjudged(c junitCase, message string) {
+	if j.AllowUnjudged {
+		j.skipped++
+		c.Skipped = &junitOutcome{Message: message}
+	} else {
+		j.errors++
+		c.Error = &junitOutcome{Message: message}
+	}
+	j.write(c)
+}
+
+// write numbers a case whose name is taken, since CI systems show only one case of a name.
 func (j *junit) write(c junitCase) {
 	j.tests++
 	c.ClassName = cmp.Or(c.File, c.ClassName, "cluster")
+	key := maphash.String(j.seed, c.Name)
+	if j.names[key]++; j.names[key] > 1 {
+		c.Name += fmt.Sprintf(" (%d)", j.names[key])
+	}
 	encoded, err := xml.Marshal(c)
 	if err != nil {
 		panic(err) // the type always has an XML form
@@ -115,7 +139,10 @@ func (j *junit) write(c junitCase) {
 	_, _ = fmt.Fprintf(j.cases, "    %s\n", encoded) // into memory
 }
 
-func (j *junit) end(Summary) {
+func (j *junit) end(s Summary) {
+	if s.NoRuleApplied {
+		j.unjudged(junitCase{Name: "a rule applies", ClassName: "input"}, NoRule(s))
+	}
 	counts := fmt.Sprintf(`name="lockstep check" tests="%d" failures="%d" errors="%d"`, j.tests, j.failures, j.errors)
 	write(j.out, xml.Header, "<testsuites ", counts, ">\n", fmt.Sprintf("  <testsuite %s skipped=\"%d\">\n", counts, j.skipped))
 	// Only the write to out can fail, and out keeps that error.

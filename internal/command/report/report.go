@@ -23,13 +23,21 @@ func Formats() []string { return []string{"text", "json", "junit", "sarif", "exc
 type Options struct {
 	Format string
 	Colour bool
-	// Strict counts warn and audit violations as failures.
-	Strict  bool
+	// Strict counts warn and audit violations, and workloads that no rule covers, as failures.
+	Strict bool
+	// AllowUnjudged makes a warning of what was not judged, and of a run in which no rule applied.
+	AllowUnjudged bool
+	// Live says that the objects come from clusters.
+	Live    bool
 	Version string
 	// Clusters are the contexts of a fleet, in order. They are nil for a single cluster.
 	Clusters []string
 	// Exceptions are the names that the values' own have taken.
 	Exceptions []string
+	// RulesFile is where a format that needs a file puts a finding that has none.
+	RulesFile string
+	// Until and Reason go into each new exception.
+	Until, Reason string
 }
 
 // Counts are of objects.
@@ -77,11 +85,14 @@ type Summary struct {
 	// Effects is nil but for a cluster.
 	*check.Effects
 	Clusters []Cluster `json:"clusters,omitempty"`
+	// Uncovered has the namespaces that hold workloads, and that no rule covers.
+	Uncovered []string `json:"uncovered"`
 
-	Adrift    int       `json:"-"`
-	Excused   int       `json:"-"`
-	Problems  diag.List `json:"-"`
-	NotJudged diag.List `json:"-"`
+	// NoRuleApplied is not set for a cluster that runs nothing but its own system.
+	NoRuleApplied bool      `json:"-"`
+	Excused       int       `json:"-"`
+	Problems      diag.List `json:"-"`
+	NotJudged     diag.List `json:"-"`
 }
 
 // OverQuotas counts the quotas' entries that are exceeded already.
@@ -101,28 +112,29 @@ type format interface {
 // Check is the report of one run of check.
 type Check struct {
 	Summary
-	strict bool
+	// inUse says that the input is not just an empty cluster.
+	inUse  bool
 	out    *bufio.Writer
 	format format
 }
 
 // New starts a report in one of the Formats.
 func New(w io.Writer, o Options) *Check {
-	c := &Check{strict: o.Strict, out: bufio.NewWriter(w)}
+	c := &Check{Summary: Summary{Uncovered: []string{}}, inUse: !o.Live, out: bufio.NewWriter(w)}
 	for _, name := range o.Clusters {
 		c.Clusters = append(c.Clusters, Cluster{Name: name})
 	}
 	switch o.Format {
 	case "exceptions":
-		c.format = newExceptions(c.out, o.Exceptions)
+		c.format = newExceptions(c.out, o)
 	case "html":
 		c.format = &checkPage{out: c.out, Version: o.Version, Fleet: o.Clusters != nil}
 	case "json":
 		c.format = newJSON(c.out)
 	case "junit":
-		c.format = newJUnit(c.out, o.Strict, o.Clusters != nil)
+		c.format = newJUnit(c.out, o)
 	case "sarif":
-		c.format = newSARIF(c.out, o.Version, o.Clusters != nil)
+		c.format = newSARIF(c.out, o)
 	default:
 		c.format = text{out: c.out, paint: painter(o.Colour), fleet: o.Clusters != nil}
 	}
@@ -131,16 +143,17 @@ func New(w io.Writer, o Options) *Check {
 
 // Add writes one result.
 func (c *Check) Add(r check.Result) error {
-	if c.NotJudged = append(c.NotJudged, r.NotJudged...); c.strict {
-		r.Problems, r.NotJudged = slices.Concat(r.Problems, Unjudged(r.NotJudged)), nil
-	}
-	c.Problems = append(c.Problems, r.Problems...)
+	c.Problems, c.NotJudged = append(c.Problems, r.Problems...), append(c.NotJudged, r.NotJudged...)
 	if r.Effects != nil {
 		c.Effects = cmp.Or(c.Effects, &check.Effects{OverQuota: []check.OverQuota{}, Defaulted: []check.Defaulted{}})
 		c.OverQuota, c.Defaulted = append(c.OverQuota, r.Effects.OverQuota...), append(c.Defaulted, r.Effects.Defaulted...)
 	}
-	if c.add(r); r.Adrift {
-		c.Adrift++
+	c.add(r)
+	c.inUse = c.inUse || r.Workload && !r.Subject.InSystemNamespace()
+	if r.Uncovered {
+		if i, found := slices.BinarySearch(c.Uncovered, r.Subject.Namespace); !found {
+			c.Uncovered = slices.Insert(c.Uncovered, i, r.Subject.Namespace)
+		}
 	}
 	if len(r.Excused) > 0 {
 		c.Excused++
@@ -175,6 +188,7 @@ func (c *Check) Yield() error {
 
 // Close ends the report.
 func (c *Check) Close() error {
+	c.NoRuleApplied = c.InScope == 0 && c.inUse
 	c.format.end(c.Summary)
 	return c.out.Flush()
 }
@@ -233,7 +247,23 @@ func Unjudged(all diag.List) diag.List {
 	return worded
 }
 
+// NoRule explains a run in which no rule applied.
+func NoRule(s Summary) string {
+	if s.Checked == 0 {
+		return "nothing to check: the input holds no Kubernetes objects"
+	}
+	return "no rule applied to any object; compare their kinds, namespaces and labels with the rules' match, and pass --old for rules on updates"
+}
+
+func uncovered(namespaces ...string) string {
+	return "no rule covers the workloads in " + strings.Join(namespaces, ", ")
+}
+
 func overQuota(o check.OverQuota) string {
+	if o.Projected != "" {
+		return within(o.Cluster) + fmt.Sprintf("namespace %s will use %s of %s once its Pods have the new defaults, and its quota is %s; some Pods would not be replaced",
+			o.Namespace, o.Projected, o.Resource, o.Hard)
+	}
 	return within(o.Cluster) + fmt.Sprintf("namespace %s uses %s of %s, and its quota is %s; nothing more that counts against it will be created, not even a replacement",
 		o.Namespace, o.Used, o.Resource, o.Hard)
 }

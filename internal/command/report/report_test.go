@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,12 +57,12 @@ func TestJSON(t *testing.T) {
 	message, err := json.Marshal(awkward)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"checked": 3, "inScope": 2, "updates": 0, "denied": 1, "warned": 1, "audited": 0,
-		"excused": [], "notJudged": [], "errors": [{"file": "c.yaml", "line": 7, "message": "broken; mend it"}], "violations": [
+		"excused": [], "notJudged": [], "uncovered": [], "errors": [{"file": "c.yaml", "line": 7, "message": "broken; mend it"}], "violations": [
 		{"file": "my app/a.yaml", "line": 3, "kind": "Job", "namespace": "team", "name": "a", "rule": "r", "validation": "v", "action": "deny", "via": "Pod", "message": `+string(message)+`},
 		{"file": "my app/a.yaml", "line": 3, "kind": "Job", "namespace": "team", "name": "a", "rule": "s", "validation": "w", "action": "audit", "message": "s: no"},
 		{"file": "", "line": 0, "kind": "Pod", "namespace": "team", "name": "live", "rule": "r", "validation": "v", "action": "warn", "message": "r: careful"}]}`,
 		written(t, Options{Format: "json"}, sample()))
-	assert.JSONEq(t, `{"checked": 0, "inScope": 0, "updates": 0, "denied": 0, "warned": 0, "audited": 0, "excused": [], "notJudged": [], "errors": [], "violations": []}`,
+	assert.JSONEq(t, `{"checked": 0, "inScope": 0, "updates": 0, "denied": 0, "warned": 0, "audited": 0, "excused": [], "notJudged": [], "uncovered": [], "errors": [], "violations": []}`,
 		written(t, Options{Format: "json"}, nil))
 }
 
@@ -81,21 +83,78 @@ func TestJUnit(t *testing.T) {
 	assert.Contains(t, written(t, Options{Format: "junit", Strict: true}, sample()), `failures="2"`)
 }
 
-func TestSARIF(t *testing.T) {
-	results := sample()
-	results[0].Violations = results[0].Violations[1:]
-	assert.JSONEq(t, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{
-		"tool": {"driver": {"name": "lockstep", "version": "v1", "rules": [
-			{"id": "s/w", "shortDescription": {"text": "Admission rule s/w"}}, {"id": "r/v", "shortDescription": {"text": "Admission rule r/v"}}]}},
-		"results": [
-			{"ruleId": "s/w", "level": "note", "message": {"text": "Job team/a: s: no"}, "locations": [{
-				"physicalLocation": {"artifactLocation": {"uri": "my%20app/a.yaml"}, "region": {"startLine": 3}},
-				"logicalLocations": [{"fullyQualifiedName": "Job team/a", "kind": "resource"}]}]},
-			{"ruleId": "r/v", "level": "warning", "message": {"text": "Pod team/live: r: careful"}, "locations": [{
-				"logicalLocations": [{"fullyQualifiedName": "Pod team/live", "kind": "resource"}]}]}],
-		"invocations": [{"executionSuccessful": false, "toolExecutionNotifications": [{"level": "error", "message": {"text": "broken; mend it"},
-			"locations": [{"physicalLocation": {"artifactLocation": {"uri": "c.yaml"}, "region": {"startLine": 7}}}]}]}]}]}`,
-		written(t, Options{Format: "sarif", Version: "v1"}, results))
+func TestJUnitCasesHaveUniqueNames(t *testing.T) {
+	var got struct {
+		Cases []junitCase `xml:"testsuite>testcase"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(written(t, Options{Format: "junit"}, slices.Concat(sample(), sample()))), &got))
+	names := map[string]bool{}
+	for _, c := range got.Cases {
+		names[c.Name] = true
+	}
+	assert.Len(t, names, 8)
+	assert.True(t, names["Job team/a (2)"])
+}
+
+type sarifRun struct {
+	Results     []sarifResult
+	Invocations []sarifInvocation
+}
+
+func sarifOf(t *testing.T, results []check.Result) sarifRun {
+	var log struct{ Runs []sarifRun }
+	require.NoError(t, json.Unmarshal([]byte(written(t, Options{Format: "sarif", RulesFile: "platform/values.yaml"}, results)), &log))
+	require.True(t, log.Runs[0].Invocations[0].Successful, "GitHub refuses a run that has failed")
+	return log.Runs[0]
+}
+
+func TestEachSARIFResultIsInAFile(t *testing.T) {
+	results := append(sample(), check.Result{
+		NotJudged: diag.List{{Pos: diag.Pos{File: "chart/Chart.yaml"}, Problem: "remote"}},
+		Effects:   &check.Effects{OverQuota: []check.OverQuota{{Namespace: "team", Resource: "pods"}}},
+	})
+	var got []string
+	for _, r := range sarifOf(t, results).Results {
+		at := r.Locations[0].Physical
+		got = append(got, fmt.Sprint(r.Level, " ", r.RuleID, " ", at.Artifact.URI, ":", at.Region.StartLine))
+	}
+	assert.Equal(t, []string{
+		"error r/v my%20app/a.yaml:3", "error lockstep/unreadable c.yaml:7", "error lockstep/not-judged chart/Chart.yaml:1",
+		"error ResourceQuota/over-quota platform/values.yaml:1", "warning r/v platform/values.yaml:1", "note s/w my%20app/a.yaml:3",
+	}, got)
+	assert.Equal(t, "lockstep/no-rule-applied", sarifOf(t, nil).Results[0].RuleID)
+}
+
+func TestASARIFFingerprintOutlivesAnEdit(t *testing.T) {
+	edited := sample()
+	edited[0].Subject.Line, edited[0].Violations[0].Message = 30, "r: another value"
+	before, after := sarifOf(t, sample()).Results, sarifOf(t, slices.Concat(edited, edited)).Results
+	assert.Equal(t, before[0].Fingerprints.Hash, after[0].Fingerprints.Hash)
+	hashes := map[string]bool{}
+	for _, r := range after {
+		hashes[r.Fingerprints.Hash] = true
+	}
+	assert.Len(t, hashes, len(after))
+}
+
+func TestSARIFKeepsTheGravestResultsWithinGitHubsLimit(t *testing.T) {
+	run := sarifOf(t, append(slices.Repeat(sample()[1:2], 25_001), sample()[0]))
+	assert.Len(t, run.Results, 25_000)
+	assert.Equal(t, "error", run.Results[0].Level)
+	assert.Contains(t, run.Invocations[0].Notifications[0].Message.Text, "3 of 25003 results are left out")
+}
+
+func TestNamespacesShareAnExceptionOnlyForTheSameNames(t *testing.T) {
+	var results []check.Result
+	for _, who := range [][2]string{{"a", "web"}, {"b", "web"}, {"c", "db"}} {
+		results = append(results, check.Result{
+			Subject: &check.Subject{Namespace: who[0]}, Culprits: []check.Culprit{{Rule: "r", Validation: "v", Name: who[1]}},
+		})
+	}
+	assert.YAMLEq(t, `exceptions:
+  a-r: {rules: [r], namespaces: [a, b], names: [web], validations: [v], asIs: true, reason: why}
+  c-r: {rules: [r], namespaces: [c], names: [db], validations: [v], asIs: true, reason: why}`,
+		written(t, Options{Format: "exceptions", Reason: "why"}, results))
 }
 
 func TestAFailedWriteIsReported(t *testing.T) {

@@ -2,7 +2,11 @@ package report
 
 import (
 	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,11 +16,18 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
-// sarif writes SARIF 2.1.0. The results come first, since the rules are only known after them.
+// mostResults is how many GitHub takes in one run.
+const mostResults = 25_000
+
+// sarif writes SARIF 2.1.0 as GitHub takes it: the run is successful, each result is in a file, and there are not too many.
+// The results wait until the end, so that the gravest are the ones to stay.
 type sarif struct {
-	results array[sarifResult]
-	driver  sarifDriver
-	fleet   bool
+	out *bufio.Writer
+	Options
+	byLevel map[string][]sarifResult
+	total   int
+	// seen counts the results that are alike, by fingerprint.
+	seen map[string]int
 }
 
 type sarifDriver struct {
@@ -36,14 +47,20 @@ type sarifText struct {
 
 // sarifResult also serves as a notification, which has no rule.
 type sarifResult struct {
-	RuleID    string          `json:"ruleId,omitempty"`
-	Level     string          `json:"level"`
-	Message   sarifText       `json:"message"`
-	Locations []sarifLocation `json:"locations,omitempty"`
+	RuleID       string             `json:"ruleId,omitempty"`
+	Level        string             `json:"level"`
+	Message      sarifText          `json:"message"`
+	Locations    []sarifLocation    `json:"locations,omitempty"`
+	Fingerprints *sarifFingerprints `json:"partialFingerprints,omitempty"`
+}
+
+// sarifFingerprints has the one key by which GitHub follows a result from commit to commit.
+type sarifFingerprints struct {
+	Hash string `json:"primaryLocationLineHash"`
 }
 
 type sarifLocation struct {
-	Physical *sarifPhysical `json:"physicalLocation,omitempty"`
+	Physical sarifPhysical  `json:"physicalLocation"`
 	Logical  []sarifLogical `json:"logicalLocations,omitempty"`
 }
 
@@ -53,7 +70,7 @@ type sarifPhysical struct {
 	} `json:"artifactLocation"`
 	Region struct {
 		StartLine int `json:"startLine"`
-	} `json:"region,omitzero"`
+	} `json:"region"`
 }
 
 type sarifLogical struct {
@@ -66,12 +83,17 @@ type sarifInvocation struct {
 	Notifications []sarifResult `json:"toolExecutionNotifications,omitempty"`
 }
 
-func newSARIF(out *bufio.Writer, version string, fleet bool) *sarif {
-	write(out, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{"results": [`)
-	return &sarif{array[sarifResult]{out: out}, sarifDriver{Name: "lockstep", Version: version, Rules: []sarifRule{}}, fleet}
+func newSARIF(out *bufio.Writer, o Options) *sarif {
+	return &sarif{out: out, Options: o, byLevel: map[string][]sarifResult{}, seen: map[string]int{}}
 }
 
 func (s *sarif) add(r check.Result) {
+	for _, problem := range r.Problems {
+		s.remark("lockstep/unreadable", "error", problem)
+	}
+	for _, problem := range Unjudged(r.NotJudged) {
+		s.remark("lockstep/not-judged", s.unjudgedLevel(), problem)
+	}
 	for _, v := range r.Violations {
 		level := "note"
 		switch v.Action {
@@ -80,72 +102,92 @@ func (s *sarif) add(r check.Result) {
 		case engine.Warn:
 			level = "warning"
 		}
-		at, cluster := r.Subject.At(v), ""
-		if s.fleet {
-			cluster = within(at.Cluster)
+		s.finding(strings.TrimSuffix(v.Rule+"/"+v.Validation, "/"), level, headline(r.Subject, v), r.Subject.At(v), v.Offender())
+	}
+	if r.Uncovered && s.Strict {
+		s.finding("lockstep/uncovered", "error", uncovered(r.Subject.Namespace), r.Subject, "")
+	}
+	if r.Effects == nil {
+		return
+	}
+	for _, o := range r.Effects.OverQuota {
+		s.result("ResourceQuota/over-quota", "error", overQuota(o), s.at(diag.Pos{}, sarifLogical{o.Namespace, "namespace"}), o.Cluster, o.Resource)
+	}
+	for _, d := range r.Effects.Defaulted {
+		s.result("LimitRange/defaulted", "note", defaulted(d), s.at(diag.Pos{}, sarifLogical{d.Namespace, "namespace"}), d.Cluster, d.Owner, d.Container)
+	}
+}
+
+func (s *sarif) unjudgedLevel() string {
+	if s.AllowUnjudged {
+		return "warning"
+	}
+	return "error"
+}
+
+func (s *sarif) remark(rule, level string, problem diag.Error) {
+	s.result(rule, level, withoutPlace(problem), s.at(problem.Pos), problem.Problem)
+}
+
+func (s *sarif) finding(rule, level, message string, at *check.Subject, offender string) {
+	if s.Clusters != nil {
+		message = within(at.Cluster) + message
+	}
+	location := s.at(diag.Pos{File: at.File, Line: at.Line}, sarifLogical{title(at.Kind, at.Namespace, at.Name), "resource"})
+	s.result(rule, level, message, location, at.Cluster, at.Kustomization, offender)
+}
+
+// result makes the fingerprint from what stays the same while lines move and values change.
+func (s *sarif) result(rule, level, message string, at sarifLocation, identity ...string) {
+	if s.total++; len(s.byLevel[level]) == mostResults {
+		return
+	}
+	hash := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, rule, at.Physical.Artifact.URI, at.Logical, identity)))
+	s.seen[hash]++
+	s.byLevel[level] = append(s.byLevel[level], sarifResult{
+		RuleID: rule, Level: level, Message: sarifText{message}, Locations: []sarifLocation{at},
+		Fingerprints: &sarifFingerprints{fmt.Sprintf("%s:%d", hash, s.seen[hash])},
+	})
+}
+
+// at puts what is in no file, such as a cluster's object, on the first line of the rules.
+func (s *sarif) at(pos diag.Pos, logical ...sarifLogical) sarifLocation {
+	file := filepath.Clean(cmp.Or(pos.File, s.RulesFile, "values.yaml"))
+	if here, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {
+			file = relative
 		}
-		s.result(sarifResult{RuleID: strings.TrimSuffix(v.Rule+"/"+v.Validation, "/"), Level: level, Message: sarifText{cluster + headline(r.Subject, v)}, Locations: []sarifLocation{{
-			Physical: physical(at.File, at.Line),
-			Logical:  []sarifLogical{{Name: title(r.Subject.Kind, r.Subject.Namespace, r.Subject.Name), Kind: "resource"}},
-		}}})
 	}
-}
-
-func (s *sarif) result(r sarifResult) {
-	if rule := (sarifRule{r.RuleID, sarifText{"Admission rule " + r.RuleID}}); !slices.Contains(s.driver.Rules, rule) {
-		s.driver.Rules = append(s.driver.Rules, rule)
-	}
-	s.results.add(r)
-}
-
-func (s *sarif) effects(effects *check.Effects) {
-	in := func(namespace string) []sarifLocation {
-		return []sarifLocation{{Logical: []sarifLogical{{Name: namespace, Kind: "namespace"}}}}
-	}
-	for _, o := range effects.OverQuota {
-		s.result(sarifResult{"ResourceQuota/over-quota", "error", sarifText{overQuota(o)}, in(o.Namespace)})
-	}
-	for _, d := range effects.Defaulted {
-		s.result(sarifResult{"LimitRange/defaulted", "note", sarifText{defaulted(d)}, in(d.Namespace)})
-	}
-}
-
-func (i *sarifInvocation) notify(level string, problem diag.Error) {
-	notification := sarifResult{Level: level, Message: sarifText{withoutPlace(problem)}}
-	if at := physical(problem.Pos.File, problem.Pos.Line); at != nil {
-		notification.Locations = []sarifLocation{{Physical: at}}
-	}
-	i.Notifications = append(i.Notifications, notification)
-}
-
-func physical(file string, line int) *sarifPhysical {
-	if file == "" {
-		return nil
-	}
-	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
+	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	var p sarifPhysical
-	p.Artifact.URI, p.Region.StartLine = uri.String(), line
-	return &p
+	location := sarifLocation{Logical: logical}
+	location.Physical.Artifact.URI, location.Physical.Region.StartLine = uri.String(), max(pos.Line, 1)
+	return location
 }
 
 func (s *sarif) end(summary Summary) {
-	invocation := sarifInvocation{Successful: len(summary.Problems) == 0 && summary.Checked > 0}
-	for _, problem := range summary.Problems {
-		invocation.notify("error", problem)
+	if summary.NoRuleApplied {
+		s.remark("lockstep/no-rule-applied", s.unjudgedLevel(), diag.Error{Problem: NoRule(summary)})
 	}
-	for _, problem := range Unjudged(summary.NotJudged) {
-		if !slices.Contains(summary.Problems, problem) {
-			invocation.notify("warning", problem)
+	write(s.out, `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{"results": [`)
+	results, driver := array[sarifResult]{out: s.out}, sarifDriver{Name: "lockstep", Version: s.Version, Rules: []sarifRule{}}
+	for _, r := range slices.Concat(s.byLevel["error"], s.byLevel["warning"], s.byLevel["note"])[:min(s.total, mostResults)] {
+		if rule := (sarifRule{r.RuleID, sarifText{"Admission rule " + r.RuleID}}); !slices.Contains(driver.Rules, rule) {
+			driver.Rules = append(driver.Rules, rule)
 		}
+		results.add(r)
 	}
-	if summary.Effects != nil {
-		s.effects(summary.Effects)
+	invocation := sarifInvocation{Successful: true}
+	warn := func(text string) {
+		invocation.Notifications = append(invocation.Notifications, sarifResult{Level: "warning", Message: sarifText{text}})
 	}
-	if summary.InScope == 0 {
-		invocation.Notifications = append(invocation.Notifications, sarifResult{Level: "warning", Message: sarifText{"no rule applied to any object"}})
+	if s.total > mostResults {
+		warn(fmt.Sprintf("%d of %d results are left out, the least grave first; -o json has them all", s.total-mostResults, s.total))
 	}
-	write(s.results.out, "\n], \"tool\": {\"driver\": ", encode(s.driver), "},\n\"invocations\": [", encode(invocation), "]}]}\n")
+	if len(summary.Uncovered) > 0 {
+		warn(uncovered(summary.Uncovered...))
+	}
+	write(s.out, "\n], \"tool\": {\"driver\": ", encode(driver), "},\n\"invocations\": [", encode(invocation), "]}]}\n")
 }

@@ -102,8 +102,11 @@ func (t text) end(s Summary) {
 		}
 	}
 	t.clusters(s)
-	if s.Checked == 0 {
+	if s.Checked == 0 && s.Effects == nil {
 		return
+	}
+	if len(s.Uncovered) > 0 {
+		write(t.out, t.paint.in(yellow, "uncovered"), ": ", Plain(uncovered(s.Uncovered...)), "\n")
 	}
 	var outcomes []string
 	for _, part := range []struct {
