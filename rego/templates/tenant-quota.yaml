@@ -135,864 +135,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_replicas", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value {
-        value := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value {
-        input.parameters.rule_podTemplates[kind]
-        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_2 {
-        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value[_]]
-        count(list) == count(value)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        new_controllers := controllers("new")
-        list := [cel.to_string(owner.name) | owner := new_controllers[_]]
-        count(list) == count(new_controllers)
-        list_2 := [str |
-          owner := new_controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(new_controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers("new")[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers(which) = list {
-        items := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        new_controllers := controllers("new")
-        failing := [owner |
-          owner := new_controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(new_controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value {
-        value := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        new_controllers := controllers("new")
-        failing := [owner | owner := new_controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(new_controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers("new")[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      keeps_pods {
-        was_in_scope
-        restarts_is_false_and_grows_is_false_or_other
-      }
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      restarts_is_false_and_grows_is_false_or_other {
-        pod_template("new") == null
-      } else {
-        lacks_labels("new")
-      } else {
-        restarts_is_false
-        grows_is_false
-      }
-      restarts_is_false {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
-      }
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_replicas(which) {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_suspend(which) == true
-      }
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        replicas_readable(which)
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        stated_replicas(which) == null
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        replicas_readable_is_false(which)
-      }
-      stated_replicas(which) = value_at(cel.objects[which], object.get(input.parameters.rule_replicas, kind, []))
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-      value_is_not_true(which) {
-        wanted_pods_suspend(which) != true
-      } else {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-      wanted_pods_suspend(which) = suspend {
-        suspend := cel.objects[which].spec.suspend
-      } else = spec.paused {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-      }
-      wanted_pods_replicas(which) = replicas_2 {
-        replicas_2 := cel.objects[which].spec.replicas
-      } else = spec.parallelism {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-      }
-      grows_is_false {
-        wanted_pods("new") == 0
-      } else {
-        new_wanted_pods := wanted_pods("new")
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods <= old_wanted_pods
-      } else {
-        count(controllers("new")) != 0
-      }
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template(which)
-        is_array(the_pod_template)
-      } else = cel.field(pod_template(which), "spec") {
-        no_rule_pod_templates_or_pod_template_is_not_array(which)
-      }
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-      no_rule_pod_templates_or_pod_template_is_not_array(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template(which)
-        not is_array(the_pod_template)
-      }
-      is_not_derived(which) {
-        the_controllers := controllers(which)
-        failing := [owner |
-          owner := the_controllers[_]
-          not {"apps/ReplicaSet", "batch/Job"}[kind]
-          no_rule_pod_templates_or_kind_unlisted(owner)
-        ]
-        count(failing) == count(the_controllers)
-      }
-      no_rule_pod_templates_or_kind_unlisted(owner) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-        not input.parameters.rule_podTemplates[str]
-      }
-      is_derived(which) {
-        owner := controllers(which)[_]
-        kind_listed_or_has_rule_pod_templates_and_kind_listed(owner)
-      }
-      kind_listed_or_has_rule_pod_templates_and_kind_listed(owner) {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-      } else {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
-      }
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-      quota_keys = [] {
-        object.get(input.review, "namespace", "") == ""
-      } else = list {
-        left_out := [k |
-          k := input.parameters.rule_quotaKeys[_]
-          the_tier_quota := tier_quota
-          not the_tier_quota[k]
-          the_tenant := tenant
-          not the_tenant[k]
-        ]
-        list := [k | k := input.parameters.rule_quotaKeys[_]; k_listed(k)]
-        count(list) + count(left_out) == count(input.parameters.rule_quotaKeys)
-      }
-      tier_quota = input.parameters.rule_tiers[tier_quota_tier]
-      tier_quota_tier = tier {
-        tier := tenant.tier
-      } else = input.parameters.rule_usualTier {
-        cel.lacks(tenant, "tier")
-      }
-      tenant = object.get(input.parameters.rule_tenants, namespace_text, {})
-      namespace_text = object.get(input.review, "namespace", "") {
-        input.parameters.rule_tenantKey == ".*"
-      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
-      k_listed(k) {
-        tier_quota[k]
-      } else {
-        tenant[k]
-      }
-      stated_values(which, side, resource) = list_3 {
-        the_app_containers := app_containers(which)
-        the_init_containers := init_containers(which)
-        list := [list_2 |
-          part := [the_app_containers, the_init_containers][_]
-          items := cel.items(part)
-          list_2 := [limit_of_or_request_of(side, c, resource) | c := items[_]]
-          count(list_2) == count(items)
-        ]
-        count(list) == count([the_app_containers, the_init_containers])
-        list_3 := array.concat(list, [[pod_level_limit_or_pod_level_request(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
-      }
-      app_containers(which) = [] {
-        cel.field(pod_spec(which), "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec(which)
-        cel.field(the_pod_spec, "containers") != null
-      }
-      init_containers(which) = [] {
-        cel.field(pod_spec(which), "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec(which)
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-      limit_of_or_request_of(side, c, resource) = limit_of(c, resource) {
-        side == "limits"
-      } else = request_of(c, resource) {
-        side != "limits"
-      }
-      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field3(c, "resources", "requests", resource, null) != null
-      } else = limit_of(c, resource) {
-        cel.field3(c, "resources", "requests", resource, null) == null
-      }
-      pod_level_limit_or_pod_level_request(side, which, resource) = pod_level_limit(which, resource) {
-        side == "limits"
-      } else = pod_level_request(which, resource) {
-        side != "limits"
-      }
-      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
-      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
-        the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) == null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        the_containers := containers(which)
-        is_array(the_containers)
-        any_2 := the_containers[_]
-        has_any_or_has_limit_of(any_2, resource)
-      } else = the_pod_spec.resources.limits[resource] {
-        the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) != null
-        the_containers := containers(which)
-        is_array(the_containers)
-        failing := [any_2 |
-          any_2 := the_containers[_]
-          cel.field3(any_2, "resources", "requests", resource, null) == null
-          limit_of(any_2, resource) == null
-        ]
-        count(failing) == count(the_containers)
-      }
-      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
-      has_any_or_has_limit_of(any_2, resource) {
-        cel.field3(any_2, "resources", "requests", resource, null) != null
-      } else {
-        limit_of(any_2, resource) != null
-      }
-      unreadable(stated_2) = list_3 {
-        list := array.concat(array.concat(array.concat(stated_2[0], stated_2[1]), stated_2[2]), stated_2[3])
-        list_2 := [text(v) | v := list[_]; v != null]
-        left_out := [s | s := list_2[_]; is_amount(s)]
-        list_3 := [s | s := list_2[_]; is_not_amount(s)]
-        count(list_3) + count(left_out) == count(list_2)
-      }
-      is_amount(s) {
-        cel.quantity(s) >= 0
-      }
-      is_not_amount(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [readable_pods_compute_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      readable_pods_compute_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "readable pods compute claims" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      keeps_pods_is_false {
-        was_not_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        restarts_or_grows
-      }
-      was_not_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        lacks_labels("old")
-      }
-      restarts_or_grows {
-        restarts
-      } else {
-        grows
-      }
-      restarts {
-        pod_template("new") != pod_template("old")
-        wanted_pods_is_not_0_or_old_wanted_pods_is_0
-      }
-      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
-        wanted_pods("new") != 0
-      } else {
-        wanted_pods("old") == 0
-      }
-      grows {
-        new_wanted_pods := wanted_pods("new")
-        new_wanted_pods != 0
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods > old_wanted_pods
-        count(controllers("new")) == 0
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-      hard_quota(key) = tenant[key] {
-        tenant[key]
-      } else = tier_quota[key] {
-        the_tenant := tenant
-        not the_tenant[key]
-      }
-      amounts_of(stated_2) = list {
-        list := [list_2 |
-          part := stated_2[_]
-          list_2 := [amount_of(v) | v := part[_]]
-          count(list_2) == count(part)
-        ]
-        count(list) == count(stated_2)
-      }
-      amount_of(v) = 0 {
-        v == null
-      } else = 0 {
-        is_collection(v)
-      } else = amount(cel.to_string(v))
-      is_collection(v) {
-        is_array(v)
-      } else {
-        is_object(v)
-      }
-      amount(s) = thousandths(cel.quantity(s)) {
-        cel.is_quantity(s)
-      } else = 0 {
-        cel.is_quantity(s) == false
-      }
-      thousandths(q) = 0 {
-        q < 0
-      } else = 9000000000000000000 {
-        q > 9000000000000000000
-      } else = cel.milli(q)
-      pod_demand(which, side, amounts_2) = with_pod_level_or_constant(cel.sum_ints(list_2), side, which, amounts_2) {
-        list := array.concat(array.concat(array.concat(amounts_2[0], amounts_2[1]), amounts_2[2]), amounts_2[3])
-        list_2 := [cel.quotient(m, 1000000) | m := list[_]]
-      }
-      with_pod_level_or_constant(computed, side, which, amounts_2) = 9000000000000000000 {
-        computed >= 9000000000000
-      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts_2[0]), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
-      container_peak(which, apps, inits) = apps {
-        count(inits) == 0
-      } else = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
-        the_sidecar_positions := sidecar_positions(which)
-        list := [inits[s] | s := the_sidecar_positions[_]]
-        count(list) == count(the_sidecar_positions)
-        the_init_positions := init_positions(which)
-        left_out := [i | i := the_init_positions[_]; inits[i] <= apps]
-        list_2 := [cel.int64(value + cel.sum_ints(list_3)) |
-          i := the_init_positions[_]
-          value := inits[i]
-          value > apps
-          left_out_2 := [s | s := the_sidecar_positions[_]; s >= i]
-          list_3 := [inits[s] | s := the_sidecar_positions[_]; s < i]
-          count(list_3) + count(left_out_2) == count(the_sidecar_positions)
-        ]
-        count(list_2) + count(left_out) == count(the_init_positions)
-      }
-      sidecar_positions(which) = list {
-        items := cel.items(init_containers(which))
-        left_out := [c | c := items[_]; cel.field(c, "restartPolicy") != "Always"]
-        list := [cel.index_of(init_names(which), object.get(c, "name", null)) |
-          c := items[_]
-          c.restartPolicy == "Always"
-        ]
-        count(list) + count(left_out) == count(items)
-      }
-      init_names(which) = list {
-        items := cel.items(init_containers(which))
-        list := [cel.field(c, "name") | c := items[_]]
-        count(list) == count(items)
-      }
-      init_positions(which) = list {
-        items := cel.items(init_containers(which))
-        left_out := [c | c := items[_]; c.restartPolicy == "Always"]
-        list := [cel.index_of(init_names(which), cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-        count(list) + count(left_out) == count(items)
-      }
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
-        side == "requests"
-      } else = cel.int64(pod_level + overhead) {
-        side != "requests"
-        pod_level > 0
-      } else = cel.int64(from_containers + overhead) {
-        side != "requests"
-        pod_level <= 0
-        from_containers > 0
-      } else = 0 {
-        side != "requests"
-        pod_level <= 0
-        from_containers <= 0
-      }
-      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
-        m % 1000 != 0
-      } else = "0" {
-        m == 0
-      } else = ti_text(m) {
-        endswith(like, "i")
-      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
-        m % 1000000000000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
-        m % 1000000000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-      ti_text(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
-        m % 1099511627776000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
-        m % 1073741824000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
-        m % 1048576000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
-        m % 1024000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -1261,642 +403,1579 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_tenant_quota
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation readable.
       violation[result] {
-        lockstep.applies
+        applies
         not readable_holds
         result := readable_finding
       }
 
-      # Validation pods.
       violation[result] {
-        lockstep.applies
+        applies
         not pods_holds
         result := pods_finding
       }
 
-      # Validation compute.
       violation[result] {
-        lockstep.applies
+        applies
         not compute_holds
         result := compute_finding
       }
 
-      # Validation claims.
       violation[result] {
-        lockstep.applies
+        applies
         not claims_holds
         result := claims_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
       }
 
-      # The replica count is a whole number, and each resource that the quota counts is a quantity.
-      #   variables.is_skipped || (size(variables.problems_readable) == 0)
-      #   || variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
-      #   || isExcused('readable')
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       readable_holds {
         is_skipped
       } else {
         count(nonsense) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         judged_by_readable("new") == judged_by_readable("old")
       } else {
-        lockstep.is_excused("readable")
+        is_excused("readable")
       }
 
-      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-      #   variables.outOfScope
-      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        lockstep.out_of_scope
+        out_of_scope
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         judged_values("new") == judged_values("old")
       }
 
-      # [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]
-      judged_values(which) = [lockstep.pod_spec(which), lockstep.stated_replicas(which), pods(which), claims(which)]
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
+      } else {
+        is_beside_exception
+      }
 
-      # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
-      #   variables.isDerived || variables.isAutoscaled ? 0
-      #     : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
-      #         || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
-      #     : variables.replicas
-      pods(which) = lockstep.replicas(which) {
-        lockstep.is_not_derived(which)
-        not is_autoscaled
-        no_job_or_none_of_spec_and_none_of_parallelism(which)
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = v_2 {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
+        ]
+
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
+      }
+
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_2 := controllers("new")
+        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
+        count(v_5) == count(v_2)
+        v_14 := [v_13 |
+          owner_2 := v_2[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(v_2)
+      }
+
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers("new")[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers(which) = v_6 {
+        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v := controllers("new")
+        v_2 := [owner | owner := v[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(v)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v := controllers("new")
+        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(v)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers("new")[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_2
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      keeps_pods_2 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_4(which) {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+        cel.lacks(v, "parallelism")
       } else = 0 {
-        lockstep.is_not_derived(which)
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_2(which) == true
+      }
+
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(v) {
+        kind != "autoscaling/Scale"
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      not_replicas_readable(which) {
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      wanted_pods_3(which) {
+        wanted_pods_2(which) != true
+      } else {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+        cel.lacks(v, "paused")
+      }
+
+      wanted_pods_2(which) = v_2 {
+        v_2 := cel.objects[which].spec.suspend
+      } else = v.paused {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+      }
+
+      wanted_pods_4(which) = v_2 {
+        v_2 := cel.objects[which].spec.replicas
+      } else = v.parallelism {
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+      }
+
+      not_grows {
+        wanted_pods("new") == 0
+      } else {
+        v := wanted_pods("new")
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v <= v_2
+      } else {
+        count(controllers("new")) != 0
+      }
+
+      judged_values(which) = [pod_spec(which), stated_replicas(which), pods(which), claims(which)]
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v_2 {
+        count(input.parameters.rule_podTemplates) > 0
+        v_2 := pod_template(which)
+        is_array(v_2)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      pods(which) = replicas(which) {
+        not_is_derived(which)
+        not is_autoscaled
+        pods_2(which)
+      } else = 0 {
+        not_is_derived(which)
         not is_autoscaled
         job(which) != null
-        any_spec_or_any_parallelism(which)
+        pods_3(which)
       } else = 0 {
-        lockstep.is_derived(which)
+        is_derived(which)
       } else = 0 {
         is_autoscaled
       }
 
-      # Whether this is a step of Kubernetes' own autoscaler.
-      #   request.?subResource.orValue('') == 'scale'
-      #     && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+      not_is_derived(which) {
+        v := controllers(which)
+        v_2 := [owner |
+          owner := v[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
+          not_is_derived_2(owner)
+        ]
+
+        count(v_2) == count(v)
+      }
+
+      not_is_derived_2(owner) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        v_5 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[v_5]
+      }
+
       is_autoscaled {
         input.review.subResource == "scale"
         regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
       }
 
-      # False: variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) ||
-      #   ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
-      no_job_or_none_of_spec_and_none_of_parallelism(which) {
+      pods_2(which) {
         job(which) == null
       } else {
-        spec := cel.objects[which].spec
-        the_job := job(which)
-        failing := [spec_2 | spec_2 := [spec, the_job][_]; cel.field_or(spec_2, "suspend", false) != true]
-        count(failing) == count([spec, the_job])
-        failing_2 := [key | key := ["parallelism", "completions"][_]; cel.field_or(the_job, key, 1) != 0]
-        count(failing_2) == count(["parallelism", "completions"])
+        v := cel.objects[which].spec
+        v_2 := job(which)
+        v_4 := [spec | spec := [v, v_2][_]; cel.field_or(spec, "suspend", false) != true]
+        count(v_4) == count([v, v_2])
+        v_6 := [key | key := ["parallelism", "completions"][_]; cel.field_or(v_2, key, 1) != 0]
+        count(v_6) == count(["parallelism", "completions"])
       }
 
-      # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
-      #   variables.kind == 'batch/Job' ? object.?spec.orValue(dyn(null))
-      #     : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(dyn(null))
-      #     : dyn(null)
       job(which) = cel.field(cel.objects[which], "spec") {
-        lockstep.kind == "batch/Job"
+        kind == "batch/Job"
       } else = cel.field3(cel.objects[which], "spec", "jobTemplate", "spec", null) {
-        lockstep.kind == "batch/CronJob"
+        kind == "batch/CronJob"
       } else = null {
-        lockstep.kind != "batch/CronJob"
+        kind != "batch/CronJob"
       }
 
-      # True: [object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true) || ["parallelism", "completions"].exists(key, variables.job[?key].orValue(dyn(1)) == 0)
-      any_spec_or_any_parallelism(which) {
-        spec_2 := [cel.objects[which].spec, job(which)][_]
-        spec_2.suspend == true
+      pods_3(which) {
+        spec := [cel.objects[which].spec, job(which)][_]
+        spec.suspend == true
       } else {
         key := ["parallelism", "completions"][_]
         job(which)[key] == 0
       }
 
-      # The claims that each Pod of a StatefulSet gets.
-      #   variables.kind == 'apps/StatefulSet' && has(object.spec) ? listAt(object.spec, 'volumeClaimTemplates') : dyn([])
-      claims(which) = lockstep.list_at(cel.objects[which].spec, "volumeClaimTemplates") {
-        lockstep.kind == "apps/StatefulSet"
+      is_derived(which) {
+        owner := controllers(which)[_]
+        is_derived_2(owner)
+      }
+
+      is_derived_2(owner) {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+      } else {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      claims(which) = list_at(cel.objects[which].spec, "volumeClaimTemplates") {
+        kind == "apps/StatefulSet"
       } else = [] {
-        lockstep.kind != "apps/StatefulSet"
+        kind != "apps/StatefulSet"
       } else = [] {
         cel.lacks(cel.objects[which], "spec")
       }
 
-      # What is wrong with the values that the demand is counted from.
-      #   (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
-      #     + variables.stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
-      #         .map(found, size(found) > 0, found[0])
-      nonsense = array.concat(empty_or_is_not_a, list_4) {
-        new_stated := stated("new")
-        list := [list_2 |
-          entry := new_stated[_]
-          list_3 := lockstep.unreadable(entry[1])
-          list_2 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := list_3[_]]
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      nonsense = array.concat(nonsense_2, v_14) {
+        v_2 := stated("new")
+        v_9 := [v_8 |
+          entry := v_2[_]
+          v_4 := unreadable(entry[1])
+          v_8 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := v_4[_]]
         ]
 
-        count(list) == count(new_stated)
-        left_out := [found | found := list[_]; count(found) <= 0]
-        list_4 := [found[0] | found := list[_]; count(found) > 0]
-        count(list_4) + count(left_out) == count(list)
+        count(v_9) == count(v_2)
+        v_11 := [found | found := v_9[_]; count(found) <= 0]
+        v_14 := [found_2[0] |
+          count(v_11) < count(v_9)
+          found_2 := v_9[_]
+          count(found_2) > 0
+        ]
+
+        count(v_14) + count(v_11) == count(v_9)
       }
 
-      # Value: variables.replicasReadable ? [] : ["replicas \"" + text(variables.statedReplicas) + "\" is not a whole number of at least 0"]
-      empty_or_is_not_a = [] {
-        lockstep.replicas_readable("new")
-      } else = [str] {
-        lockstep.replicas_readable_is_false("new")
-        str := concat("", ["replicas \"", lockstep.text(lockstep.stated_replicas("new")), "\" is not a whole number of at least 0"])
+      nonsense_2 = [] {
+        replicas_readable("new")
+      } else = [v_3] {
+        not_replicas_readable("new")
+        v_3 := concat("", ["replicas \"", text(stated_replicas("new")), "\" is not a whole number of at least 0"])
       }
 
-      # For each of computeKeys, the Pod's statedValues.
-      #   variables.pods <= 0 ? [] : variables.computeKeys.map(q, [dyn(q), dyn(statedValues(q.side, q.resource))])
       stated(which) = [] {
         pods(which) <= 0
-      } else = list {
+      } else = v_6 {
         pods(which) > 0
-        list := [[q, lockstep.stated_values(which, q.side, q.resource)] | q := compute_keys[_]]
-        count(list) == count(compute_keys)
+        v_6 := [[q, stated_values(which, q.side, q.resource)] | q := compute_keys[_]]
+        count(v_6) == count(compute_keys)
       }
 
-      # The quota's keys for compute resources, each with its side and resource. Requests come first.
-      #   variables.quotaKeys.map(k, k != 'requests.storage' && k.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
-      #       {'key': k, 'side': 'requests', 'resource': k.startsWith('requests.') ? k.substring(9) : k})
-      #     + variables.quotaKeys.map(k, k.startsWith('limits.'), {'key': k, 'side': 'limits', 'resource': k.substring(7)})
-      compute_keys = array.concat(list, list_2) {
-        left_out := [k | k := lockstep.quota_keys[_]; k_is_requests_storage_or_k_not_matches(k)]
-        list := [{"key": k, "resource": k_text(k), "side": "requests"} |
-          k := lockstep.quota_keys[_]
-          k != "requests.storage"
-          regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k)
+      compute_keys = array.concat(v_5, v_10) {
+        v_2 := [k | k := quota_keys[_]; compute_keys_2(k)]
+        v_5 := [{"key": k_2, "resource": compute_keys_3(k_2), "side": "requests"} |
+          count(v_2) < count(quota_keys)
+          k_2 := quota_keys[_]
+          k_2 != "requests.storage"
+          regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k_2)
         ]
 
-        count(list) + count(left_out) == count(lockstep.quota_keys)
-        left_out_2 := [k | k := lockstep.quota_keys[_]; startswith(k, "limits.") == false]
-        list_2 := [{"key": k, "resource": cel.substring_from(k, 7), "side": "limits"} |
-          k := lockstep.quota_keys[_]
-          startswith(k, "limits.")
+        count(v_5) + count(v_2) == count(quota_keys)
+        v_7 := [k_3 | k_3 := quota_keys[_]; startswith(k_3, "limits.") == false]
+        v_10 := [{"key": k_4, "resource": cel.substring_from(k_4, 7), "side": "limits"} |
+          count(v_7) < count(quota_keys)
+          k_4 := quota_keys[_]
+          startswith(k_4, "limits.")
         ]
 
-        count(list_2) + count(left_out_2) == count(lockstep.quota_keys)
+        count(v_10) + count(v_7) == count(quota_keys)
       }
 
-      # False: k != "requests.storage" && k.matches("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])")
-      k_is_requests_storage_or_k_not_matches(k) {
+      quota_keys = [] {
+        object.get(input.review, "namespace", "") == ""
+      } else = v_4 {
+        v_3 := [k |
+          k := input.parameters.rule_quotaKeys[_]
+          v := tier_quota
+          not v[k]
+          v_2 := tenant
+          not v_2[k]
+        ]
+
+        v_4 := [k_2 |
+          count(v_3) < count(input.parameters.rule_quotaKeys)
+          k_2 := input.parameters.rule_quotaKeys[_]
+          quota_keys_2(k_2)
+        ]
+
+        count(v_4) + count(v_3) == count(input.parameters.rule_quotaKeys)
+      }
+
+      tier_quota = input.parameters.rule_tiers[tier_quota_2]
+
+      tier_quota_2 = v_2 {
+        v_2 := tenant.tier
+      } else = input.parameters.rule_usualTier {
+        cel.lacks(tenant, "tier")
+      }
+
+      tenant = object.get(input.parameters.rule_tenants, tenant_2, {})
+
+      tenant_2 = object.get(input.review, "namespace", "") {
+        input.parameters.rule_tenantKey == ".*"
+      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
+
+      quota_keys_2(k) {
+        tier_quota[k]
+      } else {
+        tenant[k]
+      }
+
+      compute_keys_2(k) {
         k == "requests.storage"
       } else {
         regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k) == false
       }
 
-      # Value: k.startsWith("requests.") ? k.substring(9) : k
-      k_text(k) = cel.substring_from(k, 9) {
+      compute_keys_3(k) = cel.substring_from(k, 9) {
         startswith(k, "requests.")
       } else = k {
         startswith(k, "requests.") == false
       }
 
-      # [variables.podSpec, variables.replicasReadable ? dyn(null) : variables.statedReplicas]
-      judged_by_readable(which) = [lockstep.pod_spec(which), null_or_stated_replicas(which)]
+      stated_values(which, side, resource) = v_10 {
+        v := app_containers(which)
+        v_2 := init_containers(which)
+        v_6 := [v_5 |
+          part := [v, v_2][_]
+          v_3 := cel.items(part)
+          v_5 := [stated_values_2(side, c, resource) | c := v_3[_]]
+          count(v_5) == count(v_3)
+        ]
 
-      # Value: variables.replicasReadable ? dyn(null) : variables.statedReplicas
-      null_or_stated_replicas(which) = null {
-        lockstep.replicas_readable(which)
-      } else = lockstep.stated_replicas(which) {
-        lockstep.replicas_readable_is_false(which)
+        count(v_6) == count([v, v_2])
+        v_10 := array.concat(v_6, [[stated_values_3(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
       }
 
-      # What is not true is either false or an error.
+      app_containers(which) = [] {
+        cel.field(pod_spec(which), "containers") == null
+      } else = v.containers {
+        v := pod_spec(which)
+        cel.field(v, "containers") != null
+      }
+
+      init_containers(which) = [] {
+        cel.field(pod_spec(which), "initContainers") == null
+      } else = v.initContainers {
+        v := pod_spec(which)
+        cel.field(v, "initContainers") != null
+      }
+
+      stated_values_2(side, c, resource) = limit_of(c, resource) {
+        side == "limits"
+      } else = request_of(c, resource) {
+        side != "limits"
+      }
+
+      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
+
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field3(c, "resources", "requests", resource, null) != null
+      } else = limit_of(c, resource) {
+        cel.field3(c, "resources", "requests", resource, null) == null
+      }
+
+      stated_values_3(side, which, resource) = pod_level_limit(which, resource) {
+        side == "limits"
+      } else = pod_level_request(which, resource) {
+        side != "limits"
+      }
+
+      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
+
+      pod_level_request(which, resource) = v.resources.requests[resource] {
+        v := pod_spec(which)
+        cel.field3(v, "resources", "requests", resource, null) != null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) == null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        v_3 := containers(which)
+        is_array(v_3)
+        any_2 := v_3[_]
+        pod_level_request_2(any_2, resource)
+      } else = v.resources.limits[resource] {
+        v := pod_spec(which)
+        cel.field3(v, "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) != null
+        v_4 := containers(which)
+        is_array(v_4)
+        v_7 := [any_2 |
+          any_2 := v_4[_]
+          cel.field3(any_2, "resources", "requests", resource, null) == null
+          limit_of(any_2, resource) == null
+        ]
+
+        count(v_7) == count(v_4)
+      }
+
+      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
+
+      pod_level_request_2(any_2, resource) {
+        cel.field3(any_2, "resources", "requests", resource, null) != null
+      } else {
+        limit_of(any_2, resource) != null
+      }
+
+      unreadable(stated_2) = v_12 {
+        v_7 := array.concat(array.concat(array.concat(stated_2[0], stated_2[1]), stated_2[2]), stated_2[3])
+        v_10 := [text(v_8) | v_8 := v_7[_]; v_8 != null]
+        v_11 := [s | s := v_10[_]; is_amount(s)]
+        v_12 := [s_2 |
+          count(v_11) < count(v_10)
+          s_2 := v_10[_]
+          not_is_amount(s_2)
+        ]
+
+        count(v_12) + count(v_11) == count(v_10)
+      }
+
+      is_amount(s) {
+        cel.quantity(s) >= 0
+      }
+
+      not_is_amount(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) < 0
+      }
+
+      judged_by_readable(which) = [pod_spec(which), judged_by_readable_2(which)]
+
+      judged_by_readable_2(which) = null {
+        replicas_readable(which)
+      } else = stated_replicas(which) {
+        not_replicas_readable(which)
+      }
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "readable pods compute claims" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
       readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        readable_fails
+        not_readable_holds
       } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of readable_holds is false, and not an error.
-      readable_fails {
-        is_not_skipped
+      not_readable_holds {
+        not_is_skipped
         count(nonsense) != 0
-        keeps_pods_is_false_or_readable_changed
-        lockstep.is_not_excused("readable")
+        not_readable_holds_2
+        not_is_excused("readable")
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      is_not_skipped {
-        lockstep.out_of_scope_is_false
-        keeps_pods_is_false_or_judged_values_changed
+      not_is_skipped {
+        not_out_of_scope
+        not_is_skipped_2
       }
 
-      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      keeps_pods_is_false_or_judged_values_changed {
-        lockstep.keeps_pods_is_false
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
+      }
+
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_skipped_2 {
+        not_keeps_pods
       } else {
         judged_values("new") != judged_values("old")
       }
 
-      # False: variables.keepsPods && variables.judged_by_readable == variables.old_judged_by_readable
-      keeps_pods_is_false_or_readable_changed {
-        lockstep.keeps_pods_is_false
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        not_keeps_pods_2
+      }
+
+      not_was_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        not_has_labels("old")
+      }
+
+      not_keeps_pods_2 {
+        restarts
+      } else {
+        grows
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      grows {
+        v := wanted_pods("new")
+        v != 0
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v > v_2
+        count(controllers("new")) == 0
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
       } else {
         judged_by_readable("new") != judged_by_readable("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_readable[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      readable_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0], lockstep.rule_help_text]))
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      readable_message = v_5 {
+        v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0], match_error_2]))
       } else = readable_summary
 
-      # params.rule_name + ': the workload\'s demand cannot be read' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      readable_summary = concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", lockstep.rule_help_text])
+      readable_summary = concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", match_error_2])
 
-      # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-      #   variables.is_skipped || (size(variables.problems_pods) == 0)
-      #   || isExcused('pods')
       pods_holds {
         is_skipped
       } else {
         count(problems_pods) == 0
       } else {
-        lockstep.is_excused("pods")
+        is_excused("pods")
       }
 
-      # (variables.quotaKeys.filter(k, k in ['pods', 'count/pods'])).map(key, !(!quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key))) || variables.keepsPods && variables.pods <= variables.old_pods), string((variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of ' + hardQuota(key)))
-      problems_pods = list_2 {
-        the_quota_keys := lockstep.quota_keys
-        list := [k | k := the_quota_keys[_]; {"count/pods", "pods"}[k]]
-        fine := [key | key := list[_]; meets_pods(key)]
-        list_2 := [concat("", [pod_exceeds_text, " the ", key, " quota of ", str]) |
-          count(fine) < count(list)
-          key := list[_]
-          str := lockstep.hard_quota(key)
-          problems_pods_quantity > cel.quantity(str)
-          keeps_pods_is_false_or_pods_over
+      problems_pods = v_9 {
+        v := quota_keys
+        v_2 := [k | k := v[_]; {"count/pods", "pods"}[k]]
+        v_3 := [key | key := v_2[_]; problems_pods_2(key)]
+        v_9 := [concat("", [problems_pods_4, " the ", key_2, " quota of ", v_5]) |
+          count(v_3) < count(v_2)
+          key_2 := v_2[_]
+          v_5 := hard_quota(key_2)
+          problems_pods_once > cel.quantity(v_5)
+          problems_pods_3
         ]
 
-        count(list_2) + count(fine) == count(list)
+        count(v_9) + count(v_3) == count(v_2)
       }
 
-      # False: !(!quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key))) || variables.keepsPods &&
-      #   variables.pods <= variables.old_pods)
-      meets_pods(key) {
-        problems_pods_quantity <= cel.quantity(lockstep.hard_quota(key))
+      problems_pods_2(key) {
+        problems_pods_once <= cel.quantity(hard_quota(key))
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         pods("new") <= pods("old")
       }
 
-      # quantity(string(variables.pods))
-      problems_pods_quantity = cel.quantity(format_int(pods("new"), 10))
+      problems_pods_once = cel.quantity(format_int(pods("new"), 10))
 
-      # False: variables.keepsPods && variables.pods <= variables.old_pods
-      keeps_pods_is_false_or_pods_over {
-        lockstep.keeps_pods_is_false
+      hard_quota(key) = tenant[key] {
+        tenant[key]
+      } else = tier_quota[key] {
+        v := tenant
+        not v[key]
+      }
+
+      problems_pods_3 {
+        not_keeps_pods
       } else {
         pods("new") > pods("old")
       }
 
-      # Value: (variables.pods == 1) ? "1 Pod exceeds" : (string(variables.pods) + " replicas exceed")
-      pod_exceeds_text = "1 Pod exceeds" {
+      problems_pods_4 = "1 Pod exceeds" {
         pods("new") == 1
-      } else = concat("", [problems_pods_string, " replicas exceed"]) {
+      } else = concat("", [problems_pods_once_2, " replicas exceed"]) {
         pods("new") != 1
       }
 
-      # string(variables.pods)
-      problems_pods_string = format_int(pods("new"), 10)
+      problems_pods_once_2 = format_int(pods("new"), 10)
 
-      # What is not true is either false or an error.
       pods_finding = {"details": {"validation": "pods"}, "msg": pods_message} {
-        pods_fails
+        not_pods_holds
       } else = {"details": {"error": true, "validation": "pods"}, "msg": concat(" ", [pods_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of pods_holds is false, and not an error.
-      pods_fails {
-        is_not_skipped
+      not_pods_holds {
+        not_is_skipped
         count(problems_pods) != 0
-        lockstep.is_not_excused("pods")
+        not_is_excused("pods")
       }
 
-      # params.rule_name + ': ' + (variables.problems_pods[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pods_message = message {
-        message := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], lockstep.rule_help_text]))
+      pods_message = v_5 {
+        v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], match_error_2]))
       } else = pods_summary
 
-      # params.rule_name + ': the replicas exceed the quota of Pods' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pods_summary = concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", lockstep.rule_help_text])
+      pods_summary = concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", match_error_2])
 
-      # The replicas times the Pod's effective request, and its limit, fit the quota.
-      #   variables.is_skipped || (size(variables.problems_compute) == 0)
-      #   || isExcused('compute')
       compute_holds {
         is_skipped
       } else {
         count(problems_compute) == 0
       } else {
-        lockstep.is_excused("compute")
+        is_excused("compute")
       }
 
-      # (variables.computeRows).map(row, !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)), string(neverFits(row)))
-      problems_compute = list {
-        new_compute_rows := compute_rows("new")
-        fine := [row | row := new_compute_rows[_]; meets_compute(row)]
-        list := [never_fits(row) |
-          count(fine) < count(new_compute_rows)
-          row := new_compute_rows[_]
-          is_over(row)
-          keeps_pods_is_false_or_was_not_as_high(row)
+      problems_compute = v_4 {
+        v := compute_rows("new")
+        v_2 := [row | row := v[_]; problems_compute_2(row)]
+        v_4 := [never_fits(row_2) |
+          count(v_2) < count(v)
+          row_2 := v[_]
+          is_over(row_2)
+          problems_compute_3(row_2)
         ]
 
-        count(list) + count(fine) == count(new_compute_rows)
+        count(v_4) + count(v_2) == count(v)
       }
 
-      # (variables.requestSums + variables.limitSums).map(sum, rowOf(sum[0], sum[1]))
-      compute_rows(which) = list_2 {
-        list := array.concat(request_sums(which), limit_sums(which))
-        list_2 := [[value, lockstep.hard_quota(value), for_all_pods(which, sum_2[1])] |
-          sum_2 := list[_]
-          value := sum_2[0]
+      compute_rows(which) = v_8 {
+        v_3 := array.concat(request_sums(which), limit_sums(which))
+        v_8 := [[v_4, hard_quota(v_4), for_all_pods(which, sum_2[1])] |
+          sum_2 := v_3[_]
+          v_4 := sum_2[0]
         ]
 
-        count(list_2) == count(list)
+        count(v_8) == count(v_3)
       }
 
-      # variables.amounts.map(entry, entry[0].side == 'requests', [entry[0].key, dyn(podDemand('requests', entry[1]))])
-      request_sums(which) = list {
-        the_amounts := amounts(which)
-        left_out := [entry | entry := the_amounts[_]; entry[0].side != "requests"]
-        list := [[value.key, lockstep.pod_demand(which, "requests", entry[1])] |
-          entry := the_amounts[_]
-          value := entry[0]
-          value.side == "requests"
+      request_sums(which) = v_10 {
+        v := amounts(which)
+        v_4 := [entry | entry := v[_]; entry[0].side != "requests"]
+        v_10 := [[v_5.key, pod_demand(which, "requests", entry_2[1])] |
+          count(v_4) < count(v)
+          entry_2 := v[_]
+          v_5 := entry_2[0]
+          v_5.side == "requests"
         ]
 
-        count(list) + count(left_out) == count(the_amounts)
+        count(v_10) + count(v_4) == count(v)
       }
 
-      # variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
-      amounts(which) = list {
-        the_stated := stated(which)
-        list := [[entry[0], lockstep.amounts_of(entry[1])] | entry := the_stated[_]]
-        count(list) == count(the_stated)
+      amounts(which) = v_5 {
+        v := stated(which)
+        v_5 := [[entry[0], amounts_of(entry[1])] | entry := v[_]]
+        count(v_5) == count(v)
       }
 
-      # variables.amounts.map(entry, entry[0].side == 'limits', [entry[0].key, dyn(podDemand('limits', entry[1]))])
-      limit_sums(which) = list {
-        the_amounts := amounts(which)
-        left_out := [entry | entry := the_amounts[_]; entry[0].side != "limits"]
-        list := [[value.key, lockstep.pod_demand(which, "limits", entry[1])] |
-          entry := the_amounts[_]
-          value := entry[0]
-          value.side == "limits"
+      amounts_of(stated_2) = v_4 {
+        v_4 := [v_3 |
+          part := stated_2[_]
+          v_3 := [amount_of(v) | v := part[_]]
+          count(v_3) == count(part)
         ]
 
-        count(list) + count(left_out) == count(the_amounts)
+        count(v_4) == count(stated_2)
       }
 
-      # One Pod's demand times the Pods, held below what overflows.
-      #   variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods
-      for_all_pods(which, each) = cel.int64(each * the_pods) {
-        the_pods := pods(which)
-        the_pods != 0
-        each <= cel.int64(cel.quotient(9000000000000000000, the_pods))
+      amount_of(v) = 0 {
+        v == null
+      } else = 0 {
+        is_collection(v)
+      } else = amount(cel.to_string(v))
+
+      is_collection(v) {
+        is_array(v)
+      } else {
+        is_object(v)
+      }
+
+      amount(s) = thousandths(cel.quantity(s)) {
+        cel.is_quantity(s)
+      } else = 0 {
+        cel.is_quantity(s) == false
+      }
+
+      thousandths(q) = 0 {
+        q < 0
       } else = 9000000000000000000 {
-        the_pods := pods(which)
-        the_pods != 0
-        each > cel.int64(cel.quotient(9000000000000000000, the_pods))
+        q > 9000000000000000000
+      } else = cel.milli(q)
+
+      pod_demand(which, side, amounts_2) = pod_demand_2(cel.sum_ints(v_9), side, which, amounts_2) {
+        v_7 := array.concat(array.concat(array.concat(amounts_2[0], amounts_2[1]), amounts_2[2]), amounts_2[3])
+        v_9 := [cel.quotient(m, 1000000) | m := v_7[_]]
+      }
+
+      pod_demand_2(computed, side, which, amounts_2) = 9000000000000000000 {
+        computed >= 9000000000000
+      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts_2[0]), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
+
+      container_peak(which, apps, inits) = apps {
+        count(inits) == 0
+      } else = max(array.concat([cel.int64(apps + cel.sum_ints(v_3))], v_15)) {
+        v := sidecar_positions(which)
+        v_3 := [inits[s] | s := v[_]]
+        count(v_3) == count(v)
+        v_6 := init_positions(which)
+        v_8 := [i | i := v_6[_]; inits[i] <= apps]
+        v_15 := [cel.int64(v_9 + cel.sum_ints(v_12)) |
+          count(v_8) < count(v_6)
+          i_2 := v_6[_]
+          v_9 := inits[i_2]
+          v_9 > apps
+          v_10 := [s_2 | s_2 := v[_]; s_2 >= i_2]
+          v_12 := [inits[s_3] |
+            count(v_10) < count(v)
+            s_3 := v[_]
+            s_3 < i_2
+          ]
+
+          count(v_12) + count(v_10) == count(v)
+        ]
+
+        count(v_15) + count(v_8) == count(v_6)
+      }
+
+      sidecar_positions(which) = v_9 {
+        v_2 := cel.items(init_containers(which))
+        v_4 := [c | c := v_2[_]; cel.field(c, "restartPolicy") != "Always"]
+        v_9 := [cel.index_of(init_names(which), object.get(c_2, "name", null)) |
+          count(v_4) < count(v_2)
+          c_2 := v_2[_]
+          c_2.restartPolicy == "Always"
+        ]
+
+        count(v_9) + count(v_4) == count(v_2)
+      }
+
+      init_names(which) = v_4 {
+        v_2 := cel.items(init_containers(which))
+        v_4 := [cel.field(c, "name") | c := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      init_positions(which) = v_9 {
+        v_2 := cel.items(init_containers(which))
+        v_4 := [c | c := v_2[_]; c.restartPolicy == "Always"]
+        v_9 := [cel.index_of(init_names(which), cel.field(c_2, "name")) |
+          count(v_4) < count(v_2)
+          c_2 := v_2[_]
+          cel.field(c_2, "restartPolicy") != "Always"
+        ]
+
+        count(v_9) + count(v_4) == count(v_2)
+      }
+
+      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
+        side == "requests"
+      } else = cel.int64(pod_level + overhead) {
+        side != "requests"
+        pod_level > 0
+      } else = cel.int64(from_containers + overhead) {
+        side != "requests"
+        pod_level <= 0
+        from_containers > 0
+      } else = 0 {
+        side != "requests"
+        pod_level <= 0
+        from_containers <= 0
+      }
+
+      limit_sums(which) = v_10 {
+        v := amounts(which)
+        v_4 := [entry | entry := v[_]; entry[0].side != "limits"]
+        v_10 := [[v_5.key, pod_demand(which, "limits", entry_2[1])] |
+          count(v_4) < count(v)
+          entry_2 := v[_]
+          v_5 := entry_2[0]
+          v_5.side == "limits"
+        ]
+
+        count(v_10) + count(v_4) == count(v)
+      }
+
+      for_all_pods(which, each) = cel.int64(each * v) {
+        v := pods(which)
+        v != 0
+        each <= cel.int64(cel.quotient(9000000000000000000, v))
+      } else = 9000000000000000000 {
+        v := pods(which)
+        v != 0
+        each > cel.int64(cel.quotient(9000000000000000000, v))
       } else = 0 {
         pods(which) == 0
       }
 
-      # False: !(!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows))
-      meets_compute(row) {
-        is_not_over(row)
+      problems_compute_2(row) {
+        not_is_over(row)
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         was_as_high(row, compute_rows("old"))
       }
 
-      # Defined if this is false, and not an error:
-      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-      is_not_over(row) {
+      not_is_over(row) {
         cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
       }
 
-      # Whether a row's demand was as high, or higher, before this update.
-      #   before.exists(was, was[0] == row[0] && was[2] >= row[2])
       was_as_high(row, before) {
         was := before[_]
         was[0] == row[0]
         was[2] >= row[2]
       }
 
-      # quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
       is_over(row) {
         cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
       }
 
-      # False: variables.keepsPods && wasAsHigh(row, variables.old_computeRows)
-      keeps_pods_is_false_or_was_not_as_high(row) {
-        lockstep.keeps_pods_is_false
+      problems_compute_3(row) {
+        not_keeps_pods
       } else {
-        old_compute_rows := compute_rows("old")
-        not was_as_high(row, old_compute_rows)
+        v := compute_rows("old")
+        not was_as_high(row, v)
       }
 
-      # variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
-      #     + ', which exceeds the quota of ' + string(row[1])
-      never_fits(row) = str {
-        value := row[1]
-        str := concat("", [who_needs, at_least_text(row), lockstep.format_amount(row[2], value), " of ", row[0], ", which exceeds the quota of ", value])
+      never_fits(row) = v_7 {
+        v_4 := row[1]
+        v_7 := concat("", [who_needs, never_fits_2(row), format_amount(row[2], v_4), " of ", row[0], ", which exceeds the quota of ", v_4])
       }
 
-      # variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '
       who_needs = "1 Pod needs " {
         pods("new") == 1
-      } else = concat("", [format_int(new_pods, 10), " replicas need "]) {
-        new_pods := pods("new")
-        new_pods != 1
+      } else = concat("", [format_int(v, 10), " replicas need "]) {
+        v := pods("new")
+        v != 1
       }
 
-      # Value: (row[2] == 9000000000000000000) ? "at least " : ""
-      at_least_text(row) = "at least " {
+      never_fits_2(row) = "at least " {
         row[2] == 9000000000000000000
       } else = ""
 
-      # What is not true is either false or an error.
+      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
+        m % 1000 != 0
+      } else = "0" {
+        m == 0
+      } else = format_amount_2(m) {
+        endswith(like, "i")
+      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
+        m % 1000000000000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
+        m % 1000000000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+
+      format_amount_2(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
+        m % 1099511627776000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
+        m % 1073741824000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
+        m % 1048576000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
+        m % 1024000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+
       compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
-        compute_fails
+        not_compute_holds
       } else = {"details": {"error": true, "validation": "compute"}, "msg": concat(" ", [compute_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of compute_holds is false, and not an error.
-      compute_fails {
-        is_not_skipped
+      not_compute_holds {
+        not_is_skipped
         count(problems_compute) != 0
-        lockstep.is_not_excused("compute")
+        not_is_excused("compute")
       }
 
-      # params.rule_name + ': ' + (variables.problems_compute[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      compute_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_compute[0], lockstep.rule_help_text])
+      compute_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_compute[0], match_error_2])
       } else = compute_summary
 
-      # params.rule_name + ': the workload can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      compute_summary = concat("", [input.parameters.rule_name, ": the workload can never fit the quota", lockstep.rule_help_text])
+      compute_summary = concat("", [input.parameters.rule_name, ": the workload can never fit the quota", match_error_2])
 
-      # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
-      #   variables.is_skipped || (size(variables.problems_claims) == 0)
-      #   || isExcused('claims')
       claims_holds {
         is_skipped
       } else {
         count(problems_claims) == 0
       } else {
-        lockstep.is_excused("claims")
+        is_excused("claims")
       }
 
-      # (size(variables.claims) == 0 ? [] : variables.claimRows).map(row, !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)), string(neverFits(row)))
-      problems_claims = list {
-        fine := [row | row := empty_or_claim_rows[_]; meets_claims(row)]
-        list := [never_fits(row) |
-          count(fine) < count(empty_or_claim_rows)
-          row := empty_or_claim_rows[_]
-          is_over(row)
-          was_not_in_scope_or_was_not_as_high(row)
+      problems_claims = v_4 {
+        v_2 := [row | row := problems_claims_2[_]; problems_claims_3(row)]
+        v_4 := [never_fits(row_2) |
+          count(v_2) < count(problems_claims_2)
+          row_2 := problems_claims_2[_]
+          is_over(row_2)
+          problems_claims_4(row_2)
         ]
 
-        count(list) + count(fine) == count(empty_or_claim_rows)
+        count(v_4) + count(v_2) == count(problems_claims_2)
       }
 
-      # Value: (size(variables.claims) == 0) ? [] : variables.claimRows
-      empty_or_claim_rows = [] {
+      problems_claims_2 = [] {
         count(claims("new")) == 0
       } else = claim_rows("new") {
         count(claims("new")) != 0
       }
 
-      # variables.claimKeys.map(k, rowOf(k, variables.claimSizes.map(sized,
-      #     !k.contains('.storageclass.') || k.startsWith(classOf(sized[0]) + '.storageclass.'), k.endsWith('claims') ? 1000 : int(sized[1])
-      #   ).sum()))
-      claim_rows(which) = list {
-        list := [[k, lockstep.hard_quota(k), for_all_pods(which, cel.sum_ints(list_2))] |
+      claim_rows(which) = v_14 {
+        v_14 := [[k, hard_quota(k), for_all_pods(which, cel.sum_ints(v_10))] |
           k := claim_keys[_]
-          the_claim_sizes := claim_sizes(which)
-          left_out := [sized |
-            sized := the_claim_sizes[_]
+          v_2 := claim_sizes(which)
+          v_8 := [sized |
+            sized := v_2[_]
             contains(k, ".storageclass.")
             startswith(k, concat("", [class_of(sized[0]), ".storageclass."])) == false
           ]
 
-          list_2 := [sized_or_constant(k, sized) |
-            sized := the_claim_sizes[_]
-            k_not_contains_or_k_starts_with(k, sized)
+          v_10 := [claim_rows_3(k, sized_2) |
+            count(v_8) < count(v_2)
+            sized_2 := v_2[_]
+            claim_rows_2(k, sized_2)
           ]
 
-          count(list_2) + count(left_out) == count(the_claim_sizes)
+          count(v_10) + count(v_8) == count(v_2)
         ]
 
-        count(list) == count(claim_keys)
+        count(v_14) == count(claim_keys)
       }
 
-      # variables.quotaKeys.filter(k, k.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'))
-      claim_keys = list {
-        the_quota_keys := lockstep.quota_keys
-        list := [k |
-          k := the_quota_keys[_]
+      claim_keys = v_3 {
+        v := quota_keys
+        v_3 := [k |
+          k := v[_]
           regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", k)
         ]
       }
 
-      # Each claim, and its size in thousandths.
-      #   variables.claims.map(claim, [dyn(claim), dyn(amountOf(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))])
-      claim_sizes(which) = list {
-        items := cel.items(claims(which))
-        list := [[claim, n] |
-          claim := items[_]
-          n := lockstep.amount_of(cel.field3(cel.field(claim, "spec"), "resources", "requests", "storage", null))
+      claim_sizes(which) = v_6 {
+        v_2 := cel.items(claims(which))
+        v_6 := [[claim, v_5] |
+          claim := v_2[_]
+          v_5 := amount_of(cel.field3(cel.field(claim, "spec"), "resources", "requests", "storage", null))
         ]
 
-        count(list) == count(items)
+        count(v_6) == count(v_2)
       }
 
-      # A claim's storage class. The old annotation wins, as in Kubernetes.
-      #   text(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-      #     .orValue(claim.?spec.?storageClassName.orValue(dyn(null))))
-      class_of(claim) = lockstep.text(storage_class(claim))
+      class_of(claim) = text(class_of_2(claim))
 
-      # Value: claim.?metadata.?annotations[?"volume.beta.kubernetes.io/storage-class"].orValue(claim.?spec.?storageClassName.orValue(dyn(null)))
-      storage_class(claim) = volume_beta_kubernetes_io_storage_class {
-        volume_beta_kubernetes_io_storage_class := claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
+      class_of_2(claim) = v_3 {
+        v_3 := claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
       } else = cel.field2(claim, "spec", "storageClassName", null) {
         cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
       }
 
-      # True: !k.contains(".storageclass.") || k.startsWith(classOf(sized[0]) + ".storageclass.")
-      k_not_contains_or_k_starts_with(k, sized) {
+      claim_rows_2(k, sized) {
         contains(k, ".storageclass.") == false
       } else {
         startswith(k, concat("", [class_of(sized[0]), ".storageclass."]))
       }
 
-      # Value: k.endsWith("claims") ? 1000 : int(sized[1])
-      sized_or_constant(k, sized) = 1000 {
+      claim_rows_3(k, sized) = 1000 {
         endswith(k, "claims")
       } else = sized[1]
 
-      # False: !(!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows))
-      meets_claims(row) {
-        is_not_over(row)
+      problems_claims_3(row) {
+        not_is_over(row)
       } else {
-        lockstep.was_in_scope
+        was_in_scope
         was_as_high(row, claim_rows("old"))
       }
 
-      # False: variables.wasInScope && wasAsHigh(row, variables.old_claimRows)
-      was_not_in_scope_or_was_not_as_high(row) {
-        lockstep.was_not_in_scope
+      problems_claims_4(row) {
+        not_was_in_scope
       } else {
-        old_claim_rows := claim_rows("old")
-        not was_as_high(row, old_claim_rows)
+        v := claim_rows("old")
+        not was_as_high(row, v)
       }
 
-      # What is not true is either false or an error.
       claims_finding = {"details": {"validation": "claims"}, "msg": claims_message} {
-        claims_fails
+        not_claims_holds
       } else = {"details": {"error": true, "validation": "claims"}, "msg": concat(" ", [claims_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of claims_holds is false, and not an error.
-      claims_fails {
-        is_not_skipped
+      not_claims_holds {
+        not_is_skipped
         count(problems_claims) != 0
-        lockstep.is_not_excused("claims")
+        not_is_excused("claims")
       }
 
-      # params.rule_name + ': ' + (variables.problems_claims[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      claims_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_claims[0], lockstep.rule_help_text])
+      claims_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_claims[0], match_error_2])
       } else = claims_summary
 
-      # params.rule_name + ': the claims can never fit the quota' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", lockstep.rule_help_text])
+      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", match_error_2])
     target: admission.k8s.gatekeeper.sh

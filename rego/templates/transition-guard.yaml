@@ -115,436 +115,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"from", "path", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "to"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value_2 {
-        value_2 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value_2 {
-        input.parameters.rule_podTemplates[kind]
-        value_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_3 {
-        value_2 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_3 := step_into(step_into(step_into(step_into(value_2, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value_2 := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value_2[_]]
-        count(list) == count(value_2)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        list := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(list) == count(controllers)
-        list_2 := [str |
-          owner := controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers = list {
-        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        failing := [owner |
-          owner := controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value_2 {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value_2 := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value_2 {
-        value_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        failing := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [transition_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      transition_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "transition" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -638,37 +208,114 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_transition_guard
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation transition.
       violation[result] {
-        lockstep.applies
+        applies
         not transition_holds
         result := transition_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("transition-guard: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("transition-guard: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"from", "path", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "to"}
       }
 
-      # The field is unchanged, or its old value is in `from`, or its new one in `to`.
-      #   variables.is_skipped || (variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
-      #     || size(params.from) > 0 && variables.old_shown in params.from || size(params.to) > 0 && variables.shown in params.to)
-      #   || isExcused('transition')
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       transition_holds {
-        lockstep.out_of_scope
+        out_of_scope
       } else {
         value("new") == value("old")
       } else {
@@ -681,81 +328,499 @@ spec:
         count(input.parameters.to) > 0
         input.parameters.to[_] == shown("new")
       } else {
-        lockstep.is_excused("transition")
+        is_excused("transition")
       }
 
-      # The guarded field, or null.
-      #   valueAt(object, params.path)
-      value(which) = lockstep.value_at(cel.objects[which], input.parameters.path)
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
+      } else {
+        is_beside_exception
+      }
 
-      # text(variables.value)
-      shown(which) = lockstep.text(value(which))
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
 
-      # What is not true is either false or an error.
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
+        ]
+
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
+      }
+
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_14 := [v_13 |
+          owner_2 := controllers[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(controllers)
+      }
+
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(controllers)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      value(which) = value_at(cel.objects[which], input.parameters.path)
+
+      shown(which) = text(value(which))
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "transition" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
       transition_finding = {"details": {"validation": "transition"}, "msg": transition_message} {
-        transition_fails
+        not_transition_holds
       } else = {"details": {"error": true, "validation": "transition"}, "msg": concat(" ", [transition_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of transition_holds is false, and not an error.
-      transition_fails {
-        lockstep.out_of_scope_is_false
+      not_transition_holds {
+        not_out_of_scope
         value("new") != value("old")
-        has_shown_or_has_old_shown
-        no_from_or_old_shown_unlisted
-        no_to_or_shown_unlisted
-        lockstep.is_not_excused("transition")
+        not_transition_holds_2
+        not_transition_holds_3
+        not_transition_holds_4
+        not_is_excused("transition")
       }
 
-      # False: variables.shown == "" && variables.old_shown == ""
-      has_shown_or_has_old_shown {
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
+      }
+
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_transition_holds_2 {
         shown("new") != ""
       } else {
         shown("old") != ""
       }
 
-      # False: size(params.from) > 0 && variables.old_shown in params.from
-      no_from_or_old_shown_unlisted {
+      not_transition_holds_3 {
         count(input.parameters.from) <= 0
       } else {
         cel.member(shown("old"), input.parameters.from) == false
       }
 
-      # False: size(params.to) > 0 && variables.shown in params.to
-      no_to_or_shown_unlisted {
+      not_transition_holds_4 {
         count(input.parameters.to) <= 0
       } else {
         cel.member(shown("new"), input.parameters.to) == false
       }
 
-      # params.rule_name + ': ' + (params.path.join('.') + ' cannot change from "' + variables.old_shown + '" to "' + variables.shown + '"; '
-      #     + ('' in params.to && '' in params.from ? 'clear it first'
-      #       : size(params.from) == 0 && size(params.to) == 0 ? 'it is immutable'
-      #       : 'it may change only '
-      #         + ((size(params.from) == 0 ? [] : ['from "' + params.from.join('", "') + '"'])
-      #           + (size(params.to) == 0 ? [] : ['to "' + params.to.join('", "') + '"'])).join(' or '))) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      transition_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", concat(".", input.parameters.path), " cannot change from \"", shown("old"), "\" to \"", shown("new"), "\"; ", clear_it_first_text, lockstep.rule_help_text])
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      transition_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", concat(".", input.parameters.path), " cannot change from \"", shown("old"), "\" to \"", shown("new"), "\"; ", transition_message_4, match_error_2])
       } else = transition_summary
 
-      # Value: ("" in params.to && "" in params.from) ? "clear it first" : ((size(params.from) == 0 && size(params.to) == 0) ? "it is immutable" : ("it may change only " + (((size(params.from) == 0) ? [] : ["from \" ...
-      clear_it_first_text = "clear it first" {
+      transition_message_4 = "clear it first" {
         input.parameters.to[_] == ""
         input.parameters.from[_] == ""
       } else = "it is immutable" {
         input.parameters.from == []
         input.parameters.to == []
-      } else = concat("", ["it may change only ", concat(" or ", array.concat(empty_or_from, empty_or_to))])
+      } else = concat("", ["it may change only ", concat(" or ", array.concat(transition_message_2, transition_message_3))])
 
-      # Value: (size(params.from) == 0) ? [] : ["from \"" + params.from.join("\", \"") + "\""]
-      empty_or_from = [] {
+      transition_message_2 = [] {
         input.parameters.from == []
       } else = [concat("", ["from \"", concat("\", \"", input.parameters.from), "\""])]
 
-      # Value: (size(params.to) == 0) ? [] : ["to \"" + params.to.join("\", \"") + "\""]
-      empty_or_to = [] {
+      transition_message_3 = [] {
         input.parameters.to == []
       } else = [concat("", ["to \"", concat("\", \"", input.parameters.to), "\""])]
 
-      # params.rule_name + ': the field cannot change this way' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      transition_summary = concat("", [input.parameters.rule_name, ": the field cannot change this way", lockstep.rule_help_text])
+      transition_summary = concat("", [input.parameters.rule_name, ": the field cannot change this way", match_error_2])
     target: admission.k8s.gatekeeper.sh

@@ -156,834 +156,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"containers", "limits_max", "podRequests_max", "requests_max", "requests_min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value {
-        value := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value {
-        input.parameters.rule_podTemplates[kind]
-        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_2 {
-        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value[_]]
-        count(list) == count(value)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        list := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(list) == count(controllers)
-        list_2 := [str |
-          owner := controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers = list {
-        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        failing := [owner |
-          owner := controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value {
-        value := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        failing := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      keeps_pods {
-        was_in_scope
-        restarts_is_false_and_grows_is_false_or_other
-      }
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      restarts_is_false_and_grows_is_false_or_other {
-        pod_template("new") == null
-      } else {
-        lacks_labels("new")
-      } else {
-        restarts_is_false
-        grows_is_false
-      }
-      restarts_is_false {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
-      }
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_replicas(which) {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_suspend(which) == true
-      }
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        replicas_readable(which)
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        stated_replicas(which) == null
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        replicas_readable_is_false(which)
-      }
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-      rule_replicas = rule_replicas_2 {
-        rule_replicas_2 := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-      value_is_not_true(which) {
-        wanted_pods_suspend(which) != true
-      } else {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-      wanted_pods_suspend(which) = suspend {
-        suspend := cel.objects[which].spec.suspend
-      } else = spec.paused {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-      }
-      wanted_pods_replicas(which) = replicas_2 {
-        replicas_2 := cel.objects[which].spec.replicas
-      } else = spec.parallelism {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-      }
-      grows_is_false {
-        wanted_pods("new") == 0
-      } else {
-        new_wanted_pods := wanted_pods("new")
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods <= old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template(which)
-        is_array(the_pod_template)
-      } else = cel.field(pod_template(which), "spec") {
-        no_rule_pod_templates_or_pod_template_is_not_array(which)
-      }
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-      no_rule_pod_templates_or_pod_template_is_not_array(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template(which)
-        not is_array(the_pod_template)
-      }
-      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
-      app_containers(which) = [] {
-        cel.field(pod_spec(which), "containers") == null
-      } else = the_pod_spec.containers {
-        the_pod_spec := pod_spec(which)
-        cel.field(the_pod_spec, "containers") != null
-      }
-      init_containers(which) = [] {
-        cel.field(pod_spec(which), "initContainers") == null
-      } else = the_pod_spec.initContainers {
-        the_pod_spec := pod_spec(which)
-        cel.field(the_pod_spec, "initContainers") != null
-      }
-      name_of(c) = text(cel.field(c, "name"))
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [named_containers_limit_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      named_containers_limit_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      keeps_pods_is_false {
-        was_not_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        restarts_or_grows
-      }
-      was_not_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        lacks_labels("old")
-      }
-      restarts_or_grows {
-        restarts
-      } else {
-        grows
-      }
-      restarts {
-        pod_template("new") != pod_template("old")
-        wanted_pods_is_not_0_or_old_wanted_pods_is_0
-      }
-      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
-        wanted_pods("new") != 0
-      } else {
-        wanted_pods("old") == 0
-      }
-      grows {
-        new_wanted_pods := wanted_pods("new")
-        new_wanted_pods != 0
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods > old_wanted_pods
-        count(controllers) == 0
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
-      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
-      text_or_null(v) = v {
-        v == null
-      } else = v {
-        is_string(v)
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      excuses_containers {
-        rule_exception_keys[_] == "containers"
-      } else {
-        count(rule_only_containers) > 0
-      }
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-      is_excused_container(id, name) {
-        rule_exception_keys[_] == "containers"
-        cel.member(concat("", [id, "/", name]), excused)
-      } else {
-        count(rule_only_containers) > 0
-        cel.member(name, rule_only_containers) == false
-      }
-      is_not_excused_container(id, name) {
-        containers_unlisted_or_name_unlisted(id, name)
-        no_rule_only_containers_or_name_listed(name)
-      }
-      containers_unlisted_or_name_unlisted(id, name) {
-        cel.member("containers", rule_exception_keys) == false
-      } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
-      }
-      no_rule_only_containers_or_name_listed(name) {
-        count(rule_only_containers) <= 0
-      } else {
-        rule_only_containers[_] == name
-      }
-      is_not_amount(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-      is_amount(s) {
-        cel.quantity(s) >= 0
-      }
-      pod_level_request(which, resource) = the_pod_spec.resources.requests[resource] {
-        the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) != null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) == null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        the_containers := containers(which)
-        is_array(the_containers)
-        any_2 := the_containers[_]
-        has_any_or_has_limit_of(any_2, resource)
-      } else = the_pod_spec.resources.limits[resource] {
-        the_pod_spec := pod_spec(which)
-        cel.field3(the_pod_spec, "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) != null
-        the_containers := containers(which)
-        is_array(the_containers)
-        failing := [any_2 |
-          any_2 := the_containers[_]
-          cel.field3(any_2, "resources", "requests", resource, null) == null
-          limit_of(any_2, resource) == null
-        ]
-        count(failing) == count(the_containers)
-      }
-      has_any_or_has_limit_of(any_2, resource) {
-        cel.field3(any_2, "resources", "requests", resource, null) != null
-      } else {
-        limit_of(any_2, resource) != null
-      }
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field3(c, "resources", "requests", resource, null) != null
-      } else = limit_of(c, resource) {
-        cel.field3(c, "resources", "requests", resource, null) == null
-      }
-      amount(s) = thousandths(cel.quantity(s)) {
-        cel.is_quantity(s)
-      } else = 0 {
-        cel.is_quantity(s) == false
-      }
-      thousandths(q) = 0 {
-        q < 0
-      } else = 9000000000000000000 {
-        q > 9000000000000000000
-      } else = cel.milli(q)
-      stated_values(which, side, resource) = list_3 {
-        the_app_containers := app_containers(which)
-        the_init_containers := init_containers(which)
-        list := [list_2 |
-          part := [the_app_containers, the_init_containers][_]
-          items := cel.items(part)
-          list_2 := [limit_of_or_request_of(side, c, resource) | c := items[_]]
-          count(list_2) == count(items)
-        ]
-        count(list) == count([the_app_containers, the_init_containers])
-        list_3 := array.concat(list, [[pod_level_limit_or_pod_level_request(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
-      }
-      limit_of_or_request_of(side, c, resource) = limit_of(c, resource) {
-        side == "limits"
-      } else = request_of(c, resource) {
-        side != "limits"
-      }
-      pod_level_limit_or_pod_level_request(side, which, resource) = pod_level_limit(which, resource) {
-        side == "limits"
-      } else = pod_level_request(which, resource) {
-        side != "limits"
-      }
-      unreadable(stated) = list_3 {
-        list := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
-        list_2 := [text(v) | v := list[_]; v != null]
-        left_out := [s | s := list_2[_]; is_amount(s)]
-        list_3 := [s | s := list_2[_]; is_not_amount(s)]
-        count(list_3) + count(left_out) == count(list_2)
-      }
-      amounts_of(stated) = list {
-        list := [list_2 |
-          part := stated[_]
-          list_2 := [amount_of(v) | v := part[_]]
-          count(list_2) == count(part)
-        ]
-        count(list) == count(stated)
-      }
-      amount_of(v) = 0 {
-        v == null
-      } else = 0 {
-        is_collection(v)
-      } else = amount(cel.to_string(v))
-      is_collection(v) {
-        is_array(v)
-      } else {
-        is_object(v)
-      }
-      pod_demand(which, side, amounts) = with_pod_level_or_constant(cel.sum_ints(list_2), side, which, amounts) {
-        list := array.concat(array.concat(array.concat(amounts[0], amounts[1]), amounts[2]), amounts[3])
-        list_2 := [cel.quotient(m, 1000000) | m := list[_]]
-      }
-      with_pod_level_or_constant(computed, side, which, amounts) = 9000000000000000000 {
-        computed >= 9000000000000
-      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts[0]), amounts[1]), amounts[2][0], amounts[3][0])
-      container_peak(which, apps, inits) = apps {
-        count(inits) == 0
-      } else = max(array.concat([cel.int64(apps + cel.sum_ints(list))], list_2)) {
-        the_sidecar_positions := sidecar_positions(which)
-        list := [inits[s] | s := the_sidecar_positions[_]]
-        count(list) == count(the_sidecar_positions)
-        the_init_positions := init_positions(which)
-        left_out := [i | i := the_init_positions[_]; inits[i] <= apps]
-        list_2 := [cel.int64(value + cel.sum_ints(list_3)) |
-          i := the_init_positions[_]
-          value := inits[i]
-          value > apps
-          left_out_2 := [s | s := the_sidecar_positions[_]; s >= i]
-          list_3 := [inits[s] | s := the_sidecar_positions[_]; s < i]
-          count(list_3) + count(left_out_2) == count(the_sidecar_positions)
-        ]
-        count(list_2) + count(left_out) == count(the_init_positions)
-      }
-      sidecar_positions(which) = list {
-        items := cel.items(init_containers(which))
-        left_out := [c | c := items[_]; cel.field(c, "restartPolicy") != "Always"]
-        list := [cel.index_of(init_names(which), object.get(c, "name", null)) |
-          c := items[_]
-          c.restartPolicy == "Always"
-        ]
-        count(list) + count(left_out) == count(items)
-      }
-      init_names(which) = list {
-        items := cel.items(init_containers(which))
-        list := [cel.field(c, "name") | c := items[_]]
-        count(list) == count(items)
-      }
-      init_positions(which) = list {
-        items := cel.items(init_containers(which))
-        left_out := [c | c := items[_]; c.restartPolicy == "Always"]
-        list := [cel.index_of(init_names(which), cel.field(c, "name")) |
-          c := items[_]
-          cel.field(c, "restartPolicy") != "Always"
-        ]
-        count(list) + count(left_out) == count(items)
-      }
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
-        side == "requests"
-      } else = cel.int64(pod_level + overhead) {
-        side != "requests"
-        pod_level > 0
-      } else = cel.int64(from_containers + overhead) {
-        side != "requests"
-        pod_level <= 0
-        from_containers > 0
-      } else = 0 {
-        side != "requests"
-        pod_level <= 0
-        from_containers <= 0
-      }
-      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
-        m % 1000 != 0
-      } else = "0" {
-        m == 0
-      } else = ti_text(m) {
-        endswith(like, "i")
-      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
-        m % 1000000000000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
-        m % 1000000000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-      ti_text(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
-        m % 1099511627776000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
-        m % 1073741824000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
-        m % 1048576000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
-        m % 1024000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -1250,1014 +422,1866 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_worker_bounds
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation named-containers.
       violation[result] {
         input.parameters.containers[0]
-        lockstep.applies
+        applies
         not named_containers_holds
         result := named_containers_finding
       }
 
-      # Validation limit-max.
       violation[result] {
         input.parameters.limits_max[0]
-        lockstep.applies
+        applies
         not limit_max_holds
         result := limit_max_finding
       }
 
-      # Validation request-max.
       violation[result] {
         input.parameters.requests_max[0]
-        lockstep.applies
+        applies
         not request_max_holds
         result := request_max_finding
       }
 
-      # Validation request-min.
       violation[result] {
         input.parameters.requests_min[0]
-        lockstep.applies
+        applies
         not request_min_holds
         result := request_min_finding
       }
 
-      # Validation limit-ratio.
       violation[result] {
         limits_max_ratio[0]
-        lockstep.applies
+        applies
         not limit_ratio_holds
         result := limit_ratio_finding
       }
 
-      # Validation pod-request-max.
       violation[result] {
         input.parameters.podRequests_max[0]
-        lockstep.applies
+        applies
         not pod_request_max_holds
         result := pod_request_max_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"containers", "limits_max", "podRequests_max", "requests_max", "requests_min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
-      # A Pod has every container that `containers` names.
-      #   size(params.containers) == 0 || variables.is_skipped || (size(variables.problems_named_containers) == 0)
-      #   || variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
-      #   || isExcused('named-containers')
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       named_containers_holds {
         is_skipped
       } else {
         count(problems_named_containers) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         judged_by_named_containers("new") == judged_by_named_containers("old")
       } else {
-        lockstep.is_excused("named-containers")
+        is_excused("named-containers")
       }
 
-      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-      #   variables.outOfScope
-      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        lockstep.out_of_scope
+        out_of_scope
       } else {
-        lockstep.keeps_pods
-        lockstep.pod_spec("new") == lockstep.pod_spec("old")
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
       }
 
-      # (params.containers).map(name, !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name)), string('container "' + name + '" is missing; the Pod must have it'))
-      problems_named_containers = list {
-        fine := [name | name := input.parameters.containers[_]; meets_named_containers(name)]
-        list := [concat("", ["container \"", name, "\" is missing; the Pod must have it"]) |
-          count(fine) < count(input.parameters.containers)
-          name := input.parameters.containers[_]
-          is_final
-          new_containers := lockstep.containers("new")
-          is_array(new_containers)
-          failing := [c | c := new_containers[_]; lockstep.name_of(c) != name]
-          count(failing) == count(new_containers)
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
+      } else {
+        is_beside_exception
+      }
+
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = v_2 {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
         ]
 
-        count(list) + count(fine) == count(input.parameters.containers)
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
       }
 
-      # False: !(!variables.isFinal || variables.containers.exists(c, nameOf(c) == name))
-      meets_named_containers(name) {
-        is_not_final
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
       } else {
-        new_containers := lockstep.containers("new")
-        is_array(new_containers)
-        c := new_containers[_]
-        lockstep.name_of(c) == name
+        regex.match(e.namespaces[0], namespace_name)
       }
 
-      # Defined if this is false, and not an error:
-      # Whether a value that is missing here will be missing from the Pod.
-      #   variables.isPod || params.templates && variables.podSpec != null
-      is_not_final {
-        not lockstep.is_pod
-        templates_is_false_or_no_pod_spec
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_14 := [v_13 |
+          owner_2 := controllers[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(controllers)
       }
 
-      # False: params.templates && variables.podSpec != null
-      templates_is_false_or_no_pod_spec {
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(controllers)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_2
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      keeps_pods_2 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_4(which) {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+        cel.lacks(v, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_2(which) == true
+      }
+
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(v) {
+        kind != "autoscaling/Scale"
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      not_replicas_readable(which) {
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      wanted_pods_3(which) {
+        wanted_pods_2(which) != true
+      } else {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+        cel.lacks(v, "paused")
+      }
+
+      wanted_pods_2(which) = v_2 {
+        v_2 := cel.objects[which].spec.suspend
+      } else = v.paused {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+      }
+
+      wanted_pods_4(which) = v_2 {
+        v_2 := cel.objects[which].spec.replicas
+      } else = v.parallelism {
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+      }
+
+      not_grows {
+        wanted_pods("new") == 0
+      } else {
+        v := wanted_pods("new")
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v <= v_2
+      } else {
+        count(controllers) != 0
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v_2 {
+        count(input.parameters.rule_podTemplates) > 0
+        v_2 := pod_template(which)
+        is_array(v_2)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      problems_named_containers = v_6 {
+        v := [name | name := input.parameters.containers[_]; problems_named_containers_2(name)]
+        v_6 := [concat("", ["container \"", name_2, "\" is missing; the Pod must have it"]) |
+          count(v) < count(input.parameters.containers)
+          name_2 := input.parameters.containers[_]
+          is_final
+          v_2 := containers("new")
+          is_array(v_2)
+          v_4 := [c | c := v_2[_]; name_of(c) != name_2]
+          count(v_4) == count(v_2)
+        ]
+
+        count(v_6) + count(v) == count(input.parameters.containers)
+      }
+
+      problems_named_containers_2(name) {
+        not_is_final
+      } else {
+        v := containers("new")
+        is_array(v)
+        c := v[_]
+        name_of(c) == name
+      }
+
+      not_is_final {
+        not is_pod
+        not_is_final_2
+      }
+
+      not_is_final_2 {
         not templates
       } else {
-        lockstep.pod_spec("new") == null
+        pod_spec("new") == null
       }
 
       templates {
         input.parameters.templates
       }
 
-      # Whether a value that is missing here will be missing from the Pod.
-      #   variables.isPod || params.templates && variables.podSpec != null
+      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
+
+      app_containers(which) = [] {
+        cel.field(pod_spec(which), "containers") == null
+      } else = v.containers {
+        v := pod_spec(which)
+        cel.field(v, "containers") != null
+      }
+
+      init_containers(which) = [] {
+        cel.field(pod_spec(which), "initContainers") == null
+      } else = v.initContainers {
+        v := pod_spec(which)
+        cel.field(v, "initContainers") != null
+      }
+
+      name_of(c) = text(cel.field(c, "name"))
+
       is_final {
-        lockstep.is_pod
+        is_pod
       } else {
         templates
-        lockstep.pod_spec("new") != null
+        pod_spec("new") != null
       }
 
-      # params.containers.filter(name, variables.containers.exists(c, nameOf(c) == name))
-      judged_by_named_containers(which) = list {
-        left_out := [name |
+      judged_by_named_containers(which) = v_8 {
+        v_4 := [name |
           name := input.parameters.containers[_]
-          the_containers := lockstep.containers(which)
-          is_array(the_containers)
-          failing := [c | c := the_containers[_]; lockstep.name_of(c) != name]
-          count(failing) == count(the_containers)
+          v := containers(which)
+          is_array(v)
+          v_3 := [c | c := v[_]; name_of(c) != name]
+          count(v_3) == count(v)
         ]
 
-        list := [name |
-          name := input.parameters.containers[_]
-          the_containers_2 := lockstep.containers(which)
-          is_array(the_containers_2)
-          passing := [c | c := the_containers_2[_]; lockstep.name_of(c) == name]
-          count(passing) > 0
+        v_8 := [name_2 |
+          count(v_4) < count(input.parameters.containers)
+          name_2 := input.parameters.containers[_]
+          v_5 := containers(which)
+          is_array(v_5)
+          v_7 := [c_2 | c_2 := v_5[_]; name_of(c_2) == name_2]
+          count(v_7) > 0
         ]
 
-        count(list) + count(left_out) == count(input.parameters.containers)
+        count(v_8) + count(v_4) == count(input.parameters.containers)
       }
 
-      # What is not true is either false or an error.
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
       named_containers_finding = {"details": {"validation": "named-containers"}, "msg": named_containers_message} {
-        named_containers_fails
+        not_named_containers_holds
       } else = {"details": {"error": true, "validation": "named-containers"}, "msg": concat(" ", [named_containers_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of named_containers_holds is false, and not an error.
-      named_containers_fails {
-        is_not_skipped
+      not_named_containers_holds {
+        not_is_skipped
         count(problems_named_containers) != 0
-        keeps_pods_is_false_or_named_containers_changed
-        lockstep.is_not_excused("named-containers")
+        not_named_containers_holds_2
+        not_is_excused("named-containers")
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      is_not_skipped {
-        lockstep.out_of_scope_is_false
-        keeps_pods_is_false_or_pod_spec_changed
+      not_is_skipped {
+        not_out_of_scope
+        not_is_skipped_2
       }
 
-      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      keeps_pods_is_false_or_pod_spec_changed {
-        lockstep.keeps_pods_is_false
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
+      }
+
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
       } else {
-        lockstep.pod_spec("new") != lockstep.pod_spec("old")
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
       }
 
-      # False: variables.keepsPods && variables.judged_by_named_containers == variables.old_judged_by_named_containers
-      keeps_pods_is_false_or_named_containers_changed {
-        lockstep.keeps_pods_is_false
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_skipped_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        not_keeps_pods_2
+      }
+
+      not_was_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        not_has_labels("old")
+      }
+
+      not_keeps_pods_2 {
+        restarts
+      } else {
+        grows
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      grows {
+        v := wanted_pods("new")
+        v != 0
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v > v_2
+        count(controllers) == 0
+      }
+
+      not_named_containers_holds_2 {
+        not_keeps_pods
       } else {
         judged_by_named_containers("new") != judged_by_named_containers("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_named_containers[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      named_containers_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], lockstep.rule_help_text])
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      named_containers_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], match_error_2])
       } else = named_containers_summary
 
-      # params.rule_name + ': a container that the rule names is missing' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      named_containers_summary = concat("", [input.parameters.rule_name, ": a container that the rule names is missing", lockstep.rule_help_text])
+      named_containers_summary = concat("", [input.parameters.rule_name, ": a container that the rule names is missing", match_error_2])
 
-      # Each limit is above zero and at most `limits.max`, and a Pod has it.
-      #   size(params.limits_max) == 0 || variables.is_skipped || (size(variables.problems_limit_max) == 0)
-      #   || variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
-      #   || isExcused('limit-max')
       limit_max_holds {
         is_skipped
       } else {
         count(problems_limit_max) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         limits("new") == limits("old")
       } else {
-        lockstep.is_excused("limit-max")
+        is_excused("limit-max")
       }
 
-      # (variables.limits).map(all, (all).map(v, !(v.value == null ? !variables.isFinal : isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('limit-max', text(v.container))), string(about(v, 'limit') + (v.value == null ? 'is missing; set at most ' + v.of.value
-      #     : !isAmount(v.value) ? invalid(v.value)
-      #     : string(v.value) + (isPositive(v.value) ? ' exceeds ' : ' means no limit; set at most ') + v.of.value)))).filter(found, size(found) > 0)
-      problems_limit_max = list_3 {
-        new_limits := limits("new")
-        list := [list_2 |
-          all_2 := new_limits[_]
-          fine := [v | v := all_2[_]; meets_limit_max(v)]
-          list_2 := [concat("", [about(v, "limit"), is_missing_set_text(v)]) |
-            count(fine) < count(all_2)
-            v := all_2[_]
-            breaks_limit_max(v)
-            excuses_containers_is_false_or_is_not_excused_container(v)
+      problems_limit_max = v_11 {
+        v := limits("new")
+        v_9 := [v_8 |
+          all_2 := v[_]
+          v_3 := [v_2 | v_2 := all_2[_]; problems_limit_max_2(v_2)]
+          v_8 := [concat("", [about(v_4, "limit"), problems_limit_max_6(v_4)]) |
+            count(v_3) < count(all_2)
+            v_4 := all_2[_]
+            problems_limit_max_3(v_4)
+            problems_limit_max_4(v_4)
           ]
 
-          count(list_2) + count(fine) == count(all_2)
+          count(v_8) + count(v_3) == count(all_2)
         ]
 
-        count(list) == count(new_limits)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_9) == count(v)
+        v_11 := [found | found := v_9[_]; count(found) > 0]
       }
 
-      # For each container and bound, the limit that counts, or null.
-      #   variables.bounded.map(c, params.limits_max.map(b, entry(c, b, limitFor(c, b.key))))
-      limits(which) = list {
-        the_bounded := bounded(which)
-        is_array(the_bounded)
-        list := [list_2 |
-          c := the_bounded[_]
-          list_2 := [entry(c, b, limit_for(which, c, b.key)) | b := input.parameters.limits_max[_]]
-          count(list_2) == count(input.parameters.limits_max)
+      limits(which) = v_6 {
+        v := bounded(which)
+        is_array(v)
+        v_6 := [v_5 |
+          c := v[_]
+          v_5 := [entry(c, b, limit_for(which, c, b.key)) | b := input.parameters.limits_max[_]]
+          count(v_5) == count(input.parameters.limits_max)
         ]
 
-        count(list) == count(the_bounded)
+        count(v_6) == count(v)
       }
 
-      # The containers that the bounds apply to.
-      #   size(params.containers) == 0 ? variables.containers : variables.containers.filter(c, nameOf(c) in params.containers)
-      bounded(which) = lockstep.containers(which) {
+      bounded(which) = containers(which) {
         input.parameters.containers == []
-      } else = list {
+      } else = v_5 {
         input.parameters.containers != []
-        the_containers := lockstep.containers(which)
-        is_array(the_containers)
-        left_out := [c |
-          c := the_containers[_]
-          cel.member(lockstep.name_of(c), input.parameters.containers) == false
+        v := containers(which)
+        is_array(v)
+        v_3 := [c | c := v[_]; cel.member(name_of(c), input.parameters.containers) == false]
+        v_5 := [c_2 |
+          count(v_3) < count(v)
+          c_2 := v[_]
+          cel.member(name_of(c_2), input.parameters.containers)
         ]
 
-        list := [c | c := the_containers[_]; cel.member(lockstep.name_of(c), input.parameters.containers)]
-        count(list) + count(left_out) == count(the_containers)
+        count(v_5) + count(v_3) == count(v)
       }
 
-      # A container's own limit, or else the Pod's. A limit of zero is none.
-      #   podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? podLevelLimit(resource) : limitOf(c, resource)
-      limit_for(which, c, resource) = value {
-        value := lockstep.pod_level_limit(which, resource)
-        value != null
-        is_no_limit(lockstep.text_or_null(lockstep.limit_of(c, resource)))
-      } else = lockstep.limit_of(c, resource) {
-        lockstep.pod_level_limit(which, resource) == null
-      } else = value {
-        value := lockstep.limit_of(c, resource)
-        is_a_limit(lockstep.text_or_null(value))
+      limit_for(which, c, resource) = v {
+        v := pod_level_limit(which, resource)
+        v != null
+        is_no_limit(text_or_null(limit_of(c, resource)))
+      } else = limit_of(c, resource) {
+        pod_level_limit(which, resource) == null
+      } else = v {
+        v := limit_of(c, resource)
+        not_is_no_limit(text_or_null(v))
       }
 
-      # s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
+      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
+
+      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
+
+      text_or_null(v) = v {
+        v == null
+      } else = v {
+        is_string(v)
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
       is_no_limit(s) {
         s == null
       } else {
         cel.quantity(s) == 0
       }
 
-      # Defined if the CEL of is_no_limit is false, and not an error.
-      is_a_limit(s) {
+      not_is_no_limit(s) {
         s != null
-        s_not_is_quantity_or_s_is_not_0(s)
+        not_is_no_limit_2(s)
       }
 
-      # False: isQuantity(s) && quantity(s).compareTo(quantity("0")) == 0
-      s_not_is_quantity_or_s_is_not_0(s) {
+      not_is_no_limit_2(s) {
         cel.is_quantity(s) == false
       } else {
         cel.quantity(s) != 0
       }
 
-      # {'container': c.?name.orValue(dyn(null)), 'of': b, 'value': textOrNull(value)}
-      entry(c, b, value) = {"container": cel.field(c, "name"), "of": b, "value": lockstep.text_or_null(value)}
+      entry(c, b, value) = {"container": cel.field(c, "name"), "of": b, "value": text_or_null(value)}
 
-      # False: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value)))) &&
-      #   !(excusesContainers() && isExcusedContainer("limit-max", text(v.container ...
-      meets_limit_max(v) {
+      problems_limit_max_2(v) {
         v.value == null
-        is_not_final
+        not_is_final
       } else {
-        value := v.value
-        value != null
-        is_positive(value)
-        cel.quantity(value) <= cel.quantity(v.of.value)
+        v_2 := v.value
+        v_2 != null
+        is_positive(v_2)
+        cel.quantity(v_2) <= cel.quantity(v.of.value)
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("limit-max", lockstep.text(v.container))
+        excuses_containers
+        is_excused_container("limit-max", text(v.container))
       }
 
-      # isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
       is_positive(s) {
         cel.quantity(s) > 0
       }
 
-      # True: !((v.value == null) ? !variables.isFinal : (isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))))
-      breaks_limit_max(v) {
+      excuses_containers {
+        rule_exception_keys[_] == "containers"
+      } else {
+        count(rule_only_containers) > 0
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      is_excused_container(id, name) {
+        rule_exception_keys[_] == "containers"
+        cel.member(concat("", [id, "/", name]), excused)
+      } else {
+        count(rule_only_containers) > 0
+        cel.member(name, rule_only_containers) == false
+      }
+
+      problems_limit_max_3(v) {
         v.value == null
         is_final
       } else {
-        value := v.value
-        value != null
-        is_not_positive(value)
+        v_2 := v.value
+        v_2 != null
+        not_is_positive(v_2)
       } else {
-        value := v.value
-        value != null
-        cel.quantity(value) > cel.quantity(v.of.value)
+        v_2 := v.value
+        v_2 != null
+        cel.quantity(v_2) > cel.quantity(v.of.value)
       }
 
-      # Defined if the CEL of is_positive is false, and not an error.
-      is_not_positive(s) {
+      not_is_positive(s) {
         cel.is_quantity(s) == false
       } else {
         cel.quantity(s) <= 0
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("limit-max", text(v.container)))
-      excuses_containers_is_false_or_is_not_excused_container(v) {
-        not lockstep.excuses_containers
+      problems_limit_max_4(v) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("limit-max", lockstep.text(v.container))
+        not_is_excused_container("limit-max", text(v.container))
       }
 
-      # 'container "' + text(v.container) + '" ' + v.of.key + ' ' + side + ' '
-      about(v, side) = concat("", ["container \"", lockstep.text(v.container), "\" ", v.of.key, " ", side, " "])
+      not_is_excused_container(id, name) {
+        not_is_excused_container_2(id, name)
+        not_is_excused_container_3(name)
+      }
 
-      # Value: (v.value == null) ? ("is missing; set at most " + v.of.value) : (!isAmount(v.value) ? invalid(v.value) : (string(v.value) + (isPositive(v.value) ? " exceeds " : " means no limit; set at most ") + v.of ...
-      is_missing_set_text(v) = concat("", ["is missing; set at most ", v.of.value]) {
+      not_is_excused_container_2(id, name) {
+        cel.member("containers", rule_exception_keys) == false
+      } else {
+        cel.member(concat("", [id, "/", name]), excused) == false
+      }
+
+      not_is_excused_container_3(name) {
+        count(rule_only_containers) <= 0
+      } else {
+        rule_only_containers[_] == name
+      }
+
+      about(v, side) = concat("", ["container \"", text(v.container), "\" ", v.of.key, " ", side, " "])
+
+      problems_limit_max_6(v) = concat("", ["is missing; set at most ", v.of.value]) {
         v.value == null
-      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
-        value := v.value
-        value != null
-        lockstep.is_not_amount(value)
-      } else = concat("", [cel.to_string(value), exceeds_text(v), v.of.value]) {
-        value := v.value
-        value != null
-        lockstep.is_amount(value)
+      } else = concat("", ["\"", v_2, "\" is not a valid quantity"]) {
+        v_2 := v.value
+        v_2 != null
+        not_is_amount(v_2)
+      } else = concat("", [cel.to_string(v_2), problems_limit_max_5(v), v.of.value]) {
+        v_2 := v.value
+        v_2 != null
+        is_amount(v_2)
       }
 
-      # Value: isPositive(v.value) ? " exceeds " : " means no limit; set at most "
-      exceeds_text(v) = " exceeds " {
+      not_is_amount(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) < 0
+      }
+
+      is_amount(s) {
+        cel.quantity(s) >= 0
+      }
+
+      problems_limit_max_5(v) = " exceeds " {
         is_positive(v.value)
       } else = " means no limit; set at most " {
-        is_not_positive(v.value)
+        not_is_positive(v.value)
       }
 
-      # What is not true is either false or an error.
       limit_max_finding = {"details": {"validation": "limit-max"}, "msg": limit_max_message} {
-        limit_max_fails
+        not_limit_max_holds
       } else = {"details": {"error": true, "validation": "limit-max"}, "msg": concat(" ", [limit_max_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of limit_max_holds is false, and not an error.
-      limit_max_fails {
-        is_not_skipped
+      not_limit_max_holds {
+        not_is_skipped
         count(problems_limit_max) != 0
-        keeps_pods_is_false_or_limits_changed
-        lockstep.is_not_excused("limit-max")
+        not_limit_max_holds_2
+        not_is_excused("limit-max")
       }
 
-      # False: variables.keepsPods && variables.judged_by_limit_max == variables.old_judged_by_limit_max
-      keeps_pods_is_false_or_limits_changed {
-        lockstep.keeps_pods_is_false
+      not_limit_max_holds_2 {
+        not_keeps_pods
       } else {
         limits("new") != limits("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_limit_max[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_max_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0], lockstep.rule_help_text])
+      limit_max_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0], match_error_2])
       } else = limit_max_summary
 
-      # params.rule_name + ': a container\'s limit is missing or too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_max_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing or too high", lockstep.rule_help_text])
+      limit_max_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing or too high", match_error_2])
 
-      # Each request is at most `requests.max`.
-      #   size(params.requests_max) == 0 || variables.is_skipped || (size(variables.problems_request_max) == 0)
-      #   || variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
-      #   || isExcused('request-max')
       request_max_holds {
         is_skipped
       } else {
         count(problems_request_max) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         for_max("new") == for_max("old")
       } else {
-        lockstep.is_excused("request-max")
+        is_excused("request-max")
       }
 
-      # (variables.forMax).map(all, (all).map(v, !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('request-max', text(v.container))), string(about(v, 'request') + (isAmount(v.value) ? string(v.value) + ' exceeds ' + v.of.value : invalid(v.value))))).filter(found, size(found) > 0)
-      problems_request_max = list_3 {
-        new_for_max := for_max("new")
-        list := [list_2 |
-          all_2 := new_for_max[_]
-          fine := [v | v := all_2[_]; meets_request_max(v)]
-          list_2 := [concat("", [about(v, "request"), problems_request_max_exceeds_text(v)]) |
-            count(fine) < count(all_2)
-            v := all_2[_]
-            v.value != null
-            is_not_amount_or_value_over(v)
-            problems_request_max_excuses_containers_is_false_or_is_not_excused_container(v)
+      problems_request_max = v_12 {
+        v := for_max("new")
+        v_10 := [v_9 |
+          all_2 := v[_]
+          v_3 := [v_2 | v_2 := all_2[_]; problems_request_max_2(v_2)]
+          v_9 := [concat("", [about(v_4, "request"), problems_request_max_5(v_4)]) |
+            count(v_3) < count(all_2)
+            v_4 := all_2[_]
+            v_4.value != null
+            problems_request_max_3(v_4)
+            problems_request_max_4(v_4)
           ]
 
-          count(list_2) + count(fine) == count(all_2)
+          count(v_9) + count(v_3) == count(all_2)
         ]
 
-        count(list) == count(new_for_max)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_10) == count(v)
+        v_12 := [found | found := v_10[_]; count(found) > 0]
       }
 
-      # size(params.requests_min) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests_max))
       for_max(which) = requests(which) {
         input.parameters.requests_min == []
-      } else = list {
+      } else = v_5 {
         input.parameters.requests_min != []
-        the_requests := requests(which)
-        list := [list_2 |
-          all_2 := the_requests[_]
-          list_2 := [v | v := all_2[_]; cel.member(v.of, input.parameters.requests_max)]
+        v := requests(which)
+        v_5 := [v_4 |
+          all_2 := v[_]
+          v_4 := [v_2 | v_2 := all_2[_]; cel.member(v_2.of, input.parameters.requests_max)]
         ]
       }
 
-      # For each container and bound, the request that counts, or null.
-      #   variables.bounded.map(c, variables.standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
-      requests(which) = list {
-        the_bounded := bounded(which)
-        is_array(the_bounded)
-        list := [list_2 |
-          c := the_bounded[_]
-          the_stand_ins := stand_ins(which)
-          list_2 := [entry(c, of, or_else(lockstep.request_of(c, of.key), pod.value)) |
-            pod := the_stand_ins[_]
-            of := pod.of
+      requests(which) = v_10 {
+        v := bounded(which)
+        is_array(v)
+        v_10 := [v_9 |
+          c := v[_]
+          v_2 := stand_ins(which)
+          v_9 := [entry(c, v_3, or_else(request_of(c, v_3.key), pod.value)) |
+            pod := v_2[_]
+            v_3 := pod.of
           ]
 
-          count(list_2) == count(the_stand_ins)
+          count(v_9) == count(v_2)
         ]
 
-        count(list) == count(the_bounded)
+        count(v_10) == count(v)
       }
 
-      # For each bound on requests, the Pod-level request, which stands in for a container's missing one.
-      #   (params.requests_max + params.requests_min).map(b, {'of': dyn(b), 'value': podLevelRequest(b.key)})
-      stand_ins(which) = list_2 {
-        list := array.concat(input.parameters.requests_max, input.parameters.requests_min)
-        list_2 := [{"of": b, "value": lockstep.pod_level_request(which, b.key)} | b := list[_]]
-        count(list_2) == count(list)
+      stand_ins(which) = v_4 {
+        v := array.concat(input.parameters.requests_max, input.parameters.requests_min)
+        v_4 := [{"of": b, "value": pod_level_request(which, b.key)} | b := v[_]]
+        count(v_4) == count(v)
       }
 
-      # own != null ? own : other
+      pod_level_request(which, resource) = v.resources.requests[resource] {
+        v := pod_spec(which)
+        cel.field3(v, "resources", "requests", resource, null) != null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) == null
+      } else = null {
+        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
+        v_3 := containers(which)
+        is_array(v_3)
+        any_2 := v_3[_]
+        pod_level_request_2(any_2, resource)
+      } else = v.resources.limits[resource] {
+        v := pod_spec(which)
+        cel.field3(v, "resources", "requests", resource, null) == null
+        pod_level_limit(which, resource) != null
+        v_4 := containers(which)
+        is_array(v_4)
+        v_7 := [any_2 |
+          any_2 := v_4[_]
+          cel.field3(any_2, "resources", "requests", resource, null) == null
+          limit_of(any_2, resource) == null
+        ]
+
+        count(v_7) == count(v_4)
+      }
+
+      pod_level_request_2(any_2, resource) {
+        cel.field3(any_2, "resources", "requests", resource, null) != null
+      } else {
+        limit_of(any_2, resource) != null
+      }
+
+      request_of(c, resource) = c.resources.requests[resource] {
+        cel.field3(c, "resources", "requests", resource, null) != null
+      } else = limit_of(c, resource) {
+        cel.field3(c, "resources", "requests", resource, null) == null
+      }
+
       or_else(own, other) = own {
         own != null
       } else = other
 
-      # False: !(v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))) &&
-      #   !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
-      meets_request_max(v) {
+      problems_request_max_2(v) {
         v.value == null
       } else {
-        value := v.value
-        lockstep.is_amount(value)
-        cel.quantity(value) <= cel.quantity(v.of.value)
+        v_2 := v.value
+        is_amount(v_2)
+        cel.quantity(v_2) <= cel.quantity(v.of.value)
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("request-max", lockstep.text(v.container))
+        excuses_containers
+        is_excused_container("request-max", text(v.container))
       }
 
-      # False: isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
-      is_not_amount_or_value_over(v) {
-        lockstep.is_not_amount(v.value)
+      problems_request_max_3(v) {
+        not_is_amount(v.value)
       } else {
         cel.quantity(v.value) > cel.quantity(v.of.value)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("request-max", text(v.container)))
-      problems_request_max_excuses_containers_is_false_or_is_not_excused_container(v) {
-        not lockstep.excuses_containers
+      problems_request_max_4(v) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("request-max", lockstep.text(v.container))
+        not_is_excused_container("request-max", text(v.container))
       }
 
-      # Value: isAmount(v.value) ? (string(v.value) + " exceeds " + v.of.value) : invalid(v.value)
-      problems_request_max_exceeds_text(v) = concat("", [cel.to_string(value), " exceeds ", v.of.value]) {
-        value := v.value
-        lockstep.is_amount(value)
-      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
-        value := v.value
-        lockstep.is_not_amount(value)
+      problems_request_max_5(v) = concat("", [cel.to_string(v_2), " exceeds ", v.of.value]) {
+        v_2 := v.value
+        is_amount(v_2)
+      } else = concat("", ["\"", v_2, "\" is not a valid quantity"]) {
+        v_2 := v.value
+        not_is_amount(v_2)
       }
 
-      # What is not true is either false or an error.
       request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
-        request_max_fails
+        not_request_max_holds
       } else = {"details": {"error": true, "validation": "request-max"}, "msg": concat(" ", [request_max_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of request_max_holds is false, and not an error.
-      request_max_fails {
-        is_not_skipped
+      not_request_max_holds {
+        not_is_skipped
         count(problems_request_max) != 0
-        keeps_pods_is_false_or_for_max_changed
-        lockstep.is_not_excused("request-max")
+        not_request_max_holds_2
+        not_is_excused("request-max")
       }
 
-      # False: variables.keepsPods && variables.judged_by_request_max == variables.old_judged_by_request_max
-      keeps_pods_is_false_or_for_max_changed {
-        lockstep.keeps_pods_is_false
+      not_request_max_holds_2 {
+        not_keeps_pods
       } else {
         for_max("new") != for_max("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_request_max[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_max_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0], lockstep.rule_help_text])
+      request_max_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0], match_error_2])
       } else = request_max_summary
 
-      # params.rule_name + ': a container\'s request is too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high", lockstep.rule_help_text])
+      request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high", match_error_2])
 
-      # Each request is at least `requests.min`, and a Pod has it.
-      #   size(params.requests_min) == 0 || variables.is_skipped || (size(variables.problems_request_min) == 0)
-      #   || variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
-      #   || isExcused('request-min')
       request_min_holds {
         is_skipped
       } else {
         count(problems_request_min) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         for_min("new") == for_min("old")
       } else {
-        lockstep.is_excused("request-min")
+        is_excused("request-min")
       }
 
-      # (variables.forMin).map(all, (all).map(v, !(v.value == null ? !variables.isFinal : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))) && !(excusesContainers() && isExcusedContainer('request-min', text(v.container))), string(about(v, 'request') + (v.value == null ? 'is missing; set at least ' + v.of.value
-      #     : isAmount(v.value) ? string(v.value) + ' is below ' + v.of.value : invalid(v.value))))).filter(found, size(found) > 0)
-      problems_request_min = list_3 {
-        new_for_min := for_min("new")
-        list := [list_2 |
-          all_2 := new_for_min[_]
-          fine := [v | v := all_2[_]; meets_request_min(v)]
-          list_2 := [concat("", [about(v, "request"), problems_request_min_is_missing_set_text(v)]) |
-            count(fine) < count(all_2)
-            v := all_2[_]
-            breaks_request_min(v)
-            problems_request_min_excuses_containers_is_false_or_is_not_excused_container(v)
+      problems_request_min = v_11 {
+        v := for_min("new")
+        v_9 := [v_8 |
+          all_2 := v[_]
+          v_3 := [v_2 | v_2 := all_2[_]; problems_request_min_2(v_2)]
+          v_8 := [concat("", [about(v_4, "request"), problems_request_min_5(v_4)]) |
+            count(v_3) < count(all_2)
+            v_4 := all_2[_]
+            problems_request_min_3(v_4)
+            problems_request_min_4(v_4)
           ]
 
-          count(list_2) + count(fine) == count(all_2)
+          count(v_8) + count(v_3) == count(all_2)
         ]
 
-        count(list) == count(new_for_min)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_9) == count(v)
+        v_11 := [found | found := v_9[_]; count(found) > 0]
       }
 
-      # size(params.requests_max) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests_min))
       for_min(which) = requests(which) {
         input.parameters.requests_max == []
-      } else = list {
+      } else = v_5 {
         input.parameters.requests_max != []
-        the_requests := requests(which)
-        list := [list_2 |
-          all_2 := the_requests[_]
-          list_2 := [v | v := all_2[_]; cel.member(v.of, input.parameters.requests_min)]
+        v := requests(which)
+        v_5 := [v_4 |
+          all_2 := v[_]
+          v_4 := [v_2 | v_2 := all_2[_]; cel.member(v_2.of, input.parameters.requests_min)]
         ]
       }
 
-      # False: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value)))) &&
-      #   !(excusesContainers() && isExcusedContainer("request-min", text(v.container) ...
-      meets_request_min(v) {
+      problems_request_min_2(v) {
         v.value == null
-        is_not_final
+        not_is_final
       } else {
-        value := v.value
-        value != null
-        cel.quantity(value) >= cel.quantity(v.of.value)
+        v_2 := v.value
+        v_2 != null
+        cel.quantity(v_2) >= cel.quantity(v.of.value)
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("request-min", lockstep.text(v.container))
+        excuses_containers
+        is_excused_container("request-min", text(v.container))
       }
 
-      # True: !((v.value == null) ? !variables.isFinal : (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))))
-      breaks_request_min(v) {
+      problems_request_min_3(v) {
         v.value == null
         is_final
       } else {
-        value := v.value
-        value != null
-        cel.is_quantity(value) == false
+        v_2 := v.value
+        v_2 != null
+        cel.is_quantity(v_2) == false
       } else {
-        value := v.value
-        value != null
-        cel.quantity(value) < cel.quantity(v.of.value)
+        v_2 := v.value
+        v_2 != null
+        cel.quantity(v_2) < cel.quantity(v.of.value)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("request-min", text(v.container)))
-      problems_request_min_excuses_containers_is_false_or_is_not_excused_container(v) {
-        not lockstep.excuses_containers
+      problems_request_min_4(v) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("request-min", lockstep.text(v.container))
+        not_is_excused_container("request-min", text(v.container))
       }
 
-      # Value: (v.value == null) ? ("is missing; set at least " + v.of.value) : (isAmount(v.value) ? (string(v.value) + " is below " + v.of.value) : invalid(v.value))
-      problems_request_min_is_missing_set_text(v) = concat("", ["is missing; set at least ", v.of.value]) {
+      problems_request_min_5(v) = concat("", ["is missing; set at least ", v.of.value]) {
         v.value == null
-      } else = concat("", [cel.to_string(value), " is below ", v.of.value]) {
-        value := v.value
-        value != null
-        lockstep.is_amount(value)
-      } else = concat("", ["\"", value, "\" is not a valid quantity"]) {
-        value := v.value
-        value != null
-        lockstep.is_not_amount(value)
+      } else = concat("", [cel.to_string(v_2), " is below ", v.of.value]) {
+        v_2 := v.value
+        v_2 != null
+        is_amount(v_2)
+      } else = concat("", ["\"", v_2, "\" is not a valid quantity"]) {
+        v_2 := v.value
+        v_2 != null
+        not_is_amount(v_2)
       }
 
-      # What is not true is either false or an error.
       request_min_finding = {"details": {"validation": "request-min"}, "msg": request_min_message} {
-        request_min_fails
+        not_request_min_holds
       } else = {"details": {"error": true, "validation": "request-min"}, "msg": concat(" ", [request_min_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of request_min_holds is false, and not an error.
-      request_min_fails {
-        is_not_skipped
+      not_request_min_holds {
+        not_is_skipped
         count(problems_request_min) != 0
-        keeps_pods_is_false_or_for_min_changed
-        lockstep.is_not_excused("request-min")
+        not_request_min_holds_2
+        not_is_excused("request-min")
       }
 
-      # False: variables.keepsPods && variables.judged_by_request_min == variables.old_judged_by_request_min
-      keeps_pods_is_false_or_for_min_changed {
-        lockstep.keeps_pods_is_false
+      not_request_min_holds_2 {
+        not_keeps_pods
       } else {
         for_min("new") != for_min("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_request_min[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_min_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0], lockstep.rule_help_text])
+      request_min_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0], match_error_2])
       } else = request_min_summary
 
-      # params.rule_name + ': a container\'s request is missing or too low' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      request_min_summary = concat("", [input.parameters.rule_name, ": a container's request is missing or too low", lockstep.rule_help_text])
+      request_min_summary = concat("", [input.parameters.rule_name, ": a container's request is missing or too low", match_error_2])
 
       limits_max_ratio = object.get(input.parameters, "limits_maxRatio", [])
 
-      # Each limit is at most `limits.maxRatio` times its request, and a Pod has it.
-      #   size(params.limits_maxRatio) == 0 || variables.is_skipped || (size(variables.problems_limit_ratio) == 0)
-      #   || variables.keepsPods && variables.judged_by_limit_ratio == variables.old_judged_by_limit_ratio
-      #   || isExcused('limit-ratio')
       limit_ratio_holds {
         is_skipped
       } else {
         count(problems_limit_ratio) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         ratios("new") == ratios("old")
       } else {
-        lockstep.is_excused("limit-ratio")
+        is_excused("limit-ratio")
       }
 
-      # (variables.ratios).map(all, (all).map(v, !(v[0].value == null || v[1].value == null ? !variables.isFinal || v[0].value != null
-      #     : isPositive(v[0].value) && isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))) && !(excusesContainers() && isExcusedContainer('limit-ratio', text(v[0].container))), string(about(v[0], 'limit') + (v[0].value == null || !isPositive(v[0].value)
-      #     ? (v[0].value == null ? 'is missing' : '"' + v[0].value + '" is no limit') + '; set at most ' + v[0].of.value + ' times its request'
-      #     : string(v[0].value) + ' exceeds ' + v[0].of.value + ' times its request of ' + v[1].value)))).filter(found, size(found) > 0)
-      problems_limit_ratio = list_3 {
-        new_ratios := ratios("new")
-        list := [list_2 |
-          all_2 := new_ratios[_]
-          fine := [v | v := all_2[_]; meets_limit_ratio(v)]
-          list_2 := [concat("", [about(v[0], "limit"), times_its_request_text(v)]) |
-            count(fine) < count(all_2)
-            v := all_2[_]
-            breaks_limit_ratio(v)
-            problems_limit_ratio_excuses_containers_is_false_or_is_not_excused_container(v)
+      problems_limit_ratio = v_12 {
+        v := ratios("new")
+        v_10 := [v_9 |
+          all_2 := v[_]
+          v_3 := [v_2 | v_2 := all_2[_]; problems_limit_ratio_4(v_2)]
+          v_9 := [concat("", [about(v_4[0], "limit"), problems_limit_ratio_9(v_4)]) |
+            count(v_3) < count(all_2)
+            v_4 := all_2[_]
+            problems_limit_ratio_5(v_4)
+            problems_limit_ratio_6(v_4)
           ]
 
-          count(list_2) + count(fine) == count(all_2)
+          count(v_9) + count(v_3) == count(all_2)
         ]
 
-        count(list) == count(new_ratios)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_10) == count(v)
+        v_12 := [found | found := v_10[_]; count(found) > 0]
       }
 
-      # For each container and ratio, the limit and the request that count.
-      #   variables.bounded.map(c, params.limits_maxRatio.map(b,
-      #     [entry(c, b, limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
-      ratios(which) = list {
-        the_bounded := bounded(which)
-        is_array(the_bounded)
-        list := [list_2 |
-          c := the_bounded[_]
-          list_2 := [[entry(c, b, limit_for(which, c, key)), entry(c, b, or_else(lockstep.request_of(c, key), ratios_requests(which, b)))] |
+      ratios(which) = v_10 {
+        v := bounded(which)
+        is_array(v)
+        v_10 := [v_9 |
+          c := v[_]
+          v_9 := [[entry(c, b, limit_for(which, c, v_2)), entry(c, b, or_else(request_of(c, v_2), ratios_3(which, b)))] |
             b := limits_max_ratio[_]
-            key := b.key
+            v_2 := b.key
           ]
 
-          count(list_2) == count(limits_max_ratio)
+          count(v_9) == count(limits_max_ratio)
         ]
 
-        count(list) == count(the_bounded)
+        count(v_10) == count(v)
       }
 
-      # Value: variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))
-      ratios_requests(which, b) = value {
-        value := lockstep.pod_spec(which).resources.requests[b.key]
+      ratios_3(which, b) = v_5 {
+        v_5 := pod_spec(which).resources.requests[b.key]
       } else = null {
-        lacks_requests(which, b)
+        ratios_2(which, b)
       }
 
-      # Absent: variables.podSpec.?resources.?requests[?b.key]
-      lacks_requests(which, b) {
-        cel.lacks(lockstep.pod_spec(which).resources.requests, b.key)
+      ratios_2(which, b) {
+        cel.lacks(pod_spec(which).resources.requests, b.key)
       } else {
-        cel.lacks(cel.field(lockstep.pod_spec(which), "resources"), "requests")
+        cel.lacks(cel.field(pod_spec(which), "resources"), "requests")
       }
 
-      # False: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
-      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths)))) && ! ...
-      meets_limit_ratio(v) {
-        no_value(v)
-        is_not_final_or_has_value(v)
+      problems_limit_ratio_4(v) {
+        problems_limit_ratio_2(v)
+        problems_limit_ratio_3(v)
       } else {
-        value := v[0]
-        value_2 := value.value
-        value_2 != null
-        value_3 := v[1].value
-        value_3 != null
-        is_positive(value_2)
-        is_within(lockstep.amount(value_2), lockstep.amount(value_3), cel.to_int(value.of.thousandths))
+        v_2 := v[0]
+        v_3 := v_2.value
+        v_3 != null
+        v_5 := v[1].value
+        v_5 != null
+        is_positive(v_3)
+        is_within(amount(v_3), amount(v_5), cel.to_int(v_2.of.thousandths))
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("limit-ratio", lockstep.text(v[0].container))
+        excuses_containers
+        is_excused_container("limit-ratio", text(v[0].container))
       }
 
-      # True: v[0].value == null || v[1].value == null
-      no_value(v) {
+      problems_limit_ratio_2(v) {
         v[0].value == null
       } else {
         v[1].value == null
       }
 
-      # True: !variables.isFinal || v[0].value != null
-      is_not_final_or_has_value(v) {
-        is_not_final
+      problems_limit_ratio_3(v) {
+        not_is_final
       } else {
         v[0].value != null
       }
 
-      # Whether a limit is at most so many thousandths of a request. Only quotients are multiplied, so nothing overflows.
-      #   asked > 0 && (limit / asked < ratio / 1000
-      #     || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
-      is_within(limit, asked, ratio) {
-        asked > 0
-        limit_under_or_limit_is_ratio_and_limit_not_over(limit, asked, ratio)
+      amount(s) = thousandths(cel.quantity(s)) {
+        cel.is_quantity(s)
+      } else = 0 {
+        cel.is_quantity(s) == false
       }
 
-      # True: limit / asked < ratio / 1000 || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
-      limit_under_or_limit_is_ratio_and_limit_not_over(limit, asked, ratio) {
+      thousandths(q) = 0 {
+        q < 0
+      } else = 9000000000000000000 {
+        q > 9000000000000000000
+      } else = cel.milli(q)
+
+      is_within(limit, asked, ratio) {
+        asked > 0
+        is_within_2(limit, asked, ratio)
+      }
+
+      is_within_2(limit, asked, ratio) {
         cel.int64(cel.quotient(limit, asked)) < cel.quotient(ratio, 1000)
       } else {
         cel.int64(cel.quotient(limit, asked)) == cel.quotient(ratio, 1000)
-        n := ratio % 1000
-        n_2 := cel.int64(cel.int64(cel.quotient(asked, 1000) * n) + cel.quotient(cel.int64((asked % 1000) * n), 1000))
-        cel.remainder(limit, asked) <= n_2
+        v_5 := ratio % 1000
+        v_10 := cel.int64(cel.int64(cel.quotient(asked, 1000) * v_5) + cel.quotient(cel.int64((asked % 1000) * v_5), 1000))
+        cel.remainder(limit, asked) <= v_10
       }
 
-      # True: !((v[0].value == null || v[1].value == null) ? (!variables.isFinal || v[0].value != null) : (isPositive(v[0].value) &&
-      #   isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))))
-      breaks_limit_ratio(v) {
-        no_value(v)
+      problems_limit_ratio_5(v) {
+        problems_limit_ratio_2(v)
         is_final
         v[0].value == null
       } else {
-        value := v[0].value
-        value != null
+        v_3 := v[0].value
+        v_3 != null
         v[1].value != null
-        is_not_positive(value)
+        not_is_positive(v_3)
       } else {
-        value := v[0]
-        value_2 := value.value
-        value_2 != null
-        value_3 := v[1].value
-        value_3 != null
-        is_not_within(lockstep.amount(value_2), lockstep.amount(value_3), cel.to_int(value.of.thousandths))
+        v_2 := v[0]
+        v_3 := v_2.value
+        v_3 != null
+        v_5 := v[1].value
+        v_5 != null
+        not_is_within(amount(v_3), amount(v_5), cel.to_int(v_2.of.thousandths))
       }
 
-      # Defined if the CEL of is_within is false, and not an error.
-      is_not_within(limit, asked, ratio) {
+      not_is_within(limit, asked, ratio) {
         asked <= 0
       } else {
         cel.int64(cel.quotient(limit, asked)) >= cel.quotient(ratio, 1000)
-        limit_is_not_ratio_or_limit_over(limit, asked, ratio)
+        not_is_within_2(limit, asked, ratio)
       }
 
-      # False: limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000
-      limit_is_not_ratio_or_limit_over(limit, asked, ratio) {
+      not_is_within_2(limit, asked, ratio) {
         cel.int64(cel.quotient(limit, asked)) != cel.quotient(ratio, 1000)
       } else {
-        n := ratio % 1000
-        n_2 := cel.int64(cel.int64(cel.quotient(asked, 1000) * n) + cel.quotient(cel.int64((asked % 1000) * n), 1000))
-        cel.remainder(limit, asked) > n_2
+        v_3 := ratio % 1000
+        v_8 := cel.int64(cel.int64(cel.quotient(asked, 1000) * v_3) + cel.quotient(cel.int64((asked % 1000) * v_3), 1000))
+        cel.remainder(limit, asked) > v_8
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("limit-ratio", text(v[0].container)))
-      problems_limit_ratio_excuses_containers_is_false_or_is_not_excused_container(v) {
-        not lockstep.excuses_containers
+      problems_limit_ratio_6(v) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("limit-ratio", lockstep.text(v[0].container))
+        not_is_excused_container("limit-ratio", text(v[0].container))
       }
 
-      # Value: (v[0].value == null || !isPositive(v[0].value)) ? (((v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")) + "; set at most " + v[0].of.value + " times its request") : (string(v ...
-      times_its_request_text(v) = str {
-        no_value_or_is_not_positive(v)
-        str := concat("", [is_missing_text(v), "; set at most ", v[0].of.value, " times its request"])
-      } else = str {
-        value := v[0]
-        value_2 := value.value
-        value_2 != null
-        is_positive(value_2)
-        str := concat("", [cel.to_string(value_2), " exceeds ", value.of.value, " times its request of ", v[1].value])
+      problems_limit_ratio_9(v) = v_6 {
+        problems_limit_ratio_7(v)
+        v_6 := concat("", [problems_limit_ratio_8(v), "; set at most ", v[0].of.value, " times its request"])
+      } else = v_9 {
+        v_2 := v[0]
+        v_3 := v_2.value
+        v_3 != null
+        is_positive(v_3)
+        v_9 := concat("", [cel.to_string(v_3), " exceeds ", v_2.of.value, " times its request of ", v[1].value])
       }
 
-      # True: v[0].value == null || !isPositive(v[0].value)
-      no_value_or_is_not_positive(v) {
+      problems_limit_ratio_7(v) {
         v[0].value == null
       } else {
-        is_not_positive(v[0].value)
+        not_is_positive(v[0].value)
       }
 
-      # Value: (v[0].value == null) ? "is missing" : ("\"" + v[0].value + "\" is no limit")
-      is_missing_text(v) = "is missing" {
+      problems_limit_ratio_8(v) = "is missing" {
         v[0].value == null
       } else = concat("", ["\"", v[0].value, "\" is no limit"])
 
-      # What is not true is either false or an error.
       limit_ratio_finding = {"details": {"validation": "limit-ratio"}, "msg": limit_ratio_message} {
-        limit_ratio_fails
+        not_limit_ratio_holds
       } else = {"details": {"error": true, "validation": "limit-ratio"}, "msg": concat(" ", [limit_ratio_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of limit_ratio_holds is false, and not an error.
-      limit_ratio_fails {
-        is_not_skipped
+      not_limit_ratio_holds {
+        not_is_skipped
         count(problems_limit_ratio) != 0
-        keeps_pods_is_false_or_ratios_changed
-        lockstep.is_not_excused("limit-ratio")
+        not_limit_ratio_holds_2
+        not_is_excused("limit-ratio")
       }
 
-      # False: variables.keepsPods && variables.judged_by_limit_ratio == variables.old_judged_by_limit_ratio
-      keeps_pods_is_false_or_ratios_changed {
-        lockstep.keeps_pods_is_false
+      not_limit_ratio_holds_2 {
+        not_keeps_pods
       } else {
         ratios("new") != ratios("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_limit_ratio[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_ratio_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0], lockstep.rule_help_text])
+      limit_ratio_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0], match_error_2])
       } else = limit_ratio_summary
 
-      # params.rule_name + ': a container\'s limit is missing, or too far above its request' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      limit_ratio_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing, or too far above its request", lockstep.rule_help_text])
+      limit_ratio_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing, or too far above its request", match_error_2])
 
-      # The Pod's effective request is at most `podRequests.max`.
-      #   size(params.podRequests_max) == 0 || variables.is_skipped || (size(variables.problems_pod_request_max) == 0)
-      #   || variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
-      #   || isExcused('pod-request-max')
       pod_request_max_holds {
         is_skipped
       } else {
         count(problems_pod_request_max) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         judged_by_pod_request_max("new") == judged_by_pod_request_max("old")
       } else {
-        lockstep.is_excused("pod-request-max")
+        is_excused("pod-request-max")
       }
 
-      # (variables.podValues).map(v, !(size(v.nonsense) == 0 && !quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value))), string('Pod ' + string(v.of.key) + ' request ' + (size(v.nonsense) > 0 ? invalid(v.nonsense[0])
-      #     : (v.sum == 9000000000000000000 ? 'of at least ' : '') + formatAmount(v.sum, v.of.value) + ' exceeds ' + v.of.value)))
-      problems_pod_request_max = list {
-        new_pod_values := pod_values("new")
-        fine := [v |
-          v := new_pod_values[_]
-          count(v.nonsense) == 0
-          cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
+      problems_pod_request_max = v_18 {
+        v := pod_values("new")
+        v_12 := [v_2 |
+          v_2 := v[_]
+          count(v_2.nonsense) == 0
+          cel.quantity(concat("", [format_int(v_2.sum, 10), "m"])) <= cel.quantity(v_2.of.value)
         ]
 
-        list := [concat("", ["Pod ", v.of.key, " request ", is_not_a_text(v)]) |
-          count(fine) < count(new_pod_values)
-          v := new_pod_values[_]
-          breaks_pod_request_max(v)
+        v_18 := [concat("", ["Pod ", v_13.of.key, " request ", problems_pod_request_max_4(v_13)]) |
+          count(v_12) < count(v)
+          v_13 := v[_]
+          problems_pod_request_max_2(v_13)
         ]
 
-        count(list) + count(fine) == count(new_pod_values)
+        count(v_18) + count(v_12) == count(v)
       }
 
-      # For each bound on the Pod, what is no quantity among its values, and the sum.
-      #   params.podRequests_max.map(b, podValue(b, statedValues('requests', b.key)))
-      pod_values(which) = list {
-        list := [pod_value(which, b, lockstep.stated_values(which, "requests", b.key)) | b := input.parameters.podRequests_max[_]]
-        count(list) == count(input.parameters.podRequests_max)
+      pod_values(which) = v_4 {
+        v_4 := [pod_value(which, b, stated_values(which, "requests", b.key)) | b := input.parameters.podRequests_max[_]]
+        count(v_4) == count(input.parameters.podRequests_max)
       }
 
-      # {'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(podDemand('requests', amountsOf(stated)))}
-      pod_value(which, b, stated) = {"nonsense": lockstep.unreadable(stated), "of": b, "sum": lockstep.pod_demand(which, "requests", lockstep.amounts_of(stated))}
+      stated_values(which, side, resource) = v_10 {
+        v := app_containers(which)
+        v_2 := init_containers(which)
+        v_6 := [v_5 |
+          part := [v, v_2][_]
+          v_3 := cel.items(part)
+          v_5 := [stated_values_2(side, c, resource) | c := v_3[_]]
+          count(v_5) == count(v_3)
+        ]
 
-      # True: !(size(v.nonsense) == 0 && !quantity(string(v.sum) + "m").isGreaterThan(quantity(v.of.value)))
-      breaks_pod_request_max(v) {
+        count(v_6) == count([v, v_2])
+        v_10 := array.concat(v_6, [[stated_values_3(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
+      }
+
+      stated_values_2(side, c, resource) = limit_of(c, resource) {
+        side == "limits"
+      } else = request_of(c, resource) {
+        side != "limits"
+      }
+
+      stated_values_3(side, which, resource) = pod_level_limit(which, resource) {
+        side == "limits"
+      } else = pod_level_request(which, resource) {
+        side != "limits"
+      }
+
+      pod_value(which, b, stated) = {"nonsense": unreadable(stated), "of": b, "sum": pod_demand(which, "requests", amounts_of(stated))}
+
+      unreadable(stated) = v_12 {
+        v_7 := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
+        v_10 := [text(v_8) | v_8 := v_7[_]; v_8 != null]
+        v_11 := [s | s := v_10[_]; is_amount(s)]
+        v_12 := [s_2 |
+          count(v_11) < count(v_10)
+          s_2 := v_10[_]
+          not_is_amount(s_2)
+        ]
+
+        count(v_12) + count(v_11) == count(v_10)
+      }
+
+      amounts_of(stated) = v_4 {
+        v_4 := [v_3 |
+          part := stated[_]
+          v_3 := [amount_of(v) | v := part[_]]
+          count(v_3) == count(part)
+        ]
+
+        count(v_4) == count(stated)
+      }
+
+      amount_of(v) = 0 {
+        v == null
+      } else = 0 {
+        is_collection(v)
+      } else = amount(cel.to_string(v))
+
+      is_collection(v) {
+        is_array(v)
+      } else {
+        is_object(v)
+      }
+
+      pod_demand(which, side, amounts) = pod_demand_2(cel.sum_ints(v_9), side, which, amounts) {
+        v_7 := array.concat(array.concat(array.concat(amounts[0], amounts[1]), amounts[2]), amounts[3])
+        v_9 := [cel.quotient(m, 1000000) | m := v_7[_]]
+      }
+
+      pod_demand_2(computed, side, which, amounts) = 9000000000000000000 {
+        computed >= 9000000000000
+      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts[0]), amounts[1]), amounts[2][0], amounts[3][0])
+
+      container_peak(which, apps, inits) = apps {
+        count(inits) == 0
+      } else = max(array.concat([cel.int64(apps + cel.sum_ints(v_3))], v_15)) {
+        v := sidecar_positions(which)
+        v_3 := [inits[s] | s := v[_]]
+        count(v_3) == count(v)
+        v_6 := init_positions(which)
+        v_8 := [i | i := v_6[_]; inits[i] <= apps]
+        v_15 := [cel.int64(v_9 + cel.sum_ints(v_12)) |
+          count(v_8) < count(v_6)
+          i_2 := v_6[_]
+          v_9 := inits[i_2]
+          v_9 > apps
+          v_10 := [s_2 | s_2 := v[_]; s_2 >= i_2]
+          v_12 := [inits[s_3] |
+            count(v_10) < count(v)
+            s_3 := v[_]
+            s_3 < i_2
+          ]
+
+          count(v_12) + count(v_10) == count(v)
+        ]
+
+        count(v_15) + count(v_8) == count(v_6)
+      }
+
+      sidecar_positions(which) = v_9 {
+        v_2 := cel.items(init_containers(which))
+        v_4 := [c | c := v_2[_]; cel.field(c, "restartPolicy") != "Always"]
+        v_9 := [cel.index_of(init_names(which), object.get(c_2, "name", null)) |
+          count(v_4) < count(v_2)
+          c_2 := v_2[_]
+          c_2.restartPolicy == "Always"
+        ]
+
+        count(v_9) + count(v_4) == count(v_2)
+      }
+
+      init_names(which) = v_4 {
+        v_2 := cel.items(init_containers(which))
+        v_4 := [cel.field(c, "name") | c := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      init_positions(which) = v_9 {
+        v_2 := cel.items(init_containers(which))
+        v_4 := [c | c := v_2[_]; c.restartPolicy == "Always"]
+        v_9 := [cel.index_of(init_names(which), cel.field(c_2, "name")) |
+          count(v_4) < count(v_2)
+          c_2 := v_2[_]
+          cel.field(c_2, "restartPolicy") != "Always"
+        ]
+
+        count(v_9) + count(v_4) == count(v_2)
+      }
+
+      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
+        side == "requests"
+      } else = cel.int64(pod_level + overhead) {
+        side != "requests"
+        pod_level > 0
+      } else = cel.int64(from_containers + overhead) {
+        side != "requests"
+        pod_level <= 0
+        from_containers > 0
+      } else = 0 {
+        side != "requests"
+        pod_level <= 0
+        from_containers <= 0
+      }
+
+      problems_pod_request_max_2(v) {
         count(v.nonsense) != 0
       } else {
         cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
       }
 
-      # Value: (size(v.nonsense) > 0) ? invalid(v.nonsense[0]) : (((v.sum == 9000000000000000000) ? "of at least " : "") + formatAmount(v.sum, v.of.value) + " exceeds " + v.of.value)
-      is_not_a_text(v) = concat("", ["\"", nonsense[0], "\" is not a valid quantity"]) {
-        nonsense := v.nonsense
-        count(nonsense) > 0
-      } else = str {
+      problems_pod_request_max_4(v) = concat("", ["\"", v_2[0], "\" is not a valid quantity"]) {
+        v_2 := v.nonsense
+        count(v_2) > 0
+      } else = v_9 {
         count(v.nonsense) <= 0
-        value := v.of.value
-        str := concat("", [of_at_least_text(v), lockstep.format_amount(v.sum, value), " exceeds ", value])
+        v_7 := v.of.value
+        v_9 := concat("", [problems_pod_request_max_3(v), format_amount(v.sum, v_7), " exceeds ", v_7])
       }
 
-      # Value: (v.sum == 9000000000000000000) ? "of at least " : ""
-      of_at_least_text(v) = "of at least " {
+      problems_pod_request_max_3(v) = "of at least " {
         v.sum == 9000000000000000000
       } else = ""
 
-      # variables.podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
-      judged_by_pod_request_max(which) = list {
-        the_pod_values := pod_values(which)
-        left_out := [v |
-          v := the_pod_values[_]
-          count(v.nonsense) <= 0
-          cel.quantity(concat("", [format_int(v.sum, 10), "m"])) <= cel.quantity(v.of.value)
+      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
+        m % 1000 != 0
+      } else = "0" {
+        m == 0
+      } else = format_amount_2(m) {
+        endswith(like, "i")
+      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
+        m % 1000000000000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
+        m % 1000000000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+
+      format_amount_2(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
+        m % 1099511627776000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
+        m % 1073741824000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
+        m % 1048576000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
+        m % 1024000 == 0
+      } else = format_int(cel.quotient(m, 1000), 10)
+
+      judged_by_pod_request_max(which) = v_14 {
+        v := pod_values(which)
+        v_12 := [v_2 |
+          v_2 := v[_]
+          count(v_2.nonsense) <= 0
+          cel.quantity(concat("", [format_int(v_2.sum, 10), "m"])) <= cel.quantity(v_2.of.value)
         ]
 
-        list := [v | v := the_pod_values[_]; has_nonsense_or_m_over(v)]
-        count(list) + count(left_out) == count(the_pod_values)
+        v_14 := [v_13 |
+          count(v_12) < count(v)
+          v_13 := v[_]
+          judged_by_pod_request_max_2(v_13)
+        ]
+
+        count(v_14) + count(v_12) == count(v)
       }
 
-      # True: size(v.nonsense) > 0 || quantity(string(v.sum) + "m").isGreaterThan(quantity(v.of.value))
-      has_nonsense_or_m_over(v) {
+      judged_by_pod_request_max_2(v) {
         count(v.nonsense) > 0
       } else {
         cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
       }
 
-      # What is not true is either false or an error.
       pod_request_max_finding = {"details": {"validation": "pod-request-max"}, "msg": pod_request_max_message} {
-        pod_request_max_fails
+        not_pod_request_max_holds
       } else = {"details": {"error": true, "validation": "pod-request-max"}, "msg": concat(" ", [pod_request_max_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of pod_request_max_holds is false, and not an error.
-      pod_request_max_fails {
-        is_not_skipped
+      not_pod_request_max_holds {
+        not_is_skipped
         count(problems_pod_request_max) != 0
-        keeps_pods_is_false_or_pod_request_max_changed
-        lockstep.is_not_excused("pod-request-max")
+        not_pod_request_max_holds_2
+        not_is_excused("pod-request-max")
       }
 
-      # False: variables.keepsPods && variables.judged_by_pod_request_max == variables.old_judged_by_pod_request_max
-      keeps_pods_is_false_or_pod_request_max_changed {
-        lockstep.keeps_pods_is_false
+      not_pod_request_max_holds_2 {
+        not_keeps_pods
       } else {
         judged_by_pod_request_max("new") != judged_by_pod_request_max("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_pod_request_max[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pod_request_max_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0], lockstep.rule_help_text])
+      pod_request_max_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0], match_error_2])
       } else = pod_request_max_summary
 
-      # params.rule_name + ': the Pod\'s request is too high' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high", lockstep.rule_help_text])
+      pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high", match_error_2])
     target: admission.k8s.gatekeeper.sh

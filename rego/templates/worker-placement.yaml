@@ -120,614 +120,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"label", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "tolerations", "value"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value {
-        value := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value {
-        input.parameters.rule_podTemplates[kind]
-        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_2 {
-        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value[_]]
-        count(list) == count(value)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        list := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(list) == count(controllers)
-        list_2 := [str |
-          owner := controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers = list {
-        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        failing := [owner |
-          owner := controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value {
-        value := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        failing := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      keeps_pods {
-        was_in_scope
-        restarts_is_false_and_grows_is_false_or_other
-      }
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      restarts_is_false_and_grows_is_false_or_other {
-        pod_template("new") == null
-      } else {
-        lacks_labels("new")
-      } else {
-        restarts_is_false
-        grows_is_false
-      }
-      restarts_is_false {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
-      }
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_replicas(which) {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_suspend(which) == true
-      }
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        replicas_readable(which)
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        stated_replicas(which) == null
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        replicas_readable_is_false(which)
-      }
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-      rule_replicas = rule_replicas_2 {
-        rule_replicas_2 := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-      value_is_not_true(which) {
-        wanted_pods_suspend(which) != true
-      } else {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-      wanted_pods_suspend(which) = suspend {
-        suspend := cel.objects[which].spec.suspend
-      } else = spec.paused {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-      }
-      wanted_pods_replicas(which) = replicas_2 {
-        replicas_2 := cel.objects[which].spec.replicas
-      } else = spec.parallelism {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-      }
-      grows_is_false {
-        wanted_pods("new") == 0
-      } else {
-        new_wanted_pods := wanted_pods("new")
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods <= old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template(which)
-        is_array(the_pod_template)
-      } else = cel.field(pod_template(which), "spec") {
-        no_rule_pod_templates_or_pod_template_is_not_array(which)
-      }
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-      no_rule_pod_templates_or_pod_template_is_not_array(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template(which)
-        not is_array(the_pod_template)
-      }
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [node_selector_node_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      node_selector_node_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "node-selector node-name tolerations" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      keeps_pods_is_false {
-        was_not_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        restarts_or_grows
-      }
-      was_not_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        lacks_labels("old")
-      }
-      restarts_or_grows {
-        restarts
-      } else {
-        grows
-      }
-      restarts {
-        pod_template("new") != pod_template("old")
-        wanted_pods_is_not_0_or_old_wanted_pods_is_0
-      }
-      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
-        wanted_pods("new") != 0
-      } else {
-        wanted_pods("old") == 0
-      }
-      grows {
-        new_wanted_pods := wanted_pods("new")
-        new_wanted_pods != 0
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods > old_wanted_pods
-        count(controllers) == 0
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-      is_stored {
-        not cel.user_info.username
-        _ = cel.new_object.metadata.uid
-      }
-      is_not_stored {
-        _ = cel.user_info.username
-      } else {
-        cel.lacks(cel.new_object.metadata, "uid")
-      }
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -833,171 +225,847 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_worker_placement
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation node-selector.
       violation[result] {
-        lockstep.applies
+        applies
         not node_selector_holds
         result := node_selector_finding
       }
 
-      # Validation node-name.
       violation[result] {
-        lockstep.applies
+        applies
         not node_name_holds
         result := node_name_finding
       }
 
-      # Validation tolerations.
       violation[result] {
-        lockstep.applies
+        applies
         not tolerations_holds
         result := tolerations_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("worker-placement: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("worker-placement: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"label", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "tolerations", "value"}
       }
 
-      # The node selector picks the pool. Only a template may leave it out, and not with `templates`.
-      #   variables.is_skipped || (variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value)
-      #   || variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
-      #   || isExcused('node-selector')
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       node_selector_holds {
         is_skipped
       } else {
         selected("new") == null
-        not lockstep.is_pod
-        templates_is_false_or_no_pod_spec
+        not is_pod
+        node_selector_holds_2
       } else {
-        new_selected := selected("new")
-        new_selected != null
-        new_selected == input.parameters.value
+        v := selected("new")
+        v != null
+        v == input.parameters.value
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         selected("new") == selected("old")
       } else {
-        lockstep.is_excused("node-selector")
+        is_excused("node-selector")
       }
 
-      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-      #   variables.outOfScope
-      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        lockstep.out_of_scope
+        out_of_scope
       } else {
-        lockstep.keeps_pods
-        lockstep.pod_spec("new") == lockstep.pod_spec("old")
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
       }
 
-      # The pool that the node selector picks, or null.
-      #   variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
-      selected(which) = cel.field2(lockstep.pod_spec(which), "nodeSelector", input.parameters.label, null)
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
+      } else {
+        is_beside_exception
+      }
 
-      # False: params.templates && variables.podSpec != null
-      templates_is_false_or_no_pod_spec {
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = v_2 {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
+        ]
+
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
+      }
+
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_14 := [v_13 |
+          owner_2 := controllers[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(controllers)
+      }
+
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(controllers)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_2
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      keeps_pods_2 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_4(which) {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+        cel.lacks(v, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_2(which) == true
+      }
+
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(v) {
+        kind != "autoscaling/Scale"
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      not_replicas_readable(which) {
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      wanted_pods_3(which) {
+        wanted_pods_2(which) != true
+      } else {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+        cel.lacks(v, "paused")
+      }
+
+      wanted_pods_2(which) = v_2 {
+        v_2 := cel.objects[which].spec.suspend
+      } else = v.paused {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+      }
+
+      wanted_pods_4(which) = v_2 {
+        v_2 := cel.objects[which].spec.replicas
+      } else = v.parallelism {
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+      }
+
+      not_grows {
+        wanted_pods("new") == 0
+      } else {
+        v := wanted_pods("new")
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v <= v_2
+      } else {
+        count(controllers) != 0
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v_2 {
+        count(input.parameters.rule_podTemplates) > 0
+        v_2 := pod_template(which)
+        is_array(v_2)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      selected(which) = cel.field2(pod_spec(which), "nodeSelector", input.parameters.label, null)
+
+      node_selector_holds_2 {
         not templates
       } else {
-        lockstep.pod_spec("new") == null
+        pod_spec("new") == null
       }
 
       templates {
         input.parameters.templates
       }
 
-      # What is not true is either false or an error.
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "node-selector node-name tolerations" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
       node_selector_finding = {"details": {"validation": "node-selector"}, "msg": node_selector_message} {
-        node_selector_fails
+        not_node_selector_holds
       } else = {"details": {"error": true, "validation": "node-selector"}, "msg": concat(" ", [node_selector_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of node_selector_holds is false, and not an error.
-      node_selector_fails {
-        is_not_skipped
-        no_selected_or_selected_is_not_value
-        keeps_pods_is_false_or_selected_changed
-        lockstep.is_not_excused("node-selector")
+      not_node_selector_holds {
+        not_is_skipped
+        not_node_selector_holds_3
+        not_node_selector_holds_4
+        not_is_excused("node-selector")
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      is_not_skipped {
-        lockstep.out_of_scope_is_false
-        keeps_pods_is_false_or_pod_spec_changed
+      not_is_skipped {
+        not_out_of_scope
+        not_is_skipped_2
       }
 
-      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      keeps_pods_is_false_or_pod_spec_changed {
-        lockstep.keeps_pods_is_false
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
+      }
+
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
       } else {
-        lockstep.pod_spec("new") != lockstep.pod_spec("old")
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
       }
 
-      # False: variables.passes_node_selector
-      no_selected_or_selected_is_not_value {
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_skipped_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        not_keeps_pods_2
+      }
+
+      not_was_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        not_has_labels("old")
+      }
+
+      not_keeps_pods_2 {
+        restarts
+      } else {
+        grows
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      grows {
+        v := wanted_pods("new")
+        v != 0
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v > v_2
+        count(controllers) == 0
+      }
+
+      not_node_selector_holds_3 {
         selected("new") == null
-        is_pod_or_templates_and_has_pod_spec
+        not_node_selector_holds_2
       } else {
-        new_selected := selected("new")
-        new_selected != null
-        new_selected != input.parameters.value
+        v := selected("new")
+        v != null
+        v != input.parameters.value
       }
 
-      # False: !(variables.isPod || params.templates && variables.podSpec != null)
-      is_pod_or_templates_and_has_pod_spec {
-        lockstep.is_pod
+      not_node_selector_holds_2 {
+        is_pod
       } else {
         templates
-        lockstep.pod_spec("new") != null
+        pod_spec("new") != null
       }
 
-      # False: variables.keepsPods && variables.judged_by_node_selector == variables.old_judged_by_node_selector
-      keeps_pods_is_false_or_selected_changed {
-        lockstep.keeps_pods_is_false
+      not_node_selector_holds_4 {
+        not_keeps_pods
       } else {
         selected("new") != selected("old")
       }
 
-      # params.rule_name + ': ' + ('nodeSelector "' + params.label + '" is '
-      #     + (variables.selected == null ? 'missing'
-      #       : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
-      #       : text(variables.selected) + ', not a string')
-      #     + '; set it to "' + params.value + '"') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_selector_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", missing_text, "; set it to \"", input.parameters.value, "\"", lockstep.rule_help_text])
-      } else = node_selector_summary
-
-      # Value: (variables.selected == null) ? "missing" : ((type(variables.selected) == string) ? ("\"" + string(variables.selected) + "\"") : (text(variables.selected) + ", not a string"))
-      missing_text = "missing" {
-        selected("new") == null
-      } else = concat("", ["\"", cel.to_string(new_selected), "\""]) {
-        new_selected := selected("new")
-        new_selected != null
-        is_string(new_selected)
-      } else = concat("", [lockstep.text(new_selected), ", not a string"]) {
-        new_selected := selected("new")
-        new_selected != null
-        not is_string(new_selected)
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
       }
 
-      # params.rule_name + ': the node selector must pick the pool' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_selector_summary = concat("", [input.parameters.rule_name, ": the node selector must pick the pool", lockstep.rule_help_text])
+      node_selector_message = cel.message(v_3) {
+        v_3 := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", node_selector_message_2, "; set it to \"", input.parameters.value, "\"", match_error_2])
+      } else = node_selector_summary
 
-      # No `nodeName` in a new Pod or in a template.
-      #   variables.is_skipped || (variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored)
-      #   || variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
-      #   || isExcused('node-name')
+      node_selector_message_2 = "missing" {
+        selected("new") == null
+      } else = concat("", ["\"", cel.to_string(v), "\""]) {
+        v := selected("new")
+        v != null
+        is_string(v)
+      } else = concat("", [text(v), ", not a string"]) {
+        v := selected("new")
+        v != null
+        not is_string(v)
+      }
+
+      node_selector_summary = concat("", [input.parameters.rule_name, ": the node selector must pick the pool", match_error_2])
+
       node_name_holds {
         is_skipped
       } else {
@@ -1005,223 +1073,206 @@ spec:
       } else {
         node_name("new") == ""
       } else {
-        lockstep.is_pod
-        lockstep.is_stored
+        is_pod
+        is_stored
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         node_name("new") == node_name("old")
       } else {
-        lockstep.is_excused("node-name")
+        is_excused("node-name")
       }
 
-      # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
-      #   variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
       node_name(which) = null {
-        lockstep.is_pod
+        is_pod
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else = cel.field(lockstep.pod_spec(which), "nodeName")
+      } else = cel.field(pod_spec(which), "nodeName")
 
-      # What is not true is either false or an error.
+      is_stored {
+        not cel.user_info.username
+        _ = cel.new_object.metadata.uid
+      }
+
       node_name_finding = {"details": {"validation": "node-name"}, "msg": node_name_message} {
-        node_name_fails
+        not_node_name_holds
       } else = {"details": {"error": true, "validation": "node-name"}, "msg": concat(" ", [node_name_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of node_name_holds is false, and not an error.
-      node_name_fails {
-        is_not_skipped
-        new_node_name := node_name("new")
-        new_node_name != null
-        new_node_name != ""
-        is_not_pod_or_is_not_stored
-        keeps_pods_is_false_or_node_name_changed
-        lockstep.is_not_excused("node-name")
+      not_node_name_holds {
+        not_is_skipped
+        v := node_name("new")
+        v != null
+        v != ""
+        not_node_name_holds_2
+        not_node_name_holds_3
+        not_is_excused("node-name")
       }
 
-      # False: variables.isPod && variables.isStored
-      is_not_pod_or_is_not_stored {
-        not lockstep.is_pod
+      not_node_name_holds_2 {
+        not is_pod
       } else {
-        lockstep.is_not_stored
+        not_is_stored
       }
 
-      # False: variables.keepsPods && variables.judged_by_node_name == variables.old_judged_by_node_name
-      keeps_pods_is_false_or_node_name_changed {
-        lockstep.keeps_pods_is_false
+      not_is_stored {
+        _ = cel.user_info.username
+      } else {
+        cel.lacks(cel.new_object.metadata, "uid")
+      }
+
+      not_node_name_holds_3 {
+        not_keeps_pods
       } else {
         node_name("new") != node_name("old")
       }
 
-      # params.rule_name + ': ' + ('nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it') + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_name_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", "nodeName \"", lockstep.text(node_name("new")), "\" bypasses the scheduler; remove it", lockstep.rule_help_text])
+      node_name_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", text(node_name("new")), "\" bypasses the scheduler; remove it", match_error_2])
       } else = node_name_summary
 
-      # params.rule_name + ': nodeName bypasses the scheduler; remove it' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      node_name_summary = concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it", lockstep.rule_help_text])
+      node_name_summary = concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it", match_error_2])
 
-      # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-      #   variables.is_skipped || (size(variables.problems_tolerations) == 0)
-      #   || variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
-      #   || isExcused('tolerations')
       tolerations_holds {
         is_skipped
       } else {
         count(problems_tolerations) == 0
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         foreign_tolerations("new") == foreign_tolerations("old")
       } else {
-        lockstep.is_excused("tolerations")
+        is_excused("tolerations")
       }
 
-      # (variables.foreignTolerations).map(t, !(false), string((t[0] == '' ? 'a toleration with no key'
-      #     : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
-      #     + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
-      #     + ' is not allowed; tolerate only ' + params.label + '=' + params.value + ':NoSchedule'
-      #     + params.tolerations.map(key, key != params.label, ', ' + key).join('')))
-      problems_tolerations = list {
-        new_foreign_tolerations := foreign_tolerations("new")
-        list := [str |
-          t := new_foreign_tolerations[_]
-          str := concat("", [a_toleration_with_text(t), operator_text(t), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_join])
+      problems_tolerations = v_6 {
+        v := foreign_tolerations("new")
+        v_6 := [v_5 |
+          t := v[_]
+          v_5 := concat("", [problems_tolerations_4(t), problems_tolerations_5(t), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_once])
         ]
 
-        count(list) == count(new_foreign_tolerations)
+        count(v_6) == count(v)
       }
 
-      # The tolerations that are not allowed, each as key, operator, value and effect.
-      #   listAt(variables.podSpec, 'tolerations')
-      #     .map(t, ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null))).map(v, text(v)))
-      #     .filter(t, t[0] == params.label
-      #       ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-      #       : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
-      foreign_tolerations(which) = list_4 {
-        items := cel.items(lockstep.list_at(lockstep.pod_spec(which), "tolerations"))
-        list := [list_2 |
-          t := items[_]
-          list_3 := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
-          count(list_3) == count(["key", "operator", "value", "effect"])
-          list_2 := [lockstep.text(v) | v := list_3[_]]
+      foreign_tolerations(which) = v_11 {
+        v_3 := cel.items(list_at(pod_spec(which), "tolerations"))
+        v_9 := [v_8 |
+          t := v_3[_]
+          v_5 := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
+          count(v_5) == count(["key", "operator", "value", "effect"])
+          v_8 := [text(v_6) | v_6 := v_5[_]]
         ]
 
-        count(list) == count(items)
-        left_out := [t | t := list[_]; t_starts_with_or_has_tolerations_and_t_listed_or_other(t)]
-        list_4 := [t | t := list[_]; t_not_starts_with_and_no_tolerations_or_t_unlisted_or_other(t)]
-        count(list_4) + count(left_out) == count(list)
+        count(v_9) == count(v_3)
+        v_10 := [t_2 | t_2 := v_9[_]; foreign_tolerations_2(t_2)]
+        v_11 := [t_3 |
+          count(v_10) < count(v_9)
+          t_3 := v_9[_]
+          foreign_tolerations_5(t_3)
+        ]
+
+        count(v_11) + count(v_10) == count(v_9)
       }
 
-      # False: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
-      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
-      t_starts_with_or_has_tolerations_and_t_listed_or_other(t) {
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      foreign_tolerations_2(t) {
         t[0] == input.parameters.label
         {"", "Equal"}[t[1]]
         t[2] == input.parameters.value
         t[3] == "NoSchedule"
       } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/")
+        v := t[0]
+        v != input.parameters.label
+        startswith(v, "node.kubernetes.io/")
       } else {
-        value := t[0]
-        value != input.parameters.label
+        v := t[0]
+        v != input.parameters.label
         count(input.parameters.tolerations) > 0
-        input.parameters.tolerations[_] == value
+        input.parameters.tolerations[_] == v
       }
 
-      # True: (t[0] == params.label) ? !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule") : !(t[0].startsWith("node.kubernetes.io/") ||
-      #   size(params.tolerations) > 0 && t[0] in params.toleratio ...
-      t_not_starts_with_and_no_tolerations_or_t_unlisted_or_other(t) {
+      foreign_tolerations_5(t) {
         t[0] == input.parameters.label
-        t_unlisted_or_t_is_not_value_or_t_is_not_no_schedule(t)
+        foreign_tolerations_3(t)
       } else {
-        value := t[0]
-        value != input.parameters.label
-        startswith(value, "node.kubernetes.io/") == false
-        no_tolerations_or_t_unlisted(t)
+        v := t[0]
+        v != input.parameters.label
+        startswith(v, "node.kubernetes.io/") == false
+        foreign_tolerations_4(t)
       }
 
-      # True: !(t[1] in ["", "Equal"] && t[2] == params.value && t[3] == "NoSchedule")
-      t_unlisted_or_t_is_not_value_or_t_is_not_no_schedule(t) {
-        value := t[1]
-        not {"", "Equal"}[value]
+      foreign_tolerations_3(t) {
+        v := t[1]
+        not {"", "Equal"}[v]
       } else {
         t[2] != input.parameters.value
       } else {
         t[3] != "NoSchedule"
       }
 
-      # False: size(params.tolerations) > 0 && t[0] in params.tolerations
-      no_tolerations_or_t_unlisted(t) {
+      foreign_tolerations_4(t) {
         count(input.parameters.tolerations) <= 0
       } else {
         cel.member(t[0], input.parameters.tolerations) == false
       }
 
-      # Value: (t[0] == "") ? "a toleration with no key" : ("toleration \"" + t[0] + ((t[1] == "Exists") ? "" : ("=" + t[2])) + ((t[3] == "") ? "" : (":" + t[3])) + "\"")
-      a_toleration_with_text(t) = "a toleration with no key" {
+      problems_tolerations_4(t) = "a toleration with no key" {
         t[0] == ""
-      } else = str {
-        value := t[0]
-        value != ""
-        str := concat("", ["toleration \"", value, t_text(t), problems_tolerations_t_text(t), "\""])
+      } else = v_4 {
+        v := t[0]
+        v != ""
+        v_4 := concat("", ["toleration \"", v, problems_tolerations_2(t), problems_tolerations_3(t), "\""])
       }
 
-      # Value: (t[1] == "Exists") ? "" : ("=" + t[2])
-      t_text(t) = "" {
+      problems_tolerations_2(t) = "" {
         t[1] == "Exists"
       } else = concat("", ["=", t[2]]) {
         t[1] != "Exists"
       }
 
-      # Value: (t[3] == "") ? "" : (":" + t[3])
-      problems_tolerations_t_text(t) = "" {
+      problems_tolerations_3(t) = "" {
         t[3] == ""
-      } else = concat("", [":", value]) {
-        value := t[3]
-        value != ""
+      } else = concat("", [":", v]) {
+        v := t[3]
+        v != ""
       }
 
-      # Value: (t[1] in ["", "Equal"]) ? "" : (" (operator " + t[1] + ")")
-      operator_text(t) = "" {
+      problems_tolerations_5(t) = "" {
         {"", "Equal"}[t[1]]
-      } else = concat("", [" (operator ", value, ")"]) {
-        value := t[1]
-        not {"", "Equal"}[value]
+      } else = concat("", [" (operator ", v, ")"]) {
+        v := t[1]
+        not {"", "Equal"}[v]
       }
 
-      # params.tolerations.map(key, key != params.label, ", " + key).join("")
-      problems_tolerations_join = concat("", list) {
-        list := [concat("", [", ", key]) |
+      problems_tolerations_once = concat("", v_2) {
+        v_2 := [concat("", [", ", key]) |
           key := input.parameters.tolerations[_]
           key != input.parameters.label
         ]
       }
 
-      # What is not true is either false or an error.
       tolerations_finding = {"details": {"validation": "tolerations"}, "msg": tolerations_message} {
-        tolerations_fails
+        not_tolerations_holds
       } else = {"details": {"error": true, "validation": "tolerations"}, "msg": concat(" ", [tolerations_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of tolerations_holds is false, and not an error.
-      tolerations_fails {
-        is_not_skipped
+      not_tolerations_holds {
+        not_is_skipped
         count(problems_tolerations) != 0
-        keeps_pods_is_false_or_foreign_tolerations_changed
-        lockstep.is_not_excused("tolerations")
+        not_tolerations_holds_2
+        not_is_excused("tolerations")
       }
 
-      # False: variables.keepsPods && variables.judged_by_tolerations == variables.old_judged_by_tolerations
-      keeps_pods_is_false_or_foreign_tolerations_changed {
-        lockstep.keeps_pods_is_false
+      not_tolerations_holds_2 {
+        not_keeps_pods
       } else {
         foreign_tolerations("new") != foreign_tolerations("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_tolerations[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      tolerations_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_tolerations[0], lockstep.rule_help_text])
+      tolerations_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_tolerations[0], match_error_2])
       } else = tolerations_summary
 
-      # params.rule_name + ': a toleration reaches outside the pool' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      tolerations_summary = concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", lockstep.rule_help_text])
+      tolerations_summary = concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", match_error_2])
     target: admission.k8s.gatekeeper.sh

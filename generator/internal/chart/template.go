@@ -2,7 +2,6 @@ package chart
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -25,7 +24,6 @@ func constraintTemplate(p Policy, data *data) ([]byte, error) {
 		return nil, err
 	}
 	object := gatekeeper.NewTemplate(p.Source.ConstraintKind(), p.Source.Description, parametersJSON, p.Rego)
-	object.Spec.Targets[0].Libs = withoutComments(p.Rego.Libs)
 	object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": "lockstep", chartmeta.PolicyLabel: p.Source.Name}
 	object.Metadata.Annotations["lockstep/digest"] = data.Digest
 	object.Metadata.Annotations["lockstep/origin"] = "shipped"
@@ -38,21 +36,6 @@ func constraintTemplate(p Policy, data *data) ([]byte, error) {
 	}
 	text, err := yaml.Marshal(object)
 	return append([]byte(filetree.Header), text...), err
-}
-
-// withoutComments halves the libraries. Every template has a copy of them, and all must fit in Helm's one Secret.
-func withoutComments(libs []string) []string {
-	var bare []string
-	for _, lib := range libs {
-		var code strings.Builder
-		for line := range strings.Lines(lib) {
-			if text := strings.TrimSpace(line); text != "" && !strings.HasPrefix(text, "#") {
-				code.WriteString(line)
-			}
-		}
-		bare = append(bare, code.String())
-	}
-	return bare
 }
 
 // structural is the schema of a Constraint's parameter. The Rego relies on these types, and tests for none of them.

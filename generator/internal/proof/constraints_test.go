@@ -129,6 +129,10 @@ func TestAMissingParameterNeverSwitchesARuleOff(t *testing.T) {
 					broken := whole.DeepCopy()
 					unstructured.RemoveNestedField(broken.Object, path...)
 					verdict := r.judge(t, rego, broken, requests[i])[0]
+					if name == "rule_replicas" { // which has a fallback
+						assert.True(t, refuses(verdict), "without %v", path)
+						continue
+					}
 					assert.True(t, slices.ContainsFunc(verdict, func(v engine.Violation) bool {
 						return v.Errored && strings.Contains(v.Message, "lacks the parameter "+name+";")
 					}), "without %v: %v", path, verdict)

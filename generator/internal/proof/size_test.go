@@ -21,8 +21,8 @@ func linesOfCode(modules ...string) (lines int) {
 	return lines
 }
 
-// A platform team reads what it installs.
-func TestTemplatesStayReadable(t *testing.T) {
+// Gatekeeper compiles every template, and Helm keeps them all in one Secret.
+func TestTemplatesStaySmall(t *testing.T) {
 	set, err := generator.Load("testdata/one-line")
 	require.NoError(t, err)
 	valuesFile, err := os.ReadFile("testdata/released/values.yaml")
@@ -35,19 +35,15 @@ func TestTemplatesStayReadable(t *testing.T) {
 			targets[template.Spec.CRD.Spec.Names.Kind] = template.Spec.Targets[0]
 		}
 	}
-	for kind, most := range map[string]struct{ own, libs int }{
-		"LockstepNoHostNetwork":   {60, 600},
-		"LockstepTransitionGuard": {150, 600},
-		"LockstepWorkerPlacement": {350, 610},
+	for kind, most := range map[string]int{
+		"LockstepNoHostNetwork":   660,
+		"LockstepTransitionGuard": 750,
+		"LockstepWorkerPlacement": 960,
 		// These two also carry the scheduler's sums, and Kubernetes' quantities.
-		"LockstepWorkerBounds": {800, 990},
-		"LockstepTenantQuota":  {1100, 1020},
+		"LockstepWorkerBounds": 1790,
+		"LockstepTenantQuota":  2120,
 	} {
 		require.Contains(t, targets, kind)
-		target := targets[kind]
-		t.Log(kind, linesOfCode(target.Rego), linesOfCode(target.Libs...))
-		assert.LessOrEqual(t, linesOfCode(target.Rego), most.own, kind)
-		assert.LessOrEqual(t, linesOfCode(target.Libs...), most.libs, kind)
-		assert.NotRegexp(t, `(?m)^(_|not_not_|old_)\w+`, target.Rego+target.Libs[0], "%s has a rule that is named by the compiler", kind)
+		assert.LessOrEqual(t, linesOfCode(targets[kind].Rego)+linesOfCode(targets[kind].Libs...), most, kind)
 	}
 }

@@ -37,9 +37,7 @@ type body struct {
 // temporary is a variable that the compiler introduced. Every use shares its one *ast.Term.
 type temporary struct {
 	name, value *ast.Term
-	// stem is the name that was asked for.
-	stem       string
-	cannotFail bool
+	cannotFail  bool
 }
 
 func (m *module) newBody(r *rule) *body {
@@ -67,12 +65,12 @@ func (b *body) fork() *body {
 func (b *body) declare(name string) *ast.Term { return ast.VarTerm(b.names.local(name, b.taken)) }
 
 // bind makes the body fail unless the term is defined, and returns a name for it.
-func (b *body) bind(name string, term *ast.Term, cannotFail bool) *ast.Term {
+func (b *body) bind(term *ast.Term, cannotFail bool) *ast.Term {
 	key := term.String()
 	if v := b.known[key]; v != nil {
 		return v
 	}
-	t := temporary{name: b.declare(name), value: term, stem: name, cannotFail: cannotFail}
+	t := temporary{name: b.declare("v"), value: term, cannotFail: cannotFail}
 	expr := ast.Assign.Expr(t.name, term)
 	b.exprs, b.known[key], b.temporaries[expr] = append(b.exprs, expr), t.name, t
 	return t.name

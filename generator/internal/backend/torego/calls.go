@@ -12,7 +12,7 @@ func (b *body) result(n *ir.Node) *ast.Term {
 	o := n.Overload
 	if n.Name == operators.Add && o.Rego == "concat" {
 		parts, guarded := b.textParts(n)
-		return b.bind(nameFor(n), call("concat", text(""), ast.ArrayTerm(parts...)), guarded)
+		return b.bind(call("concat", text(""), ast.ArrayTerm(parts...)), guarded)
 	}
 	args, cannotFail := make([]*ast.Term, len(n.Args)), o.Total
 	for i, arg := range n.Args {
@@ -42,7 +42,7 @@ func (b *body) result(n *ir.Node) *ast.Term {
 	if o.Then != "" {
 		term = call(o.Then, term)
 	}
-	return b.bind(nameFor(n), term, cannotFail)
+	return b.bind(term, cannotFail)
 }
 
 // textParts flattens a + b + c, so that one concat joins it. concat itself is undefined for anything but strings.

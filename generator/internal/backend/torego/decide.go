@@ -123,7 +123,7 @@ func (b *body) member(n *ir.Node, f form, last bool) {
 	case isMap && !collection.Shape.Values().Kinds.Meets(ir.Bool):
 		b.check(index(from, item), f)
 	case isMap && f == isTrue:
-		b.bind("value", index(from, item), false)
+		b.bind(index(from, item), false)
 	case f == isTrue && (last || b.depth == 0 && x.Op == ir.Const) && collection.Shape.Kinds == ir.List && collection.Op != ir.Narrow && !collection.Shape.Built():
 		b.assert(call("equal", index(from, wildcard()), item))
 	case f == isTrue:

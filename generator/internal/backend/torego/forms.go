@@ -17,8 +17,6 @@ const (
 	isNone  = form(ir.IsNone)
 )
 
-func (f form) String() string { return [...]string{"Value", "True", "False", "Present", "Absent"}[f] }
-
 func (f form) hasValue() bool { return f == asValue || f == isSome }
 
 func truth(b bool) form {

@@ -16,8 +16,6 @@ const longestOneLine = 100
 type layout struct {
 	row  int
 	used map[string]bool
-	// elsewhere has the rules that are read from the shared library.
-	elsewhere map[string]bool
 }
 
 func (l *layout) here() *ast.Location { return &ast.Location{Row: l.row, Col: 1, Text: []byte(" ")} }
@@ -103,10 +101,6 @@ func (l *layout) terms(terms []*ast.Term) []*ast.Term {
 func (l *layout) term(term *ast.Term) *ast.Term {
 	location, out := l.here(), ast.NewTerm(term.Value)
 	switch v := term.Value.(type) {
-	case ast.Var:
-		if l.elsewhere[string(v)] {
-			out = ast.RefTerm(l.terms(dotted(sharedName + "." + string(v)).Value.(ast.Ref))...)
-		}
 	case ast.Ref:
 		out = index(l.term(v[0]), l.terms(v[1:])...)
 		if name, ok := v[len(v)-1].Value.(ast.String); ok && len(v) == 2 && v[0].Value == ast.Var(runtime.Name) {

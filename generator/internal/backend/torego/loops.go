@@ -26,7 +26,7 @@ func (b *body) source(loop *ir.Node) source {
 	if kinds := b.kindsOf(term, over); kinds == ir.List || kinds == ir.Map {
 		return source{term: term, isMap: kinds == ir.Map}
 	}
-	return source{term: b.bind("items", call("cel.items", term), false)}
+	return source{term: b.bind(call("cel.items", term), false)}
 }
 
 // iterate binds the loop's variables to each element in turn, and returns the first of them.
@@ -63,10 +63,6 @@ func (b *body) where(loop *ir.Node, from source, f form, result *ir.Node, worthw
 			term = call("cel.dyn", term)
 		}
 	}
-	// The next loop may use the name again: := makes it a variable of its own.
-	if len(loop.Vars) == 1 && !from.isMap {
-		delete(b.taken, inner.locals[loop.Vars[0]].String())
-	}
 	if inner.dead {
 		return nil
 	}
@@ -78,27 +74,26 @@ func (b *body) holdsParameter(term *ast.Term) (found bool) {
 	return found
 }
 
-func (b *body) countWhere(name string, loop *ir.Node, from source, f form) *ast.Term {
+func (b *body) countWhere(loop *ir.Node, from source, f form) *ast.Term {
 	list := b.where(loop, from, f, nil, nil)
 	if list == nil {
 		return number("0")
 	}
-	return call("count", b.bind(name, list, true))
+	return call("count", b.bind(list, true))
 }
 
 // quantify emits a form of all or exists. An element whose test fails is neither true nor false, so "all are true"
 // has to count the true ones: the absence of a false one would not do.
 func (b *body) quantify(n *ir.Node, f form, last bool) {
 	from := b.source(n)
-	name := map[form]string{isTrue: "passing", isFalse: "failing"}[f]
 	switch every := (n.Op == ir.All) == (f == isTrue); {
 	case every:
-		b.assert(call("equal", b.countWhere(name, n, from, f), call("count", from.term)))
+		b.assert(call("equal", b.countWhere(n, from, f), call("count", from.term)))
 	case last:
 		b.iterate(n, from)
 		b.emit(n.Args[1], f, true)
 	default:
-		b.assert(call("gt", b.countWhere(name, n, from, f), number("0")))
+		b.assert(call("gt", b.countWhere(n, from, f), number("0")))
 	}
 }
 
@@ -108,25 +103,16 @@ func (b *body) collect(n *ir.Node) *ast.Term {
 	canFail := !test.Total || !n.Args[2].Total
 	var leftOut, worthwhile *ast.Term
 	if canFail && possible(test, isFalse) {
-		if role(b.rule.owner, isFalse) != "" && n.Args[2].Shape.Kinds == ir.String {
-			b.roles[nodeForm{test, isFalse}] = role(b.rule.owner, isFalse)
-			if test.Op == ir.And {
-				test = test.Args[0]
-			}
-			b.roles[nodeForm{test, isTrue}] = role(b.rule.owner, isTrue)
-			// Mostly there is no problem, and then one pass over the elements is enough.
-			leftOut = b.countWhere("fine", n, from, isFalse)
-			worthwhile = call("lt", leftOut, call("count", from.term))
-		} else {
-			leftOut = b.countWhere("left_out", n, from, isFalse)
-		}
+		// Most filters look for problems and find none, and then one pass over the elements is enough.
+		leftOut = b.countWhere(n, from, isFalse)
+		worthwhile = call("lt", leftOut, call("count", from.term))
 	}
 	list := b.where(n, from, isTrue, n.Args[2], worthwhile)
 	if list == nil {
 		// Not [], whose elements OPA's type checker would refuse to let anything read.
 		list = call("array.concat", ast.ArrayTerm(), ast.ArrayTerm())
 	}
-	list = b.bind("list", list, true)
+	list = b.bind(list, true)
 	if canFail {
 		seen := call("count", list)
 		if leftOut != nil {

@@ -78,9 +78,9 @@ func (b *body) viaHelper(n *ir.Node, f form) *ast.Term {
 	for _, v := range n.Free() {
 		args = append(args, b.locals[v])
 	}
-	use := b.helper(b.rule, n, f, b.roles[nodeForm{n, f}]).use(args...)
+	use := b.helper(b.rule, n, f).use(args...)
 	if f.hasValue() {
-		return b.bind(nameFor(n), use, f == asValue && n.Total)
+		return b.bind(use, f == asValue && n.Total)
 	}
 	b.assert(use)
 	return nil
@@ -101,7 +101,7 @@ func (b *body) compute(n *ir.Node) *ast.Term {
 		if len(args) == 0 && n.Total {
 			return use
 		}
-		return b.bind(nameFor(n), use, n.Def.Body.Total)
+		return b.bind(use, n.Def.Body.Total)
 	case ir.Narrow:
 		term := b.value(n.Args[0])
 		b.hasKind(term, n.Args[0], n.Want)
@@ -153,13 +153,12 @@ func (b *body) element(base *ir.Node, keys []*ir.Node, cannotFail bool) *ast.Ter
 		_, isName := keys[i].Text()
 		if checked := isName || keys[i].Op == ir.Const && keys[i].Shape.Kinds == ir.Int && base.Shape.Kinds == ir.List; base.Shape.Built() && ast.IsScalar(key.Value) && !checked {
 			// OPA's type checker rejects a constant key that it can see is missing, and the shapes have not ruled that out.
-			key = b.bind("key", call("cel.dyn", key), true)
+			key = b.bind(call("cel.dyn", key), true)
 		}
 		if from = index(from, key); cannotFail && isInput(from) {
 			continue
 		}
-		name, _ := keys[i].Text()
-		from = b.bind(name, from, cannotFail)
+		from = b.bind(from, cannotFail)
 	}
 	return from
 }
@@ -184,7 +183,7 @@ func (b *body) optional(n *ir.Node, f form) *ast.Term {
 		if n.Shape.Elem().Kinds == 0 {
 			return b.fail()
 		}
-		return b.bind("value", index(b.value(n), number("0")), false)
+		return b.bind(index(b.value(n), number("0")), false)
 	}
 	b.assert(call("equal", call("count", b.value(n)), number("0")))
 	return nil
@@ -222,16 +221,15 @@ func (b *body) fieldOrDefault(n *ir.Node) *ast.Term {
 	if len(keys) == 1 {
 		return b.field(from, kinds, keys[0], other)
 	}
-	return b.bind(nameFor(lookup), call(fmt.Sprint("cel.field", len(keys)), slices.Concat([]*ast.Term{from}, keys, []*ast.Term{other})...), n.Total)
+	return b.bind(call(fmt.Sprint("cel.field", len(keys)), slices.Concat([]*ast.Term{from}, keys, []*ast.Term{other})...), n.Total)
 }
 
 func (b *body) field(from *ast.Term, kinds ir.Kind, key, fallback *ast.Term) *ast.Term {
-	name, _ := key.Value.(ast.String)
 	if kinds == ir.Map {
-		return b.bind(string(name), call("object.get", from, key, fallback), true)
+		return b.bind(call("object.get", from, key, fallback), true)
 	}
 	if _, isNull := fallback.Value.(ast.Null); !isNull {
-		return b.bind(string(name), call("cel.field_or", from, key, fallback), !kinds.Meets(ir.List))
+		return b.bind(call("cel.field_or", from, key, fallback), !kinds.Meets(ir.List))
 	}
-	return b.bind(string(name), call("cel.field", from, key), !kinds.Meets(ir.List))
+	return b.bind(call("cel.field", from, key), !kinds.Meets(ir.List))
 }

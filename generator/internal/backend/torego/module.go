@@ -1,10 +1,8 @@
 package torego
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -19,10 +17,8 @@ type module struct {
 	names   *names
 	defs    map[defForm]*rule
 	helpers map[nodeForm]*rule
-	// roles has the names for helpers that say more than their words would.
-	roles  map[nodeForm]string
-	byText map[string]*rule
-	errs   diag.List
+	byText  map[string]*rule
+	errs    diag.List
 }
 
 type defForm struct {
@@ -37,15 +33,13 @@ type nodeForm struct {
 
 // rule is a Rego rule or function. The first branch that is defined gives its value.
 type rule struct {
-	name, comment string
+	name string
 	// owner is the name that the rule's helpers are named after.
 	owner    string
 	params   []*ast.Term
 	branches []branch
 	// isSet marks `violation`, whose value is one element of a set.
 	isSet bool
-	// shared puts the rule into the library.
-	shared bool
 }
 
 // branch has a nil value where it only has to be defined.
@@ -55,7 +49,7 @@ type branch struct {
 }
 
 func newModule(p *ir.Program) *module {
-	m := &module{program: p, names: newNames(), defs: map[defForm]*rule{}, helpers: map[nodeForm]*rule{}, roles: map[nodeForm]string{}, byText: map[string]*rule{}}
+	m := &module{program: p, names: newNames(), defs: map[defForm]*rule{}, helpers: map[nodeForm]*rule{}, byText: map[string]*rule{}}
 	for _, def := range p.Defs() {
 		m.names.keepForRule(def.Name)
 	}
@@ -63,8 +57,8 @@ func newModule(p *ir.Program) *module {
 }
 
 // start reserves a rule's place in the output.
-func (m *module) start(name, comment string) *rule {
-	r := &rule{name: name, owner: name, comment: comment}
+func (m *module) start(name string) *rule {
+	r := &rule{name: name, owner: name}
 	m.rules = append(m.rules, r)
 	return r
 }
@@ -75,15 +69,11 @@ func (m *module) definition(def *ir.Def, f form) *rule {
 	if r := m.defs[key]; r != nil {
 		return r
 	}
-	name, comment := def.Name, describe(def)
+	name := def.Name
 	if f == isFalse {
-		name, comment = opposite(name), "Defined if this is false, and not an error:\n"+comment
-		if r := m.defs[defForm{def, isTrue}]; r != nil {
-			comment = fmt.Sprintf("Defined if the CEL of %s is false, and not an error.", r.name)
-		}
+		name = "not_" + name
 	}
-	r := m.start(m.names.rule(name), comment)
-	r.shared = def.Shared
+	r := m.start(m.names.rule(name))
 	m.fill(r, def.Params, def.Body, f)
 	// A function that is translated for several shapes of argument often comes out the same.
 	m.defs[key] = m.share(r, name)
@@ -101,24 +91,17 @@ func (m *module) share(r *rule, family string) *rule {
 	return m.byText[text]
 }
 
-func describe(def *ir.Def) string {
-	return strings.TrimSpace(def.Doc + "\n" + indent(def.Source))
-}
-
-// helper returns a rule for a node that needs alternative bodies. Equal helpers are shared.
-func (m *module) helper(user *rule, n *ir.Node, f form, name string) *rule {
+// helper returns a rule for a node that needs alternative bodies. It is numbered after its owner, and equal helpers are shared.
+func (m *module) helper(user *rule, n *ir.Node, f form) *rule {
 	key := nodeForm{n, f}
 	if r := m.helpers[key]; r != nil {
 		return r
 	}
-	r := m.start("", "")
-	r.owner, r.shared = user.owner, user.shared
-	if text := n.Origin.Text(); text != "" {
-		r.comment = f.String() + ": " + shorten(text)
-	}
+	r := m.start("")
+	r.owner = user.owner
 	m.fill(r, n.Free(), n, f)
 	if r = m.share(r, ""); r.name == "" {
-		r.name = m.names.helper(r.owner, cmp.Or(name, phrase(n, f)))
+		r.name = m.names.rule(r.owner)
 	}
 	m.helpers[key] = r
 	return r
@@ -129,11 +112,6 @@ func (b branch) String() string {
 		return b.exprs.String()
 	}
 	return b.value.String() + " if " + b.exprs.String()
-}
-
-// whole holds all of a branch's terms, to be walked.
-func (b branch) whole() *ast.Term {
-	return ast.ArrayComprehensionTerm(cmp.Or(b.value, ast.NullTerm()), b.exprs)
 }
 
 // fill gives r one branch for each way in which n can have that form.
@@ -165,9 +143,7 @@ func (m *module) fill(r *rule, params []*ir.Var, n *ir.Node, f form) {
 // add makes b a branch of r, unless b can never hold.
 func (r *rule) add(b *body, value *ast.Term) {
 	if !b.dead {
-		exprs := b.tidy(value)
-		b.renumber(exprs, value)
-		r.branches = append(r.branches, branch{exprs: exprs, value: value})
+		r.branches = append(r.branches, branch{exprs: b.tidy(value), value: value})
 	}
 }
 

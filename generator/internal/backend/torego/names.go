@@ -17,7 +17,7 @@ type names struct {
 
 func newNames() *names {
 	n := &names{reserved: map[string]bool{}, kept: map[string]bool{}, rules: map[string]bool{}, locals: map[string]bool{}}
-	for _, word := range append([]string{"input", "data", "violation", "future", "external_data", runtime.Name, sharedName}, ast.KeywordsForRegoVersion(ast.RegoV1)...) {
+	for _, word := range append([]string{"input", "data", "violation", "future", "external_data", runtime.Name}, ast.KeywordsForRegoVersion(ast.RegoV1)...) {
 		n.reserved[word] = true
 	}
 	for _, builtin := range ast.DefaultBuiltins {
@@ -34,15 +34,6 @@ func (n *names) rule(want string) string {
 	name := n.unique(identifier(want), func(name string) bool { return n.locals[name] })
 	n.rules[name] = true
 	return name
-}
-
-// helper takes the words that describe a helper, and its owner's name too if they are not enough.
-func (n *names) helper(owner, words string) string {
-	name := identifier(words)
-	if n.reserved[name] || n.rules[name] || n.locals[name] || n.kept[name] || !strings.Contains(name, "_") {
-		name = owner + "_" + name
-	}
-	return n.rule(name)
 }
 
 // local names a variable that differs from those taken in its rule.
@@ -82,5 +73,5 @@ func identifier(text string) string {
 	if trimmed := strings.TrimRight(name.String(), "_"); trimmed != "" {
 		return trimmed
 	}
-	return "value"
+	return "v"
 }

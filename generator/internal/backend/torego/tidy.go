@@ -124,36 +124,6 @@ func isRuleName(term *ast.Term) bool {
 	return ok
 }
 
-// renumber gives the temporaries that tidy has left the plainest names that are free.
-func (b *body) renumber(exprs ast.Body, head *ast.Term) {
-	stems := map[*ast.Term]string{}
-	for _, t := range b.temporaries {
-		if t.name.Value.Compare(t.value.Value) != 0 {
-			stems[t.name] = t.stem
-		}
-	}
-	terms := slices.Clone(b.rule.params)
-	for _, expr := range exprs {
-		terms = append(terms, termsOf(expr)...)
-	}
-	if head != nil {
-		terms = append(terms, head)
-	}
-	var left []*ast.Term
-	taken := map[string]bool{}
-	walk(ast.ArrayTerm(terms...), false, func(t *ast.Term, _ bool) {
-		name, isVar := t.Value.(ast.Var)
-		if _, isTemporary := stems[t]; isVar && !isTemporary {
-			taken[string(name)] = true
-		} else if isVar && !slices.Contains(left, t) {
-			left = append(left, t)
-		}
-	})
-	for _, t := range left {
-		t.Value = ast.Var(b.names.local(stems[t], taken))
-	}
-}
-
 func termsOf(expr *ast.Expr) []*ast.Term {
 	if term, ok := expr.Terms.(*ast.Term); ok {
 		return []*ast.Term{term}

@@ -51,14 +51,14 @@ func TestLowering(t *testing.T) {
 	for text, want := range map[string]string{
 		"has(object.a) && object.a.b == 1":                                     `v_holds { cel.new_object.a.b == 1 }`,
 		"object.a == 1 || object.b != 2":                                       `v_holds { cel.new_object.a == 1 } else { cel.new_object.b != 2 }`,
-		"object.a > 1":                                                         `v_holds { a := cel.new_object.a is_number(a) a > 1 }`,
+		"object.a > 1":                                                         `v_holds { v := cel.new_object.a is_number(v) v > 1 }`,
 		"size(params.max) > 1":                                                 `v_holds { count(input.parameters.max) > 1 }`,
 		"object.a + '-' + object.b == 'x'":                                     `v_holds { concat("", [cel.new_object.a, "-", cel.new_object.b]) == "x" }`,
-		"object.a.b < object.a.c + 1":                                          `a := cel.new_object.a`,
+		"object.a.b < object.a.c + 1":                                          `v := cel.new_object.a`,
 		"object.?a.?b.orValue('') == 'x'":                                      `v_holds { cel.new_object.a.b == "x" }`,
 		"object.?a.orValue('') != 'x'":                                         `v_holds { cel.field_or(cel.new_object, "a", "") != "x" }`,
 		"size(params.max) % 2 == 0 && params.max.matches('a+')":                `violation[{"details": {"validation": "v"}, "msg": "no"}]`,
-		"object.a == 1 && (has(object.b) || object.c == null)":                 `v_holds { cel.new_object.a == 1 has_b_or_no_c }`,
+		"object.a == 1 && (has(object.b) || object.c == null)":                 `v_holds { cel.new_object.a == 1 v_holds_2 }`,
 		"object.?a.?b.orValue(1) == object.c":                                  `cel.field2(cel.new_object, "a", "b", 1) == cel.new_object.c`,
 		"isQuantity(object.a) && quantity(object.a).isLessThan(quantity('1'))": `v_holds { cel.quantity(cel.new_object.a) < 1000 }`,
 		"object.a in ['x', 'y']":                                               `v_holds { {"x", "y"}[cel.new_object.a] }`,
@@ -68,7 +68,6 @@ func TestLowering(t *testing.T) {
 		module, err := compile(t, policy(text), passes.All())
 		require.NoError(t, err)
 		assert.Contains(t, oneLine(module), want, text)
-		assert.Contains(t, module.Rego, "# "+text+"\n")
 	}
 }
 
@@ -83,7 +82,7 @@ func TestEachPassDoesItsWork(t *testing.T) {
 		{"branches", "object.?a.optMap(a, a.b).orValue('') == 'x'", `v_holds { cel.new_object.a.b == "x" }`},
 		{"branches", "(object.a == 1 ? '' : 'bad ' + params.max) == ''", "v_holds { cel.new_object.a == 1 }"},
 		{"once", "(size(object.a.map(x, x.b)) > 1 ? object.b : object.c) == object.d", "computed > 1"},
-		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "v_holds_quantity = cel.quantity(input.parameters.max)"},
+		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "v_holds_once = cel.quantity(input.parameters.max)"},
 	} {
 		p := policy(tc.text)
 		with, err := compile(t, p, passes.All())
@@ -105,7 +104,7 @@ func TestOnlyWhatIsUsedIsEmitted(t *testing.T) {
 	module, err = compile(t, policy("request.kind.kind == 'a'"), passes.All())
 	require.NoError(t, err)
 	assert.Empty(t, module.Libs)
-	assert.NotContains(t, module.Rego, "v_fails")
+	assert.NotContains(t, module.Rego, "not_v_holds")
 }
 
 func TestNestedFiltersDoNotDoubleTheOutput(t *testing.T) {

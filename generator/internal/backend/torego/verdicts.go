@@ -1,7 +1,6 @@
 package torego
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/google/cel-go/common/types"
@@ -15,12 +14,13 @@ import (
 func (m *module) verdicts() {
 	p := m.program
 	rules := make([]*rule, len(p.Validations))
-	for i, v := range p.Validations {
-		rules[i] = m.startViolation(fmt.Sprintf("Validation %s.", v.ID))
+	for i := range rules {
+		rules[i] = m.startViolation()
 	}
 	m.requireParameters()
 	if !p.Match.Body.Total && !p.IgnoreErrors {
-		r := m.startViolation("A match condition that fails denies, unless another one is false.")
+		// A match condition that fails denies, unless another one is false.
+		r := m.startViolation()
 		b := m.newBody(r)
 		b.deny(m.definition(p.Match, isTrue).use())
 		b.deny(m.definition(p.Match, isFalse).use())
@@ -38,9 +38,8 @@ func (m *module) requireParameters() {
 	if len(required) == 0 {
 		return
 	}
-	r := m.startViolation("A Constraint that lacks a parameter denies.")
-	missing := m.start(m.names.rule("missing_parameters"), "")
-	missing.shared = m.program.Match.Shared
+	r := m.startViolation()
+	missing := m.start(m.names.rule("missing_parameters"))
 	b := m.newBody(missing)
 	names := b.declare("required")
 	b.exprs = append(b.exprs, ast.Assign.Expr(names, stringSet(required)))
@@ -50,11 +49,11 @@ func (m *module) requireParameters() {
 	name := b.declare("name")
 	b.exprs = append(b.exprs, ast.Assign.Expr(name, index(missing.use(), wildcard())))
 	problem := text(m.program.Name + ": the Constraint lacks the parameter %s; render it with the release that made the template")
-	r.add(b, finding("", b.bind("msg", call("sprintf", problem, ast.ArrayTerm(name)), true), true))
+	r.add(b, finding("", b.bind(call("sprintf", problem, ast.ArrayTerm(name)), true), true))
 }
 
-func (m *module) startViolation(comment string) *rule {
-	r := m.start("violation", comment)
+func (m *module) startViolation() *rule {
+	r := m.start("violation")
 	r.isSet = true
 	return r
 }
@@ -75,7 +74,8 @@ func (m *module) violation(r *rule, v ir.Validation) {
 		r.add(b, finding(v.ID, m.message(v), false))
 		return
 	}
-	outcome := m.start(m.names.rule(v.ID+"_finding"), "What is not true is either false or an error.")
+	// What is not true is either false or an error.
+	outcome := m.start(m.names.rule(v.ID + "_finding"))
 	outcome.branches = []branch{
 		{exprs: ast.NewBody(ast.NewExpr(m.definition(test, isFalse).use())), value: finding(v.ID, m.message(v), false)},
 		{value: finding(v.ID, call("concat", text(" "), ast.ArrayTerm(m.fallback(v.Fallback), text("(could not be evaluated)"))), true)},
@@ -142,10 +142,10 @@ func (m *module) message(v ir.Validation) *ast.Term {
 	if v.Message == nil {
 		return m.fallback(v.Fallback)
 	}
-	r := m.start(m.names.rule(v.Message.Name), describe(v.Message))
+	r := m.start(m.names.rule(v.Message.Name))
 	b := m.newBody(r)
 	b.hasElse = true
-	r.add(b, b.bind("message", call("cel.message", b.value(ir.Require(v.Message.Body, ir.String))), false))
+	r.add(b, b.bind(call("cel.message", b.value(ir.Require(v.Message.Body, ir.String))), false))
 	r.branches = append(r.branches, branch{value: m.fallback(v.Fallback)})
 	return r.use()
 }
@@ -156,10 +156,10 @@ func (m *module) fallback(def *ir.Def) *ast.Term {
 	}
 	key := defForm{def, asValue}
 	if m.defs[key] == nil {
-		r := m.start(m.names.rule(def.Name), describe(def))
+		r := m.start(m.names.rule(def.Name))
 		b := m.newBody(r)
 		value := ir.Require(def.Body, ir.String)
-		r.shared, b.hasElse = def.Shared, !value.Total
+		b.hasElse = !value.Total
 		if r.add(b, b.value(value)); b.hasElse {
 			r.branches = append(r.branches, branch{value: text("denied by " + m.program.Name)})
 		}

@@ -126,646 +126,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"allow_hostPaths", "allow_hostPorts", "level", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "version"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value {
-        value := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value {
-        input.parameters.rule_podTemplates[kind]
-        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_2 {
-        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value[_]]
-        count(list) == count(value)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        list := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(list) == count(controllers)
-        list_2 := [str |
-          owner := controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers = list {
-        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        failing := [owner |
-          owner := controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value {
-        value := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        failing := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      keeps_pods {
-        was_in_scope
-        restarts_is_false_and_grows_is_false_or_other
-      }
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      restarts_is_false_and_grows_is_false_or_other {
-        pod_template("new") == null
-      } else {
-        lacks_labels("new")
-      } else {
-        restarts_is_false
-        grows_is_false
-      }
-      restarts_is_false {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
-      }
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_replicas(which) {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_suspend(which) == true
-      }
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        replicas_readable(which)
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        stated_replicas(which) == null
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        replicas_readable_is_false(which)
-      }
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-      rule_replicas = rule_replicas_2 {
-        rule_replicas_2 := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-      value_is_not_true(which) {
-        wanted_pods_suspend(which) != true
-      } else {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-      wanted_pods_suspend(which) = suspend {
-        suspend := cel.objects[which].spec.suspend
-      } else = spec.paused {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-      }
-      wanted_pods_replicas(which) = replicas_2 {
-        replicas_2 := cel.objects[which].spec.replicas
-      } else = spec.parallelism {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-      }
-      grows_is_false {
-        wanted_pods("new") == 0
-      } else {
-        new_wanted_pods := wanted_pods("new")
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods <= old_wanted_pods
-      } else {
-        count(controllers) != 0
-      }
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template(which)
-        is_array(the_pod_template)
-      } else = cel.field(pod_template(which), "spec") {
-        no_rule_pod_templates_or_pod_template_is_not_array(which)
-      }
-      no_rule_pod_templates_or_pod_template_is_not_array(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template(which)
-        not is_array(the_pod_template)
-      }
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-      all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
-      containers = cel.plus_any(app_containers, init_containers)
-      app_containers = [] {
-        cel.field(pod_spec("new"), "containers") == null
-      } else = new_pod_spec.containers {
-        new_pod_spec := pod_spec("new")
-        cel.field(new_pod_spec, "containers") != null
-      }
-      init_containers = [] {
-        cel.field(pod_spec("new"), "initContainers") == null
-      } else = new_pod_spec.initContainers {
-        new_pod_spec := pod_spec("new")
-        cel.field(new_pod_spec, "initContainers") != null
-      }
-      excuses_containers {
-        rule_exception_keys[_] == "containers"
-      } else {
-        count(rule_only_containers) > 0
-      }
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-      is_excused_container(id, name) {
-        rule_exception_keys[_] == "containers"
-        cel.member(concat("", [id, "/", name]), excused)
-      } else {
-        count(rule_only_containers) > 0
-        cel.member(name, rule_only_containers) == false
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [host_process_host_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      host_process_host_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      is_not_excused_container(id, name) {
-        containers_unlisted_or_name_unlisted(id, name)
-        no_rule_only_containers_or_name_listed(name)
-      }
-      containers_unlisted_or_name_unlisted(id, name) {
-        cel.member("containers", rule_exception_keys) == false
-      } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
-      }
-      no_rule_only_containers_or_name_listed(name) {
-        count(rule_only_containers) <= 0
-      } else {
-        rule_only_containers[_] == name
-      }
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      keeps_pods_is_false {
-        was_not_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        restarts_or_grows
-      }
-      was_not_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        lacks_labels("old")
-      }
-      restarts_or_grows {
-        restarts
-      } else {
-        grows
-      }
-      restarts {
-        pod_template("new") != pod_template("old")
-        wanted_pods_is_not_0_or_old_wanted_pods_is_0
-      }
-      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
-        wanted_pods("new") != 0
-      } else {
-        wanted_pods("old") == 0
-      }
-      grows {
-        new_wanted_pods := wanted_pods("new")
-        new_wanted_pods != 0
-        old_wanted_pods := wanted_pods("old")
-        cel.comparable(new_wanted_pods, old_wanted_pods)
-        new_wanted_pods > old_wanted_pods
-        count(controllers) == 0
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -905,653 +265,1322 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_pod_security
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation host-process.
       violation[result] {
-        lockstep.applies
+        applies
         not host_process_holds
         result := host_process_finding
       }
 
-      # Validation host-namespaces.
       violation[result] {
-        lockstep.applies
+        applies
         not host_namespaces_holds
         result := host_namespaces_finding
       }
 
-      # Validation privileged.
       violation[result] {
-        lockstep.applies
+        applies
         not privileged_holds
         result := privileged_finding
       }
 
-      # Validation capabilities.
       violation[result] {
-        lockstep.applies
+        applies
         not capabilities_holds
         result := capabilities_finding
       }
 
-      # Validation host-paths.
       violation[result] {
-        lockstep.applies
+        applies
         not host_paths_holds
         result := host_paths_finding
       }
 
-      # Validation host-ports.
       violation[result] {
-        lockstep.applies
+        applies
         not host_ports_holds
         result := host_ports_finding
       }
 
-      # Validation probe-hosts.
       violation[result] {
-        lockstep.applies
+        applies
         not probe_hosts_holds
         result := probe_hosts_finding
       }
 
-      # Validation apparmor.
       violation[result] {
-        lockstep.applies
+        applies
         not apparmor_holds
         result := apparmor_finding
       }
 
-      # Validation selinux.
       violation[result] {
-        lockstep.applies
+        applies
         not selinux_holds
         result := selinux_finding
       }
 
-      # Validation proc-mount.
       violation[result] {
-        lockstep.applies
+        applies
         not proc_mount_holds
         result := proc_mount_finding
       }
 
-      # Validation seccomp.
       violation[result] {
-        lockstep.applies
+        applies
         not seccomp_holds
         result := seccomp_finding
       }
 
-      # Validation sysctls.
       violation[result] {
-        lockstep.applies
+        applies
         not sysctls_holds
         result := sysctls_finding
       }
 
-      # Validation volume-types.
       violation[result] {
-        lockstep.applies
+        applies
         not volume_types_holds
         result := volume_types_finding
       }
 
-      # Validation privilege-escalation.
       violation[result] {
-        lockstep.applies
+        applies
         not privilege_escalation_holds
         result := privilege_escalation_finding
       }
 
-      # Validation run-as-non-root.
       violation[result] {
-        lockstep.applies
+        applies
         not run_as_non_root_holds
         result := run_as_non_root_finding
       }
 
-      # Validation run-as-user.
       violation[result] {
-        lockstep.applies
+        applies
         not run_as_user_holds
         result := run_as_user_finding
       }
 
-      # Validation drop-capabilities.
       violation[result] {
-        lockstep.applies
+        applies
         not drop_capabilities_holds
         result := drop_capabilities_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"allow_hostPaths", "allow_hostPorts", "level", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "version"}
       }
 
-      # `windowsOptions.hostProcess` is not true.
-      #   variables.is_skipped || (size(variables.problems_host_process) == 0)
-      #   || isExcused('host-process')
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       host_process_holds {
         is_skipped
       } else {
         count(problems_host_process) == 0
       } else {
-        lockstep.is_excused("host-process")
+        is_excused("host-process")
       }
 
-      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-      #   variables.outOfScope
-      #     || variables.keepsPods && variables.judged_values == variables.old_judged_values
       is_skipped {
-        lockstep.out_of_scope
+        out_of_scope
       } else {
-        lockstep.keeps_pods
+        keeps_pods
         judged_values("new") == judged_values("old")
       }
 
-      # !variables.isPod ? variables.podSpec : dyn(['containers', 'initContainers', 'ephemeralContainers'].map(key,
-      #     listAt(variables.podSpec, key).map(c, [c.?image.orValue(dyn(null)), c.?securityContext.orValue(dyn(null))])))
-      judged_values(which) = lockstep.pod_spec(which) {
-        not lockstep.is_pod
-      } else = list {
-        lockstep.is_pod
-        list := [list_2 |
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
+      } else {
+        is_beside_exception
+      }
+
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = v_2 {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
+        ]
+
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
+      }
+
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_14 := [v_13 |
+          owner_2 := controllers[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(controllers)
+      }
+
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(controllers)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_2
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      keeps_pods_2 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        not_grows
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
+      }
+
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_4(which) {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+        cel.lacks(v, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_2(which) == true
+      }
+
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(v) {
+        kind != "autoscaling/Scale"
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      not_replicas_readable(which) {
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      wanted_pods_3(which) {
+        wanted_pods_2(which) != true
+      } else {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+        cel.lacks(v, "paused")
+      }
+
+      wanted_pods_2(which) = v_2 {
+        v_2 := cel.objects[which].spec.suspend
+      } else = v.paused {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+      }
+
+      wanted_pods_4(which) = v_2 {
+        v_2 := cel.objects[which].spec.replicas
+      } else = v.parallelism {
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+      }
+
+      not_grows {
+        wanted_pods("new") == 0
+      } else {
+        v := wanted_pods("new")
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v <= v_2
+      } else {
+        count(controllers) != 0
+      }
+
+      judged_values(which) = pod_spec(which) {
+        not is_pod
+      } else = v_7 {
+        is_pod
+        v_7 := [v_6 |
           key := ["containers", "initContainers", "ephemeralContainers"][_]
-          items := cel.items(lockstep.list_at(lockstep.pod_spec(which), key))
-          list_2 := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := items[_]]
-          count(list_2) == count(items)
+          v_3 := cel.items(list_at(pod_spec(which), key))
+          v_6 := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := v_3[_]]
+          count(v_6) == count(v_3)
         ]
 
-        count(list) == count(["containers", "initContainers", "ephemeralContainers"])
+        count(v_7) == count(["containers", "initContainers", "ephemeralContainers"])
       }
 
-      # (variables.all).map(c, !(c.context.?windowsOptions.?hostProcess.orValue(false) != true) && !(excusesContainers() && isExcusedContainer('host-process', c.name)), string(c.who + ' sets windowsOptions.hostProcess to true; remove it'))
-      problems_host_process = list {
-        fine := [c | c := all_2[_]; meets_host_process(c)]
-        list := [concat("", [c.who, " sets windowsOptions.hostProcess to true; remove it"]) |
-          count(fine) < count(all_2)
-          c := all_2[_]
-          c.context.windowsOptions.hostProcess == true
-          excuses_containers_is_false_or_is_not_excused_container(c)
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v_2 {
+        count(input.parameters.rule_podTemplates) > 0
+        v_2 := pod_template(which)
+        is_array(v_2)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      pod_spec_2(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      problems_host_process = v_8 {
+        v_2 := [c | c := all_2[_]; problems_host_process_2(c)]
+        v_8 := [concat("", [c_2.who, " sets windowsOptions.hostProcess to true; remove it"]) |
+          count(v_2) < count(all_2)
+          c_2 := all_2[_]
+          c_2.context.windowsOptions.hostProcess == true
+          problems_host_process_3(c_2)
         ]
 
-        count(list) + count(fine) == count(all_2)
+        count(v_8) + count(v_2) == count(all_2)
       }
 
-      # [variables.pod] + variables.each
       all_2 = array.concat([pod], each)
 
-      # The Pod, in the form of an entry of `each`.
-      #   holder('', 'the Pod', variables.podSpec)
-      pod = holder("", "the Pod", lockstep.pod_spec("new"))
+      pod = holder("", "the Pod", pod_spec("new"))
 
-      # {'name': name, 'who': who, 'spec': spec, 'context': spec.?securityContext.orValue(dyn(null))}
       holder(name, who, spec) = {"context": cel.field(spec, "securityContext"), "name": name, "spec": spec, "who": who}
 
-      # Each container, with its name, what to call it, and its security context.
-      #   variables.allContainers.map(c, ofContainer(c, called(c)))
-      each = list {
-        is_array(lockstep.all_containers)
-        list := [of_container(c, called(c)) | c := lockstep.all_containers[_]]
-        count(list) == count(lockstep.all_containers)
+      each = v_4 {
+        is_array(all_containers)
+        v_4 := [of_container(c, called(c)) | c := all_containers[_]]
+        count(v_4) == count(all_containers)
       }
 
-      # As nameOf, and shorter, since no Pod can be made where a name is no text.
-      #   string(entry.?name.orValue(''))
+      all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
+
+      containers = cel.plus_any(app_containers, init_containers)
+
+      app_containers = [] {
+        cel.field(pod_spec("new"), "containers") == null
+      } else = v.containers {
+        v := pod_spec("new")
+        cel.field(v, "containers") != null
+      }
+
+      init_containers = [] {
+        cel.field(pod_spec("new"), "initContainers") == null
+      } else = v.initContainers {
+        v := pod_spec("new")
+        cel.field(v, "initContainers") != null
+      }
+
       called(entry) = cel.to_string(cel.field_or(entry, "name", ""))
 
-      # An entry whose name is never that of the Pod.
-      #   holder(name == '' ? '?' : name, 'container "' + name + '"', c)
-      of_container(c, name) = holder(name_text(name), concat("", ["container \"", name, "\""]), c)
+      of_container(c, name) = holder(of_container_2(name), concat("", ["container \"", name, "\""]), c)
 
-      # Value: (name == "") ? "?" : name
-      name_text(name) = "?" {
+      of_container_2(name) = "?" {
         name == ""
       } else = name
 
-      # False: !(c.context.?windowsOptions.?hostProcess.orValue(false) != true) && !(excusesContainers() && isExcusedContainer("host-process", c.name))
-      meets_host_process(c) {
+      problems_host_process_2(c) {
         cel.field2(c.context, "windowsOptions", "hostProcess", false) != true
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("host-process", c.name)
+        excuses_containers
+        is_excused_container("host-process", c.name)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("host-process", c.name))
-      excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      excuses_containers {
+        rule_exception_keys[_] == "containers"
       } else {
-        lockstep.is_not_excused_container("host-process", c.name)
+        count(rule_only_containers) > 0
       }
 
-      # What is not true is either false or an error.
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      is_excused_container(id, name) {
+        rule_exception_keys[_] == "containers"
+        cel.member(concat("", [id, "/", name]), excused)
+      } else {
+        count(rule_only_containers) > 0
+        cel.member(name, rule_only_containers) == false
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      problems_host_process_3(c) {
+        not excuses_containers
+      } else {
+        not_is_excused_container("host-process", c.name)
+      }
+
+      not_is_excused_container(id, name) {
+        not_is_excused_container_2(id, name)
+        not_is_excused_container_3(name)
+      }
+
+      not_is_excused_container_2(id, name) {
+        cel.member("containers", rule_exception_keys) == false
+      } else {
+        cel.member(concat("", [id, "/", name]), excused) == false
+      }
+
+      not_is_excused_container_3(name) {
+        count(rule_only_containers) <= 0
+      } else {
+        rule_only_containers[_] == name
+      }
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
       host_process_finding = {"details": {"validation": "host-process"}, "msg": host_process_message} {
-        host_process_fails
+        not_host_process_holds
       } else = {"details": {"error": true, "validation": "host-process"}, "msg": concat(" ", [host_process_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of host_process_holds is false, and not an error.
-      host_process_fails {
-        is_not_skipped
+      not_host_process_holds {
+        not_is_skipped
         count(problems_host_process) != 0
-        lockstep.is_not_excused("host-process")
+        not_is_excused("host-process")
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      is_not_skipped {
-        lockstep.out_of_scope_is_false
-        keeps_pods_is_false_or_judged_values_changed
+      not_is_skipped {
+        not_out_of_scope
+        not_is_skipped_2
       }
 
-      # False: variables.keepsPods && variables.judged_values == variables.old_judged_values
-      keeps_pods_is_false_or_judged_values_changed {
-        lockstep.keeps_pods_is_false
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
+      }
+
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_skipped_2 {
+        not_keeps_pods
       } else {
         judged_values("new") != judged_values("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_host_process[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_process_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_host_process[0], lockstep.rule_help_text])
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        not_keeps_pods_2
+      }
+
+      not_was_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        not_has_labels("old")
+      }
+
+      not_keeps_pods_2 {
+        restarts
+      } else {
+        grows
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      grows {
+        v := wanted_pods("new")
+        v != 0
+        v_2 := wanted_pods("old")
+        cel.comparable(v, v_2)
+        v > v_2
+        count(controllers) == 0
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      host_process_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_process[0], match_error_2])
       } else = host_process_summary
 
-      # params.rule_name + ': hostProcess is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_process_summary = concat("", [input.parameters.rule_name, ": hostProcess is not allowed", lockstep.rule_help_text])
+      host_process_summary = concat("", [input.parameters.rule_name, ": hostProcess is not allowed", match_error_2])
 
-      # `hostNetwork`, `hostPID` and `hostIPC` are not true.
-      #   variables.is_skipped || (size(variables.problems_host_namespaces) == 0)
-      #   || isExcused('host-namespaces')
       host_namespaces_holds {
         is_skipped
       } else {
         count(problems_host_namespaces) == 0
       } else {
-        lockstep.is_excused("host-namespaces")
+        is_excused("host-namespaces")
       }
 
-      # (['hostNetwork', 'hostPID', 'hostIPC']).map(key, !(variables.podSpec[?key].orValue(dyn(false)) != true), string('the Pod sets ' + key + ' to true; remove it'))
-      problems_host_namespaces = list {
-        fine := [key |
+      problems_host_namespaces = v_7 {
+        v_3 := [key |
           key := ["hostNetwork", "hostPID", "hostIPC"][_]
-          cel.field_or(lockstep.pod_spec("new"), key, false) != true
+          cel.field_or(pod_spec("new"), key, false) != true
         ]
 
-        list := [concat("", ["the Pod sets ", key, " to true; remove it"]) |
-          count(fine) < count(["hostNetwork", "hostPID", "hostIPC"])
-          key := ["hostNetwork", "hostPID", "hostIPC"][_]
-          lockstep.pod_spec("new")[key] == true
+        v_7 := [concat("", ["the Pod sets ", key_2, " to true; remove it"]) |
+          count(v_3) < count(["hostNetwork", "hostPID", "hostIPC"])
+          key_2 := ["hostNetwork", "hostPID", "hostIPC"][_]
+          pod_spec("new")[key_2] == true
         ]
 
-        count(list) + count(fine) == count(["hostNetwork", "hostPID", "hostIPC"])
+        count(v_7) + count(v_3) == count(["hostNetwork", "hostPID", "hostIPC"])
       }
 
-      # What is not true is either false or an error.
       host_namespaces_finding = {"details": {"validation": "host-namespaces"}, "msg": host_namespaces_message} {
-        host_namespaces_fails
+        not_host_namespaces_holds
       } else = {"details": {"error": true, "validation": "host-namespaces"}, "msg": concat(" ", [host_namespaces_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of host_namespaces_holds is false, and not an error.
-      host_namespaces_fails {
-        is_not_skipped
+      not_host_namespaces_holds {
+        not_is_skipped
         count(problems_host_namespaces) != 0
-        lockstep.is_not_excused("host-namespaces")
+        not_is_excused("host-namespaces")
       }
 
-      # params.rule_name + ': ' + (variables.problems_host_namespaces[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_namespaces_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_host_namespaces[0], lockstep.rule_help_text])
+      host_namespaces_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_namespaces[0], match_error_2])
       } else = host_namespaces_summary
 
-      # params.rule_name + ': a host namespace is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_namespaces_summary = concat("", [input.parameters.rule_name, ": a host namespace is not allowed", lockstep.rule_help_text])
+      host_namespaces_summary = concat("", [input.parameters.rule_name, ": a host namespace is not allowed", match_error_2])
 
-      # No container is privileged.
-      #   variables.is_skipped || (size(variables.problems_privileged) == 0)
-      #   || isExcused('privileged')
       privileged_holds {
         is_skipped
       } else {
         count(problems_privileged) == 0
       } else {
-        lockstep.is_excused("privileged")
+        is_excused("privileged")
       }
 
-      # (variables.each).map(c, !(c.context.?privileged.orValue(false) != true) && !(excusesContainers() && isExcusedContainer('privileged', c.name)), string(c.who + ' sets privileged to true; remove it'))
-      problems_privileged = list {
-        fine := [c | c := each[_]; meets_privileged(c)]
-        list := [concat("", [c.who, " sets privileged to true; remove it"]) |
-          count(fine) < count(each)
-          c := each[_]
-          c.context.privileged == true
-          problems_privileged_excuses_containers_is_false_or_is_not_excused_container(c)
+      problems_privileged = v_7 {
+        v_2 := [c | c := each[_]; problems_privileged_2(c)]
+        v_7 := [concat("", [c_2.who, " sets privileged to true; remove it"]) |
+          count(v_2) < count(each)
+          c_2 := each[_]
+          c_2.context.privileged == true
+          problems_privileged_3(c_2)
         ]
 
-        count(list) + count(fine) == count(each)
+        count(v_7) + count(v_2) == count(each)
       }
 
-      # False: !(c.context.?privileged.orValue(false) != true) && !(excusesContainers() && isExcusedContainer("privileged", c.name))
-      meets_privileged(c) {
+      problems_privileged_2(c) {
         cel.field_or(c.context, "privileged", false) != true
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("privileged", c.name)
+        excuses_containers
+        is_excused_container("privileged", c.name)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("privileged", c.name))
-      problems_privileged_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_privileged_3(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("privileged", c.name)
+        not_is_excused_container("privileged", c.name)
       }
 
-      # What is not true is either false or an error.
       privileged_finding = {"details": {"validation": "privileged"}, "msg": privileged_message} {
-        privileged_fails
+        not_privileged_holds
       } else = {"details": {"error": true, "validation": "privileged"}, "msg": concat(" ", [privileged_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of privileged_holds is false, and not an error.
-      privileged_fails {
-        is_not_skipped
+      not_privileged_holds {
+        not_is_skipped
         count(problems_privileged) != 0
-        lockstep.is_not_excused("privileged")
+        not_is_excused("privileged")
       }
 
-      # params.rule_name + ': ' + (variables.problems_privileged[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privileged_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_privileged[0], lockstep.rule_help_text])
+      privileged_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_privileged[0], match_error_2])
       } else = privileged_summary
 
-      # params.rule_name + ': privileged is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privileged_summary = concat("", [input.parameters.rule_name, ": privileged is not allowed", lockstep.rule_help_text])
+      privileged_summary = concat("", [input.parameters.rule_name, ": privileged is not allowed", match_error_2])
 
-      # Only the default capabilities are added, and for `restricted` only `NET_BIND_SERVICE`.
-      #   variables.is_skipped || (size(variables.problems_capabilities) == 0)
-      #   || isExcused('capabilities')
       capabilities_holds {
         is_skipped
       } else {
         count(problems_capabilities) == 0
       } else {
-        lockstep.is_excused("capabilities")
+        is_excused("capabilities")
       }
 
-      # (variables.each).map(c, (c.context.?capabilities.?add.orValue(dyn(null)) == null ? dyn([]) : c.context.capabilities.add).map(name, !(name in variables.capabilities || variables.isWindows) && !(excusesContainers() && isExcusedContainer('capabilities', c.name)), string(c.who + ' adds the capability ' + string(name) + '; add only ' + variables.capabilities.join(', ')))).filter(found, size(found) > 0)
-      problems_capabilities = list_3 {
-        list := [list_2 |
+      problems_capabilities = v_12 {
+        v_10 := [v_9 |
           c := each[_]
-          items := cel.items(empty_or_add(c))
-          fine := [name | name := items[_]; meets_capabilities(name, c)]
-          list_2 := [str |
-            count(fine) < count(items)
-            name := items[_]
-            cel.member(name, capabilities) == false
-            is_not_windows
-            problems_capabilities_excuses_containers_is_false_or_is_not_excused_container(c)
-            str := concat("", [c.who, " adds the capability ", cel.to_string(name), "; add only ", problems_capabilities_join])
+          v_3 := cel.items(problems_capabilities_2(c))
+          v_4 := [name | name := v_3[_]; problems_capabilities_3(name, c)]
+          v_9 := [v_8 |
+            count(v_4) < count(v_3)
+            name_2 := v_3[_]
+            cel.member(name_2, capabilities) == false
+            not_is_windows
+            problems_capabilities_4(c)
+            v_8 := concat("", [c.who, " adds the capability ", cel.to_string(name_2), "; add only ", problems_capabilities_once])
           ]
 
-          count(list_2) + count(fine) == count(items)
+          count(v_9) + count(v_4) == count(v_3)
         ]
 
-        count(list) == count(each)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_10) == count(each)
+        v_12 := [found | found := v_10[_]; count(found) > 0]
       }
 
-      # Value: (c.context.?capabilities.?add.orValue(dyn(null)) == null) ? dyn([]) : c.context.capabilities.add
-      empty_or_add(c) = [] {
+      problems_capabilities_2(c) = [] {
         cel.field2(c.context, "capabilities", "add", null) == null
-      } else = context.capabilities.add {
-        context := c.context
-        cel.field2(context, "capabilities", "add", null) != null
+      } else = v.capabilities.add {
+        v := c.context
+        cel.field2(v, "capabilities", "add", null) != null
       }
 
-      # False: !(name in variables.capabilities || variables.isWindows) && !(excusesContainers() && isExcusedContainer("capabilities", c.name))
-      meets_capabilities(name, c) {
+      problems_capabilities_3(name, c) {
         cel.member(name, capabilities)
       } else {
         is_windows
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("capabilities", c.name)
+        excuses_containers
+        is_excused_container("capabilities", c.name)
       }
 
-      # Those that may be added.
-      #   variables.restricted ? ['NET_BIND_SERVICE'] : ['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD',
-      #     'NET_BIND_SERVICE', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']
       capabilities = ["NET_BIND_SERVICE"] {
         restricted
       } else = ["AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"]
 
-      # params.level == 'restricted'
       restricted {
         input.parameters.level == "restricted"
       }
 
-      # Whether the restricted checks that only Linux has are left out.
-      #   variables.restricted && params.version != 'v1.24' && variables.podSpec.?os.?name.orValue('') == 'windows'
       is_windows {
         restricted
         input.parameters.version != "v1.24"
-        lockstep.pod_spec("new").os.name == "windows"
+        pod_spec("new").os.name == "windows"
       }
 
-      # Defined if the CEL of is_windows is false, and not an error.
-      is_not_windows {
+      not_is_windows {
         not restricted
       } else {
         input.parameters.version == "v1.24"
       } else {
-        cel.field2(lockstep.pod_spec("new"), "os", "name", "") != "windows"
+        cel.field2(pod_spec("new"), "os", "name", "") != "windows"
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("capabilities", c.name))
-      problems_capabilities_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_capabilities_4(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("capabilities", c.name)
+        not_is_excused_container("capabilities", c.name)
       }
 
-      # variables.capabilities.join(", ")
-      problems_capabilities_join = concat(", ", capabilities)
+      problems_capabilities_once = concat(", ", capabilities)
 
-      # What is not true is either false or an error.
       capabilities_finding = {"details": {"validation": "capabilities"}, "msg": capabilities_message} {
-        capabilities_fails
+        not_capabilities_holds
       } else = {"details": {"error": true, "validation": "capabilities"}, "msg": concat(" ", [capabilities_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of capabilities_holds is false, and not an error.
-      capabilities_fails {
-        is_not_skipped
+      not_capabilities_holds {
+        not_is_skipped
         count(problems_capabilities) != 0
-        lockstep.is_not_excused("capabilities")
+        not_is_excused("capabilities")
       }
 
-      # params.rule_name + ': ' + (variables.problems_capabilities[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      capabilities_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_capabilities[0][0], lockstep.rule_help_text])
+      capabilities_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_capabilities[0][0], match_error_2])
       } else = capabilities_summary
 
-      # params.rule_name + ': a capability is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      capabilities_summary = concat("", [input.parameters.rule_name, ": a capability is not allowed", lockstep.rule_help_text])
+      capabilities_summary = concat("", [input.parameters.rule_name, ": a capability is not allowed", match_error_2])
 
-      # A hostPath volume is under `allow.hostPaths`, and mounted read-only.
-      #   variables.is_skipped || (size(variables.problems_host_paths) == 0)
-      #   || isExcused('host-paths')
       host_paths_holds {
         is_skipped
       } else {
         count(problems_host_paths) == 0
       } else {
-        lockstep.is_excused("host-paths")
+        is_excused("host-paths")
       }
 
-      # (variables.hostMounts).map(h, (h[1]).map(mount, !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable) && !(excusesContainers() && isExcusedContainer('host-paths', h[0].name)), string(h[0].who + ' has the hostPath ' + pathOf(mount) + ' in volume "' + mount.name + '"; '
-      #     + (size(params.allow_hostPaths) == 0 ? 'use another type of volume' : 'mount only ' + params.allow_hostPaths.join(', ') + ', with readOnly')))).filter(found, size(found) > 0)
-      problems_host_paths = list_3 {
-        list := [list_2 |
+      problems_host_paths = v_13 {
+        v_11 := [v_10 |
           h := host_mounts[_]
-          value := h[1]
-          fine := [mount | mount := value[_]; meets_host_paths(mount, h)]
-          list_2 := [str |
-            count(fine) < count(value)
-            mount := value[_]
-            breaks_host_paths(mount)
-            problems_host_paths_excuses_containers_is_false_or_is_not_excused_container(h)
-            str := concat("", [h[0].who, " has the hostPath ", path_of(mount), " in volume \"", mount.name, "\"; ", use_another_type_text])
+          v_2 := h[1]
+          v_3 := [mount | mount := v_2[_]; problems_host_paths_2(mount, h)]
+          v_10 := [v_9 |
+            count(v_3) < count(v_2)
+            mount_2 := v_2[_]
+            problems_host_paths_3(mount_2)
+            problems_host_paths_4(h)
+            v_9 := concat("", [h[0].who, " has the hostPath ", path_of(mount_2), " in volume \"", mount_2.name, "\"; ", problems_host_paths_5])
           ]
 
-          count(list_2) + count(fine) == count(value)
+          count(v_10) + count(v_3) == count(v_2)
         ]
 
-        count(list) == count(host_mounts)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_11) == count(host_mounts)
+        v_13 := [found | found := v_11[_]; count(found) > 0]
       }
 
-      # Each container, and its mounts of hostPath volumes. The Pod has a harmless one for each that none mounts.
-      #   size(variables.hostPaths) == 0 ? []
-      #     : variables.hostPathNames.map(name, !(name in variables.mounted), [dyn(variables.pod), dyn([{'name': dyn(name), 'readOnly': dyn(true)}])])
-      #       + variables.each.map(c, [dyn(c), dyn(listAt(c.spec, 'volumeMounts').filter(m, called(m) in variables.hostPathNames))])
       host_mounts = [] {
         count(host_paths) == 0
-      } else = array.concat(list, list_2) {
+      } else = array.concat(v_8, v_17) {
         count(host_paths) != 0
-        left_out := [name | name := host_path_names[_]; cel.member(name, mounted)]
-        list := [[pod, [{"name": name, "readOnly": true}]] |
-          name := host_path_names[_]
-          cel.member(name, mounted) == false
+        v_5 := [name | name := host_path_names[_]; cel.member(name, mounted)]
+        v_8 := [[pod, [{"name": name_2, "readOnly": true}]] |
+          count(v_5) < count(host_path_names)
+          name_2 := host_path_names[_]
+          cel.member(name_2, mounted) == false
         ]
 
-        count(list) + count(left_out) == count(host_path_names)
-        list_2 := [[c, list_3] |
+        count(v_8) + count(v_5) == count(host_path_names)
+        v_17 := [[c, v_16] |
           c := each[_]
-          items := cel.items(lockstep.list_at(c.spec, "volumeMounts"))
-          left_out_2 := [m | m := items[_]; cel.member(called(m), host_path_names) == false]
-          list_3 := [m | m := items[_]; cel.member(called(m), host_path_names)]
-          count(list_3) + count(left_out_2) == count(items)
+          v_12 := cel.items(list_at(c.spec, "volumeMounts"))
+          v_14 := [m | m := v_12[_]; cel.member(called(m), host_path_names) == false]
+          v_16 := [m_2 |
+            count(v_14) < count(v_12)
+            m_2 := v_12[_]
+            cel.member(called(m_2), host_path_names)
+          ]
+
+          count(v_16) + count(v_14) == count(v_12)
         ]
 
-        count(list_2) == count(each)
+        count(v_17) == count(each)
       }
 
-      # The hostPath volumes.
-      #   variables.volumes.filter(v, v.?hostPath.orValue(dyn(null)) != null)
-      host_paths = list {
-        left_out := [v | v := volumes[_]; cel.field(v, "hostPath") == null]
-        list := [v | v := volumes[_]; cel.field(v, "hostPath") != null]
-        count(list) + count(left_out) == count(volumes)
+      host_paths = v_7 {
+        v_4 := [v_2 | v_2 := volumes[_]; cel.field(v_2, "hostPath") == null]
+        v_7 := [v_5 |
+          count(v_4) < count(volumes)
+          v_5 := volumes[_]
+          cel.field(v_5, "hostPath") != null
+        ]
+
+        count(v_7) + count(v_4) == count(volumes)
       }
 
-      # The volumes whose type must be judged.
-      #   listAt(variables.podSpec, 'volumes').filter(v, !variables.restricted
-      #     || variables.safeSources.all(source, v[?source].orValue(dyn(null)) == null))
-      volumes = list {
-        items := cel.items(lockstep.list_at(lockstep.pod_spec("new"), "volumes"))
-        left_out := [v |
-          v := items[_]
+      volumes = v_9 {
+        v_3 := cel.items(list_at(pod_spec("new"), "volumes"))
+        v_7 := [v_4 |
+          v_4 := v_3[_]
           restricted
-          failing := [source | source := safe_sources[_]; cel.field(v, source) != null]
-          count(failing) > 0
+          v_6 := [source | source := safe_sources[_]; cel.field(v_4, source) != null]
+          count(v_6) > 0
         ]
 
-        list := [v | v := items[_]; restricted_is_false_or_all_safe_sources(v)]
-        count(list) + count(left_out) == count(items)
+        v_9 := [v_8 |
+          count(v_7) < count(v_3)
+          v_8 := v_3[_]
+          volumes_2(v_8)
+        ]
+
+        count(v_9) + count(v_7) == count(v_3)
       }
 
-      # The types of volume that need nothing of the node.
-      #   ['configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'image', 'persistentVolumeClaim', 'projected', 'secret']
       safe_sources = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
 
-      # True: !variables.restricted || variables.safeSources.all(source, v[?source].orValue(dyn(null)) == null)
-      restricted_is_false_or_all_safe_sources(v) {
+      volumes_2(v) {
         not restricted
       } else {
-        passing := [source | source := safe_sources[_]; cel.field(v, source) == null]
-        count(passing) == count(safe_sources)
+        v_3 := [source | source := safe_sources[_]; cel.field(v, source) == null]
+        count(v_3) == count(safe_sources)
       }
 
-      # variables.hostPaths.map(v, called(v))
-      host_path_names = list {
-        list := [called(v) | v := host_paths[_]]
-        count(list) == count(host_paths)
+      host_path_names = v_4 {
+        v_4 := [called(v_2) | v_2 := host_paths[_]]
+        count(v_4) == count(host_paths)
       }
 
-      # The names of the volumes that some container mounts.
-      #   variables.each.map(c, listAt(c.spec, 'volumeMounts').map(m, called(m)).join('/')).join('/').split('/')
-      mounted = split(concat("/", list), "/") {
-        list := [concat("/", list_2) |
+      mounted = split(concat("/", v_8), "/") {
+        v_8 := [concat("/", v_6) |
           c := each[_]
-          items := cel.items(lockstep.list_at(c.spec, "volumeMounts"))
-          list_2 := [called(m) | m := items[_]]
-          count(list_2) == count(items)
+          v_4 := cel.items(list_at(c.spec, "volumeMounts"))
+          v_6 := [called(m) | m := v_4[_]]
+          count(v_6) == count(v_4)
         ]
 
-        count(list) == count(each)
+        count(v_8) == count(each)
       }
 
-      # False: !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable) &&
-      #   !(excusesContainers() && isExcusedContainer("host-paths", h[0].name))
-      meets_host_paths(mount, h) {
+      problems_host_paths_2(mount, h) {
         count(input.parameters.allow_hostPaths) > 0
         cel.field_or(mount, "readOnly", false) == true
         cel.member(mount.name, readable)
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("host-paths", h[0].name)
+        excuses_containers
+        is_excused_container("host-paths", h[0].name)
       }
 
-      # The names of the volumes whose path is allowed.
-      #   variables.hostPaths.map(v, isAllowedPath(v.hostPath.?path.orValue('')), v.name)
-      readable = list {
-        left_out := [v | v := host_paths[_]; is_not_allowed_path(cel.field_or(v.hostPath, "path", ""))]
-        list := [v.name | v := host_paths[_]; is_allowed_path(cel.field_or(v.hostPath, "path", ""))]
-        count(list) + count(left_out) == count(host_paths)
-      }
-
-      # Defined if this is false, and not an error:
-      # params.allow_hostPaths.exists(folder, (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/') && !('..' in path.split('/')))
-      is_not_allowed_path(path) {
-        failing := [folder |
-          folder := input.parameters.allow_hostPaths[_]
-          value_not_starts_with_or_value_listed(path, folder)
+      readable = v_10 {
+        v_5 := [v_2 | v_2 := host_paths[_]; not_is_allowed_path(cel.field_or(v_2.hostPath, "path", ""))]
+        v_10 := [v_6.name |
+          count(v_5) < count(host_paths)
+          v_6 := host_paths[_]
+          is_allowed_path(cel.field_or(v_6.hostPath, "path", ""))
         ]
 
-        count(failing) == count(input.parameters.allow_hostPaths)
+        count(v_10) + count(v_5) == count(host_paths)
       }
 
-      # False: (path + "/").startsWith(folder.endsWith("/") ? folder : (folder + "/")) && !(".." in path.split("/"))
-      value_not_starts_with_or_value_listed(path, folder) {
-        startswith(concat("", [path, "/"]), is_not_allowed_path_value_text(folder)) == false
+      not_is_allowed_path(path) {
+        v := [folder | folder := input.parameters.allow_hostPaths[_]; not_is_allowed_path_3(path, folder)]
+        count(v) == count(input.parameters.allow_hostPaths)
+      }
+
+      not_is_allowed_path_3(path, folder) {
+        startswith(concat("", [path, "/"]), not_is_allowed_path_2(folder)) == false
       } else {
         cel.member("..", split(path, "/"))
       }
 
-      # Value: folder.endsWith("/") ? folder : (folder + "/")
-      is_not_allowed_path_value_text(folder) = folder {
+      not_is_allowed_path_2(folder) = folder {
         endswith(folder, "/")
       } else = concat("", [folder, "/"])
 
-      # params.allow_hostPaths.exists(folder, (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/') && !('..' in path.split('/')))
       is_allowed_path(path) {
         folder := input.parameters.allow_hostPaths[_]
-        startswith(concat("", [path, "/"]), is_not_allowed_path_value_text(folder))
+        startswith(concat("", [path, "/"]), not_is_allowed_path_2(folder))
         cel.member("..", split(path, "/")) == false
       }
 
-      # True: !(size(params.allow_hostPaths) > 0 && mount.?readOnly.orValue(false) == true && mount.name in variables.readable)
-      breaks_host_paths(mount) {
+      problems_host_paths_3(mount) {
         count(input.parameters.allow_hostPaths) <= 0
       } else {
         cel.field_or(mount, "readOnly", false) != true
@@ -1559,86 +1588,71 @@ spec:
         cel.member(mount.name, readable) == false
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("host-paths", h[0].name))
-      problems_host_paths_excuses_containers_is_false_or_is_not_excused_container(h) {
-        not lockstep.excuses_containers
+      problems_host_paths_4(h) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("host-paths", h[0].name)
+        not_is_excused_container("host-paths", h[0].name)
       }
 
-      # string(variables.hostPaths[variables.hostPathNames.indexOf(mount.name)].hostPath.?path.orValue(''))
-      path_of(mount) = cel.to_string(path) {
-        path := cel.field_or(host_paths[cel.index_of(host_path_names, mount.name)].hostPath, "path", "")
+      path_of(mount) = cel.to_string(v_7) {
+        v_7 := cel.field_or(host_paths[cel.index_of(host_path_names, mount.name)].hostPath, "path", "")
       }
 
-      # Value: (size(params.allow_hostPaths) == 0) ? "use another type of volume" : ("mount only " + params.allow_hostPaths.join(", ") + ", with readOnly")
-      use_another_type_text = "use another type of volume" {
+      problems_host_paths_5 = "use another type of volume" {
         input.parameters.allow_hostPaths == []
-      } else = concat("", ["mount only ", problems_host_paths_join, ", with readOnly"])
+      } else = concat("", ["mount only ", problems_host_paths_once, ", with readOnly"])
 
-      # params.allow_hostPaths.join(", ")
-      problems_host_paths_join = concat(", ", input.parameters.allow_hostPaths)
+      problems_host_paths_once = concat(", ", input.parameters.allow_hostPaths)
 
-      # What is not true is either false or an error.
       host_paths_finding = {"details": {"validation": "host-paths"}, "msg": host_paths_message} {
-        host_paths_fails
+        not_host_paths_holds
       } else = {"details": {"error": true, "validation": "host-paths"}, "msg": concat(" ", [host_paths_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of host_paths_holds is false, and not an error.
-      host_paths_fails {
-        is_not_skipped
+      not_host_paths_holds {
+        not_is_skipped
         count(problems_host_paths) != 0
-        lockstep.is_not_excused("host-paths")
+        not_is_excused("host-paths")
       }
 
-      # params.rule_name + ': ' + (variables.problems_host_paths[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_paths_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0], lockstep.rule_help_text])
+      host_paths_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0], match_error_2])
       } else = host_paths_summary
 
-      # params.rule_name + ': a hostPath volume is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_paths_summary = concat("", [input.parameters.rule_name, ": a hostPath volume is not allowed", lockstep.rule_help_text])
+      host_paths_summary = concat("", [input.parameters.rule_name, ": a hostPath volume is not allowed", match_error_2])
 
-      # Each host port is in `allow.hostPorts`.
-      #   variables.is_skipped || (size(variables.problems_host_ports) == 0)
-      #   || isExcused('host-ports')
       host_ports_holds {
         is_skipped
       } else {
         count(problems_host_ports) == 0
       } else {
-        lockstep.is_excused("host-ports")
+        is_excused("host-ports")
       }
 
-      # (variables.each).map(c, (listAt(c.spec, 'ports').map(p, p.?hostPort.orValue(dyn(null)))).map(port, !(port == null || port == 0 || params.allow_hostPorts.exists(range, int(range.find('^[0-9]+')) <= port && port <= int(range.find('[0-9]+$')))) && !(excusesContainers() && isExcusedContainer('host-ports', c.name)), string(c.who + ' hostPort ' + string(port) + ' is not allowed; '
-      #     + (size(params.allow_hostPorts) == 0 ? 'remove it' : 'use ' + params.allow_hostPorts.join(', '))))).filter(found, size(found) > 0)
-      problems_host_ports = list_4 {
-        list := [list_2 |
+      problems_host_ports = v_15 {
+        v_13 := [v_12 |
           c := each[_]
-          items := cel.items(lockstep.list_at(c.spec, "ports"))
-          list_3 := [cel.field(p, "hostPort") | p := items[_]]
-          count(list_3) == count(items)
-          fine := [port | port := list_3[_]; meets_host_ports(port, c)]
-          list_2 := [str |
-            count(fine) < count(list_3)
-            port := list_3[_]
-            port != null
-            port != 0
-            none_of_allow_host_ports(port)
-            problems_host_ports_excuses_containers_is_false_or_is_not_excused_container(c)
-            str := concat("", [c.who, " hostPort ", cel.to_string(port), " is not allowed; ", remove_it_text])
+          v_4 := cel.items(list_at(c.spec, "ports"))
+          v_6 := [cel.field(p, "hostPort") | p := v_4[_]]
+          count(v_6) == count(v_4)
+          v_7 := [port | port := v_6[_]; problems_host_ports_2(port, c)]
+          v_12 := [v_11 |
+            count(v_7) < count(v_6)
+            port_2 := v_6[_]
+            port_2 != null
+            port_2 != 0
+            problems_host_ports_4(port_2)
+            problems_host_ports_5(c)
+            v_11 := concat("", [c.who, " hostPort ", cel.to_string(port_2), " is not allowed; ", problems_host_ports_6])
           ]
 
-          count(list_2) + count(fine) == count(list_3)
+          count(v_12) + count(v_7) == count(v_6)
         ]
 
-        count(list) == count(each)
-        list_4 := [found | found := list[_]; count(found) > 0]
+        count(v_13) == count(each)
+        v_15 := [found | found := v_13[_]; count(found) > 0]
       }
 
-      # False: !(port == null || port == 0 || params.allow_hostPorts.exists(range, int(range.find("^[0-9]+")) <= port &&
-      #   port <= int(range.find("[0-9]+$")))) && !(excusesContainers() && isExcusedContainer("host-port ...
-      meets_host_ports(port, c) {
+      problems_host_ports_2(port, c) {
         port == null
       } else {
         port == 0
@@ -1648,18 +1662,16 @@ spec:
         cel.to_int(cel.find(range, "^[0-9]+")) <= port
         port <= cel.to_int(cel.find(range, "[0-9]+$"))
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("host-ports", c.name)
+        excuses_containers
+        is_excused_container("host-ports", c.name)
       }
 
-      # False: params.allow_hostPorts.exists(range, int(range.find("^[0-9]+")) <= port && port <= int(range.find("[0-9]+$")))
-      none_of_allow_host_ports(port) {
-        failing := [range | range := input.parameters.allow_hostPorts[_]; range_over_or_port_over(range, port)]
-        count(failing) == count(input.parameters.allow_hostPorts)
+      problems_host_ports_4(port) {
+        v := [range | range := input.parameters.allow_hostPorts[_]; problems_host_ports_3(range, port)]
+        count(v) == count(input.parameters.allow_hostPorts)
       }
 
-      # False: int(range.find("^[0-9]+")) <= port && port <= int(range.find("[0-9]+$"))
-      range_over_or_port_over(range, port) {
+      problems_host_ports_3(range, port) {
         is_number(port)
         cel.to_int(cel.find(range, "^[0-9]+")) > port
       } else {
@@ -1667,239 +1679,197 @@ spec:
         port > cel.to_int(cel.find(range, "[0-9]+$"))
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("host-ports", c.name))
-      problems_host_ports_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_host_ports_5(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("host-ports", c.name)
+        not_is_excused_container("host-ports", c.name)
       }
 
-      # Value: (size(params.allow_hostPorts) == 0) ? "remove it" : ("use " + params.allow_hostPorts.join(", "))
-      remove_it_text = "remove it" {
+      problems_host_ports_6 = "remove it" {
         input.parameters.allow_hostPorts == []
-      } else = concat("", ["use ", problems_host_ports_join])
+      } else = concat("", ["use ", problems_host_ports_once])
 
-      # params.allow_hostPorts.join(", ")
-      problems_host_ports_join = concat(", ", input.parameters.allow_hostPorts)
+      problems_host_ports_once = concat(", ", input.parameters.allow_hostPorts)
 
-      # What is not true is either false or an error.
       host_ports_finding = {"details": {"validation": "host-ports"}, "msg": host_ports_message} {
-        host_ports_fails
+        not_host_ports_holds
       } else = {"details": {"error": true, "validation": "host-ports"}, "msg": concat(" ", [host_ports_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of host_ports_holds is false, and not an error.
-      host_ports_fails {
-        is_not_skipped
+      not_host_ports_holds {
+        not_is_skipped
         count(problems_host_ports) != 0
-        lockstep.is_not_excused("host-ports")
+        not_is_excused("host-ports")
       }
 
-      # params.rule_name + ': ' + (variables.problems_host_ports[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_ports_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_host_ports[0][0], lockstep.rule_help_text])
+      host_ports_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_host_ports[0][0], match_error_2])
       } else = host_ports_summary
 
-      # params.rule_name + ': a host port is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      host_ports_summary = concat("", [input.parameters.rule_name, ": a host port is not allowed", lockstep.rule_help_text])
+      host_ports_summary = concat("", [input.parameters.rule_name, ": a host port is not allowed", match_error_2])
 
-      # From v1.34, no probe or lifecycle hook names a host.
-      #   variables.is_skipped || (size(variables.problems_probe_hosts) == 0)
-      #   || isExcused('probe-hosts')
       probe_hosts_holds {
         is_skipped
       } else {
         count(problems_probe_hosts) == 0
       } else {
-        lockstep.is_excused("probe-hosts")
+        is_excused("probe-hosts")
       }
 
-      # (params.version in ['v1.34', 'v1.35', 'v1.36', 'latest'] ? variables.each : []).map(c, (['livenessProbe', 'readinessProbe', 'startupProbe', 'postStart', 'preStop']).map(key, !(['httpGet', 'tcpSocket'].all(how,
-      #     (key.endsWith('Probe') ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn('')])) && !(excusesContainers() && isExcusedContainer('probe-hosts', c.name)), string(c.who + ' names a host in its ' + key + '; remove it'))).filter(found, size(found) > 0)
-      problems_probe_hosts = list_3 {
-        list := [list_2 |
-          c := each_or_empty[_]
-          fine := [key |
+      problems_probe_hosts = v_8 {
+        v_6 := [v_5 |
+          c := problems_probe_hosts_2[_]
+          v_2 := [key |
             key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            meets_probe_hosts(key, c)
+            problems_probe_hosts_4(key, c)
           ]
 
-          list_2 := [concat("", [c.who, " names a host in its ", key, "; remove it"]) |
-            count(fine) < count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-            key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            not_all_http_get(key, c)
-            problems_probe_hosts_excuses_containers_is_false_or_is_not_excused_container(c)
+          v_5 := [concat("", [c.who, " names a host in its ", key_2, "; remove it"]) |
+            count(v_2) < count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+            key_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
+            problems_probe_hosts_5(key_2, c)
+            problems_probe_hosts_6(c)
           ]
 
-          count(list_2) + count(fine) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+          count(v_5) + count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
         ]
 
-        count(list) == count(each_or_empty)
-        list_3 := [found | found := list[_]; count(found) > 0]
+        count(v_6) == count(problems_probe_hosts_2)
+        v_8 := [found | found := v_6[_]; count(found) > 0]
       }
 
-      # Value: (params.version in ["v1.34", "v1.35", "v1.36", "latest"]) ? variables.each : []
-      each_or_empty = each {
+      problems_probe_hosts_2 = each {
         {"latest", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       } else = [] {
         not {"latest", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       }
 
-      # False: !["httpGet", "tcpSocket"].all(how, (key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn("")]) &&
-      #   !(excusesContainers() && isE ...
-      meets_probe_hosts(key, c) {
-        passing := [how |
+      problems_probe_hosts_4(key, c) {
+        v_3 := [how |
           how := ["httpGet", "tcpSocket"][_]
-          cel.member(cel.field3(spec_or_lifecycle(key, c), key, how, "host", null), [null, ""])
+          cel.member(cel.field3(problems_probe_hosts_3(key, c), key, how, "host", null), [null, ""])
         ]
 
-        count(passing) == count(["httpGet", "tcpSocket"])
+        count(v_3) == count(["httpGet", "tcpSocket"])
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("probe-hosts", c.name)
+        excuses_containers
+        is_excused_container("probe-hosts", c.name)
       }
 
-      # Value: key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null))
-      spec_or_lifecycle(key, c) = c.spec {
+      problems_probe_hosts_3(key, c) = c.spec {
         endswith(key, "Probe")
       } else = cel.field(c.spec, "lifecycle")
 
-      # False: ["httpGet", "tcpSocket"].all(how, (key.endsWith("Probe") ? c.spec : c.spec.?lifecycle.orValue(dyn(null)))[?key][?how].?host.orValue(dyn(null)) in [dyn(null), dyn("")])
-      not_all_http_get(key, c) {
+      problems_probe_hosts_5(key, c) {
         how := ["httpGet", "tcpSocket"][_]
-        cel.member(cel.field3(spec_or_lifecycle(key, c), key, how, "host", null), [null, ""]) == false
+        cel.member(cel.field3(problems_probe_hosts_3(key, c), key, how, "host", null), [null, ""]) == false
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("probe-hosts", c.name))
-      problems_probe_hosts_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_probe_hosts_6(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("probe-hosts", c.name)
+        not_is_excused_container("probe-hosts", c.name)
       }
 
-      # What is not true is either false or an error.
       probe_hosts_finding = {"details": {"validation": "probe-hosts"}, "msg": probe_hosts_message} {
-        probe_hosts_fails
+        not_probe_hosts_holds
       } else = {"details": {"error": true, "validation": "probe-hosts"}, "msg": concat(" ", [probe_hosts_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of probe_hosts_holds is false, and not an error.
-      probe_hosts_fails {
-        is_not_skipped
+      not_probe_hosts_holds {
+        not_is_skipped
         count(problems_probe_hosts) != 0
-        lockstep.is_not_excused("probe-hosts")
+        not_is_excused("probe-hosts")
       }
 
-      # params.rule_name + ': ' + (variables.problems_probe_hosts[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      probe_hosts_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_probe_hosts[0][0], lockstep.rule_help_text])
+      probe_hosts_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_probe_hosts[0][0], match_error_2])
       } else = probe_hosts_summary
 
-      # params.rule_name + ': a probe\'s host is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      probe_hosts_summary = concat("", [input.parameters.rule_name, ": a probe's host is not allowed", lockstep.rule_help_text])
+      probe_hosts_summary = concat("", [input.parameters.rule_name, ": a probe's host is not allowed", match_error_2])
 
-      # An AppArmor profile, in a field or an annotation, is the runtime's default or a local one.
-      #   variables.is_skipped || (size(variables.problems_apparmor) == 0)
-      #   || isExcused('apparmor')
       apparmor_holds {
         is_skipped
       } else {
         count(problems_apparmor) == 0
       } else {
-        lockstep.is_excused("apparmor")
+        is_excused("apparmor")
       }
 
-      # (variables.all).map(c, !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile))
-      #     && (c.name == '' ? !variables.hasStrayProfile : !(c.name in variables.unconfined))) && !(excusesContainers() && isExcusedContainer('apparmor', c.name)), string(c.who + ' has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost'))
-      problems_apparmor = list {
-        fine := [c | c := all_2[_]; meets_apparmor(c)]
-        list := [str |
-          count(fine) < count(all_2)
-          c := all_2[_]
-          breaks_apparmor(c)
-          problems_apparmor_excuses_containers_is_false_or_is_not_excused_container(c)
-          str := concat("", [c.who, " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
+      problems_apparmor = v_5 {
+        v_2 := [c | c := all_2[_]; problems_apparmor_4(c)]
+        v_5 := [v_4 |
+          count(v_2) < count(all_2)
+          c_2 := all_2[_]
+          problems_apparmor_5(c_2)
+          problems_apparmor_6(c_2)
+          v_4 := concat("", [c_2.who, " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
         ]
 
-        count(list) + count(fine) == count(all_2)
+        count(v_5) + count(v_2) == count(all_2)
       }
 
-      # False: !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)) &&
-      #   ((c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined))) && !(excusesCont ...
-      meets_apparmor(c) {
-        no_app_armor_profile_or_is_profile(c)
-        no_name_or_name_unlisted(c)
+      problems_apparmor_4(c) {
+        problems_apparmor_2(c)
+        problems_apparmor_3(c)
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("apparmor", c.name)
+        excuses_containers
+        is_excused_container("apparmor", c.name)
       }
 
-      # True: c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)
-      no_app_armor_profile_or_is_profile(c) {
+      problems_apparmor_2(c) {
         cel.field(c.context, "appArmorProfile") == null
       } else {
         is_profile(c.context.appArmorProfile)
       }
 
-      # Whether a seccomp or AppArmor profile confines.
-      #   profile.?type.orValue('') in ['RuntimeDefault', 'Localhost']
       is_profile(profile) {
         {"Localhost", "RuntimeDefault"}[cel.field_or(profile, "type", "")]
       }
 
-      # True: (c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined)
-      no_name_or_name_unlisted(c) {
+      problems_apparmor_3(c) {
         c.name == ""
-        lacks_stray_profile
+        not_has_stray_profile
       } else {
-        name := c.name
-        name != ""
-        cel.member(name, unconfined) == false
+        v := c.name
+        v != ""
+        cel.member(v, unconfined) == false
       }
 
-      # Defined if this is false, and not an error:
-      # Whether one of those is no container's name.
-      #   variables.unconfined.exists(name, !variables.each.exists(c, c.name == name))
-      lacks_stray_profile {
-        failing := [name |
+      not_has_stray_profile {
+        v_5 := [name |
           name := unconfined[_]
-          the_each := each
-          passing := [c | c := the_each[_]; c.name == name]
-          count(passing) > 0
+          v_2 := each
+          v_4 := [c | c := v_2[_]; c.name == name]
+          count(v_4) > 0
         ]
 
-        count(failing) == count(unconfined)
+        count(v_5) == count(unconfined)
       }
 
-      # The names for which an annotation gives an AppArmor profile that is not allowed.
-      #   variables.annotations == null ? [] : variables.annotations.map(key, key.startsWith('container.apparmor.security.beta.kubernetes.io/')
-      #     && variables.annotations[key] != null && !variables.annotations[key].matches('^(runtime/default$|localhost/|$)'), string(key).substring(47))
       unconfined = [] {
         annotations == null
-      } else = list {
+      } else = v_9 {
         annotations != null
-        items := cel.items(annotations)
-        left_out := [key | key := items[_]; no_annotations_or_annotations_matches_or_other(key)]
-        list := [cel.substring_from(cel.to_string(key), 47) |
-          key := items[_]
-          startswith(key, "container.apparmor.security.beta.kubernetes.io/")
-          value := annotations[key]
-          value != null
-          regex.match("^(runtime/default$|localhost/|$)", value) == false
+        v_2 := cel.items(annotations)
+        v_3 := [key | key := v_2[_]; unconfined_2(key)]
+        v_9 := [cel.substring_from(cel.to_string(key_2), 47) |
+          count(v_3) < count(v_2)
+          key_2 := v_2[_]
+          startswith(key_2, "container.apparmor.security.beta.kubernetes.io/")
+          v_5 := annotations[key_2]
+          v_5 != null
+          regex.match("^(runtime/default$|localhost/|$)", v_5) == false
         ]
 
-        count(list) + count(left_out) == count(items)
+        count(v_9) + count(v_3) == count(v_2)
       }
 
-      # (variables.isPod ? object : variables.podTemplate).?metadata.?annotations.orValue(dyn(null))
-      annotations = cel.field2(new_object_or_pod_template, "metadata", "annotations", null)
+      annotations = cel.field2(annotations_2, "metadata", "annotations", null)
 
-      # Value: variables.isPod ? object : variables.podTemplate
-      new_object_or_pod_template = cel.new_object {
-        lockstep.is_pod
-      } else = lockstep.pod_template("new")
+      annotations_2 = cel.new_object {
+        is_pod
+      } else = pod_template("new")
 
-      # False: key.startsWith("container.apparmor.security.beta.kubernetes.io/") && variables.annotations[key] != null &&
-      #   !variables.annotations[key].matches("^(runtime/default$|localhost/|$)")
-      no_annotations_or_annotations_matches_or_other(key) {
+      unconfined_2(key) {
         startswith(key, "container.apparmor.security.beta.kubernetes.io/") == false
       } else {
         annotations[key] == null
@@ -1907,296 +1877,244 @@ spec:
         regex.match("^(runtime/default$|localhost/|$)", annotations[key])
       }
 
-      # True: !((c.context.?appArmorProfile.orValue(dyn(null)) == null || isProfile(c.context.appArmorProfile)) &&
-      #   ((c.name == "") ? !variables.hasStrayProfile : !(c.name in variables.unconfined)))
-      breaks_apparmor(c) {
-        context := c.context
-        cel.field(context, "appArmorProfile") != null
-        is_not_profile(context.appArmorProfile)
+      problems_apparmor_5(c) {
+        v := c.context
+        cel.field(v, "appArmorProfile") != null
+        not_is_profile(v.appArmorProfile)
       } else {
         c.name == ""
         has_stray_profile
       } else {
-        name := c.name
-        name != ""
-        cel.member(name, unconfined)
+        v := c.name
+        v != ""
+        cel.member(v, unconfined)
       }
 
-      # Defined if the CEL of is_profile is false, and not an error.
-      is_not_profile(profile) {
-        type := cel.field_or(profile, "type", "")
-        not {"Localhost", "RuntimeDefault"}[type]
+      not_is_profile(profile) {
+        v := cel.field_or(profile, "type", "")
+        not {"Localhost", "RuntimeDefault"}[v]
       }
 
-      # Whether one of those is no container's name.
-      #   variables.unconfined.exists(name, !variables.each.exists(c, c.name == name))
       has_stray_profile {
         name := unconfined[_]
-        failing := [c | c := each[_]; c.name != name]
-        count(failing) == count(each)
+        v_4 := [c | c := each[_]; c.name != name]
+        count(v_4) == count(each)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("apparmor", c.name))
-      problems_apparmor_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_apparmor_6(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("apparmor", c.name)
+        not_is_excused_container("apparmor", c.name)
       }
 
-      # What is not true is either false or an error.
       apparmor_finding = {"details": {"validation": "apparmor"}, "msg": apparmor_message} {
-        apparmor_fails
+        not_apparmor_holds
       } else = {"details": {"error": true, "validation": "apparmor"}, "msg": concat(" ", [apparmor_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of apparmor_holds is false, and not an error.
-      apparmor_fails {
-        is_not_skipped
+      not_apparmor_holds {
+        not_is_skipped
         count(problems_apparmor) != 0
-        lockstep.is_not_excused("apparmor")
+        not_is_excused("apparmor")
       }
 
-      # params.rule_name + ': ' + (variables.problems_apparmor[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      apparmor_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_apparmor[0], lockstep.rule_help_text])
+      apparmor_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_apparmor[0], match_error_2])
       } else = apparmor_summary
 
-      # params.rule_name + ': an AppArmor profile is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      apparmor_summary = concat("", [input.parameters.rule_name, ": an AppArmor profile is not allowed", lockstep.rule_help_text])
+      apparmor_summary = concat("", [input.parameters.rule_name, ": an AppArmor profile is not allowed", match_error_2])
 
-      # SELinux options have no user or role, and one of the container types.
-      #   variables.is_skipped || (size(variables.problems_selinux) == 0)
-      #   || isExcused('selinux')
       selinux_holds {
         is_skipped
       } else {
         count(problems_selinux) == 0
       } else {
-        lockstep.is_excused("selinux")
+        is_excused("selinux")
       }
 
-      # (variables.all).map(c, (c.context.?seLinuxOptions.hasValue() ? ['type', 'user', 'role'] : []).map(key, !(c.context.seLinuxOptions[?key].orValue(dyn(null)) in [dyn(null), dyn('')] || key == 'type' && c.context.seLinuxOptions.type in variables.seLinuxTypes) && !(excusesContainers() && isExcusedContainer('selinux', c.name)), string(c.who + ' sets the SELinux ' + key + ' to "' + string(c.context.seLinuxOptions[key]) + '"; remove it'
-      #     + (key == 'type' ? ', or use ' + variables.seLinuxTypes.join(', ') : '')))).filter(found, size(found) > 0)
-      problems_selinux = list_4 {
-        list := [list_2 |
+      problems_selinux = v_15 {
+        v_13 := [v_12 |
           c := all_2[_]
-          list_3 := type_or_empty(c)
-          fine := [key | key := list_3[_]; meets_selinux(c, key)]
-          list_2 := [str |
-            count(fine) < count(list_3)
-            key := list_3[_]
-            se_linux_options := c.context.seLinuxOptions
-            cel.member(cel.field(se_linux_options, key), [null, ""]) == false
-            key_is_not_type_or_type_unlisted(key, c)
-            problems_selinux_excuses_containers_is_false_or_is_not_excused_container(c)
-            str := concat("", [c.who, " sets the SELinux ", key, " to \"", cel.to_string(se_linux_options[key]), "\"; remove it", or_use_text(key)])
+          v_2 := problems_selinux_2(c)
+          v_3 := [key | key := v_2[_]; problems_selinux_3(c, key)]
+          v_12 := [v_11 |
+            count(v_3) < count(v_2)
+            key_2 := v_2[_]
+            v_5 := c.context.seLinuxOptions
+            cel.member(cel.field(v_5, key_2), [null, ""]) == false
+            problems_selinux_4(key_2, c)
+            problems_selinux_5(c)
+            v_11 := concat("", [c.who, " sets the SELinux ", key_2, " to \"", cel.to_string(v_5[key_2]), "\"; remove it", problems_selinux_6(key_2)])
           ]
 
-          count(list_2) + count(fine) == count(list_3)
+          count(v_12) + count(v_3) == count(v_2)
         ]
 
-        count(list) == count(all_2)
-        list_4 := [found | found := list[_]; count(found) > 0]
+        count(v_13) == count(all_2)
+        v_15 := [found | found := v_13[_]; count(found) > 0]
       }
 
-      # Value: c.context.?seLinuxOptions.hasValue() ? ["type", "user", "role"] : []
-      type_or_empty(c) = ["type", "user", "role"] {
+      problems_selinux_2(c) = ["type", "user", "role"] {
         _ = c.context.seLinuxOptions
       } else = [] {
         cel.lacks(c.context, "seLinuxOptions")
       }
 
-      # False: !(c.context.seLinuxOptions[?key].orValue(dyn(null)) in [dyn(null), dyn("")] || key == "type" && c.context.seLinuxOptions.type in variables.seLinuxTypes) &&
-      #   !(excusesContainers() && isExcusedContainer( ...
-      meets_selinux(c, key) {
+      problems_selinux_3(c, key) {
         cel.member(cel.field(c.context.seLinuxOptions, key), [null, ""])
       } else {
         key == "type"
         cel.member(c.context.seLinuxOptions.type, se_linux_types)
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("selinux", c.name)
+        excuses_containers
+        is_excused_container("selinux", c.name)
       }
 
-      # ['container_t', 'container_init_t', 'container_kvm_t']
-      #     + (params.version in ['v1.31', 'v1.32', 'v1.33', 'v1.34', 'v1.35', 'v1.36', 'latest'] ? ['container_engine_t'] : [])
-      se_linux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], container_engine_t_or_empty)
+      se_linux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], se_linux_types_2)
 
-      # Value: (params.version in ["v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "latest"]) ? ["container_engine_t"] : []
-      container_engine_t_or_empty = ["container_engine_t"] {
+      se_linux_types_2 = ["container_engine_t"] {
         {"latest", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       } else = []
 
-      # False: key == "type" && c.context.seLinuxOptions.type in variables.seLinuxTypes
-      key_is_not_type_or_type_unlisted(key, c) {
+      problems_selinux_4(key, c) {
         key != "type"
       } else {
         cel.member(c.context.seLinuxOptions.type, se_linux_types) == false
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("selinux", c.name))
-      problems_selinux_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_selinux_5(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("selinux", c.name)
+        not_is_excused_container("selinux", c.name)
       }
 
-      # Value: (key == "type") ? (", or use " + variables.seLinuxTypes.join(", ")) : ""
-      or_use_text(key) = concat("", [", or use ", problems_selinux_join]) {
+      problems_selinux_6(key) = concat("", [", or use ", problems_selinux_once]) {
         key == "type"
       } else = "" {
         key != "type"
       }
 
-      # variables.seLinuxTypes.join(", ")
-      problems_selinux_join = concat(", ", se_linux_types)
+      problems_selinux_once = concat(", ", se_linux_types)
 
-      # What is not true is either false or an error.
       selinux_finding = {"details": {"validation": "selinux"}, "msg": selinux_message} {
-        selinux_fails
+        not_selinux_holds
       } else = {"details": {"error": true, "validation": "selinux"}, "msg": concat(" ", [selinux_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of selinux_holds is false, and not an error.
-      selinux_fails {
-        is_not_skipped
+      not_selinux_holds {
+        not_is_skipped
         count(problems_selinux) != 0
-        lockstep.is_not_excused("selinux")
+        not_is_excused("selinux")
       }
 
-      # params.rule_name + ': ' + (variables.problems_selinux[0][0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      selinux_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0], lockstep.rule_help_text])
+      selinux_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0], match_error_2])
       } else = selinux_summary
 
-      # params.rule_name + ': an SELinux option is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      selinux_summary = concat("", [input.parameters.rule_name, ": an SELinux option is not allowed", lockstep.rule_help_text])
+      selinux_summary = concat("", [input.parameters.rule_name, ": an SELinux option is not allowed", match_error_2])
 
-      # `procMount` is `Default`. From v1.35, `baseline` lets a Pod with `hostUsers: false` unmask it.
-      #   variables.is_skipped || (size(variables.problems_proc_mount) == 0)
-      #   || isExcused('proc-mount')
       proc_mount_holds {
         is_skipped
       } else {
         count(problems_proc_mount) == 0
       } else {
-        lockstep.is_excused("proc-mount")
+        is_excused("proc-mount")
       }
 
-      # (variables.each).map(c, !(c.context.?procMount.orValue(dyn(null)) in [dyn(null), dyn('Default')] || !variables.restricted && variables.mapsUsers) && !(excusesContainers() && isExcusedContainer('proc-mount', c.name)), string(c.who + ' sets procMount to "' + string(c.context.procMount) + '"; remove it'))
-      problems_proc_mount = list {
-        fine := [c | c := each[_]; meets_proc_mount(c)]
-        list := [str |
-          count(fine) < count(each)
-          c := each[_]
-          context := c.context
-          cel.member(cel.field(context, "procMount"), [null, "Default"]) == false
-          restricted_or_maps_users_is_false
-          problems_proc_mount_excuses_containers_is_false_or_is_not_excused_container(c)
-          str := concat("", [c.who, " sets procMount to \"", cel.to_string(context.procMount), "\"; remove it"])
+      problems_proc_mount = v_9 {
+        v_2 := [c | c := each[_]; problems_proc_mount_2(c)]
+        v_9 := [v_8 |
+          count(v_2) < count(each)
+          c_2 := each[_]
+          v_3 := c_2.context
+          cel.member(cel.field(v_3, "procMount"), [null, "Default"]) == false
+          problems_proc_mount_3
+          problems_proc_mount_4(c_2)
+          v_8 := concat("", [c_2.who, " sets procMount to \"", cel.to_string(v_3.procMount), "\"; remove it"])
         ]
 
-        count(list) + count(fine) == count(each)
+        count(v_9) + count(v_2) == count(each)
       }
 
-      # False: !(c.context.?procMount.orValue(dyn(null)) in [dyn(null), dyn("Default")] || !variables.restricted &&
-      #   variables.mapsUsers) && !(excusesContainers() && isExcusedContainer("proc-mount", c.name))
-      meets_proc_mount(c) {
+      problems_proc_mount_2(c) {
         cel.member(cel.field(c.context, "procMount"), [null, "Default"])
       } else {
         not restricted
         maps_users
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("proc-mount", c.name)
+        excuses_containers
+        is_excused_container("proc-mount", c.name)
       }
 
-      # Whether root in the Pod is nobody on the node, and the standards know that.
-      #   !variables.before35 && variables.podSpec.?hostUsers.orValue(true) == false
       maps_users {
         not before35
-        lockstep.pod_spec("new").hostUsers == false
+        pod_spec("new").hostUsers == false
       }
 
-      # !(params.version in ['v1.35', 'v1.36', 'latest'])
       before35 {
         not {"latest", "v1.35", "v1.36"}[input.parameters.version]
       }
 
-      # False: !variables.restricted && variables.mapsUsers
-      restricted_or_maps_users_is_false {
+      problems_proc_mount_3 {
         restricted
       } else {
-        maps_users_is_false
+        not_maps_users
       }
 
-      # Defined if the CEL of maps_users is false, and not an error.
-      maps_users_is_false {
+      not_maps_users {
         before35
       } else {
-        cel.field_or(lockstep.pod_spec("new"), "hostUsers", true) != false
+        cel.field_or(pod_spec("new"), "hostUsers", true) != false
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("proc-mount", c.name))
-      problems_proc_mount_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_proc_mount_4(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("proc-mount", c.name)
+        not_is_excused_container("proc-mount", c.name)
       }
 
-      # What is not true is either false or an error.
       proc_mount_finding = {"details": {"validation": "proc-mount"}, "msg": proc_mount_message} {
-        proc_mount_fails
+        not_proc_mount_holds
       } else = {"details": {"error": true, "validation": "proc-mount"}, "msg": concat(" ", [proc_mount_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of proc_mount_holds is false, and not an error.
-      proc_mount_fails {
-        is_not_skipped
+      not_proc_mount_holds {
+        not_is_skipped
         count(problems_proc_mount) != 0
-        lockstep.is_not_excused("proc-mount")
+        not_is_excused("proc-mount")
       }
 
-      # params.rule_name + ': ' + (variables.problems_proc_mount[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      proc_mount_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_proc_mount[0], lockstep.rule_help_text])
+      proc_mount_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_proc_mount[0], match_error_2])
       } else = proc_mount_summary
 
-      # params.rule_name + ': procMount must be Default' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      proc_mount_summary = concat("", [input.parameters.rule_name, ": procMount must be Default", lockstep.rule_help_text])
+      proc_mount_summary = concat("", [input.parameters.rule_name, ": procMount must be Default", match_error_2])
 
-      # A seccomp profile is `RuntimeDefault` or `Localhost`. For `restricted`, each container has one, or the Pod does.
-      #   variables.is_skipped || (size(variables.problems_seccomp) == 0)
-      #   || isExcused('seccomp')
       seccomp_holds {
         is_skipped
       } else {
         count(problems_seccomp) == 0
       } else {
-        lockstep.is_excused("seccomp")
+        is_excused("seccomp")
       }
 
-      # (variables.all).map(c, !(variables.isWindows || (c.context.?seccompProfile.orValue(dyn(null)) != null ? isProfile(c.context.seccompProfile)
-      #     : !variables.restricted || c.name == '' || variables.pod.context.?seccompProfile.orValue(dyn(null)) != null)) && !(excusesContainers() && isExcusedContainer('seccomp', c.name)), string(c.who + ' seccompProfile.type is ' + string(c.context.?seccompProfile.?type.orValue('missing')) + '; set it to RuntimeDefault or Localhost'))
-      problems_seccomp = list {
-        fine := [c | c := all_2[_]; meets_seccomp(c)]
-        list := [str |
-          count(fine) < count(all_2)
-          c := all_2[_]
-          is_not_windows
-          restricted_and_has_name_and_no_seccomp_profile_or_other(c)
-          problems_seccomp_excuses_containers_is_false_or_is_not_excused_container(c)
-          str := concat("", [c.who, " seccompProfile.type is ", cel.to_string(cel.field2(c.context, "seccompProfile", "type", "missing")), "; set it to RuntimeDefault or Localhost"])
+      problems_seccomp = v_8 {
+        v_2 := [c | c := all_2[_]; problems_seccomp_2(c)]
+        v_8 := [v_7 |
+          count(v_2) < count(all_2)
+          c_2 := all_2[_]
+          not_is_windows
+          problems_seccomp_3(c_2)
+          problems_seccomp_4(c_2)
+          v_7 := concat("", [c_2.who, " seccompProfile.type is ", cel.to_string(cel.field2(c_2.context, "seccompProfile", "type", "missing")), "; set it to RuntimeDefault or Localhost"])
         ]
 
-        count(list) + count(fine) == count(all_2)
+        count(v_8) + count(v_2) == count(all_2)
       }
 
-      # False: !(variables.isWindows || ((c.context.?seccompProfile.orValue(dyn(null)) != null) ? isProfile(c.context.seccompProfile) : (!variables.restricted ||
-      #   c.name == "" || variables.pod.context.?seccompProfile ...
-      meets_seccomp(c) {
+      problems_seccomp_2(c) {
         is_windows
       } else {
-        context := c.context
-        cel.field(context, "seccompProfile") != null
-        is_profile(context.seccompProfile)
+        v := c.context
+        cel.field(v, "seccompProfile") != null
+        is_profile(v.seccompProfile)
       } else {
         cel.field(c.context, "seccompProfile") == null
         not restricted
@@ -2207,16 +2125,14 @@ spec:
         cel.field(c.context, "seccompProfile") == null
         cel.field(pod.context, "seccompProfile") != null
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("seccomp", c.name)
+        excuses_containers
+        is_excused_container("seccomp", c.name)
       }
 
-      # False: (c.context.?seccompProfile.orValue(dyn(null)) != null) ? isProfile(c.context.seccompProfile) : (!variables.restricted ||
-      #   c.name == "" || variables.pod.context.?seccompProfile.orValue(dyn(null)) != nul ...
-      restricted_and_has_name_and_no_seccomp_profile_or_other(c) {
-        context := c.context
-        cel.field(context, "seccompProfile") != null
-        is_not_profile(context.seccompProfile)
+      problems_seccomp_3(c) {
+        v := c.context
+        cel.field(v, "seccompProfile") != null
+        not_is_profile(v.seccompProfile)
       } else {
         cel.field(c.context, "seccompProfile") == null
         restricted
@@ -2224,275 +2140,221 @@ spec:
         cel.field(pod.context, "seccompProfile") == null
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("seccomp", c.name))
-      problems_seccomp_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_seccomp_4(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("seccomp", c.name)
+        not_is_excused_container("seccomp", c.name)
       }
 
-      # What is not true is either false or an error.
       seccomp_finding = {"details": {"validation": "seccomp"}, "msg": seccomp_message} {
-        seccomp_fails
+        not_seccomp_holds
       } else = {"details": {"error": true, "validation": "seccomp"}, "msg": concat(" ", [seccomp_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of seccomp_holds is false, and not an error.
-      seccomp_fails {
-        is_not_skipped
+      not_seccomp_holds {
+        not_is_skipped
         count(problems_seccomp) != 0
-        lockstep.is_not_excused("seccomp")
+        not_is_excused("seccomp")
       }
 
-      # params.rule_name + ': ' + (variables.problems_seccomp[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      seccomp_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0], lockstep.rule_help_text])
+      seccomp_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0], match_error_2])
       } else = seccomp_summary
 
-      # params.rule_name + ': a seccomp profile is missing or not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      seccomp_summary = concat("", [input.parameters.rule_name, ": a seccomp profile is missing or not allowed", lockstep.rule_help_text])
+      seccomp_summary = concat("", [input.parameters.rule_name, ": a seccomp profile is missing or not allowed", match_error_2])
 
-      # Only the safe sysctls are set.
-      #   variables.is_skipped || (size(variables.problems_sysctls) == 0)
-      #   || isExcused('sysctls')
       sysctls_holds {
         is_skipped
       } else {
         count(problems_sysctls) == 0
       } else {
-        lockstep.is_excused("sysctls")
+        is_excused("sysctls")
       }
 
-      # (listAt(variables.pod.context, 'sysctls')).map(s, !(s.?name.orValue('') in variables.sysctls), string('the Pod sets the sysctl "' + called(s) + '"; set only ' + variables.sysctls.join(', ')))
-      problems_sysctls = list {
-        items := cel.items(lockstep.list_at(pod.context, "sysctls"))
-        fine := [s | s := items[_]; cel.member(cel.field_or(s, "name", ""), sysctls)]
-        list := [str |
-          count(fine) < count(items)
-          s := items[_]
-          cel.member(cel.field_or(s, "name", ""), sysctls) == false
-          str := concat("", ["the Pod sets the sysctl \"", called(s), "\"; set only ", problems_sysctls_join])
+      problems_sysctls = v_11 {
+        v_4 := cel.items(list_at(pod.context, "sysctls"))
+        v_6 := [s | s := v_4[_]; cel.member(cel.field_or(s, "name", ""), sysctls)]
+        v_11 := [v_10 |
+          count(v_6) < count(v_4)
+          s_2 := v_4[_]
+          cel.member(cel.field_or(s_2, "name", ""), sysctls) == false
+          v_10 := concat("", ["the Pod sets the sysctl \"", called(s_2), "\"; set only ", problems_sysctls_once])
         ]
 
-        count(list) + count(fine) == count(items)
+        count(v_11) + count(v_6) == count(v_4)
       }
 
-      # The safe ones.
-      #   ['kernel.shm_rmid_forced'] + (['ip_local_port_range', 'tcp_syncookies', 'ping_group_range', 'ip_unprivileged_port_start']
-      #     + (params.version in ['v1.24', 'v1.25', 'v1.26'] ? [] : ['ip_local_reserved_ports'])
-      #     + (params.version in ['v1.24', 'v1.25', 'v1.26', 'v1.27', 'v1.28'] ? []
-      #       : ['tcp_keepalive_time', 'tcp_fin_timeout', 'tcp_keepalive_intvl', 'tcp_keepalive_probes'])
-      #     + (params.version in ['v1.32', 'v1.33', 'v1.34', 'v1.35', 'v1.36', 'latest'] ? ['tcp_rmem', 'tcp_wmem'] : [])
-      #   ).map(name, 'net.ipv4.' + name)
-      sysctls = array.concat(["kernel.shm_rmid_forced"], list_3) {
-        list := array.concat(["ip_local_port_range", "tcp_syncookies", "ping_group_range", "ip_unprivileged_port_start"], empty_or_ip_local_reserved)
-        list_2 := array.concat(array.concat(list, empty_or_tcp_keepalive_time), tcp_rmem_or_empty)
-        list_3 := [concat("", ["net.ipv4.", name]) | name := list_2[_]]
+      sysctls = array.concat(["kernel.shm_rmid_forced"], v_8) {
+        v_2 := array.concat(["ip_local_port_range", "tcp_syncookies", "ping_group_range", "ip_unprivileged_port_start"], sysctls_2)
+        v_6 := array.concat(array.concat(v_2, sysctls_3), sysctls_4)
+        v_8 := [concat("", ["net.ipv4.", name]) | name := v_6[_]]
       }
 
-      # Value: (params.version in ["v1.24", "v1.25", "v1.26"]) ? [] : ["ip_local_reserved_ports"]
-      empty_or_ip_local_reserved = [] {
+      sysctls_2 = [] {
         {"v1.24", "v1.25", "v1.26"}[input.parameters.version]
       } else = ["ip_local_reserved_ports"]
 
-      # Value: (params.version in ["v1.24", "v1.25", "v1.26", "v1.27", "v1.28"]) ? [] : ["tcp_keepalive_time", "tcp_fin_timeout", "tcp_keepalive_intvl", "tcp_keepalive_probes"]
-      empty_or_tcp_keepalive_time = [] {
+      sysctls_3 = [] {
         {"v1.24", "v1.25", "v1.26", "v1.27", "v1.28"}[input.parameters.version]
       } else = ["tcp_keepalive_time", "tcp_fin_timeout", "tcp_keepalive_intvl", "tcp_keepalive_probes"]
 
-      # Value: (params.version in ["v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "latest"]) ? ["tcp_rmem", "tcp_wmem"] : []
-      tcp_rmem_or_empty = ["tcp_rmem", "tcp_wmem"] {
+      sysctls_4 = ["tcp_rmem", "tcp_wmem"] {
         {"latest", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       } else = []
 
-      # variables.sysctls.join(", ")
-      problems_sysctls_join = concat(", ", sysctls)
+      problems_sysctls_once = concat(", ", sysctls)
 
-      # What is not true is either false or an error.
       sysctls_finding = {"details": {"validation": "sysctls"}, "msg": sysctls_message} {
-        sysctls_fails
+        not_sysctls_holds
       } else = {"details": {"error": true, "validation": "sysctls"}, "msg": concat(" ", [sysctls_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of sysctls_holds is false, and not an error.
-      sysctls_fails {
-        is_not_skipped
+      not_sysctls_holds {
+        not_is_skipped
         count(problems_sysctls) != 0
-        lockstep.is_not_excused("sysctls")
+        not_is_excused("sysctls")
       }
 
-      # params.rule_name + ': ' + (variables.problems_sysctls[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      sysctls_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_sysctls[0], lockstep.rule_help_text])
+      sysctls_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_sysctls[0], match_error_2])
       } else = sysctls_summary
 
-      # params.rule_name + ': a sysctl is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      sysctls_summary = concat("", [input.parameters.rule_name, ": a sysctl is not allowed", lockstep.rule_help_text])
+      sysctls_summary = concat("", [input.parameters.rule_name, ": a sysctl is not allowed", match_error_2])
 
-      # For `restricted`, each volume is of a type that needs nothing of the node, or an allowed hostPath.
-      #   variables.is_skipped || (size(variables.problems_volume_types) == 0)
-      #   || isExcused('volume-types')
       volume_types_holds {
         is_skipped
       } else {
         count(problems_volume_types) == 0
       } else {
-        lockstep.is_excused("volume-types")
+        is_excused("volume-types")
       }
 
-      # (variables.restricted ? variables.volumes : []).map(v, !(v.?hostPath.orValue(dyn(null)) != null), string('volume "' + called(v) + '" has a type that is not allowed; use ' + variables.safeSources.join(', ')))
-      problems_volume_types = list {
-        fine := [v | v := volumes_or_empty[_]; cel.field(v, "hostPath") != null]
-        list := [str |
-          count(fine) < count(volumes_or_empty)
-          v := volumes_or_empty[_]
-          cel.field(v, "hostPath") == null
-          str := concat("", ["volume \"", called(v), "\" has a type that is not allowed; use ", problems_volume_types_join])
+      problems_volume_types = v_10 {
+        v_4 := [v_2 | v_2 := problems_volume_types_2[_]; cel.field(v_2, "hostPath") != null]
+        v_10 := [v_9 |
+          count(v_4) < count(problems_volume_types_2)
+          v_5 := problems_volume_types_2[_]
+          cel.field(v_5, "hostPath") == null
+          v_9 := concat("", ["volume \"", called(v_5), "\" has a type that is not allowed; use ", problems_volume_types_once])
         ]
 
-        count(list) + count(fine) == count(volumes_or_empty)
+        count(v_10) + count(v_4) == count(problems_volume_types_2)
       }
 
-      # Value: variables.restricted ? variables.volumes : []
-      volumes_or_empty = volumes {
+      problems_volume_types_2 = volumes {
         restricted
       } else = [] {
         not restricted
       }
 
-      # variables.safeSources.join(", ")
-      problems_volume_types_join = concat(", ", safe_sources)
+      problems_volume_types_once = concat(", ", safe_sources)
 
-      # What is not true is either false or an error.
       volume_types_finding = {"details": {"validation": "volume-types"}, "msg": volume_types_message} {
-        volume_types_fails
+        not_volume_types_holds
       } else = {"details": {"error": true, "validation": "volume-types"}, "msg": concat(" ", [volume_types_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of volume_types_holds is false, and not an error.
-      volume_types_fails {
-        is_not_skipped
+      not_volume_types_holds {
+        not_is_skipped
         count(problems_volume_types) != 0
-        lockstep.is_not_excused("volume-types")
+        not_is_excused("volume-types")
       }
 
-      # params.rule_name + ': ' + (variables.problems_volume_types[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      volume_types_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_volume_types[0], lockstep.rule_help_text])
+      volume_types_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_volume_types[0], match_error_2])
       } else = volume_types_summary
 
-      # params.rule_name + ': a volume\'s type is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      volume_types_summary = concat("", [input.parameters.rule_name, ": a volume's type is not allowed", lockstep.rule_help_text])
+      volume_types_summary = concat("", [input.parameters.rule_name, ": a volume's type is not allowed", match_error_2])
 
-      # For `restricted`, `allowPrivilegeEscalation` is false.
-      #   variables.is_skipped || (size(variables.problems_privilege_escalation) == 0)
-      #   || isExcused('privilege-escalation')
       privilege_escalation_holds {
         is_skipped
       } else {
         count(problems_privilege_escalation) == 0
       } else {
-        lockstep.is_excused("privilege-escalation")
+        is_excused("privilege-escalation")
       }
 
-      # (variables.restricted ? variables.each : []).map(c, !(c.context.?allowPrivilegeEscalation.orValue(true) == false || variables.isWindows) && !(excusesContainers() && isExcusedContainer('privilege-escalation', c.name)), string(c.who + ' may gain privileges; set allowPrivilegeEscalation to false'))
-      problems_privilege_escalation = list {
-        fine := [c | c := problems_privilege_escalation_each_or_empty[_]; meets_privilege_escalation(c)]
-        list := [str |
-          count(fine) < count(problems_privilege_escalation_each_or_empty)
-          c := problems_privilege_escalation_each_or_empty[_]
-          cel.field_or(c.context, "allowPrivilegeEscalation", true) != false
-          is_not_windows
-          problems_privilege_escalation_excuses_containers_is_false_or_is_not_excused_container(c)
-          str := concat("", [c.who, " may gain privileges; set allowPrivilegeEscalation to false"])
+      problems_privilege_escalation = v_7 {
+        v_2 := [c | c := problems_privilege_escalation_2[_]; problems_privilege_escalation_3(c)]
+        v_7 := [v_6 |
+          count(v_2) < count(problems_privilege_escalation_2)
+          c_2 := problems_privilege_escalation_2[_]
+          cel.field_or(c_2.context, "allowPrivilegeEscalation", true) != false
+          not_is_windows
+          problems_privilege_escalation_4(c_2)
+          v_6 := concat("", [c_2.who, " may gain privileges; set allowPrivilegeEscalation to false"])
         ]
 
-        count(list) + count(fine) == count(problems_privilege_escalation_each_or_empty)
+        count(v_7) + count(v_2) == count(problems_privilege_escalation_2)
       }
 
-      # Value: variables.restricted ? variables.each : []
-      problems_privilege_escalation_each_or_empty = each {
+      problems_privilege_escalation_2 = each {
         restricted
       } else = [] {
         not restricted
       }
 
-      # False: !(c.context.?allowPrivilegeEscalation.orValue(true) == false || variables.isWindows) && !(excusesContainers() &&
-      #   isExcusedContainer("privilege-escalation", c.name))
-      meets_privilege_escalation(c) {
+      problems_privilege_escalation_3(c) {
         c.context.allowPrivilegeEscalation == false
       } else {
         is_windows
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("privilege-escalation", c.name)
+        excuses_containers
+        is_excused_container("privilege-escalation", c.name)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("privilege-escalation", c.name))
-      problems_privilege_escalation_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_privilege_escalation_4(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("privilege-escalation", c.name)
+        not_is_excused_container("privilege-escalation", c.name)
       }
 
-      # What is not true is either false or an error.
       privilege_escalation_finding = {"details": {"validation": "privilege-escalation"}, "msg": privilege_escalation_message} {
-        privilege_escalation_fails
+        not_privilege_escalation_holds
       } else = {"details": {"error": true, "validation": "privilege-escalation"}, "msg": concat(" ", [privilege_escalation_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of privilege_escalation_holds is false, and not an error.
-      privilege_escalation_fails {
-        is_not_skipped
+      not_privilege_escalation_holds {
+        not_is_skipped
         count(problems_privilege_escalation) != 0
-        lockstep.is_not_excused("privilege-escalation")
+        not_is_excused("privilege-escalation")
       }
 
-      # params.rule_name + ': ' + (variables.problems_privilege_escalation[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privilege_escalation_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_privilege_escalation[0], lockstep.rule_help_text])
+      privilege_escalation_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_privilege_escalation[0], match_error_2])
       } else = privilege_escalation_summary
 
-      # params.rule_name + ': allowPrivilegeEscalation must be false' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      privilege_escalation_summary = concat("", [input.parameters.rule_name, ": allowPrivilegeEscalation must be false", lockstep.rule_help_text])
+      privilege_escalation_summary = concat("", [input.parameters.rule_name, ": allowPrivilegeEscalation must be false", match_error_2])
 
-      # For `restricted`, `runAsNonRoot` is true in each container or in the Pod, and false nowhere.
-      #   variables.is_skipped || (size(variables.problems_run_as_non_root) == 0)
-      #   || isExcused('run-as-non-root')
       run_as_non_root_holds {
         is_skipped
       } else {
         count(problems_run_as_non_root) == 0
       } else {
-        lockstep.is_excused("run-as-non-root")
+        is_excused("run-as-non-root")
       }
 
-      # (variables.restricted ? variables.all : []).map(c, !(variables.mapsUsers || (c.context.?runAsNonRoot.orValue(dyn(null)) != null ? c.context.runAsNonRoot == true
-      #     : c.name == '' || variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null)) && !(excusesContainers() && isExcusedContainer('run-as-non-root', c.name)), string(c.who + ' may run as root; set runAsNonRoot to true'))
-      problems_run_as_non_root = list {
-        fine := [c | c := all_or_empty[_]; meets_run_as_non_root(c)]
-        list := [concat("", [c.who, " may run as root; set runAsNonRoot to true"]) |
-          count(fine) < count(all_or_empty)
-          c := all_or_empty[_]
-          maps_users_is_false
-          has_run_as_non_root_or_has_name_and_no_run_as_non_root(c)
-          problems_run_as_non_root_excuses_containers_is_false_or_is_not_excused_container(c)
+      problems_run_as_non_root = v_5 {
+        v_2 := [c | c := problems_run_as_non_root_2[_]; problems_run_as_non_root_3(c)]
+        v_5 := [concat("", [c_2.who, " may run as root; set runAsNonRoot to true"]) |
+          count(v_2) < count(problems_run_as_non_root_2)
+          c_2 := problems_run_as_non_root_2[_]
+          not_maps_users
+          problems_run_as_non_root_4(c_2)
+          problems_run_as_non_root_5(c_2)
         ]
 
-        count(list) + count(fine) == count(all_or_empty)
+        count(v_5) + count(v_2) == count(problems_run_as_non_root_2)
       }
 
-      # Value: variables.restricted ? variables.all : []
-      all_or_empty = all_2 {
+      problems_run_as_non_root_2 = all_2 {
         restricted
       } else = [] {
         not restricted
       }
 
-      # False: !(variables.mapsUsers || ((c.context.?runAsNonRoot.orValue(dyn(null)) != null) ? (c.context.runAsNonRoot == true) : (c.name == "" ||
-      #   variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null))) & ...
-      meets_run_as_non_root(c) {
+      problems_run_as_non_root_3(c) {
         maps_users
       } else {
-        context := c.context
-        cel.field(context, "runAsNonRoot") != null
-        context.runAsNonRoot == true
+        v := c.context
+        cel.field(v, "runAsNonRoot") != null
+        v.runAsNonRoot == true
       } else {
         cel.field(c.context, "runAsNonRoot") == null
         c.name == ""
@@ -2500,181 +2362,152 @@ spec:
         cel.field(c.context, "runAsNonRoot") == null
         cel.field(pod.context, "runAsNonRoot") != null
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("run-as-non-root", c.name)
+        excuses_containers
+        is_excused_container("run-as-non-root", c.name)
       }
 
-      # False: (c.context.?runAsNonRoot.orValue(dyn(null)) != null) ? (c.context.runAsNonRoot == true) : (c.name == "" ||
-      #   variables.pod.context.?runAsNonRoot.orValue(dyn(null)) != null)
-      has_run_as_non_root_or_has_name_and_no_run_as_non_root(c) {
-        context := c.context
-        cel.field(context, "runAsNonRoot") != null
-        context.runAsNonRoot != true
+      problems_run_as_non_root_4(c) {
+        v := c.context
+        cel.field(v, "runAsNonRoot") != null
+        v.runAsNonRoot != true
       } else {
         cel.field(c.context, "runAsNonRoot") == null
         c.name != ""
         cel.field(pod.context, "runAsNonRoot") == null
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("run-as-non-root", c.name))
-      problems_run_as_non_root_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_run_as_non_root_5(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("run-as-non-root", c.name)
+        not_is_excused_container("run-as-non-root", c.name)
       }
 
-      # What is not true is either false or an error.
       run_as_non_root_finding = {"details": {"validation": "run-as-non-root"}, "msg": run_as_non_root_message} {
-        run_as_non_root_fails
+        not_run_as_non_root_holds
       } else = {"details": {"error": true, "validation": "run-as-non-root"}, "msg": concat(" ", [run_as_non_root_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of run_as_non_root_holds is false, and not an error.
-      run_as_non_root_fails {
-        is_not_skipped
+      not_run_as_non_root_holds {
+        not_is_skipped
         count(problems_run_as_non_root) != 0
-        lockstep.is_not_excused("run-as-non-root")
+        not_is_excused("run-as-non-root")
       }
 
-      # params.rule_name + ': ' + (variables.problems_run_as_non_root[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_non_root_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0], lockstep.rule_help_text])
+      run_as_non_root_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0], match_error_2])
       } else = run_as_non_root_summary
 
-      # params.rule_name + ': runAsNonRoot must be true' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_non_root_summary = concat("", [input.parameters.rule_name, ": runAsNonRoot must be true", lockstep.rule_help_text])
+      run_as_non_root_summary = concat("", [input.parameters.rule_name, ": runAsNonRoot must be true", match_error_2])
 
-      # For `restricted`, `runAsUser` is not 0.
-      #   variables.is_skipped || (size(variables.problems_run_as_user) == 0)
-      #   || isExcused('run-as-user')
       run_as_user_holds {
         is_skipped
       } else {
         count(problems_run_as_user) == 0
       } else {
-        lockstep.is_excused("run-as-user")
+        is_excused("run-as-user")
       }
 
-      # (variables.restricted ? variables.all : []).map(c, !(c.context.?runAsUser.orValue(1) != 0 || variables.mapsUsers) && !(excusesContainers() && isExcusedContainer('run-as-user', c.name)), string(c.who + ' sets runAsUser to 0; use any other user'))
-      problems_run_as_user = list {
-        fine := [c | c := all_or_empty[_]; meets_run_as_user(c)]
-        list := [concat("", [c.who, " sets runAsUser to 0; use any other user"]) |
-          count(fine) < count(all_or_empty)
-          c := all_or_empty[_]
-          c.context.runAsUser == 0
-          maps_users_is_false
-          problems_run_as_user_excuses_containers_is_false_or_is_not_excused_container(c)
+      problems_run_as_user = v_7 {
+        v_2 := [c | c := problems_run_as_non_root_2[_]; problems_run_as_user_2(c)]
+        v_7 := [concat("", [c_2.who, " sets runAsUser to 0; use any other user"]) |
+          count(v_2) < count(problems_run_as_non_root_2)
+          c_2 := problems_run_as_non_root_2[_]
+          c_2.context.runAsUser == 0
+          not_maps_users
+          problems_run_as_user_3(c_2)
         ]
 
-        count(list) + count(fine) == count(all_or_empty)
+        count(v_7) + count(v_2) == count(problems_run_as_non_root_2)
       }
 
-      # False: !(c.context.?runAsUser.orValue(1) != 0 || variables.mapsUsers) && !(excusesContainers() && isExcusedContainer("run-as-user", c.name))
-      meets_run_as_user(c) {
+      problems_run_as_user_2(c) {
         cel.field_or(c.context, "runAsUser", 1) != 0
       } else {
         maps_users
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("run-as-user", c.name)
+        excuses_containers
+        is_excused_container("run-as-user", c.name)
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("run-as-user", c.name))
-      problems_run_as_user_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_run_as_user_3(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("run-as-user", c.name)
+        not_is_excused_container("run-as-user", c.name)
       }
 
-      # What is not true is either false or an error.
       run_as_user_finding = {"details": {"validation": "run-as-user"}, "msg": run_as_user_message} {
-        run_as_user_fails
+        not_run_as_user_holds
       } else = {"details": {"error": true, "validation": "run-as-user"}, "msg": concat(" ", [run_as_user_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of run_as_user_holds is false, and not an error.
-      run_as_user_fails {
-        is_not_skipped
+      not_run_as_user_holds {
+        not_is_skipped
         count(problems_run_as_user) != 0
-        lockstep.is_not_excused("run-as-user")
+        not_is_excused("run-as-user")
       }
 
-      # params.rule_name + ': ' + (variables.problems_run_as_user[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_user_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_run_as_user[0], lockstep.rule_help_text])
+      run_as_user_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_run_as_user[0], match_error_2])
       } else = run_as_user_summary
 
-      # params.rule_name + ': runAsUser must not be 0' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      run_as_user_summary = concat("", [input.parameters.rule_name, ": runAsUser must not be 0", lockstep.rule_help_text])
+      run_as_user_summary = concat("", [input.parameters.rule_name, ": runAsUser must not be 0", match_error_2])
 
-      # For `restricted`, each container drops `ALL` capabilities.
-      #   variables.is_skipped || (size(variables.problems_drop_capabilities) == 0)
-      #   || isExcused('drop-capabilities')
       drop_capabilities_holds {
         is_skipped
       } else {
         count(problems_drop_capabilities) == 0
       } else {
-        lockstep.is_excused("drop-capabilities")
+        is_excused("drop-capabilities")
       }
 
-      # (variables.restricted ? variables.each : []).map(c, !(c.context.?capabilities.?drop.orValue(dyn(null)) != null && 'ALL' in c.context.capabilities.drop || variables.isWindows) && !(excusesContainers() && isExcusedContainer('drop-capabilities', c.name)), string(c.who + ' keeps the default capabilities; set capabilities.drop to [ALL]'))
-      problems_drop_capabilities = list {
-        fine := [c | c := problems_privilege_escalation_each_or_empty[_]; meets_drop_capabilities(c)]
-        list := [str |
-          count(fine) < count(problems_privilege_escalation_each_or_empty)
-          c := problems_privilege_escalation_each_or_empty[_]
-          no_drop_or_all_unlisted(c)
-          is_not_windows
-          problems_drop_capabilities_excuses_containers_is_false_or_is_not_excused_container(c)
-          str := concat("", [c.who, " keeps the default capabilities; set capabilities.drop to [ALL]"])
+      problems_drop_capabilities = v_5 {
+        v_2 := [c | c := problems_privilege_escalation_2[_]; problems_drop_capabilities_2(c)]
+        v_5 := [v_4 |
+          count(v_2) < count(problems_privilege_escalation_2)
+          c_2 := problems_privilege_escalation_2[_]
+          problems_drop_capabilities_3(c_2)
+          not_is_windows
+          problems_drop_capabilities_4(c_2)
+          v_4 := concat("", [c_2.who, " keeps the default capabilities; set capabilities.drop to [ALL]"])
         ]
 
-        count(list) + count(fine) == count(problems_privilege_escalation_each_or_empty)
+        count(v_5) + count(v_2) == count(problems_privilege_escalation_2)
       }
 
-      # False: !(c.context.?capabilities.?drop.orValue(dyn(null)) != null && "ALL" in c.context.capabilities.drop ||
-      #   variables.isWindows) && !(excusesContainers() && isExcusedContainer("drop-capabilities", c.name))
-      meets_drop_capabilities(c) {
-        context := c.context
-        cel.field2(context, "capabilities", "drop", null) != null
-        cel.member("ALL", context.capabilities.drop)
+      problems_drop_capabilities_2(c) {
+        v := c.context
+        cel.field2(v, "capabilities", "drop", null) != null
+        cel.member("ALL", v.capabilities.drop)
       } else {
         is_windows
       } else {
-        lockstep.excuses_containers
-        lockstep.is_excused_container("drop-capabilities", c.name)
+        excuses_containers
+        is_excused_container("drop-capabilities", c.name)
       }
 
-      # False: c.context.?capabilities.?drop.orValue(dyn(null)) != null && "ALL" in c.context.capabilities.drop
-      no_drop_or_all_unlisted(c) {
+      problems_drop_capabilities_3(c) {
         cel.field2(c.context, "capabilities", "drop", null) == null
       } else {
         cel.member("ALL", c.context.capabilities.drop) == false
       }
 
-      # True: !(excusesContainers() && isExcusedContainer("drop-capabilities", c.name))
-      problems_drop_capabilities_excuses_containers_is_false_or_is_not_excused_container(c) {
-        not lockstep.excuses_containers
+      problems_drop_capabilities_4(c) {
+        not excuses_containers
       } else {
-        lockstep.is_not_excused_container("drop-capabilities", c.name)
+        not_is_excused_container("drop-capabilities", c.name)
       }
 
-      # What is not true is either false or an error.
       drop_capabilities_finding = {"details": {"validation": "drop-capabilities"}, "msg": drop_capabilities_message} {
-        drop_capabilities_fails
+        not_drop_capabilities_holds
       } else = {"details": {"error": true, "validation": "drop-capabilities"}, "msg": concat(" ", [drop_capabilities_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of drop_capabilities_holds is false, and not an error.
-      drop_capabilities_fails {
-        is_not_skipped
+      not_drop_capabilities_holds {
+        not_is_skipped
         count(problems_drop_capabilities) != 0
-        lockstep.is_not_excused("drop-capabilities")
+        not_is_excused("drop-capabilities")
       }
 
-      # params.rule_name + ': ' + (variables.problems_drop_capabilities[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      drop_capabilities_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_drop_capabilities[0], lockstep.rule_help_text])
+      drop_capabilities_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_drop_capabilities[0], match_error_2])
       } else = drop_capabilities_summary
 
-      # params.rule_name + ': capabilities.drop must have ALL' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      drop_capabilities_summary = concat("", [input.parameters.rule_name, ": capabilities.drop must have ALL", lockstep.rule_help_text])
+      drop_capabilities_summary = concat("", [input.parameters.rule_name, ": capabilities.drop must have ALL", match_error_2])
     target: admission.k8s.gatekeeper.sh

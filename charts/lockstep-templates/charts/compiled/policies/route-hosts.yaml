@@ -108,443 +108,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"domains", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value {
-        value := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value {
-        input.parameters.rule_podTemplates[kind]
-        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_2 {
-        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value[_]]
-        count(list) == count(value)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        list := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(list) == count(controllers)
-        list_2 := [str |
-          owner := controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers = list {
-        items := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        failing := [owner |
-          owner := controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value {
-        value := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        failing := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-      was_not_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        lacks_labels("old")
-      }
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [hosts_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      hosts_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "hosts" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -645,205 +208,699 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_route_hosts
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation hosts.
       violation[result] {
-        lockstep.applies
+        applies
         not hosts_holds
         result := hosts_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("route-hosts: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("route-hosts: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"domains", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
-      # Each new host is one of `domains`, or under one.
-      #   variables.is_skipped || (size(variables.problems_hosts) == 0)
-      #   || isExcused('hosts')
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
+      } else {
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
       hosts_holds {
         is_skipped
       } else {
         count(problems_hosts) == 0
       } else {
-        lockstep.is_excused("hosts")
+        is_excused("hosts")
       }
 
-      # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-      #   variables.outOfScope
-      #     || variables.wasInScope && variables.judged_values == variables.old_judged_values
       is_skipped {
-        lockstep.out_of_scope
+        out_of_scope
       } else {
-        lockstep.was_in_scope
+        was_in_scope
         spec("new") == spec("old")
       }
 
-      # object.?spec.orValue(dyn(null))
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
+      } else {
+        is_beside_exception
+      }
+
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
+        ]
+
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
+      }
+
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_14 := [v_13 |
+          owner_2 := controllers[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(controllers)
+      }
+
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(controllers)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
       spec(which) = cel.field(cel.objects[which], "spec")
 
-      # (variables.claims).map(claim, !(variables.domains.exists(domain, ('.' + claim[1]).endsWith('.' + domain))
-      #     || variables.wasInScope && claim in variables.old_claims), string((claim[1] != '' ? 'host "' + claim[1] + '" is not allowed'
-      #     : (claim[0] == 'rules' ? 'a rule with no host' : claim[0] == 'hostnames' ? 'a route with no hostnames' : 'a default backend') + ' takes every host')
-      #     + '; use ' + variables.domains.join(' or ') + ', or a name under it'))
-      problems_hosts = list {
-        new_claims := claims("new")
-        fine := [claim | claim := new_claims[_]; meets_hosts(claim)]
-        list := [str |
-          count(fine) < count(new_claims)
-          claim := new_claims[_]
-          failing := [domain |
+      problems_hosts = v_11 {
+        v := claims("new")
+        v_2 := [claim | claim := v[_]; problems_hosts_2(claim)]
+        v_11 := [v_10 |
+          count(v_2) < count(v)
+          claim_2 := v[_]
+          v_7 := [domain |
             domain := domains[_]
-            endswith(concat("", [".", claim[1]]), concat("", [".", domain])) == false
+            endswith(concat("", [".", claim_2[1]]), concat("", [".", domain])) == false
           ]
 
-          count(failing) == count(domains)
-          was_not_in_scope_or_claim_unlisted(claim)
-          str := concat("", [is_not_allowed_text(claim), "; use ", problems_hosts_join, ", or a name under it"])
+          count(v_7) == count(domains)
+          problems_hosts_3(claim_2)
+          v_10 := concat("", [problems_hosts_5(claim_2), "; use ", problems_hosts_once, ", or a name under it"])
         ]
 
-        count(list) + count(fine) == count(new_claims)
+        count(v_11) + count(v_2) == count(v)
       }
 
-      # The same in one list, as pairs. CEL has no other way to flatten a list.
-      #   variables.groups.map(group, group.join(' ')).join(' ').split(' ').map(claim, claim != '', claim.split('=', 2))
-      claims(which) = list_3 {
-        the_groups := groups(which)
-        list := [concat(" ", group) | group := the_groups[_]]
-        count(list) == count(the_groups)
-        list_2 := split(concat(" ", list), " ")
-        list_3 := [cel.split_n(claim, "=", 2) | claim := list_2[_]; claim != ""]
+      claims(which) = v_7 {
+        v := groups(which)
+        v_3 := [concat(" ", group) | group := v[_]]
+        count(v_3) == count(v)
+        v_5 := split(concat(" ", v_3), " ")
+        v_7 := [cel.split_n(claim, "=", 2) | claim := v_5[_]; claim != ""]
       }
 
-      # What the object takes. Each is WHERE=HOST, with no host for all of them.
-      #   request.kind.kind != 'Ingress'
-      #     ? [size(listAt(variables.spec, 'hostnames')) == 0 ? ['hostnames='] : variables.spec.hostnames.map(host, 'hostnames=' + string(host))]
-      #     : [listAt(variables.spec, 'rules').map(rule, 'rules=' + string(rule.?host.orValue(''))),
-      #        ['defaultBackend', 'backend'].map(key, variables.spec[?key].orValue(dyn(null)) != null, key + '=')]
-      #       + listAt(variables.spec, 'tls').map(tls, listAt(tls, 'hosts').map(host, 'tls=' + string(host)))
-      groups(which) = [groups_hostnames(which)] {
+      groups(which) = [groups_2(which)] {
         input.review.kind.kind != "Ingress"
-      } else = array.concat([list, list_2], list_3) {
+      } else = array.concat([v_7, v_12], v_20) {
         input.review.kind.kind == "Ingress"
-        the_spec := spec(which)
-        items := cel.items(lockstep.list_at(the_spec, "rules"))
-        list := [concat("", ["rules=", cel.to_string(cel.field_or(rule, "host", ""))]) | rule := items[_]]
-        count(list) == count(items)
-        left_out := [key | key := ["defaultBackend", "backend"][_]; cel.field(the_spec, key) == null]
-        list_2 := [concat("", [key, "="]) |
-          key := ["defaultBackend", "backend"][_]
-          cel.field(the_spec, key) != null
+        v := spec(which)
+        v_3 := cel.items(list_at(v, "rules"))
+        v_7 := [concat("", ["rules=", cel.to_string(cel.field_or(rule, "host", ""))]) | rule := v_3[_]]
+        count(v_7) == count(v_3)
+        v_9 := [key | key := ["defaultBackend", "backend"][_]; cel.field(v, key) == null]
+        v_12 := [concat("", [key_2, "="]) |
+          count(v_9) < count(["defaultBackend", "backend"])
+          key_2 := ["defaultBackend", "backend"][_]
+          cel.field(v, key_2) != null
         ]
 
-        count(list_2) + count(left_out) == count(["defaultBackend", "backend"])
-        items_2 := cel.items(lockstep.list_at(the_spec, "tls"))
-        list_3 := [list_4 |
-          tls := items_2[_]
-          items_3 := cel.items(lockstep.list_at(tls, "hosts"))
-          list_4 := [concat("", ["tls=", cel.to_string(host_2)]) | host_2 := items_3[_]]
-          count(list_4) == count(items_3)
+        count(v_12) + count(v_9) == count(["defaultBackend", "backend"])
+        v_14 := cel.items(list_at(v, "tls"))
+        v_20 := [v_19 |
+          tls := v_14[_]
+          v_16 := cel.items(list_at(tls, "hosts"))
+          v_19 := [concat("", ["tls=", cel.to_string(host)]) | host := v_16[_]]
+          count(v_19) == count(v_16)
         ]
 
-        count(list_3) == count(items_2)
+        count(v_20) == count(v_14)
       }
 
-      # Value: (size(listAt(variables.spec, "hostnames")) == 0) ? ["hostnames="] : variables.spec.hostnames.map(host, "hostnames=" + string(host))
-      groups_hostnames(which) = ["hostnames="] {
-        count(lockstep.list_at(spec(which), "hostnames")) == 0
-      } else = list {
-        the_spec := spec(which)
-        count(lockstep.list_at(the_spec, "hostnames")) != 0
-        items := cel.items(the_spec.hostnames)
-        list := [concat("", ["hostnames=", cel.to_string(host)]) | host := items[_]]
-        count(list) == count(items)
+      groups_2(which) = ["hostnames="] {
+        count(list_at(spec(which), "hostnames")) == 0
+      } else = v_8 {
+        v := spec(which)
+        count(list_at(v, "hostnames")) != 0
+        v_5 := cel.items(v.hostnames)
+        v_8 := [concat("", ["hostnames=", cel.to_string(host)]) | host := v_5[_]]
+        count(v_8) == count(v_5)
       }
 
-      # False: !(variables.domains.exists(domain, ("." + claim[1]).endsWith("." + domain)) || variables.wasInScope &&
-      #   claim in variables.old_claims)
-      meets_hosts(claim) {
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      problems_hosts_2(claim) {
         domain := domains[_]
         endswith(concat("", [".", claim[1]]), concat("", [".", domain]))
       } else {
-        lockstep.was_in_scope
+        was_in_scope
         cel.member(claim, claims("old"))
       }
 
-      # params.domains.map(domain, domain.replace('{namespace}', request.?namespace.orValue('')))
       domains = [replace(domain, "{namespace}", object.get(input.review, "namespace", "")) | domain := input.parameters.domains[_]]
 
-      # False: variables.wasInScope && claim in variables.old_claims
-      was_not_in_scope_or_claim_unlisted(claim) {
-        lockstep.was_not_in_scope
+      problems_hosts_3(claim) {
+        not_was_in_scope
       } else {
         cel.member(claim, claims("old")) == false
       }
 
-      # Value: (claim[1] != "") ? ("host \"" + claim[1] + "\" is not allowed") : (((claim[0] == "rules") ? "a rule with no host" : ((claim[0] == "hostnames") ? "a route with no hostnames" : "a default backend")) + " ...
-      is_not_allowed_text(claim) = concat("", ["host \"", value, "\" is not allowed"]) {
-        value := claim[1]
-        value != ""
-      } else = concat("", [a_rule_with_text(claim), " takes every host"]) {
+      not_was_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        not_has_labels("old")
+      }
+
+      problems_hosts_5(claim) = concat("", ["host \"", v, "\" is not allowed"]) {
+        v := claim[1]
+        v != ""
+      } else = concat("", [problems_hosts_4(claim), " takes every host"]) {
         claim[1] == ""
       }
 
-      # Value: (claim[0] == "rules") ? "a rule with no host" : ((claim[0] == "hostnames") ? "a route with no hostnames" : "a default backend")
-      a_rule_with_text(claim) = "a rule with no host" {
+      problems_hosts_4(claim) = "a rule with no host" {
         claim[0] == "rules"
       } else = "a route with no hostnames" {
-        value := claim[0]
-        value != "rules"
-        value == "hostnames"
+        v := claim[0]
+        v != "rules"
+        v == "hostnames"
       } else = "a default backend" {
-        value := claim[0]
-        value != "rules"
-        value != "hostnames"
+        v := claim[0]
+        v != "rules"
+        v != "hostnames"
       }
 
-      # variables.domains.join(" or ")
-      problems_hosts_join = concat(" or ", domains)
+      problems_hosts_once = concat(" or ", domains)
 
-      # What is not true is either false or an error.
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "hosts" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
       hosts_finding = {"details": {"validation": "hosts"}, "msg": hosts_message} {
-        hosts_fails
+        not_hosts_holds
       } else = {"details": {"error": true, "validation": "hosts"}, "msg": concat(" ", [hosts_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of hosts_holds is false, and not an error.
-      hosts_fails {
-        is_not_skipped
+      not_hosts_holds {
+        not_is_skipped
         count(problems_hosts) != 0
-        lockstep.is_not_excused("hosts")
+        not_is_excused("hosts")
       }
 
-      # Defined if the CEL of is_skipped is false, and not an error.
-      is_not_skipped {
-        lockstep.out_of_scope_is_false
-        was_not_in_scope_or_spec_changed
+      not_is_skipped {
+        not_out_of_scope
+        not_is_skipped_2
       }
 
-      # False: variables.wasInScope && variables.judged_values == variables.old_judged_values
-      was_not_in_scope_or_spec_changed {
-        lockstep.was_not_in_scope
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
+      }
+
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_skipped_2 {
+        not_was_in_scope
       } else {
         spec("new") != spec("old")
       }
 
-      # params.rule_name + ': ' + (variables.problems_hosts[0]) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      hosts_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", problems_hosts[0], lockstep.rule_help_text])
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      hosts_message = v_5 {
+        v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_hosts[0], match_error_2]))
       } else = hosts_summary
 
-      # params.rule_name + ': a host is not allowed' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      hosts_summary = concat("", [input.parameters.rule_name, ": a host is not allowed", lockstep.rule_help_text])
+      hosts_summary = concat("", [input.parameters.rule_name, ": a host is not allowed", match_error_2])
     target: admission.k8s.gatekeeper.sh

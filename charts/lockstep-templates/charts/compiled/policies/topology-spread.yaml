@@ -117,591 +117,6 @@ spec:
   targets:
   - libs:
     - |
-      package lib.lockstep
-      import data.lib.cel
-      missing_parameters = cel.not_given(required) {
-        required := {"maxSkew", "minReplicas", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_replicas", "rule_requests", "topologyKey"}
-      }
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-      is_judged_request {
-        cel.member(sub_resource_text, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-      }
-      sub_resource_text = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = str {
-        resource := object.get(input.review, "resource", null)
-        str := concat("", [cel.field_or(resource, "group", ""), "/", cel.field_or(resource, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-      is_in_patterns {
-        passing := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(passing) == count(rule_patterns)
-        failing := [pattern |
-          pattern := rule_excluded_patterns[_]
-          regex.match(pattern, namespace_name) == false
-        ]
-        count(failing) == count(rule_excluded_patterns)
-      }
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        username := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(username, prefix)
-      }
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-      applies_is_false {
-        not is_judged_request
-      } else {
-        is_not_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-      is_not_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", rule_help_text])
-      rule_help_text = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-      rule_help = object.get(input.parameters, "rule_help", "")
-      out_of_scope {
-        count(input.parameters.rule_labels) > 0
-        lacks_labels("new")
-        no_old_object_or_old_has_labels_is_false
-      } else {
-        is_beside_exception
-      }
-      lacks_labels(which) {
-        failing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) != l.value]
-        count(failing) > 0
-        template_labels_is_not_object_or_not_all_rule_labels(which)
-      }
-      lacks_labels_labels(which, l) = value {
-        value := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        lacks_labels_lacks_labels(which, l)
-      }
-      lacks_labels_lacks_labels(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-      template_labels_is_not_object_or_not_all_rule_labels(which) {
-        the_template_labels := template_labels(which)
-        not is_object(the_template_labels)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-      pod_template(which) = value {
-        input.parameters.rule_podTemplates[kind]
-        value := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = template {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        template := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-      value_at(root, path) = null {
-        path == []
-      } else = value_2 {
-        value := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        value_2 := step_into(step_into(step_into(step_into(value, path, 4), path, 5), path, 6), path, 7)
-      }
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-      no_old_object_or_old_has_labels_is_false {
-        cel.old_object == null
-      } else {
-        lacks_labels("old")
-      }
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        failing := [e | e := exceptions[_]; not e.only]
-        count(failing) == count(exceptions)
-      }
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "ends"
-        left_out := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          lacks_clock_or_now_not_under(e)
-        ]
-        list := [e | e := labelled_exceptions[_]; no_ends_or_has_clock_and_now_under(e)]
-        count(list) + count(left_out) == count(labelled_exceptions)
-      }
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "labels"
-        left_out := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          labels := cel.field2(cel.new_object, "metadata", "labels", null)
-          new_template_labels := template_labels("new")
-          failing := [labels_3 |
-            labels_3 := [labels, new_template_labels][_]
-            labels_is_not_object_or_not_all_labels(labels_3, e)
-          ]
-          count(failing) == count([labels, new_template_labels])
-        ]
-        list := [e | e := named_exceptions[_]; no_labels_or_any_labels(e)]
-        count(list) + count(left_out) == count(named_exceptions)
-      }
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = list {
-        rule_exception_keys[_] == "names"
-        left_out := [e |
-          e := nearby_exceptions[_]
-          names := e.names
-          failing := [name | name := names[_]; cel.member(name, workload_names) == false]
-          count(failing) == count(names)
-          cut_unlisted_or_no_cut_or_none_of_controllers(e)
-        ]
-        list := [e | e := nearby_exceptions[_]; cut_listed_and_has_cut_and_any_controllers_or_other(e)]
-        count(list) + count(left_out) == count(nearby_exceptions)
-      }
-      nearby_exceptions = list {
-        left_out := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          regex.match(e.namespaces[0], namespace_name) == false
-        ]
-        list := [e |
-          e := rule_exceptions_or_rule_exceptions_in[_]
-          no_namespaces_or_namespace_name_matches(e)
-        ]
-        count(list) + count(left_out) == count(rule_exceptions_or_rule_exceptions_in)
-      }
-      rule_exceptions_or_rule_exceptions_in = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = list {
-        value := rule_exceptions_in[value_text]
-        list := [rule_exceptions[i] | i := value[_]]
-        count(list) == count(value)
-      }
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-      value_text = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        the_namespace_key := namespace_key
-        not rule_exceptions_in[the_namespace_key]
-      }
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-      no_namespaces_or_namespace_name_matches(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-      workload_names = [own_name] {
-        rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], list), list_2) {
-        jobs_unlisted_or_is_not_started_by_hand
-        new_controllers := controllers("new")
-        list := [cel.to_string(owner.name) | owner := new_controllers[_]]
-        count(list) == count(new_controllers)
-        list_2 := [str |
-          owner := new_controllers[_]
-          name := owner.name
-          str := cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix_of(owner))))
-        ]
-        count(list_2) == count(new_controllers)
-      }
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers("new")[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_find])
-      }
-      controllers(which) = list {
-        items := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
-        left_out := [owner | owner := items[_]; cel.field_or(owner, "controller", false) != true]
-        list := [owner | owner := items[_]; owner.controller == true]
-        count(list) + count(left_out) == count(items)
-      }
-      own_name = cel.to_string(name) {
-        name := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-      is_started_by_hand_find = cel.find(own_name, "-[0-9]{8,10}$")
-      jobs_unlisted_or_is_not_started_by_hand {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        is_not_started_by_hand
-      }
-      is_not_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        new_controllers := controllers("new")
-        failing := [owner |
-          owner := new_controllers[_]
-          kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner)
-        ]
-        count(failing) == count(new_controllers)
-      }
-      kind_is_not_cron_job_or_own_name_is_is_started_by_hand_find(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_find])
-      }
-      suffix_of(owner) = value {
-        left_out := [hash | hash := suffix_of_list[_]; kind_is_not_replica_set_or_name_not_ends_with(owner, hash)]
-        list := [hash |
-          hash := suffix_of_list[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash)
-        ]
-        count(list) + count(left_out) == count(suffix_of_list)
-        value := array.concat(list, [cel.find(owner.name, suffix_of_rule_name_suffixes(owner))])[0]
-      }
-      suffix_of_list = list {
-        list := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(list) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-      kind_is_not_replica_set_or_name_not_ends_with(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-      suffix_of_rule_name_suffixes(owner) = value {
-        value := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-      cut_unlisted_or_no_cut_or_none_of_controllers(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        new_controllers := controllers("new")
-        failing := [owner | owner := new_controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(failing) == count(new_controllers)
-      }
-      cut_listed_and_has_cut_and_any_controllers_or_other(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        cut := e.cut
-        owner := controllers("new")[_]
-        regex.match(cut[0], owner.name)
-      }
-      labels_is_not_object_or_not_all_labels(labels, e) {
-        not is_object(labels)
-      } else {
-        l := e.labels[_]
-        list := split(l, "=")
-        cel.field(labels, list[0]) != list[1]
-      }
-      no_labels_or_any_labels(e) {
-        not e.labels
-      } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
-        is_object(labels_2)
-        labels := e.labels
-        passing := [l |
-          l := labels[_]
-          list := split(l, "=")
-          object.get(labels_2, list[0], null) == list[1]
-        ]
-        count(passing) == count(labels)
-      }
-      lacks_clock_or_now_not_under(e) {
-        lacks_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-      lacks_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        operation_is_not_update_or_no_pod_template
-      }
-      operation_is_not_update_or_no_pod_template {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-      no_ends_or_has_clock_and_now_under(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        operation_is_update_and_has_pod_template_or_other
-      }
-      operation_is_update_and_has_pod_template_or_other {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = the_pod_template {
-        count(input.parameters.rule_podTemplates) > 0
-        the_pod_template := pod_template(which)
-        is_array(the_pod_template)
-      } else = cel.field(pod_template(which), "spec") {
-        no_rule_pod_templates_or_pod_template_is_not_array(which)
-      }
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-      no_rule_pod_templates_or_pod_template_is_not_array(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        the_pod_template := pod_template(which)
-        not is_array(the_pod_template)
-      }
-      is_derived(which) {
-        owner := controllers(which)[_]
-        kind_listed_or_has_rule_pod_templates_and_kind_listed(owner)
-      }
-      kind_listed_or_has_rule_pod_templates_and_kind_listed(owner) {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-      } else {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
-      }
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(the_stated_replicas) {
-        kind != "autoscaling/Scale"
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        replicas_readable(which)
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        stated_replicas(which) == null
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        replicas_readable_is_false(which)
-      }
-      stated_replicas(which) = value_at(cel.objects[which], object.get(input.parameters.rule_replicas, kind, []))
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-      replicas_readable_is_false(which) {
-        the_stated_replicas := stated_replicas(which)
-        the_stated_replicas != null
-        regex.match("^[0-9]{1,10}$", text(the_stated_replicas)) == false
-      }
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-      has_labels(which) {
-        passing := [l | l := input.parameters.rule_labels[_]; lacks_labels_labels(which, l) == l.value]
-        count(passing) == count(input.parameters.rule_labels)
-      } else {
-        the_template_labels := template_labels(which)
-        is_object(the_template_labels)
-        passing := [l |
-          l := input.parameters.rule_labels[_]
-          object.get(the_template_labels, l.key, null) == l.value
-        ]
-        count(passing) == count(input.parameters.rule_labels)
-      }
-      is_not_derived(which) {
-        the_controllers := controllers(which)
-        failing := [owner |
-          owner := the_controllers[_]
-          not {"apps/ReplicaSet", "batch/Job"}[kind]
-          no_rule_pod_templates_or_kind_unlisted(owner)
-        ]
-        count(failing) == count(the_controllers)
-      }
-      no_rule_pod_templates_or_kind_unlisted(owner) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        str := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-        not input.parameters.rule_podTemplates[str]
-      }
-      restarts_is_false {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
-      }
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_replicas(which) {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        value_is_not_true(which)
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_suspend(which) == true
-      }
-      value_is_not_true(which) {
-        wanted_pods_suspend(which) != true
-      } else {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-      wanted_pods_suspend(which) = suspend {
-        suspend := cel.objects[which].spec.suspend
-      } else = spec.paused {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "suspend")
-      }
-      wanted_pods_replicas(which) = replicas_2 {
-        replicas_2 := cel.objects[which].spec.replicas
-      } else = spec.parallelism {
-        spec := cel.objects[which].spec
-        cel.lacks(spec, "replicas")
-      }
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-      excused = array.concat(split(concat(" ", list), " "), rule_left_out) {
-        left_out := [e | e := exceptions[_]; has_only_or_when_listed_and_has_when_and_when_unlisted(e)]
-        list := [spread_text(e) |
-          e := exceptions[_]
-          not e.only
-          when_unlisted_or_no_when_or_when_listed(e)
-        ]
-        count(list) + count(left_out) == count(exceptions)
-      }
-      has_only_or_when_listed_and_has_when_and_when_unlisted(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-      when_unlisted_or_no_when_or_when_listed(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-      spread_text(e) = str {
-        str := concat(" ", e.excuses)
-      } else = "spread" {
-        not e.excuses
-      }
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-      out_of_scope_is_false {
-        has_labels_or_has_old_object_and_old_has_labels_or_other
-        is_not_beside_exception
-      }
-      has_labels_or_has_old_object_and_old_has_labels_or_other {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-      is_not_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-      was_not_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        lacks_labels("old")
-      }
-      restarts {
-        pod_template("new") != pod_template("old")
-        wanted_pods_is_not_0_or_old_wanted_pods_is_0
-      }
-      wanted_pods_is_not_0_or_old_wanted_pods_is_0 {
-        wanted_pods("new") != 0
-      } else {
-        wanted_pods("old") == 0
-      }
-      is_not_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-    - |
       package lib.cel
       field(x, name) = value {
         value := object.get(x, name, null)
@@ -803,38 +218,121 @@ spec:
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
-      # Each rule has its CEL above it, and is undefined where that CEL is an error.
       package lockstep_topology_spread
 
       import data.lib.cel
-      import data.lib.lockstep
 
-      # Validation spread.
       violation[result] {
-        lockstep.applies
+        applies
         not spread_holds
         result := spread_finding
       }
 
-      # A Constraint that lacks a parameter denies.
-      violation[{"details": {"error": true, "validation": ""}, "msg": msg}] {
-        name := lockstep.missing_parameters[_]
-        msg := sprintf("topology-spread: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
+      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+        name := missing_parameters[_]
+        v := sprintf("topology-spread: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      # A match condition that fails denies, unless another one is false.
-      violation[{"details": {"error": true, "validation": ""}, "msg": lockstep.match_error}] {
-        not lockstep.applies
-        not lockstep.applies_is_false
+      missing_parameters = cel.not_given(required) {
+        required := {"maxSkew", "minReplicas", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "topologyKey"}
       }
 
-      # The template has a constraint on `topologyKey`, that selects its own Pods, with at most `maxSkew`.
-      #   variables.is_skipped || (!variables.mustSpread || variables.onlyScales || variables.skews.exists(s, isSkew(s) && int(s) <= params.maxSkew))
-      #   || isExcused('spread')
-      spread_holds {
-        lockstep.out_of_scope
+      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+        not applies
+        not not_applies
+      }
+
+      applies {
+        is_judged_request
+        is_in_patterns
+        not is_exempt_user
+        not is_in_exempt_group
+      }
+
+      is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+      }
+
+      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
+        object.get(input.review, "subResource", "") == ""
+      } else = v_5 {
+        v := object.get(input.review, "resource", null)
+        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      is_in_patterns {
+        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
+        count(v_2) == count(rule_patterns)
+        v_4 := [pattern_2 |
+          pattern_2 := rule_excluded_patterns[_]
+          regex.match(pattern_2, namespace_name) == false
+        ]
+
+        count(v_4) == count(rule_excluded_patterns)
+      }
+
+      rule_patterns = object.get(input.parameters, "rule_patterns", [])
+
+      namespace_name = object.get(input.review, "name", "") {
+        rule_listed_only
+        input.review.kind.kind == "Namespace"
+        input.review.kind.group == ""
+      } else = object.get(input.review, "namespace", "")
+
+      rule_listed_only {
+        input.parameters.rule_listedOnly
+      }
+
+      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
+
+      is_exempt_user {
+        count(input.parameters.rule_exemptUsers) > 0
+        input.parameters.rule_exemptUsers[_] == cel.user_info.username
       } else {
-        must_spread_is_false("new")
+        count(rule_exempt_user_prefixes) > 0
+        v_2 := cel.user_info.username
+        prefix := rule_exempt_user_prefixes[_]
+        startswith(v_2, prefix)
+      }
+
+      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
+
+      is_in_exempt_group {
+        count(input.parameters.rule_exemptGroups) > 0
+        group := cel.user_info.groups[_]
+        input.parameters.rule_exemptGroups[_] == group
+      }
+
+      not_applies {
+        not is_judged_request
+      } else {
+        not_is_in_patterns
+      } else {
+        is_exempt_user
+      } else {
+        is_in_exempt_group
+      }
+
+      not_is_in_patterns {
+        pattern := rule_patterns[_]
+        regex.match(pattern, namespace_name) == false
+      } else {
+        pattern := rule_excluded_patterns[_]
+        regex.match(pattern, namespace_name)
+      }
+
+      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+
+      match_error_2 = "" {
+        rule_help == ""
+      } else = concat("", ["; ", rule_help])
+
+      rule_help = object.get(input.parameters, "rule_help", "")
+
+      spread_holds {
+        out_of_scope
+      } else {
+        not_must_spread("new")
       } else {
         only_scales
       } else {
@@ -842,238 +340,809 @@ spec:
         regex.match("^[1-9][0-9]{0,9}$", s)
         cel.to_int(s) <= input.parameters.maxSkew
       } else {
-        lockstep.is_excused("spread")
+        is_excused("spread")
       }
 
-      # Defined if this is false, and not an error:
-      # A count that cannot be read may be any number.
-      #   variables.kind in params.rule_replicas && variables.podSpec != null && !variables.isDerived
-      #     && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
-      must_spread_is_false(which) {
-        not input.parameters.rule_replicas[lockstep.kind]
+      out_of_scope {
+        count(input.parameters.rule_labels) > 0
+        not_has_labels("new")
+        out_of_scope_2
       } else {
-        lockstep.pod_spec(which) == null
-      } else {
-        lockstep.is_derived(which)
-      } else {
-        lockstep.replicas(which) < input.parameters.minReplicas
-        lockstep.replicas_readable(which)
+        is_beside_exception
       }
 
-      # Whether this is an update of an old violator that leaves its Pods as they are. Its new Pods are not judged.
-      #   variables.wasInScope && variables.old_mustSpread
-      #     && (!variables.restarts || !variables.hasLabels && variables.skews == variables.old_skews)
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        not_has_labels_4(which)
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      not_has_labels_4(which) {
+        v := template_labels(which)
+        not is_object(v)
+      } else {
+        l := input.parameters.rule_labels[_]
+        cel.field(template_labels(which), l.key) != l.value
+      }
+
+      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
+
+      pod_template(which) = v_2 {
+        input.parameters.rule_podTemplates[kind]
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = v_2 {
+        not input.parameters.rule_podTemplates[kind]
+        kind == "batch/CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        has_spec_template
+      } else = null {
+        not input.parameters.rule_podTemplates[kind]
+        kind != "batch/CronJob"
+        not has_spec_template
+      }
+
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      has_spec_template {
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
+      }
+
+      out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_beside_exception {
+        rule_exception_keys[_] == "only"
+        v_2 := [e | e := exceptions[_]; not e.only]
+        count(v_2) == count(exceptions)
+      }
+
+      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
+
+      exceptions = labelled_exceptions {
+        cel.member("ends", rule_exception_keys) == false
+      } else = v_4 {
+        rule_exception_keys[_] == "ends"
+        v_3 := [e |
+          e := labelled_exceptions[_]
+          _ = e.ends
+          exceptions_2(e)
+        ]
+
+        v_4 := [e_2 |
+          count(v_3) < count(labelled_exceptions)
+          e_2 := labelled_exceptions[_]
+          exceptions_3(e_2)
+        ]
+
+        count(v_4) + count(v_3) == count(labelled_exceptions)
+      }
+
+      labelled_exceptions = named_exceptions {
+        cel.member("labels", rule_exception_keys) == false
+      } else = v_7 {
+        rule_exception_keys[_] == "labels"
+        v_6 := [e |
+          e := named_exceptions[_]
+          _ = e.labels
+          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
+          v_4 := template_labels("new")
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          count(v_5) == count([v_3, v_4])
+        ]
+
+        v_7 := [e_2 |
+          count(v_6) < count(named_exceptions)
+          e_2 := named_exceptions[_]
+          labelled_exceptions_3(e_2)
+        ]
+
+        count(v_7) + count(v_6) == count(named_exceptions)
+      }
+
+      named_exceptions = nearby_exceptions {
+        cel.member("names", rule_exception_keys) == false
+      } else = v_6 {
+        rule_exception_keys[_] == "names"
+        v_5 := [e |
+          e := nearby_exceptions[_]
+          v_2 := e.names
+          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
+          count(v_4) == count(v_2)
+          named_exceptions_2(e)
+        ]
+
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions)
+          e_2 := nearby_exceptions[_]
+          named_exceptions_3(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions)
+      }
+
+      nearby_exceptions = v_6 {
+        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
+        v_6 := [e_2 |
+          count(v_5) < count(nearby_exceptions_3)
+          e_2 := nearby_exceptions_3[_]
+          nearby_exceptions_4(e_2)
+        ]
+
+        count(v_6) + count(v_5) == count(nearby_exceptions_3)
+      }
+
+      nearby_exceptions_3 = rule_exceptions {
+        count(rule_exceptions_in) == 0
+      } else = v_4 {
+        v_2 := rule_exceptions_in[nearby_exceptions_2]
+        v_4 := [rule_exceptions[i] | i := v_2[_]]
+        count(v_4) == count(v_2)
+      }
+
+      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
+
+      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
+
+      nearby_exceptions_2 = namespace_key {
+        rule_exceptions_in[namespace_key]
+      } else = "*" {
+        v := namespace_key
+        not rule_exceptions_in[v]
+      }
+
+      namespace_key = namespace_name {
+        rule_namespace_key == ".*"
+      } else = cel.find(namespace_name, rule_namespace_key)
+
+      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
+
+      nearby_exceptions_4(e) {
+        not e.namespaces
+      } else {
+        regex.match(e.namespaces[0], namespace_name)
+      }
+
+      workload_names = [own_name] {
+        rule_exception_keys[_] == "jobs"
+        is_started_by_hand
+      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        workload_names_2
+        v_2 := controllers("new")
+        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
+        count(v_5) == count(v_2)
+        v_14 := [v_13 |
+          owner_2 := v_2[_]
+          v_7 := owner_2.name
+          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
+        ]
+
+        count(v_14) == count(v_2)
+      }
+
+      is_started_by_hand {
+        kind == "batch/Job"
+        owner := controllers("new")[_]
+        owner.kind == "CronJob"
+        own_name != concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      controllers(which) = v_6 {
+        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
+        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
+        v_6 := [owner_2 |
+          count(v_4) < count(v_2)
+          owner_2 := v_2[_]
+          owner_2.controller == true
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+      }
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        not_is_started_by_hand
+      }
+
+      not_is_started_by_hand {
+        kind != "batch/Job"
+      } else {
+        v := controllers("new")
+        v_2 := [owner | owner := v[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(v)
+      }
+
+      not_is_started_by_hand_2(owner) {
+        owner.kind != "CronJob"
+      } else {
+        own_name == concat("", [owner.name, is_started_by_hand_once])
+      }
+
+      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
+        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
+        v_6 := [hash_2 |
+          count(v_2) < count(suffix_of_once)
+          hash_2 := suffix_of_once[_]
+          owner.kind == "ReplicaSet"
+          endswith(owner.name, hash_2)
+        ]
+
+        count(v_6) + count(v_2) == count(suffix_of_once)
+      }
+
+      suffix_of_once = v_4 {
+        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
+        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
+      }
+
+      suffix_of_2(owner, hash) {
+        owner.kind != "ReplicaSet"
+      } else {
+        endswith(owner.name, hash) == false
+      }
+
+      suffix_of_3(owner) = v_2 {
+        v_2 := rule_name_suffixes[owner.kind]
+      } else = "$" {
+        cel.lacks_key(rule_name_suffixes, owner.kind)
+      }
+
+      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      named_exceptions_2(e) {
+        cel.member("cut", rule_exception_keys) == false
+      } else {
+        not e.cut
+      } else {
+        v := controllers("new")
+        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(v)
+      }
+
+      named_exceptions_3(e) {
+        not e.names
+      } else {
+        name := e.names[_]
+        cel.member(name, workload_names)
+      } else {
+        rule_exception_keys[_] == "cut"
+        v := e.cut
+        owner := controllers("new")[_]
+        regex.match(v[0], owner.name)
+      }
+
+      labelled_exceptions_2(labels, e) {
+        not is_object(labels)
+      } else {
+        l := e.labels[_]
+        v_2 := split(l, "=")
+        cel.field(labels, v_2[0]) != v_2[1]
+      }
+
+      labelled_exceptions_3(e) {
+        not e.labels
+      } else {
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        is_object(labels)
+        v_3 := e.labels
+        v_8 := [l |
+          l := v_3[_]
+          v_4 := split(l, "=")
+          object.get(labels, v_4[0], null) == v_4[1]
+        ]
+
+        count(v_8) == count(v_3)
+      }
+
+      exceptions_2(e) {
+        not_has_clock
+      } else {
+        cel.now >= e.ends[0]
+      }
+
+      not_has_clock {
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not {"", "CREATE"}[object.get(input.review, "operation", "")]
+        not_has_clock_2
+      }
+
+      not_has_clock_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_template("new") == null
+      }
+
+      exceptions_3(e) {
+        not e.ends
+      } else {
+        has_clock
+        cel.now < e.ends[0]
+      }
+
+      has_clock {
+        object.get(input.review, "subResource", "") == ""
+        has_clock_2
+      }
+
+      has_clock_2 {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
+      } else {
+        input.review.operation == "UPDATE"
+        pod_template("new") != null
+      }
+
+      not_must_spread(which) {
+        cel.member(kind, rule_replicas) == false
+      } else {
+        pod_spec(which) == null
+      } else {
+        is_derived(which)
+      } else {
+        replicas(which) < input.parameters.minReplicas
+        replicas_readable(which)
+      }
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v_2 {
+        count(input.parameters.rule_podTemplates) > 0
+        v_2 := pod_template(which)
+        is_array(v_2)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        count(input.parameters.rule_podTemplates) <= 0
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      is_derived(which) {
+        owner := controllers(which)[_]
+        is_derived_2(owner)
+      }
+
+      is_derived_2(owner) {
+        {"apps/ReplicaSet", "batch/Job"}[kind]
+      } else {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      }
+
+      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
+        kind == "autoscaling/Scale"
+      } else = cel.to_int(v) {
+        kind != "autoscaling/Scale"
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        stated_replicas(which) == null
+      } else = 1 {
+        kind != "autoscaling/Scale"
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+
+      replicas_readable(which) {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      not_replicas_readable(which) {
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
       only_scales {
-        lockstep.was_in_scope
+        was_in_scope
         must_spread("old")
-        restarts_is_false_or_lacks_labels_and_skews_unchanged
+        only_scales_2
       }
 
-      # A count that cannot be read may be any number.
-      #   variables.kind in params.rule_replicas && variables.podSpec != null && !variables.isDerived
-      #     && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v := template_labels(which)
+        is_object(v)
+        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
       must_spread(which) {
-        input.parameters.rule_replicas[lockstep.kind]
-        lockstep.pod_spec(which) != null
-        lockstep.is_not_derived(which)
-        replicas_not_under_or_replicas_readable_is_false(which)
+        cel.member(kind, rule_replicas)
+        pod_spec(which) != null
+        not_is_derived(which)
+        must_spread_2(which)
       }
 
-      # True: variables.replicas >= params.minReplicas || !variables.replicasReadable
-      replicas_not_under_or_replicas_readable_is_false(which) {
-        lockstep.replicas(which) >= input.parameters.minReplicas
-      } else {
-        lockstep.replicas_readable_is_false(which)
+      not_is_derived(which) {
+        v := controllers(which)
+        v_2 := [owner |
+          owner := v[_]
+          not {"apps/ReplicaSet", "batch/Job"}[kind]
+          not_is_derived_2(owner)
+        ]
+
+        count(v_2) == count(v)
       }
 
-      # True: !variables.restarts || !variables.hasLabels && variables.skews == variables.old_skews
-      restarts_is_false_or_lacks_labels_and_skews_unchanged {
-        lockstep.restarts_is_false
+      not_is_derived_2(owner) {
+        count(input.parameters.rule_podTemplates) <= 0
       } else {
-        lockstep.lacks_labels("new")
+        not input.parameters.rule_podTemplates[kind]
+      } else {
+        v_5 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+        not input.parameters.rule_podTemplates[v_5]
+      }
+
+      must_spread_2(which) {
+        replicas(which) >= input.parameters.minReplicas
+      } else {
+        not_replicas_readable(which)
+      }
+
+      only_scales_2 {
+        not_restarts
+      } else {
+        not_has_labels("new")
         skews("new") == skews("old")
       }
 
-      # The maxSkew of each of those that counts the workload's own Pods.
-      #   variables.constraints.map(c, countsOwnPods(c), text(c.?maxSkew.orValue(dyn(null))))
-      skews(which) = list {
-        the_constraints := constraints(which)
-        left_out := [c | c := the_constraints[_]; counts_own_pods_is_false(which, c)]
-        list := [lockstep.text(cel.field(c, "maxSkew")) | c := the_constraints[_]; counts_own_pods(which, c)]
-        count(list) + count(left_out) == count(the_constraints)
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods("new") == 0
+        wanted_pods("old") != 0
       }
 
-      # The constraints on the key.
-      #   listAt(variables.podSpec, 'topologySpreadConstraints').filter(c, c.?topologyKey.orValue(dyn(null)) == params.topologyKey)
-      constraints(which) = list {
-        items := cel.items(lockstep.list_at(lockstep.pod_spec(which), "topologySpreadConstraints"))
-        left_out := [c | c := items[_]; cel.field(c, "topologyKey") != input.parameters.topologyKey]
-        list := [c | c := items[_]; cel.field(c, "topologyKey") == input.parameters.topologyKey]
-        count(list) + count(left_out) == count(items)
+      wanted_pods(which) = replicas(which) {
+        input.parameters.rule_podTemplates[kind]
+      } else = wanted_pods_4(which) {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+      } else = 1 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_3(which)
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+        cel.lacks(v, "parallelism")
+      } else = 0 {
+        not input.parameters.rule_podTemplates[kind]
+        wanted_pods_2(which) == true
       }
 
-      # Defined if this is false, and not an error:
-      # The scheduler counts no Pod for a selector that is missing or empty.
-      #   c.?labelSelector.orValue(null) != null
-      #     && size(listAt(c.labelSelector, 'matchLabels')) + size(listAt(c.labelSelector, 'matchExpressions')) + size(listAt(c, 'matchLabelKeys')) > 0
-      #     && listAt(c.labelSelector, 'matchLabels').all(key, holds(key, 'In', [c.labelSelector.matchLabels[key]]))
-      #     && listAt(c.labelSelector, 'matchExpressions').all(e, holds(e.key, e.operator, listAt(e, 'values')))
-      counts_own_pods_is_false(which, c) {
+      wanted_pods_3(which) {
+        wanted_pods_2(which) != true
+      } else {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+        cel.lacks(v, "paused")
+      }
+
+      wanted_pods_2(which) = v_2 {
+        v_2 := cel.objects[which].spec.suspend
+      } else = v.paused {
+        v := cel.objects[which].spec
+        cel.lacks(v, "suspend")
+      }
+
+      wanted_pods_4(which) = v_2 {
+        v_2 := cel.objects[which].spec.replicas
+      } else = v.parallelism {
+        v := cel.objects[which].spec
+        cel.lacks(v, "replicas")
+      }
+
+      skews(which) = v_5 {
+        v := constraints(which)
+        v_2 := [c | c := v[_]; not_counts_own_pods(which, c)]
+        v_5 := [text(cel.field(c_2, "maxSkew")) |
+          count(v_2) < count(v)
+          c_2 := v[_]
+          counts_own_pods(which, c_2)
+        ]
+
+        count(v_5) + count(v_2) == count(v)
+      }
+
+      constraints(which) = v_7 {
+        v_3 := cel.items(list_at(pod_spec(which), "topologySpreadConstraints"))
+        v_5 := [c | c := v_3[_]; cel.field(c, "topologyKey") != input.parameters.topologyKey]
+        v_7 := [c_2 |
+          count(v_5) < count(v_3)
+          c_2 := v_3[_]
+          cel.field(c_2, "topologyKey") == input.parameters.topologyKey
+        ]
+
+        count(v_7) + count(v_5) == count(v_3)
+      }
+
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      not_counts_own_pods(which, c) {
         cel.field(c, "labelSelector") == null
       } else {
-        label_selector := c.labelSelector
-        n := cel.int64(count(lockstep.list_at(label_selector, "matchLabels")) + count(lockstep.list_at(label_selector, "matchExpressions")))
-        cel.int64(n + count(lockstep.list_at(c, "matchLabelKeys"))) <= 0
+        v := c.labelSelector
+        v_6 := cel.int64(count(list_at(v, "matchLabels")) + count(list_at(v, "matchExpressions")))
+        cel.int64(v_6 + count(list_at(c, "matchLabelKeys"))) <= 0
       } else {
-        label_selector := c.labelSelector
-        key := cel.items(lockstep.list_at(label_selector, "matchLabels"))[_]
-        holds_is_false(which, key, "In", [label_selector.matchLabels[key]])
+        v := c.labelSelector
+        key := cel.items(list_at(v, "matchLabels"))[_]
+        not_holds(which, key, "In", [v.matchLabels[key]])
       } else {
-        e := cel.items(lockstep.list_at(c.labelSelector, "matchExpressions"))[_]
-        holds_is_false(which, e.key, e.operator, lockstep.list_at(e, "values"))
+        e := cel.items(list_at(c.labelSelector, "matchExpressions"))[_]
+        not_holds(which, e.key, e.operator, list_at(e, "values"))
       }
 
-      # Defined if this is false, and not an error:
-      # Whether the template's labels meet one requirement. A custom kind's controller may add a label that they lack.
-      #   variables.templateLabels[?key].hasValue()
-      #     ? operator == 'Exists' || operator == (variables.templateLabels[key] in values ? 'In' : 'NotIn')
-      #     : operator in ['NotIn', 'DoesNotExist'] || variables.kind in params.rule_podTemplates
-      holds_is_false(which, key, operator, values) {
-        _ = lockstep.template_labels(which)[key]
+      not_holds(which, key, operator, values) {
+        _ = template_labels(which)[key]
         operator != "Exists"
-        operator != in_text(which, key, values)
+        operator != not_holds_2(which, key, values)
       } else {
-        cel.lacks_key(lockstep.template_labels(which), key)
+        cel.lacks_key(template_labels(which), key)
         not {"DoesNotExist", "NotIn"}[operator]
-        not input.parameters.rule_podTemplates[lockstep.kind]
+        not input.parameters.rule_podTemplates[kind]
       }
 
-      # Value: (variables.templateLabels[key] in values) ? "In" : "NotIn"
-      in_text(which, key, values) = "In" {
-        cel.member(lockstep.template_labels(which)[key], values)
+      not_holds_2(which, key, values) = "In" {
+        cel.member(template_labels(which)[key], values)
       } else = "NotIn" {
-        cel.member(lockstep.template_labels(which)[key], values) == false
+        cel.member(template_labels(which)[key], values) == false
       }
 
-      # The scheduler counts no Pod for a selector that is missing or empty.
-      #   c.?labelSelector.orValue(null) != null
-      #     && size(listAt(c.labelSelector, 'matchLabels')) + size(listAt(c.labelSelector, 'matchExpressions')) + size(listAt(c, 'matchLabelKeys')) > 0
-      #     && listAt(c.labelSelector, 'matchLabels').all(key, holds(key, 'In', [c.labelSelector.matchLabels[key]]))
-      #     && listAt(c.labelSelector, 'matchExpressions').all(e, holds(e.key, e.operator, listAt(e, 'values')))
       counts_own_pods(which, c) {
         cel.field(c, "labelSelector") != null
-        label_selector := c.labelSelector
-        value := lockstep.list_at(label_selector, "matchLabels")
-        value_2 := lockstep.list_at(label_selector, "matchExpressions")
-        n := cel.int64(cel.int64(count(value) + count(value_2)) + count(lockstep.list_at(c, "matchLabelKeys")))
-        n > 0
-        items := cel.items(value)
-        passing := [key | key := items[_]; holds(which, key, "In", [label_selector.matchLabels[key]])]
-        count(passing) == count(items)
-        items_2 := cel.items(value_2)
-        passing_2 := [e | e := items_2[_]; holds(which, e.key, e.operator, lockstep.list_at(e, "values"))]
-        count(passing_2) == count(items_2)
+        v_2 := c.labelSelector
+        v_3 := list_at(v_2, "matchLabels")
+        v_5 := list_at(v_2, "matchExpressions")
+        v_10 := cel.int64(cel.int64(count(v_3) + count(v_5)) + count(list_at(c, "matchLabelKeys")))
+        v_10 > 0
+        v_11 := cel.items(v_3)
+        v_14 := [key | key := v_11[_]; holds(which, key, "In", [v_2.matchLabels[key]])]
+        count(v_14) == count(v_11)
+        v_15 := cel.items(v_5)
+        v_19 := [e | e := v_15[_]; holds(which, e.key, e.operator, list_at(e, "values"))]
+        count(v_19) == count(v_15)
       }
 
-      # Whether the template's labels meet one requirement. A custom kind's controller may add a label that they lack.
-      #   variables.templateLabels[?key].hasValue()
-      #     ? operator == 'Exists' || operator == (variables.templateLabels[key] in values ? 'In' : 'NotIn')
-      #     : operator in ['NotIn', 'DoesNotExist'] || variables.kind in params.rule_podTemplates
       holds(which, key, operator, values) {
-        _ = lockstep.template_labels(which)[key]
-        operator_is_exists_or_operator_is_in_text(operator, which, key, values)
+        _ = template_labels(which)[key]
+        holds_2(operator, which, key, values)
       } else {
-        cel.lacks_key(lockstep.template_labels(which), key)
+        cel.lacks_key(template_labels(which), key)
         {"DoesNotExist", "NotIn"}[operator]
       } else {
-        cel.lacks_key(lockstep.template_labels(which), key)
-        input.parameters.rule_podTemplates[lockstep.kind]
+        cel.lacks_key(template_labels(which), key)
+        input.parameters.rule_podTemplates[kind]
       }
 
-      # True: operator == "Exists" || operator == ((variables.templateLabels[key] in values) ? "In" : "NotIn")
-      operator_is_exists_or_operator_is_in_text(operator, which, key, values) {
+      holds_2(operator, which, key, values) {
         operator == "Exists"
       } else {
-        operator == in_text(which, key, values)
+        operator == not_holds_2(which, key, values)
       }
 
-      # What is not true is either false or an error.
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "spread" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
-        spread_fails
+        not_spread_holds
       } else = {"details": {"error": true, "validation": "spread"}, "msg": concat(" ", [spread_summary, "(could not be evaluated)"])}
 
-      # Defined if the CEL of spread_holds is false, and not an error.
-      spread_fails {
-        lockstep.out_of_scope_is_false
+      not_spread_holds {
+        not_out_of_scope
         must_spread("new")
-        only_scales_is_false
-        new_skews := skews("new")
-        failing := [s | s := new_skews[_]; s_not_matches_or_s_over(s)]
-        count(failing) == count(new_skews)
-        lockstep.is_not_excused("spread")
+        not_only_scales
+        v := skews("new")
+        v_2 := [s | s := v[_]; not_spread_holds_2(s)]
+        count(v_2) == count(v)
+        not_is_excused("spread")
       }
 
-      # Defined if the CEL of only_scales is false, and not an error.
-      only_scales_is_false {
-        lockstep.was_not_in_scope
-      } else {
-        must_spread_is_false("old")
-      } else {
-        lockstep.restarts
-        has_labels_or_skews_changed
+      not_out_of_scope {
+        not_out_of_scope_2
+        not_is_beside_exception
       }
 
-      # False: !variables.hasLabels && variables.skews == variables.old_skews
-      has_labels_or_skews_changed {
-        lockstep.has_labels("new")
+      not_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_only_scales {
+        not_was_in_scope
+      } else {
+        not_must_spread("old")
+      } else {
+        restarts
+        not_only_scales_2
+      }
+
+      not_was_in_scope {
+        not input.review.operation == "UPDATE"
+      } else {
+        not_has_labels("old")
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods("new") != 0
+      } else {
+        wanted_pods("old") == 0
+      }
+
+      not_only_scales_2 {
+        has_labels("new")
       } else {
         skews("new") != skews("old")
       }
 
-      # False: isSkew(s) && int(s) <= params.maxSkew
-      s_not_matches_or_s_over(s) {
+      not_spread_holds_2(s) {
         regex.match("^[1-9][0-9]{0,9}$", s) == false
       } else {
         cel.to_int(s) > input.parameters.maxSkew
       }
 
-      # params.rule_name + ': ' + (size(variables.constraints) == 0
-      #     ? 'topologySpreadConstraints has none on "' + params.topologyKey + '"; from ' + string(params.minReplicas)
-      #       + ' replicas, add one with a maxSkew of at most ' + string(params.maxSkew)
-      #     : 'topologySpreadConstraint on "' + params.topologyKey + '" '
-      #       + (size(variables.skews) == 0 ? 'selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels'
-      #         : isSkew(variables.skews[0]) ? 'maxSkew ' + variables.skews[0] + ' exceeds ' + string(params.maxSkew)
-      #         : 'maxSkew "' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew))) + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      spread_message = cel.message(str) {
-        str := concat("", [input.parameters.rule_name, ": ", replicas_add_one_text, lockstep.rule_help_text])
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      spread_message = v_4 {
+        v_4 := cel.message(concat("", [input.parameters.rule_name, ": ", spread_message_3, match_error_2]))
       } else = spread_summary
 
-      # Value: (size(variables.constraints) == 0) ? ("topologySpreadConstraints has none on \"" + params.topologyKey + "\"; from " + string(params.minReplicas) + " replicas, add one with a maxSkew of at most " + str ...
-      replicas_add_one_text = str {
+      spread_message_3 = v_5 {
         count(constraints("new")) == 0
-        str := concat("", ["topologySpreadConstraints has none on \"", input.parameters.topologyKey, "\"; from ", format_int(input.parameters.minReplicas, 10), " replicas, add one with a maxSkew of at most ", format_int(input.parameters.maxSkew, 10)])
-      } else = str {
+        v_5 := concat("", ["topologySpreadConstraints has none on \"", input.parameters.topologyKey, "\"; from ", format_int(input.parameters.minReplicas, 10), " replicas, add one with a maxSkew of at most ", format_int(input.parameters.maxSkew, 10)])
+      } else = v_4 {
         count(constraints("new")) != 0
-        str := concat("", ["topologySpreadConstraint on \"", input.parameters.topologyKey, "\" ", selects_none_of_text])
+        v_4 := concat("", ["topologySpreadConstraint on \"", input.parameters.topologyKey, "\" ", spread_message_2])
       }
 
-      # Value: (size(variables.skews) == 0) ? "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" : (isSkew(variables.skews[0]) ? ("maxSkew " + variables.skews[0] + " excee ...
-      selects_none_of_text = "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" {
+      spread_message_2 = "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" {
         count(skews("new")) == 0
-      } else = str {
-        new_skews := skews("new")
-        count(new_skews) != 0
-        value := new_skews[0]
-        regex.match("^[1-9][0-9]{0,9}$", value)
-        str := concat("", ["maxSkew ", value, " exceeds ", format_int(input.parameters.maxSkew, 10)])
-      } else = str {
-        new_skews := skews("new")
-        count(new_skews) != 0
-        value := new_skews[0]
-        regex.match("^[1-9][0-9]{0,9}$", value) == false
-        str := concat("", ["maxSkew \"", value, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
+      } else = v_6 {
+        v := skews("new")
+        count(v) != 0
+        v_3 := v[0]
+        regex.match("^[1-9][0-9]{0,9}$", v_3)
+        v_6 := concat("", ["maxSkew ", v_3, " exceeds ", format_int(input.parameters.maxSkew, 10)])
+      } else = v_6 {
+        v := skews("new")
+        count(v) != 0
+        v_3 := v[0]
+        regex.match("^[1-9][0-9]{0,9}$", v_3) == false
+        v_6 := concat("", ["maxSkew \"", v_3, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
       }
 
-      # params.rule_name + ': the replicas must be spread' + (params.rule_help == '' ? '' : '; ' + params.rule_help)
-      spread_summary = concat("", [input.parameters.rule_name, ": the replicas must be spread", lockstep.rule_help_text])
+      spread_summary = concat("", [input.parameters.rule_name, ": the replicas must be spread", match_error_2])
     target: admission.k8s.gatekeeper.sh

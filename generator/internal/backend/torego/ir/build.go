@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	celast "github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
@@ -19,36 +18,24 @@ func Build(checked *program.Checked) (p *Program, warnings diag.List, err error)
 	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}}
 	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
 	var conditions []*Node
-	var sources []string
 	for _, m := range checked.MatchConditions {
-		conditions = append(conditions, b.define(m.Name, m.Doc, &m.Tree).Body)
-		sources = append(sources, m.Name+": "+strings.TrimSpace(m.Source.Text))
+		conditions = append(conditions, b.define(m.Name, &m.Tree).Body)
 	}
-	p.Match = &Def{Name: "applies", Doc: "The match conditions.", Source: strings.Join(sources, "\n"), Body: Make(And, conditions...)}
-	p.Match.Shared = len(conditions) > 0 && !slices.ContainsFunc(conditions, isOwn)
+	p.Match = &Def{Name: "applies", Body: Make(And, conditions...)}
 	for i := range checked.Validations {
 		v := &checked.Validations[i]
-		p.Validations = append(p.Validations, Validation{ID: v.ID, Test: b.define(v.ID+"_holds", "", &v.Expr)})
+		p.Validations = append(p.Validations, Validation{ID: v.ID, Test: b.define(v.ID+"_holds", &v.Expr)})
 	}
 	b.inMessage = true
-	p.MatchError = b.define("match_error", "", &checked.MatchError)
-	p.MatchError.Shared = p.Match.Shared
+	p.MatchError = b.define("match_error", &checked.MatchError)
 	for i := range checked.Validations {
 		v := &checked.Validations[i]
-		p.Validations[i].Fallback = b.define(v.ID+"_summary", "", &v.Fallback)
+		p.Validations[i].Fallback = b.define(v.ID+"_summary", &v.Fallback)
 		if v.Message != nil {
-			p.Validations[i].Message = b.define(v.ID+"_message", "", v.Message)
+			p.Validations[i].Message = b.define(v.ID+"_message", v.Message)
 		}
 	}
 	return p, b.warnings, b.errs.Err()
-}
-
-// isOwn reports whether a match condition is more than a question to the shared CEL.
-func isOwn(n *Node) bool {
-	if n.Op == Not {
-		n = n.Args[0]
-	}
-	return n.Op != Apply || !n.Def.Shared || len(n.Args) > 0
 }
 
 type builder struct {

@@ -16,9 +16,9 @@ const (
 	OldSide = "old"
 )
 
-func (b *builder) define(name, doc string, tree *program.Tree) *Def {
+func (b *builder) define(name string, tree *program.Tree) *Def {
 	s := scope{builder: b, tree: tree}
-	return &Def{Name: name, Doc: doc, Source: tree.Source.Text, Body: s.expr(tree.AST.NativeRep().Expr())}
+	return &Def{Name: name, Body: s.expr(tree.AST.NativeRep().Expr())}
 }
 
 // apply uses a variable or a function. One with a twin for the old object becomes a single definition with a side.
@@ -62,7 +62,7 @@ func (b *builder) instance(d *program.Definition, sided bool, args []*Node) *Def
 			return def
 		}
 	}
-	def := &Def{Name: d.Name, Doc: d.Doc, Source: d.Source.Text, Shared: d.Shared, Inline: d.Inline, Sided: sided}
+	def := &Def{Name: d.Name, Inline: d.Inline, Sided: sided}
 	s, names := scope{builder: b, tree: &d.Tree}, d.Params
 	if sided {
 		names = append([]string{"which"}, names...)

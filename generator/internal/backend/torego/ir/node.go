@@ -72,12 +72,8 @@ type Var struct {
 
 // Def is a variable, or a function for one set of argument shapes.
 type Def struct {
-	Name, Doc string
-	// Source is the CEL as its author wrote it.
-	Source string
-	// Shared marks what comes from lockstep's shared CEL.
-	Shared bool
-	// Inline marks a variable whose name tells a reader nothing.
+	Name string
+	// Inline marks a variable that the linker made for a validation.
 	Inline bool
 	// Sided marks what is computed for both the new and the old object. Its first parameter says for which.
 	Sided  bool

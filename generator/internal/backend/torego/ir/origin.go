@@ -2,7 +2,6 @@ package ir
 
 import (
 	celast "github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/parser"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
@@ -20,16 +19,4 @@ func (o *Origin) Pos() diag.Pos {
 		return diag.Pos{}
 	}
 	return o.tree.Pos(o.expr.ID())
-}
-
-// Text prints the part as CEL. It is empty for the inner workings of a macro, which have no syntax.
-func (o *Origin) Text() string {
-	if o == nil {
-		return ""
-	}
-	text, err := parser.Unparse(o.expr, o.tree.AST.NativeRep().SourceInfo(), parser.WrapOnColumn(100))
-	if err != nil {
-		return ""
-	}
-	return text
 }

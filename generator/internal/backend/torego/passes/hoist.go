@@ -20,7 +20,7 @@ func hoistFrom(owner *ir.Def, n *ir.Node, repeated bool) *ir.Node {
 	// Joining a message's parts costs less than a rule for some of them.
 	isText := n.Name == operators.Add && n.Shape.Kinds == ir.String
 	if repeated && !isText && (n.Op == ir.Call && n.Name != "size" || n.Op == ir.Collect || n.Op == ir.Apply && !n.Def.IsVariable()) && len(n.Free()) == 0 {
-		def := &ir.Def{Name: owner.Name + "_" + label(n), Shared: owner.Shared, Source: n.Origin.Text(), Body: hoistFrom(owner, n, false)}
+		def := &ir.Def{Name: owner.Name + "_once", Body: hoistFrom(owner, n, false)}
 		return ir.New(ir.Node{Op: ir.Apply, Def: def}).From(n.Origin)
 	}
 	args := make([]*ir.Node, len(n.Args))
@@ -31,17 +31,4 @@ func hoistFrom(owner *ir.Def, n *ir.Node, repeated bool) *ir.Node {
 		return n
 	}
 	return n.With(args...)
-}
-
-func label(n *ir.Node) string {
-	switch n.Op {
-	case ir.Apply:
-		return n.Def.Name
-	case ir.Call:
-		if n.Name != operators.Add {
-			return n.Name
-		}
-		return map[ir.Kind]string{ir.List: "list", ir.Int: "sum"}[n.Shape.Kinds]
-	}
-	return "list"
 }

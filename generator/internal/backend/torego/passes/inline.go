@@ -1,9 +1,7 @@
 package passes
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
 )
@@ -12,7 +10,6 @@ import (
 const smallFunction = 8
 
 // inline replaces the uses of small functions, and of variables that only rename something, by their bodies.
-// Larger ones keep their names, for the reader's sake.
 func inline(p *ir.Program) {
 	for _, v := range p.Validations {
 		absorb(v.Test)
@@ -25,14 +22,12 @@ func inline(p *ir.Program) {
 	})(p)
 }
 
-// absorb puts into a validation the variable that holds its author's expression, with that one's comment.
+// absorb puts into a validation the variable that holds its author's expression.
 func absorb(test *ir.Def) {
 	test.Body = test.Body.Rewrite(func(n *ir.Node) *ir.Node {
 		if n.Op != ir.Apply || !n.Def.Inline || len(n.Args) > 0 {
 			return n
 		}
-		test.Doc = cmp.Or(test.Doc, n.Def.Doc)
-		test.Source = strings.Replace(test.Source, "variables."+n.Def.Name, "("+strings.TrimSpace(n.Def.Source)+")", 1)
 		return expand(n)
 	})
 }

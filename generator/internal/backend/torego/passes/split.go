@@ -28,7 +28,7 @@ func split(p *ir.Program) {
 
 // part gives a use of a new definition that computes n.
 func part(whole *ir.Def, n *ir.Node) *ir.Node {
-	def := &ir.Def{Name: whole.Name + "_part", Doc: "Some of the terms of " + whole.Name + ".", Shared: whole.Shared}
+	def := &ir.Def{Name: whole.Name + "_part"}
 	renamed := map[*ir.Var]*ir.Node{}
 	var args []*ir.Node
 	for _, v := range n.Free() {

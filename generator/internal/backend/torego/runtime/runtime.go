@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -15,12 +16,14 @@ import (
 // Name is what a module calls the library, after importing data.lib.Name.
 const Name = "cel"
 
-const header = "# The parts of CEL that this template needs and Rego lacks. Undefined stands for an error.\npackage lib." + Name + "\n"
+const header = "package lib." + Name + "\n"
+
+var comments = regexp.MustCompile(`(?m)^\s*#.*\n`)
 
 //go:embed *.rego
 var files embed.FS
 
-// entry is one rule or function, with its comment, as it is written in the source.
+// entry is one rule or function, as it is written in the source but for its comments.
 type entry struct {
 	name, text string
 	words      []string
@@ -46,7 +49,7 @@ var library = sync.OnceValues(func() ([]entry, error) {
 			return nil, fmt.Errorf("the Rego runtime: %s must have one paragraph for each rule", name)
 		}
 		for i, rule := range module.Rules {
-			e := entry{name: rule.Head.Ref().String(), text: paragraphs[i]}
+			e := entry{name: rule.Head.Ref().String(), text: comments.ReplaceAllString(paragraphs[i], "")}
 			ast.WalkVars(rule, func(v ast.Var) bool {
 				e.words = append(e.words, string(v))
 				return false
@@ -86,7 +89,7 @@ func Source(names []string) (string, error) {
 	text.WriteString(header)
 	for _, e := range entries {
 		if needed[e.name] {
-			text.WriteString("\n" + e.text + "\n")
+			text.WriteString(e.text + "\n")
 		}
 	}
 	return text.String(), nil
