@@ -1,6 +1,8 @@
 package conformance_test
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"pgregory.net/rapid"
@@ -25,7 +28,7 @@ import (
 const requestsPerCheck = 50
 
 // TestPropertyEnginesAgree starts from a policy's cases, since they reach its logic, and disturbs them: the rule's
-// parameters, the tenants' quotas, and any part of the old and the new object. Whatever object comes of that, no rule
+// parameters, its tiers and exceptions, the tenants' quotas, and any part of the old and the new object. Whatever object comes of that, no rule
 // may keep it from stopping.
 func TestPropertyEnginesAgree(t *testing.T) {
 	p := shipped(t)
@@ -45,13 +48,15 @@ func TestPropertyEnginesAgree(t *testing.T) {
 
 			rapid.Check(t, func(t *rapid.T) {
 				seed := pick(t, failing)
-				text := drawValues(t, seed.Values.YAML, seed.Steps[0].Violations[0].Rule)
+				text := drawValues(t, seed.Values.YAML, seed.Steps[0].Violations[0], seed.Namespace)
 				objects, err := renderBoth(p.charts, text)
 				if err != nil {
 					invalid++
 					t.Skip("the values are invalid")
 				}
-				objects = append(objects, parsed.Setup...)
+				labelled := parsed.Namespace(cmp.Or(seed.Namespace, "default"))
+				labelled.SetLabels(labels.Merge(labelled.GetLabels(), labels.Set{drawnLabel: "yes"}))
+				objects = append(slices.Concat(objects, parsed.Setup), labelled)
 				cel, err := engine.NewCEL(objects, engine.WithCache(cache))
 				require.NoError(t, err)
 				require.NoError(t, rego.Load(ctx, objects))
@@ -138,8 +143,10 @@ func drawQuantity(t *rapid.T) string {
 	return rapid.StringMatching(`\+?([0-9]{1,4}(\.[0-9]{0,4})?|\.[0-9]{1,3})(|n|u|m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei|[eE][-+]?[0-9])`).Draw(t, "quantity")
 }
 
-// drawValues keeps one rule, and changes its parameters and the quotas within their types.
-func drawValues(t *rapid.T, text []byte, rule string) []byte {
+// drawValues keeps the rule of one violation, and changes its parameters and the quotas within their types. It may put the
+// namespace into a tier, and add exceptions.
+func drawValues(t *rapid.T, text []byte, failed cases.Expected, namespace string) []byte {
+	rule := failed.Rule
 	var file map[string]any
 	require.NoError(t, yaml.Unmarshal(text, &file))
 	rules := file["rules"].(map[string]any)
@@ -177,9 +184,41 @@ func drawValues(t *rapid.T, text []byte, rule string) []byte {
 			vary(tiers[name].(map[string]any)["quota"])
 		}
 	}
+	place := drawTier(t, file, cmp.Or(namespace, "default"))
+	exceptions := map[string]any{}
+	if own, found := file["exceptions"].(map[string]any); found {
+		maps.Copy(exceptions, own)
+		maps.DeleteFunc(exceptions, func(_ string, e any) bool { return !slices.Equal(e.(map[string]any)["rules"].([]any), []any{rule}) })
+	}
+	for i := range pick(t, []int{0, 0, 1, 2}) {
+		e := map[string]any{"rules": []string{rule}, "reason": "drawn"}
+		maps.Copy(e, pick(t, append(place, map[string]any{"namespaces": []string{"*"}})))
+		maps.Copy(e, pick(t, []map[string]any{
+			nil, nil, {"names": []string{"game", "subject"}}, {"labels": map[string]string{"app": "game"}}, {"validations": []string{failed.Validation}},
+		}))
+		params := vary(runtime.DeepCopyJSONValue(rules[rule].(map[string]any)["params"]))
+		maps.Copy(e, pick(t, []map[string]any{nil, {"asIs": true}, {"action": "warn"}, {"params": params}, {"params": params}}))
+		exceptions[fmt.Sprint("drawn-", i)] = e
+	}
+	file["exceptions"] = exceptions
 	text, err := yaml.Marshal(file)
 	require.NoError(t, err)
 	return text
+}
+
+// drawnLabel is on the namespace of every drawn request.
+const drawnLabel = "example.com/drawn"
+
+// drawTier may add a tier that has the namespace by pattern or by label. It gives the ways for an exception to name either.
+func drawTier(t *rapid.T, file map[string]any, namespace string) []map[string]any {
+	place := []map[string]any{{"namespaces": []string{namespace}}}
+	if file["tiers"] != nil || oneIn(t, 2) {
+		return place
+	}
+	tier := pick(t, []map[string]any{{"namespaces": []string{namespace[:1] + "*"}}, {"namespaceLabels": map[string]string{drawnLabel: "yes"}}})
+	tier["containerDefaults"] = map[string]any{"limits": map[string]string{"memory": "256Mi"}}
+	file["tiers"], file["sync"] = map[string]any{"drawn": tier}, map[string]bool{"external": oneIn(t, 2)}
+	return append(place, map[string]any{"tiers": []string{"drawn"}})
 }
 
 func drawRequest(t *rapid.T, request engine.Request, namespace string) engine.Request {

@@ -19,7 +19,7 @@ type engines struct {
 
 func newEngines(t *testing.T, options ...engine.Option) *engines {
 	t.Helper()
-	rego, err := engine.NewRego(t.Context(), nil, engine.AllRequests())
+	rego, err := engine.NewRego(t.Context(), nil, append(options, engine.AllRequests())...)
 	require.NoError(t, err)
 	return &engines{rego: rego, options: options}
 }

@@ -46,13 +46,13 @@ func constraintsOf(bundle *render.Bundle, policy string) ([]*scoped, error) {
 	return all, nil
 }
 
-// covers takes a Namespace with no name for the cluster's scope, which no list or selector excludes.
+// covers takes a Namespace with no name for the cluster's scope, which only the Constraint's own scope excludes.
 func (s *scoped) covers(namespace *unstructured.Unstructured) bool {
 	listed := func(list []wildcard.Wildcard) bool {
 		return slices.ContainsFunc(list, func(w wildcard.Wildcard) bool { return w.Matches(namespace.GetName()) })
 	}
-	return namespace.GetName() == "" ||
-		(len(s.match.Namespaces) == 0 || listed(s.match.Namespaces)) && !listed(s.match.ExcludedNamespaces) && s.selector.Matches(storedLabels(namespace))
+	return namespace.GetName() == "" && s.match.Scope == "" ||
+		namespace.GetName() != "" && (len(s.match.Namespaces) == 0 || listed(s.match.Namespaces)) && !listed(s.match.ExcludedNamespaces) && s.selector.Matches(storedLabels(namespace))
 }
 
 // storedLabels has the label that the API server gives every Namespace.

@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -60,18 +61,29 @@ func TestGatorSuite(t *testing.T) {
 	assert.Equal(t, []string{"refused"}, gatorFailures(t, tamper(t, charts, "lockstep-templates/", "drop the key", "drop the keys"), files))
 }
 
-// The manual says so, since nothing in a Constraint can mend it.
-func TestGatorTestPassesAManifestWithNoNamespaceUnlessTheRuleIsEverywhere(t *testing.T) {
-	objects, err := renderBoth(shipped(t).charts, []byte(`rules:
-  listed: {policy: priority-class, match: {namespaces: [default]}, params: {allowed: []}}
-  everywhere: {policy: priority-class, params: {allowed: []}}`))
+func TestGatorTestJudgesAManifestWithNoNamespaceOnceForEachRule(t *testing.T) {
+	objects, err := renderBoth(shipped(t).charts, []byte(`
+tiers: {gold: {namespaceLabels: {tier: gold}}}
+rules:
+  everywhere: &rule {policy: priority-class, params: {allowed: []}}
+  labelled: {<<: *rule, match: {tiers: [gold]}}
+  listed: {<<: *rule, match: {namespaces: [default]}}
+  pattern: {<<: *rule, match: {namespaces: [default, "pr-*"]}}
+  split: *rule
+exceptions:
+  gold: {rules: [split], tiers: [gold], action: warn, reason: r}`))
 	require.NoError(t, err)
 	objects = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return strings.HasPrefix(o.GetKind(), "Validating") })
-	pod := &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "a"}, "spec": map[string]any{"priorityClassName": "high"},
-	}}
-	responses, err := gatortest.Test(append(objects, pod))
-	require.NoError(t, err)
-	require.Len(t, responses.Results(), 1)
-	assert.Contains(t, responses.Results()[0].Msg, "everywhere: ")
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: %q}, spec: {priorityClassName: high}}"
+	other := parseObject(t, "{apiVersion: v1, kind: Namespace, metadata: {name: other}}")
+	for namespace, want := range map[string][]string{"": {"everywhere", "labelled", "listed", "pattern", "split"}, "other": {"everywhere", "split"}} {
+		responses, err := gatortest.Test(append(slices.Clip(objects), other, parseObject(t, fmt.Sprintf(pod, namespace))))
+		require.NoError(t, err)
+		var rules []string
+		for _, result := range responses.Results() {
+			rule, _, _ := strings.Cut(result.Msg, ":")
+			rules = append(rules, rule)
+		}
+		assert.ElementsMatch(t, want, rules, namespace)
+	}
 }

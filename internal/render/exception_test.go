@@ -25,6 +25,7 @@ func TestBadExceptionsAndTiers(t *testing.T) {
 		exception("rules: [bounds], reason: r"):                                 "exceptions.e.namespaces: missing; add it, or tiers",
 		exception("rules: [pool], namespaces: [a], reason: r, containers: [c]"): "exceptions.e.containers: none of these validations judges a container",
 		bounds("validations: [limit-mx]"):                                       `unknown validation "limit-mx"; did you mean "limit-max"?`,
+		bounds("asIs: true, action: warn"):                                      "exceptions.e.asIs: asIs cannot go with params or action",
 		bounds("labels: {}"):                                                    "empty labels would excuse every object",
 		bounds("until: '2027-02-30'"):                                           "exceptions.e.until: 2027-02-30 is no day",
 		bounds("params: {limit: {max: {memory: 2Gi}}}"):                         `did you mean "limits"?`,
@@ -51,4 +52,12 @@ func TestAnExceptionLeavesOtherRulesAlone(t *testing.T) {
 			assert.Equal(t, object, with[i])
 		}
 	}
+}
+
+func TestAStrongerActionIsCapped(t *testing.T) {
+	b, err := bundle(t, `rules: {pool: {policy: worker-placement, action: warn, params: {label: pool, value: games}}}
+exceptions: {e: {rules: [pool], namespaces: [a], action: deny, reason: r}}`, render.Options{Engine: "cel"})
+	require.NoError(t, err)
+	assert.EqualError(t, b.Warnings, "v:2:50: warning: an exception only loosens, so pool stays at warn; to deny here, add a rule")
+	assert.NotContains(t, string(b.YAML()), "Deny")
 }

@@ -63,3 +63,27 @@ rules:
 	require.NoError(t, err)
 	assert.NotContains(t, manifest+string(b.YAML()), "resolved")
 }
+
+func TestDefaultsAreCertainOnlyWhereSomethingMakesTheirLimitRange(t *testing.T) {
+	const text = "tiers: {t: {namespaces: ['pr-*'], containerDefaults: {limits: {memory: 1Gi}}}}\ntenants: {a: {tier: t, containerDefaults: {limits: {memory: 2Gi}}}}\n"
+	for more, want := range map[string][]string{
+		"":                       {"2Gi", "0", "0"},
+		"sync: {external: true}": {"2Gi", "1Gi", "0"},
+		"sync: {external: true}\ncreate: {containerDefaults: false}": {"0", "0", "0"},
+	} {
+		b, err := bundle(t, text+more, render.Options{Engine: "cel"})
+		require.NoError(t, err)
+		var got []string
+		for _, name := range []string{"a", "pr-1", "other"} {
+			certain := b.Namespace(name, nil).CertainDefaults
+			got = append(got, certain.Limits.Memory().String())
+		}
+		assert.Equal(t, want, got, more)
+	}
+}
+
+func TestFoldedHelpLosesItsLastNewline(t *testing.T) {
+	b, err := bundle(t, "rules:\n  r:\n    policy: disruption-budget\n    help: >\n      Ask us\n      in the chat.\n", render.Options{Engine: "cel"})
+	require.NoError(t, err)
+	assert.Equal(t, "Ask us in the chat.", b.Rules[0].Help)
+}

@@ -6,7 +6,7 @@
 #   namespaces, names, labels, ends   Which objects it is for.
 #   cut       A pattern for the names that controllers make of `names`, where Kubernetes cuts those short.
 #   excuses   Validations, each as ID or ID/CONTAINER. Those of an exception with asIs start with `asIs:`.
-#   when      It excuses only if params.rule.passing has this name, which says that the object passes by its parameters.
+#   when      It excuses only if params.rule.passing has this text, which says that the object passes by its parameters.
 #   only      It is no waiver: it is what this VAP or Constraint judges, by other parameters or with another action.
 variables:
   - name: nearbyExceptions

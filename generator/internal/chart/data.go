@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
+	"github.com/lockstep/lockstep/generator/internal/source/link"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/builtin"
 	"github.com/lockstep/lockstep/internal/feature"
@@ -64,7 +65,7 @@ func policyData(p Policy) *data {
 		Description:    strings.Join(strings.Fields(source.Description), " "),
 		Fallbacks:      p.Fallbacks(),
 		Milli:          p.Mentions("milli"),
-		Reads:          p.Reads(),
+		Reads:          append(p.Reads(), link.Otherwise),
 		Policy:         p.CEL,
 	}
 	for _, s := range source.Parameters {

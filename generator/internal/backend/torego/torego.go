@@ -41,7 +41,8 @@ func CompileWith(checked *program.Checked, optimisations []passes.Pass) (*Module
 		pass.Run(p)
 	}
 	m := newModule(p)
-	m.verdicts()
+	set, ending := m.violations(checked.Program)
+	m.verdicts(set)
 	if err := m.errs.Err(); err != nil {
 		return nil, err
 	}
@@ -49,6 +50,7 @@ func CompileWith(checked *program.Checked, optimisations []passes.Pass) (*Module
 	if out.Rego, out.Libs, err = m.print(); err != nil {
 		return nil, err
 	}
+	out.Rego += ending
 	return out, nil
 }
 

@@ -9,18 +9,18 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
 )
 
-// verdicts writes the `violation` rules, and through them everything else. It mirrors Validate in
+// verdicts writes the rules of the set of violations, and through them everything else. It mirrors Validate in
 // k8s.io/apiserver/pkg/admission/plugin/policy/validating, v0.36.
-func (m *module) verdicts() {
+func (m *module) verdicts(set string) {
 	p := m.program
 	rules := make([]*rule, len(p.Validations))
 	for i := range rules {
-		rules[i] = m.startViolation()
+		rules[i] = m.startViolation(set)
 	}
-	m.requireParameters()
+	m.requireParameters(set)
 	if !p.Match.Body.Total && !p.IgnoreErrors {
 		// A match condition that fails denies, unless another one is false.
-		r := m.startViolation()
+		r := m.startViolation(set)
 		b := m.newBody(r)
 		b.deny(m.definition(p.Match, isTrue).use())
 		b.deny(m.definition(p.Match, isFalse).use())
@@ -33,12 +33,12 @@ func (m *module) verdicts() {
 
 // requireParameters denies where a Constraint lacks a parameter. Every other rule takes them for granted, and would
 // be undefined, and so admit, without one.
-func (m *module) requireParameters() {
+func (m *module) requireParameters(set string) {
 	required := m.program.Required()
 	if len(required) == 0 {
 		return
 	}
-	r := m.startViolation()
+	r := m.startViolation(set)
 	missing := m.start(m.names.rule("missing_parameters"))
 	b := m.newBody(missing)
 	names := b.declare("required")
@@ -52,8 +52,8 @@ func (m *module) requireParameters() {
 	r.add(b, finding("", b.bind(call("sprintf", problem, ast.ArrayTerm(name)), true), true))
 }
 
-func (m *module) startViolation() *rule {
-	r := m.start("violation")
+func (m *module) startViolation(set string) *rule {
+	r := m.start(set)
 	r.isSet = true
 	return r
 }

@@ -6,6 +6,10 @@ import (
 	"github.com/google/cel-go/cel"
 )
 
+// Otherwise is the flat parameter with which an exception's Constraint asks whether the rule admits an object without it.
+// It is JSON, as the chart's _overrides.tpl describes. No CEL reads it: a template does that by itself.
+const Otherwise = "rule_otherwise"
+
 // ruleTypes has the parameters that the chart supplies for every rule, by dotted name.
 func ruleTypes() map[string]*cel.Type {
 	texts := cel.ListType(cel.StringType)
@@ -49,6 +53,7 @@ func ruleTypes() map[string]*cel.Type {
 		"rule.exceptions":     cel.ListType(cel.MapType(cel.StringType, texts)),
 		"rule.exceptionsIn":   cel.MapType(cel.StringType, cel.ListType(cel.IntType)),
 		"rule.exceptionKeys":  texts,
+		"rule.otherwise":      cel.StringType,
 		"rule.passing":        texts,
 		"rule.leftOut":        texts,
 		"rule.onlyContainers": texts,
@@ -66,7 +71,7 @@ func ruleFallbacks() map[string]json.RawMessage {
 		"rule_defaultLimits": empty, "rule_defaultRequests": empty, "rule_defaultsIn": empty, "rule_otherLimits": empty, "rule_otherRequests": empty,
 
 		"rule_exceptions": none, "rule_exceptionsIn": empty, "rule_exceptionKeys": none,
-		"rule_passing": none, "rule_leftOut": none, "rule_onlyContainers": none, "rule_nameSuffixes": empty,
+		Otherwise: json.RawMessage(`""`), "rule_passing": none, "rule_leftOut": none, "rule_onlyContainers": none, "rule_nameSuffixes": empty,
 	}
 }
 
