@@ -35,3 +35,41 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
+---
+apiVersion: constraints.gatekeeper.sh/v1beta1
+kind: LockstepWorkerBounds
+metadata:
+  name: "lockstep.game-bounds.no-namespace"
+  labels:
+    app.kubernetes.io/name: lockstep
+    app.kubernetes.io/instance: "lockstep"
+    lockstep/rule: "game-bounds"
+    lockstep/policy: "worker-bounds"
+  annotations:
+    argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
+    argocd.argoproj.io/sync-wave: "1"
+    lockstep/description: >-
+      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
+      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi).
+spec:
+  enforcementAction: deny
+  match:
+    kinds:
+      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    scope: Namespaced
+    excludedNamespaces: ["0*","1*","2*","3*","4*","5*","6*","7*","8*","9*","a*","b*","c*","d*","e*","f*","g*","h*","i*","j*","k*","l*","m*","n*","o*","p*","q*","r*","s*","t*","u*","v*","w*","x*","y*","z*"]
+  parameters:
+    "containers": []
+    "limits_max": [{"key":"memory","value":"8Gi"}]
+    "podRequests_max": []
+    "requests_max": [{"key":"cpu","value":"4"}]
+    "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
+    "rule_exemptGroups": []
+    "rule_exemptUsers": []
+    "rule_labels": [{"key":"app.kubernetes.io/name","value":"game"}]
+    "rule_name": "game-bounds"
+    "rule_podTemplates": {}
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}

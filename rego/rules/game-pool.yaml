@@ -32,3 +32,38 @@ spec:
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
     "tolerations": []
     "value": "games"
+---
+apiVersion: constraints.gatekeeper.sh/v1beta1
+kind: LockstepWorkerPlacement
+metadata:
+  name: "lockstep.game-pool.no-namespace"
+  labels:
+    app.kubernetes.io/name: lockstep
+    app.kubernetes.io/instance: "lockstep"
+    lockstep/rule: "game-pool"
+    lockstep/policy: "worker-placement"
+  annotations:
+    argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
+    argocd.argoproj.io/sync-wave: "1"
+    lockstep/description: >-
+      Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games).
+spec:
+  enforcementAction: deny
+  match:
+    kinds:
+      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    scope: Namespaced
+    excludedNamespaces: ["0*","1*","2*","3*","4*","5*","6*","7*","8*","9*","a*","b*","c*","d*","e*","f*","g*","h*","i*","j*","k*","l*","m*","n*","o*","p*","q*","r*","s*","t*","u*","v*","w*","x*","y*","z*"]
+  parameters:
+    "label": "example.com/pool"
+    "rule_exemptGroups": []
+    "rule_exemptUsers": []
+    "rule_labels": []
+    "rule_name": "game-pool"
+    "rule_podTemplates": {}
+    "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
+    "tolerations": []
+    "value": "games"

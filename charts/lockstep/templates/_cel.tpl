@@ -10,7 +10,7 @@
   convert the object once more. A Namespace's own labels are what its writer says, so a selector cannot name it.
   */}}
   {{- $listed := keys $part.names | sortAlpha }}
-  {{- $selected := ternary $listed list (and (le (len $listed) 50) (not $part.judgesNamespaces)) -}}
+  {{- $selected := ternary $listed list (and (le (len $listed) 50) (not $rule.judgesNamespaces)) -}}
 apiVersion: {{ $c.policyAPI }}
 kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
@@ -86,7 +86,7 @@ spec:
     {{- range list "namespaceSelector" "objectSelector" }}
     {{ . }}:{{ eq . $field | ternary (include "lockstep.selector" (list $part list list)) " {}" }}
     {{- end }}
-    {{- if $part.judgesNamespaces }}
+    {{- if $part.rule.judgesNamespaces }}
     {{ eq $field "objectSelector" | ternary "resourceRules" "excludeResourceRules" }}:
       - {apiGroups: [""], apiVersions: ["*"], operations: ["*"], scope: "*", resources: ["namespaces", "namespaces/*"]}
     {{- end }}

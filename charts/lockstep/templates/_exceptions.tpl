@@ -126,27 +126,6 @@ adds five of its own, which have no vowels. Up to 51 characters, there is room f
   {{- with $each }}^({{ join "|" . }})${{ end }}
 {{- end }}
 
-{{/* (context, rule, excepted): sets the `rule` of an exception that has params or an action. */}}
-{{- define "lockstep.override" }}
-  {{- $c := first . }}
-  {{- $rule := index . 1 }}
-  {{- $e := (last .).exception }}
-  {{- $other := pick $rule "name" "policy" "help" "resources" }}
-  {{- range $key, $value := dict "key" $e.key "ordered" dict "nested" dict "params" (omit $rule.params) }}{{ $_ := set $other $key $value }}{{ end }}
-  {{- $_ := set $other "statedAction" (include "lockstep.weakest" (list $rule.statedAction $e.action)) }}
-  {{- $_ := set $other "action" (include "lockstep.weakest" (list $rule.action $e.action)) }}
-  {{- if and $e.action (ne $e.action $other.statedAction) }}
-    {{- include "lockstep.warning" (list $c (print $e.key ".action") (printf "an exception only loosens, so %s stays at %s; to %s here, add a rule" $rule.name $rule.statedAction $e.action)) }}
-  {{- end }}
-  {{- include "lockstep.checkKeys" (list $c $rule (print $e.key ".params") ($e.params | default dict) list) }}
-  {{- include "lockstep.failOnProblems" $c }}
-  {{- $params := deepCopy $rule.nested }}
-  {{- include "lockstep.overlay" (list $params ($e.params | default dict)) }}
-  {{- include "lockstep.configure" (list $c $other $params) }}
-  {{- if $other.policy.ascending }}{{ include "lockstep.checkChains" (list $c $other dict) }}{{ end }}
-  {{- $_ := set (last .) "rule" $other }}
-{{- end }}
-
 {{/* (base, patch): merges as Helm merges values. Sprig's own merge passes over false, 0 and empty lists. */}}
 {{- define "lockstep.overlay" }}
   {{- $base := first . }}

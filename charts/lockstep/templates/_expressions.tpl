@@ -29,8 +29,10 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- include "lockstep.setSwitches" (list $rule.policy $part.params $build.switches) }}
 
   {{- $conditions := "" }}
+  {{- $matched := dict }}
   {{- range $rule.policy.matchConditions }}
     {{- include "lockstep.pick" (list $build .variants) }}
+    {{- $_ := set $matched $build.text true }}
     {{- if not $build.holds }}
       {{- $conditions = printf "%s\n    - name: %q\n      expression: %s" $conditions .name (include "lockstep.expression" $build.text) }}
     {{- end }}
@@ -39,33 +41,127 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- $_ := set $build "long" dict }}
   {{- $ids := list }}
   {{- $validations := "" }}
-  {{- range $i, $validation := $rule.policy.validations }}
-    {{- include "lockstep.pick" (list $build .variants) }}
-    {{- /* A VAP must have one. */}}
-    {{- if or (not $build.holds) (and (not $ids) (eq (add1 $i) (len $rule.policy.validations))) }}
-      {{- $ids = append $ids .id }}
-      {{- $validations = print $validations (include "lockstep.comment" .comment) "\n    - expression: " (include "lockstep.expression" $build.text) }}
-      {{- $validations = print $validations "\n      message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
-      {{- with $offenders | ternary .offenders .messages }}
-        {{- include "lockstep.pick" (list $build .) }}
-        {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
+  {{- $judged := include "lockstep.judged" (list $rule.policy $part.params) | splitList " " }}
+  {{- range $rule.policy.validations }}
+    {{- if has .id $judged }}
+      {{- include "lockstep.pick" (list $build .variants) }}
+      {{- /* A VAP must have one. */}}
+      {{- if or (not $build.holds) (and (not $ids) (eq .id (last $judged))) }}
+        {{- $ids = append $ids .id }}
+        {{- $test := $part.otherwise | empty | ternary $build.text (printf "(%s)\n  || variables.admitted_otherwise" $build.text) }}
+        {{- $validations = print $validations (include "lockstep.comment" .comment) "\n    - expression: " (include "lockstep.expression" $test) }}
+        {{- $validations = print $validations "\n      message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
+        {{- with $offenders | ternary .offenders .messages }}
+          {{- include "lockstep.pick" (list $build .) }}
+          {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
+        {{- end }}
       {{- end }}
     {{- end }}
   {{- end }}
 
+  {{- include "lockstep.findVariables" (list $rule.policy $build) }}
+  {{- if $part.otherwise }}{{ include "lockstep.addOtherwise" (list $part (set $build "matched" $matched)) }}{{ end }}
   {{- $variables := "" }}
-  {{- range reverse ($rule.policy.variables | default list) }}
-    {{- if hasKey $build.used .name }}
-      {{- include "lockstep.pick" (list $build .variants) }}
-      {{- $name := regexMatch "^(?i:y|n|yes|no|on|off|true|false|null)$" .name | ternary (quote .name) .name }}
-      {{- $variables = print (include "lockstep.comment" .comment) "\n    - name: " $name "\n      expression: " (include "lockstep.expression" $build.text) $variables }}
-    {{- end }}
-  {{- end }}
-  {{- range $name := keys $build.long | sortAlpha | reverse }}
-    {{- $variables = print "\n    - name: param_" $name "\n      expression: " (get $build.long $name | include "lockstep.expression") $variables }}
+  {{- range $build.variables }}
+    {{- $name := has (lower .name) (list "y" "n" "yes" "no" "on" "off" "true" "false" "null") | ternary (quote .name) .name }}
+    {{- $variables = print $variables (include "lockstep.comment" .comment) "\n    - name: " $name "\n      expression: " (include "lockstep.expression" .text) }}
   {{- end }}
   {{- $_ := set $part "conditions" $conditions }}
   {{- $_ := set $part "variables" $variables }}
   {{- $_ := set $part "validations" $validations }}
   {{- $_ := set $part "ids" $ids }}
+{{- end }}
+
+{{/* (policy, params): the IDs of the validations that are not left out, with spaces between. */}}
+{{- define "lockstep.judged" }}
+  {{- $ids := list }}
+  {{- range (first .).validations }}{{ if not (has .id (last $).rule_leftOut) }}{{ $ids = append $ids .id }}{{ end }}{{ end }}
+  {{- join " " $ids }}
+{{- end }}
+
+{{/* (policy, build): sets the build's `variables`: the `name`, `comment` and `text` of each that is used, after those that it uses. */}}
+{{- define "lockstep.findVariables" }}
+  {{- $build := last . }}
+  {{- $variables := list }}
+  {{- range reverse ((first .).variables | default list) }}
+    {{- if hasKey $build.used .name }}
+      {{- include "lockstep.pick" (list $build .variants) }}
+      {{- $variables = prepend $variables (dict "name" .name "comment" .comment "text" $build.text) }}
+    {{- end }}
+  {{- end }}
+  {{- range $name := keys $build.long | sortAlpha | reverse }}
+    {{- $variables = prepend $variables (dict "name" (print "param_" $name) "text" (get $build.long $name)) }}
+  {{- end }}
+  {{- $_ := set $build "variables" $variables }}
+{{- end }}
+
+{{/*
+(part, build): adds the variable admitted_otherwise, which _overrides.tpl explains. The API server evaluates a variable only
+when it is read, so this costs nothing until a validation fails.
+*/}}
+{{- define "lockstep.addOtherwise" }}
+  {{- $part := first . }}
+  {{- $build := set (last .) "known" dict }}
+  {{- range $build.variables }}{{ $_ := set $build.known (print .name " " .text) .name }}{{ end }}
+  {{- $passing := list }}
+  {{- range $digest, $changes := $part.otherwise.rivals }}
+    {{- $prefix := printf "rival%d_" (len $passing | add1) }}
+    {{- include "lockstep.addInstance" (list $part $build $changes "" $prefix (print $prefix "passes") "Whether the object passes by another exception's parameters.") }}
+    {{- $passing = append $passing (printf "variables.%spasses ? '%s' : ''" $prefix $digest) }}
+  {{- end }}
+  {{- $changes := set (omit $part.otherwise.rule) "rule_passing" (list (include "lockstep.standIn" .)) }}
+  {{- $computed := printf "[%s]" (join ",\n  " $passing) }}
+  {{- include "lockstep.addInstance" (list $part $build $changes $computed "usual_" "admitted_otherwise" "Whether the object would pass without this exception.") }}
+{{- end }}
+
+{{/* What stands for the names in rule_passing until the CEL that finds them takes its place. */}}
+{{- define "lockstep.standIn" }}rivals that pass 5e1f0c7a{{ end }}
+
+{{/*
+(part, build, changed params, CEL for rule_passing, prefix, name, comment): adds a variable that says whether the object passes
+by those params. Of the variables that it needs, only those that the build lacks are added, with the prefix.
+*/}}
+{{- define "lockstep.addInstance" }}
+  {{- $policy := (first .).rule.policy }}
+  {{- $build := index . 1 }}
+  {{- $params := omit (first .).params }}
+  {{- range $name, $value := index . 2 }}{{ $_ := set $params $name $value }}{{ end }}
+  {{- /* No expression has this character, so it marks each variable's name until that is settled. */}}
+  {{- $instance := dict "params" $params "switches" dict "used" dict "prefix" "\x02" }}
+  {{- include "lockstep.setSwitches" (list $policy $params $instance.switches) }}
+
+  {{- $unmatched := "" }}
+  {{- range $policy.matchConditions }}
+    {{- include "lockstep.pick" (list $instance .variants) }}
+    {{- if not (or $instance.holds (hasKey $build.matched $instance.text)) }}{{ $unmatched = printf "%s!(%s)\n  || " $unmatched $instance.text }}{{ end }}
+  {{- end }}
+  {{- $_ := set $instance "long" dict }}
+  {{- $tests := list }}
+  {{- $judged := include "lockstep.judged" (list $policy $params) | splitList " " }}
+  {{- range $policy.validations }}
+    {{- if has .id $judged }}
+      {{- include "lockstep.pick" (list $instance .variants) }}
+      {{- if not $instance.holds }}{{ $tests = append $tests (printf "(%s)" $instance.text) }}{{ end }}
+    {{- end }}
+  {{- end }}
+  {{- include "lockstep.findVariables" (list $policy $instance) }}
+
+  {{- $whole := dict "whole" true "comment" (last .) "text" (print $unmatched (join "\n  && " $tests | default "true")) }}
+  {{- $names := dict }}
+  {{- range append $instance.variables $whole }}
+    {{- $pieces := replace "variables.\x02" "variables." .text | replace "variables." "variables.\x02" | splitList "\x02" }}
+    {{- $text := first $pieces }}
+    {{- range rest $pieces }}
+      {{- $read := regexFind "^\\w+" . }}
+      {{- $text = print $text (get $names $read | default $read) (trimPrefix $read .) }}
+    {{- end }}
+    {{- $text = replace (printf "['%s']" (include "lockstep.standIn" .)) (index $ 3) $text }}
+    {{- $name := .whole | empty | ternary (print (index $ 4) .name) (index $ 5) }}
+    {{- $key := print (.name | default $name) " " $text }}
+    {{- if not (hasKey $build.known $key) }}
+      {{- $_ := set $build.known $key $name }}
+      {{- $_ := set $build "variables" (append $build.variables (dict "name" $name "comment" (and .whole .comment) "text" $text)) }}
+    {{- end }}
+    {{- $_ := set $names (.name | default $name) (get $build.known $key) }}
+  {{- end }}
 {{- end }}

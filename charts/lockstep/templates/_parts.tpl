@@ -22,6 +22,31 @@ A rule that matches no namespace has no part, because an empty list means every 
     {{- include "lockstep.tabulate" (list $c $rule $cell nil) }}
     {{- include "lockstep.addParts" (list $c $rule (set $cell "first" (not $i)) nil) }}
   {{- end }}
+  {{- if and $c.rego $rule.cells (not $rule.needsTier) }}{{ include "lockstep.addGatorPart" . }}{{ end }}
+{{- end }}
+
+{{/*
+(context, rule). `gator test` puts a manifest with no namespace into one whose name is empty. Unless a part matches that
+already, this adds a Constraint that matches nothing else, and so nothing on a cluster. It has the first cell's usual defaults.
+*/}}
+{{- define "lockstep.addGatorPart" }}
+  {{- $c := first . }}
+  {{- $rule := last . }}
+  {{- $needed := $rule.judgesOthers }}
+  {{- range $part := $rule.parts }}
+    {{- $matches := not (or $part.exception $part.names $part.starts (first $part.selectors).in) }}
+    {{- range $part.params.rule_patterns }}{{ $matches = and $matches (regexMatch . "") }}{{ end }}
+    {{- $needed = and $needed (not $matches) }}
+  {{- end }}
+  {{- if $needed }}
+    {{- $named := dict }}
+    {{- range splitList "" "0123456789abcdefghijklmnopqrstuvwxyz" }}{{ $_ := set $named (print . "*") true }}{{ end }}
+    {{- $part := dict "gatorOnly" true "rule" $rule "params" (omit $rule.params) "usual" (first $rule.cells).usual "keyLength" 63 }}
+    {{- $_ := merge $part (dict "tables" (dict "defaults" dict) "without" (dict "names" $named) "claimed" dict "selectors" (list dict)) }}
+    {{- $_ := set $part "name" (printf "%s.%s.no-namespace" $c.root.Release.Name $rule.name | include "lockstep.name") }}
+    {{- include "lockstep.setTables" (list $c $rule $part) }}
+    {{- $_ := set $rule "parts" (append $rule.parts $part) }}
+  {{- end }}
 {{- end }}
 
 {{/* (context, rule, own exception): narrows each cell to the exception. Cells that then differ only in labels share a part. */}}
@@ -93,7 +118,7 @@ A rule that matches no namespace has no part, because an empty list means every 
     {{- $_ := set $part "params" (omit $part.rule.params) }}
     {{- include "lockstep.setPatterns" (list $rule $part) }}
     {{- include "lockstep.setTables" (list $c $rule $part) }}
-    {{- if $own }}{{ include "lockstep.setOverride" (list $rule $part $own) }}{{ end }}
+    {{- if $own }}{{ include "lockstep.setOtherwise" (list $c $rule $part $own) }}{{ end }}
     {{- if gt (toJson $part.params.rule_exceptions | len) 95000 }}
       {{- include "lockstep.problem" (list $c $rule.key "the exceptions for one of its namespaces are too long for one expression; list their namespaces by name, or split the rule") }}
       {{- include "lockstep.failOnProblems" $c }}
@@ -127,22 +152,19 @@ A rule that matches no namespace has no part, because an empty list means every 
   {{- $c := first . }}
   {{- $part := last . }}
   {{- $objects := list }}
-  {{- $judgesNamespaces := false }}
-  {{- $judgesOthers := false }}
-  {{- range $part.rule.resources }}
-    {{- if and (not .group) (splitList "/" .resource | first | eq "namespaces") }}{{ $judgesNamespaces = true }}{{ else }}{{ $judgesOthers = true }}{{ end }}
-  {{- end }}
-  {{- $_ := set $part "judgesNamespaces" $judgesNamespaces }}
+  {{- $judgesNamespaces := $part.rule.judgesNamespaces }}
+  {{- $judgesOthers := $part.rule.judgesOthers }}
+  {{- $cel := and $c.cel (not $part.gatorOnly) }}
   {{- $inBindings := or $judgesNamespaces (gt (len $part.selectors) 1) }}
   {{- $_ := set $part "selector" ($inBindings | ternary dict (first $part.selectors)) }}
-  {{- if $c.cel }}{{ $objects = list (include "lockstep.admissionPolicy" (list $c $part.rule $part)) }}{{ end }}
+  {{- if $cel }}{{ $objects = list (include "lockstep.admissionPolicy" (list $c $part.rule $part)) }}{{ end }}
 
   {{- range $i, $selector := $part.selectors }}
     {{- $each := set (omit $part) "selector" $selector }}
     {{- $_ := set $each "policyName" $part.name }}
     {{- if $i }}{{ $_ := set $each "name" (printf "%s.%d" $part.name (add1 $i) | include "lockstep.name") }}{{ end }}
     {{- $in := list $c $part.rule $each }}
-    {{- if $c.cel }}
+    {{- if $cel }}
       {{- $labelled := and $inBindings (include "lockstep.selector" (list $each list list)) }}
       {{- if or $judgesOthers (not $labelled) }}
         {{- $objects = append $objects (include "lockstep.binding" (append $in ($labelled | empty | ternary "" "namespaceSelector"))) }}

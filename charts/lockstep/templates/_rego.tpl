@@ -25,8 +25,14 @@ spec:
   {{- range $group, $names := $kinds }}
       - {apiGroups: [{{ quote $group }}], kinds: {{ toJson $names }}}
   {{- end }}
-  {{- with $part.names }}
-    namespaces: {{ keys . | sortAlpha | toJson }}
+  {{- if $part.gatorOnly }}
+    scope: Namespaced
+  {{- end }}
+  {{- if $part.names }}
+    namespaces: {{ keys $part.names | sortAlpha | toJson }}
+  {{- else if $part.starts }}
+    {{- /* This only spares other namespaces the template, which matches exactly. An old Gatekeeper refuses a * after two dashes. */}}
+    namespaces: {{ regexReplaceAll "-+[*]" (toJson $part.starts) "-*" }}
   {{- end }}
   {{- with keys $part.without.names $part.claimed }}
     excludedNamespaces: {{ sortAlpha . | toJson }}

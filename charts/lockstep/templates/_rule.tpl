@@ -11,7 +11,7 @@
   {{- $exempt := $source.exempt | default dict }}
   {{- $rule := dict "name" $name "key" (print "rules." $name) "policy" (get $c.policies $source.policy) "ordered" dict "nested" dict }}
   {{- $_ := merge $rule (dict "tiers" ($match.tiers | default list) "labels" ($match.labels | default dict) "exempt" $exempt "help" (trim ($source.help | default ""))) }}
-  {{- $_ := merge $rule (dict "exceptions" dict "exceptionsIn" dict "wideExceptions" list "exceptedTiers" dict "nameSuffixes" $c.cluster.nameSuffixes) }}
+  {{- $_ := merge $rule (dict "exceptions" dict "exceptionsIn" dict "wideExceptions" list "byDigest" dict "exceptedTiers" dict "nameSuffixes" $c.cluster.nameSuffixes) }}
   {{- $_ := set $c.rules $name $rule }}
   {{- $_ := set $rule "statedAction" ($source.action | default "deny") }}
   {{- $_ := set $rule "action" (include "lockstep.weakest" (list $rule.statedAction $c.values.actionOverride)) }}
@@ -23,6 +23,10 @@
   {{- $_ := set $rule.params "rule_exemptGroups" ($exempt.groups | default list) }}
   {{- include "lockstep.readNamespaces" (list $c $rule $match ($exempt.namespaces | default list)) }}
   {{- include "lockstep.readKinds" (list $c $rule $match.kinds) }}
+  {{- $_ := merge $rule (dict "judgesNamespaces" false "judgesOthers" false) }}
+  {{- range $rule.resources }}
+    {{- $_ := set $rule (and (not .group) (splitList "/" .resource | first | eq "namespaces") | ternary "judgesNamespaces" "judgesOthers") true }}
+  {{- end }}
   {{- include "lockstep.configure" (list $c $rule ($source.params | default dict)) }}
   {{- if $rule.policy.ascending }}{{ include "lockstep.checkDefaultsFit" (list $c $rule) }}{{ end }}
 {{- end }}

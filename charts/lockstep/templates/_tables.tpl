@@ -129,12 +129,12 @@ writes their keys. `how` says how they reach the namespace: by "names", by "tier
   {{- range $excepted := index . 3 }}
     {{- $e := $excepted.exception }}
     {{- $role := "waiver" }}
-    {{- if $own }}{{ $role = include "lockstep.role" (list $own $excepted) }}{{ end }}
+    {{- if $own }}{{ $role = include "lockstep.role" (list $own $excepted (gt (index $ 3 | len) 10)) }}{{ end }}
     {{- if and $role (or (not $e.tiers) (has $tier $e.tiers)) (or (ne $how "tiers") (not $e.namespaces)) }}
       {{- $entry := omit $excepted.entry }}
       {{- if ne $how "names" }}{{ $_ := set $entry "namespaces" (list (include "lockstep.regex" ($e.where.patterns | default (list "*")))) }}{{ end }}
       {{- if eq $role "own" }}{{ $entry = set (omit $entry "excuses") "only" (list "this") }}{{ end }}
-      {{- if eq $role "rival" }}{{ $_ := set $entry "when" (list $e.name) }}{{ end }}
+      {{- if eq $role "rival" }}{{ $_ := set $entry "when" (list $excepted.digest) }}{{ end }}
       {{- /* The name is for people. Nobody reads thousands of entries, and without it the equal ones are stored once. */}}
       {{- if le (len $rule.exceptions) 100 }}{{ $_ := set $entry "name" (list $e.name) }}{{ end }}
       {{- $key := toJson $entry | sha256sum | trunc 16 }}

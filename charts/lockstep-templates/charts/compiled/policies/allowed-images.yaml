@@ -88,6 +88,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -235,21 +237,21 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         input.parameters.registries[0]
         applies
         not registry_holds
         result := registry_finding
       }
 
-      violation[result] {
+      findings[result] {
         input.parameters.tags != "any"
         applies
         not tag_holds
         result := tag_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("allowed-images: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -258,7 +260,7 @@ spec:
         required := {"registries", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "tags"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -1290,4 +1292,20 @@ spec:
       } else = tag_summary
 
       tag_summary = concat("", [input.parameters.rule_name, ": an image's tag is not allowed", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

@@ -85,6 +85,8 @@ spec:
               x-kubernetes-map-type: atomic
             rule_namespaceKey:
               type: string
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -211,13 +213,13 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not range_holds
         result := range_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("annotation-range: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -226,7 +228,7 @@ spec:
         required := {"key", "max", "min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -874,4 +876,20 @@ spec:
       }
 
       range_summary = concat("", [input.parameters.rule_name, ": the annotation is not an integer in range", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

@@ -87,6 +87,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -208,13 +210,13 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not image_holds
         result := image_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("debug-containers: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -223,7 +225,7 @@ spec:
         required := {"images", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -894,4 +896,20 @@ spec:
       } else = image_summary
 
       image_summary = concat("", [input.parameters.rule_name, ": the ephemeral container's image is not allowed", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

@@ -81,6 +81,8 @@ spec:
               x-kubernetes-map-type: atomic
             rule_namespaceKey:
               type: string
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -202,26 +204,26 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not max_unavailable_holds
         result := max_unavailable_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not min_available_holds
         result := min_available_finding
       }
 
-      violation[result] {
+      findings[result] {
         input.parameters.requireUnhealthyEviction
         applies
         not unhealthy_eviction_holds
         result := unhealthy_eviction_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("disruption-budget: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -230,7 +232,7 @@ spec:
         required := {"requireUnhealthyEviction", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -878,4 +880,20 @@ spec:
       }
 
       unhealthy_eviction_summary = concat("", [input.parameters.rule_name, ": unhealthyPodEvictionPolicy must be AlwaysAllow", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

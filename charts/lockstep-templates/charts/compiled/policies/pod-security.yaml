@@ -93,6 +93,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -269,109 +271,109 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not host_process_holds
         result := host_process_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not host_namespaces_holds
         result := host_namespaces_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not privileged_holds
         result := privileged_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not capabilities_holds
         result := capabilities_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not host_paths_holds
         result := host_paths_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not host_ports_holds
         result := host_ports_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not probe_hosts_holds
         result := probe_hosts_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not apparmor_holds
         result := apparmor_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not selinux_holds
         result := selinux_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not proc_mount_holds
         result := proc_mount_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not seccomp_holds
         result := seccomp_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not sysctls_holds
         result := sysctls_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not volume_types_holds
         result := volume_types_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not privilege_escalation_holds
         result := privilege_escalation_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not run_as_non_root_holds
         result := run_as_non_root_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not run_as_user_holds
         result := run_as_user_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not drop_capabilities_holds
         result := drop_capabilities_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -380,7 +382,7 @@ spec:
         required := {"allow_hostPaths", "allow_hostPorts", "level", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "version"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -2510,4 +2512,20 @@ spec:
       } else = drop_capabilities_summary
 
       drop_capabilities_summary = concat("", [input.parameters.rule_name, ": capabilities.drop must have ALL", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

@@ -83,6 +83,8 @@ spec:
               x-kubernetes-map-type: atomic
             rule_namespaceKey:
               type: string
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -208,19 +210,19 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not type_holds
         result := type_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not external_ips_holds
         result := external_ips_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("service-exposure: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -229,7 +231,7 @@ spec:
         required := {"externalIPs", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "types"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -874,4 +876,20 @@ spec:
       } else = external_ips_summary
 
       external_ips_summary = concat("", [input.parameters.rule_name, ": an external IP is not allowed", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

@@ -80,6 +80,8 @@ spec:
               x-kubernetes-map-type: atomic
             rule_namespaceKey:
               type: string
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -407,31 +409,31 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not readable_holds
         result := readable_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not pods_holds
         result := pods_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not compute_holds
         result := compute_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not claims_holds
         result := claims_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -440,7 +442,7 @@ spec:
         required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -1978,4 +1980,20 @@ spec:
       } else = claims_summary
 
       claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

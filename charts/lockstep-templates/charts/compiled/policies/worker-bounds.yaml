@@ -123,6 +123,8 @@ spec:
               items:
                 type: string
               type: array
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -426,49 +428,49 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         input.parameters.containers[0]
         applies
         not named_containers_holds
         result := named_containers_finding
       }
 
-      violation[result] {
+      findings[result] {
         input.parameters.limits_max[0]
         applies
         not limit_max_holds
         result := limit_max_finding
       }
 
-      violation[result] {
+      findings[result] {
         input.parameters.requests_max[0]
         applies
         not request_max_holds
         result := request_max_finding
       }
 
-      violation[result] {
+      findings[result] {
         input.parameters.requests_min[0]
         applies
         not request_min_holds
         result := request_min_finding
       }
 
-      violation[result] {
+      findings[result] {
         limits_max_ratio[0]
         applies
         not limit_ratio_holds
         result := limit_ratio_finding
       }
 
-      violation[result] {
+      findings[result] {
         input.parameters.podRequests_max[0]
         applies
         not pod_request_max_holds
         result := pod_request_max_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -477,7 +479,7 @@ spec:
         required := {"containers", "limits_max", "podRequests_max", "requests_max", "requests_min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -2284,4 +2286,20 @@ spec:
       } else = pod_request_max_summary
 
       pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

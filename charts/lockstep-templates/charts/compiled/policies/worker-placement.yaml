@@ -81,6 +81,8 @@ spec:
               x-kubernetes-map-type: atomic
             rule_namespaceKey:
               type: string
+            rule_otherwise:
+              type: string
             rule_passing:
               items:
                 type: string
@@ -229,25 +231,25 @@ spec:
 
       import data.lib.cel
 
-      violation[result] {
+      findings[result] {
         applies
         not node_selector_holds
         result := node_selector_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not node_name_holds
         result := node_name_finding
       }
 
-      violation[result] {
+      findings[result] {
         applies
         not tolerations_holds
         result := tolerations_finding
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": v}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("worker-placement: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
@@ -256,7 +258,7 @@ spec:
         required := {"label", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "tolerations", "value"}
       }
 
-      violation[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
+      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
         not applies
         not not_applies
       }
@@ -1275,4 +1277,20 @@ spec:
       } else = tolerations_summary
 
       tolerations_summary = concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", match_error_2])
+
+      violation[result] {
+        result := findings[_]
+        not admitted_otherwise
+      }
+
+      admitted_otherwise {
+        other := json.unmarshal(input.parameters.rule_otherwise)
+        passing := [rival | some rival; passes_with(other.rivals[rival])]
+        passes_with(object.union(other.rule, {"rule_passing": passing}))
+      }
+
+      passes_with(changes) {
+        changed := object.union(input.parameters, changes)
+        count(findings) == 0 with input.parameters as changed
+      }
     target: admission.k8s.gatekeeper.sh

@@ -105,16 +105,19 @@ when it is read, so this costs nothing until a validation fails.
   {{- $passing := list }}
   {{- range $digest, $changes := $part.otherwise.rivals }}
     {{- $prefix := printf "rival%d_" (len $passing | add1) }}
-    {{- include "lockstep.addInstance" (list $part $build $changes dict $prefix (print $prefix "passes") "Whether the object passes by another exception's parameters.") }}
+    {{- include "lockstep.addInstance" (list $part $build $changes "" $prefix (print $prefix "passes") "Whether the object passes by another exception's parameters.") }}
     {{- $passing = append $passing (printf "variables.%spasses ? '%s' : ''" $prefix $digest) }}
   {{- end }}
-  {{- $changes := set (omit $part.otherwise.rule) "rule_passing" (keys $part.otherwise.rivals) }}
-  {{- $computed := dict "rule_passing" (printf "[%s]" (join ",\n  " $passing)) }}
+  {{- $changes := set (omit $part.otherwise.rule) "rule_passing" (list (include "lockstep.standIn" .)) }}
+  {{- $computed := printf "[%s]" (join ",\n  " $passing) }}
   {{- include "lockstep.addInstance" (list $part $build $changes $computed "usual_" "admitted_otherwise" "Whether the object would pass without this exception.") }}
 {{- end }}
 
+{{/* What stands for the names in rule_passing until the CEL that finds them takes its place. */}}
+{{- define "lockstep.standIn" }}rivals that pass 5e1f0c7a{{ end }}
+
 {{/*
-(part, build, changed params, CEL by parameter, prefix, name, comment): adds a variable that says whether the object passes
+(part, build, changed params, CEL for rule_passing, prefix, name, comment): adds a variable that says whether the object passes
 by those params. Of the variables that it needs, only those that the build lacks are added, with the prefix.
 */}}
 {{- define "lockstep.addInstance" }}
@@ -123,7 +126,7 @@ by those params. Of the variables that it needs, only those that the build lacks
   {{- $params := omit (first .).params }}
   {{- range $name, $value := index . 2 }}{{ $_ := set $params $name $value }}{{ end }}
   {{- /* No expression has this character, so it marks each variable's name until that is settled. */}}
-  {{- $instance := dict "params" $params "switches" dict "used" dict "prefix" "\x02" "computed" (index . 3) }}
+  {{- $instance := dict "params" $params "switches" dict "used" dict "prefix" "\x02" }}
   {{- include "lockstep.setSwitches" (list $policy $params $instance.switches) }}
 
   {{- $unmatched := "" }}
@@ -145,12 +148,13 @@ by those params. Of the variables that it needs, only those that the build lacks
   {{- $whole := dict "whole" true "comment" (last .) "text" (print $unmatched (join "\n  && " $tests | default "true")) }}
   {{- $names := dict }}
   {{- range append $instance.variables $whole }}
-    {{- $pieces := splitList "\x02" .text }}
+    {{- $pieces := replace "variables.\x02" "variables." .text | replace "variables." "variables.\x02" | splitList "\x02" }}
     {{- $text := first $pieces }}
     {{- range rest $pieces }}
       {{- $read := regexFind "^\\w+" . }}
-      {{- $text = print $text (get $names $read) (trimPrefix $read .) }}
+      {{- $text = print $text (get $names $read | default $read) (trimPrefix $read .) }}
     {{- end }}
+    {{- $text = replace (printf "['%s']" (include "lockstep.standIn" .)) (index $ 3) $text }}
     {{- $name := .whole | empty | ternary (print (index $ 4) .name) (index $ 5) }}
     {{- $key := print (.name | default $name) " " $text }}
     {{- if not (hasKey $build.known $key) }}
