@@ -10,8 +10,8 @@ metadata:
     lockstep/policy: "tenant-quota"
   annotations:
     lockstep/description: >-
-      Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/validations: "readable,pods,compute,claims"
+      Refuses, when it is applied, a workload that can never fit its tenant's hard quota (templates: true).
+    lockstep/validations: "pods,compute,claims,required-values"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -21,7 +21,8 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["replicationcontrollers"]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: ["pods"]}
       - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["replicationcontrollers/scale",
          "pods/resize"]}
       - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
@@ -30,508 +31,262 @@ spec:
          "replicasets/scale", "statefulsets/scale"]}
       - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
   variables:
-    - name: param_rule_quotaKeys
-      expression: |-
-        ['limits.memory', 'persistentvolumeclaims', 'pods', 'requests.cpu', 'requests.memory',
-          'requests.storage']
     - name: param_rule_tiers
       expression: |-
         {'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
           'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}}
-    # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-    - name: kind
-      expression: request.kind.group + '/' + request.kind.kind
-    # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-    - name: hasSpecTemplate
-      expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-    # The Pod template, or null where there is none, as in a Pod.
-    - name: podTemplate
-      expression: |-
-        variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.hasSpecTemplate ? object.?spec.?template.orValue(null) : null
-    - name: old_podTemplate
-      expression: |-
-        variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(null) : null
     # The owner that controls the object, in a list of none or one.
     - name: controllers
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    # Whether this is an update of an object that the rule already applied to.
-    - name: wasInScope
-      expression: request.operation == 'UPDATE'
-    # The replica count as written, or null.
-    - name: statedReplicas
+    # The Pod template, or null where there is none, as in a Pod.
+    - name: podTemplate
       expression: |-
-        variables.kind in ['/ReplicationController', 'apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet']
-          ? (type(object.?spec.orValue(null)) == list ? object.spec
-            : object.?spec.?replicas.orValue(dyn(null)))
-          : dyn(null)
-    # Whether the replica count is missing or a whole number.
-    - name: replicasReadable
+        request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : object.?spec.?template.orValue(null)
+    - name: old_podTemplate
       expression: |-
-        variables.statedReplicas == null
-          || (variables.statedReplicas == null ? '' : type(variables.statedReplicas) == list ? '[...]'
-              : type(variables.statedReplicas) == map ? '{...}' : string(variables.statedReplicas))
-            .matches('^[0-9]{1,10}$')
-    # The replica count. It is 1 where a kind has none, or leaves it out.
-    - name: replicas
-      expression: |-
-        variables.kind == 'autoscaling/Scale' ? int(object.?spec.?replicas.orValue(0))
-          : variables.statedReplicas == null || !variables.replicasReadable ? 1 : int(variables.statedReplicas)
-    # How many Pods a workload asks for. None while it is suspended or paused.
-    - name: wantedPods
-      expression: |-
-        object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? 0
-          : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-    - name: old_statedReplicas
-      expression: |-
-        variables.kind in ['/ReplicationController', 'apps/Deployment', 'apps/ReplicaSet', 'apps/StatefulSet']
-          ? (type(oldObject.?spec.orValue(null)) == list ? oldObject.spec
-            : oldObject.?spec.?replicas.orValue(dyn(null)))
-          : dyn(null)
-    - name: old_replicasReadable
-      expression: |-
-        variables.old_statedReplicas == null
-          || (variables.old_statedReplicas == null ? '' : type(variables.old_statedReplicas) == list ? '[...]'
-              : type(variables.old_statedReplicas) == map ? '{...}' : string(variables.old_statedReplicas))
-            .matches('^[0-9]{1,10}$')
-    - name: old_replicas
-      expression: |-
-        variables.kind == 'autoscaling/Scale' ? int(oldObject.?spec.?replicas.orValue(0))
-          : variables.old_statedReplicas == null || !variables.old_replicasReadable ? 1 : int(variables.old_statedReplicas)
-    - name: old_wantedPods
-      expression: |-
-        oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? 0
-          : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-    # Whether an update changes the Pod template, and is not the one that stops the workload.
-    - name: restarts
-      expression: |-
-        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-    # Whether an update asks for more Pods. A controller's own steps do not count.
-    - name: grows
-      expression: |-
-        variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-    # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-    - name: keepsPods
-      expression: variables.wasInScope && !(variables.podTemplate != null && (variables.restarts || variables.grows))
-    # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+        request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : oldObject.?spec.?template.orValue(null)
+    # Whether the object is a Pod.
     - name: isPod
-      expression: request.kind.kind == 'Pod' && request.kind.group == ''
-    # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      expression: request.kind.kind == 'Pod'
+    # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
         variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
-    # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
-    - name: isDerived
-      expression: variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'])
-    # Whether this is a step of Kubernetes' own autoscaler.
-    - name: isAutoscaled
+    # App containers, init containers and sidecars. Ephemeral containers are not among them.
+    - name: containers
       expression: |-
-        request.?subResource.orValue('') == 'scale'
-          && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
-    # The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
-    - name: job
+        (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
+          + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
+    # The replica count as written, or null.
+    - name: statedReplicas
+      expression: object.?spec.?replicas.orValue(null)
+    # Whether this is an update of an object that the rule already applied to.
+    - name: wasInScope
+      expression: request.operation == 'UPDATE'
+    # The replica count. It is 1 where a kind has none, or leaves it out.
+    - name: replicas
       expression: |-
-        variables.kind == 'batch/Job' ? object.?spec.orValue(null)
-          : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(null) : null
-    # How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
-    - name: pods
+        variables.statedReplicas != null ? int(variables.statedReplicas) : request.kind.kind == 'Scale' ? 0 : 1
+    # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
+    - name: wantedPods
       expression: |-
-        variables.isDerived || variables.isAutoscaled ? 0
-          : variables.job != null
-              && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
-                || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0))
-            ? 0
-          : variables.replicas
-    # The claims that each Pod of a StatefulSet gets.
-    - name: claims
+        [object.spec, oldObject.spec].map(spec,
+          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
+            : int(spec.?replicas.or(spec.?parallelism).orValue(request.kind.kind == 'Scale' ? 0 : 1)))
+    # Whether an update changes the Pod template, and is not the one that stops the workload.
+    - name: restarts
       expression: |-
-        variables.kind == 'apps/StatefulSet' && has(object.spec)
-            ? (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
-          : []
-    - name: old_podSpec
+        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+    # Whether an update asks for more Pods.
+    - name: wantsMore
+      expression: variables.wantedPods[0] > variables.wantedPods[1]
+    # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
+    - name: keepsPods
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
-    - name: old_controllers
-      expression: oldObject.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    - name: old_isDerived
-      expression: variables.old_controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'])
-    - name: old_job
-      expression: |-
-        variables.kind == 'batch/Job' ? oldObject.?spec.orValue(null)
-          : variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.orValue(null) : null
-    - name: old_pods
-      expression: |-
-        variables.old_isDerived || variables.isAutoscaled ? 0
-          : variables.old_job != null
-              && ([oldObject.spec, variables.old_job].exists(spec, spec.?suspend.orValue(false) == true)
-                || ['parallelism', 'completions'].exists(key, variables.old_job[?key].orValue(dyn(1)) == 0))
-            ? 0
-          : variables.old_replicas
-    - name: old_claims
-      expression: |-
-        variables.kind == 'apps/StatefulSet' && has(oldObject.spec)
-            ? (oldObject.spec.?volumeClaimTemplates.orValue(null) == null ? [] : oldObject.spec.volumeClaimTemplates)
-          : []
-    # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-    - name: is_skipped
-      expression: |-
-        variables.keepsPods
-          && [variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims] == [variables.old_podSpec,
-            variables.old_statedReplicas, dyn(variables.old_pods), variables.old_claims]
+        variables.wasInScope
+          && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
     # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
     - name: tenant
       expression: |-
         dyn({'team-b': {'pods': '48'}})[?request.?namespace.orValue('')].orValue(dyn({}))
-    # The quota of the tenant's tier.
+    # The quota of the tenant's tier. An object with no namespace has none.
     - name: tierQuota
-      expression: dyn(variables.param_rule_tiers)[variables.tenant.?tier.orValue('standard')]
-    # The keys of the tenant's hard quota, in order. None for an object with no namespace.
-    - name: quotaKeys
       expression: |-
-        request.?namespace.orValue('') == '' ? []
-          : variables.param_rule_quotaKeys.filter(k, k in variables.tierQuota || k in variables.tenant)
-    # The quota's keys for compute resources, each with its side and resource. Requests come first.
+        request.?namespace.orValue('') == '' ? {}
+          : dyn(variables.param_rule_tiers)[variables.tenant.?tier.orValue('standard')]
+    # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+    - name: isDerived
+      expression: request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
+    # How many Pods must fit at once. It is 0 for a request that is not judged.
+    - name: pods
+      expression: |-
+        variables.isDerived
+              || variables.keepsPods && (variables.isPod ? request.?subResource.orValue('') == '' : !variables.wantsMore)
+              || request.?subResource.orValue('') == 'scale'
+                && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+              || request.kind.group == 'batch'
+                && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
+                  spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
+            ? 0
+          : variables.replicas
+    - name: problems_pods
+      expression: |-
+        ['pods'].filter(k, k in variables.tierQuota || k in variables.tenant)
+          .map(key,
+            quantity(string(variables.pods)).isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
+              : variables.tierQuota[key])),
+            (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
+              + (key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]))
+    # The quota's keys for compute resources.
     - name: computeKeys
       expression: |-
-        variables.quotaKeys.map(k, k != 'requests.storage' && k.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
-            {'key': k, 'side': 'requests', 'resource': k.startsWith('requests.') ? k.substring(9) : k})
-          + variables.quotaKeys.map(k, k.startsWith('limits.'), {'key': k, 'side': 'limits', 'resource': k.substring(7)})
-    # The Pod's `containers`.
-    - name: appContainers
-      expression: |-
-        variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
+        variables.pods == 0 || variables.podSpec == null ? []
+          : ['requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
+            + ['limits.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
     # The Pod's init containers, sidecars among them.
     - name: initContainers
       expression: |-
         variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers
-    # App containers, init containers and sidecars. Ephemeral containers are not among them.
-    - name: containers
-      expression: variables.appContainers + variables.initContainers
-    # For each of computeKeys, the Pod's statedValues.
-    - name: stated
+    # The Pod's `containers`.
+    - name: appContainers
       expression: |-
-        variables.pods <= 0 ? []
-          : variables.computeKeys.map(q,
-            [dyn(q),
-              dyn([variables.appContainers, variables.initContainers].map(part,
-                  part.map(c,
-                    q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
-                      : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
-                      : c.?resources.?limits[?q.resource].orValue(dyn(null))))
-                + [[q.side == 'limits' ? variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : variables.podSpec.?resources.?requests[?q.resource].orValue(null) != null
-                      ? variables.podSpec.resources.requests[q.resource]
-                    : variables.podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
-                        || variables.containers.exists(any,
-                          any.?resources.?requests[?q.resource].orValue(null) != null
-                            || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
-                      ? null
-                    : variables.podSpec.resources.limits[q.resource]],
-                  [variables.podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
-    # What is wrong with the values that the demand is counted from.
-    - name: nonsense
+        variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
+    # The limits that the namespace will give a template's containers. A Pod has them already.
+    - name: suppliedLimits
       expression: |-
-        (variables.replicasReadable ? []
-            : ['replicas "'
-              + (variables.statedReplicas == null ? '' : type(variables.statedReplicas) == list ? '[...]'
-                : type(variables.statedReplicas) == map ? '{...}' : string(variables.statedReplicas))
-              + '" is not a whole number of at least 0'])
-          + variables.stated.map(entry,
-              (entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3])
-                    .map(v, v != null, type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))
-                  .filter(s, !(isQuantity(s) && !quantity(s).isLessThan(quantity('0'))))
-                .map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
-            .map(found, size(found) > 0, found[0])
-    - name: problems_pods
+        variables.isPod ? {} : {'memory': '512Mi'}
+    # The same for requests.
+    - name: suppliedRequests
       expression: |-
-        variables.quotaKeys.filter(k, k in ['pods', 'count/pods'])
-          .map(key,
-            quantity(string(variables.pods)).isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
-                : variables.tierQuota[key]))
-              && !(variables.keepsPods && variables.pods <= variables.old_pods),
-            (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
-              + (key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]))
-    - name: amounts
-      expression: |-
-        variables.stated.map(entry,
-          [entry[0],
-            dyn(entry[1].map(part,
-              part.map(v,
-                v == null || type(v) == list || type(v) == map ? 0
-                  : isQuantity(string(v))
-                    ? [quantity(string(v))].map(q,
-                      q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
-                        : [int(q.asApproximateFloat() * 1000.0)].map(near,
-                          near
-                            + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                                + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
-                  : 0)))])
+        variables.isPod ? {} : {'memory': '512Mi'}
     # The init containers' names. CEL has no loop index, so a name gives a position.
     - name: initNames
-      expression: variables.initContainers.map(c, c.?name.orValue(null))
-    # Where the sidecars stand among the init containers.
-    - name: sidecarPositions
+      expression: variables.initContainers.map(c, string(c.?name.orValue('')))
+    # The positions of those that run to completion.
+    - name: finishing
       expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue(null) == 'Always',
-          variables.initNames.indexOf(c.?name.orValue(null)))
-    # Where the init containers that run to completion stand.
-    - name: initPositions
+        variables.initContainers.map(c, c.?restartPolicy.orValue('') != 'Always',
+          variables.initNames.indexOf(string(c.?name.orValue(''))))
+    # The positions of the init containers that keep running.
+    - name: sidecars
       expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue(null) != 'Always',
-          variables.initNames.indexOf(c.?name.orValue(null)))
-    - name: requestSums
-      expression: |-
-        variables.amounts.map(entry, entry[0].side == 'requests',
-          [entry[0].key,
-            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                ? 9000000000000000000
-              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                      size(entry[1][1]) == 0 ? apps
-                        : ([apps + variables.sidecarPositions.map(s, int(entry[1][1][s])).sum()]
-                            + variables.initPositions.map(i, entry[1][1][i] > apps,
-                              int(entry[1][1][i]) + variables.sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
-                          .max())[0],
-                    int(entry[1][2][0])]
-                  .max()
-                + int(entry[1][3][0]))])
-    - name: limitSums
-      expression: |-
-        variables.amounts.map(entry, entry[0].side == 'limits',
-          [entry[0].key,
-            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                ? 9000000000000000000
-              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                  size(entry[1][1]) == 0 ? apps
-                    : ([apps + variables.sidecarPositions.map(s, int(entry[1][1][s])).sum()]
-                        + variables.initPositions.map(i, entry[1][1][i] > apps,
-                          int(entry[1][1][i]) + variables.sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
-                      .max())[0]]
-                .map(fromContainers,
-                  [entry[1][3][0]].map(overhead,
-                    entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
-                      : 0)[0])[0])])
-    - name: computeRows
-      expression: |-
-        (variables.requestSums + variables.limitSums).map(sum,
-          [sum[0], sum[0] in variables.tenant ? variables.tenant[sum[0]] : variables.tierQuota[sum[0]],
-            dyn(variables.pods == 0 ? 0 : sum[1] > 9000000000000000000 / variables.pods ? 9000000000000000000
-              : int(sum[1]) * variables.pods)])
-    - name: old_appContainers
-      expression: |-
-        variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
-    - name: old_initContainers
-      expression: |-
-        variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
-    - name: old_containers
-      expression: variables.old_appContainers + variables.old_initContainers
-    - name: old_stated
-      expression: |-
-        variables.old_pods <= 0 ? []
-          : variables.computeKeys.map(q,
-            [dyn(q),
-              dyn([variables.old_appContainers, variables.old_initContainers].map(part,
-                  part.map(c,
-                    q.side == 'limits' ? c.?resources.?limits[?q.resource].orValue(dyn(null))
-                      : c.?resources.?requests[?q.resource].orValue(null) != null ? c.resources.requests[q.resource]
-                      : c.?resources.?limits[?q.resource].orValue(dyn(null))))
-                + [[q.side == 'limits' ? variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null))
-                    : variables.old_podSpec.?resources.?requests[?q.resource].orValue(null) != null
-                      ? variables.old_podSpec.resources.requests[q.resource]
-                    : variables.old_podSpec.?resources.?limits[?q.resource].orValue(dyn(null)) == null
-                        || variables.old_containers.exists(any,
-                          any.?resources.?requests[?q.resource].orValue(null) != null
-                            || any.?resources.?limits[?q.resource].orValue(dyn(null)) != null)
-                      ? null
-                    : variables.old_podSpec.resources.limits[q.resource]],
-                  [variables.old_podSpec.?overhead[?q.resource].orValue(dyn(null))]])])
-    - name: old_amounts
-      expression: |-
-        variables.old_stated.map(entry,
-          [entry[0],
-            dyn(entry[1].map(part,
-              part.map(v,
-                v == null || type(v) == list || type(v) == map ? 0
-                  : isQuantity(string(v))
-                    ? [quantity(string(v))].map(q,
-                      q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
-                        : [int(q.asApproximateFloat() * 1000.0)].map(near,
-                          near
-                            + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                                + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                              - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
-                  : 0)))])
-    - name: old_initNames
-      expression: variables.old_initContainers.map(c, c.?name.orValue(null))
-    - name: old_sidecarPositions
-      expression: |-
-        variables.old_initContainers.map(c, c.?restartPolicy.orValue(null) == 'Always',
-          variables.old_initNames.indexOf(c.?name.orValue(null)))
-    - name: old_initPositions
-      expression: |-
-        variables.old_initContainers.map(c, c.?restartPolicy.orValue(null) != 'Always',
-          variables.old_initNames.indexOf(c.?name.orValue(null)))
-    - name: old_requestSums
-      expression: |-
-        variables.old_amounts.map(entry, entry[0].side == 'requests',
-          [entry[0].key,
-            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                ? 9000000000000000000
-              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                      size(entry[1][1]) == 0 ? apps
-                        : ([apps + variables.old_sidecarPositions.map(s, int(entry[1][1][s])).sum()]
-                            + variables.old_initPositions.map(i, entry[1][1][i] > apps,
-                              int(entry[1][1][i]) + variables.old_sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
-                          .max())[0],
-                    int(entry[1][2][0])]
-                  .max()
-                + int(entry[1][3][0]))])
-    - name: old_limitSums
-      expression: |-
-        variables.old_amounts.map(entry, entry[0].side == 'limits',
-          [entry[0].key,
-            dyn((entry[1][0] + entry[1][1] + entry[1][2] + entry[1][3]).map(m, int(m) / 1000000).sum() >= 9000000000000
-                ? 9000000000000000000
-              : [[entry[1][0].map(m, int(m)).sum()].map(apps,
-                  size(entry[1][1]) == 0 ? apps
-                    : ([apps + variables.old_sidecarPositions.map(s, int(entry[1][1][s])).sum()]
-                        + variables.old_initPositions.map(i, entry[1][1][i] > apps,
-                          int(entry[1][1][i]) + variables.old_sidecarPositions.map(s, s < i, int(entry[1][1][s])).sum()))
-                      .max())[0]]
-                .map(fromContainers,
-                  [entry[1][3][0]].map(overhead,
-                    entry[1][2][0] > 0 ? int(entry[1][2][0]) + int(overhead) : fromContainers > 0 ? fromContainers + int(overhead)
-                      : 0)[0])[0])])
-    - name: old_computeRows
-      expression: |-
-        (variables.old_requestSums + variables.old_limitSums).map(sum,
-          [sum[0], sum[0] in variables.tenant ? variables.tenant[sum[0]] : variables.tierQuota[sum[0]],
-            dyn(variables.old_pods == 0 ? 0 : sum[1] > 9000000000000000000 / variables.old_pods ? 9000000000000000000
-              : int(sum[1]) * variables.old_pods)])
-    - name: whoNeeds
-      expression: |-
-        variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '
+        variables.initContainers.map(c, c.?restartPolicy.orValue('') == 'Always',
+          variables.initNames.indexOf(string(c.?name.orValue(''))))
     - name: problems_compute
       expression: |-
-        variables.computeRows.map(row,
-          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            && !(variables.keepsPods && variables.old_computeRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
-          variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '')
-            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
-              : row[1].endsWith('i')
-                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
-                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
-                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
-                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
-              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
-              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
-            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
+        variables.computeKeys.map(key,
+            [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
+            [key.substring(key.indexOf('.') + 1)].map(resource,
+            [(variables.initContainers + variables.appContainers).map(c,
+              int(quantity(string(dyn(c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
+                        .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource]))
+                      .orValue(dyn('0'))))
+                    .asApproximateFloat()
+                  * 1000.0
+                + 0.4999995))].map(each,
+            [size(variables.initContainers) == 0 ? each.sum()
+              : ([each.sum() - variables.finishing.map(i, each[i]).sum()]
+                  + variables.finishing.map(i, each[i] + variables.sidecars.map(s, s < i, each[s]).sum()))
+                .max()].map(most,
+            [variables.pods
+                * (!has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? most
+                  : [[int(quantity(string(variables.podSpec.?resources[?side][?resource].or(most == 0
+                                  ? variables.podSpec.?resources.?limits[?resource]
+                                : optional.none())
+                              .orValue(dyn('0'))))
+                            .asApproximateFloat()
+                          * 1000.0
+                        + 0.4999995)]
+                      .map(stated, stated > most || side == 'limits' && stated > 0 ? stated : most)[0]]
+                    .map(sum,
+                      side == 'limits' && sum == 0 ? 0
+                        : sum
+                          + int(quantity(string(variables.podSpec.?overhead[?resource].orValue(dyn('0')))).asApproximateFloat()
+                              * 1000.0
+                            + 0.4999995))[0])]
+              .map(demand,
+                quantity(string(demand) + 'm').isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
+                  : variables.tierQuota[key])),
+                [key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]]
+                  .map(hard,
+                    (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+                      + (demand % 1000 != 0 ? string(demand) + 'm'
+                        : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                        : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                        : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                      + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))[0])[0])[0])[0])
+          .filter(found, size(found) > 0)
+    # The claims that each Pod of a StatefulSet gets. A restart makes no new ones.
+    - name: claims
+      expression: |-
+        request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
+              || variables.wasInScope && !variables.wantsMore
+                && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
+            ? []
+          : object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates
+    # The quota's keys for claims.
     - name: claimKeys
       expression: |-
-        variables.quotaKeys.filter(k,
-          k.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'))
-    # Each claim, and its size in thousandths.
-    - name: claimSizes
-      expression: |-
-        variables.claims.map(claim,
-          [claim,
-            dyn([claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
-              v == null || type(v) == list || type(v) == map ? 0
-                : isQuantity(string(v))
-                  ? [quantity(string(v))].map(q,
-                    q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
-                      : [int(q.asApproximateFloat() * 1000.0)].map(near,
-                        near
-                          + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                              + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                            - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
-                : 0)[0])])
-    - name: claimRows
-      expression: |-
-        variables.claimKeys.map(k,
-          [variables.claimSizes.map(sized,
-                !k.contains('.storageclass.')
-                  || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                        .orValue(sized[0].?spec.?storageClassName.orValue(null))]
-                      .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-                    + '.storageclass.'),
-                k.endsWith('claims') ? 1000 : int(sized[1]))
-              .sum()]
-            .map(each,
-              [dyn(k), k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k],
-                dyn(variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000
-                  : each * variables.pods)])[0])
-    - name: old_claimSizes
-      expression: |-
-        variables.old_claims.map(claim,
-          [claim,
-            dyn([claim.?spec.?resources.?requests.?storage.orValue(null)].map(v,
-              v == null || type(v) == list || type(v) == map ? 0
-                : isQuantity(string(v))
-                  ? [quantity(string(v))].map(q,
-                    q.isLessThan(quantity('0')) ? 0 : q.isGreaterThan(quantity('9P')) ? 9000000000000000000
-                      : [int(q.asApproximateFloat() * 1000.0)].map(near,
-                        near
-                          + (int(quantity(string(-near) + 'm').add(q).asApproximateFloat() * 1000.0
-                              + (q.asApproximateFloat() > 0.0 ? 100000.9999995 : 100000.0000005))
-                            - 100000))[q.isGreaterThan(quantity('9P')) || q.isLessThan(quantity('-9P')) ? 1 : 0])[0]
-                : 0)[0])])
-    - name: old_claimRows
-      expression: |-
-        variables.claimKeys.map(k,
-          [variables.old_claimSizes.map(sized,
-                !k.contains('.storageclass.')
-                  || k.startsWith([sized[0].?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                        .orValue(sized[0].?spec.?storageClassName.orValue(null))]
-                      .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]
-                    + '.storageclass.'),
-                k.endsWith('claims') ? 1000 : int(sized[1]))
-              .sum()]
-            .map(each,
-              [dyn(k), k in variables.tenant ? variables.tenant[k] : variables.tierQuota[k],
-                dyn(variables.old_pods == 0 ? 0 : each > 9000000000000000000 / variables.old_pods ? 9000000000000000000
-                  : each * variables.old_pods)])[0])
+        size(variables.claims) == 0 ? []
+          : ['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)
     - name: problems_claims
       expression: |-
-        (size(variables.claims) == 0 ? [] : variables.claimRows).map(row,
-          quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-            && !(variables.wasInScope && variables.old_claimRows.exists(was, was[0] == row[0] && was[2] >= row[2])),
-          variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '')
-            + (row[2] % 1000 != 0 ? string(row[2]) + 'm' : row[2] == 0 ? '0'
-              : row[1].endsWith('i')
-                ? (row[2] % 1099511627776000 == 0 ? string(row[2] / 1099511627776000) + 'Ti'
-                  : row[2] % 1073741824000 == 0 ? string(row[2] / 1073741824000) + 'Gi'
-                  : row[2] % 1048576000 == 0 ? string(row[2] / 1048576000) + 'Mi'
-                  : row[2] % 1024000 == 0 ? string(row[2] / 1024000) + 'Ki' : string(row[2] / 1000))
-              : row[2] % 1000000000000 == 0 ? string(row[2] / 1000000000000) + 'G'
-              : row[2] % 1000000000 == 0 ? string(row[2] / 1000000000) + 'M' : string(row[2] / 1000))
-            + ' of ' + string(row[0]) + ', which exceeds the quota of ' + string(row[1]))
+        variables.claimKeys.map(key,
+            [variables.replicas
+                * variables.claims.map(claim,
+                    !key.contains('.storageclass.')
+                      || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                            .or(claim.?spec.?storageClassName)
+                          .orValue('')
+                        + '.storageclass.'),
+                    key.endsWith('claims') ? 1000
+                      : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
+                        + 0.4999995))
+                  .sum()]
+              .map(demand,
+                quantity(string(demand) + 'm').isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
+                  : variables.tierQuota[key])),
+                [key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]]
+                  .map(hard,
+                    (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
+                      + (demand % 1000 != 0 ? string(demand) + 'm'
+                        : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                        : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                        : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                      + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))
+          .filter(found, size(found) > 0)
+    # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
+    # a controller owns the object and the request replaces no Pod.
+    - name: isFinal
+      expression: |-
+        variables.isPod || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
+    # The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
+    - name: requiredKeys
+      expression: |-
+        variables.isPod || variables.keepsPods || !variables.isFinal
+              || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
+            ? []
+          : ['limits.memory', 'requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
+    # The words that end a message about a missing value.
+    - name: templateHint
+      expression: |-
+        variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+    - name: problems_required_values
+      expression: |-
+        variables.requiredKeys.map(key,
+            variables.containers.map(c,
+                [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
+                [key.substring(key.indexOf('.') + 1)].map(resource,
+                  !c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
+                      .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource])
+                    .hasValue(),
+                  'container "' + string(c.?name.orValue('')) + '" has no ' + key + ', which the quota requires; set it'
+                    + variables.templateHint))[0])
+              .filter(found, size(found) > 0))
+          .filter(found, size(found) > 0)
   validations:
-    # The replica count is a whole number, and each resource that the quota counts is a quantity.
-    - expression: |-
-        variables.is_skipped || size(variables.nonsense) == 0
-          || variables.keepsPods
-            && [variables.podSpec, variables.replicasReadable ? null : variables.statedReplicas] == [variables.old_podSpec,
-              variables.old_replicasReadable ? null : variables.old_statedReplicas]
-      message: "budget: the workload's demand cannot be read"
-      messageExpression: |-
-        variables.is_skipped || size(variables.nonsense) == 0 ? '' : 'budget: ' + variables.nonsense[0]
-    # The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-    - expression: variables.is_skipped || size(variables.problems_pods) == 0
+    # The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.
+    - expression: size(variables.problems_pods) == 0
       message: "budget: the replicas exceed the quota of Pods"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_pods) == 0 ? '' : 'budget: ' + variables.problems_pods[0]
+        'budget: ' + variables.problems_pods[0]
     # The replicas times the Pod's effective request, and its limit, fit the quota.
-    - expression: variables.is_skipped || size(variables.problems_compute) == 0
+    - expression: size(variables.problems_compute) == 0
       message: "budget: the workload can never fit the quota"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_compute) == 0 ? '' : 'budget: ' + variables.problems_compute[0]
-    # A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
-    - expression: variables.is_skipped || size(variables.problems_claims) == 0
+        'budget: ' + variables.problems_compute[0][0]
+    # A StatefulSet's claims fit the quota, in number and size, also for each storage class.
+    - expression: size(variables.problems_claims) == 0
       message: "budget: the claims can never fit the quota"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_claims) == 0 ? '' : 'budget: ' + variables.problems_claims[0]
+        'budget: ' + variables.problems_claims[0][0]
+    # Each container of a template has the CPU and memory values that the quota requires of every Pod.
+    - expression: size(variables.problems_required_values) == 0
+      message: "budget: a container lacks a value that the quota requires"
+      messageExpression: |-
+        'budget: ' + variables.problems_required_values[0][0][0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -11,7 +11,7 @@ metadata:
   annotations:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi).
+      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
     lockstep/validations: "limit-max,request-max,request-min"
 spec:
   failurePolicy: Fail
@@ -28,274 +28,164 @@ spec:
          "replicasets", "statefulsets"]}
       - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
   variables:
-    - name: param_limits_max
-      expression: |-
-        [{'key': 'memory', 'value': '8Gi'}]
-    - name: param_requests_max
-      expression: |-
-        [{'key': 'cpu', 'value': '4'}]
-    - name: param_requests_min
-      expression: |-
-        [{'key': 'cpu', 'value': '100m'}, {'key': 'memory', 'value': '128Mi'}]
-    - name: param_rule_labels
-      expression: |-
-        [{'key': 'app.kubernetes.io/name', 'value': 'game'}]
-    # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-    - name: kind
-      expression: request.kind.group + '/' + request.kind.kind
-    # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-    - name: hasSpecTemplate
-      expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-    # The Pod template, or null where there is none, as in a Pod.
-    - name: podTemplate
-      expression: |-
-        variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.hasSpecTemplate ? object.?spec.?template.orValue(null) : null
-    # The Pod template's labels, or whatever stands in their place. An error here would keep an object from stopping.
-    - name: templateLabels
-      expression: |-
-        type(variables.podTemplate) == list ? variables.podTemplate
-          : type(variables.podTemplate.?metadata.orValue(null)) == list ? variables.podTemplate.metadata
-          : variables.podTemplate.?metadata.?labels.orValue(null)
-    # Whether the object, or its Pod template, has all of the rule's labels.
-    - name: hasLabels
-      expression: |-
-        variables.param_rule_labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.templateLabels[?l.key].orValue(dyn(null)) == l.value)
-    - name: old_podTemplate
-      expression: |-
-        variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(null) : null
-    - name: old_templateLabels
-      expression: |-
-        type(variables.old_podTemplate) == list ? variables.old_podTemplate
-          : type(variables.old_podTemplate.?metadata.orValue(null)) == list ? variables.old_podTemplate.metadata
-          : variables.old_podTemplate.?metadata.?labels.orValue(null)
-    - name: old_hasLabels
-      expression: |-
-        variables.param_rule_labels.all(l, oldObject.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-          || type(variables.old_templateLabels) == map
-            && variables.param_rule_labels.all(l, variables.old_templateLabels[?l.key].orValue(dyn(null)) == l.value)
     # The owner that controls the object, in a list of none or one.
     - name: controllers
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    # Whether the rule's labels leave the object out, or it is not for the exception that is judged here.
-    - name: outOfScope
+    # The Pod template, or null where there is none, as in a Pod.
+    - name: podTemplate
       expression: |-
-        !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-    # Whether this is an update of an object that the rule already applied to.
-    - name: wasInScope
-      expression: request.operation == 'UPDATE' && variables.old_hasLabels
-    # How many Pods a workload asks for. None while it is suspended or paused.
-    - name: wantedPods
+        request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : object.?spec.?template.orValue(null)
+    # Whether the object, or its Pod template, has all of the rule's labels.
+    - name: hasLabels
       expression: |-
-        object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? 0
-          : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-    - name: old_wantedPods
+        object.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
+          || variables.podTemplate.?metadata.?labels.orValue(null)[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
+    - name: old_podTemplate
       expression: |-
-        oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? 0
-          : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-    # Whether an update changes the Pod template, and is not the one that stops the workload.
-    - name: restarts
+        request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : oldObject.?spec.?template.orValue(null)
+    - name: old_hasLabels
       expression: |-
-        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-    # Whether an update asks for more Pods. A controller's own steps do not count.
-    - name: grows
-      expression: |-
-        variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-    # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-    - name: keepsPods
-      expression: |-
-        variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
-    # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+        oldObject.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
+          || variables.old_podTemplate.?metadata.?labels.orValue(null)[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
+    # Whether the object is a Pod.
     - name: isPod
-      expression: request.kind.kind == 'Pod' && request.kind.group == ''
-    # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      expression: request.kind.kind == 'Pod'
+    # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
         variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+    # App containers, init containers and sidecars. Ephemeral containers are not among them.
+    - name: containers
+      expression: |-
+        (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
+          + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
+    # Whether this is an update of an object that the rule already applied to.
+    - name: wasInScope
+      expression: request.operation == 'UPDATE' && variables.old_hasLabels
+    # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
+    - name: wantedPods
+      expression: |-
+        [object.spec, oldObject.spec].map(spec,
+          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+    # Whether an update changes the Pod template, and is not the one that stops the workload.
+    - name: restarts
+      expression: |-
+        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+    # Whether an update asks for more Pods.
+    - name: wantsMore
+      expression: variables.wantedPods[0] > variables.wantedPods[1]
+    # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
+    - name: keepsPods
+      expression: |-
+        variables.wasInScope
+          && !(variables.podTemplate != null && variables.hasLabels
+            && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
     - name: old_podSpec
       expression: |-
         variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+    # What is judged, after and before an update.
+    - name: judged_values
+      expression: |-
+        [variables.podSpec, variables.old_podSpec].map(pod_spec,
+          ((pod_spec.?containers.orValue(null) == null ? [] : pod_spec.containers)
+                + (pod_spec.?initContainers.orValue(null) == null ? [] : pod_spec.initContainers)
+              + [pod_spec])
+            .map(c, c.?resources.orValue(null)))
     # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
-      expression: variables.outOfScope || variables.keepsPods && variables.podSpec == variables.old_podSpec
-    # The Pod's `containers`.
-    - name: appContainers
       expression: |-
-        variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
-    # The Pod's init containers, sidecars among them.
-    - name: initContainers
+        !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+          || variables.keepsPods
+            && (variables.podSpec == variables.old_podSpec || variables.judged_values[0] == variables.judged_values[1])
+    # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
+    # a controller owns the object and the request replaces no Pod.
+    - name: isFinal
       expression: |-
-        variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers
-    # App containers, init containers and sidecars. Ephemeral containers are not among them.
-    - name: containers
-      expression: variables.appContainers + variables.initContainers
-    - name: old_appContainers
+        variables.isPod || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
+    # The words that end a message about a missing value.
+    - name: templateHint
       expression: |-
-        variables.old_podSpec.?containers.orValue(null) == null ? [] : variables.old_podSpec.containers
-    - name: old_initContainers
+        variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+    # The limits that the namespace will give a template's containers. A Pod has them already.
+    - name: suppliedLimits
       expression: |-
-        variables.old_podSpec.?initContainers.orValue(null) == null ? [] : variables.old_podSpec.initContainers
-    - name: old_containers
-      expression: variables.old_appContainers + variables.old_initContainers
-    # For each container and bound, the limit that counts, or null.
-    - name: limits
-      expression: |-
-        variables.containers.map(c,
-          variables.param_limits_max.map(b,
-            [variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null)) != null
-                    && [[c.?resources.?limits[?b.key].orValue(dyn(null))].map(v,
-                        v == null || type(v) == string ? v : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
-                      .all(s, s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
-                  ? variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null))
-                : c.?resources.?limits[?b.key].orValue(dyn(null))]
-              .map(value,
-                {'container': c.?name.orValue(null), 'of': dyn(b),
-                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
-                    : type(value) == map ? '{...}' : string(value)})[0]))
+        variables.isPod ? {} : {'memory': '512Mi'}
     - name: problems_limit_max
       expression: |-
-        variables.limits.map(all,
-            all.map(v,
-              !(v.value == null ? !variables.isPod
-                : isQuantity(v.value) && quantity(v.value).isGreaterThan(quantity('0'))
-                  && !quantity(v.value).isGreaterThan(quantity(v.of.value))),
-              'container "'
-                + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
-                  : string(v.container))
-                + '" ' + v.of.key + ' limit '
-                + (v.value == null ? 'is missing; set at most ' + v.of.value
-                  : !(isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0')))
-                    ? '"' + v.value + '" is not a valid quantity'
-                  : string(v.value)
-                    + (isQuantity(v.value) && quantity(v.value).isGreaterThan(quantity('0')) ? ' exceeds '
-                      : ' means no limit; set at most ')
-                    + v.of.value)))
+        [variables.containers.map(c,
+               [string(c.?resources.?limits[?'memory'].or(variables.suppliedLimits[?'memory'])
+                     .or(variables.podSpec.?resources.?limits[?'memory'])
+                   .orValue(dyn('')))]
+                 .map(limit,
+                   !(limit == '' ? !variables.isFinal
+                     : quantity(limit).isGreaterThan(quantity('0')) && !quantity(limit).isGreaterThan(quantity('8Gi'))
+                       && !(c.?resources.?limits[?'memory'].orValue(dyn(null)) == null
+                         && quantity(string(c.?resources.?requests[?'memory'].orValue(dyn('0')))).isGreaterThan(quantity(limit)))),
+                   'container "' + string(c.?name.orValue('')) + '" memory limit '
+                     + (limit == '' ? 'is missing; set at most 8Gi' + variables.templateHint
+                       : quantity(limit).isGreaterThan(quantity('8Gi')) ? limit + ' exceeds 8Gi'
+                       : limit
+                         + (quantity(limit).isGreaterThan(quantity('0')) ? ', the default, is below its request' : ' means no limit')
+                         + '; set at most 8Gi')))
+             .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
-    - name: old_limits
+    # The same for requests.
+    - name: suppliedRequests
       expression: |-
-        variables.old_containers.map(c,
-          variables.param_limits_max.map(b,
-            [variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null)) != null
-                    && [[c.?resources.?limits[?b.key].orValue(dyn(null))].map(v,
-                        v == null || type(v) == string ? v : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v))[0]]
-                      .all(s, s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0)
-                  ? variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null))
-                : c.?resources.?limits[?b.key].orValue(dyn(null))]
-              .map(value,
-                {'container': c.?name.orValue(null), 'of': dyn(b),
-                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
-                    : type(value) == map ? '{...}' : string(value)})[0]))
-    # For each bound on requests, the Pod-level request, which stands in for a container's missing one.
-    - name: standIns
-      expression: |-
-        (variables.param_requests_max + variables.param_requests_min).map(b,
-          {'of': dyn(b),
-            'value': variables.podSpec.?resources.?requests[?b.key].orValue(null) != null
-                ? variables.podSpec.resources.requests[b.key]
-              : variables.podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
-                  || variables.containers.exists(any,
-                    any.?resources.?requests[?b.key].orValue(null) != null
-                      || any.?resources.?limits[?b.key].orValue(dyn(null)) != null)
-                ? null
-              : variables.podSpec.resources.limits[b.key]})
-    # For each container and bound, the request that counts, or null.
-    - name: requests
-      expression: |-
-        variables.containers.map(c,
-          variables.standIns.map(pod,
-            [[c.?resources.?requests[?pod.of.key].orValue(null) != null ? c.resources.requests[pod.of.key]
-                  : c.?resources.?limits[?pod.of.key].orValue(dyn(null))]
-                .map(own, own != null ? own : pod.value)[0]]
-              .map(value,
-                {'container': c.?name.orValue(null), 'of': pod.of,
-                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
-                    : type(value) == map ? '{...}' : string(value)})[0]))
-    - name: forMax
-      expression: variables.requests.map(all, all.filter(v, v.of in variables.param_requests_max))
+        variables.isPod ? {} : {'memory': '512Mi'}
     - name: problems_request_max
       expression: |-
-        variables.forMax.map(all,
-            all.map(v,
-              v.value != null
-                && !(isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0'))
-                  && !quantity(v.value).isGreaterThan(quantity(v.of.value))),
-              'container "'
-                + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
-                  : string(v.container))
-                + '" ' + v.of.key + ' request '
-                + (isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0')) ? string(v.value) + ' exceeds ' + v.of.value
-                  : '"' + v.value + '" is not a valid quantity')))
+        [variables.containers.map(c,
+               [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
+                         .or(variables.suppliedRequests[?'cpu'])
+                       .or(variables.podSpec.?resources.?requests[?'cpu'])
+                     .or(variables.podSpec.?resources.?limits[?'cpu'])
+                   .orValue(dyn('')))]
+                 .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
+                   'container "' + string(c.?name.orValue('')) + '" cpu request ' + asked + ' exceeds 4'))
+             .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
-    - name: old_standIns
-      expression: |-
-        (variables.param_requests_max + variables.param_requests_min).map(b,
-          {'of': dyn(b),
-            'value': variables.old_podSpec.?resources.?requests[?b.key].orValue(null) != null
-                ? variables.old_podSpec.resources.requests[b.key]
-              : variables.old_podSpec.?resources.?limits[?b.key].orValue(dyn(null)) == null
-                  || variables.old_containers.exists(any,
-                    any.?resources.?requests[?b.key].orValue(null) != null
-                      || any.?resources.?limits[?b.key].orValue(dyn(null)) != null)
-                ? null
-              : variables.old_podSpec.resources.limits[b.key]})
-    - name: old_requests
-      expression: |-
-        variables.old_containers.map(c,
-          variables.old_standIns.map(pod,
-            [[c.?resources.?requests[?pod.of.key].orValue(null) != null ? c.resources.requests[pod.of.key]
-                  : c.?resources.?limits[?pod.of.key].orValue(dyn(null))]
-                .map(own, own != null ? own : pod.value)[0]]
-              .map(value,
-                {'container': c.?name.orValue(null), 'of': pod.of,
-                  'value': value == null || type(value) == string ? value : type(value) == list ? '[...]'
-                    : type(value) == map ? '{...}' : string(value)})[0]))
-    - name: old_forMax
-      expression: variables.old_requests.map(all, all.filter(v, v.of in variables.param_requests_max))
-    - name: forMin
-      expression: variables.requests.map(all, all.filter(v, v.of in variables.param_requests_min))
     - name: problems_request_min
       expression: |-
-        variables.forMin.map(all,
-            all.map(v,
-              !(v.value == null ? !variables.isPod : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))),
-              'container "'
-                + (v.container == null ? '' : type(v.container) == list ? '[...]' : type(v.container) == map ? '{...}'
-                  : string(v.container))
-                + '" ' + v.of.key + ' request '
-                + (v.value == null ? 'is missing; set at least ' + v.of.value
-                  : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity('0')) ? string(v.value) + ' is below ' + v.of.value
-                  : '"' + v.value + '" is not a valid quantity')))
+        [variables.containers.map(c,
+               [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
+                         .or(variables.suppliedRequests[?'cpu'])
+                       .or(variables.podSpec.?resources.?requests[?'cpu'])
+                     .or(variables.podSpec.?resources.?limits[?'cpu'])
+                   .orValue(dyn('')))]
+                 .map(asked, !(asked == '' ? !variables.isFinal : !quantity('100m').isGreaterThan(quantity(asked))),
+                   'container "' + string(c.?name.orValue('')) + '" cpu request '
+                     + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
+             .filter(found, size(found) > 0),
+           variables.containers.map(c,
+               [string(c.?resources.?requests[?'memory'].or(c.?resources.?limits[?'memory'])
+                         .or(variables.suppliedRequests[?'memory'])
+                       .or(variables.podSpec.?resources.?requests[?'memory'])
+                     .or(variables.podSpec.?resources.?limits[?'memory'])
+                   .orValue(dyn('')))]
+                 .map(asked, !(asked == '' ? !variables.isFinal : !quantity('128Mi').isGreaterThan(quantity(asked))),
+                   'container "' + string(c.?name.orValue('')) + '" memory request '
+                     + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))
+             .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
-    - name: old_forMin
-      expression: variables.old_requests.map(all, all.filter(v, v.of in variables.param_requests_min))
   validations:
-    # Each limit is above zero and at most `limits.max`, and a Pod has it.
-    - expression: |-
-        variables.is_skipped || size(variables.problems_limit_max) == 0
-          || variables.keepsPods && variables.limits == variables.old_limits
+    # Each container has a limit above zero and at most `limits.max`.
+    - expression: variables.is_skipped || size(variables.problems_limit_max) == 0
       message: "game-bounds: a container's limit is missing or too high"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_limit_max) == 0 ? ''
-          : 'game-bounds: ' + variables.problems_limit_max[0][0]
+        variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_limit_max[0][0][0]
     # Each request is at most `requests.max`.
-    - expression: |-
-        variables.is_skipped || size(variables.problems_request_max) == 0
-          || variables.keepsPods && variables.forMax == variables.old_forMax
+    - expression: variables.is_skipped || size(variables.problems_request_max) == 0
       message: "game-bounds: a container's request is too high"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_request_max) == 0 ? ''
-          : 'game-bounds: ' + variables.problems_request_max[0][0]
-    # Each request is at least `requests.min`, and a Pod has it.
-    - expression: |-
-        variables.is_skipped || size(variables.problems_request_min) == 0
-          || variables.keepsPods && variables.forMin == variables.old_forMin
+        variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_max[0][0][0]
+    # Each container has a request of at least `requests.min`.
+    - expression: variables.is_skipped || size(variables.problems_request_min) == 0
       message: "game-bounds: a container's request is missing or too low"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_request_min) == 0 ? ''
-          : 'game-bounds: ' + variables.problems_request_min[0][0]
+        variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_min[0][0][0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

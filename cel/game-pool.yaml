@@ -10,7 +10,7 @@ metadata:
     lockstep/policy: "worker-placement"
   annotations:
     lockstep/description: >-
-      Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games).
+      Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
     lockstep/validations: "node-selector,node-name,tolerations"
 spec:
   failurePolicy: Fail
@@ -26,133 +26,112 @@ spec:
          "replicasets", "statefulsets"]}
       - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
   variables:
-    # The object's group and kind, such as `apps/Deployment` or `/Pod`.
-    - name: kind
-      expression: request.kind.group + '/' + request.kind.kind
-    # Whether the kind is a built-in one that keeps a Pod template in `spec.template`.
-    - name: hasSpecTemplate
-      expression: variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$')
-    # The Pod template, or null where there is none, as in a Pod.
-    - name: podTemplate
-      expression: |-
-        variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.hasSpecTemplate ? object.?spec.?template.orValue(null) : null
-    - name: old_podTemplate
-      expression: |-
-        variables.kind == 'batch/CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : variables.hasSpecTemplate ? oldObject.?spec.?template.orValue(null) : null
     # The owner that controls the object, in a list of none or one.
     - name: controllers
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    # Whether this is an update of an object that the rule already applied to.
-    - name: wasInScope
-      expression: request.operation == 'UPDATE'
-    # How many Pods a workload asks for. None while it is suspended or paused.
-    - name: wantedPods
+    # The Pod template, or null where there is none, as in a Pod.
+    - name: podTemplate
       expression: |-
-        object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? 0
-          : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
-    - name: old_wantedPods
+        request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : object.?spec.?template.orValue(null)
+    - name: old_podTemplate
       expression: |-
-        oldObject.spec.?suspend.or(oldObject.spec.?paused).orValue(false) == true ? 0
-          : oldObject.spec.?replicas.or(oldObject.spec.?parallelism).orValue(1)
-    # Whether an update changes the Pod template, and is not the one that stops the workload.
-    - name: restarts
-      expression: |-
-        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
-    # Whether an update asks for more Pods. A controller's own steps do not count.
-    - name: grows
-      expression: |-
-        variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
-    # Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
-    - name: keepsPods
-      expression: variables.wasInScope && !(variables.podTemplate != null && (variables.restarts || variables.grows))
-    # Whether the object is a Pod. Only there is a missing value final; a template's Pods are still to be filled in.
+        request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
+          : oldObject.?spec.?template.orValue(null)
+    # Whether the object is a Pod.
     - name: isPod
-      expression: request.kind.kind == 'Pod' && request.kind.group == ''
-    # The spec of the Pod or of the Pod template, or null. Reading it never fails, so `judges` can rely on it.
+      expression: request.kind.kind == 'Pod'
+    # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
         variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+    # Whether this is an update of an object that the rule already applied to.
+    - name: wasInScope
+      expression: request.operation == 'UPDATE'
+    # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
+    - name: wantedPods
+      expression: |-
+        [object.spec, oldObject.spec].map(spec,
+          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+    # Whether an update changes the Pod template, and is not the one that stops the workload.
+    - name: restarts
+      expression: |-
+        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+    # Whether an update asks for more Pods.
+    - name: wantsMore
+      expression: variables.wantedPods[0] > variables.wantedPods[1]
+    # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
+    - name: keepsPods
+      expression: |-
+        variables.wasInScope
+          && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
     - name: old_podSpec
       expression: |-
         variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+    # What is judged, after and before an update.
+    - name: judged_values
+      expression: |-
+        [variables.podSpec, variables.old_podSpec].map(pod_spec,
+          ['nodeSelector', 'nodeName', 'tolerations'].map(key, pod_spec[?key].orValue(dyn(null))))
     # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
-      expression: variables.keepsPods && variables.podSpec == variables.old_podSpec
+      expression: |-
+        variables.keepsPods
+          && (variables.podSpec == variables.old_podSpec || variables.judged_values[0] == variables.judged_values[1])
     # The pool that the node selector picks, or null.
     - name: selected
       expression: variables.podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
-    - name: old_selected
-      expression: variables.old_podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
-    # The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
-    - name: nodeName
+    # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
+    # a controller owns the object and the request replaces no Pod.
+    - name: isFinal
       expression: |-
-        variables.isPod && request.operation != 'CREATE' ? null : variables.podSpec.?nodeName.orValue(null)
+        variables.isPod || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
+    # The words that end a message about a missing value.
+    - name: templateHint
+      expression: |-
+        variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
     # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
     - name: isStored
       expression: |-
         !has(request.userInfo.username) && has(object.metadata.uid)
-    - name: old_nodeName
+    - name: passes_node_name
       expression: |-
-        variables.isPod && request.operation != 'CREATE' ? null : variables.old_podSpec.?nodeName.orValue(null)
-    # The tolerations that are not allowed, each as key, operator, value and effect.
-    - name: foreignTolerations
-      expression: |-
-        (variables.podSpec.?tolerations.orValue(null) == null ? [] : variables.podSpec.tolerations)
-            .map(t,
-              ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null)))
-                .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)))
-          .filter(t,
-            t[0] == 'example.com/pool' ? !(t[1] in ['', 'Equal'] && t[2] == 'games' && t[3] == 'NoSchedule')
-              : !t[0].startsWith('node.kubernetes.io/'))
+        variables.podSpec.?nodeName.orValue(null) in [dyn(null), dyn('')]
+          || variables.isPod && (request.operation != 'CREATE' || variables.isStored)
     - name: problems_tolerations
       expression: |-
-        variables.foreignTolerations.map(t,
-          (t[0] == '' ? 'a toleration with no key'
-              : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
-            + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
-            + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
-    - name: old_foreignTolerations
-      expression: |-
-        (variables.old_podSpec.?tolerations.orValue(null) == null ? [] : variables.old_podSpec.tolerations)
-            .map(t,
-              ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null)))
-                .map(v, v == null ? '' : type(v) == list ? '[...]' : type(v) == map ? '{...}' : string(v)))
-          .filter(t,
-            t[0] == 'example.com/pool' ? !(t[1] in ['', 'Equal'] && t[2] == 'games' && t[3] == 'NoSchedule')
-              : !t[0].startsWith('node.kubernetes.io/'))
+        (variables.podSpec.?tolerations.orValue(null) == null ? [] : variables.podSpec.tolerations)
+          .map(t,
+            !(t.?key.orValue('') == 'example.com/pool'
+                ? t.?operator.orValue('') in ['', 'Equal'] && t.?value.orValue('') == 'games'
+                  && t.?effect.orValue('') == 'NoSchedule'
+              : t.?key.orValue('').startsWith('node.kubernetes.io/')),
+            (t.?key.orValue('') == '' ? 'a toleration with no key'
+                : 'toleration "' + t.key + (t.?operator.orValue('') == 'Exists' ? '' : '=' + t.?value.orValue(''))
+                  + (t.?effect.orValue('') == '' ? '' : ':' + t.effect) + '"')
+              + (t.?operator.orValue('') in ['', 'Equal'] ? '' : ' (operator ' + t.operator + ')')
+              + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
   validations:
-    # The node selector picks the pool. Only a template may leave it out, and not with `templates`.
+    # The node selector picks the pool.
     - expression: |-
-        variables.is_skipped || (variables.selected == null ? !variables.isPod : variables.selected == 'games')
-          || variables.keepsPods && variables.selected == variables.old_selected
+        variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games')
       message: "game-pool: the node selector must pick the pool"
       messageExpression: |-
-        variables.is_skipped || (variables.selected == null ? !variables.isPod : variables.selected == 'games') ? ''
+        variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games') ? ''
           : 'game-pool: nodeSelector "example.com/pool" is '
-            + (variables.selected == null ? 'missing' : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
-              : (type(variables.selected) == list ? '[...]' : type(variables.selected) == map ? '{...}' : string(variables.selected))
-                + ', not a string')
-            + '; set it to "games"'
-    # No `nodeName` in a new Pod or in a template.
-    - expression: |-
-        variables.is_skipped || variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored
-          || variables.keepsPods && variables.nodeName == variables.old_nodeName
+            + (variables.selected == null ? 'missing; set it to "games"' + variables.templateHint
+              : '"' + string(variables.selected) + '"; set it to "games"')
+    # No new Pod and no template has a `nodeName`.
+    - expression: variables.is_skipped || variables.passes_node_name
       message: "game-pool: nodeName bypasses the scheduler; remove it"
       messageExpression: |-
-        variables.is_skipped || variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored ? ''
-          : 'game-pool: nodeName "'
-            + (type(variables.nodeName) == list ? '[...]' : type(variables.nodeName) == map ? '{...}' : string(variables.nodeName))
-            + '" bypasses the scheduler; remove it'
+        variables.is_skipped || variables.passes_node_name ? ''
+          : 'game-pool: nodeName "' + string(variables.podSpec.nodeName) + '" bypasses the scheduler; remove it'
     # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-    - expression: |-
-        variables.is_skipped || size(variables.problems_tolerations) == 0
-          || variables.keepsPods && variables.foreignTolerations == variables.old_foreignTolerations
+    - expression: variables.is_skipped || size(variables.problems_tolerations) == 0
       message: "game-pool: a toleration reaches outside the pool"
       messageExpression: |-
-        variables.is_skipped || size(variables.problems_tolerations) == 0 ? ''
-          : 'game-pool: ' + variables.problems_tolerations[0]
+        variables.is_skipped ? '' : 'game-pool: ' + variables.problems_tolerations[0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -30,9 +30,6 @@ type Policy struct {
 	Dir    string
 	// Shipped is whether the policy is one of lockstep's own.
 	Shipped bool
-	// AdmitsRestarts is whether the policy lets an old violator restart, and then refuses its Pods: it judges workloads, has
-	// `judges`, and lacks `refuseRestarts`.
-	AdmitsRestarts bool
 }
 
 // embedded names the embedded policies in messages, as they lie in the repository.
@@ -65,7 +62,7 @@ func load(shipped policy.Root, dirs []string) (*Set, error) {
 func (s *Set) Policies() []Policy {
 	list := make([]Policy, len(s.policies))
 	for i, p := range s.policies {
-		list[i] = Policy{Name: p.Name, Description: p.Description, Folder: p.Folder, Dir: p.Dir, Shipped: p.Shipped, AdmitsRestarts: p.AdmitsRestarts()}
+		list[i] = Policy{Name: p.Name, Description: p.Description, Folder: p.Folder, Dir: p.Dir, Shipped: p.Shipped}
 	}
 	return list
 }

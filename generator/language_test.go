@@ -19,7 +19,7 @@ import (
 func TestLanguage(t *testing.T) {
 	set, err := generator.Load("testdata/language")
 	require.NoError(t, err)
-	charts, err := set.ChartsWithTemplates("every-parameter", "hygiene", "shortcuts")
+	charts, err := set.ChartsWithTemplates("every-parameter", "hygiene", "loops", "readiness", "reads")
 	require.NoError(t, err)
 	ran := 0
 	for _, p := range set.Policies() {
@@ -35,7 +35,7 @@ func TestLanguage(t *testing.T) {
 		}
 		ran++
 	}
-	require.Equal(t, 3, ran)
+	require.Equal(t, 5, ran)
 }
 
 // compile gives the error for one policy.yaml, with its path as `p`.
@@ -67,6 +67,8 @@ func withValidation(expression string) string {
 func TestErrorsInExpressions(t *testing.T) {
 	for expression, want := range map[string]string{
 		"variables.contaners.size() > 0":      `p:7:17: there is no variable "contaners"; did you mean "containers"?`,
+		"variables.restarts":                  `p:7:16: there is no variable "restarts"`,
+		"1 +":                                 "p:7:10: Syntax error: mismatched input '<EOF>' expecting {'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}",
 		"params.max > 1":                      `p:7:14: there is no parameter "max"`,
 		"has(params.rule.name) && nope(1)":    `p:7:36: undeclared reference to 'nope'`,
 		"true &&\n      1 + 'a' > 0":          `p:8:9: found no matching overload for '_+_' applied to '(int, string)'`,
@@ -117,6 +119,9 @@ func TestErrorsInShape(t *testing.T) {
 		onWorkloads + "validations: [&v {id: v, message: m, expression: 'true'}, *v]":         `p:3:15: "v" is already a validation's id; rename one`,
 		onWorkloads + passing + "matchConditions: [{name: c, expression: variables.isPod}]":   "p:4:51: a match condition cannot use variables, nor a function that does; write the expression out, or move the test into the validations",
 		"description: d\nkinds: fromRule\nrefuseRestarts: true\n" + passing:                   "p:3:17: only a workload restarts; set `kinds: workloads`, or remove the key",
+
+		onWorkloads + "validations: [{id: v, message: m, expression: 'true', shortcut: true}]": "p:3:65: shortcut does nothing; delete the key",
+		onWorkloads + "validations: [{id: v, message: m, expression: 'true', let: {a: '1'}}]":  "p:3:15: let goes with forEach; outside a loop, name the value under variables",
 
 		onWorkloads + passing + "variables: [{name: a, expression: variables.a}]": "p:4:44: a depends on itself: a -> a",
 		onWorkloads + passing + "features: [{name: sidecarContainer}]":            `p:4:12: unknown feature "sidecarContainer"; did you mean "sidecarContainers"?`,

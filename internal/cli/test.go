@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -103,12 +102,6 @@ func runSuites(cmd *cobra.Command, set *generator.Set, suites []*runner.Suite, h
 	var used []string
 	for _, suite := range suites {
 		used = append(used, suite.Uses...)
-	}
-	for _, policy := range set.Policies() {
-		if policy.AdmitsRestarts && slices.Contains(used, policy.Name) {
-			cmd.PrintErrf("note: %s admits the restart of an old violator, and then refuses its new Pods; "+
-				"to refuse the restart itself, add `refuseRestarts: true` to %s\n", policy.Name, path.Join(policy.Dir, "policy.yaml"))
-		}
 	}
 	charts, err := set.ChartsWithTemplates(used...)
 	if err != nil {

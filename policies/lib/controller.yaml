@@ -1,4 +1,4 @@
-# What a workload's controller does after an update.
+# What a workload's controller does with a request.
 variables:
   - name: controllers
     description: The owner that controls the object, in a list of none or one.
@@ -7,26 +7,53 @@ variables:
   - name: isDerived
     description: Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     expression: |-
-      variables.controllers.exists(owner, variables.kind in ['apps/ReplicaSet', 'batch/Job'] || size(params.rule.podTemplates) > 0
-        && variables.kind in params.rule.podTemplates && owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule.podTemplates)
+      isCustom() ? variables.controllers.exists(owner, owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule.podTemplates)
+        : request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
 
   - name: wantedPods
-    description: How many Pods a workload asks for. None while it is suspended or paused.
+    private: true
+    description: How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     expression: |-
-      variables.kind in params.rule.podTemplates ? dyn(variables.replicas)
-        : object.spec.?suspend.or(object.spec.?paused).orValue(false) == true ? dyn(0)
-        : object.spec.?replicas.or(object.spec.?parallelism).orValue(1)
+      isCustom() ? [variables.replicas, variables.old_replicas]
+        : [object.spec, oldObject.spec].map(spec, spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
+            : int(spec.?replicas.or(spec.?parallelism).orValue(usualReplicas())))
+
+  - name: wantsMore
+    description: Whether an update asks for more Pods.
+    expression: variables.wantedPods[0] > variables.wantedPods[1]
 
   - name: restarts
     description: Whether an update changes the Pod template, and is not the one that stops the workload.
-    expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods != 0 || variables.old_wantedPods == 0)
+    expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
 
-  # A Deployment that cannot scale its old ReplicaSet up never gets to the rollout that would mend it.
   - name: grows
     description: Whether an update asks for more Pods. A controller's own steps do not count.
-    expression: variables.wantedPods != 0 && variables.wantedPods > variables.old_wantedPods && size(variables.controllers) == 0
+    expression: variables.wantsMore && size(variables.controllers) == 0
 
+  # A controller's own growth does not count. A Deployment that cannot scale its old ReplicaSet up never gets to the
+  # rollout that would mend it.
   - name: keepsPods
-    description: Whether this is an update, of an object that the rule already applied to, that starts no Pod that the rule would judge.
+    description: Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     expression: |-
-      variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels && (variables.restarts || variables.grows))
+      variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels
+        && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
+
+  # A custom kind's autoscaler writes to the object itself, and not to /scale, so growth alone does not count there.
+  - name: isFinal
+    description: |-
+      Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
+      a controller owns the object and the request replaces no Pod.
+    expression: |-
+      variables.isPod || params.rule.templates && variables.podSpec != null
+        && (oldObject != null && variables.restarts || size(variables.controllers) == 0 && (oldObject == null || !isCustom()))
+
+  - name: templateHint
+    description: The words that end a message about a missing value.
+    expression: "variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
+
+functions:
+  - name: shrinks
+    private: true
+    description: Whether an update asks for fewer Pods.
+    params: []
+    expression: variables.wantedPods[0] < variables.wantedPods[1]

@@ -85,17 +85,11 @@ functions:
     params: [id]
     expression: size(params.rule.exceptions) > 0 && id in variables.excused
 
-  - name: excusesContainers
-    description: Whether any exception is for single containers.
-    params: []
-    expression: "'containers' in params.rule.exceptionKeys || size(params.rule.onlyContainers) > 0"
-
-  - name: isExcusedContainer
-    description: Whether an exception waives a validation for one container.
-    params: [id, name]
+  - name: excusedContainers
+    description: The containers for which an exception waives a validation, given its ID or asIs:ID.
+    params: [id]
     expression: |-
-      'containers' in params.rule.exceptionKeys && string(id) + '/' + name in variables.excused
-        || size(params.rule.onlyContainers) > 0 && !(name in params.rule.onlyContainers)
+      'containers' in params.rule.exceptionKeys ? variables.excused.map(e, e.startsWith(id + '/'), e.substring(size(id) + 1)) : []
 
   - name: hasAsIs
     description: Whether any exception has asIs.
@@ -106,8 +100,3 @@ functions:
     description: Whether an exception with asIs is for a validation. The caller asks whether the object has changed.
     params: [id]
     expression: "'asIs:' + id in variables.excused"
-
-  - name: isExcusedContainerAsIs
-    description: The same for one container.
-    params: [id, name]
-    expression: "'containers' in params.rule.exceptionKeys && 'asIs:' + id + '/' + name in variables.excused"

@@ -1,26 +1,34 @@
 # The tenant that owns the request's namespace. A policy that uses any of this applies to tenants only.
 variables:
   - name: tenant
+    private: true
     description: Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
     expression: |-
       params.rule.tenants[?params.rule.tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule.tenantKey)]
         .orValue({})
 
   - name: tierQuota
-    description: The quota of the tenant's tier.
-    expression: params.rule.tiers[variables.tenant[?'tier'].orValue(params.rule.usualTier)]
+    private: true
+    description: The quota of the tenant's tier. An object with no namespace has none.
+    expression: "request.?namespace.orValue('') == '' ? {} : params.rule.tiers[variables.tenant[?'tier'].orValue(params.rule.usualTier)]"
 
   - name: quotaKeys
-    description: The keys of the tenant's hard quota, in order. None for an object with no namespace.
-    expression: |-
-      request.?namespace.orValue('') == '' ? [] : params.rule.quotaKeys.filter(k, k in variables.tierQuota || k in variables.tenant)
-
-  - name: quota
-    description: That quota, as `key` and `value` entries.
-    expression: "variables.quotaKeys.map(k, {'key': k, 'value': hardQuota(k)})"
+    description: The keys of the tenant's hard quota, in order.
+    expression: params.rule.quotaKeys.filter(k, hasQuota(k))
 
 functions:
+  - name: hasQuota
+    private: true
+    description: Whether the tenant's hard quota has a key.
+    params: [key]
+    expression: key in variables.tierQuota || key in variables.tenant
+
+  - name: quotaKeysLike
+    description: The keys that match a regular expression. If that is a constant, a VAP has only those.
+    params: [pattern]
+    expression: params.rule.quotaKeys.filter(k, k.matches(pattern)).filter(k, hasQuota(k))
+
   - name: hardQuota
-    description: The tenant's hard quota for one of quotaKeys.
+    description: The tenant's hard quota for one of its keys.
     params: [key]
     expression: "key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]"

@@ -41,6 +41,8 @@ values:
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
           - &fleet {group: example.com, kind: Fleet, resource: fleets, podTemplate: [spec, template], replicas: [spec, replicas]}
+      # The cases about sums state only the values that they need.
+      params: {templates: false}
       exempt: {users: [oncall], groups: [operators], namespaces: [team-c]}
     labelled:
       policy: tenant-quota
@@ -114,18 +116,6 @@ cases:
         set: {$requests.cpu: 13}
         expect: deny
         violations: [{validation: compute, message: 'budget: 1 Pod needs 13 of requests.cpu, which exceeds the quota of 12'}]
-      - name: by nonsense
-        offline: the API server refuses it first
-        cases:
-          - name: as text
-            set: {$requests.cpu: lots}
-            expect: deny
-            violations: [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
-          - name: as a boolean
-            namespace: plain
-            set: {$requests.cpu: true}
-            expect: deny
-            violations: [{validation: readable, message: 'budget: requests.cpu "true" is not a valid quantity'}]
       - name: under a key with no side
         namespace: lab
         cases:
@@ -262,10 +252,6 @@ cases:
         set: {$requests.memory: 1610612737, $limits.memory: 2Gi}
         expect: deny
         violations: [{validation: compute, message: 'budget: 16 replicas need 25769803792 of requests.memory, which exceeds the quota of 24Gi'}]
-      - name: a millionth over is rounded up, as the API server does
-        set: {$requests.cpu: 750001u}
-        expect: deny
-        violations: [{validation: compute, message: 'budget: 16 replicas need 12016m of requests.cpu, which exceeds the quota of 12'}]
       - name: a plus sign and a trailing point
         set: {$requests.cpu: "+1."}
         expect: deny
@@ -274,33 +260,28 @@ cases:
         set: {$requests.cpu: 40000m}
         expect: deny
         violations: [{validation: compute, message: 'budget: 16 replicas need 640 of requests.cpu, which exceeds the quota of 12'}]
-      - name: in Ki
-        set: {$limits.memory: 2097153Ki}
-        expect: deny
-        violations: [{validation: compute, message: 'budget: 16 replicas need 33554448Ki of limits.memory, which exceeds the quota of 32Gi'}]
       - name: in Gi
         set: {$limits.memory: 2.5Gi}
         expect: deny
         violations: [{validation: compute, message: 'budget: 16 replicas need 40Gi of limits.memory, which exceeds the quota of 32Gi'}]
+      - name: as much as a float holds exactly
+        set: {$limits.memory: "70000000000001"}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 16 replicas need 1120000000000016 of limits.memory, which exceeds the quota of 32Gi'}]
       - name: a product past int64
         set: {$limits.memory: 1Pi}
         expect: deny
-        violations: &vast [{validation: compute, message: 'budget: 16 replicas need at least 8789062500000Ki of limits.memory, which exceeds the quota of 32Gi'}]
+        violations: &vast [{rule: budget, validation: compute, error: true}]
       - {name: a value past int64, set: {$limits.memory: 7Ei}, expect: deny, violations: *vast}
-      - name: the largest exact product
+      - name: finer than a thousandth, which only a custom kind can be
         workloads: [BatchSandbox]
-        set: {spec.replicas: 7, $limits.memory: 1285714285714285714m}
-        expect: deny
-        violations: [{validation: compute, message: 'budget: 7 replicas need 8999999999999999998m of limits.memory, which exceeds the quota of 32Gi'}]
-      - name: a sum with overhead past int64
-        workloads: [BatchSandbox]
-        set: {$limits.memory: 5P, $pod.spec.overhead.memory: 5P}
-        expect: deny
-        violations: [{validation: compute, message: 'budget: 16 replicas need at least 8789062500000Ki of requests.memory, which exceeds the quota of 24Gi'}]
-      - name: a sum past int64
-        set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {requests: {memory: 1Mi}, limits: {memory: 7Ei}}}}
-        expect: deny
-        violations: *vast
+        cases:
+          - {name: a half is dropped, set: {$requests.cpu: 750500u}, expect: allow}
+          - {name: also by itself, set: {$requests.cpu: 750m, $pod.spec.overhead.cpu: 500u}, expect: allow}
+          - name: more is rounded up
+            set: {$requests.cpu: 750501u}
+            expect: deny
+            violations: [{validation: compute, message: 'budget: 16 replicas need 12016m of requests.cpu, which exceeds the quota of 12'}]
 
   - name: other quota keys
     namespace: lab
@@ -320,14 +301,10 @@ cases:
         set: {$game.resources: {requests: {memory: 1001M}}}
         expect: deny
         violations: [{validation: compute, message: 'budget: 2 replicas need 2002M of memory, which exceeds the quota of 2G'}]
-      - name: memory in G
-        set: {$game.resources: {requests: {memory: 1500M}}}
-        expect: deny
-        violations: [{validation: compute, message: 'budget: 2 replicas need 3G of memory, which exceeds the quota of 2G'}]
       - name: ephemeral-storage
         set: {$requests.ephemeral-storage: 1Ti}
         expect: deny
-        violations: [{validation: compute, message: 'budget: 2 replicas need 2Ti of ephemeral-storage, which exceeds the quota of 1Ti'}]
+        violations: [{validation: compute, message: 'budget: 2 replicas need 2048Gi of ephemeral-storage, which exceeds the quota of 1Ti'}]
       - name: limits.cpu
         set: {$limits.cpu: 2001m}
         expect: deny
@@ -411,12 +388,12 @@ cases:
             set: {spec.replicas: 7, $claim.spec.storageClassName: slow}
             expect: deny
             violations: [{validation: claims, message: 'budget: 7 replicas need 7 of count/persistentvolumeclaims, which exceeds the quota of 6'}]
-      - name: the raised one of two is named
+      - name: an existing violator cannot make them larger
         offline: the API server does not let claim templates change
         old: {set: {spec.replicas: 13}}
         set: {$claim.spec.resources.requests.storage: 16Gi}
         expect: deny
-        violations: [{validation: claims, message: 'budget: 13 replicas need 208Gi of requests.storage, which exceeds the quota of 200Gi'}]
+        violations: [{validation: claims, message: 'budget: 13 replicas need 13 of persistentvolumeclaims, which exceeds the quota of 12'}]
       - name: of an old violator
         old: {set: {spec.replicas: 14}}
         steps:
@@ -457,7 +434,6 @@ cases:
           - {name: past it, subresource: resize, set: {$requests.cpu: 12001m}, expect: deny, violations: *podOver}
       - {name: a generated name, unset: [metadata.name], set: {metadata.generateName: server-, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
 
-  - {name: a StatefulSet with no spec, workloads: [StatefulSet], offline: a server refuses it, unset: [spec], expect: allow}
   - {name: an old Pod under a quota of none gets a new image, namespace: frozen, old: {}, set: {$game.image: example.com/game:2}, expect: allow}
   - name: claims that come into the rule's scope
     workloads: [StatefulSet]
@@ -520,13 +496,6 @@ cases:
         set: {$requests.cpu: 3001m}
         expect: deny
         violations: *fourOver
-      - name: are told which of two was raised
-        features: [inPlaceResize]
-        old: {set: {$requests.cpu: 13}}
-        subresource: resize
-        set: {$limits.memory: 33Gi}
-        expect: deny
-        violations: [{validation: compute, message: 'budget: 1 Pod needs 33Gi of limits.memory, which exceeds the quota of 32Gi'}]
       - name: past int64 scale to zero
         workloads: [Deployment]
         old: {set: {$limits.memory: 7Ei, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 7Ei}}}}}
@@ -583,42 +552,26 @@ cases:
     cases:
       - {name: a pooled sandbox has none, unset: [spec.template], set: {spec.poolRef: warm, spec.replicas: 24}, expect: allow}
       - {name: no spec, unset: [spec], expect: allow}
-      - {name: nulls, set: {$requests.cpu: null, $limits: null, $pod.spec.initContainers: null}, expect: allow}
+      - {name: nulls, set: {$limits: null, $pod.spec.initContainers: null}, expect: allow}
       - name: a nonsense quantity
         set: {$requests.cpu: lots}
         expect: deny
-        violations: &lots [{validation: readable, message: 'budget: requests.cpu "lots" is not a valid quantity'}]
+        violations: &lots [{validation: readable, message: 'budget: the Pod template is not well formed: each request and limit of container "game" must be a quantity, such as 500m or 2Gi'}]
       - {name: added by an update, old: {}, set: {$requests.cpu: lots}, expect: deny, violations: *lots}
       - {name: resources named like other quotas, set: {$requests: {pods: 100, storage: 1Ti}}, expect: allow}
       - {name: a field that only a StatefulSet acts on, set: {spec.replicas: 13, spec.volumeClaimTemplates: [*claim]}, expect: allow}
       - {name: a field that only a CronJob acts on, set: {spec.jobTemplate.spec.suspend: true, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
       - {name: an old one that cannot be read is relabelled, old: {set: {$pod.spec.containers: game}}, set: {metadata.labels.state: draining}, expect: allow}
       - name: a negative one offsets nothing
-        set: {$second: {name: chat, resources: {requests: {memory: 1Gi}, limits: {memory: -1Gi}}}}
-        expect: deny
-        violations: [{validation: readable, message: 'budget: limits.memory "-1Gi" is not a valid quantity'}]
-      - name: nor hides an excess
         set: {$requests.cpu: 12001m, $second: {name: chat, resources: {requests: {cpu: -1}}}}
         expect: deny
-        violations:
-          - {validation: readable, message: 'budget: requests.cpu "-1" is not a valid quantity'}
-          - {validation: compute, message: 'budget: 1 Pod needs 12001m of requests.cpu, which exceeds the quota of 12'}
-      - name: a list
-        set: {$requests.cpu: [1]}
-        expect: deny
-        violations: [{validation: readable, message: 'budget: requests.cpu "[...]" is not a valid quantity'}]
-      - name: a mapping
-        set: {$requests.cpu: {value: 1}}
-        expect: deny
-        violations: [{validation: readable, message: 'budget: requests.cpu "{...}" is not a valid quantity'}]
-      - {name: nonsense that the quota does not count, set: {$limits.cpu: lots}, expect: allow}
-      - {name: nonsense in no replicas, set: {spec.replicas: 0, $requests.cpu: lots}, expect: allow}
-      - name: an old one goes from one unreadable count to another
+        violations: [{validation: readable, message: 'budget: the Pod template is not well formed: each request and limit of container "chat" must be a quantity, such as 500m or 2Gi'}]
+      - name: an old one gets an unreadable count
         offline: the scale subresource makes the API server check the replica count
-        old: {set: {spec.replicas: -2}}
+        old: {set: {spec.replicas: 2}}
         set: {spec.replicas: -3}
         expect: deny
-        violations: [{validation: readable, message: 'budget: replicas "-3" is not a whole number of at least 0'}]
+        violations: [{validation: readable, message: 'budget: the Pod template is not well formed: replicas "-3" is not a whole number of at least 0'}]
       - {name: an old one with nonsense scales down, old: {set: {spec.replicas: 2, $requests.cpu: lots}}, set: {spec.replicas: 1}, expect: allow}
       - {name: an old one that cannot be read scales to zero, old: {set: {$pod.spec.containers: game}}, set: {spec.replicas: 0}, expect: allow}
       - name: replicas
@@ -629,15 +582,57 @@ cases:
           - name: negative
             set: {spec.replicas: -1}
             expect: deny
-            violations: [{validation: readable, message: 'budget: replicas "-1" is not a whole number of at least 0'}]
+            violations: [{validation: readable, message: 'budget: the Pod template is not well formed: replicas "-1" is not a whole number of at least 0'}]
           - name: a fraction
             set: {spec.replicas: 1.5}
             expect: deny
-            violations: [{validation: readable, message: 'budget: replicas "1.5" is not a whole number of at least 0'}]
+            violations: [{validation: readable, message: 'budget: the Pod template is not well formed: replicas "1.5" is not a whole number of at least 0'}]
           - name: a word
             set: {spec.replicas: many}
             expect: deny
-            violations: [{validation: readable, message: 'budget: replicas "many" is not a whole number of at least 0'}]
+            violations: [{validation: readable, message: 'budget: the Pod template is not well formed: replicas "many" is not a whole number of at least 0'}]
+
+  - name: values that the quota requires
+    values:
+      tenants: {filled: {tier: standard, containerDefaults: {limits: {memory: 2Gi}, requests: {cpu: 100m, memory: 1Gi}}}}
+      rules: {budget: {params: {templates: null}}}
+    workloads: [Deployment]
+    cases:
+      - {name: all stated, workloads: [controllers, BatchSandbox], expect: allow}
+      - name: a limit is missing
+        workloads: [controllers, BatchSandbox]
+        namespace: team-b
+        expect: deny
+        violations: &noCPULimit
+          - validation: required-values
+            message: 'budget: container "game" has no limits.cpu, which the quota requires; set it, or set templates: false in the rule if a LimitRange or webhook adds it'
+      - {name: also with no replicas yet, namespace: team-b, set: {spec.replicas: 0}, expect: deny, violations: *noCPULimit}
+      - name: a request is missing from an init container
+        set: {$init: {name: setup, image: example.com/setup:1, resources: {limits: {memory: 1Gi}}}}
+        expect: deny
+        violations:
+          - validation: required-values
+            message: 'budget: container "setup" has no requests.cpu, which the quota requires; set it, or set templates: false in the rule if a LimitRange or webhook adds it'
+      - {name: under a key with no side, namespace: lab, unset: [$requests.memory, $limits.memory], set: {$limits.cpu: 1}, expect: deny, violations: [{rule: budget, validation: required-values}]}
+      - {name: only CPU and memory are required, namespace: lab, set: {$limits.cpu: 1}, expect: allow}
+      - {name: a limit stands in for a request, set: {$game.resources: {limits: {cpu: 1, memory: 1Gi}}}, expect: allow}
+      - {name: a Pod-level request lifts the need, features: [podLevelResources], namespace: team-b, set: {$podLevel.requests.cpu: 1}, expect: allow}
+      - {name: so does a Pod-level limit, features: [podLevelResources], namespace: team-b, set: {$podLevel.limits.memory: 1Gi}, expect: allow}
+      - {name: a Pod is left to the ResourceQuota, workloads: [Pod], namespace: team-b, offline: the quota refuses it, expect: allow}
+      - {name: a CronJob keeps making Jobs, workloads: [Job], namespace: team-b, set: {metadata.ownerReferences: [{<<: *owner, apiVersion: batch/v1, kind: CronJob}]}, expect: allow}
+      - name: an existing violator
+        namespace: team-b
+        old: {}
+        steps:
+          - {name: cannot restart, set: {$game.image: example.com/game:2}, expect: deny, violations: *noCPULimit}
+          - {name: can stop, set: {spec.replicas: 0}, expect: allow}
+      - {name: the namespace supplies them, namespace: filled, unset: [$game.resources], set: {spec.replicas: 16}, expect: allow}
+      - name: and they count
+        namespace: filled
+        unset: [$game.resources]
+        set: {spec.replicas: 17}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 17 replicas need 34Gi of limits.memory, which exceeds the quota of 32Gi'}]
 
   - name: tenants
     workloads: [Deployment]

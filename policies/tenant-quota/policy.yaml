@@ -22,24 +22,26 @@ documentation: |
 
   ## Details
 
-  It never refuses what could fit, so where the demand is not certain it counts the least:
+  The rule never refuses what could fit, so where the demand is not certain it counts the least:
 
   | What | Counts as |
   | --- | --- |
   | A Job or a CronJob | One Pod, since a Job that the quota slows down still completes. None while it is suspended. |
   | A DaemonSet | One Pod. |
-  | A missing request or limit | Nothing, whatever a LimitRange may fill in. |
+  | A missing request or limit | The `containerDefaults` of the namespace, where they are [certain to apply](../values.md). Otherwise nothing. |
   | A claim template with no storage class | Nothing, in a quota for one class. |
-  | A request to `/scale` | Its Pod count alone: it has no template. It has no labels either, so a rule with `labels` skips it. |
-  | Other workloads in the namespace | Nothing. The ResourceQuota stays the authority on totals; `lockstep explain` reads it. |
+  | A request to `/scale` | Its Pod count alone, because it has no template. It has no labels either, so a rule with `labels` skips it. |
+  | Other workloads in the namespace | Nothing. The ResourceQuota stays the authority on totals, and `lockstep explain` reads it. |
 
+  - A quota on CPU or memory makes Kubernetes refuse every Pod that lacks that value. The rule refuses the template first.
   - It judges what people write. A ReplicaSet or a Job that a controller owns passes, and so does a `/scale` by Kubernetes'
-    own autoscaler: the ResourceQuota then gives them as many Pods as fit. Exempt the user of any other autoscaler.
+    own autoscaler. The ResourceQuota then gives them as many Pods as fit. Exempt the user of any other autoscaler.
   - A workload whose quota was cut can scale down. It cannot restart until it fits, since its new Pods would be refused.
   - The rule applies to tenants only. With no `match`, it applies to all of them.
-  - A demand counts as at most 9P, and a Pod whose values for one resource add up to more counts as that.
+  - Sums are exact up to 70T of a resource, and a demand of more than 9P is refused as an evaluation error.
 
 kinds: scalableWorkloads
+podOperations: [CREATE]
 matchConstraints:
   resourceRules:
     - apiGroups: [""]
@@ -47,133 +49,90 @@ matchConstraints:
       operations: [UPDATE]
       resources: [pods/resize]
 
-refuseRestarts: true
-judges: "[variables.podSpec, variables.statedReplicas, dyn(variables.pods), variables.claims]"
+parameters:
+  templates:
+    type: boolean
+    default: true
+    formerDefault: false
+    description: Whether a Pod template must have each value that the quota requires of every Pod. Set it to false if your own LimitRange or webhook adds them.
 
 variables:
+  - name: pods
+    description: How many Pods must fit at once. It is 0 for a request that is not judged.
+    expression: "variables.isDerived || asksForNothing() || isAutoscaled() || isIdleJob() ? 0 : variables.replicas"
+
+  - name: computeKeys
+    description: The quota's keys for compute resources.
+    expression: |-
+      variables.pods == 0 || variables.podSpec == null ? []
+        : quotaKeysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$') + quotaKeysLike('^limits[.]')
+
+  - name: claims
+    description: The claims that each Pod of a StatefulSet gets. A restart makes no new ones.
+    expression: |-
+      request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
+        || variables.wasInScope && !variables.wantsMore && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
+        ? dyn([]) : listAt(object.spec, 'volumeClaimTemplates')
+
+  - name: claimKeys
+    description: The quota's keys for claims.
+    expression: |-
+      size(variables.claims) == 0 ? []
+        : quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
+
+  - name: requiredKeys
+    description: The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
+    expression: |-
+      variables.isPod || variables.keepsPods || !variables.isFinal
+        || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
+        ? [] : quotaKeysLike('^(requests[.]|limits[.])?(cpu|memory)$')
+
+functions:
+  - name: asksForNothing
+    description: Whether an update starts no Pod and resizes none.
+    params: []
+    expression: "variables.keepsPods && (variables.isPod ? request.?subResource.orValue('') == '' : !variables.wantsMore)"
+
   - name: isAutoscaled
     description: Whether this is a step of Kubernetes' own autoscaler.
+    params: []
     expression: |-
       request.?subResource.orValue('') == 'scale'
         && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
 
-  - name: job
-    description: The spec of a Job, or of a CronJob's Jobs. Null for other kinds.
+  - name: isIdleJob
+    description: Whether a Job or a CronJob wants no Pod. Any other needs one, since a Job that the quota slows down still completes.
+    params: []
     expression: |-
-      variables.kind == 'batch/Job' ? object.?spec.orValue(dyn(null))
-        : variables.kind == 'batch/CronJob' ? object.?spec.?jobTemplate.?spec.orValue(dyn(null))
-        : dyn(null)
+      request.kind.group == 'batch' && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
+        spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
 
-  - name: pods
-    description: How many Pods must exist at once. A Job that the quota slows down still completes, so it needs one.
+  - name: sideOf
+    params: [key]
+    expression: "key.startsWith('limits.') ? 'limits' : 'requests'"
+
+  - name: resourceOf
+    params: [key]
+    expression: key.substring(key.indexOf('.') + 1)
+
+  - name: countsFor
+    description: Whether a key counts a claim. The old annotation names its storage class before the field does, as in Kubernetes.
+    params: [key, claim]
     expression: |-
-      variables.isDerived || variables.isAutoscaled ? 0
-        : variables.job != null && ([object.spec, variables.job].exists(spec, spec.?suspend.orValue(false) == true)
-            || ['parallelism', 'completions'].exists(key, variables.job[?key].orValue(dyn(1)) == 0)) ? 0
-        : variables.replicas
-
-  - name: claims
-    description: The claims that each Pod of a StatefulSet gets.
-    expression: |-
-      variables.kind == 'apps/StatefulSet' && has(object.spec) ? listAt(object.spec, 'volumeClaimTemplates') : dyn([])
-
-  - name: computeKeys
-    description: The quota's keys for compute resources, each with its side and resource. Requests come first.
-    expression: |-
-      variables.quotaKeys.map(k, k != 'requests.storage' && k.matches('^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])'),
-          {'key': k, 'side': 'requests', 'resource': k.startsWith('requests.') ? k.substring(9) : k})
-        + variables.quotaKeys.map(k, k.startsWith('limits.'), {'key': k, 'side': 'limits', 'resource': k.substring(7)})
-
-  - name: stated
-    description: For each of computeKeys, the Pod's statedValues.
-    expression: "variables.pods <= 0 ? [] : variables.computeKeys.map(q, [dyn(q), dyn(statedValues(q.side, q.resource))])"
-
-  - name: amounts
-    expression: variables.stated.map(entry, [entry[0], dyn(amountsOf(entry[1]))])
-
-  # A sum is a key of the quota, and one Pod's demand in thousandths.
-  # Two variables, since the API server limits what each may cost.
-  - name: requestSums
-    expression: variables.amounts.map(entry, entry[0].side == 'requests', [entry[0].key, dyn(podDemand('requests', entry[1]))])
-
-  - name: limitSums
-    expression: variables.amounts.map(entry, entry[0].side == 'limits', [entry[0].key, dyn(podDemand('limits', entry[1]))])
-
-  - name: computeRows
-    expression: (variables.requestSums + variables.limitSums).map(sum, rowOf(sum[0], sum[1]))
-
-  - name: claimKeys
-    expression: |-
-      variables.quotaKeys.filter(k, k.matches('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$'))
-
-  - name: claimSizes
-    description: Each claim, and its size in thousandths.
-    expression: variables.claims.map(claim, [dyn(claim), dyn(amountOf(claim.?spec.?resources.?requests.?storage.orValue(dyn(null))))])
-
-  - name: claimRows
-    expression: |-
-      variables.claimKeys.map(k, rowOf(k, variables.claimSizes.map(sized,
-        !k.contains('.storageclass.') || k.startsWith(classOf(sized[0]) + '.storageclass.'), k.endsWith('claims') ? 1000 : int(sized[1])
-      ).sum()))
-
-  - name: nonsense
-    description: What is wrong with the values that the demand is counted from.
-    expression: |-
-      (variables.replicasReadable ? [] : ['replicas "' + text(variables.statedReplicas) + '" is not a whole number of at least 0'])
-        + variables.stated.map(entry, unreadable(entry[1]).map(s, string(entry[0].key) + ' "' + s + '" is not a valid quantity'))
-            .map(found, size(found) > 0, found[0])
-
-  - name: whoNeeds
-    expression: "variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need '"
-
-functions:
-  - name: forAllPods
-    description: One Pod's demand times the Pods, held below what overflows.
-    params: [each]
-    expression: |-
-      variables.pods == 0 ? 0 : each > 9000000000000000000 / variables.pods ? 9000000000000000000 : int(each) * variables.pods
-
-  - name: rowOf
-    description: A key of the quota, its hard value, and the demand of all Pods in thousandths.
-    params: [key, each]
-    expression: "[dyn(key), dyn(hardQuota(key)), dyn(forAllPods(each))]"
-
-  - name: classOf
-    description: A claim's storage class. The old annotation wins, as in Kubernetes.
-    params: [claim]
-    expression: |-
-      text(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-        .orValue(claim.?spec.?storageClassName.orValue(dyn(null))))
-
-  - name: isOver
-    params: [row]
-    expression: quantity(string(row[2]) + 'm').isGreaterThan(quantity(row[1]))
-
-  - name: wasAsHigh
-    description: Whether a row's demand was as high, or higher, before this update.
-    params: [row, before]
-    expression: before.exists(was, was[0] == row[0] && was[2] >= row[2])
+      !key.contains('.storageclass.') || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+        .or(claim.?spec.?storageClassName).orValue('') + '.storageclass.')
 
   - name: neverFits
-    params: [row]
+    params: [pods, key, demand, hard]
     expression: |-
-      variables.whoNeeds + (row[2] == 9000000000000000000 ? 'at least ' : '') + formatAmount(row[2], row[1]) + ' of ' + string(row[0])
-        + ', which exceeds the quota of ' + string(row[1])
+      (pods == 1 ? '1 Pod needs ' : string(pods) + ' replicas need ')
+        + formatAmount(demand, hard) + ' of ' + string(key) + ', which exceeds the quota of ' + string(hard)
 
 validations:
-  - id: readable
-    description: The replica count is a whole number, and each resource that the quota counts is a quantity.
-    forEach: {problem: variables.nonsense}
-    expression: "false"
-    judges: "[variables.podSpec, variables.replicasReadable ? dyn(null) : variables.statedReplicas]"
-    message: the workload's demand cannot be read
-    messageExpression: problem
-
   - id: pods
-    description: The replicas fit `pods` and `count/pods`. Also judged on `/scale`.
-    forEach: {key: "variables.quotaKeys.filter(k, k in ['pods', 'count/pods'])"}
-    expression: |-
-      !quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key))) || variables.keepsPods && variables.pods <= variables.old_pods
+    description: The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.
+    forEach: {key: "quotaKeysLike('^(count/)?pods$')"}
+    expression: "!quantity(string(variables.pods)).isGreaterThan(quantity(hardQuota(key)))"
     field: "['spec', 'replicas']"
     message: the replicas exceed the quota of Pods
     messageExpression: |-
@@ -181,16 +140,38 @@ validations:
 
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
-    forEach: {row: variables.computeRows}
-    expression: "!isOver(row) || variables.keepsPods && wasAsHigh(row, variables.old_computeRows)"
+    forEach: {key: variables.computeKeys}
+    let:
+      side: sideOf(key)
+      resource: resourceOf(key)
+      each: amounts(side, resource)
+      most: peak(each)
+      demand: variables.pods * podDemand(side, resource, most)
+    expression: "!exceeds(demand, hardQuota(key))"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
-    messageExpression: neverFits(row)
+    messageExpression: neverFits(variables.pods, key, demand, hardQuota(key))
 
   - id: claims
-    description: A StatefulSet's claims fit the quota, in number and size, also per storage class. A restart makes no new one.
-    forEach: {row: "size(variables.claims) == 0 ? [] : variables.claimRows"}
-    expression: "!isOver(row) || variables.wasInScope && wasAsHigh(row, variables.old_claimRows)"
+    description: A StatefulSet's claims fit the quota, in number and size, also for each storage class.
+    forEach: {key: variables.claimKeys}
+    let:
+      demand: |-
+        variables.replicas * variables.claims.map(claim, countsFor(key, claim),
+          key.endsWith('claims') ? 1000 : amountOf(claim.?spec.?resources.?requests.?storage)).sum()
+    expression: "!exceeds(demand, hardQuota(key))"
     field: "['spec', 'volumeClaimTemplates']"
     message: the claims can never fit the quota
-    messageExpression: neverFits(row)
+    messageExpression: neverFits(variables.replicas, key, demand, hardQuota(key))
+
+  - id: required-values
+    description: Each container of a template has the CPU and memory values that the quota requires of every Pod.
+    when: templates
+    forEach: {key: variables.requiredKeys, c: variables.containers}
+    let: {side: sideOf(key), resource: resourceOf(key)}
+    container: nameOf(c)
+    expression: finalValue(c, side, resource).hasValue()
+    field: "['$container', 'resources', side, resource]"
+    message: a container lacks a value that the quota requires
+    messageExpression: |-
+      'container "' + nameOf(c) + '" has no ' + key + ', which the quota requires; set it' + variables.templateHint

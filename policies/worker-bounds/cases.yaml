@@ -199,18 +199,25 @@ cases:
         expect: deny
         violations: [&noRequest {validation: request-min, message: 'game: container "game" cpu request is missing; set at least 100m'}]
       - {name: a Pod with no resources, unset: [$game.resources], expect: deny, violations: [*noLimit, *noRequest]}
-      - {name: a template is still to be filled in, workloads: [controllers, BatchSandbox], unset: [$game.resources], expect: allow}
-      - name: a wrong value beside a missing one
-        workloads: controllers
-        set: {$game.resources: {}, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 9Gi}}}}
+      - name: a template needs them too
+        workloads: [controllers, BatchSandbox]
+        unset: [$game.resources]
         expect: deny
-        violations: [{validation: limit-max, message: 'game: container "chat" memory limit 9Gi exceeds 8Gi'}]
-      - name: values at their bounds beside a missing one
-        workloads: [Deployment]
-        set:
-          $game.resources: {}
-          $second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 4, memory: 128Mi}, limits: {memory: 8Gi}}}
-        expect: allow
+        violations: &templateLacksBoth
+          - {validation: limit-max, message: 'game: container "game" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}
+          - {validation: request-min, message: 'game: container "game" cpu request is missing; set at least 100m, or set templates: false in the rule if a LimitRange or webhook adds it'}
+      - name: with templates off
+        values: &lenient {rules: {game: {params: {templates: false}}, cap: {params: {templates: false}}, named: {params: {templates: false}}, ratio: {params: {templates: false}}}}
+        cases:
+          - {name: a template is still to be filled in, workloads: [controllers, BatchSandbox], unset: [$game.resources], expect: allow}
+          - {name: a Pod is not, unset: [$game.resources], expect: deny, violations: [*noLimit, *noRequest]}
+          - name: a wrong value beside a missing one
+            workloads: controllers
+            set: {$game.resources: {}, $second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 9Gi}}}}
+            expect: deny
+            violations: [{validation: limit-max, message: 'game: container "chat" memory limit 9Gi exceeds 8Gi'}]
+          - {name: a named container may be injected, namespace: named, workloads: controllers, expect: allow}
+          - {name: a ratio needs no limit, namespace: ratio, workloads: [Deployment], expect: allow}
       - name: a limit of zero is no limit
         workloads: [Pod, Deployment]
         from: bare
@@ -348,15 +355,9 @@ cases:
         set: {$second.name: proxy2}
         expect: deny
         violations: &noProxy [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it'}]
-      - {name: a template may get it by injection, workloads: controllers, unset: [$second], expect: allow}
+      - {name: a template needs it too, workloads: controllers, unset: [$second], expect: deny, violations: [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it, or set templates: false in the rule if a LimitRange or webhook adds it'}]}
       - {name: an old Pod without it can be relabelled, workloads: [Pod], old: {unset: [$second]}, set: {metadata.labels.state: draining}, expect: allow}
       - {name: or get a new image, workloads: [Pod], old: {unset: [$second]}, set: {$game.image: example.com/game:2}, expect: allow}
-      - name: or another container
-        workloads: [Pod]
-        offline: the API server does not let a Pod gain a container
-        old: {unset: [$second]}
-        set: {$second: {name: logs, image: example.com/logs:1}}
-        expect: allow
       - name: a Pod cannot drop it
         workloads: [Pod]
         offline: the API server does not let a Pod drop a container
@@ -379,21 +380,15 @@ cases:
       - {name: a request that stands in is bounded above, set: {$podLevel.requests.cpu: 4001m}, expect: deny, violations: *cpuTooHigh}
       - {name: a request that stands in is bounded below, set: {$podLevel.requests.cpu: 99m}, expect: deny, violations: *cpuTooLow}
       - {name: a limit stands in for the request too, set: {$podLevel: {limits: {cpu: 1, memory: 1Gi}}}, expect: allow}
-      - name: a limit stands in for a limit of zero
-        namespace: cap
+      - name: a limit does not for a limit of zero
         workloads: [Deployment]
         set: {$limits.memory: "0", $requests.memory: "0"}
         expect: deny
-        violations: [{validation: limit-max, message: 'cap: container "game" memory limit 8Gi exceeds 1536Mi'}]
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit 0 means no limit; set at most 8Gi'}, {rule: game, validation: request-min}]
       - name: a request does not for a request of zero
         set: {$requests.cpu: "0"}
         expect: deny
         violations: [{validation: request-min, message: 'game: container "game" cpu request 0 is below 100m'}]
-      - name: nor a limit for nonsense
-        workloads: [BatchSandbox]
-        set: {$limits.memory: 8GB, $requests.memory: 1Gi}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "8GB" is not a valid quantity'}]
       - name: a container's own values come first
         set: {$game.resources: *fitting, $podLevel: {requests: {cpu: 16, memory: 16Gi}, limits: {memory: 64Gi}}}
         expect: allow
@@ -427,9 +422,9 @@ cases:
         violations: [{validation: pod-request-max, message: 'whole: Pod memory request 1073741825 exceeds 1Gi'}]
       - name: more than can be counted
         workloads: [Deployment]
-        set: {$requests.memory: 9P, $second.resources.requests.memory: 500}
+        set: {$requests.memory: 7Ei}
         expect: deny
-        violations: [{validation: pod-request-max, message: 'whole: Pod memory request of at least 8789062500000Ki exceeds 1Gi'}]
+        violations: [{rule: whole, validation: pod-request-max, error: true}]
       - {name: nothing is required, unset: [$game.resources, $second.resources], expect: allow}
       - {name: a limit stands in, set: {$second.resources: {limits: {cpu: 1001m}}}, expect: deny, violations: *podOver}
       - {name: a limit beside a request does not count, set: {$limits.cpu: 8}, expect: allow}
@@ -482,19 +477,12 @@ cases:
             expect: deny
             violations: [{validation: pod-request-max, message: 'whole: Pod cpu request 4 exceeds 2'}]
           - {name: is mended, set: {$requests.cpu: 1}, expect: allow}
-      - name: an old violator's other resource grows to its bound
-        features: [inPlaceResize]
-        workloads: [Pod]
-        old: {set: {$requests.cpu: 3}}
-        subresource: resize
-        set: {$requests.memory: 1Gi}
-        expect: allow
       - name: an old one with nonsense gets no other as it stops
         workloads: [BatchSandbox]
         old: {set: {$requests.cpu: lots}}
         set: {$requests.cpu: heaps, spec.replicas: 0}
         expect: deny
-        violations: [{validation: pod-request-max, message: 'whole: Pod cpu request "heaps" is not a valid quantity'}]
+        violations: [{validation: readable, message: 'whole: the Pod template is not well formed: each request and limit of container "game" must be a quantity, such as 500m or 2Gi'}]
 
   - name: resize
     features: [inPlaceResize]
@@ -508,7 +496,7 @@ cases:
       - name: of an old violator
         old: {set: {$limits.memory: 10Gi}}
         steps:
-          - {name: another resource, subresource: resize, set: {$requests.cpu: 1}, expect: allow}
+          - {name: another resource, subresource: resize, set: {$requests.cpu: 1}, expect: deny, violations: [*tenGi]}
           - name: further out
             subresource: resize
             set: {$limits.memory: 100Gi}
@@ -593,10 +581,10 @@ cases:
         unset: [$pod.metadata.labels.app]
         set: {$limits.memory: 100Gi}
         expect: deny
-        violations: [*hundredGi]
+        violations: [*hundredGi, *fiveCPUs, *tooLittle]
       - name: cannot add a second violating container
         workloads: [Deployment]
-        set: {$second: {name: chat, image: example.com/chat:1, resources: {limits: {memory: 10Gi}}}}
+        set: {$second: {name: chat, image: example.com/chat:1, resources: {requests: {cpu: 1}, limits: {memory: 10Gi}}}}
         old: {set: {$requests: {cpu: 1, memory: 1Gi}}}
         expect: deny
         violations: [*tenGi]
@@ -617,23 +605,70 @@ cases:
     namespace: cap
     from: bare
     cases:
-      - {name: restarts, workloads: [Deployment], old: {}, set: *restart, expect: allow}
-      - name: with templates
-        values: {rules: {cap: {params: {templates: true}}, named: {params: {templates: true}}}}
-        cases:
-          - name: is refused
-            workloads: [controllers, BatchSandbox]
-            expect: deny
-            violations: &omitted [{validation: limit-max, message: 'cap: container "game" cpu limit is missing; set at most 4'}]
-          - {name: cannot restart, workloads: [Deployment], old: {}, set: *restart, expect: deny, violations: *omitted}
-          - {name: can stop, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
-          - {name: lacks a container, namespace: named, workloads: [Deployment], set: {$limits.memory: 1Gi}, expect: deny, violations: [{validation: named-containers, message: 'named: container "proxy" is missing; the Pod must have it'}]}
-          - name: a pooled sandbox has none
-            values: {rules: {named: {match: {kinds: [*sandbox]}}}}
-            namespace: named
-            workloads: [BatchSandbox]
-            unset: [spec.template]
-            expect: allow
+      - name: cannot restart
+        workloads: [Deployment, BatchSandbox]
+        old: {}
+        set: *restart
+        expect: deny
+        violations: &omitted [{validation: limit-max, message: 'cap: container "game" cpu limit is missing; set at most 4, or set templates: false in the rule if a LimitRange or webhook adds it'}]
+      - {name: restarts with templates off, values: *lenient, workloads: [Deployment], old: {}, set: *restart, expect: allow}
+      - {name: cannot be scaled up by an apply, workloads: [Deployment], old: {}, set: {spec.replicas: 2}, expect: deny, violations: *omitted}
+      - {name: is scaled up by an autoscaler, workloads: [Deployment], old: {}, subresource: scale, set: {spec.replicas: 2}, expect: allow}
+      - {name: or by a custom kind's own, workloads: [BatchSandbox], old: {}, set: {spec.replicas: 2}, expect: allow}
+      - {name: can stop, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+      - {name: a pooled sandbox has none, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
+      - name: that a controller owns
+        workloads: [Job, ReplicaSet, StatefulSet, BatchSandbox]
+        set: &owned {metadata.ownerReferences: [{apiVersion: example.com/v1, kind: Operator, name: server, uid: "1", controller: true}]}
+        expect: allow
+      - {name: unless an update replaces its Pods, workloads: [StatefulSet], old: {set: *owned}, set: *restart, expect: deny, violations: *omitted}
+      - {name: whose Pod is still judged, set: *owned, expect: deny, violations: [{rule: cap, validation: limit-max}]}
+
+  - name: container defaults
+    from: bare
+    namespace: gold-a
+    workloads: [Deployment]
+    values:
+      tiers: {gold: {containerDefaults: {limits: {memory: 256Mi}, requests: {cpu: 100m}}}}
+      rules: {tiered: {params: {requests: {min: {cpu: 100m, memory: 1Mi}}, podRequests: {max: {cpu: 150m}}}}}
+    cases:
+      - {name: stand in for what a template omits, workloads: controllers, expect: allow}
+      - {name: not in another namespace of the rule, namespace: guest, expect: deny, violations: &neither [{rule: tiered, validation: limit-max}, {rule: tiered, validation: request-min}]}
+      - {name: nor while they are held back, values: {create: {containerDefaults: false}}, expect: deny, violations: *neither}
+      - {name: nor in a Pod that did not get them, workloads: [Pod], offline: the LimitRange would fill it in, expect: deny, violations: *neither}
+      - {name: a request at the default limit, set: {$requests.memory: 256Mi}, expect: allow}
+      - name: a request above it, which Kubernetes refuses in the Pod
+        set: {$requests.memory: 257Mi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'tiered: container "game" memory limit 256Mi, the default, is below its request; set at most 512Mi'}]
+      - {name: unless it has a limit of its own, set: {$requests.memory: 257Mi, $limits.memory: 512Mi}, expect: allow}
+      - name: count towards the Pod's request
+        set: {$second: {name: chat, image: example.com/chat:1}}
+        expect: deny
+        violations: [{validation: pod-request-max, message: 'tiered: Pod cpu request 200m exceeds 150m'}]
+
+  - name: a workload that is excused as it is
+    namespace: cap
+    from: bare
+    workloads: [Deployment]
+    values:
+      exceptions:
+        world: {rules: [cap], namespaces: [cap], names: [server], asIs: true, reason: it was there first}
+        proxy: {rules: [cap], namespaces: [cap], names: [other], containers: [game], asIs: true, reason: so was this}
+    cases:
+      - {name: can be restored, set: &large {$limits: {cpu: 1, memory: 16Gi}}, expect: allow}
+      - name: as a whole
+        old: {set: *large}
+        steps: &asItIs
+          - {name: restarts, set: *restart, expect: allow}
+          - {name: scales, set: {spec.replicas: 3}, expect: allow}
+          - {name: changes what the rule does not read, set: {$limits.ephemeral-storage: 1Gi}, expect: allow}
+          - {name: cannot grow, set: {$limits.memory: 40Gi}, expect: deny, violations: [{rule: cap, validation: limit-max}]}
+          - {name: nor shrink to another bad value, set: {$limits.memory: 12Gi}, expect: deny, violations: [{rule: cap, validation: limit-max}]}
+          - {name: can be mended, set: {$limits.memory: 1Gi}, expect: allow}
+      - name: in one container
+        old: {set: {<<: *large, metadata.name: other}}
+        steps: *asItIs
 
   - name: modern features
     cases:
@@ -664,75 +699,46 @@ cases:
       - {name: no spec, unset: [spec], set: {metadata.labels: {app: game, env: live}}, expect: allow}
       - {name: a null template, set: {spec.template: null, metadata.labels: {app: game, env: live}}, expect: allow}
       - {name: null containers, set: {$pod.spec.containers: null, $pod.spec.initContainers: null}, expect: allow}
-      - {name: null resources, set: {$game.resources: null}, expect: allow}
-      - {name: null values, set: {$requests.cpu: null, $limits.memory: null}, expect: allow}
+      - {name: null resources, set: {$game.resources: null}, expect: deny, violations: *templateLacksBoth}
       - {name: numbers, set: {$requests: {cpu: 0.1, memory: 134217728}, $limits.memory: 8589934592}, expect: allow}
       - name: a number out of bounds
         set: {$limits.memory: 8589934593}
         expect: deny
         violations: [{validation: limit-max, message: 'game: container "game" memory limit 8589934593 exceeds 8Gi'}]
-      - {name: a limit stands in for a null request, set: {$requests.cpu: null, $limits.cpu: 4001m}, expect: deny, violations: *cpuTooHigh}
       - name: a container with no name
         unset: [$game.name]
         set: {$limits.memory: 10Gi}
         expect: deny
         violations: [{validation: limit-max, message: 'game: container "" memory limit 10Gi exceeds 8Gi'}]
-      - name: 8GB
-        set: {$limits.memory: 8GB}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "8GB" is not a valid quantity'}]
-      - name: empty text
-        set: {$limits.memory: ""}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "" is not a valid quantity'}]
-      - name: a negative limit
-        set: {$limits.memory: -1Gi}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "-1Gi" is not a valid quantity'}]
-      - name: a boolean
-        set: {$limits.memory: true}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "true" is not a valid quantity'}]
-      - name: a list
-        set: {$limits.memory: [1Gi]}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "[...]" is not a valid quantity'}]
-      - name: a mapping
-        set: {$limits.memory: {value: 1Gi}}
-        expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit "{...}" is not a valid quantity'}]
-      - name: a newline spoils the message but not the denial
-        set: {$limits.memory: "1\nGi"}
-        expect: deny
-        violations: [{validation: limit-max, message: "game: a container's limit is missing or too high"}]
-      - name: a nonsense request
-        set: {$requests.cpu: lots}
-        expect: deny
-        violations:
-          - {validation: request-max, message: 'game: container "game" cpu request "lots" is not a valid quantity'}
-          - {validation: request-min, message: 'game: container "game" cpu request "lots" is not a valid quantity'}
-      - name: a negative request
-        set: {$requests.cpu: -1}
-        expect: deny
-        violations:
-          - {validation: request-max, message: 'game: container "game" cpu request "-1" is not a valid quantity'}
-          - {validation: request-min, message: 'game: container "game" cpu request "-1" is not a valid quantity'}
-      - {name: nonsense where nothing is bounded, set: {$limits.cpu: lots}, expect: allow}
-      - name: nonsense in the whole Pod's request
-        namespace: whole
-        set: {$requests.cpu: lots}
-        expect: deny
-        violations: [{validation: pod-request-max, message: 'whole: Pod cpu request "lots" is not a valid quantity'}]
-      - name: a negative request offsets nothing
-        namespace: whole
-        set: {$requests.cpu: 9, $second: {name: chat, resources: {requests: {cpu: -8}}}}
-        expect: deny
-        violations: [{validation: pod-request-max, message: 'whole: Pod cpu request "-8" is not a valid quantity'}]
+      - name: no quantity
+        cases:
+          - {name: 8GB, set: {$limits.memory: 8GB}, expect: deny, violations: &noQuantity [{validation: readable, message: 'game: the Pod template is not well formed: each request and limit of container "game" must be a quantity, such as 500m or 2Gi'}]}
+          - {name: empty text, set: {$limits.memory: ""}, expect: deny, violations: *noQuantity}
+          - {name: "null", set: {$limits.memory: null}, expect: deny, violations: *noQuantity}
+          - {name: a negative one, set: {$limits.memory: -1Gi}, expect: deny, violations: *noQuantity}
+          - {name: a boolean, set: {$limits.memory: true}, expect: deny, violations: *noQuantity}
+          - {name: a list, set: {$limits.memory: [1Gi]}, expect: deny, violations: *noQuantity}
+          - {name: a mapping, set: {$limits.memory: {value: 1Gi}}, expect: deny, violations: *noQuantity}
+          - {name: in a request, set: {$requests.cpu: lots}, expect: deny, violations: *noQuantity}
+          - {name: limits that are a list, set: {$limits: [1Gi]}, expect: deny, violations: *noQuantity}
+          - {name: resources that are text, set: {$game.resources: some}, expect: deny, violations: *noQuantity}
+          - name: at the Pod level
+            set: {$podLevel.limits.cpu: lots}
+            expect: deny
+            violations: &inPod [{validation: readable, message: 'game: the Pod template is not well formed: each request and limit of the Pod must be a quantity, such as 500m or 2Gi'}]
+          - {name: in the overhead, set: {$pod.spec.overhead.cpu: lots}, expect: deny, violations: *inPod}
+      - {name: a request of zero is a quantity, set: {$requests.ephemeral-storage: 0}, expect: allow}
       - name: containers that are no list
         namespace: cap
         set: {$pod.spec.containers: game}
         expect: deny
-        violations: [{rule: cap, validation: limit-max, error: true}]
+        violations: &noList [{validation: readable, message: 'cap: the Pod template is not well formed: containers must be a list of containers'}]
+      - {name: or a list of names, namespace: cap, set: {$pod.spec.containers: [game]}, expect: deny, violations: *noList}
+      - name: an exception for that alone excuses nothing else
+        values: {exceptions: {odd: {rules: [game], namespaces: [game], validations: [readable], reason: the operator mends it}}}
+        set: {$limits.cpu: lots, $limits.memory: 10Gi}
+        expect: deny
+        violations: [*tenGi]
       - name: an old one with nonsense
         old: {set: {$limits.memory: 8GB}}
         steps:
@@ -740,9 +746,14 @@ cases:
           - name: gets no other nonsense
             set: {$limits.memory: 9GB}
             expect: deny
-            violations: [{validation: limit-max, message: 'game: container "game" memory limit "9GB" is not a valid quantity'}]
+            violations: *noQuantity
       - {name: labels that are a list match nothing, set: {$pod.metadata.labels: [app, game], $limits.memory: 10Gi}, expect: allow}
-      - {name: a template that is a list, namespace: cap, set: {spec.template: [game]}, expect: deny, violations: [{rule: cap, validation: limit-max, error: true}]}
+      - name: a template that is a list
+        namespace: cap
+        set: {spec.template: [game]}
+        expect: deny
+        violations: &noMapping [{validation: readable, message: 'cap: the Pod template is not well formed: it and its spec must be mappings'}]
+      - {name: a spec that is text, namespace: cap, set: {$pod.spec: game}, expect: deny, violations: *noMapping}
       - name: an old one with a list for a mapping scales to zero
         cases:
           - {name: its labels, old: {set: {$pod.metadata.labels: [app, game]}}, set: {spec.replicas: 0}, expect: allow}
@@ -860,9 +871,12 @@ cases:
         set: {$requests.cpu: 1}
         expect: deny
         violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit is missing; set at most 1.5 times its request'}]
-      - {name: none in a template, workloads: [Deployment], set: {$requests.cpu: 1}, expect: allow}
-      - {name: "the Pod's limit, with no request", workloads: [BatchSandbox], values: {rules: {ratio: {params: {templates: true}}}}, set: {$podLevel.limits.cpu: 1}, expect: allow}
-      - {name: "the Pod's limit, in a template", workloads: [BatchSandbox], set: {$podLevel.limits.cpu: 1}, expect: allow}
+      - name: none in a template
+        workloads: [Deployment]
+        set: {$requests.cpu: 1}
+        expect: deny
+        violations: [{validation: limit-ratio, message: 'ratio: container "game" cpu limit is missing; set at most 1.5 times its request, or set templates: false in the rule if a LimitRange or webhook adds it'}]
+      - {name: "the Pod's limit, with no request", workloads: [BatchSandbox], set: {$podLevel.limits.cpu: 1}, expect: allow}
       - {name: an old violator gets a new image in place, old: {set: {$game.resources: {requests: {cpu: 1}, limits: {cpu: 2}}}}, set: {$game.image: example.com/game:2}, expect: allow}
       - name: but no larger limit
         features: [inPlaceResize]

@@ -18,18 +18,18 @@ documentation: |
 
   ## Details
 
-  - App containers, init containers and sidecars are bounded. Ephemeral containers have no resources, and are not.
+  - The bounds apply to app containers, init containers and sidecars. Ephemeral containers have no resources.
   - A resource that no bound names is free. With no CPU in `limits.max`, containers can burst.
-  - A wrong value is refused anywhere, and a missing one only on the Pod, since a LimitRange or a webhook may add it.
-    Where nothing does, set `templates`, or a restart of such a workload is admitted and its Pods are refused.
+  - A template is judged as its Pods will be. If it leaves a value out, the `containerDefaults` of its namespace stand in,
+    where they are [certain to apply](../values.md). Otherwise the template is refused.
   - A limit stands in for a missing request, as in Kubernetes. A Pod-level value stands in for a container's missing one.
-  - `limits.maxRatio` compares in thousandths, as the API server stores values, and takes up to three decimals.
+  - `limits.maxRatio` takes up to three decimals.
   - Every spelling of a quantity compares exactly. The API server rewrites a built-in kind's quantities first, so its
     message has `1536Mi` for `1.5Gi`, and `1m` for `100u`.
   - The Pod's effective request is its apps and sidecars together, or an init container with the sidecars before it if
     that is more. A higher Pod-level request replaces it, and `overhead` is added.
-  - An old violator can stop, but not restart or grow. Its Pods can be updated while the values that a validation judges
-    stay the same. See [rollout](../rollout.md).
+  - A workload from before the rule can stop, but it cannot restart or grow. Its Pods can be updated as long as their
+    resources stay the same. A resize must bring a Pod within all bounds.
 
 kinds: workloads
 matchConstraints:
@@ -73,8 +73,9 @@ parameters:
         maximum: 8P
   templates:
     type: boolean
-    addedLater: true
-    description: Whether a Pod template, like a Pod, must have each value and container.
+    default: true
+    formerDefault: false
+    description: Whether a Pod template must have each value and container that its Pods need. Set it to false if your own LimitRange or webhook adds them.
 
 ascending:
   - [requests.min, requests.max]
@@ -84,93 +85,50 @@ ascending:
   - [containerDefaults.limits, limits.max]
   - [containerDefaults.requests, podRequests.max]
 
-refuseRestarts: true
-judges: variables.podSpec
+judges: (variables.containers + [variables.podSpec]).map(c, c.?resources.orValue(null))
 
 variables:
-  - name: isFinal
-    description: Whether a value that is missing here will be missing from the Pod.
-    expression: variables.isPod || params.templates && variables.podSpec != null
-
   - name: bounded
     description: The containers that the bounds apply to.
     expression: |-
       size(params.containers) == 0 ? variables.containers : variables.containers.filter(c, nameOf(c) in params.containers)
 
-  - name: limits
-    description: For each container and bound, the limit that counts, or null.
-    expression: variables.bounded.map(c, params.limits.max.map(b, entry(c, b, limitFor(c, b.key))))
-
-  - name: standIns
-    description: For each bound on requests, the Pod-level request, which stands in for a container's missing one.
-    expression: |-
-      (params.requests.max + params.requests.min).map(b, {'of': dyn(b), 'value': podLevelRequest(b.key)})
-
-  - name: requests
-    description: For each container and bound, the request that counts, or null.
-    expression: variables.bounded.map(c, variables.standIns.map(pod, entry(c, pod.of, orElse(requestOf(c, pod.of.key), pod.value))))
-
-  - name: forMax
-    expression: |-
-      size(params.requests.min) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests.max))
-
-  - name: forMin
-    expression: |-
-      size(params.requests.max) == 0 ? variables.requests : variables.requests.map(all, all.filter(v, v.of in params.requests.min))
-
-  - name: ratios
-    description: For each container and ratio, the limit and the request that count.
-    expression: |-
-      variables.bounded.map(c, params.limits.maxRatio.map(b,
-        [entry(c, b, limitFor(c, b.key)), entry(c, b, orElse(requestOf(c, b.key), variables.podSpec.?resources.?requests[?b.key].orValue(dyn(null))))]))
-
-  - name: podValues
-    description: For each bound on the Pod, what is no quantity among its values, and the sum.
-    expression: params.podRequests.max.map(b, podValue(b, statedValues('requests', b.key)))
-
 functions:
-  - name: entry
-    params: [c, b, value]
-    expression: "{'container': c.?name.orValue(dyn(null)), 'of': b, 'value': textOrNull(value)}"
-
-  - name: orElse
-    params: [own, other]
-    expression: "own != null ? own : other"
-
   - name: limitFor
-    description: A container's own limit, or else the Pod's. A limit of zero is none.
+    description: A container's limit, or else the Pod's. It is empty if there is none.
+    params: [c, resource]
+    expression: string(finalLimit(c, resource).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
+
+  - name: requestFor
+    description: The same for its request.
     params: [c, resource]
     expression: |-
-      podLevelLimit(resource) != null && isNoLimit(textOrNull(limitOf(c, resource))) ? podLevelLimit(resource) : limitOf(c, resource)
+      string(finalRequest(c, resource)
+        .or(variables.podSpec.?resources.?requests[?resource]).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
 
-  - name: isNoLimit
-    params: [s]
-    expression: s == null || isQuantity(s) && quantity(s).compareTo(quantity('0')) == 0
+  - name: isAbove
+    params: [a, b]
+    expression: quantity(a).isGreaterThan(quantity(b))
 
-  - name: isPositive
-    params: [s]
-    expression: isQuantity(s) && quantity(s).isGreaterThan(quantity('0'))
-
-  - name: about
-    params: [v, side]
+  - name: outgrowsDefault
+    description: Whether a container asks for more than the default limit that it would get. Kubernetes refuses such a Pod.
+    params: [c, resource, limit]
     expression: |-
-      'container "' + text(v.container) + '" ' + v.of.key + ' ' + side + ' '
-
-  - name: invalid
-    params: [s]
-    expression: |-
-      '"' + s + '" is not a valid quantity'
+      size(variables.defaultLimits) > 0 && limitOf(c, resource) == null
+        && isAbove(string(c.?resources.?requests[?resource].orValue(dyn('0'))), limit)
 
   - name: isWithin
     description: Whether a limit is at most so many thousandths of a request. Only quotients are multiplied, so nothing overflows.
     params: [limit, asked, ratio]
     expression: |-
-      asked > 0 && (limit / asked < ratio / 1000
+      limit > 0 && asked > 0 && (limit / asked < ratio / 1000
         || limit / asked == ratio / 1000 && limit % asked <= asked / 1000 * (ratio % 1000) + asked % 1000 * (ratio % 1000) / 1000)
 
-  - name: podValue
-    params: [b, stated]
-    expression: "{'of': b, 'nonsense': dyn(unreadable(stated)), 'sum': dyn(podDemand('requests', amountsOf(stated)))}"
+  - name: about
+    description: The start of a message.
+    params: [c, resource]
+    expression: |-
+      'container "' + nameOf(c) + '" ' + string(resource)
 
 validations:
   - id: named-containers
@@ -178,77 +136,73 @@ validations:
     when: containers
     forEach: {name: params.containers}
     expression: "!variables.isFinal || variables.containers.exists(c, nameOf(c) == name)"
-    judges: params.containers.filter(name, variables.containers.exists(c, nameOf(c) == name))
     field: "['$pod', 'spec', 'containers']"
     message: a container that the rule names is missing
     messageExpression: |-
-      'container "' + name + '" is missing; the Pod must have it'
+      'container "' + name + '" is missing; the Pod must have it' + variables.templateHint
 
   - id: limit-max
-    description: Each limit is above zero and at most `limits.max`, and a Pod has it.
+    description: Each container has a limit above zero and at most `limits.max`.
     when: limits.max
-    forEach: {all: variables.limits, v: all}
-    container: text(v.container)
+    forEach: {max: params.limits.max, c: variables.bounded}
+    let: {limit: "limitFor(c, max.key)"}
+    container: nameOf(c)
     expression: |-
-      v.value == null ? !variables.isFinal : isPositive(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
-    judges: variables.limits
-    field: "['$container', 'resources', 'limits', string(v.of.key)]"
+      limit == '' ? !variables.isFinal : isAbove(limit, '0') && !isAbove(limit, max.value) && !outgrowsDefault(c, max.key, limit)
+    field: "['$container', 'resources', 'limits', max.key]"
     message: a container's limit is missing or too high
     messageExpression: |-
-      about(v, 'limit') + (v.value == null ? 'is missing; set at most ' + v.of.value
-        : !isAmount(v.value) ? invalid(v.value)
-        : string(v.value) + (isPositive(v.value) ? ' exceeds ' : ' means no limit; set at most ') + v.of.value)
+      about(c, max.key) + ' limit ' + (limit == '' ? 'is missing; set at most ' + max.value + variables.templateHint
+        : isAbove(limit, max.value) ? limit + ' exceeds ' + max.value
+        : limit + (isAbove(limit, '0') ? ', the default, is below its request' : ' means no limit') + '; set at most ' + max.value)
 
   - id: request-max
     description: Each request is at most `requests.max`.
     when: requests.max
-    forEach: {all: variables.forMax, v: all}
-    container: text(v.container)
-    expression: v.value == null || isAmount(v.value) && !quantity(v.value).isGreaterThan(quantity(v.of.value))
-    judges: variables.forMax
-    field: "['$container', 'resources', 'requests', string(v.of.key)]"
+    forEach: {max: params.requests.max, c: variables.bounded}
+    let: {asked: "requestFor(c, max.key)"}
+    container: nameOf(c)
+    expression: asked == '' || !isAbove(asked, max.value)
+    field: "['$container', 'resources', 'requests', max.key]"
     message: a container's request is too high
-    messageExpression: |-
-      about(v, 'request') + (isAmount(v.value) ? string(v.value) + ' exceeds ' + v.of.value : invalid(v.value))
+    messageExpression: about(c, max.key) + ' request ' + asked + ' exceeds ' + max.value
 
   - id: request-min
-    description: Each request is at least `requests.min`, and a Pod has it.
+    description: Each container has a request of at least `requests.min`.
     when: requests.min
-    forEach: {all: variables.forMin, v: all}
-    container: text(v.container)
-    expression: |-
-      v.value == null ? !variables.isFinal : isQuantity(v.value) && !quantity(v.value).isLessThan(quantity(v.of.value))
-    judges: variables.forMin
-    field: "['$container', 'resources', 'requests', string(v.of.key)]"
+    forEach: {min: params.requests.min, c: variables.bounded}
+    let: {asked: "requestFor(c, min.key)"}
+    container: nameOf(c)
+    expression: "asked == '' ? !variables.isFinal : !isAbove(min.value, asked)"
+    field: "['$container', 'resources', 'requests', min.key]"
     message: a container's request is missing or too low
     messageExpression: |-
-      about(v, 'request') + (v.value == null ? 'is missing; set at least ' + v.of.value
-        : isAmount(v.value) ? string(v.value) + ' is below ' + v.of.value : invalid(v.value))
+      about(c, min.key) + ' request '
+        + (asked == '' ? 'is missing; set at least ' + min.value + variables.templateHint : asked + ' is below ' + min.value)
 
   - id: limit-ratio
-    description: Each limit is at most `limits.maxRatio` times its request, and a Pod has it.
+    description: Each container has a limit of at most `limits.maxRatio` times its request.
     when: limits.maxRatio
-    forEach: {all: variables.ratios, v: all}
-    container: text(v[0].container)
+    forEach: {ratio: params.limits.maxRatio, c: variables.bounded}
+    let: {limit: "limitFor(c, ratio.key)", asked: "requestFor(c, ratio.key)"}
+    container: nameOf(c)
     expression: |-
-      v[0].value == null || v[1].value == null ? !variables.isFinal || v[0].value != null
-        : isPositive(v[0].value) && isWithin(amount(v[0].value), amount(v[1].value), int(v[0].of.thousandths))
-    judges: variables.ratios
-    field: "['$container', 'resources', 'limits', string(v[0].of.key)]"
+      limit == '' ? !variables.isFinal : isWithin(milli(quantity(limit)), milli(quantity(asked)), int(ratio.thousandths))
+    field: "['$container', 'resources', 'limits', ratio.key]"
     message: a container's limit is missing, or too far above its request
     messageExpression: |-
-      about(v[0], 'limit') + (v[0].value == null || !isPositive(v[0].value)
-        ? (v[0].value == null ? 'is missing' : '"' + v[0].value + '" is no limit') + '; set at most ' + v[0].of.value + ' times its request'
-        : string(v[0].value) + ' exceeds ' + v[0].of.value + ' times its request of ' + v[1].value)
+      about(c, ratio.key) + ' limit '
+        + (limit == '' ? 'is missing; set at most ' + ratio.value + ' times its request' + variables.templateHint
+          : isAbove(limit, '0') ? limit + ' exceeds ' + ratio.value + ' times its request of ' + asked
+          : '"' + limit + '" is no limit; set at most ' + ratio.value + ' times its request')
 
   - id: pod-request-max
     description: The Pod's effective request is at most `podRequests.max`.
     when: podRequests.max
-    forEach: {v: variables.podValues}
-    expression: size(v.nonsense) == 0 && !quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value))
-    judges: variables.podValues.filter(v, size(v.nonsense) > 0 || quantity(string(v.sum) + 'm').isGreaterThan(quantity(v.of.value)))
+    forEach: {max: params.podRequests.max}
+    let: {asked: "podDemand('requests', max.key, peak(amounts('requests', max.key)))"}
+    expression: "!exceeds(asked, max.value)"
     field: "['$pod', 'spec', 'containers']"
     message: the Pod's request is too high
     messageExpression: |-
-      'Pod ' + string(v.of.key) + ' request ' + (size(v.nonsense) > 0 ? invalid(v.nonsense[0])
-        : (v.sum == 9000000000000000000 ? 'of at least ' : '') + formatAmount(v.sum, v.of.value) + ' exceeds ' + v.of.value)
+      'Pod ' + max.key + ' request ' + formatAmount(asked, max.value) + ' exceeds ' + max.value

@@ -71,10 +71,17 @@ cases:
         violations: &noPool [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is missing; set it to "games"'}]
       - {name: with other keys only, set: {spec.nodeSelector: {kubernetes.io/os: linux}}, expect: deny, violations: *noPool}
       - {name: with other keys too, set: {spec.nodeSelector."kubernetes.io/os": linux}, expect: allow}
-      - {name: missing from a template, workloads: [controllers, BatchSandbox], unset: [$pod.spec.nodeSelector], expect: allow}
+      - name: missing from a template
+        workloads: [controllers, BatchSandbox]
+        unset: [$pod.spec.nodeSelector]
+        expect: deny
+        violations: &omitted
+          - validation: node-selector
+            message: 'pool: nodeSelector "example.com/pool" is missing; set it to "games", or set templates: false in the rule if a LimitRange or webhook adds it'
       - name: missing from a custom kind that is also called Pod
         from: {apiVersion: example.com/v1, kind: Pod, metadata: {name: server, namespace: pool}, spec: {template: {spec: {}}}}
-        expect: allow
+        expect: deny
+        violations: *omitted
       - name: empty in a template
         workloads: [Deployment]
         set: {$pool: ""}
@@ -234,15 +241,14 @@ cases:
         subresource: resize
         set: {spec.containers.0.resources.requests.cpu: 2}
         expect: allow
-      - {name: may add an allowed toleration to a Pod, offline: &moved "a server adds tolerations, which take this index", set: {$tolerations.1: *own}, expect: allow}
       - {name: cannot restart, workloads: [Deployment], set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: [*offPool, *otherPool]}
-      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "system"; set it to "games"'}]}
+      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{rule: pool, validation: node-selector}, *otherPool]}
       - name: stop on a named node
         workloads: [Deployment]
         old: {set: {$pod.spec.nodeName: node-0}}
         cases:
           - {name: the same one, set: {spec.replicas: 0, $pod.spec.containers.0.image: example.com/game:2}, expect: allow}
-          - {name: another, set: {spec.replicas: 0, $pod.spec.nodeName: node-1}, expect: deny, violations: [*named]}
+          - {name: another, set: {spec.replicas: 0, $pod.spec.nodeName: node-1}, expect: deny, violations: [*offPool, *named, *otherPool]}
       - {name: are mended, workloads: [Deployment], set: {$pool: games, $tolerations: [*own]}, expect: allow}
       - name: cannot move to a third pool
         workloads: [Deployment]
@@ -250,7 +256,7 @@ cases:
         set: {$pool: system}
         expect: deny
         violations: [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "system"; set it to "games"'}]
-      - {name: cannot tolerate more, offline: *moved, set: {$tolerations.1: {operator: Exists}}, expect: deny, violations: [*otherPool]}
+      - {name: cannot tolerate more, offline: "a server adds tolerations, which take this index", set: {$tolerations.1: {operator: Exists}}, expect: deny, violations: [*offPool, *otherPool]}
       - name: cannot pick another node
         workloads: [Deployment]
         old: {unset: [$tolerations], set: {$pool: games, $pod.spec.nodeName: node-0}}
@@ -265,17 +271,14 @@ cases:
         expect: deny
         violations: [{validation: node-selector, message: 'gpu: nodeSelector "example.com/pool" is "batch"; set it to "games"'}]
 
-  - name: with templates, one that omits the selector
-    values: {rules: {pool: {params: {templates: true}}}}
-    unset: [$pod.spec.nodeSelector]
+  - name: a template that omits the selector
+    old: {unset: [$pod.spec.nodeSelector]}
+    workloads: [Deployment]
     cases:
-      - name: is refused
-        workloads: [controllers, BatchSandbox]
-        expect: deny
-        violations: &omitted [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is missing; set it to "games"'}]
-      - {name: cannot restart, workloads: [Deployment], old: {}, set: *image, expect: deny, violations: *omitted}
-      - {name: can stop, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
-      - {name: a pooled sandbox has no template, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
+      - {name: cannot restart, set: *image, expect: deny, violations: *omitted}
+      - {name: can stop, set: {spec.replicas: 0}, expect: allow}
+      - {name: restarts with templates off, values: &lenient {rules: {pool: {params: {templates: false}}}}, set: *image, expect: allow}
+  - {name: a Pod needs it with templates off too, values: *lenient, unset: [spec.nodeSelector], expect: deny, violations: *noPool}
 
   - name: queues
     cases:
@@ -285,6 +288,7 @@ cases:
           - {set: {spec.schedulingGates: [{name: example.com/queue}]}, expect: allow}
           - {unset: [spec.schedulingGates], set: {spec.nodeSelector."topology.kubernetes.io/zone": a}, expect: allow}
       - name: a suspended Job is given its pool
+        values: *lenient
         workloads: [Job]
         offline: which fields of a suspended Job may change depends on the release
         steps:
@@ -296,12 +300,9 @@ cases:
     workloads: [BatchSandbox]
     cases:
       - {name: a pooled sandbox has none, unset: [spec.template], set: {spec.poolRef: warm}, expect: allow}
-      - {name: nulls, set: {$pod.spec.nodeSelector: null, $pod.spec.nodeName: null, $tolerations: null}, expect: allow}
-      - {name: a null pool, set: {$pool: null}, expect: allow}
-      - name: a number for the pool
-        set: {$pool: 7}
-        expect: deny
-        violations: [{validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is 7, not a string; set it to "games"'}]
+      - {name: nulls, set: {$pod.spec.nodeName: null, $tolerations: null}, expect: allow}
+      - {name: a null selector, set: {$pod.spec.nodeSelector: null}, expect: deny, violations: *omitted}
+      - {name: a number for the pool, set: {$pool: 7}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
       - name: a number for the node
         set: {$pod.spec.nodeName: 1000000}
         expect: deny

@@ -41,65 +41,57 @@ parameters:
     description: More taint keys that may be tolerated, such as `nvidia.com/gpu`. Listing `label` here allows nothing more.
   templates:
     type: boolean
-    addedLater: true
-    description: Whether a Pod template needs the selector too. Set it unless a webhook adds the selector to Pods.
+    default: true
+    formerDefault: false
+    description: Whether a Pod template needs the selector too. Set it to false if your own webhook adds the selector to Pods.
 
-refuseRestarts: true
-judges: variables.podSpec
+judges: "['nodeSelector', 'nodeName', 'tolerations'].map(key, variables.podSpec[?key].orValue(dyn(null)))"
 
 variables:
   - name: selected
     description: The pool that the node selector picks, or null.
     expression: variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
 
-  - name: nodeName
-    description: The node that is picked past the scheduler, or null. Every running Pod has one, so on a Pod it counts only at creation.
-    expression: |-
-      variables.isPod && request.operation != 'CREATE' ? dyn(null) : variables.podSpec.?nodeName.orValue(dyn(null))
-
-  - name: foreignTolerations
-    description: The tolerations that are not allowed, each as key, operator, value and effect.
-    expression: |-
-      listAt(variables.podSpec, 'tolerations')
-        .map(t, ['key', 'operator', 'value', 'effect'].map(field, t[?field].orValue(dyn(null))).map(v, text(v)))
-        .filter(t, t[0] == params.label
-          ? !(t[1] in ['', 'Equal'] && t[2] == params.value && t[3] == 'NoSchedule')
-          : !(t[0].startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && t[0] in params.tolerations))
+functions:
+  - name: part
+    description: One field of a toleration, or the empty string.
+    params: [t, field]
+    expression: t[?field].orValue('')
 
 validations:
   - id: node-selector
-    description: The node selector picks the pool. Only a template may leave it out, and not with `templates`.
-    expression: |-
-      variables.selected == null ? !(variables.isPod || params.templates && variables.podSpec != null) : variables.selected == params.value
-    judges: variables.selected
+    description: The node selector picks the pool.
+    expression: "variables.selected == null ? !variables.isFinal : variables.selected == params.value"
     field: "['$pod', 'spec', 'nodeSelector', params.label]"
     message: the node selector must pick the pool
     messageExpression: |-
-      'nodeSelector "' + params.label + '" is '
-        + (variables.selected == null ? 'missing'
-          : type(variables.selected) == string ? '"' + string(variables.selected) + '"'
-          : text(variables.selected) + ', not a string')
-        + '; set it to "' + params.value + '"'
+      'nodeSelector "' + params.label + '" is ' + (variables.selected == null
+        ? 'missing; set it to "' + params.value + '"' + variables.templateHint
+        : '"' + string(variables.selected) + '"; set it to "' + params.value + '"')
 
+  # Every running Pod has a nodeName, so in a Pod it counts only at creation.
   - id: node-name
-    description: No `nodeName` in a new Pod or in a template.
-    expression: variables.nodeName == null || variables.nodeName == '' || variables.isPod && variables.isStored
-    judges: variables.nodeName
+    description: No new Pod and no template has a `nodeName`.
+    expression: |-
+      variables.podSpec.?nodeName.orValue(dyn(null)) in [dyn(null), dyn('')] || variables.isPod && (request.operation != 'CREATE' || variables.isStored)
     field: "['$pod', 'spec', 'nodeName']"
     message: nodeName bypasses the scheduler; remove it
     messageExpression: |-
-      'nodeName "' + text(variables.nodeName) + '" bypasses the scheduler; remove it'
+      'nodeName "' + string(variables.podSpec.nodeName) + '" bypasses the scheduler; remove it'
 
   - id: tolerations
     description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-    forEach: {t: variables.foreignTolerations}
-    expression: "false"
-    judges: variables.foreignTolerations
-    field: "['$pod', 'spec', 'tolerations', (t[0] == '' ? '' : t[0] + ' ') + (t[1] == 'Exists' ? t[1] : t[2])]"
+    forEach: {t: "listAt(variables.podSpec, 'tolerations')"}
+    expression: |-
+      part(t, 'key') == params.label
+        ? part(t, 'operator') in ['', 'Equal'] && part(t, 'value') == params.value && part(t, 'effect') == 'NoSchedule'
+        : part(t, 'key').startsWith('node.kubernetes.io/') || size(params.tolerations) > 0 && part(t, 'key') in params.tolerations
+    field: |-
+      ['$pod', 'spec', 'tolerations', string(part(t, 'key') + (part(t, 'key') == '' ? '' : ' ') + (part(t, 'operator') == 'Exists' ? 'Exists' : part(t, 'value')))]
     message: a toleration reaches outside the pool
     messageExpression: |-
-      (t[0] == '' ? 'a toleration with no key'
-        : 'toleration "' + t[0] + (t[1] == 'Exists' ? '' : '=' + t[2]) + (t[3] == '' ? '' : ':' + t[3]) + '"')
-        + (t[1] in ['', 'Equal'] ? '' : ' (operator ' + t[1] + ')')
+      (part(t, 'key') == '' ? 'a toleration with no key'
+        : 'toleration "' + t.key + (part(t, 'operator') == 'Exists' ? '' : '=' + part(t, 'value')) + (part(t, 'effect') == '' ? '' : ':' + t.effect) + '"')
+        + (part(t, 'operator') in ['', 'Equal'] ? '' : ' (operator ' + t.operator + ')')
         + ' is not allowed; tolerate only ' + params.label + '=' + params.value + ':NoSchedule'
         + params.tolerations.map(key, key != params.label, ', ' + key).join('')

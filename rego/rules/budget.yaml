@@ -12,7 +12,7 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
+      Refuses, when it is applied, a workload that can never fit its tenant's hard quota (templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -23,6 +23,8 @@ spec:
       - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
     namespaces: ["team-a","team-b"]
   parameters:
+    "rule_defaultLimits": {"memory":"512Mi"}
+    "rule_defaultRequests": {"memory":"512Mi"}
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []
@@ -30,8 +32,9 @@ spec:
     "rule_podTemplates": {}
     "rule_quotaKeys": ["limits.memory","persistentvolumeclaims","pods","requests.cpu","requests.memory","requests.storage"]
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job /pods/resize"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job /pods/resize"}
     "rule_tenantKey": ".*"
     "rule_tenants": {"team-b":{"pods":"48"}}
     "rule_tiers": {"standard":{"limits.memory":"32Gi","persistentvolumeclaims":"12","pods":"24","requests.cpu":"12","requests.memory":"24Gi","requests.storage":"200Gi"}}
     "rule_usualTier": "standard"
+    "templates": true

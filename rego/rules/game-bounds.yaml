@@ -13,7 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi).
+      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -28,6 +28,8 @@ spec:
     "podRequests_max": []
     "requests_max": [{"key":"cpu","value":"4"}]
     "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
+    "rule_defaultLimits": {"memory":"512Mi"}
+    "rule_defaultRequests": {"memory":"512Mi"}
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": [{"key":"app.kubernetes.io/name","value":"game"}]
@@ -35,6 +37,7 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
+    "templates": true
 ---
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerBounds
@@ -50,7 +53,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi).
+      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -66,6 +69,8 @@ spec:
     "podRequests_max": []
     "requests_max": [{"key":"cpu","value":"4"}]
     "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
+    "rule_defaultLimits": {"memory":"512Mi"}
+    "rule_defaultRequests": {"memory":"512Mi"}
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": [{"key":"app.kubernetes.io/name","value":"game"}]
@@ -73,3 +78,4 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
+    "templates": true

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 777ec7e1b1bd91ec
+    lockstep/digest: 755a762ba0e89982
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,6 +20,21 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
+            rule_defaultLimits:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_defaultRequests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_defaultsIn:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
             rule_exceptionKeys:
               items:
                 type: string
@@ -80,6 +95,26 @@ spec:
               x-kubernetes-map-type: atomic
             rule_namespaceKey:
               type: string
+            rule_onlyContainers:
+              items:
+                type: string
+              type: array
+            rule_otherLimits:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_otherRequests:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
             rule_otherwise:
               type: string
             rule_passing:
@@ -133,6 +168,8 @@ spec:
               x-kubernetes-map-type: atomic
             rule_usualTier:
               type: string
+            templates:
+              type: boolean
           type: object
   targets:
   - libs:
@@ -211,10 +248,6 @@ spec:
         is_int(b)
       }
       quotient(a, b) = (a - (a % b)) / b
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
-      }
       sum_ints(list) = 0 {
         count(list) == 0
       } else = sum(list) {
@@ -345,6 +378,23 @@ spec:
         digits := concat("", [_zeros(9), trim_left(trim_suffix(json.marshal(q), "e-6"), "-")])
         point := count(digits) - 9
       }
+      _from_units(units, nanos) = _from_nanos("", concat("", [format_int(whole, 10), _pad(part, 9)])) {
+        part := (nanos + 2000000000) % 1000000000
+        whole := units + ((nanos - part) / 1000000000)
+        whole >= 0
+      } else = _from_nanos("-", concat("", [format_int(whole, 10), _pad(part, 9)])) {
+        part := (2000000000 - nanos) % 1000000000
+        whole := (0 - units) - ((nanos + part) / 1000000000)
+      }
+      quantity_add(a, b) = total {
+        _is_plain(a)
+        _is_plain(b)
+        total := a + b
+        abs(total) <= 9000000000000000000
+      } else = _from_units(x[0] + y[0], x[1] + y[1]) {
+        x := _units_and_nanos(a)
+        y := _units_and_nanos(b)
+      }
       quantity_sign(q) = compare(q, 0)
       compare(a, b) = -1 {
         a < b
@@ -411,12 +461,6 @@ spec:
 
       findings[result] {
         applies
-        not readable_holds
-        result := readable_finding
-      }
-
-      findings[result] {
-        applies
         not pods_holds
         result := pods_finding
       }
@@ -431,6 +475,20 @@ spec:
         applies
         not claims_holds
         result := claims_finding
+      }
+
+      findings[result] {
+        templates
+        applies
+        not required_values_holds
+        result := required_values_finding
+      }
+
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
@@ -526,7 +584,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -534,100 +592,30 @@ spec:
 
       rule_help = object.get(input.parameters, "rule_help", "")
 
-      readable_holds {
+      pods_holds {
         is_skipped
       } else {
-        count(nonsense) == 0
+        count(problems_pods) == 0
       } else {
-        keeps_pods
-        judged_by_readable("new") == judged_by_readable("old")
+        is_excused("pods")
       } else {
-        is_excused("readable")
+        has_as_is
+        cel.member("asIs:pods", excused)
+        pods_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
-        keeps_pods
-        judged_values("new") == judged_values("old")
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -665,7 +653,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -766,6 +754,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers(which) = v_6 {
         v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -857,6 +847,55 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -868,7 +907,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -918,83 +957,190 @@ spec:
         pod_template("new") != null
       }
 
-      keeps_pods {
-        was_in_scope
-        keeps_pods_2
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
       }
 
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
       }
 
-      has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
-        count(v_3) == count(input.parameters.rule_labels)
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
       } else {
-        v := template_labels(which)
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_unreadable {
+        count(template_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      template_faults = array.concat(array.concat(shape_faults, quantity_faults), replica_faults)
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
+      } else {
         is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
-        count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
-        pod_template("new") == null
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
       } else {
-        not_has_labels("new")
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        not is_custom
       } else {
-        not_restarts
-        not_grows
+        v := pod_template(which)
+        not is_array(v)
       }
 
-      not_restarts {
-        pod_template("new") == pod_template("old")
+      is_list_of_mappings(v) {
+        v == null
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
-      }
-
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
-        v := stated_replicas(which)
+      not_is_list_of_mappings(v) {
         v != null
-        replicas_readable(which)
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        stated_replicas(which) == null
-      } else = 1 {
-        kind != "autoscaling/Scale"
-        not_replicas_readable(which)
+        not_is_list_of_mappings_2(v)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        stated_replicas(which) == null
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
       } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      quantity_faults = [] {
+        not is_custom
+      } else = [] {
+        count(shape_faults) > 0
+      } else = v_11 {
+        is_custom
+        count(shape_faults) <= 0
+        is_array(containers)
+        v_4 := [c | c := containers[_]; has_quantities(c)]
+        v_7 := [concat("", ["container \"", name_of(c_2), "\""]) |
+          count(v_4) < count(containers)
+          c_2 := containers[_]
+          not_has_quantities(c_2)
+        ]
+
+        count(v_7) + count(v_4) == count(containers)
+        v_9 := array.concat(v_7, quantity_faults_2)
+        v_11 := [v_10 |
+          owner := v_9[_]
+          v_10 := concat("", ["each request and limit of ", owner, " must be a quantity, such as 500m or 2Gi"])
+        ]
+      }
+
+      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
+        v := pod_spec("new")
+      }
+
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      has_quantities(c) {
+        is_mapping(cel.field(c, "resources"))
+        v_2 := has_quantities_2(c)
+        v_3 := has_quantities_3(c)
+        v_4 := has_quantities_4(c)
+        v_6 := [has_quantities_5(side) | side := [v_2, v_3, v_4][_]]
+        v_7 := [side_2 | side_2 := v_6[_]; has_quantities_6(side_2)]
+        count(v_7) == count(v_6)
+      }
+
+      has_quantities_2(c) = [c.resources.requests] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(c, "resources"), "requests")
+      }
+
+      has_quantities_3(c) = [c.resources.limits] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(c, "resources"), "limits")
+      }
+
+      has_quantities_4(c) = [c.overhead] {
+        true
+      } else = [] {
+        cel.lacks(c, "overhead")
+      }
+
+      has_quantities_5(side) = v {
+        v := side[0]
+      } else = null
+
+      has_quantities_6(side) {
+        side == null
+      } else {
+        is_object(side)
+        v_3 := [resource | _ = side[resource]; is_amount(text(side[resource]))]
+        count(v_3) == count(side)
       }
 
       text(v) = "" {
@@ -1005,369 +1151,28 @@ spec:
         is_object(v)
       } else = cel.to_string(v)
 
-      not_replicas_readable(which) {
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
-      } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
-      }
-
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-      }
-
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-      }
-
-      not_grows {
-        wanted_pods("new") == 0
-      } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
-      } else {
-        count(controllers("new")) != 0
-      }
-
-      judged_values(which) = [pod_spec(which), stated_replicas(which), pods(which), claims(which)]
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
-      pods(which) = replicas(which) {
-        not_is_derived(which)
-        not is_autoscaled
-        pods_2(which)
-      } else = 0 {
-        not_is_derived(which)
-        not is_autoscaled
-        job(which) != null
-        pods_3(which)
-      } else = 0 {
-        is_derived(which)
-      } else = 0 {
-        is_autoscaled
-      }
-
-      not_is_derived(which) {
-        v := controllers(which)
-        v_2 := [owner |
-          owner := v[_]
-          not {"apps/ReplicaSet", "batch/Job"}[kind]
-          not_is_derived_2(owner)
-        ]
-
-        count(v_2) == count(v)
-      }
-
-      not_is_derived_2(owner) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        not input.parameters.rule_podTemplates[kind]
-      } else {
-        v_5 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-        not input.parameters.rule_podTemplates[v_5]
-      }
-
-      is_autoscaled {
-        input.review.subResource == "scale"
-        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
-      }
-
-      pods_2(which) {
-        job(which) == null
-      } else {
-        v := cel.objects[which].spec
-        v_2 := job(which)
-        v_4 := [spec | spec := [v, v_2][_]; cel.field_or(spec, "suspend", false) != true]
-        count(v_4) == count([v, v_2])
-        v_6 := [key | key := ["parallelism", "completions"][_]; cel.field_or(v_2, key, 1) != 0]
-        count(v_6) == count(["parallelism", "completions"])
-      }
-
-      job(which) = cel.field(cel.objects[which], "spec") {
-        kind == "batch/Job"
-      } else = cel.field3(cel.objects[which], "spec", "jobTemplate", "spec", null) {
-        kind == "batch/CronJob"
-      } else = null {
-        kind != "batch/CronJob"
-      }
-
-      pods_3(which) {
-        spec := [cel.objects[which].spec, job(which)][_]
-        spec.suspend == true
-      } else {
-        key := ["parallelism", "completions"][_]
-        job(which)[key] == 0
-      }
-
-      is_derived(which) {
-        owner := controllers(which)[_]
-        is_derived_2(owner)
-      }
-
-      is_derived_2(owner) {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-      } else {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
-      }
-
-      claims(which) = list_at(cel.objects[which].spec, "volumeClaimTemplates") {
-        kind == "apps/StatefulSet"
-      } else = [] {
-        kind != "apps/StatefulSet"
-      } else = [] {
-        cel.lacks(cel.objects[which], "spec")
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      nonsense = array.concat(nonsense_2, v_14) {
-        v_2 := stated("new")
-        v_9 := [v_8 |
-          entry := v_2[_]
-          v_4 := unreadable(entry[1])
-          v_8 := [concat("", [entry[0].key, " \"", s, "\" is not a valid quantity"]) | s := v_4[_]]
-        ]
-
-        count(v_9) == count(v_2)
-        v_11 := [found | found := v_9[_]; count(found) <= 0]
-        v_14 := [found_2[0] |
-          count(v_11) < count(v_9)
-          found_2 := v_9[_]
-          count(found_2) > 0
-        ]
-
-        count(v_14) + count(v_11) == count(v_9)
-      }
-
-      nonsense_2 = [] {
-        replicas_readable("new")
-      } else = [v_3] {
-        not_replicas_readable("new")
-        v_3 := concat("", ["replicas \"", text(stated_replicas("new")), "\" is not a whole number of at least 0"])
-      }
-
-      stated(which) = [] {
-        pods(which) <= 0
-      } else = v_6 {
-        pods(which) > 0
-        v_6 := [[q, stated_values(which, q.side, q.resource)] | q := compute_keys[_]]
-        count(v_6) == count(compute_keys)
-      }
-
-      compute_keys = array.concat(v_5, v_10) {
-        v_2 := [k | k := quota_keys[_]; compute_keys_2(k)]
-        v_5 := [{"key": k_2, "resource": compute_keys_3(k_2), "side": "requests"} |
-          count(v_2) < count(quota_keys)
-          k_2 := quota_keys[_]
-          k_2 != "requests.storage"
-          regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k_2)
-        ]
-
-        count(v_5) + count(v_2) == count(quota_keys)
-        v_7 := [k_3 | k_3 := quota_keys[_]; startswith(k_3, "limits.") == false]
-        v_10 := [{"key": k_4, "resource": cel.substring_from(k_4, 7), "side": "limits"} |
-          count(v_7) < count(quota_keys)
-          k_4 := quota_keys[_]
-          startswith(k_4, "limits.")
-        ]
-
-        count(v_10) + count(v_7) == count(quota_keys)
-      }
-
-      quota_keys = [] {
-        object.get(input.review, "namespace", "") == ""
-      } else = v_4 {
-        v_3 := [k |
-          k := input.parameters.rule_quotaKeys[_]
-          v := tier_quota
-          not v[k]
-          v_2 := tenant
-          not v_2[k]
-        ]
-
-        v_4 := [k_2 |
-          count(v_3) < count(input.parameters.rule_quotaKeys)
-          k_2 := input.parameters.rule_quotaKeys[_]
-          quota_keys_2(k_2)
-        ]
-
-        count(v_4) + count(v_3) == count(input.parameters.rule_quotaKeys)
-      }
-
-      tier_quota = input.parameters.rule_tiers[tier_quota_2]
-
-      tier_quota_2 = v_2 {
-        v_2 := tenant.tier
-      } else = input.parameters.rule_usualTier {
-        cel.lacks(tenant, "tier")
-      }
-
-      tenant = object.get(input.parameters.rule_tenants, tenant_2, {})
-
-      tenant_2 = object.get(input.review, "namespace", "") {
-        input.parameters.rule_tenantKey == ".*"
-      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
-
-      quota_keys_2(k) {
-        tier_quota[k]
-      } else {
-        tenant[k]
-      }
-
-      compute_keys_2(k) {
-        k == "requests.storage"
-      } else {
-        regex.match("^(cpu$|memory$|ephemeral-storage$|hugepages-|requests[.])", k) == false
-      }
-
-      compute_keys_3(k) = cel.substring_from(k, 9) {
-        startswith(k, "requests.")
-      } else = k {
-        startswith(k, "requests.") == false
-      }
-
-      stated_values(which, side, resource) = v_10 {
-        v := app_containers(which)
-        v_2 := init_containers(which)
-        v_6 := [v_5 |
-          part := [v, v_2][_]
-          v_3 := cel.items(part)
-          v_5 := [stated_values_2(side, c, resource) | c := v_3[_]]
-          count(v_5) == count(v_3)
-        ]
-
-        count(v_6) == count([v, v_2])
-        v_10 := array.concat(v_6, [[stated_values_3(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
-      }
-
-      app_containers(which) = [] {
-        cel.field(pod_spec(which), "containers") == null
-      } else = v.containers {
-        v := pod_spec(which)
-        cel.field(v, "containers") != null
-      }
-
-      init_containers(which) = [] {
-        cel.field(pod_spec(which), "initContainers") == null
-      } else = v.initContainers {
-        v := pod_spec(which)
-        cel.field(v, "initContainers") != null
-      }
-
-      stated_values_2(side, c, resource) = limit_of(c, resource) {
-        side == "limits"
-      } else = request_of(c, resource) {
-        side != "limits"
-      }
-
-      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
-
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field3(c, "resources", "requests", resource, null) != null
-      } else = limit_of(c, resource) {
-        cel.field3(c, "resources", "requests", resource, null) == null
-      }
-
-      stated_values_3(side, which, resource) = pod_level_limit(which, resource) {
-        side == "limits"
-      } else = pod_level_request(which, resource) {
-        side != "limits"
-      }
-
-      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
-
-      pod_level_request(which, resource) = v.resources.requests[resource] {
-        v := pod_spec(which)
-        cel.field3(v, "resources", "requests", resource, null) != null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) == null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        v_3 := containers(which)
-        is_array(v_3)
-        any_2 := v_3[_]
-        pod_level_request_2(any_2, resource)
-      } else = v.resources.limits[resource] {
-        v := pod_spec(which)
-        cel.field3(v, "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) != null
-        v_4 := containers(which)
-        is_array(v_4)
-        v_7 := [any_2 |
-          any_2 := v_4[_]
-          cel.field3(any_2, "resources", "requests", resource, null) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(v_7) == count(v_4)
-      }
-
-      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
-
-      pod_level_request_2(any_2, resource) {
-        cel.field3(any_2, "resources", "requests", resource, null) != null
-      } else {
-        limit_of(any_2, resource) != null
-      }
-
-      unreadable(stated_2) = v_12 {
-        v_7 := array.concat(array.concat(array.concat(stated_2[0], stated_2[1]), stated_2[2]), stated_2[3])
-        v_10 := [text(v_8) | v_8 := v_7[_]; v_8 != null]
-        v_11 := [s | s := v_10[_]; is_amount(s)]
-        v_12 := [s_2 |
-          count(v_11) < count(v_10)
-          s_2 := v_10[_]
-          not_is_amount(s_2)
-        ]
-
-        count(v_12) + count(v_11) == count(v_10)
-      }
-
       is_amount(s) {
         cel.quantity(s) >= 0
+      }
+
+      not_has_quantities(c) {
+        v := cel.field(c, "resources")
+        not is_mapping(v)
+      } else {
+        v := has_quantities_2(c)
+        v_2 := has_quantities_3(c)
+        v_3 := has_quantities_4(c)
+        v_5 := [has_quantities_5(side) | side := [v, v_2, v_3][_]]
+        side_2 := v_5[_]
+        side_2 != null
+        not_has_quantities_2(side_2)
+      }
+
+      not_has_quantities_2(side) {
+        not is_object(side)
+      } else {
+        resource := cel.items(side)[_]
+        not_is_amount(text(side[resource]))
       }
 
       not_is_amount(s) {
@@ -1376,17 +1181,71 @@ spec:
         cel.quantity(s) < 0
       }
 
-      judged_by_readable(which) = [pod_spec(which), judged_by_readable_2(which)]
+      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
 
-      judged_by_readable_2(which) = null {
-        replicas_readable(which)
-      } else = stated_replicas(which) {
-        not_replicas_readable(which)
+      quantity_faults_2 = [] {
+        has_quantities(pod_spec("new"))
+      } else = ["the Pod"] {
+        not_has_quantities(pod_spec("new"))
       }
 
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
+      replica_faults = [] {
+        not is_custom
+      } else = [] {
+        replicas_readable("new")
+      } else = [v_3] {
+        is_custom
+        not_replicas_readable("new")
+        v_3 := concat("", ["replicas \"", text(stated_replicas("new")), "\" is not a whole number of at least 0"])
+      }
+
+      replicas_readable(which) {
+        is_built_in_workload
+      } else {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        stated_replicas_2
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+        not is_scale
+      }
+
+      stated_replicas_2 {
+        is_built_in_workload
+      } else {
+        is_scale
+      }
+
+      is_scale {
+        input.review.kind.kind == "Scale"
+        is_scale_2
+      }
+
+      is_scale_2 {
+        is_built_in_workload
+      } else {
+        input.review.kind.group == "autoscaling"
+      }
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      not_replicas_readable(which) {
+        not is_built_in_workload
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
       }
 
       excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
@@ -1420,53 +1279,126 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "readable pods compute claims" {
+      } else = "pods compute claims required-values readable" {
         not e.excuses
       }
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
-      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        not_readable_holds
-      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
-
-      not_readable_holds {
-        not_is_skipped
-        count(nonsense) != 0
-        not_readable_holds_2
-        not_is_excused("readable")
-      }
-
-      not_is_skipped {
-        not_out_of_scope
-        not_is_skipped_2
-      }
-
-      not_out_of_scope {
-        not_out_of_scope_2
-        not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
+      is_unreadable_2 {
+        not has_as_is
       } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        cel.member("asIs:readable", excused) == false
       }
 
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
       }
 
-      not_is_skipped_2 {
+      problems_pods = v_11 {
+        v := quota_keys_like("^(count/)?pods$")
+        v_5 := [key | key := v[_]; problems_pods_once <= cel.quantity(hard_quota(key))]
+        v_11 := [concat("", [problems_pods_2, " the ", key_2, " quota of ", v_7]) |
+          count(v_5) < count(v)
+          key_2 := v[_]
+          v_7 := hard_quota(key_2)
+          problems_pods_once > cel.quantity(v_7)
+        ]
+
+        count(v_11) + count(v_5) == count(v)
+      }
+
+      quota_keys_like(pattern) = v_6 {
+        v_2 := [k | k := input.parameters.rule_quotaKeys[_]; regex.match(pattern, k) == false]
+        v_4 := [k_2 |
+          count(v_2) < count(input.parameters.rule_quotaKeys)
+          k_2 := input.parameters.rule_quotaKeys[_]
+          regex.match(pattern, k_2)
+        ]
+
+        count(v_4) + count(v_2) == count(input.parameters.rule_quotaKeys)
+        v_5 := [k_3 | k_3 := v_4[_]; not_has_quota(k_3)]
+        v_6 := [k_4 |
+          count(v_5) < count(v_4)
+          k_4 := v_4[_]
+          has_quota(k_4)
+        ]
+
+        count(v_6) + count(v_5) == count(v_4)
+      }
+
+      not_has_quota(key) {
+        v := tier_quota
+        not v[key]
+        v_2 := tenant
+        not v_2[key]
+      }
+
+      tier_quota = {} {
+        object.get(input.review, "namespace", "") == ""
+      } else = input.parameters.rule_tiers[tier_quota_2]
+
+      tier_quota_2 = v_2 {
+        v_2 := tenant.tier
+      } else = input.parameters.rule_usualTier {
+        cel.lacks(tenant, "tier")
+      }
+
+      tenant = object.get(input.parameters.rule_tenants, tenant_2, {})
+
+      tenant_2 = object.get(input.review, "namespace", "") {
+        input.parameters.rule_tenantKey == ".*"
+      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
+
+      has_quota(key) {
+        tier_quota[key]
+      } else {
+        tenant[key]
+      }
+
+      problems_pods_once = cel.quantity(format_int(pods, 10))
+
+      pods = replicas("new") {
+        not_is_derived
+        not_asks_for_nothing
+        not is_autoscaled
+        not_is_idle_job
+      } else = 0 {
+        is_derived
+      } else = 0 {
+        asks_for_nothing
+      } else = 0 {
+        is_autoscaled
+      } else = 0 {
+        is_idle_job
+      }
+
+      not_is_derived {
+        is_custom
+        v := controllers("new")
+        v_7 := [owner |
+          owner := v[_]
+          v_6 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+          not input.parameters.rule_podTemplates[v_6]
+        ]
+
+        count(v_7) == count(v)
+      } else {
+        not is_custom
+        not {"Job", "ReplicaSet"}[input.review.kind.kind]
+      } else {
+        not is_custom
+        count(controllers("new")) <= 0
+      }
+
+      not_asks_for_nothing {
         not_keeps_pods
       } else {
-        judged_values("new") != judged_values("old")
+        is_pod
+        object.get(input.review, "subResource", "") != ""
+      } else {
+        not is_pod
+        wants_more
       }
 
       not_keeps_pods {
@@ -1483,10 +1415,23 @@ spec:
         not_has_labels("old")
       }
 
+      has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
+        count(v_3) == count(input.parameters.rule_labels)
+      } else {
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
+        wants_more
+        count(controllers("new")) == 0
       }
 
       restarts {
@@ -1495,69 +1440,207 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
-        count(controllers("new")) == 0
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      not_readable_holds_2 {
-        not_keeps_pods
-      } else {
-        judged_by_readable("new") != judged_by_readable("old")
+      replicas(which) = cel.to_int(v) {
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = usual_replicas {
+        stated_replicas(which) == null
+      } else = usual_replicas {
+        not_replicas_readable(which)
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
+      usual_replicas = 0 {
+        is_scale
+      } else = 1
+
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
       }
 
-      readable_message = v_5 {
-        v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", nonsense[0], match_error_2]))
-      } else = readable_summary
-
-      readable_summary = concat("", [input.parameters.rule_name, ": the workload's demand cannot be read", match_error_2])
-
-      pods_holds {
-        is_skipped
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
       } else {
-        count(problems_pods) == 0
-      } else {
-        is_excused("pods")
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      problems_pods = v_9 {
-        v := quota_keys
-        v_2 := [k | k := v[_]; {"count/pods", "pods"}[k]]
-        v_3 := [key | key := v_2[_]; problems_pods_2(key)]
-        v_9 := [concat("", [problems_pods_4, " the ", key_2, " quota of ", v_5]) |
-          count(v_3) < count(v_2)
-          key_2 := v_2[_]
-          v_5 := hard_quota(key_2)
-          problems_pods_once > cel.quantity(v_5)
-          problems_pods_3
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
+      }
+
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = usual_replicas {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
+      }
+
+      is_autoscaled {
+        input.review.subResource == "scale"
+        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
+      }
+
+      not_is_idle_job {
+        input.review.kind.group != "batch"
+      } else {
+        v_3 := [spec |
+          spec := [not_is_idle_job_2, not_is_idle_job_3][_]
+          not_is_idle_job_5(spec)
+          not_is_idle_job_7(spec)
+          not_is_idle_job_9(spec)
         ]
 
-        count(v_9) + count(v_3) == count(v_2)
+        count(v_3) == count([not_is_idle_job_2, not_is_idle_job_3])
       }
 
-      problems_pods_2(key) {
-        problems_pods_once <= cel.quantity(hard_quota(key))
+      not_is_idle_job_2 = [cel.new_object.spec] {
+        true
+      } else = []
+
+      not_is_idle_job_3 = [cel.new_object.spec.jobTemplate.spec] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec")
+      }
+
+      not_is_idle_job_5(spec) {
+        spec[0].suspend != true
       } else {
-        keeps_pods
-        pods("new") <= pods("old")
+        not_is_idle_job_4(spec)
       }
 
-      problems_pods_once = cel.quantity(format_int(pods("new"), 10))
+      not_is_idle_job_4(spec) {
+        cel.lacks(spec[0], "suspend")
+      } else {
+        count(spec) == 0
+      }
+
+      not_is_idle_job_7(spec) {
+        spec[0].parallelism != 0
+      } else {
+        not_is_idle_job_6(spec)
+      }
+
+      not_is_idle_job_6(spec) {
+        cel.lacks(spec[0], "parallelism")
+      } else {
+        count(spec) == 0
+      }
+
+      not_is_idle_job_9(spec) {
+        spec[0].completions != 0
+      } else {
+        not_is_idle_job_8(spec)
+      }
+
+      not_is_idle_job_8(spec) {
+        cel.lacks(spec[0], "completions")
+      } else {
+        count(spec) == 0
+      }
+
+      is_derived {
+        is_custom
+        owner := controllers("new")[_]
+        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      } else {
+        not is_custom
+        {"Job", "ReplicaSet"}[input.review.kind.kind]
+        count(controllers("new")) > 0
+      }
+
+      asks_for_nothing {
+        keeps_pods
+        asks_for_nothing_2
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_3
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      keeps_pods_3 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        keeps_pods_2
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
+      }
+
+      keeps_pods_2 {
+        not_wants_more
+      } else {
+        count(controllers("new")) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
+      asks_for_nothing_2 {
+        is_pod
+        object.get(input.review, "subResource", "") == ""
+      } else {
+        not is_pod
+        not_wants_more
+      }
+
+      is_idle_job {
+        input.review.kind.group == "batch"
+        spec := [not_is_idle_job_2, not_is_idle_job_3][_]
+        is_idle_job_2(spec)
+      }
+
+      is_idle_job_2(spec) {
+        spec[0].suspend == true
+      } else {
+        spec[0].parallelism == 0
+      } else {
+        spec[0].completions == 0
+      }
 
       hard_quota(key) = tenant[key] {
         tenant[key]
@@ -1566,19 +1649,48 @@ spec:
         not v[key]
       }
 
-      problems_pods_3 {
-        not_keeps_pods
-      } else {
-        pods("new") > pods("old")
-      }
-
-      problems_pods_4 = "1 Pod exceeds" {
-        pods("new") == 1
+      problems_pods_2 = "1 Pod exceeds" {
+        pods == 1
       } else = concat("", [problems_pods_once_2, " replicas exceed"]) {
-        pods("new") != 1
+        pods != 1
       }
 
-      problems_pods_once_2 = format_int(pods("new"), 10)
+      problems_pods_once_2 = format_int(pods, 10)
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      pods_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_pods_outside("new") == judged_by_pods_outside("old")
+        judged_by_pods_count("new") == judged_by_pods_count("old")
+      }
+
+      judged_by_pods_outside(which) = [pod_template(which), count(v_2), v_6, v_8, cel.field3(v_9, "jobTemplate", "spec", "suspend", null), cel.field3(v_9, "jobTemplate", "spec", "parallelism", null), cel.field3(v_9, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
+        v_2 := controllers(which)
+        v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
+        count(v_6) == count(v_2)
+        v_8 := [judged_by_pods_outside_3(which, each) | each := input.parameters.rule_labels[_]]
+        count(v_8) == count(input.parameters.rule_labels)
+        v_9 := cel.field(cel.objects[which], "spec")
+      }
+
+      judged_by_pods_outside_3(which, each) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[each.key]
+      } else = null {
+        judged_by_pods_outside_2(which, each)
+      }
+
+      judged_by_pods_outside_2(which, each) {
+        cel.lacks(cel.objects[which].metadata.labels, each.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      judged_by_pods_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       pods_finding = {"details": {"validation": "pods"}, "msg": pods_message} {
         not_pods_holds
@@ -1588,13 +1700,64 @@ spec:
         not_is_skipped
         count(problems_pods) != 0
         not_is_excused("pods")
+        not_pods_holds_3
+      }
+
+      not_is_skipped {
+        not_is_out_of_scope
+        not_is_unreadable
+      }
+
+      not_is_out_of_scope {
+        not_is_beside_exception
+        not_is_out_of_scope_2
+      }
+
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
+      not_is_unreadable {
+        count(template_faults) <= 0
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_pods_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:pods", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_pods_holds_2
+      }
+
+      not_pods_holds_2 {
+        judged_by_pods_outside("new") != judged_by_pods_outside("old")
+      } else {
+        judged_by_pods_count("new") != judged_by_pods_count("old")
       }
 
       pods_message = v_5 {
         v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], match_error_2]))
       } else = pods_summary
 
-      pods_summary = concat("", [input.parameters.rule_name, ": the replicas exceed the quota of Pods", match_error_2])
+      pods_summary = concat("", [input.parameters.rule_name, ": ", "the replicas exceed the quota of Pods", match_error_2])
 
       compute_holds {
         is_skipped
@@ -1602,254 +1765,314 @@ spec:
         count(problems_compute) == 0
       } else {
         is_excused("compute")
-      }
-
-      problems_compute = v_4 {
-        v := compute_rows("new")
-        v_2 := [row | row := v[_]; problems_compute_2(row)]
-        v_4 := [never_fits(row_2) |
-          count(v_2) < count(v)
-          row_2 := v[_]
-          is_over(row_2)
-          problems_compute_3(row_2)
-        ]
-
-        count(v_4) + count(v_2) == count(v)
-      }
-
-      compute_rows(which) = v_8 {
-        v_3 := array.concat(request_sums(which), limit_sums(which))
-        v_8 := [[v_4, hard_quota(v_4), for_all_pods(which, sum_2[1])] |
-          sum_2 := v_3[_]
-          v_4 := sum_2[0]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      request_sums(which) = v_10 {
-        v := amounts(which)
-        v_4 := [entry | entry := v[_]; entry[0].side != "requests"]
-        v_10 := [[v_5.key, pod_demand(which, "requests", entry_2[1])] |
-          count(v_4) < count(v)
-          entry_2 := v[_]
-          v_5 := entry_2[0]
-          v_5.side == "requests"
-        ]
-
-        count(v_10) + count(v_4) == count(v)
-      }
-
-      amounts(which) = v_5 {
-        v := stated(which)
-        v_5 := [[entry[0], amounts_of(entry[1])] | entry := v[_]]
-        count(v_5) == count(v)
-      }
-
-      amounts_of(stated_2) = v_4 {
-        v_4 := [v_3 |
-          part := stated_2[_]
-          v_3 := [amount_of(v) | v := part[_]]
-          count(v_3) == count(part)
-        ]
-
-        count(v_4) == count(stated_2)
-      }
-
-      amount_of(v) = 0 {
-        v == null
-      } else = 0 {
-        is_collection(v)
-      } else = amount(cel.to_string(v))
-
-      is_collection(v) {
-        is_array(v)
       } else {
-        is_object(v)
+        has_as_is
+        cel.member("asIs:compute", excused)
+        compute_holds_3
       }
 
-      amount(s) = thousandths(cel.quantity(s)) {
-        cel.is_quantity(s)
-      } else = 0 {
-        cel.is_quantity(s) == false
-      }
-
-      thousandths(q) = 0 {
-        q < 0
-      } else = 9000000000000000000 {
-        q > 9000000000000000000
-      } else = cel.milli(q)
-
-      pod_demand(which, side, amounts_2) = pod_demand_2(cel.sum_ints(v_9), side, which, amounts_2) {
-        v_7 := array.concat(array.concat(array.concat(amounts_2[0], amounts_2[1]), amounts_2[2]), amounts_2[3])
-        v_9 := [cel.quotient(m, 1000000) | m := v_7[_]]
-      }
-
-      pod_demand_2(computed, side, which, amounts_2) = 9000000000000000000 {
-        computed >= 9000000000000
-      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts_2[0]), amounts_2[1]), amounts_2[2][0], amounts_2[3][0])
-
-      container_peak(which, apps, inits) = apps {
-        count(inits) == 0
-      } else = max(array.concat([cel.int64(apps + cel.sum_ints(v_3))], v_15)) {
-        v := sidecar_positions(which)
-        v_3 := [inits[s] | s := v[_]]
-        count(v_3) == count(v)
-        v_6 := init_positions(which)
-        v_8 := [i | i := v_6[_]; inits[i] <= apps]
-        v_15 := [cel.int64(v_9 + cel.sum_ints(v_12)) |
-          count(v_8) < count(v_6)
-          i_2 := v_6[_]
-          v_9 := inits[i_2]
-          v_9 > apps
-          v_10 := [s_2 | s_2 := v[_]; s_2 >= i_2]
-          v_12 := [inits[s_3] |
-            count(v_10) < count(v)
-            s_3 := v[_]
-            s_3 < i_2
+      problems_compute = v_26 {
+        v_24 := [v_23 |
+          key := compute_keys[_]
+          v_2 := side_of(key)
+          v_5 := cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1))
+          v_10 := cel.int64(pods * pod_demand(v_2, v_5, peak(amounts(v_2, v_5))))
+          v_16 := [demand |
+            demand := [v_10][_]
+            cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(hard_quota(key))
           ]
 
-          count(v_12) + count(v_10) == count(v)
+          v_23 := [never_fits(pods, key, demand_2, v_17) |
+            count(v_16) < count([v_10])
+            demand_2 := [v_10][_]
+            v_17 := hard_quota(key)
+            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_17)
+          ]
+
+          count(v_23) + count(v_16) == count([v_10])
         ]
 
-        count(v_15) + count(v_8) == count(v_6)
+        count(v_24) == count(compute_keys)
+        v_26 := [found | found := v_24[_]; count(found) > 0]
       }
 
-      sidecar_positions(which) = v_9 {
-        v_2 := cel.items(init_containers(which))
-        v_4 := [c | c := v_2[_]; cel.field(c, "restartPolicy") != "Always"]
-        v_9 := [cel.index_of(init_names(which), object.get(c_2, "name", null)) |
-          count(v_4) < count(v_2)
+      compute_keys = [] {
+        pods == 0
+      } else = [] {
+        pod_spec("new") == null
+      } else = array.concat(v_3, quota_keys_like("^limits[.]")) {
+        pods != 0
+        pod_spec("new") != null
+        v_3 := quota_keys_like("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$")
+      }
+
+      side_of(key) = "limits" {
+        startswith(key, "limits.")
+      } else = "requests"
+
+      amounts(side, resource) = v_4 {
+        is_array(amounts_once)
+        v_4 := [amount_of(final_value(c, side, resource)) | c := amounts_once[_]]
+        count(v_4) == count(amounts_once)
+      }
+
+      amounts_once = cel.plus_any(init_containers, app_containers)
+
+      init_containers = list_at(pod_spec("new"), "initContainers")
+
+      app_containers = list_at(pod_spec("new"), "containers")
+
+      final_value(c, side, resource) = [final_value_2(c, side, resource)] {
+        true
+      } else = [final_value_3(side)[resource]] {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, side), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+      } else = [] {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, side), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+        cel.lacks(final_value_3(side), resource)
+      }
+
+      final_value_2(c, side, resource) = v_3 {
+        v_3 := c.resources[side][resource]
+      } else = c.resources.limits[resource] {
+        cel.lacks(cel.field(cel.field(c, "resources"), side), resource)
+      }
+
+      final_value_3(side) = supplied_limits {
+        side == "limits"
+      } else = supplied_requests {
+        side != "limits"
+      }
+
+      supplied_limits = {} {
+        is_pod
+      } else = default_limits
+
+      default_limits = rule_default_limits {
+        count(rule_defaults_in) == 0
+      } else = v_2 {
+        v_2 := rule_other_limits[defaults_name]
+      } else = rule_default_limits {
+        cel.lacks(rule_other_limits, defaults_name)
+      }
+
+      rule_defaults_in = object.get(input.parameters, "rule_defaultsIn", {})
+
+      rule_default_limits = object.get(input.parameters, "rule_defaultLimits", {})
+
+      rule_other_limits = object.get(input.parameters, "rule_otherLimits", {})
+
+      defaults_name = object.get(rule_defaults_in, namespace_key, "")
+
+      supplied_requests = {} {
+        is_pod
+      } else = default_requests
+
+      default_requests = rule_default_requests {
+        count(rule_defaults_in) == 0
+      } else = v_2 {
+        v_2 := rule_other_requests[defaults_name]
+      } else = rule_default_requests {
+        cel.lacks(rule_other_requests, defaults_name)
+      }
+
+      rule_default_requests = object.get(input.parameters, "rule_defaultRequests", {})
+
+      rule_other_requests = object.get(input.parameters, "rule_otherRequests", {})
+
+      amount_of(stated) = thousandths(cel.quantity(cel.to_string(amount_of_2(stated))))
+
+      amount_of_2(stated) = v {
+        v := stated[0]
+      } else = "0"
+
+      thousandths(q) = cel.milli(cel.quantity_add(-500000e-6, q)) {
+        q > 500000e-6
+      } else = 0 {
+        q <= 500000e-6
+      }
+
+      peak(each) = cel.sum_ints(each) {
+        count(init_containers) == 0
+      } else = v_18 {
+        count(init_containers) != 0
+        v_6 := [each[i] | i := finishing[_]]
+        count(v_6) == count(finishing)
+        v_16 := [cel.int64(each[i_2] + cel.sum_ints(v_13)) |
+          i_2 := finishing[_]
+          v_11 := [s | s := sidecars[_]; s >= i_2]
+          v_13 := [each[s_2] |
+            count(v_11) < count(sidecars)
+            s_2 := sidecars[_]
+            s_2 < i_2
+          ]
+
+          count(v_13) + count(v_11) == count(sidecars)
+        ]
+
+        count(v_16) == count(finishing)
+        v_18 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_16))
+      }
+
+      finishing = v_7 {
+        v_2 := cel.items(init_containers)
+        v_3 := [c | c := v_2[_]; is_sidecar(c)]
+        v_7 := [cel.index_of(init_names, name_of(c_2)) |
+          count(v_3) < count(v_2)
           c_2 := v_2[_]
-          c_2.restartPolicy == "Always"
+          not_is_sidecar(c_2)
         ]
 
-        count(v_9) + count(v_4) == count(v_2)
+        count(v_7) + count(v_3) == count(v_2)
       }
 
-      init_names(which) = v_4 {
-        v_2 := cel.items(init_containers(which))
-        v_4 := [cel.field(c, "name") | c := v_2[_]]
+      is_sidecar(c) {
+        c.restartPolicy == "Always"
+      }
+
+      not_is_sidecar(c) {
+        cel.field_or(c, "restartPolicy", "") != "Always"
+      }
+
+      init_names = v_4 {
+        v_2 := cel.items(init_containers)
+        v_4 := [name_of(c) | c := v_2[_]]
         count(v_4) == count(v_2)
       }
 
-      init_positions(which) = v_9 {
-        v_2 := cel.items(init_containers(which))
-        v_4 := [c | c := v_2[_]; c.restartPolicy == "Always"]
-        v_9 := [cel.index_of(init_names(which), cel.field(c_2, "name")) |
-          count(v_4) < count(v_2)
+      sidecars = v_7 {
+        v_2 := cel.items(init_containers)
+        v_3 := [c | c := v_2[_]; not_is_sidecar(c)]
+        v_7 := [cel.index_of(init_names, name_of(c_2)) |
+          count(v_3) < count(v_2)
           c_2 := v_2[_]
-          cel.field(c_2, "restartPolicy") != "Always"
+          is_sidecar(c_2)
         ]
 
-        count(v_9) + count(v_4) == count(v_2)
+        count(v_7) + count(v_3) == count(v_2)
       }
 
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
-        side == "requests"
-      } else = cel.int64(pod_level + overhead) {
-        side != "requests"
-        pod_level > 0
-      } else = cel.int64(from_containers + overhead) {
-        side != "requests"
-        pod_level <= 0
-        from_containers > 0
-      } else = 0 {
-        side != "requests"
-        pod_level <= 0
-        from_containers <= 0
+      pod_demand(side, resource, most) = most {
+        v := pod_spec("new")
+        cel.lacks(v, "resources")
+        cel.lacks(v, "overhead")
+      } else = v_4 {
+        pod_demand_2
+        v_4 := with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_4(side, resource, most))))
       }
 
-      limit_sums(which) = v_10 {
-        v := amounts(which)
-        v_4 := [entry | entry := v[_]; entry[0].side != "limits"]
-        v_10 := [[v_5.key, pod_demand(which, "limits", entry_2[1])] |
-          count(v_4) < count(v)
-          entry_2 := v[_]
-          v_5 := entry_2[0]
-          v_5.side == "limits"
-        ]
-
-        count(v_10) + count(v_4) == count(v)
-      }
-
-      for_all_pods(which, each) = cel.int64(each * v) {
-        v := pods(which)
-        v != 0
-        each <= cel.int64(cel.quotient(9000000000000000000, v))
-      } else = 9000000000000000000 {
-        v := pods(which)
-        v != 0
-        each > cel.int64(cel.quotient(9000000000000000000, v))
-      } else = 0 {
-        pods(which) == 0
-      }
-
-      problems_compute_2(row) {
-        not_is_over(row)
+      pod_demand_2 {
+        _ = pod_spec("new").resources
       } else {
-        keeps_pods
-        was_as_high(row, compute_rows("old"))
+        _ = pod_spec("new").overhead
       }
 
-      not_is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) <= cel.quantity(row[1])
+      pod_demand_4(side, resource, most) = [pod_spec("new").resources[side][resource]] {
+        true
+      } else = pod_demand_3(resource) {
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
+        most == 0
+      } else = [] {
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
+        most != 0
       }
 
-      was_as_high(row, before) {
-        was := before[_]
-        was[0] == row[0]
-        was[2] >= row[2]
+      pod_demand_3(resource) = [pod_spec("new").resources.limits[resource]] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
       }
 
-      is_over(row) {
-        cel.quantity(concat("", [format_int(row[2], 10), "m"])) > cel.quantity(row[1])
+      or_peak(side, most, stated) = stated {
+        stated > most
+      } else = stated {
+        side == "limits"
+        stated > 0
+      } else = most
+
+      with_overhead(side, resource, sum_2) = 0 {
+        side == "limits"
+        sum_2 == 0
+      } else = cel.int64(sum_2 + amount_of(with_overhead_2(resource)))
+
+      with_overhead_2(resource) = [pod_spec("new").overhead[resource]] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(pod_spec("new"), "overhead"), resource)
       }
 
-      problems_compute_3(row) {
-        not_keeps_pods
-      } else {
-        v := compute_rows("old")
-        not was_as_high(row, v)
-      }
+      never_fits(pods_2, key, demand, hard) = concat("", [never_fits_2(pods_2), format_amount(demand, hard), " of ", key, ", which exceeds the quota of ", hard])
 
-      never_fits(row) = v_7 {
-        v_4 := row[1]
-        v_7 := concat("", [who_needs, never_fits_2(row), format_amount(row[2], v_4), " of ", row[0], ", which exceeds the quota of ", v_4])
-      }
-
-      who_needs = "1 Pod needs " {
-        pods("new") == 1
-      } else = concat("", [format_int(v, 10), " replicas need "]) {
-        v := pods("new")
-        v != 1
-      }
-
-      never_fits_2(row) = "at least " {
-        row[2] == 9000000000000000000
-      } else = ""
+      never_fits_2(pods_2) = "1 Pod needs " {
+        pods_2 == 1
+      } else = concat("", [format_int(pods_2, 10), " replicas need "])
 
       format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
         m % 1000 != 0
-      } else = "0" {
-        m == 0
-      } else = format_amount_2(m) {
+      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
         endswith(like, "i")
-      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
-        m % 1000000000000 == 0
+        m % 1073741824000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
+        endswith(like, "i")
+        m % 1048576000 == 0
       } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
         m % 1000000000 == 0
       } else = format_int(cel.quotient(m, 1000), 10)
 
-      format_amount_2(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
-        m % 1099511627776000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
-        m % 1073741824000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
-        m % 1048576000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
-        m % 1024000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
+      compute_holds_3 {
+        not input.review.operation == "UPDATE"
+      } else {
+        compute_holds_2
+        judged_by_compute_outside("new") == judged_by_compute_outside("old")
+        judged_by_compute_count("new") == judged_by_compute_count("old")
+      }
+
+      compute_holds_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_compute[0]
+        v_3 := judged_by_compute[1]
+        not v_2 != v_3
+      }
+
+      judged_by_compute = v_19 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_19 := [[v_7, count(v_9), v_15, judged_by_compute_2(pod_spec_3), cel.field(pod_spec_3, "resources"), cel.field(pod_spec_3, "overhead")] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.items(or_none(list_at(pod_spec_3, "containers")))
+          v_7 := [cel.field(item, "resources") | item := v_5[_]]
+          count(v_7) == count(v_5)
+          v_9 := or_none(list_at(pod_spec_3, "initContainers"))
+          v_11 := cel.items(v_9)
+          v_15 := [[cel.field(item_2, "resources"), cel.field(item_2, "restartPolicy"), cel.field(item_2, "name")] | item_2 := v_11[_]]
+          count(v_15) == count(v_11)
+        ]
+
+        count(v_19) == count([v, v_2])
+      }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
+
+      judged_by_compute_2(pod_spec_3) {
+        pod_spec_3 == null
+      } else = false
+
+      judged_by_compute_outside(which) = [pod_template(which), count(v_2), v_6, v_8, cel.field3(v_9, "jobTemplate", "spec", "suspend", null), cel.field3(v_9, "jobTemplate", "spec", "parallelism", null), cel.field3(v_9, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
+        v_2 := controllers(which)
+        v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
+        count(v_6) == count(v_2)
+        v_8 := [judged_by_pods_outside_3(which, each) | each := input.parameters.rule_labels[_]]
+        count(v_8) == count(input.parameters.rule_labels)
+        v_9 := cel.field(cel.objects[which], "spec")
+      }
+
+      judged_by_compute_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
         not_compute_holds
@@ -1859,13 +2082,32 @@ spec:
         not_is_skipped
         count(problems_compute) != 0
         not_is_excused("compute")
+        not_compute_holds_3
       }
 
-      compute_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_compute[0], match_error_2])
+      not_compute_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:compute", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_compute_holds_2
+      }
+
+      not_compute_holds_2 {
+        pod_spec("new") != pod_spec("old")
+        judged_by_compute[0] != judged_by_compute[1]
+      } else {
+        judged_by_compute_outside("new") != judged_by_compute_outside("old")
+      } else {
+        judged_by_compute_count("new") != judged_by_compute_count("old")
+      }
+
+      compute_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_compute[0][0], match_error_2])
       } else = compute_summary
 
-      compute_summary = concat("", [input.parameters.rule_name, ": the workload can never fit the quota", match_error_2])
+      compute_summary = concat("", [input.parameters.rule_name, ": ", "the workload can never fit the quota", match_error_2])
 
       claims_holds {
         is_skipped
@@ -1873,97 +2115,132 @@ spec:
         count(problems_claims) == 0
       } else {
         is_excused("claims")
+      } else {
+        has_as_is
+        cel.member("asIs:claims", excused)
+        claims_holds_2
       }
 
-      problems_claims = v_4 {
-        v_2 := [row | row := problems_claims_2[_]; problems_claims_3(row)]
-        v_4 := [never_fits(row_2) |
-          count(v_2) < count(problems_claims_2)
-          row_2 := problems_claims_2[_]
-          is_over(row_2)
-          problems_claims_4(row_2)
-        ]
-
-        count(v_4) + count(v_2) == count(problems_claims_2)
-      }
-
-      problems_claims_2 = [] {
-        count(claims("new")) == 0
-      } else = claim_rows("new") {
-        count(claims("new")) != 0
-      }
-
-      claim_rows(which) = v_14 {
-        v_14 := [[k, hard_quota(k), for_all_pods(which, cel.sum_ints(v_10))] |
-          k := claim_keys[_]
-          v_2 := claim_sizes(which)
-          v_8 := [sized |
-            sized := v_2[_]
-            contains(k, ".storageclass.")
-            startswith(k, concat("", [class_of(sized[0]), ".storageclass."])) == false
+      problems_claims = v_25 {
+        v_23 := [v_22 |
+          key := claim_keys[_]
+          v_2 := replicas("new")
+          v_4 := cel.items(claims)
+          v_5 := [claim | claim := v_4[_]; not_counts_for(key, claim)]
+          v_7 := [problems_claims_3(key, claim_2) |
+            count(v_5) < count(v_4)
+            claim_2 := v_4[_]
+            counts_for(key, claim_2)
           ]
 
-          v_10 := [claim_rows_3(k, sized_2) |
-            count(v_8) < count(v_2)
-            sized_2 := v_2[_]
-            claim_rows_2(k, sized_2)
+          count(v_7) + count(v_5) == count(v_4)
+          v_9 := cel.int64(v_2 * cel.sum_ints(v_7))
+          v_15 := [demand |
+            demand := [v_9][_]
+            cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(hard_quota(key))
           ]
 
-          count(v_10) + count(v_8) == count(v_2)
+          v_22 := [never_fits(v_2, key, demand_2, v_16) |
+            count(v_15) < count([v_9])
+            demand_2 := [v_9][_]
+            v_16 := hard_quota(key)
+            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_16)
+          ]
+
+          count(v_22) + count(v_15) == count([v_9])
         ]
 
-        count(v_14) == count(claim_keys)
+        count(v_23) == count(claim_keys)
+        v_25 := [found | found := v_23[_]; count(found) > 0]
       }
 
-      claim_keys = v_3 {
-        v := quota_keys
-        v_3 := [k |
-          k := v[_]
-          regex.match("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$", k)
-        ]
+      claim_keys = [] {
+        count(claims) == 0
+      } else = v_3 {
+        count(claims) != 0
+        v_3 := quota_keys_like("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
       }
 
-      claim_sizes(which) = v_6 {
-        v_2 := cel.items(claims(which))
-        v_6 := [[claim, v_5] |
-          claim := v_2[_]
-          v_5 := amount_of(cel.field3(cel.field(claim, "spec"), "resources", "requests", "storage", null))
-        ]
-
-        count(v_6) == count(v_2)
+      claims = [] {
+        input.review.kind.kind != "StatefulSet"
+      } else = [] {
+        input.review.kind.group != "apps"
+      } else = [] {
+        was_in_scope
+        not_wants_more
+        v := claims_2
+        v_2 := claims_3
+        not v != v_2
+      } else = list_at(cel.new_object.spec, "volumeClaimTemplates") {
+        input.review.kind.kind == "StatefulSet"
+        input.review.kind.group == "apps"
+        claims_4
       }
 
-      class_of(claim) = text(class_of_2(claim))
+      claims_2 = [cel.new_object.spec.volumeClaimTemplates] {
+        true
+      } else = [] {
+        cel.lacks(cel.new_object.spec, "volumeClaimTemplates")
+      }
 
-      class_of_2(claim) = v_3 {
+      claims_3 = [cel.old_object.spec.volumeClaimTemplates] {
+        true
+      } else = [] {
+        cel.lacks(cel.old_object.spec, "volumeClaimTemplates")
+      }
+
+      claims_4 {
+        not_was_in_scope
+      } else {
+        wants_more
+      } else {
+        claims_2 != claims_3
+      }
+
+      not_counts_for(key, claim) {
+        contains(key, ".storageclass.")
+        startswith(key, concat("", [not_counts_for_3(claim), ".storageclass."])) == false
+      }
+
+      not_counts_for_3(claim) = v {
+        v := not_counts_for_2(claim)
+      } else = "" {
+        cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
+        cel.lacks(cel.field(claim, "spec"), "storageClassName")
+      }
+
+      not_counts_for_2(claim) = v_3 {
         v_3 := claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
-      } else = cel.field2(claim, "spec", "storageClassName", null) {
+      } else = claim.spec.storageClassName {
         cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
       }
 
-      claim_rows_2(k, sized) {
-        contains(k, ".storageclass.") == false
+      counts_for(key, claim) {
+        contains(key, ".storageclass.") == false
       } else {
-        startswith(k, concat("", [class_of(sized[0]), ".storageclass."]))
+        startswith(key, concat("", [not_counts_for_3(claim), ".storageclass."]))
       }
 
-      claim_rows_3(k, sized) = 1000 {
-        endswith(k, "claims")
-      } else = sized[1]
+      problems_claims_3(key, claim) = 1000 {
+        endswith(key, "claims")
+      } else = amount_of(problems_claims_2(claim))
 
-      problems_claims_3(row) {
-        not_is_over(row)
-      } else {
-        was_in_scope
-        was_as_high(row, claim_rows("old"))
+      problems_claims_2(claim) = [claim.spec.resources.requests.storage] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
       }
 
-      problems_claims_4(row) {
-        not_was_in_scope
+      claims_holds_2 {
+        not input.review.operation == "UPDATE"
       } else {
-        v := claim_rows("old")
-        not was_as_high(row, v)
+        judged_by_claims_outside("new") == judged_by_claims_outside("old")
+        judged_by_claims_count("new") == judged_by_claims_count("old")
       }
+
+      judged_by_claims_outside(which) = cel.field2(cel.objects[which], "spec", "volumeClaimTemplates", null)
+
+      judged_by_claims_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       claims_finding = {"details": {"validation": "claims"}, "msg": claims_message} {
         not_claims_holds
@@ -1973,13 +2250,361 @@ spec:
         not_is_skipped
         count(problems_claims) != 0
         not_is_excused("claims")
+        not_claims_holds_3
       }
 
-      claims_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_claims[0], match_error_2])
+      not_claims_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:claims", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_claims_holds_2
+      }
+
+      not_claims_holds_2 {
+        judged_by_claims_outside("new") != judged_by_claims_outside("old")
+      } else {
+        judged_by_claims_count("new") != judged_by_claims_count("old")
+      }
+
+      claims_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_claims[0][0], match_error_2])
       } else = claims_summary
 
-      claims_summary = concat("", [input.parameters.rule_name, ": the claims can never fit the quota", match_error_2])
+      claims_summary = concat("", [input.parameters.rule_name, ": ", "the claims can never fit the quota", match_error_2])
+
+      templates {
+        input.parameters.templates
+      }
+
+      required_values_holds {
+        is_skipped
+      } else {
+        count(problems_required_values) == 0
+      } else {
+        is_excused("required-values")
+      } else {
+        has_as_is
+        cel.member("asIs:required-values", excused)
+        required_values_holds_2
+      }
+
+      problems_required_values = v_10 {
+        v_8 := [v_7 |
+          key := required_keys[_]
+          is_array(containers)
+          v_5 := [problems_required_values_5(key, c, side_of(key)) | c := containers[_]]
+          count(v_5) == count(containers)
+          v_7 := [found | found := v_5[_]; count(found) > 0]
+        ]
+
+        count(v_8) == count(required_keys)
+        v_10 := [found_2 | found_2 := v_8[_]; count(found_2) > 0]
+      }
+
+      required_keys = [] {
+        is_pod
+      } else = [] {
+        keeps_pods
+      } else = [] {
+        not_is_final
+      } else = [] {
+        _ = required_keys_2
+      } else = quota_keys_like("^(requests[.]|limits[.])?(cpu|memory)$") {
+        not is_pod
+        not_keeps_pods
+        is_final
+        v_2 := cel.field(pod_spec("new"), "resources")
+        cel.lacks(v_2, "requests")
+        cel.lacks(v_2, "limits")
+      }
+
+      not_is_final {
+        not is_pod
+        not_is_final_4
+      }
+
+      not_is_final_4 {
+        not templates
+      } else {
+        pod_spec("new") == null
+      } else {
+        not_is_final_2
+        not_is_final_3
+      }
+
+      not_is_final_2 {
+        cel.old_object == null
+      } else {
+        not_restarts
+      }
+
+      not_is_final_3 {
+        count(controllers("new")) != 0
+      } else {
+        cel.old_object != null
+        is_custom
+      }
+
+      required_keys_2 = v_3 {
+        v_3 := pod_spec("new").resources.requests
+      } else = v.resources.limits {
+        v := pod_spec("new")
+        cel.lacks(cel.field(v, "resources"), "requests")
+      }
+
+      is_final {
+        is_pod
+      } else {
+        templates
+        pod_spec("new") != null
+        is_final_3
+      }
+
+      is_final_3 {
+        cel.old_object != null
+        restarts
+      } else {
+        count(controllers("new")) == 0
+        is_final_2
+      }
+
+      is_final_2 {
+        cel.old_object == null
+      } else {
+        not is_custom
+      }
+
+      problems_required_values_5(key, c, side) = v_8 {
+        v_3 := cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1))
+        v_4 := [resource | resource := [v_3][_]; problems_required_values_2(c, side, resource)]
+        v_8 := [v_7 |
+          count(v_4) < count([v_3])
+          resource_2 := [v_3][_]
+          count(final_value(c, side, resource_2)) == 0
+          problems_required_values_3(c)
+          problems_required_values_4(c)
+          v_7 := concat("", ["container \"", name_of(c), "\" has no ", key, ", which the quota requires; set it", template_hint])
+        ]
+
+        count(v_8) + count(v_4) == count([v_3])
+      }
+
+      problems_required_values_2(c, side, resource) {
+        _ = final_value(c, side, resource)[0]
+      } else {
+        count(excused_in_required_values) > 0
+        cel.member(name_of(c), excused_in_required_values)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
+      }
+
+      excused_in_required_values = array.concat(excused_containers("required-values"), excused_in_required_values_2)
+
+      excused_containers(id) = v_10 {
+        rule_exception_keys[_] == "containers"
+        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
+        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
+          count(v_4) < count(excused)
+          e_2 := excused[_]
+          startswith(e_2, concat("", [id, "/"]))
+        ]
+
+        count(v_10) + count(v_4) == count(excused)
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      }
+
+      excused_in_required_values_2 = excused_containers("asIs:required-values") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_required_values
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_required_values
+      }
+
+      as_is_required_values {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_required_values_2
+        judged_by_required_values_outside("new") == judged_by_required_values_outside("old")
+        judged_by_required_values_count("new") == judged_by_required_values_count("old")
+      }
+
+      as_is_required_values_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_required_values[0]
+        v_3 := judged_by_required_values[1]
+        not v_2 != v_3
+      }
+
+      judged_by_required_values = v_10 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_10 := [[v_7, judged_by_required_values_2(pod_spec_3), judged_by_required_values_3(pod_spec_3)] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          is_array(v_5)
+          v_7 := [cel.field(item, "resources") | item := v_5[_]]
+          count(v_7) == count(v_5)
+        ]
+
+        count(v_10) == count([v, v_2])
+      }
+
+      judged_by_required_values_2(pod_spec_3) {
+        _ = pod_spec_3.resources.requests
+      } else = false {
+        cel.lacks(cel.field(pod_spec_3, "resources"), "requests")
+      }
+
+      judged_by_required_values_3(pod_spec_3) {
+        _ = pod_spec_3.resources.limits
+      } else = false {
+        cel.lacks(cel.field(pod_spec_3, "resources"), "limits")
+      }
+
+      judged_by_required_values_outside(which) = [pod_template(which), count(controllers(which)), v_5] {
+        v_5 := [judged_by_pods_outside_3(which, each) | each := input.parameters.rule_labels[_]]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      judged_by_required_values_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
+
+      not_as_is_required_values {
+        input.review.operation == "UPDATE"
+        not_as_is_required_values_2
+      }
+
+      not_as_is_required_values_2 {
+        pod_spec("new") != pod_spec("old")
+        judged_by_required_values[0] != judged_by_required_values[1]
+      } else {
+        judged_by_required_values_outside("new") != judged_by_required_values_outside("old")
+      } else {
+        judged_by_required_values_count("new") != judged_by_required_values_count("old")
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      problems_required_values_3(c) {
+        count(excused_in_required_values) <= 0
+      } else {
+        cel.member(name_of(c), excused_in_required_values) == false
+      }
+
+      problems_required_values_4(c) {
+        rule_only_containers == []
+      } else {
+        rule_only_containers[_] == name_of(c)
+      }
+
+      template_hint = "" {
+        is_pod
+      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
+
+      required_values_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_required_values_2
+        judged_by_required_values_outside("new") == judged_by_required_values_outside("old")
+        judged_by_required_values_count("new") == judged_by_required_values_count("old")
+      }
+
+      required_values_finding = {"details": {"validation": "required-values"}, "msg": required_values_message} {
+        not_required_values_holds
+      } else = {"details": {"error": true, "validation": "required-values"}, "msg": concat(" ", [required_values_summary, "(could not be evaluated)"])}
+
+      not_required_values_holds {
+        not_is_skipped
+        count(problems_required_values) != 0
+        not_is_excused("required-values")
+        not_required_values_holds_2
+      }
+
+      not_required_values_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:required-values", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_as_is_required_values_2
+      }
+
+      required_values_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_required_values[0][0][0], match_error_2])
+      } else = required_values_summary
+
+      required_values_summary = concat("", [input.parameters.rule_name, ": ", "a container lacks a value that the quota requires", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(template_faults) == 0
+      } else {
+        keeps_pods
+        judged_by_readable("new") == judged_by_readable("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      judged_by_readable(which) = [pod_spec(which), judged_by_readable_2(which)]
+
+      judged_by_readable_2(which) {
+        replicas_readable(which)
+      } else = false {
+        not_replicas_readable(which)
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_readable("new") == judged_by_readable("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(template_faults) != 0
+        not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        judged_by_readable("new") != judged_by_readable("old")
+      }
+
+      not_readable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_readable("new") != judged_by_readable("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -73,7 +73,8 @@
   {{- $podTemplates := dict }}
   {{- $replicas := dict }}
   {{- range $kinds }}
-    {{- $resources = append $resources (dict "group" .group "resource" .resource "kindGroup" .group "kind" .kind "operations" $policy.operations) }}
+    {{- $operations := and (not .group) (eq .kind "Pod") $policy.podOperations | default $policy.operations }}
+    {{- $resources = append $resources (dict "group" .group "resource" .resource "kindGroup" .group "kind" .kind "operations" $operations) }}
     {{- if and .podTemplate (has . $listed) }}{{ $_ := set $podTemplates (printf "%s/%s" .group .kind) .podTemplate }}{{ end }}
     {{- if .replicas }}{{ $_ := set $replicas (printf "%s/%s" .group .kind) .replicas }}{{ end }}
     {{- if and .replicas (eq $policy.kinds "scalableWorkloads") }}

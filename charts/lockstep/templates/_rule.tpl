@@ -63,11 +63,14 @@
   {{- $_ := set $rule "description" (include "lockstep.describe" $rule) }}
 
   {{- $switches := list }}
+  {{- $own := 0 }}
   {{- range $rule.policy.validations }}
+    {{- if hasPrefix "rule_" (.when | default "") }}{{ continue }}{{ end }}
+    {{- $own = add1 $own }}
     {{- $value := get $rule.params (.when | default "") }}
     {{- if and .when (or (not $value) (eq (toJson $value) (toJson .off))) }}{{ $switches = append $switches (replace "_" "." .when) }}{{ end }}
   {{- end }}
-  {{- if eq (len $switches) (len $rule.policy.validations) }}
+  {{- if eq (len $switches) $own }}
     {{- include "lockstep.problem" (list $c (print $rule.key ".params") (print "the rule would enforce nothing; set one of " (uniq $switches | join ", "))) }}
   {{- end }}
   {{- range $name, $value := $rule.params }}

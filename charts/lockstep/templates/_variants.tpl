@@ -4,14 +4,21 @@ The generator has specialised each expression for the shapes that a rule can hav
 fills their holes: it never looks inside CEL.
 */}}
 
-{{/* (policy, params, out): puts into the dict `out` each switch's name, with a ! before it if it is off. */}}
+{{/* (policy, params, out): puts into the dict `out` each switch's name, with a ! before it if it is off. It first
+adds the policy's subsets to the params. */}}
 {{- define "lockstep.setSwitches" }}
   {{- $in := . }}
+  {{- range $name, $subset := (first .).subsets }}
+    {{- $kept := list }}
+    {{- range get (index $in 1) $subset.of }}{{ if regexMatch $subset.pattern . }}{{ $kept = append $kept . }}{{ end }}{{ end }}
+    {{- $_ := set (index $in 1) $name $kept }}
+  {{- end }}
   {{- range $name, $switch := (first .).switches }}
     {{- $value := get (index $in 1) $switch.parameter }}
     {{- $on := empty $value | not }}
     {{- if $switch.oneOf }}{{ $on = has $value $switch.oneOf }}{{ end }}
     {{- if hasKey $switch "has" }}{{ $on = has $switch.has $value }}{{ end }}
+    {{- if $switch.short }}{{ $on = and (le (len $value) 4) (toJson $value | regexMatch `^\[(\{("\w+":"[-\w./]*",?)+\},?)*\]$`) }}{{ end }}
     {{- $_ := set (last $in) (print ($on | ternary "" "!") $name) true }}
   {{- end }}
 {{- end }}
@@ -35,20 +42,35 @@ fills their holes: it never looks inside CEL.
   {{- $_ := set $build "text" (include "lockstep.fill" (list $build $picked.parts)) }}
 {{- end }}
 
-{{/* (build, parts): CEL. A long literal is written once, as a variable, unless the build has no `long`. */}}
+{{/*
+(build, parts): CEL. A long literal is written once, as a variable, unless the build has no `long`. The build's `prefix`,
+if it has one, starts the name of each variable that is read.
+*/}}
 {{- define "lockstep.fill" }}
   {{- $build := first . }}
   {{- range last . }}
-    {{- if .text }}
+    {{- if .each }}
+      {{- $part := . }}
+      {{- range $i, $entry := get $build.params .each }}
+        {{- if $i }}{{ $part.text }}{{ end }}
+        {{- include "lockstep.fill" (list (set (omit $build) (print "entry " $part.entry) $entry) $part.parts) }}
+      {{- end }}
+    {{- else if .text }}
       {{- .text }}
+    {{- else if .variable -}}
+      variables.{{ get $build "prefix" }}{{ .variable }}
+    {{- else if and .entry .word }}
+      {{- get (get $build (print "entry " .entry)) .word }}
+    {{- else if .entry }}
+      {{- get $build (print "entry " .entry) | include "lockstep.literal" }}
     {{- else if .word }}
       {{- get $build.params .word }}
     {{- else if .path }}
-      {{- include "lockstep.path" (list . (get $build.params .path)) }}
+      {{- include "lockstep.path" (list . (get $build "prefix") (get $build.params .path)) }}
     {{- else }}
       {{- $literal := get $build.params .literal | include "lockstep.literal" }}
-      {{- if and (hasKey $build "long") (gt (len $literal) (add 16 (len .literal))) }}
-        {{- $_ := set $build.long .literal $literal }}variables.param_{{ .literal }}
+      {{- if and (hasKey $build "long") (gt (len $literal) 64) }}
+        {{- $_ := set $build.long .literal $literal }}variables.{{ get $build "prefix" }}param_{{ .literal }}
       {{- else }}
         {{- $literal }}
       {{- end }}
@@ -74,15 +96,16 @@ spaces and lines, unless there is so much of it that nobody will read it.
   {{- $text }}
 {{- end }}
 
-{{/* (hole, a path or paths by key): CEL for the shared function valueAt. */}}
+{{/* (hole, prefix, a path or paths by key): CEL for the shared function valueAt. */}}
 {{- define "lockstep.path" }}
   {{- $hole := first . }}
+  {{- $by := print "variables." (index . 1) $hole.by }}
   {{- $break := print "\n" (repeat (int $hole.indent) " ") }}
   {{- if $hole.by }}
     {{- $keys := dict }}
     {{- range $key, $path := last . }}{{ $_ := set $keys (toJson $path) (append (get $keys (toJson $path) | default list) $key) }}{{ end }}
     {{- range $path, $alike := $keys }}
-      {{- $hole.by }} in {{ include "lockstep.literal" $alike | replace "\n" $break }}
+      {{- $by }} in {{ include "lockstep.literal" $alike | replace "\n" $break }}
       {{- print $break "? (" (include "lockstep.walk" (list $hole.root (mustFromJson $path) (print $break "  "))) ")" $break ": " }}
     {{- end -}}
     dyn(null)

@@ -14,12 +14,6 @@ tests:
     object: requests/one-pod-s-request-above-the-quota-pod.yaml
   - assertions:
     - violations: 1
-    - message: '^budget: requests\.cpu "lots" is not a valid quantity$'
-      violations: 1
-    name: a Pod above the quota / by nonsense / as text
-    object: requests/a-pod-above-the-quota-by-nonsense-as-text.yaml
-  - assertions:
-    - violations: 1
     - message: '^budget: 25 replicas exceed the pods quota of 24$'
       violations: 1
     name: the Pod count / above [Deployment]
@@ -38,6 +32,13 @@ tests:
     name: claims / storage above [StatefulSet]
     object: requests/claims-storage-above-statefulset.yaml
   - assertions:
+    - violations: 1
+    - message: '^budget: the Pod template is not well formed: each request and limit
+        of container "game" must be a quantity, such as 500m or 2Gi$'
+      violations: 1
+    name: unvalidated templates / a nonsense quantity [BatchSandbox]
+    object: requests/unvalidated-templates-a-nonsense-quantity-batchsandbox.yaml
+  - assertions:
     - violations: 0
     name: one Pod's request / below the quota [Pod]
     object: requests/one-pod-s-request-below-the-quota-pod.yaml
@@ -50,5 +51,17 @@ tests:
     name: 'old violators / can be deleted [Deployment]: delete'
     object: requests/old-violators-can-be-deleted-deployment-delete.yaml
   constraint: constraints/budget.yaml
+  name: budget
+  template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml
+- cases:
+  - assertions:
+    - violations: 1
+    - message: '^budget: container "game" has no limits\.cpu, which the quota requires;
+        set it, or set templates: false in the rule if a LimitRange or webhook adds
+        it$'
+      violations: 1
+    name: values that the quota requires / a limit is missing [Deployment]
+    object: requests/values-that-the-quota-requires-a-limit-is-missing-deployment.yaml
+  constraint: constraints/budget_2.yaml
   name: budget
   template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml

@@ -16,13 +16,27 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
 - cases:
   - assertions:
+    - violations: 1
+    - message: '^cap: container "game" cpu limit is missing; set at most 4, or set
+        templates: false in the rule if a LimitRange or webhook adds it$'
+      violations: 1
+    name: a template that only omits a value / cannot restart [Deployment]
+    object: requests/a-template-that-only-omits-a-value-cannot-restart-deployment.yaml
+  - assertions:
+    - violations: 1
+    - message: '^cap: the Pod template is not well formed: containers must be a list
+        of containers$'
+      violations: 1
+    name: unvalidated templates / containers that are no list [BatchSandbox]
+    object: requests/unvalidated-templates-containers-that-are-no-list-batchsandbox.yaml
+  - assertions:
     - violations: 0
     name: spellings / 1.5Gi
     object: requests/spellings-1-5gi.yaml
   - assertions:
     - violations: 0
-    name: a template that only omits a value / restarts [Deployment]
-    object: requests/a-template-that-only-omits-a-value-restarts-deployment.yaml
+    name: a template that only omits a value / is scaled up by an autoscaler [Deployment]
+    object: requests/a-template-that-only-omits-a-value-is-scaled-up-by-an-autoscaler-deployment.yaml
   constraint: constraints/cap.yaml
   name: cap
   template: ../../../charts/lockstep-templates/charts/compiled/policies/worker-bounds.yaml
@@ -55,12 +69,6 @@ tests:
       violations: 1
     name: bounds / request below its minimum [Pod]
     object: requests/bounds-request-below-its-minimum-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^game: container "game" memory limit 10Gi exceeds 8Gi$'
-      violations: 1
-    name: resize / past the limit
-    object: requests/resize-past-the-limit.yaml
   - assertions:
     - violations: 0
     name: bounds / limit below its maximum [Pod]

@@ -23,13 +23,14 @@ type data struct {
 	Description    string `json:"description"`
 	ConstraintKind string `json:"constraintKind"`
 	// Digest is also on the ConstraintTemplate, so that the chart can tell one from another version of the policy.
-	Digest     string            `json:"digest"`
-	Kinds      policy.Kinds      `json:"kinds"`
-	Operations []string          `json:"operations,omitempty"`
-	Resources  []policy.Resource `json:"resources,omitempty"`
-	Features   []policy.Feature  `json:"features,omitempty"`
-	Parameters []parameter       `json:"parameters,omitempty"`
-	Ascending  [][]string        `json:"ascending,omitempty"`
+	Digest        string            `json:"digest"`
+	Kinds         policy.Kinds      `json:"kinds"`
+	Operations    []string          `json:"operations,omitempty"`
+	PodOperations []string          `json:"podOperations,omitempty"`
+	Resources     []policy.Resource `json:"resources,omitempty"`
+	Features      []policy.Feature  `json:"features,omitempty"`
+	Parameters    []parameter       `json:"parameters,omitempty"`
+	Ascending     [][]string        `json:"ascending,omitempty"`
 	// Reads lists the flat parameters that a Constraint gives its template.
 	Reads []string `json:"reads"`
 	// Fallbacks has what the template takes for a parameter that a Constraint leaves out.
@@ -59,7 +60,8 @@ func policyData(p Policy) *data {
 		Digest:         hex.EncodeToString(digest[:8]),
 		Kinds:          source.Kinds,
 		Operations:     source.Operations,
-		Resources:      source.Resources,
+		PodOperations:  source.PodOperations,
+		Resources:      p.Resources,
 		Features:       source.Features,
 		Ascending:      source.Ascending,
 		Description:    strings.Join(strings.Fields(source.Description), " "),

@@ -98,6 +98,9 @@ func sites(p *policy.Policy) []site {
 		for j := range v.ForEach {
 			all = append(all, site{name: v.ID + " " + v.ForEach[j].Name, expr: &v.ForEach[j].Expr})
 		}
+		for j := range v.Let {
+			all = append(all, site{name: v.ID + " " + v.Let[j].Name, expr: &v.Let[j].Expr})
+		}
 		if v.Judges != nil {
 			all = append(all, site{name: v.ID + " judges", expr: v.Judges, whole: judges})
 		}
@@ -118,7 +121,7 @@ func clone(p *policy.Policy) *policy.Policy {
 	c.Judges = cloneExpr(p.Judges)
 	for i, v := range c.Validations {
 		c.Validations[i].Judges, c.Validations[i].MessageExpression = cloneExpr(v.Judges), cloneExpr(v.MessageExpression)
-		c.Validations[i].ForEach = slices.Clone(v.ForEach)
+		c.Validations[i].ForEach, c.Validations[i].Let = slices.Clone(v.ForEach), slices.Clone(v.Let)
 	}
 	return &c
 }

@@ -40,6 +40,9 @@ func Policy(p *policy.Policy) []byte {
 	for _, v := range p.Validations {
 		row(out, code(v.ID), cmp.Or(prefixed("with `", v.When, "`"), "always"), map[bool]string{true: "yes"}[v.Container != nil], v.Description)
 	}
+	if p.JudgesWorkloads() {
+		row(out, "`readable`", "to custom kinds", "", "The Pod template is well formed.")
+	}
 	out.WriteString(prefixed("\n", p.Documentation, "\n"))
 	return out.Bytes()
 }
@@ -50,12 +53,16 @@ func Library(library policy.Scope) []byte {
 	out.WriteString("Every policy can use these. Their source is in [policies/lib](../../policies/lib).\n\n## Variables\n\n")
 	header(out, "Variable", "Meaning")
 	for _, v := range library.Variables {
-		row(out, code("variables."+v.Name), v.Doc)
+		if !v.Private {
+			row(out, code("variables."+v.Name), v.Doc)
+		}
 	}
 	out.WriteString("\n## Functions\n\n")
 	header(out, "Function", "Result")
 	for _, f := range library.Functions {
-		row(out, code(f.Name+"("+strings.Join(f.Params, ", ")+")"), f.Doc)
+		if !f.Private {
+			row(out, code(f.Name+"("+strings.Join(f.Params, ", ")+")"), f.Doc)
+		}
 	}
 	return out.Bytes()
 }

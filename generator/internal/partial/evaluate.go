@@ -146,8 +146,7 @@ func (e *evaluator) useOf(name string) *node {
 	if use := e.variable(name).uses.pick(e.setting); use != nil {
 		return use
 	}
-	// Its type may differ between its variants.
-	return dynamic(finish(&node{op: opVariable, name: name, typ: types.AnyType}))
+	return untyped(name)
 }
 
 func (s *scope) call(want *types.Type, e ast.Expr) *node {
@@ -202,6 +201,8 @@ func (s *scope) function(name string, operands []ast.Expr) *node {
 	d := s.checked.Function(name)
 	if d == nil {
 		d = program.Intrinsic(name)
+	} else if d.Shared && strings.HasSuffix(name, program.Thousandths) {
+		d = program.Intrinsic(program.Thousandths)
 	}
 	if d == nil {
 		return nil
@@ -245,6 +246,7 @@ func (s *scope) macro(c ast.ComprehensionExpr) *node {
 		return boolean(step.FunctionName() == and)
 	}
 	over, each := element(c.IterVar(), over)
+	each.local.isEntry = s.isShort(over)
 	inner, keep := s.with(c.IterVar(), each), boolean(true)
 	if guard != nil {
 		keep = inner.eval(guard)
@@ -253,7 +255,11 @@ func (s *scope) macro(c ast.ComprehensionExpr) *node {
 	case collects && keep.is(false):
 		return collect(over, each, keep, each)
 	case collects:
-		return collect(over, each, keep, inner.eval(body.AsList().Elements()[0]))
+		result := inner.eval(body.AsList().Elements()[0])
+		if pattern, isSubset := s.matching(over, each, keep); isSubset && result == each {
+			return s.subset(Subset{over.name, pattern})
+		}
+		return collect(over, each, keep, result)
 	case step.FunctionName() == and:
 		return quantify("all", over, each, inner.eval(body))
 	case step.FunctionName() == or:

@@ -17,6 +17,10 @@ func bind(name string, value *node, body func(*node) *node) *node {
 		return body(value)
 	}
 	over, each := element(name, list([]*node{value}, nil))
+	if !isDyn(each.typ) {
+		// What the value leaves to its context, as a[?b] does its type, the name must leave too.
+		each.sample = value.sample
+	}
 	result := body(each)
 	uses, repeated := count(result, each.local, false)
 	short := !repeated && (uses <= 1 || (uses-1)*value.size <= letSize+uses*len(name) && !value.any(isLoop))

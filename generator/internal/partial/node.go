@@ -61,7 +61,11 @@ type node struct {
 }
 
 // local is a macro's variable. It is never an error.
-type local struct{ name string }
+type local struct {
+	name string
+	// isEntry marks that of a loop over a short parameter, for which the chart may write each entry in its place.
+	isEntry bool
+}
 
 func finish(n *node) *node {
 	n.size = len(n.name) + 2*len(n.args)
@@ -143,7 +147,9 @@ func (n *node) any(test func(*node) bool) bool {
 
 // static reports whether n is a constant expression once its holes are filled.
 func (n *node) static() bool {
-	return !n.any(func(m *node) bool { return m.op == opGlobal || m.op == opLocal || m.op == opVariable })
+	return !n.any(func(m *node) bool {
+		return m.op == opGlobal || m.op == opLocal && !m.local.isEntry || m.op == opVariable
+	})
 }
 
 func (n *node) variables() []string {
@@ -170,7 +176,7 @@ func (n *node) identity() string {
 			locals = append(locals, m.local)
 		}
 		if m.local != nil || slices.Contains(m.optional, true) {
-			out = fmt.Append(out, slices.Index(locals, m.local), m.optional)
+			out = fmt.Append(out, slices.Index(locals, m.local), m.optional, m.local != nil && m.local.isEntry)
 		}
 		return false
 	})

@@ -12,7 +12,10 @@ func (e *evaluator) parameter(name string) *node {
 	if e.given != nil {
 		return e.givenParameter(name)
 	}
-	typ := e.checked.Program.Params[name]
+	return e.hole(name, e.checked.Program.Params[name])
+}
+
+func (e *evaluator) hole(name string, typ *types.Type) *node {
 	hole := &node{op: opParameter, name: name, typ: typ, total: true, word: e.options.Words[name]}
 	if typ.Kind() == types.ListKind && typ.Parameters()[0].IsExactType(types.NewMapType(types.StringType, types.StringType)) {
 		hole.shape = &shape{each: record("key", "value")}
@@ -35,6 +38,15 @@ func (e *evaluator) parameter(name string) *node {
 	}
 	// The checker cannot tell the declared type from a literal that is empty, or has only empty values.
 	return dynamic(hole)
+}
+
+// isShort reports whether a loop goes over a parameter's entries, and the chart can write it out for each.
+func (e *evaluator) isShort(over *node) bool {
+	if _, hasEntries := over.shape.element().field("key"); over.op != opParameter || !hasEntries {
+		return false
+	}
+	short, _ := e.setting.ask(Switch{Parameter: over.name, Short: true})
+	return short
 }
 
 // holeIn gives the parameter that n is, or nil.

@@ -26,6 +26,8 @@ type Options struct {
 	// Words are the parameters whose values can stand between quotes as they are, and Patterns those that are sure to be
 	// regular expressions.
 	Words, Patterns map[string]bool
+	// IsRare reports whether a parameter is empty in most rules. It may be nil.
+	IsRare func(parameter string) bool
 }
 
 // Program specialises the expressions of one checked program. It is not safe for concurrent use.
@@ -33,6 +35,7 @@ type Program struct {
 	checked   *program.Checked
 	options   Options
 	variables map[string]*variable
+	subsets   map[string]Subset
 	problems  diag.List
 }
 
@@ -43,7 +46,7 @@ type variable struct {
 
 // New takes a program that has typed parameters.
 func New(checked *program.Checked, options Options) *Program {
-	return &Program{checked: checked, options: options, variables: map[string]*variable{}}
+	return &Program{checked: checked, options: options, variables: map[string]*variable{}, subsets: map[string]Subset{}}
 }
 
 // Err reports the expressions that grew too long.
@@ -88,10 +91,38 @@ func (p *Program) variable(name string) *variable {
 	if p.variables[name] == nil {
 		d := p.checked.Variable(name)
 		variants := p.explore(d.Tree, func(e *evaluator) *node { return e.root(d.Tree) })
-		p.variables[name] = &variable{variants, variants.mapped(func(body *node) *node { return use(d, body) })}
+		p.variables[name] = &variable{variants, p.uses(d, variants)}
 	}
 	return p.variables[name]
 }
+
+// uses gives what stands for a variable, by the switches that its users must ask about. Those would multiply. So past the
+// first yes to a feature that most rules lack, they are told nothing more, and just read the variable.
+func (p *Program) uses(d *program.Definition, variants *choice) *choice {
+	if variants.result != nil {
+		return leaf(use(d, variants.result))
+	}
+	on := p.uses(d, variants.on)
+	if on.result == nil && p.options.IsRare != nil && p.options.IsRare(variants.question.Parameter) {
+		on = leaf(anyOf(d, variants.on.results()))
+	}
+	return fork(variants.question, on, p.uses(d, variants.off))
+}
+
+// anyOf reads a variable that has one of those bodies.
+func anyOf(d *program.Definition, bodies []*node) *node {
+	n := read(d, bodies[0])
+	for _, body := range bodies[1:] {
+		if !program.Declared(body.typ).IsExactType(n.typ) {
+			return untyped(d.Name)
+		}
+		n.loose, n.total, n.shape = n.loose || body.loose, n.total && body.total, common(n.shape, body.shape)
+	}
+	return n
+}
+
+// untyped reads a variable whose type may differ between its variants.
+func untyped(name string) *node { return dynamic(finish(&node{op: opVariable, name: name, typ: types.AnyType})) }
 
 // The sizes up to which a variable is not worth its name: any that is a constant, and one that the linker made.
 const (
@@ -107,6 +138,10 @@ func use(d *program.Definition, body *node) *node {
 	case !body.open && body.total && body.size <= shortConstant, d.Inline && body.size <= shortInline:
 		return body
 	}
+	return read(d, body)
+}
+
+func read(d *program.Definition, body *node) *node {
 	return finish(&node{op: opVariable, name: d.Name, typ: program.Declared(body.typ), loose: body.loose, total: body.total, shape: body.shape})
 }
 

@@ -31,6 +31,8 @@ func precedence(n *node) int {
 		return choosing
 	case n.op == opParameter && n.typ.Kind() == types.IntKind, n.op == opConstant && literal(n.value)[0] == '-':
 		return unary
+	case isUnrolled(n):
+		return unrolledPrecedence(n)
 	case n.op != opCall:
 		return primary
 	}
@@ -86,8 +88,11 @@ func escaped(s string) string {
 	return toSingleQuotes.Replace(quoted[1 : len(quoted)-1])
 }
 
-// printer turns nodes into documents. names has the locals in scope.
-type printer struct{ names map[*local]string }
+// printer turns nodes into documents. names has the locals in scope, and entries those of unrolled loops.
+type printer struct {
+	names   map[*local]string
+	entries map[*local]bool
+}
 
 func (p printer) operand(n *node, least int) doc {
 	if precedence(n) < least {
@@ -97,21 +102,27 @@ func (p printer) operand(n *node, least int) doc {
 }
 
 func (p printer) print(n *node) doc {
+	if inQuotes, isWord := p.entryWord(n); isWord {
+		return row(word("'"), inQuotes, word("'"))
+	}
 	switch n.op {
 	case opConstant:
 		return word(literal(n.value))
 	case opGlobal:
 		return word(n.name)
 	case opLocal:
+		if p.entries[n.local] {
+			return hole(Part{Entry: p.names[n.local]}, 4*wordWidth)
+		}
 		return word(p.names[n.local])
 	case opVariable:
-		return word(program.Variables + "." + n.name)
+		return hole(Part{Variable: n.name}, len(program.Variables+"."+n.name))
 	case opParameter:
 		return hole(Part{Literal: n.name}, len("variables.param_")+len(n.name))
 	case opPath:
 		path := Part{Path: n.name, Root: n.args[0].name}
 		if len(n.args) > 1 {
-			path.By = flat(n.args[1])
+			path.By = n.args[1].name
 		}
 		return hole(path, lineWidth)
 	case opField:
@@ -185,14 +196,33 @@ func (p printer) loop(n *node) doc {
 		name = n.local.name + strconv.Itoa(suffix)
 	}
 	p.names[n.local] = name
+	defer func() {
+		if p.names[n.local] = outer; !wasBound {
+			delete(p.names, n.local)
+		}
+	}()
+	if p.entries[n.local] = isUnrolled(n); isUnrolled(n) {
+		return p.unrolled(n)
+	}
 	items := []doc{word("." + n.name + "(" + name)}
 	for _, body := range n.args[1:] {
 		items = append(items, p.print(body))
 	}
-	if p.names[n.local] = outer; !wasBound {
-		delete(p.names, n.local)
+	rest := commas(items)
+	if isLet(n) && len(n.args[1].args) > 0 && holdsLet(n.args[1]) {
+		// One name after another reads as a list, and not as a staircase.
+		rest.flush = true
+		return row(p.operand(receiver, primary), rest, word(")"))
 	}
-	return p.chained(receiver, row(commas(items), word(")")))
+	return p.chained(receiver, row(rest, word(")")))
+}
+
+// holdsLet reports whether n starts by naming a value.
+func holdsLet(n *node) bool {
+	if n.isCall(operators.Index) {
+		n = n.args[0]
+	}
+	return n.op == opLoop && n.args[0].op == opList && len(n.args[0].args) == 1
 }
 
 func (p printer) call(n *node) doc {
@@ -252,7 +282,10 @@ func (p printer) sentence(sum *node) []doc {
 	}
 	var add func(n *node)
 	add = func(n *node) {
+		inQuotes, isWord := p.entryWord(n)
 		switch s, isText := n.text(); {
+		case isWord:
+			quoted = append(quoted, inQuotes)
 		case n.isCall("string") && n.args[0].op == opParameter && n.args[0].typ.Kind() == types.IntKind:
 			quoted = append(quoted, hole(Part{Word: n.args[0].name}, wordWidth))
 		case isText:

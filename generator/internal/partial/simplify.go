@@ -197,7 +197,7 @@ func element(name string, over *node) (collection, each *node) {
 	if kind := over.typ.Kind(); kind != types.ListKind && kind != types.MapKind || over.sample != "" && isDyn(over.typ.Parameters()[0]) {
 		over = dynamic(over)
 	}
-	each = &node{op: opLocal, local: &local{name}, typ: types.DynType, total: true, shape: over.shape.element()}
+	each = &node{op: opLocal, local: &local{name: name}, typ: types.DynType, total: true, shape: over.shape.element()}
 	if !isDyn(over.typ) {
 		each.typ = over.typ.Parameters()[0]
 		each.loose = over.loose && !isDyn(each.typ)

@@ -2,23 +2,28 @@ package partial
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
-// Switch is a question about a parameter. With neither OneOf nor Has, it asks whether the value is true, or not empty.
+// Switch is a question about a parameter. With none of the other fields, it asks whether the value is true, or not empty.
 type Switch struct {
 	Parameter string   `json:"parameter"`
 	OneOf     []string `json:"oneOf,omitempty"`
 	Has       *string  `json:"has,omitempty"`
+	// Short asks whether a list of entries is short enough to write out, and has nothing that needs an escape between quotes.
+	Short bool `json:"short,omitempty"`
 }
 
 func (s Switch) String() string {
 	switch {
 	case s.OneOf != nil:
 		return fmt.Sprintf("%s in %q", s.Parameter, s.OneOf)
+	case s.Short:
+		return s.Parameter + " is short"
 	case s.Has != nil:
 		return fmt.Sprintf("%s has %q", s.Parameter, *s.Has)
 	}
@@ -120,11 +125,11 @@ func fork(question Switch, on, off *choice) *choice {
 	return &choice{question: question, on: on, off: off, key: strings.Join([]string{"(" + question.String(), on.key, off.key + ")"}, "\n")}
 }
 
-func (c *choice) mapped(change func(*node) *node) *choice {
+func (c *choice) results() []*node {
 	if c.result != nil {
-		return leaf(change(c.result))
+		return []*node{c.result}
 	}
-	return fork(c.question, c.on.mapped(change), c.off.mapped(change))
+	return append(c.on.results(), c.off.results()...)
 }
 
 // pick gives nil if a switch on the way is not decided.
@@ -151,7 +156,7 @@ func (c *choice) list() []Variant {
 			return
 		}
 		parts := layOut(c.result)
-		i := slices.IndexFunc(variants, func(v Variant) bool { return slices.Equal(v.Parts, parts) })
+		i := slices.IndexFunc(variants, func(v Variant) bool { return reflect.DeepEqual(v.Parts, parts) })
 		if i < 0 {
 			i, variants = len(variants), append(variants, Variant{Holds: c.result.is(true), Parts: parts, Uses: c.result.variables()})
 		}

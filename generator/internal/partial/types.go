@@ -224,7 +224,7 @@ func alike(elements []*node, optional []bool) (typ *types.Type, loose bool) {
 
 // dynamicInside gives an optional the type optional(dyn).
 func dynamicInside(optional *node) *node {
-	value := &local{"value"}
+	value := &local{name: "value"}
 	inside := &node{op: opCall, name: "dyn", args: []*node{finish(&node{op: opLocal, local: value})}, typ: types.DynType}
 	return finish(&node{op: opLoop, name: "optMap", local: value, args: []*node{optional, finish(inside)}, typ: types.NewOptionalType(types.DynType)})
 }

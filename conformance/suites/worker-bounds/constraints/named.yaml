@@ -13,7 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (limits.max: memory
-      1Gi; containers: game, proxy).
+      1Gi; containers: game, proxy; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -35,3 +35,4 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/resize"}
+    "templates": true

@@ -13,7 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (podRequests.max: cpu
-      2, memory 1Gi).
+      2, memory 1Gi; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -36,3 +36,4 @@ spec:
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/resize"}
+    "templates": true

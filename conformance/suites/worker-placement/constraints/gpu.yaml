@@ -13,7 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; tolerations:
-      example.com/gpu, example.com/pool).
+      example.com/gpu, example.com/pool; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -31,5 +31,6 @@ spec:
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
+    "templates": true
     "tolerations": ["example.com/gpu","example.com/pool"]
     "value": "games"

@@ -12,7 +12,7 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games).
+      Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -32,5 +32,6 @@ spec:
     "rule_podTemplates": {"example.com/Pod":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
     "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod"}
+    "templates": true
     "tolerations": []
     "value": "games"

@@ -17,6 +17,8 @@ func (p *Policy) Program(source *link.Policy) *program.Program {
 			switch {
 			case part.Literal != "":
 				text.WriteString(program.Params + "." + part.Literal)
+			case part.Variable != "":
+				text.WriteString(program.Variables + "." + part.Variable)
 			case part.Word != "":
 				text.WriteString("0")
 			}

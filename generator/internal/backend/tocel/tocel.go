@@ -17,6 +17,7 @@ import (
 type Policy struct {
 	// Switches has, by name, the questions that decide between variants.
 	Switches    map[string]partial.Switch `json:"switches"`
+	Subsets     map[string]partial.Subset `json:"subsets,omitempty"`
 	Conditions  []Expression              `json:"matchConditions"`
 	Variables   []Expression              `json:"variables"`
 	Validations []Validation              `json:"validations"`
@@ -57,7 +58,7 @@ type Validation struct {
 
 // Lower takes the policy's checked Program. Only `lockstep check` needs the offenders, and a Helm release has no room for them.
 func Lower(p *link.Policy, checked *program.Checked, offenders bool) (*Policy, error) {
-	return lower(p, checked, offenders, partial.Options{Words: p.Words(), Patterns: link.Patterns()})
+	return lower(p, checked, offenders, partial.Options{Words: p.Words(), Patterns: link.Patterns(), IsRare: link.IsRare})
 }
 
 // LowerGeneric gives one variant of each expression, which serves every rule. That is quicker, and leaves every shared
@@ -77,8 +78,8 @@ func lower(p *link.Policy, checked *program.Checked, offenders bool, options par
 	for i, v := range checked.Validations {
 		written := p.Validations[i]
 		lowered := Validation{
-			ID: v.ID, When: written.When, Off: written.Off, ByContainer: written.ByContainer, Comment: comment(p.Source.Validations[i].Description), Message: written.Message,
-			Variants: l.variants(evaluated.Test(v.Expr)), source: written.Passes,
+			ID: v.ID, When: written.When, Off: written.Off, ByContainer: written.ByContainer, Comment: comment(written.Description), Message: written.Message,
+			Variants: l.variants(evaluated.Test(v.Expr)), source: written.Source,
 		}
 		if v.Message != nil {
 			lowered.Messages, lowered.messageSource = l.variants(evaluated.Message(*v.Quiet, *v.Message)), v.Message.Source
@@ -98,6 +99,7 @@ func lower(p *link.Policy, checked *program.Checked, offenders bool, options par
 		}
 	}
 	slices.Reverse(l.Variables)
+	l.Subsets = evaluated.Subsets()
 	return l.Policy, evaluated.Err()
 }
 
@@ -130,7 +132,7 @@ func (l *lowering) variants(all []partial.Variant) []Variant {
 // word names a switch after its parameter. An author's text may be in the question, so a number stands for that.
 func (l *lowering) word(answer partial.Answer) string {
 	name := answer.Parameter
-	for i := 1; answer.OneOf != nil || answer.Has != nil; i++ {
+	for i := 1; answer.OneOf != nil || answer.Has != nil || answer.Short; i++ {
 		name = fmt.Sprintf("%s#%d", answer.Parameter, i)
 		if known, taken := l.Switches[name]; !taken || known.String() == answer.String() {
 			break

@@ -10,7 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
+	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
 // field is a place in the new or the old object, as a CRD's rule reaches it.
@@ -39,8 +39,8 @@ func findField(schema *apiextensionsv1.JSONSchemaProps, old bool, path []string)
 			f.access += "." + escaped
 			f.tests, schema = append(f.tests, "has("+f.access+")"), &property
 		case values != nil && values.Schema != nil && !values.Schema.Nullable:
-			f.tests = append(f.tests, celtext.Quote(key)+" in "+f.access)
-			f.access, schema = f.access+"["+celtext.Quote(key)+"]", values.Schema
+			f.tests = append(f.tests, program.Quote(key)+" in "+f.access)
+			f.access, schema = f.access+"["+program.Quote(key)+"]", values.Schema
 		default:
 			return f, fmt.Errorf("the schema does not declare %s in a way that a rule can read", dotted)
 		}

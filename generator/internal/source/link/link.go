@@ -1,6 +1,6 @@
 // Package link joins a policy with the shared CEL that it uses, and writes out what the source language leaves
-// implicit: the rule's scope, the old object's side of a variable, and the pass for an update that changes nothing
-// judged. The result is one program of plain CEL, from which both backends start.
+// implicit: the rule's scope, loops, exceptions, and the pass for an update that changes nothing judged. It works on
+// syntax trees. The result is one program of plain CEL, from which both backends start.
 //
 // An author's names have no underscore, so each name made here has one.
 package link
@@ -9,10 +9,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
+	"github.com/google/cel-go/common/ast"
+
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
-	"github.com/lockstep/lockstep/internal/diag"
+)
+
+// RequestCondition names the match condition that does for a Constraint what its resource rules do for a VAP, and
+// RequestFunction the shared function that it calls.
+const (
+	RequestCondition = "judged-request"
+	RequestFunction  = "isJudgedRequest"
 )
 
 // Policy is a linked policy. Its parameters are flat: `params.requests.min` has become `params.requests_min`.
@@ -20,13 +27,12 @@ type Policy struct {
 	Source *policy.Policy
 	// Definitions has what the policy uses, each after all that it uses itself.
 	Definitions []Definition
-	// Request is the match condition that does for a Constraint what its resource rules do for a VAP.
-	Request    program.Expr
-	Conditions []program.Variable
-	// Skipped is a CEL test under which every validation passes.
-	Skipped     string
 	Validations []Validation
+	// Resources has the policy's own, and the subresources of a Pod through which what it reads can change.
+	Resources []policy.Resource
 
+	conditions []program.Variable
+	matchError program.Expr
 	// unused has the policy's own definitions that nothing uses. They are only checked.
 	unused []Definition
 }
@@ -40,69 +46,61 @@ type Definition struct {
 // Flat is the name in a linked policy of a parameter with this dotted name.
 func Flat(dotted string) string { return strings.ReplaceAll(dotted, ".", "_") }
 
-// Link reports unknown names. Everything else about the CEL is left to the type check.
+// Link reports bad syntax and unknown names. Everything else about the CEL is left to the type check.
 func Link(p *policy.Policy) (*Policy, error) {
 	l := newLinker(p)
-	out := &Policy{Source: p}
-
-	out.Request = l.use(l.shared(RequestFunction + "()"))
+	out := &Policy{Source: p, matchError: l.sentence(l.shared("'a match condition could not be evaluated'"))}
 	for _, scope := range [][2]string{
+		{RequestCondition, RequestFunction + "()"},
 		{"lockstep/namespace-patterns", "isInPatterns()"},
 		{"lockstep/not-exempt-user", "!isExemptUser()"},
 		{"lockstep/not-exempt-group", "!isInExemptGroup()"},
 	} {
-		out.Conditions = append(out.Conditions, program.Variable{Name: scope[0], Expr: l.use(l.shared(scope[1]))})
+		out.conditions = append(out.conditions, program.Variable{Name: scope[0], Expr: l.use(l.shared(scope[1]))})
 	}
 	for _, condition := range p.MatchConditions {
 		condition.Expr = l.use(l.resolve(condition.Expr, l.own))
 		l.refuseVariables(condition.Expr)
-		out.Conditions = append(out.Conditions, condition)
+		out.conditions, l.conditions = append(out.conditions, condition), append(l.conditions, condition.Expr)
 	}
 
-	skipped := l.shared("variables.outOfScope")
-	doc := "Whether the object is out of the rule's scope."
+	var validations []parts
+	for _, v := range p.Validations {
+		validations = append(validations, l.partsOf(v))
+	}
+	outOfScope := l.define("out_of_scope", "", l.shared("isOutOfScope()"), program.Origin{Inline: true})
+	skipped, doc := outOfScope, "Whether the object is out of the rule's scope."
 	if p.Judges != nil {
-		skipped.Text += "\n  || " + l.unchanged("judged_values", *p.Judges)
+		skipped = l.fill("_0 || _1 && _2", skipped, l.harmless(), l.unchanged("judged_values", l.resolve(*p.Judges, l.own)))
 		doc = "Whether the object is out of the rule's scope, or an update changes nothing that the policy judges."
 	}
-	l.add(Definition{Function: program.Function{Name: "is_skipped", Doc: doc, Expr: skipped}})
-	out.Skipped = l.use(l.generated("variables.is_skipped")).Text
-
-	for _, v := range p.Validations {
-		out.Validations = append(out.Validations, l.validation(v))
+	var last []Validation
+	if needsReadable(p) {
+		check, refused := l.readable(validations)
+		last, skipped = append(last, l.validation(check, outOfScope)), l.join("||", skipped, refused)
 	}
+	skipped = l.use(l.define("is_skipped", doc, skipped, program.Origin{}))
+	for _, v := range validations {
+		out.Validations = append(out.Validations, l.validation(v, skipped))
+	}
+	out.Validations = append(out.Validations, last...)
 
 	out.Definitions = slices.Clone(l.used)
 	for _, name := range l.ownNames {
 		l.require(name)
 	}
 	out.unused = l.used[len(out.Definitions):]
+	out.Resources = l.resources(validations)
 	return out, l.problems.Err()
-}
-
-// generated gives text the policy's position, the nearest that an error in it has.
-func (l *linker) generated(text string) program.Expr {
-	return program.Expr{Text: text, At: func(int) diag.Pos { return l.policy.Pos }}
-}
-
-// shared resolves text as the shipped library sees it, whatever names the policy hides.
-func (l *linker) shared(text string) program.Expr { return l.resolve(l.generated(text), shipped) }
-
-// unchanged defines the variable name as judges, and gives the test that an update leaves it as it was.
-func (l *linker) unchanged(name string, judges program.Expr) string {
-	l.add(Definition{Function: program.Function{Name: name, Expr: l.resolve(judges, l.own), Origin: program.Origin{Inline: true}}})
-	harmless := "variables.wasInScope"
-	if l.policy.RefuseRestarts {
-		harmless = "variables.keepsPods"
-	}
-	return l.shared(harmless).Text + " && variables." + name + " == variables." + oldPrefix + name
 }
 
 // refuseVariables mirrors Kubernetes, which evaluates match conditions before there are any variables.
 func (l *linker) refuseVariables(e program.Expr) {
-	for _, ref := range references(celtext.Lex(e.Text)) {
-		if l.reaches(ref.name, func(d Definition) bool { return !d.IsFunction }) {
-			l.problems.Add(celtext.Pos(e, ref.token), "a match condition cannot use variables, nor a function that does",
+	isVariable := func(node ast.Expr) bool { return node.AsIdent() == program.Variables }
+	for node := range nodes(e.Tree) {
+		n, found := nameIn(node)
+		if d, defined := l.find(n); found && defined && (!d.IsFunction || l.reaches(d.Expr, isVariable)) {
+			l.problems.Add(e.Pos(int(node.ID())), "a match condition cannot use variables, nor a function that does",
 				"write the expression out, or move the test into the validations")
 		}
 	}

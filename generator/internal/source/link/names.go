@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
@@ -23,22 +23,22 @@ type name struct {
 	isFunction bool
 }
 
-// reference is a token that names a variable or calls a function, which may be one of CEL's own.
-type reference struct {
-	name  name
-	token celtext.Token
+// nameIn gives the variable that a node reads or the function that it calls, which may be one of CEL's own.
+func nameIn(node ast.Expr) (n name, found bool) {
+	if node.Kind() == ast.SelectKind {
+		return name{node.AsSelect().FieldName(), false}, node.AsSelect().Operand().AsIdent() == program.Variables
+	}
+	return name{node.AsCall().FunctionName(), true}, node.Kind() == ast.CallKind && !node.AsCall().IsMemberFunction()
 }
 
-func references(tokens celtext.Tokens) []reference {
-	var found []reference
-	for i, token := range tokens {
-		if variable, ok := tokens.Field(i, program.Variables); ok {
-			found = append(found, reference{name{variable, false}, tokens[i+2]})
-		} else if tokens.IsCall(i) {
-			found = append(found, reference{name{token.Text, true}, token})
+func names(e program.Expr) []name {
+	var all []name
+	for node := range nodes(e.Tree) {
+		if n, found := nameIn(node); found {
+			all = append(all, n)
 		}
 	}
-	return found
+	return all
 }
 
 type linker struct {
@@ -54,8 +54,11 @@ type linker struct {
 	seen          map[name]bool
 	objectReaders map[name]bool
 	parameters    map[string]*cel.Type
-	used          []Definition
-	problems      diag.List
+	constants     map[string]string
+	// conditions has the policy's own match conditions.
+	conditions []program.Expr
+	used       []Definition
+	problems   diag.List
 }
 
 func newLinker(p *policy.Policy) *linker {
@@ -67,6 +70,7 @@ func newLinker(p *policy.Policy) *linker {
 		seen:          map[name]bool{},
 		objectReaders: map[name]bool{},
 		parameters:    parameterTypes(p),
+		constants:     constants(p),
 	}
 	last := map[name]int{}
 	for i, scope := range p.Scopes {
@@ -74,9 +78,10 @@ func newLinker(p *policy.Policy) *linker {
 			last[d.name()] = i
 		}
 	}
-	visible := map[name]string{}
+	visible, private := map[name]string{}, map[name]bool{}
 	for i, scope := range p.Scopes {
 		visible = maps.Clone(visible)
+		maps.DeleteFunc(visible, func(n name, _ string) bool { return private[n] })
 		l.visible = append(l.visible, visible)
 		for _, d := range definitionsOf(scope) {
 			written := d.name()
@@ -88,9 +93,9 @@ func newLinker(p *policy.Policy) *linker {
 			if l.pending[d.name()] != nil {
 				l.problems.Add(d.Expr.Pos(0), fmt.Sprintf("%q is defined twice", written.text), "rename or remove one")
 			}
-			visible[written] = d.Name
+			visible[written], private[written] = d.Name, d.Private
 			l.pending[d.name()] = func() Definition {
-				d.Expr = l.resolve(d.Expr, i, d.Params...)
+				d.Expr = l.resolve(d.Expr, i)
 				return d
 			}
 			if i == l.own {
@@ -104,7 +109,7 @@ func newLinker(p *policy.Policy) *linker {
 func definitionsOf(scope policy.Scope) []Definition {
 	var all []Definition
 	for _, v := range scope.Variables {
-		all = append(all, Definition{Function: program.Function{Name: v.Name, Doc: v.Doc, Expr: v.Expr}})
+		all = append(all, Definition{Function: program.Function{Name: v.Name, Doc: v.Doc, Expr: v.Expr, Origin: v.Origin}})
 	}
 	for _, f := range scope.Functions {
 		all = append(all, Definition{Function: f, IsFunction: true})
@@ -134,8 +139,8 @@ func (l *linker) find(n name) (Definition, bool) {
 
 // use records everything that e needs, and returns it.
 func (l *linker) use(e program.Expr) program.Expr {
-	for _, ref := range references(celtext.Lex(e.Text)) {
-		l.require(ref.name)
+	for _, n := range names(e) {
+		l.require(n)
 	}
 	return e
 }
@@ -148,71 +153,64 @@ func (l *linker) require(n name) {
 	}
 }
 
-// reaches reports whether n, or anything that it uses, passes the test.
-func (l *linker) reaches(n name, test func(Definition) bool) bool {
+// reaches reports whether any node passes the test, in e or in what e uses. It does not enter the definitions to skip.
+func (l *linker) reaches(e program.Expr, test func(ast.Expr) bool, skip ...name) bool {
 	visited := map[name]bool{}
-	var visit func(name) bool
-	visit = func(n name) bool {
-		d, found := l.find(n)
-		if !found || visited[n] {
-			return false
+	var visit func(program.Expr) bool
+	visit = func(e program.Expr) bool {
+		for node := range nodes(e.Tree) {
+			if test(node) {
+				return true
+			}
+			if n, found := nameIn(node); found && !visited[n] && !slices.Contains(skip, n) {
+				visited[n] = true
+				if d, defined := l.find(n); defined && visit(d.Expr) {
+					return true
+				}
+			}
 		}
-		visited[n] = true
-		return test(d) || slices.ContainsFunc(references(celtext.Lex(d.Expr.Text)), func(r reference) bool { return visit(r.name) })
+		return false
 	}
-	return visit(n)
+	return visit(e)
 }
 
-// resolve rewrites the names in e, as seen from a scope, to linked names. params are those of the function that e is.
-func (l *linker) resolve(e program.Expr, scope int, params ...string) program.Expr {
-	e = l.flattenParameters(celtext.Trim(e))
-	tokens := celtext.Lex(e.Text)
-	l.checkBindings(e, tokens, params)
-	var edits []celtext.Edit
-	for _, ref := range references(tokens) {
-		current, isOld := strings.CutPrefix(ref.name.text, oldPrefix)
-		linked, found := l.visible[scope][name{current, ref.name.isFunction}]
-		if isOld {
-			linked = oldPrefix + linked
+// resolve parses e, and turns its names, as a scope sees them, into linked names.
+func (l *linker) resolve(e program.Expr, scope int) program.Expr {
+	return edit(l.parse(e), func(t *tree, node ast.Expr) (done bool) {
+		if l.resolveParameter(t, node) {
+			return true
 		}
-		if found {
-			edits = append(edits, celtext.Edit{Start: ref.token.Start, End: ref.token.End, Text: linked})
-		} else if !ref.name.isFunction {
-			l.problems.Add(celtext.Pos(e, ref.token), fmt.Sprintf("there is no variable %q", current), diag.Suggest(current, l.variableNames(scope)))
+		switch ident := node.AsIdent(); ident {
+		case program.Params, program.Variables:
+			l.problems.Add(t.pos(node), fmt.Sprintf("%s can only be read as %[1]s.NAME", ident), "every one of them is always present")
+		case program.NamespaceObject:
+			l.problems.Add(t.pos(node), "Gatekeeper has no namespaceObject before 3.22, nor in gator", "choose namespaces in the rule's match")
 		}
-	}
-	return celtext.Apply(e, edits)
+		n, found := nameIn(node)
+		if !found {
+			return false
+		}
+		current := strings.TrimPrefix(n.text, oldPrefix)
+		if linked, known := l.visible[scope][name{current, n.isFunction}]; known {
+			t.rename(node, strings.TrimSuffix(n.text, current)+linked)
+		} else if !n.isFunction {
+			l.problems.Add(t.pos(node), fmt.Sprintf("there is no variable %q", current), diag.Suggest(current, l.variableNames(scope)))
+		}
+		return !n.isFunction
+	})
 }
 
 func (l *linker) variableNames(scope int) []string {
-	var names []string
+	var all []string
 	for n := range l.visible[scope] {
 		if !n.isFunction {
-			names = append(names, n.text)
+			all = append(all, n.text)
 		}
 	}
-	return names
+	return all
 }
 
-func reserved() []string {
-	return []string{program.Object, program.OldObject, program.Request, program.Params, program.Variables}
-}
-
-// checkBindings refuses what would make editing by name go wrong: a macro variable that hides a global or a function's
-// parameter, and `variables` or `params` taken as a whole.
-func (l *linker) checkBindings(e program.Expr, tokens celtext.Tokens, params []string) {
-	taken := append(reserved(), params...)
-	for i, token := range tokens {
-		_, selects := tokens.Field(i, token.Text)
-		switch {
-		case tokens.Binds(i) && (slices.Contains(taken, token.Text) || !policy.IsWord(token.Text) && token.Text != "_"):
-			l.problems.Add(celtext.Pos(e, token), fmt.Sprintf("%q cannot name a macro's variable here", token.Text),
-				"choose a name of letters and digits that is not in use")
-		case tokens.IsName(i) && !selects && (token.Text == program.Params || token.Text == program.Variables):
-			l.problems.Add(celtext.Pos(e, token), fmt.Sprintf("%s can only be read as %[1]s.NAME", token.Text), "every one of them is always present")
-		case tokens.IsName(i) && token.Text == program.NamespaceObject:
-			l.problems.Add(celtext.Pos(e, token), "Gatekeeper has no namespaceObject before 3.22, nor in gator",
-				"choose namespaces in the rule's match")
-		}
-	}
+// sharedVariable is the linked name of one of the shipped library's variables.
+func (l *linker) sharedVariable(written string) name {
+	return name{l.visible[shipped][name{written, false}], false}
 }

@@ -1,10 +1,10 @@
 package link
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
+	"github.com/google/cel-go/common/ast"
+
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 )
 
@@ -12,22 +12,21 @@ import (
 const oldPrefix = "old_"
 
 func (l *linker) oldTwin(d Definition) Definition {
-	tokens := celtext.Lex(d.Expr.Text)
-	var edits []celtext.Edit
-	for i, token := range tokens {
-		if isObject(tokens, i) {
-			edits = append(edits, celtext.Edit{Start: token.Start, End: token.End, Text: program.OldObject})
-		}
-	}
-	for _, ref := range references(tokens) {
-		if !strings.HasPrefix(ref.name.text, oldPrefix) && l.readsObject(ref.name) {
-			edits = append(edits, celtext.Edit{Start: ref.token.Start, End: ref.token.End, Text: oldPrefix + ref.name.text})
-		}
-	}
-	slices.SortFunc(edits, func(a, b celtext.Edit) int { return a.Start - b.Start })
 	d.OldOf = d.Name
-	d.Name, d.Doc, d.Expr = oldPrefix+d.Name, "", celtext.Apply(d.Expr, edits)
+	d.Name, d.Doc, d.Expr = oldPrefix+d.Name, "", l.old(d.Expr)
 	return d
+}
+
+// old is e for the old object.
+func (l *linker) old(e program.Expr) program.Expr {
+	return edit(e, func(t *tree, node ast.Expr) bool {
+		if isObject(node) {
+			t.rename(node, program.OldObject)
+		} else if n, found := nameIn(node); found && l.readsObject(n) {
+			t.rename(node, oldPrefix+n.text)
+		}
+		return false
+	})
 }
 
 func (l *linker) readsObject(n name) bool {
@@ -36,16 +35,13 @@ func (l *linker) readsObject(n name) bool {
 	}
 	// This also ends a cycle, which the type check reports.
 	l.objectReaders[n] = false
-	d, _ := l.find(n)
-	tokens := celtext.Lex(d.Expr.Text)
-	reads := slices.ContainsFunc(references(tokens), func(r reference) bool { return l.readsObject(r.name) })
-	for i := range tokens {
-		reads = reads || isObject(tokens, i)
+	if d, found := l.find(n); found {
+		for node := range nodes(d.Expr.Tree) {
+			used, isName := nameIn(node)
+			l.objectReaders[n] = l.objectReaders[n] || isObject(node) || isName && l.readsObject(used)
+		}
 	}
-	l.objectReaders[n] = reads
-	return reads
+	return l.objectReaders[n]
 }
 
-func isObject(tokens celtext.Tokens, i int) bool {
-	return tokens.Is(i, program.Object) && tokens.IsName(i)
-}
+func isObject(node ast.Expr) bool { return node.AsIdent() == program.Object }

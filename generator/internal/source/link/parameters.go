@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/workload"
 )
 
 // entries is how a mapping reaches CEL: as {key, value} pairs in order of key, since a map's order is random.
@@ -29,29 +28,34 @@ func parameterTypes(p *policy.Policy) map[string]*cel.Type {
 	return types
 }
 
-// constants read as parameters, but are the same for every rule of a policy, and so are written into the program.
+// constants read as parameters, but follow from the policy alone, and so are written into the program.
 func constants(p *policy.Policy) map[string]string {
 	var ids []string
 	for _, v := range p.Validations {
 		ids = append(ids, v.ID)
 	}
+	if needsReadable(p) {
+		ids = append(ids, readable)
+	}
+	templates := "true"
+	if parameter, _ := p.Parameter("templates"); parameter.Type == policy.Boolean {
+		templates = "params.templates"
+	}
 	return map[string]string{
-		"rule.validations":      celtext.Quote(strings.Join(ids, " ")),
-		"rule.judgesWorkloads":  strconv.FormatBool(p.JudgesWorkloads()),
-		"rule.builtInTemplates": templatePaths(p),
+		"rule.validations":     program.Quote(strings.Join(ids, " ")),
+		"rule.templates":       templates,
+		"rule.judgesWorkloads": strconv.FormatBool(p.JudgesWorkloads()),
+		"rule.hasTemplates":    strconv.FormatBool(p.HasTemplates()),
+		"rule.judgesScale":     strconv.FormatBool(p.Kinds == policy.ScalableWorkloads || slices.ContainsFunc(p.Resources, isKind("Scale"))),
+		"rule.onlyWorkloads":   strconv.FormatBool(p.JudgesWorkloads() && !slices.ContainsFunc(p.Resources, isOtherKind)),
 	}
 }
 
-// templatePaths is a CEL map from GROUP/KIND to the path of the Pod template, for the built-in workloads that p judges.
-func templatePaths(p *policy.Policy) string {
-	var paths []string
-	for _, kind := range workload.Builtin() {
-		if p.JudgesWorkloads() && kind.PodTemplate != nil {
-			paths = append(paths, fmt.Sprintf("'%s/%s': ['%s']", kind.Group, kind.Kind, strings.Join(kind.PodTemplate, "', '")))
-		}
-	}
-	return "{" + strings.Join(paths, ",\n  ") + "}"
+func isKind(kind string) func(policy.Resource) bool {
+	return func(r policy.Resource) bool { return r.Kind == kind }
 }
+
+func isOtherKind(r policy.Resource) bool { return r.KindGroup != "" || r.Kind != "Pod" }
 
 func celType(s policy.Schema) *cel.Type {
 	switch s.Type {
@@ -68,36 +72,37 @@ func celType(s policy.Schema) *cel.Type {
 	}
 }
 
-func (l *linker) flattenParameters(e program.Expr) program.Expr {
-	if !strings.Contains(e.Text, program.Params) {
-		return e
+// resolveParameter turns a chain of selections from `params` into a flat parameter or a constant. It reports whether it
+// has dealt with the node, which is not so for one that only starts with a parameter.
+func (l *linker) resolveParameter(t *tree, node ast.Expr) bool {
+	var path []string
+	first := node
+	for at := node; at.AsIdent() != program.Params; at = at.AsSelect().Operand() {
+		if at.Kind() != ast.SelectKind {
+			return false
+		}
+		first, path = at, slices.Insert(path, 0, at.AsSelect().FieldName())
 	}
-	types, constants := l.parameters, constants(l.policy)
-	tokens := celtext.Lex(e.Text)
-	var edits []celtext.Edit
-	for i := range tokens {
-		dotted, found := tokens.Field(i, program.Params)
-		if !found {
-			continue
+	known := func(dotted string) bool { return l.parameters[dotted] != nil || l.constants[dotted] != "" }
+	for i := range path {
+		if known(strings.Join(path[:i], ".")) {
+			return false
 		}
-		last := i + 2
-		for types[dotted] == nil && constants[dotted] == "" && tokens.Is(last+1, ".") && last+2 < len(tokens) && !tokens.Is(last+3, "(") {
-			last += 2
-			dotted += "." + tokens[last].Text
-		}
-		if constant := constants[dotted]; constant != "" {
-			edits = append(edits, celtext.Edit{Start: tokens[i].Start, End: tokens[last].End, Text: constant})
-			continue
-		}
-		if types[dotted] == nil {
-			choices := slices.DeleteFunc(slices.Collect(maps.Keys(types)), func(name string) bool {
-				return strings.HasPrefix(name, policy.RuleParameter+".") != strings.HasPrefix(dotted, policy.RuleParameter+".")
-			})
-			l.problems.Add(celtext.Pos(e, tokens[i+2]), fmt.Sprintf("there is no parameter %q", dotted), diag.Suggest(dotted, choices))
-		}
-		edits = append(edits, celtext.Edit{Start: tokens[i+2].Start, End: tokens[last].End, Text: Flat(dotted)})
 	}
-	return celtext.Apply(e, edits)
+	switch dotted := strings.Join(path, "."); {
+	case len(path) == 0:
+		return false
+	case l.constants[dotted] != "":
+		t.replace(node, l.generated(t.pos(node), l.constants[dotted]))
+	case known(dotted):
+		t.selectFrom(node, first.AsSelect().Operand(), Flat(dotted))
+	default:
+		choices := slices.DeleteFunc(slices.Collect(maps.Keys(l.parameters)), func(name string) bool {
+			return strings.HasPrefix(name, policy.RuleParameter+".") != strings.HasPrefix(dotted, policy.RuleParameter+".")
+		})
+		l.problems.Add(t.pos(first), fmt.Sprintf("there is no parameter %q", dotted), diag.Suggest(dotted, choices))
+	}
+	return true
 }
 
 // ParameterTypes has the type of each flat parameter.
@@ -114,14 +119,19 @@ func (p *Policy) Fallbacks() map[string]json.RawMessage {
 	none := json.RawMessage("[]")
 	fallbacks := ruleFallbacks()
 	for _, parameter := range p.Source.Parameters {
-		if parameter.AddedLater {
-			fallbacks[Flat(parameter.Name())] = parameter.DefaultJSON
+		if parameter.FallbackJSON != nil {
+			fallbacks[Flat(parameter.Name())] = parameter.FallbackJSON
 			if celType(parameter.Schema).IsExactType(entries()) {
 				fallbacks[Flat(parameter.Name())] = none
 			}
 		}
 	}
 	return fallbacks
+}
+
+// IsRare reports whether a flat parameter is one that the chart supplies for a feature that most rules do without.
+func IsRare(flat string) bool {
+	return flat == "rule_podTemplates" || strings.HasPrefix(flat, "rule_") && ruleFallbacks()[flat] != nil
 }
 
 // Words lists the flat parameters whose values need no escapes between quotes.

@@ -1,28 +1,17 @@
 package link
 
 import (
+	"maps"
 	"slices"
 
-	"github.com/google/cel-go/cel"
-
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
-)
-
-// help ends every message.
-const help = " + (params.rule_help == '' ? '' : '; ' + params.rule_help)"
-
-// RequestCondition names the match condition that is Policy.Request, and RequestFunction the shared function that it calls.
-const (
-	RequestCondition = "judged-request"
-	RequestFunction  = "isJudgedRequest"
 )
 
 // Program is the policy as both backends start from it.
 func (p *Policy) Program() *program.Program {
-	out := &program.Program{Name: p.Source.Name, Params: p.ParameterTypes(), Fallbacks: p.Fallbacks()}
-	out.MatchError = &program.Expr{Text: "params.rule_name + ': a match condition could not be evaluated'" + help}
-	out.MatchConditions = append([]program.Variable{{Name: RequestCondition, Expr: p.Request}}, p.Conditions...)
+	out := &program.Program{
+		Name: p.Source.Name, Params: p.ParameterTypes(), Fallbacks: p.Fallbacks(), MatchConditions: p.conditions, MatchError: &p.matchError,
+	}
 	for _, d := range slices.Concat(p.Definitions, p.unused) {
 		if d.IsFunction {
 			out.Functions = append(out.Functions, d.Function)
@@ -31,37 +20,68 @@ func (p *Policy) Program() *program.Program {
 		}
 	}
 	for _, v := range p.Validations {
-		after := ""
-		if v.Unchanged != "" {
-			after = "\n|| " + v.Unchanged
-		}
-		after += "\n|| " + v.Excused
-		quiet := celtext.Wrap(unless(v, out.Params)+p.Skipped+" || ", v.Passes, "")
-		validation := program.Validation{
-			ID:        v.ID,
-			Expr:      celtext.Wrap("", quiet, after),
-			Quiet:     &quiet,
-			Fallback:  program.Expr{Text: "params.rule_name + " + celtext.Quote(": "+v.Message) + help},
-			Offenders: v.Offenders,
-		}
-		if v.MessageExpr != nil {
-			validation.MessageExpr = new(celtext.Wrap("params.rule_name + ': ' + (", *v.MessageExpr, ")"+help))
-		}
-		out.Validations = append(out.Validations, validation)
+		out.Validations = append(out.Validations, v.Validation)
 	}
 	return out
 }
 
-// unless starts a disjunction that holds if the parameter is empty, false or off.
-func unless(v Validation, types map[string]*cel.Type) string {
-	switch parameter := v.When; {
-	case parameter == "":
-		return ""
-	case v.Off != "":
-		return "params." + parameter + " == " + celtext.Quote(v.Off) + " || "
-	case types[parameter] == cel.BoolType:
-		return "!params." + parameter + " || "
-	default:
-		return "size(params." + parameter + ") == 0 || "
+// Bare is Program with the author's validations alone: it has no scope, and lets no update pass for being unchanged.
+func (p *Policy) Bare() *program.Program {
+	out := p.Program()
+	out.MatchConditions = nil
+	for i, v := range p.Validations {
+		out.Validations[i].Expr = v.bare
 	}
+	return out
+}
+
+// expressions gives all the CEL on which a verdict or a message depends.
+func (p *Policy) expressions() []program.Expr {
+	all := []program.Expr{p.matchError}
+	for _, condition := range p.conditions {
+		all = append(all, condition.Expr)
+	}
+	for _, d := range p.Definitions {
+		all = append(all, d.Expr)
+	}
+	for _, v := range p.Validations {
+		if all = append(all, v.Expr, v.Fallback); v.MessageExpr != nil {
+			all = append(all, *v.MessageExpr)
+		}
+	}
+	return all
+}
+
+// Texts gives texts of which one changes whenever a verdict or a message can.
+func (p *Policy) Texts() []string {
+	texts := slices.Sorted(maps.Values(constants(p.Source)))
+	for _, e := range p.expressions() {
+		texts = append(texts, e.Text)
+	}
+	return texts
+}
+
+// Reads lists the flat parameters that the policy reads, in order.
+func (p *Policy) Reads() []string {
+	read := map[string]bool{}
+	for _, e := range p.expressions() {
+		for node := range nodes(e.Tree) {
+			if node.AsSelect().Operand().AsIdent() == program.Params {
+				read[node.AsSelect().FieldName()] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(read))
+}
+
+// Mentions reports whether the policy's CEL selects a field of that name.
+func (p *Policy) Mentions(field string) bool {
+	for _, e := range p.expressions() {
+		for node := range nodes(e.Tree) {
+			if node.AsSelect().FieldName() == field {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -4,66 +4,120 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/generator/internal/source/celtext"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/chartmeta"
-	"github.com/lockstep/lockstep/internal/diag"
 )
 
-// Validation passes if the policy is skipped, or if Passes, Unchanged or Excused holds.
+// Validation passes if the author's expression holds, the policy is skipped, an update leaves alone what the validation
+// reads, or an exception excuses it.
 type Validation struct {
-	ID string
+	program.Validation
+	Description, Message string
 	// When is a flat parameter. If that is empty, false or Off, the validation is left out.
 	When, Off string
-	// Passes reads the variable that holds the author's expression.
-	Passes program.Expr
-	// Unchanged and Excused are CEL tests. Unchanged may be empty.
-	Unchanged, Excused string
 	// ByContainer says that an exception can excuse single containers.
 	ByContainer bool
-	Message     string
-	MessageExpr *program.Expr
-	// Offenders is a CEL string that lists all that fails, as package chartmeta describes. It may be nil.
-	Offenders *program.Expr
+	// Source is the author's expression.
+	Source program.Expr
+
+	// bare is the author's expression, unless the validation is left out.
+	bare program.Expr
 }
 
-// Word is the ID as part of an identifier.
-func (v Validation) Word() string { return strings.ReplaceAll(v.ID, "-", "_") }
+// parts is a validation's CEL, resolved. Its pointers are nil for what the author has left out.
+type parts struct {
+	policy.Validation
+	// word is the ID as part of an identifier.
+	word                              string
+	test                              program.Expr
+	message, container, field, judges *program.Expr
+}
 
-func (l *linker) validation(v policy.Validation) Validation {
-	out := Validation{ID: v.ID, When: Flat(v.When), Message: v.Message, ByContainer: v.Container != nil}
-	if parameter, found := l.policy.Parameter(v.When); found {
-		out.Off = parameter.Off
+func (l *linker) partsOf(v policy.Validation) parts {
+	resolved := func(e *program.Expr) *program.Expr {
+		if e == nil {
+			return nil
+		}
+		return new(l.resolve(*e, l.own))
 	}
-	here := func(text string) program.Expr {
-		return program.Expr{Text: text, At: func(int) diag.Pos { return v.Expression.Pos(0) }}
+	v.ForEach, v.Let = slices.Clone(v.ForEach), slices.Clone(v.Let)
+	for _, named := range [][]program.Variable{v.ForEach, v.Let} {
+		for i, local := range named {
+			l.checkLocal(local.Expr.Pos(0), local.Name, "a loop's variable")
+			named[i].Expr = l.resolve(local.Expr, l.own)
+		}
 	}
-	var test program.Expr
-	if v.ForEach == nil {
-		if test = l.resolve(v.Expression, l.own); v.Shortcut {
-			test = l.withShortcut("shortcut_"+out.Word(), test)
+	return parts{
+		Validation: v, word: strings.ReplaceAll(v.ID, "-", "_"), test: l.resolve(v.Expression, l.own),
+		message: resolved(v.MessageExpression), container: resolved(v.Container), field: resolved(v.Field), judges: resolved(v.Judges),
+	}
+}
+
+// deciding gives the expressions on which the verdict depends.
+func (v parts) deciding() []program.Expr {
+	all := []program.Expr{v.test}
+	for _, local := range slices.Concat(v.ForEach, v.Let) {
+		all = append(all, local.Expr)
+	}
+	return all
+}
+
+// orElse gives one of a validation's parts, or CEL in its place.
+func (l *linker) orElse(part *program.Expr, otherwise string) program.Expr {
+	if part == nil {
+		return l.shared(otherwise)
+	}
+	return *part
+}
+
+func (l *linker) validation(v parts, skipped program.Expr) Validation {
+	id := program.Quote(v.ID)
+	out := Validation{Description: v.Description, Message: v.Message, When: Flat(v.When), ByContainer: v.container != nil, Source: v.test}
+	out.ID, out.Fallback = v.ID, l.sentence(l.shared(program.Quote(v.Message)))
+
+	read := l.readBy(v)
+	asIs := l.define("as_is_"+v.word, "Whether the request leaves what the validation reads as it is.",
+		l.fill("_0 || _1", l.shared("request.operation != 'UPDATE'"), read.same(l)), program.Origin{Inline: true})
+
+	test := v.test
+	if v.ForEach != nil {
+		fails := l.fill("!_0", v.test)
+		if v.container != nil {
+			excused := l.define("excused_in_"+v.word, "The containers that an exception excuses.", l.fill("_0 + (_1 && _2 ? _3 : [])",
+				l.shared("excusedContainers("+id+")"), l.shared("hasAsIs() && 'containers' in params.rule.exceptionKeys"), asIs, l.shared("excusedContainers('asIs:' + "+id+")")), program.Origin{})
+			// The tests of size keep the container's name out of a rule that has no use for it.
+			fails = l.fill("_0 && !(size(_2) > 0 && _1 in _2) && (size(_3) == 0 || _1 in _3)", fails, *v.container, excused, l.shared("params.rule.onlyContainers"))
 		}
-		if v.MessageExpression != nil {
-			out.MessageExpr = new(l.resolve(*v.MessageExpression, l.own))
-		}
-		if v.Field != nil {
-			out.Offenders = new(offender(here("''"), l.resolve(*v.Field, l.own), here("''")))
-		}
+		all, first := l.failures(v, fails, l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message))))
+		problems := l.define("problems_"+v.word, "", all, program.Origin{})
+		test, out.MessageExpr = l.fill("size(_0) == 0", problems), new(l.sentence(l.fill("_0"+first, problems)))
+		out.Offenders = new(l.offenders(v, fails))
 	} else {
-		name := "problems_" + out.Word()
-		problems, offenders := l.forEach(v, here)
-		l.add(Definition{Function: program.Function{Name: name, Expr: problems}})
-		test, out.Offenders = here("size(variables."+name+") == 0"), &offenders
-		out.MessageExpr = new(here("variables." + name + strings.Repeat("[0]", len(v.ForEach))))
+		if v.message != nil {
+			out.MessageExpr = new(l.sentence(*v.message))
+		}
+		if v.field != nil {
+			out.Offenders = new(l.offender(v, l.shared("''")))
+		}
 	}
-	l.add(Definition{Function: program.Function{Name: "passes_" + out.Word(), Doc: v.Description, Expr: test, Origin: program.Origin{Inline: true}}})
-	out.Passes = l.use(here("variables.passes_" + out.Word()))
-	if v.Judges != nil {
-		out.Unchanged = l.use(l.generated(l.unchanged("judged_by_"+out.Word(), *v.Judges))).Text
+	passes := l.define("passes_"+v.word, v.Description, test, program.Origin{Inline: true})
+
+	var unless []program.Expr
+	if parameter, _ := l.policy.Parameter(v.When); v.When != "" {
+		out.Off, unless = parameter.Off, append(unless, l.shared(isOff("params."+v.When, parameter.Schema)))
 	}
-	out.Excused = l.use(l.shared("isExcused(" + celtext.Quote(v.ID) + ")")).Text
-	for _, e := range []*program.Expr{out.MessageExpr, out.Offenders} {
+	out.bare = l.join("||", append(slices.Clip(unless), passes)...)
+	reasons := append(unless, skipped, passes)
+	// Asking for the first of no problems fails at once, and the server minds no failure in the message of a pass.
+	if out.Quiet = new(l.join("||", reasons...)); v.ForEach != nil {
+		out.Quiet = new(l.join("||", reasons[:len(reasons)-1]...))
+	}
+	if read.passesUnchanged {
+		reasons = append(reasons, l.fill("_0 && _1", l.harmless(), read.sameOrShrunk(l, passes)))
+	}
+	out.Expr = l.join("||", append(reasons, l.fill("_0 || _1 && _2", l.shared("isExcused("+id+")"), l.shared("hasAsIs() && isExcusedAsIs("+id+")"), asIs))...)
+	for _, e := range []*program.Expr{&out.Expr, out.MessageExpr, out.Offenders} {
 		if e != nil {
 			l.use(*e)
 		}
@@ -71,44 +125,58 @@ func (l *linker) validation(v policy.Validation) Validation {
 	return out
 }
 
-// forEach gives the messages of all that fails, in lists nested as the loops are, and the same as Offenders.
-func (l *linker) forEach(v policy.Validation, here func(string) program.Expr) (problems, offenders program.Expr) {
-	var names []string
-	for _, loop := range v.ForEach {
-		if slices.Contains(reserved(), loop.Name) {
-			l.problems.Add(loop.Expr.Pos(0), celtext.Quote(loop.Name)+" cannot name a loop's variable", "choose a name that is not in use")
-		}
-		names = append(names, loop.Name)
-	}
-	resolved := func(e *program.Expr, otherwise string) program.Expr {
-		if e == nil {
-			return here(otherwise)
-		}
-		return l.resolve(*e, l.own)
-	}
-	container, message := resolved(v.Container, "''"), celtext.Format("string(%s)", resolved(v.MessageExpression, celtext.Quote(v.Message)))
-	fails := celtext.Format("!(%s)", l.resolve(v.Expression, l.own))
-	if v.Container != nil {
-		// The test in front keeps the container's name out of a rule that has no use for it.
-		excused := l.shared("excusesContainers() && isExcusedContainer(" + celtext.Quote(v.ID) + ", ")
-		fails = celtext.Format("%s && !(%s %s))", fails, excused, container)
-	}
-	const join = ".join('" + chartmeta.NextOffenderEscape + "')"
-	for i, loop := range slices.Backward(v.ForEach) {
-		over := l.resolve(loop.Expr, l.own)
-		if i == len(v.ForEach)-1 {
-			each := "(%s).map(" + names[i] + ", %s, %s)"
-			problems = celtext.Format(each, over, fails, message)
-			offenders = celtext.Format(each+join, over, fails, offender(container, resolved(v.Field, "[]"), message))
-		} else {
-			each := "(%s).map(" + names[i] + ", %s)"
-			problems = celtext.Format(each+".filter(found, size(found) > 0)", over, problems)
-			offenders = celtext.Format(each+join, over, offenders)
-		}
-	}
-	return problems, offenders
+// sentence puts the rule's name before a message, and its help after.
+func (l *linker) sentence(message program.Expr) program.Expr {
+	return l.fill("params.rule_name + ': ' + _0 + (params.rule_help == '' ? '' : '; ' + params.rule_help)", message)
 }
 
-func offender(container, field, message program.Expr) program.Expr {
-	return celtext.Format("([string(%s), %s] + (%s).map(step, string(step))).join('"+chartmeta.NextPartEscape+"')", container, message, field)
+func isOff(value string, parameter policy.Schema) string {
+	switch {
+	case parameter.Off != "":
+		return value + " == " + program.Quote(parameter.Off)
+	case parameter.Type == policy.Boolean:
+		return "!" + value
+	default:
+		return "size(" + value + ") == 0"
+	}
+}
+
+// rounds gives a validation's loops. A `let` is a loop over a list of one, since Kubernetes' CEL cannot name a value.
+func (l *linker) rounds(v parts) []program.Variable {
+	loops := slices.Clone(v.ForEach)
+	for _, let := range v.Let {
+		loops = append(loops, program.Variable{Name: let.Name, Expr: l.fill("[_0]", let.Expr)})
+	}
+	return loops
+}
+
+// failures gives a result for each round that fails, in nested lists of which none is empty, and the indexes of the first.
+func (l *linker) failures(v parts, fails, result program.Expr) (all program.Expr, first string) {
+	loops := l.rounds(v)
+	for i, loop := range slices.Backward(loops) {
+		switch each := "_0.map(" + loop.Name; {
+		case i == len(loops)-1:
+			all, first = l.fill(each+", _1, _2)", loop.Expr, fails, result), "[0]"
+		case i >= len(v.ForEach):
+			all = l.fill(each+", _1)[0]", loop.Expr, all)
+		default:
+			all, first = l.fill(each+", _1).filter(found, size(found) > 0)", loop.Expr, all), first+"[0]"
+		}
+	}
+	return all, first
+}
+
+// offenders lists all that fails, as package chartmeta describes.
+func (l *linker) offenders(v parts, fails program.Expr) program.Expr {
+	const join = ".join('" + chartmeta.NextOffenderEscape + "')"
+	all := l.offender(v, l.orElse(v.message, program.Quote(v.Message)))
+	for _, loop := range slices.Backward(l.rounds(v)) {
+		all, fails = l.fill("_0.map("+loop.Name+", _1, _2)"+join, loop.Expr, fails, all), l.shared("true")
+	}
+	return all
+}
+
+func (l *linker) offender(v parts, message program.Expr) program.Expr {
+	return l.fill("([string(_0), string(_1)] + _2.map(step, string(step))).join('"+chartmeta.NextPartEscape+"')",
+		l.orElse(v.container, "''"), message, l.orElse(v.field, "[]"))
 }

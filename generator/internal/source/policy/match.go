@@ -44,6 +44,11 @@ func (r *reader) match(p *Policy, source policySource) {
 	case source.Operations != nil:
 		r.problems.Add(r.at("operations"), "operations goes with kinds", "set it in each resource rule")
 	}
+	if source.PodOperations != nil {
+		if p.PodOperations = r.operations(r.at("podOperations"), source.PodOperations); !p.JudgesWorkloads() {
+			r.problems.Add(r.at("podOperations"), "podOperations goes with `kinds: workloads`", "remove the key")
+		}
+	}
 	for _, rule := range rules {
 		p.Resources = append(p.Resources, r.resources(rule)...)
 	}

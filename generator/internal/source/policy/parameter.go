@@ -48,16 +48,18 @@ type Schema struct {
 	Required    bool       `yaml:"required"`
 	Default     *yaml.Node `yaml:"default"`
 	AddedLater  bool       `yaml:"addedLater"`
-	Pattern     string     `yaml:"pattern"`
-	Hint        string     `yaml:"hint"`
-	Off         string     `yaml:"off"`
-	Enum        []string   `yaml:"enum"`
-	Minimum     string     `yaml:"minimum"`
-	Maximum     string     `yaml:"maximum"`
-	Items       *Schema    `yaml:"items"`
-	MinItems    int        `yaml:"minItems"`
-	MaxItems    int        `yaml:"maxItems"`
-	Properties  *yaml.Node `yaml:"properties"`
+	// FormerDefault is what the default was, in a release whose Constraints leave the parameter out.
+	FormerDefault *yaml.Node `yaml:"formerDefault"`
+	Pattern       string     `yaml:"pattern"`
+	Hint          string     `yaml:"hint"`
+	Off           string     `yaml:"off"`
+	Enum          []string   `yaml:"enum"`
+	Minimum       string     `yaml:"minimum"`
+	Maximum       string     `yaml:"maximum"`
+	Items         *Schema    `yaml:"items"`
+	MinItems      int        `yaml:"minItems"`
+	MaxItems      int        `yaml:"maxItems"`
+	Properties    *yaml.Node `yaml:"properties"`
 }
 
 // Parameter is one value under a rule's `params`.
@@ -66,6 +68,8 @@ type Parameter struct {
 	Path []string
 	// DefaultJSON is the value where a rule gives none. It is nil for a required parameter.
 	DefaultJSON json.RawMessage
+	// FallbackJSON is the value in a Constraint that lacks the parameter. It is nil where every Constraint must have it.
+	FallbackJSON json.RawMessage
 }
 
 // Name is the parameter's dotted name.
@@ -98,6 +102,7 @@ func (r *reader) parameters(node *yaml.Node, path []string) []Parameter {
 		default:
 			r.checkSchema(parameter.Schema, Boolean, Quantity, Array, Resources, Ratios, Patterns, Map, Object)
 			parameter.DefaultJSON = r.defaultOf(parameter)
+			parameter.FallbackJSON = r.fallbackOf(parameter)
 			parameters = append(parameters, parameter)
 		}
 	}
@@ -126,6 +131,20 @@ func (r *reader) defaultOf(p Parameter) json.RawMessage {
 		r.problems.Add(r.file.Pos(p.Default), "the default cannot be read: "+err.Error(), "")
 	}
 	return text
+}
+
+func (r *reader) fallbackOf(p Parameter) json.RawMessage {
+	if p.FormerDefault == nil {
+		if p.AddedLater {
+			return p.DefaultJSON
+		}
+		return nil
+	}
+	former, err := yamlfile.JSON(p.FormerDefault)
+	if err != nil || p.Type != Boolean || string(former) != "true" && string(former) != "false" {
+		r.problems.Add(r.file.Pos(p.FormerDefault), "formerDefault is for a boolean", "write true or false")
+	}
+	return former
 }
 
 // checkSchema takes strings, integers and the further types given.

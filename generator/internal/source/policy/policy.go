@@ -4,11 +4,13 @@ package policy
 
 import (
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
 	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/workload"
 )
 
 // Kinds says which kinds a policy judges besides its Resources.
@@ -37,10 +39,10 @@ type Policy struct {
 	Shipped, Checked bool
 
 	Kinds Kinds
-	// Operations are those judged on Kinds.
-	Operations []string
-	Resources  []Resource
-	Features   []Feature
+	// Operations are those judged on Kinds. For a Pod, PodOperations count in their place if there are any.
+	Operations, PodOperations []string
+	Resources                 []Resource
+	Features                  []Feature
 
 	Parameters []Parameter
 	// Ascending lists chains of parameters, by dotted name, whose values must not descend.
@@ -49,7 +51,7 @@ type Policy struct {
 	MatchConditions []program.Variable
 	// Judges is everything that the policy looks at: an update that leaves it unchanged passes. It may be nil.
 	Judges *program.Expr
-	// RefuseRestarts ends that pass, and each validation's, for an update that would start Pods.
+	// RefuseRestarts ends that pass, and each validation's, for an update that would start Pods. Only workloads have it.
 	RefuseRestarts bool
 	Validations    []Validation
 	// Scopes holds the definitions that the policy sees: the libraries' first, its own last. A later one hides an earlier.
@@ -73,15 +75,14 @@ type Validation struct {
 	ID, Description string
 	// When is the dotted name of a parameter. If that is empty or false, the validation is left out.
 	When string
-	// ForEach has loops, the outermost first. Expression, Container, Field and MessageExpression can read their variables.
-	ForEach    []program.Variable
-	Expression program.Expr
+	// ForEach has loops, the outermost first, and Let names values inside the innermost. Expression, Container, Field and
+	// MessageExpression can read the names of both.
+	ForEach, Let []program.Variable
+	Expression   program.Expr
 	// Container is the name of the container that is being judged, or the empty string for the Pod itself. Field is the
 	// path of what is judged. Each may be nil.
 	Container, Field *program.Expr
-	// Shortcut makes an error in the first operand of Expression's `||` deny, even where the rest is true.
-	Shortcut bool
-	// Judges is what the validation looks at: an update that leaves it unchanged passes. It may be nil.
+	// Judges is what the validation looks at: an update that leaves it unchanged passes. If it is nil, the linker works it out.
 	Judges            *program.Expr
 	Message           string
 	MessageExpression *program.Expr
@@ -99,6 +100,13 @@ func (p *Policy) ConstraintKind() string {
 // JudgesWorkloads reports whether the policy judges the built-in workload kinds.
 func (p *Policy) JudgesWorkloads() bool { return p.Kinds != "" && p.Kinds != FromRule }
 
+// HasTemplates reports whether the policy judges any built-in kind that has a Pod template.
+func (p *Policy) HasTemplates() bool {
+	return p.JudgesWorkloads() || slices.ContainsFunc(workload.Builtin(), func(k workload.Kind) bool {
+		return k.PodTemplate != nil && slices.ContainsFunc(p.Resources, func(r Resource) bool { return r.KindGroup == k.Group && r.Kind == k.Kind })
+	})
+}
+
 // Parameter finds a parameter by its dotted name.
 func (p *Policy) Parameter(name string) (Parameter, bool) {
 	for _, parameter := range p.Parameters {
@@ -109,8 +117,20 @@ func (p *Policy) Parameter(name string) (Parameter, bool) {
 	return Parameter{}, false
 }
 
-// AdmitsRestarts reports whether an update that starts Pods can pass for leaving the judged values as they were.
-func (p *Policy) AdmitsRestarts() bool {
-	hasJudges := p.Judges != nil || slices.ContainsFunc(p.Validations, func(v Validation) bool { return v.Judges != nil })
-	return p.JudgesWorkloads() && hasJudges && !p.RefuseRestarts
+// JudgesCreation reports whether each kind whose updates the policy judges is also judged when it is created. A policy
+// of which that is not so is about changes, and not about the state of an object.
+func (p *Policy) JudgesCreation() bool {
+	created := map[string]bool{}
+	note := func(resource string, operations []string) {
+		created[resource] = created[resource] || slices.Contains(operations, "CREATE")
+	}
+	if p.Kinds != "" {
+		note("", p.Operations)
+	}
+	for _, r := range p.Resources {
+		if !strings.Contains(r.Resource, "/") && slices.ContainsFunc(r.Operations, func(o string) bool { return o == "CREATE" || o == "UPDATE" }) {
+			note(r.Group+"/"+r.Resource, r.Operations)
+		}
+	}
+	return len(created) > 0 && !slices.Contains(slices.Collect(maps.Values(created)), false)
 }

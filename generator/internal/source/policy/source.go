@@ -25,6 +25,7 @@ type policySource struct {
 	Documentation    string   `yaml:"documentation"`
 	Kinds            Kinds    `yaml:"kinds"`
 	Operations       []string `yaml:"operations"`
+	PodOperations    []string `yaml:"podOperations"`
 	MatchConstraints struct {
 		ResourceRules []resourceRuleSource `yaml:"resourceRules"`
 	} `yaml:"matchConstraints"`
@@ -33,7 +34,7 @@ type policySource struct {
 	Ascending       [][]string         `yaml:"ascending"`
 	MatchConditions []variableSource   `yaml:"matchConditions"`
 	Judges          *yaml.Node         `yaml:"judges"`
-	RefuseRestarts  bool               `yaml:"refuseRestarts"`
+	RefuseRestarts  *bool              `yaml:"refuseRestarts"`
 	Validations     []validationSource `yaml:"validations"`
 }
 
@@ -46,6 +47,7 @@ type variableSource struct {
 	Pos         diag.Pos
 	Name        string     `yaml:"name"`
 	Description string     `yaml:"description"`
+	Private     bool       `yaml:"private"`
 	Expression  *yaml.Node `yaml:"expression"`
 }
 
@@ -61,9 +63,10 @@ type validationSource struct {
 	When              string     `yaml:"when"`
 	Expression        *yaml.Node `yaml:"expression"`
 	ForEach           *yaml.Node `yaml:"forEach"`
+	Let               *yaml.Node `yaml:"let"`
 	Container         *yaml.Node `yaml:"container"`
 	Field             *yaml.Node `yaml:"field"`
-	Shortcut          bool       `yaml:"shortcut"`
+	Shortcut          *yaml.Node `yaml:"shortcut"`
 	Judges            *yaml.Node `yaml:"judges"`
 	Message           string     `yaml:"message"`
 	MessageExpression *yaml.Node `yaml:"messageExpression"`
@@ -83,20 +86,23 @@ func (r *reader) at(path ...string) diag.Pos {
 
 func (r *reader) policy(source policySource) *Policy {
 	p := &Policy{
-		Pos:            source.Pos,
-		Description:    strings.TrimSpace(source.Description),
-		Documentation:  strings.TrimSpace(source.Documentation),
-		Features:       source.Features,
-		Ascending:      source.Ascending,
-		Judges:         r.optionalExpr(source.Judges),
-		RefuseRestarts: source.RefuseRestarts,
-		Scopes:         []Scope{r.scope(source.scopeSource)},
+		Pos:           source.Pos,
+		Description:   strings.TrimSpace(source.Description),
+		Documentation: strings.TrimSpace(source.Documentation),
+		Features:      source.Features,
+		Ascending:     source.Ascending,
+		Judges:        r.optionalExpr(source.Judges),
+		Scopes:        []Scope{r.scope(source.scopeSource)},
 	}
 	if p.Description == "" {
 		r.problems.Add(source.Pos, "the policy has no description", "say in a sentence what it enforces")
 	}
 	r.match(p, source)
-	if p.RefuseRestarts && !p.JudgesWorkloads() {
+	p.RefuseRestarts = p.HasTemplates()
+	if source.RefuseRestarts != nil {
+		p.RefuseRestarts = *source.RefuseRestarts
+	}
+	if p.RefuseRestarts && !p.HasTemplates() {
 		r.problems.Add(r.at("refuseRestarts"), "only a workload restarts", "set `kinds: workloads`, or remove the key")
 	}
 	p.Parameters = r.parameters(source.Parameters, nil)
@@ -133,39 +139,44 @@ func (r *reader) validation(p *Policy, source validationSource) Validation {
 	case message == "":
 		message = "validation " + source.ID + " failed"
 	}
+	if source.Shortcut != nil {
+		r.problems.Add(r.file.Pos(source.Shortcut), "shortcut does nothing", "delete the key")
+	}
+	if source.ForEach == nil && source.Container != nil {
+		r.problems.Add(source.Pos, "container goes with forEach", "loop over the containers, as in `forEach: {c: variables.containers}`")
+	}
+	if source.ForEach == nil && source.Let != nil {
+		r.problems.Add(source.Pos, "let goes with forEach", "outside a loop, name the value under variables")
+	}
 	return Validation{
 		ID:                source.ID,
 		Description:       source.Description,
 		When:              source.When,
 		Expression:        r.expr(source.Pos, source.Expression),
-		ForEach:           r.loops(source),
+		ForEach:           r.named(source.ForEach, "forEach must map names to lists", "write `forEach: {c: variables.containers}`"),
+		Let:               r.named(source.Let, "let must map names to expressions", "write `let: {image: c.image}`"),
 		Container:         r.optionalExpr(source.Container),
 		Field:             r.optionalExpr(source.Field),
-		Shortcut:          source.Shortcut,
 		Judges:            r.optionalExpr(source.Judges),
 		Message:           message,
 		MessageExpression: r.optionalExpr(source.MessageExpression),
 	}
 }
 
-func (r *reader) loops(source validationSource) []program.Variable {
-	switch {
-	case source.ForEach == nil && source.Container != nil:
-		r.problems.Add(source.Pos, "container goes with forEach", "loop over the containers, as in `forEach: {c: variables.containers}`")
+// named reads a mapping from names to expressions, in the author's order.
+func (r *reader) named(node *yaml.Node, problem, fix string) []program.Variable {
+	if node == nil {
 		return nil
-	case source.ForEach == nil:
-		return nil
-	case len(yamlfile.Fields(source.ForEach)) == 0:
-		r.problems.Add(r.file.Pos(source.ForEach), "forEach must map names to lists", "write `forEach: {c: variables.containers}`")
-	case source.Shortcut:
-		r.problems.Add(source.Pos, "a validation with forEach cannot have a shortcut", "remove shortcut")
 	}
-	var loops []program.Variable
-	for _, field := range yamlfile.Fields(source.ForEach) {
+	var all []program.Variable
+	for _, field := range yamlfile.Fields(node) {
 		r.checkWord(r.file.Pos(field.Key), "a loop's variable", field.Key.Value)
-		loops = append(loops, program.Variable{Name: field.Key.Value, Expr: r.expr(source.Pos, field.Value)})
+		all = append(all, program.Variable{Name: field.Key.Value, Expr: r.expr(r.file.Pos(field.Key), field.Value)})
 	}
-	return loops
+	if all == nil {
+		r.problems.Add(r.file.Pos(node), problem, fix)
+	}
+	return all
 }
 
 func (r *reader) scope(source scopeSource) Scope {
@@ -180,13 +191,13 @@ func (r *reader) scope(source scopeSource) Scope {
 			r.checkWord(f.Pos, "a function's parameter", param)
 		}
 		scope.Functions = append(scope.Functions,
-			program.Function{Name: f.Name, Doc: f.Description, Params: f.Params, Expr: r.expr(f.Pos, f.Expression)})
+			program.Function{Name: f.Name, Doc: f.Description, Params: f.Params, Expr: r.expr(f.Pos, f.Expression), Origin: program.Origin{Private: f.Private}})
 	}
 	return scope
 }
 
 func (r *reader) variable(source variableSource) program.Variable {
-	return program.Variable{Name: source.Name, Doc: source.Description, Expr: r.expr(source.Pos, source.Expression)}
+	return program.Variable{Name: source.Name, Doc: source.Description, Expr: r.expr(source.Pos, source.Expression), Origin: program.Origin{Private: source.Private}}
 }
 
 func (r *reader) expr(owner diag.Pos, node *yaml.Node) program.Expr {

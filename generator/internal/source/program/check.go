@@ -143,12 +143,8 @@ func (c *checker) check(e Expr, params []string) (tree Tree) {
 			tree = Tree{Source: e}
 		}
 	}()
-	if strings.TrimSpace(e.Text) == "" {
-		c.errs.Add(e.Pos(0), "the expression is empty", "")
-		return Tree{Source: e}
-	}
-	parsed, issues := c.out.Env.Parse(e.Text)
-	if c.report(e, issues) {
+	parsed, err := Parse(c.out.Env, e)
+	if c.errs.Merge(err); err != nil {
 		return Tree{Source: e}
 	}
 	uses, ok := c.resolve(Tree{Source: e, AST: parsed}, params)
@@ -224,7 +220,7 @@ func (c *checker) resolve(tree Tree, params []string) (uses Uses, ok bool) {
 func (c *checker) report(e Expr, issues *cel.Issues) bool {
 	for _, issue := range issues.Errors() {
 		problem := strings.TrimSuffix(issue.Message, " (in container '')")
-		c.errs.Add(e.Pos(runeOffset(e.Text, issue.Location.Line(), issue.Location.Column())), problem, c.fix(problem))
+		c.errs.Add(e.placeOf(issue), problem, c.fix(problem))
 	}
 	return issues.Err() != nil
 }
@@ -245,19 +241,4 @@ func (c *checker) fix(problem string) string {
 	choices := slices.Concat(slices.Collect(maps.Keys(c.out.Env.Functions())), slices.Collect(maps.Keys(c.functions)),
 		[]string{Object, OldObject, Request, NamespaceObject, Params, Variables})
 	return diag.Suggest(name, choices)
-}
-
-// runeOffset takes cel-go's location: lines count from 1, and columns from 0.
-func runeOffset(text string, line, column int) int {
-	offset := 0
-	for _, r := range text {
-		if line <= 1 {
-			break
-		}
-		offset++
-		if r == '\n' {
-			line--
-		}
-	}
-	return offset + max(column, 0)
 }

@@ -19,7 +19,7 @@ type Checked struct {
 	MatchError  Tree
 }
 
-// Tree is a checked expression. It keeps its macro calls, so cel.AstToString can print it.
+// Tree is a checked expression. One that was parsed from text keeps its macro calls, so cel.AstToString can print it.
 type Tree struct {
 	Source Expr
 	AST    *cel.Ast
@@ -71,6 +71,9 @@ func (c *Checked) definition(name string, isFunction bool) *Definition {
 
 // Pos is the place of the node with that ID.
 func (t Tree) Pos(id int64) diag.Pos {
+	if t.Source.Tree != nil {
+		return t.Source.Pos(int(id))
+	}
 	span, _ := t.AST.NativeRep().SourceInfo().GetOffsetRange(id)
 	return t.Source.Pos(int(span.Start))
 }

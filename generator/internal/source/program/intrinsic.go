@@ -14,11 +14,19 @@ const milliBody = `[int(q.asApproximateFloat() * 1000.0)].map(near,
 const nowBody = `string(request.operation == 'CREATE' ? object.metadata.creationTimestamp
   : ([object.metadata.creationTimestamp] + object.metadata.?managedFields.orValue([]).map(m, has(m.time), m.time)).map(t, string(t)).max())`
 
+// Thousandths names the shared function for sums: a quantity to the nearest thousandth. A VAP has this short body for it.
+// A float holds thousandths exactly up to 4T, and whole units up to 70T. No quantity is as fine as the constant, so none ties.
+const (
+	Thousandths     = "thousandths"
+	thousandthsBody = `int(q.asApproximateFloat() * 1000.0 + 0.4999995)`
+)
+
 const bodyOf = "body_of_"
 
 var intrinsics = sync.OnceValue(func() *Checked {
 	checked, err := Check(&Program{Functions: []Function{
 		{Name: bodyOf + Milli, Params: []string{"q"}, Expr: Expr{Text: milliBody}},
+		{Name: bodyOf + Thousandths, Params: []string{"q"}, Expr: Expr{Text: thousandthsBody}},
 		{Name: bodyOf + Now, Expr: Expr{Text: nowBody}},
 	}})
 	if err != nil {
@@ -27,10 +35,5 @@ var intrinsics = sync.OnceValue(func() *Checked {
 	return checked
 })
 
-// Intrinsic gives Milli or Now as a function in Kubernetes' CEL, and nil for any other name.
-func Intrinsic(name string) *Definition {
-	if name != Milli && name != Now {
-		return nil
-	}
-	return intrinsics().Function(bodyOf + name)
-}
+// Intrinsic gives Milli, Now or Thousandths as a function in Kubernetes' CEL, and nil for any other name.
+func Intrinsic(name string) *Definition { return intrinsics().Function(bodyOf + name) }

@@ -4,8 +4,10 @@ package program
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 
 	"github.com/lockstep/lockstep/internal/diag"
 )
@@ -32,19 +34,28 @@ const (
 // what the server has written into the object, which a client can forge in an update. No author can name it.
 const Now = "request_time"
 
-// Expr is CEL source text.
+// Expr is CEL: source text, or the tree that the linker has made of it.
 type Expr struct {
 	Text string
-	// At maps an offset in Text to its place in the author's file. It may be nil for generated text.
-	At func(runeOffset int) diag.Pos
+	// Tree, if it is set, is what counts, and Text only tells people what was written. It is never changed in place, and
+	// its root has the ID 1.
+	Tree ast.Expr
+	// At gives the place in the author's file of a rune's offset in Text or, with a Tree, of a node's ID. Either way 0 is
+	// the start of the expression. It may be nil for generated text.
+	At func(at int) diag.Pos
 }
 
-// Pos is the place of the character at runeOffset.
-func (e Expr) Pos(runeOffset int) diag.Pos {
+// Pos calls At, if there is one.
+func (e Expr) Pos(at int) diag.Pos {
 	if e.At == nil {
 		return diag.Pos{}
 	}
-	return e.At(runeOffset)
+	return e.At(at)
+}
+
+// Quote gives s as a CEL string.
+func Quote(s string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`).Replace(s) + "'"
 }
 
 // Variable is a named expression: an entry of `variables`, or a match condition.
@@ -62,6 +73,8 @@ type Origin struct {
 	OldOf string
 	// Inline marks a variable that the linker made, whose name tells a reader nothing that a short expression would not.
 	Inline bool
+	// Private hides a library's definition from everything outside that library.
+	Private bool
 }
 
 // Function is an expression with dyn parameters. It is strict: an argument that errs makes the call err.

@@ -40,16 +40,19 @@ func references(e ast.Expr, hidden []string) []reference {
 		return slices.Concat(references(loop.IterRange(), hidden), references(loop.AccuInit(), hidden),
 			references(loop.LoopStep(), inner), references(loop.Result(), inner))
 	}
-	for _, child := range children(e) {
+	for _, child := range Children(e) {
 		found = append(found, references(child, hidden)...)
 	}
 	return found
 }
 
-// children gives the operands of anything but a comprehension.
-func children(e ast.Expr) []ast.Expr {
+// Children gives the expressions right below e.
+func Children(e ast.Expr) []ast.Expr {
 	var all []ast.Expr
 	switch e.Kind() {
+	case ast.ComprehensionKind:
+		loop := e.AsComprehension()
+		all = append(all, loop.IterRange(), loop.AccuInit(), loop.LoopCondition(), loop.LoopStep(), loop.Result())
 	case ast.SelectKind:
 		all = append(all, e.AsSelect().Operand())
 	case ast.CallKind:

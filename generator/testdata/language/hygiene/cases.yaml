@@ -19,6 +19,7 @@ cases:
     set: {spec.kind: order}
     expect: deny
     violations: [{validation: order, message: "names: 18 2"}]
+  - {name: an optional argument of no known type, set: {spec.kind: size, spec.size: 7}, expect: deny, violations: [{validation: number}]}
   - {name: out of scope, unset: [metadata.labels], set: {spec.kind: order}, expect: allow}
   - {name: a system namespace, namespace: kube-system, set: {spec.kind: order}, expect: allow}
   - name: the old side of a variable

@@ -11,7 +11,11 @@ functions:
   - {name: holds, params: [wanted], expression: "[1, 2].exists(n, n == wanted)"}
   - {name: minus, params: [a, b], expression: int(a) - int(b)}
   - {name: swapped, params: [a, b], expression: "minus(int(b) + 0, int(a) + 0)"}
+  - {name: shown, params: [optional], expression: "string(optional.orValue(dyn('')))"}
 validations:
+  - id: number
+    expression: shown(object.?spec[?variables.kind]) != '7'
+    message: a number keeps its type in a function
   - id: strict
     expression: variables.kind != 'strict' || ignore(object.spec.missing)
     message: an argument is evaluated even if it is not used

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed
       kind of tag.
-    lockstep/digest: b4db6c06765df68f
+    lockstep/digest: f5588b5b247378e7
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -182,10 +182,6 @@ spec:
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
-      }
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
       } else = int64(floor(x)) {
@@ -249,6 +245,13 @@ spec:
         applies
         not tag_holds
         result := tag_finding
+      }
+
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
@@ -344,7 +347,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -358,91 +361,27 @@ spec:
         count(problems_registry) == 0
       } else {
         is_excused("registry")
+      } else {
+        has_as_is
+        cel.member("asIs:registry", excused)
+        registry_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         keeps_pods
         pod_spec("new") == pod_spec("old")
+      } else {
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -480,7 +419,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -562,26 +501,29 @@ spec:
         is_started_by_hand
       } else = array.concat(array.concat([own_name], v_5), v_14) {
         workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
+        v_2 := controllers("new")
+        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
+        count(v_5) == count(v_2)
         v_14 := [v_13 |
-          owner_2 := controllers[_]
+          owner_2 := v_2[_]
           v_7 := owner_2.name
           v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
         ]
 
-        count(v_14) == count(controllers)
+        count(v_14) == count(v_2)
       }
 
       is_started_by_hand {
         kind == "batch/Job"
-        owner := controllers[_]
+        owner := controllers("new")[_]
         owner.kind == "CronJob"
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      controllers(which) = v_6 {
+        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
         v_6 := [owner_2 |
           count(v_4) < count(v_2)
@@ -607,8 +549,9 @@ spec:
       not_is_started_by_hand {
         kind != "batch/Job"
       } else {
-        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
-        count(v_2) == count(controllers)
+        v := controllers("new")
+        v_2 := [owner | owner := v[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(v)
       }
 
       not_is_started_by_hand_2(owner) {
@@ -653,8 +596,9 @@ spec:
       } else {
         not e.cut
       } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
+        v := controllers("new")
+        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(v)
       }
 
       named_exceptions_3(e) {
@@ -665,9 +609,58 @@ spec:
       } else {
         rule_exception_keys[_] == "cut"
         v := e.cut
-        owner := controllers[_]
+        owner := controllers("new")[_]
         regex.match(v[0], owner.name)
       }
+
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
 
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
@@ -680,7 +673,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -730,9 +723,34 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       keeps_pods {
         was_in_scope
-        keeps_pods_2
+        keeps_pods_3
       }
 
       was_in_scope {
@@ -744,66 +762,63 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
+      keeps_pods_3 {
         pod_template("new") == null
       } else {
         not_has_labels("new")
       } else {
         not_restarts
-        not_grows
+        keeps_pods_2
       }
 
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
 
       rule_replicas = v {
         v := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       replicas_readable(which) {
+        is_built_in_workload
+      } else {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
@@ -818,64 +833,191 @@ spec:
       } else = cel.to_string(v)
 
       not_replicas_readable(which) {
+        not is_built_in_workload
         v := stated_replicas(which)
         v != null
         regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
-      } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
+      } else {
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      not_grows {
-        wanted_pods("new") == 0
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
       } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
-      } else {
-        count(controllers) != 0
+        count(controllers("new")) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
       }
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
       } else = cel.field(pod_template(which), "spec") {
         pod_spec_2(which)
       }
 
       is_pod {
         input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
         input.review.kind.group == ""
       }
 
       pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
+        not is_custom
       } else {
         v := pod_template(which)
         not is_array(v)
+      }
+
+      is_unreadable {
+        count(shape_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
+      } else {
+        is_object(v)
+      }
+
+      is_list_of_mappings(v) {
+        v == null
+      } else {
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
+      }
+
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
+      }
+
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
+      } else {
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "registry tag readable" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      is_unreadable_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      }
+
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
       }
 
       problems_registry = v_8 {
@@ -886,7 +1028,8 @@ spec:
           v_3 := [prefix | prefix := input.parameters.registries[_]; problems_registry_5(prefix, i_2)]
           count(v_3) == count(input.parameters.registries)
           problems_registry_6(i_2)
-          v_7 := concat("", [about(i_2), problems_registry_7(i_2), "; use one under ", problems_registry_once])
+          problems_registry_7(i_2)
+          v_7 := concat("", [about(i_2), problems_registry_8(i_2), "; use one under ", problems_registry_once])
         ]
 
         count(v_8) + count(v_2) == count(images)
@@ -978,7 +1121,8 @@ spec:
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
+        wants_more
+        count(controllers("new")) == 0
       }
 
       restarts {
@@ -987,18 +1131,13 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
-        count(controllers) == 0
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
       sources_3(old, s) {
@@ -1049,8 +1188,11 @@ spec:
         prefix := input.parameters.registries[_]
         problems_registry_2(prefix, i)
       } else {
-        excuses_containers
-        is_excused_container("registry", problems_registry_3(i))
+        count(excused_in_registry) > 0
+        cel.member(problems_registry_3(i), excused_in_registry)
+      } else {
+        rule_only_containers != []
+        cel.member(problems_registry_3(i), rule_only_containers) == false
       }
 
       problems_registry_2(prefix, i) {
@@ -1061,13 +1203,94 @@ spec:
         startswith(concat("", [cel.find(i[3], "^[^/]*/[^:@]*"), "/"]), concat("", [prefix, "/"]))
       }
 
-      excuses_containers {
+      excused_in_registry = array.concat(excused_containers("registry"), excused_in_registry_2)
+
+      excused_containers(id) = v_10 {
         rule_exception_keys[_] == "containers"
-      } else {
-        count(rule_only_containers) > 0
+        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
+        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
+          count(v_4) < count(excused)
+          e_2 := excused[_]
+          startswith(e_2, concat("", [id, "/"]))
+        ]
+
+        count(v_10) + count(v_4) == count(excused)
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
       }
 
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+      excused_in_registry_2 = excused_containers("asIs:registry") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_registry
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_registry
+      }
+
+      as_is_registry {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_registry_2
+        judged_by_registry_outside("new") == judged_by_registry_outside("old")
+        judged_by_registry_count("new") == judged_by_registry_count("old")
+      }
+
+      as_is_registry_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_registry[0]
+        v_3 := judged_by_registry[1]
+        not v_2 != v_3
+      }
+
+      judged_by_registry = v_5 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_5 := [v_4 |
+          pod_spec_3 := [v, v_2][_]
+          v_4 := [cel.field(pod_spec_3, each) | each := ["containers", "initContainers", "ephemeralContainers", "volumes"][_]]
+          count(v_4) == count(["containers", "initContainers", "ephemeralContainers", "volumes"])
+        ]
+
+        count(v_5) == count([v, v_2])
+      }
+
+      judged_by_registry_outside(which) = [pod_template(which), count(controllers(which)), v_5] {
+        v_5 := [judged_by_registry_outside_3(which, each) | each := input.parameters.rule_labels[_]]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      judged_by_registry_outside_3(which, each) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[each.key]
+      } else = null {
+        judged_by_registry_outside_2(which, each)
+      }
+
+      judged_by_registry_outside_2(which, each) {
+        cel.lacks(cel.objects[which].metadata.labels, each.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      judged_by_registry_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
+
+      not_as_is_registry {
+        input.review.operation == "UPDATE"
+        not_as_is_registry_2
+      }
+
+      not_as_is_registry_2 {
+        pod_spec("new") != pod_spec("old")
+        judged_by_registry[0] != judged_by_registry[1]
+      } else {
+        judged_by_registry_outside("new") != judged_by_registry_outside("old")
+      } else {
+        judged_by_registry_count("new") != judged_by_registry_count("old")
+      }
 
       problems_registry_3(i) = i[1] {
         i[0] == "container"
@@ -1075,50 +1298,7 @@ spec:
         i[0] != "container"
       }
 
-      is_excused_container(id, name) {
-        rule_exception_keys[_] == "containers"
-        cel.member(concat("", [id, "/", name]), excused)
-      } else {
-        count(rule_only_containers) > 0
-        cel.member(name, rule_only_containers) == false
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "registry tag" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
 
       problems_registry_5(prefix, i) {
         endswith(prefix, "/")
@@ -1129,31 +1309,20 @@ spec:
       }
 
       problems_registry_6(i) {
-        not excuses_containers
+        count(excused_in_registry) <= 0
       } else {
-        not_is_excused_container("registry", problems_registry_3(i))
+        cel.member(problems_registry_3(i), excused_in_registry) == false
       }
 
-      not_is_excused_container(id, name) {
-        not_is_excused_container_2(id, name)
-        not_is_excused_container_3(name)
-      }
-
-      not_is_excused_container_2(id, name) {
-        cel.member("containers", rule_exception_keys) == false
+      problems_registry_7(i) {
+        rule_only_containers == []
       } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
-      }
-
-      not_is_excused_container_3(name) {
-        count(rule_only_containers) <= 0
-      } else {
-        rule_only_containers[_] == name
+        rule_only_containers[_] == problems_registry_3(i)
       }
 
       about(i) = concat("", [i[0], " \"", i[1], "\" image \"", i[2], "\" "])
 
-      problems_registry_7(i) = "is not a valid reference" {
+      problems_registry_8(i) = "is not a valid reference" {
         i[3] == ""
       } else = concat("", ["is ", cel.find(v, "^[^/]*/[^:@]*")]) {
         v := i[3]
@@ -1167,6 +1336,14 @@ spec:
         cel.member(id, excused)
       }
 
+      registry_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_registry_2
+        judged_by_registry_outside("new") == judged_by_registry_outside("old")
+        judged_by_registry_count("new") == judged_by_registry_count("old")
+      }
+
       registry_finding = {"details": {"validation": "registry"}, "msg": registry_message} {
         not_registry_holds
       } else = {"details": {"error": true, "validation": "registry"}, "msg": concat(" ", [registry_summary, "(could not be evaluated)"])}
@@ -1175,25 +1352,18 @@ spec:
         not_is_skipped
         count(problems_registry) != 0
         not_is_excused("registry")
+        not_registry_holds_2
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
+        not_is_unreadable
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -1203,23 +1373,44 @@ spec:
         _ = e.only
       }
 
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
       not_is_skipped_2 {
         not_keeps_pods
       } else {
         pod_spec("new") != pod_spec("old")
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      not_is_unreadable {
+        count(shape_faults) <= 0
       } else {
-        cel.member(id, excused) == false
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_registry_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:registry", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_as_is_registry_2
       }
 
       registry_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_registry[0], match_error_2])
       } else = registry_summary
 
-      registry_summary = concat("", [input.parameters.rule_name, ": an image's registry is not allowed", match_error_2])
+      registry_summary = concat("", [input.parameters.rule_name, ": ", "an image's registry is not allowed", match_error_2])
 
       tag_holds {
         is_skipped
@@ -1227,6 +1418,10 @@ spec:
         count(problems_tag) == 0
       } else {
         is_excused("tag")
+      } else {
+        has_as_is
+        cel.member("asIs:tag", excused)
+        tag_holds_2
       }
 
       problems_tag = v_8 {
@@ -1237,6 +1432,7 @@ spec:
           contains(i_2[3], "@") == false
           problems_tag_3(i_2)
           problems_tag_4(i_2)
+          problems_registry_7(i_2)
         ]
 
         count(v_8) + count(v_2) == count(images)
@@ -1250,8 +1446,74 @@ spec:
         regex.match(":[^/]*$", v)
         endswith(v, ":latest") == false
       } else {
-        excuses_containers
-        is_excused_container("tag", problems_registry_3(i))
+        count(excused_in_tag) > 0
+        cel.member(problems_registry_3(i), excused_in_tag)
+      } else {
+        rule_only_containers != []
+        cel.member(problems_registry_3(i), rule_only_containers) == false
+      }
+
+      excused_in_tag = array.concat(excused_containers("tag"), excused_in_tag_2)
+
+      excused_in_tag_2 = excused_containers("asIs:tag") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_tag
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_tag
+      }
+
+      as_is_tag {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_tag_2
+        judged_by_tag_outside("new") == judged_by_tag_outside("old")
+        judged_by_tag_count("new") == judged_by_tag_count("old")
+      }
+
+      as_is_tag_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_tag[0]
+        v_3 := judged_by_tag[1]
+        not v_2 != v_3
+      }
+
+      judged_by_tag = v_5 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_5 := [v_4 |
+          pod_spec_3 := [v, v_2][_]
+          v_4 := [cel.field(pod_spec_3, each) | each := ["containers", "initContainers", "ephemeralContainers", "volumes"][_]]
+          count(v_4) == count(["containers", "initContainers", "ephemeralContainers", "volumes"])
+        ]
+
+        count(v_5) == count([v, v_2])
+      }
+
+      judged_by_tag_outside(which) = [pod_template(which), count(controllers(which)), v_5] {
+        v_5 := [judged_by_registry_outside_3(which, each) | each := input.parameters.rule_labels[_]]
+        count(v_5) == count(input.parameters.rule_labels)
+      }
+
+      judged_by_tag_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
+
+      not_as_is_tag {
+        input.review.operation == "UPDATE"
+        not_as_is_tag_2
+      }
+
+      not_as_is_tag_2 {
+        pod_spec("new") != pod_spec("old")
+        judged_by_tag[0] != judged_by_tag[1]
+      } else {
+        judged_by_tag_outside("new") != judged_by_tag_outside("old")
+      } else {
+        judged_by_tag_count("new") != judged_by_tag_count("old")
       }
 
       problems_tag_3(i) {
@@ -1263,9 +1525,9 @@ spec:
       }
 
       problems_tag_4(i) {
-        not excuses_containers
+        count(excused_in_tag) <= 0
       } else {
-        not_is_excused_container("tag", problems_registry_3(i))
+        cel.member(problems_registry_3(i), excused_in_tag) == false
       }
 
       problems_tag_5(i) = "is not a valid reference; write REGISTRY/NAME:TAG" {
@@ -1277,6 +1539,14 @@ spec:
         i[3] != ""
       }
 
+      tag_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_tag_2
+        judged_by_tag_outside("new") == judged_by_tag_outside("old")
+        judged_by_tag_count("new") == judged_by_tag_count("old")
+      }
+
       tag_finding = {"details": {"validation": "tag"}, "msg": tag_message} {
         not_tag_holds
       } else = {"details": {"error": true, "validation": "tag"}, "msg": concat(" ", [tag_summary, "(could not be evaluated)"])}
@@ -1285,13 +1555,71 @@ spec:
         not_is_skipped
         count(problems_tag) != 0
         not_is_excused("tag")
+        not_tag_holds_2
+      }
+
+      not_tag_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:tag", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_as_is_tag_2
       }
 
       tag_message = v_5 {
         v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_tag[0], match_error_2]))
       } else = tag_summary
 
-      tag_summary = concat("", [input.parameters.rule_name, ": an image's tag is not allowed", match_error_2])
+      tag_summary = concat("", [input.parameters.rule_name, ": ", "an image's tag is not allowed", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(shape_faults) == 0
+      } else {
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(shape_faults) != 0
+        not_is_skipped_2
+        not_is_excused("readable")
+        not_readable_holds_2
+      }
+
+      not_readable_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

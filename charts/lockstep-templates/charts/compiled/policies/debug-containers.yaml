@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: 1f2b42384f692d72
+    lockstep/digest: a55db4e8ab4e923d
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -203,6 +203,11 @@ spec:
         count(object.filter(input.parameters, names)) == count(names)
       } else = names - {name | _ = input.parameters[name]}
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+      substring_from(text, start) = substring(text, start, -1) {
+        regex.match(`^[[:ascii:]]*$`, text)
+        start >= 0
+        start < count(text)
+      } else = substring_between(text, start, count(text))
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
@@ -304,7 +309,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -313,75 +318,23 @@ spec:
       rule_help = object.get(input.parameters, "rule_help", "")
 
       image_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         count(problems_image) == 0
       } else {
         is_excused("image")
+      } else {
+        has_as_is
+        cel.member("asIs:image", excused)
+        image_holds_2
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -419,7 +372,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -519,6 +472,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -608,6 +563,41 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -619,7 +609,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -669,6 +659,31 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       problems_image = v_10 {
         v := debuggers("new")
         v_2 := [d | d := v[_]; problems_image_2(d)]
@@ -684,7 +699,8 @@ spec:
 
           count(v_5) == count(input.parameters.images)
           problems_image_3(d_2)
-          v_9 := concat("", ["ephemeral container \"", d_2[0], "\" image \"", d_2[1], "\" is not allowed; ", problems_image_4])
+          problems_image_4(d_2)
+          v_9 := concat("", ["ephemeral container \"", d_2[0], "\" image \"", d_2[1], "\" is not allowed; ", problems_image_5])
         ]
 
         count(v_10) + count(v_2) == count(v)
@@ -698,10 +714,10 @@ spec:
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
       } else = cel.field(pod_template(which), "spec") {
         pod_spec_2(which)
       }
@@ -712,7 +728,7 @@ spec:
       }
 
       pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
+        not is_custom
       } else {
         v := pod_template(which)
         not is_array(v)
@@ -724,7 +740,7 @@ spec:
         cel.field(parent, key) != null
       }
 
-      name_of(c) = text(cel.field(c, "name"))
+      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
 
       text(v) = "" {
         v == null
@@ -740,8 +756,11 @@ spec:
         prefix := input.parameters.images[_]
         allows(prefix, d[1])
       } else {
-        excuses_containers
-        is_excused_container("image", d[0])
+        count(excused_in_image) > 0
+        cel.member(d[0], excused_in_image)
+      } else {
+        rule_only_containers != []
+        cel.member(d[0], rule_only_containers) == false
       }
 
       allows(prefix, image) {
@@ -757,20 +776,20 @@ spec:
         startswith(image, concat("", [prefix, "/"]))
       }
 
-      excuses_containers {
-        rule_exception_keys[_] == "containers"
-      } else {
-        count(rule_only_containers) > 0
-      }
+      excused_in_image = array.concat(excused_containers("image"), excused_in_image_2)
 
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      is_excused_container(id, name) {
+      excused_containers(id) = v_10 {
         rule_exception_keys[_] == "containers"
-        cel.member(concat("", [id, "/", name]), excused)
-      } else {
-        count(rule_only_containers) > 0
-        cel.member(name, rule_only_containers) == false
+        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
+        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
+          count(v_4) < count(excused)
+          e_2 := excused[_]
+          startswith(e_2, concat("", [id, "/"]))
+        ]
+
+        count(v_10) + count(v_4) == count(excused)
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
       }
 
       excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
@@ -810,30 +829,76 @@ spec:
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
-      problems_image_3(d) {
-        not excuses_containers
-      } else {
-        not_is_excused_container("image", d[0])
-      }
-
-      not_is_excused_container(id, name) {
-        not_is_excused_container_2(id, name)
-        not_is_excused_container_3(name)
-      }
-
-      not_is_excused_container_2(id, name) {
+      excused_in_image_2 = excused_containers("asIs:image") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_image
+      } else = [] {
+        not has_as_is
+      } else = [] {
         cel.member("containers", rule_exception_keys) == false
-      } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
+      } else = [] {
+        not_as_is_image
       }
 
-      not_is_excused_container_3(name) {
-        count(rule_only_containers) <= 0
-      } else {
-        rule_only_containers[_] == name
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
       }
 
-      problems_image_4 = "this namespace allows none" {
+      as_is_image {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_image[0]
+        v_3 := judged_by_image[1]
+        not v_2 != v_3
+      }
+
+      judged_by_image = v_10 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_10 := [[judged_by_image_2(pod_spec_3), v_9] |
+          pod_spec_3 := [v, v_2][_]
+          v_6 := cel.items(or_none(cel.field(pod_spec_3, "ephemeralContainers")))
+          v_9 := [[cel.field(item, "name"), cel.field(item, "image")] | item := v_6[_]]
+          count(v_9) == count(v_6)
+        ]
+
+        count(v_10) == count([v, v_2])
+      }
+
+      judged_by_image_2(pod_spec_3) {
+        cel.field(pod_spec_3, "ephemeralContainers") == null
+      } else = false {
+        cel.field(pod_spec_3, "ephemeralContainers") != null
+      }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
+
+      not_as_is_image {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_image[0] != judged_by_image[1]
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      problems_image_3(d) {
+        count(excused_in_image) <= 0
+      } else {
+        cel.member(d[0], excused_in_image) == false
+      }
+
+      problems_image_4(d) {
+        rule_only_containers == []
+      } else {
+        rule_only_containers[_] == d[0]
+      }
+
+      problems_image_5 = "this namespace allows none" {
         input.parameters.images == []
       } else = concat("", ["use one that starts with ", problems_image_once])
 
@@ -844,22 +909,40 @@ spec:
         cel.member(id, excused)
       }
 
+      image_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_image[0]
+        v_3 := judged_by_image[1]
+        not v_2 != v_3
+      }
+
       image_finding = {"details": {"validation": "image"}, "msg": image_message} {
         not_image_holds
       } else = {"details": {"error": true, "validation": "image"}, "msg": concat(" ", [image_summary, "(could not be evaluated)"])}
 
       not_image_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         count(problems_image) != 0
         not_is_excused("image")
+        not_image_holds_2
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
+        not_is_out_of_scope_2
       }
 
-      not_out_of_scope_2 {
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels("new")
@@ -872,17 +955,12 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
-        count(v_5) == count(input.parameters.rule_labels)
-      }
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
 
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+        count(v_5) == count(input.parameters.rule_labels)
       }
 
       not_is_excused(id) {
@@ -891,11 +969,21 @@ spec:
         cel.member(id, excused) == false
       }
 
+      not_image_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:image", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_image[0] != judged_by_image[1]
+      }
+
       image_message = v_5 {
         v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_image[0], match_error_2]))
       } else = image_summary
 
-      image_summary = concat("", [input.parameters.rule_name, ": the ephemeral container's image is not allowed", match_error_2])
+      image_summary = concat("", [input.parameters.rule_name, ": ", "the ephemeral container's image is not allowed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 834ad0d4054d3d66
+    lockstep/digest: 895ba4699a3932d3
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -311,7 +311,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -320,7 +320,7 @@ spec:
       rule_help = object.get(input.parameters, "rule_help", "")
 
       max_unavailable_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         regex.match("^0+%?$", max_unavailable("new")) == false
       } else {
@@ -328,70 +328,18 @@ spec:
         max_unavailable("new") == max_unavailable("old")
       } else {
         is_excused("max-unavailable")
+      } else {
+        has_as_is
+        cel.member("asIs:max-unavailable", excused)
+        max_unavailable_holds_2
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -429,7 +377,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -529,6 +477,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -618,6 +568,41 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -629,7 +614,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -679,6 +664,31 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       max_unavailable(which) = text(cel.field2(cel.objects[which], "spec", "maxUnavailable", null))
 
       text(v) = "" {
@@ -698,9 +708,11 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
@@ -746,29 +758,31 @@ spec:
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      max_unavailable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        max_unavailable("new") == max_unavailable("old")
+      }
+
       max_unavailable_finding = {"details": {"validation": "max-unavailable"}, "msg": max_unavailable_message} {
         not_max_unavailable_holds
       } else = {"details": {"error": true, "validation": "max-unavailable"}, "msg": concat(" ", [max_unavailable_summary, "(could not be evaluated)"])}
 
       not_max_unavailable_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         regex.match("^0+%?$", max_unavailable("new"))
         not_max_unavailable_holds_2
         not_is_excused("max-unavailable")
+        not_max_unavailable_holds_3
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -776,6 +790,15 @@ spec:
       } else {
         e := exceptions[_]
         _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
       }
 
       not_max_unavailable_holds_2 {
@@ -796,14 +819,23 @@ spec:
         cel.member(id, excused) == false
       }
 
+      not_max_unavailable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:max-unavailable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        max_unavailable("new") != max_unavailable("old")
+      }
+
       max_unavailable_message = cel.message(v_3) {
         v_3 := concat("", [input.parameters.rule_name, ": ", "maxUnavailable ", max_unavailable("new"), " blocks every drain; set at least 1", match_error_2])
       } else = max_unavailable_summary
 
-      max_unavailable_summary = concat("", [input.parameters.rule_name, ": maxUnavailable of zero blocks every drain", match_error_2])
+      max_unavailable_summary = concat("", [input.parameters.rule_name, ": ", "maxUnavailable of zero blocks every drain", match_error_2])
 
       min_available_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         regex.match("^0*100%$", min_available("new")) == false
       } else {
@@ -811,19 +843,30 @@ spec:
         min_available("new") == min_available("old")
       } else {
         is_excused("min-available")
+      } else {
+        has_as_is
+        cel.member("asIs:min-available", excused)
+        min_available_holds_2
       }
 
       min_available(which) = text(cel.field2(cel.objects[which], "spec", "minAvailable", null))
+
+      min_available_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        min_available("new") == min_available("old")
+      }
 
       min_available_finding = {"details": {"validation": "min-available"}, "msg": min_available_message} {
         not_min_available_holds
       } else = {"details": {"error": true, "validation": "min-available"}, "msg": concat(" ", [min_available_summary, "(could not be evaluated)"])}
 
       not_min_available_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         regex.match("^0*100%$", min_available("new"))
         not_min_available_holds_2
         not_is_excused("min-available")
+        not_min_available_holds_3
       }
 
       not_min_available_holds_2 {
@@ -832,14 +875,23 @@ spec:
         min_available("new") != min_available("old")
       }
 
+      not_min_available_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:min-available", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        min_available("new") != min_available("old")
+      }
+
       min_available_message = cel.message(v_3) {
         v_3 := concat("", [input.parameters.rule_name, ": ", "minAvailable ", min_available("new"), " blocks every drain; lower it, or set maxUnavailable to 1", match_error_2])
       } else = min_available_summary
 
-      min_available_summary = concat("", [input.parameters.rule_name, ": minAvailable of 100% blocks every drain", match_error_2])
+      min_available_summary = concat("", [input.parameters.rule_name, ": ", "minAvailable of 100% blocks every drain", match_error_2])
 
       unhealthy_eviction_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         unhealthy("new") == "AlwaysAllow"
       } else {
@@ -847,24 +899,44 @@ spec:
         unhealthy("new") == unhealthy("old")
       } else {
         is_excused("unhealthy-eviction")
+      } else {
+        has_as_is
+        cel.member("asIs:unhealthy-eviction", excused)
+        unhealthy_eviction_holds_2
       }
 
       unhealthy(which) = text(cel.field2(cel.objects[which], "spec", "unhealthyPodEvictionPolicy", null))
+
+      unhealthy_eviction_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        unhealthy("new") == unhealthy("old")
+      }
 
       unhealthy_eviction_finding = {"details": {"validation": "unhealthy-eviction"}, "msg": unhealthy_eviction_message} {
         not_unhealthy_eviction_holds
       } else = {"details": {"error": true, "validation": "unhealthy-eviction"}, "msg": concat(" ", [unhealthy_eviction_summary, "(could not be evaluated)"])}
 
       not_unhealthy_eviction_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         unhealthy("new") != "AlwaysAllow"
         not_unhealthy_eviction_holds_2
         not_is_excused("unhealthy-eviction")
+        not_unhealthy_eviction_holds_3
       }
 
       not_unhealthy_eviction_holds_2 {
         not_was_in_scope
       } else {
+        unhealthy("new") != unhealthy("old")
+      }
+
+      not_unhealthy_eviction_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:unhealthy-eviction", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
         unhealthy("new") != unhealthy("old")
       }
 
@@ -879,7 +951,7 @@ spec:
         v != ""
       }
 
-      unhealthy_eviction_summary = concat("", [input.parameters.rule_name, ": unhealthyPodEvictionPolicy must be AlwaysAllow", match_error_2])
+      unhealthy_eviction_summary = concat("", [input.parameters.rule_name, ": ", "unhealthyPodEvictionPolicy must be AlwaysAllow", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 7e74c4d8450ec1a7
+    lockstep/digest: 1015ef20b98f28d2
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -201,10 +201,6 @@ spec:
         is_int(a)
         is_int(b)
       }
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
-      }
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
       } else = int64(floor(x)) {
@@ -373,6 +369,13 @@ spec:
         result := drop_capabilities_finding
       }
 
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
+      }
+
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
@@ -466,7 +469,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -480,91 +483,27 @@ spec:
         count(problems_host_process) == 0
       } else {
         is_excused("host-process")
+      } else {
+        has_as_is
+        cel.member("asIs:host-process", excused)
+        host_process_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         keeps_pods
-        judged_values("new") == judged_values("old")
+        is_skipped_2
+      } else {
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -602,7 +541,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -702,6 +641,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -791,6 +732,55 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -802,7 +792,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -852,9 +842,34 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       keeps_pods {
         was_in_scope
-        keeps_pods_2
+        keeps_pods_3
       }
 
       was_in_scope {
@@ -866,66 +881,63 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
+      keeps_pods_3 {
         pod_template("new") == null
       } else {
         not_has_labels("new")
       } else {
         not_restarts
-        not_grows
+        keeps_pods_2
       }
 
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
 
       rule_replicas = v {
         v := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       replicas_readable(which) {
+        is_built_in_workload
+      } else {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
@@ -940,78 +952,108 @@ spec:
       } else = cel.to_string(v)
 
       not_replicas_readable(which) {
+        not is_built_in_workload
         v := stated_replicas(which)
         v != null
         regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
       } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
       }
 
-      not_grows {
-        wanted_pods("new") == 0
-      } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
       } else {
         count(controllers) != 0
       }
 
-      judged_values(which) = pod_spec(which) {
-        not is_pod
-      } else = v_7 {
-        is_pod
-        v_7 := [v_6 |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          v_3 := cel.items(list_at(pod_spec(which), key))
-          v_6 := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := v_3[_]]
-          count(v_6) == count(v_3)
-        ]
-
-        count(v_7) == count(["containers", "initContainers", "ephemeralContainers"])
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
       }
 
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
+      is_skipped_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_values[0]
+        v_3 := judged_values[1]
+        not v_2 != v_3
       }
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
       } else = cel.field(pod_template(which), "spec") {
         pod_spec_2(which)
       }
 
+      is_pod {
+        input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
+        input.review.kind.group == ""
+      }
+
       pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
+        not is_custom
       } else {
         v := pod_template(which)
         not is_array(v)
+      }
+
+      judged_values = v_4 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_4 := [judged_values_2(pod_spec_3) | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
+
+      judged_values_2(pod_spec_3) = pod_spec_3 {
+        not is_pod
+      } else = v_6 {
+        v_6 := [v_5 |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          v_2 := cel.items(list_at(pod_spec_3, key))
+          v_5 := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := v_2[_]]
+          count(v_5) == count(v_2)
+        ]
+
+        count(v_6) == count(["containers", "initContainers", "ephemeralContainers"])
       }
 
       list_at(parent, key) = [] {
@@ -1020,77 +1062,68 @@ spec:
         cel.field(parent, key) != null
       }
 
-      problems_host_process = v_8 {
-        v_2 := [c | c := all_2[_]; problems_host_process_2(c)]
-        v_8 := [concat("", [c_2.who, " sets windowsOptions.hostProcess to true; remove it"]) |
-          count(v_2) < count(all_2)
-          c_2 := all_2[_]
-          c_2.context.windowsOptions.hostProcess == true
-          problems_host_process_3(c_2)
+      is_unreadable {
+        count(shape_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
         ]
 
-        count(v_8) + count(v_2) == count(all_2)
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
       }
 
-      all_2 = array.concat([pod], each)
-
-      pod = holder("", "the Pod", pod_spec("new"))
-
-      holder(name, who, spec) = {"context": cel.field(spec, "securityContext"), "name": name, "spec": spec, "who": who}
-
-      each = v_4 {
-        is_array(all_containers)
-        v_4 := [of_container(c, called(c)) | c := all_containers[_]]
-        count(v_4) == count(all_containers)
-      }
-
-      all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
-
-      containers = cel.plus_any(app_containers, init_containers)
-
-      app_containers = [] {
-        cel.field(pod_spec("new"), "containers") == null
-      } else = v.containers {
-        v := pod_spec("new")
-        cel.field(v, "containers") != null
-      }
-
-      init_containers = [] {
-        cel.field(pod_spec("new"), "initContainers") == null
-      } else = v.initContainers {
-        v := pod_spec("new")
-        cel.field(v, "initContainers") != null
-      }
-
-      called(entry) = cel.to_string(cel.field_or(entry, "name", ""))
-
-      of_container(c, name) = holder(of_container_2(name), concat("", ["container \"", name, "\""]), c)
-
-      of_container_2(name) = "?" {
-        name == ""
-      } else = name
-
-      problems_host_process_2(c) {
-        cel.field2(c.context, "windowsOptions", "hostProcess", false) != true
+      is_mapping(v) {
+        v == null
       } else {
-        excuses_containers
-        is_excused_container("host-process", c.name)
+        is_object(v)
       }
 
-      excuses_containers {
-        rule_exception_keys[_] == "containers"
+      is_list_of_mappings(v) {
+        v == null
       } else {
-        count(rule_only_containers) > 0
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
       }
 
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
+      }
 
-      is_excused_container(id, name) {
-        rule_exception_keys[_] == "containers"
-        cel.member(concat("", [id, "/", name]), excused)
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
       } else {
-        count(rule_only_containers) > 0
-        cel.member(name, rule_only_containers) == false
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
       }
 
       excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
@@ -1124,38 +1157,177 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities" {
+      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities readable" {
         not e.excuses
       }
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
-      problems_host_process_3(c) {
-        not excuses_containers
+      is_unreadable_2 {
+        not has_as_is
       } else {
-        not_is_excused_container("host-process", c.name)
+        cel.member("asIs:readable", excused) == false
       }
 
-      not_is_excused_container(id, name) {
-        not_is_excused_container_2(id, name)
-        not_is_excused_container_3(name)
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
       }
 
-      not_is_excused_container_2(id, name) {
+      problems_host_process = v_8 {
+        v_2 := [c | c := all_2[_]; problems_host_process_2(c)]
+        v_8 := [concat("", [c_2.who, " sets windowsOptions.hostProcess to true; remove it"]) |
+          count(v_2) < count(all_2)
+          c_2 := all_2[_]
+          c_2.context.windowsOptions.hostProcess == true
+          problems_host_process_3(c_2)
+          problems_host_process_4(c_2)
+        ]
+
+        count(v_8) + count(v_2) == count(all_2)
+      }
+
+      all_2 = array.concat([pod], each)
+
+      pod = holder("", "the Pod", pod_spec("new"))
+
+      holder(name, who, spec) = {"context": cel.field(spec, "securityContext"), "name": name, "spec": spec, "who": who}
+
+      each = v_4 {
+        is_array(all_containers)
+        v_4 := [of_container(c, called(c)) | c := all_containers[_]]
+        count(v_4) == count(all_containers)
+      }
+
+      all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
+
+      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
+        v := pod_spec("new")
+      }
+
+      called(entry) = cel.to_string(cel.field_or(entry, "name", ""))
+
+      of_container(c, name) = holder(of_container_2(name), concat("", ["container \"", name, "\""]), c)
+
+      of_container_2(name) = "?" {
+        name == ""
+      } else = name
+
+      problems_host_process_2(c) {
+        cel.field2(c.context, "windowsOptions", "hostProcess", false) != true
+      } else {
+        count(excused_in_host_process) > 0
+        cel.member(c.name, excused_in_host_process)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_host_process = array.concat(excused_containers("host-process"), excused_in_host_process_2)
+
+      excused_containers(id) = v_10 {
+        rule_exception_keys[_] == "containers"
+        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
+        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
+          count(v_4) < count(excused)
+          e_2 := excused[_]
+          startswith(e_2, concat("", [id, "/"]))
+        ]
+
+        count(v_10) + count(v_4) == count(excused)
+      } else = [] {
         cel.member("containers", rule_exception_keys) == false
-      } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
       }
 
-      not_is_excused_container_3(name) {
-        count(rule_only_containers) <= 0
+      excused_in_host_process_2 = excused_containers("asIs:host-process") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_host_process
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_host_process
+      }
+
+      as_is_host_process {
+        not input.review.operation == "UPDATE"
       } else {
-        rule_only_containers[_] == name
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_process[0]
+        v_3 := judged_by_host_process[1]
+        not v_2 != v_3
+      }
+
+      judged_by_host_process = v_18 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_18 := [[v_13, judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), cel.field3(pod_spec_3, "securityContext", "windowsOptions", "hostProcess", null), cel.field2(pod_spec_3, "windowsOptions", "hostProcess", null)] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field3(item, "securityContext", "windowsOptions", "hostProcess", null), cel.field2(item, "windowsOptions", "hostProcess", null)] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_18) == count([v, v_2])
+      }
+
+      judged_by_host_process_2(item) {
+        item == null
+      } else = false
+
+      judged_by_host_process_3(item) {
+        _ = item.securityContext
+      } else = false {
+        cel.lacks(item, "securityContext")
+      }
+
+      judged_by_host_process_4(pod_spec_3) {
+        pod_spec_3 == null
+      } else = false
+
+      judged_by_host_process_5(pod_spec_3) {
+        _ = pod_spec_3.securityContext
+      } else = false {
+        cel.lacks(pod_spec_3, "securityContext")
+      }
+
+      not_as_is_host_process {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_process[0] != judged_by_host_process[1]
+      }
+
+      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
+
+      problems_host_process_3(c) {
+        count(excused_in_host_process) <= 0
+      } else {
+        cel.member(c.name, excused_in_host_process) == false
+      }
+
+      problems_host_process_4(c) {
+        rule_only_containers == []
+      } else {
+        rule_only_containers[_] == c.name
       }
 
       is_excused(id) {
         count(rule_exceptions) > 0
         cel.member(id, excused)
+      }
+
+      host_process_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_process[0]
+        v_3 := judged_by_host_process[1]
+        not v_2 != v_3
       }
 
       host_process_finding = {"details": {"validation": "host-process"}, "msg": host_process_message} {
@@ -1166,25 +1338,18 @@ spec:
         not_is_skipped
         count(problems_host_process) != 0
         not_is_excused("host-process")
+        not_host_process_holds_2
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
+        not_is_unreadable
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -1194,10 +1359,20 @@ spec:
         _ = e.only
       }
 
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
       not_is_skipped_2 {
         not_keeps_pods
       } else {
-        judged_values("new") != judged_values("old")
+        pod_spec("new") != pod_spec("old")
+        judged_values[0] != judged_values[1]
       }
 
       not_keeps_pods {
@@ -1217,7 +1392,8 @@ spec:
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
+        wants_more
+        count(controllers) == 0
       }
 
       restarts {
@@ -1226,31 +1402,39 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
-        count(controllers) == 0
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      not_is_unreadable {
+        count(shape_faults) <= 0
       } else {
-        cel.member(id, excused) == false
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_host_process_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:host-process", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_process[0] != judged_by_host_process[1]
       }
 
       host_process_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_process[0], match_error_2])
       } else = host_process_summary
 
-      host_process_summary = concat("", [input.parameters.rule_name, ": hostProcess is not allowed", match_error_2])
+      host_process_summary = concat("", [input.parameters.rule_name, ": ", "hostProcess is not allowed", match_error_2])
 
       host_namespaces_holds {
         is_skipped
@@ -1258,6 +1442,10 @@ spec:
         count(problems_host_namespaces) == 0
       } else {
         is_excused("host-namespaces")
+      } else {
+        has_as_is
+        cel.member("asIs:host-namespaces", excused)
+        host_namespaces_holds_2
       }
 
       problems_host_namespaces = v_7 {
@@ -1275,6 +1463,28 @@ spec:
         count(v_7) + count(v_3) == count(["hostNetwork", "hostPID", "hostIPC"])
       }
 
+      host_namespaces_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_namespaces[0]
+        v_3 := judged_by_host_namespaces[1]
+        not v_2 != v_3
+      }
+
+      judged_by_host_namespaces = v_5 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_5 := [v_4 |
+          pod_spec_3 := [v, v_2][_]
+          v_4 := [cel.field(pod_spec_3, each_2) | each_2 := ["hostNetwork", "hostPID", "hostIPC"][_]]
+          count(v_4) == count(["hostNetwork", "hostPID", "hostIPC"])
+        ]
+
+        count(v_5) == count([v, v_2])
+      }
+
       host_namespaces_finding = {"details": {"validation": "host-namespaces"}, "msg": host_namespaces_message} {
         not_host_namespaces_holds
       } else = {"details": {"error": true, "validation": "host-namespaces"}, "msg": concat(" ", [host_namespaces_summary, "(could not be evaluated)"])}
@@ -1283,13 +1493,24 @@ spec:
         not_is_skipped
         count(problems_host_namespaces) != 0
         not_is_excused("host-namespaces")
+        not_host_namespaces_holds_2
+      }
+
+      not_host_namespaces_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:host-namespaces", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_namespaces[0] != judged_by_host_namespaces[1]
       }
 
       host_namespaces_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_namespaces[0], match_error_2])
       } else = host_namespaces_summary
 
-      host_namespaces_summary = concat("", [input.parameters.rule_name, ": a host namespace is not allowed", match_error_2])
+      host_namespaces_summary = concat("", [input.parameters.rule_name, ": ", "a host namespace is not allowed", match_error_2])
 
       privileged_holds {
         is_skipped
@@ -1297,6 +1518,10 @@ spec:
         count(problems_privileged) == 0
       } else {
         is_excused("privileged")
+      } else {
+        has_as_is
+        cel.member("asIs:privileged", excused)
+        privileged_holds_2
       }
 
       problems_privileged = v_7 {
@@ -1306,6 +1531,7 @@ spec:
           c_2 := each[_]
           c_2.context.privileged == true
           problems_privileged_3(c_2)
+          problems_host_process_4(c_2)
         ]
 
         count(v_7) + count(v_2) == count(each)
@@ -1314,14 +1540,72 @@ spec:
       problems_privileged_2(c) {
         cel.field_or(c.context, "privileged", false) != true
       } else {
-        excuses_containers
-        is_excused_container("privileged", c.name)
+        count(excused_in_privileged) > 0
+        cel.member(c.name, excused_in_privileged)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_privileged = array.concat(excused_containers("privileged"), excused_in_privileged_2)
+
+      excused_in_privileged_2 = excused_containers("asIs:privileged") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_privileged
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_privileged
+      }
+
+      as_is_privileged {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_privileged[0]
+        v_3 := judged_by_privileged[1]
+        not v_2 != v_3
+      }
+
+      judged_by_privileged = v_14 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_14 := [v_13 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "privileged", null), cel.field(item, "privileged")] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_14) == count([v, v_2])
+      }
+
+      not_as_is_privileged {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_privileged[0] != judged_by_privileged[1]
       }
 
       problems_privileged_3(c) {
-        not excuses_containers
+        count(excused_in_privileged) <= 0
       } else {
-        not_is_excused_container("privileged", c.name)
+        cel.member(c.name, excused_in_privileged) == false
+      }
+
+      privileged_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_privileged[0]
+        v_3 := judged_by_privileged[1]
+        not v_2 != v_3
       }
 
       privileged_finding = {"details": {"validation": "privileged"}, "msg": privileged_message} {
@@ -1332,13 +1616,24 @@ spec:
         not_is_skipped
         count(problems_privileged) != 0
         not_is_excused("privileged")
+        not_privileged_holds_2
+      }
+
+      not_privileged_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:privileged", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_privileged[0] != judged_by_privileged[1]
       }
 
       privileged_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_privileged[0], match_error_2])
       } else = privileged_summary
 
-      privileged_summary = concat("", [input.parameters.rule_name, ": privileged is not allowed", match_error_2])
+      privileged_summary = concat("", [input.parameters.rule_name, ": ", "privileged is not allowed", match_error_2])
 
       capabilities_holds {
         is_skipped
@@ -1346,6 +1641,10 @@ spec:
         count(problems_capabilities) == 0
       } else {
         is_excused("capabilities")
+      } else {
+        has_as_is
+        cel.member("asIs:capabilities", excused)
+        capabilities_holds_2
       }
 
       problems_capabilities = v_12 {
@@ -1359,6 +1658,7 @@ spec:
             cel.member(name_2, capabilities) == false
             not_is_windows
             problems_capabilities_4(c)
+            problems_host_process_4(c)
             v_8 := concat("", [c.who, " adds the capability ", cel.to_string(name_2), "; add only ", problems_capabilities_once])
           ]
 
@@ -1381,8 +1681,11 @@ spec:
       } else {
         is_windows
       } else {
-        excuses_containers
-        is_excused_container("capabilities", c.name)
+        count(excused_in_capabilities) > 0
+        cel.member(c.name, excused_in_capabilities)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
       }
 
       capabilities = ["NET_BIND_SERVICE"] {
@@ -1399,6 +1702,51 @@ spec:
         pod_spec("new").os.name == "windows"
       }
 
+      excused_in_capabilities = array.concat(excused_containers("capabilities"), excused_in_capabilities_2)
+
+      excused_in_capabilities_2 = excused_containers("asIs:capabilities") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_capabilities
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_capabilities
+      }
+
+      as_is_capabilities {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_capabilities[0]
+        v_3 := judged_by_capabilities[1]
+        not v_2 != v_3
+      }
+
+      judged_by_capabilities = v_15 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_15 := [[v_13, cel.field2(pod_spec_3, "os", "name", null)] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field3(item, "securityContext", "capabilities", "add", null), cel.field2(item, "capabilities", "add", null)] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_15) == count([v, v_2])
+      }
+
+      not_as_is_capabilities {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_capabilities[0] != judged_by_capabilities[1]
+      }
+
       not_is_windows {
         not restricted
       } else {
@@ -1408,12 +1756,22 @@ spec:
       }
 
       problems_capabilities_4(c) {
-        not excuses_containers
+        count(excused_in_capabilities) <= 0
       } else {
-        not_is_excused_container("capabilities", c.name)
+        cel.member(c.name, excused_in_capabilities) == false
       }
 
       problems_capabilities_once = concat(", ", capabilities)
+
+      capabilities_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_capabilities[0]
+        v_3 := judged_by_capabilities[1]
+        not v_2 != v_3
+      }
 
       capabilities_finding = {"details": {"validation": "capabilities"}, "msg": capabilities_message} {
         not_capabilities_holds
@@ -1423,13 +1781,24 @@ spec:
         not_is_skipped
         count(problems_capabilities) != 0
         not_is_excused("capabilities")
+        not_capabilities_holds_2
+      }
+
+      not_capabilities_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:capabilities", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_capabilities[0] != judged_by_capabilities[1]
       }
 
       capabilities_message = cel.message(v_5) {
         v_5 := concat("", [input.parameters.rule_name, ": ", problems_capabilities[0][0], match_error_2])
       } else = capabilities_summary
 
-      capabilities_summary = concat("", [input.parameters.rule_name, ": a capability is not allowed", match_error_2])
+      capabilities_summary = concat("", [input.parameters.rule_name, ": ", "a capability is not allowed", match_error_2])
 
       host_paths_holds {
         is_skipped
@@ -1437,6 +1806,10 @@ spec:
         count(problems_host_paths) == 0
       } else {
         is_excused("host-paths")
+      } else {
+        has_as_is
+        cel.member("asIs:host-paths", excused)
+        host_paths_holds_2
       }
 
       problems_host_paths = v_13 {
@@ -1449,7 +1822,8 @@ spec:
             mount_2 := v_2[_]
             problems_host_paths_3(mount_2)
             problems_host_paths_4(h)
-            v_9 := concat("", [h[0].who, " has the hostPath ", path_of(mount_2), " in volume \"", mount_2.name, "\"; ", problems_host_paths_5])
+            problems_host_paths_5(h)
+            v_9 := concat("", [h[0].who, " has the hostPath ", path_of(mount_2), " in volume \"", mount_2.name, "\"; ", problems_host_paths_6])
           ]
 
           count(v_10) + count(v_3) == count(v_2)
@@ -1546,8 +1920,11 @@ spec:
         cel.field_or(mount, "readOnly", false) == true
         cel.member(mount.name, readable)
       } else {
-        excuses_containers
-        is_excused_container("host-paths", h[0].name)
+        count(excused_in_host_paths) > 0
+        cel.member(h[0].name, excused_in_host_paths)
+      } else {
+        rule_only_containers != []
+        cel.member(h[0].name, rule_only_containers) == false
       }
 
       readable = v_10 {
@@ -1582,6 +1959,99 @@ spec:
         cel.member("..", split(path, "/")) == false
       }
 
+      excused_in_host_paths = array.concat(excused_containers("host-paths"), excused_in_host_paths_2)
+
+      excused_in_host_paths_2 = excused_containers("asIs:host-paths") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_host_paths
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_host_paths
+      }
+
+      as_is_host_paths {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_paths[0]
+        v_3 := judged_by_host_paths[1]
+        not v_2 != v_3
+      }
+
+      judged_by_host_paths = v_34 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_34 := [[v_18, judged_by_host_process_4(pod_spec_3), judged_by_host_paths_6(pod_spec_3), v_28, judged_by_host_process_5(pod_spec_3), cel.field2(pod_spec_3, "securityContext", "readOnly", null), cel.field2(pod_spec_3, "securityContext", "name", null), cel.field(pod_spec_3, "readOnly"), cel.field(pod_spec_3, "name")] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_18 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_host_paths_2(item), judged_by_host_paths_3(item), cel.field2(item, "securityContext", "readOnly", null), cel.field2(item, "securityContext", "name", null), judged_by_host_paths_4(item), judged_by_host_paths_5(item), cel.field(item, "readOnly")] | item := v_7[_]]
+          count(v_18) == count(v_7)
+          v_23 := cel.items(or_none(cel.field(pod_spec_3, "volumes")))
+          v_28 := [[judged_by_host_paths_7(item_2), judged_by_host_paths_8(item_2), cel.field2(item_2, "hostPath", "path", null), cel.field(item_2, "name")] | item_2 := v_23[_]]
+          count(v_28) == count(v_23)
+        ]
+
+        count(v_34) == count([v, v_2])
+      }
+
+      judged_by_host_paths_2(item) {
+        cel.field2(item, "securityContext", "volumeMounts", null) == null
+      } else = false {
+        cel.field2(item, "securityContext", "volumeMounts", null) != null
+      }
+
+      judged_by_host_paths_3(item) = v_6 {
+        v_3 := cel.items(or_none(cel.field2(item, "securityContext", "volumeMounts", null)))
+        v_6 := [[cel.field(item_2, "name"), cel.field(item_2, "readOnly")] | item_2 := v_3[_]]
+        count(v_6) == count(v_3)
+      }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
+
+      judged_by_host_paths_4(item) {
+        cel.field(item, "volumeMounts") == null
+      } else = false {
+        cel.field(item, "volumeMounts") != null
+      }
+
+      judged_by_host_paths_5(item) = v_6 {
+        v_3 := cel.items(or_none(cel.field(item, "volumeMounts")))
+        v_6 := [[cel.field(item_2, "name"), cel.field(item_2, "readOnly")] | item_2 := v_3[_]]
+        count(v_6) == count(v_3)
+      }
+
+      judged_by_host_paths_6(pod_spec_3) {
+        cel.field(pod_spec_3, "volumes") == null
+      } else = false {
+        cel.field(pod_spec_3, "volumes") != null
+      }
+
+      judged_by_host_paths_7(item) = v_2 {
+        v_2 := [cel.field(item, each_2) | each_2 := ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"][_]]
+        count(v_2) == count(["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"])
+      }
+
+      judged_by_host_paths_8(item) {
+        cel.field(item, "hostPath") == null
+      } else = false {
+        cel.field(item, "hostPath") != null
+      }
+
+      not_as_is_host_paths {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_paths[0] != judged_by_host_paths[1]
+      }
+
       problems_host_paths_3(mount) {
         count(input.parameters.allow_hostPaths) <= 0
       } else {
@@ -1591,20 +2061,36 @@ spec:
       }
 
       problems_host_paths_4(h) {
-        not excuses_containers
+        count(excused_in_host_paths) <= 0
       } else {
-        not_is_excused_container("host-paths", h[0].name)
+        cel.member(h[0].name, excused_in_host_paths) == false
+      }
+
+      problems_host_paths_5(h) {
+        rule_only_containers == []
+      } else {
+        rule_only_containers[_] == h[0].name
       }
 
       path_of(mount) = cel.to_string(v_7) {
         v_7 := cel.field_or(host_paths[cel.index_of(host_path_names, mount.name)].hostPath, "path", "")
       }
 
-      problems_host_paths_5 = "use another type of volume" {
+      problems_host_paths_6 = "use another type of volume" {
         input.parameters.allow_hostPaths == []
       } else = concat("", ["mount only ", problems_host_paths_once, ", with readOnly"])
 
       problems_host_paths_once = concat(", ", input.parameters.allow_hostPaths)
+
+      host_paths_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_paths[0]
+        v_3 := judged_by_host_paths[1]
+        not v_2 != v_3
+      }
 
       host_paths_finding = {"details": {"validation": "host-paths"}, "msg": host_paths_message} {
         not_host_paths_holds
@@ -1614,13 +2100,24 @@ spec:
         not_is_skipped
         count(problems_host_paths) != 0
         not_is_excused("host-paths")
+        not_host_paths_holds_2
+      }
+
+      not_host_paths_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:host-paths", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_paths[0] != judged_by_host_paths[1]
       }
 
       host_paths_message = cel.message(v_5) {
         v_5 := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0], match_error_2])
       } else = host_paths_summary
 
-      host_paths_summary = concat("", [input.parameters.rule_name, ": a hostPath volume is not allowed", match_error_2])
+      host_paths_summary = concat("", [input.parameters.rule_name, ": ", "a hostPath volume is not allowed", match_error_2])
 
       host_ports_holds {
         is_skipped
@@ -1628,6 +2125,10 @@ spec:
         count(problems_host_ports) == 0
       } else {
         is_excused("host-ports")
+      } else {
+        has_as_is
+        cel.member("asIs:host-ports", excused)
+        host_ports_holds_2
       }
 
       problems_host_ports = v_15 {
@@ -1644,6 +2145,7 @@ spec:
             port_2 != 0
             problems_host_ports_4(port_2)
             problems_host_ports_5(c)
+            problems_host_process_4(c)
             v_11 := concat("", [c.who, " hostPort ", cel.to_string(port_2), " is not allowed; ", problems_host_ports_6])
           ]
 
@@ -1664,8 +2166,80 @@ spec:
         cel.to_int(cel.find(range, "^[0-9]+")) <= port
         port <= cel.to_int(cel.find(range, "[0-9]+$"))
       } else {
-        excuses_containers
-        is_excused_container("host-ports", c.name)
+        count(excused_in_host_ports) > 0
+        cel.member(c.name, excused_in_host_ports)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_host_ports = array.concat(excused_containers("host-ports"), excused_in_host_ports_2)
+
+      excused_in_host_ports_2 = excused_containers("asIs:host-ports") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_host_ports
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_host_ports
+      }
+
+      as_is_host_ports {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_ports[0]
+        v_3 := judged_by_host_ports[1]
+        not v_2 != v_3
+      }
+
+      judged_by_host_ports = v_16 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_16 := [v_15 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_15 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_host_ports_2(item), judged_by_host_ports_3(item), judged_by_host_ports_4(item), judged_by_host_ports_5(item)] | item := v_7[_]]
+          count(v_15) == count(v_7)
+        ]
+
+        count(v_16) == count([v, v_2])
+      }
+
+      judged_by_host_ports_2(item) {
+        cel.field2(item, "securityContext", "ports", null) == null
+      } else = false {
+        cel.field2(item, "securityContext", "ports", null) != null
+      }
+
+      judged_by_host_ports_3(item) = v_5 {
+        v_3 := cel.items(or_none(cel.field2(item, "securityContext", "ports", null)))
+        v_5 := [cel.field(item_2, "hostPort") | item_2 := v_3[_]]
+        count(v_5) == count(v_3)
+      }
+
+      judged_by_host_ports_4(item) {
+        cel.field(item, "ports") == null
+      } else = false {
+        cel.field(item, "ports") != null
+      }
+
+      judged_by_host_ports_5(item) = v_5 {
+        v_3 := cel.items(or_none(cel.field(item, "ports")))
+        v_5 := [cel.field(item_2, "hostPort") | item_2 := v_3[_]]
+        count(v_5) == count(v_3)
+      }
+
+      not_as_is_host_ports {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_ports[0] != judged_by_host_ports[1]
       }
 
       problems_host_ports_4(port) {
@@ -1682,9 +2256,9 @@ spec:
       }
 
       problems_host_ports_5(c) {
-        not excuses_containers
+        count(excused_in_host_ports) <= 0
       } else {
-        not_is_excused_container("host-ports", c.name)
+        cel.member(c.name, excused_in_host_ports) == false
       }
 
       problems_host_ports_6 = "remove it" {
@@ -1692,6 +2266,16 @@ spec:
       } else = concat("", ["use ", problems_host_ports_once])
 
       problems_host_ports_once = concat(", ", input.parameters.allow_hostPorts)
+
+      host_ports_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_ports[0]
+        v_3 := judged_by_host_ports[1]
+        not v_2 != v_3
+      }
 
       host_ports_finding = {"details": {"validation": "host-ports"}, "msg": host_ports_message} {
         not_host_ports_holds
@@ -1701,13 +2285,24 @@ spec:
         not_is_skipped
         count(problems_host_ports) != 0
         not_is_excused("host-ports")
+        not_host_ports_holds_2
+      }
+
+      not_host_ports_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:host-ports", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_ports[0] != judged_by_host_ports[1]
       }
 
       host_ports_message = cel.message(v_5) {
         v_5 := concat("", [input.parameters.rule_name, ": ", problems_host_ports[0][0], match_error_2])
       } else = host_ports_summary
 
-      host_ports_summary = concat("", [input.parameters.rule_name, ": a host port is not allowed", match_error_2])
+      host_ports_summary = concat("", [input.parameters.rule_name, ": ", "a host port is not allowed", match_error_2])
 
       probe_hosts_holds {
         is_skipped
@@ -1715,6 +2310,10 @@ spec:
         count(problems_probe_hosts) == 0
       } else {
         is_excused("probe-hosts")
+      } else {
+        has_as_is
+        cel.member("asIs:probe-hosts", excused)
+        probe_hosts_holds_2
       }
 
       problems_probe_hosts = v_8 {
@@ -1730,6 +2329,7 @@ spec:
             key_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
             problems_probe_hosts_5(key_2, c)
             problems_probe_hosts_6(c)
+            problems_host_process_4(c)
           ]
 
           count(v_5) + count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
@@ -1753,13 +2353,81 @@ spec:
 
         count(v_3) == count(["httpGet", "tcpSocket"])
       } else {
-        excuses_containers
-        is_excused_container("probe-hosts", c.name)
+        count(excused_in_probe_hosts) > 0
+        cel.member(c.name, excused_in_probe_hosts)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
       }
 
       problems_probe_hosts_3(key, c) = c.spec {
         endswith(key, "Probe")
       } else = cel.field(c.spec, "lifecycle")
+
+      excused_in_probe_hosts = array.concat(excused_containers("probe-hosts"), excused_in_probe_hosts_2)
+
+      excused_in_probe_hosts_2 = excused_containers("asIs:probe-hosts") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_probe_hosts
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_probe_hosts
+      }
+
+      as_is_probe_hosts {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_probe_hosts[0]
+        v_3 := judged_by_probe_hosts[1]
+        not v_2 != v_3
+      }
+
+      judged_by_probe_hosts = v_16 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_16 := [v_15 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_15 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_probe_hosts_2(item), judged_by_probe_hosts_3(item), judged_by_probe_hosts_4(item), judged_by_probe_hosts_5(item)] | item := v_7[_]]
+          count(v_15) == count(v_7)
+        ]
+
+        count(v_16) == count([v, v_2])
+      }
+
+      judged_by_probe_hosts_2(item) = v_2 {
+        v_2 := [cel.field3(item, "securityContext", "lifecycle", each_2, null) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
+        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+      }
+
+      judged_by_probe_hosts_3(item) = v_2 {
+        v_2 := [cel.field2(item, "securityContext", each_2, null) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
+        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+      }
+
+      judged_by_probe_hosts_4(item) = v_2 {
+        v_2 := [cel.field2(item, "lifecycle", each_2, null) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
+        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+      }
+
+      judged_by_probe_hosts_5(item) = v_2 {
+        v_2 := [cel.field(item, each_2) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
+        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
+      }
+
+      not_as_is_probe_hosts {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_probe_hosts[0] != judged_by_probe_hosts[1]
+      }
 
       problems_probe_hosts_5(key, c) {
         how := ["httpGet", "tcpSocket"][_]
@@ -1767,9 +2435,19 @@ spec:
       }
 
       problems_probe_hosts_6(c) {
-        not excuses_containers
+        count(excused_in_probe_hosts) <= 0
       } else {
-        not_is_excused_container("probe-hosts", c.name)
+        cel.member(c.name, excused_in_probe_hosts) == false
+      }
+
+      probe_hosts_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_probe_hosts[0]
+        v_3 := judged_by_probe_hosts[1]
+        not v_2 != v_3
       }
 
       probe_hosts_finding = {"details": {"validation": "probe-hosts"}, "msg": probe_hosts_message} {
@@ -1780,13 +2458,24 @@ spec:
         not_is_skipped
         count(problems_probe_hosts) != 0
         not_is_excused("probe-hosts")
+        not_probe_hosts_holds_2
+      }
+
+      not_probe_hosts_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:probe-hosts", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_probe_hosts[0] != judged_by_probe_hosts[1]
       }
 
       probe_hosts_message = cel.message(v_5) {
         v_5 := concat("", [input.parameters.rule_name, ": ", problems_probe_hosts[0][0], match_error_2])
       } else = probe_hosts_summary
 
-      probe_hosts_summary = concat("", [input.parameters.rule_name, ": a probe's host is not allowed", match_error_2])
+      probe_hosts_summary = concat("", [input.parameters.rule_name, ": ", "a probe's host is not allowed", match_error_2])
 
       apparmor_holds {
         is_skipped
@@ -1794,6 +2483,10 @@ spec:
         count(problems_apparmor) == 0
       } else {
         is_excused("apparmor")
+      } else {
+        has_as_is
+        cel.member("asIs:apparmor", excused)
+        apparmor_holds_2
       }
 
       problems_apparmor = v_5 {
@@ -1803,6 +2496,7 @@ spec:
           c_2 := all_2[_]
           problems_apparmor_5(c_2)
           problems_apparmor_6(c_2)
+          problems_host_process_4(c_2)
           v_4 := concat("", [c_2.who, " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
         ]
 
@@ -1813,8 +2507,11 @@ spec:
         problems_apparmor_2(c)
         problems_apparmor_3(c)
       } else {
-        excuses_containers
-        is_excused_container("apparmor", c.name)
+        count(excused_in_apparmor) > 0
+        cel.member(c.name, excused_in_apparmor)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
       }
 
       problems_apparmor_2(c) {
@@ -1879,6 +2576,60 @@ spec:
         regex.match("^(runtime/default$|localhost/|$)", annotations[key])
       }
 
+      excused_in_apparmor = array.concat(excused_containers("apparmor"), excused_in_apparmor_2)
+
+      excused_in_apparmor_2 = excused_containers("asIs:apparmor") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_apparmor
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_apparmor
+      }
+
+      as_is_apparmor {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_apparmor_2
+        judged_by_apparmor_outside("new") == judged_by_apparmor_outside("old")
+      }
+
+      as_is_apparmor_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_apparmor[0]
+        v_3 := judged_by_apparmor[1]
+        not v_2 != v_3
+      }
+
+      judged_by_apparmor = v_8 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+        ]
+
+        count(v_8) == count([v, v_2])
+      }
+
+      judged_by_apparmor_outside(which) = [cel.field2(pod_template(which), "metadata", "annotations", null), cel.field2(cel.objects[which], "metadata", "annotations", null)]
+
+      not_as_is_apparmor {
+        input.review.operation == "UPDATE"
+        not_as_is_apparmor_2
+      }
+
+      not_as_is_apparmor_2 {
+        pod_spec("new") != pod_spec("old")
+        judged_by_apparmor[0] != judged_by_apparmor[1]
+      } else {
+        judged_by_apparmor_outside("new") != judged_by_apparmor_outside("old")
+      }
+
       problems_apparmor_5(c) {
         v := c.context
         cel.field(v, "appArmorProfile") != null
@@ -1904,9 +2655,16 @@ spec:
       }
 
       problems_apparmor_6(c) {
-        not excuses_containers
+        count(excused_in_apparmor) <= 0
       } else {
-        not_is_excused_container("apparmor", c.name)
+        cel.member(c.name, excused_in_apparmor) == false
+      }
+
+      apparmor_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        as_is_apparmor_2
+        judged_by_apparmor_outside("new") == judged_by_apparmor_outside("old")
       }
 
       apparmor_finding = {"details": {"validation": "apparmor"}, "msg": apparmor_message} {
@@ -1917,13 +2675,23 @@ spec:
         not_is_skipped
         count(problems_apparmor) != 0
         not_is_excused("apparmor")
+        not_apparmor_holds_2
+      }
+
+      not_apparmor_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:apparmor", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_as_is_apparmor_2
       }
 
       apparmor_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_apparmor[0], match_error_2])
       } else = apparmor_summary
 
-      apparmor_summary = concat("", [input.parameters.rule_name, ": an AppArmor profile is not allowed", match_error_2])
+      apparmor_summary = concat("", [input.parameters.rule_name, ": ", "an AppArmor profile is not allowed", match_error_2])
 
       selinux_holds {
         is_skipped
@@ -1931,6 +2699,10 @@ spec:
         count(problems_selinux) == 0
       } else {
         is_excused("selinux")
+      } else {
+        has_as_is
+        cel.member("asIs:selinux", excused)
+        selinux_holds_2
       }
 
       problems_selinux = v_15 {
@@ -1945,6 +2717,7 @@ spec:
             cel.member(cel.field(v_5, key_2), [null, ""]) == false
             problems_selinux_4(key_2, c)
             problems_selinux_5(c)
+            problems_host_process_4(c)
             v_11 := concat("", [c.who, " sets the SELinux ", key_2, " to \"", cel.to_string(v_5[key_2]), "\"; remove it", problems_selinux_6(key_2)])
           ]
 
@@ -1967,8 +2740,11 @@ spec:
         key == "type"
         cel.member(c.context.seLinuxOptions.type, se_linux_types)
       } else {
-        excuses_containers
-        is_excused_container("selinux", c.name)
+        count(excused_in_selinux) > 0
+        cel.member(c.name, excused_in_selinux)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
       }
 
       se_linux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], se_linux_types_2)
@@ -1977,6 +2753,51 @@ spec:
         {"latest", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
       } else = []
 
+      excused_in_selinux = array.concat(excused_containers("selinux"), excused_in_selinux_2)
+
+      excused_in_selinux_2 = excused_containers("asIs:selinux") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_selinux
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_selinux
+      }
+
+      as_is_selinux {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_selinux[0]
+        v_3 := judged_by_selinux[1]
+        not v_2 != v_3
+      }
+
+      judged_by_selinux = v_18 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_18 := [[v_13, judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), cel.field2(pod_spec_3, "securityContext", "seLinuxOptions", null), cel.field(pod_spec_3, "seLinuxOptions")] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "seLinuxOptions", null), cel.field(item, "seLinuxOptions")] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_18) == count([v, v_2])
+      }
+
+      not_as_is_selinux {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_selinux[0] != judged_by_selinux[1]
+      }
+
       problems_selinux_4(key, c) {
         key != "type"
       } else {
@@ -1984,9 +2805,9 @@ spec:
       }
 
       problems_selinux_5(c) {
-        not excuses_containers
+        count(excused_in_selinux) <= 0
       } else {
-        not_is_excused_container("selinux", c.name)
+        cel.member(c.name, excused_in_selinux) == false
       }
 
       problems_selinux_6(key) = concat("", [", or use ", problems_selinux_once]) {
@@ -1997,6 +2818,16 @@ spec:
 
       problems_selinux_once = concat(", ", se_linux_types)
 
+      selinux_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_selinux[0]
+        v_3 := judged_by_selinux[1]
+        not v_2 != v_3
+      }
+
       selinux_finding = {"details": {"validation": "selinux"}, "msg": selinux_message} {
         not_selinux_holds
       } else = {"details": {"error": true, "validation": "selinux"}, "msg": concat(" ", [selinux_summary, "(could not be evaluated)"])}
@@ -2005,13 +2836,24 @@ spec:
         not_is_skipped
         count(problems_selinux) != 0
         not_is_excused("selinux")
+        not_selinux_holds_2
+      }
+
+      not_selinux_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:selinux", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_selinux[0] != judged_by_selinux[1]
       }
 
       selinux_message = cel.message(v_5) {
         v_5 := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0], match_error_2])
       } else = selinux_summary
 
-      selinux_summary = concat("", [input.parameters.rule_name, ": an SELinux option is not allowed", match_error_2])
+      selinux_summary = concat("", [input.parameters.rule_name, ": ", "an SELinux option is not allowed", match_error_2])
 
       proc_mount_holds {
         is_skipped
@@ -2019,6 +2861,10 @@ spec:
         count(problems_proc_mount) == 0
       } else {
         is_excused("proc-mount")
+      } else {
+        has_as_is
+        cel.member("asIs:proc-mount", excused)
+        proc_mount_holds_2
       }
 
       problems_proc_mount = v_9 {
@@ -2030,6 +2876,7 @@ spec:
           cel.member(cel.field(v_3, "procMount"), [null, "Default"]) == false
           problems_proc_mount_3
           problems_proc_mount_4(c_2)
+          problems_host_process_4(c_2)
           v_8 := concat("", [c_2.who, " sets procMount to \"", cel.to_string(v_3.procMount), "\"; remove it"])
         ]
 
@@ -2042,8 +2889,11 @@ spec:
         not restricted
         maps_users
       } else {
-        excuses_containers
-        is_excused_container("proc-mount", c.name)
+        count(excused_in_proc_mount) > 0
+        cel.member(c.name, excused_in_proc_mount)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
       }
 
       maps_users {
@@ -2053,6 +2903,51 @@ spec:
 
       before35 {
         not {"latest", "v1.35", "v1.36"}[input.parameters.version]
+      }
+
+      excused_in_proc_mount = array.concat(excused_containers("proc-mount"), excused_in_proc_mount_2)
+
+      excused_in_proc_mount_2 = excused_containers("asIs:proc-mount") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_proc_mount
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_proc_mount
+      }
+
+      as_is_proc_mount {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_proc_mount[0]
+        v_3 := judged_by_proc_mount[1]
+        not v_2 != v_3
+      }
+
+      judged_by_proc_mount = v_15 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_15 := [[v_13, cel.field(pod_spec_3, "hostUsers")] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "procMount", null), cel.field(item, "procMount")] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_15) == count([v, v_2])
+      }
+
+      not_as_is_proc_mount {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_proc_mount[0] != judged_by_proc_mount[1]
       }
 
       problems_proc_mount_3 {
@@ -2068,9 +2963,19 @@ spec:
       }
 
       problems_proc_mount_4(c) {
-        not excuses_containers
+        count(excused_in_proc_mount) <= 0
       } else {
-        not_is_excused_container("proc-mount", c.name)
+        cel.member(c.name, excused_in_proc_mount) == false
+      }
+
+      proc_mount_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_proc_mount[0]
+        v_3 := judged_by_proc_mount[1]
+        not v_2 != v_3
       }
 
       proc_mount_finding = {"details": {"validation": "proc-mount"}, "msg": proc_mount_message} {
@@ -2081,13 +2986,24 @@ spec:
         not_is_skipped
         count(problems_proc_mount) != 0
         not_is_excused("proc-mount")
+        not_proc_mount_holds_2
+      }
+
+      not_proc_mount_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:proc-mount", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_proc_mount[0] != judged_by_proc_mount[1]
       }
 
       proc_mount_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_proc_mount[0], match_error_2])
       } else = proc_mount_summary
 
-      proc_mount_summary = concat("", [input.parameters.rule_name, ": procMount must be Default", match_error_2])
+      proc_mount_summary = concat("", [input.parameters.rule_name, ": ", "procMount must be Default", match_error_2])
 
       seccomp_holds {
         is_skipped
@@ -2095,6 +3011,10 @@ spec:
         count(problems_seccomp) == 0
       } else {
         is_excused("seccomp")
+      } else {
+        has_as_is
+        cel.member("asIs:seccomp", excused)
+        seccomp_holds_2
       }
 
       problems_seccomp = v_8 {
@@ -2105,6 +3025,7 @@ spec:
           not_is_windows
           problems_seccomp_3(c_2)
           problems_seccomp_4(c_2)
+          problems_host_process_4(c_2)
           v_7 := concat("", [c_2.who, " seccompProfile.type is ", cel.to_string(cel.field2(c_2.context, "seccompProfile", "type", "missing")), "; set it to RuntimeDefault or Localhost"])
         ]
 
@@ -2127,8 +3048,52 @@ spec:
         cel.field(c.context, "seccompProfile") == null
         cel.field(pod.context, "seccompProfile") != null
       } else {
-        excuses_containers
-        is_excused_container("seccomp", c.name)
+        count(excused_in_seccomp) > 0
+        cel.member(c.name, excused_in_seccomp)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_seccomp = array.concat(excused_containers("seccomp"), excused_in_seccomp_2)
+
+      excused_in_seccomp_2 = excused_containers("asIs:seccomp") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_seccomp
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_seccomp
+      }
+
+      as_is_seccomp {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_seccomp[0]
+        v_3 := judged_by_seccomp[1]
+        not v_2 != v_3
+      }
+
+      judged_by_seccomp = v_8 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+        ]
+
+        count(v_8) == count([v, v_2])
+      }
+
+      not_as_is_seccomp {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_seccomp[0] != judged_by_seccomp[1]
       }
 
       problems_seccomp_3(c) {
@@ -2143,9 +3108,19 @@ spec:
       }
 
       problems_seccomp_4(c) {
-        not excuses_containers
+        count(excused_in_seccomp) <= 0
       } else {
-        not_is_excused_container("seccomp", c.name)
+        cel.member(c.name, excused_in_seccomp) == false
+      }
+
+      seccomp_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_seccomp[0]
+        v_3 := judged_by_seccomp[1]
+        not v_2 != v_3
       }
 
       seccomp_finding = {"details": {"validation": "seccomp"}, "msg": seccomp_message} {
@@ -2156,13 +3131,24 @@ spec:
         not_is_skipped
         count(problems_seccomp) != 0
         not_is_excused("seccomp")
+        not_seccomp_holds_2
+      }
+
+      not_seccomp_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:seccomp", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_seccomp[0] != judged_by_seccomp[1]
       }
 
       seccomp_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0], match_error_2])
       } else = seccomp_summary
 
-      seccomp_summary = concat("", [input.parameters.rule_name, ": a seccomp profile is missing or not allowed", match_error_2])
+      seccomp_summary = concat("", [input.parameters.rule_name, ": ", "a seccomp profile is missing or not allowed", match_error_2])
 
       sysctls_holds {
         is_skipped
@@ -2170,6 +3156,10 @@ spec:
         count(problems_sysctls) == 0
       } else {
         is_excused("sysctls")
+      } else {
+        has_as_is
+        cel.member("asIs:sysctls", excused)
+        sysctls_holds_2
       }
 
       problems_sysctls = v_11 {
@@ -2205,6 +3195,44 @@ spec:
 
       problems_sysctls_once = concat(", ", sysctls)
 
+      sysctls_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_sysctls[0]
+        v_3 := judged_by_sysctls[1]
+        not v_2 != v_3
+      }
+
+      judged_by_sysctls = v_17 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_17 := [[judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), judged_by_sysctls_2(pod_spec_3), v_10, judged_by_sysctls_3(pod_spec_3), v_16] |
+          pod_spec_3 := [v, v_2][_]
+          v_8 := cel.items(or_none(cel.field2(pod_spec_3, "securityContext", "sysctls", null)))
+          v_10 := [cel.field(item, "name") | item := v_8[_]]
+          count(v_10) == count(v_8)
+          v_14 := cel.items(or_none(cel.field(pod_spec_3, "sysctls")))
+          v_16 := [cel.field(item_2, "name") | item_2 := v_14[_]]
+          count(v_16) == count(v_14)
+        ]
+
+        count(v_17) == count([v, v_2])
+      }
+
+      judged_by_sysctls_2(pod_spec_3) {
+        cel.field2(pod_spec_3, "securityContext", "sysctls", null) == null
+      } else = false {
+        cel.field2(pod_spec_3, "securityContext", "sysctls", null) != null
+      }
+
+      judged_by_sysctls_3(pod_spec_3) {
+        cel.field(pod_spec_3, "sysctls") == null
+      } else = false {
+        cel.field(pod_spec_3, "sysctls") != null
+      }
+
       sysctls_finding = {"details": {"validation": "sysctls"}, "msg": sysctls_message} {
         not_sysctls_holds
       } else = {"details": {"error": true, "validation": "sysctls"}, "msg": concat(" ", [sysctls_summary, "(could not be evaluated)"])}
@@ -2213,13 +3241,24 @@ spec:
         not_is_skipped
         count(problems_sysctls) != 0
         not_is_excused("sysctls")
+        not_sysctls_holds_2
+      }
+
+      not_sysctls_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:sysctls", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_sysctls[0] != judged_by_sysctls[1]
       }
 
       sysctls_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_sysctls[0], match_error_2])
       } else = sysctls_summary
 
-      sysctls_summary = concat("", [input.parameters.rule_name, ": a sysctl is not allowed", match_error_2])
+      sysctls_summary = concat("", [input.parameters.rule_name, ": ", "a sysctl is not allowed", match_error_2])
 
       volume_types_holds {
         is_skipped
@@ -2227,6 +3266,10 @@ spec:
         count(problems_volume_types) == 0
       } else {
         is_excused("volume-types")
+      } else {
+        has_as_is
+        cel.member("asIs:volume-types", excused)
+        volume_types_holds_2
       }
 
       problems_volume_types = v_10 {
@@ -2249,6 +3292,29 @@ spec:
 
       problems_volume_types_once = concat(", ", safe_sources)
 
+      volume_types_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_volume_types[0]
+        v_3 := judged_by_volume_types[1]
+        not v_2 != v_3
+      }
+
+      judged_by_volume_types = v_10 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_10 := [[judged_by_host_paths_6(pod_spec_3), v_9] |
+          pod_spec_3 := [v, v_2][_]
+          v_6 := cel.items(or_none(cel.field(pod_spec_3, "volumes")))
+          v_9 := [[judged_by_host_paths_7(item), judged_by_host_paths_8(item)] | item := v_6[_]]
+          count(v_9) == count(v_6)
+        ]
+
+        count(v_10) == count([v, v_2])
+      }
+
       volume_types_finding = {"details": {"validation": "volume-types"}, "msg": volume_types_message} {
         not_volume_types_holds
       } else = {"details": {"error": true, "validation": "volume-types"}, "msg": concat(" ", [volume_types_summary, "(could not be evaluated)"])}
@@ -2257,13 +3323,24 @@ spec:
         not_is_skipped
         count(problems_volume_types) != 0
         not_is_excused("volume-types")
+        not_volume_types_holds_2
+      }
+
+      not_volume_types_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:volume-types", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_volume_types[0] != judged_by_volume_types[1]
       }
 
       volume_types_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_volume_types[0], match_error_2])
       } else = volume_types_summary
 
-      volume_types_summary = concat("", [input.parameters.rule_name, ": a volume's type is not allowed", match_error_2])
+      volume_types_summary = concat("", [input.parameters.rule_name, ": ", "a volume's type is not allowed", match_error_2])
 
       privilege_escalation_holds {
         is_skipped
@@ -2271,6 +3348,10 @@ spec:
         count(problems_privilege_escalation) == 0
       } else {
         is_excused("privilege-escalation")
+      } else {
+        has_as_is
+        cel.member("asIs:privilege-escalation", excused)
+        privilege_escalation_holds_2
       }
 
       problems_privilege_escalation = v_7 {
@@ -2281,6 +3362,7 @@ spec:
           cel.field_or(c_2.context, "allowPrivilegeEscalation", true) != false
           not_is_windows
           problems_privilege_escalation_4(c_2)
+          problems_host_process_4(c_2)
           v_6 := concat("", [c_2.who, " may gain privileges; set allowPrivilegeEscalation to false"])
         ]
 
@@ -2298,14 +3380,72 @@ spec:
       } else {
         is_windows
       } else {
-        excuses_containers
-        is_excused_container("privilege-escalation", c.name)
+        count(excused_in_privilege_escalation) > 0
+        cel.member(c.name, excused_in_privilege_escalation)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_privilege_escalation = array.concat(excused_containers("privilege-escalation"), excused_in_privilege_escalation_2)
+
+      excused_in_privilege_escalation_2 = excused_containers("asIs:privilege-escalation") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_privilege_escalation
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_privilege_escalation
+      }
+
+      as_is_privilege_escalation {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_privilege_escalation[0]
+        v_3 := judged_by_privilege_escalation[1]
+        not v_2 != v_3
+      }
+
+      judged_by_privilege_escalation = v_15 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_15 := [[v_13, cel.field2(pod_spec_3, "os", "name", null)] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "allowPrivilegeEscalation", null), cel.field(item, "allowPrivilegeEscalation")] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_15) == count([v, v_2])
+      }
+
+      not_as_is_privilege_escalation {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_privilege_escalation[0] != judged_by_privilege_escalation[1]
       }
 
       problems_privilege_escalation_4(c) {
-        not excuses_containers
+        count(excused_in_privilege_escalation) <= 0
       } else {
-        not_is_excused_container("privilege-escalation", c.name)
+        cel.member(c.name, excused_in_privilege_escalation) == false
+      }
+
+      privilege_escalation_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_privilege_escalation[0]
+        v_3 := judged_by_privilege_escalation[1]
+        not v_2 != v_3
       }
 
       privilege_escalation_finding = {"details": {"validation": "privilege-escalation"}, "msg": privilege_escalation_message} {
@@ -2316,13 +3456,24 @@ spec:
         not_is_skipped
         count(problems_privilege_escalation) != 0
         not_is_excused("privilege-escalation")
+        not_privilege_escalation_holds_2
+      }
+
+      not_privilege_escalation_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:privilege-escalation", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_privilege_escalation[0] != judged_by_privilege_escalation[1]
       }
 
       privilege_escalation_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_privilege_escalation[0], match_error_2])
       } else = privilege_escalation_summary
 
-      privilege_escalation_summary = concat("", [input.parameters.rule_name, ": allowPrivilegeEscalation must be false", match_error_2])
+      privilege_escalation_summary = concat("", [input.parameters.rule_name, ": ", "allowPrivilegeEscalation must be false", match_error_2])
 
       run_as_non_root_holds {
         is_skipped
@@ -2330,6 +3481,10 @@ spec:
         count(problems_run_as_non_root) == 0
       } else {
         is_excused("run-as-non-root")
+      } else {
+        has_as_is
+        cel.member("asIs:run-as-non-root", excused)
+        run_as_non_root_holds_2
       }
 
       problems_run_as_non_root = v_5 {
@@ -2340,6 +3495,7 @@ spec:
           not_maps_users
           problems_run_as_non_root_4(c_2)
           problems_run_as_non_root_5(c_2)
+          problems_host_process_4(c_2)
         ]
 
         count(v_5) + count(v_2) == count(problems_run_as_non_root_2)
@@ -2364,8 +3520,52 @@ spec:
         cel.field(c.context, "runAsNonRoot") == null
         cel.field(pod.context, "runAsNonRoot") != null
       } else {
-        excuses_containers
-        is_excused_container("run-as-non-root", c.name)
+        count(excused_in_run_as_non_root) > 0
+        cel.member(c.name, excused_in_run_as_non_root)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_run_as_non_root = array.concat(excused_containers("run-as-non-root"), excused_in_run_as_non_root_2)
+
+      excused_in_run_as_non_root_2 = excused_containers("asIs:run-as-non-root") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_run_as_non_root
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_run_as_non_root
+      }
+
+      as_is_run_as_non_root {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_run_as_non_root[0]
+        v_3 := judged_by_run_as_non_root[1]
+        not v_2 != v_3
+      }
+
+      judged_by_run_as_non_root = v_8 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+        ]
+
+        count(v_8) == count([v, v_2])
+      }
+
+      not_as_is_run_as_non_root {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
       }
 
       problems_run_as_non_root_4(c) {
@@ -2379,9 +3579,19 @@ spec:
       }
 
       problems_run_as_non_root_5(c) {
-        not excuses_containers
+        count(excused_in_run_as_non_root) <= 0
       } else {
-        not_is_excused_container("run-as-non-root", c.name)
+        cel.member(c.name, excused_in_run_as_non_root) == false
+      }
+
+      run_as_non_root_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_run_as_non_root[0]
+        v_3 := judged_by_run_as_non_root[1]
+        not v_2 != v_3
       }
 
       run_as_non_root_finding = {"details": {"validation": "run-as-non-root"}, "msg": run_as_non_root_message} {
@@ -2392,13 +3602,24 @@ spec:
         not_is_skipped
         count(problems_run_as_non_root) != 0
         not_is_excused("run-as-non-root")
+        not_run_as_non_root_holds_2
+      }
+
+      not_run_as_non_root_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:run-as-non-root", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
       }
 
       run_as_non_root_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0], match_error_2])
       } else = run_as_non_root_summary
 
-      run_as_non_root_summary = concat("", [input.parameters.rule_name, ": runAsNonRoot must be true", match_error_2])
+      run_as_non_root_summary = concat("", [input.parameters.rule_name, ": ", "runAsNonRoot must be true", match_error_2])
 
       run_as_user_holds {
         is_skipped
@@ -2406,6 +3627,10 @@ spec:
         count(problems_run_as_user) == 0
       } else {
         is_excused("run-as-user")
+      } else {
+        has_as_is
+        cel.member("asIs:run-as-user", excused)
+        run_as_user_holds_2
       }
 
       problems_run_as_user = v_7 {
@@ -2416,6 +3641,7 @@ spec:
           c_2.context.runAsUser == 0
           not_maps_users
           problems_run_as_user_3(c_2)
+          problems_host_process_4(c_2)
         ]
 
         count(v_7) + count(v_2) == count(problems_run_as_non_root_2)
@@ -2426,14 +3652,72 @@ spec:
       } else {
         maps_users
       } else {
-        excuses_containers
-        is_excused_container("run-as-user", c.name)
+        count(excused_in_run_as_user) > 0
+        cel.member(c.name, excused_in_run_as_user)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_run_as_user = array.concat(excused_containers("run-as-user"), excused_in_run_as_user_2)
+
+      excused_in_run_as_user_2 = excused_containers("asIs:run-as-user") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_run_as_user
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_run_as_user
+      }
+
+      as_is_run_as_user {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_run_as_user[0]
+        v_3 := judged_by_run_as_user[1]
+        not v_2 != v_3
+      }
+
+      judged_by_run_as_user = v_19 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_19 := [[v_13, judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), cel.field2(pod_spec_3, "securityContext", "runAsUser", null), cel.field(pod_spec_3, "runAsUser"), cel.field(pod_spec_3, "hostUsers")] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "runAsUser", null), cel.field(item, "runAsUser")] | item := v_7[_]]
+          count(v_13) == count(v_7)
+        ]
+
+        count(v_19) == count([v, v_2])
+      }
+
+      not_as_is_run_as_user {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_run_as_user[0] != judged_by_run_as_user[1]
       }
 
       problems_run_as_user_3(c) {
-        not excuses_containers
+        count(excused_in_run_as_user) <= 0
       } else {
-        not_is_excused_container("run-as-user", c.name)
+        cel.member(c.name, excused_in_run_as_user) == false
+      }
+
+      run_as_user_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_run_as_user[0]
+        v_3 := judged_by_run_as_user[1]
+        not v_2 != v_3
       }
 
       run_as_user_finding = {"details": {"validation": "run-as-user"}, "msg": run_as_user_message} {
@@ -2444,13 +3728,24 @@ spec:
         not_is_skipped
         count(problems_run_as_user) != 0
         not_is_excused("run-as-user")
+        not_run_as_user_holds_2
+      }
+
+      not_run_as_user_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:run-as-user", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_run_as_user[0] != judged_by_run_as_user[1]
       }
 
       run_as_user_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_run_as_user[0], match_error_2])
       } else = run_as_user_summary
 
-      run_as_user_summary = concat("", [input.parameters.rule_name, ": runAsUser must not be 0", match_error_2])
+      run_as_user_summary = concat("", [input.parameters.rule_name, ": ", "runAsUser must not be 0", match_error_2])
 
       drop_capabilities_holds {
         is_skipped
@@ -2458,6 +3753,10 @@ spec:
         count(problems_drop_capabilities) == 0
       } else {
         is_excused("drop-capabilities")
+      } else {
+        has_as_is
+        cel.member("asIs:drop-capabilities", excused)
+        drop_capabilities_holds_2
       }
 
       problems_drop_capabilities = v_5 {
@@ -2468,6 +3767,7 @@ spec:
           problems_drop_capabilities_3(c_2)
           not_is_windows
           problems_drop_capabilities_4(c_2)
+          problems_host_process_4(c_2)
           v_4 := concat("", [c_2.who, " keeps the default capabilities; set capabilities.drop to [ALL]"])
         ]
 
@@ -2481,8 +3781,80 @@ spec:
       } else {
         is_windows
       } else {
-        excuses_containers
-        is_excused_container("drop-capabilities", c.name)
+        count(excused_in_drop_capabilities) > 0
+        cel.member(c.name, excused_in_drop_capabilities)
+      } else {
+        rule_only_containers != []
+        cel.member(c.name, rule_only_containers) == false
+      }
+
+      excused_in_drop_capabilities = array.concat(excused_containers("drop-capabilities"), excused_in_drop_capabilities_2)
+
+      excused_in_drop_capabilities_2 = excused_containers("asIs:drop-capabilities") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_drop_capabilities
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_drop_capabilities
+      }
+
+      as_is_drop_capabilities {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_drop_capabilities[0]
+        v_3 := judged_by_drop_capabilities[1]
+        not v_2 != v_3
+      }
+
+      judged_by_drop_capabilities = v_17 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_17 := [[v_15, cel.field2(pod_spec_3, "os", "name", null)] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_15 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_drop_capabilities_2(item), judged_by_drop_capabilities_3(item), judged_by_drop_capabilities_4(item), judged_by_drop_capabilities_5(item)] | item := v_7[_]]
+          count(v_15) == count(v_7)
+        ]
+
+        count(v_17) == count([v, v_2])
+      }
+
+      judged_by_drop_capabilities_2(item) {
+        cel.field3(item, "securityContext", "capabilities", "drop", null) == null
+      } else = false {
+        cel.field3(item, "securityContext", "capabilities", "drop", null) != null
+      }
+
+      judged_by_drop_capabilities_3(item) {
+        cel.member("ALL", or_none(cel.field3(item, "securityContext", "capabilities", "drop", null)))
+      } else = false {
+        cel.member("ALL", or_none(cel.field3(item, "securityContext", "capabilities", "drop", null))) == false
+      }
+
+      judged_by_drop_capabilities_4(item) {
+        cel.field2(item, "capabilities", "drop", null) == null
+      } else = false {
+        cel.field2(item, "capabilities", "drop", null) != null
+      }
+
+      judged_by_drop_capabilities_5(item) {
+        cel.member("ALL", or_none(cel.field2(item, "capabilities", "drop", null)))
+      } else = false {
+        cel.member("ALL", or_none(cel.field2(item, "capabilities", "drop", null))) == false
+      }
+
+      not_as_is_drop_capabilities {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_drop_capabilities[0] != judged_by_drop_capabilities[1]
       }
 
       problems_drop_capabilities_3(c) {
@@ -2492,9 +3864,19 @@ spec:
       }
 
       problems_drop_capabilities_4(c) {
-        not excuses_containers
+        count(excused_in_drop_capabilities) <= 0
       } else {
-        not_is_excused_container("drop-capabilities", c.name)
+        cel.member(c.name, excused_in_drop_capabilities) == false
+      }
+
+      drop_capabilities_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_drop_capabilities[0]
+        v_3 := judged_by_drop_capabilities[1]
+        not v_2 != v_3
       }
 
       drop_capabilities_finding = {"details": {"validation": "drop-capabilities"}, "msg": drop_capabilities_message} {
@@ -2505,13 +3887,78 @@ spec:
         not_is_skipped
         count(problems_drop_capabilities) != 0
         not_is_excused("drop-capabilities")
+        not_drop_capabilities_holds_2
+      }
+
+      not_drop_capabilities_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:drop-capabilities", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_drop_capabilities[0] != judged_by_drop_capabilities[1]
       }
 
       drop_capabilities_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_drop_capabilities[0], match_error_2])
       } else = drop_capabilities_summary
 
-      drop_capabilities_summary = concat("", [input.parameters.rule_name, ": capabilities.drop must have ALL", match_error_2])
+      drop_capabilities_summary = concat("", [input.parameters.rule_name, ": ", "capabilities.drop must have ALL", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(shape_faults) == 0
+      } else {
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(shape_faults) != 0
+        not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_readable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

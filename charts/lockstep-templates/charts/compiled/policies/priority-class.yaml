@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt
       another's Pods.
-    lockstep/digest: aba2fce5ed2e56d0
+    lockstep/digest: bb01ec2c64995cf3
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -180,10 +180,6 @@ spec:
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
-      }
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
       } else = int64(floor(x)) {
@@ -241,6 +237,13 @@ spec:
         applies
         not required_holds
         result := required_finding
+      }
+
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
@@ -336,7 +339,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -355,91 +358,27 @@ spec:
         class("new") == class("old")
       } else {
         is_excused("allowed")
+      } else {
+        has_as_is
+        cel.member("asIs:allowed", excused)
+        allowed_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         keeps_pods
         pod_spec("new") == pod_spec("old")
+      } else {
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -477,7 +416,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -577,6 +516,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -666,6 +607,55 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -677,7 +667,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -727,9 +717,34 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       keeps_pods {
         was_in_scope
-        keeps_pods_2
+        keeps_pods_3
       }
 
       was_in_scope {
@@ -741,66 +756,63 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
+      keeps_pods_3 {
         pod_template("new") == null
       } else {
         not_has_labels("new")
       } else {
         not_restarts
-        not_grows
+        keeps_pods_2
       }
 
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
 
       rule_replicas = v {
         v := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       replicas_readable(which) {
+        is_built_in_workload
+      } else {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
@@ -815,71 +827,144 @@ spec:
       } else = cel.to_string(v)
 
       not_replicas_readable(which) {
+        not is_built_in_workload
         v := stated_replicas(which)
         v != null
         regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
       } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
       }
 
-      not_grows {
-        wanted_pods("new") == 0
-      } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
       } else {
         count(controllers) != 0
       }
 
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
       } else = cel.field(pod_template(which), "spec") {
         pod_spec_2(which)
       }
 
       is_pod {
         input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
         input.review.kind.group == ""
       }
 
       pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
+        not is_custom
       } else {
         v := pod_template(which)
         not is_array(v)
       }
 
-      class(which) = text(cel.field(pod_spec(which), "priorityClassName"))
+      is_unreadable {
+        count(shape_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
 
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
+      } else {
+        is_object(v)
+      }
+
+      is_list_of_mappings(v) {
+        v == null
+      } else {
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
+      }
+
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
+      }
+
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
+      } else {
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
       }
 
       excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
@@ -913,11 +998,34 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "allowed required" {
+      } else = "allowed required readable" {
         not e.excuses
       }
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      is_unreadable_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      }
+
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      class(which) = text(cel.field(pod_spec(which), "priorityClassName"))
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      allowed_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        class("new") == class("old")
+      }
 
       allowed_finding = {"details": {"validation": "allowed"}, "msg": allowed_message} {
         not_allowed_holds
@@ -930,25 +1038,18 @@ spec:
         cel.member(v, input.parameters.allowed) == false
         not_allowed_holds_2
         not_is_excused("allowed")
+        not_allowed_holds_3
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
+        not_is_unreadable
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -956,6 +1057,15 @@ spec:
       } else {
         e := exceptions[_]
         _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
       }
 
       not_is_skipped_2 {
@@ -981,7 +1091,8 @@ spec:
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
+        wants_more
+        count(controllers) == 0
       }
 
       restarts {
@@ -990,18 +1101,22 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
-        count(controllers) == 0
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
+      }
+
+      not_is_unreadable {
+        count(shape_faults) <= 0
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
       }
 
       not_allowed_holds_2 {
@@ -1010,10 +1125,13 @@ spec:
         class("new") != class("old")
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      not_allowed_holds_3 {
+        not has_as_is
       } else {
-        cel.member(id, excused) == false
+        cel.member("asIs:allowed", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        class("new") != class("old")
       }
 
       allowed_message = cel.message(v_4) {
@@ -1024,7 +1142,7 @@ spec:
         input.parameters.allowed == []
       } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
 
-      allowed_summary = concat("", [input.parameters.rule_name, ": the priority class is not allowed", match_error_2])
+      allowed_summary = concat("", [input.parameters.rule_name, ": ", "the priority class is not allowed", match_error_2])
 
       required_holds {
         is_skipped
@@ -1038,6 +1156,10 @@ spec:
         class("new") == class("old")
       } else {
         is_excused("required")
+      } else {
+        has_as_is
+        cel.member("asIs:required", excused)
+        allowed_holds_2
       }
 
       required_holds_2 {
@@ -1060,6 +1182,7 @@ spec:
         not_required_holds_2
         not_allowed_holds_2
         not_is_excused("required")
+        not_required_holds_3
       }
 
       not_required_holds_2 {
@@ -1069,11 +1192,68 @@ spec:
         pod_spec("new") != null
       }
 
+      not_required_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:required", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        class("new") != class("old")
+      }
+
       required_message = cel.message(v_3) {
         v_3 := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice, match_error_2])
       } else = required_summary
 
-      required_summary = concat("", [input.parameters.rule_name, ": the priority class is missing", match_error_2])
+      required_summary = concat("", [input.parameters.rule_name, ": ", "the priority class is missing", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(shape_faults) == 0
+      } else {
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(shape_faults) != 0
+        not_is_skipped_2
+        not_is_excused("readable")
+        not_readable_holds_2
+      }
+
+      not_readable_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: cae2b5e745ad9c4d
+    lockstep/digest: 397961182c30ffd3
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -178,10 +178,6 @@ spec:
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
-      }
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
       } else = int64(floor(x)) {
@@ -232,6 +228,13 @@ spec:
         applies
         not labels_holds
         result := labels_finding
+      }
+
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
@@ -327,7 +330,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -341,91 +344,27 @@ spec:
         count(problems_labels) == 0
       } else {
         is_excused("labels")
+      } else {
+        has_as_is
+        cel.member("asIs:labels", excused)
+        labels_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         keeps_pods
         holder("new") == holder("old")
+      } else {
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -463,7 +402,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels_2 | labels_2 := [v_3, v_4][_]; labelled_exceptions_2(labels_2, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -545,26 +484,29 @@ spec:
         is_started_by_hand
       } else = array.concat(array.concat([own_name], v_5), v_14) {
         workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
+        v_2 := controllers("new")
+        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
+        count(v_5) == count(v_2)
         v_14 := [v_13 |
-          owner_2 := controllers[_]
+          owner_2 := v_2[_]
           v_7 := owner_2.name
           v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
         ]
 
-        count(v_14) == count(controllers)
+        count(v_14) == count(v_2)
       }
 
       is_started_by_hand {
         kind == "batch/Job"
-        owner := controllers[_]
+        owner := controllers("new")[_]
         owner.kind == "CronJob"
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      controllers(which) = v_6 {
+        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
         v_6 := [owner_2 |
           count(v_4) < count(v_2)
@@ -590,8 +532,9 @@ spec:
       not_is_started_by_hand {
         kind != "batch/Job"
       } else {
-        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
-        count(v_2) == count(controllers)
+        v := controllers("new")
+        v_2 := [owner | owner := v[_]; not_is_started_by_hand_2(owner)]
+        count(v_2) == count(v)
       }
 
       not_is_started_by_hand_2(owner) {
@@ -636,8 +579,9 @@ spec:
       } else {
         not e.cut
       } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
+        v := controllers("new")
+        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(v)
       }
 
       named_exceptions_3(e) {
@@ -648,9 +592,58 @@ spec:
       } else {
         rule_exception_keys[_] == "cut"
         v := e.cut
-        owner := controllers[_]
+        owner := controllers("new")[_]
         regex.match(v[0], owner.name)
       }
+
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
 
       labelled_exceptions_2(labels_2, e) {
         not is_object(labels_2)
@@ -663,7 +656,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels_2)
         v_3 := e.labels
         v_8 := [l |
@@ -713,9 +706,34 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       keeps_pods {
         was_in_scope
-        keeps_pods_2
+        keeps_pods_3
       }
 
       was_in_scope {
@@ -727,66 +745,63 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
+      keeps_pods_3 {
         pod_template("new") == null
       } else {
         not_has_labels("new")
       } else {
         not_restarts
-        not_grows
+        keeps_pods_2
       }
 
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
 
       rule_replicas = v {
         v := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       replicas_readable(which) {
+        is_built_in_workload
+      } else {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
@@ -801,42 +816,52 @@ spec:
       } else = cel.to_string(v)
 
       not_replicas_readable(which) {
+        not is_built_in_workload
         v := stated_replicas(which)
         v != null
         regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
-      } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
+      } else {
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      not_grows {
-        wanted_pods("new") == 0
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
       } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
-      } else {
-        count(controllers) != 0
+        count(controllers("new")) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
       }
 
       holder(which) = pod_template(which) {
@@ -854,7 +879,141 @@ spec:
 
       is_pod {
         input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
         input.review.kind.group == ""
+      }
+
+      is_unreadable {
+        count(shape_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
+      } else {
+        is_object(v)
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      pod_spec_2(which) {
+        not is_custom
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      is_list_of_mappings(v) {
+        v == null
+      } else {
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
+      }
+
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
+      }
+
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
+      } else {
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "labels readable" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      is_unreadable_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      }
+
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
       }
 
       problems_labels = v_11 {
@@ -955,7 +1114,8 @@ spec:
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
+        wants_more
+        count(controllers("new")) == 0
       }
 
       restarts {
@@ -964,18 +1124,13 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
-        count(controllers) == 0
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
       problems_labels_5 = "the Pod template's " {
@@ -1002,42 +1157,20 @@ spec:
         cel.member(id, excused)
       }
 
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
+      labels_holds_2 {
+        not input.review.operation == "UPDATE"
       } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
+        judged_by_labels_outside("new") == judged_by_labels_outside("old")
+        judged_by_labels_count("new") == judged_by_labels_count("old")
       }
 
-      rule_passing = object.get(input.parameters, "rule_passing", [])
+      judged_by_labels_outside(which) = [pod_template(which), count(controllers(which)), judged_by_labels_outside_2(which), cel.field2(cel.objects[which], "metadata", "labels", null)]
 
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
-      }
+      judged_by_labels_outside_2(which) {
+        cel.objects[which] == null
+      } else = false
 
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "labels" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+      judged_by_labels_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       labels_finding = {"details": {"validation": "labels"}, "msg": labels_message} {
         not_labels_holds
@@ -1047,25 +1180,18 @@ spec:
         not_is_skipped
         count(problems_labels) != 0
         not_is_excused("labels")
+        not_labels_holds_3
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
+        not_is_unreadable
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -1075,23 +1201,104 @@ spec:
         _ = e.only
       }
 
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
       not_is_skipped_2 {
         not_keeps_pods
       } else {
         holder("new") != holder("old")
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      not_is_unreadable {
+        count(shape_faults) <= 0
       } else {
-        cel.member(id, excused) == false
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_labels_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:labels", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_labels_holds_2
+      }
+
+      not_labels_holds_2 {
+        judged_by_labels_outside("new") != judged_by_labels_outside("old")
+      } else {
+        judged_by_labels_count("new") != judged_by_labels_count("old")
       }
 
       labels_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_labels[0], match_error_2])
       } else = labels_summary
 
-      labels_summary = concat("", [input.parameters.rule_name, ": a required label is missing or wrong", match_error_2])
+      labels_summary = concat("", [input.parameters.rule_name, ": ", "a required label is missing or wrong", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(shape_faults) == 0
+      } else {
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(shape_faults) != 0
+        not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_readable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps the hosts of Ingresses and Gateway API routes under the listed
       domains, so that no tenant takes another's traffic.
-    lockstep/digest: 62ea25848ad48982
+    lockstep/digest: d5eb8abdb4ff2b11
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -308,7 +308,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -322,77 +322,25 @@ spec:
         count(problems_hosts) == 0
       } else {
         is_excused("hosts")
+      } else {
+        has_as_is
+        cel.member("asIs:hosts", excused)
+        hosts_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         was_in_scope
         spec("new") == spec("old")
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -430,7 +378,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -530,6 +478,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -619,6 +569,41 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -630,7 +615,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -680,6 +665,31 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       was_in_scope {
         input.review.operation == "UPDATE"
         has_labels("old")
@@ -689,9 +699,11 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
@@ -852,6 +864,43 @@ spec:
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      hosts_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_hosts_outside("new") == judged_by_hosts_outside("old")
+      }
+
+      judged_by_hosts_outside(which) = [cel.field2(cel.objects[which], "spec", "hostnames", null), judged_by_hosts_outside_2(which), v_7, v_9, judged_by_hosts_outside_3(which), v_15] {
+        v_5 := cel.items(or_none(cel.field2(cel.objects[which], "spec", "rules", null)))
+        v_7 := [cel.field(item, "host") | item := v_5[_]]
+        count(v_7) == count(v_5)
+        v_9 := [cel.field2(cel.objects[which], "spec", each, null) | each := ["defaultBackend", "backend"][_]]
+        count(v_9) == count(["defaultBackend", "backend"])
+        v_13 := cel.items(or_none(cel.field2(cel.objects[which], "spec", "tls", null)))
+        v_15 := [cel.field(item_2, "hosts") | item_2 := v_13[_]]
+        count(v_15) == count(v_13)
+      }
+
+      judged_by_hosts_outside_2(which) {
+        cel.field2(cel.objects[which], "spec", "rules", null) == null
+      } else = false {
+        cel.field2(cel.objects[which], "spec", "rules", null) != null
+      }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
+
+      judged_by_hosts_outside_3(which) {
+        cel.field2(cel.objects[which], "spec", "tls", null) == null
+      } else = false {
+        cel.field2(cel.objects[which], "spec", "tls", null) != null
+      }
+
       hosts_finding = {"details": {"validation": "hosts"}, "msg": hosts_message} {
         not_hosts_holds
       } else = {"details": {"error": true, "validation": "hosts"}, "msg": concat(" ", [hosts_summary, "(could not be evaluated)"])}
@@ -860,25 +909,17 @@ spec:
         not_is_skipped
         count(problems_hosts) != 0
         not_is_excused("hosts")
+        not_hosts_holds_2
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -886,6 +927,15 @@ spec:
       } else {
         e := exceptions[_]
         _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
       }
 
       not_is_skipped_2 {
@@ -900,11 +950,20 @@ spec:
         cel.member(id, excused) == false
       }
 
+      not_hosts_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:hosts", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_hosts_outside("new") != judged_by_hosts_outside("old")
+      }
+
       hosts_message = v_5 {
         v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_hosts[0], match_error_2]))
       } else = hosts_summary
 
-      hosts_summary = concat("", [input.parameters.rule_name, ": a host is not allowed", match_error_2])
+      hosts_summary = concat("", [input.parameters.rule_name, ": ", "a host is not allowed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed Service types and external addresses.
-    lockstep/digest: 58bc07329ef0535f
+    lockstep/digest: 6235dbf0fb9f5260
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -310,7 +310,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -319,7 +319,7 @@ spec:
       rule_help = object.get(input.parameters, "rule_help", "")
 
       type_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         input.parameters.types[_] == type_holds_2
       } else {
@@ -327,70 +327,18 @@ spec:
         type("new") == type("old")
       } else {
         is_excused("type")
+      } else {
+        has_as_is
+        cel.member("asIs:type", excused)
+        type_holds_3
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -428,7 +376,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -528,6 +476,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -617,6 +567,41 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -628,7 +613,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -678,6 +663,31 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       type_holds_2 = "ClusterIP" {
         type("new") == ""
       } else = v {
@@ -704,9 +714,11 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
@@ -752,29 +764,31 @@ spec:
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      type_holds_3 {
+        not input.review.operation == "UPDATE"
+      } else {
+        type("new") == type("old")
+      }
+
       type_finding = {"details": {"validation": "type"}, "msg": type_message} {
         not_type_holds
       } else = {"details": {"error": true, "validation": "type"}, "msg": concat(" ", [type_summary, "(could not be evaluated)"])}
 
       not_type_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         cel.member(type_holds_2, input.parameters.types) == false
         not_type_holds_2
         not_is_excused("type")
+        not_type_holds_3
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -782,6 +796,15 @@ spec:
       } else {
         e := exceptions[_]
         _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
       }
 
       not_type_holds_2 {
@@ -802,6 +825,15 @@ spec:
         cel.member(id, excused) == false
       }
 
+      not_type_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:type", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        type("new") != type("old")
+      }
+
       type_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", "type ", type_holds_2, " is not allowed; ", type_message_2, match_error_2])
       } else = type_summary
@@ -810,14 +842,18 @@ spec:
         input.parameters.types == []
       } else = concat("", ["use ", concat(" or ", input.parameters.types)])
 
-      type_summary = concat("", [input.parameters.rule_name, ": the Service's type is not allowed", match_error_2])
+      type_summary = concat("", [input.parameters.rule_name, ": ", "the Service's type is not allowed", match_error_2])
 
       external_ips_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         count(problems_external_ips) == 0
       } else {
         is_excused("external-ips")
+      } else {
+        has_as_is
+        cel.member("asIs:external-ips", excused)
+        external_ips_holds_2
       }
 
       problems_external_ips = v_7 {
@@ -861,21 +897,39 @@ spec:
 
       problems_external_ips_once = concat(", ", input.parameters.externalIPs)
 
+      external_ips_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_external_ips_outside("new") == judged_by_external_ips_outside("old")
+      }
+
+      judged_by_external_ips_outside(which) = cel.field2(cel.objects[which], "spec", "externalIPs", null)
+
       external_ips_finding = {"details": {"validation": "external-ips"}, "msg": external_ips_message} {
         not_external_ips_holds
       } else = {"details": {"error": true, "validation": "external-ips"}, "msg": concat(" ", [external_ips_summary, "(could not be evaluated)"])}
 
       not_external_ips_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         count(problems_external_ips) != 0
         not_is_excused("external-ips")
+        not_external_ips_holds_2
+      }
+
+      not_external_ips_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:external-ips", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_external_ips_outside("new") != judged_by_external_ips_outside("old")
       }
 
       external_ips_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_external_ips[0], match_error_2])
       } else = external_ips_summary
 
-      external_ips_summary = concat("", [input.parameters.rule_name, ": an external IP is not allowed", match_error_2])
+      external_ips_summary = concat("", [input.parameters.rule_name, ": ", "an external IP is not allowed", match_error_2])
 
       violation[result] {
         result := findings[_]

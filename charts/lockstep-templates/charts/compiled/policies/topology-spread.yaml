@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload with enough replicas spread them over zones, nodes
       or any other topology.
-    lockstep/digest: 7505ec38cee8b323
+    lockstep/digest: 1e6e55f89cf0b395
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -230,6 +230,13 @@ spec:
         result := spread_finding
       }
 
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
+      }
+
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("topology-spread: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
@@ -323,7 +330,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -332,7 +339,7 @@ spec:
       rule_help = object.get(input.parameters, "rule_help", "")
 
       spread_holds {
-        out_of_scope
+        is_skipped
       } else {
         not_must_spread("new")
       } else {
@@ -343,84 +350,24 @@ spec:
         cel.to_int(s) <= input.parameters.maxSkew
       } else {
         is_excused("spread")
+      } else {
+        has_as_is
+        cel.member("asIs:spread", excused)
+        spread_holds_3
       }
 
-      out_of_scope {
+      is_skipped {
+        is_out_of_scope
+      } else {
+        is_unreadable
+      }
+
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -458,7 +405,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -559,6 +506,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers(which) = v_6 {
         v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -650,6 +599,55 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -661,7 +659,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -711,6 +709,215 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
+      is_unreadable {
+        count(template_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      template_faults = array.concat(shape_faults, replica_faults)
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
+      } else {
+        is_object(v)
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        not is_custom
+      } else {
+        v := pod_template(which)
+        not is_array(v)
+      }
+
+      is_list_of_mappings(v) {
+        v == null
+      } else {
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
+      }
+
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
+      }
+
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
+      } else {
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      replica_faults = [] {
+        not is_custom
+      } else = [] {
+        replicas_readable("new")
+      } else = [v_3] {
+        is_custom
+        not_replicas_readable("new")
+        v_3 := concat("", ["replicas \"", text(stated_replicas("new")), "\" is not a whole number of at least 0"])
+      }
+
+      replicas_readable(which) {
+        is_built_in_workload
+      } else {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      not_replicas_readable(which) {
+        not is_built_in_workload
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
+      }
+
+      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
+        v_2 := [e | e := exceptions[_]; excused_2(e)]
+        v_4 := [excused_4(e_2) |
+          count(v_2) < count(exceptions)
+          e_2 := exceptions[_]
+          not e_2.only
+          excused_3(e_2)
+        ]
+
+        count(v_4) + count(v_2) == count(exceptions)
+      }
+
+      excused_2(e) {
+        _ = e.only
+      } else {
+        rule_exception_keys[_] == "when"
+        cel.member(e.when[0], rule_passing) == false
+      }
+
+      rule_passing = object.get(input.parameters, "rule_passing", [])
+
+      excused_3(e) {
+        cel.member("when", rule_exception_keys) == false
+      } else {
+        not e.when
+      } else {
+        rule_passing[_] == e.when[0]
+      }
+
+      excused_4(e) = v_2 {
+        v_2 := concat(" ", e.excuses)
+      } else = "spread readable" {
+        not e.excuses
+      }
+
+      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      is_unreadable_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      }
+
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
       not_must_spread(which) {
         cel.member(kind, rule_replicas) == false
       } else {
@@ -722,80 +929,24 @@ spec:
         replicas_readable(which)
       }
 
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
       is_derived(which) {
+        is_custom
         owner := controllers(which)[_]
-        is_derived_2(owner)
-      }
-
-      is_derived_2(owner) {
-        {"apps/ReplicaSet", "batch/Job"}[kind]
-      } else {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
         input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
+      } else {
+        not is_custom
+        {"Job", "ReplicaSet"}[input.review.kind.kind]
+        count(controllers(which)) > 0
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      not_replicas_readable(which) {
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
       only_scales {
@@ -813,9 +964,11 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
@@ -827,23 +980,21 @@ spec:
       }
 
       not_is_derived(which) {
+        is_custom
         v := controllers(which)
-        v_2 := [owner |
+        v_7 := [owner |
           owner := v[_]
-          not {"apps/ReplicaSet", "batch/Job"}[kind]
-          not_is_derived_2(owner)
+          v_6 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
+          not input.parameters.rule_podTemplates[v_6]
         ]
 
-        count(v_2) == count(v)
-      }
-
-      not_is_derived_2(owner) {
-        count(input.parameters.rule_podTemplates) <= 0
+        count(v_7) == count(v)
       } else {
-        not input.parameters.rule_podTemplates[kind]
+        not is_custom
+        not {"Job", "ReplicaSet"}[input.review.kind.kind]
       } else {
-        v_5 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-        not input.parameters.rule_podTemplates[v_5]
+        not is_custom
+        count(controllers(which)) <= 0
       }
 
       must_spread_2(which) {
@@ -862,46 +1013,50 @@ spec:
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
+
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
       } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+        wanted_pods_2(spec) == true
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
       } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
       }
 
       skews(which) = v_5 {
@@ -950,19 +1105,19 @@ spec:
       }
 
       not_holds(which, key, operator, values) {
-        _ = template_labels(which)[key]
+        _ = labels_of_template(which)[key]
         operator != "Exists"
         operator != not_holds_2(which, key, values)
       } else {
-        cel.lacks_key(template_labels(which), key)
+        cel.lacks_key(labels_of_template(which), key)
         not {"DoesNotExist", "NotIn"}[operator]
         not input.parameters.rule_podTemplates[kind]
       }
 
       not_holds_2(which, key, values) = "In" {
-        cel.member(template_labels(which)[key], values)
+        cel.member(labels_of_template(which)[key], values)
       } else = "NotIn" {
-        cel.member(template_labels(which)[key], values) == false
+        cel.member(labels_of_template(which)[key], values) == false
       }
 
       counts_own_pods(which, c) {
@@ -981,13 +1136,13 @@ spec:
       }
 
       holds(which, key, operator, values) {
-        _ = template_labels(which)[key]
+        _ = labels_of_template(which)[key]
         holds_2(operator, which, key, values)
       } else {
-        cel.lacks_key(template_labels(which), key)
+        cel.lacks_key(labels_of_template(which), key)
         {"DoesNotExist", "NotIn"}[operator]
       } else {
-        cel.lacks_key(template_labels(which), key)
+        cel.lacks_key(labels_of_template(which), key)
         input.parameters.rule_podTemplates[kind]
       }
 
@@ -1002,63 +1157,112 @@ spec:
         cel.member(id, excused)
       }
 
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
+      spread_holds_3 {
+        not input.review.operation == "UPDATE"
+      } else {
+        spread_holds_2
+        judged_by_spread_outside("new") == judged_by_spread_outside("old")
+        replicas("new") == replicas("old")
+      }
+
+      spread_holds_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_spread[0]
+        v_3 := judged_by_spread[1]
+        not v_2 != v_3
+      }
+
+      judged_by_spread = v_22 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_22 := [[judged_by_spread_2(pod_spec_3), judged_by_spread_3(pod_spec_3), v_21] |
+          pod_spec_3 := [v, v_2][_]
+          v_7 := cel.items(or_none(cel.field(pod_spec_3, "topologySpreadConstraints")))
+          v_21 := [[cel.field(item, "topologyKey"), judged_by_spread_4(item), cel.field2(item, "labelSelector", "matchLabels", null), judged_by_spread_5(item), count(or_none(cel.field2(item, "labelSelector", "matchExpressions", null))), judged_by_spread_6(item), judged_by_spread_7(item), count(or_none(cel.field(item, "matchLabelKeys"))), cel.field(item, "maxSkew")] | item := v_7[_]]
+          count(v_21) == count(v_7)
         ]
 
-        count(v_4) + count(v_2) == count(exceptions)
+        count(v_22) == count([v, v_2])
       }
 
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
+      judged_by_spread_2(pod_spec_3) {
+        pod_spec_3 == null
+      } else = false
+
+      judged_by_spread_3(pod_spec_3) {
+        cel.field(pod_spec_3, "topologySpreadConstraints") == null
+      } else = false {
+        cel.field(pod_spec_3, "topologySpreadConstraints") != null
       }
 
-      rule_passing = object.get(input.parameters, "rule_passing", [])
+      or_none(v) = [] {
+        v == null
+      } else = v
 
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        not e.when
-      } else {
-        rule_passing[_] == e.when[0]
+      judged_by_spread_4(item) {
+        cel.field(item, "labelSelector") == null
+      } else = false {
+        cel.field(item, "labelSelector") != null
       }
 
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "spread" {
-        not e.excuses
+      judged_by_spread_5(item) {
+        cel.field2(item, "labelSelector", "matchExpressions", null) == null
+      } else = false {
+        cel.field2(item, "labelSelector", "matchExpressions", null) != null
       }
 
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+      judged_by_spread_6(item) = v_7 {
+        v_3 := cel.items(or_none(cel.field2(item, "labelSelector", "matchExpressions", null)))
+        v_7 := [[cel.field(item_2, "key"), cel.field(item_2, "operator"), cel.field(item_2, "values")] | item_2 := v_3[_]]
+        count(v_7) == count(v_3)
+      }
+
+      judged_by_spread_7(item) {
+        cel.field(item, "matchLabelKeys") == null
+      } else = false {
+        cel.field(item, "matchLabelKeys") != null
+      }
+
+      judged_by_spread_outside(which) = [pod_template(which), count(v_2), v_6, cel.objects[which]] {
+        v_2 := controllers(which)
+        v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
+        count(v_6) == count(v_2)
+      }
 
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
         not_spread_holds
       } else = {"details": {"error": true, "validation": "spread"}, "msg": concat(" ", [spread_summary, "(could not be evaluated)"])}
 
       not_spread_holds {
-        not_out_of_scope
+        not_is_skipped
         must_spread("new")
         not_only_scales
         v := skews("new")
         v_2 := [s | s := v[_]; not_spread_holds_2(s)]
         count(v_2) == count(v)
         not_is_excused("spread")
+        not_spread_holds_4
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_skipped {
+        not_is_out_of_scope
+        not_is_unreadable
+      }
+
+      not_is_out_of_scope {
         not_is_beside_exception
+        not_is_out_of_scope_2
       }
 
-      not_out_of_scope_2 {
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels("new")
@@ -1067,11 +1271,13 @@ spec:
         has_labels("old")
       }
 
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
+      not_is_unreadable {
+        count(template_faults) <= 0
       } else {
-        e := exceptions[_]
-        _ = e.only
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
       }
 
       not_only_scales {
@@ -1095,9 +1301,9 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
       not_only_scales_2 {
@@ -1112,10 +1318,22 @@ spec:
         cel.to_int(s) > input.parameters.maxSkew
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      not_spread_holds_4 {
+        not has_as_is
       } else {
-        cel.member(id, excused) == false
+        cel.member("asIs:spread", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        not_spread_holds_3
+      }
+
+      not_spread_holds_3 {
+        pod_spec("new") != pod_spec("old")
+        judged_by_spread[0] != judged_by_spread[1]
+      } else {
+        judged_by_spread_outside("new") != judged_by_spread_outside("old")
+      } else {
+        replicas("new") != replicas("old")
       }
 
       spread_message = v_4 {
@@ -1146,7 +1364,112 @@ spec:
         v_6 := concat("", ["maxSkew \"", v_3, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
       }
 
-      spread_summary = concat("", [input.parameters.rule_name, ": the replicas must be spread", match_error_2])
+      spread_summary = concat("", [input.parameters.rule_name, ": ", "the replicas must be spread", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(template_faults) == 0
+      } else {
+        keeps_pods
+        judged_by_readable("new") == judged_by_readable("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_3
+      }
+
+      keeps_pods_3 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        keeps_pods_2
+      }
+
+      keeps_pods_2 {
+        not_wants_more
+      } else {
+        count(controllers("new")) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
+      judged_by_readable(which) = [pod_spec(which), judged_by_readable_2(which)]
+
+      judged_by_readable_2(which) {
+        replicas_readable(which)
+      } else = false {
+        not_replicas_readable(which)
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_readable("new") == judged_by_readable("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(template_faults) != 0
+        not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        judged_by_readable("new") != judged_by_readable("old")
+      }
+
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        not_keeps_pods_2
+      }
+
+      not_keeps_pods_2 {
+        restarts
+      } else {
+        wants_more
+        count(controllers("new")) == 0
+      }
+
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
+      }
+
+      not_readable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_readable("new") != judged_by_readable("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

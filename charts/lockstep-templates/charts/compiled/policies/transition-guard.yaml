@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Lets a field change only from, or to, the listed values.
-    lockstep/digest: 544a8e37e73fa5fc
+    lockstep/digest: 01d9824a114f790d
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -308,7 +308,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -317,7 +317,7 @@ spec:
       rule_help = object.get(input.parameters, "rule_help", "")
 
       transition_holds {
-        out_of_scope
+        is_out_of_scope
       } else {
         value("new") == value("old")
       } else {
@@ -331,70 +331,18 @@ spec:
         input.parameters.to[_] == shown("new")
       } else {
         is_excused("transition")
+      } else {
+        has_as_is
+        cel.member("asIs:transition", excused)
+        transition_holds_2
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -432,7 +380,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -532,6 +480,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -621,6 +571,41 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -632,7 +617,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -680,6 +665,31 @@ spec:
       } else {
         input.review.operation == "UPDATE"
         pod_template("new") != null
+      }
+
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
       }
 
       value(which) = value_at(cel.objects[which], input.parameters.path)
@@ -736,25 +746,45 @@ spec:
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
 
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      transition_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_transition_outside("new") == judged_by_transition_outside("old")
+      }
+
+      judged_by_transition_outside(which) = value_at(cel.objects[which], input.parameters.path)
+
       transition_finding = {"details": {"validation": "transition"}, "msg": transition_message} {
         not_transition_holds
       } else = {"details": {"error": true, "validation": "transition"}, "msg": concat(" ", [transition_summary, "(could not be evaluated)"])}
 
       not_transition_holds {
-        not_out_of_scope
+        not_is_out_of_scope
         value("new") != value("old")
         not_transition_holds_2
         not_transition_holds_3
         not_transition_holds_4
         not_is_excused("transition")
+        not_transition_holds_5
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
+        not_is_out_of_scope_2
       }
 
-      not_out_of_scope_2 {
+      not_is_beside_exception {
+        cel.member("only", rule_exception_keys) == false
+      } else {
+        e := exceptions[_]
+        _ = e.only
+      }
+
+      not_is_out_of_scope_2 {
         count(input.parameters.rule_labels) <= 0
       } else {
         has_labels("new")
@@ -767,17 +797,12 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
-        count(v_5) == count(input.parameters.rule_labels)
-      }
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
 
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
+        count(v_5) == count(input.parameters.rule_labels)
       }
 
       not_transition_holds_2 {
@@ -804,6 +829,15 @@ spec:
         cel.member(id, excused) == false
       }
 
+      not_transition_holds_5 {
+        not has_as_is
+      } else {
+        cel.member("asIs:transition", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_transition_outside("new") != judged_by_transition_outside("old")
+      }
+
       transition_message = cel.message(v_6) {
         v_6 := concat("", [input.parameters.rule_name, ": ", concat(".", input.parameters.path), " cannot change from \"", shown("old"), "\" to \"", shown("new"), "\"; ", transition_message_4, match_error_2])
       } else = transition_summary
@@ -824,7 +858,7 @@ spec:
         input.parameters.to == []
       } else = [concat("", ["to \"", concat("\", \"", input.parameters.to), "\""])]
 
-      transition_summary = concat("", [input.parameters.rule_name, ": the field cannot change this way", match_error_2])
+      transition_summary = concat("", [input.parameters.rule_name, ": ", "the field cannot change this way", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 45b49ef298351287
+    lockstep/digest: 192b1bb563c49080
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -59,6 +59,21 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_defaultLimits:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_defaultRequests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_defaultsIn:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
             rule_exceptionKeys:
               items:
                 type: string
@@ -123,6 +138,22 @@ spec:
               items:
                 type: string
               type: array
+            rule_otherLimits:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_otherRequests:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
             rule_otherwise:
               type: string
             rule_passing:
@@ -234,10 +265,6 @@ spec:
       quotient(a, b) = (a - (a % b)) / b
       remainder(a, b) = a % b {
         _ = int64(quotient(a, b))
-      }
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
       }
       sum_ints(list) = 0 {
         count(list) == 0
@@ -369,6 +396,23 @@ spec:
         digits := concat("", [_zeros(9), trim_left(trim_suffix(json.marshal(q), "e-6"), "-")])
         point := count(digits) - 9
       }
+      _from_units(units, nanos) = _from_nanos("", concat("", [format_int(whole, 10), _pad(part, 9)])) {
+        part := (nanos + 2000000000) % 1000000000
+        whole := units + ((nanos - part) / 1000000000)
+        whole >= 0
+      } else = _from_nanos("-", concat("", [format_int(whole, 10), _pad(part, 9)])) {
+        part := (2000000000 - nanos) % 1000000000
+        whole := (0 - units) - ((nanos + part) / 1000000000)
+      }
+      quantity_add(a, b) = total {
+        _is_plain(a)
+        _is_plain(b)
+        total := a + b
+        abs(total) <= 9000000000000000000
+      } else = _from_units(x[0] + y[0], x[1] + y[1]) {
+        x := _units_and_nanos(a)
+        y := _units_and_nanos(b)
+      }
       quantity_sign(q) = compare(q, 0)
       compare(a, b) = -1 {
         a < b
@@ -406,6 +450,11 @@ spec:
         count(object.filter(input.parameters, names)) == count(names)
       } else = names - {name | _ = input.parameters[name]}
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
+      substring_from(text, start) = substring(text, start, -1) {
+        regex.match(`^[[:ascii:]]*$`, text)
+        start >= 0
+        start < count(text)
+      } else = substring_between(text, start, count(text))
       text_index_of(text, part, from) = from {
         is_string(text)
         part == ""
@@ -468,6 +517,13 @@ spec:
         applies
         not pod_request_max_holds
         result := pod_request_max_finding
+      }
+
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
@@ -563,7 +619,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -576,95 +632,28 @@ spec:
       } else {
         count(problems_named_containers) == 0
       } else {
-        keeps_pods
-        judged_by_named_containers("new") == judged_by_named_containers("old")
-      } else {
         is_excused("named-containers")
+      } else {
+        has_as_is
+        cel.member("asIs:named-containers", excused)
+        named_containers_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         keeps_pods
-        pod_spec("new") == pod_spec("old")
+        is_skipped_2
+      } else {
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -702,7 +691,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -802,6 +791,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -891,6 +882,55 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -902,7 +942,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -952,9 +992,34 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       keeps_pods {
         was_in_scope
-        keeps_pods_2
+        keeps_pods_3
       }
 
       was_in_scope {
@@ -966,66 +1031,63 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
+      keeps_pods_3 {
         pod_template("new") == null
       } else {
         not_has_labels("new")
       } else {
         not_restarts
-        not_grows
+        keeps_pods_2
       }
 
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
 
       rule_replicas = v {
         v := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       replicas_readable(which) {
+        is_built_in_workload
+      } else {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
@@ -1040,154 +1102,279 @@ spec:
       } else = cel.to_string(v)
 
       not_replicas_readable(which) {
+        not is_built_in_workload
         v := stated_replicas(which)
         v != null
         regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
       } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
       }
 
-      not_grows {
-        wanted_pods("new") == 0
-      } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
       } else {
         count(controllers) != 0
       }
 
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
+      is_skipped_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_values[0]
+        v_3 := judged_values[1]
+        not v_2 != v_3
+      }
+
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
       } else = cel.field(pod_template(which), "spec") {
         pod_spec_2(which)
       }
 
       is_pod {
         input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
         input.review.kind.group == ""
       }
 
       pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
+        not is_custom
       } else {
         v := pod_template(which)
         not is_array(v)
       }
 
-      problems_named_containers = v_6 {
-        v := [name | name := input.parameters.containers[_]; problems_named_containers_2(name)]
-        v_6 := [concat("", ["container \"", name_2, "\" is missing; the Pod must have it"]) |
-          count(v) < count(input.parameters.containers)
-          name_2 := input.parameters.containers[_]
-          is_final
-          v_2 := containers("new")
-          is_array(v_2)
-          v_4 := [c | c := v_2[_]; name_of(c) != name_2]
-          count(v_4) == count(v_2)
+      judged_values = v_9 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_9 := [v_8 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_6 := array.concat(v_5, [pod_spec_3])
+          v_8 := [cel.field(c, "resources") | c := v_6[_]]
+          count(v_8) == count(v_6)
         ]
 
-        count(v_6) + count(v) == count(input.parameters.containers)
+        count(v_9) == count([v, v_2])
       }
 
-      problems_named_containers_2(name) {
-        not_is_final
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      is_unreadable {
+        count(template_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      template_faults = array.concat(shape_faults, quantity_faults)
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
       } else {
-        v := containers("new")
+        is_object(v)
+      }
+
+      is_list_of_mappings(v) {
+        v == null
+      } else {
         is_array(v)
-        c := v[_]
-        name_of(c) == name
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
       }
 
-      not_is_final {
-        not is_pod
-        not_is_final_2
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
       }
 
-      not_is_final_2 {
-        not templates
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
       } else {
-        pod_spec("new") == null
+        item := cel.items(v)[_]
+        not is_object(item)
       }
 
-      templates {
-        input.parameters.templates
-      }
-
-      containers(which) = cel.plus_any(app_containers(which), init_containers(which))
-
-      app_containers(which) = [] {
-        cel.field(pod_spec(which), "containers") == null
-      } else = v.containers {
-        v := pod_spec(which)
-        cel.field(v, "containers") != null
-      }
-
-      init_containers(which) = [] {
-        cel.field(pod_spec(which), "initContainers") == null
-      } else = v.initContainers {
-        v := pod_spec(which)
-        cel.field(v, "initContainers") != null
-      }
-
-      name_of(c) = text(cel.field(c, "name"))
-
-      is_final {
-        is_pod
-      } else {
-        templates
-        pod_spec("new") != null
-      }
-
-      judged_by_named_containers(which) = v_8 {
-        v_4 := [name |
-          name := input.parameters.containers[_]
-          v := containers(which)
-          is_array(v)
-          v_3 := [c | c := v[_]; name_of(c) != name]
-          count(v_3) == count(v)
+      quantity_faults = [] {
+        not is_custom
+      } else = [] {
+        count(shape_faults) > 0
+      } else = v_11 {
+        is_custom
+        count(shape_faults) <= 0
+        is_array(containers)
+        v_4 := [c | c := containers[_]; has_quantities(c)]
+        v_7 := [concat("", ["container \"", name_of(c_2), "\""]) |
+          count(v_4) < count(containers)
+          c_2 := containers[_]
+          not_has_quantities(c_2)
         ]
 
-        v_8 := [name_2 |
-          count(v_4) < count(input.parameters.containers)
-          name_2 := input.parameters.containers[_]
-          v_5 := containers(which)
-          is_array(v_5)
-          v_7 := [c_2 | c_2 := v_5[_]; name_of(c_2) == name_2]
-          count(v_7) > 0
+        count(v_7) + count(v_4) == count(containers)
+        v_9 := array.concat(v_7, quantity_faults_2)
+        v_11 := [v_10 |
+          owner := v_9[_]
+          v_10 := concat("", ["each request and limit of ", owner, " must be a quantity, such as 500m or 2Gi"])
         ]
-
-        count(v_8) + count(v_4) == count(input.parameters.containers)
       }
 
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
+      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
+        v := pod_spec("new")
+      }
+
+      has_quantities(c) {
+        is_mapping(cel.field(c, "resources"))
+        v_2 := has_quantities_2(c)
+        v_3 := has_quantities_3(c)
+        v_4 := has_quantities_4(c)
+        v_6 := [has_quantities_5(side) | side := [v_2, v_3, v_4][_]]
+        v_7 := [side_2 | side_2 := v_6[_]; has_quantities_6(side_2)]
+        count(v_7) == count(v_6)
+      }
+
+      has_quantities_2(c) = [c.resources.requests] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(c, "resources"), "requests")
+      }
+
+      has_quantities_3(c) = [c.resources.limits] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(c, "resources"), "limits")
+      }
+
+      has_quantities_4(c) = [c.overhead] {
+        true
+      } else = [] {
+        cel.lacks(c, "overhead")
+      }
+
+      has_quantities_5(side) = v {
+        v := side[0]
+      } else = null
+
+      has_quantities_6(side) {
+        side == null
+      } else {
+        is_object(side)
+        v_3 := [resource | _ = side[resource]; is_amount(text(side[resource]))]
+        count(v_3) == count(side)
+      }
+
+      is_amount(s) {
+        cel.quantity(s) >= 0
+      }
+
+      not_has_quantities(c) {
+        v := cel.field(c, "resources")
+        not is_mapping(v)
+      } else {
+        v := has_quantities_2(c)
+        v_2 := has_quantities_3(c)
+        v_3 := has_quantities_4(c)
+        v_5 := [has_quantities_5(side) | side := [v, v_2, v_3][_]]
+        side_2 := v_5[_]
+        side_2 != null
+        not_has_quantities_2(side_2)
+      }
+
+      not_has_quantities_2(side) {
+        not is_object(side)
+      } else {
+        resource := cel.items(side)[_]
+        not_is_amount(text(side[resource]))
+      }
+
+      not_is_amount(s) {
+        cel.is_quantity(s) == false
+      } else {
+        cel.quantity(s) < 0
+      }
+
+      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
+
+      quantity_faults_2 = [] {
+        has_quantities(pod_spec("new"))
+      } else = ["the Pod"] {
+        not_has_quantities(pod_spec("new"))
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
       }
 
       excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
@@ -1221,11 +1408,141 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max" {
+      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max readable" {
         not e.excuses
       }
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      is_unreadable_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      }
+
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      problems_named_containers = v_6 {
+        v := [name | name := input.parameters.containers[_]; problems_named_containers_2(name)]
+        v_6 := [v_5 |
+          count(v) < count(input.parameters.containers)
+          name_2 := input.parameters.containers[_]
+          is_final
+          is_array(containers)
+          v_4 := [c | c := containers[_]; name_of(c) != name_2]
+          count(v_4) == count(containers)
+          v_5 := concat("", ["container \"", name_2, "\" is missing; the Pod must have it", template_hint])
+        ]
+
+        count(v_6) + count(v) == count(input.parameters.containers)
+      }
+
+      problems_named_containers_2(name) {
+        not_is_final
+      } else {
+        is_array(containers)
+        c := containers[_]
+        name_of(c) == name
+      }
+
+      not_is_final {
+        not is_pod
+        not_is_final_4
+      }
+
+      not_is_final_4 {
+        not templates
+      } else {
+        pod_spec("new") == null
+      } else {
+        not_is_final_2
+        not_is_final_3
+      }
+
+      templates {
+        input.parameters.templates
+      }
+
+      not_is_final_2 {
+        cel.old_object == null
+      } else {
+        not_restarts
+      }
+
+      not_is_final_3 {
+        count(controllers) != 0
+      } else {
+        cel.old_object != null
+        is_custom
+      }
+
+      is_final {
+        is_pod
+      } else {
+        templates
+        pod_spec("new") != null
+        is_final_3
+      }
+
+      is_final_3 {
+        cel.old_object != null
+        restarts
+      } else {
+        count(controllers) == 0
+        is_final_2
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods[0] != 0
+      } else {
+        wanted_pods[1] == 0
+      }
+
+      is_final_2 {
+        cel.old_object == null
+      } else {
+        not is_custom
+      }
+
+      template_hint = "" {
+        is_pod
+      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      named_containers_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_named_containers[0]
+        v_3 := judged_by_named_containers[1]
+        not v_2 != v_3
+      }
+
+      judged_by_named_containers = v_8 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_8 := [v_7 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          is_array(v_5)
+          v_7 := [cel.field(item, "name") | item := v_5[_]]
+          count(v_7) == count(v_5)
+        ]
+
+        count(v_8) == count([v, v_2])
+      }
 
       named_containers_finding = {"details": {"validation": "named-containers"}, "msg": named_containers_message} {
         not_named_containers_holds
@@ -1234,27 +1551,19 @@ spec:
       not_named_containers_holds {
         not_is_skipped
         count(problems_named_containers) != 0
-        not_named_containers_holds_2
         not_is_excused("named-containers")
+        not_named_containers_holds_2
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
+        not_is_unreadable
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -1264,10 +1573,20 @@ spec:
         _ = e.only
       }
 
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
       not_is_skipped_2 {
         not_keeps_pods
       } else {
         pod_spec("new") != pod_spec("old")
+        judged_values[0] != judged_values[1]
       }
 
       not_keeps_pods {
@@ -1287,252 +1606,334 @@ spec:
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
-      }
-
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods("new") != 0
-      } else {
-        wanted_pods("old") == 0
-      }
-
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
+        wants_more
         count(controllers) == 0
       }
 
-      not_named_containers_holds_2 {
-        not_keeps_pods
-      } else {
-        judged_by_named_containers("new") != judged_by_named_containers("old")
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      not_is_unreadable {
+        count(template_faults) <= 0
       } else {
-        cel.member(id, excused) == false
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_named_containers_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:named-containers", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_named_containers[0] != judged_by_named_containers[1]
       }
 
       named_containers_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], match_error_2])
       } else = named_containers_summary
 
-      named_containers_summary = concat("", [input.parameters.rule_name, ": a container that the rule names is missing", match_error_2])
+      named_containers_summary = concat("", [input.parameters.rule_name, ": ", "a container that the rule names is missing", match_error_2])
 
       limit_max_holds {
         is_skipped
       } else {
         count(problems_limit_max) == 0
       } else {
-        keeps_pods
-        limits("new") == limits("old")
-      } else {
         is_excused("limit-max")
+      } else {
+        has_as_is
+        cel.member("asIs:limit-max", excused)
+        limit_max_holds_2
       }
 
-      problems_limit_max = v_11 {
-        v := limits("new")
-        v_9 := [v_8 |
-          all_2 := v[_]
-          v_3 := [v_2 | v_2 := all_2[_]; problems_limit_max_2(v_2)]
-          v_8 := [concat("", [about(v_4, "limit"), problems_limit_max_6(v_4)]) |
-            count(v_3) < count(all_2)
-            v_4 := all_2[_]
-            problems_limit_max_3(v_4)
-            problems_limit_max_4(v_4)
-          ]
-
-          count(v_8) + count(v_3) == count(all_2)
-        ]
-
-        count(v_9) == count(v)
-        v_11 := [found | found := v_9[_]; count(found) > 0]
-      }
-
-      limits(which) = v_6 {
-        v := bounded(which)
-        is_array(v)
+      problems_limit_max = v_8 {
         v_6 := [v_5 |
-          c := v[_]
-          v_5 := [entry(c, b, limit_for(which, c, b.key)) | b := input.parameters.limits_max[_]]
-          count(v_5) == count(input.parameters.limits_max)
+          max_2 := input.parameters.limits_max[_]
+          is_array(bounded)
+          v_3 := [problems_limit_max_8(c, max_2) | c := bounded[_]]
+          count(v_3) == count(bounded)
+          v_5 := [found | found := v_3[_]; count(found) > 0]
         ]
 
-        count(v_6) == count(v)
+        count(v_6) == count(input.parameters.limits_max)
+        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
       }
 
-      bounded(which) = containers(which) {
+      bounded = containers {
         input.parameters.containers == []
       } else = v_5 {
         input.parameters.containers != []
-        v := containers(which)
-        is_array(v)
-        v_3 := [c | c := v[_]; cel.member(name_of(c), input.parameters.containers) == false]
+        is_array(containers)
+        v_3 := [c | c := containers[_]; cel.member(name_of(c), input.parameters.containers) == false]
         v_5 := [c_2 |
-          count(v_3) < count(v)
-          c_2 := v[_]
+          count(v_3) < count(containers)
+          c_2 := containers[_]
           cel.member(name_of(c_2), input.parameters.containers)
         ]
 
-        count(v_5) + count(v_3) == count(v)
+        count(v_5) + count(v_3) == count(containers)
       }
 
-      limit_for(which, c, resource) = v {
-        v := pod_level_limit(which, resource)
-        v != null
-        is_no_limit(text_or_null(limit_of(c, resource)))
-      } else = limit_of(c, resource) {
-        pod_level_limit(which, resource) == null
-      } else = v {
-        v := limit_of(c, resource)
-        not_is_no_limit(text_or_null(v))
+      problems_limit_max_8(c, max_2) = v_8 {
+        v := max_2.key
+        v_2 := limit_for(c, v)
+        v_3 := [limit | limit := [v_2][_]; problems_limit_max_2(limit, max_2, c)]
+        v_8 := [v_7 |
+          count(v_3) < count([v_2])
+          limit_2 := [v_2][_]
+          problems_limit_max_3(limit_2, max_2, c)
+          problems_limit_max_4(c)
+          problems_limit_max_5(c)
+          v_7 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " limit ", problems_limit_max_7(limit_2, max_2)])
+        ]
+
+        count(v_8) + count(v_3) == count([v_2])
       }
 
-      pod_level_limit(which, resource) = cel.field3(pod_spec(which), "resources", "limits", resource, null)
+      limit_for(c, resource) = cel.to_string(limit_for_3(c, resource))
+
+      limit_for_3(c, resource) = v {
+        v := limit_for_2(c, resource)
+      } else = "" {
+        count(final_limit(c, resource)) == 0
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
+      }
+
+      limit_for_2(c, resource) = v_2 {
+        v_2 := final_limit(c, resource)[0]
+      } else = pod_spec("new").resources.limits[resource] {
+        count(final_limit(c, resource)) == 0
+      }
+
+      final_limit(c, resource) = [c.resources.limits[resource]] {
+        true
+      } else = [supplied_limits[resource]] {
+        cel.lacks(cel.field(cel.field(c, "resources"), "limits"), resource)
+      } else = [] {
+        cel.lacks(cel.field(cel.field(c, "resources"), "limits"), resource)
+        cel.lacks(supplied_limits, resource)
+      }
+
+      supplied_limits = {} {
+        is_pod
+      } else = default_limits
+
+      default_limits = rule_default_limits {
+        count(rule_defaults_in) == 0
+      } else = v_2 {
+        v_2 := rule_other_limits[defaults_name]
+      } else = rule_default_limits {
+        cel.lacks(rule_other_limits, defaults_name)
+      }
+
+      rule_defaults_in = object.get(input.parameters, "rule_defaultsIn", {})
+
+      rule_default_limits = object.get(input.parameters, "rule_defaultLimits", {})
+
+      rule_other_limits = object.get(input.parameters, "rule_otherLimits", {})
+
+      defaults_name = object.get(rule_defaults_in, namespace_key, "")
+
+      problems_limit_max_2(limit, max_2, c) {
+        limit == ""
+        not_is_final
+      } else {
+        limit != ""
+        v := cel.quantity(limit)
+        v > 0
+        v <= cel.quantity(max_2.value)
+        not_outgrows_default(c, max_2.key, limit)
+      } else {
+        count(excused_in_limit_max) > 0
+        cel.member(name_of(c), excused_in_limit_max)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
+      }
+
+      not_outgrows_default(c, resource, limit) {
+        count(default_limits) <= 0
+      } else {
+        limit_of(c, resource) != null
+      } else {
+        v_3 := cel.quantity(cel.to_string(cel.field3(c, "resources", "requests", resource, "0")))
+        v_3 <= cel.quantity(limit)
+      }
 
       limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
 
-      text_or_null(v) = v {
-        v == null
-      } else = v {
-        is_string(v)
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
+      excused_in_limit_max = array.concat(excused_containers("limit-max"), excused_in_limit_max_2)
 
-      is_no_limit(s) {
-        s == null
-      } else {
-        cel.quantity(s) == 0
-      }
-
-      not_is_no_limit(s) {
-        s != null
-        not_is_no_limit_2(s)
-      }
-
-      not_is_no_limit_2(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) != 0
-      }
-
-      entry(c, b, value) = {"container": cel.field(c, "name"), "of": b, "value": text_or_null(value)}
-
-      problems_limit_max_2(v) {
-        v.value == null
-        not_is_final
-      } else {
-        v_2 := v.value
-        v_2 != null
-        is_positive(v_2)
-        cel.quantity(v_2) <= cel.quantity(v.of.value)
-      } else {
-        excuses_containers
-        is_excused_container("limit-max", text(v.container))
-      }
-
-      is_positive(s) {
-        cel.quantity(s) > 0
-      }
-
-      excuses_containers {
+      excused_containers(id) = v_10 {
         rule_exception_keys[_] == "containers"
+        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
+        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
+          count(v_4) < count(excused)
+          e_2 := excused[_]
+          startswith(e_2, concat("", [id, "/"]))
+        ]
+
+        count(v_10) + count(v_4) == count(excused)
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      }
+
+      excused_in_limit_max_2 = excused_containers("asIs:limit-max") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_limit_max
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_limit_max
+      }
+
+      as_is_limit_max {
+        not input.review.operation == "UPDATE"
       } else {
-        count(rule_only_containers) > 0
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_limit_max[0]
+        v_3 := judged_by_limit_max[1]
+        not v_2 != v_3
+      }
+
+      judged_by_limit_max = v_12 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_12 := [[v_9, v_11] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          is_array(v_5)
+          v_9 := [[cel.field(item, "name"), judged_by_limit_max_4(item), judged_by_limit_max_7(item)] | item := v_5[_]]
+          count(v_9) == count(v_5)
+          v_11 := [judged_by_limit_max_9(pod_spec_3, each) | each := input.parameters.limits_max[_]]
+          count(v_11) == count(input.parameters.limits_max)
+        ]
+
+        count(v_12) == count([v, v_2])
+      }
+
+      judged_by_limit_max_4(item) = v_2 {
+        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.limits_max[_]]
+        count(v_2) == count(input.parameters.limits_max)
+      }
+
+      judged_by_limit_max_3(item, each) = v_4 {
+        v_4 := item.resources.limits[each.key]
+      } else = null {
+        judged_by_limit_max_2(item, each)
+      }
+
+      judged_by_limit_max_2(item, each) {
+        cel.lacks(item.resources.limits, each.key)
+      } else {
+        cel.lacks(cel.field(item, "resources"), "limits")
+      }
+
+      judged_by_limit_max_7(item) = v_2 {
+        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.limits_max[_]]
+        count(v_2) == count(input.parameters.limits_max)
+      }
+
+      judged_by_limit_max_6(item, each) = v_4 {
+        v_4 := item.resources.requests[each.key]
+      } else = null {
+        judged_by_limit_max_5(item, each)
+      }
+
+      judged_by_limit_max_5(item, each) {
+        cel.lacks(item.resources.requests, each.key)
+      } else {
+        cel.lacks(cel.field(item, "resources"), "requests")
+      }
+
+      judged_by_limit_max_9(pod_spec_3, each) = v_4 {
+        v_4 := pod_spec_3.resources.limits[each.key]
+      } else = null {
+        judged_by_limit_max_8(pod_spec_3, each)
+      }
+
+      judged_by_limit_max_8(pod_spec_3, each) {
+        cel.lacks(pod_spec_3.resources.limits, each.key)
+      } else {
+        cel.lacks(cel.field(pod_spec_3, "resources"), "limits")
+      }
+
+      not_as_is_limit_max {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_limit_max[0] != judged_by_limit_max[1]
       }
 
       rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
 
-      is_excused_container(id, name) {
-        rule_exception_keys[_] == "containers"
-        cel.member(concat("", [id, "/", name]), excused)
-      } else {
-        count(rule_only_containers) > 0
-        cel.member(name, rule_only_containers) == false
-      }
-
-      problems_limit_max_3(v) {
-        v.value == null
+      problems_limit_max_3(limit, max_2, c) {
+        limit == ""
         is_final
       } else {
-        v_2 := v.value
-        v_2 != null
-        not_is_positive(v_2)
+        limit != ""
+        cel.quantity(limit) <= 0
       } else {
-        v_2 := v.value
-        v_2 != null
-        cel.quantity(v_2) > cel.quantity(v.of.value)
-      }
-
-      not_is_positive(s) {
-        cel.is_quantity(s) == false
+        limit != ""
+        cel.quantity(limit) > cel.quantity(max_2.value)
       } else {
-        cel.quantity(s) <= 0
+        limit != ""
+        outgrows_default(c, max_2.key, limit)
       }
 
-      problems_limit_max_4(v) {
-        not excuses_containers
+      outgrows_default(c, resource, limit) {
+        count(default_limits) > 0
+        limit_of(c, resource) == null
+        v_6 := cel.quantity(cel.to_string(cel.field3(c, "resources", "requests", resource, "0")))
+        v_6 > cel.quantity(limit)
+      }
+
+      problems_limit_max_4(c) {
+        count(excused_in_limit_max) <= 0
       } else {
-        not_is_excused_container("limit-max", text(v.container))
+        cel.member(name_of(c), excused_in_limit_max) == false
       }
 
-      not_is_excused_container(id, name) {
-        not_is_excused_container_2(id, name)
-        not_is_excused_container_3(name)
-      }
-
-      not_is_excused_container_2(id, name) {
-        cel.member("containers", rule_exception_keys) == false
+      problems_limit_max_5(c) {
+        rule_only_containers == []
       } else {
-        cel.member(concat("", [id, "/", name]), excused) == false
+        rule_only_containers[_] == name_of(c)
       }
 
-      not_is_excused_container_3(name) {
-        count(rule_only_containers) <= 0
+      problems_limit_max_7(limit, max_2) = concat("", ["is missing; set at most ", max_2.value, template_hint]) {
+        limit == ""
+      } else = concat("", [limit, " exceeds ", v]) {
+        limit != ""
+        v := max_2.value
+        cel.quantity(limit) > cel.quantity(v)
+      } else = concat("", [limit, problems_limit_max_6(limit), "; set at most ", v]) {
+        limit != ""
+        v := max_2.value
+        cel.quantity(limit) <= cel.quantity(v)
+      }
+
+      problems_limit_max_6(limit) = ", the default, is below its request" {
+        cel.quantity(limit) > 0
+      } else = " means no limit" {
+        cel.quantity(limit) <= 0
+      }
+
+      limit_max_holds_2 {
+        not input.review.operation == "UPDATE"
       } else {
-        rule_only_containers[_] == name
-      }
-
-      about(v, side) = concat("", ["container \"", text(v.container), "\" ", v.of.key, " ", side, " "])
-
-      problems_limit_max_6(v) = concat("", ["is missing; set at most ", v.of.value]) {
-        v.value == null
-      } else = concat("", ["\"", v_2, "\" is not a valid quantity"]) {
-        v_2 := v.value
-        v_2 != null
-        not_is_amount(v_2)
-      } else = concat("", [cel.to_string(v_2), problems_limit_max_5(v), v.of.value]) {
-        v_2 := v.value
-        v_2 != null
-        is_amount(v_2)
-      }
-
-      not_is_amount(s) {
-        cel.is_quantity(s) == false
+        pod_spec("new") == pod_spec("old")
       } else {
-        cel.quantity(s) < 0
-      }
-
-      is_amount(s) {
-        cel.quantity(s) >= 0
-      }
-
-      problems_limit_max_5(v) = " exceeds " {
-        is_positive(v.value)
-      } else = " means no limit; set at most " {
-        not_is_positive(v.value)
+        v_2 := judged_by_limit_max[0]
+        v_3 := judged_by_limit_max[1]
+        not v_2 != v_3
       }
 
       limit_max_finding = {"details": {"validation": "limit-max"}, "msg": limit_max_message} {
@@ -1542,159 +1943,225 @@ spec:
       not_limit_max_holds {
         not_is_skipped
         count(problems_limit_max) != 0
-        not_limit_max_holds_2
         not_is_excused("limit-max")
+        not_limit_max_holds_2
       }
 
       not_limit_max_holds_2 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        limits("new") != limits("old")
+        cel.member("asIs:limit-max", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_limit_max[0] != judged_by_limit_max[1]
       }
 
-      limit_max_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0], match_error_2])
+      limit_max_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0][0], match_error_2])
       } else = limit_max_summary
 
-      limit_max_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing or too high", match_error_2])
+      limit_max_summary = concat("", [input.parameters.rule_name, ": ", "a container's limit is missing or too high", match_error_2])
 
       request_max_holds {
         is_skipped
       } else {
         count(problems_request_max) == 0
       } else {
-        keeps_pods
-        for_max("new") == for_max("old")
-      } else {
         is_excused("request-max")
+      } else {
+        has_as_is
+        cel.member("asIs:request-max", excused)
+        request_max_holds_2
       }
 
-      problems_request_max = v_12 {
-        v := for_max("new")
+      problems_request_max = v_8 {
+        v_6 := [v_5 |
+          max_2 := input.parameters.requests_max[_]
+          is_array(bounded)
+          v_3 := [problems_request_max_4(c, max_2) | c := bounded[_]]
+          count(v_3) == count(bounded)
+          v_5 := [found | found := v_3[_]; count(found) > 0]
+        ]
+
+        count(v_6) == count(input.parameters.requests_max)
+        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
+      }
+
+      problems_request_max_4(c, max_2) = v_10 {
+        v := max_2.key
+        v_2 := request_for(c, v)
+        v_3 := [asked | asked := [v_2][_]; problems_request_max_2(asked, max_2, c)]
         v_10 := [v_9 |
-          all_2 := v[_]
-          v_3 := [v_2 | v_2 := all_2[_]; problems_request_max_2(v_2)]
-          v_9 := [concat("", [about(v_4, "request"), problems_request_max_5(v_4)]) |
-            count(v_3) < count(all_2)
-            v_4 := all_2[_]
-            v_4.value != null
-            problems_request_max_3(v_4)
-            problems_request_max_4(v_4)
-          ]
-
-          count(v_9) + count(v_3) == count(all_2)
+          count(v_3) < count([v_2])
+          asked_2 := [v_2][_]
+          asked_2 != ""
+          v_4 := max_2.value
+          cel.quantity(asked_2) > cel.quantity(v_4)
+          problems_request_max_3(c)
+          problems_limit_max_5(c)
+          v_9 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " request ", asked_2, " exceeds ", v_4])
         ]
 
-        count(v_10) == count(v)
-        v_12 := [found | found := v_10[_]; count(found) > 0]
+        count(v_10) + count(v_3) == count([v_2])
       }
 
-      for_max(which) = requests(which) {
-        input.parameters.requests_min == []
-      } else = v_5 {
-        input.parameters.requests_min != []
-        v := requests(which)
-        v_5 := [v_4 |
-          all_2 := v[_]
-          v_4 := [v_2 | v_2 := all_2[_]; cel.member(v_2.of, input.parameters.requests_max)]
+      request_for(c, resource) = cel.to_string(request_for_4(c, resource))
+
+      request_for_4(c, resource) = v {
+        v := request_for_3(c, resource)
+      } else = "" {
+        count(final_request(c, resource)) == 0
+        v_3 := cel.field(pod_spec("new"), "resources")
+        cel.lacks(cel.field(v_3, "requests"), resource)
+        cel.lacks(cel.field(v_3, "limits"), resource)
+      }
+
+      request_for_3(c, resource) = v {
+        v := request_for_2(c, resource)
+      } else = v_2.resources.limits[resource] {
+        count(final_request(c, resource)) == 0
+        v_2 := pod_spec("new")
+        cel.lacks(cel.field(cel.field(v_2, "resources"), "requests"), resource)
+      }
+
+      request_for_2(c, resource) = v_2 {
+        v_2 := final_request(c, resource)[0]
+      } else = pod_spec("new").resources.requests[resource] {
+        count(final_request(c, resource)) == 0
+      }
+
+      final_request(c, resource) = [final_request_2(c, resource)] {
+        true
+      } else = [supplied_requests[resource]] {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, "requests"), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+      } else = [] {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, "requests"), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+        cel.lacks(supplied_requests, resource)
+      }
+
+      final_request_2(c, resource) = v_3 {
+        v_3 := c.resources.requests[resource]
+      } else = c.resources.limits[resource] {
+        cel.lacks(cel.field(cel.field(c, "resources"), "requests"), resource)
+      }
+
+      supplied_requests = {} {
+        is_pod
+      } else = default_requests
+
+      default_requests = rule_default_requests {
+        count(rule_defaults_in) == 0
+      } else = v_2 {
+        v_2 := rule_other_requests[defaults_name]
+      } else = rule_default_requests {
+        cel.lacks(rule_other_requests, defaults_name)
+      }
+
+      rule_default_requests = object.get(input.parameters, "rule_defaultRequests", {})
+
+      rule_other_requests = object.get(input.parameters, "rule_otherRequests", {})
+
+      problems_request_max_2(asked, max_2, c) {
+        asked == ""
+      } else {
+        cel.quantity(asked) <= cel.quantity(max_2.value)
+      } else {
+        count(excused_in_request_max) > 0
+        cel.member(name_of(c), excused_in_request_max)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
+      }
+
+      excused_in_request_max = array.concat(excused_containers("request-max"), excused_in_request_max_2)
+
+      excused_in_request_max_2 = excused_containers("asIs:request-max") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_request_max
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_request_max
+      }
+
+      as_is_request_max {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_request_max[0]
+        v_3 := judged_by_request_max[1]
+        not v_2 != v_3
+      }
+
+      judged_by_request_max = v_14 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_14 := [[v_9, v_11, v_13] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          is_array(v_5)
+          v_9 := [[cel.field(item, "name"), judged_by_request_max_2(item), judged_by_request_max_3(item)] | item := v_5[_]]
+          count(v_9) == count(v_5)
+          v_11 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.requests_max[_]]
+          count(v_11) == count(input.parameters.requests_max)
+          v_13 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.requests_max[_]]
+          count(v_13) == count(input.parameters.requests_max)
         ]
+
+        count(v_14) == count([v, v_2])
       }
 
-      requests(which) = v_10 {
-        v := bounded(which)
-        is_array(v)
-        v_10 := [v_9 |
-          c := v[_]
-          v_2 := stand_ins(which)
-          v_9 := [entry(c, v_3, or_else(request_of(c, v_3.key), pod.value)) |
-            pod := v_2[_]
-            v_3 := pod.of
-          ]
-
-          count(v_9) == count(v_2)
-        ]
-
-        count(v_10) == count(v)
+      judged_by_request_max_2(item) = v_2 {
+        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.requests_max[_]]
+        count(v_2) == count(input.parameters.requests_max)
       }
 
-      stand_ins(which) = v_4 {
-        v := array.concat(input.parameters.requests_max, input.parameters.requests_min)
-        v_4 := [{"of": b, "value": pod_level_request(which, b.key)} | b := v[_]]
-        count(v_4) == count(v)
+      judged_by_request_max_3(item) = v_2 {
+        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.requests_max[_]]
+        count(v_2) == count(input.parameters.requests_max)
       }
 
-      pod_level_request(which, resource) = v.resources.requests[resource] {
-        v := pod_spec(which)
-        cel.field3(v, "resources", "requests", resource, null) != null
+      judged_by_request_max_5(pod_spec_3, each) = v_4 {
+        v_4 := pod_spec_3.resources.requests[each.key]
       } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) == null
-      } else = null {
-        cel.field3(pod_spec(which), "resources", "requests", resource, null) == null
-        v_3 := containers(which)
-        is_array(v_3)
-        any_2 := v_3[_]
-        pod_level_request_2(any_2, resource)
-      } else = v.resources.limits[resource] {
-        v := pod_spec(which)
-        cel.field3(v, "resources", "requests", resource, null) == null
-        pod_level_limit(which, resource) != null
-        v_4 := containers(which)
-        is_array(v_4)
-        v_7 := [any_2 |
-          any_2 := v_4[_]
-          cel.field3(any_2, "resources", "requests", resource, null) == null
-          limit_of(any_2, resource) == null
-        ]
-
-        count(v_7) == count(v_4)
+        judged_by_request_max_4(pod_spec_3, each)
       }
 
-      pod_level_request_2(any_2, resource) {
-        cel.field3(any_2, "resources", "requests", resource, null) != null
+      judged_by_request_max_4(pod_spec_3, each) {
+        cel.lacks(pod_spec_3.resources.requests, each.key)
       } else {
-        limit_of(any_2, resource) != null
+        cel.lacks(cel.field(pod_spec_3, "resources"), "requests")
       }
 
-      request_of(c, resource) = c.resources.requests[resource] {
-        cel.field3(c, "resources", "requests", resource, null) != null
-      } else = limit_of(c, resource) {
-        cel.field3(c, "resources", "requests", resource, null) == null
+      not_as_is_request_max {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_request_max[0] != judged_by_request_max[1]
       }
 
-      or_else(own, other) = own {
-        own != null
-      } else = other
-
-      problems_request_max_2(v) {
-        v.value == null
+      problems_request_max_3(c) {
+        count(excused_in_request_max) <= 0
       } else {
-        v_2 := v.value
-        is_amount(v_2)
-        cel.quantity(v_2) <= cel.quantity(v.of.value)
-      } else {
-        excuses_containers
-        is_excused_container("request-max", text(v.container))
+        cel.member(name_of(c), excused_in_request_max) == false
       }
 
-      problems_request_max_3(v) {
-        not_is_amount(v.value)
+      request_max_holds_2 {
+        not input.review.operation == "UPDATE"
       } else {
-        cel.quantity(v.value) > cel.quantity(v.of.value)
-      }
-
-      problems_request_max_4(v) {
-        not excuses_containers
+        pod_spec("new") == pod_spec("old")
       } else {
-        not_is_excused_container("request-max", text(v.container))
-      }
-
-      problems_request_max_5(v) = concat("", [cel.to_string(v_2), " exceeds ", v.of.value]) {
-        v_2 := v.value
-        is_amount(v_2)
-      } else = concat("", ["\"", v_2, "\" is not a valid quantity"]) {
-        v_2 := v.value
-        not_is_amount(v_2)
+        v_2 := judged_by_request_max[0]
+        v_3 := judged_by_request_max[1]
+        not v_2 != v_3
       }
 
       request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
@@ -1704,104 +2171,167 @@ spec:
       not_request_max_holds {
         not_is_skipped
         count(problems_request_max) != 0
-        not_request_max_holds_2
         not_is_excused("request-max")
+        not_request_max_holds_2
       }
 
       not_request_max_holds_2 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        for_max("new") != for_max("old")
+        cel.member("asIs:request-max", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_request_max[0] != judged_by_request_max[1]
       }
 
-      request_max_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0], match_error_2])
+      request_max_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0][0], match_error_2])
       } else = request_max_summary
 
-      request_max_summary = concat("", [input.parameters.rule_name, ": a container's request is too high", match_error_2])
+      request_max_summary = concat("", [input.parameters.rule_name, ": ", "a container's request is too high", match_error_2])
 
       request_min_holds {
         is_skipped
       } else {
         count(problems_request_min) == 0
       } else {
-        keeps_pods
-        for_min("new") == for_min("old")
-      } else {
         is_excused("request-min")
+      } else {
+        has_as_is
+        cel.member("asIs:request-min", excused)
+        request_min_holds_2
       }
 
-      problems_request_min = v_11 {
-        v := for_min("new")
-        v_9 := [v_8 |
-          all_2 := v[_]
-          v_3 := [v_2 | v_2 := all_2[_]; problems_request_min_2(v_2)]
-          v_8 := [concat("", [about(v_4, "request"), problems_request_min_5(v_4)]) |
-            count(v_3) < count(all_2)
-            v_4 := all_2[_]
-            problems_request_min_3(v_4)
-            problems_request_min_4(v_4)
-          ]
-
-          count(v_8) + count(v_3) == count(all_2)
+      problems_request_min = v_8 {
+        v_6 := [v_5 |
+          min_2 := input.parameters.requests_min[_]
+          is_array(bounded)
+          v_3 := [problems_request_min_6(c, min_2) | c := bounded[_]]
+          count(v_3) == count(bounded)
+          v_5 := [found | found := v_3[_]; count(found) > 0]
         ]
 
-        count(v_9) == count(v)
-        v_11 := [found | found := v_9[_]; count(found) > 0]
+        count(v_6) == count(input.parameters.requests_min)
+        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
       }
 
-      for_min(which) = requests(which) {
-        input.parameters.requests_max == []
-      } else = v_5 {
-        input.parameters.requests_max != []
-        v := requests(which)
-        v_5 := [v_4 |
-          all_2 := v[_]
-          v_4 := [v_2 | v_2 := all_2[_]; cel.member(v_2.of, input.parameters.requests_min)]
+      problems_request_min_6(c, min_2) = v_8 {
+        v := min_2.key
+        v_2 := request_for(c, v)
+        v_3 := [asked | asked := [v_2][_]; problems_request_min_2(asked, min_2, c)]
+        v_8 := [v_7 |
+          count(v_3) < count([v_2])
+          asked_2 := [v_2][_]
+          problems_request_min_3(asked_2, min_2)
+          problems_request_min_4(c)
+          problems_limit_max_5(c)
+          v_7 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " request ", problems_request_min_5(asked_2, min_2)])
         ]
+
+        count(v_8) + count(v_3) == count([v_2])
       }
 
-      problems_request_min_2(v) {
-        v.value == null
+      problems_request_min_2(asked, min_2, c) {
+        asked == ""
         not_is_final
       } else {
-        v_2 := v.value
-        v_2 != null
-        cel.quantity(v_2) >= cel.quantity(v.of.value)
+        asked != ""
+        cel.quantity(min_2.value) <= cel.quantity(asked)
       } else {
-        excuses_containers
-        is_excused_container("request-min", text(v.container))
+        count(excused_in_request_min) > 0
+        cel.member(name_of(c), excused_in_request_min)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
-      problems_request_min_3(v) {
-        v.value == null
+      excused_in_request_min = array.concat(excused_containers("request-min"), excused_in_request_min_2)
+
+      excused_in_request_min_2 = excused_containers("asIs:request-min") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_request_min
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_request_min
+      }
+
+      as_is_request_min {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_request_min[0]
+        v_3 := judged_by_request_min[1]
+        not v_2 != v_3
+      }
+
+      judged_by_request_min = v_14 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_14 := [[v_9, v_11, v_13] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          is_array(v_5)
+          v_9 := [[cel.field(item, "name"), judged_by_request_min_2(item), judged_by_request_min_3(item)] | item := v_5[_]]
+          count(v_9) == count(v_5)
+          v_11 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.requests_min[_]]
+          count(v_11) == count(input.parameters.requests_min)
+          v_13 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.requests_min[_]]
+          count(v_13) == count(input.parameters.requests_min)
+        ]
+
+        count(v_14) == count([v, v_2])
+      }
+
+      judged_by_request_min_2(item) = v_2 {
+        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.requests_min[_]]
+        count(v_2) == count(input.parameters.requests_min)
+      }
+
+      judged_by_request_min_3(item) = v_2 {
+        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.requests_min[_]]
+        count(v_2) == count(input.parameters.requests_min)
+      }
+
+      not_as_is_request_min {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_request_min[0] != judged_by_request_min[1]
+      }
+
+      problems_request_min_3(asked, min_2) {
+        asked == ""
         is_final
       } else {
-        v_2 := v.value
-        v_2 != null
-        cel.is_quantity(v_2) == false
-      } else {
-        v_2 := v.value
-        v_2 != null
-        cel.quantity(v_2) < cel.quantity(v.of.value)
+        asked != ""
+        cel.quantity(min_2.value) > cel.quantity(asked)
       }
 
-      problems_request_min_4(v) {
-        not excuses_containers
+      problems_request_min_4(c) {
+        count(excused_in_request_min) <= 0
       } else {
-        not_is_excused_container("request-min", text(v.container))
+        cel.member(name_of(c), excused_in_request_min) == false
       }
 
-      problems_request_min_5(v) = concat("", ["is missing; set at least ", v.of.value]) {
-        v.value == null
-      } else = concat("", [cel.to_string(v_2), " is below ", v.of.value]) {
-        v_2 := v.value
-        v_2 != null
-        is_amount(v_2)
-      } else = concat("", ["\"", v_2, "\" is not a valid quantity"]) {
-        v_2 := v.value
-        v_2 != null
-        not_is_amount(v_2)
+      problems_request_min_5(asked, min_2) = concat("", ["is missing; set at least ", min_2.value, template_hint]) {
+        asked == ""
+      } else = concat("", [asked, " is below ", min_2.value]) {
+        asked != ""
+      }
+
+      request_min_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_request_min[0]
+        v_3 := judged_by_request_min[1]
+        not v_2 != v_3
       }
 
       request_min_finding = {"details": {"validation": "request-min"}, "msg": request_min_message} {
@@ -1811,21 +2341,25 @@ spec:
       not_request_min_holds {
         not_is_skipped
         count(problems_request_min) != 0
-        not_request_min_holds_2
         not_is_excused("request-min")
+        not_request_min_holds_2
       }
 
       not_request_min_holds_2 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        for_min("new") != for_min("old")
+        cel.member("asIs:request-min", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_request_min[0] != judged_by_request_min[1]
       }
 
-      request_min_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0], match_error_2])
+      request_min_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0][0], match_error_2])
       } else = request_min_summary
 
-      request_min_summary = concat("", [input.parameters.rule_name, ": a container's request is missing or too low", match_error_2])
+      request_min_summary = concat("", [input.parameters.rule_name, ": ", "a container's request is missing or too low", match_error_2])
 
       limits_max_ratio = object.get(input.parameters, "limits_maxRatio", [])
 
@@ -1834,100 +2368,58 @@ spec:
       } else {
         count(problems_limit_ratio) == 0
       } else {
-        keeps_pods
-        ratios("new") == ratios("old")
-      } else {
         is_excused("limit-ratio")
+      } else {
+        has_as_is
+        cel.member("asIs:limit-ratio", excused)
+        limit_ratio_holds_2
       }
 
-      problems_limit_ratio = v_12 {
-        v := ratios("new")
-        v_10 := [v_9 |
-          all_2 := v[_]
-          v_3 := [v_2 | v_2 := all_2[_]; problems_limit_ratio_4(v_2)]
-          v_9 := [concat("", [about(v_4[0], "limit"), problems_limit_ratio_9(v_4)]) |
-            count(v_3) < count(all_2)
-            v_4 := all_2[_]
-            problems_limit_ratio_5(v_4)
-            problems_limit_ratio_6(v_4)
-          ]
-
-          count(v_9) + count(v_3) == count(all_2)
+      problems_limit_ratio = v_10 {
+        v_8 := [v_7 |
+          ratio := limits_max_ratio[_]
+          is_array(bounded)
+          v_5 := [problems_limit_ratio_6(c, ratio, limit_for(c, ratio.key)) | c := bounded[_]]
+          count(v_5) == count(bounded)
+          v_7 := [found | found := v_5[_]; count(found) > 0]
         ]
 
-        count(v_10) == count(v)
-        v_12 := [found | found := v_10[_]; count(found) > 0]
+        count(v_8) == count(limits_max_ratio)
+        v_10 := [found_2 | found_2 := v_8[_]; count(found_2) > 0]
       }
 
-      ratios(which) = v_10 {
-        v := bounded(which)
-        is_array(v)
-        v_10 := [v_9 |
-          c := v[_]
-          v_9 := [[entry(c, b, limit_for(which, c, v_2)), entry(c, b, or_else(request_of(c, v_2), ratios_3(which, b)))] |
-            b := limits_max_ratio[_]
-            v_2 := b.key
-          ]
-
-          count(v_9) == count(limits_max_ratio)
+      problems_limit_ratio_6(c, ratio, limit) = v_8 {
+        v := ratio.key
+        v_2 := request_for(c, v)
+        v_3 := [asked | asked := [v_2][_]; problems_limit_ratio_2(limit, asked, ratio, c)]
+        v_8 := [v_7 |
+          count(v_3) < count([v_2])
+          asked_2 := [v_2][_]
+          problems_limit_ratio_3(limit, asked_2, ratio)
+          problems_limit_ratio_4(c)
+          problems_limit_max_5(c)
+          v_7 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " limit ", problems_limit_ratio_5(limit, ratio, asked_2)])
         ]
 
-        count(v_10) == count(v)
+        count(v_8) + count(v_3) == count([v_2])
       }
 
-      ratios_3(which, b) = v_5 {
-        v_5 := pod_spec(which).resources.requests[b.key]
-      } else = null {
-        ratios_2(which, b)
-      }
-
-      ratios_2(which, b) {
-        cel.lacks(pod_spec(which).resources.requests, b.key)
-      } else {
-        cel.lacks(cel.field(pod_spec(which), "resources"), "requests")
-      }
-
-      problems_limit_ratio_4(v) {
-        problems_limit_ratio_2(v)
-        problems_limit_ratio_3(v)
-      } else {
-        v_2 := v[0]
-        v_3 := v_2.value
-        v_3 != null
-        v_5 := v[1].value
-        v_5 != null
-        is_positive(v_3)
-        is_within(amount(v_3), amount(v_5), cel.to_int(v_2.of.thousandths))
-      } else {
-        excuses_containers
-        is_excused_container("limit-ratio", text(v[0].container))
-      }
-
-      problems_limit_ratio_2(v) {
-        v[0].value == null
-      } else {
-        v[1].value == null
-      }
-
-      problems_limit_ratio_3(v) {
+      problems_limit_ratio_2(limit, asked, ratio, c) {
+        limit == ""
         not_is_final
       } else {
-        v[0].value != null
+        limit != ""
+        is_within(cel.milli(cel.quantity(limit)), cel.milli(cel.quantity(asked)), cel.to_int(ratio.thousandths))
+      } else {
+        count(excused_in_limit_ratio) > 0
+        cel.member(name_of(c), excused_in_limit_ratio)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
       }
-
-      amount(s) = thousandths(cel.quantity(s)) {
-        cel.is_quantity(s)
-      } else = 0 {
-        cel.is_quantity(s) == false
-      }
-
-      thousandths(q) = 0 {
-        q < 0
-      } else = 9000000000000000000 {
-        q > 9000000000000000000
-      } else = cel.milli(q)
 
       is_within(limit, asked, ratio) {
+        limit > 0
         asked > 0
         is_within_2(limit, asked, ratio)
       }
@@ -1941,25 +2433,75 @@ spec:
         cel.remainder(limit, asked) <= v_10
       }
 
-      problems_limit_ratio_5(v) {
-        problems_limit_ratio_2(v)
+      excused_in_limit_ratio = array.concat(excused_containers("limit-ratio"), excused_in_limit_ratio_2)
+
+      excused_in_limit_ratio_2 = excused_containers("asIs:limit-ratio") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_limit_ratio
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_limit_ratio
+      }
+
+      as_is_limit_ratio {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_limit_ratio[0]
+        v_3 := judged_by_limit_ratio[1]
+        not v_2 != v_3
+      }
+
+      judged_by_limit_ratio = v_14 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_14 := [[v_9, v_11, v_13] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          is_array(v_5)
+          v_9 := [[cel.field(item, "name"), judged_by_limit_ratio_2(item), judged_by_limit_ratio_3(item)] | item := v_5[_]]
+          count(v_9) == count(v_5)
+          v_11 := [judged_by_limit_max_9(pod_spec_3, each) | each := limits_max_ratio[_]]
+          count(v_11) == count(limits_max_ratio)
+          v_13 := [judged_by_request_max_5(pod_spec_3, each_2) | each_2 := limits_max_ratio[_]]
+          count(v_13) == count(limits_max_ratio)
+        ]
+
+        count(v_14) == count([v, v_2])
+      }
+
+      judged_by_limit_ratio_2(item) = v_2 {
+        v_2 := [judged_by_limit_max_3(item, each) | each := limits_max_ratio[_]]
+        count(v_2) == count(limits_max_ratio)
+      }
+
+      judged_by_limit_ratio_3(item) = v_2 {
+        v_2 := [judged_by_limit_max_6(item, each) | each := limits_max_ratio[_]]
+        count(v_2) == count(limits_max_ratio)
+      }
+
+      not_as_is_limit_ratio {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_limit_ratio[0] != judged_by_limit_ratio[1]
+      }
+
+      problems_limit_ratio_3(limit, asked, ratio) {
+        limit == ""
         is_final
-        v[0].value == null
       } else {
-        v_3 := v[0].value
-        v_3 != null
-        v[1].value != null
-        not_is_positive(v_3)
-      } else {
-        v_2 := v[0]
-        v_3 := v_2.value
-        v_3 != null
-        v_5 := v[1].value
-        v_5 != null
-        not_is_within(amount(v_3), amount(v_5), cel.to_int(v_2.of.thousandths))
+        limit != ""
+        not_is_within(cel.milli(cel.quantity(limit)), cel.milli(cel.quantity(asked)), cel.to_int(ratio.thousandths))
       }
 
       not_is_within(limit, asked, ratio) {
+        limit <= 0
+      } else {
         asked <= 0
       } else {
         cel.int64(cel.quotient(limit, asked)) >= cel.quotient(ratio, 1000)
@@ -1974,32 +2516,33 @@ spec:
         cel.remainder(limit, asked) > v_8
       }
 
-      problems_limit_ratio_6(v) {
-        not excuses_containers
+      problems_limit_ratio_4(c) {
+        count(excused_in_limit_ratio) <= 0
       } else {
-        not_is_excused_container("limit-ratio", text(v[0].container))
+        cel.member(name_of(c), excused_in_limit_ratio) == false
       }
 
-      problems_limit_ratio_9(v) = v_6 {
-        problems_limit_ratio_7(v)
-        v_6 := concat("", [problems_limit_ratio_8(v), "; set at most ", v[0].of.value, " times its request"])
-      } else = v_9 {
-        v_2 := v[0]
-        v_3 := v_2.value
-        v_3 != null
-        is_positive(v_3)
-        v_9 := concat("", [cel.to_string(v_3), " exceeds ", v_2.of.value, " times its request of ", v[1].value])
+      problems_limit_ratio_5(limit, ratio, asked) = v_2 {
+        limit == ""
+        v_2 := concat("", ["is missing; set at most ", ratio.value, " times its request", template_hint])
+      } else = concat("", [limit, " exceeds ", ratio.value, " times its request of ", asked]) {
+        limit != ""
+        cel.quantity(limit) > 0
+      } else = v_3 {
+        limit != ""
+        cel.quantity(limit) <= 0
+        v_3 := concat("", ["\"", limit, "\" is no limit; set at most ", ratio.value, " times its request"])
       }
 
-      problems_limit_ratio_7(v) {
-        v[0].value == null
+      limit_ratio_holds_2 {
+        not input.review.operation == "UPDATE"
       } else {
-        not_is_positive(v[0].value)
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_limit_ratio[0]
+        v_3 := judged_by_limit_ratio[1]
+        not v_2 != v_3
       }
-
-      problems_limit_ratio_8(v) = "is missing" {
-        v[0].value == null
-      } else = concat("", ["\"", v[0].value, "\" is no limit"])
 
       limit_ratio_finding = {"details": {"validation": "limit-ratio"}, "msg": limit_ratio_message} {
         not_limit_ratio_holds
@@ -2008,260 +2551,302 @@ spec:
       not_limit_ratio_holds {
         not_is_skipped
         count(problems_limit_ratio) != 0
-        not_limit_ratio_holds_2
         not_is_excused("limit-ratio")
+        not_limit_ratio_holds_2
       }
 
       not_limit_ratio_holds_2 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        ratios("new") != ratios("old")
+        cel.member("asIs:limit-ratio", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_limit_ratio[0] != judged_by_limit_ratio[1]
       }
 
-      limit_ratio_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0], match_error_2])
+      limit_ratio_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0][0], match_error_2])
       } else = limit_ratio_summary
 
-      limit_ratio_summary = concat("", [input.parameters.rule_name, ": a container's limit is missing, or too far above its request", match_error_2])
+      limit_ratio_summary = concat("", [input.parameters.rule_name, ": ", "a container's limit is missing, or too far above its request", match_error_2])
 
       pod_request_max_holds {
         is_skipped
       } else {
         count(problems_pod_request_max) == 0
       } else {
-        keeps_pods
-        judged_by_pod_request_max("new") == judged_by_pod_request_max("old")
-      } else {
         is_excused("pod-request-max")
-      }
-
-      problems_pod_request_max = v_18 {
-        v := pod_values("new")
-        v_12 := [v_2 |
-          v_2 := v[_]
-          count(v_2.nonsense) == 0
-          cel.quantity(concat("", [format_int(v_2.sum, 10), "m"])) <= cel.quantity(v_2.of.value)
-        ]
-
-        v_18 := [concat("", ["Pod ", v_13.of.key, " request ", problems_pod_request_max_4(v_13)]) |
-          count(v_12) < count(v)
-          v_13 := v[_]
-          problems_pod_request_max_2(v_13)
-        ]
-
-        count(v_18) + count(v_12) == count(v)
-      }
-
-      pod_values(which) = v_4 {
-        v_4 := [pod_value(which, b, stated_values(which, "requests", b.key)) | b := input.parameters.podRequests_max[_]]
-        count(v_4) == count(input.parameters.podRequests_max)
-      }
-
-      stated_values(which, side, resource) = v_10 {
-        v := app_containers(which)
-        v_2 := init_containers(which)
-        v_6 := [v_5 |
-          part := [v, v_2][_]
-          v_3 := cel.items(part)
-          v_5 := [stated_values_2(side, c, resource) | c := v_3[_]]
-          count(v_5) == count(v_3)
-        ]
-
-        count(v_6) == count([v, v_2])
-        v_10 := array.concat(v_6, [[stated_values_3(side, which, resource)], [cel.field2(pod_spec(which), "overhead", resource, null)]])
-      }
-
-      stated_values_2(side, c, resource) = limit_of(c, resource) {
-        side == "limits"
-      } else = request_of(c, resource) {
-        side != "limits"
-      }
-
-      stated_values_3(side, which, resource) = pod_level_limit(which, resource) {
-        side == "limits"
-      } else = pod_level_request(which, resource) {
-        side != "limits"
-      }
-
-      pod_value(which, b, stated) = {"nonsense": unreadable(stated), "of": b, "sum": pod_demand(which, "requests", amounts_of(stated))}
-
-      unreadable(stated) = v_12 {
-        v_7 := array.concat(array.concat(array.concat(stated[0], stated[1]), stated[2]), stated[3])
-        v_10 := [text(v_8) | v_8 := v_7[_]; v_8 != null]
-        v_11 := [s | s := v_10[_]; is_amount(s)]
-        v_12 := [s_2 |
-          count(v_11) < count(v_10)
-          s_2 := v_10[_]
-          not_is_amount(s_2)
-        ]
-
-        count(v_12) + count(v_11) == count(v_10)
-      }
-
-      amounts_of(stated) = v_4 {
-        v_4 := [v_3 |
-          part := stated[_]
-          v_3 := [amount_of(v) | v := part[_]]
-          count(v_3) == count(part)
-        ]
-
-        count(v_4) == count(stated)
-      }
-
-      amount_of(v) = 0 {
-        v == null
-      } else = 0 {
-        is_collection(v)
-      } else = amount(cel.to_string(v))
-
-      is_collection(v) {
-        is_array(v)
       } else {
-        is_object(v)
+        has_as_is
+        cel.member("asIs:pod-request-max", excused)
+        pod_request_max_holds_2
       }
 
-      pod_demand(which, side, amounts) = pod_demand_2(cel.sum_ints(v_9), side, which, amounts) {
-        v_7 := array.concat(array.concat(array.concat(amounts[0], amounts[1]), amounts[2]), amounts[3])
-        v_9 := [cel.quotient(m, 1000000) | m := v_7[_]]
-      }
-
-      pod_demand_2(computed, side, which, amounts) = 9000000000000000000 {
-        computed >= 9000000000000
-      } else = with_pod_level(side, container_peak(which, cel.sum_ints(amounts[0]), amounts[1]), amounts[2][0], amounts[3][0])
-
-      container_peak(which, apps, inits) = apps {
-        count(inits) == 0
-      } else = max(array.concat([cel.int64(apps + cel.sum_ints(v_3))], v_15)) {
-        v := sidecar_positions(which)
-        v_3 := [inits[s] | s := v[_]]
-        count(v_3) == count(v)
-        v_6 := init_positions(which)
-        v_8 := [i | i := v_6[_]; inits[i] <= apps]
-        v_15 := [cel.int64(v_9 + cel.sum_ints(v_12)) |
-          count(v_8) < count(v_6)
-          i_2 := v_6[_]
-          v_9 := inits[i_2]
-          v_9 > apps
-          v_10 := [s_2 | s_2 := v[_]; s_2 >= i_2]
-          v_12 := [inits[s_3] |
-            count(v_10) < count(v)
-            s_3 := v[_]
-            s_3 < i_2
+      problems_pod_request_max = v_21 {
+        v_19 := [v_18 |
+          max_2 := input.parameters.podRequests_max[_]
+          v := max_2.key
+          v_4 := pod_demand("requests", v, peak(amounts("requests", v)))
+          v_10 := [asked |
+            asked := [v_4][_]
+            cel.quantity(concat("", [format_int(asked, 10), "m"])) <= cel.quantity(max_2.value)
           ]
 
-          count(v_12) + count(v_10) == count(v)
+          v_18 := [v_17 |
+            count(v_10) < count([v_4])
+            asked_2 := [v_4][_]
+            v_11 := max_2.value
+            cel.quantity(concat("", [format_int(asked_2, 10), "m"])) > cel.quantity(v_11)
+            v_17 := concat("", ["Pod ", v, " request ", format_amount(asked_2, v_11), " exceeds ", v_11])
+          ]
+
+          count(v_18) + count(v_10) == count([v_4])
         ]
 
-        count(v_15) + count(v_8) == count(v_6)
+        count(v_19) == count(input.parameters.podRequests_max)
+        v_21 := [found | found := v_19[_]; count(found) > 0]
       }
 
-      sidecar_positions(which) = v_9 {
-        v_2 := cel.items(init_containers(which))
-        v_4 := [c | c := v_2[_]; cel.field(c, "restartPolicy") != "Always"]
-        v_9 := [cel.index_of(init_names(which), object.get(c_2, "name", null)) |
-          count(v_4) < count(v_2)
+      amounts(side, resource) = v_4 {
+        is_array(amounts_once)
+        v_4 := [amount_of(final_value(c, side, resource)) | c := amounts_once[_]]
+        count(v_4) == count(amounts_once)
+      }
+
+      amounts_once = cel.plus_any(init_containers, app_containers)
+
+      init_containers = list_at(pod_spec("new"), "initContainers")
+
+      app_containers = list_at(pod_spec("new"), "containers")
+
+      final_value(c, side, resource) = [final_value_2(c, side, resource)] {
+        true
+      } else = [final_value_3(side)[resource]] {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, side), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+      } else = [] {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, side), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+        cel.lacks(final_value_3(side), resource)
+      }
+
+      final_value_2(c, side, resource) = v_3 {
+        v_3 := c.resources[side][resource]
+      } else = c.resources.limits[resource] {
+        cel.lacks(cel.field(cel.field(c, "resources"), side), resource)
+      }
+
+      final_value_3(side) = supplied_limits {
+        side == "limits"
+      } else = supplied_requests {
+        side != "limits"
+      }
+
+      amount_of(stated) = thousandths(cel.quantity(cel.to_string(amount_of_2(stated))))
+
+      amount_of_2(stated) = v {
+        v := stated[0]
+      } else = "0"
+
+      thousandths(q) = cel.milli(cel.quantity_add(-500000e-6, q)) {
+        q > 500000e-6
+      } else = 0 {
+        q <= 500000e-6
+      }
+
+      peak(each) = cel.sum_ints(each) {
+        count(init_containers) == 0
+      } else = v_18 {
+        count(init_containers) != 0
+        v_6 := [each[i] | i := finishing[_]]
+        count(v_6) == count(finishing)
+        v_16 := [cel.int64(each[i_2] + cel.sum_ints(v_13)) |
+          i_2 := finishing[_]
+          v_11 := [s | s := sidecars[_]; s >= i_2]
+          v_13 := [each[s_2] |
+            count(v_11) < count(sidecars)
+            s_2 := sidecars[_]
+            s_2 < i_2
+          ]
+
+          count(v_13) + count(v_11) == count(sidecars)
+        ]
+
+        count(v_16) == count(finishing)
+        v_18 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_16))
+      }
+
+      finishing = v_7 {
+        v_2 := cel.items(init_containers)
+        v_3 := [c | c := v_2[_]; is_sidecar(c)]
+        v_7 := [cel.index_of(init_names, name_of(c_2)) |
+          count(v_3) < count(v_2)
           c_2 := v_2[_]
-          c_2.restartPolicy == "Always"
+          not_is_sidecar(c_2)
         ]
 
-        count(v_9) + count(v_4) == count(v_2)
+        count(v_7) + count(v_3) == count(v_2)
       }
 
-      init_names(which) = v_4 {
-        v_2 := cel.items(init_containers(which))
-        v_4 := [cel.field(c, "name") | c := v_2[_]]
+      is_sidecar(c) {
+        c.restartPolicy == "Always"
+      }
+
+      not_is_sidecar(c) {
+        cel.field_or(c, "restartPolicy", "") != "Always"
+      }
+
+      init_names = v_4 {
+        v_2 := cel.items(init_containers)
+        v_4 := [name_of(c) | c := v_2[_]]
         count(v_4) == count(v_2)
       }
 
-      init_positions(which) = v_9 {
-        v_2 := cel.items(init_containers(which))
-        v_4 := [c | c := v_2[_]; c.restartPolicy == "Always"]
-        v_9 := [cel.index_of(init_names(which), cel.field(c_2, "name")) |
-          count(v_4) < count(v_2)
+      sidecars = v_7 {
+        v_2 := cel.items(init_containers)
+        v_3 := [c | c := v_2[_]; not_is_sidecar(c)]
+        v_7 := [cel.index_of(init_names, name_of(c_2)) |
+          count(v_3) < count(v_2)
           c_2 := v_2[_]
-          cel.field(c_2, "restartPolicy") != "Always"
+          is_sidecar(c_2)
         ]
 
-        count(v_9) + count(v_4) == count(v_2)
+        count(v_7) + count(v_3) == count(v_2)
       }
 
-      with_pod_level(side, from_containers, pod_level, overhead) = cel.int64(max([from_containers, pod_level]) + overhead) {
-        side == "requests"
-      } else = cel.int64(pod_level + overhead) {
-        side != "requests"
-        pod_level > 0
-      } else = cel.int64(from_containers + overhead) {
-        side != "requests"
-        pod_level <= 0
-        from_containers > 0
-      } else = 0 {
-        side != "requests"
-        pod_level <= 0
-        from_containers <= 0
+      pod_demand(side, resource, most) = most {
+        v := pod_spec("new")
+        cel.lacks(v, "resources")
+        cel.lacks(v, "overhead")
+      } else = v_4 {
+        pod_demand_2
+        v_4 := with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_4(side, resource, most))))
       }
 
-      problems_pod_request_max_2(v) {
-        count(v.nonsense) != 0
+      pod_demand_2 {
+        _ = pod_spec("new").resources
       } else {
-        cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
+        _ = pod_spec("new").overhead
       }
 
-      problems_pod_request_max_4(v) = concat("", ["\"", v_2[0], "\" is not a valid quantity"]) {
-        v_2 := v.nonsense
-        count(v_2) > 0
-      } else = v_9 {
-        count(v.nonsense) <= 0
-        v_7 := v.of.value
-        v_9 := concat("", [problems_pod_request_max_3(v), format_amount(v.sum, v_7), " exceeds ", v_7])
+      pod_demand_4(side, resource, most) = [pod_spec("new").resources[side][resource]] {
+        true
+      } else = pod_demand_3(resource) {
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
+        most == 0
+      } else = [] {
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
+        most != 0
       }
 
-      problems_pod_request_max_3(v) = "of at least " {
-        v.sum == 9000000000000000000
-      } else = ""
+      pod_demand_3(resource) = [pod_spec("new").resources.limits[resource]] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
+      }
+
+      or_peak(side, most, stated) = stated {
+        stated > most
+      } else = stated {
+        side == "limits"
+        stated > 0
+      } else = most
+
+      with_overhead(side, resource, sum_2) = 0 {
+        side == "limits"
+        sum_2 == 0
+      } else = cel.int64(sum_2 + amount_of(with_overhead_2(resource)))
+
+      with_overhead_2(resource) = [pod_spec("new").overhead[resource]] {
+        true
+      } else = [] {
+        cel.lacks(cel.field(pod_spec("new"), "overhead"), resource)
+      }
 
       format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
         m % 1000 != 0
-      } else = "0" {
-        m == 0
-      } else = format_amount_2(m) {
+      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
         endswith(like, "i")
-      } else = concat("", [format_int(cel.quotient(m, 1000000000000), 10), "G"]) {
-        m % 1000000000000 == 0
+        m % 1073741824000 == 0
+      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
+        endswith(like, "i")
+        m % 1048576000 == 0
       } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
         m % 1000000000 == 0
       } else = format_int(cel.quotient(m, 1000), 10)
 
-      format_amount_2(m) = concat("", [format_int(cel.quotient(m, 1099511627776000), 10), "Ti"]) {
-        m % 1099511627776000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
-        m % 1073741824000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
-        m % 1048576000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1024000), 10), "Ki"]) {
-        m % 1024000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-
-      judged_by_pod_request_max(which) = v_14 {
-        v := pod_values(which)
-        v_12 := [v_2 |
-          v_2 := v[_]
-          count(v_2.nonsense) <= 0
-          cel.quantity(concat("", [format_int(v_2.sum, 10), "m"])) <= cel.quantity(v_2.of.value)
-        ]
-
-        v_14 := [v_13 |
-          count(v_12) < count(v)
-          v_13 := v[_]
-          judged_by_pod_request_max_2(v_13)
-        ]
-
-        count(v_14) + count(v_12) == count(v)
+      pod_request_max_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_pod_request_max[0]
+        v_3 := judged_by_pod_request_max[1]
+        not v_2 != v_3
       }
 
-      judged_by_pod_request_max_2(v) {
-        count(v.nonsense) > 0
+      judged_by_pod_request_max = v_26 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_26 := [[v_8, count(v_10), v_17, judged_by_pod_request_max_4(pod_spec_3), v_20, v_22, judged_by_pod_request_max_5(pod_spec_3), v_25] |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.items(or_none(list_at(pod_spec_3, "containers")))
+          v_8 := [[judged_by_pod_request_max_2(item), judged_by_pod_request_max_3(item)] | item := v_5[_]]
+          count(v_8) == count(v_5)
+          v_10 := or_none(list_at(pod_spec_3, "initContainers"))
+          v_12 := cel.items(v_10)
+          v_17 := [[judged_by_pod_request_max_2(item_2), judged_by_pod_request_max_3(item_2), cel.field(item_2, "restartPolicy"), cel.field(item_2, "name")] | item_2 := v_12[_]]
+          count(v_17) == count(v_12)
+          v_20 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.podRequests_max[_]]
+          count(v_20) == count(input.parameters.podRequests_max)
+          v_22 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.podRequests_max[_]]
+          count(v_22) == count(input.parameters.podRequests_max)
+          v_25 := [judged_by_pod_request_max_7(pod_spec_3, each_3) | each_3 := input.parameters.podRequests_max[_]]
+          count(v_25) == count(input.parameters.podRequests_max)
+        ]
+
+        count(v_26) == count([v, v_2])
+      }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
+
+      judged_by_pod_request_max_2(item) = v_2 {
+        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.podRequests_max[_]]
+        count(v_2) == count(input.parameters.podRequests_max)
+      }
+
+      judged_by_pod_request_max_3(item) = v_2 {
+        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.podRequests_max[_]]
+        count(v_2) == count(input.parameters.podRequests_max)
+      }
+
+      judged_by_pod_request_max_4(pod_spec_3) {
+        _ = pod_spec_3.resources
+      } else = false {
+        cel.lacks(pod_spec_3, "resources")
+      }
+
+      judged_by_pod_request_max_5(pod_spec_3) {
+        _ = pod_spec_3.overhead
+      } else = false {
+        cel.lacks(pod_spec_3, "overhead")
+      }
+
+      judged_by_pod_request_max_7(pod_spec_3, each) = v_3 {
+        v_3 := pod_spec_3.overhead[each.key]
+      } else = null {
+        judged_by_pod_request_max_6(pod_spec_3, each)
+      }
+
+      judged_by_pod_request_max_6(pod_spec_3, each) {
+        cel.lacks(pod_spec_3.overhead, each.key)
       } else {
-        cel.quantity(concat("", [format_int(v.sum, 10), "m"])) > cel.quantity(v.of.value)
+        cel.lacks(pod_spec_3, "overhead")
       }
 
       pod_request_max_finding = {"details": {"validation": "pod-request-max"}, "msg": pod_request_max_message} {
@@ -2271,21 +2856,79 @@ spec:
       not_pod_request_max_holds {
         not_is_skipped
         count(problems_pod_request_max) != 0
-        not_pod_request_max_holds_2
         not_is_excused("pod-request-max")
+        not_pod_request_max_holds_2
       }
 
       not_pod_request_max_holds_2 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        judged_by_pod_request_max("new") != judged_by_pod_request_max("old")
+        cel.member("asIs:pod-request-max", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_pod_request_max[0] != judged_by_pod_request_max[1]
       }
 
-      pod_request_max_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0], match_error_2])
+      pod_request_max_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0][0], match_error_2])
       } else = pod_request_max_summary
 
-      pod_request_max_summary = concat("", [input.parameters.rule_name, ": the Pod's request is too high", match_error_2])
+      pod_request_max_summary = concat("", [input.parameters.rule_name, ": ", "the Pod's request is too high", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(template_faults) == 0
+      } else {
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(template_faults) != 0
+        not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_readable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 81d17efec4337e1a
+    lockstep/digest: b1422b48b3ae27d8
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -181,10 +181,6 @@ spec:
         n <= 9223372036854775807
         n >= -9223372036854775808
       }
-      comparable(a, b) {
-        type_name(a) == type_name(b)
-        {"string", "number", "boolean"}[type_name(a)]
-      }
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
       } else = int64(floor(x)) {
@@ -247,6 +243,13 @@ spec:
         applies
         not tolerations_holds
         result := tolerations_finding
+      }
+
+      findings[result] {
+        count(input.parameters.rule_podTemplates) != 0
+        applies
+        not readable_holds
+        result := readable_finding
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
@@ -342,7 +345,7 @@ spec:
         regex.match(pattern, namespace_name)
       }
 
-      match_error = concat("", [input.parameters.rule_name, ": a match condition could not be evaluated", match_error_2])
+      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
 
       match_error_2 = "" {
         rule_help == ""
@@ -353,103 +356,34 @@ spec:
       node_selector_holds {
         is_skipped
       } else {
-        selected("new") == null
-        not is_pod
-        node_selector_holds_2
+        selected == null
+        not_is_final
       } else {
-        v := selected("new")
-        v != null
-        v == input.parameters.value
-      } else {
-        keeps_pods
-        selected("new") == selected("old")
+        selected != null
+        selected == input.parameters.value
       } else {
         is_excused("node-selector")
+      } else {
+        has_as_is
+        cel.member("asIs:node-selector", excused)
+        node_selector_holds_2
       }
 
       is_skipped {
-        out_of_scope
+        is_out_of_scope
       } else {
         keeps_pods
-        pod_spec("new") == pod_spec("old")
+        is_skipped_2
+      } else {
+        is_unreadable
       }
 
-      out_of_scope {
+      is_out_of_scope {
+        is_beside_exception
+      } else {
         count(input.parameters.rule_labels) > 0
         not_has_labels("new")
-        out_of_scope_2
-      } else {
-        is_beside_exception
-      }
-
-      not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        not_has_labels_4(which)
-      }
-
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(which, l)
-      }
-
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      not_has_labels_4(which) {
-        v := template_labels(which)
-        not is_object(v)
-      } else {
-        l := input.parameters.rule_labels[_]
-        cel.field(template_labels(which), l.key) != l.value
-      }
-
-      template_labels(which) = value_at(pod_template(which), ["metadata", "labels"])
-
-      pod_template(which) = v_2 {
-        input.parameters.rule_podTemplates[kind]
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = v_2 {
-        not input.parameters.rule_podTemplates[kind]
-        kind == "batch/CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        has_spec_template
-      } else = null {
-        not input.parameters.rule_podTemplates[kind]
-        kind != "batch/CronJob"
-        not has_spec_template
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      has_spec_template {
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/Job|/ReplicationController)$", kind)
-      }
-
-      out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
+        is_out_of_scope_2
       }
 
       is_beside_exception {
@@ -487,7 +421,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
+          v_4 := labels_of_template("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -587,6 +521,8 @@ spec:
         own_name != concat("", [owner.name, is_started_by_hand_once])
       }
 
+      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
@@ -676,6 +612,55 @@ spec:
         regex.match(v[0], owner.name)
       }
 
+      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
+        count(input.parameters.rule_podTemplates) == 0
+      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
+        count(input.parameters.rule_podTemplates) != 0
+      }
+
+      pod_template(which) = v_2 {
+        is_custom
+        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
+      } else = null {
+        not is_custom
+        not is_built_in_workload
+        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
+      } else = v_2 {
+        not is_custom
+        input.review.kind.kind == "CronJob"
+        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
+      } else = cel.field2(cel.objects[which], "spec", "template", null) {
+        not is_custom
+        input.review.kind.kind != "CronJob"
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
+      }
+
+      value_at(root, path) = null {
+        path == []
+      } else = v_8 {
+        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
+        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
+      }
+
+      step_into(at, path, i) = at {
+        i >= count(path)
+      } else = at {
+        is_array(at)
+      } else = cel.field(at, path[i])
+
+      is_built_in_workload {
+        not rule_listed_only
+        count(input.parameters.rule_podTemplates) == 0
+      }
+
+      mapping_or_null(v) = v {
+        is_object(v)
+      } else = null
+
       labelled_exceptions_2(labels, e) {
         not is_object(labels)
       } else {
@@ -687,7 +672,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
         is_object(labels)
         v_3 := e.labels
         v_8 := [l |
@@ -737,9 +722,34 @@ spec:
         pod_template("new") != null
       }
 
+      not_has_labels(which) {
+        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
+        count(v_3) > 0
+        l_2 := input.parameters.rule_labels[_]
+        cel.field(labels_of_template(which), l_2.key) != l_2.value
+      }
+
+      not_has_labels_3(which, l) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[l.key]
+      } else = null {
+        not_has_labels_2(which, l)
+      }
+
+      not_has_labels_2(which, l) {
+        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      is_out_of_scope_2 {
+        cel.old_object == null
+      } else {
+        not_has_labels("old")
+      }
+
       keeps_pods {
         was_in_scope
-        keeps_pods_2
+        keeps_pods_3
       }
 
       was_in_scope {
@@ -751,66 +761,63 @@ spec:
         v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
         count(v_3) == count(input.parameters.rule_labels)
       } else {
-        v := template_labels(which)
-        is_object(v)
-        v_5 := [l | l := input.parameters.rule_labels[_]; object.get(v, l.key, null) == l.value]
+        v_5 := [l |
+          l := input.parameters.rule_labels[_]
+          cel.field(labels_of_template(which), l.key) == l.value
+        ]
+
         count(v_5) == count(input.parameters.rule_labels)
       }
 
-      keeps_pods_2 {
+      keeps_pods_3 {
         pod_template("new") == null
       } else {
         not_has_labels("new")
       } else {
         not_restarts
-        not_grows
+        keeps_pods_2
       }
 
       not_restarts {
         pod_template("new") == pod_template("old")
       } else {
-        wanted_pods("new") == 0
-        wanted_pods("old") != 0
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
       }
 
-      wanted_pods(which) = replicas(which) {
-        input.parameters.rule_podTemplates[kind]
-      } else = wanted_pods_4(which) {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-      } else = 1 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_3(which)
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
-        cel.lacks(v, "parallelism")
-      } else = 0 {
-        not input.parameters.rule_podTemplates[kind]
-        wanted_pods_2(which) == true
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
-      replicas(which) = cel.to_int(cel.field2(cel.objects[which], "spec", "replicas", 0)) {
-        kind == "autoscaling/Scale"
-      } else = cel.to_int(v) {
-        kind != "autoscaling/Scale"
+      replicas(which) = cel.to_int(v) {
         v := stated_replicas(which)
         v != null
         replicas_readable(which)
       } else = 1 {
-        kind != "autoscaling/Scale"
         stated_replicas(which) == null
       } else = 1 {
-        kind != "autoscaling/Scale"
         not_replicas_readable(which)
       }
 
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
 
       rule_replicas = v {
         v := input.parameters.rule_replicas
       } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
 
       replicas_readable(which) {
+        is_built_in_workload
+      } else {
         stated_replicas(which) == null
       } else {
         regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
@@ -825,81 +832,164 @@ spec:
       } else = cel.to_string(v)
 
       not_replicas_readable(which) {
+        not is_built_in_workload
         v := stated_replicas(which)
         v != null
         regex.match("^[0-9]{1,10}$", text(v)) == false
       }
 
-      wanted_pods_3(which) {
-        wanted_pods_2(which) != true
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
       } else {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
-        cel.lacks(v, "paused")
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
       }
 
-      wanted_pods_2(which) = v_2 {
-        v_2 := cel.objects[which].spec.suspend
-      } else = v.paused {
-        v := cel.objects[which].spec
-        cel.lacks(v, "suspend")
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
       }
 
-      wanted_pods_4(which) = v_2 {
-        v_2 := cel.objects[which].spec.replicas
-      } else = v.parallelism {
-        v := cel.objects[which].spec
-        cel.lacks(v, "replicas")
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
       }
 
-      not_grows {
-        wanted_pods("new") == 0
-      } else {
-        v := wanted_pods("new")
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v <= v_2
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
       } else {
         count(controllers) != 0
       }
 
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
+      is_skipped_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_values[0]
+        v_3 := judged_values[1]
+        not v_2 != v_3
+      }
+
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
-      } else = v_2 {
-        count(input.parameters.rule_podTemplates) > 0
-        v_2 := pod_template(which)
-        is_array(v_2)
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
       } else = cel.field(pod_template(which), "spec") {
         pod_spec_2(which)
       }
 
       is_pod {
         input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
         input.review.kind.group == ""
       }
 
       pod_spec_2(which) {
-        count(input.parameters.rule_podTemplates) <= 0
+        not is_custom
       } else {
         v := pod_template(which)
         not is_array(v)
       }
 
-      selected(which) = cel.field2(pod_spec(which), "nodeSelector", input.parameters.label, null)
+      judged_values = v_5 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_5 := [v_4 |
+          pod_spec_3 := [v, v_2][_]
+          v_4 := [cel.field(pod_spec_3, key) | key := ["nodeSelector", "nodeName", "tolerations"][_]]
+          count(v_4) == count(["nodeSelector", "nodeName", "tolerations"])
+        ]
 
-      node_selector_holds_2 {
-        not templates
+        count(v_5) == count([v, v_2])
+      }
+
+      is_unreadable {
+        count(shape_faults) > 0
+        not_is_excused("readable")
+        is_unreadable_2
+      }
+
+      shape_faults = [] {
+        not is_custom
+      } else = ["it and its spec must be mappings"] {
+        v := pod_template("new")
+        not is_mapping(v)
+      } else = ["it and its spec must be mappings"] {
+        v := pod_spec("new")
+        not is_mapping(v)
+      } else = v_7 {
+        is_mapping(pod_template("new"))
+        v_2 := pod_spec("new")
+        is_mapping(v_2)
+        v_4 := [key |
+          key := ["containers", "initContainers", "ephemeralContainers"][_]
+          is_list_of_mappings(cel.field(v_2, key))
+        ]
+
+        v_7 := [concat("", [key_2, " must be a list of containers"]) |
+          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
+          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
+          not_is_list_of_mappings(cel.field(v_2, key_2))
+        ]
+
+        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      is_mapping(v) {
+        v == null
       } else {
-        pod_spec("new") == null
+        is_object(v)
       }
 
-      templates {
-        input.parameters.templates
+      is_list_of_mappings(v) {
+        v == null
+      } else {
+        is_array(v)
+        v_2 := [item | item := v[_]; is_object(item)]
+        count(v_2) == count(v)
       }
 
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
+      not_is_list_of_mappings(v) {
+        v != null
+        not_is_list_of_mappings_2(v)
+      }
+
+      not_is_list_of_mappings_2(v) {
+        not is_array(v)
+      } else {
+        item := cel.items(v)[_]
+        not is_object(item)
+      }
+
+      not_is_excused(id) {
+        count(rule_exceptions) <= 0
+      } else {
+        cel.member(id, excused) == false
       }
 
       excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
@@ -933,11 +1023,74 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "node-selector node-name tolerations" {
+      } else = "node-selector node-name tolerations readable" {
         not e.excuses
       }
 
       rule_left_out = object.get(input.parameters, "rule_leftOut", [])
+
+      is_unreadable_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      }
+
+      has_as_is {
+        rule_exception_keys[_] == "asIs"
+      }
+
+      selected = cel.field2(pod_spec("new"), "nodeSelector", input.parameters.label, null)
+
+      not_is_final {
+        not is_pod
+        not_is_final_4
+      }
+
+      not_is_final_4 {
+        not templates
+      } else {
+        pod_spec("new") == null
+      } else {
+        not_is_final_2
+        not_is_final_3
+      }
+
+      templates {
+        input.parameters.templates
+      }
+
+      not_is_final_2 {
+        cel.old_object == null
+      } else {
+        not_restarts
+      }
+
+      not_is_final_3 {
+        count(controllers) != 0
+      } else {
+        cel.old_object != null
+        is_custom
+      }
+
+      is_excused(id) {
+        count(rule_exceptions) > 0
+        cel.member(id, excused)
+      }
+
+      node_selector_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        judged_by_node_selector[0] == judged_by_node_selector[1]
+      }
+
+      judged_by_node_selector = v_4 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_4 := [cel.field2(pod_spec_3, "nodeSelector", input.parameters.label, null) | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
 
       node_selector_finding = {"details": {"validation": "node-selector"}, "msg": node_selector_message} {
         not_node_selector_holds
@@ -945,28 +1098,20 @@ spec:
 
       not_node_selector_holds {
         not_is_skipped
-        not_node_selector_holds_3
-        not_node_selector_holds_4
+        not_node_selector_holds_2
         not_is_excused("node-selector")
+        not_node_selector_holds_3
       }
 
       not_is_skipped {
-        not_out_of_scope
+        not_is_out_of_scope
         not_is_skipped_2
+        not_is_unreadable
       }
 
-      not_out_of_scope {
-        not_out_of_scope_2
+      not_is_out_of_scope {
         not_is_beside_exception
-      }
-
-      not_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
+        not_is_out_of_scope_2
       }
 
       not_is_beside_exception {
@@ -976,10 +1121,20 @@ spec:
         _ = e.only
       }
 
+      not_is_out_of_scope_2 {
+        count(input.parameters.rule_labels) <= 0
+      } else {
+        has_labels("new")
+      } else {
+        cel.old_object != null
+        has_labels("old")
+      }
+
       not_is_skipped_2 {
         not_keeps_pods
       } else {
         pod_spec("new") != pod_spec("old")
+        judged_values[0] != judged_values[1]
       }
 
       not_keeps_pods {
@@ -999,7 +1154,8 @@ spec:
       not_keeps_pods_2 {
         restarts
       } else {
-        grows
+        wants_more
+        count(controllers) == 0
       }
 
       restarts {
@@ -1008,90 +1164,121 @@ spec:
       }
 
       restarts_2 {
-        wanted_pods("new") != 0
+        wanted_pods[0] != 0
       } else {
-        wanted_pods("old") == 0
+        wanted_pods[1] == 0
       }
 
-      grows {
-        v := wanted_pods("new")
-        v != 0
-        v_2 := wanted_pods("old")
-        cel.comparable(v, v_2)
-        v > v_2
-        count(controllers) == 0
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
-      not_node_selector_holds_3 {
-        selected("new") == null
-        not_node_selector_holds_2
+      not_is_unreadable {
+        count(shape_faults) <= 0
       } else {
-        v := selected("new")
-        v != null
-        v != input.parameters.value
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
       }
 
       not_node_selector_holds_2 {
+        selected == null
+        is_final
+      } else {
+        selected != null
+        selected != input.parameters.value
+      }
+
+      is_final {
         is_pod
       } else {
         templates
         pod_spec("new") != null
+        is_final_3
       }
 
-      not_node_selector_holds_4 {
-        not_keeps_pods
+      is_final_3 {
+        cel.old_object != null
+        restarts
       } else {
-        selected("new") != selected("old")
+        count(controllers) == 0
+        is_final_2
       }
 
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
+      is_final_2 {
+        cel.old_object == null
       } else {
-        cel.member(id, excused) == false
+        not is_custom
+      }
+
+      not_node_selector_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:node-selector", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_node_selector[0] != judged_by_node_selector[1]
       }
 
       node_selector_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", node_selector_message_2, "; set it to \"", input.parameters.value, "\"", match_error_2])
+        v_3 := concat("", [input.parameters.rule_name, ": ", "nodeSelector \"", input.parameters.label, "\" is ", node_selector_message_2, match_error_2])
       } else = node_selector_summary
 
-      node_selector_message_2 = "missing" {
-        selected("new") == null
-      } else = concat("", ["\"", cel.to_string(v), "\""]) {
-        v := selected("new")
-        v != null
-        is_string(v)
-      } else = concat("", [text(v), ", not a string"]) {
-        v := selected("new")
-        v != null
-        not is_string(v)
+      node_selector_message_2 = v_2 {
+        selected == null
+        v_2 := concat("", ["missing; set it to \"", input.parameters.value, "\"", template_hint])
+      } else = v_3 {
+        selected != null
+        v_3 := concat("", ["\"", cel.to_string(selected), "\"; set it to \"", input.parameters.value, "\""])
       }
 
-      node_selector_summary = concat("", [input.parameters.rule_name, ": the node selector must pick the pool", match_error_2])
+      template_hint = "" {
+        is_pod
+      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
+
+      node_selector_summary = concat("", [input.parameters.rule_name, ": ", "the node selector must pick the pool", match_error_2])
 
       node_name_holds {
         is_skipped
       } else {
-        node_name("new") == null
-      } else {
-        node_name("new") == ""
+        cel.member(cel.field(pod_spec("new"), "nodeName"), [null, ""])
       } else {
         is_pod
-        is_stored
-      } else {
-        keeps_pods
-        node_name("new") == node_name("old")
+        node_name_holds_2
       } else {
         is_excused("node-name")
+      } else {
+        has_as_is
+        cel.member("asIs:node-name", excused)
+        node_name_holds_3
       }
 
-      node_name(which) = null {
-        is_pod
+      node_name_holds_2 {
         not {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else = cel.field(pod_spec(which), "nodeName")
+      } else {
+        is_stored
+      }
 
       is_stored {
         not cel.user_info.username
         _ = cel.new_object.metadata.uid
+      }
+
+      node_name_holds_3 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        judged_by_node_name[0] == judged_by_node_name[1]
+      }
+
+      judged_by_node_name = v_4 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_4 := [cel.field(pod_spec_3, "nodeName") | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
       node_name_finding = {"details": {"validation": "node-name"}, "msg": node_name_message} {
@@ -1100,17 +1287,16 @@ spec:
 
       not_node_name_holds {
         not_is_skipped
-        v := node_name("new")
-        v != null
-        v != ""
+        cel.member(cel.field(pod_spec("new"), "nodeName"), [null, ""]) == false
         not_node_name_holds_2
-        not_node_name_holds_3
         not_is_excused("node-name")
+        not_node_name_holds_3
       }
 
       not_node_name_holds_2 {
         not is_pod
       } else {
+        {"", "CREATE"}[object.get(input.review, "operation", "")]
         not_is_stored
       }
 
@@ -1121,56 +1307,44 @@ spec:
       }
 
       not_node_name_holds_3 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        node_name("new") != node_name("old")
+        cel.member("asIs:node-name", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_node_name[0] != judged_by_node_name[1]
       }
 
-      node_name_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", text(node_name("new")), "\" bypasses the scheduler; remove it", match_error_2])
+      node_name_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", "nodeName \"", cel.to_string(pod_spec("new").nodeName), "\" bypasses the scheduler; remove it", match_error_2])
       } else = node_name_summary
 
-      node_name_summary = concat("", [input.parameters.rule_name, ": nodeName bypasses the scheduler; remove it", match_error_2])
+      node_name_summary = concat("", [input.parameters.rule_name, ": ", "nodeName bypasses the scheduler; remove it", match_error_2])
 
       tolerations_holds {
         is_skipped
       } else {
         count(problems_tolerations) == 0
       } else {
-        keeps_pods
-        foreign_tolerations("new") == foreign_tolerations("old")
-      } else {
         is_excused("tolerations")
+      } else {
+        has_as_is
+        cel.member("asIs:tolerations", excused)
+        tolerations_holds_2
       }
 
-      problems_tolerations = v_6 {
-        v := foreign_tolerations("new")
-        v_6 := [v_5 |
-          t := v[_]
-          v_5 := concat("", [problems_tolerations_4(t), problems_tolerations_5(t), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_once])
-        ]
-
-        count(v_6) == count(v)
-      }
-
-      foreign_tolerations(which) = v_11 {
-        v_3 := cel.items(list_at(pod_spec(which), "tolerations"))
+      problems_tolerations = v_9 {
+        v_3 := cel.items(list_at(pod_spec("new"), "tolerations"))
+        v_4 := [t | t := v_3[_]; problems_tolerations_2(t)]
         v_9 := [v_8 |
-          t := v_3[_]
-          v_5 := [cel.field(t, field) | field := ["key", "operator", "value", "effect"][_]]
-          count(v_5) == count(["key", "operator", "value", "effect"])
-          v_8 := [text(v_6) | v_6 := v_5[_]]
+          count(v_4) < count(v_3)
+          t_2 := v_3[_]
+          problems_tolerations_5(t_2)
+          v_8 := concat("", [problems_tolerations_8(t_2), problems_tolerations_9(t_2), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_once])
         ]
 
-        count(v_9) == count(v_3)
-        v_10 := [t_2 | t_2 := v_9[_]; foreign_tolerations_2(t_2)]
-        v_11 := [t_3 |
-          count(v_10) < count(v_9)
-          t_3 := v_9[_]
-          foreign_tolerations_5(t_3)
-        ]
-
-        count(v_11) + count(v_10) == count(v_9)
+        count(v_9) + count(v_4) == count(v_3)
       }
 
       list_at(parent, key) = [] {
@@ -1179,72 +1353,72 @@ spec:
         cel.field(parent, key) != null
       }
 
-      foreign_tolerations_2(t) {
-        t[0] == input.parameters.label
-        {"", "Equal"}[t[1]]
-        t[2] == input.parameters.value
-        t[3] == "NoSchedule"
+      problems_tolerations_2(t) {
+        part(t, "key") == input.parameters.label
+        {"", "Equal"}[part(t, "operator")]
+        part(t, "value") == input.parameters.value
+        part(t, "effect") == "NoSchedule"
       } else {
-        v := t[0]
+        v := part(t, "key")
         v != input.parameters.label
         startswith(v, "node.kubernetes.io/")
       } else {
-        v := t[0]
+        v := part(t, "key")
         v != input.parameters.label
         count(input.parameters.tolerations) > 0
         input.parameters.tolerations[_] == v
       }
 
-      foreign_tolerations_5(t) {
-        t[0] == input.parameters.label
-        foreign_tolerations_3(t)
+      part(t, field) = cel.field_or(t, field, "")
+
+      problems_tolerations_5(t) {
+        part(t, "key") == input.parameters.label
+        problems_tolerations_3(t)
       } else {
-        v := t[0]
+        v := part(t, "key")
         v != input.parameters.label
         startswith(v, "node.kubernetes.io/") == false
-        foreign_tolerations_4(t)
+        problems_tolerations_4(t)
       }
 
-      foreign_tolerations_3(t) {
-        v := t[1]
+      problems_tolerations_3(t) {
+        v := part(t, "operator")
         not {"", "Equal"}[v]
       } else {
-        t[2] != input.parameters.value
+        part(t, "value") != input.parameters.value
       } else {
-        t[3] != "NoSchedule"
+        part(t, "effect") != "NoSchedule"
       }
 
-      foreign_tolerations_4(t) {
+      problems_tolerations_4(t) {
         count(input.parameters.tolerations) <= 0
       } else {
-        cel.member(t[0], input.parameters.tolerations) == false
+        cel.member(part(t, "key"), input.parameters.tolerations) == false
       }
 
-      problems_tolerations_4(t) = "a toleration with no key" {
-        t[0] == ""
-      } else = v_4 {
-        v := t[0]
-        v != ""
-        v_4 := concat("", ["toleration \"", v, problems_tolerations_2(t), problems_tolerations_3(t), "\""])
+      problems_tolerations_8(t) = "a toleration with no key" {
+        part(t, "key") == ""
+      } else = v_5 {
+        part(t, "key") != ""
+        v_5 := concat("", ["toleration \"", t.key, problems_tolerations_6(t), problems_tolerations_7(t), "\""])
       }
 
-      problems_tolerations_2(t) = "" {
-        t[1] == "Exists"
-      } else = concat("", ["=", t[2]]) {
-        t[1] != "Exists"
+      problems_tolerations_6(t) = "" {
+        part(t, "operator") == "Exists"
+      } else = concat("", ["=", part(t, "value")]) {
+        part(t, "operator") != "Exists"
       }
 
-      problems_tolerations_3(t) = "" {
-        t[3] == ""
-      } else = concat("", [":", v]) {
-        v := t[3]
-        v != ""
+      problems_tolerations_7(t) = "" {
+        part(t, "effect") == ""
+      } else = concat("", [":", t.effect]) {
+        part(t, "effect") != ""
       }
 
-      problems_tolerations_5(t) = "" {
-        {"", "Equal"}[t[1]]
-      } else = concat("", [" (operator ", v, ")"]) {
-        v := t[1]
+      problems_tolerations_9(t) = "" {
+        {"", "Equal"}[part(t, "operator")]
+      } else = concat("", [" (operator ", t.operator, ")"]) {
+        v := part(t, "operator")
         not {"", "Equal"}[v]
       }
 
@@ -1255,6 +1429,39 @@ spec:
         ]
       }
 
+      tolerations_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_tolerations[0]
+        v_3 := judged_by_tolerations[1]
+        not v_2 != v_3
+      }
+
+      judged_by_tolerations = v_12 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_12 := [[judged_by_tolerations_2(pod_spec_3), v_11] |
+          pod_spec_3 := [v, v_2][_]
+          v_6 := cel.items(or_none(cel.field(pod_spec_3, "tolerations")))
+          v_11 := [[cel.field(item, "key"), cel.field(item, "operator"), cel.field(item, "value"), cel.field(item, "effect")] | item := v_6[_]]
+          count(v_11) == count(v_6)
+        ]
+
+        count(v_12) == count([v, v_2])
+      }
+
+      judged_by_tolerations_2(pod_spec_3) {
+        cel.field(pod_spec_3, "tolerations") == null
+      } else = false {
+        cel.field(pod_spec_3, "tolerations") != null
+      }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
+
       tolerations_finding = {"details": {"validation": "tolerations"}, "msg": tolerations_message} {
         not_tolerations_holds
       } else = {"details": {"error": true, "validation": "tolerations"}, "msg": concat(" ", [tolerations_summary, "(could not be evaluated)"])}
@@ -1262,21 +1469,79 @@ spec:
       not_tolerations_holds {
         not_is_skipped
         count(problems_tolerations) != 0
-        not_tolerations_holds_2
         not_is_excused("tolerations")
+        not_tolerations_holds_2
       }
 
       not_tolerations_holds_2 {
-        not_keeps_pods
+        not has_as_is
       } else {
-        foreign_tolerations("new") != foreign_tolerations("old")
+        cel.member("asIs:tolerations", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_tolerations[0] != judged_by_tolerations[1]
       }
 
       tolerations_message = cel.message(v_4) {
         v_4 := concat("", [input.parameters.rule_name, ": ", problems_tolerations[0], match_error_2])
       } else = tolerations_summary
 
-      tolerations_summary = concat("", [input.parameters.rule_name, ": a toleration reaches outside the pool", match_error_2])
+      tolerations_summary = concat("", [input.parameters.rule_name, ": ", "a toleration reaches outside the pool", match_error_2])
+
+      readable_holds {
+        is_out_of_scope
+      } else {
+        count(shape_faults) == 0
+      } else {
+        keeps_pods
+        pod_spec("new") == pod_spec("old")
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+        readable_holds_2
+      }
+
+      readable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      }
+
+      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
+        not_readable_holds
+      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
+
+      not_readable_holds {
+        not_is_out_of_scope
+        count(shape_faults) != 0
+        not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
+      }
+
+      not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_readable_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:readable", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+      }
+
+      readable_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
+      } else = readable_summary
+
+      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
 
       violation[result] {
         result := findings[_]

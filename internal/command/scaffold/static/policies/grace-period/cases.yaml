@@ -25,7 +25,7 @@ cases:
     violations:
       - {validation: too-long, message: "quick-stop: terminationGracePeriodSeconds 61 exceeds 60"}
 
-  - name: an old violator
+  - name: a workload from before the rule
     workloads: [Deployment]
     old: {set: {$seconds: 3600}}
     steps:

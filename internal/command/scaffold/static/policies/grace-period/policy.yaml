@@ -2,9 +2,6 @@ description: Bounds the time that a Pod may take to stop, so that no tenant hold
 
 kinds: workloads
 
-# Refuse to restart a workload that breaks the rule: its new Pods would be refused, after the old ones have gone.
-refuseRestarts: true
-
 parameters:
   maxSeconds:
     type: integer
@@ -20,8 +17,5 @@ validations:
   - id: too-long
     description: A Pod's grace period is at most maxSeconds.
     expression: variables.seconds <= params.maxSeconds
-    # An update that leaves this unchanged passes, so a workload from before the rule can still be scaled down.
-    judges: variables.seconds
-    field: "['$pod', 'spec', 'terminationGracePeriodSeconds']"
     messageExpression: |-
       'terminationGracePeriodSeconds ' + string(variables.seconds) + ' exceeds ' + string(params.maxSeconds)

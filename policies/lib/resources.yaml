@@ -1,0 +1,121 @@
+# Requests and limits, and what a Pod takes from a node and from a quota.
+# Mirrors PodRequests and PodLimits in k8s.io/component-helpers/resource, v0.36.
+variables:
+  - name: suppliedLimits
+    private: true
+    description: The limits that the namespace will give a template's containers. A Pod has them already.
+    expression: "variables.isPod ? {} : variables.defaultLimits"
+
+  - name: suppliedRequests
+    private: true
+    description: The same for requests.
+    expression: "variables.isPod ? {} : variables.defaultRequests"
+
+  - name: initNames
+    private: true
+    description: The init containers' names. CEL has no loop index, so a name gives a position.
+    expression: variables.initContainers.map(c, nameOf(c))
+
+  - name: sidecars
+    private: true
+    description: The positions of the init containers that keep running.
+    expression: variables.initContainers.map(c, isSidecar(c), variables.initNames.indexOf(nameOf(c)))
+
+  - name: finishing
+    private: true
+    description: The positions of those that run to completion.
+    expression: variables.initContainers.map(c, !isSidecar(c), variables.initNames.indexOf(nameOf(c)))
+
+functions:
+  - name: isSidecar
+    private: true
+    description: Whether an init container keeps running.
+    params: [c]
+    expression: c.?restartPolicy.orValue(dyn('')) == 'Always'
+
+  - name: limitOf
+    description: The limit that a container states for a resource, or null.
+    params: [c, resource]
+    expression: c.?resources.?limits[?resource].orValue(dyn(null))
+
+  - name: requestOf
+    description: The request that a container states for a resource, or null. Its limit stands in for a missing one, as in Kubernetes.
+    params: [c, resource]
+    expression: c.?resources.?requests[?resource].or(c.?resources.?limits[?resource]).orValue(dyn(null))
+
+  - name: finalLimit
+    description: The limit that a container will have in its Pod, as an optional. The namespace's default stands in for a missing one.
+    params: [c, resource]
+    expression: c.?resources.?limits[?resource].or(variables.suppliedLimits[?resource])
+
+  - name: finalRequest
+    description: The same for its request.
+    params: [c, resource]
+    expression: c.?resources.?requests[?resource].or(c.?resources.?limits[?resource]).or(variables.suppliedRequests[?resource])
+
+  - name: finalValue
+    description: Either of those, by the side `requests` or `limits`.
+    params: [c, side, resource]
+    expression: |-
+      c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
+        .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource])
+
+  - name: amounts
+    description: Those values in thousandths, for the init containers and then the others.
+    params: [side, resource]
+    expression: (variables.initContainers + variables.appContainers).map(c, amountOf(finalValue(c, side, resource)))
+
+  - name: peak
+    description: The most of those amounts that runs at once. That is the apps and sidecars, or an init container and the sidecars before it.
+    params: [each]
+    expression: |-
+      size(variables.initContainers) == 0 ? int(each.sum())
+        : ([int(each.sum()) - variables.finishing.map(i, int(each[i])).sum()]
+          + variables.finishing.map(i, int(each[i]) + variables.sidecars.map(s, s < i, int(each[s])).sum())).max()
+
+  # A Pod-level limit stands in for the request only if no container asks for the resource.
+  - name: podDemand
+    description: What the scheduler and a quota count for the Pod. A Pod-level value replaces that peak, and overhead is added.
+    params: [side, resource, most]
+    expression: |-
+      !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? int(most)
+        : withOverhead(side, resource, orPeak(side, most, amountOf(variables.podSpec.?resources[?side][?resource]
+            .or(most == 0 ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
+
+  - name: orPeak
+    private: true
+    description: A Pod-level limit may be below its containers' peak. Such a request is invalid, so it never lowers the demand.
+    params: [side, most, stated]
+    expression: "stated > most || side == 'limits' && stated > 0 ? int(stated) : int(most)"
+
+  - name: withOverhead
+    private: true
+    description: A RuntimeClass's overhead is added to a request, and to a limit where there is one.
+    params: [side, resource, sum]
+    expression: "side == 'limits' && sum == 0 ? 0 : int(sum) + amountOf(variables.podSpec.?overhead[?resource])"
+
+  - name: amountOf
+    description: An optional quantity in thousandths, or 0.
+    params: [stated]
+    expression: thousandths(quantity(string(stated.orValue(dyn('0')))))
+
+  - name: thousandths
+    private: true
+    description: A quantity to the nearest thousandth. A VAP takes a shorter way, through a float.
+    params: [q]
+    expression: "q.isGreaterThan(quantity('500u')) ? milli(quantity('-500u').add(q)) : 0"
+
+  - name: exceeds
+    description: Whether thousandths are more than a quantity.
+    params: [m, bound]
+    expression: quantity(string(m) + 'm').isGreaterThan(quantity(bound))
+
+  - name: formatAmount
+    description: Thousandths as exact text, in binary units if the quantity `like` has them.
+    params: [m, like]
+    expression: |-
+      m % 1000 != 0 ? string(m) + 'm'
+        : like.endsWith('i') && m % 1073741824000 == 0 ? string(m / 1073741824000) + 'Gi'
+        : like.endsWith('i') && m % 1048576000 == 0 ? string(m / 1048576000) + 'Mi'
+        : m % 1000000000 == 0 ? string(m / 1000000000) + 'M'
+        : string(m / 1000)
