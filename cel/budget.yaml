@@ -2,12 +2,12 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: "lockstep.budget"
+  name: lockstep.budget
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "budget"
-    lockstep/policy: "tenant-quota"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: budget
+    lockstep/policy: tenant-quota
   annotations:
     lockstep/description: >-
       Refuses, when it is applied, a workload that can never fit its tenant's hard quota (templates: true).
@@ -21,15 +21,11 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["replicationcontrollers"]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: ["pods"]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["replicationcontrollers/scale",
-         "pods/resize"]}
-      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
-         "replicasets", "statefulsets"]}
-      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["deployments/scale",
-         "replicasets/scale", "statefulsets/scale"]}
-      - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: [pods]}
+      - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+         resources: [replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
+      - {apiGroups: ["", apps], apiVersions: ["*"], operations: [UPDATE], scope: "*",
+         resources: [replicationcontrollers/scale, deployments/scale, replicasets/scale, statefulsets/scale, pods/resize]}
   variables:
     - name: param_rule_tiers
       expression: |-
@@ -291,12 +287,12 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: "lockstep.budget"
+  name: lockstep.budget
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "budget"
-    lockstep/policy: "tenant-quota"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: budget
+    lockstep/policy: tenant-quota
 spec:
-  policyName: "lockstep.budget"
+  policyName: lockstep.budget
   validationActions: [Deny]

@@ -2,12 +2,12 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: "lockstep.game-bounds"
+  name: lockstep.game-bounds
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-bounds"
-    lockstep/policy: "worker-bounds"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-bounds
+    lockstep/policy: worker-bounds
   annotations:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
@@ -22,11 +22,9 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["pods/resize"]}
-      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
-         "replicasets", "statefulsets"]}
-      - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
+      - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+         resources: [pods, replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [pods/resize]}
   variables:
     # The owner that controls the object, in a list of none or one.
     - name: controllers
@@ -190,12 +188,12 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: "lockstep.game-bounds"
+  name: lockstep.game-bounds
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-bounds"
-    lockstep/policy: "worker-bounds"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-bounds
+    lockstep/policy: worker-bounds
 spec:
-  policyName: "lockstep.game-bounds"
+  policyName: lockstep.game-bounds
   validationActions: [Deny]

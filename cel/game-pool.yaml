@@ -2,12 +2,12 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: "lockstep.game-pool"
+  name: lockstep.game-pool
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-pool"
-    lockstep/policy: "worker-placement"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-pool
+    lockstep/policy: worker-placement
   annotations:
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
@@ -21,10 +21,8 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["pods", "replicationcontrollers"]}
-      - {apiGroups: ["apps"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["daemonsets", "deployments",
-         "replicasets", "statefulsets"]}
-      - {apiGroups: ["batch"], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: ["cronjobs", "jobs"]}
+      - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+         resources: [pods, replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
   variables:
     # The owner that controls the object, in a list of none or one.
     - name: controllers
@@ -136,12 +134,12 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: "lockstep.game-pool"
+  name: lockstep.game-pool
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-pool"
-    lockstep/policy: "worker-placement"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-pool
+    lockstep/policy: worker-placement
 spec:
-  policyName: "lockstep.game-pool"
+  policyName: lockstep.game-pool
   validationActions: [Deny]

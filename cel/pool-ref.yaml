@@ -2,12 +2,12 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: "lockstep.pool-ref"
+  name: lockstep.pool-ref
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "pool-ref"
-    lockstep/policy: "transition-guard"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: pool-ref
+    lockstep/policy: transition-guard
   annotations:
     lockstep/description: >-
       Lets a field change only from, or to, the listed values (path: spec, poolRef; from: "", *; to: "").
@@ -21,7 +21,7 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gatekeeper-system","kube-system"]}
     resourceRules:
-      - {apiGroups: ["sandbox.opensandbox.io"], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: ["batchsandboxes"]}
+      - {apiGroups: [sandbox.opensandbox.io], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [batchsandboxes]}
   variables:
     # The guarded field, or null.
     - name: value
@@ -56,12 +56,12 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: "lockstep.pool-ref"
+  name: lockstep.pool-ref
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "pool-ref"
-    lockstep/policy: "transition-guard"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: pool-ref
+    lockstep/policy: transition-guard
 spec:
-  policyName: "lockstep.pool-ref"
+  policyName: lockstep.pool-ref
   validationActions: [Deny]

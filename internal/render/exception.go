@@ -58,11 +58,13 @@ func (e Exception) Selects(rule Rule, object *unstructured.Unstructured) bool {
 }
 
 // WorkloadNames lists the names by which an exception can mean an object: its own, its controller's, and that of the
-// workload which its controller was made from. The last is the one that people wrote.
+// workload which its controller was made from. The last is the one that people wrote. A Job goes by its Pods' names.
 func (r Rule) WorkloadNames(object *unstructured.Unstructured) []string {
 	names := []string{object.GetName()}
 	owner := metav1.GetControllerOf(object)
-	if owner == nil || owner.Kind == "CronJob" && object.GetKind() == "Job" && r.stem("Job", object.GetName()) != owner.Name {
+	if r.JudgesWorkloads && object.GetKind() == "Job" && object.GroupVersionKind().Group == "batch" {
+		return slices.Compact(append(names, r.stem("Job", object.GetName())))
+	} else if owner == nil {
 		return names
 	}
 	names = append(names, owner.Name)

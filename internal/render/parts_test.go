@@ -44,7 +44,7 @@ const placement = "rules: {pool: {policy: worker-placement, params: {label: pool
 func TestViolatorsInTwoThousandNamespaces(t *testing.T) {
 	t.Parallel()
 	all := objects(t, placement+"exceptions:\n"+
-		lines(2000, "  e%[2]d: {rules: [pool], namespaces: [%[1]s], names: [d%[2]d, %[1]s], validations: [node-name], until: '2200-01-01', reason: r}"), "both")
+		lines(2000, "  e%[2]d: {rules: [pool], namespaces: [%[1]s], names: [d%[2]d, %[1]s], asIs: true, until: '2200-01-01', reason: r}"), "both")
 	assert.LessOrEqual(t, len(ofKind(all, "ValidatingAdmissionPolicy")), 7)
 	for _, object := range all {
 		applied, err := object.MarshalJSON()

@@ -3,6 +3,7 @@
 # Most namespaces of a rule have the same defaults. defaultsIn names the set of each one that has others.
 variables:
   - name: defaultsName
+    private: true
     description: The name of the namespace's set of defaults, or nothing if it has the usual ones.
     expression: params.rule.defaultsIn[?variables.namespaceKey].orValue('')
 

@@ -10,6 +10,7 @@
 #   only      It is no waiver: it is what this VAP or Constraint judges, by other parameters or with another action.
 variables:
   - name: nearbyExceptions
+    private: true
     description: The exceptions for this namespace.
     # exceptionsIn has their positions. Its row `*` is for every namespace that has no row of its own.
     expression: |-
@@ -18,23 +19,23 @@ variables:
       ).filter(e, !has(e.namespaces) || namespaceName().matches(e.namespaces[0]))
 
   - name: ownName
+    private: true
     description: The object's name.
     expression: string(object.?metadata.?name.orValue(request.?name.orValue('')))
 
-  - name: isStartedByHand
-    description: Whether the object is a CronJob's Job with a name from which its Pods cannot be traced to the CronJob.
-    expression: |-
-      variables.kind == 'batch/Job'
-        && variables.controllers.exists(owner, owner.kind == 'CronJob' && variables.ownName != owner.name + variables.ownName.find('-[0-9]{8,10}$'))
-
   - name: workloadNames
-    description: The object's name, its controller's, and that of the workload which its controller was made from.
+    private: true
+    description: |-
+      The object's name, its controller's, and that of the workload which its controller was made from. A Job goes by the
+      names of its Pods, which cannot be traced to a CronJob if the Job was started by hand.
     expression: |-
-      'jobs' in params.rule.exceptionKeys && variables.isStartedByHand ? [variables.ownName]
+      'jobs' in params.rule.exceptionKeys && variables.kind == 'batch/Job'
+        ? [variables.ownName, stemOf(variables.ownName, variables.ownName.find('-[0-9]{8,10}$'))]
         : [variables.ownName] + variables.controllers.map(owner, string(owner.name))
-          + variables.controllers.map(owner, string(owner.name).substring(0, size(owner.name) - size(suffixOf(owner))))
+          + variables.controllers.map(owner, stemOf(owner.name, suffixOf(owner)))
 
   - name: namedExceptions
+    private: true
     description: Those for this workload.
     expression: |-
       !('names' in params.rule.exceptionKeys) ? variables.nearbyExceptions
@@ -42,32 +43,43 @@ variables:
             || 'cut' in params.rule.exceptionKeys && has(e.cut) && variables.controllers.exists(owner, owner.name.matches(e.cut[0])))
 
   - name: labelledExceptions
+    private: true
     description: Those whose labels the object, or its Pod template, has.
     expression: |-
       !('labels' in params.rule.exceptionKeys) ? variables.namedExceptions
         : variables.namedExceptions.filter(e, !has(e.labels)
             || [object.?metadata.?labels.orValue(dyn(null)), variables.templateLabels].exists(labels,
-              type(labels) == map && e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
+              e.labels.all(l, labels[?l.split('=')[0]].orValue(dyn(null)) == l.split('=')[1])))
 
   - name: hasClock
+    private: true
     description: Whether the request's time can be trusted. A client can forge that of an update, but not that of its Pods.
     expression: |-
       request.?subResource.orValue('') == '' && (request.operation == 'CREATE' || request.operation == 'UPDATE' && variables.podTemplate != null)
 
   - name: exceptions
+    private: true
     description: Those that have not ended.
     expression: |-
       !('ends' in params.rule.exceptionKeys) ? variables.labelledExceptions
         : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
 
   - name: excused
+    private: true
     description: What they excuse.
     expression: |-
-      variables.exceptions.map(e, !has(e.only) && !('when' in params.rule.exceptionKeys && has(e.when) && !(e.when[0] in params.rule.passing)),
+      variables.exceptions.map(e, !has(e.only) && !('when' in params.rule.exceptionKeys && has(e.when) && !e.when.exists(w, w in params.rule.passing)),
         has(e.excuses) ? e.excuses.join(' ') : params.rule.validations).join(' ').split(' ') + params.rule.leftOut
 
 functions:
+  - name: stemOf
+    private: true
+    description: A name without its suffix.
+    params: [name, suffix]
+    expression: string(name).substring(0, size(name) - size(suffix))
+
   - name: suffixOf
+    private: true
     description: What a controller added to a workload's name, to name this owner.
     params: [owner]
     expression: |-
@@ -76,27 +88,32 @@ functions:
         + [owner.name.find(params.rule.nameSuffixes[?owner.kind].orValue('$'))])[0]
 
   - name: isBesideException
+    private: true
     description: Whether this VAP or Constraint judges for an exception, and the object is not one that the exception is for.
     params: []
     expression: "'only' in params.rule.exceptionKeys && !variables.exceptions.exists(e, has(e.only))"
 
   - name: isExcused
+    private: true
     description: Whether an exception waives a validation, or the exception that is judged here leaves it to the rule.
     params: [id]
     expression: size(params.rule.exceptions) > 0 && id in variables.excused
 
   - name: excusedContainers
+    private: true
     description: The containers for which an exception waives a validation, given its ID or asIs:ID.
     params: [id]
     expression: |-
       'containers' in params.rule.exceptionKeys ? variables.excused.map(e, e.startsWith(id + '/'), e.substring(size(id) + 1)) : []
 
   - name: hasAsIs
+    private: true
     description: Whether any exception has asIs.
     params: []
     expression: "'asIs' in params.rule.exceptionKeys"
 
   - name: isExcusedAsIs
+    private: true
     description: Whether an exception with asIs is for a validation. The caller asks whether the object has changed.
     params: [id]
     expression: "'asIs:' + id in variables.excused"

@@ -1,12 +1,14 @@
 # Which namespaces and users a rule is for.
 variables:
   - name: namespaceKey
+    private: true
     description: The key of the namespace in the rule's tables. It is the name, or among thousands of listed names its end.
     expression: "params.rule.namespaceKey == '.*' ? namespaceName() : namespaceName().find(params.rule.namespaceKey)"
 
 # These serve match conditions, which cannot read variables.
 functions:
   - name: namespaceName
+    private: true
     description: The request's namespace. A Namespace is in its own, of which an audit says nothing.
     params: []
     expression: |-
@@ -14,6 +16,7 @@ functions:
         ? request.?name.orValue('') : request.?namespace.orValue('')
 
   - name: isInPatterns
+    private: true
     description: Whether the namespace fits the rule's patterns. Gatekeeper before 3.8 cannot match them all by itself.
     params: []
     expression: |-
@@ -21,6 +24,7 @@ functions:
         && !params.rule.excludedPatterns.exists(pattern, namespaceName().matches(pattern))
 
   - name: isExemptUser
+    private: true
     description: Whether the rule exempts the user, by name or by the start of the name.
     params: []
     expression: |-
@@ -29,6 +33,7 @@ functions:
           && params.rule.exemptUserPrefixes.exists(prefix, request.userInfo.username.startsWith(prefix))
 
   - name: isInExemptGroup
+    private: true
     description: Whether the rule exempts one of the user's groups.
     params: []
     expression: |-

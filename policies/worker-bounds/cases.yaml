@@ -13,7 +13,7 @@ values:
         labels: {app: game, env: live}
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
-      exempt: {users: [oncall], groups: [operators]}
+      exempt: {users: [oncall, "system:serviceaccount:ci:*"], groups: [operators]}
       params:
         requests: {min: {cpu: 100m, memory: 128Mi}, max: {cpu: 4}}
         limits: {max: {memory: 8Gi}}
@@ -778,6 +778,8 @@ cases:
         violations: [*tenGi]
       - {name: a custom kind that the rule does not name, namespace: named, workloads: [BatchSandbox], expect: allow}
       - {name: an exempt user, user: oncall, expect: allow}
+      - {name: a user with an exempt prefix, user: "system:serviceaccount:ci:deployer", expect: allow}
+      - {name: not one with a longer word there, user: "system:serviceaccount:cid:deployer", expect: deny, violations: [*tenGi]}
       - {name: an exempt group, groups: [developers, operators], expect: allow}
       - {name: another group, groups: [developers], expect: deny, violations: [*tenGi]}
       - {name: a user named as the group, user: operators, groups: [oncall], expect: deny, violations: [*tenGi]}
@@ -942,6 +944,12 @@ cases:
         small-world: {rules: [small], namespaces: [except-worlds], names: [free], reason: a waiver wins}
         sidecar: {rules: [small], namespaces: [except-sidecar], containers: [proxy], params: {limits: {max: {memory: 2Gi}}}, reason: injected}
         named-pilot: {rules: [small], namespaces: [except-pilot], names: [server], action: warn, reason: not announced}
+        long: {rules: [small], namespaces: [except-long], names: [a-fleet-with-a-name-of-fifty-two-characters-in-total, xa-fleet-with-a-name-of-fifty-two-characters-in-total-or-more], reason: cut short}
+        short: {rules: [small], namespaces: [except-long], names: [short], reason: not cut}
+        cpu: {rules: [small], namespaces: [except-both], params: {requests: {max: {cpu: 4}}}, reason: busy}
+        memory: {rules: [small], namespaces: [except-both], names: [server], params: {limits: {max: {memory: 2Gi}}}, reason: large}
+        tight: {rules: [small], namespaces: [except-tight], params: {limits: {max: {memory: 2Gi}}, requests: {max: {cpu: 100m}}}, reason: a trade}
+        half: {rules: [small], namespaces: [except-half], validations: [limit-max], params: {limits: {max: {memory: 2Gi}}}, reason: large}
         pilot: {rules: [small], tiers: [silver], action: warn, reason: not announced}
     cases:
       - {name: a workload by name, workloads: all, set: {$limits.memory: 1Gi, metadata.name: legacy}, expect: allow}
@@ -960,6 +968,22 @@ cases:
       - {name: the same without the label, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-7d9c5b6f4, uid: "1", controller: true}]}, expect: allow}
       - {name: a CronJob's Pod, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: batch/v1, kind: Job, name: legacy-29000000, uid: "1", controller: true}]}, expect: allow}
       - {name: a Fleet's Pod, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: legacy-x7k2p-b9zqw, uid: "1", controller: true}]}, expect: allow}
+      - {name: a CronJob's Job, workloads: [Job], set: {$limits.memory: 1Gi, metadata.name: legacy-29000000, metadata.ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: legacy, uid: "1", controller: true}]}, expect: allow}
+      - name: not one started by hand, whose Pods would be refused
+        workloads: [Job]
+        set: {$limits.memory: 1Gi, metadata.name: legacy-manual, metadata.ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: legacy, uid: "1", controller: true}]}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: names that are cut at 58 characters
+        namespace: except-long
+        set: {$limits.memory: 1Gi}
+        cases:
+          - {name: in a suffix, set: {metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: a-fleet-with-a-name-of-fifty-two-characters-in-total-x7k2pb9zqw, uid: "1", controller: true}]}, expect: allow}
+          - {name: in the workload's own name, set: {metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: xa-fleet-with-a-name-of-fifty-two-characters-in-total-or-mb9zqw, uid: "1", controller: true}]}, expect: allow}
+          - name: not another workload's that starts alike
+            set: {metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: a-fleet-with-a-name-of-fifty-two-characters-in-total-minerb9zqw, uid: "1", controller: true}]}
+            expect: deny
+            violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
       - name: not another ReplicaSet's Pod
         set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-miner, uid: "1", controller: true}], metadata.labels.pod-template-hash: mine}
         expect: deny
@@ -1047,6 +1071,32 @@ cases:
         set: {$limits.memory: 1Gi, $requests.cpu: 2}
         expect: deny
         violations: [{validation: request-max, message: 'small: container "game" cpu request 2 exceeds 1'}]
+      - {name: tighter params refuse nothing that the rule admits, namespace: except-tight, set: {$limits.memory: 512Mi, $requests.cpu: 1}, expect: allow}
+      - name: but hold together with the looser ones
+        namespace: except-tight
+        set: {$limits.memory: 1Gi, $requests.cpu: 1}
+        expect: deny
+        violations: [{validation: request-max, message: 'small: container "game" cpu request 1 exceeds 100m'}]
+      - name: params for one validation leave the others to the rule
+        namespace: except-half
+        set: {$limits.memory: 1Gi, $requests.cpu: 2}
+        expect: deny
+        violations: [{validation: request-max, message: 'small: container "game" cpu request 2 exceeds 1'}]
+      - name: two sets of params
+        namespace: except-both
+        cases:
+          - {name: the first admits, set: {$limits.memory: 512Mi, $requests.cpu: 2}, expect: allow}
+          - {name: the second admits, set: {$limits.memory: 1Gi}, expect: allow}
+          - name: but only the workload that it names
+            set: {$limits.memory: 1Gi, metadata.name: other}
+            expect: deny
+            violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+          - name: they are not mixed
+            set: {$limits.memory: 1Gi, $requests.cpu: 2}
+            expect: deny
+            violations:
+              - {validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}
+              - {validation: request-max, message: 'small: container "game" cpu request 2 exceeds 1'}
       - {name: a waiver wins over them, namespace: except-worlds, set: {$limits.memory: 3Gi, metadata.name: free}, expect: allow}
       - {name: other params for a container, namespace: except-sidecar, set: {$limits.memory: 512Mi, $second: *proxy}, expect: allow}
       - name: not for its neighbour

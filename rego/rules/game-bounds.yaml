@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerBounds
 metadata:
-  name: "lockstep.game-bounds"
+  name: lockstep.game-bounds
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-bounds"
-    lockstep/policy: "worker-bounds"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-bounds
+    lockstep/policy: worker-bounds
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
@@ -42,12 +42,12 @@ spec:
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerBounds
 metadata:
-  name: "lockstep.game-bounds.no-namespace"
+  name: lockstep.game-bounds.no-namespace
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-bounds"
-    lockstep/policy: "worker-bounds"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-bounds
+    lockstep/policy: worker-bounds
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerPlacement
 metadata:
-  name: "lockstep.game-pool"
+  name: lockstep.game-pool
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-pool"
-    lockstep/policy: "worker-placement"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-pool
+    lockstep/policy: worker-placement
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
@@ -37,12 +37,12 @@ spec:
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerPlacement
 metadata:
-  name: "lockstep.game-pool.no-namespace"
+  name: lockstep.game-pool.no-namespace
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game-pool"
-    lockstep/policy: "worker-placement"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game-pool
+    lockstep/policy: worker-placement
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -6,7 +6,7 @@ metadata:
   namespace: "team-a"
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
+    app.kubernetes.io/instance: lockstep
 spec:
   hard:
     limits.memory: "32Gi"
@@ -23,7 +23,7 @@ metadata:
   namespace: "team-a"
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
+    app.kubernetes.io/instance: lockstep
 spec:
   limits:
     - type: Container
@@ -39,7 +39,7 @@ metadata:
   namespace: "team-b"
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
+    app.kubernetes.io/instance: lockstep
 spec:
   hard:
     limits.memory: "32Gi"
@@ -56,7 +56,7 @@ metadata:
   namespace: "team-b"
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
+    app.kubernetes.io/instance: lockstep
 spec:
   limits:
     - type: Container

@@ -149,11 +149,11 @@ by those params. Of the variables that it needs, only those that the build lacks
   {{- $whole := dict "whole" true "comment" (last .) "text" (print $unmatched (join "\n  && " $tests | default "true")) }}
   {{- $names := dict }}
   {{- range append $instance.variables $whole }}
-    {{- $pieces := replace "variables.\x02" "variables." .text | replace "variables." "variables.\x02" | splitList "\x02" }}
+    {{- $pieces := splitList "\x02" .text }}
     {{- $text := first $pieces }}
     {{- range rest $pieces }}
       {{- $read := regexFind "^\\w+" . }}
-      {{- $text = print $text (get $names $read | default $read) (trimPrefix $read .) }}
+      {{- $text = print $text (get $names $read) (trimPrefix $read .) }}
     {{- end }}
     {{- $text = replace (printf "['%s']" (include "lockstep.standIn" .)) (index $ 3) $text }}
     {{- $name := .whole | empty | ternary (print (index $ 4) .name) (index $ 5) }}

@@ -38,7 +38,7 @@ values that have an order.
       {{- include "lockstep.quantities" (list $c $key $value $ordered) }}
       {{- $value = list }}
       {{- range $resource, $quantity := $ordered }}
-        {{- $value = append $value (omit (dict "key" $resource "value" $quantity.text "milli" $quantity.milli) ($rule.policy.milli | empty | ternary "milli" "")) }}
+        {{- $value = append $value (dict "key" $resource "value" $quantity.text) }}
         {{- if hasPrefix "requests." $resource }}
           {{- include "lockstep.mistake" (list $c $quantity.key (printf "this is a quota's key; did you mean %s?" (trimPrefix "requests." $resource))) }}
         {{- end }}

@@ -182,13 +182,13 @@ already, this adds a Constraint that matches nothing else, and so nothing on a c
 {{/* (context, rule, part): the start of an admission object's metadata, up to its annotations. */}}
 {{- define "lockstep.ruleMetadata" -}}
 metadata:
-  name: {{ (last .).name | quote }}
+  name: {{ include "lockstep.word" (last .).name }}
   labels:
     {{- include "lockstep.labels" (first .) | nindent 4 }}
-    lockstep/rule: {{ (index . 1).name | quote }}
-    lockstep/policy: {{ (index . 1).policy.name | quote }}
+    lockstep/rule: {{ include "lockstep.word" (index . 1).name }}
+    lockstep/policy: {{ include "lockstep.word" (index . 1).policy.name }}
   {{- with (last .).exception }}
-    lockstep/exception: {{ quote . }}
+    lockstep/exception: {{ include "lockstep.word" . }}
   {{- end }}
 {{- end }}
 

@@ -35,8 +35,6 @@ type data struct {
 	Reads []string `json:"reads"`
 	// Fallbacks has what the template takes for a parameter that a Constraint leaves out.
 	Fallbacks map[string]json.RawMessage `json:"fallbacks"`
-	// Milli is whether the entries of a parameter of type resources need their key of that name.
-	Milli bool `json:"milli,omitempty"`
 	*tocel.Policy
 }
 
@@ -66,7 +64,6 @@ func policyData(p Policy) *data {
 		Ascending:      source.Ascending,
 		Description:    strings.Join(strings.Fields(source.Description), " "),
 		Fallbacks:      p.Fallbacks(),
-		Milli:          p.Mentions("milli"),
 		Reads:          append(p.Reads(), link.Otherwise),
 		Policy:         p.CEL,
 	}

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepAllowedImages
 metadata:
-  name: "lockstep.images"
+  name: lockstep.images
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "images"
-    lockstep/policy: "allowed-images"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: images
+    lockstep/policy: allowed-images
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

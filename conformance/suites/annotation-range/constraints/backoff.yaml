@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepAnnotationRange
 metadata:
-  name: "lockstep.backoff"
+  name: lockstep.backoff
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "backoff"
-    lockstep/policy: "annotation-range"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: backoff
+    lockstep/policy: annotation-range
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

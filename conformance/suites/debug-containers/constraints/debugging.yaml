@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepDebugContainers
 metadata:
-  name: "lockstep.debugging"
+  name: lockstep.debugging
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "debugging"
-    lockstep/policy: "debug-containers"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: debugging
+    lockstep/policy: debug-containers
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

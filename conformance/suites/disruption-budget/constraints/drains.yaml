@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepDisruptionBudget
 metadata:
-  name: "lockstep.drains"
+  name: lockstep.drains
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "drains"
-    lockstep/policy: "disruption-budget"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: drains
+    lockstep/policy: disruption-budget
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

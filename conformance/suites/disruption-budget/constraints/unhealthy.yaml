@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepDisruptionBudget
 metadata:
-  name: "lockstep.unhealthy"
+  name: lockstep.unhealthy
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "unhealthy"
-    lockstep/policy: "disruption-budget"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: unhealthy
+    lockstep/policy: disruption-budget
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepPodSecurity
 metadata:
-  name: "lockstep.baseline"
+  name: lockstep.baseline
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "baseline"
-    lockstep/policy: "pod-security"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: baseline
+    lockstep/policy: pod-security
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepPriorityClass
 metadata:
-  name: "lockstep.none"
+  name: lockstep.none
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "none"
-    lockstep/policy: "priority-class"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: none
+    lockstep/policy: priority-class
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

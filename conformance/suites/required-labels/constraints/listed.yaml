@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepRequiredLabels
 metadata:
-  name: "lockstep.listed"
+  name: lockstep.listed
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "listed"
-    lockstep/policy: "required-labels"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: listed
+    lockstep/policy: required-labels
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepRouteHosts
 metadata:
-  name: "lockstep.hosts"
+  name: lockstep.hosts
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "hosts"
-    lockstep/policy: "route-hosts"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: hosts
+    lockstep/policy: route-hosts
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

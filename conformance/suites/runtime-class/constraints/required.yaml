@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepRuntimeClass
 metadata:
-  name: "lockstep.required"
+  name: lockstep.required
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "required"
-    lockstep/policy: "runtime-class"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: required
+    lockstep/policy: runtime-class
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

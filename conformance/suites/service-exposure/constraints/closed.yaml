@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepServiceExposure
 metadata:
-  name: "lockstep.closed"
+  name: lockstep.closed
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "closed"
-    lockstep/policy: "service-exposure"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: closed
+    lockstep/policy: service-exposure
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

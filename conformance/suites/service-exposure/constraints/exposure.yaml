@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepServiceExposure
 metadata:
-  name: "lockstep.exposure"
+  name: lockstep.exposure
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "exposure"
-    lockstep/policy: "service-exposure"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: exposure
+    lockstep/policy: service-exposure
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepSingleWriterClaims
 metadata:
-  name: "lockstep.saves"
+  name: lockstep.saves
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "saves"
-    lockstep/policy: "single-writer-claims"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: saves
+    lockstep/policy: single-writer-claims
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepTenantQuota
 metadata:
-  name: "lockstep.budget"
+  name: lockstep.budget
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "budget"
-    lockstep/policy: "tenant-quota"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: budget
+    lockstep/policy: tenant-quota
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepTopologySpread
 metadata:
-  name: "lockstep.always"
+  name: lockstep.always
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "always"
-    lockstep/policy: "topology-spread"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: always
+    lockstep/policy: topology-spread
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

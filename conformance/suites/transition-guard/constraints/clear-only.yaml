@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepTransitionGuard
 metadata:
-  name: "lockstep.clear-only"
+  name: lockstep.clear-only
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "clear-only"
-    lockstep/policy: "transition-guard"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: clear-only
+    lockstep/policy: transition-guard
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepTransitionGuard
 metadata:
-  name: "lockstep.frozen"
+  name: lockstep.frozen
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "frozen"
-    lockstep/policy: "transition-guard"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: frozen
+    lockstep/policy: transition-guard
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerBounds
 metadata:
-  name: "lockstep.audited"
+  name: lockstep.audited
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "audited"
-    lockstep/policy: "worker-bounds"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: audited
+    lockstep/policy: worker-bounds
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

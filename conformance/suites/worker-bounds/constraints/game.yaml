@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerBounds
 metadata:
-  name: "lockstep.game"
+  name: lockstep.game
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "game"
-    lockstep/policy: "worker-bounds"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: game
+    lockstep/policy: worker-bounds
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
@@ -30,6 +30,7 @@ spec:
     "requests_max": [{"key":"cpu","value":"4"}]
     "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
     "rule_exemptGroups": ["operators"]
+    "rule_exemptUserPrefixes": ["system:serviceaccount:ci:"]
     "rule_exemptUsers": ["oncall"]
     "rule_labels": [{"key":"app","value":"game"},{"key":"env","value":"live"}]
     "rule_name": "game"

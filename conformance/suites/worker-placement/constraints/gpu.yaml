@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerPlacement
 metadata:
-  name: "lockstep.gpu"
+  name: lockstep.gpu
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
+    app.kubernetes.io/instance: lockstep
     lockstep/rule: "gpu"
-    lockstep/policy: "worker-placement"
+    lockstep/policy: worker-placement
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

@@ -2,12 +2,12 @@
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: LockstepWorkerPlacement
 metadata:
-  name: "lockstep.pool"
+  name: lockstep.pool
   labels:
     app.kubernetes.io/name: lockstep
-    app.kubernetes.io/instance: "lockstep"
-    lockstep/rule: "pool"
-    lockstep/policy: "worker-placement"
+    app.kubernetes.io/instance: lockstep
+    lockstep/rule: pool
+    lockstep/policy: worker-placement
   annotations:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"

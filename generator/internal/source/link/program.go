@@ -73,15 +73,3 @@ func (p *Policy) Reads() []string {
 	}
 	return slices.Sorted(maps.Keys(read))
 }
-
-// Mentions reports whether the policy's CEL selects a field of that name.
-func (p *Policy) Mentions(field string) bool {
-	for _, e := range p.expressions() {
-		for node := range nodes(e.Tree) {
-			if node.AsSelect().FieldName() == field {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: b1422b48b3ae27d8
+    lockstep/digest: 2ca9a6f4e3442937
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -422,7 +422,7 @@ spec:
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
           v_4 := labels_of_template("new")
-          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(labels, e)]
+          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(e, labels)]
           count(v_5) == count([v_3, v_4])
         ]
 
@@ -498,30 +498,29 @@ spec:
         regex.match(e.namespaces[0], namespace_name)
       }
 
-      workload_names = [own_name] {
+      workload_names = [own_name, v_6] {
         rule_exception_keys[_] == "jobs"
-        is_started_by_hand
-      } else = array.concat(array.concat([own_name], v_5), v_14) {
+        kind == "batch/Job"
+        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
+      } else = array.concat(array.concat([own_name], v_5), v_10) {
         workload_names_2
         v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
         count(v_5) == count(controllers)
-        v_14 := [v_13 |
-          owner_2 := controllers[_]
-          v_7 := owner_2.name
-          v_13 := cel.substring_between(cel.to_string(v_7), 0, cel.int64(count(v_7) - count(suffix_of(owner_2))))
-        ]
-
-        count(v_14) == count(controllers)
-      }
-
-      is_started_by_hand {
-        kind == "batch/Job"
-        owner := controllers[_]
-        owner.kind == "CronJob"
-        own_name != concat("", [owner.name, is_started_by_hand_once])
+        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
+        count(v_10) == count(controllers)
       }
 
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
+
+      own_name = cel.to_string(v_2) {
+        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
+      }
+
+      workload_names_2 {
+        cel.member("jobs", rule_exception_keys) == false
+      } else {
+        kind != "batch/Job"
+      }
 
       controllers = v_6 {
         v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
@@ -533,31 +532,6 @@ spec:
         ]
 
         count(v_6) + count(v_4) == count(v_2)
-      }
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      is_started_by_hand_once = cel.find(own_name, "-[0-9]{8,10}$")
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        not_is_started_by_hand
-      }
-
-      not_is_started_by_hand {
-        kind != "batch/Job"
-      } else {
-        v_2 := [owner | owner := controllers[_]; not_is_started_by_hand_2(owner)]
-        count(v_2) == count(controllers)
-      }
-
-      not_is_started_by_hand_2(owner) {
-        owner.kind != "CronJob"
-      } else {
-        own_name == concat("", [owner.name, is_started_by_hand_once])
       }
 
       suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
@@ -590,6 +564,8 @@ spec:
       }
 
       rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
+
+      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
 
       named_exceptions_2(e) {
         cel.member("cut", rule_exception_keys) == false
@@ -661,9 +637,7 @@ spec:
         is_object(v)
       } else = null
 
-      labelled_exceptions_2(labels, e) {
-        not is_object(labels)
-      } else {
+      labelled_exceptions_2(e, labels) {
         l := e.labels[_]
         v_2 := split(l, "=")
         cel.field(labels, v_2[0]) != v_2[1]
@@ -673,12 +647,11 @@ spec:
         not e.labels
       } else {
         labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
-        is_object(labels)
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
           v_4 := split(l, "=")
-          object.get(labels, v_4[0], null) == v_4[1]
+          cel.field(labels, v_4[0]) == v_4[1]
         ]
 
         count(v_8) == count(v_3)
@@ -1008,7 +981,9 @@ spec:
         _ = e.only
       } else {
         rule_exception_keys[_] == "when"
-        cel.member(e.when[0], rule_passing) == false
+        v := e.when
+        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
+        count(v_2) == count(v)
       }
 
       rule_passing = object.get(input.parameters, "rule_passing", [])
@@ -1016,9 +991,10 @@ spec:
       excused_3(e) {
         cel.member("when", rule_exception_keys) == false
       } else {
-        not e.when
+        w := e.when[_]
+        rule_passing[_] == w
       } else {
-        rule_passing[_] == e.when[0]
+        not e.when
       }
 
       excused_4(e) = v_2 {

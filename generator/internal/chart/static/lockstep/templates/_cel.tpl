@@ -23,13 +23,19 @@ spec:
     objectSelector: {}
     namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha) $selected) | default " {}" }}
     resourceRules:
-  {{- $grouped := dict }}
+  {{- /* No two of the groups of the built-in workloads have a resource of the same name, so one entry serves all three. */}}
+  {{- $entries := dict }}
   {{- range $rule.resources }}
-    {{- $start := printf "{apiGroups: [%q], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," .group (join ", " .operations) }}
-    {{- $_ := set $grouped $start (append (get $grouped $start | default list) (quote .resource)) }}
+    {{- $key := print (has .group (list "" "apps" "batch") | ternary "" .group) " " (join ", " .operations) }}
+    {{- $entry := get $entries $key | default (dict "groups" list "resources" list "operations" .operations) }}
+    {{- $_ := set $entry "groups" (append $entry.groups (include "lockstep.word" .group) | uniq) }}
+    {{- $_ := set $entry "resources" (append $entry.resources (include "lockstep.word" .resource)) }}
+    {{- $_ := set $entries $key $entry }}
   {{- end }}
-  {{- range $start, $resources := $grouped }}
-      - {{ printf "%s resources: [%s]}" $start (join ", " $resources) | wrap 128 | replace "resources:\n" "\nresources: " | indent 9 | trim | replace " \n" "\n" }}
+  {{- range $entries }}
+    {{- $start := printf "{apiGroups: [%s], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," (join ", " .groups) (join ", " .operations) }}
+    {{- $resources := printf "resources: [%s]}" (join ", " .resources) }}
+      - {{ $start }}{{ lt (add (len $start) (len $resources)) 128 | ternary (print " " $resources) (wrap 128 $resources | nindent 9) }}
   {{- end }}
   {{- with include "lockstep.matchConditions" (list $part (ternary list $listed (gt (len $selected) 0))) }}
   matchConditions:
@@ -77,7 +83,7 @@ apiVersion: {{ (first .).policyAPI }}
 kind: ValidatingAdmissionPolicyBinding
 {{ include "lockstep.ruleMetadata" (initial .) }}
 spec:
-  policyName: {{ $part.policyName | quote }}
+  policyName: {{ include "lockstep.word" $part.policyName }}
   validationActions: [{{ title (index . 1).action }}]
   {{- if $field }}
   matchResources:

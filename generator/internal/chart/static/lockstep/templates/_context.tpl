@@ -97,7 +97,12 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
 {{/* (context): the labels of every object. */}}
 {{- define "lockstep.labels" -}}
 app.kubernetes.io/name: lockstep
-app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
+app.kubernetes.io/instance: {{ include "lockstep.word" .root.Release.Name }}
+{{- end }}
+
+{{/* (name): the name as YAML, in quotes unless it is sure to be read as text. */}}
+{{- define "lockstep.word" }}
+  {{- and (regexMatch "^[a-z][-a-z0-9./]{3,}$" .) (not (has . (list "true" "false" "null"))) | ternary . (quote .) }}
 {{- end }}
 
 {{/*
