@@ -27,10 +27,6 @@ spec:
       - {apiGroups: ["", apps], apiVersions: ["*"], operations: [UPDATE], scope: "*",
          resources: [replicationcontrollers/scale, deployments/scale, replicasets/scale, statefulsets/scale, pods/resize]}
   variables:
-    - name: param_rule_tiers
-      expression: |-
-        {'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
-          'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}}
     # The owner that controls the object, in a list of none or one.
     - name: controllers
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
@@ -43,28 +39,20 @@ spec:
       expression: |-
         request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
           : oldObject.?spec.?template.orValue(null)
-    # Whether the object is a Pod.
-    - name: isPod
-      expression: request.kind.kind == 'Pod'
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
-        variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+        request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: |-
         (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
           + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
-    # The replica count as written, or null.
-    - name: statedReplicas
-      expression: object.?spec.?replicas.orValue(null)
-    # Whether this is an update of an object that the rule already applied to.
-    - name: wasInScope
-      expression: request.operation == 'UPDATE'
     # The replica count. It is 1 where a kind has none, or leaves it out.
     - name: replicas
       expression: |-
-        variables.statedReplicas != null ? int(variables.statedReplicas) : request.kind.kind == 'Scale' ? 0 : 1
+        object.?spec.?replicas.orValue(null) != null ? int(object.?spec.?replicas.orValue(null)) : request.kind.kind == 'Scale' ? 0
+          : 1
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -81,7 +69,7 @@ spec:
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     - name: keepsPods
       expression: |-
-        variables.wasInScope
+        request.operation == 'UPDATE'
           && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
     # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
     - name: tenant
@@ -91,7 +79,8 @@ spec:
     - name: tierQuota
       expression: |-
         request.?namespace.orValue('') == '' ? {}
-          : dyn(variables.param_rule_tiers)[variables.tenant.?tier.orValue('standard')]
+          : dyn({'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
+          'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}})[variables.tenant.?tier.orValue('standard')]
     # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     - name: isDerived
       expression: request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
@@ -99,7 +88,7 @@ spec:
     - name: pods
       expression: |-
         variables.isDerived
-              || variables.keepsPods && (variables.isPod ? request.?subResource.orValue('') == '' : !variables.wantsMore)
+              || variables.keepsPods && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == '' : !variables.wantsMore)
               || request.?subResource.orValue('') == 'scale'
                 && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
               || request.kind.group == 'batch'
@@ -111,10 +100,9 @@ spec:
       expression: |-
         ['pods'].filter(k, k in variables.tierQuota || k in variables.tenant)
           .map(key,
-            quantity(string(variables.pods)).isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
-              : variables.tierQuota[key])),
+            quantity(string(variables.pods)).isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
             (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
-              + (key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]))
+              + variables.tenant[?key].orValue(variables.tierQuota[key]))
     # The quota's keys for compute resources.
     - name: computeKeys
       expression: |-
@@ -132,11 +120,24 @@ spec:
     # The limits that the namespace will give a template's containers. A Pod has them already.
     - name: suppliedLimits
       expression: |-
-        variables.isPod ? {} : {'memory': '512Mi'}
+        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
     # The same for requests.
     - name: suppliedRequests
       expression: |-
-        variables.isPod ? {} : {'memory': '512Mi'}
+        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
+    # For each of those keys, each container's value in thousandths.
+    - name: amounts
+      expression: |-
+        variables.computeKeys.map(key,
+          [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
+          [key.substring(key.indexOf('.') + 1)].map(resource,
+            (variables.initContainers + variables.appContainers).map(c,
+              int(quantity(string(dyn(c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
+                    .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource]))
+                    .orValue(dyn('0'))))
+                    .asApproximateFloat()
+                  * 1000.0
+                + 0.4999995)))[0])[0])
     # The init containers' names. CEL has no loop index, so a name gives a position.
     - name: initNames
       expression: variables.initContainers.map(c, string(c.?name.orValue('')))
@@ -150,117 +151,117 @@ spec:
       expression: |-
         variables.initContainers.map(c, c.?restartPolicy.orValue('') == 'Always',
           variables.initNames.indexOf(string(c.?name.orValue(''))))
+    # For each of those, its position and those of the sidecars that run beside it.
+    - name: phases
+      expression: variables.finishing.map(i, [i] + variables.sidecars.filter(s, s < i))
+    # For each key, the most that a Pod's containers need at once.
+    - name: peaks
+      expression: |-
+        variables.amounts.map(each,
+          size(variables.initContainers) == 0 ? each.sum()
+            : ([each.sum() - variables.finishing.map(i, each[i]).sum()] + variables.phases.map(phase, phase.map(i, each[i]).sum()))
+              .max())
+    # For each key, one Pod's demand. Pod-level values and overhead count too.
+    - name: demands
+      expression: |-
+        !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
+          : variables.computeKeys.map(key,
+            [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
+            [key.substring(key.indexOf('.') + 1)].map(resource,
+            [variables.peaks[variables.computeKeys.indexOf(key)]].map(most,
+            [[int(quantity(string(variables.podSpec.?resources[?side][?resource].or(variables.containers.all(c,
+                      c.?resources.?requests[?resource].or(c.?resources.?limits[?resource]).orValue(dyn(null)) == null)
+                    ? variables.podSpec.?resources.?limits[?resource]
+                  : optional.none())
+                  .orValue(dyn('0'))))
+                  .asApproximateFloat()
+                * 1000.0
+              + 0.4999995)]
+              .map(stated, stated > most || side == 'limits' && stated > 0 ? stated : most)[0]]
+              .map(sum,
+                side == 'limits' && sum == 0 ? 0
+                  : sum
+                    + int(quantity(string(variables.podSpec.?overhead[?resource].orValue(dyn('0')))).asApproximateFloat() * 1000.0
+                      + 0.4999995))[0])[0])[0])[0])
     - name: problems_compute
       expression: |-
         variables.computeKeys.map(key,
-            [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-            [key.substring(key.indexOf('.') + 1)].map(resource,
-            [(variables.initContainers + variables.appContainers).map(c,
-              int(quantity(string(dyn(c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-                        .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource]))
-                      .orValue(dyn('0'))))
-                    .asApproximateFloat()
-                  * 1000.0
-                + 0.4999995))].map(each,
-            [size(variables.initContainers) == 0 ? each.sum()
-              : ([each.sum() - variables.finishing.map(i, each[i]).sum()]
-                  + variables.finishing.map(i, each[i] + variables.sidecars.map(s, s < i, each[s]).sum()))
-                .max()].map(most,
-            [variables.pods
-                * (!has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? most
-                  : [[int(quantity(string(variables.podSpec.?resources[?side][?resource].or(most == 0
-                                  ? variables.podSpec.?resources.?limits[?resource]
-                                : optional.none())
-                              .orValue(dyn('0'))))
-                            .asApproximateFloat()
-                          * 1000.0
-                        + 0.4999995)]
-                      .map(stated, stated > most || side == 'limits' && stated > 0 ? stated : most)[0]]
-                    .map(sum,
-                      side == 'limits' && sum == 0 ? 0
-                        : sum
-                          + int(quantity(string(variables.podSpec.?overhead[?resource].orValue(dyn('0')))).asApproximateFloat()
-                              * 1000.0
-                            + 0.4999995))[0])]
-              .map(demand,
-                quantity(string(demand) + 'm').isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
-                  : variables.tierQuota[key])),
-                [key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]]
-                  .map(hard,
-                    (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-                      + (demand % 1000 != 0 ? string(demand) + 'm'
-                        : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                        : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                        : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                      + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))[0])[0])[0])[0])
+          [variables.pods * variables.demands[variables.computeKeys.indexOf(key)]]
+            .map(demand,
+              quantity(string(demand) + 'm').isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
+              [variables.tenant[?key].orValue(variables.tierQuota[key])]
+                .map(hard,
+                  (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+                    + (demand % 1000 != 0 ? string(demand) + 'm'
+                      : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                      : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                      : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                    + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))
           .filter(found, size(found) > 0)
-    # The claims that each Pod of a StatefulSet gets. A restart makes no new ones.
-    - name: claims
-      expression: |-
-        request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
-              || variables.wasInScope && !variables.wantsMore
-                && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
-            ? []
-          : object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates
-    # The quota's keys for claims.
+    # The quota's keys for claims, if the request makes a StatefulSet ask for more. A restart makes no new claim.
     - name: claimKeys
       expression: |-
-        size(variables.claims) == 0 ? []
+        request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
+              || request.operation == 'UPDATE' && !variables.wantsMore
+                && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
+            ? []
           : ['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)
+    # For each of those keys, the demand of one Pod's claims in thousandths.
+    - name: claimDemands
+      expression: |-
+        variables.claimKeys.map(key,
+          (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
+            .map(claim,
+              !key.contains('.storageclass.')
+                || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+                    .or(claim.?spec.?storageClassName).orValue('')
+                  + '.storageclass.'),
+              key.endsWith('claims') ? 1000
+                : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
+                  + 0.4999995))
+            .sum())
     - name: problems_claims
       expression: |-
         variables.claimKeys.map(key,
-            [variables.replicas
-                * variables.claims.map(claim,
-                    !key.contains('.storageclass.')
-                      || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                            .or(claim.?spec.?storageClassName)
-                          .orValue('')
-                        + '.storageclass.'),
-                    key.endsWith('claims') ? 1000
-                      : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
-                        + 0.4999995))
-                  .sum()]
-              .map(demand,
-                quantity(string(demand) + 'm').isGreaterThan(quantity(key in variables.tenant ? variables.tenant[key]
-                  : variables.tierQuota[key])),
-                [key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]]
-                  .map(hard,
-                    (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
-                      + (demand % 1000 != 0 ? string(demand) + 'm'
-                        : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                        : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                        : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                      + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))
+          [variables.replicas * variables.claimDemands[variables.claimKeys.indexOf(key)]]
+            .map(demand,
+              quantity(string(demand) + 'm').isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
+              [variables.tenant[?key].orValue(variables.tierQuota[key])]
+                .map(hard,
+                  (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
+                    + (demand % 1000 != 0 ? string(demand) + 'm'
+                      : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                      : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                      : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                    + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))
           .filter(found, size(found) > 0)
     # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
     # a controller owns the object and the request replaces no Pod.
     - name: isFinal
       expression: |-
-        variables.isPod || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
+        request.kind.kind == 'Pod'
+          || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
     # The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
     - name: requiredKeys
       expression: |-
-        variables.isPod || variables.keepsPods || !variables.isFinal
+        request.kind.kind == 'Pod' || variables.keepsPods || !variables.isFinal
               || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
             ? []
           : ['limits.memory', 'requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
     # The words that end a message about a missing value.
     - name: templateHint
       expression: |-
-        variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+        request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
     - name: problems_required_values
       expression: |-
         variables.requiredKeys.map(key,
+          [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
+          [key.substring(key.indexOf('.') + 1)].map(resource,
             variables.containers.map(c,
-                [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-                [key.substring(key.indexOf('.') + 1)].map(resource,
-                  !c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-                      .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource])
-                    .hasValue(),
-                  'container "' + string(c.?name.orValue('')) + '" has no ' + key + ', which the quota requires; set it'
-                    + variables.templateHint))[0])
-              .filter(found, size(found) > 0))
+              !c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
+                .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource]).hasValue(),
+              'container "' + string(c.?name.orValue('')) + '" has no ' + key + ', which the quota requires; set it'
+                + variables.templateHint))[0])[0])
           .filter(found, size(found) > 0)
   validations:
     # The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.
@@ -282,7 +283,7 @@ spec:
     - expression: size(variables.problems_required_values) == 0
       message: "budget: a container lacks a value that the quota requires"
       messageExpression: |-
-        'budget: ' + variables.problems_required_values[0][0][0]
+        'budget: ' + variables.problems_required_values[0][0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -37,23 +37,18 @@ spec:
     # Whether the object, or its Pod template, has all of the rule's labels.
     - name: hasLabels
       expression: |-
-        object.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
-          || variables.podTemplate.?metadata.?labels.orValue(null)[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
+        [object, variables.podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
     - name: old_podTemplate
       expression: |-
         request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
           : oldObject.?spec.?template.orValue(null)
     - name: old_hasLabels
       expression: |-
-        oldObject.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
-          || variables.old_podTemplate.?metadata.?labels.orValue(null)[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game'
-    # Whether the object is a Pod.
-    - name: isPod
-      expression: request.kind.kind == 'Pod'
+        [oldObject, variables.old_podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
-        variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+        request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: |-
@@ -82,14 +77,14 @@ spec:
             && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
     - name: old_podSpec
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # What is judged, after and before an update.
     - name: judged_values
       expression: |-
         [variables.podSpec, variables.old_podSpec].map(pod_spec,
           ((pod_spec.?containers.orValue(null) == null ? [] : pod_spec.containers)
-                + (pod_spec.?initContainers.orValue(null) == null ? [] : pod_spec.initContainers)
-              + [pod_spec])
+              + (pod_spec.?initContainers.orValue(null) == null ? [] : pod_spec.initContainers)
+            + [pod_spec])
             .map(c, c.?resources.orValue(null)))
     # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
@@ -101,72 +96,65 @@ spec:
     # a controller owns the object and the request replaces no Pod.
     - name: isFinal
       expression: |-
-        variables.isPod || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
+        request.kind.kind == 'Pod'
+          || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
     # The words that end a message about a missing value.
     - name: templateHint
       expression: |-
-        variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+        request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
     # The limits that the namespace will give a template's containers. A Pod has them already.
     - name: suppliedLimits
       expression: |-
-        variables.isPod ? {} : {'memory': '512Mi'}
+        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
     - name: problems_limit_max
       expression: |-
         [variables.containers.map(c,
-               [string(c.?resources.?limits[?'memory'].or(variables.suppliedLimits[?'memory'])
-                     .or(variables.podSpec.?resources.?limits[?'memory'])
-                   .orValue(dyn('')))]
-                 .map(limit,
-                   !(limit == '' ? !variables.isFinal
-                     : quantity(limit).isGreaterThan(quantity('0')) && !quantity(limit).isGreaterThan(quantity('8Gi'))
-                       && !(c.?resources.?limits[?'memory'].orValue(dyn(null)) == null
-                         && quantity(string(c.?resources.?requests[?'memory'].orValue(dyn('0')))).isGreaterThan(quantity(limit)))),
-                   'container "' + string(c.?name.orValue('')) + '" memory limit '
-                     + (limit == '' ? 'is missing; set at most 8Gi' + variables.templateHint
-                       : quantity(limit).isGreaterThan(quantity('8Gi')) ? limit + ' exceeds 8Gi'
-                       : limit
-                         + (quantity(limit).isGreaterThan(quantity('0')) ? ', the default, is below its request' : ' means no limit')
-                         + '; set at most 8Gi')))
-             .filter(found, size(found) > 0)]
+          [string(c.?resources.?limits[?'memory'].or(variables.suppliedLimits[?'memory'])
+            .or(variables.podSpec.?resources.?limits[?'memory']).orValue(dyn('')))]
+            .map(limit,
+              !(limit == '' ? !variables.isFinal
+                : quantity(limit).isGreaterThan(quantity('0')) && !quantity(limit).isGreaterThan(quantity('8Gi'))
+                  && !(c.?resources.?limits[?'memory'].orValue(dyn(null)) == null
+                    && quantity(string(c.?resources.?requests[?'memory'].orValue(dyn('0')))).isGreaterThan(quantity(limit)))),
+              'container "' + string(c.?name.orValue('')) + '" memory limit '
+                + (limit == '' ? 'is missing; set at most 8Gi' + variables.templateHint
+                  : quantity(limit).isGreaterThan(quantity('8Gi')) ? limit + ' exceeds 8Gi'
+                  : limit + (quantity(limit).isGreaterThan(quantity('0')) ? ', the default, is below its request' : ' means no limit')
+                    + '; set at most 8Gi')))
+          .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
     # The same for requests.
     - name: suppliedRequests
       expression: |-
-        variables.isPod ? {} : {'memory': '512Mi'}
+        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
     - name: problems_request_max
       expression: |-
         [variables.containers.map(c,
-               [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
-                         .or(variables.suppliedRequests[?'cpu'])
-                       .or(variables.podSpec.?resources.?requests[?'cpu'])
-                     .or(variables.podSpec.?resources.?limits[?'cpu'])
-                   .orValue(dyn('')))]
-                 .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
-                   'container "' + string(c.?name.orValue('')) + '" cpu request ' + asked + ' exceeds 4'))
-             .filter(found, size(found) > 0)]
+          [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
+            .or(variables.suppliedRequests[?'cpu']).or(variables.podSpec.?resources.?requests[?'cpu'])
+            .or(variables.podSpec.?resources.?limits[?'cpu']).orValue(dyn('')))]
+            .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
+              'container "' + string(c.?name.orValue('')) + '" cpu request ' + asked + ' exceeds 4'))
+          .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
     - name: problems_request_min
       expression: |-
         [variables.containers.map(c,
-               [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
-                         .or(variables.suppliedRequests[?'cpu'])
-                       .or(variables.podSpec.?resources.?requests[?'cpu'])
-                     .or(variables.podSpec.?resources.?limits[?'cpu'])
-                   .orValue(dyn('')))]
-                 .map(asked, !(asked == '' ? !variables.isFinal : !quantity('100m').isGreaterThan(quantity(asked))),
-                   'container "' + string(c.?name.orValue('')) + '" cpu request '
-                     + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
-             .filter(found, size(found) > 0),
-           variables.containers.map(c,
-               [string(c.?resources.?requests[?'memory'].or(c.?resources.?limits[?'memory'])
-                         .or(variables.suppliedRequests[?'memory'])
-                       .or(variables.podSpec.?resources.?requests[?'memory'])
-                     .or(variables.podSpec.?resources.?limits[?'memory'])
-                   .orValue(dyn('')))]
-                 .map(asked, !(asked == '' ? !variables.isFinal : !quantity('128Mi').isGreaterThan(quantity(asked))),
-                   'container "' + string(c.?name.orValue('')) + '" memory request '
-                     + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))
-             .filter(found, size(found) > 0)]
+          [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
+            .or(variables.suppliedRequests[?'cpu']).or(variables.podSpec.?resources.?requests[?'cpu'])
+            .or(variables.podSpec.?resources.?limits[?'cpu']).orValue(dyn('')))]
+            .map(asked, !(asked == '' ? !variables.isFinal : !quantity('100m').isGreaterThan(quantity(asked))),
+              'container "' + string(c.?name.orValue('')) + '" cpu request '
+                + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
+          .filter(found, size(found) > 0),
+         variables.containers.map(c,
+          [string(c.?resources.?requests[?'memory'].or(c.?resources.?limits[?'memory'])
+            .or(variables.suppliedRequests[?'memory']).or(variables.podSpec.?resources.?requests[?'memory'])
+            .or(variables.podSpec.?resources.?limits[?'memory']).orValue(dyn('')))]
+            .map(asked, !(asked == '' ? !variables.isFinal : !quantity('128Mi').isGreaterThan(quantity(asked))),
+              'container "' + string(c.?name.orValue('')) + '" memory request '
+                + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))
+          .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
   validations:
     # Each container has a limit above zero and at most `limits.max`.

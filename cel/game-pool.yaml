@@ -36,16 +36,10 @@ spec:
       expression: |-
         request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
           : oldObject.?spec.?template.orValue(null)
-    # Whether the object is a Pod.
-    - name: isPod
-      expression: request.kind.kind == 'Pod'
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
-        variables.isPod ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
-    # Whether this is an update of an object that the rule already applied to.
-    - name: wasInScope
-      expression: request.operation == 'UPDATE'
+        request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -61,11 +55,11 @@ spec:
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     - name: keepsPods
       expression: |-
-        variables.wasInScope
+        request.operation == 'UPDATE'
           && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
     - name: old_podSpec
       expression: |-
-        variables.isPod ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # What is judged, after and before an update.
     - name: judged_values
       expression: |-
@@ -83,19 +77,17 @@ spec:
     # a controller owns the object and the request replaces no Pod.
     - name: isFinal
       expression: |-
-        variables.isPod || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
+        request.kind.kind == 'Pod'
+          || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
     # The words that end a message about a missing value.
     - name: templateHint
       expression: |-
-        variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
-    # Whether an object is being judged where it is stored, by an audit, and not in anyone's request.
-    - name: isStored
-      expression: |-
-        !has(request.userInfo.username) && has(object.metadata.uid)
+        request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
     - name: passes_node_name
       expression: |-
         variables.podSpec.?nodeName.orValue(null) in [dyn(null), dyn('')]
-          || variables.isPod && (request.operation != 'CREATE' || variables.isStored)
+          || request.kind.kind == 'Pod'
+            && (request.operation != 'CREATE' || !has(request.userInfo.username) && has(object.metadata.uid))
     - name: problems_tolerations
       expression: |-
         (variables.podSpec.?tolerations.orValue(null) == null ? [] : variables.podSpec.tolerations)

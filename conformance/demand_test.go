@@ -30,7 +30,7 @@ tenants:
   requests-cpu-13: {tier: none, quota: {requests.cpu: 13}}
   limits-memory-13: {tier: none, quota: {limits.memory: 13}}
 rules:
-  budget: {policy: tenant-quota, match: {tiers: [none]}}
+  budget: {policy: tenant-quota, match: {tiers: [none]}, params: {templates: false}}
   cpu: {policy: worker-bounds, match: {namespaces: [requests-cpu]}, params: {podRequests: {max: {cpu: 0}}}}
   memory: {policy: worker-bounds, match: {namespaces: [requests-memory]}, params: {podRequests: {max: {memory: 0}}}}
 `
@@ -104,7 +104,10 @@ func drawResources(t *rapid.T) corev1.ResourceList {
 	for _, name := range resourceNames() {
 		if oneIn(t, 2) {
 			number := pick(t, []string{"0", "1", "2", "3", "5", "8", "13", "99", "1.5", ".25", "0.0001"})
-			list[name] = resource.MustParse(number + pick(t, []string{"", "", "", "u", "m", "Ki", "Mi", "Gi", "M", "e3"}))
+			value := resource.MustParse(number + pick(t, []string{"", "", "", "u", "m", "Ki", "Mi", "Gi", "M", "e3"}))
+			// A server does this before admission.
+			value.RoundUp(resource.Milli)
+			list[name] = value
 		}
 	}
 	return list

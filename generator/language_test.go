@@ -66,10 +66,10 @@ func withValidation(expression string) string {
 
 func TestErrorsInExpressions(t *testing.T) {
 	for expression, want := range map[string]string{
-		"variables.contaners.size() > 0":      `p:7:17: there is no variable "contaners"; did you mean "containers"?`,
-		"variables.restarts":                  `p:7:16: there is no variable "restarts"`,
+		"variables.contaners.size() > 0":      `p:7:16: there is no variable "contaners"; did you mean "containers"?`,
+		"variables.shapeFaults == []":         `p:7:16: there is no variable "shapeFaults"`,
 		"1 +":                                 "p:7:10: Syntax error: mismatched input '<EOF>' expecting {'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}",
-		"params.max > 1":                      `p:7:14: there is no parameter "max"`,
+		"params.max > 1":                      `p:7:13: there is no parameter "max"`,
 		"has(params.rule.name) && nope(1)":    `p:7:36: undeclared reference to 'nope'`,
 		"true &&\n      1 + 'a' > 0":          `p:8:9: found no matching overload for '_+_' applied to '(int, string)'`,
 		"[1].all(object, object > 0)":         `p:7:15: "object" cannot name a macro's variable here; choose a name of letters and digits that is not in use`,
@@ -117,7 +117,7 @@ func TestErrorsInShape(t *testing.T) {
 		onWorkloads + "validations:\n- id: v\n  message: m\n  expression: ! has(object.kind)": "p:6:15: YAML does not read this expression as text; put it on its own line after |-",
 		onWorkloads + "validations:\n- id: v\n  message: m\n  expression: !has(object.kind)":  "p:6:15: YAML does not read this expression as text; put it on its own line after |-",
 		onWorkloads + "validations: [&v {id: v, message: m, expression: 'true'}, *v]":         `p:3:15: "v" is already a validation's id; rename one`,
-		onWorkloads + passing + "matchConditions: [{name: c, expression: variables.isPod}]":   "p:4:51: a match condition cannot use variables, nor a function that does; write the expression out, or move the test into the validations",
+		onWorkloads + passing + "matchConditions: [{name: c, expression: variables.isPod}]":   "p:4:50: a match condition cannot use variables, nor a function that does; write the expression out, or move the test into the validations",
 		"description: d\nkinds: fromRule\nrefuseRestarts: true\n" + passing:                   "p:3:17: only a workload restarts; set `kinds: workloads`, or remove the key",
 
 		onWorkloads + "validations: [{id: v, message: m, expression: 'true', shortcut: true}]": "p:3:65: shortcut does nothing; delete the key",

@@ -15,13 +15,17 @@ import (
 // TestTheExamplesPoliciesCanBeReviewed reads the committed files, which `generate --check` keeps current.
 func TestTheExamplesPoliciesCanBeReviewed(t *testing.T) {
 	comment := regexp.MustCompile(`(?m)^ *#.*\n`)
+	nextBound := regexp.MustCompile(`,\n \b`)
 	constantBranch := regexp.MustCompile(`(^|[(,:?]|&&|\|\|)\s*(true|false)\s*(\?|&&|\|\|)|&&\s*(true|false)\s*($|[),:?]|&&|\|\|)|\|\|\s*true\b`)
-	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 8, "game-bounds": 16, "budget": 30} {
+	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 6, "game-bounds": 9, "budget": 15} {
 		data, err := os.ReadFile("../cel/" + rule + ".yaml")
 		require.NoError(t, err)
 		text := comment.ReplaceAllString(string(data), "")
 		assert.LessOrEqual(t, len(text), kib<<10, rule)
-		assert.NotContains(t, text, "needs-judging")
+		if rule != "pool-ref" {
+			assert.NotRegexp(t, `\b(type|isQuantity)\(`, text, "%s judges only kinds that the server has validated", rule)
+			assert.LessOrEqual(t, strings.Count(text, "- name: old_"), 3, rule)
+		}
 		for line := range strings.Lines(text) {
 			assert.LessOrEqual(t, len(line), 141, line)
 		}
@@ -38,8 +42,10 @@ func TestTheExamplesPoliciesCanBeReviewed(t *testing.T) {
 		}
 		require.NotEmpty(t, expressions)
 		for _, expression := range expressions {
-			// Indentation is no text to read.
-			assert.LessOrEqual(t, len(strings.Join(strings.Fields(expression), " ")), 1000, expression)
+			// Indentation is no text to read, and each bound is read by itself.
+			for _, piece := range nextBound.Split(expression, -1) {
+				assert.LessOrEqual(t, len(strings.Join(strings.Fields(piece), " ")), 1000, piece)
+			}
 			assert.NotRegexp(t, constantBranch, expression)
 		}
 	}

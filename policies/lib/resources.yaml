@@ -26,6 +26,11 @@ variables:
     description: The positions of those that run to completion.
     expression: variables.initContainers.map(c, !isSidecar(c), variables.initNames.indexOf(nameOf(c)))
 
+  - name: phases
+    private: true
+    description: For each of those, its position and those of the sidecars that run beside it.
+    expression: variables.finishing.map(i, [i] + variables.sidecars.filter(s, s < i))
+
 functions:
   - name: isSidecar
     private: true
@@ -71,16 +76,15 @@ functions:
     expression: |-
       size(variables.initContainers) == 0 ? int(each.sum())
         : ([int(each.sum()) - variables.finishing.map(i, int(each[i])).sum()]
-          + variables.finishing.map(i, int(each[i]) + variables.sidecars.map(s, s < i, int(each[s])).sum())).max()
+          + variables.phases.map(phase, phase.map(i, int(each[i])).sum())).max()
 
   # A Pod-level limit stands in for the request only if no container asks for the resource.
   - name: podDemand
     description: What the scheduler and a quota count for the Pod. A Pod-level value replaces that peak, and overhead is added.
     params: [side, resource, most]
     expression: |-
-      !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? int(most)
-        : withOverhead(side, resource, orPeak(side, most, amountOf(variables.podSpec.?resources[?side][?resource]
-            .or(most == 0 ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
+      withOverhead(side, resource, orPeak(side, most, amountOf(variables.podSpec.?resources[?side][?resource]
+        .or(variables.containers.all(c, requestOf(c, resource) == null) ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
 
   - name: orPeak
     private: true

@@ -2,32 +2,24 @@
 variables:
   - name: templateLabels
     description: The Pod template's labels, or null.
-    expression: labelsOfTemplate()
+    expression: labelledTemplate().?metadata.?labels.orValue(dyn(null))
 
   - name: hasLabels
     description: Whether the object, or its Pod template, has all of the rule's labels.
     expression: |-
-      params.rule.labels.all(l, object.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value)
-        || params.rule.labels.all(l, labelsOfTemplate()[?l.key].orValue(dyn(null)) == l.value)
+      size(params.rule.labels) == 0
+        || [object, labelledTemplate()].exists(o, params.rule.labels.all(l, o.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value))
 
   - name: wasInScope
     description: Whether this is an update of an object that the rule already applied to.
     expression: request.operation == 'UPDATE' && variables.old_hasLabels
 
 functions:
-  - name: labelsOfTemplate
+  - name: labelledTemplate
     private: true
-    description: The Pod template's labels, or null. An error here would keep an object from stopping.
+    description: The Pod template, or null if reading its labels would fail. An error here would keep an object from stopping.
     params: []
-    expression: |-
-      size(params.rule.podTemplates) == 0 ? variables.podTemplate.?metadata.?labels.orValue(dyn(null))
-        : mappingOrNull(valueAt(variables.podTemplate, ['metadata', 'labels']))
-
-  - name: mappingOrNull
-    private: true
-    description: A value if it is a mapping, and otherwise null.
-    params: [v]
-    expression: "type(v) == map ? v : dyn(null)"
+    expression: "isCustom() && !isMapping(valueAt(variables.podTemplate, ['metadata', 'labels'])) ? dyn(null) : variables.podTemplate"
 
   - name: isOutOfScope
     private: true

@@ -31,4 +31,4 @@ functions:
   - name: hardQuota
     description: The tenant's hard quota for one of its keys.
     params: [key]
-    expression: "key in variables.tenant ? variables.tenant[key] : variables.tierQuota[key]"
+    expression: variables.tenant[?key].orValue(variables.tierQuota[key])

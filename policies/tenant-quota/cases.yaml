@@ -572,6 +572,7 @@ cases:
         set: {spec.replicas: -3}
         expect: deny
         violations: [{validation: readable, message: 'budget: the Pod template is not well formed: replicas "-3" is not a whole number of at least 0'}]
+      - {name: an old one with no good value or count stops, offline: the server checks the count, old: {set: {spec.replicas: 1.5, $requests.cpu: lots}}, set: {spec.replicas: 0}, expect: allow}
       - {name: an old one with nonsense scales down, old: {set: {spec.replicas: 2, $requests.cpu: lots}}, set: {spec.replicas: 1}, expect: allow}
       - {name: an old one that cannot be read scales to zero, old: {set: {$pod.spec.containers: game}}, set: {spec.replicas: 0}, expect: allow}
       - name: replicas

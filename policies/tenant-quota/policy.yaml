@@ -67,18 +67,32 @@ variables:
       variables.pods == 0 || variables.podSpec == null ? []
         : quotaKeysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$') + quotaKeysLike('^limits[.]')
 
-  - name: claims
-    description: The claims that each Pod of a StatefulSet gets. A restart makes no new ones.
+  - name: amounts
+    description: For each of those keys, each container's value in thousandths.
+    expression: variables.computeKeys.map(key, amounts(sideOf(key), resourceOf(key)))
+
+  - name: peaks
+    description: For each key, the most that a Pod's containers need at once.
+    expression: variables.amounts.map(each, peak(each))
+
+  - name: demands
+    description: For each key, one Pod's demand. Pod-level values and overhead count too.
     expression: |-
-      request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
-        || variables.wasInScope && !variables.wantsMore && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
-        ? dyn([]) : listAt(object.spec, 'volumeClaimTemplates')
+      !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
+        : variables.computeKeys.map(key, podDemand(sideOf(key), resourceOf(key), variables.peaks[variables.computeKeys.indexOf(key)]))
 
   - name: claimKeys
-    description: The quota's keys for claims.
+    description: The quota's keys for claims, if the request makes a StatefulSet ask for more. A restart makes no new claim.
     expression: |-
-      size(variables.claims) == 0 ? []
+      request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
+        || variables.wasInScope && !variables.wantsMore && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates ? []
         : quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
+
+  - name: claimDemands
+    description: For each of those keys, the demand of one Pod's claims in thousandths.
+    expression: |-
+      variables.claimKeys.map(key, listAt(object.spec, 'volumeClaimTemplates').map(claim, countsFor(key, claim),
+        key.endsWith('claims') ? 1000 : amountOf(claim.?spec.?resources.?requests.?storage)).sum())
 
   - name: requiredKeys
     description: The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
@@ -141,12 +155,7 @@ validations:
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
     forEach: {key: variables.computeKeys}
-    let:
-      side: sideOf(key)
-      resource: resourceOf(key)
-      each: amounts(side, resource)
-      most: peak(each)
-      demand: variables.pods * podDemand(side, resource, most)
+    let: {demand: "variables.pods * variables.demands[variables.computeKeys.indexOf(key)]"}
     expression: "!exceeds(demand, hardQuota(key))"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
@@ -155,10 +164,7 @@ validations:
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also for each storage class.
     forEach: {key: variables.claimKeys}
-    let:
-      demand: |-
-        variables.replicas * variables.claims.map(claim, countsFor(key, claim),
-          key.endsWith('claims') ? 1000 : amountOf(claim.?spec.?resources.?requests.?storage)).sum()
+    let: {demand: "variables.replicas * variables.claimDemands[variables.claimKeys.indexOf(key)]"}
     expression: "!exceeds(demand, hardQuota(key))"
     field: "['spec', 'volumeClaimTemplates']"
     message: the claims can never fit the quota

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: ca2f11c301438c07
+    lockstep/digest: 897a7c923e133cbe
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -691,9 +691,8 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := labels_of_template("new")
-          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, v_4])
+          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
+          count(v_5) == count([v_3, template_labels])
         ]
 
         v_7 := [e_2 |
@@ -858,10 +857,22 @@ spec:
         regex.match(v[0], owner.name)
       }
 
-      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
-        count(input.parameters.rule_podTemplates) == 0
-      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
-        count(input.parameters.rule_podTemplates) != 0
+      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
+
+      labelled_template(which) = null {
+        is_custom
+        v_2 := value_at(pod_template(which), ["metadata", "labels"])
+        not is_mapping(v_2)
+      } else = pod_template(which) {
+        not is_custom
+      } else = v {
+        v := pod_template(which)
+        is_mapping(value_at(v, ["metadata", "labels"]))
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
       }
 
       pod_template(which) = v_2 {
@@ -878,11 +889,6 @@ spec:
       } else = cel.field2(cel.objects[which], "spec", "template", null) {
         not is_custom
         input.review.kind.kind != "CronJob"
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
       }
 
       value_at(root, path) = null {
@@ -903,9 +909,11 @@ spec:
         count(input.parameters.rule_podTemplates) == 0
       }
 
-      mapping_or_null(v) = v {
+      is_mapping(v) {
+        v == null
+      } else {
         is_object(v)
-      } else = null
+      }
 
       labelled_exceptions_2(e, labels) {
         l := e.labels[_]
@@ -916,7 +924,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
@@ -966,22 +974,27 @@ spec:
       }
 
       not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        l_2 := input.parameters.rule_labels[_]
-        cel.field(labels_of_template(which), l_2.key) != l_2.value
+        input.parameters.rule_labels != []
+        v := labelled_template(which)
+        v_5 := [o |
+          o := [cel.objects[which], v][_]
+          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
+          count(v_4) > 0
+        ]
+
+        count(v_5) == count([cel.objects[which], v])
       }
 
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
+      not_has_labels_3(o, l) = v_4 {
+        v_4 := o.metadata.labels[l.key]
       } else = null {
-        not_has_labels_2(which, l)
+        not_has_labels_2(o, l)
       }
 
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      not_has_labels_2(o, l) {
+        cel.lacks(o.metadata.labels, l.key)
       } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+        cel.lacks(cel.field(o, "metadata"), "labels")
       }
 
       is_out_of_scope_2 {
@@ -1001,15 +1014,11 @@ spec:
       }
 
       has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
-        count(v_3) == count(input.parameters.rule_labels)
+        input.parameters.rule_labels == []
       } else {
-        v_5 := [l |
-          l := input.parameters.rule_labels[_]
-          cel.field(labels_of_template(which), l.key) == l.value
-        ]
-
-        count(v_5) == count(input.parameters.rule_labels)
+        o := [cel.objects[which], labelled_template(which)][_]
+        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
+        count(v_4) == count(input.parameters.rule_labels)
       }
 
       keeps_pods_3 {
@@ -1211,12 +1220,6 @@ spec:
         ]
 
         count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
       }
 
       is_list_of_mappings(v) {
@@ -2635,24 +2638,18 @@ spec:
 
       peak(each) = cel.sum_ints(each) {
         count(init_containers) == 0
-      } else = v_18 {
+      } else = v_15 {
         count(init_containers) != 0
         v_6 := [each[i] | i := finishing[_]]
         count(v_6) == count(finishing)
-        v_16 := [cel.int64(each[i_2] + cel.sum_ints(v_13)) |
-          i_2 := finishing[_]
-          v_11 := [s | s := sidecars[_]; s >= i_2]
-          v_13 := [each[s_2] |
-            count(v_11) < count(sidecars)
-            s_2 := sidecars[_]
-            s_2 < i_2
-          ]
-
-          count(v_13) + count(v_11) == count(sidecars)
+        v_13 := [cel.sum_ints(v_11) |
+          phase := phases[_]
+          v_11 := [each[i_2] | i_2 := phase[_]]
+          count(v_11) == count(phase)
         ]
 
-        count(v_16) == count(finishing)
-        v_18 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_16))
+        count(v_13) == count(phases)
+        v_15 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_13))
       }
 
       finishing = v_7 {
@@ -2681,6 +2678,16 @@ spec:
         count(v_4) == count(v_2)
       }
 
+      phases = v_5 {
+        v_5 := [array.concat([i], v_3) |
+          i := finishing[_]
+          v_2 := sidecars
+          v_3 := [s | s := v_2[_]; s < i]
+        ]
+
+        count(v_5) == count(finishing)
+      }
+
       sidecars = v_7 {
         v_2 := cel.items(init_containers)
         v_3 := [c | c := v_2[_]; not_is_sidecar(c)]
@@ -2693,32 +2700,31 @@ spec:
         count(v_7) + count(v_3) == count(v_2)
       }
 
-      pod_demand(side, resource, most) = most {
-        v := pod_spec("new")
-        cel.lacks(v, "resources")
-        cel.lacks(v, "overhead")
-      } else = v_4 {
-        pod_demand_2
-        v_4 := with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_4(side, resource, most))))
-      }
+      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_3(side, resource))))
 
-      pod_demand_2 {
-        _ = pod_spec("new").resources
-      } else {
-        _ = pod_spec("new").overhead
-      }
-
-      pod_demand_4(side, resource, most) = [pod_spec("new").resources[side][resource]] {
+      pod_demand_3(side, resource) = [pod_spec("new").resources[side][resource]] {
         true
-      } else = pod_demand_3(resource) {
+      } else = pod_demand_2(resource) {
         cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        most == 0
+        is_array(containers)
+        v_6 := [c | c := containers[_]; request_of(c, resource) == null]
+        count(v_6) == count(containers)
       } else = [] {
         cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        most != 0
+        is_array(containers)
+        v_6 := [c | c := containers[_]; request_of(c, resource) != null]
+        count(v_6) > 0
       }
 
-      pod_demand_3(resource) = [pod_spec("new").resources.limits[resource]] {
+      request_of(c, resource) = v {
+        v := final_request_2(c, resource)
+      } else = null {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, "requests"), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+      }
+
+      pod_demand_2(resource) = [pod_spec("new").resources.limits[resource]] {
         true
       } else = [] {
         cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
@@ -2764,32 +2770,34 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_pod_request_max = v_26 {
+      judged_by_pod_request_max = v_28 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_26 := [[v_8, count(v_10), v_17, judged_by_pod_request_max_4(pod_spec_3), v_20, v_22, judged_by_pod_request_max_5(pod_spec_3), v_25] |
+        v_28 := [[v_8, v_13, count(v_14), v_21, v_23, v_25, v_27] |
           pod_spec_3 := [v, v_2][_]
-          v_5 := cel.items(or_none(list_at(pod_spec_3, "containers")))
+          v_3 := list_at(pod_spec_3, "containers")
+          v_4 := list_at(pod_spec_3, "initContainers")
+          v_5 := cel.plus_any(v_3, v_4)
+          is_array(v_5)
           v_8 := [[judged_by_pod_request_max_2(item), judged_by_pod_request_max_3(item)] | item := v_5[_]]
           count(v_8) == count(v_5)
-          v_10 := or_none(list_at(pod_spec_3, "initContainers"))
-          v_12 := cel.items(v_10)
-          v_17 := [[judged_by_pod_request_max_2(item_2), judged_by_pod_request_max_3(item_2), cel.field(item_2, "restartPolicy"), cel.field(item_2, "name")] | item_2 := v_12[_]]
-          count(v_17) == count(v_12)
-          v_20 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.podRequests_max[_]]
-          count(v_20) == count(input.parameters.podRequests_max)
-          v_22 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.podRequests_max[_]]
-          count(v_22) == count(input.parameters.podRequests_max)
-          v_25 := [judged_by_pod_request_max_7(pod_spec_3, each_3) | each_3 := input.parameters.podRequests_max[_]]
+          v_10 := cel.items(or_none(v_3))
+          v_13 := [[judged_by_pod_request_max_2(item_2), judged_by_pod_request_max_3(item_2)] | item_2 := v_10[_]]
+          count(v_13) == count(v_10)
+          v_14 := or_none(v_4)
+          v_16 := cel.items(v_14)
+          v_21 := [[judged_by_pod_request_max_2(item_3), judged_by_pod_request_max_3(item_3), cel.field(item_3, "restartPolicy"), cel.field(item_3, "name")] | item_3 := v_16[_]]
+          count(v_21) == count(v_16)
+          v_23 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.podRequests_max[_]]
+          count(v_23) == count(input.parameters.podRequests_max)
+          v_25 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.podRequests_max[_]]
           count(v_25) == count(input.parameters.podRequests_max)
+          v_27 := [judged_by_pod_request_max_5(pod_spec_3, each_3) | each_3 := input.parameters.podRequests_max[_]]
+          count(v_27) == count(input.parameters.podRequests_max)
         ]
 
-        count(v_26) == count([v, v_2])
+        count(v_28) == count([v, v_2])
       }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
 
       judged_by_pod_request_max_2(item) = v_2 {
         v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.podRequests_max[_]]
@@ -2801,25 +2809,17 @@ spec:
         count(v_2) == count(input.parameters.podRequests_max)
       }
 
-      judged_by_pod_request_max_4(pod_spec_3) {
-        _ = pod_spec_3.resources
-      } else = false {
-        cel.lacks(pod_spec_3, "resources")
-      }
+      or_none(v) = [] {
+        v == null
+      } else = v
 
-      judged_by_pod_request_max_5(pod_spec_3) {
-        _ = pod_spec_3.overhead
-      } else = false {
-        cel.lacks(pod_spec_3, "overhead")
-      }
-
-      judged_by_pod_request_max_7(pod_spec_3, each) = v_3 {
+      judged_by_pod_request_max_5(pod_spec_3, each) = v_3 {
         v_3 := pod_spec_3.overhead[each.key]
       } else = null {
-        judged_by_pod_request_max_6(pod_spec_3, each)
+        judged_by_pod_request_max_4(pod_spec_3, each)
       }
 
-      judged_by_pod_request_max_6(pod_spec_3, each) {
+      judged_by_pod_request_max_4(pod_spec_3, each) {
         cel.lacks(pod_spec_3.overhead, each.key)
       } else {
         cel.lacks(pod_spec_3, "overhead")

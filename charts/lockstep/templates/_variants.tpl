@@ -69,7 +69,7 @@ if it has one, starts the name of each variable that is read.
       {{- include "lockstep.path" (list . (get $build "prefix") (get $build.params .path)) }}
     {{- else }}
       {{- $literal := get $build.params .literal | include "lockstep.literal" }}
-      {{- if and (hasKey $build "long") (gt (len $literal) 64) }}
+      {{- if and (hasKey $build "long") (gt (len $literal) (hasPrefix "{" $literal | ternary 256 64)) }}
         {{- $_ := set $build.long .literal $literal }}variables.{{ get $build "prefix" }}param_{{ .literal }}
       {{- else }}
         {{- $literal }}

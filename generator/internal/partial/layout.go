@@ -44,7 +44,7 @@ type doc struct {
 	breaks bool
 	// flush starts further lines where the enclosing document's first line starts, and no deeper.
 	flush bool
-	width  int
+	width int
 }
 
 func word(text string) doc { return doc{text: text, width: utf8.RuneCountInString(text)} }
@@ -121,7 +121,7 @@ func (p *page) write(d doc, after int) {
 			p.indent = start
 		}
 		wrapped = p.column+item.width > p.limit
-		if line := p.indent; i == 0 && d.breaks && !d.flush && wrapped && len(d.items) > 1 {
+		if line := p.indent; i == 0 && d.breaks && !d.flush && d.gap != "" && wrapped && len(d.items) > 1 {
 			// Its further lines go deeper than those of the items after it.
 			p.indent = line + 2
 		}
@@ -133,7 +133,7 @@ func (p *page) repeat(d doc, after int) {
 	p.flush()
 	part := *d.hole
 	part.Text = strings.Replace(part.Text, "\n", "\n"+strings.Repeat(" ", p.indent+1), 1)
-	inner := &page{limit: p.limit, column: max(p.column, p.indent+4), indent: p.indent + 1}
+	inner := &page{limit: p.limit, column: max(p.column, p.indent+4), indent: p.indent}
 	inner.write(d.items[0], after)
 	inner.flush()
 	part.Parts = inner.parts

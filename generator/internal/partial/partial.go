@@ -122,11 +122,15 @@ func anyOf(d *program.Definition, bodies []*node) *node {
 }
 
 // untyped reads a variable whose type may differ between its variants.
-func untyped(name string) *node { return dynamic(finish(&node{op: opVariable, name: name, typ: types.AnyType})) }
+func untyped(name string) *node {
+	return dynamic(finish(&node{op: opVariable, name: name, typ: types.AnyType}))
+}
 
-// The sizes up to which a variable is not worth its name: any that is a constant, and one that the linker made.
+// The sizes up to which a variable is not worth its name: any that is a constant, one of the shared CEL, and one that the
+// linker made. The API server takes as long to look a variable up as to evaluate a few operators.
 const (
 	shortConstant = 40
+	shortShared   = 64
 	shortInline   = 120
 )
 
@@ -135,7 +139,7 @@ func use(d *program.Definition, body *node) *node {
 	switch {
 	case body.op == opVariable, body.op == opGlobal, body.op == opParameter:
 		return body
-	case !body.open && body.total && body.size <= shortConstant, d.Inline && body.size <= shortInline:
+	case !body.open && body.total && body.size <= shortConstant, d.Shared && body.size <= shortShared && !body.any(isLoop), d.Inline && body.size <= shortInline:
 		return body
 	}
 	return read(d, body)

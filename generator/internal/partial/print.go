@@ -143,12 +143,16 @@ func (p printer) print(n *node) doc {
 	return p.call(n)
 }
 
-// chained may start a new line with a method that follows a loop.
+// chained may start a new line with a method that follows a loop. The calls of one chain line up.
 func (p printer) chained(receiver *node, rest doc) doc {
-	if receiver.op == opLoop || receiver.size > lineWidth/2 {
-		return packed("", p.operand(receiver, primary), rest)
+	before := p.operand(receiver, primary)
+	switch {
+	case before.breaks && before.gap == "":
+		return packed("", append(before.items, rest)...)
+	case receiver.op == opLoop || receiver.size > lineWidth/2:
+		return packed("", before, rest)
 	}
-	return row(p.operand(receiver, primary), rest)
+	return row(before, rest)
 }
 
 func (p printer) bracketed(open string, args []*node, optional []bool, closing string) doc {

@@ -29,10 +29,18 @@ type release struct {
 	today, last map[string]*unstructured.Unstructured
 }
 
-func renderRego(t *testing.T, set *generator.Set, valuesFile []byte) []*unstructured.Unstructured {
+func renderRego(t *testing.T, set *generator.Set, files ...string) []*unstructured.Unstructured {
 	charts, err := set.Charts()
 	require.NoError(t, err)
-	v, err := values.Parse("values.yaml", valuesFile)
+	var layers []*values.File
+	for _, name := range files {
+		data, err := os.ReadFile(name)
+		require.NoError(t, err)
+		layer, err := values.Parse(name, data)
+		require.NoError(t, err)
+		layers = append(layers, layer)
+	}
+	v, err := values.Merge(layers...)
 	require.NoError(t, err)
 	bundle, err := render.Render(charts, v, render.Options{Engine: "rego"})
 	require.NoError(t, err)
@@ -42,13 +50,11 @@ func renderRego(t *testing.T, set *generator.Set, valuesFile []byte) []*unstruct
 func loadRelease(t *testing.T) *release {
 	set, err := generator.Load()
 	require.NoError(t, err)
-	valuesFile, err := os.ReadFile("testdata/released/values.yaml")
-	require.NoError(t, err)
 	r := &release{set: set, today: map[string]*unstructured.Unstructured{}, last: map[string]*unstructured.Unstructured{}}
-	for _, object := range renderRego(t, set, valuesFile) {
+	for _, object := range renderRego(t, set, "testdata/released/values.yaml", "testdata/released/former.yaml") {
 		if object.GetKind() == "ConstraintTemplate" {
 			r.templates = append(r.templates, object)
-		} else if object.GroupVersionKind().Group == chartmeta.ConstraintGroup {
+		} else if object.GroupVersionKind().Group == chartmeta.ConstraintGroup && !strings.HasSuffix(object.GetName(), ".no-namespace") {
 			r.today[object.GetLabels()[chartmeta.PolicyLabel]] = object
 		}
 	}
@@ -94,7 +100,7 @@ func (r *release) judge(t *testing.T, rego *engine.Rego, constraint *unstructure
 
 func refuses(verdict []engine.Violation) bool { return len(verdict) > 0 && !verdict[0].Errored }
 
-// The templates' chart is upgraded first, so for a while they serve the last release's Constraints.
+// The templates' chart is upgraded first, so for a while they serve the last release's Constraints, with the defaults of then.
 func TestTheLastReleasesConstraints(t *testing.T) {
 	r := loadRelease(t)
 	rego, err := engine.NewRego(t.Context(), nil)
@@ -125,6 +131,10 @@ func TestAMissingParameterNeverSwitchesARuleOff(t *testing.T) {
 			require.NoError(t, err)
 			require.NotEmpty(t, parameters)
 			for name := range parameters {
+				// A Constraint that has no exceptions leaves these out.
+				if strings.HasPrefix(name, "rule_exception") || name == "rule_nameSuffixes" {
+					continue
+				}
 				for _, path := range [][]string{{"spec", "parameters", name}, {"spec", "parameters"}} {
 					broken := whole.DeepCopy()
 					unstructured.RemoveNestedField(broken.Object, path...)

@@ -211,6 +211,9 @@ func (s *search) literal(e ast.Expr, locals map[string]value) value {
 	if e.Kind() == ast.ListKind && len(texts) > 0 && len(texts) == e.AsList().Size() {
 		return value{key: &key{text: "[" + strings.Join(texts, ", ") + "]", isParameter: true}}
 	}
+	if items.fields == nil && items.items == nil {
+		return value{}
+	}
 	return value{items: &items}
 }
 

@@ -141,23 +141,44 @@ func isOff(value string, parameter policy.Schema) string {
 	}
 }
 
-// rounds gives a validation's loops. A `let` is a loop over a list of one, since Kubernetes' CEL cannot name a value.
-func (l *linker) rounds(v parts) []program.Variable {
-	loops := slices.Clone(v.ForEach)
-	for _, let := range v.Let {
-		loops = append(loops, program.Variable{Name: let.Name, Expr: l.fill("[_0]", let.Expr)})
+// round is a loop. That of a `let` goes over a list of one, since Kubernetes' CEL cannot name a value.
+type round struct {
+	program.Variable
+	isLet bool
+}
+
+// rounds gives a validation's loops, with each `let` as far out as the names that it reads allow.
+func (l *linker) rounds(v parts) []round {
+	var all []round
+	for _, loop := range v.ForEach {
+		all = append(all, round{Variable: loop})
 	}
-	return loops
+	for _, let := range v.Let {
+		at := len(all)
+		for at > 1 && !all[at-1].isLet && all[at-1].Name != let.Name && !mentions(let.Expr, all[at-1].Name) && !mentions(all[at-1].Expr, let.Name) {
+			at--
+		}
+		all = slices.Insert(all, at, round{program.Variable{Name: let.Name, Expr: l.fill("[_0]", let.Expr)}, true})
+	}
+	return all
+}
+
+func mentions(e program.Expr, local string) bool {
+	for node := range nodes(e.Tree) {
+		if node.AsIdent() == local {
+			return true
+		}
+	}
+	return false
 }
 
 // failures gives a result for each round that fails, in nested lists of which none is empty, and the indexes of the first.
 func (l *linker) failures(v parts, fails, result program.Expr) (all program.Expr, first string) {
-	loops := l.rounds(v)
-	for i, loop := range slices.Backward(loops) {
+	for _, loop := range slices.Backward(l.rounds(v)) {
 		switch each := "_0.map(" + loop.Name; {
-		case i == len(loops)-1:
+		case first == "":
 			all, first = l.fill(each+", _1, _2)", loop.Expr, fails, result), "[0]"
-		case i >= len(v.ForEach):
+		case loop.isLet:
 			all = l.fill(each+", _1)[0]", loop.Expr, all)
 		default:
 			all, first = l.fill(each+", _1).filter(found, size(found) > 0)", loop.Expr, all), first+"[0]"

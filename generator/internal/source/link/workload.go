@@ -24,7 +24,8 @@ func (l *linker) readable(others []parts) (check parts, refused program.Expr) {
 		faults += " + variables.quantityFaults"
 	}
 	if l.anyReads(others, func(node ast.Expr) bool { n, _ := nameIn(node); return n == l.sharedVariable("replicas") }) {
-		faults, judges = faults+" + variables.replicaFaults", "[variables.podSpec, dyn(variables.replicasReadable)]"
+		// Only an update that spoils a good count changes the second value. One that mends a bad count may be the stop.
+		faults, judges = faults+" + variables.replicaFaults", "[variables.podSpec, dyn(variables.replicasReadable && variables.old_replicasReadable)]"
 	}
 	found := l.define("template_faults", "", l.shared(faults), program.Origin{Inline: true})
 	const message = "the Pod template is not well formed"

@@ -8,7 +8,7 @@ objects:
   server:
     apiVersion: v1
     kind: Pod
-    metadata: {name: server, finalizers: [example.com/hold]}
+    metadata: {name: server}
     spec:
       schedulingGates: [{name: example.com/wait}]
       containers: [{name: game, image: example.com/game:1}]
@@ -26,6 +26,7 @@ cases:
     cases:
       - name: of any kind
         workloads: all
+        old: {set: {metadata.finalizers: [example.com/hold]}}
         steps:
           - {name: can be relabelled, set: {metadata.labels.other: x}, expect: allow}
           - {name: can lose a finalizer, unset: [metadata.finalizers], expect: allow}

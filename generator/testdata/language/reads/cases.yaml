@@ -17,7 +17,7 @@ cases:
       - {name: need not come with another, old: {unset: [metadata.labels]}, set: {metadata.labels.other: x}, expect: allow}
   - name: a count that is too high
     workloads: [Deployment]
-    old: {set: {spec.replicas: 9}}
+    old: {set: {spec.replicas: 9, metadata.labels.owner: a}}
     steps:
       - {name: cannot rise, set: {spec.replicas: 10}, expect: deny, violations: [{validation: count}]}
       - {name: can fall, set: {spec.replicas: 5}, expect: allow}

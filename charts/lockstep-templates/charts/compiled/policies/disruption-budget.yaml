@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 13076d589f484eab
+    lockstep/digest: abd21c35676c12b9
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -377,9 +377,8 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := labels_of_template("new")
-          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, v_4])
+          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
+          count(v_5) == count([v_3, template_labels])
         ]
 
         v_7 := [e_2 |
@@ -544,10 +543,22 @@ spec:
         regex.match(v[0], owner.name)
       }
 
-      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
-        count(input.parameters.rule_podTemplates) == 0
-      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
-        count(input.parameters.rule_podTemplates) != 0
+      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
+
+      labelled_template(which) = null {
+        is_custom
+        v_2 := value_at(pod_template(which), ["metadata", "labels"])
+        not is_mapping(v_2)
+      } else = pod_template(which) {
+        not is_custom
+      } else = v {
+        v := pod_template(which)
+        is_mapping(value_at(v, ["metadata", "labels"]))
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
       }
 
       pod_template(which) = v_2 {
@@ -555,11 +566,6 @@ spec:
         v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
       } else = null {
         not is_custom
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
       }
 
       value_at(root, path) = null {
@@ -575,9 +581,11 @@ spec:
         is_array(at)
       } else = cel.field(at, path[i])
 
-      mapping_or_null(v) = v {
+      is_mapping(v) {
+        v == null
+      } else {
         is_object(v)
-      } else = null
+      }
 
       labelled_exceptions_2(e, labels) {
         l := e.labels[_]
@@ -588,7 +596,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
@@ -638,22 +646,27 @@ spec:
       }
 
       not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        l_2 := input.parameters.rule_labels[_]
-        cel.field(labels_of_template(which), l_2.key) != l_2.value
+        input.parameters.rule_labels != []
+        v := labelled_template(which)
+        v_5 := [o |
+          o := [cel.objects[which], v][_]
+          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
+          count(v_4) > 0
+        ]
+
+        count(v_5) == count([cel.objects[which], v])
       }
 
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
+      not_has_labels_3(o, l) = v_4 {
+        v_4 := o.metadata.labels[l.key]
       } else = null {
-        not_has_labels_2(which, l)
+        not_has_labels_2(o, l)
       }
 
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      not_has_labels_2(o, l) {
+        cel.lacks(o.metadata.labels, l.key)
       } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+        cel.lacks(cel.field(o, "metadata"), "labels")
       }
 
       is_out_of_scope_2 {
@@ -678,15 +691,11 @@ spec:
       }
 
       has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
-        count(v_3) == count(input.parameters.rule_labels)
+        input.parameters.rule_labels == []
       } else {
-        v_5 := [l |
-          l := input.parameters.rule_labels[_]
-          cel.field(labels_of_template(which), l.key) == l.value
-        ]
-
-        count(v_5) == count(input.parameters.rule_labels)
+        o := [cel.objects[which], labelled_template(which)][_]
+        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
+        count(v_4) == count(input.parameters.rule_labels)
       }
 
       is_excused(id) {

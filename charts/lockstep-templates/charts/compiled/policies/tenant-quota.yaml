@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 454f0f7ee3fa2a8b
+    lockstep/digest: 34f881927ead981f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -653,9 +653,8 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := labels_of_template("new")
-          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, v_4])
+          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
+          count(v_5) == count([v_3, template_labels])
         ]
 
         v_7 := [e_2 |
@@ -822,10 +821,22 @@ spec:
         regex.match(v[0], owner.name)
       }
 
-      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
-        count(input.parameters.rule_podTemplates) == 0
-      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
-        count(input.parameters.rule_podTemplates) != 0
+      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
+
+      labelled_template(which) = null {
+        is_custom
+        v_2 := value_at(pod_template(which), ["metadata", "labels"])
+        not is_mapping(v_2)
+      } else = pod_template(which) {
+        not is_custom
+      } else = v {
+        v := pod_template(which)
+        is_mapping(value_at(v, ["metadata", "labels"]))
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
       }
 
       pod_template(which) = v_2 {
@@ -842,11 +853,6 @@ spec:
       } else = cel.field2(cel.objects[which], "spec", "template", null) {
         not is_custom
         input.review.kind.kind != "CronJob"
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
       }
 
       value_at(root, path) = null {
@@ -867,9 +873,11 @@ spec:
         count(input.parameters.rule_podTemplates) == 0
       }
 
-      mapping_or_null(v) = v {
+      is_mapping(v) {
+        v == null
+      } else {
         is_object(v)
-      } else = null
+      }
 
       labelled_exceptions_2(e, labels) {
         l := e.labels[_]
@@ -880,7 +888,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
@@ -930,22 +938,27 @@ spec:
       }
 
       not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        l_2 := input.parameters.rule_labels[_]
-        cel.field(labels_of_template(which), l_2.key) != l_2.value
+        input.parameters.rule_labels != []
+        v := labelled_template(which)
+        v_5 := [o |
+          o := [cel.objects[which], v][_]
+          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
+          count(v_4) > 0
+        ]
+
+        count(v_5) == count([cel.objects[which], v])
       }
 
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
+      not_has_labels_3(o, l) = v_4 {
+        v_4 := o.metadata.labels[l.key]
       } else = null {
-        not_has_labels_2(which, l)
+        not_has_labels_2(o, l)
       }
 
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      not_has_labels_2(o, l) {
+        cel.lacks(o.metadata.labels, l.key)
       } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+        cel.lacks(cel.field(o, "metadata"), "labels")
       }
 
       is_out_of_scope_2 {
@@ -986,12 +999,6 @@ spec:
         ]
 
         count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
       }
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
@@ -1391,15 +1398,11 @@ spec:
       }
 
       has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
-        count(v_3) == count(input.parameters.rule_labels)
+        input.parameters.rule_labels == []
       } else {
-        v_5 := [l |
-          l := input.parameters.rule_labels[_]
-          cel.field(labels_of_template(which), l.key) == l.value
-        ]
-
-        count(v_5) == count(input.parameters.rule_labels)
+        o := [cel.objects[which], labelled_template(which)][_]
+        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
+        count(v_4) == count(input.parameters.rule_labels)
       }
 
       not_keeps_pods_2 {
@@ -1617,11 +1620,10 @@ spec:
         spec[0].completions == 0
       }
 
-      hard_quota(key) = tenant[key] {
-        tenant[key]
+      hard_quota(key) = v_2 {
+        v_2 := tenant[key]
       } else = tier_quota[key] {
-        v := tenant
-        not v[key]
+        cel.lacks(tenant, key)
       }
 
       problems_pods_2 = "1 Pod exceeds" {
@@ -1746,29 +1748,27 @@ spec:
         compute_holds_3
       }
 
-      problems_compute = v_26 {
-        v_24 := [v_23 |
+      problems_compute = v_22 {
+        v_20 := [v_19 |
           key := compute_keys[_]
-          v_2 := side_of(key)
-          v_5 := cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1))
-          v_10 := cel.int64(pods * pod_demand(v_2, v_5, peak(amounts(v_2, v_5))))
-          v_16 := [demand |
-            demand := [v_10][_]
+          v_6 := cel.int64(pods * demands[cel.index_of(compute_keys, key)])
+          v_12 := [demand |
+            demand := [v_6][_]
             cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(hard_quota(key))
           ]
 
-          v_23 := [never_fits(pods, key, demand_2, v_17) |
-            count(v_16) < count([v_10])
-            demand_2 := [v_10][_]
-            v_17 := hard_quota(key)
-            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_17)
+          v_19 := [never_fits(pods, key, demand_2, v_13) |
+            count(v_12) < count([v_6])
+            demand_2 := [v_6][_]
+            v_13 := hard_quota(key)
+            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_13)
           ]
 
-          count(v_23) + count(v_16) == count([v_10])
+          count(v_19) + count(v_12) == count([v_6])
         ]
 
-        count(v_24) == count(compute_keys)
-        v_26 := [found | found := v_24[_]; count(found) > 0]
+        count(v_20) == count(compute_keys)
+        v_22 := [found | found := v_20[_]; count(found) > 0]
       }
 
       compute_keys = [] {
@@ -1781,11 +1781,39 @@ spec:
         v_3 := quota_keys_like("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$")
       }
 
+      demands = peaks {
+        v := pod_spec("new")
+        cel.lacks(v, "resources")
+        cel.lacks(v, "overhead")
+      } else = v_10 {
+        demands_2
+        v_10 := [v_9 |
+          key := compute_keys[_]
+          v_9 := pod_demand(side_of(key), cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1)), peaks[cel.index_of(compute_keys, key)])
+        ]
+
+        count(v_10) == count(compute_keys)
+      }
+
+      peaks = v_3 {
+        v_3 := [peak(each) | each := amounts[_]]
+        count(v_3) == count(amounts)
+      }
+
+      amounts = v_7 {
+        v_7 := [v_6 |
+          key := compute_keys[_]
+          v_6 := amounts_2(side_of(key), cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1)))
+        ]
+
+        count(v_7) == count(compute_keys)
+      }
+
       side_of(key) = "limits" {
         startswith(key, "limits.")
       } else = "requests"
 
-      amounts(side, resource) = v_4 {
+      amounts_2(side, resource) = v_4 {
         is_array(amounts_once)
         v_4 := [amount_of(final_value(c, side, resource)) | c := amounts_once[_]]
         count(v_4) == count(amounts_once)
@@ -1872,24 +1900,18 @@ spec:
 
       peak(each) = cel.sum_ints(each) {
         count(init_containers) == 0
-      } else = v_18 {
+      } else = v_15 {
         count(init_containers) != 0
         v_6 := [each[i] | i := finishing[_]]
         count(v_6) == count(finishing)
-        v_16 := [cel.int64(each[i_2] + cel.sum_ints(v_13)) |
-          i_2 := finishing[_]
-          v_11 := [s | s := sidecars[_]; s >= i_2]
-          v_13 := [each[s_2] |
-            count(v_11) < count(sidecars)
-            s_2 := sidecars[_]
-            s_2 < i_2
-          ]
-
-          count(v_13) + count(v_11) == count(sidecars)
+        v_13 := [cel.sum_ints(v_11) |
+          phase := phases[_]
+          v_11 := [each[i_2] | i_2 := phase[_]]
+          count(v_11) == count(phase)
         ]
 
-        count(v_16) == count(finishing)
-        v_18 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_16))
+        count(v_13) == count(phases)
+        v_15 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_13))
       }
 
       finishing = v_7 {
@@ -1918,6 +1940,16 @@ spec:
         count(v_4) == count(v_2)
       }
 
+      phases = v_5 {
+        v_5 := [array.concat([i], v_3) |
+          i := finishing[_]
+          v_2 := sidecars
+          v_3 := [s | s := v_2[_]; s < i]
+        ]
+
+        count(v_5) == count(finishing)
+      }
+
       sidecars = v_7 {
         v_2 := cel.items(init_containers)
         v_3 := [c | c := v_2[_]; not_is_sidecar(c)]
@@ -1930,32 +1962,43 @@ spec:
         count(v_7) + count(v_3) == count(v_2)
       }
 
-      pod_demand(side, resource, most) = most {
-        v := pod_spec("new")
-        cel.lacks(v, "resources")
-        cel.lacks(v, "overhead")
-      } else = v_4 {
-        pod_demand_2
-        v_4 := with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_4(side, resource, most))))
-      }
-
-      pod_demand_2 {
+      demands_2 {
         _ = pod_spec("new").resources
       } else {
         _ = pod_spec("new").overhead
       }
 
-      pod_demand_4(side, resource, most) = [pod_spec("new").resources[side][resource]] {
+      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_3(side, resource))))
+
+      pod_demand_3(side, resource) = [pod_spec("new").resources[side][resource]] {
         true
-      } else = pod_demand_3(resource) {
+      } else = pod_demand_2(resource) {
         cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        most == 0
+        is_array(containers)
+        v_6 := [c | c := containers[_]; request_of(c, resource) == null]
+        count(v_6) == count(containers)
       } else = [] {
         cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        most != 0
+        is_array(containers)
+        v_6 := [c | c := containers[_]; request_of(c, resource) != null]
+        count(v_6) > 0
       }
 
-      pod_demand_3(resource) = [pod_spec("new").resources.limits[resource]] {
+      request_of(c, resource) = v {
+        v := request_of_2(c, resource)
+      } else = null {
+        v := cel.field(c, "resources")
+        cel.lacks(cel.field(v, "requests"), resource)
+        cel.lacks(cel.field(v, "limits"), resource)
+      }
+
+      request_of_2(c, resource) = v_3 {
+        v_3 := c.resources.requests[resource]
+      } else = c.resources.limits[resource] {
+        cel.lacks(cel.field(cel.field(c, "resources"), "requests"), resource)
+      }
+
+      pod_demand_2(resource) = [pod_spec("new").resources.limits[resource]] {
         true
       } else = [] {
         cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
@@ -2013,21 +2056,27 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_compute = v_19 {
+      judged_by_compute = v_23 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_19 := [[v_7, count(v_9), v_15, judged_by_compute_2(pod_spec_3), cel.field(pod_spec_3, "resources"), cel.field(pod_spec_3, "overhead")] |
+        v_23 := [[v_8, v_12, count(v_13), v_19, judged_by_compute_2(pod_spec_3), cel.field(pod_spec_3, "resources"), cel.field(pod_spec_3, "overhead")] |
           pod_spec_3 := [v, v_2][_]
-          v_5 := cel.items(or_none(list_at(pod_spec_3, "containers")))
-          v_7 := [cel.field(item, "resources") | item := v_5[_]]
-          count(v_7) == count(v_5)
-          v_9 := or_none(list_at(pod_spec_3, "initContainers"))
-          v_11 := cel.items(v_9)
-          v_15 := [[cel.field(item_2, "resources"), cel.field(item_2, "restartPolicy"), cel.field(item_2, "name")] | item_2 := v_11[_]]
-          count(v_15) == count(v_11)
+          v_3 := list_at(pod_spec_3, "containers")
+          v_4 := list_at(pod_spec_3, "initContainers")
+          v_5 := cel.plus_any(v_3, v_4)
+          is_array(v_5)
+          v_8 := [[cel.field2(item, "resources", "requests", null), cel.field2(item, "resources", "limits", null)] | item := v_5[_]]
+          count(v_8) == count(v_5)
+          v_10 := cel.items(or_none(v_3))
+          v_12 := [cel.field(item_2, "resources") | item_2 := v_10[_]]
+          count(v_12) == count(v_10)
+          v_13 := or_none(v_4)
+          v_15 := cel.items(v_13)
+          v_19 := [[cel.field(item_3, "resources"), cel.field(item_3, "restartPolicy"), cel.field(item_3, "name")] | item_3 := v_15[_]]
+          count(v_19) == count(v_15)
         ]
 
-        count(v_19) == count([v, v_2])
+        count(v_23) == count([v, v_2])
       }
 
       or_none(v) = [] {
@@ -2096,81 +2145,85 @@ spec:
         claims_holds_2
       }
 
-      problems_claims = v_25 {
-        v_23 := [v_22 |
+      problems_claims = v_22 {
+        v_20 := [v_19 |
           key := claim_keys[_]
           v_2 := replicas("new")
-          v_4 := cel.items(claims)
-          v_5 := [claim | claim := v_4[_]; not_counts_for(key, claim)]
-          v_7 := [problems_claims_3(key, claim_2) |
-            count(v_5) < count(v_4)
-            claim_2 := v_4[_]
-            counts_for(key, claim_2)
-          ]
-
-          count(v_7) + count(v_5) == count(v_4)
-          v_9 := cel.int64(v_2 * cel.sum_ints(v_7))
-          v_15 := [demand |
-            demand := [v_9][_]
+          v_6 := cel.int64(v_2 * claim_demands[cel.index_of(claim_keys, key)])
+          v_12 := [demand |
+            demand := [v_6][_]
             cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(hard_quota(key))
           ]
 
-          v_22 := [never_fits(v_2, key, demand_2, v_16) |
-            count(v_15) < count([v_9])
-            demand_2 := [v_9][_]
-            v_16 := hard_quota(key)
-            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_16)
+          v_19 := [never_fits(v_2, key, demand_2, v_13) |
+            count(v_12) < count([v_6])
+            demand_2 := [v_6][_]
+            v_13 := hard_quota(key)
+            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_13)
           ]
 
-          count(v_22) + count(v_15) == count([v_9])
+          count(v_19) + count(v_12) == count([v_6])
         ]
 
-        count(v_23) == count(claim_keys)
-        v_25 := [found | found := v_23[_]; count(found) > 0]
+        count(v_20) == count(claim_keys)
+        v_22 := [found | found := v_20[_]; count(found) > 0]
       }
 
       claim_keys = [] {
-        count(claims) == 0
-      } else = v_3 {
-        count(claims) != 0
-        v_3 := quota_keys_like("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
-      }
-
-      claims = [] {
         input.review.kind.kind != "StatefulSet"
       } else = [] {
         input.review.kind.group != "apps"
       } else = [] {
         was_in_scope
         not_wants_more
-        v := claims_2
-        v_2 := claims_3
+        v := claim_keys_2
+        v_2 := claim_keys_3
         not v != v_2
-      } else = list_at(cel.new_object.spec, "volumeClaimTemplates") {
+      } else = v {
         input.review.kind.kind == "StatefulSet"
         input.review.kind.group == "apps"
-        claims_4
+        claim_keys_4
+        v := quota_keys_like("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
       }
 
-      claims_2 = [cel.new_object.spec.volumeClaimTemplates] {
+      claim_keys_2 = [cel.new_object.spec.volumeClaimTemplates] {
         true
       } else = [] {
         cel.lacks(cel.new_object.spec, "volumeClaimTemplates")
       }
 
-      claims_3 = [cel.old_object.spec.volumeClaimTemplates] {
+      claim_keys_3 = [cel.old_object.spec.volumeClaimTemplates] {
         true
       } else = [] {
         cel.lacks(cel.old_object.spec, "volumeClaimTemplates")
       }
 
-      claims_4 {
+      claim_keys_4 {
         not_was_in_scope
       } else {
         wants_more
       } else {
-        claims_2 != claims_3
+        claim_keys_2 != claim_keys_3
       }
+
+      claim_demands = v_8 {
+        v_8 := [cel.sum_ints(v_6) |
+          key := claim_keys[_]
+          v_3 := cel.items(claim_demands_once)
+          v_4 := [claim | claim := v_3[_]; not_counts_for(key, claim)]
+          v_6 := [claim_demands_3(key, claim_2) |
+            count(v_4) < count(v_3)
+            claim_2 := v_3[_]
+            counts_for(key, claim_2)
+          ]
+
+          count(v_6) + count(v_4) == count(v_3)
+        ]
+
+        count(v_8) == count(claim_keys)
+      }
+
+      claim_demands_once = list_at(cel.new_object.spec, "volumeClaimTemplates")
 
       not_counts_for(key, claim) {
         contains(key, ".storageclass.")
@@ -2196,11 +2249,11 @@ spec:
         startswith(key, concat("", [not_counts_for_3(claim), ".storageclass."]))
       }
 
-      problems_claims_3(key, claim) = 1000 {
+      claim_demands_3(key, claim) = 1000 {
         endswith(key, "claims")
-      } else = amount_of(problems_claims_2(claim))
+      } else = amount_of(claim_demands_2(claim))
 
-      problems_claims_2(claim) = [claim.spec.resources.requests.storage] {
+      claim_demands_2(claim) = [claim.spec.resources.requests.storage] {
         true
       } else = [] {
         cel.lacks(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
@@ -2265,17 +2318,27 @@ spec:
         required_values_holds_2
       }
 
-      problems_required_values = v_10 {
-        v_8 := [v_7 |
+      problems_required_values = v_14 {
+        v_12 := [v_11 |
           key := required_keys[_]
+          v_2 := side_of(key)
+          v_5 := cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1))
           is_array(containers)
-          v_5 := [problems_required_values_5(key, c, side_of(key)) | c := containers[_]]
-          count(v_5) == count(containers)
-          v_7 := [found | found := v_5[_]; count(found) > 0]
+          v_7 := [c | c := containers[_]; problems_required_values_2(c, v_2, v_5)]
+          v_11 := [v_10 |
+            count(v_7) < count(containers)
+            c_2 := containers[_]
+            count(final_value(c_2, v_2, v_5)) == 0
+            problems_required_values_3(c_2)
+            problems_required_values_4(c_2)
+            v_10 := concat("", ["container \"", name_of(c_2), "\" has no ", key, ", which the quota requires; set it", template_hint])
+          ]
+
+          count(v_11) + count(v_7) == count(containers)
         ]
 
-        count(v_8) == count(required_keys)
-        v_10 := [found_2 | found_2 := v_8[_]; count(found_2) > 0]
+        count(v_12) == count(required_keys)
+        v_14 := [found | found := v_12[_]; count(found) > 0]
       }
 
       required_keys = [] {
@@ -2349,21 +2412,6 @@ spec:
         cel.old_object == null
       } else {
         not is_custom
-      }
-
-      problems_required_values_5(key, c, side) = v_8 {
-        v_3 := cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1))
-        v_4 := [resource | resource := [v_3][_]; problems_required_values_2(c, side, resource)]
-        v_8 := [v_7 |
-          count(v_4) < count([v_3])
-          resource_2 := [v_3][_]
-          count(final_value(c, side, resource_2)) == 0
-          problems_required_values_3(c)
-          problems_required_values_4(c)
-          v_7 := concat("", ["container \"", name_of(c), "\" has no ", key, ", which the quota requires; set it", template_hint])
-        ]
-
-        count(v_8) + count(v_4) == count([v_3])
       }
 
       problems_required_values_2(c, side, resource) {
@@ -2513,8 +2561,8 @@ spec:
         not_as_is_required_values_2
       }
 
-      required_values_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_required_values[0][0][0], match_error_2])
+      required_values_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_required_values[0][0], match_error_2])
       } else = required_values_summary
 
       required_values_summary = concat("", [input.parameters.rule_name, ": ", "a container lacks a value that the quota requires", match_error_2])
@@ -2534,12 +2582,19 @@ spec:
         readable_holds_2
       }
 
-      judged_by_readable(which) = [pod_spec(which), judged_by_readable_2(which)]
+      judged_by_readable(which) = [pod_spec(which), judged_by_readable_3(which)]
+
+      judged_by_readable_3(which) {
+        replicas_readable(which)
+        replicas_readable("old")
+      } else = false {
+        judged_by_readable_2(which)
+      }
 
       judged_by_readable_2(which) {
-        replicas_readable(which)
-      } else = false {
         not_replicas_readable(which)
+      } else {
+        not_replicas_readable("old")
       }
 
       readable_holds_2 {

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload with enough replicas spread them over zones, nodes
       or any other topology.
-    lockstep/digest: f9ed9bfd7cf2fdcf
+    lockstep/digest: beb53c720a0194bd
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -405,7 +405,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := labels_of_template("new")
+          v_4 := template_labels("new")
           v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(e, labels)]
           count(v_5) == count([v_3, v_4])
         ]
@@ -574,10 +574,22 @@ spec:
         regex.match(v[0], owner.name)
       }
 
-      labels_of_template(which) = cel.field2(pod_template(which), "metadata", "labels", null) {
-        count(input.parameters.rule_podTemplates) == 0
-      } else = mapping_or_null(value_at(pod_template(which), ["metadata", "labels"])) {
-        count(input.parameters.rule_podTemplates) != 0
+      template_labels(which) = cel.field2(labelled_template(which), "metadata", "labels", null)
+
+      labelled_template(which) = null {
+        is_custom
+        v_2 := value_at(pod_template(which), ["metadata", "labels"])
+        not is_mapping(v_2)
+      } else = pod_template(which) {
+        not is_custom
+      } else = v {
+        v := pod_template(which)
+        is_mapping(value_at(v, ["metadata", "labels"]))
+      }
+
+      is_custom {
+        count(input.parameters.rule_podTemplates) > 0
+        input.parameters.rule_podTemplates[kind]
       }
 
       pod_template(which) = v_2 {
@@ -594,11 +606,6 @@ spec:
       } else = cel.field2(cel.objects[which], "spec", "template", null) {
         not is_custom
         input.review.kind.kind != "CronJob"
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
       }
 
       value_at(root, path) = null {
@@ -619,9 +626,11 @@ spec:
         count(input.parameters.rule_podTemplates) == 0
       }
 
-      mapping_or_null(v) = v {
+      is_mapping(v) {
+        v == null
+      } else {
         is_object(v)
-      } else = null
+      }
 
       labelled_exceptions_2(e, labels) {
         l := e.labels[_]
@@ -632,7 +641,7 @@ spec:
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), labels_of_template("new")][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
@@ -682,22 +691,27 @@ spec:
       }
 
       not_has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) != l.value]
-        count(v_3) > 0
-        l_2 := input.parameters.rule_labels[_]
-        cel.field(labels_of_template(which), l_2.key) != l_2.value
+        input.parameters.rule_labels != []
+        v := labelled_template(which)
+        v_5 := [o |
+          o := [cel.objects[which], v][_]
+          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
+          count(v_4) > 0
+        ]
+
+        count(v_5) == count([cel.objects[which], v])
       }
 
-      not_has_labels_3(which, l) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[l.key]
+      not_has_labels_3(o, l) = v_4 {
+        v_4 := o.metadata.labels[l.key]
       } else = null {
-        not_has_labels_2(which, l)
+        not_has_labels_2(o, l)
       }
 
-      not_has_labels_2(which, l) {
-        cel.lacks(cel.objects[which].metadata.labels, l.key)
+      not_has_labels_2(o, l) {
+        cel.lacks(o.metadata.labels, l.key)
       } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+        cel.lacks(cel.field(o, "metadata"), "labels")
       }
 
       is_out_of_scope_2 {
@@ -738,12 +752,6 @@ spec:
         ]
 
         count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
       }
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
@@ -936,15 +944,11 @@ spec:
       }
 
       has_labels(which) {
-        v_3 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(which, l) == l.value]
-        count(v_3) == count(input.parameters.rule_labels)
+        input.parameters.rule_labels == []
       } else {
-        v_5 := [l |
-          l := input.parameters.rule_labels[_]
-          cel.field(labels_of_template(which), l.key) == l.value
-        ]
-
-        count(v_5) == count(input.parameters.rule_labels)
+        o := [cel.objects[which], labelled_template(which)][_]
+        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
+        count(v_4) == count(input.parameters.rule_labels)
       }
 
       must_spread(which) {
@@ -1080,19 +1084,19 @@ spec:
       }
 
       not_holds(which, key, operator, values) {
-        _ = labels_of_template(which)[key]
+        _ = template_labels(which)[key]
         operator != "Exists"
         operator != not_holds_2(which, key, values)
       } else {
-        cel.lacks_key(labels_of_template(which), key)
+        cel.lacks_key(template_labels(which), key)
         not {"DoesNotExist", "NotIn"}[operator]
         not input.parameters.rule_podTemplates[kind]
       }
 
       not_holds_2(which, key, values) = "In" {
-        cel.member(labels_of_template(which)[key], values)
+        cel.member(template_labels(which)[key], values)
       } else = "NotIn" {
-        cel.member(labels_of_template(which)[key], values) == false
+        cel.member(template_labels(which)[key], values) == false
       }
 
       counts_own_pods(which, c) {
@@ -1111,13 +1115,13 @@ spec:
       }
 
       holds(which, key, operator, values) {
-        _ = labels_of_template(which)[key]
+        _ = template_labels(which)[key]
         holds_2(operator, which, key, values)
       } else {
-        cel.lacks_key(labels_of_template(which), key)
+        cel.lacks_key(template_labels(which), key)
         {"DoesNotExist", "NotIn"}[operator]
       } else {
-        cel.lacks_key(labels_of_template(which), key)
+        cel.lacks_key(template_labels(which), key)
         input.parameters.rule_podTemplates[kind]
       }
 
@@ -1380,12 +1384,19 @@ spec:
         wanted_pods[0] <= wanted_pods[1]
       }
 
-      judged_by_readable(which) = [pod_spec(which), judged_by_readable_2(which)]
+      judged_by_readable(which) = [pod_spec(which), judged_by_readable_3(which)]
+
+      judged_by_readable_3(which) {
+        replicas_readable(which)
+        replicas_readable("old")
+      } else = false {
+        judged_by_readable_2(which)
+      }
 
       judged_by_readable_2(which) {
-        replicas_readable(which)
-      } else = false {
         not_replicas_readable(which)
+      } else {
+        not_replicas_readable("old")
       }
 
       readable_holds_2 {

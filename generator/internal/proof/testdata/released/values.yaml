@@ -1,4 +1,4 @@
-# constraints.yaml has the Constraints that the release before this one rendered from these values.
+# constraints.yaml has the Constraints that the last release rendered from these values.
 tiers:
   standard:
     quota: {requests.cpu: 12, limits.memory: 32Gi, pods: 24, persistentvolumeclaims: 12, requests.storage: 200Gi}
@@ -57,3 +57,16 @@ rules:
   zones:
     policy: topology-spread
     params: {topologyKey: topology.kubernetes.io/zone}
+  runtime:
+    policy: runtime-class
+    params: {allowed: [gvisor]}
+  security:
+    policy: pod-security
+    params: {level: restricted}
+  images:
+    policy: allowed-images
+    params: {registries: [example.com/games]}
+
+exceptions:
+  legacy: {rules: [bounds, pool], namespaces: [team-a], names: [legacy], reason: it was there first}
+  proxy: {rules: [bounds], namespaces: [team-a], containers: [proxy], validations: [limit-max], reason: it is injected}
