@@ -10,7 +10,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $c := last . }}
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
-  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" "defaultSets" "defaultNames" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" "defaultSets" "defaultNames" "memory" }}{{ $_ := set $c . dict }}{{ end }}
   {{- $_ := set $c "values" (omit $root.Values "global" "compiled") }}
   {{- include "lockstep.prune" $c.values }}
   {{- include "lockstep.guardUpgrade" $c }}

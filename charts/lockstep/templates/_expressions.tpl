@@ -25,13 +25,13 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- $rule := index . 1 }}
   {{- $offenders := (first .).root.Capabilities.APIVersions.Has "lockstep/offenders" }}
   {{- $part := last . }}
-  {{- $build := dict "params" $part.params "switches" dict "used" dict }}
-  {{- include "lockstep.setSwitches" (list $rule.policy $part.params $build.switches) }}
+  {{- $build := dict "params" $part.params "prefix" "" "memory" (first .).memory }}
+  {{- include "lockstep.startBuild" (list $rule.policy $build) }}
 
   {{- $conditions := "" }}
   {{- $matched := dict }}
   {{- range $rule.policy.matchConditions }}
-    {{- include "lockstep.pick" (list $build .variants) }}
+    {{- include "lockstep.recall" (list $build (print "condition " .name) .variants) }}
     {{- $_ := set $matched $build.text true }}
     {{- if not $build.holds }}
       {{- $conditions = printf "%s\n    - name: %q\n      expression: %s" $conditions .name (include "lockstep.expression" $build.text) }}
@@ -44,7 +44,7 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- $judged := include "lockstep.judged" (list $rule.policy $part.params) | splitList " " }}
   {{- range $rule.policy.validations }}
     {{- if has .id $judged }}
-      {{- include "lockstep.pick" (list $build .variants) }}
+      {{- include "lockstep.recall" (list $build (print "validation " .id) .variants) }}
       {{- /* A VAP must have one. */}}
       {{- if or (not $build.holds) (and (not $ids) (eq .id (last $judged))) }}
         {{- $ids = append $ids .id }}
@@ -52,7 +52,7 @@ test that holds for every request of this rule is left out, and so is a variable
         {{- $validations = print $validations (include "lockstep.comment" .comment) "\n    - expression: " (include "lockstep.expression" $test) }}
         {{- $validations = print $validations "\n      message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
         {{- with $offenders | ternary .offenders .messages }}
-          {{- include "lockstep.pick" (list $build .) }}
+          {{- include "lockstep.recall" (list $build (print "message " (last $ids)) .) }}
           {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
         {{- end }}
       {{- end }}
@@ -63,13 +63,61 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- if $part.otherwise }}{{ include "lockstep.addOtherwise" (list $part (set $build "matched" $matched)) }}{{ end }}
   {{- $variables := "" }}
   {{- range $build.variables }}
-    {{- $name := has (lower .name) (list "y" "n" "yes" "no" "on" "off" "true" "false" "null") | ternary (quote .name) .name }}
-    {{- $variables = print $variables (include "lockstep.comment" .comment) "\n    - name: " $name "\n      expression: " (include "lockstep.expression" .text) }}
+    {{- $key := print .name " " .text }}
+    {{- if not (hasKey $build.recalled $key) }}{{ $_ := set $build.recalled $key (include "lockstep.variable" .) }}{{ end }}
+    {{- $variables = print $variables (get $build.recalled $key) }}
   {{- end }}
   {{- $_ := set $part "conditions" $conditions }}
   {{- $_ := set $part "variables" $variables }}
   {{- $_ := set $part "validations" $validations }}
   {{- $_ := set $part "ids" $ids }}
+{{- end }}
+
+{{/* (variable): the variable as an item of a VAP's list. */}}
+{{- define "lockstep.variable" }}
+  {{- include "lockstep.comment" .comment }}
+    - name: {{ regexMatch "^(?i:y|n|yes|no|on|off|true|false|null)$" .name | ternary (quote .name) .name }}
+      expression: {{ include "lockstep.expression" .text }}
+{{- end }}
+
+{{/* (policy, build): sets the `switches` of a build, and finds in its `memory` what earlier builds with the same ones have picked. */}}
+{{- define "lockstep.startBuild" }}
+  {{- $build := last . }}
+  {{- range list "switches" "used" }}{{ $_ := set $build . dict }}{{ end }}
+  {{- include "lockstep.setSwitches" (list (first .) $build.params $build.switches) }}
+  {{- $shape := print (first .).name $build.prefix (keys $build.switches | sortAlpha) }}
+  {{- if not (hasKey $build.memory $shape) }}{{ $_ := set $build.memory $shape dict }}{{ end }}
+  {{- $_ := set $build "recalled" (get $build.memory $shape) }}
+{{- end }}
+
+{{/*
+(build, name, variants): does what lockstep.pick does, but only once for the same switches and the same values in the holes.
+The VAPs of hundreds of exceptions differ in only a few expressions.
+*/}}
+{{- define "lockstep.recall" }}
+  {{- $build := first . }}
+  {{- $known := get $build.recalled (index . 1) | default (dict "variants" (last .) "results" dict) }}
+  {{- $result := "" }}
+  {{- if $known.results }}{{ $result = get $known.results (include "lockstep.holeValues" (list $known.holes $build.params)) }}{{ end }}
+  {{- if not $result }}
+    {{- $result = set (omit $build "long") "used" dict }}
+    {{- if hasKey $build "long" }}{{ $_ := set $result "long" dict }}{{ end }}
+    {{- include "lockstep.pick" (list $result $known.variants) }}
+    {{- if not $known.results }}
+      {{- $_ := set $known "variants" (list (omit $result.picked "when")) }}
+      {{- $_ := set $known "holes" (regexFindAll `"(literal|word|path|each)":"\w+` (toJson $result.picked.parts) -1 | uniq) }}
+      {{- $_ := set $build.recalled (index . 1) $known }}
+    {{- end }}
+    {{- $_ := set $known.results (include "lockstep.holeValues" (list $known.holes $build.params)) $result }}
+  {{- end }}
+  {{- range $name, $_ := $result.used }}{{ $_ := set $build.used $name true }}{{ end }}
+  {{- range $name, $literal := $result.long }}{{ $_ := set $build.long $name $literal }}{{ end }}
+  {{- $_ := set (set $build "holds" $result.holds) "text" $result.text }}
+{{- end }}
+
+{{/* (holes, params) */}}
+{{- define "lockstep.holeValues" }}
+  {{- range first . }}{{ splitList `"` . | last | get (last $) | toJson }}{{ end }}
 {{- end }}
 
 {{/* (policy, params): the IDs of the validations that are not left out, with spaces between. */}}
@@ -85,7 +133,7 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- $variables := list }}
   {{- range reverse ((first .).variables | default list) }}
     {{- if hasKey $build.used .name }}
-      {{- include "lockstep.pick" (list $build .variants) }}
+      {{- include "lockstep.recall" (list $build .name .variants) }}
       {{- $variables = prepend $variables (dict "name" .name "comment" .comment "text" $build.text) }}
     {{- end }}
   {{- end }}
@@ -127,12 +175,12 @@ by those params. Of the variables that it needs, only those that the build lacks
   {{- $params := omit (first .).params }}
   {{- range $name, $value := index . 2 }}{{ $_ := set $params $name $value }}{{ end }}
   {{- /* No expression has this character, so it marks each variable's name until that is settled. */}}
-  {{- $instance := dict "params" $params "switches" dict "used" dict "prefix" "\x02" }}
-  {{- include "lockstep.setSwitches" (list $policy $params $instance.switches) }}
+  {{- $instance := dict "params" $params "prefix" "\x02" "memory" $build.memory }}
+  {{- include "lockstep.startBuild" (list $policy $instance) }}
 
   {{- $unmatched := "" }}
   {{- range $policy.matchConditions }}
-    {{- include "lockstep.pick" (list $instance .variants) }}
+    {{- include "lockstep.recall" (list $instance (print "condition " .name) .variants) }}
     {{- if not (or $instance.holds (hasKey $build.matched $instance.text)) }}{{ $unmatched = printf "%s!(%s)\n  || " $unmatched $instance.text }}{{ end }}
   {{- end }}
   {{- $_ := set $instance "long" dict }}
@@ -140,7 +188,7 @@ by those params. Of the variables that it needs, only those that the build lacks
   {{- $judged := include "lockstep.judged" (list $policy $params) | splitList " " }}
   {{- range $policy.validations }}
     {{- if has .id $judged }}
-      {{- include "lockstep.pick" (list $instance .variants) }}
+      {{- include "lockstep.recall" (list $instance (print "validation " .id) .variants) }}
       {{- if not $instance.holds }}{{ $tests = append $tests (printf "(%s)" $instance.text) }}{{ end }}
     {{- end }}
   {{- end }}
@@ -149,12 +197,9 @@ by those params. Of the variables that it needs, only those that the build lacks
   {{- $whole := dict "whole" true "comment" (last .) "text" (print $unmatched (join "\n  && " $tests | default "true")) }}
   {{- $names := dict }}
   {{- range append $instance.variables $whole }}
-    {{- $pieces := splitList "\x02" .text }}
-    {{- $text := first $pieces }}
-    {{- range rest $pieces }}
-      {{- $read := regexFind "^\\w+" . }}
-      {{- $text = print $text (get $names $read) (trimPrefix $read .) }}
-    {{- end }}
+    {{- $text := .text }}
+    {{- /* Backwards, so that a name comes before any other that is its start. */}}
+    {{- range regexFindAll "\x02\\w+" $text -1 | sortAlpha | reverse }}{{ $text = replace . (trimPrefix "\x02" . | get $names) $text }}{{ end }}
     {{- $text = replace (printf "['%s']" (include "lockstep.standIn" .)) (index $ 3) $text }}
     {{- $name := .whole | empty | ternary (print (index $ 4) .name) (index $ 5) }}
     {{- $key := print (.name | default $name) " " $text }}

@@ -32,7 +32,7 @@ params, where a *rival*, another exception with params, waives what it covers if
   {{- $_ := set $other.params "rule_leftOut" $leftOut }}
   {{- $_ := set $other.params "rule_onlyContainers" ($e.containers | default list) }}
   {{- $_ := set $excepted "rule" $other }}
-  {{- $_ := set $excepted "digest" (toJson $other.params | sha256sum | trunc 8) }}
+  {{- $_ := set $excepted "digest" (list $other.nested $leftOut $e.containers | toJson | sha256sum | trunc 8) }}
   {{- $_ := set $rule.byDigest $excepted.digest $other }}
 {{- end }}
 

@@ -38,6 +38,7 @@ adds the policy's subsets to the params. */}}
     {{- end }}
   {{- end }}
   {{- range $picked.uses }}{{ $_ := set $build.used . true }}{{ end }}
+  {{- $_ := set $build "picked" $picked }}
   {{- $_ := set $build "holds" $picked.holds }}
   {{- $_ := set $build "text" (include "lockstep.fill" (list $build $picked.parts)) }}
 {{- end }}
