@@ -25,7 +25,7 @@ spec:
       - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
          resources: [replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
       - {apiGroups: ["", apps], apiVersions: ["*"], operations: [UPDATE], scope: "*",
-         resources: [replicationcontrollers/scale, deployments/scale, replicasets/scale, statefulsets/scale, pods/resize]}
+         resources: [replicationcontrollers/scale, deployments/scale, replicasets/scale, statefulsets/scale, pods/resize, pods/dynamic]}
   variables:
     # The owner that controls the object, in a list of none or one.
     - name: controllers

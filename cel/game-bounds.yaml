@@ -24,7 +24,7 @@ spec:
     resourceRules:
       - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
          resources: [pods, replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [pods/resize]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [pods/resize, pods/dynamic]}
   variables:
     # The owner that controls the object, in a list of none or one.
     - name: controllers

@@ -2,20 +2,20 @@ package conformance_test
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
+	"os"
+	"os/exec"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kubernetes "k8s.io/component-base/version"
-	"k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/engine"
@@ -27,7 +27,7 @@ var (
 )
 
 // checkNames has the name under which each of upstream's checks is compared: that of our validation for it.
-var checkNames = map[policy.CheckID]string{
+var checkNames = map[string]string{
 	"allowPrivilegeEscalation": "privilege-escalation", "appArmorProfile": "apparmor",
 	"capabilities_baseline": "capabilities", "capabilities_restricted": "capabilities",
 	"hostNamespaces": "host-namespaces", "hostPathVolumes": "host-paths", "restrictedVolumes": "host-paths",
@@ -40,118 +40,133 @@ var checkNames = map[policy.CheckID]string{
 // partOf has the validations that upstream counts as a part of another check.
 var partOf = map[string]string{"drop-capabilities": "capabilities", "volume-types": "host-paths"}
 
-// admission is upstream's evaluator, whose results each give their check's name as the reason.
-type admission struct{ policy.Evaluator }
+// admission asks upstream's code, in a process of its own, about one level.
+type admission struct {
+	level string
+	in    *json.Encoder
+	out   *json.Decoder
+	// versions are those that upstream knows, from the oldest to `latest`.
+	versions []string
+}
 
-func newAdmission(t *testing.T) admission {
-	checks := policy.DefaultChecks()
-	for _, check := range checks {
-		require.Contains(t, checkNames, check.ID, "the standards have a new check")
-		for i, version := range check.Versions {
-			check.Versions[i].CheckPod = func(metadata *metav1.ObjectMeta, spec *corev1.PodSpec) policy.CheckResult {
-				return policy.CheckResult{Allowed: version.CheckPod(metadata, spec).Allowed, ForbiddenReason: checkNames[check.ID]}
+func startAdmission(t *testing.T, level string) *admission {
+	cmd := exec.Command("go", "run", ".")
+	cmd.Dir, cmd.Stderr = "podsecurity", os.Stderr
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { require.NoError(t, errors.Join(in.Close(), cmd.Wait())) })
+	a := &admission{level: level, in: json.NewEncoder(in), out: json.NewDecoder(out)}
+	sorted := slices.Sorted(maps.Keys(a.ask(t, nil)))
+	a.versions = append(sorted[1:], sorted[0])
+	return a
+}
+
+// ask gives, for each version, whether the Pod passes each of upstream's checks.
+func (a *admission) ask(t *testing.T, pod map[string]any) (passes map[string]map[string]bool) {
+	require.NoError(t, a.in.Encode(map[string]any{"Level": a.level, "Pod": pod}))
+	require.NoError(t, a.out.Decode(&passes))
+	return passes
+}
+
+// judgedPod is a Pod, the checks whose fields were varied in it, and upstream's verdicts.
+type judgedPod struct {
+	pod    map[string]any
+	varied []string
+	passes map[string]map[string]bool
+}
+
+func (a *admission) draw(t *testing.T, d dice) judgedPod {
+	typed, varied := drawSecurityPod(d)
+	pod, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	require.NoError(t, err)
+	return judgedPod{pod, varied, a.ask(t, pod)}
+}
+
+// failures names the checks of a version that the Pod fails.
+func (p judgedPod) failures(version string) map[string]bool {
+	failed := map[string]bool{}
+	for check, passes := range p.passes[version] {
+		if !passes {
+			failed[checkNames[check]] = true
+		}
+	}
+	return failed
+}
+
+// edges has, for each version, Pods that a neighbouring version judges otherwise. Chance alone gives few of those.
+func (a *admission) edges(t *testing.T, d dice) map[string][]judgedPod {
+	edges := map[string][]judgedPod{}
+	for range 1500 {
+		p := a.draw(t, d)
+		for i, later := range a.versions[1:] {
+			if earlier := a.versions[i]; !maps.Equal(p.failures(earlier), p.failures(later)) {
+				edges[earlier], edges[later] = append(edges[earlier], p), append(edges[later], p)
 			}
 		}
 	}
-	evaluator, err := policy.NewEvaluator(checks, nil)
-	require.NoError(t, err)
-	return admission{evaluator}
-}
-
-// passes has, for each check of the standard, whether the Pod passes it.
-func (a admission) passes(standard api.LevelVersion, pod *corev1.Pod) map[string]bool {
-	out := map[string]bool{}
-	for _, result := range a.EvaluatePod(standard, &pod.ObjectMeta, &pod.Spec) {
-		out[result.ForbiddenReason] = result.Allowed
-	}
-	return out
-}
-
-func (a admission) failures(standard api.LevelVersion, pod *corev1.Pod) map[string]bool {
-	out := a.passes(standard, pod)
-	maps.DeleteFunc(out, func(_ string, passed bool) bool { return passed })
-	return out
-}
-
-// standardVersions gives v1.24 to the release of the k8s.io modules, and then `latest`.
-func standardVersions(t *testing.T) []api.Version {
-	newest, err := api.ParseVersion("v" + kubernetes.DefaultKubeBinaryVersion)
-	require.NoError(t, err)
-	var versions []api.Version
-	for minor := 24; minor <= newest.Minor(); minor++ {
-		versions = append(versions, api.MajorMinorVersion(1, minor))
-	}
-	return append(versions, api.LatestVersion())
-}
-
-// drawAtEdge looks for a Pod that a neighbouring version judges otherwise. Chance alone gives few of those.
-func (a admission) drawAtEdge(d dice, standard api.LevelVersion, neighbour api.Version) (pod *corev1.Pod, varied []string) {
-	for range 200 {
-		pod, varied = drawSecurityPod(d)
-		if !maps.Equal(a.failures(standard, pod), a.failures(api.LevelVersion{Level: standard.Level, Version: neighbour}, pod)) {
-			break
-		}
-	}
-	return pod, varied
+	return edges
 }
 
 // TestPodSecurityDecidesAsAdmission compares the failing checks, and not only the verdicts, so that no fault hides behind another.
 func TestPodSecurityDecidesAsAdmission(t *testing.T) {
-	versions := standardVersions(t)
-	levels := []api.Level{api.LevelBaseline, api.LevelRestricted}
-	each := (*podCount-1)/(len(levels)*len(versions)) + 1
+	levels := []string{"baseline", "restricted"}
 	for stream, level := range levels {
-		t.Run(string(level), func(t *testing.T) {
+		t.Run(level, func(t *testing.T) {
 			t.Parallel()
-			upstream, d := newAdmission(t), newDice(stream)
-			both := newEngines(t, engine.WithCache(&engine.CompileCache{}))
+			upstream, d := startAdmission(t, level), newDice(stream)
+			checks := upstream.ask(t, nil)["latest"]
+			require.Subset(t, slices.Collect(maps.Keys(checkNames)), slices.Collect(maps.Keys(checks)), "the standards have a new check")
+			both, edges := newEngines(t, engine.WithCache(&engine.CompileCache{})), upstream.edges(t, d)
+			each := (*podCount-1)/(len(levels)*len(upstream.versions)) + 1
 			// A pass counts only where the check's own fields were varied.
 			passed, failed, admitted := map[string]int{}, map[string]int{}, 0
-			for v, version := range versions {
-				standard := api.LevelVersion{Level: level, Version: version}
+			for _, version := range upstream.versions {
 				both.load(t, fmt.Sprintf("rules: {secure: {policy: pod-security, params: {level: %s, version: %s}}}", level, version))
 				for i := range each {
-					pod, varied := drawSecurityPod(d)
-					if i%4 == 0 {
-						pod, varied = upstream.drawAtEdge(d, standard, versions[min(max(v+oneOf(d, -1, 1), 0), len(versions)-1)])
+					p := upstream.draw(t, d)
+					if i%4 == 0 && i/4 < len(edges[version]) {
+						p = oneOf(d, edges[version]...)
 					}
 					ours := map[string]bool{}
-					for _, violation := range both.create(t, podOrDeployment(d, pod)) {
+					for _, violation := range both.review(t, engine.Request{Object: podOrDeployment(d, p.pod)}) {
 						failed[violation.Validation]++
-						ours[cmp.Or(partOf[violation.Validation], violation.Validation)] = false
+						ours[cmp.Or(partOf[violation.Validation], violation.Validation)] = true
 					}
-					if theirs := upstream.failures(standard, pod); !maps.Equal(ours, theirs) {
-						shown, _ := yaml.Marshal(pod)
-						t.Fatalf("%s: we fail %v, and upstream %v:\n%s", standard, slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(theirs)), shown)
+					if theirs := p.failures(version); !maps.Equal(ours, theirs) {
+						shown, _ := yaml.Marshal(p.pod)
+						t.Fatalf("%s: we fail %v, and upstream %v:\n%s", version, slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(theirs)), shown)
 					}
-					for name, ok := range upstream.passes(standard, pod) {
-						if ok && slices.Contains(varied, name) {
-							passed[name]++
+					for check, ok := range p.passes[version] {
+						if ok && slices.Contains(p.varied, checkNames[check]) {
+							passed[checkNames[check]]++
 						}
 					}
 					admitted += 1 - min(len(ours), 1)
 				}
 			}
-			t.Logf("%d Pods, %d admitted\npassed: %v\nfailed: %v", each*len(versions), admitted, passed, failed)
-			assert.Greater(t, admitted, each*len(versions)/10, "too few Pods are admitted")
-			for name := range upstream.passes(api.LevelVersion{Level: level, Version: api.LatestVersion()}, &corev1.Pod{}) {
-				assert.NotZero(t, passed[name], "no Pod passes %s", name)
-				assert.NotZero(t, failed[name], "no Pod fails %s", name)
+			total := each * len(upstream.versions)
+			t.Logf("%v: %d Pods, %d admitted\npassed: %v\nfailed: %v", upstream.versions, total, admitted, passed, failed)
+			assert.Greater(t, admitted, total/10, "too few Pods are admitted")
+			for check := range checks {
+				assert.NotZero(t, passed[checkNames[check]], "no Pod passes %s", check)
+				assert.NotZero(t, failed[checkNames[check]], "no Pod fails %s", check)
 			}
 			for name := range partOf {
-				assert.Equal(t, level == api.LevelRestricted, failed[name] > 0, name)
+				assert.Equal(t, level == "restricted", failed[name] > 0, name)
 			}
 		})
 	}
 }
 
-func podOrDeployment(d dice, pod *corev1.Pod) any {
+func podOrDeployment(d dice, pod map[string]any) *unstructured.Unstructured {
 	if !d.oneIn(5) {
-		return pod
+		return &unstructured.Unstructured{Object: pod}
 	}
-	return &appsv1.Deployment{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
-		ObjectMeta: metav1.ObjectMeta{Name: pod.Name, Namespace: pod.Namespace},
-		Spec:       appsv1.DeploymentSpec{Template: corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}},
-	}
+	return &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "apps/v1", "kind": "Deployment", "metadata": map[string]any{"name": "game", "namespace": "team"},
+		"spec": map[string]any{"template": map[string]any{"metadata": pod["metadata"], "spec": pod["spec"]}},
+	}}
 }

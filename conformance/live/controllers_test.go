@@ -37,7 +37,7 @@ var workloadRules = []workloadRule{
 	{"pod-security", "{level: baseline}", []string{"  containers:", "  hostPID: true\n  containers:"}},
 	{"allowed-images", "{registries: [example.com], tags: no-latest}", []string{"example.com/game", "example.net/game"}},
 	{"required-labels", "{labels: {team: blue|green}}", []string{"team: blue", "team: red"}},
-	{"runtime-class", "{allowed: [gvisor]}", []string{"  containers:", "  runtimeClassName: runc\n  containers:"}},
+	{"runtime-class", "{allowed: [gvisor], required: false}", []string{"  containers:", "  runtimeClassName: runc\n  containers:"}},
 }
 
 // life is a workload in a namespace of its own, under some rules. With none, it is the oracle for the others of its kind.

@@ -21,7 +21,7 @@ tiers: {team: {quota: {requests.cpu: 8}}}
 tenants: {lobby: {tier: team}, shards: {tier: team}}
 rules:
   budget: {policy: tenant-quota}
-  zones: {policy: topology-spread, match: {namespaces: [web]}, params: {topologyKey: zone}}
+  zones: {policy: topology-spread, match: {namespaces: [web]}, params: {topologyKey: zone, minReplicas: 2}}
   memory: {policy: worker-bounds, match: {namespaces: [legacy]}, params: {limits: {max: {memory: 2Gi}}}}
 `
 

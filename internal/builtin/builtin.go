@@ -75,6 +75,7 @@ func SubresourceKinds(parent schema.GroupKind) map[string]schema.GroupKind {
 		"status":              parent,
 		"resize":              parent,
 		"ephemeralcontainers": parent,
+		"dynamic":             parent,
 		"scale":               {Group: "autoscaling", Kind: "Scale"},
 		"eviction":            {Group: "policy", Kind: "Eviction"},
 		"binding":             {Kind: "Binding"},

@@ -101,6 +101,78 @@ cases:
         expect: deny
         violations: [{validation: registry, message: 'images: container "game" image "example.com/games/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa" is not a valid reference; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
 
+  - name: prefixes are read as images are
+    values:
+      rules:
+        prefix1: {policy: allowed-images, match: {namespaces: [prefix1]}, params: {registries: ["index.docker.io/library"]}}
+        prefix2: {policy: allowed-images, match: {namespaces: [prefix2]}, params: {registries: ["docker.io/redis"]}}
+        prefix3: {policy: allowed-images, match: {namespaces: [prefix3]}, params: {registries: ["Example.com/games"]}}
+        prefix4: {policy: allowed-images, match: {namespaces: [prefix4]}, params: {registries: ["example.com"]}}
+        prefix5: {policy: allowed-images, match: {namespaces: [prefix5]}, params: {registries: ["example.com/games/"]}}
+        prefix6: {policy: allowed-images, match: {namespaces: [prefix6]}, params: {registries: ["example.com/games:"]}}
+        prefix7: {policy: allowed-images, match: {namespaces: [prefix7]}, params: {registries: ["redis"]}}
+        prefix8: {policy: allowed-images, match: {namespaces: [prefix8]}, params: {registries: ["games/"]}}
+        prefix9: {policy: allowed-images, match: {namespaces: [prefix9]}, params: {registries: ["localhost"]}}
+        prefix10: {policy: allowed-images, match: {namespaces: [prefix10]}, params: {registries: ["registry:5000"]}}
+    cases:
+      - name: "index.docker.io/library"
+        namespace: prefix1
+        cases:
+          - {name: "index.docker.io/library/nginx:1", set: {$image: "index.docker.io/library/nginx:1"}, expect: allow}
+          - {name: "nginx", set: {$image: "nginx"}, expect: allow}
+          - {name: "games/nginx", set: {$image: "games/nginx"}, expect: deny, violations: [{rule: prefix1, validation: registry}]}
+      - name: "docker.io/redis"
+        namespace: prefix2
+        cases:
+          - {name: "docker.io/redis:7", set: {$image: "docker.io/redis:7"}, expect: allow}
+          - {name: "redis:7", set: {$image: "redis:7"}, expect: allow}
+          - {name: "redis/redis-stack", set: {$image: "redis/redis-stack"}, expect: allow}
+          - {name: "redis-old", set: {$image: "redis-old"}, expect: deny, violations: [{rule: prefix2, validation: registry}]}
+      - name: "Example.com/games"
+        namespace: prefix3
+        cases:
+          - {name: "example.com/games/x:1", set: {$image: "example.com/games/x:1"}, expect: allow}
+          - {name: "EXAMPLE.com/games:1", set: {$image: "EXAMPLE.com/games:1"}, expect: allow}
+          - {name: "example.com/other", set: {$image: "example.com/other"}, expect: deny, violations: [{rule: prefix3, validation: registry}]}
+      - name: "example.com"
+        namespace: prefix4
+        cases:
+          - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: allow}
+          - {name: "example.com:5000/server", set: {$image: "example.com:5000/server"}, expect: deny, violations: [{rule: prefix4, validation: registry}]}
+      - name: "example.com/games/"
+        namespace: prefix5
+        cases:
+          - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: allow}
+          - {name: "example.com/games:1", set: {$image: "example.com/games:1"}, expect: deny, violations: [{rule: prefix5, validation: registry}]}
+      - name: "example.com/games:"
+        namespace: prefix6
+        cases:
+          - {name: "example.com/games:1", set: {$image: "example.com/games:1"}, expect: allow}
+          - {name: "example.com/games", set: {$image: "example.com/games"}, expect: allow}
+          - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: deny, violations: [{rule: prefix6, validation: registry}]}
+      - name: "redis"
+        namespace: prefix7
+        cases:
+          - {name: "redis:7", set: {$image: "redis:7"}, expect: allow}
+          - {name: "docker.io/library/redis:7", set: {$image: "docker.io/library/redis:7"}, expect: allow}
+          - {name: "redis/redis-stack", set: {$image: "redis/redis-stack"}, expect: deny, violations: [{rule: prefix7, validation: registry}]}
+          - {name: "redis-old", set: {$image: "redis-old"}, expect: deny, violations: [{rule: prefix7, validation: registry}]}
+      - name: "games/"
+        namespace: prefix8
+        cases:
+          - {name: "docker.io/games/server", set: {$image: "docker.io/games/server"}, expect: allow}
+          - {name: "games", set: {$image: "games"}, expect: deny, violations: [{rule: prefix8, validation: registry}]}
+      - name: "localhost"
+        namespace: prefix9
+        cases:
+          - {name: "localhost/a", set: {$image: "localhost/a"}, expect: allow}
+          - {name: "localhost:5000/a", set: {$image: "localhost:5000/a"}, expect: deny, violations: [{rule: prefix9, validation: registry}]}
+      - name: "registry:5000"
+        namespace: prefix10
+        cases:
+          - {name: "registry:5000/a", set: {$image: "registry:5000/a"}, expect: allow}
+          - {name: "registry:2", set: {$image: "registry:2"}, expect: deny, violations: [{rule: prefix10, validation: registry}]}
+
   - name: other images
     cases:
       - name: an init container
@@ -119,6 +191,24 @@ cases:
         set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, image: {reference: busybox}}]}
         expect: deny
         violations: [{validation: registry, message: 'images: volume "maps" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+  - name: a running Pod, through pods/dynamic
+    offline: it is an alpha feature of Kubernetes 1.38
+    old: {}
+    cases:
+      - {name: gets an allowed container, subresource: dynamic, set: {spec.containers.1: {name: web, image: nginx}}, expect: allow}
+      - name: gets no other
+        subresource: dynamic
+        webhook: widened
+        set: {spec.containers.1: {name: shell, image: busybox}}
+        expect: deny
+        violations: [{rule: images, validation: registry}]
+      - name: nor such a volume
+        subresource: dynamic
+        webhook: widened
+        set: {spec.volumes: [{name: maps, image: {reference: busybox}}]}
+        expect: deny
+        violations: [{rule: images, validation: registry}]
 
   - name: no-latest
     namespace: tagged
@@ -183,4 +273,5 @@ cases:
       - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
       - {name: no image, unset: [$image], expect: allow}
+      - {name: nulls, set: {$image: null, $pod.spec.volumes: null}, expect: allow}
       - {name: an image volume with no reference, set: {$pod.spec.volumes: [{name: maps, image: {pullPolicy: Always}}]}, expect: allow}

@@ -14,21 +14,28 @@ documentation: |
   images: container "game" image "busybox:1" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx
   ```
 
+  ## Prefixes
+
+  The rule reads images and prefixes as a container runtime does. So `nginx` is `docker.io/library/nginx`, `index.docker.io`
+  is `docker.io`, and capitals in a registry's name make no difference. A prefix ends at a whole name.
+
+  | Prefix | Allows | Does not allow |
+  | --- | --- | --- |
+  | `example.com` | `example.com/games/server` | `example.com.example.net/server`, `example.com:5000/server` |
+  | `example.com/games` | `example.com/games:1`, `example.com/games/server` | `example.com/games-old` |
+  | `example.com/games/` | `example.com/games/server` | `example.com/games:1` |
+  | `example.com/games:` | `example.com/games:1` | `example.com/games/server` |
+  | `redis` | `redis:7`, `docker.io/library/redis:7` | `redis/redis-stack` |
+  | `docker.io/redis` | `redis:7`, `redis/redis-stack` | `redis-old` |
+
   ## Details
 
-  - It judges app, init and ephemeral containers, and image volumes.
-  - A reference is read as a runtime reads it: `nginx` is `docker.io/library/nginx`, `index.docker.io` is `docker.io`, and
-    with neither tag nor digest the tag is `latest`. Beside a digest the tag counts for nothing. What is no reference is refused.
-  - A prefix ends at a `/`: `example.com/games` allows that repository and all under it, and not `example.com/games-old`.
-  - An old violator's Pod keeps the images that it has. Only a new one is judged.
+  - The rule judges app, init and ephemeral containers, and image volumes.
+  - An image with neither tag nor digest has the tag `latest`. Beside a digest, the tag counts for nothing.
+  - An image that a runtime cannot read is refused.
+  - A Pod that is older than the rule keeps the images that it has. Only a new image is judged.
 
 kinds: workloads
-matchConstraints:
-  resourceRules:
-    - apiGroups: [""]
-      apiVersions: [v1]
-      operations: [UPDATE]
-      resources: [pods/ephemeralcontainers]
 
 parameters:
   registries:
@@ -36,87 +43,70 @@ parameters:
     minItems: 1
     items:
       type: string
-      pattern: '^(localhost(:[0-9]+)?|[A-Za-z0-9][-A-Za-z0-9]*((\.[-A-Za-z0-9]+)+(:[0-9]+)?|:[0-9]+)|\[[0-9A-Fa-f:]+\](:[0-9]+)?)(/[a-z0-9][-._a-z0-9]*)*/?$'
+      pattern: '^(([A-Za-z0-9][-A-Za-z0-9]*(\.[-A-Za-z0-9]+)*|\[[0-9A-Fa-f:]+\])(:[0-9]+)?|[a-z0-9][-._a-z0-9]*)(/[a-z0-9][-._a-z0-9]*)*[/:]?$'
       hint: "write a registry's host and any path, without a tag or a *, as in example.com/games or docker.io/library/nginx"
-    description: The allowed prefixes. Left out, any.
+    description: The allowed prefixes. If it is left out, images may come from anywhere.
   tags:
     type: string
     enum: [any, no-latest, digest]
     default: any
     "off": any
-    description: "`no-latest` refuses the tag `latest`, and `digest` any image without a digest."
+    description: "`no-latest` refuses the tag `latest`, and `digest` refuses any image without a digest."
 
-refuseRestarts: true
 judges: variables.podSpec
 
 variables:
-  - name: sources
-    description: The new containers and image volumes, in four lists. A template may leave an image out.
-    expression: |-
-      ['containers', 'initContainers', 'ephemeralContainers', 'volumes'].map(key, listAt(variables.podSpec, key).filter(s,
-        imageOf(s) != null && !(variables.keepsPods
-          && listAt(variables.old_podSpec, key).exists(old, imageOf(old) == s.image && old.name == s.name))))
+  - name: prefixes
+    expression: fullPrefixes(params.registries)
 
   - name: stated
-    description: Each as its kind, its name and its image.
+    description: For each list of the Pod that can hold images, those that the request adds. A template may leave one out.
     expression: |-
-      (variables.sources[0] + variables.sources[1] + variables.sources[2]).map(c, ['container', string(c.?name.orValue('')), string(c.image)])
-        + variables.sources[3].map(v, v.image.?reference.orValue(dyn(null)) != null, ['volume', string(v.?name.orValue('')), string(v.image.reference)])
-
-  - name: completed
-    description: With the reference as a runtime completes it. Mirrors splitDockerDomain in github.com/distribution/reference, v0.6.
-    expression: |-
-      variables.stated.map(i, i + [i[2].matches('^((index[.])?docker[.]io/)?[^/]*$') ? 'docker.io/library/' + i[2].find('[^/]*$')
-        : i[2].startsWith('index.docker.io/') ? i[2].substring(6) : i[2].matches('^(localhost|[^/]*[.:A-Z][^/]*)/') ? i[2] : 'docker.io/' + i[2]])
+      ['containers', 'initContainers', 'ephemeralContainers', 'volumes'].map(key,
+        listAt(variables.podSpec, key).filter(entry, entry.?image.orValue(null) != null && !isKept(key, entry)).map(entry,
+          {'owner': key == 'volumes' ? 'volume' : 'container', 'name': nameOf(entry),
+           'written': string(key == 'volumes' ? entry.image.?reference.orValue('') : entry.image)}))
 
   - name: images
-    description: |-
-      The same, with '' for a reference whose host, path and tag, digest or length is wrong. A first part with a `_` is no
-      host, and counts as path. 64 hexadecimal digits alone are an image's ID on some node.
+    description: The same, each with its full reference, which is '' if it is not valid.
     expression: |-
-      variables.completed.map(i,
-        i[3].matches(r'^(([^\W_]+((-+|[.])[^\W_]+)*|\[[\da-fA-F:]+])(:\d+)?/|[^/]*_)')
-          && ('/' + i[3]).matches(r'^(/[^/_]+)?(/[a-z\d]+(([._]|__|-+)[a-z\d]+)*)+(:\w[-.\w]{0,127})?(@|$)')
-          && i[3].matches(r'^[^@]*(@sha(256:[a-f\d]{64}|384:[a-f\d]{96}|512:[a-f\d]{128}))?$')
-          && i[3].matches('^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$')
-          && !i[2].matches(r'^[a-f\d]{64}$') ? i : [i[0], i[1], i[2], ''])
+      variables.stated.map(images, images.filter(image, image.written != '').map(image,
+        {'owner': image.owner, 'name': image.name, 'written': image.written, 'full': fullImage(image.written)}))
 
 functions:
-  - name: imageOf
-    params: [source]
-    expression: source.?image.orValue(dyn(null))
-
-  - name: repository
-    description: A complete reference without its tag and digest.
-    params: [reference]
-    expression: reference.find('^[^/]*/[^:@]*')
+  - name: isKept
+    description: Whether a container or volume had its image already, and the update replaces no Pod.
+    params: [key, entry]
+    expression: |-
+      variables.keepsPods && listAt(variables.old_podSpec, key).exists(old, old.?name == entry.?name && old.?image == entry.?image)
 
   - name: about
-    params: [i]
-    expression: |-
-      i[0] + ' "' + i[1] + '" image "' + i[2] + '" '
+    params: [image]
+    expression: image.owner + ' "' + image.name + '" image "' + image.written + '" '
 
 validations:
   - id: registry
     description: Each image is under one of `registries`.
     when: registries
-    forEach: {i: variables.images}
-    container: &container "i[0] == 'container' ? i[1] : ''"
-    expression: |-
-      params.registries.exists(prefix, prefix.endsWith('/') ? i[3].startsWith(prefix) : (repository(i[3]) + '/').startsWith(prefix + '/'))
-    field: &image "i[0] == 'container' ? ['$container', 'image'] : ['$pod', 'spec', 'volumes', i[1], 'image', 'reference']"
+    forEach: {images: variables.images, image: images}
+    container: &container "image.owner == 'container' ? image.name : ''"
+    expression: isUnder(image.full.lowerAscii(), variables.prefixes)
+    field: &field "image.owner == 'container' ? ['$container', 'image'] : ['$pod', 'spec', 'volumes', image.name, 'image', 'reference']"
     message: an image's registry is not allowed
     messageExpression: |-
-      about(i) + (i[3] == '' ? 'is not a valid reference' : 'is ' + repository(i[3])) + '; use one under ' + params.registries.join(', ')
+      about(image) + (image.full == '' ? 'is not a valid reference' : 'is ' + repositoryOf(image.full))
+        + '; use one under ' + params.registries.join(', ')
 
   - id: tag
-    description: Each image has a digest, or with `no-latest` any tag but `latest`.
+    description: Each image has a digest or, with `no-latest`, any tag but `latest`.
     when: tags
-    forEach: {i: variables.images}
+    forEach: {images: variables.images, image: images}
     container: *container
-    expression: i[3].contains('@') || params.tags == 'no-latest' && i[3].matches(':[^/]*$') && !i[3].endsWith(':latest')
-    field: *image
+    expression: |-
+      image.full.contains('@') || params.tags == 'no-latest' && image.full.matches(':[^/]*$') && !image.full.endsWith(':latest')
+    field: *field
     message: an image's tag is not allowed
     messageExpression: |-
-      about(i) + (i[3] == '' ? 'is not a valid reference; write REGISTRY/NAME:TAG'
-        : params.tags == 'digest' ? 'has no digest; add one, as in @sha256:...' : 'has the tag latest; name a version')
+      about(image) + (image.full == '' ? 'is not a valid reference; write REGISTRY/NAME:TAG'
+        : params.tags == 'digest' ? 'has no digest; add one, as in @sha256:...'
+        : 'has the tag latest; name a version')

@@ -27,6 +27,8 @@ documentation: |
   - An object that is being deleted always passes.
 
 kinds: fromRule
+# The annotation is the object's own, so its Pods are not at stake.
+refuseRestarts: false
 
 parameters:
   key:
@@ -47,10 +49,10 @@ ascending:
 
 variables:
   - name: value
-    expression: text(object.metadata.?annotations[?params.key].orValue(dyn(null)))
+    expression: text(object.metadata.?annotations[?params.key].orValue(''))
 
   - name: terminating
-    description: The server clears the mark on a new object, so in a manifest it counts for nothing.
+    description: Whether the object is being deleted. The API server clears the mark on a new object, so there it counts for nothing.
     expression: |-
       object.metadata.?deletionTimestamp.orValue(null) != null && (request.operation == 'UPDATE' || variables.isStored)
 

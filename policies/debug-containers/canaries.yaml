@@ -4,7 +4,10 @@ refuse: |-
   [set(object, ['spec', 'ephemeralContainers'],
     object.?spec.?ephemeralContainers.orValue([]) + [{'name': 'lockstep-canary', 'image': 'canary.invalid/canary'}])]
 
+# A prefix names an image, a folder of images, or the start of a tag or a digest.
 admit: |-
-  params.?images.orValue([]).map(prefix, set(object, ['spec', 'ephemeralContainers'],
-    object.?spec.?ephemeralContainers.orValue([]) + [{'name': 'lockstep-canary', 'image': prefix + (prefix.endsWith('/') || prefix.endsWith(':') ? 'canary' : '')}]))
+  cel.bind(digits, lists.range(64).map(i, '0').join(''),
+    params.?images.orValue([]).map(prefix, ['', 'canary', '/canary', digits, 'sha256:' + digits].map(rest,
+      set(object, ['spec', 'ephemeralContainers'],
+        object.?spec.?ephemeralContainers.orValue([]) + [{'name': 'lockstep-canary', 'image': prefix + rest}]))).flatten())
   + [object]

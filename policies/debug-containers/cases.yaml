@@ -69,6 +69,61 @@ cases:
             message: 'debugging: ephemeral container "shell" image "alpine" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
       - {name: a bad one beside a good one, subresource: ephemeralcontainers, set: {$debuggers: [*shell, *other]}, expect: deny, violations: *refused}
 
+  - name: prefixes are read as images are
+    old: {}
+    values:
+      rules:
+        debug1: {policy: debug-containers, match: {namespaces: [debug1]}, params: {images: ["example.com/debug"]}}
+        debug2: {policy: debug-containers, match: {namespaces: [debug2]}, params: {images: ["busybox"]}}
+        debug3: {policy: debug-containers, match: {namespaces: [debug3]}, params: {images: ["busybox:"]}}
+        debug4: {policy: debug-containers, match: {namespaces: [debug4]}, params: {images: ["busybox:1.37"]}}
+        debug5: {policy: debug-containers, match: {namespaces: [debug5]}, params: {images: ["busybox:latest"]}}
+        debug6: {policy: debug-containers, match: {namespaces: [debug6]}, params: {images: ["busybox@"]}}
+        debug7: {policy: debug-containers, match: {namespaces: [debug7]}, params: {images: ["busybox@sha256:"]}}
+    cases:
+      - name: "example.com/debug"
+        namespace: debug1
+        cases:
+          - {name: "example.com/debug:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug:1"}]}, expect: allow}
+          - {name: "Example.com/debug/shell", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "Example.com/debug/shell"}]}, expect: allow}
+          - {name: "example.com/debug-other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug-other"}]}, expect: deny, violations: [{rule: debug1, validation: image}]}
+          - {name: "example.com/debug/../other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug/../other"}]}, expect: deny, violations: [{rule: debug1, validation: image}]}
+      - name: "busybox"
+        namespace: debug2
+        cases:
+          - {name: "docker.io/library/busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "docker.io/library/busybox:1"}]}, expect: allow}
+          - {name: "busybox-other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox-other"}]}, expect: deny, violations: [{rule: debug2, validation: image}]}
+          - {name: "busybox/other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox/other"}]}, expect: deny, violations: [{rule: debug2, validation: image}]}
+      - name: "busybox:"
+        namespace: debug3
+        cases:
+          - {name: "index.docker.io/busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "index.docker.io/busybox:1"}]}, expect: allow}
+          - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: allow}
+          - {name: "busybox:1@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: allow}
+          - {name: "busybox:5000/other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:5000/other"}]}, expect: deny, violations: [{rule: debug3, validation: image}]}
+      - name: "busybox:1.37"
+        namespace: debug4
+        cases:
+          - {name: "busybox:1.37", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.37"}]}, expect: allow}
+          - {name: "busybox:1.370", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.370"}]}, expect: deny, violations: [{rule: debug4, validation: image}]}
+          - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: deny, violations: [{rule: debug4, validation: image}]}
+          - {name: "busybox:1.37@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.37@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: deny, violations: [{rule: debug4, validation: image}]}
+      - name: "busybox:latest"
+        namespace: debug5
+        cases:
+          - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: allow}
+          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug5, validation: image}]}
+      - name: "busybox@"
+        namespace: debug6
+        cases:
+          - {name: "busybox@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: allow}
+          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug6, validation: image}]}
+      - name: "busybox@sha256:"
+        namespace: debug7
+        cases:
+          - {name: "busybox@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: allow}
+          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug7, validation: image}]}
+
   - name: an exempt group's debugger blocks nothing later
     steps:
       - {name: create, expect: allow}

@@ -12,9 +12,10 @@ documentation: |
 
   ## Details
 
-  - A prefix is compared with the image as written. End it with `/`, `:` or `@`, or `example.com/debug` also allows
-    `example.com/debug-other`.
-  - A prefix never stops inside a registry's name: `example.com` does not allow `example.com.example.net/shell`.
+  - Images and prefixes are read as in [allowed-images](allowed-images.md#prefixes), and a prefix ends at a whole name. So
+    `example.com/debug` allows `example.com/debug/shell` but not `example.com/debug-other`, and `busybox:` allows any tag of
+    `docker.io/library/busybox`.
+  - A prefix may also name one version, as `busybox:1.37` does. One that ends in `@` allows any digest.
   - An ephemeral container cannot be removed, so only the ones that a request adds are judged. An audit judges them all.
   - `kubectl debug --copy-to` makes a new Pod with ordinary containers, which this policy does not judge.
 
@@ -40,25 +41,20 @@ parameters:
     description: The allowed prefixes, without wildcards. An empty list refuses every ephemeral container.
 
 variables:
-  - name: debuggers
-    description: Each ephemeral container's name and image.
-    expression: |-
-      listAt(variables.podSpec, 'ephemeralContainers').map(c, [nameOf(c), text(c.?image.orValue(dyn(null)))])
+  - name: prefixes
+    expression: fullPrefixes(params.images)
 
-functions:
-  - name: allows
-    params: [prefix, image]
-    expression: |-
-      image.startsWith(prefix) && (prefix.contains('/') || !image.contains('/') || image.startsWith(string(prefix) + '/'))
+  - name: debuggers
+    expression: variables.podSpec.?ephemeralContainers.orValue([])
 
 validations:
   - id: image
-    description: Each added ephemeral container's image starts with one of `images`.
-    forEach: {d: variables.debuggers}
-    container: d[0]
-    expression: d in variables.old_debuggers || params.images.exists(prefix, allows(prefix, d[1]))
+    description: Each added ephemeral container's image is under one of `images`.
+    forEach: {c: "variables.debuggers.filter(c, !(c in variables.old_debuggers))"}
+    container: c.name
+    expression: isUnder(fullImage(c.image).lowerAscii(), variables.prefixes)
     field: "['$container', 'image']"
     message: the ephemeral container's image is not allowed
     messageExpression: |-
-      'ephemeral container "' + d[0] + '" image "' + d[1] + '" is not allowed; '
+      'ephemeral container "' + c.name + '" image "' + c.image + '" is not allowed; '
         + (size(params.images) == 0 ? 'this namespace allows none' : 'use one that starts with ' + params.images.join(' or '))

@@ -50,6 +50,16 @@ cases:
       - {name: a hundred Pods, set: {spec.minAvailable: 100}, expect: allow}
       - {name: zero, set: {spec.minAvailable: 0}, expect: allow}
 
+  - name: neither field
+    cases:
+      - name: is refused
+        expect: deny
+        violations: &neither
+          - validation: stated
+            message: "drains: with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1"
+      - {name: also by an update, old: {set: {spec.minAvailable: 1}}, unset: [spec.minAvailable], expect: deny, violations: *neither}
+      - {name: an old one is relabelled, old: {}, set: {metadata.labels.state: kept}, expect: allow}
+
   - name: an old budget with no unavailable Pod
     old: {set: {spec.maxUnavailable: 0}}
     steps:

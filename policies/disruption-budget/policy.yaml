@@ -12,8 +12,9 @@ documentation: |
 
   ## Details
 
-  A budget is judged alone. One whose `minAvailable` equals its workload's replicas blocks drains too, but admission
-  does not see that workload. One with neither field passes as well, though Kubernetes then allows no disruption.
+  - A budget with neither `minAvailable` nor `maxUnavailable` is refused, because Kubernetes then allows no disruption.
+  - A budget is judged alone. One whose `minAvailable` equals its workload's replicas blocks drains too, but admission does
+    not see that workload.
 
 matchConstraints:
   resourceRules:
@@ -31,19 +32,26 @@ parameters:
 
 variables:
   - name: maxUnavailable
-    expression: text(object.?spec.?maxUnavailable.orValue(dyn(null)))
+    description: A number or a percentage, as text.
+    expression: text(object.?spec.?maxUnavailable.orValue(''))
 
   - name: minAvailable
-    expression: text(object.?spec.?minAvailable.orValue(dyn(null)))
+    description: A number or a percentage, as text.
+    expression: text(object.?spec.?minAvailable.orValue(''))
 
   - name: unhealthy
-    expression: text(object.?spec.?unhealthyPodEvictionPolicy.orValue(dyn(null)))
+    expression: object.?spec.?unhealthyPodEvictionPolicy.orValue('')
 
 validations:
+  - id: stated
+    description: The budget has `maxUnavailable` or `minAvailable`.
+    expression: variables.maxUnavailable != '' || variables.minAvailable != ''
+    field: "['spec']"
+    message: with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1
+
   - id: max-unavailable
     description: "`maxUnavailable` is not 0 or 0%."
     expression: "!variables.maxUnavailable.matches('^0+%?$')"
-    judges: variables.maxUnavailable
     field: "['spec', 'maxUnavailable']"
     message: maxUnavailable of zero blocks every drain
     messageExpression: |-
@@ -52,7 +60,6 @@ validations:
   - id: min-available
     description: "`minAvailable` is not 100%."
     expression: "!variables.minAvailable.matches('^0*100%$')"
-    judges: variables.minAvailable
     field: "['spec', 'minAvailable']"
     message: minAvailable of 100% blocks every drain
     messageExpression: |-
@@ -62,7 +69,6 @@ validations:
     description: "`unhealthyPodEvictionPolicy` is `AlwaysAllow`."
     when: requireUnhealthyEviction
     expression: variables.unhealthy == 'AlwaysAllow'
-    judges: variables.unhealthy
     field: "['spec', 'unhealthyPodEvictionPolicy']"
     message: unhealthyPodEvictionPolicy must be AlwaysAllow
     messageExpression: |-

@@ -73,6 +73,27 @@ cases:
         expect: deny
         violations: [{validation: privileged, message: 'baseline: container "game" sets privileged to true; remove it'}]
 
+  - name: a running Pod, through pods/dynamic
+    offline: it is an alpha feature of Kubernetes 1.38
+    old: {}
+    cases:
+      - {name: gets a plain container, subresource: dynamic, set: {spec.containers.1: {name: chat, image: a}}, expect: allow}
+      - name: gets none with a capability
+        subresource: dynamic
+        webhook: widened
+        set: {spec.containers.1: {name: chat, image: a, securityContext: {capabilities: {add: [SYS_ADMIN]}}}}
+        expect: deny
+        violations: [{rule: baseline, validation: capabilities}]
+      - name: cannot mount an allowed host path for writing
+        from: strict
+        namespace: open
+        old: {set: {spec.volumes: [{name: maps, hostPath: {path: /srv/maps}}]}}
+        subresource: dynamic
+        webhook: widened
+        set: {$game.volumeMounts: [{name: maps, mountPath: /m}]}
+        expect: deny
+        violations: [{rule: open, validation: host-paths}]
+
   - name: an old violator
     workloads: [Deployment, BatchSandbox]
     old: {set: {$context.privileged: true}}
@@ -96,6 +117,21 @@ cases:
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
       - {name: all that it allows, set: {$pod.spec.hostPID: false, $game.ports: [{containerPort: 1, hostPort: 0}], $game.livenessProbe.httpGet.host: "", $pod.spec.volumes: [{name: v, nfs: {}}], $podContext: {runAsUser: 0, runAsNonRoot: false, sysctls: [{name: net.ipv4.tcp_wmem}]}, $context: {privileged: false, procMount: Default, capabilities: {add: [CHOWN]}, seLinuxOptions: {type: container_engine_t, user: "", level: s0}, appArmorProfile: {type: Localhost}, seccompProfile: {type: RuntimeDefault}, windowsOptions: {hostProcess: false}}, $pod.metadata.annotations."container.apparmor.security.beta.kubernetes.io/game": localhost/a, $pod.metadata.annotations."a.container.apparmor.security.beta.kubernetes.io/game": b}, expect: allow}
       - {name: a null annotation, set: {$pod.metadata.annotations: {container.apparmor.security.beta.kubernetes.io/game: null}}, expect: allow}
+      - name: nulls, as a chart writes them
+        set:
+          $pod.metadata.annotations: null
+          $pod.spec: {hostNetwork: null, hostUsers: null, volumes: null, securityContext: {sysctls: null, seccompProfile: null}, containers: [{}]}
+          $game:
+            name: game
+            ports: [{containerPort: 1, hostPort: null}]
+            livenessProbe: {httpGet: {host: null}}
+            securityContext: {privileged: null, capabilities: {add: null}, procMount: null, seLinuxOptions: {type: null}, appArmorProfile: null}
+        expect: allow
+      - {name: cgroups of its own, set: {$game.hostCgroupNamespace: false, $context.cgroupOptions.mountMode: Writable}, expect: allow}
+      - name: the host's cgroups
+        set: {$game.hostCgroupNamespace: true}
+        expect: deny
+        violations: [{validation: host-cgroups, message: 'baseline: container "game" sets hostCgroupNamespace to true; remove it'}]
       - name: a host process
         set: {$podContext.windowsOptions.hostProcess: true}
         expect: deny
@@ -165,7 +201,7 @@ cases:
       - name: a sysctl
         set: {$podContext.sysctls: [{name: kernel.msgmax}]}
         expect: deny
-        violations: [{validation: sysctls, message: 'baseline: the Pod sets the sysctl "kernel.msgmax"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start, net.ipv4.ip_local_reserved_ports, net.ipv4.tcp_keepalive_time, net.ipv4.tcp_fin_timeout, net.ipv4.tcp_keepalive_intvl, net.ipv4.tcp_keepalive_probes, net.ipv4.tcp_rmem, net.ipv4.tcp_wmem'}]
+        violations: [{validation: sysctls, message: 'baseline: the Pod sets the sysctl "kernel.msgmax"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start, net.ipv4.ip_local_reserved_ports, net.ipv4.tcp_keepalive_time, net.ipv4.tcp_fin_timeout, net.ipv4.tcp_keepalive_intvl, net.ipv4.tcp_keepalive_probes, net.ipv4.tcp_rmem, net.ipv4.tcp_wmem, net.ipv4.tcp_slow_start_after_idle, net.ipv4.tcp_notsent_lowat'}]
 
   - name: restricted
     workloads: [BatchSandbox]
@@ -204,6 +240,11 @@ cases:
         set: {$podContext.runAsNonRoot: false}
         expect: deny
         violations: [{validation: run-as-non-root, message: 'restricted: the Pod may run as root; set runAsNonRoot to true'}]
+      - {name: read-only cgroups, set: {$context.cgroupOptions.mountMode: ReadOnly}, expect: allow}
+      - name: writable cgroups
+        set: {$context.cgroupOptions.mountMode: Writable}
+        expect: deny
+        violations: [{validation: cgroup-options, message: 'restricted: container "game" asks for writable cgroups; remove cgroupOptions.mountMode'}]
       - name: user 0
         set: {$context.runAsUser: 0}
         expect: deny
@@ -282,6 +323,38 @@ cases:
           - {validation: privilege-escalation, message: 'old-restricted: container "game" may gain privileges; set allowPrivilegeEscalation to false'}
           - {validation: drop-capabilities, message: 'old-restricted: container "game" keeps the default capabilities; set capabilities.drop to [ALL]'}
 
+  - name: each change of the standards
+    workloads: [BatchSandbox]
+    values:
+      rules:
+        v1-26: {policy: pod-security, match: {namespaces: [v1-26], kinds: [*sandbox]}, params: {level: baseline, version: v1.26}}
+        v1-27: {policy: pod-security, match: {namespaces: [v1-27], kinds: [*sandbox]}, params: {level: baseline, version: v1.27}}
+        v1-28: {policy: pod-security, match: {namespaces: [v1-28], kinds: [*sandbox]}, params: {level: baseline, version: v1.28}}
+        v1-29: {policy: pod-security, match: {namespaces: [v1-29], kinds: [*sandbox]}, params: {level: baseline, version: v1.29}}
+        v1-30: {policy: pod-security, match: {namespaces: [v1-30], kinds: [*sandbox]}, params: {level: baseline, version: v1.30}}
+        v1-31: {policy: pod-security, match: {namespaces: [v1-31], kinds: [*sandbox]}, params: {level: baseline, version: v1.31}}
+        v1-32: {policy: pod-security, match: {namespaces: [v1-32], kinds: [*sandbox]}, params: {level: baseline, version: v1.32}}
+        v1-33: {policy: pod-security, match: {namespaces: [v1-33], kinds: [*sandbox]}, params: {level: baseline, version: v1.33}}
+        v1-34: {policy: pod-security, match: {namespaces: [v1-34], kinds: [*sandbox]}, params: {level: baseline, version: v1.34}}
+        v1-35: {policy: pod-security, match: {namespaces: [v1-35], kinds: [*sandbox]}, params: {level: baseline, version: v1.35}}
+        v1-36: {policy: pod-security, match: {namespaces: [v1-36], kinds: [*sandbox]}, params: {level: baseline, version: v1.36}}
+        v1-37: {policy: pod-security, match: {namespaces: [v1-37], kinds: [*sandbox]}, params: {level: baseline, version: v1.37}}
+    cases:
+      - {name: reserved ports in v1.26, namespace: v1-26, set: {$podContext.sysctls: [{name: net.ipv4.ip_local_reserved_ports}]}, expect: deny, violations: [{rule: v1-26, validation: sysctls}]}
+      - {name: reserved ports in v1.27, namespace: v1-27, set: {$podContext.sysctls: [{name: net.ipv4.ip_local_reserved_ports}]}, expect: allow}
+      - {name: keepalive in v1.28, namespace: v1-28, set: {$podContext.sysctls: [{name: net.ipv4.tcp_keepalive_time}]}, expect: deny, violations: [{rule: v1-28, validation: sysctls}]}
+      - {name: keepalive in v1.29, namespace: v1-29, set: {$podContext.sysctls: [{name: net.ipv4.tcp_keepalive_time}]}, expect: allow}
+      - {name: a container engine in v1.30, namespace: v1-30, set: {$context.seLinuxOptions.type: container_engine_t}, expect: deny, violations: [{rule: v1-30, validation: selinux}]}
+      - {name: a container engine in v1.31, namespace: v1-31, set: {$context.seLinuxOptions.type: container_engine_t}, expect: allow}
+      - {name: buffers in v1.31, namespace: v1-31, set: {$podContext.sysctls: [{name: net.ipv4.tcp_rmem}]}, expect: deny, violations: [{rule: v1-31, validation: sysctls}]}
+      - {name: buffers in v1.32, namespace: v1-32, set: {$podContext.sysctls: [{name: net.ipv4.tcp_rmem}]}, expect: allow}
+      - {name: a probe's host in v1.33, namespace: v1-33, set: {$game.startupProbe.tcpSocket.host: a}, expect: allow}
+      - {name: a probe's host in v1.34, namespace: v1-34, set: {$game.startupProbe.tcpSocket.host: a}, expect: deny, violations: [{rule: v1-34, validation: probe-hosts}]}
+      - {name: users of its own in v1.34, namespace: v1-34, set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}, expect: deny, violations: [{rule: v1-34, validation: proc-mount}]}
+      - {name: users of its own in v1.35, namespace: v1-35, set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}, expect: allow}
+      - {name: slow start in v1.36, namespace: v1-36, set: {$podContext.sysctls: [{name: net.ipv4.tcp_slow_start_after_idle}]}, expect: deny, violations: [{rule: v1-36, validation: sysctls}]}
+      - {name: slow start in v1.37, namespace: v1-37, set: {$podContext.sysctls: [{name: net.ipv4.tcp_slow_start_after_idle}]}, expect: allow}
+
   - name: one check waived for one container
     workloads: [Pod, Deployment]
     values:
@@ -296,12 +369,3 @@ cases:
         set: {$context.capabilities.add: [NET_ADMIN], $pod.spec.containers.1: {name: chat, image: a, securityContext: {capabilities: {add: [NET_ADMIN]}}}}
         expect: deny
         violations: [{validation: capabilities, message: 'baseline: container "chat" adds the capability NET_ADMIN; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]
-
-equivalentMutants:
-  - mutant: 'hostMounts: size(hostPaths) == 0 => false'
-    reason: with no hostPath volume no mount is of one; the test only saves work
-  - mutant: 'host-paths: size(params.allow.hostPaths) > 0 => true'
-    reason: &noneReadable with no allowed path no volume is readable; the test only shortens the VAP
-  - {mutant: 'host-paths: size(params.allow.hostPaths) > 0 => > to >=', reason: *noneReadable}
-  - mutant: 'probe-hosts: key.endsWith("Probe") => endsWith to contains'
-    reason: each of the five keys has Probe at its end or not at all

@@ -58,13 +58,33 @@ cases:
         unset: [$class]
         expect: deny
         violations: [{validation: required, message: "required: priorityClassName is missing; use one of game-live"}]
-      - {name: a template without, workloads: [controllers], expect: allow}
-      - name: of templates too
-        values: {rules: {required: {match: {kinds: [*sandbox]}, params: {templates: true}}}}
+      - name: a template
+        values: {rules: {required: {match: {kinds: [*sandbox]}}}}
         cases:
           - {name: with it, workloads: [Deployment], set: {$class: game-live}, expect: allow}
-          - {name: without, workloads: [controllers], expect: deny, violations: *missing}
-          - {name: a pooled sandbox has no template, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
+          - name: without
+            workloads: [controllers, BatchSandbox]
+            expect: deny
+            violations: &notInTemplate
+              - validation: required
+                message: "required: priorityClassName is missing; use one of game-live, or set templates: false in the rule if a LimitRange or webhook adds it"
+          - {name: a pooled sandbox has none, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
+          - name: an old CronJob keeps making Jobs
+            workloads: [Job]
+            set: {metadata.ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: server, uid: "1", controller: true}]}
+            expect: allow
+          - {name: an old one stops, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+          - name: an old one cannot restart
+            workloads: [Deployment]
+            old: {}
+            set: {$pod.metadata.annotations.restartedAt: now}
+            expect: deny
+            violations: *notInTemplate
+      - name: of Pods only
+        values: {rules: {required: {params: {templates: false}}}}
+        cases:
+          - {name: a template without, workloads: [controllers], expect: allow}
+          - {name: a Pod without, expect: deny, violations: *missing}
       - {name: an old Pod without gets a new image, old: {}, set: {spec.containers.0.image: example.com/game:2}, expect: allow}
       - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
 

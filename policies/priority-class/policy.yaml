@@ -13,7 +13,8 @@ documentation: |
 
   ## Details
 
-  - The server writes a `globalDefault` class into a Pod that names none before the rule sees it, so list that class too.
+  - If the cluster has a `globalDefault` class, list it too. The API server writes it into each Pod that names no class,
+    before the rule sees the Pod.
   - An empty `allowed` refuses every class.
 
 kinds: workloads
@@ -28,18 +29,16 @@ parameters:
     description: The classes that may be named.
   required:
     type: boolean
-    description: Whether a Pod must name one. A template need not.
+    description: Whether a class must be named.
   templates:
     type: boolean
-    addedLater: true
-    description: With `required`, whether a Pod template must name one too. Set it unless Pods get a default class.
-
-refuseRestarts: true
-judges: variables.podSpec
+    default: true
+    formerDefault: false
+    description: With `required`, whether a Pod template must name the class. Set it to false if Pods get a `globalDefault` class.
 
 variables:
   - name: class
-    expression: text(variables.podSpec.?priorityClassName.orValue(dyn(null)))
+    expression: text(variables.podSpec.?priorityClassName.orValue(''))
 
   - name: advice
     expression: |-
@@ -49,18 +48,16 @@ validations:
   - id: allowed
     description: The class, if there is one, is in `allowed`.
     expression: variables.class == '' || variables.class in params.allowed
-    judges: variables.class
     field: "['$pod', 'spec', 'priorityClassName']"
     message: the priority class is not allowed
     messageExpression: |-
       'priorityClassName "' + variables.class + '" is not allowed; ' + variables.advice
 
   - id: required
-    description: A Pod names a class, and with `templates` a template does.
+    description: A Pod names a class. So does a template, unless `templates` is false.
     when: required
-    expression: variables.class != '' || !(variables.isPod || params.templates && variables.podSpec != null)
-    judges: variables.class
+    expression: variables.class != '' || !variables.isFinal
     field: "['$pod', 'spec', 'priorityClassName']"
     message: the priority class is missing
     messageExpression: |-
-      'priorityClassName is missing; ' + variables.advice
+      'priorityClassName is missing; ' + variables.advice + variables.templateHint

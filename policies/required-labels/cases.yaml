@@ -61,6 +61,15 @@ cases:
         violations: [{validation: labels, message: 'owned: label "example.com/team" is missing; set it to any text'}]
       - {name: an old violator is relabelled, old: {unset: [$team]}, set: {metadata.labels.state: draining}, expect: allow}
 
+  - name: a running Pod, through pods/dynamic
+    offline: it is an alpha feature of Kubernetes 1.38
+    old: {}
+    subresource: dynamic
+    webhook: widened
+    unset: [$team]
+    expect: deny
+    violations: [{rule: owned, validation: labels}]
+
   - name: a workload
     workloads: [controllers, BatchSandbox]
     cases:

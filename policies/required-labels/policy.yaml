@@ -15,7 +15,7 @@ documentation: |
 
   - A workload needs the labels in its Pod template, since that is where its Pods get them.
   - If `match.kinds` lists a kind with no `podTemplate`, the rule judges only the listed kinds, by their own labels.
-  - An old violator can be relabelled, but cannot change a required label to another wrong value.
+  - An object that is older than the rule can be relabelled, but cannot change a required label to another wrong value.
 
 kinds: workloadsOrFromRule
 
@@ -25,43 +25,32 @@ parameters:
     required: true
     description: By key, a regular expression that must match the whole value. `""` is any value.
 
-refuseRestarts: true
+judges: variables.holder
 
 variables:
   - name: isWorkload
+    description: Whether the labels belong in a Pod template. `listedOnly` says that the rule lists a kind with no template.
     expression: "!params.rule.listedOnly && !variables.isPod || variables.kind in params.rule.podTemplates"
 
   - name: holder
-    description: What must have the labels.
+    description: What must have the labels. It is null for a workload that has no template.
     expression: "variables.isWorkload ? variables.podTemplate : dyn(object)"
 
-  - name: labels
-    expression: variables.holder.?metadata.?labels.orValue(dyn(null))
-
   - name: stays
-    description: Whether this is an update of an old violator that starts no Pod.
+    description: Whether this is an update that starts no Pod, of an object that the rule already applied to.
     expression: "params.rule.listedOnly && !variables.isWorkload ? variables.wasInScope : variables.keepsPods"
-
-judges: variables.holder
-
-functions:
-  - name: valueIn
-    params: [labels, key]
-    expression: labels[?key].orValue(dyn(null))
-
-  - name: fits
-    params: [value, pattern]
-    expression: type(value) == string && (pattern == '' || value.matches('^(?:' + pattern + ')$'))
 
 validations:
   - id: labels
     description: Each of `labels` is there, and its value matches.
-    forEach: {l: "variables.holder == null ? [] : params.labels"}
+    forEach: {label: "variables.holder == null ? [] : params.labels"}
+    let: {value: "variables.holder.?metadata.?labels[?label.key].orValue(dyn(null))"}
     expression: |-
-      fits(valueIn(variables.labels, l.key), l.value) || variables.stays && valueIn(variables.labels, l.key) == valueIn(variables.old_labels, l.key)
-    field: "(variables.isWorkload ? ['$pod'] : []) + ['metadata', 'labels', l.key]"
+      type(value) == string && (label.value == '' || value.matches('^(?:' + label.value + ')$'))
+        || variables.stays && value == variables.old_holder.?metadata.?labels[?label.key].orValue(dyn(null))
+    field: "(variables.isWorkload ? ['$pod'] : []) + ['metadata', 'labels', label.key]"
     message: a required label is missing or wrong
     messageExpression: |-
-      (variables.isWorkload ? 'the Pod template' + "'s " : '') + 'label "' + l.key + '" is '
-        + (valueIn(variables.labels, l.key) == null ? 'missing' : '"' + string(variables.labels[l.key]) + '"')
-        + (l.value == '' ? '; set it to any text' : '; set it to match ' + l.value)
+      (variables.isWorkload ? "the Pod template's " : '') + 'label "' + label.key + '" is '
+        + (value == null ? 'missing' : '"' + string(value) + '"')
+        + (label.value == '' ? '; set it to any text' : '; set it to match ' + label.value)

@@ -10,6 +10,10 @@ kinds:
   - {group: gateway.networking.k8s.io, version: v1, kind: HTTPRoute}
   - {group: gateway.networking.k8s.io, version: v1, kind: GRPCRoute}
   - {group: gateway.networking.k8s.io, version: v1, kind: TLSRoute}
+  - {group: gateway.networking.k8s.io, version: v1, kind: Gateway, resource: gateways}
+  - {group: gateway.networking.k8s.io, version: v1, kind: ListenerSet}
+  - {group: gateway.networking.x-k8s.io, version: v1alpha1, kind: XListenerSet}
+  - {group: route.openshift.io, version: v1, kind: Route}
 
 objects:
   ingress:
@@ -22,6 +26,16 @@ objects:
     kind: HTTPRoute
     metadata: {name: game, namespace: hosts}
     spec: {hostnames: [play.hosts.games.example.com]}
+  gateway: &gateway
+    apiVersion: gateway.networking.k8s.io/v1
+    kind: Gateway
+    metadata: {name: game, namespace: hosts}
+    spec: {listeners: [{name: web, port: 443, protocol: HTTPS, hostname: "*.hosts.games.example.com"}]}
+  openshift:
+    apiVersion: route.openshift.io/v1
+    kind: Route
+    metadata: {name: game, namespace: hosts}
+    spec: {host: hosts.games.example.com, to: {kind: Service, name: game}}
 
 paths:
   host: spec.rules.0.host
@@ -78,6 +92,12 @@ cases:
         unset: [spec.hostnames]
         expect: deny
         violations: [{validation: hosts, message: 'hosts: a route with no hostnames takes every host; use hosts.games.example.com or shared.example.com, or a name under it'}]
+      - {name: a mesh's needs none, unset: [spec.hostnames], set: {spec.parentRefs: [&service {group: "", kind: Service, name: game}]}, expect: allow}
+      - name: unless it joins a Gateway too
+        old: {unset: [spec.hostnames], set: {spec.parentRefs: [*service]}}
+        set: {spec.parentRefs.1.name: shared}
+        expect: deny
+        violations: [{validation: hosts, message: 'hosts: a route with no hostnames takes every host; use hosts.games.example.com or shared.example.com, or a name under it'}]
       - name: a GRPCRoute
         from: {<<: *route, kind: GRPCRoute}
         set: {spec.hostnames: [example.com]}
@@ -89,6 +109,45 @@ cases:
         expect: deny
         violations: [{validation: hosts, message: 'hosts: a route with no hostnames takes every host; use hosts.games.example.com or shared.example.com, or a name under it'}]
       - {name: an old one that cannot be read is relabelled, old: {set: {spec.hostnames: 7}}, set: {metadata.labels.state: draining}, expect: allow}
+
+  - name: listeners
+    from: gateway
+    cases:
+      - {name: under the domain, expect: allow}
+      - name: the second is not
+        set: &login {spec.listeners.1: {name: login, port: 443, protocol: HTTPS, hostname: login.example.com}}
+        expect: deny
+        violations: &notLogin [{validation: hosts, message: 'hosts: host "login.example.com" is not allowed; use hosts.games.example.com or shared.example.com, or a name under it'}]
+      - name: with no hostname
+        unset: [spec.listeners.0.hostname]
+        expect: deny
+        violations: [{validation: hosts, message: 'hosts: a listener with no hostname takes every host; use hosts.games.example.com or shared.example.com, or a name under it'}]
+      - {name: TCP and UDP have none, set: {spec.listeners: [{name: a, port: 1, protocol: TCP}, {name: b, port: 1, protocol: UDP}]}, expect: allow}
+      - {name: a ListenerSet under the domain, from: {<<: *gateway, kind: ListenerSet}, expect: allow}
+      - {name: a ListenerSet outside it, from: {<<: *gateway, kind: ListenerSet}, set: *login, expect: deny, violations: *notLogin}
+      - name: an experimental ListenerSet
+        from: {<<: *gateway, apiVersion: gateway.networking.x-k8s.io/v1alpha1, kind: XListenerSet}
+        set: *login
+        expect: deny
+        violations: *notLogin
+      - {name: an old Gateway keeps its host, old: {set: *login}, set: {spec.listeners.0.port: 8443}, expect: allow}
+
+  - name: an OpenShift Route
+    from: openshift
+    cases:
+      - {name: on the domain, expect: allow}
+      - {name: outside it, set: {spec.host: login.example.com}, expect: deny, violations: *notLogin}
+      - name: with a subdomain and no host
+        unset: [spec.host]
+        set: {spec.subdomain: login, spec.wildcardPolicy: Subdomain}
+        expect: deny
+        violations: [{validation: hosts, message: 'hosts: a Route with no host gets one that the cluster chooses; use hosts.games.example.com or shared.example.com, or a name under it'}]
+      - {name: a wildcard under the domain, set: {spec.host: www.hosts.games.example.com, spec.wildcardPolicy: Subdomain}, expect: allow}
+      - name: a wildcard above it
+        set: {spec.wildcardPolicy: Subdomain}
+        expect: deny
+        violations: [{validation: hosts, message: 'hosts: host "*.games.example.com" is not allowed; use hosts.games.example.com or shared.example.com, or a name under it'}]
+      - {name: an old one keeps its host, old: {set: {spec.host: login.example.com}}, set: {spec.to.name: other}, expect: allow}
 
   - name: an old violator
     old: {set: {spec.rules: [{host: a.example.com}, {host: b.example.com}]}}

@@ -1,4 +1,4 @@
-description: Keeps the hosts of Ingresses and Gateway API routes under the listed domains, so that no tenant takes another's traffic.
+description: Keeps the hosts of Ingresses, routes and listeners under the listed domains, so that no tenant takes another's traffic.
 
 documentation: |
   ## Example
@@ -16,12 +16,16 @@ documentation: |
 
   ## Details
 
-  - It judges Ingresses, HTTPRoutes, GRPCRoutes and TLSRoutes. A cluster need not serve the routes.
-  - A rule with no host, a default backend and a route with no `hostnames` take every host, and are refused. That holds for a
-    mesh's routes too: give those an exception.
-  - A wildcard such as `*.team-a.games.example.com` is a name under its domain.
+  - The rule judges Ingresses and OpenShift's Routes. Of the Gateway API, it judges HTTPRoutes, GRPCRoutes and TLSRoutes, and
+    the listeners of Gateways and ListenerSets. A cluster need not serve all of these.
+  - Whatever names no host takes every host, and is refused: an Ingress rule, a default backend, a route or a listener.
+    A TCP or UDP listener has no host, and passes. So does a service mesh's route, whose parents are all Services.
+  - If your tenants share a Gateway that listens on every host, leave its namespace out of the rule.
+  - An OpenShift Route must state `host`, because the one that the cluster would choose may be outside the domains.
+  - A wildcard such as `*.team-a.games.example.com` is a name under its domain. A Route with `wildcardPolicy: Subdomain` is
+    judged as the wildcard that it stands for.
   - Hosts that an ingress controller reads from annotations are not judged.
-  - An old violator keeps the hosts that it has, and can lose them one by one.
+  - An object that is older than the rule keeps the hosts that it has, and can lose them one by one.
 
 matchConstraints:
   resourceRules:
@@ -30,8 +34,16 @@ matchConstraints:
       resources: [ingresses]
     - apiGroups: [gateway.networking.k8s.io]
       apiVersions: ["*"]
-      resources: [httproutes, grpcroutes, tlsroutes]
-      kinds: [HTTPRoute, GRPCRoute, TLSRoute]
+      resources: [httproutes, grpcroutes, tlsroutes, gateways, listenersets]
+      kinds: [HTTPRoute, GRPCRoute, TLSRoute, Gateway, ListenerSet]
+    - apiGroups: [gateway.networking.x-k8s.io]
+      apiVersions: ["*"]
+      resources: [xlistenersets]
+      kinds: [XListenerSet]
+    - apiGroups: [route.openshift.io]
+      apiVersions: ["*"]
+      resources: [routes]
+      kinds: [Route]
 
 parameters:
   domains:
@@ -44,38 +56,74 @@ parameters:
     required: true
     description: The domains. `{namespace}` stands for the object's.
 
+judges: variables.spec
+
+# A claim is a host that the object takes, and the field that says so. The host '' stands for every host.
 variables:
   - name: domains
     expression: params.domains.map(domain, domain.replace('{namespace}', request.?namespace.orValue('')))
 
   - name: spec
-    expression: object.?spec.orValue(dyn(null))
+    expression: object.?spec.orValue({})
 
-  - name: groups
-    description: What the object takes. Each is WHERE=HOST, with no host for all of them.
-    expression: |-
-      request.kind.kind != 'Ingress'
-        ? [size(listAt(variables.spec, 'hostnames')) == 0 ? ['hostnames='] : variables.spec.hostnames.map(host, 'hostnames=' + string(host))]
-        : [listAt(variables.spec, 'rules').map(rule, 'rules=' + string(rule.?host.orValue(''))),
-           ['defaultBackend', 'backend'].map(key, variables.spec[?key].orValue(dyn(null)) != null, key + '=')]
-          + listAt(variables.spec, 'tls').map(tls, listAt(tls, 'hosts').map(host, 'tls=' + string(host)))
+  - name: specs
+    description: The spec, and in an update the old one after it. Each list of claims below has an entry for each.
+    expression: "variables.wasInScope ? [variables.spec, variables.old_spec] : [variables.spec]"
 
   - name: claims
-    description: The same in one list, as pairs. CEL has no other way to flatten a list.
-    expression: variables.groups.map(group, group.join(' ')).join(' ').split(' ').map(claim, claim != '', claim.split('=', 2))
+    expression: |-
+      request.kind.kind == 'Ingress' ? variables.specs.map(spec, ofIngress(spec))
+        : request.kind.kind == 'Route' ? variables.specs.map(spec, [claimOf('host', openShiftHost(spec))])
+        : variables.gatewayClaims
 
-judges: variables.spec
+  - name: gatewayClaims
+    expression: "variables.specs.map(spec, request.kind.kind.endsWith('Route') ? ofRoute(spec) : ofListeners(spec))"
+
+functions:
+  - name: claimOf
+    params: [field, host]
+    expression: "{'field': string(field), 'host': string(host)}"
+
+  - name: ofIngress
+    description: The beta versions call the default backend `backend`. CEL can flatten a list only by joining and splitting it.
+    params: [spec]
+    expression: |-
+      listAt(spec, 'rules').map(rule, claimOf('rules', rule.?host.orValue('')))
+        + (spec.?defaultBackend.or(spec.?backend).orValue(null) == null ? [] : [claimOf('defaultBackend', '')])
+        + listAt(spec, 'tls').map(tls, listAt(tls, 'hosts').join(' ')).join(' ').split(' ')
+          .filter(host, host != '').map(host, claimOf('tls', host))
+
+  - name: ofRoute
+    description: A mesh's route, whose parents are all Services, needs no host.
+    params: [spec]
+    expression: |-
+      size(listAt(spec, 'hostnames')) > 0 ? spec.hostnames.map(host, claimOf('hostnames', host))
+        : size(spec.?parentRefs.orValue([])) > 0 && spec.parentRefs.all(parent, parent.?kind.orValue('') == 'Service') ? []
+        : [claimOf('hostnames', '')]
+
+  - name: ofListeners
+    params: [spec]
+    expression: |-
+      spec.?listeners.orValue([]).filter(l, !(l.protocol in ['TCP', 'UDP'])).map(l, claimOf('listeners', l.?hostname.orValue('')))
+
+  - name: openShiftHost
+    description: With the wildcard policy Subdomain, www.example.com stands for *.example.com.
+    params: [spec]
+    expression: |-
+      spec.?wildcardPolicy.orValue('') == 'Subdomain' && has(spec.host) ? '*' + spec.host.find('[.].*') : spec.?host.orValue('')
 
 validations:
   - id: hosts
     description: Each new host is one of `domains`, or under one.
-    forEach: {claim: variables.claims}
+    forEach: {claim: "variables.claims[0]"}
     expression: |-
-      variables.domains.exists(domain, ('.' + claim[1]).endsWith('.' + domain))
-        || variables.wasInScope && claim in variables.old_claims
-    field: "['spec', claim[0], claim[1], claim[0] == 'tls' ? 'hosts' : 'host', claim[1]]"
+      variables.domains.exists(domain, ('.' + claim.host).endsWith('.' + domain))
+        || variables.wasInScope && claim in variables.claims[1]
+    field: "['spec', claim.field, claim.host, {'tls': 'hosts', 'listeners': 'hostname'}[?claim.field].orValue('host'), claim.host]"
     message: a host is not allowed
     messageExpression: |-
-      (claim[1] != '' ? 'host "' + claim[1] + '" is not allowed'
-        : (claim[0] == 'rules' ? 'a rule with no host' : claim[0] == 'hostnames' ? 'a route with no hostnames' : 'a default backend') + ' takes every host')
+      (claim.host != '' ? 'host "' + claim.host + '" is not allowed'
+        : claim.field == 'host' ? 'a Route with no host gets one that the cluster chooses'
+        : {'rules': 'a rule with no host', 'defaultBackend': 'a default backend', 'hostnames': 'a route with no hostnames',
+           'listeners': 'a listener with no hostname'}[claim.field] + ' takes every host')
         + '; use ' + variables.domains.join(' or ') + ', or a name under it'

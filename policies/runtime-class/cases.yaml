@@ -6,8 +6,8 @@ values:
         namespaces: [runtime]
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
-      params: {allowed: [gvisor, kata]}
-    required: {policy: runtime-class, match: {namespaces: [required], kinds: [*sandbox]}, params: {allowed: [gvisor], required: true}}
+      params: {allowed: [gvisor, kata], required: false}
+    required: {policy: runtime-class, match: {namespaces: [required], kinds: [*sandbox]}, params: {allowed: [gvisor]}}
     none: {policy: runtime-class, match: {namespaces: [none]}, params: {allowed: []}}
 
 kinds:
@@ -39,14 +39,37 @@ cases:
         set: {$class: runc}
         expect: deny
         violations: [{validation: class, message: 'runtime: runtimeClassName "runc" is not allowed; use one of gvisor, kata'}]
-      - name: none where one is required
-        namespace: required
+
+  - name: a class is required by default
+    namespace: required
+    cases:
+      - {name: with it, workloads: [Pod, Deployment], set: {$class: gvisor}, expect: allow}
+      - name: a Pod without
         expect: deny
-        violations: [{validation: class, message: 'required: runtimeClassName is missing; use one of gvisor'}]
+        violations: &missing [{validation: class, message: 'required: runtimeClassName is missing; use one of gvisor'}]
+      - name: a template without
+        workloads: [controllers, BatchSandbox]
+        expect: deny
+        violations: &notInTemplate
+          - validation: class
+            message: 'required: runtimeClassName is missing; use one of gvisor, or set templates: false in the rule if a LimitRange or webhook adds it'
+      - {name: a null one, workloads: [BatchSandbox], set: {$class: null}, expect: deny, violations: *notInTemplate}
+      - {name: an old one without stops, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+      - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
+      - name: of Pods only
+        values: {rules: {required: {params: {templates: false}}}}
+        cases:
+          - {name: a template without, workloads: [Deployment], expect: allow}
+          - {name: a Pod without, expect: deny, violations: *missing}
 
   - name: other rules
     cases:
-      - {name: the required class, namespace: required, set: {$class: gvisor}, expect: allow}
+      - {name: no class where none is allowed, namespace: none, workloads: [Pod, Deployment], expect: allow}
+      - name: unless the rule says that one is required
+        namespace: none
+        values: {rules: {none: {params: {required: true}}}}
+        expect: deny
+        violations: [{validation: class, message: 'none: runtimeClassName is missing; this namespace allows no class'}]
       - name: where none is allowed
         namespace: none
         set: {$class: kata}

@@ -7,14 +7,14 @@ documentation: |
   rules:
     sandboxed:
       policy: runtime-class
-      params: {allowed: [gvisor, kata], required: true}
+      params: {allowed: [gvisor, kata]}
   ```
 
   ## Details
 
-  - Kubernetes has no default class: a Pod that names none gets the node's ordinary runtime. So `required` holds for a Pod
-    template too, even where a webhook would add the class to its Pods.
-  - An empty `allowed` refuses every class.
+  - A Pod that names no class gets the node's ordinary runtime, which is no sandbox. So the rule refuses it, unless you set
+    `required: false`.
+  - With an empty `allowed`, the rule refuses every class, and admits a Pod that names none.
 
 kinds: workloads
 
@@ -26,25 +26,27 @@ parameters:
     description: The classes that may be named.
   required:
     type: boolean
-    description: Whether a class must be named.
-
-refuseRestarts: true
+    default: true
+    defaultWhen: allowed
+    formerDefault: false
+    description: Whether a class must be named. The default is false if `allowed` is empty.
+  templates:
+    type: boolean
+    default: true
+    addedLater: true
+    description: With `required`, whether a Pod template must name the class. Set it to false if a webhook adds the class to Pods.
 
 variables:
   - name: class
-    description: The class, or '' if the Pod names none, or null if there is no Pod.
-    expression: |-
-      variables.podSpec == null ? dyn(null) : dyn(text(variables.podSpec.?runtimeClassName.orValue(dyn(null))))
-
-judges: variables.podSpec
+    expression: text(variables.podSpec.?runtimeClassName.orValue(''))
 
 validations:
   - id: class
-    description: The class is in `allowed`. Without `required`, there may be none.
-    expression: variables.class == null || variables.class in params.allowed || !params.required && variables.class == ''
-    judges: variables.podSpec.?runtimeClassName.orValue(dyn(null))
+    description: The class is in `allowed`. With `required` false, there may be none.
+    expression: "variables.class == '' ? !(params.required && variables.isFinal) : variables.class in params.allowed"
     field: "['$pod', 'spec', 'runtimeClassName']"
     message: the runtime class is not allowed
     messageExpression: |-
       'runtimeClassName ' + (variables.class == '' ? 'is missing' : '"' + variables.class + '" is not allowed') + '; '
         + (size(params.allowed) == 0 ? 'this namespace allows no class' : 'use one of ' + params.allowed.join(', '))
+        + (variables.class == '' ? variables.templateHint : '')

@@ -7,14 +7,16 @@ documentation: |
   rules:
     exposure:
       policy: service-exposure
-      params: {types: [ClusterIP, LoadBalancer], externalIPs: [192.0.2.10]}
+      params: {types: [ClusterIP, LoadBalancer], externalIPs: [192.0.2.10], loadBalancerIPs: [192.0.2.20]}
   ```
 
   ## Details
 
-  - A Service with an external IP takes that address's traffic from every other Pod of the cluster, so none is allowed by default.
-  - An address is compared as it is written. A `LoadBalancer` opens node ports too, unless it says otherwise.
-  - An old violator keeps its type and its addresses, and can lose them one by one.
+  - A Service with an external IP takes that address's traffic from every other Pod of the cluster, and one with a
+    `loadBalancerIP` can take an address that is reserved for someone else. So the rule allows neither by default.
+  - An address is compared as it is written. An address that a load balancer reads from an annotation is not judged.
+  - A `LoadBalancer` opens node ports too, unless it sets `allocateLoadBalancerNodePorts: false`.
+  - A Service that is older than the rule keeps its type and its addresses, and can lose them one by one.
 
 matchConstraints:
   resourceRules:
@@ -36,30 +38,58 @@ parameters:
       pattern: '^((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])(\.(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])){3}|[0-9a-f]*:[0-9a-f.:]*:[0-9a-f.]*)$'
       hint: write one address, not a range, and IPv6 in lower case
     description: The addresses that `externalIPs` may hold.
+  loadBalancerIPs:
+    type: array
+    items:
+      type: string
+      pattern: '^((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])(\.(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])){3}|[0-9a-f]*:[0-9a-f.:]*:[0-9a-f.]*|\*)$'
+      hint: write one address, not a range, and IPv6 in lower case; or "*" for any address
+    formerDefault: ["*"]
+    description: The addresses that `loadBalancerIP` may be. `"*"` allows any.
 
 variables:
   - name: type
-    expression: text(object.?spec.?type.orValue(dyn(null)))
+    expression: object.?spec.?type.orValue('ClusterIP')
 
-  - name: addresses
-    expression: listAt(object.?spec.orValue(dyn(null)), 'externalIPs')
+  - name: externalIPs
+    expression: listAt(object.?spec.orValue({}), 'externalIPs')
+
+  - name: loadBalancerIP
+    expression: text(object.?spec.?loadBalancerIP.orValue(''))
+
+  - name: keepsLoadBalancerIP
+    description: Whether an update takes no new address. Only a LoadBalancer holds the address that it names.
+    expression: |-
+      variables.wasInScope && variables.loadBalancerIP == variables.old_loadBalancerIP
+        && (variables.old_type == 'LoadBalancer' || variables.type != 'LoadBalancer')
 
 validations:
   - id: type
     description: The type is in `types`.
-    expression: "(variables.type == '' ? 'ClusterIP' : variables.type) in params.types"
-    judges: variables.type
+    expression: variables.type in params.types
     field: "['spec', 'type']"
     message: the Service's type is not allowed
     messageExpression: |-
-      'type ' + (variables.type == '' ? 'ClusterIP' : variables.type) + ' is not allowed; '
+      'type ' + variables.type + ' is not allowed; '
         + (size(params.types) == 0 ? 'this namespace allows no Service' : 'use ' + params.types.join(' or '))
 
   - id: external-ips
     description: Each new external IP is in `externalIPs`.
-    forEach: {address: variables.addresses}
-    expression: address in params.externalIPs || variables.wasInScope && address in variables.old_addresses
-    field: "['spec', 'externalIPs', text(address)]"
+    forEach: {address: variables.externalIPs}
+    expression: address in params.externalIPs || variables.wasInScope && address in variables.old_externalIPs
+    field: "['spec', 'externalIPs', string(address)]"
     message: an external IP is not allowed
     messageExpression: |-
-      'externalIP ' + text(address) + ' is not allowed; ' + (size(params.externalIPs) == 0 ? 'remove it' : 'use only ' + params.externalIPs.join(', '))
+      'externalIP ' + address + ' is not allowed; '
+        + (size(params.externalIPs) == 0 ? 'remove it' : 'use only ' + params.externalIPs.join(', '))
+
+  - id: load-balancer-ip
+    description: A new `loadBalancerIP` is in `loadBalancerIPs`.
+    expression: |-
+      '*' in params.loadBalancerIPs || variables.loadBalancerIP == '' || variables.loadBalancerIP in params.loadBalancerIPs
+        || variables.keepsLoadBalancerIP
+    field: "['spec', 'loadBalancerIP']"
+    message: the loadBalancerIP is not allowed
+    messageExpression: |-
+      'loadBalancerIP ' + variables.loadBalancerIP + ' is not allowed; '
+        + (size(params.loadBalancerIPs) == 0 ? 'remove it' : 'use one of ' + params.loadBalancerIPs.join(', '))

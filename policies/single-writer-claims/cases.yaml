@@ -82,7 +82,12 @@ cases:
         old: {set: {spec.volumeClaimTemplates: [*bad], $pod.spec.volumes: [{name: scratch, ephemeral: {volumeClaimTemplate: {spec: *many}}}]}}
         set: {$pod.spec.containers.0.image: example.com/game:2}
         expect: deny
-        violations: *mapsShared
+        violations: [{validation: access-modes, message: 'saves: ephemeral volume "scratch" accessModes is [ReadWriteMany]; set it to [ReadWriteOncePod]'}]
+      - name: with no mode
+        offline: newer servers require a mode
+        set: {spec.volumeClaimTemplates: [{metadata: {name: maps}, spec: {}}]}
+        expect: deny
+        violations: [{validation: access-modes, message: 'saves: claim template "maps" accessModes is []; set it to [ReadWriteOncePod]'}]
       - name: an update adds one
         offline: the API server does not let a StatefulSet change its claim templates
         old: {}
@@ -129,7 +134,3 @@ cases:
         old: {set: {$pod.spec.volumes: nonsense, metadata.finalizers: [example.com/cleanup]}}
         unset: [metadata.finalizers]
         expect: allow
-
-equivalentMutants:
-  - mutant: 'makesNoClaim: claim[0].startsWith("claim template") => startsWith to contains'
-    reason: only a volume's name could hold those words, and a name has no space

@@ -12,9 +12,9 @@ documentation: |
 
   ## Details
 
-  - It judges claims, a StatefulSet's `volumeClaimTemplates`, and the claim template of an `ephemeral` volume.
-  - An old claim can still be bound, resized and deleted. An old StatefulSet can restart, since its Pods keep
-    their claims, but cannot get more replicas.
+  - The rule judges claims, a StatefulSet's `volumeClaimTemplates`, and the claim template of an `ephemeral` volume.
+  - A claim that is older than the rule can still be bound, resized and deleted. An older StatefulSet can restart, since its
+    Pods keep their claims, but it cannot get more replicas.
   - `ReadWriteOncePod` needs a CSI driver.
 
 kinds: workloads
@@ -27,47 +27,47 @@ matchConstraints:
 features:
   - name: readWriteOncePod
 
-refuseRestarts: true
-judges: "[variables.podSpec, valueAt(object, ['spec', 'accessModes']), valueAt(object, ['spec', 'volumeClaimTemplates'])]"
-
 variables:
-  - name: isClaim
-    expression: variables.kind == '/PersistentVolumeClaim'
+  - name: ownClaims
+    description: The object itself, if it is a claim.
+    expression: "variables.kind == '/PersistentVolumeClaim' ? [summary('claim', '', object)] : []"
+
+  - name: claimTemplates
+    expression: |-
+      variables.kind != 'apps/StatefulSet' ? []
+        : listAt(object.spec, 'volumeClaimTemplates').map(t, summary('claim template', t.?metadata.?name.orValue(''), t))
+
+  - name: ephemeralVolumes
+    expression: |-
+      listAt(variables.podSpec, 'volumes').filter(v, v.?ephemeral.?volumeClaimTemplate.hasValue())
+        .map(v, summary('ephemeral volume', v.name, v.ephemeral.volumeClaimTemplate))
 
   - name: claims
-    description: What to call each claim or template, and its access modes.
-    expression: |-
-      (variables.isClaim ? [['claim', modesOf(object)]] : [])
-        + listAt(variables.kind == 'apps/StatefulSet' ? object.?spec.orValue(dyn(null)) : dyn(null), 'volumeClaimTemplates')
-            .map(claim, ['claim template "' + text(claim.?metadata.?name.orValue(dyn(null))) + '"', modesOf(claim)])
-        + listAt(variables.podSpec, 'volumes').map(volume,
-            ['ephemeral volume "' + nameOf(volume) + '"', modesOf(volume.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)))])
+    expression: variables.ownClaims + variables.claimTemplates + variables.ephemeralVolumes
 
-  - name: shared
-    description: The claims that could have several writers. A template may leave its modes out, and a claim may not.
-    expression: variables.claims.filter(claim, claim[1] != 'ReadWriteOncePod' && (claim[1] != '' || variables.isClaim))
-
-  - name: makesNoClaim
-    description: Whether this is an update of a StatefulSet after which its Pods only use the claims that they have.
-    expression: |-
-      variables.shared.all(claim, claim[0].startsWith('claim template'))
-        && variables.wasInScope && variables.shared == variables.old_shared && !variables.grows
+  - name: reusesClaims
+    description: Whether this is an update after which a StatefulSet's Pods only use the claims that they have.
+    expression: variables.wasInScope && variables.replicas <= variables.old_replicas
 
 functions:
-  - name: modesOf
-    params: [claim]
-    expression: listAt(claim.?spec.orValue(dyn(null)), 'accessModes').map(mode, text(mode)).join(', ')
+  - name: summary
+    params: [place, name, claim]
+    expression: "{'place': string(place), 'name': string(name), 'modes': claim.?spec.?accessModes.orValue([]).join(', ')}"
+
+# An old template that cannot be read must not keep its workload from stopping.
+judges: "[variables.podSpec, dyn(variables.ownClaims), dyn(variables.claimTemplates)]"
 
 validations:
   - id: access-modes
     description: "`accessModes` is `[ReadWriteOncePod]`."
-    forEach: {claim: variables.shared}
-    expression: variables.makesNoClaim
+    forEach: {claim: variables.claims}
+    expression: claim.modes == 'ReadWriteOncePod' || variables.reusesClaims && claim in variables.old_claimTemplates
+    judges: variables.claims
     field: |-
-      variables.isClaim ? ['spec', 'accessModes']
-        : claim[0].startsWith('claim') ? ['spec', 'volumeClaimTemplates', claim[0].split('"')[1], 'spec', 'accessModes']
-        : ['$pod', 'spec', 'volumes', claim[0].split('"')[1], 'ephemeral', 'volumeClaimTemplate', 'spec', 'accessModes']
-    judges: variables.shared
+      claim.place == 'claim' ? ['spec', 'accessModes']
+        : claim.place == 'claim template' ? ['spec', 'volumeClaimTemplates', claim.name, 'spec', 'accessModes']
+        : ['$pod', 'spec', 'volumes', claim.name, 'ephemeral', 'volumeClaimTemplate', 'spec', 'accessModes']
     message: accessModes must be [ReadWriteOncePod]
     messageExpression: |-
-      claim[0] + ' accessModes is [' + claim[1] + ']; set it to [ReadWriteOncePod]'
+      claim.place + (claim.place == 'claim' ? '' : ' "' + claim.name + '"')
+        + ' accessModes is [' + claim.modes + ']; set it to [ReadWriteOncePod]'

@@ -10,7 +10,7 @@ values:
     always:
       policy: topology-spread
       match: {namespaces: [always]}
-      params: {topologyKey: kubernetes.io/hostname, minReplicas: 1}
+      params: {topologyKey: kubernetes.io/hostname}
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
@@ -111,7 +111,7 @@ cases:
       - {name: but not with a loose constraint, unset: [$pod.metadata.labels.mode], set: {$spread: [*loose]}, expect: deny, violations: *skewed}
       - {name: cannot enter it, old: {unset: [$pod.metadata.labels.mode]}, set: {metadata.labels.mode: ranked}, expect: deny, violations: *unspread}
 
-  - name: from one replica
+  - name: by default, from one replica
     namespace: always
     cases:
       - {name: kinds with no replica count, workloads: [Pod, DaemonSet, Job, CronJob], expect: allow}
@@ -122,7 +122,7 @@ cases:
         expect: deny
         violations:
           - validation: spread
-            message: 'always: topologySpreadConstraints has none on "kubernetes.io/hostname"; from 1 replicas, add one with a maxSkew of at most 1'
+            message: 'always: topologySpreadConstraints has none on "kubernetes.io/hostname"; add one with a maxSkew of at most 1'
 
   - name: an old violator
     workloads: [Deployment]
@@ -141,11 +141,12 @@ cases:
     cases:
       - {name: a pooled sandbox has none, unset: [spec.template], expect: allow}
       - {name: null constraints, set: {$spread: null}, expect: deny, violations: *unspread}
-      - {name: replicas in words, offline: the scale subresource makes the API server check the count, set: {spec.replicas: three}, expect: deny, violations: *unspread}
-      - name: a skew in words
-        set: {$spread: [{<<: *zone, maxSkew: one}]}
+      - {name: replicas in words, offline: the scale subresource makes the API server check the count, set: {spec.replicas: three}, expect: deny, violations: [{rule: zones, validation: readable}]}
+      - name: no skew
+        set: {$spread: [{topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: game}}}]}
         expect: deny
-        violations: [{validation: spread, message: 'zones: topologySpreadConstraint on "topology.kubernetes.io/zone" maxSkew "one" is not a whole number from 1 to 2'}]
+        violations: [{validation: spread, message: 'zones: topologySpreadConstraint on "topology.kubernetes.io/zone" has no maxSkew; set one from 1 to 2'}]
+      - {name: a skew in words, set: {$spread: [{<<: *zone, maxSkew: one}]}, expect: deny, violations: [{rule: zones, validation: spread, error: true}]}
       - name: an old violator with nonsense loses its finalizer
         old: {set: {$spread: nonsense, metadata.finalizers: [example.com/cleanup]}}
         unset: [metadata.finalizers]

@@ -1,4 +1,4 @@
-description: Makes a workload with enough replicas spread them over zones, nodes or any other topology.
+description: Makes a workload spread its replicas over zones, nodes or any other topology.
 
 documentation: |
   ## Example
@@ -8,18 +8,18 @@ documentation: |
     zones:
       policy: topology-spread
       match: {namespaces: [team-a]}
-      params: {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, minReplicas: 3}
+      params: {topologyKey: topology.kubernetes.io/zone, maxSkew: 1}
   ```
 
   ## Details
 
-  - Only kinds with a replica count are held to it. A Pod has none, so here a missing value is refused on the template.
-  - It judges what people write, and not a ReplicaSet that a controller derives from it.
-  - An old violator can scale either way, but not change its template without spreading. A workload below `minReplicas`
-    cannot be updated to reach it without spreading.
-  - A request to `/scale` has no template, and is not judged. Set `minReplicas: 1` where autoscalers are in use.
+  - The rule judges the Pod templates of the kinds that have a replica count. It never refuses a Pod, or a ReplicaSet that a
+    controller derives from another workload.
   - The constraint's `labelSelector` must select the template's own Pods, or it spreads nothing. A custom kind's selector
     may name labels that its controller adds. `whenUnsatisfiable` is not judged.
+  - A workload that is older than the rule can scale up and down, but it must spread when its template changes.
+  - A request to `/scale` carries no template, so admission cannot judge it. That is why one replica must already spread. If you
+    raise `minReplicas`, an autoscaler or `kubectl scale` can take a smaller workload past it, as they can one with no replicas.
 
 kinds: workloads
 features:
@@ -38,30 +38,33 @@ parameters:
   minReplicas:
     type: integer
     minimum: 1
-    default: 2
+    default: 1
     description: The replica count from which a workload must spread.
 
 variables:
   - name: mustSpread
-    description: A count that cannot be read may be any number.
+    description: "`params.rule.replicas` has the kinds with a replica count."
     expression: |-
       variables.kind in params.rule.replicas && variables.podSpec != null && !variables.isDerived
-        && (variables.replicas >= params.minReplicas || !variables.replicasReadable)
+        && variables.replicas >= params.minReplicas
+
+  - name: labels
+    expression: variables.podTemplate.?metadata.?labels.orValue(dyn(null))
 
   - name: constraints
     description: The constraints on the key.
     expression: |-
-      listAt(variables.podSpec, 'topologySpreadConstraints').filter(c, c.?topologyKey.orValue(dyn(null)) == params.topologyKey)
+      listAt(variables.podSpec, 'topologySpreadConstraints').filter(c, c.?topologyKey.orValue('') == params.topologyKey)
 
   - name: skews
     description: The maxSkew of each of those that counts the workload's own Pods.
-    expression: variables.constraints.map(c, countsOwnPods(c), text(c.?maxSkew.orValue(dyn(null))))
+    expression: variables.constraints.filter(c, countsOwnPods(c)).map(c, c.?maxSkew.orValue(0))
 
   - name: onlyScales
-    description: Whether this is an update of an old violator that leaves its Pods as they are. Its new Pods are not judged.
+    description: Whether this is an update of an old violator that leaves its Pods as they are.
     expression: |-
       variables.wasInScope && variables.old_mustSpread
-        && (!variables.restarts || !variables.hasLabels && variables.skews == variables.old_skews)
+        && (variables.podTemplate == variables.old_podTemplate || variables.keepsPods && variables.skews == variables.old_skews)
 
 functions:
   - name: countsOwnPods
@@ -69,34 +72,32 @@ functions:
     params: [c]
     expression: |-
       c.?labelSelector.orValue(null) != null
-        && size(listAt(c.labelSelector, 'matchLabels')) + size(listAt(c.labelSelector, 'matchExpressions')) + size(listAt(c, 'matchLabelKeys')) > 0
-        && listAt(c.labelSelector, 'matchLabels').all(key, holds(key, 'In', [c.labelSelector.matchLabels[key]]))
-        && listAt(c.labelSelector, 'matchExpressions').all(e, holds(e.key, e.operator, listAt(e, 'values')))
+        && size(listAt(c.labelSelector, 'matchLabels')) + size(listAt(c.labelSelector, 'matchExpressions'))
+          + size(listAt(c, 'matchLabelKeys')) > 0
+        && listAt(c.labelSelector, 'matchLabels').all(key, meets(key, 'In', [c.labelSelector.matchLabels[key]]))
+        && listAt(c.labelSelector, 'matchExpressions').all(e, meets(e.key, e.operator, listAt(e, 'values')))
 
-  - name: holds
+  - name: meets
     description: Whether the template's labels meet one requirement. A custom kind's controller may add a label that they lack.
     params: [key, operator, values]
     expression: |-
-      variables.templateLabels[?key].hasValue()
-        ? operator == 'Exists' || operator == (variables.templateLabels[key] in values ? 'In' : 'NotIn')
+      variables.labels[?key].hasValue()
+        ? operator == 'Exists' || operator == (variables.labels[key] in values ? 'In' : 'NotIn')
         : operator in ['NotIn', 'DoesNotExist'] || variables.kind in params.rule.podTemplates
-
-  - name: isSkew
-    params: [s]
-    expression: s.matches('^[1-9][0-9]{0,9}$')
 
 validations:
   - id: spread
-    description: The template has a constraint on `topologyKey`, that selects its own Pods, with at most `maxSkew`.
+    description: The template has a constraint on `topologyKey` that selects its own Pods, with at most `maxSkew`.
     expression: |-
-      !variables.mustSpread || variables.onlyScales || variables.skews.exists(s, isSkew(s) && int(s) <= params.maxSkew)
+      !variables.mustSpread || variables.onlyScales || variables.skews.exists(skew, 1 <= skew && skew <= params.maxSkew)
     field: "['$pod', 'spec', 'topologySpreadConstraints', params.topologyKey]"
     message: the replicas must be spread
     messageExpression: |-
       size(variables.constraints) == 0
-        ? 'topologySpreadConstraints has none on "' + params.topologyKey + '"; from ' + string(params.minReplicas)
-          + ' replicas, add one with a maxSkew of at most ' + string(params.maxSkew)
+        ? 'topologySpreadConstraints has none on "' + params.topologyKey + '"; '
+          + (params.minReplicas == 1 ? '' : 'from ' + string(params.minReplicas) + ' replicas, ')
+          + 'add one with a maxSkew of at most ' + string(params.maxSkew)
         : 'topologySpreadConstraint on "' + params.topologyKey + '" '
           + (size(variables.skews) == 0 ? 'selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels'
-            : isSkew(variables.skews[0]) ? 'maxSkew ' + variables.skews[0] + ' exceeds ' + string(params.maxSkew)
-            : 'maxSkew "' + variables.skews[0] + '" is not a whole number from 1 to ' + string(params.maxSkew))
+            : variables.skews[0] < 1 ? 'has no maxSkew; set one from 1 to ' + string(params.maxSkew)
+            : 'maxSkew ' + string(variables.skews[0]) + ' exceeds ' + string(params.maxSkew))

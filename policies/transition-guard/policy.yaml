@@ -22,11 +22,12 @@ documentation: |
 
   ## Details
 
-  - A field that is absent or null, at any depth, is `""`. With both lists empty, the field is immutable.
-  - Numbers and booleans are listed as text: `"3"`, `"true"`. A list or a mapping is compared whole.
-  - Gatekeeper rounds an integer past 2^53 before any policy sees it, and can miss a change in its last digits.
-  - The path goes through mappings only: a list on the way is guarded whole. A change through `/status` or `/scale` is not judged.
-  - Creation is not judged, so neither is anything in an audit or in `gator test`. Use `lockstep check --old`.
+  - A field that is absent or null, at any depth, counts as `""`. If both lists are empty, the field is immutable.
+  - List numbers and booleans as text, such as `"3"` and `"true"`. A list or a mapping is compared as a whole.
+  - Gatekeeper rounds an integer past 2^53 before any policy sees it, and so can miss a change in its last digits.
+  - The path goes through mappings only. If it meets a list, that whole list is guarded.
+  - A change through `/status` or `/scale` is not judged.
+  - The rule judges only updates, so an audit and `gator test` find nothing. To try an update, use `lockstep check --old`.
   - On a cluster with neither engine, `lockstep render --engine crd` puts the guard [into the CRD](../crd.md).
 
 kinds: fromRule

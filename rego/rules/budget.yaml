@@ -32,7 +32,7 @@ spec:
     "rule_podTemplates": {}
     "rule_quotaKeys": ["limits.memory","persistentvolumeclaims","pods","requests.cpu","requests.memory","requests.storage"]
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job /pods/resize"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job /pods/resize /pods/dynamic"}
     "rule_tenantKey": ".*"
     "rule_tenants": {"team-b":{"pods":"48"}}
     "rule_tiers": {"standard":{"limits.memory":"32Gi","persistentvolumeclaims":"12","pods":"24","requests.cpu":"12","requests.memory":"24Gi","requests.storage":"200Gi"}}

@@ -25,8 +25,8 @@ tests:
     object: requests/every-kind-under-a-prefix-pod.yaml
   - assertions:
     - violations: 0
-    name: an old violator / stops [Deployment]
-    object: requests/an-old-violator-stops-deployment.yaml
+    name: a running Pod, through pods/dynamic / gets an allowed container
+    object: requests/a-running-pod-through-pods-dynamic-gets-an-allowed-container.yaml
   constraint: constraints/images.yaml
   name: images
   template: ../../../charts/lockstep-templates/charts/compiled/policies/allowed-images.yaml

@@ -20,19 +20,26 @@ tests:
     object: requests/minavailable-all.yaml
   - assertions:
     - violations: 1
-    - message: '^drains: minAvailable 100% blocks every drain; lower it, or set maxUnavailable
-        to 1$'
+    - message: '^drains: with neither maxUnavailable nor minAvailable, it blocks every
+        drain; set maxUnavailable to 1$'
       violations: 1
-    name: 'an old budget with no unavailable Pod: cannot block another way'
-    object: requests/an-old-budget-with-no-unavailable-pod-cannot-block-another-way.yaml
+    name: neither field / is refused
+    object: requests/neither-field-is-refused.yaml
+  - assertions:
+    - violations: 1
+    - message: '^drains: with neither maxUnavailable nor minAvailable, it blocks every
+        drain; set maxUnavailable to 1$'
+      violations: 1
+    name: neither field / also by an update
+    object: requests/neither-field-also-by-an-update.yaml
   - assertions:
     - violations: 0
     name: maxUnavailable / one
     object: requests/maxunavailable-one.yaml
   - assertions:
     - violations: 0
-    name: 'an old budget with no unavailable Pod: is relabelled'
-    object: requests/an-old-budget-with-no-unavailable-pod-is-relabelled.yaml
+    name: neither field / an old one is relabelled
+    object: requests/neither-field-an-old-one-is-relabelled.yaml
   - assertions:
     - violations: 0
     name: 'an old budget with every Pod available: is deleted'

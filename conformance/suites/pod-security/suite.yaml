@@ -26,10 +26,21 @@ tests:
     object: requests/a-pod-an-annotation.yaml
   - assertions:
     - violations: 1
+    name: a running Pod, through pods/dynamic / gets none with a capability
+    object: requests/a-running-pod-through-pods-dynamic-gets-none-with-a-capability.yaml
+  - assertions:
+    - violations: 1
     - message: '^baseline: the Pod sets hostPID to true; remove it$'
       violations: 1
     name: an old violator / cannot stop with another fault [Deployment]
     object: requests/an-old-violator-cannot-stop-with-another-fault-deployment.yaml
+  - assertions:
+    - violations: 1
+    - message: '^baseline: container "game" sets hostCgroupNamespace to true; remove
+        it$'
+      violations: 1
+    name: baseline / the host's cgroups [BatchSandbox]
+    object: requests/baseline-the-host-s-cgroups-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^baseline: the Pod sets windowsOptions\.hostProcess to true; remove
@@ -37,14 +48,6 @@ tests:
       violations: 1
     name: baseline / a host process [BatchSandbox]
     object: requests/baseline-a-host-process-batchsandbox.yaml
-  - assertions:
-    - violations: 1
-    - message: '^baseline: container "game" adds the capability NET_RAW; add only
-        AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE,
-        SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT$'
-      violations: 1
-    name: baseline / a capability, on Windows too [BatchSandbox]
-    object: requests/baseline-a-capability-on-windows-too-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^baseline: container "game" has the hostPath /srv/maps in volume "maps";
@@ -91,7 +94,8 @@ tests:
         net\.ipv4\.ip_local_port_range, net\.ipv4\.tcp_syncookies, net\.ipv4\.ping_group_range,
         net\.ipv4\.ip_unprivileged_port_start, net\.ipv4\.ip_local_reserved_ports,
         net\.ipv4\.tcp_keepalive_time, net\.ipv4\.tcp_fin_timeout, net\.ipv4\.tcp_keepalive_intvl,
-        net\.ipv4\.tcp_keepalive_probes, net\.ipv4\.tcp_rmem, net\.ipv4\.tcp_wmem$'
+        net\.ipv4\.tcp_keepalive_probes, net\.ipv4\.tcp_rmem, net\.ipv4\.tcp_wmem,
+        net\.ipv4\.tcp_slow_start_after_idle, net\.ipv4\.tcp_notsent_lowat$'
       violations: 1
     name: baseline / a sysctl [BatchSandbox]
     object: requests/baseline-a-sysctl-batchsandbox.yaml
@@ -139,6 +143,12 @@ tests:
       violations: 1
     name: restricted / no runAsNonRoot [BatchSandbox]
     object: requests/restricted-no-runasnonroot-batchsandbox.yaml
+  - assertions:
+    - violations: 1
+    - message: '^restricted: container "game" asks for writable cgroups; remove cgroupOptions\.mountMode$'
+      violations: 1
+    name: restricted / writable cgroups [BatchSandbox]
+    object: requests/restricted-writable-cgroups-batchsandbox.yaml
   - assertions:
     - violations: 1
     - message: '^restricted: container "game" sets runAsUser to 0; use any other user$'

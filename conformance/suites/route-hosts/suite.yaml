@@ -14,11 +14,11 @@ tests:
     object: requests/an-ingress-another-tenant-s.yaml
   - assertions:
     - violations: 1
-    - message: '^hosts: host "c\.example\.com" is not allowed; use hosts\.games\.example\.com
+    - message: '^hosts: a route with no hostnames takes every host; use hosts\.games\.example\.com
         or shared\.example\.com, or a name under it$'
       violations: 1
-    name: an old violator / gets no other
-    object: requests/an-old-violator-gets-no-other.yaml
+    name: a route / unless it joins a Gateway too
+    object: requests/a-route-unless-it-joins-a-gateway-too.yaml
   - assertions:
     - violations: 0
     name: an Ingress / on the domain

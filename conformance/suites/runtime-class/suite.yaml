@@ -12,19 +12,18 @@ tests:
       violations: 1
     name: other rules / where none is allowed
     object: requests/other-rules-where-none-is-allowed.yaml
+  - assertions:
+    - violations: 0
+    name: other rules / no class where none is allowed [Pod]
+    object: requests/other-rules-no-class-where-none-is-allowed-pod.yaml
   constraint: constraints/none.yaml
   name: none
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
 - cases:
   - assertions:
     - violations: 0
-    name: other rules / the required class
-    object: requests/other-rules-the-required-class.yaml
-  - assertions:
-    - violations: 0
-    name: a template that nothing validates / an old one that cannot be read stops
-      [BatchSandbox]
-    object: requests/a-template-that-nothing-validates-an-old-one-that-cannot-be-read-stops-batchsand.yaml
+    name: a class is required by default / an old one without stops [Deployment]
+    object: requests/a-class-is-required-by-default-an-old-one-without-stops-deployment.yaml
   constraint: constraints/required.yaml
   name: required
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml

@@ -29,13 +29,20 @@ tests:
     name: external IPs / the second is not
     object: requests/external-ips-the-second-is-not.yaml
   - assertions:
+    - violations: 1
+    - message: '^exposure: loadBalancerIP 192\.0\.2\.10 is not allowed; use one of
+        192\.0\.2\.20, 192\.0\.2\.21$'
+      violations: 1
+    name: a load balancer's address / listed only as an external IP
+    object: requests/a-load-balancer-s-address-listed-only-as-an-external-ip.yaml
+  - assertions:
     - violations: 0
     name: types / none is ClusterIP
     object: requests/types-none-is-clusterip.yaml
   - assertions:
     - violations: 0
-    name: an old violator / is relabelled
-    object: requests/an-old-violator-is-relabelled.yaml
+    name: an old load balancer / keeps its address
+    object: requests/an-old-load-balancer-keeps-its-address.yaml
   constraint: constraints/exposure.yaml
   name: exposure
   template: ../../../charts/lockstep-templates/charts/compiled/policies/service-exposure.yaml

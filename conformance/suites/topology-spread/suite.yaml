@@ -8,14 +8,14 @@ tests:
   - assertions:
     - violations: 1
     - message: '^always: topologySpreadConstraints has none on "kubernetes\.io/hostname";
-        from 1 replicas, add one with a maxSkew of at most 1$'
+        add one with a maxSkew of at most 1$'
       violations: 1
-    name: from one replica / the default count [Deployment]
-    object: requests/from-one-replica-the-default-count-deployment.yaml
+    name: by default, from one replica / the default count [Deployment]
+    object: requests/by-default-from-one-replica-the-default-count-deployment.yaml
   - assertions:
     - violations: 0
-    name: from one replica / kinds with no replica count [Pod]
-    object: requests/from-one-replica-kinds-with-no-replica-count-pod.yaml
+    name: by default, from one replica / kinds with no replica count [Pod]
+    object: requests/by-default-from-one-replica-kinds-with-no-replica-count-pod.yaml
   constraint: constraints/always.yaml
   name: always
   template: ../../../charts/lockstep-templates/charts/compiled/policies/topology-spread.yaml
@@ -27,6 +27,10 @@ tests:
       violations: 1
     name: 'an old violator [Deployment]: cannot get a new image'
     object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
+  - assertions:
+    - violations: 1
+    name: a template that nothing validates / replicas in words [BatchSandbox]
+    object: requests/a-template-that-nothing-validates-replicas-in-words-batchsandbox.yaml
   - assertions:
     - violations: 0
     name: every kind with replicas / below minReplicas [Deployment]

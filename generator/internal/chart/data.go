@@ -39,12 +39,13 @@ type data struct {
 }
 
 type parameter struct {
-	Path    []string        `json:"path"`
-	Type    policy.Type     `json:"type"`
-	Items   policy.Type     `json:"items,omitempty"`
-	Default json.RawMessage `json:"default,omitempty"`
-	Minimum string          `json:"minimum,omitempty"`
-	Maximum string          `json:"maximum,omitempty"`
+	Path        []string        `json:"path"`
+	Type        policy.Type     `json:"type"`
+	Items       policy.Type     `json:"items,omitempty"`
+	Default     json.RawMessage `json:"default,omitempty"`
+	DefaultWhen string          `json:"defaultWhen,omitempty"`
+	Minimum     string          `json:"minimum,omitempty"`
+	Maximum     string          `json:"maximum,omitempty"`
 }
 
 func policyData(p Policy) *data {
@@ -68,7 +69,7 @@ func policyData(p Policy) *data {
 		Policy:         p.CEL,
 	}
 	for _, s := range source.Parameters {
-		listed := parameter{Path: s.Path, Type: s.Type, Default: s.DefaultJSON, Minimum: s.Minimum, Maximum: s.Maximum}
+		listed := parameter{Path: s.Path, Type: s.Type, Default: s.DefaultJSON, DefaultWhen: s.DefaultWhen, Minimum: s.Minimum, Maximum: s.Maximum}
 		if s.Items != nil {
 			listed.Items = s.Items.Type
 		}

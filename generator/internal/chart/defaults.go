@@ -15,12 +15,17 @@ import (
 func CheckDefaults(p *policy.Policy) error {
 	var problems diag.List
 	for _, parameter := range p.Parameters {
-		if parameter.Default == nil {
-			continue
-		}
 		root := &schema{Draft: draft, AllOf: []*schema{valueSchema(parameter.Schema)}, Definitions: definitions()}
-		if err := validate(root, parameter.DefaultJSON); err != nil {
-			problems.Add(parameter.Pos, fmt.Sprintf("the default %s is not a value that %s takes", parameter.DefaultJSON, parameter.Name()), "")
+		check := func(key string, value json.RawMessage) {
+			if err := validate(root, value); err != nil {
+				problems.Add(parameter.Pos, fmt.Sprintf("the %s %s is not a value that %s takes", key, value, parameter.Name()), "")
+			}
+		}
+		if parameter.Default != nil {
+			check("default", parameter.DefaultJSON)
+		}
+		if parameter.FormerDefault != nil {
+			check("formerDefault", parameter.FallbackJSON)
 		}
 	}
 	return problems.Err()

@@ -7,7 +7,7 @@ import (
 func (k kind) subresources() []string {
 	switch {
 	case k.Group == "" && k.Kind == "Pod":
-		return []string{"status", "resize", "ephemeralcontainers", "binding", "eviction"}
+		return []string{"status", "resize", "ephemeralcontainers", "dynamic", "binding", "eviction"}
 	case k.replicas != nil:
 		return []string{"status", "scale"}
 	default:

@@ -12,7 +12,7 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: none).
+      Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: none; templates: true).
     lockstep/features: "priorityClasses"
 spec:
   enforcementAction: deny
@@ -31,4 +31,5 @@ spec:
     "rule_name": "none"
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/dynamic"}
+    "templates": true

@@ -12,7 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: game-live, game-batch).
+      Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: game-live, game-batch;
+      templates: true).
     lockstep/features: "priorityClasses"
 spec:
   enforcementAction: deny
@@ -32,4 +33,5 @@ spec:
     "rule_name": "priority"
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/dynamic"}
+    "templates": true

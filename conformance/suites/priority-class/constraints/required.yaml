@@ -13,7 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: game-live; required:
-      true).
+      true; templates: true).
     lockstep/features: "priorityClasses"
 spec:
   enforcementAction: deny
@@ -32,4 +32,5 @@ spec:
     "rule_name": "required"
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/dynamic"}
+    "templates": true

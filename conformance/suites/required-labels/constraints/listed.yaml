@@ -17,7 +17,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["ConfigMap"]}
+      - {apiGroups: [""], kinds: ["ConfigMap","Pod"]}
       - {apiGroups: ["apps"], kinds: ["Deployment"]}
       - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["listed"]
@@ -30,4 +30,4 @@ spec:
     "rule_name": "listed"
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/ConfigMap apps/Deployment sandbox.opensandbox.io/BatchSandbox","UPDATE":"/ConfigMap apps/Deployment sandbox.opensandbox.io/BatchSandbox"}
+    "rule_requests": {"CREATE":"/ConfigMap apps/Deployment sandbox.opensandbox.io/BatchSandbox","UPDATE":"/ConfigMap apps/Deployment sandbox.opensandbox.io/BatchSandbox /pods/dynamic"}

@@ -12,15 +12,17 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps the hosts of Ingresses and Gateway API routes under the listed domains, so that no tenant takes another's traffic
+      Keeps the hosts of Ingresses, routes and listeners under the listed domains, so that no tenant takes another's traffic
       (domains: {namespace}.games.example.com, shared.example.com).
 spec:
   enforcementAction: deny
   match:
     kinds:
       - {apiGroups: ["extensions"], kinds: ["Ingress"]}
-      - {apiGroups: ["gateway.networking.k8s.io"], kinds: ["HTTPRoute","GRPCRoute","TLSRoute"]}
+      - {apiGroups: ["gateway.networking.k8s.io"], kinds: ["HTTPRoute","GRPCRoute","TLSRoute","Gateway","ListenerSet"]}
+      - {apiGroups: ["gateway.networking.x-k8s.io"], kinds: ["XListenerSet"]}
       - {apiGroups: ["networking.k8s.io"], kinds: ["Ingress"]}
+      - {apiGroups: ["route.openshift.io"], kinds: ["Route"]}
     namespaces: ["hosts"]
   parameters:
     "domains": ["{namespace}.games.example.com","shared.example.com"]
@@ -29,4 +31,4 @@ spec:
     "rule_labels": []
     "rule_name": "hosts"
     "rule_podTemplates": {}
-    "rule_requests": {"CREATE":"networking.k8s.io/Ingress extensions/Ingress gateway.networking.k8s.io/HTTPRoute gateway.networking.k8s.io/GRPCRoute gateway.networking.k8s.io/TLSRoute","UPDATE":"networking.k8s.io/Ingress extensions/Ingress gateway.networking.k8s.io/HTTPRoute gateway.networking.k8s.io/GRPCRoute gateway.networking.k8s.io/TLSRoute"}
+    "rule_requests": {"CREATE":"networking.k8s.io/Ingress extensions/Ingress gateway.networking.k8s.io/HTTPRoute gateway.networking.k8s.io/GRPCRoute gateway.networking.k8s.io/TLSRoute gateway.networking.k8s.io/Gateway gateway.networking.k8s.io/ListenerSet gateway.networking.x-k8s.io/XListenerSet route.openshift.io/Route","UPDATE":"networking.k8s.io/Ingress extensions/Ingress gateway.networking.k8s.io/HTTPRoute gateway.networking.k8s.io/GRPCRoute gateway.networking.k8s.io/TLSRoute gateway.networking.k8s.io/Gateway gateway.networking.k8s.io/ListenerSet gateway.networking.x-k8s.io/XListenerSet route.openshift.io/Route"}

@@ -12,7 +12,7 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox (allowed: none).
+      Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox (allowed: none; templates: true).
 spec:
   enforcementAction: deny
   match:
@@ -23,11 +23,10 @@ spec:
     namespaces: ["none"]
   parameters:
     "allowed": []
-    "required": false
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "none"
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/dynamic"}

@@ -12,7 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox (allowed: gvisor, kata).
+      Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox (allowed: gvisor, kata; templates:
+      true).
 spec:
   enforcementAction: deny
   match:
@@ -24,11 +25,10 @@ spec:
     namespaces: ["runtime"]
   parameters:
     "allowed": ["gvisor","kata"]
-    "required": false
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "runtime"
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/dynamic"}

@@ -21,6 +21,7 @@ spec:
     namespaces: ["closed"]
   parameters:
     "externalIPs": []
+    "loadBalancerIPs": []
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []

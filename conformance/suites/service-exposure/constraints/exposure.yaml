@@ -13,7 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Allows only the listed Service types and external addresses (types: ClusterIP, LoadBalancer; externalIPs: 192.0.2.10,
-      192.0.2.11).
+      192.0.2.11; loadBalancerIPs: 192.0.2.20, 192.0.2.21).
 spec:
   enforcementAction: deny
   match:
@@ -22,6 +22,7 @@ spec:
     namespaces: ["exposure"]
   parameters:
     "externalIPs": ["192.0.2.10","192.0.2.11"]
+    "loadBalancerIPs": ["192.0.2.20","192.0.2.21"]
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []

@@ -12,8 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Makes a workload with enough replicas spread them over zones, nodes or any other topology (topologyKey:
-      kubernetes.io/hostname; maxSkew: 1; minReplicas: 1).
+      Makes a workload spread its replicas over zones, nodes or any other topology (topologyKey: kubernetes.io/hostname;
+      maxSkew: 1; minReplicas: 1).
     lockstep/features: "topologySpread"
 spec:
   enforcementAction: deny
@@ -32,5 +32,5 @@ spec:
     "rule_name": "always"
     "rule_podTemplates": {}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job /pods/dynamic"}
     "topologyKey": "kubernetes.io/hostname"

@@ -12,8 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Makes a workload with enough replicas spread them over zones, nodes or any other topology (topologyKey:
-      topology.kubernetes.io/zone; maxSkew: 2; minReplicas: 3).
+      Makes a workload spread its replicas over zones, nodes or any other topology (topologyKey: topology.kubernetes.io/zone;
+      maxSkew: 2; minReplicas: 3).
     lockstep/features: "topologySpread"
 spec:
   enforcementAction: deny
@@ -33,5 +33,5 @@ spec:
     "rule_name": "zones"
     "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/dynamic"}
     "topologyKey": "topology.kubernetes.io/zone"

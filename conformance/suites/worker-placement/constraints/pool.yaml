@@ -31,7 +31,7 @@ spec:
     "rule_name": "pool"
     "rule_podTemplates": {"example.com/Pod":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod /pods/dynamic"}
     "templates": true
     "tolerations": []
     "value": "games"

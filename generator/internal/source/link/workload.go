@@ -41,13 +41,21 @@ func (l *linker) readable(others []parts) (check parts, refused program.Expr) {
 // resources adds, to the policy's own, the subresources through which a running Pod can change in what the policy reads.
 func (l *linker) resources(validations []parts) []policy.Resource {
 	all := slices.Clone(l.policy.Resources)
-	if !l.policy.JudgesWorkloads() || !slices.Contains(l.policy.Operations, "UPDATE") {
-		return all
+	add := func(resource string) {
+		if !slices.ContainsFunc(all, func(r policy.Resource) bool { return r.Resource == resource }) {
+			all = append(all, policy.Resource{Resource: resource, Kind: "Pod", Operations: []string{"UPDATE"}})
+		}
+	}
+	judges := func(operation string) bool {
+		return l.policy.JudgesWorkloads() && slices.Contains(l.policy.Operations, operation)
+	}
+	// From Kubernetes 1.38, this takes any update of a Pod, and can also create containers and volumes in it.
+	if judges("CREATE") || judges("UPDATE") {
+		add("pods/dynamic")
 	}
 	for _, way := range []struct{ field, resource string }{{"resources", "pods/resize"}, {"ephemeralContainers", "pods/ephemeralcontainers"}} {
-		listed := slices.ContainsFunc(all, func(r policy.Resource) bool { return r.Resource == way.resource })
-		if !listed && l.anyReads(validations, func(node ast.Expr) bool { return isField(node, way.field) }) {
-			all = append(all, policy.Resource{Resource: way.resource, Kind: "Pod", Operations: []string{"UPDATE"}})
+		if judges("UPDATE") && l.anyReads(validations, func(node ast.Expr) bool { return isField(node, way.field) }) {
+			add(way.resource)
 		}
 	}
 	return all

@@ -111,5 +111,20 @@ func jsonFields(t reflect.Type) map[string]reflect.Type {
 			fields[key] = field.Type
 		}
 	}
+	for _, key := range newerFields(t) {
+		fields[key] = reflect.TypeFor[unknownType]()
+	}
 	return fields
+}
+
+// newerFields names those that Kubernetes has added since the release of our Go types, and that shipped policies read.
+func newerFields(t reflect.Type) []string {
+	switch t {
+	case reflect.TypeFor[corev1.Container](), reflect.TypeFor[corev1.EphemeralContainerCommon]():
+		return []string{"hostCgroupNamespace"} // 1.38
+	case reflect.TypeFor[corev1.SecurityContext]():
+		return []string{"cgroupOptions"} // 1.38
+	default:
+		return nil
+	}
 }

@@ -48,6 +48,8 @@ type Schema struct {
 	Required    bool       `yaml:"required"`
 	Default     *yaml.Node `yaml:"default"`
 	AddedLater  bool       `yaml:"addedLater"`
+	// DefaultWhen names an earlier parameter. While that is empty or false, this boolean's default is false.
+	DefaultWhen string `yaml:"defaultWhen"`
 	// FormerDefault is what the default was, in a release whose Constraints leave the parameter out.
 	FormerDefault *yaml.Node `yaml:"formerDefault"`
 	Pattern       string     `yaml:"pattern"`
@@ -103,6 +105,7 @@ func (r *reader) parameters(node *yaml.Node, path []string) []Parameter {
 			r.checkSchema(parameter.Schema, Boolean, Quantity, Array, Resources, Ratios, Patterns, Map, Object)
 			parameter.DefaultJSON = r.defaultOf(parameter)
 			parameter.FallbackJSON = r.fallbackOf(parameter)
+			r.checkDefaultWhen(parameter, parameters)
 			parameters = append(parameters, parameter)
 		}
 	}
@@ -141,10 +144,17 @@ func (r *reader) fallbackOf(p Parameter) json.RawMessage {
 		return nil
 	}
 	former, err := yamlfile.JSON(p.FormerDefault)
-	if err != nil || p.Type != Boolean || string(former) != "true" && string(former) != "false" {
-		r.problems.Add(r.file.Pos(p.FormerDefault), "formerDefault is for a boolean", "write true or false")
+	if err != nil || p.Type != Boolean && p.Type != Array {
+		r.problems.Add(r.file.Pos(p.FormerDefault), "formerDefault is for a boolean or an array", "write true, false or a list")
 	}
 	return former
+}
+
+func (r *reader) checkDefaultWhen(p Parameter, earlier []Parameter) {
+	isNamed := func(other Parameter) bool { return other.Name() == p.DefaultWhen }
+	if p.DefaultWhen != "" && (string(p.DefaultJSON) != "true" || !slices.ContainsFunc(earlier, isNamed)) {
+		r.problems.Add(p.Pos, "defaultWhen is for a boolean whose default is true", "name a parameter that stands before it, in the same mapping")
+	}
 }
 
 // checkSchema takes strings, integers and the further types given.

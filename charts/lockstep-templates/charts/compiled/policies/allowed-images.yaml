@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed
       kind of tag.
-    lockstep/digest: 8fce378e87a532ec
+    lockstep/digest: 7e007fdcf9b7094e
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -227,6 +227,10 @@ spec:
         start < count(text)
       } else = substring_between(text, start, count(text))
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      lower_ascii(text) = lower(text) {
+        regex.match(`^[[:ascii:]]*$`, text)
+      } else = strings.replace_n({upper(letter): letter | letter := _letters[_]}, text)
+      _letters = split("abcdefghijklmnopqrstuvwxyz", "")
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_allowed_images
@@ -998,63 +1002,61 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      problems_registry = v_8 {
-        v_2 := [i | i := images[_]; problems_registry_4(i)]
-        v_8 := [v_7 |
-          count(v_2) < count(images)
-          i_2 := images[_]
-          v_3 := [prefix | prefix := input.parameters.registries[_]; problems_registry_5(prefix, i_2)]
-          count(v_3) == count(input.parameters.registries)
-          problems_registry_6(i_2)
-          problems_registry_7(i_2)
-          v_7 := concat("", [about(i_2), problems_registry_8(i_2), "; use one under ", problems_registry_once])
+      problems_registry = v_13 {
+        v_11 := [v_10 |
+          images_2 := images[_]
+          v_2 := [image | image := images_2[_]; problems_registry_3(image)]
+          v_10 := [v_9 |
+            count(v_2) < count(images_2)
+            image_2 := images_2[_]
+            v_4 := cel.lower_ascii(image_2.full)
+            v_5 := prefixes
+            not is_under(v_4, v_5)
+            problems_registry_4(image_2)
+            problems_registry_5(image_2)
+            v_9 := concat("", [about(image_2), problems_registry_6(image_2), "; use one under ", problems_registry_once])
+          ]
+
+          count(v_10) + count(v_2) == count(images_2)
         ]
 
-        count(v_8) + count(v_2) == count(images)
+        count(v_11) == count(images)
+        v_13 := [found | found := v_11[_]; count(found) > 0]
       }
 
-      images = v_3 {
-        v_3 := [images_3(i) | i := completed[_]]
-        count(v_3) == count(completed)
-      }
+      images = v_10 {
+        v_10 := [v_9 |
+          images_2 := stated[_]
+          v_3 := [image | image := images_2[_]; image.written != ""]
+          v_9 := [{"full": if_valid(v_6, with_registry(v_6)), "name": image_2.name, "owner": image_2.owner, "written": v_6} |
+            image_2 := v_3[_]
+            v_6 := image_2.written
+          ]
 
-      completed = v_4 {
-        v_4 := [array.concat(i, [completed_2(i)]) | i := stated[_]]
-        count(v_4) == count(stated)
-      }
-
-      stated = array.concat(v_11, v_24) {
-        v_6 := array.concat(array.concat(sources[0], sources[1]), sources[2])
-        v_11 := [["container", cel.to_string(cel.field_or(c, "name", "")), cel.to_string(c.image)] | c := v_6[_]]
-        count(v_11) == count(v_6)
-        v_12 := sources[3]
-        v_16 := [v_13 | v_13 := v_12[_]; cel.field(v_13.image, "reference") == null]
-        v_24 := [["volume", cel.to_string(object.get(v_17, "name", "")), cel.to_string(v_18.reference)] |
-          count(v_16) < count(v_12)
-          v_17 := v_12[_]
-          v_18 := v_17.image
-          cel.field(v_18, "reference") != null
+          count(v_9) == count(v_3)
         ]
 
-        count(v_24) + count(v_16) == count(v_12)
+        count(v_10) == count(stated)
       }
 
-      sources = v_7 {
-        v_7 := [v_6 |
+      stated = v_12 {
+        v_12 := [v_11 |
           key := ["containers", "initContainers", "ephemeralContainers", "volumes"][_]
           v_3 := cel.items(list_at(pod_spec("new"), key))
-          v_4 := [s | s := v_3[_]; sources_2(s, key)]
-          v_6 := [s_2 |
+          v_4 := [entry | entry := v_3[_]; stated_2(entry, key)]
+          v_6 := [entry_2 |
             count(v_4) < count(v_3)
-            s_2 := v_3[_]
-            image_of(s_2) != null
-            sources_4(key, s_2)
+            entry_2 := v_3[_]
+            cel.field(entry_2, "image") != null
+            not_is_kept(key, entry_2)
           ]
 
           count(v_6) + count(v_4) == count(v_3)
+          v_11 := [{"name": name_of(entry_3), "owner": stated_3(key), "written": cel.to_string(stated_4(key, entry_3))} | entry_3 := v_6[_]]
+          count(v_11) == count(v_6)
         ]
 
-        count(v_7) == count(["containers", "initContainers", "ephemeralContainers", "volumes"])
+        count(v_12) == count(["containers", "initContainers", "ephemeralContainers", "volumes"])
       }
 
       list_at(parent, key) = [] {
@@ -1063,22 +1065,52 @@ spec:
         cel.field(parent, key) != null
       }
 
-      sources_2(s, key) {
-        image_of(s) == null
+      stated_2(entry, key) {
+        cel.field(entry, "image") == null
       } else {
-        keeps_pods
-        old := cel.items(list_at(pod_spec("old"), key))[_]
-        image_of(old) == s.image
-        old.name == s.name
+        is_kept(key, entry)
       }
 
-      image_of(source) = cel.field(source, "image")
+      is_kept(key, entry) {
+        keeps_pods
+        old := cel.items(list_at(pod_spec("old"), key))[_]
+        v_4 := is_kept_2(old)
+        v_5 := is_kept_3(entry)
+        not v_4 != v_5
+        v_6 := is_kept_4(old)
+        v_7 := is_kept_5(entry)
+        not v_6 != v_7
+      }
 
-      sources_4(key, s) {
+      is_kept_2(old) = [old.name] {
+        true
+      } else = [] {
+        cel.lacks(old, "name")
+      }
+
+      is_kept_3(entry) = [entry.name] {
+        true
+      } else = [] {
+        cel.lacks(entry, "name")
+      }
+
+      is_kept_4(old) = [old.image] {
+        true
+      } else = [] {
+        cel.lacks(old, "image")
+      }
+
+      is_kept_5(entry) = [entry.image] {
+        true
+      } else = [] {
+        cel.lacks(entry, "image")
+      }
+
+      not_is_kept(key, entry) {
         not_keeps_pods
       } else {
         v_3 := cel.items(list_at(pod_spec("old"), key))
-        v_4 := [old | old := v_3[_]; sources_3(old, s)]
+        v_4 := [old | old := v_3[_]; not_is_kept_2(old, entry)]
         count(v_4) == count(v_3)
       }
 
@@ -1118,67 +1150,74 @@ spec:
         wanted_pods[0] > wanted_pods[1]
       }
 
-      sources_3(old, s) {
-        image_of(old) != s.image
+      not_is_kept_2(old, entry) {
+        is_kept_2(old) != is_kept_3(entry)
       } else {
-        old.name != s.name
+        is_kept_4(old) != is_kept_5(entry)
       }
 
-      completed_2(i) = concat("", ["docker.io/library/", cel.find(v, "[^/]*$")]) {
-        v := i[2]
-        regex.match("^((index[.])?docker[.]io/)?[^/]*$", v)
-      } else = cel.substring_from(v, 6) {
-        v := i[2]
-        startswith(v, "index.docker.io/")
-      } else = v {
-        v := i[2]
-        startswith(v, "index.docker.io/") == false
-        regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/", v)
-      } else = concat("", ["docker.io/", v]) {
-        v := i[2]
-        startswith(v, "index.docker.io/") == false
+      stated_3(key) = "volume" {
+        key == "volumes"
+      } else = "container"
+
+      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
+
+      stated_4(key, entry) = cel.field_or(entry.image, "reference", "") {
+        key == "volumes"
+      } else = entry.image {
+        key != "volumes"
       }
 
-      images_3(i) = i {
-        v := i[3]
-        regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)", v)
-        regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)", concat("", ["/", v]))
-        regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$", v)
-        regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$", v)
-        regex.match("^[a-f\\d]{64}$", i[2]) == false
-      } else = [i[0], i[1], i[2], ""] {
-        images_2(i)
+      with_registry(name) = concat("", ["docker.io/library/", cel.find(name, "[^/]+$")]) {
+        regex.match("^((index[.])?docker[.]io/)?[^/]+$", name)
+      } else = cel.substring_from(name, count("index.")) {
+        startswith(name, "index.docker.io/")
+      } else = name {
+        startswith(name, "index.docker.io/") == false
+        regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/", name)
+      } else = concat("", ["docker.io/", name]) {
+        startswith(name, "index.docker.io/") == false
       }
 
-      images_2(i) {
-        regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)", i[3]) == false
-      } else {
-        regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)", concat("", ["/", i[3]])) == false
-      } else {
-        regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$", i[3]) == false
-      } else {
-        regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$", i[3]) == false
-      } else {
-        regex.match("^[a-f\\d]{64}$", i[2])
-      }
+      if_valid(written, full) = full {
+        regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)", full)
+        regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)", concat("", ["/", full]))
+        regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$", full)
+        regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$", full)
+        regex.match("^[a-f\\d]{64}$", written) == false
+      } else = ""
 
-      problems_registry_4(i) {
-        prefix := input.parameters.registries[_]
-        problems_registry_2(prefix, i)
+      problems_registry_3(image) {
+        is_under(cel.lower_ascii(image.full), prefixes)
       } else {
         count(excused_in_registry) > 0
-        cel.member(problems_registry_3(i), excused_in_registry)
+        cel.member(problems_registry_2(image), excused_in_registry)
       } else {
         rule_only_containers != []
-        cel.member(problems_registry_3(i), rule_only_containers) == false
+        cel.member(problems_registry_2(image), rule_only_containers) == false
       }
 
-      problems_registry_2(prefix, i) {
-        endswith(prefix, "/")
-        startswith(i[3], prefix)
+      prefixes = full_prefixes(input.parameters.registries)
+
+      full_prefixes(prefixes_2) = v_8 {
+        v_2 := [prefix | prefix := prefixes_2[_]; regex.match("[/.:]|^localhost$", prefix)]
+        v_4 := [concat("", [prefix_2, "/"]) | prefix_2 := v_2[_]]
+        v_5 := array.concat(prefixes_2, v_4)
+        v_8 := [cel.lower_ascii(with_registry(prefix_3)) | prefix_3 := v_5[_]]
+        count(v_8) == count(v_5)
+      }
+
+      is_under(full, prefixes_2) {
+        prefix := prefixes_2[_]
+        is_under_2(prefix, full)
+      }
+
+      is_under_2(prefix, full) {
+        regex.match("[/:@]$", prefix)
+        startswith(concat("", [full, ":"]), prefix)
       } else {
-        endswith(prefix, "/") == false
-        startswith(concat("", [cel.find(i[3], "^[^/]*/[^:@]*"), "/"]), concat("", [prefix, "/"]))
+        regex.match("[/:@]$", prefix) == false
+        cel.member(prefix, [cel.find(full, "^[^/]*/[^:@]*"), full, concat("", [full, ":latest"])])
       }
 
       excused_in_registry = array.concat(excused_containers("registry"), excused_in_registry_2)
@@ -1270,42 +1309,29 @@ spec:
         judged_by_registry_count("new") != judged_by_registry_count("old")
       }
 
-      problems_registry_3(i) = i[1] {
-        i[0] == "container"
-      } else = "" {
-        i[0] != "container"
-      }
+      problems_registry_2(image) = image.name {
+        image.owner == "container"
+      } else = ""
 
       rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
 
-      problems_registry_5(prefix, i) {
-        endswith(prefix, "/")
-        startswith(i[3], prefix) == false
-      } else {
-        endswith(prefix, "/") == false
-        startswith(concat("", [cel.find(i[3], "^[^/]*/[^:@]*"), "/"]), concat("", [prefix, "/"])) == false
-      }
-
-      problems_registry_6(i) {
+      problems_registry_4(image) {
         count(excused_in_registry) <= 0
       } else {
-        cel.member(problems_registry_3(i), excused_in_registry) == false
+        cel.member(problems_registry_2(image), excused_in_registry) == false
       }
 
-      problems_registry_7(i) {
+      problems_registry_5(image) {
         rule_only_containers == []
       } else {
-        rule_only_containers[_] == problems_registry_3(i)
+        rule_only_containers[_] == problems_registry_2(image)
       }
 
-      about(i) = concat("", [i[0], " \"", i[1], "\" image \"", i[2], "\" "])
+      about(image) = concat("", [image.owner, " \"", image.name, "\" image \"", image.written, "\" "])
 
-      problems_registry_8(i) = "is not a valid reference" {
-        i[3] == ""
-      } else = concat("", ["is ", cel.find(v, "^[^/]*/[^:@]*")]) {
-        v := i[3]
-        v != ""
-      }
+      problems_registry_6(image) = "is not a valid reference" {
+        image.full == ""
+      } else = concat("", ["is ", cel.find(image.full, "^[^/]*/[^:@]*")])
 
       problems_registry_once = concat(", ", input.parameters.registries)
 
@@ -1384,8 +1410,8 @@ spec:
         not_as_is_registry_2
       }
 
-      registry_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_registry[0], match_error_2])
+      registry_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_registry[0][0], match_error_2])
       } else = registry_summary
 
       registry_summary = concat("", [input.parameters.rule_name, ": ", "an image's registry is not allowed", match_error_2])
@@ -1402,33 +1428,39 @@ spec:
         tag_holds_2
       }
 
-      problems_tag = v_8 {
-        v_2 := [i | i := images[_]; problems_tag_2(i)]
-        v_8 := [concat("", [about(i_2), problems_tag_5(i_2)]) |
-          count(v_2) < count(images)
-          i_2 := images[_]
-          contains(i_2[3], "@") == false
-          problems_tag_3(i_2)
-          problems_tag_4(i_2)
-          problems_registry_7(i_2)
+      problems_tag = v_11 {
+        v_9 := [v_8 |
+          images_2 := images[_]
+          v_2 := [image | image := images_2[_]; problems_tag_2(image)]
+          v_8 := [concat("", [about(image_2), problems_tag_5(image_2)]) |
+            count(v_2) < count(images_2)
+            image_2 := images_2[_]
+            contains(image_2.full, "@") == false
+            problems_tag_3(image_2)
+            problems_tag_4(image_2)
+            problems_registry_5(image_2)
+          ]
+
+          count(v_8) + count(v_2) == count(images_2)
         ]
 
-        count(v_8) + count(v_2) == count(images)
+        count(v_9) == count(images)
+        v_11 := [found | found := v_9[_]; count(found) > 0]
       }
 
-      problems_tag_2(i) {
-        contains(i[3], "@")
+      problems_tag_2(image) {
+        contains(image.full, "@")
       } else {
         input.parameters.tags == "no-latest"
-        v := i[3]
+        v := image.full
         regex.match(":[^/]*$", v)
         endswith(v, ":latest") == false
       } else {
         count(excused_in_tag) > 0
-        cel.member(problems_registry_3(i), excused_in_tag)
+        cel.member(problems_registry_2(image), excused_in_tag)
       } else {
         rule_only_containers != []
-        cel.member(problems_registry_3(i), rule_only_containers) == false
+        cel.member(problems_registry_2(image), rule_only_containers) == false
       }
 
       excused_in_tag = array.concat(excused_containers("tag"), excused_in_tag_2)
@@ -1494,28 +1526,25 @@ spec:
         judged_by_tag_count("new") != judged_by_tag_count("old")
       }
 
-      problems_tag_3(i) {
+      problems_tag_3(image) {
         input.parameters.tags != "no-latest"
       } else {
-        regex.match(":[^/]*$", i[3]) == false
+        regex.match(":[^/]*$", image.full) == false
       } else {
-        endswith(i[3], ":latest")
+        endswith(image.full, ":latest")
       }
 
-      problems_tag_4(i) {
+      problems_tag_4(image) {
         count(excused_in_tag) <= 0
       } else {
-        cel.member(problems_registry_3(i), excused_in_tag) == false
+        cel.member(problems_registry_2(image), excused_in_tag) == false
       }
 
-      problems_tag_5(i) = "is not a valid reference; write REGISTRY/NAME:TAG" {
-        i[3] == ""
+      problems_tag_5(image) = "is not a valid reference; write REGISTRY/NAME:TAG" {
+        image.full == ""
       } else = "has no digest; add one, as in @sha256:..." {
-        i[3] != ""
         input.parameters.tags == "digest"
-      } else = "has the tag latest; name a version" {
-        i[3] != ""
-      }
+      } else = "has the tag latest; name a version"
 
       tag_holds_2 {
         not input.review.operation == "UPDATE"
@@ -1545,8 +1574,8 @@ spec:
         not_as_is_tag_2
       }
 
-      tag_message = v_5 {
-        v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_tag[0], match_error_2]))
+      tag_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_tag[0][0], match_error_2])
       } else = tag_summary
 
       tag_summary = concat("", [input.parameters.rule_name, ": ", "an image's tag is not allowed", match_error_2])

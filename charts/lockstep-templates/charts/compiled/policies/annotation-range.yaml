@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Holds an annotation to an integer within a range.
-    lockstep/digest: ff27c22d5ce8480d
+    lockstep/digest: a91171afe57a2ed7
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -677,9 +677,7 @@ spec:
         not_has_labels("old")
       }
 
-      value(which) = text(v_2) {
-        v_2 := cel.field2(cel.objects[which].metadata, "annotations", input.parameters.key, null)
-      }
+      value(which) = text(cel.field2(cel.objects[which].metadata, "annotations", input.parameters.key, ""))
 
       text(v) = "" {
         v == null

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: a8a30ed7df50c449
+    lockstep/digest: 4e78e87d344b00dc
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -209,6 +209,10 @@ spec:
         start < count(text)
       } else = substring_between(text, start, count(text))
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      lower_ascii(text) = lower(text) {
+        regex.match(`^[[:ascii:]]*$`, text)
+      } else = strings.replace_n({upper(letter): letter | letter := _letters[_]}, text)
+      _letters = split("abcdefghijklmnopqrstuvwxyz", "")
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_debug_containers
@@ -670,33 +674,33 @@ spec:
         not_has_labels("old")
       }
 
-      problems_image = v_10 {
-        v := debuggers("new")
-        v_2 := [d | d := v[_]; problems_image_2(d)]
-        v_10 := [v_9 |
-          count(v_2) < count(v)
-          d_2 := v[_]
-          cel.member(d_2, debuggers("old")) == false
-          v_5 := [prefix |
-            prefix := input.parameters.images[_]
-            v_4 := d_2[1]
-            not allows(prefix, v_4)
-          ]
-
-          count(v_5) == count(input.parameters.images)
-          problems_image_3(d_2)
-          problems_image_4(d_2)
-          v_9 := concat("", ["ephemeral container \"", d_2[0], "\" image \"", d_2[1], "\" is not allowed; ", problems_image_5])
+      problems_image = v_16 {
+        v_2 := cel.items(debuggers("new"))
+        v_4 := [c | c := v_2[_]; cel.member(c, debuggers("old"))]
+        v_6 := [c_2 |
+          count(v_4) < count(v_2)
+          c_2 := v_2[_]
+          cel.member(c_2, debuggers("old")) == false
         ]
 
-        count(v_10) + count(v_2) == count(v)
+        count(v_6) + count(v_4) == count(v_2)
+        v_7 := [c_3 | c_3 := v_6[_]; problems_image_2(c_3)]
+        v_16 := [v_15 |
+          count(v_7) < count(v_6)
+          c_4 := v_6[_]
+          v_8 := c_4.image
+          v_11 := cel.lower_ascii(if_valid(v_8, with_registry(v_8)))
+          v_12 := prefixes
+          not is_under(v_11, v_12)
+          problems_image_3(c_4)
+          problems_image_4(c_4)
+          v_15 := concat("", ["ephemeral container \"", c_4.name, "\" image \"", v_8, "\" is not allowed; ", problems_image_5])
+        ]
+
+        count(v_16) + count(v_7) == count(v_6)
       }
 
-      debuggers(which) = v_7 {
-        v_3 := cel.items(list_at(pod_spec(which), "ephemeralContainers"))
-        v_7 := [[name_of(c), text(cel.field(c, "image"))] | c := v_3[_]]
-        count(v_7) == count(v_3)
-      }
+      debuggers(which) = cel.field_or(pod_spec(which), "ephemeralContainers", [])
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
@@ -720,46 +724,83 @@ spec:
         not is_array(v)
       }
 
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      problems_image_2(d) {
-        cel.member(d, debuggers("old"))
-      } else {
-        prefix := input.parameters.images[_]
-        allows(prefix, d[1])
+      problems_image_2(c) {
+        v := c.image
+        is_under(cel.lower_ascii(if_valid(v, with_registry(v))), prefixes)
       } else {
         count(excused_in_image) > 0
-        cel.member(d[0], excused_in_image)
+        cel.member(c.name, excused_in_image)
       } else {
         rule_only_containers != []
-        cel.member(d[0], rule_only_containers) == false
+        cel.member(c.name, rule_only_containers) == false
       }
 
-      allows(prefix, image) {
-        startswith(image, prefix)
-        allows_2(prefix, image)
+      with_registry(name) = concat("", ["docker.io/library/", cel.find(name, "[^/]+$")]) {
+        regex.match("^((index[.])?docker[.]io/)?[^/]+$", name)
+      } else = cel.substring_from(name, count("index.")) {
+        regex.match("^((index[.])?docker[.]io/)?[^/]+$", name) == false
+        startswith(name, "index.docker.io/")
+        is_string(name)
+      } else = cel.to_string(name) {
+        regex.match("^((index[.])?docker[.]io/)?[^/]+$", name) == false
+        startswith(name, "index.docker.io/") == false
+        regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/", name)
+      } else = concat("", ["docker.io/", name]) {
+        regex.match("^((index[.])?docker[.]io/)?[^/]+$", name) == false
+        startswith(name, "index.docker.io/") == false
+        regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/", name) == false
       }
 
-      allows_2(prefix, image) {
-        contains(prefix, "/")
+      if_valid(written, full) = full {
+        regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)", full)
+        regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)", concat("", ["/", full]))
+        regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$", full)
+        regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$", full)
+        regex.match("^[a-f\\d]{64}$", written) == false
+      } else = "" {
+        regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)", full) == false
+      } else = "" {
+        regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)", concat("", ["/", full])) == false
+      } else = "" {
+        regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$", full) == false
+      } else = "" {
+        regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$", full) == false
+      } else = "" {
+        regex.match("^[a-f\\d]{64}$", written)
+      }
+
+      prefixes = full_prefixes(input.parameters.images)
+
+      full_prefixes(prefixes_2) = v_8 {
+        v_2 := [prefix | prefix := prefixes_2[_]; regex.match("[/.:]|^localhost$", prefix)]
+        v_4 := [concat("", [prefix_2, "/"]) | prefix_2 := v_2[_]]
+        v_5 := array.concat(prefixes_2, v_4)
+        v_8 := [cel.lower_ascii(with_registry_2(prefix_3)) | prefix_3 := v_5[_]]
+        count(v_8) == count(v_5)
+      }
+
+      with_registry_2(name) = concat("", ["docker.io/library/", cel.find(name, "[^/]+$")]) {
+        regex.match("^((index[.])?docker[.]io/)?[^/]+$", name)
+      } else = cel.substring_from(name, count("index.")) {
+        startswith(name, "index.docker.io/")
+      } else = name {
+        startswith(name, "index.docker.io/") == false
+        regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/", name)
+      } else = concat("", ["docker.io/", name]) {
+        startswith(name, "index.docker.io/") == false
+      }
+
+      is_under(full, prefixes_2) {
+        prefix := prefixes_2[_]
+        is_under_2(prefix, full)
+      }
+
+      is_under_2(prefix, full) {
+        regex.match("[/:@]$", prefix)
+        startswith(concat("", [full, ":"]), prefix)
       } else {
-        contains(image, "/") == false
-      } else {
-        startswith(image, concat("", [prefix, "/"]))
+        regex.match("[/:@]$", prefix) == false
+        cel.member(prefix, [cel.find(full, "^[^/]*/[^:@]*"), full, concat("", [full, ":latest"])])
       }
 
       excused_in_image = array.concat(excused_containers("image"), excused_in_image_2)
@@ -839,33 +880,15 @@ spec:
       } else {
         pod_spec("new") == pod_spec("old")
       } else {
-        v_2 := judged_by_image[0]
-        v_3 := judged_by_image[1]
-        not v_2 != v_3
+        judged_by_image[0] == judged_by_image[1]
       }
 
-      judged_by_image = v_10 {
+      judged_by_image = v_4 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_10 := [[judged_by_image_2(pod_spec_3), v_9] |
-          pod_spec_3 := [v, v_2][_]
-          v_6 := cel.items(or_none(cel.field(pod_spec_3, "ephemeralContainers")))
-          v_9 := [[cel.field(item, "name"), cel.field(item, "image")] | item := v_6[_]]
-          count(v_9) == count(v_6)
-        ]
-
-        count(v_10) == count([v, v_2])
+        v_4 := [cel.field(pod_spec_3, "ephemeralContainers") | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
-
-      judged_by_image_2(pod_spec_3) {
-        cel.field(pod_spec_3, "ephemeralContainers") == null
-      } else = false {
-        cel.field(pod_spec_3, "ephemeralContainers") != null
-      }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
 
       not_as_is_image {
         input.review.operation == "UPDATE"
@@ -875,16 +898,16 @@ spec:
 
       rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
 
-      problems_image_3(d) {
+      problems_image_3(c) {
         count(excused_in_image) <= 0
       } else {
-        cel.member(d[0], excused_in_image) == false
+        cel.member(c.name, excused_in_image) == false
       }
 
-      problems_image_4(d) {
+      problems_image_4(c) {
         rule_only_containers == []
       } else {
-        rule_only_containers[_] == d[0]
+        rule_only_containers[_] == c.name
       }
 
       problems_image_5 = "this namespace allows none" {
@@ -903,9 +926,7 @@ spec:
       } else {
         pod_spec("new") == pod_spec("old")
       } else {
-        v_2 := judged_by_image[0]
-        v_3 := judged_by_image[1]
-        not v_2 != v_3
+        judged_by_image[0] == judged_by_image[1]
       }
 
       image_finding = {"details": {"validation": "image"}, "msg": image_message} {

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: abd21c35676c12b9
+    lockstep/digest: fe043c6140382a24
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -206,6 +206,12 @@ spec:
 
       findings[result] {
         applies
+        not stated_holds
+        result := stated_finding
+      }
+
+      findings[result] {
+        applies
         not max_unavailable_holds
         result := max_unavailable_finding
       }
@@ -319,19 +325,21 @@ spec:
 
       rule_help = object.get(input.parameters, "rule_help", "")
 
-      max_unavailable_holds {
+      stated_holds {
         is_out_of_scope
       } else {
-        regex.match("^0+%?$", max_unavailable("new")) == false
+        max_unavailable != ""
+      } else {
+        min_available != ""
       } else {
         was_in_scope
-        max_unavailable("new") == max_unavailable("old")
+        judged_by_stated_outside("new") == judged_by_stated_outside("old")
       } else {
-        is_excused("max-unavailable")
+        is_excused("stated")
       } else {
         has_as_is
-        cel.member("asIs:max-unavailable", excused)
-        max_unavailable_holds_2
+        cel.member("asIs:stated", excused)
+        stated_holds_2
       }
 
       is_out_of_scope {
@@ -675,7 +683,7 @@ spec:
         not_has_labels("old")
       }
 
-      max_unavailable(which) = text(cel.field2(cel.objects[which], "spec", "maxUnavailable", null))
+      max_unavailable = text(cel.field2(cel.new_object, "spec", "maxUnavailable", ""))
 
       text(v) = "" {
         v == null
@@ -684,6 +692,8 @@ spec:
       } else = "{...}" {
         is_object(v)
       } else = cel.to_string(v)
+
+      min_available = text(cel.field2(cel.new_object, "spec", "minAvailable", ""))
 
       was_in_scope {
         input.review.operation == "UPDATE"
@@ -697,6 +707,8 @@ spec:
         v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
         count(v_4) == count(input.parameters.rule_labels)
       }
+
+      judged_by_stated_outside(which) = [cel.field2(cel.objects[which], "spec", "maxUnavailable", null), cel.field2(cel.objects[which], "spec", "minAvailable", null)]
 
       is_excused(id) {
         count(rule_exceptions) > 0
@@ -737,7 +749,7 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "max-unavailable min-available unhealthy-eviction" {
+      } else = "stated max-unavailable min-available unhealthy-eviction" {
         not e.excuses
       }
 
@@ -747,22 +759,23 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      max_unavailable_holds_2 {
+      stated_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        max_unavailable("new") == max_unavailable("old")
+        judged_by_stated_outside("new") == judged_by_stated_outside("old")
       }
 
-      max_unavailable_finding = {"details": {"validation": "max-unavailable"}, "msg": max_unavailable_message} {
-        not_max_unavailable_holds
-      } else = {"details": {"error": true, "validation": "max-unavailable"}, "msg": concat(" ", [max_unavailable_summary, "(could not be evaluated)"])}
+      stated_finding = {"details": {"validation": "stated"}, "msg": stated_summary} {
+        not_stated_holds
+      } else = {"details": {"error": true, "validation": "stated"}, "msg": concat(" ", [stated_summary, "(could not be evaluated)"])}
 
-      not_max_unavailable_holds {
+      not_stated_holds {
         not_is_out_of_scope
-        regex.match("^0+%?$", max_unavailable("new"))
-        not_max_unavailable_holds_2
-        not_is_excused("max-unavailable")
-        not_max_unavailable_holds_3
+        max_unavailable == ""
+        min_available == ""
+        not_stated_holds_2
+        not_is_excused("stated")
+        not_stated_holds_3
       }
 
       not_is_out_of_scope {
@@ -786,10 +799,10 @@ spec:
         has_labels("old")
       }
 
-      not_max_unavailable_holds_2 {
+      not_stated_holds_2 {
         not_was_in_scope
       } else {
-        max_unavailable("new") != max_unavailable("old")
+        judged_by_stated_outside("new") != judged_by_stated_outside("old")
       }
 
       not_was_in_scope {
@@ -804,17 +817,69 @@ spec:
         cel.member(id, excused) == false
       }
 
+      not_stated_holds_3 {
+        not has_as_is
+      } else {
+        cel.member("asIs:stated", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_stated_outside("new") != judged_by_stated_outside("old")
+      }
+
+      stated_summary = concat("", [input.parameters.rule_name, ": ", "with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1", match_error_2])
+
+      max_unavailable_holds {
+        is_out_of_scope
+      } else {
+        regex.match("^0+%?$", max_unavailable) == false
+      } else {
+        was_in_scope
+        judged_by_max_unavailable_outside("new") == judged_by_max_unavailable_outside("old")
+      } else {
+        is_excused("max-unavailable")
+      } else {
+        has_as_is
+        cel.member("asIs:max-unavailable", excused)
+        max_unavailable_holds_2
+      }
+
+      judged_by_max_unavailable_outside(which) = cel.field2(cel.objects[which], "spec", "maxUnavailable", null)
+
+      max_unavailable_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_max_unavailable_outside("new") == judged_by_max_unavailable_outside("old")
+      }
+
+      max_unavailable_finding = {"details": {"validation": "max-unavailable"}, "msg": max_unavailable_message} {
+        not_max_unavailable_holds
+      } else = {"details": {"error": true, "validation": "max-unavailable"}, "msg": concat(" ", [max_unavailable_summary, "(could not be evaluated)"])}
+
+      not_max_unavailable_holds {
+        not_is_out_of_scope
+        regex.match("^0+%?$", max_unavailable)
+        not_max_unavailable_holds_2
+        not_is_excused("max-unavailable")
+        not_max_unavailable_holds_3
+      }
+
+      not_max_unavailable_holds_2 {
+        not_was_in_scope
+      } else {
+        judged_by_max_unavailable_outside("new") != judged_by_max_unavailable_outside("old")
+      }
+
       not_max_unavailable_holds_3 {
         not has_as_is
       } else {
         cel.member("asIs:max-unavailable", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        max_unavailable("new") != max_unavailable("old")
+        judged_by_max_unavailable_outside("new") != judged_by_max_unavailable_outside("old")
       }
 
       max_unavailable_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "maxUnavailable ", max_unavailable("new"), " blocks every drain; set at least 1", match_error_2])
+        v_3 := concat("", [input.parameters.rule_name, ": ", "maxUnavailable ", max_unavailable, " blocks every drain; set at least 1", match_error_2])
       } else = max_unavailable_summary
 
       max_unavailable_summary = concat("", [input.parameters.rule_name, ": ", "maxUnavailable of zero blocks every drain", match_error_2])
@@ -822,10 +887,10 @@ spec:
       min_available_holds {
         is_out_of_scope
       } else {
-        regex.match("^0*100%$", min_available("new")) == false
+        regex.match("^0*100%$", min_available) == false
       } else {
         was_in_scope
-        min_available("new") == min_available("old")
+        judged_by_min_available_outside("new") == judged_by_min_available_outside("old")
       } else {
         is_excused("min-available")
       } else {
@@ -834,12 +899,12 @@ spec:
         min_available_holds_2
       }
 
-      min_available(which) = text(cel.field2(cel.objects[which], "spec", "minAvailable", null))
+      judged_by_min_available_outside(which) = cel.field2(cel.objects[which], "spec", "minAvailable", null)
 
       min_available_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        min_available("new") == min_available("old")
+        judged_by_min_available_outside("new") == judged_by_min_available_outside("old")
       }
 
       min_available_finding = {"details": {"validation": "min-available"}, "msg": min_available_message} {
@@ -848,7 +913,7 @@ spec:
 
       not_min_available_holds {
         not_is_out_of_scope
-        regex.match("^0*100%$", min_available("new"))
+        regex.match("^0*100%$", min_available)
         not_min_available_holds_2
         not_is_excused("min-available")
         not_min_available_holds_3
@@ -857,7 +922,7 @@ spec:
       not_min_available_holds_2 {
         not_was_in_scope
       } else {
-        min_available("new") != min_available("old")
+        judged_by_min_available_outside("new") != judged_by_min_available_outside("old")
       }
 
       not_min_available_holds_3 {
@@ -866,11 +931,11 @@ spec:
         cel.member("asIs:min-available", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        min_available("new") != min_available("old")
+        judged_by_min_available_outside("new") != judged_by_min_available_outside("old")
       }
 
       min_available_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "minAvailable ", min_available("new"), " blocks every drain; lower it, or set maxUnavailable to 1", match_error_2])
+        v_3 := concat("", [input.parameters.rule_name, ": ", "minAvailable ", min_available, " blocks every drain; lower it, or set maxUnavailable to 1", match_error_2])
       } else = min_available_summary
 
       min_available_summary = concat("", [input.parameters.rule_name, ": ", "minAvailable of 100% blocks every drain", match_error_2])
@@ -878,10 +943,10 @@ spec:
       unhealthy_eviction_holds {
         is_out_of_scope
       } else {
-        unhealthy("new") == "AlwaysAllow"
+        unhealthy == "AlwaysAllow"
       } else {
         was_in_scope
-        unhealthy("new") == unhealthy("old")
+        judged_by_unhealthy_eviction_outside("new") == judged_by_unhealthy_eviction_outside("old")
       } else {
         is_excused("unhealthy-eviction")
       } else {
@@ -890,12 +955,14 @@ spec:
         unhealthy_eviction_holds_2
       }
 
-      unhealthy(which) = text(cel.field2(cel.objects[which], "spec", "unhealthyPodEvictionPolicy", null))
+      unhealthy = cel.field2(cel.new_object, "spec", "unhealthyPodEvictionPolicy", "")
+
+      judged_by_unhealthy_eviction_outside(which) = cel.field2(cel.objects[which], "spec", "unhealthyPodEvictionPolicy", null)
 
       unhealthy_eviction_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        unhealthy("new") == unhealthy("old")
+        judged_by_unhealthy_eviction_outside("new") == judged_by_unhealthy_eviction_outside("old")
       }
 
       unhealthy_eviction_finding = {"details": {"validation": "unhealthy-eviction"}, "msg": unhealthy_eviction_message} {
@@ -904,7 +971,7 @@ spec:
 
       not_unhealthy_eviction_holds {
         not_is_out_of_scope
-        unhealthy("new") != "AlwaysAllow"
+        unhealthy != "AlwaysAllow"
         not_unhealthy_eviction_holds_2
         not_is_excused("unhealthy-eviction")
         not_unhealthy_eviction_holds_3
@@ -913,7 +980,7 @@ spec:
       not_unhealthy_eviction_holds_2 {
         not_was_in_scope
       } else {
-        unhealthy("new") != unhealthy("old")
+        judged_by_unhealthy_eviction_outside("new") != judged_by_unhealthy_eviction_outside("old")
       }
 
       not_unhealthy_eviction_holds_3 {
@@ -922,7 +989,7 @@ spec:
         cel.member("asIs:unhealthy-eviction", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        unhealthy("new") != unhealthy("old")
+        judged_by_unhealthy_eviction_outside("new") != judged_by_unhealthy_eviction_outside("old")
       }
 
       unhealthy_eviction_message = cel.message(v_3) {
@@ -930,10 +997,9 @@ spec:
       } else = unhealthy_eviction_summary
 
       unhealthy_eviction_message_2 = "missing" {
-        unhealthy("new") == ""
-      } else = concat("", ["\"", v, "\""]) {
-        v := unhealthy("new")
-        v != ""
+        unhealthy == ""
+      } else = concat("", ["\"", unhealthy, "\""]) {
+        unhealthy != ""
       }
 
       unhealthy_eviction_summary = concat("", [input.parameters.rule_name, ": ", "unhealthyPodEvictionPolicy must be AlwaysAllow", match_error_2])

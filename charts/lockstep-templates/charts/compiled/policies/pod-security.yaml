@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 10cc7c8c8304b23a
+    lockstep/digest: 9c173be85515074f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -260,6 +260,13 @@ spec:
         chars := split(text, "")
         wanted := split(part, "")
       }
+      split_n(text, separator, n) = [] {
+        n == 0
+      } else = array.concat(array.slice(parts, 0, n - 1), [concat(separator, array.slice(parts, n - 1, count(parts)))]) {
+        parts := split(text, separator)
+        n > 0
+        n < count(parts)
+      } else = split(text, separator)
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
@@ -277,6 +284,12 @@ spec:
         applies
         not host_namespaces_holds
         result := host_namespaces_finding
+      }
+
+      findings[result] {
+        applies
+        not host_cgroups_holds
+        result := host_cgroups_finding
       }
 
       findings[result] {
@@ -367,6 +380,12 @@ spec:
         applies
         not drop_capabilities_holds
         result := drop_capabilities_finding
+      }
+
+      findings[result] {
+        applies
+        not cgroup_options_holds
+        result := cgroup_options_finding
       }
 
       findings[result] {
@@ -1027,15 +1046,17 @@ spec:
 
       judged_values_2(pod_spec_3) = pod_spec_3 {
         not is_pod
-      } else = v_6 {
-        v_6 := [v_5 |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          v_2 := cel.items(list_at(pod_spec_3, key))
-          v_5 := [[cel.field(c, "image"), cel.field(c, "securityContext")] | c := v_2[_]]
-          count(v_5) == count(v_2)
+      } else = v_8 {
+        v_3 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+        v_5 := cel.plus_any(v_3, list_at(pod_spec_3, "ephemeralContainers"))
+        is_array(v_5)
+        v_8 := [v_7 |
+          c := v_5[_]
+          v_7 := [cel.field(c, key) | key := ["name", "image", "securityContext", "volumeMounts"][_]]
+          count(v_7) == count(["name", "image", "securityContext", "volumeMounts"])
         ]
 
-        count(v_6) == count(["containers", "initContainers", "ephemeralContainers"])
+        count(v_8) == count(v_5)
       }
 
       list_at(parent, key) = [] {
@@ -1136,7 +1157,7 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "host-process host-namespaces privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities readable" {
+      } else = "host-process host-namespaces host-cgroups privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities cgroup-options readable" {
         not e.excuses
       }
 
@@ -1153,29 +1174,19 @@ spec:
       }
 
       problems_host_process = v_8 {
-        v_2 := [c | c := all_2[_]; problems_host_process_2(c)]
-        v_8 := [concat("", [c_2.who, " sets windowsOptions.hostProcess to true; remove it"]) |
-          count(v_2) < count(all_2)
-          c_2 := all_2[_]
-          c_2.context.windowsOptions.hostProcess == true
+        v_2 := [c | c := pod_and_containers[_]; problems_host_process_2(c)]
+        v_8 := [concat("", [who(c_2), " sets windowsOptions.hostProcess to true; remove it"]) |
+          count(v_2) < count(pod_and_containers)
+          c_2 := pod_and_containers[_]
+          c_2.securityContext.windowsOptions.hostProcess == true
           problems_host_process_3(c_2)
           problems_host_process_4(c_2)
         ]
 
-        count(v_8) + count(v_2) == count(all_2)
+        count(v_8) + count(v_2) == count(pod_and_containers)
       }
 
-      all_2 = array.concat([pod], each)
-
-      pod = holder("", "the Pod", pod_spec("new"))
-
-      holder(name, who, spec) = {"context": cel.field(spec, "securityContext"), "name": name, "spec": spec, "who": who}
-
-      each = v_4 {
-        is_array(all_containers)
-        v_4 := [of_container(c, called(c)) | c := all_containers[_]]
-        count(v_4) == count(all_containers)
-      }
+      pod_and_containers = array.concat([pod_spec("new")], all_containers)
 
       all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
 
@@ -1183,22 +1194,14 @@ spec:
         v := pod_spec("new")
       }
 
-      called(entry) = cel.to_string(cel.field_or(entry, "name", ""))
-
-      of_container(c, name) = holder(of_container_2(name), concat("", ["container \"", name, "\""]), c)
-
-      of_container_2(name) = "?" {
-        name == ""
-      } else = name
-
       problems_host_process_2(c) {
-        cel.field2(c.context, "windowsOptions", "hostProcess", false) != true
+        cel.field3(c, "securityContext", "windowsOptions", "hostProcess", false) != true
       } else {
         count(excused_in_host_process) > 0
-        cel.member(c.name, excused_in_host_process)
+        cel.member(cel.field_or(c, "name", ""), excused_in_host_process)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
 
       excused_in_host_process = array.concat(excused_containers("host-process"), excused_in_host_process_2)
@@ -1239,39 +1242,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_host_process = v_18 {
+      judged_by_host_process = v_11 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_18 := [[v_13, judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), cel.field3(pod_spec_3, "securityContext", "windowsOptions", "hostProcess", null), cel.field2(pod_spec_3, "windowsOptions", "hostProcess", null)] |
+        v_11 := [[v_9, cel.field3(pod_spec_3, "securityContext", "windowsOptions", "hostProcess", null)] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field3(item, "securityContext", "windowsOptions", "hostProcess", null), cel.field2(item, "windowsOptions", "hostProcess", null)] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [cel.field3(item, "securityContext", "windowsOptions", "hostProcess", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
         ]
 
-        count(v_18) == count([v, v_2])
-      }
-
-      judged_by_host_process_2(item) {
-        item == null
-      } else = false
-
-      judged_by_host_process_3(item) {
-        _ = item.securityContext
-      } else = false {
-        cel.lacks(item, "securityContext")
-      }
-
-      judged_by_host_process_4(pod_spec_3) {
-        pod_spec_3 == null
-      } else = false
-
-      judged_by_host_process_5(pod_spec_3) {
-        _ = pod_spec_3.securityContext
-      } else = false {
-        cel.lacks(pod_spec_3, "securityContext")
+        count(v_11) == count([v, v_2])
       }
 
       not_as_is_host_process {
@@ -1285,14 +1268,22 @@ spec:
       problems_host_process_3(c) {
         count(excused_in_host_process) <= 0
       } else {
-        cel.member(c.name, excused_in_host_process) == false
+        cel.member(cel.field_or(c, "name", ""), excused_in_host_process) == false
       }
 
       problems_host_process_4(c) {
         rule_only_containers == []
       } else {
-        rule_only_containers[_] == c.name
+        rule_only_containers[_] == cel.field_or(c, "name", "")
       }
+
+      who(c) = concat("", ["container \"", name_of(c), "\""]) {
+        c != pod_spec("new")
+      } else = "the Pod" {
+        c == pod_spec("new")
+      }
+
+      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
 
       is_excused(id) {
         count(rule_exceptions) > 0
@@ -1457,7 +1448,7 @@ spec:
         v_2 := pod_spec("old")
         v_5 := [v_4 |
           pod_spec_3 := [v, v_2][_]
-          v_4 := [cel.field(pod_spec_3, each_2) | each_2 := ["hostNetwork", "hostPID", "hostIPC"][_]]
+          v_4 := [cel.field(pod_spec_3, each) | each := ["hostNetwork", "hostPID", "hostIPC"][_]]
           count(v_4) == count(["hostNetwork", "hostPID", "hostIPC"])
         ]
 
@@ -1491,6 +1482,137 @@ spec:
 
       host_namespaces_summary = concat("", [input.parameters.rule_name, ": ", "a host namespace is not allowed", match_error_2])
 
+      host_cgroups_holds {
+        is_skipped
+      } else {
+        count(problems_host_cgroups) == 0
+      } else {
+        is_excused("host-cgroups")
+      } else {
+        has_as_is
+        cel.member("asIs:host-cgroups", excused)
+        host_cgroups_holds_2
+      }
+
+      problems_host_cgroups = v_6 {
+        is_array(all_containers)
+        v_2 := [c | c := all_containers[_]; problems_host_cgroups_2(c)]
+        v_6 := [v_5 |
+          count(v_2) < count(all_containers)
+          c_2 := all_containers[_]
+          c_2.hostCgroupNamespace == true
+          problems_host_cgroups_3(c_2)
+          problems_host_cgroups_4(c_2)
+          v_5 := concat("", ["container \"", name_of(c_2), "\"", " sets hostCgroupNamespace to true; remove it"])
+        ]
+
+        count(v_6) + count(v_2) == count(all_containers)
+      }
+
+      problems_host_cgroups_2(c) {
+        cel.field_or(c, "hostCgroupNamespace", false) != true
+      } else {
+        count(excused_in_host_cgroups) > 0
+        cel.member(name_of(c), excused_in_host_cgroups)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
+      }
+
+      excused_in_host_cgroups = array.concat(excused_containers("host-cgroups"), excused_in_host_cgroups_2)
+
+      excused_in_host_cgroups_2 = excused_containers("asIs:host-cgroups") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_host_cgroups
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_host_cgroups
+      }
+
+      as_is_host_cgroups {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_cgroups[0]
+        v_3 := judged_by_host_cgroups[1]
+        not v_2 != v_3
+      }
+
+      judged_by_host_cgroups = v_10 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_10 := [v_9 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_9 := [cel.field(item, "hostCgroupNamespace") | item := v_7[_]]
+          count(v_9) == count(v_7)
+        ]
+
+        count(v_10) == count([v, v_2])
+      }
+
+      not_as_is_host_cgroups {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_cgroups[0] != judged_by_host_cgroups[1]
+      }
+
+      problems_host_cgroups_3(c) {
+        count(excused_in_host_cgroups) <= 0
+      } else {
+        cel.member(name_of(c), excused_in_host_cgroups) == false
+      }
+
+      problems_host_cgroups_4(c) {
+        rule_only_containers == []
+      } else {
+        rule_only_containers[_] == name_of(c)
+      }
+
+      host_cgroups_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_host_cgroups[0]
+        v_3 := judged_by_host_cgroups[1]
+        not v_2 != v_3
+      }
+
+      host_cgroups_finding = {"details": {"validation": "host-cgroups"}, "msg": host_cgroups_message} {
+        not_host_cgroups_holds
+      } else = {"details": {"error": true, "validation": "host-cgroups"}, "msg": concat(" ", [host_cgroups_summary, "(could not be evaluated)"])}
+
+      not_host_cgroups_holds {
+        not_is_skipped
+        count(problems_host_cgroups) != 0
+        not_is_excused("host-cgroups")
+        not_host_cgroups_holds_2
+      }
+
+      not_host_cgroups_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:host-cgroups", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_host_cgroups[0] != judged_by_host_cgroups[1]
+      }
+
+      host_cgroups_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_cgroups[0], match_error_2])
+      } else = host_cgroups_summary
+
+      host_cgroups_summary = concat("", [input.parameters.rule_name, ": ", "hostCgroupNamespace is not allowed", match_error_2])
+
       privileged_holds {
         is_skipped
       } else {
@@ -1504,26 +1626,28 @@ spec:
       }
 
       problems_privileged = v_7 {
-        v_2 := [c | c := each[_]; problems_privileged_2(c)]
-        v_7 := [concat("", [c_2.who, " sets privileged to true; remove it"]) |
-          count(v_2) < count(each)
-          c_2 := each[_]
-          c_2.context.privileged == true
+        is_array(all_containers)
+        v_2 := [c | c := all_containers[_]; problems_privileged_2(c)]
+        v_7 := [v_6 |
+          count(v_2) < count(all_containers)
+          c_2 := all_containers[_]
+          c_2.securityContext.privileged == true
           problems_privileged_3(c_2)
-          problems_host_process_4(c_2)
+          problems_host_cgroups_4(c_2)
+          v_6 := concat("", ["container \"", name_of(c_2), "\"", " sets privileged to true; remove it"])
         ]
 
-        count(v_7) + count(v_2) == count(each)
+        count(v_7) + count(v_2) == count(all_containers)
       }
 
       problems_privileged_2(c) {
-        cel.field_or(c.context, "privileged", false) != true
+        cel.field2(c, "securityContext", "privileged", false) != true
       } else {
         count(excused_in_privileged) > 0
-        cel.member(c.name, excused_in_privileged)
+        cel.member(name_of(c), excused_in_privileged)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
       excused_in_privileged = array.concat(excused_containers("privileged"), excused_in_privileged_2)
@@ -1550,19 +1674,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_privileged = v_14 {
+      judged_by_privileged = v_10 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_14 := [v_13 |
+        v_10 := [v_9 |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "privileged", null), cel.field(item, "privileged")] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [cel.field2(item, "securityContext", "privileged", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
         ]
 
-        count(v_14) == count([v, v_2])
+        count(v_10) == count([v, v_2])
       }
 
       not_as_is_privileged {
@@ -1574,7 +1698,7 @@ spec:
       problems_privileged_3(c) {
         count(excused_in_privileged) <= 0
       } else {
-        cel.member(c.name, excused_in_privileged) == false
+        cel.member(name_of(c), excused_in_privileged) == false
       }
 
       privileged_holds_2 {
@@ -1626,48 +1750,44 @@ spec:
         capabilities_holds_2
       }
 
-      problems_capabilities = v_12 {
-        v_10 := [v_9 |
-          c := each[_]
-          v_3 := cel.items(problems_capabilities_2(c))
-          v_4 := [name | name := v_3[_]; problems_capabilities_3(name, c)]
-          v_9 := [v_8 |
+      problems_capabilities = v_11 {
+        is_array(all_containers)
+        v_9 := [v_8 |
+          c := all_containers[_]
+          v_3 := cel.items(capabilities_of(c, "add"))
+          v_4 := [capability | capability := v_3[_]; problems_capabilities_2(capability, c)]
+          v_8 := [v_7 |
             count(v_4) < count(v_3)
-            name_2 := v_3[_]
-            cel.member(name_2, capabilities) == false
+            capability_2 := v_3[_]
+            cel.member(capability_2, safe_capabilities) == false
             not_is_windows
-            problems_capabilities_4(c)
-            problems_host_process_4(c)
-            v_8 := concat("", [c.who, " adds the capability ", cel.to_string(name_2), "; add only ", problems_capabilities_once])
+            problems_capabilities_3(c)
+            problems_host_cgroups_4(c)
+            v_7 := concat("", ["container \"", name_of(c), "\"", " adds the capability ", capability_2, "; add only ", problems_capabilities_once])
           ]
 
-          count(v_9) + count(v_4) == count(v_3)
+          count(v_8) + count(v_4) == count(v_3)
         ]
 
-        count(v_10) == count(each)
-        v_12 := [found | found := v_10[_]; count(found) > 0]
+        count(v_9) == count(all_containers)
+        v_11 := [found | found := v_9[_]; count(found) > 0]
       }
 
-      problems_capabilities_2(c) = [] {
-        cel.field2(c.context, "capabilities", "add", null) == null
-      } else = v.capabilities.add {
-        v := c.context
-        cel.field2(v, "capabilities", "add", null) != null
-      }
+      capabilities_of(c, key) = list_at(cel.field2(c, "securityContext", "capabilities", {}), key)
 
-      problems_capabilities_3(name, c) {
-        cel.member(name, capabilities)
+      problems_capabilities_2(capability, c) {
+        cel.member(capability, safe_capabilities)
       } else {
         is_windows
       } else {
         count(excused_in_capabilities) > 0
-        cel.member(c.name, excused_in_capabilities)
+        cel.member(name_of(c), excused_in_capabilities)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
-      capabilities = ["NET_BIND_SERVICE"] {
+      safe_capabilities = ["NET_BIND_SERVICE"] {
         restricted
       } else = ["AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"]
 
@@ -1677,8 +1797,17 @@ spec:
 
       is_windows {
         restricted
-        input.parameters.version != "v1.24"
+        since("v1.25")
         pod_spec("new").os.name == "windows"
+      }
+
+      since(version) {
+        v := [earlier |
+          earlier := ["v1.24", "v1.25", "v1.26", "v1.27", "v1.28", "v1.29", "v1.30", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "v1.37"][_]
+          earlier < version
+        ]
+
+        cel.member(input.parameters.version, v) == false
       }
 
       excused_in_capabilities = array.concat(excused_containers("capabilities"), excused_in_capabilities_2)
@@ -1705,19 +1834,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_capabilities = v_15 {
+      judged_by_capabilities = v_11 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_15 := [[v_13, cel.field2(pod_spec_3, "os", "name", null)] |
+        v_11 := [[v_9, cel.field2(pod_spec_3, "os", "name", null)] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field3(item, "securityContext", "capabilities", "add", null), cel.field2(item, "capabilities", "add", null)] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [cel.field3(item, "securityContext", "capabilities", "add", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
         ]
 
-        count(v_15) == count([v, v_2])
+        count(v_11) == count([v, v_2])
       }
 
       not_as_is_capabilities {
@@ -1729,18 +1858,18 @@ spec:
       not_is_windows {
         not restricted
       } else {
-        input.parameters.version == "v1.24"
+        not since("v1.25")
       } else {
         cel.field2(pod_spec("new"), "os", "name", "") != "windows"
       }
 
-      problems_capabilities_4(c) {
+      problems_capabilities_3(c) {
         count(excused_in_capabilities) <= 0
       } else {
-        cel.member(c.name, excused_in_capabilities) == false
+        cel.member(name_of(c), excused_in_capabilities) == false
       }
 
-      problems_capabilities_once = concat(", ", capabilities)
+      problems_capabilities_once = concat(", ", safe_capabilities)
 
       capabilities_holds_2 {
         not input.review.operation == "UPDATE"
@@ -1791,152 +1920,135 @@ spec:
         host_paths_holds_2
       }
 
-      problems_host_paths = v_13 {
-        v_11 := [v_10 |
-          h := host_mounts[_]
-          v_2 := h[1]
-          v_3 := [mount | mount := v_2[_]; problems_host_paths_2(mount, h)]
-          v_10 := [v_9 |
-            count(v_3) < count(v_2)
-            mount_2 := v_2[_]
-            problems_host_paths_3(mount_2)
-            problems_host_paths_4(h)
-            problems_host_paths_5(h)
-            v_9 := concat("", [h[0].who, " has the hostPath ", path_of(mount_2), " in volume \"", mount_2.name, "\"; ", problems_host_paths_6])
-          ]
-
-          count(v_10) + count(v_3) == count(v_2)
+      problems_host_paths = v_8 {
+        v_6 := [v_5 |
+          mounts := host_mounts[_]
+          v_3 := [problems_host_paths_7(mount) | mount := mounts[_]]
+          count(v_3) == count(mounts)
+          v_5 := [found | found := v_3[_]; count(found) > 0]
         ]
 
-        count(v_11) == count(host_mounts)
-        v_13 := [found | found := v_11[_]; count(found) > 0]
+        count(v_6) == count(host_mounts)
+        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
       }
 
       host_mounts = [] {
-        count(host_paths) == 0
-      } else = array.concat(v_8, v_17) {
-        count(host_paths) != 0
-        v_5 := [name | name := host_path_names[_]; cel.member(name, mounted)]
-        v_8 := [[pod, [{"name": name_2, "readOnly": true}]] |
-          count(v_5) < count(host_path_names)
-          name_2 := host_path_names[_]
-          cel.member(name_2, mounted) == false
-        ]
-
-        count(v_8) + count(v_5) == count(host_path_names)
-        v_17 := [[c, v_16] |
-          c := each[_]
-          v_12 := cel.items(list_at(c.spec, "volumeMounts"))
-          v_14 := [m | m := v_12[_]; cel.member(called(m), host_path_names) == false]
-          v_16 := [m_2 |
-            count(v_14) < count(v_12)
-            m_2 := v_12[_]
-            cel.member(called(m_2), host_path_names)
+        count(host_path_names) == 0
+      } else = array.concat(v_13, v_21) {
+        count(host_path_names) != 0
+        is_array(all_containers)
+        v_13 := [v_12 |
+          c := all_containers[_]
+          v_5 := cel.items(list_at(c, "volumeMounts"))
+          v_7 := [mount | mount := v_5[_]; cel.member(mount.name, host_path_names) == false]
+          v_9 := [mount_2 |
+            count(v_7) < count(v_5)
+            mount_2 := v_5[_]
+            cel.member(mount_2.name, host_path_names)
           ]
 
-          count(v_16) + count(v_14) == count(v_12)
+          count(v_9) + count(v_7) == count(v_5)
+          v_12 := [{"by": c, "readOnly": host_mounts_2(mount_3), "volume": mount_3.name} | mount_3 := v_9[_]]
+          count(v_12) == count(v_9)
         ]
 
-        count(v_17) == count(each)
-      }
-
-      host_paths = v_7 {
-        v_4 := [v_2 | v_2 := volumes[_]; cel.field(v_2, "hostPath") == null]
-        v_7 := [v_5 |
-          count(v_4) < count(volumes)
-          v_5 := volumes[_]
-          cel.field(v_5, "hostPath") != null
+        count(v_13) == count(all_containers)
+        v_16 := [name |
+          name := host_path_names[_]
+          v_14 := mounted_names
+          v_15 := [names | names := v_14[_]; cel.member(name, names)]
+          count(v_15) > 0
         ]
 
-        count(v_7) + count(v_4) == count(volumes)
-      }
-
-      volumes = v_9 {
-        v_3 := cel.items(list_at(pod_spec("new"), "volumes"))
-        v_7 := [v_4 |
-          v_4 := v_3[_]
-          restricted
-          v_6 := [source | source := safe_sources[_]; cel.field(v_4, source) != null]
-          count(v_6) > 0
+        v_19 := [name_2 |
+          count(v_16) < count(host_path_names)
+          name_2 := host_path_names[_]
+          v_18 := [names_2 | names_2 := mounted_names[_]; cel.member(name_2, names_2) == false]
+          count(v_18) == count(mounted_names)
         ]
 
-        v_9 := [v_8 |
-          count(v_7) < count(v_3)
-          v_8 := v_3[_]
-          volumes_2(v_8)
+        count(v_19) + count(v_16) == count(host_path_names)
+        v_21 := [[{"by": pod_spec("new"), "readOnly": true, "volume": name_3}] | name_3 := v_19[_]]
+        count(v_21) == count(v_19)
+      }
+
+      host_path_names = v_3 {
+        v_3 := [volume.name | volume := host_path_volumes[_]]
+        count(v_3) == count(host_path_volumes)
+      }
+
+      host_path_volumes = v_6 {
+        v_2 := cel.items(volumes)
+        v_4 := [volume | volume := v_2[_]; cel.field(volume, "hostPath") == null]
+        v_6 := [volume_2 |
+          count(v_4) < count(v_2)
+          volume_2 := v_2[_]
+          cel.field(volume_2, "hostPath") != null
         ]
 
-        count(v_9) + count(v_7) == count(v_3)
+        count(v_6) + count(v_4) == count(v_2)
       }
 
-      safe_sources = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
+      volumes = list_at(pod_spec("new"), "volumes")
 
-      volumes_2(v) {
-        not restricted
-      } else {
-        v_3 := [source | source := safe_sources[_]; cel.field(v, source) == null]
-        count(v_3) == count(safe_sources)
+      host_mounts_2(mount) {
+        mount.readOnly == true
+      } else = false {
+        cel.field_or(mount, "readOnly", false) != true
       }
 
-      host_path_names = v_4 {
-        v_4 := [called(v_2) | v_2 := host_paths[_]]
-        count(v_4) == count(host_paths)
-      }
-
-      mounted = split(concat("/", v_8), "/") {
-        v_8 := [concat("/", v_6) |
-          c := each[_]
-          v_4 := cel.items(list_at(c.spec, "volumeMounts"))
-          v_6 := [called(m) | m := v_4[_]]
-          count(v_6) == count(v_4)
+      mounted_names = v_6 {
+        is_array(all_containers)
+        v_6 := [v_5 |
+          c := all_containers[_]
+          v_3 := cel.items(list_at(c, "volumeMounts"))
+          v_5 := [mount.name | mount := v_3[_]]
+          count(v_5) == count(v_3)
         ]
 
-        count(v_8) == count(each)
+        count(v_6) == count(all_containers)
       }
 
-      problems_host_paths_2(mount, h) {
-        count(input.parameters.allow_hostPaths) > 0
-        cel.field_or(mount, "readOnly", false) == true
-        cel.member(mount.name, readable)
+      problems_host_paths_7(mount) = v_13 {
+        v_3 := mount.volume
+        v_7 := host_path_volumes[cel.index_of(host_path_names, v_3)].hostPath.path
+        v_8 := [path | path := [v_7][_]; problems_host_paths_2(path, mount)]
+        v_13 := [v_12 |
+          count(v_8) < count([v_7])
+          path_2 := [v_7][_]
+          problems_host_paths_3(path_2, mount)
+          problems_host_paths_4(mount)
+          problems_host_paths_5(mount)
+          v_12 := concat("", [who(mount.by), " has the hostPath ", path_2, " in volume \"", v_3, "\"; ", problems_host_paths_6])
+        ]
+
+        count(v_13) + count(v_8) == count([v_7])
+      }
+
+      problems_host_paths_2(path, mount) {
+        is_allowed_path(path)
+        mount.readOnly
       } else {
         count(excused_in_host_paths) > 0
-        cel.member(h[0].name, excused_in_host_paths)
+        cel.member(cel.field_or(mount.by, "name", ""), excused_in_host_paths)
       } else {
         rule_only_containers != []
-        cel.member(h[0].name, rule_only_containers) == false
+        cel.member(cel.field_or(mount.by, "name", ""), rule_only_containers) == false
       }
-
-      readable = v_10 {
-        v_5 := [v_2 | v_2 := host_paths[_]; not_is_allowed_path(cel.field_or(v_2.hostPath, "path", ""))]
-        v_10 := [v_6.name |
-          count(v_5) < count(host_paths)
-          v_6 := host_paths[_]
-          is_allowed_path(cel.field_or(v_6.hostPath, "path", ""))
-        ]
-
-        count(v_10) + count(v_5) == count(host_paths)
-      }
-
-      not_is_allowed_path(path) {
-        v := [folder | folder := input.parameters.allow_hostPaths[_]; not_is_allowed_path_3(path, folder)]
-        count(v) == count(input.parameters.allow_hostPaths)
-      }
-
-      not_is_allowed_path_3(path, folder) {
-        startswith(concat("", [path, "/"]), not_is_allowed_path_2(folder)) == false
-      } else {
-        cel.member("..", split(path, "/"))
-      }
-
-      not_is_allowed_path_2(folder) = folder {
-        endswith(folder, "/")
-      } else = concat("", [folder, "/"])
 
       is_allowed_path(path) {
-        folder := input.parameters.allow_hostPaths[_]
-        startswith(concat("", [path, "/"]), not_is_allowed_path_2(folder))
+        v_4 := [folder |
+          folder := input.parameters.allow_hostPaths[_]
+          startswith(concat("", [path, "/"]), is_allowed_path_2(folder))
+        ]
+
+        count(v_4) > 0
         cel.member("..", split(path, "/")) == false
       }
+
+      is_allowed_path_2(folder) = folder {
+        endswith(folder, "/")
+      } else = concat("", [folder, "/"])
 
       excused_in_host_paths = array.concat(excused_containers("host-paths"), excused_in_host_paths_2)
 
@@ -1962,67 +2074,15 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_host_paths = v_34 {
+      judged_by_host_paths = v_8 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_34 := [[v_18, judged_by_host_process_4(pod_spec_3), judged_by_host_paths_6(pod_spec_3), v_28, judged_by_host_process_5(pod_spec_3), cel.field2(pod_spec_3, "securityContext", "readOnly", null), cel.field2(pod_spec_3, "securityContext", "name", null), cel.field(pod_spec_3, "readOnly"), cel.field(pod_spec_3, "name")] |
+        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_18 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_host_paths_2(item), judged_by_host_paths_3(item), cel.field2(item, "securityContext", "readOnly", null), cel.field2(item, "securityContext", "name", null), judged_by_host_paths_4(item), judged_by_host_paths_5(item), cel.field(item, "readOnly")] | item := v_7[_]]
-          count(v_18) == count(v_7)
-          v_23 := cel.items(or_none(cel.field(pod_spec_3, "volumes")))
-          v_28 := [[judged_by_host_paths_7(item_2), judged_by_host_paths_8(item_2), cel.field2(item_2, "hostPath", "path", null), cel.field(item_2, "name")] | item_2 := v_23[_]]
-          count(v_28) == count(v_23)
         ]
 
-        count(v_34) == count([v, v_2])
-      }
-
-      judged_by_host_paths_2(item) {
-        cel.field2(item, "securityContext", "volumeMounts", null) == null
-      } else = false {
-        cel.field2(item, "securityContext", "volumeMounts", null) != null
-      }
-
-      judged_by_host_paths_3(item) = v_6 {
-        v_3 := cel.items(or_none(cel.field2(item, "securityContext", "volumeMounts", null)))
-        v_6 := [[cel.field(item_2, "name"), cel.field(item_2, "readOnly")] | item_2 := v_3[_]]
-        count(v_6) == count(v_3)
-      }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
-
-      judged_by_host_paths_4(item) {
-        cel.field(item, "volumeMounts") == null
-      } else = false {
-        cel.field(item, "volumeMounts") != null
-      }
-
-      judged_by_host_paths_5(item) = v_6 {
-        v_3 := cel.items(or_none(cel.field(item, "volumeMounts")))
-        v_6 := [[cel.field(item_2, "name"), cel.field(item_2, "readOnly")] | item_2 := v_3[_]]
-        count(v_6) == count(v_3)
-      }
-
-      judged_by_host_paths_6(pod_spec_3) {
-        cel.field(pod_spec_3, "volumes") == null
-      } else = false {
-        cel.field(pod_spec_3, "volumes") != null
-      }
-
-      judged_by_host_paths_7(item) = v_2 {
-        v_2 := [cel.field(item, each_2) | each_2 := ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"][_]]
-        count(v_2) == count(["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"])
-      }
-
-      judged_by_host_paths_8(item) {
-        cel.field(item, "hostPath") == null
-      } else = false {
-        cel.field(item, "hostPath") != null
+        count(v_8) == count([v, v_2])
       }
 
       not_as_is_host_paths {
@@ -2031,28 +2091,33 @@ spec:
         judged_by_host_paths[0] != judged_by_host_paths[1]
       }
 
-      problems_host_paths_3(mount) {
-        count(input.parameters.allow_hostPaths) <= 0
+      problems_host_paths_3(path, mount) {
+        not_is_allowed_path(path)
       } else {
-        cel.field_or(mount, "readOnly", false) != true
-      } else {
-        cel.member(mount.name, readable) == false
+        mount.readOnly == false
       }
 
-      problems_host_paths_4(h) {
+      not_is_allowed_path(path) {
+        v_4 := [folder |
+          folder := input.parameters.allow_hostPaths[_]
+          startswith(concat("", [path, "/"]), is_allowed_path_2(folder)) == false
+        ]
+
+        count(v_4) == count(input.parameters.allow_hostPaths)
+      } else {
+        cel.member("..", split(path, "/"))
+      }
+
+      problems_host_paths_4(mount) {
         count(excused_in_host_paths) <= 0
       } else {
-        cel.member(h[0].name, excused_in_host_paths) == false
+        cel.member(cel.field_or(mount.by, "name", ""), excused_in_host_paths) == false
       }
 
-      problems_host_paths_5(h) {
+      problems_host_paths_5(mount) {
         rule_only_containers == []
       } else {
-        rule_only_containers[_] == h[0].name
-      }
-
-      path_of(mount) = cel.to_string(v_7) {
-        v_7 := cel.field_or(host_paths[cel.index_of(host_path_names, mount.name)].hostPath, "path", "")
+        rule_only_containers[_] == cel.field_or(mount.by, "name", "")
       }
 
       problems_host_paths_6 = "use another type of volume" {
@@ -2092,8 +2157,8 @@ spec:
         judged_by_host_paths[0] != judged_by_host_paths[1]
       }
 
-      host_paths_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0], match_error_2])
+      host_paths_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0][0], match_error_2])
       } else = host_paths_summary
 
       host_paths_summary = concat("", [input.parameters.rule_name, ": ", "a hostPath volume is not allowed", match_error_2])
@@ -2110,46 +2175,47 @@ spec:
         host_ports_holds_2
       }
 
-      problems_host_ports = v_15 {
-        v_13 := [v_12 |
-          c := each[_]
-          v_4 := cel.items(list_at(c.spec, "ports"))
-          v_6 := [cel.field(p, "hostPort") | p := v_4[_]]
-          count(v_6) == count(v_4)
-          v_7 := [port | port := v_6[_]; problems_host_ports_2(port, c)]
-          v_12 := [v_11 |
-            count(v_7) < count(v_6)
-            port_2 := v_6[_]
-            port_2 != null
-            port_2 != 0
-            problems_host_ports_4(port_2)
-            problems_host_ports_5(c)
-            problems_host_process_4(c)
-            v_11 := concat("", [c.who, " hostPort ", cel.to_string(port_2), " is not allowed; ", problems_host_ports_6])
+      problems_host_ports = v_14 {
+        is_array(all_containers)
+        v_12 := [v_11 |
+          c := all_containers[_]
+          v_3 := cel.items(list_at(c, "ports"))
+          v_4 := [port | port := v_3[_]; problems_host_ports_2(port, c)]
+          v_11 := [v_10 |
+            count(v_4) < count(v_3)
+            port_2 := v_3[_]
+            cel.member(cel.field(port_2, "hostPort"), [null, 0]) == false
+            not_is_allowed_port(port_2)
+            problems_host_ports_3(c)
+            problems_host_cgroups_4(c)
+            v_10 := concat("", ["container \"", name_of(c), "\"", " hostPort ", cel.to_string(port_2.hostPort), " is not allowed; ", problems_host_ports_4])
           ]
 
-          count(v_12) + count(v_7) == count(v_6)
+          count(v_11) + count(v_4) == count(v_3)
         ]
 
-        count(v_13) == count(each)
-        v_15 := [found | found := v_13[_]; count(found) > 0]
+        count(v_12) == count(all_containers)
+        v_14 := [found | found := v_12[_]; count(found) > 0]
       }
 
       problems_host_ports_2(port, c) {
-        port == null
+        cel.member(cel.field(port, "hostPort"), [null, 0])
       } else {
-        port == 0
-      } else {
-        range := input.parameters.allow_hostPorts[_]
-        is_number(port)
-        cel.to_int(cel.find(range, "^[0-9]+")) <= port
-        port <= cel.to_int(cel.find(range, "[0-9]+$"))
+        is_allowed_port(port)
       } else {
         count(excused_in_host_ports) > 0
-        cel.member(c.name, excused_in_host_ports)
+        cel.member(name_of(c), excused_in_host_ports)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
+      }
+
+      is_allowed_port(port) {
+        range := input.parameters.allow_hostPorts[_]
+        v_3 := port.hostPort
+        is_number(v_3)
+        cel.to_int(cel.find(range, "^[0-9]+")) <= v_3
+        v_3 <= cel.to_int(cel.find(range, "[0-9]+$"))
       }
 
       excused_in_host_ports = array.concat(excused_containers("host-ports"), excused_in_host_ports_2)
@@ -2176,44 +2242,36 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_host_ports = v_16 {
+      judged_by_host_ports = v_11 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_16 := [v_15 |
+        v_11 := [v_10 |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_15 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_host_ports_2(item), judged_by_host_ports_3(item), judged_by_host_ports_4(item), judged_by_host_ports_5(item)] | item := v_7[_]]
-          count(v_15) == count(v_7)
+          v_10 := [[judged_by_host_ports_2(item), judged_by_host_ports_3(item)] | item := v_7[_]]
+          count(v_10) == count(v_7)
         ]
 
-        count(v_16) == count([v, v_2])
+        count(v_11) == count([v, v_2])
       }
 
       judged_by_host_ports_2(item) {
-        cel.field2(item, "securityContext", "ports", null) == null
-      } else = false {
-        cel.field2(item, "securityContext", "ports", null) != null
-      }
-
-      judged_by_host_ports_3(item) = v_5 {
-        v_3 := cel.items(or_none(cel.field2(item, "securityContext", "ports", null)))
-        v_5 := [cel.field(item_2, "hostPort") | item_2 := v_3[_]]
-        count(v_5) == count(v_3)
-      }
-
-      judged_by_host_ports_4(item) {
         cel.field(item, "ports") == null
       } else = false {
         cel.field(item, "ports") != null
       }
 
-      judged_by_host_ports_5(item) = v_5 {
+      judged_by_host_ports_3(item) = v_5 {
         v_3 := cel.items(or_none(cel.field(item, "ports")))
         v_5 := [cel.field(item_2, "hostPort") | item_2 := v_3[_]]
         count(v_5) == count(v_3)
       }
+
+      or_none(v) = [] {
+        v == null
+      } else = v
 
       not_as_is_host_ports {
         input.review.operation == "UPDATE"
@@ -2221,26 +2279,28 @@ spec:
         judged_by_host_ports[0] != judged_by_host_ports[1]
       }
 
-      problems_host_ports_4(port) {
-        v := [range | range := input.parameters.allow_hostPorts[_]; problems_host_ports_3(range, port)]
+      not_is_allowed_port(port) {
+        v := [range | range := input.parameters.allow_hostPorts[_]; not_is_allowed_port_2(range, port)]
         count(v) == count(input.parameters.allow_hostPorts)
       }
 
-      problems_host_ports_3(range, port) {
-        is_number(port)
-        cel.to_int(cel.find(range, "^[0-9]+")) > port
+      not_is_allowed_port_2(range, port) {
+        v_3 := port.hostPort
+        is_number(v_3)
+        cel.to_int(cel.find(range, "^[0-9]+")) > v_3
       } else {
-        is_number(port)
-        port > cel.to_int(cel.find(range, "[0-9]+$"))
+        v := port.hostPort
+        is_number(v)
+        v > cel.to_int(cel.find(range, "[0-9]+$"))
       }
 
-      problems_host_ports_5(c) {
+      problems_host_ports_3(c) {
         count(excused_in_host_ports) <= 0
       } else {
-        cel.member(c.name, excused_in_host_ports) == false
+        cel.member(name_of(c), excused_in_host_ports) == false
       }
 
-      problems_host_ports_6 = "remove it" {
+      problems_host_ports_4 = "remove it" {
         input.parameters.allow_hostPorts == []
       } else = concat("", ["use ", problems_host_ports_once])
 
@@ -2296,19 +2356,21 @@ spec:
       }
 
       problems_probe_hosts = v_8 {
+        is_array(problems_probe_hosts_2)
         v_6 := [v_5 |
           c := problems_probe_hosts_2[_]
           v_2 := [key |
             key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            problems_probe_hosts_4(key, c)
+            problems_probe_hosts_7(c, key)
           ]
 
-          v_5 := [concat("", [c.who, " names a host in its ", key_2, "; remove it"]) |
+          v_5 := [v_4 |
             count(v_2) < count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
             key_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            problems_probe_hosts_5(key_2, c)
-            problems_probe_hosts_6(c)
-            problems_host_process_4(c)
+            problems_probe_hosts_8(c, key_2)
+            problems_probe_hosts_9(c)
+            problems_host_cgroups_4(c)
+            v_4 := concat("", ["container \"", name_of(c), "\"", " names a host in its ", key_2, "; remove it"])
           ]
 
           count(v_5) + count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
@@ -2318,30 +2380,51 @@ spec:
         v_8 := [found | found := v_6[_]; count(found) > 0]
       }
 
-      problems_probe_hosts_2 = each {
-        {"latest", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
+      problems_probe_hosts_2 = all_containers {
+        since("v1.34")
       } else = [] {
-        not {"latest", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
+        not since("v1.34")
       }
 
-      problems_probe_hosts_4(key, c) {
-        v_3 := [how |
-          how := ["httpGet", "tcpSocket"][_]
-          cel.member(cel.field3(problems_probe_hosts_3(key, c), key, how, "host", null), [null, ""])
+      problems_probe_hosts_7(c, key) {
+        v_2 := [action |
+          action := ["httpGet", "tcpSocket"][_]
+          cel.member(problems_probe_hosts_6(c, key, action), [null, ""])
         ]
 
-        count(v_3) == count(["httpGet", "tcpSocket"])
+        count(v_2) == count(["httpGet", "tcpSocket"])
       } else {
         count(excused_in_probe_hosts) > 0
-        cel.member(c.name, excused_in_probe_hosts)
+        cel.member(name_of(c), excused_in_probe_hosts)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
-      problems_probe_hosts_3(key, c) = c.spec {
-        endswith(key, "Probe")
-      } else = cel.field(c.spec, "lifecycle")
+      problems_probe_hosts_6(c, key, action) = v_3 {
+        v_3 := problems_probe_hosts_3(c, key)[action].host
+      } else = null {
+        problems_probe_hosts_5(c, key, action)
+      }
+
+      problems_probe_hosts_3(c, key) = v {
+        v := c[key]
+      } else = c.lifecycle[key] {
+        cel.lacks(c, key)
+      }
+
+      problems_probe_hosts_5(c, key, action) {
+        cel.lacks(problems_probe_hosts_3(c, key)[action], "host")
+      } else {
+        problems_probe_hosts_4(c, key, action)
+      }
+
+      problems_probe_hosts_4(c, key, action) {
+        cel.lacks(problems_probe_hosts_3(c, key), action)
+      } else {
+        cel.lacks(c, key)
+        cel.lacks(cel.field(c, "lifecycle"), key)
+      }
 
       excused_in_probe_hosts = array.concat(excused_containers("probe-hosts"), excused_in_probe_hosts_2)
 
@@ -2367,38 +2450,28 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_probe_hosts = v_16 {
+      judged_by_probe_hosts = v_11 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_16 := [v_15 |
+        v_11 := [v_10 |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_15 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_probe_hosts_2(item), judged_by_probe_hosts_3(item), judged_by_probe_hosts_4(item), judged_by_probe_hosts_5(item)] | item := v_7[_]]
-          count(v_15) == count(v_7)
+          v_10 := [[judged_by_probe_hosts_2(item), judged_by_probe_hosts_3(item)] | item := v_7[_]]
+          count(v_10) == count(v_7)
         ]
 
-        count(v_16) == count([v, v_2])
+        count(v_11) == count([v, v_2])
       }
 
       judged_by_probe_hosts_2(item) = v_2 {
-        v_2 := [cel.field3(item, "securityContext", "lifecycle", each_2, null) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
+        v_2 := [cel.field(item, each) | each := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
         count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
       }
 
       judged_by_probe_hosts_3(item) = v_2 {
-        v_2 := [cel.field2(item, "securityContext", each_2, null) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
-        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-      }
-
-      judged_by_probe_hosts_4(item) = v_2 {
-        v_2 := [cel.field2(item, "lifecycle", each_2, null) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
-        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-      }
-
-      judged_by_probe_hosts_5(item) = v_2 {
-        v_2 := [cel.field(item, each_2) | each_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
+        v_2 := [cel.field2(item, "lifecycle", each, null) | each := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
         count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
       }
 
@@ -2408,15 +2481,15 @@ spec:
         judged_by_probe_hosts[0] != judged_by_probe_hosts[1]
       }
 
-      problems_probe_hosts_5(key, c) {
-        how := ["httpGet", "tcpSocket"][_]
-        cel.member(cel.field3(problems_probe_hosts_3(key, c), key, how, "host", null), [null, ""]) == false
+      problems_probe_hosts_8(c, key) {
+        action := ["httpGet", "tcpSocket"][_]
+        cel.member(problems_probe_hosts_6(c, key, action), [null, ""]) == false
       }
 
-      problems_probe_hosts_6(c) {
+      problems_probe_hosts_9(c) {
         count(excused_in_probe_hosts) <= 0
       } else {
-        cel.member(c.name, excused_in_probe_hosts) == false
+        cel.member(name_of(c), excused_in_probe_hosts) == false
       }
 
       probe_hosts_holds_2 {
@@ -2469,67 +2542,44 @@ spec:
       }
 
       problems_apparmor = v_5 {
-        v_2 := [c | c := all_2[_]; problems_apparmor_4(c)]
+        v_2 := [c | c := pod_and_containers[_]; problems_apparmor_3(c)]
         v_5 := [v_4 |
-          count(v_2) < count(all_2)
-          c_2 := all_2[_]
+          count(v_2) < count(pod_and_containers)
+          c_2 := pod_and_containers[_]
+          problems_apparmor_4(c_2)
           problems_apparmor_5(c_2)
-          problems_apparmor_6(c_2)
           problems_host_process_4(c_2)
-          v_4 := concat("", [c_2.who, " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
+          v_4 := concat("", [who(c_2), " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
         ]
 
-        count(v_5) + count(v_2) == count(all_2)
-      }
-
-      problems_apparmor_4(c) {
-        problems_apparmor_2(c)
-        problems_apparmor_3(c)
-      } else {
-        count(excused_in_apparmor) > 0
-        cel.member(c.name, excused_in_apparmor)
-      } else {
-        rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
-      }
-
-      problems_apparmor_2(c) {
-        cel.field(c.context, "appArmorProfile") == null
-      } else {
-        is_profile(c.context.appArmorProfile)
-      }
-
-      is_profile(profile) {
-        {"Localhost", "RuntimeDefault"}[cel.field_or(profile, "type", "")]
+        count(v_5) + count(v_2) == count(pod_and_containers)
       }
 
       problems_apparmor_3(c) {
-        c.name == ""
-        not_has_stray_profile
+        problems_apparmor_2(c)
+        cel.member(cel.field_or(c, "name", ""), unconfined_names) == false
       } else {
-        v := c.name
-        v != ""
-        cel.member(v, unconfined) == false
+        count(excused_in_apparmor) > 0
+        cel.member(cel.field_or(c, "name", ""), excused_in_apparmor)
+      } else {
+        rule_only_containers != []
+        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
 
-      not_has_stray_profile {
-        v_5 := [name |
-          name := unconfined[_]
-          v_2 := each
-          v_4 := [c | c := v_2[_]; c.name == name]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count(unconfined)
+      problems_apparmor_2(c) {
+        cel.field2(c, "securityContext", "appArmorProfile", null) == null
+      } else {
+        confines(c.securityContext.appArmorProfile)
       }
 
-      unconfined = [] {
-        annotations == null
-      } else = v_9 {
-        annotations != null
+      confines(profile) {
+        {"Localhost", "RuntimeDefault"}[cel.field_or(profile, "type", "")]
+      }
+
+      unconfined_names = v_12 {
         v_2 := cel.items(annotations)
-        v_3 := [key | key := v_2[_]; unconfined_2(key)]
-        v_9 := [cel.substring_from(cel.to_string(key_2), 47) |
+        v_3 := [key | key := v_2[_]; unconfined_names_2(key)]
+        v_7 := [key_2 |
           count(v_3) < count(v_2)
           key_2 := v_2[_]
           startswith(key_2, "container.apparmor.security.beta.kubernetes.io/")
@@ -2538,21 +2588,35 @@ spec:
           regex.match("^(runtime/default$|localhost/|$)", v_5) == false
         ]
 
-        count(v_9) + count(v_3) == count(v_2)
+        count(v_7) + count(v_3) == count(v_2)
+        v_10 := [cel.split_n(key_3, "/", 2)[1] | key_3 := v_7[_]; is_string(key_3)]
+        count(v_10) == count(v_7)
+        v_12 := [unconfined_names_3(name) | name := v_10[_]]
+        count(v_12) == count(v_10)
       }
 
-      annotations = cel.field2(annotations_2, "metadata", "annotations", null)
+      annotations = list_at(cel.field_or(annotations_2, "metadata", {}), "annotations")
 
       annotations_2 = cel.new_object {
         is_pod
       } else = pod_template("new")
 
-      unconfined_2(key) {
+      unconfined_names_2(key) {
         startswith(key, "container.apparmor.security.beta.kubernetes.io/") == false
       } else {
         annotations[key] == null
       } else {
         regex.match("^(runtime/default$|localhost/|$)", annotations[key])
+      }
+
+      unconfined_names_3(name) = name {
+        is_array(all_containers)
+        v_3 := [c | c := all_containers[_]; name_of(c) == name]
+        count(v_3) > 0
+      } else = "" {
+        is_array(all_containers)
+        v_3 := [c | c := all_containers[_]; name_of(c) != name]
+        count(v_3) == count(all_containers)
       }
 
       excused_in_apparmor = array.concat(excused_containers("apparmor"), excused_in_apparmor_2)
@@ -2584,15 +2648,31 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_apparmor = v_8 {
+      judged_by_apparmor = v_15 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
+        v_15 := [[v_11, judged_by_apparmor_3(pod_spec_3), cel.field3(pod_spec_3, "securityContext", "appArmorProfile", "type", null), cel.field(pod_spec_3, "name")] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_11 := [[judged_by_apparmor_2(item), cel.field3(item, "securityContext", "appArmorProfile", "type", null), cel.field(item, "name")] | item := v_7[_]]
+          count(v_11) == count(v_7)
         ]
 
-        count(v_8) == count([v, v_2])
+        count(v_15) == count([v, v_2])
+      }
+
+      judged_by_apparmor_2(item) {
+        cel.field2(item, "securityContext", "appArmorProfile", null) == null
+      } else = false {
+        cel.field2(item, "securityContext", "appArmorProfile", null) != null
+      }
+
+      judged_by_apparmor_3(pod_spec_3) {
+        cel.field2(pod_spec_3, "securityContext", "appArmorProfile", null) == null
+      } else = false {
+        cel.field2(pod_spec_3, "securityContext", "appArmorProfile", null) != null
       }
 
       judged_by_apparmor_outside(which) = [cel.field2(pod_template(which), "metadata", "annotations", null), cel.field2(cel.objects[which], "metadata", "annotations", null)]
@@ -2609,34 +2689,22 @@ spec:
         judged_by_apparmor_outside("new") != judged_by_apparmor_outside("old")
       }
 
-      problems_apparmor_5(c) {
-        v := c.context
-        cel.field(v, "appArmorProfile") != null
-        not_is_profile(v.appArmorProfile)
+      problems_apparmor_4(c) {
+        cel.field2(c, "securityContext", "appArmorProfile", null) != null
+        not_confines(c.securityContext.appArmorProfile)
       } else {
-        c.name == ""
-        has_stray_profile
-      } else {
-        v := c.name
-        v != ""
-        cel.member(v, unconfined)
+        cel.member(cel.field_or(c, "name", ""), unconfined_names)
       }
 
-      not_is_profile(profile) {
+      not_confines(profile) {
         v := cel.field_or(profile, "type", "")
         not {"Localhost", "RuntimeDefault"}[v]
       }
 
-      has_stray_profile {
-        name := unconfined[_]
-        v_4 := [c | c := each[_]; c.name != name]
-        count(v_4) == count(each)
-      }
-
-      problems_apparmor_6(c) {
+      problems_apparmor_5(c) {
         count(excused_in_apparmor) <= 0
       } else {
-        cel.member(c.name, excused_in_apparmor) == false
+        cel.member(cel.field_or(c, "name", ""), excused_in_apparmor) == false
       }
 
       apparmor_holds_2 {
@@ -2684,52 +2752,54 @@ spec:
         selinux_holds_2
       }
 
-      problems_selinux = v_15 {
-        v_13 := [v_12 |
-          c := all_2[_]
-          v_2 := problems_selinux_2(c)
-          v_3 := [key | key := v_2[_]; problems_selinux_3(c, key)]
-          v_12 := [v_11 |
-            count(v_3) < count(v_2)
-            key_2 := v_2[_]
-            v_5 := c.context.seLinuxOptions
-            cel.member(cel.field(v_5, key_2), [null, ""]) == false
-            problems_selinux_4(key_2, c)
-            problems_selinux_5(c)
-            problems_host_process_4(c)
-            v_11 := concat("", [c.who, " sets the SELinux ", key_2, " to \"", cel.to_string(v_5[key_2]), "\"; remove it", problems_selinux_6(key_2)])
-          ]
-
-          count(v_12) + count(v_3) == count(v_2)
+      problems_selinux = v_8 {
+        v_6 := [v_5 |
+          c := pod_and_containers[_]
+          v_3 := [problems_selinux_6(c, key) | key := ["type", "user", "role"][_]]
+          count(v_3) == count(["type", "user", "role"])
+          v_5 := [found | found := v_3[_]; count(found) > 0]
         ]
 
-        count(v_13) == count(all_2)
-        v_15 := [found | found := v_13[_]; count(found) > 0]
+        count(v_6) == count(pod_and_containers)
+        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
       }
 
-      problems_selinux_2(c) = ["type", "user", "role"] {
-        _ = c.context.seLinuxOptions
-      } else = [] {
-        cel.lacks(c.context, "seLinuxOptions")
+      problems_selinux_6(c, key) = v_6 {
+        v := cel.field3(c, "securityContext", "seLinuxOptions", key, null)
+        v_2 := [value | value := [v][_]; problems_selinux_2(value, key, c)]
+        v_6 := [v_5 |
+          count(v_2) < count([v])
+          value_2 := [v][_]
+          value_2 != null
+          value_2 != ""
+          problems_selinux_3(key, value_2)
+          problems_selinux_4(c)
+          problems_host_process_4(c)
+          v_5 := concat("", [who(c), " sets the SELinux ", key, " to \"", value_2, "\"; remove it", problems_selinux_5(key)])
+        ]
+
+        count(v_6) + count(v_2) == count([v])
       }
 
-      problems_selinux_3(c, key) {
-        cel.member(cel.field(c.context.seLinuxOptions, key), [null, ""])
+      problems_selinux_2(value, key, c) {
+        value == null
+      } else {
+        value == ""
       } else {
         key == "type"
-        cel.member(c.context.seLinuxOptions.type, se_linux_types)
+        cel.member(value, safe_selinux_types)
       } else {
         count(excused_in_selinux) > 0
-        cel.member(c.name, excused_in_selinux)
+        cel.member(cel.field_or(c, "name", ""), excused_in_selinux)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
 
-      se_linux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], se_linux_types_2)
+      safe_selinux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], safe_selinux_types_2)
 
-      se_linux_types_2 = ["container_engine_t"] {
-        {"latest", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
+      safe_selinux_types_2 = ["container_engine_t"] {
+        since("v1.31")
       } else = []
 
       excused_in_selinux = array.concat(excused_containers("selinux"), excused_in_selinux_2)
@@ -2756,19 +2826,26 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_selinux = v_18 {
+      judged_by_selinux = v_12 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_18 := [[v_13, judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), cel.field2(pod_spec_3, "securityContext", "seLinuxOptions", null), cel.field(pod_spec_3, "seLinuxOptions")] |
+        v_12 := [[v_9, v_11] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "seLinuxOptions", null), cel.field(item, "seLinuxOptions")] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [judged_by_selinux_2(item) | item := v_7[_]]
+          count(v_9) == count(v_7)
+          v_11 := [cel.field3(pod_spec_3, "securityContext", "seLinuxOptions", each, null) | each := ["type", "user", "role"][_]]
+          count(v_11) == count(["type", "user", "role"])
         ]
 
-        count(v_18) == count([v, v_2])
+        count(v_12) == count([v, v_2])
+      }
+
+      judged_by_selinux_2(item) = v_2 {
+        v_2 := [cel.field3(item, "securityContext", "seLinuxOptions", each, null) | each := ["type", "user", "role"][_]]
+        count(v_2) == count(["type", "user", "role"])
       }
 
       not_as_is_selinux {
@@ -2777,25 +2854,25 @@ spec:
         judged_by_selinux[0] != judged_by_selinux[1]
       }
 
-      problems_selinux_4(key, c) {
+      problems_selinux_3(key, value) {
         key != "type"
       } else {
-        cel.member(c.context.seLinuxOptions.type, se_linux_types) == false
+        cel.member(value, safe_selinux_types) == false
       }
 
-      problems_selinux_5(c) {
+      problems_selinux_4(c) {
         count(excused_in_selinux) <= 0
       } else {
-        cel.member(c.name, excused_in_selinux) == false
+        cel.member(cel.field_or(c, "name", ""), excused_in_selinux) == false
       }
 
-      problems_selinux_6(key) = concat("", [", or use ", problems_selinux_once]) {
+      problems_selinux_5(key) = concat("", [", or use ", problems_selinux_once]) {
         key == "type"
       } else = "" {
         key != "type"
       }
 
-      problems_selinux_once = concat(", ", se_linux_types)
+      problems_selinux_once = concat(", ", safe_selinux_types)
 
       selinux_holds_2 {
         not input.review.operation == "UPDATE"
@@ -2828,8 +2905,8 @@ spec:
         judged_by_selinux[0] != judged_by_selinux[1]
       }
 
-      selinux_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0], match_error_2])
+      selinux_message = cel.message(v_6) {
+        v_6 := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0][0], match_error_2])
       } else = selinux_summary
 
       selinux_summary = concat("", [input.parameters.rule_name, ": ", "an SELinux option is not allowed", match_error_2])
@@ -2846,42 +2923,38 @@ spec:
         proc_mount_holds_2
       }
 
-      problems_proc_mount = v_9 {
-        v_2 := [c | c := each[_]; problems_proc_mount_2(c)]
-        v_9 := [v_8 |
-          count(v_2) < count(each)
-          c_2 := each[_]
-          v_3 := c_2.context
-          cel.member(cel.field(v_3, "procMount"), [null, "Default"]) == false
+      problems_proc_mount = v_8 {
+        is_array(all_containers)
+        v_2 := [c | c := all_containers[_]; problems_proc_mount_2(c)]
+        v_8 := [v_7 |
+          count(v_2) < count(all_containers)
+          c_2 := all_containers[_]
+          cel.member(cel.field2(c_2, "securityContext", "procMount", null), [null, "Default"]) == false
           problems_proc_mount_3
           problems_proc_mount_4(c_2)
-          problems_host_process_4(c_2)
-          v_8 := concat("", [c_2.who, " sets procMount to \"", cel.to_string(v_3.procMount), "\"; remove it"])
+          problems_host_cgroups_4(c_2)
+          v_7 := concat("", ["container \"", name_of(c_2), "\"", " sets procMount to \"", c_2.securityContext.procMount, "\"; remove it"])
         ]
 
-        count(v_9) + count(v_2) == count(each)
+        count(v_8) + count(v_2) == count(all_containers)
       }
 
       problems_proc_mount_2(c) {
-        cel.member(cel.field(c.context, "procMount"), [null, "Default"])
+        cel.member(cel.field2(c, "securityContext", "procMount", null), [null, "Default"])
       } else {
         not restricted
-        maps_users
+        has_own_users
       } else {
         count(excused_in_proc_mount) > 0
-        cel.member(c.name, excused_in_proc_mount)
+        cel.member(name_of(c), excused_in_proc_mount)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
-      maps_users {
-        not before35
+      has_own_users {
+        since("v1.35")
         pod_spec("new").hostUsers == false
-      }
-
-      before35 {
-        not {"latest", "v1.35", "v1.36"}[input.parameters.version]
       }
 
       excused_in_proc_mount = array.concat(excused_containers("proc-mount"), excused_in_proc_mount_2)
@@ -2908,19 +2981,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_proc_mount = v_15 {
+      judged_by_proc_mount = v_11 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_15 := [[v_13, cel.field(pod_spec_3, "hostUsers")] |
+        v_11 := [[v_9, cel.field(pod_spec_3, "hostUsers")] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "procMount", null), cel.field(item, "procMount")] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [cel.field2(item, "securityContext", "procMount", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
         ]
 
-        count(v_15) == count([v, v_2])
+        count(v_11) == count([v, v_2])
       }
 
       not_as_is_proc_mount {
@@ -2932,11 +3005,11 @@ spec:
       problems_proc_mount_3 {
         restricted
       } else {
-        not_maps_users
+        not_has_own_users
       }
 
-      not_maps_users {
-        before35
+      not_has_own_users {
+        not since("v1.35")
       } else {
         cel.field_or(pod_spec("new"), "hostUsers", true) != false
       }
@@ -2944,7 +3017,7 @@ spec:
       problems_proc_mount_4(c) {
         count(excused_in_proc_mount) <= 0
       } else {
-        cel.member(c.name, excused_in_proc_mount) == false
+        cel.member(name_of(c), excused_in_proc_mount) == false
       }
 
       proc_mount_holds_2 {
@@ -2996,43 +3069,51 @@ spec:
         seccomp_holds_2
       }
 
-      problems_seccomp = v_8 {
-        v_2 := [c | c := all_2[_]; problems_seccomp_2(c)]
+      problems_seccomp = v_10 {
         v_8 := [v_7 |
-          count(v_2) < count(all_2)
-          c_2 := all_2[_]
-          not_is_windows
-          problems_seccomp_3(c_2)
-          problems_seccomp_4(c_2)
-          problems_host_process_4(c_2)
-          v_7 := concat("", [c_2.who, " seccompProfile.type is ", cel.to_string(cel.field2(c_2.context, "seccompProfile", "type", "missing")), "; set it to RuntimeDefault or Localhost"])
+          c := pod_and_containers[_]
+          v_2 := cel.field2(c, "securityContext", "seccompProfile", null)
+          v_3 := [profile | profile := [v_2][_]; problems_seccomp_2(profile, c)]
+          v_7 := [v_6 |
+            count(v_3) < count([v_2])
+            profile_2 := [v_2][_]
+            not_is_windows
+            problems_seccomp_3(profile_2, c)
+            problems_seccomp_4(c)
+            problems_host_process_4(c)
+            v_6 := concat("", [who(c), " seccompProfile.type is ", cel.field_or(profile_2, "type", "missing"), "; set it to RuntimeDefault or Localhost"])
+          ]
+
+          count(v_7) + count(v_3) == count([v_2])
         ]
 
-        count(v_8) + count(v_2) == count(all_2)
+        count(v_8) == count(pod_and_containers)
+        v_10 := [found | found := v_8[_]; count(found) > 0]
       }
 
-      problems_seccomp_2(c) {
+      problems_seccomp_2(profile, c) {
         is_windows
       } else {
-        v := c.context
-        cel.field(v, "seccompProfile") != null
-        is_profile(v.seccompProfile)
+        profile != null
+        confines(profile)
       } else {
-        cel.field(c.context, "seccompProfile") == null
+        profile == null
         not restricted
       } else {
-        cel.field(c.context, "seccompProfile") == null
-        c.name == ""
+        profile == null
+        cel.field(pod_context, "seccompProfile") != null
       } else {
-        cel.field(c.context, "seccompProfile") == null
-        cel.field(pod.context, "seccompProfile") != null
+        profile == null
+        c == pod_spec("new")
       } else {
         count(excused_in_seccomp) > 0
-        cel.member(c.name, excused_in_seccomp)
+        cel.member(cel.field_or(c, "name", ""), excused_in_seccomp)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
+
+      pod_context = cel.field_or(pod_spec("new"), "securityContext", {})
 
       excused_in_seccomp = array.concat(excused_containers("seccomp"), excused_in_seccomp_2)
 
@@ -3075,21 +3156,20 @@ spec:
         judged_by_seccomp[0] != judged_by_seccomp[1]
       }
 
-      problems_seccomp_3(c) {
-        v := c.context
-        cel.field(v, "seccompProfile") != null
-        not_is_profile(v.seccompProfile)
+      problems_seccomp_3(profile, c) {
+        profile != null
+        not_confines(profile)
       } else {
-        cel.field(c.context, "seccompProfile") == null
+        profile == null
         restricted
-        c.name != ""
-        cel.field(pod.context, "seccompProfile") == null
+        cel.field(pod_context, "seccompProfile") == null
+        c != pod_spec("new")
       }
 
       problems_seccomp_4(c) {
         count(excused_in_seccomp) <= 0
       } else {
-        cel.member(c.name, excused_in_seccomp) == false
+        cel.member(cel.field_or(c, "name", ""), excused_in_seccomp) == false
       }
 
       seccomp_holds_2 {
@@ -3123,8 +3203,8 @@ spec:
         judged_by_seccomp[0] != judged_by_seccomp[1]
       }
 
-      seccomp_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0], match_error_2])
+      seccomp_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0][0], match_error_2])
       } else = seccomp_summary
 
       seccomp_summary = concat("", [input.parameters.rule_name, ": ", "a seccomp profile is missing or not allowed", match_error_2])
@@ -3141,38 +3221,42 @@ spec:
         sysctls_holds_2
       }
 
-      problems_sysctls = v_11 {
-        v_4 := cel.items(list_at(pod.context, "sysctls"))
-        v_6 := [s | s := v_4[_]; cel.member(cel.field_or(s, "name", ""), sysctls)]
-        v_11 := [v_10 |
-          count(v_6) < count(v_4)
-          s_2 := v_4[_]
-          cel.member(cel.field_or(s_2, "name", ""), sysctls) == false
-          v_10 := concat("", ["the Pod sets the sysctl \"", called(s_2), "\"; set only ", problems_sysctls_once])
+      problems_sysctls = v_9 {
+        v_3 := cel.items(list_at(pod_context, "sysctls"))
+        v_5 := [sysctl | sysctl := v_3[_]; cel.member(sysctl.name, safe_sysctls)]
+        v_9 := [v_8 |
+          count(v_5) < count(v_3)
+          sysctl_2 := v_3[_]
+          v_6 := sysctl_2.name
+          cel.member(v_6, safe_sysctls) == false
+          v_8 := concat("", ["the Pod sets the sysctl \"", v_6, "\"; set only ", problems_sysctls_once])
         ]
 
-        count(v_11) + count(v_6) == count(v_4)
+        count(v_9) + count(v_5) == count(v_3)
       }
 
-      sysctls = array.concat(["kernel.shm_rmid_forced"], v_8) {
-        v_2 := array.concat(["ip_local_port_range", "tcp_syncookies", "ping_group_range", "ip_unprivileged_port_start"], sysctls_2)
-        v_6 := array.concat(array.concat(v_2, sysctls_3), sysctls_4)
-        v_8 := [concat("", ["net.ipv4.", name]) | name := v_6[_]]
+      safe_sysctls = v_8 {
+        v_2 := array.concat(["kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range", "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range", "net.ipv4.ip_unprivileged_port_start"], safe_sysctls_2)
+        v_8 := array.concat(array.concat(array.concat(v_2, safe_sysctls_3), safe_sysctls_4), safe_sysctls_5)
       }
 
-      sysctls_2 = [] {
-        {"v1.24", "v1.25", "v1.26"}[input.parameters.version]
-      } else = ["ip_local_reserved_ports"]
-
-      sysctls_3 = [] {
-        {"v1.24", "v1.25", "v1.26", "v1.27", "v1.28"}[input.parameters.version]
-      } else = ["tcp_keepalive_time", "tcp_fin_timeout", "tcp_keepalive_intvl", "tcp_keepalive_probes"]
-
-      sysctls_4 = ["tcp_rmem", "tcp_wmem"] {
-        {"latest", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36"}[input.parameters.version]
+      safe_sysctls_2 = ["net.ipv4.ip_local_reserved_ports"] {
+        since("v1.27")
       } else = []
 
-      problems_sysctls_once = concat(", ", sysctls)
+      safe_sysctls_3 = ["net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_fin_timeout", "net.ipv4.tcp_keepalive_intvl", "net.ipv4.tcp_keepalive_probes"] {
+        since("v1.29")
+      } else = []
+
+      safe_sysctls_4 = ["net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"] {
+        since("v1.32")
+      } else = []
+
+      safe_sysctls_5 = ["net.ipv4.tcp_slow_start_after_idle", "net.ipv4.tcp_notsent_lowat"] {
+        since("v1.37")
+      } else = []
+
+      problems_sysctls_once = concat(", ", safe_sysctls)
 
       sysctls_holds_2 {
         not input.review.operation == "UPDATE"
@@ -3184,32 +3268,23 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_sysctls = v_17 {
+      judged_by_sysctls = v_9 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_17 := [[judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), judged_by_sysctls_2(pod_spec_3), v_10, judged_by_sysctls_3(pod_spec_3), v_16] |
+        v_9 := [[judged_by_sysctls_2(pod_spec_3), v_8] |
           pod_spec_3 := [v, v_2][_]
-          v_8 := cel.items(or_none(cel.field2(pod_spec_3, "securityContext", "sysctls", null)))
-          v_10 := [cel.field(item, "name") | item := v_8[_]]
-          count(v_10) == count(v_8)
-          v_14 := cel.items(or_none(cel.field(pod_spec_3, "sysctls")))
-          v_16 := [cel.field(item_2, "name") | item_2 := v_14[_]]
-          count(v_16) == count(v_14)
+          v_6 := cel.items(or_none(cel.field2(pod_spec_3, "securityContext", "sysctls", null)))
+          v_8 := [cel.field(item, "name") | item := v_6[_]]
+          count(v_8) == count(v_6)
         ]
 
-        count(v_17) == count([v, v_2])
+        count(v_9) == count([v, v_2])
       }
 
       judged_by_sysctls_2(pod_spec_3) {
         cel.field2(pod_spec_3, "securityContext", "sysctls", null) == null
       } else = false {
         cel.field2(pod_spec_3, "securityContext", "sysctls", null) != null
-      }
-
-      judged_by_sysctls_3(pod_spec_3) {
-        cel.field(pod_spec_3, "sysctls") == null
-      } else = false {
-        cel.field(pod_spec_3, "sysctls") != null
       }
 
       sysctls_finding = {"details": {"validation": "sysctls"}, "msg": sysctls_message} {
@@ -3251,16 +3326,23 @@ spec:
         volume_types_holds_2
       }
 
-      problems_volume_types = v_10 {
-        v_4 := [v_2 | v_2 := problems_volume_types_2[_]; cel.field(v_2, "hostPath") != null]
-        v_10 := [v_9 |
-          count(v_4) < count(problems_volume_types_2)
-          v_5 := problems_volume_types_2[_]
-          cel.field(v_5, "hostPath") == null
-          v_9 := concat("", ["volume \"", called(v_5), "\" has a type that is not allowed; use ", problems_volume_types_once])
+      problems_volume_types = v_11 {
+        v_2 := cel.items(problems_volume_types_2)
+        v_5 := [volume |
+          volume := v_2[_]
+          v_4 := [key | key := problems_volume_types_once[_]; cel.field(volume, key) != null]
+          count(v_4) > 0
         ]
 
-        count(v_10) + count(v_4) == count(problems_volume_types_2)
+        v_11 := [v_10 |
+          count(v_5) < count(v_2)
+          volume_2 := v_2[_]
+          v_7 := [key_2 | key_2 := problems_volume_types_once[_]; cel.field(volume_2, key_2) == null]
+          count(v_7) == count(problems_volume_types_once)
+          v_10 := concat("", ["volume \"", volume_2.name, "\" has a type that is not allowed; use ", problems_volume_types_once_2])
+        ]
+
+        count(v_11) + count(v_5) == count(v_2)
       }
 
       problems_volume_types_2 = volumes {
@@ -3269,29 +3351,25 @@ spec:
         not restricted
       }
 
-      problems_volume_types_once = concat(", ", safe_sources)
+      problems_volume_types_once = array.concat(safe_volume_types, ["hostPath"])
+
+      safe_volume_types = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
+
+      problems_volume_types_once_2 = concat(", ", safe_volume_types)
 
       volume_types_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
         pod_spec("new") == pod_spec("old")
       } else {
-        v_2 := judged_by_volume_types[0]
-        v_3 := judged_by_volume_types[1]
-        not v_2 != v_3
+        judged_by_volume_types[0] == judged_by_volume_types[1]
       }
 
-      judged_by_volume_types = v_10 {
+      judged_by_volume_types = v_4 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_10 := [[judged_by_host_paths_6(pod_spec_3), v_9] |
-          pod_spec_3 := [v, v_2][_]
-          v_6 := cel.items(or_none(cel.field(pod_spec_3, "volumes")))
-          v_9 := [[judged_by_host_paths_7(item), judged_by_host_paths_8(item)] | item := v_6[_]]
-          count(v_9) == count(v_6)
-        ]
-
-        count(v_10) == count([v, v_2])
+        v_4 := [cel.field(pod_spec_3, "volumes") | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
       }
 
       volume_types_finding = {"details": {"validation": "volume-types"}, "msg": volume_types_message} {
@@ -3333,37 +3411,38 @@ spec:
         privilege_escalation_holds_2
       }
 
-      problems_privilege_escalation = v_7 {
+      problems_privilege_escalation = v_6 {
+        is_array(problems_privilege_escalation_2)
         v_2 := [c | c := problems_privilege_escalation_2[_]; problems_privilege_escalation_3(c)]
-        v_7 := [v_6 |
+        v_6 := [v_5 |
           count(v_2) < count(problems_privilege_escalation_2)
           c_2 := problems_privilege_escalation_2[_]
-          cel.field_or(c_2.context, "allowPrivilegeEscalation", true) != false
+          cel.field2(c_2, "securityContext", "allowPrivilegeEscalation", true) != false
           not_is_windows
           problems_privilege_escalation_4(c_2)
-          problems_host_process_4(c_2)
-          v_6 := concat("", [c_2.who, " may gain privileges; set allowPrivilegeEscalation to false"])
+          problems_host_cgroups_4(c_2)
+          v_5 := concat("", ["container \"", name_of(c_2), "\"", " may gain privileges; set allowPrivilegeEscalation to false"])
         ]
 
-        count(v_7) + count(v_2) == count(problems_privilege_escalation_2)
+        count(v_6) + count(v_2) == count(problems_privilege_escalation_2)
       }
 
-      problems_privilege_escalation_2 = each {
+      problems_privilege_escalation_2 = all_containers {
         restricted
       } else = [] {
         not restricted
       }
 
       problems_privilege_escalation_3(c) {
-        c.context.allowPrivilegeEscalation == false
+        c.securityContext.allowPrivilegeEscalation == false
       } else {
         is_windows
       } else {
         count(excused_in_privilege_escalation) > 0
-        cel.member(c.name, excused_in_privilege_escalation)
+        cel.member(name_of(c), excused_in_privilege_escalation)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
       excused_in_privilege_escalation = array.concat(excused_containers("privilege-escalation"), excused_in_privilege_escalation_2)
@@ -3390,19 +3469,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_privilege_escalation = v_15 {
+      judged_by_privilege_escalation = v_11 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_15 := [[v_13, cel.field2(pod_spec_3, "os", "name", null)] |
+        v_11 := [[v_9, cel.field2(pod_spec_3, "os", "name", null)] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "allowPrivilegeEscalation", null), cel.field(item, "allowPrivilegeEscalation")] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [cel.field2(item, "securityContext", "allowPrivilegeEscalation", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
         ]
 
-        count(v_15) == count([v, v_2])
+        count(v_11) == count([v, v_2])
       }
 
       not_as_is_privilege_escalation {
@@ -3414,7 +3493,7 @@ spec:
       problems_privilege_escalation_4(c) {
         count(excused_in_privilege_escalation) <= 0
       } else {
-        cel.member(c.name, excused_in_privilege_escalation) == false
+        cel.member(name_of(c), excused_in_privilege_escalation) == false
       }
 
       privilege_escalation_holds_2 {
@@ -3466,44 +3545,50 @@ spec:
         run_as_non_root_holds_2
       }
 
-      problems_run_as_non_root = v_5 {
-        v_2 := [c | c := problems_run_as_non_root_2[_]; problems_run_as_non_root_3(c)]
-        v_5 := [concat("", [c_2.who, " may run as root; set runAsNonRoot to true"]) |
-          count(v_2) < count(problems_run_as_non_root_2)
-          c_2 := problems_run_as_non_root_2[_]
-          not_maps_users
-          problems_run_as_non_root_4(c_2)
-          problems_run_as_non_root_5(c_2)
-          problems_host_process_4(c_2)
+      problems_run_as_non_root = v_9 {
+        v_7 := [v_6 |
+          c := problems_run_as_non_root_2[_]
+          v_2 := cel.field2(c, "securityContext", "runAsNonRoot", null)
+          v_3 := [non_root | non_root := [v_2][_]; problems_run_as_non_root_3(non_root, c)]
+          v_6 := [concat("", [who(c), " may run as root; set runAsNonRoot to true"]) |
+            count(v_3) < count([v_2])
+            non_root_2 := [v_2][_]
+            not_has_own_users
+            problems_run_as_non_root_4(non_root_2, c)
+            problems_run_as_non_root_5(c)
+            problems_host_process_4(c)
+          ]
+
+          count(v_6) + count(v_3) == count([v_2])
         ]
 
-        count(v_5) + count(v_2) == count(problems_run_as_non_root_2)
+        count(v_7) == count(problems_run_as_non_root_2)
+        v_9 := [found | found := v_7[_]; count(found) > 0]
       }
 
-      problems_run_as_non_root_2 = all_2 {
+      problems_run_as_non_root_2 = pod_and_containers {
         restricted
       } else = [] {
         not restricted
       }
 
-      problems_run_as_non_root_3(c) {
-        maps_users
+      problems_run_as_non_root_3(non_root, c) {
+        has_own_users
       } else {
-        v := c.context
-        cel.field(v, "runAsNonRoot") != null
-        v.runAsNonRoot == true
+        non_root != null
+        non_root == true
       } else {
-        cel.field(c.context, "runAsNonRoot") == null
-        c.name == ""
+        non_root == null
+        cel.field(pod_context, "runAsNonRoot") != null
       } else {
-        cel.field(c.context, "runAsNonRoot") == null
-        cel.field(pod.context, "runAsNonRoot") != null
+        non_root == null
+        c == pod_spec("new")
       } else {
         count(excused_in_run_as_non_root) > 0
-        cel.member(c.name, excused_in_run_as_non_root)
+        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_non_root)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
 
       excused_in_run_as_non_root = array.concat(excused_containers("run-as-non-root"), excused_in_run_as_non_root_2)
@@ -3547,20 +3632,19 @@ spec:
         judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
       }
 
-      problems_run_as_non_root_4(c) {
-        v := c.context
-        cel.field(v, "runAsNonRoot") != null
-        v.runAsNonRoot != true
+      problems_run_as_non_root_4(non_root, c) {
+        non_root != null
+        non_root != true
       } else {
-        cel.field(c.context, "runAsNonRoot") == null
-        c.name != ""
-        cel.field(pod.context, "runAsNonRoot") == null
+        non_root == null
+        cel.field(pod_context, "runAsNonRoot") == null
+        c != pod_spec("new")
       }
 
       problems_run_as_non_root_5(c) {
         count(excused_in_run_as_non_root) <= 0
       } else {
-        cel.member(c.name, excused_in_run_as_non_root) == false
+        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_non_root) == false
       }
 
       run_as_non_root_holds_2 {
@@ -3594,8 +3678,8 @@ spec:
         judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
       }
 
-      run_as_non_root_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0], match_error_2])
+      run_as_non_root_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0][0], match_error_2])
       } else = run_as_non_root_summary
 
       run_as_non_root_summary = concat("", [input.parameters.rule_name, ": ", "runAsNonRoot must be true", match_error_2])
@@ -3614,11 +3698,11 @@ spec:
 
       problems_run_as_user = v_7 {
         v_2 := [c | c := problems_run_as_non_root_2[_]; problems_run_as_user_2(c)]
-        v_7 := [concat("", [c_2.who, " sets runAsUser to 0; use any other user"]) |
+        v_7 := [concat("", [who(c_2), " sets runAsUser to 0; use any other user"]) |
           count(v_2) < count(problems_run_as_non_root_2)
           c_2 := problems_run_as_non_root_2[_]
-          c_2.context.runAsUser == 0
-          not_maps_users
+          c_2.securityContext.runAsUser == 0
+          not_has_own_users
           problems_run_as_user_3(c_2)
           problems_host_process_4(c_2)
         ]
@@ -3627,15 +3711,15 @@ spec:
       }
 
       problems_run_as_user_2(c) {
-        cel.field_or(c.context, "runAsUser", 1) != 0
+        cel.field2(c, "securityContext", "runAsUser", 1) != 0
       } else {
-        maps_users
+        has_own_users
       } else {
         count(excused_in_run_as_user) > 0
-        cel.member(c.name, excused_in_run_as_user)
+        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_user)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
 
       excused_in_run_as_user = array.concat(excused_containers("run-as-user"), excused_in_run_as_user_2)
@@ -3662,19 +3746,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_run_as_user = v_19 {
+      judged_by_run_as_user = v_12 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_19 := [[v_13, judged_by_host_process_4(pod_spec_3), judged_by_host_process_5(pod_spec_3), cel.field2(pod_spec_3, "securityContext", "runAsUser", null), cel.field(pod_spec_3, "runAsUser"), cel.field(pod_spec_3, "hostUsers")] |
+        v_12 := [[v_9, cel.field2(pod_spec_3, "securityContext", "runAsUser", null), cel.field(pod_spec_3, "hostUsers")] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_13 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), cel.field2(item, "securityContext", "runAsUser", null), cel.field(item, "runAsUser")] | item := v_7[_]]
-          count(v_13) == count(v_7)
+          v_9 := [cel.field2(item, "securityContext", "runAsUser", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
         ]
 
-        count(v_19) == count([v, v_2])
+        count(v_12) == count([v, v_2])
       }
 
       not_as_is_run_as_user {
@@ -3686,7 +3770,7 @@ spec:
       problems_run_as_user_3(c) {
         count(excused_in_run_as_user) <= 0
       } else {
-        cel.member(c.name, excused_in_run_as_user) == false
+        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_user) == false
       }
 
       run_as_user_holds_2 {
@@ -3738,33 +3822,32 @@ spec:
         drop_capabilities_holds_2
       }
 
-      problems_drop_capabilities = v_5 {
+      problems_drop_capabilities = v_6 {
+        is_array(problems_privilege_escalation_2)
         v_2 := [c | c := problems_privilege_escalation_2[_]; problems_drop_capabilities_2(c)]
-        v_5 := [v_4 |
+        v_6 := [v_5 |
           count(v_2) < count(problems_privilege_escalation_2)
           c_2 := problems_privilege_escalation_2[_]
-          problems_drop_capabilities_3(c_2)
+          cel.member("ALL", capabilities_of(c_2, "drop")) == false
           not_is_windows
-          problems_drop_capabilities_4(c_2)
-          problems_host_process_4(c_2)
-          v_4 := concat("", [c_2.who, " keeps the default capabilities; set capabilities.drop to [ALL]"])
+          problems_drop_capabilities_3(c_2)
+          problems_host_cgroups_4(c_2)
+          v_5 := concat("", ["container \"", name_of(c_2), "\"", " keeps the default capabilities; set capabilities.drop to [ALL]"])
         ]
 
-        count(v_5) + count(v_2) == count(problems_privilege_escalation_2)
+        count(v_6) + count(v_2) == count(problems_privilege_escalation_2)
       }
 
       problems_drop_capabilities_2(c) {
-        v := c.context
-        cel.field2(v, "capabilities", "drop", null) != null
-        cel.member("ALL", v.capabilities.drop)
+        cel.member("ALL", capabilities_of(c, "drop"))
       } else {
         is_windows
       } else {
         count(excused_in_drop_capabilities) > 0
-        cel.member(c.name, excused_in_drop_capabilities)
+        cel.member(name_of(c), excused_in_drop_capabilities)
       } else {
         rule_only_containers != []
-        cel.member(c.name, rule_only_containers) == false
+        cel.member(name_of(c), rule_only_containers) == false
       }
 
       excused_in_drop_capabilities = array.concat(excused_containers("drop-capabilities"), excused_in_drop_capabilities_2)
@@ -3791,19 +3874,19 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_drop_capabilities = v_17 {
+      judged_by_drop_capabilities = v_12 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_17 := [[v_15, cel.field2(pod_spec_3, "os", "name", null)] |
+        v_12 := [[v_10, cel.field2(pod_spec_3, "os", "name", null)] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_15 := [[judged_by_host_process_2(item), cel.field(item, "name"), judged_by_host_process_3(item), judged_by_drop_capabilities_2(item), judged_by_drop_capabilities_3(item), judged_by_drop_capabilities_4(item), judged_by_drop_capabilities_5(item)] | item := v_7[_]]
-          count(v_15) == count(v_7)
+          v_10 := [[judged_by_drop_capabilities_2(item), judged_by_drop_capabilities_3(item)] | item := v_7[_]]
+          count(v_10) == count(v_7)
         ]
 
-        count(v_17) == count([v, v_2])
+        count(v_12) == count([v, v_2])
       }
 
       judged_by_drop_capabilities_2(item) {
@@ -3818,18 +3901,6 @@ spec:
         cel.member("ALL", or_none(cel.field3(item, "securityContext", "capabilities", "drop", null))) == false
       }
 
-      judged_by_drop_capabilities_4(item) {
-        cel.field2(item, "capabilities", "drop", null) == null
-      } else = false {
-        cel.field2(item, "capabilities", "drop", null) != null
-      }
-
-      judged_by_drop_capabilities_5(item) {
-        cel.member("ALL", or_none(cel.field2(item, "capabilities", "drop", null)))
-      } else = false {
-        cel.member("ALL", or_none(cel.field2(item, "capabilities", "drop", null))) == false
-      }
-
       not_as_is_drop_capabilities {
         input.review.operation == "UPDATE"
         pod_spec("new") != pod_spec("old")
@@ -3837,15 +3908,9 @@ spec:
       }
 
       problems_drop_capabilities_3(c) {
-        cel.field2(c.context, "capabilities", "drop", null) == null
-      } else {
-        cel.member("ALL", c.context.capabilities.drop) == false
-      }
-
-      problems_drop_capabilities_4(c) {
         count(excused_in_drop_capabilities) <= 0
       } else {
-        cel.member(c.name, excused_in_drop_capabilities) == false
+        cel.member(name_of(c), excused_in_drop_capabilities) == false
       }
 
       drop_capabilities_holds_2 {
@@ -3884,6 +3949,131 @@ spec:
       } else = drop_capabilities_summary
 
       drop_capabilities_summary = concat("", [input.parameters.rule_name, ": ", "capabilities.drop must have ALL", match_error_2])
+
+      cgroup_options_holds {
+        is_skipped
+      } else {
+        count(problems_cgroup_options) == 0
+      } else {
+        is_excused("cgroup-options")
+      } else {
+        has_as_is
+        cel.member("asIs:cgroup-options", excused)
+        cgroup_options_holds_2
+      }
+
+      problems_cgroup_options = v_6 {
+        is_array(problems_privilege_escalation_2)
+        v_2 := [c | c := problems_privilege_escalation_2[_]; problems_cgroup_options_2(c)]
+        v_6 := [v_5 |
+          count(v_2) < count(problems_privilege_escalation_2)
+          c_2 := problems_privilege_escalation_2[_]
+          cel.member(cel.field3(c_2, "securityContext", "cgroupOptions", "mountMode", null), [null, "ReadOnly"]) == false
+          problems_cgroup_options_3(c_2)
+          problems_host_cgroups_4(c_2)
+          v_5 := concat("", ["container \"", name_of(c_2), "\"", " asks for writable cgroups; remove cgroupOptions.mountMode"])
+        ]
+
+        count(v_6) + count(v_2) == count(problems_privilege_escalation_2)
+      }
+
+      problems_cgroup_options_2(c) {
+        cel.member(cel.field3(c, "securityContext", "cgroupOptions", "mountMode", null), [null, "ReadOnly"])
+      } else {
+        count(excused_in_cgroup_options) > 0
+        cel.member(name_of(c), excused_in_cgroup_options)
+      } else {
+        rule_only_containers != []
+        cel.member(name_of(c), rule_only_containers) == false
+      }
+
+      excused_in_cgroup_options = array.concat(excused_containers("cgroup-options"), excused_in_cgroup_options_2)
+
+      excused_in_cgroup_options_2 = excused_containers("asIs:cgroup-options") {
+        has_as_is
+        rule_exception_keys[_] == "containers"
+        as_is_cgroup_options
+      } else = [] {
+        not has_as_is
+      } else = [] {
+        cel.member("containers", rule_exception_keys) == false
+      } else = [] {
+        not_as_is_cgroup_options
+      }
+
+      as_is_cgroup_options {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_cgroup_options[0]
+        v_3 := judged_by_cgroup_options[1]
+        not v_2 != v_3
+      }
+
+      judged_by_cgroup_options = v_10 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_10 := [v_9 |
+          pod_spec_3 := [v, v_2][_]
+          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
+          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
+          is_array(v_7)
+          v_9 := [cel.field3(item, "securityContext", "cgroupOptions", "mountMode", null) | item := v_7[_]]
+          count(v_9) == count(v_7)
+        ]
+
+        count(v_10) == count([v, v_2])
+      }
+
+      not_as_is_cgroup_options {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_cgroup_options[0] != judged_by_cgroup_options[1]
+      }
+
+      problems_cgroup_options_3(c) {
+        count(excused_in_cgroup_options) <= 0
+      } else {
+        cel.member(name_of(c), excused_in_cgroup_options) == false
+      }
+
+      cgroup_options_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_cgroup_options[0]
+        v_3 := judged_by_cgroup_options[1]
+        not v_2 != v_3
+      }
+
+      cgroup_options_finding = {"details": {"validation": "cgroup-options"}, "msg": cgroup_options_message} {
+        not_cgroup_options_holds
+      } else = {"details": {"error": true, "validation": "cgroup-options"}, "msg": concat(" ", [cgroup_options_summary, "(could not be evaluated)"])}
+
+      not_cgroup_options_holds {
+        not_is_skipped
+        count(problems_cgroup_options) != 0
+        not_is_excused("cgroup-options")
+        not_cgroup_options_holds_2
+      }
+
+      not_cgroup_options_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:cgroup-options", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        pod_spec("new") != pod_spec("old")
+        judged_by_cgroup_options[0] != judged_by_cgroup_options[1]
+      }
+
+      cgroup_options_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", problems_cgroup_options[0], match_error_2])
+      } else = cgroup_options_summary
+
+      cgroup_options_summary = concat("", [input.parameters.rule_name, ": ", "cgroupOptions.mountMode must be ReadOnly", match_error_2])
 
       readable_holds {
         is_out_of_scope

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt
       another's Pods.
-    lockstep/digest: 9addee003d2ba8e1
+    lockstep/digest: 3c3d6ea1acc97f1a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -350,25 +350,22 @@ spec:
       allowed_holds {
         is_skipped
       } else {
-        class("new") == ""
+        class == ""
       } else {
-        input.parameters.allowed[_] == class("new")
+        input.parameters.allowed[_] == class
       } else {
         keeps_pods
-        class("new") == class("old")
+        allowed_holds_2
       } else {
         is_excused("allowed")
       } else {
         has_as_is
         cel.member("asIs:allowed", excused)
-        allowed_holds_2
+        allowed_holds_3
       }
 
       is_skipped {
         is_out_of_scope
-      } else {
-        keeps_pods
-        pod_spec("new") == pod_spec("old")
       } else {
         is_unreadable
       }
@@ -728,163 +725,6 @@ spec:
         not_has_labels("old")
       }
 
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = 1 {
-        stated_replicas(which) == null
-      } else = 1 {
-        not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
-        is_built_in_workload
-      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
-        not is_built_in_workload
-      }
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        is_built_in_workload
-      } else {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      not_replicas_readable(which) {
-        not is_built_in_workload
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        is_pod_2
-      }
-
-      is_pod_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
       is_unreadable {
         count(shape_faults) > 0
         not_is_excused("readable")
@@ -915,6 +755,34 @@ spec:
         ]
 
         count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        not is_custom
+      } else {
+        v := pod_template(which)
+        not is_array(v)
       }
 
       is_list_of_mappings(v) {
@@ -993,17 +861,161 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      class(which) = text(cel.field(pod_spec(which), "priorityClassName"))
+      class = text(cel.field_or(pod_spec("new"), "priorityClassName", ""))
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_3
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        input.parameters.rule_labels == []
+      } else {
+        o := [cel.objects[which], labelled_template(which)][_]
+        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
+        count(v_4) == count(input.parameters.rule_labels)
+      }
+
+      keeps_pods_3 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        keeps_pods_2
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
+      }
+
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
+
+      replicas(which) = cel.to_int(v) {
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        stated_replicas(which) == null
+      } else = 1 {
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      replicas_readable(which) {
+        is_built_in_workload
+      } else {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      not_replicas_readable(which) {
+        not is_built_in_workload
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
+      } else {
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
+      }
+
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
+      } else {
+        count(controllers) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
+      allowed_holds_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        judged_by_allowed[0] == judged_by_allowed[1]
+      }
+
+      judged_by_allowed = v_4 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_4 := [cel.field(pod_spec_3, "priorityClassName") | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
 
       is_excused(id) {
         count(rule_exceptions) > 0
         cel.member(id, excused)
       }
 
-      allowed_holds_2 {
+      allowed_holds_3 {
         not input.review.operation == "UPDATE"
       } else {
-        class("new") == class("old")
+        pod_spec("new") == pod_spec("old")
+      } else {
+        judged_by_allowed[0] == judged_by_allowed[1]
       }
 
       allowed_finding = {"details": {"validation": "allowed"}, "msg": allowed_message} {
@@ -1012,9 +1024,8 @@ spec:
 
       not_allowed_holds {
         not_is_skipped
-        v := class("new")
-        v != ""
-        cel.member(v, input.parameters.allowed) == false
+        class != ""
+        cel.member(class, input.parameters.allowed) == false
         not_allowed_holds_2
         not_is_excused("allowed")
         not_allowed_holds_3
@@ -1022,7 +1033,6 @@ spec:
 
       not_is_skipped {
         not_is_out_of_scope
-        not_is_skipped_2
         not_is_unreadable
       }
 
@@ -1047,10 +1057,20 @@ spec:
         has_labels("old")
       }
 
-      not_is_skipped_2 {
+      not_is_unreadable {
+        count(shape_faults) <= 0
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_allowed_holds_2 {
         not_keeps_pods
       } else {
         pod_spec("new") != pod_spec("old")
+        judged_by_allowed[0] != judged_by_allowed[1]
       }
 
       not_keeps_pods {
@@ -1089,32 +1109,18 @@ spec:
         wanted_pods[0] > wanted_pods[1]
       }
 
-      not_is_unreadable {
-        count(shape_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_allowed_holds_2 {
-        not_keeps_pods
-      } else {
-        class("new") != class("old")
-      }
-
       not_allowed_holds_3 {
         not has_as_is
       } else {
         cel.member("asIs:allowed", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        class("new") != class("old")
+        pod_spec("new") != pod_spec("old")
+        judged_by_allowed[0] != judged_by_allowed[1]
       }
 
       allowed_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "priorityClassName \"", class("new"), "\" is not allowed; ", advice, match_error_2])
+        v_4 := concat("", [input.parameters.rule_name, ": ", "priorityClassName \"", class, "\" is not allowed; ", advice, match_error_2])
       } else = allowed_summary
 
       advice = "this namespace allows no class" {
@@ -1126,29 +1132,70 @@ spec:
       required_holds {
         is_skipped
       } else {
-        class("new") != ""
+        class != ""
       } else {
-        not is_pod
-        required_holds_2
+        not_is_final
       } else {
         keeps_pods
-        class("new") == class("old")
+        required_holds_2
       } else {
         is_excused("required")
       } else {
         has_as_is
         cel.member("asIs:required", excused)
-        allowed_holds_2
+        required_holds_3
       }
 
-      required_holds_2 {
+      not_is_final {
+        not is_pod
+        not_is_final_4
+      }
+
+      not_is_final_4 {
         not templates
       } else {
         pod_spec("new") == null
+      } else {
+        not_is_final_2
+        not_is_final_3
       }
 
       templates {
         input.parameters.templates
+      }
+
+      not_is_final_2 {
+        cel.old_object == null
+      } else {
+        not_restarts
+      }
+
+      not_is_final_3 {
+        count(controllers) != 0
+      } else {
+        cel.old_object != null
+        is_custom
+      }
+
+      required_holds_2 {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        judged_by_required[0] == judged_by_required[1]
+      }
+
+      judged_by_required = v_4 {
+        v := pod_spec("new")
+        v_2 := pod_spec("old")
+        v_4 := [cel.field(pod_spec_3, "priorityClassName") | pod_spec_3 := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
+
+      required_holds_3 {
+        not input.review.operation == "UPDATE"
+      } else {
+        pod_spec("new") == pod_spec("old")
+      } else {
+        judged_by_required[0] == judged_by_required[1]
       }
 
       required_finding = {"details": {"validation": "required"}, "msg": required_message} {
@@ -1157,18 +1204,40 @@ spec:
 
       not_required_holds {
         not_is_skipped
-        class("new") == ""
+        class == ""
+        is_final
         not_required_holds_2
-        not_allowed_holds_2
         not_is_excused("required")
         not_required_holds_3
       }
 
-      not_required_holds_2 {
+      is_final {
         is_pod
       } else {
         templates
         pod_spec("new") != null
+        is_final_3
+      }
+
+      is_final_3 {
+        cel.old_object != null
+        restarts
+      } else {
+        count(controllers) == 0
+        is_final_2
+      }
+
+      is_final_2 {
+        cel.old_object == null
+      } else {
+        not is_custom
+      }
+
+      not_required_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+        judged_by_required[0] != judged_by_required[1]
       }
 
       not_required_holds_3 {
@@ -1177,12 +1246,17 @@ spec:
         cel.member("asIs:required", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        class("new") != class("old")
+        pod_spec("new") != pod_spec("old")
+        judged_by_required[0] != judged_by_required[1]
       }
 
       required_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice, match_error_2])
+        v_3 := concat("", [input.parameters.rule_name, ": ", "priorityClassName is missing; ", advice, template_hint, match_error_2])
       } else = required_summary
+
+      template_hint = "" {
+        is_pod
+      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
 
       required_summary = concat("", [input.parameters.rule_name, ": ", "the priority class is missing", match_error_2])
 
@@ -1214,12 +1288,18 @@ spec:
       not_readable_holds {
         not_is_out_of_scope
         count(shape_faults) != 0
-        not_is_skipped_2
-        not_is_excused("readable")
         not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
       }
 
       not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_readable_holds_3 {
         not has_as_is
       } else {
         cel.member("asIs:readable", excused) == false

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: beff8a30ee220f78
+    lockstep/digest: 0502c976e71b5160
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -402,7 +402,7 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels_2 | labels_2 := [v_3, template_labels][_]; labelled_exceptions_2(e, labels_2)]
+          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
           count(v_5) == count([v_3, template_labels])
         ]
 
@@ -628,21 +628,21 @@ spec:
         is_object(v)
       }
 
-      labelled_exceptions_2(e, labels_2) {
+      labelled_exceptions_2(e, labels) {
         l := e.labels[_]
         v_2 := split(l, "=")
-        cel.field(labels_2, v_2[0]) != v_2[1]
+        cel.field(labels, v_2[0]) != v_2[1]
       }
 
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
+        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
           v_4 := split(l, "=")
-          cel.field(labels_2, v_4[0]) == v_4[1]
+          cel.field(labels, v_4[0]) == v_4[1]
         ]
 
         count(v_8) == count(v_3)
@@ -994,18 +994,24 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      problems_labels = v_11 {
-        v_2 := [l | l := problems_labels_2[_]; problems_labels_3(l)]
-        v_11 := [v_10 |
-          count(v_2) < count(problems_labels_2)
-          l_2 := problems_labels_2[_]
-          v_4 := l_2.key
-          not_fits(value_in(labels("new"), v_4), l_2.value)
-          problems_labels_4(l_2)
-          v_10 := concat("", [problems_labels_5, "label \"", v_4, "\" is ", problems_labels_6(l_2), problems_labels_7(l_2)])
+      problems_labels = v_12 {
+        v_10 := [v_9 |
+          label := problems_labels_2[_]
+          v_2 := problems_labels_4(label)
+          v_3 := [value | value := [v_2][_]; problems_labels_8(value, label)]
+          v_9 := [v_8 |
+            count(v_3) < count([v_2])
+            value_2 := [v_2][_]
+            problems_labels_9(value_2, label)
+            problems_labels_10(value_2, label)
+            v_8 := concat("", [problems_labels_11, "label \"", label.key, "\" is ", problems_labels_12(value_2), problems_labels_13(label)])
+          ]
+
+          count(v_9) + count(v_3) == count([v_2])
         ]
 
-        count(v_11) + count(v_2) == count(problems_labels_2)
+        count(v_10) == count(problems_labels_2)
+        v_12 := [found | found := v_10[_]; count(found) > 0]
       }
 
       problems_labels_2 = [] {
@@ -1014,27 +1020,30 @@ spec:
         holder("new") != null
       }
 
-      problems_labels_3(l) {
-        fits(value_in(labels("new"), l.key), l.value)
+      problems_labels_4(label) = v_5 {
+        v_5 := holder("new").metadata.labels[label.key]
+      } else = null {
+        problems_labels_3(label)
+      }
+
+      problems_labels_3(label) {
+        cel.lacks(holder("new").metadata.labels, label.key)
+      } else {
+        cel.lacks(cel.field(holder("new"), "metadata"), "labels")
+      }
+
+      problems_labels_8(value, label) {
+        is_string(value)
+        problems_labels_5(label, value)
       } else {
         stays
-        v_2 := l.key
-        value_in(labels("new"), v_2) == value_in(labels("old"), v_2)
+        value == problems_labels_7(label)
       }
 
-      labels(which) = cel.field2(holder(which), "metadata", "labels", null)
-
-      value_in(labels_2, key) = cel.field(labels_2, key)
-
-      fits(value, pattern) {
-        is_string(value)
-        fits_2(pattern, value)
-      }
-
-      fits_2(pattern, value) {
-        pattern == ""
+      problems_labels_5(label, value) {
+        label.value == ""
       } else {
-        regex.match(concat("", ["^(?:", pattern, ")$"]), value)
+        regex.match(concat("", ["^(?:", label.value, ")$"]), value)
       }
 
       stays {
@@ -1049,18 +1058,30 @@ spec:
         keeps_pods
       }
 
-      not_fits(value, pattern) {
-        not is_string(value)
-      } else {
-        pattern != ""
-        regex.match(concat("", ["^(?:", pattern, ")$"]), value) == false
+      problems_labels_7(label) = v_5 {
+        v_5 := holder("old").metadata.labels[label.key]
+      } else = null {
+        problems_labels_6(label)
       }
 
-      problems_labels_4(l) {
+      problems_labels_6(label) {
+        cel.lacks(holder("old").metadata.labels, label.key)
+      } else {
+        cel.lacks(cel.field(holder("old"), "metadata"), "labels")
+      }
+
+      problems_labels_9(value, label) {
+        not is_string(value)
+      } else {
+        v := label.value
+        v != ""
+        regex.match(concat("", ["^(?:", v, ")$"]), value) == false
+      }
+
+      problems_labels_10(value, label) {
         not_stays
       } else {
-        v_2 := l.key
-        value_in(labels("new"), v_2) != value_in(labels("old"), v_2)
+        value != problems_labels_7(label)
       }
 
       not_stays {
@@ -1111,22 +1132,18 @@ spec:
         wanted_pods[0] > wanted_pods[1]
       }
 
-      problems_labels_5 = "the Pod template's " {
+      problems_labels_11 = "the Pod template's " {
         is_workload
       } else = ""
 
-      problems_labels_6(l) = "missing" {
-        value_in(labels("new"), l.key) == null
-      } else = concat("", ["\"", cel.to_string(v[v_2]), "\""]) {
-        v := labels("new")
-        v_2 := l.key
-        value_in(v, v_2) != null
-      }
+      problems_labels_12(value) = "missing" {
+        value == null
+      } else = concat("", ["\"", cel.to_string(value), "\""])
 
-      problems_labels_7(l) = "; set it to any text" {
-        l.value == ""
+      problems_labels_13(label) = "; set it to any text" {
+        label.value == ""
       } else = concat("", ["; set it to match ", v]) {
-        v := l.value
+        v := label.value
         v != ""
       }
 
@@ -1218,8 +1235,8 @@ spec:
         judged_by_labels_count("new") != judged_by_labels_count("old")
       }
 
-      labels_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_labels[0], match_error_2])
+      labels_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", problems_labels[0][0], match_error_2])
       } else = labels_summary
 
       labels_summary = concat("", [input.parameters.rule_name, ": ", "a required label is missing or wrong", match_error_2])

@@ -4,9 +4,9 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Keeps the hosts of Ingresses and Gateway API routes under the listed
+    description: Keeps the hosts of Ingresses, routes and listeners under the listed
       domains, so that no tenant takes another's traffic.
-    lockstep/digest: f57529d1465277e8
+    lockstep/digest: 7e19d2d7f7ee694b
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -138,6 +138,7 @@ spec:
         {"string", "number", "boolean"}[type_name(key)]
         lacks(x, key)
       }
+      dyn(x) = x
       items(x) = x {
         is_array(x)
       } else = sort([key | _ = x[key]]) {
@@ -200,13 +201,6 @@ spec:
         count(object.filter(input.parameters, names)) == count(names)
       } else = names - {name | _ = input.parameters[name]}
       substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      split_n(text, separator, n) = [] {
-        n == 0
-      } else = array.concat(array.slice(parts, 0, n - 1), [concat(separator, array.slice(parts, n - 1, count(parts)))]) {
-        parts := split(text, separator)
-        n > 0
-        n < count(parts)
-      } else = split(text, separator)
       find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
@@ -689,92 +683,45 @@ spec:
         count(v_4) == count(input.parameters.rule_labels)
       }
 
-      spec(which) = cel.field(cel.objects[which], "spec")
+      spec(which) = cel.field_or(cel.objects[which], "spec", {})
 
-      problems_hosts = v_11 {
-        v := claims("new")
-        v_2 := [claim | claim := v[_]; problems_hosts_2(claim)]
-        v_11 := [v_10 |
-          count(v_2) < count(v)
-          claim_2 := v[_]
-          v_7 := [domain |
+      problems_hosts = v_12 {
+        v_2 := claims[0]
+        v_3 := [claim | claim := v_2[_]; problems_hosts_2(claim)]
+        v_12 := [v_11 |
+          count(v_3) < count(v_2)
+          claim_2 := v_2[_]
+          v_8 := [domain |
             domain := domains[_]
-            endswith(concat("", [".", claim_2[1]]), concat("", [".", domain])) == false
+            endswith(concat("", [".", claim_2.host]), concat("", [".", domain])) == false
           ]
 
-          count(v_7) == count(domains)
+          count(v_8) == count(domains)
           problems_hosts_3(claim_2)
-          v_10 := concat("", [problems_hosts_5(claim_2), "; use ", problems_hosts_once, ", or a name under it"])
+          v_11 := concat("", [problems_hosts_4(claim_2), "; use ", problems_hosts_once, ", or a name under it"])
         ]
 
-        count(v_11) + count(v_2) == count(v)
+        count(v_12) + count(v_3) == count(v_2)
       }
 
-      claims(which) = v_7 {
-        v := groups(which)
-        v_3 := [concat(" ", group) | group := v[_]]
-        count(v_3) == count(v)
-        v_5 := split(concat(" ", v_3), " ")
-        v_7 := [cel.split_n(claim, "=", 2) | claim := v_5[_]; claim != ""]
-      }
-
-      groups(which) = [groups_2(which)] {
-        input.review.kind.kind != "Ingress"
-      } else = array.concat([v_7, v_12], v_20) {
+      claims = v_3 {
         input.review.kind.kind == "Ingress"
-        v := spec(which)
-        v_3 := cel.items(list_at(v, "rules"))
-        v_7 := [concat("", ["rules=", cel.to_string(cel.field_or(rule, "host", ""))]) | rule := v_3[_]]
-        count(v_7) == count(v_3)
-        v_9 := [key | key := ["defaultBackend", "backend"][_]; cel.field(v, key) == null]
-        v_12 := [concat("", [key_2, "="]) |
-          count(v_9) < count(["defaultBackend", "backend"])
-          key_2 := ["defaultBackend", "backend"][_]
-          cel.field(v, key_2) != null
-        ]
-
-        count(v_12) + count(v_9) == count(["defaultBackend", "backend"])
-        v_14 := cel.items(list_at(v, "tls"))
-        v_20 := [v_19 |
-          tls := v_14[_]
-          v_16 := cel.items(list_at(tls, "hosts"))
-          v_19 := [concat("", ["tls=", cel.to_string(host)]) | host := v_16[_]]
-          count(v_19) == count(v_16)
-        ]
-
-        count(v_20) == count(v_14)
+        v_3 := [of_ingress(spec_2) | spec_2 := specs[_]]
+        count(v_3) == count(specs)
+      } else = v_4 {
+        input.review.kind.kind != "Ingress"
+        input.review.kind.kind == "Route"
+        v_4 := [[{"field": "host", "host": cel.to_string(open_shift_host(spec_2))}] | spec_2 := specs[_]]
+        count(v_4) == count(specs)
+      } else = gateway_claims {
+        input.review.kind.kind != "Ingress"
+        input.review.kind.kind != "Route"
       }
 
-      groups_2(which) = ["hostnames="] {
-        count(list_at(spec(which), "hostnames")) == 0
-      } else = v_8 {
-        v := spec(which)
-        count(list_at(v, "hostnames")) != 0
-        v_5 := cel.items(v.hostnames)
-        v_8 := [concat("", ["hostnames=", cel.to_string(host)]) | host := v_5[_]]
-        count(v_8) == count(v_5)
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      problems_hosts_2(claim) {
-        domain := domains[_]
-        endswith(concat("", [".", claim[1]]), concat("", [".", domain]))
-      } else {
+      specs = [spec("new"), spec("old")] {
         was_in_scope
-        cel.member(claim, claims("old"))
-      }
-
-      domains = [replace(domain, "{namespace}", object.get(input.review, "namespace", "")) | domain := input.parameters.domains[_]]
-
-      problems_hosts_3(claim) {
+      } else = [spec("new")] {
         not_was_in_scope
-      } else {
-        cel.member(claim, claims("old")) == false
       }
 
       not_was_in_scope {
@@ -783,23 +730,131 @@ spec:
         not_has_labels("old")
       }
 
-      problems_hosts_5(claim) = concat("", ["host \"", v, "\" is not allowed"]) {
-        v := claim[1]
-        v != ""
-      } else = concat("", [problems_hosts_4(claim), " takes every host"]) {
-        claim[1] == ""
+      of_ingress(spec_2) = array.concat(array.concat(v_5, of_ingress_4(spec_2)), v_16) {
+        v_2 := cel.items(list_at(spec_2, "rules"))
+        v_5 := [{"field": "rules", "host": cel.to_string(cel.field_or(rule, "host", ""))} | rule := v_2[_]]
+        count(v_5) == count(v_2)
+        v_9 := cel.items(list_at(spec_2, "tls"))
+        v_12 := [concat(" ", cel.dyn(list_at(tls, "hosts"))) | tls := v_9[_]]
+        count(v_12) == count(v_9)
+        v_14 := split(concat(" ", v_12), " ")
+        v_15 := [host | host := v_14[_]; host != ""]
+        v_16 := [{"field": "tls", "host": host_2} | host_2 := v_15[_]]
       }
 
-      problems_hosts_4(claim) = "a rule with no host" {
-        claim[0] == "rules"
-      } else = "a route with no hostnames" {
-        v := claim[0]
-        v != "rules"
-        v == "hostnames"
-      } else = "a default backend" {
-        v := claim[0]
-        v != "rules"
-        v != "hostnames"
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      of_ingress_4(spec_2) = [] {
+        of_ingress_3(spec_2)
+      } else = [{"field": "defaultBackend", "host": ""}] {
+        of_ingress_2(spec_2) != null
+      }
+
+      of_ingress_3(spec_2) {
+        of_ingress_2(spec_2) == null
+      } else {
+        cel.lacks(spec_2, "defaultBackend")
+        cel.lacks(spec_2, "backend")
+      }
+
+      of_ingress_2(spec_2) = v {
+        v := spec_2.defaultBackend
+      } else = spec_2.backend {
+        cel.lacks(spec_2, "defaultBackend")
+      }
+
+      open_shift_host(spec_2) = concat("", ["*", cel.find(spec_2.host, "[.].*")]) {
+        spec_2.wildcardPolicy == "Subdomain"
+      } else = cel.field_or(spec_2, "host", "") {
+        open_shift_host_2(spec_2)
+      }
+
+      open_shift_host_2(spec_2) {
+        cel.field_or(spec_2, "wildcardPolicy", "") != "Subdomain"
+      } else {
+        cel.lacks(spec_2, "host")
+      }
+
+      gateway_claims = v_3 {
+        v_3 := [gateway_claims_2(spec_2) | spec_2 := specs[_]]
+        count(v_3) == count(specs)
+      }
+
+      gateway_claims_2(spec_2) = of_route(spec_2) {
+        gateway_claims_once
+      } else = of_listeners(spec_2) {
+        not gateway_claims_once
+      }
+
+      gateway_claims_once {
+        endswith(input.review.kind.kind, "Route")
+      }
+
+      of_route(spec_2) = v_6 {
+        count(list_at(spec_2, "hostnames")) > 0
+        v_4 := cel.items(spec_2.hostnames)
+        v_6 := [{"field": "hostnames", "host": cel.to_string(host)} | host := v_4[_]]
+        count(v_6) == count(v_4)
+      } else = [] {
+        count(list_at(spec_2, "hostnames")) <= 0
+        count(cel.field_or(spec_2, "parentRefs", [])) > 0
+        v_6 := cel.items(spec_2.parentRefs)
+        v_8 := [parent | parent := v_6[_]; parent.kind == "Service"]
+        count(v_8) == count(v_6)
+      } else = [{"field": "hostnames", "host": ""}] {
+        count(list_at(spec_2, "hostnames")) <= 0
+        of_route_2(spec_2)
+      }
+
+      of_route_2(spec_2) {
+        count(cel.field_or(spec_2, "parentRefs", [])) <= 0
+      } else {
+        parent := cel.items(spec_2.parentRefs)[_]
+        cel.field_or(parent, "kind", "") != "Service"
+      }
+
+      of_listeners(spec_2) = v_9 {
+        v_2 := cel.items(cel.field_or(spec_2, "listeners", []))
+        v_4 := [l | l := v_2[_]; {"TCP", "UDP"}[l.protocol]]
+        v_6 := [l_2 |
+          count(v_4) < count(v_2)
+          l_2 := v_2[_]
+          v_5 := l_2.protocol
+          not {"TCP", "UDP"}[v_5]
+        ]
+
+        count(v_6) + count(v_4) == count(v_2)
+        v_9 := [{"field": "listeners", "host": cel.to_string(cel.field_or(l_3, "hostname", ""))} | l_3 := v_6[_]]
+        count(v_9) == count(v_6)
+      }
+
+      problems_hosts_2(claim) {
+        domain := domains[_]
+        endswith(concat("", [".", claim.host]), concat("", [".", domain]))
+      } else {
+        was_in_scope
+        cel.member(claim, claims[1])
+      }
+
+      domains = [replace(domain, "{namespace}", object.get(input.review, "namespace", "")) | domain := input.parameters.domains[_]]
+
+      problems_hosts_3(claim) {
+        not_was_in_scope
+      } else {
+        cel.member(claim, claims[1]) == false
+      }
+
+      problems_hosts_4(claim) = concat("", ["host \"", v, "\" is not allowed"]) {
+        v := claim.host
+        v != ""
+      } else = "a Route with no host gets one that the cluster chooses" {
+        claim.field == "host"
+      } else = concat("", [v_2, " takes every host"]) {
+        v_2 := {"defaultBackend": "a default backend", "hostnames": "a route with no hostnames", "listeners": "a listener with no hostname", "rules": "a rule with no host"}[claim.field]
       }
 
       problems_hosts_once = concat(" or ", domains)
@@ -859,15 +914,20 @@ spec:
         judged_by_hosts_outside("new") == judged_by_hosts_outside("old")
       }
 
-      judged_by_hosts_outside(which) = [cel.field2(cel.objects[which], "spec", "hostnames", null), judged_by_hosts_outside_2(which), v_7, v_9, judged_by_hosts_outside_3(which), v_15] {
-        v_5 := cel.items(or_none(cel.field2(cel.objects[which], "spec", "rules", null)))
-        v_7 := [cel.field(item, "host") | item := v_5[_]]
-        count(v_7) == count(v_5)
-        v_9 := [cel.field2(cel.objects[which], "spec", each, null) | each := ["defaultBackend", "backend"][_]]
-        count(v_9) == count(["defaultBackend", "backend"])
+      judged_by_hosts_outside(which) = [judged_by_hosts_outside_2(which), v_6, judged_by_hosts_outside_3(which), judged_by_hosts_outside_4(which), judged_by_hosts_outside_5(which), judged_by_hosts_outside_6(which), v_15, cel.field2(cel.objects[which], "spec", "wildcardPolicy", null), cel.field2(cel.objects[which], "spec", "host", null), cel.field2(cel.objects[which], "spec", "hostnames", null), count(v_20), v_24, v_30] {
+        v_4 := cel.items(or_none(cel.field2(cel.objects[which], "spec", "rules", null)))
+        v_6 := [cel.field(item, "host") | item := v_4[_]]
+        count(v_6) == count(v_4)
         v_13 := cel.items(or_none(cel.field2(cel.objects[which], "spec", "tls", null)))
         v_15 := [cel.field(item_2, "hosts") | item_2 := v_13[_]]
         count(v_15) == count(v_13)
+        v_20 := or_none(cel.field2(cel.objects[which], "spec", "parentRefs", null))
+        v_22 := cel.items(v_20)
+        v_24 := [cel.field(item_3, "kind") | item_3 := v_22[_]]
+        count(v_24) == count(v_22)
+        v_27 := cel.items(or_none(cel.field2(cel.objects[which], "spec", "listeners", null)))
+        v_30 := [[cel.field(item_4, "protocol"), cel.field(item_4, "hostname")] | item_4 := v_27[_]]
+        count(v_30) == count(v_27)
       }
 
       judged_by_hosts_outside_2(which) {
@@ -881,6 +941,24 @@ spec:
       } else = v
 
       judged_by_hosts_outside_3(which) {
+        _ = cel.objects[which].spec.defaultBackend
+      } else = false {
+        cel.lacks(cel.field(cel.objects[which], "spec"), "defaultBackend")
+      }
+
+      judged_by_hosts_outside_4(which) {
+        cel.field2(cel.objects[which], "spec", "defaultBackend", null) == null
+      } else = false {
+        cel.field2(cel.objects[which], "spec", "defaultBackend", null) != null
+      }
+
+      judged_by_hosts_outside_5(which) {
+        cel.field2(cel.objects[which], "spec", "backend", null) == null
+      } else = false {
+        cel.field2(cel.objects[which], "spec", "backend", null) != null
+      }
+
+      judged_by_hosts_outside_6(which) {
         cel.field2(cel.objects[which], "spec", "tls", null) == null
       } else = false {
         cel.field2(cel.objects[which], "spec", "tls", null) != null

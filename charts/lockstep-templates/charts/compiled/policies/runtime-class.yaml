@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed RuntimeClasses, so that strangers' code runs
       in a sandbox.
-    lockstep/digest: 188c8f287ce0ffd6
+    lockstep/digest: 67fe9a30bb3b48c7
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -115,6 +115,8 @@ spec:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            templates:
+              type: boolean
           type: object
   targets:
   - libs:
@@ -242,8 +244,8 @@ spec:
         v := sprintf("runtime-class: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
       }
 
-      missing_parameters = cel.not_given(required) {
-        required := {"allowed", "required", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
+      missing_parameters = cel.not_given(required_2) {
+        required_2 := {"allowed", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
       }
 
       findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
@@ -341,28 +343,24 @@ spec:
       class_holds {
         is_skipped
       } else {
-        class == null
+        class == ""
+        class_holds_2
       } else {
+        class != ""
         input.parameters.allowed[_] == class
       } else {
-        input.parameters.required == false
-        class == ""
-      } else {
         keeps_pods
-        class_holds_2
+        class_holds_3
       } else {
         is_excused("class")
       } else {
         has_as_is
         cel.member("asIs:class", excused)
-        class_holds_3
+        class_holds_4
       }
 
       is_skipped {
         is_out_of_scope
-      } else {
-        keeps_pods
-        pod_spec("new") == pod_spec("old")
       } else {
         is_unreadable
       }
@@ -722,163 +720,6 @@ spec:
         not_has_labels("old")
       }
 
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = 1 {
-        stated_replicas(which) == null
-      } else = 1 {
-        not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
-        is_built_in_workload
-      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
-        not is_built_in_workload
-      }
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        is_built_in_workload
-      } else {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      not_replicas_readable(which) {
-        not is_built_in_workload
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        is_pod_2
-      }
-
-      is_pod_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
       is_unreadable {
         count(shape_faults) > 0
         not_is_excused("readable")
@@ -909,6 +750,34 @@ spec:
         ]
 
         count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
+      }
+
+      pod_spec(which) = cel.field(cel.objects[which], "spec") {
+        is_pod
+      } else = v {
+        is_custom
+        v := pod_template(which)
+        is_array(v)
+      } else = cel.field(pod_template(which), "spec") {
+        pod_spec_2(which)
+      }
+
+      is_pod {
+        input.review.kind.kind == "Pod"
+        is_pod_2
+      }
+
+      is_pod_2 {
+        is_built_in_workload
+      } else {
+        input.review.kind.group == ""
+      }
+
+      pod_spec_2(which) {
+        not is_custom
+      } else {
+        v := pod_template(which)
+        not is_array(v)
       }
 
       is_list_of_mappings(v) {
@@ -987,14 +856,181 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      class = null {
-        pod_spec("new") == null
-      } else = text(cel.field(v, "runtimeClassName")) {
-        v := pod_spec("new")
-        v != null
-      }
+      class = text(cel.field_or(pod_spec("new"), "runtimeClassName", ""))
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
 
       class_holds_2 {
+        not required
+      } else {
+        not_is_final
+      }
+
+      required {
+        input.parameters.required
+      }
+
+      not_is_final {
+        not is_pod
+        not_is_final_4
+      }
+
+      not_is_final_4 {
+        not templates
+      } else {
+        pod_spec("new") == null
+      } else {
+        not_is_final_2
+        not_is_final_3
+      }
+
+      templates {
+        input.parameters.templates
+      } else {
+        cel.lacks(input.parameters, "templates")
+      }
+
+      not_is_final_2 {
+        cel.old_object == null
+      } else {
+        not_restarts
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
+      }
+
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
+
+      replicas(which) = cel.to_int(v) {
+        v := stated_replicas(which)
+        v != null
+        replicas_readable(which)
+      } else = 1 {
+        stated_replicas(which) == null
+      } else = 1 {
+        not_replicas_readable(which)
+      }
+
+      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
+        is_built_in_workload
+      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
+        not is_built_in_workload
+      }
+
+      rule_replicas = v {
+        v := input.parameters.rule_replicas
+      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
+
+      replicas_readable(which) {
+        is_built_in_workload
+      } else {
+        stated_replicas(which) == null
+      } else {
+        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
+      }
+
+      not_replicas_readable(which) {
+        not is_built_in_workload
+        v := stated_replicas(which)
+        v != null
+        regex.match("^[0-9]{1,10}$", text(v)) == false
+      }
+
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
+      } else {
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
+      }
+
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      not_is_final_3 {
+        count(controllers) != 0
+      } else {
+        cel.old_object != null
+        is_custom
+      }
+
+      keeps_pods {
+        was_in_scope
+        keeps_pods_3
+      }
+
+      was_in_scope {
+        input.review.operation == "UPDATE"
+        has_labels("old")
+      }
+
+      has_labels(which) {
+        input.parameters.rule_labels == []
+      } else {
+        o := [cel.objects[which], labelled_template(which)][_]
+        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
+        count(v_4) == count(input.parameters.rule_labels)
+      }
+
+      keeps_pods_3 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        keeps_pods_2
+      }
+
+      keeps_pods_2 {
+        not_wants_more
+      } else {
+        count(controllers) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
+      class_holds_3 {
         pod_spec("new") == pod_spec("old")
       } else {
         judged_by_class[0] == judged_by_class[1]
@@ -1012,7 +1048,7 @@ spec:
         cel.member(id, excused)
       }
 
-      class_holds_3 {
+      class_holds_4 {
         not input.review.operation == "UPDATE"
       } else {
         pod_spec("new") == pod_spec("old")
@@ -1026,8 +1062,6 @@ spec:
 
       not_class_holds {
         not_is_skipped
-        class != null
-        cel.member(class, input.parameters.allowed) == false
         not_class_holds_2
         not_class_holds_3
         not_is_excused("class")
@@ -1036,7 +1070,6 @@ spec:
 
       not_is_skipped {
         not_is_out_of_scope
-        not_is_skipped_2
         not_is_unreadable
       }
 
@@ -1061,10 +1094,62 @@ spec:
         has_labels("old")
       }
 
-      not_is_skipped_2 {
+      not_is_unreadable {
+        count(shape_faults) <= 0
+      } else {
+        is_excused("readable")
+      } else {
+        has_as_is
+        cel.member("asIs:readable", excused)
+      }
+
+      not_class_holds_2 {
+        class == ""
+        required
+        is_final
+      } else {
+        class != ""
+        cel.member(class, input.parameters.allowed) == false
+      }
+
+      is_final {
+        is_pod
+      } else {
+        templates
+        pod_spec("new") != null
+        is_final_3
+      }
+
+      is_final_3 {
+        cel.old_object != null
+        restarts
+      } else {
+        count(controllers) == 0
+        is_final_2
+      }
+
+      restarts {
+        pod_template("new") != pod_template("old")
+        restarts_2
+      }
+
+      restarts_2 {
+        wanted_pods[0] != 0
+      } else {
+        wanted_pods[1] == 0
+      }
+
+      is_final_2 {
+        cel.old_object == null
+      } else {
+        not is_custom
+      }
+
+      not_class_holds_3 {
         not_keeps_pods
       } else {
         pod_spec("new") != pod_spec("old")
+        judged_by_class[0] != judged_by_class[1]
       }
 
       not_keeps_pods {
@@ -1088,41 +1173,8 @@ spec:
         count(controllers) == 0
       }
 
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods[0] != 0
-      } else {
-        wanted_pods[1] == 0
-      }
-
       wants_more {
         wanted_pods[0] > wanted_pods[1]
-      }
-
-      not_is_unreadable {
-        count(shape_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_class_holds_2 {
-        input.parameters.required
-      } else {
-        class != ""
-      }
-
-      not_class_holds_3 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-        judged_by_class[0] != judged_by_class[1]
       }
 
       not_class_holds_4 {
@@ -1135,8 +1187,8 @@ spec:
         judged_by_class[0] != judged_by_class[1]
       }
 
-      class_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "runtimeClassName ", class_message_2, "; ", class_message_3, match_error_2])
+      class_message = cel.message(v_5) {
+        v_5 := concat("", [input.parameters.rule_name, ": ", "runtimeClassName ", class_message_2, "; ", class_message_3, class_message_4, match_error_2])
       } else = class_summary
 
       class_message_2 = "is missing" {
@@ -1148,6 +1200,16 @@ spec:
       class_message_3 = "this namespace allows no class" {
         input.parameters.allowed == []
       } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
+
+      class_message_4 = template_hint {
+        class == ""
+      } else = "" {
+        class != ""
+      }
+
+      template_hint = "" {
+        is_pod
+      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
 
       class_summary = concat("", [input.parameters.rule_name, ": ", "the runtime class is not allowed", match_error_2])
 
@@ -1179,12 +1241,18 @@ spec:
       not_readable_holds {
         not_is_out_of_scope
         count(shape_faults) != 0
-        not_is_skipped_2
-        not_is_excused("readable")
         not_readable_holds_2
+        not_is_excused("readable")
+        not_readable_holds_3
       }
 
       not_readable_holds_2 {
+        not_keeps_pods
+      } else {
+        pod_spec("new") != pod_spec("old")
+      }
+
+      not_readable_holds_3 {
         not has_as_is
       } else {
         cel.member("asIs:readable", excused) == false

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed Service types and external addresses.
-    lockstep/digest: 5c8d6f9a2aa2ce89
+    lockstep/digest: 7a7dae0cb0873a0a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,6 +20,10 @@ spec:
         openAPIV3Schema:
           properties:
             externalIPs:
+              items:
+                type: string
+              type: array
+            loadBalancerIPs:
               items:
                 type: string
               type: array
@@ -222,6 +226,12 @@ spec:
         result := external_ips_finding
       }
 
+      findings[result] {
+        applies
+        not load_balancer_ip_holds
+        result := load_balancer_ip_finding
+      }
+
       findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
         name := missing_parameters[_]
         v := sprintf("service-exposure: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
@@ -321,16 +331,16 @@ spec:
       type_holds {
         is_out_of_scope
       } else {
-        input.parameters.types[_] == type_holds_2
+        input.parameters.types[_] == type("new")
       } else {
         was_in_scope
-        type("new") == type("old")
+        judged_by_type_outside("new") == judged_by_type_outside("old")
       } else {
         is_excused("type")
       } else {
         has_as_is
         cel.member("asIs:type", excused)
-        type_holds_3
+        type_holds_2
       }
 
       is_out_of_scope {
@@ -674,22 +684,7 @@ spec:
         not_has_labels("old")
       }
 
-      type_holds_2 = "ClusterIP" {
-        type("new") == ""
-      } else = v {
-        v := type("new")
-        v != ""
-      }
-
-      type(which) = text(cel.field2(cel.objects[which], "spec", "type", null))
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
+      type(which) = cel.field2(cel.objects[which], "spec", "type", "ClusterIP")
 
       was_in_scope {
         input.review.operation == "UPDATE"
@@ -703,6 +698,8 @@ spec:
         v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
         count(v_4) == count(input.parameters.rule_labels)
       }
+
+      judged_by_type_outside(which) = cel.field2(cel.objects[which], "spec", "type", null)
 
       is_excused(id) {
         count(rule_exceptions) > 0
@@ -743,7 +740,7 @@ spec:
 
       excused_4(e) = v_2 {
         v_2 := concat(" ", e.excuses)
-      } else = "type external-ips" {
+      } else = "type external-ips load-balancer-ip" {
         not e.excuses
       }
 
@@ -753,10 +750,10 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      type_holds_3 {
+      type_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        type("new") == type("old")
+        judged_by_type_outside("new") == judged_by_type_outside("old")
       }
 
       type_finding = {"details": {"validation": "type"}, "msg": type_message} {
@@ -765,7 +762,7 @@ spec:
 
       not_type_holds {
         not_is_out_of_scope
-        cel.member(type_holds_2, input.parameters.types) == false
+        cel.member(type("new"), input.parameters.types) == false
         not_type_holds_2
         not_is_excused("type")
         not_type_holds_3
@@ -795,7 +792,7 @@ spec:
       not_type_holds_2 {
         not_was_in_scope
       } else {
-        type("new") != type("old")
+        judged_by_type_outside("new") != judged_by_type_outside("old")
       }
 
       not_was_in_scope {
@@ -816,11 +813,11 @@ spec:
         cel.member("asIs:type", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        type("new") != type("old")
+        judged_by_type_outside("new") != judged_by_type_outside("old")
       }
 
       type_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "type ", type_holds_2, " is not allowed; ", type_message_2, match_error_2])
+        v_4 := concat("", [input.parameters.rule_name, ": ", "type ", type("new"), " is not allowed; ", type_message_2, match_error_2])
       } else = type_summary
 
       type_message_2 = "this namespace allows no Service" {
@@ -841,21 +838,21 @@ spec:
         external_ips_holds_2
       }
 
-      problems_external_ips = v_7 {
-        v_2 := cel.items(addresses("new"))
+      problems_external_ips = v_6 {
+        v_2 := cel.items(external_ips("new"))
         v_3 := [address | address := v_2[_]; problems_external_ips_2(address)]
-        v_7 := [v_6 |
+        v_6 := [v_5 |
           count(v_3) < count(v_2)
           address_2 := v_2[_]
           cel.member(address_2, input.parameters.externalIPs) == false
           problems_external_ips_3(address_2)
-          v_6 := concat("", ["externalIP ", text(address_2), " is not allowed; ", problems_external_ips_4])
+          v_5 := concat("", ["externalIP ", address_2, " is not allowed; ", problems_external_ips_4])
         ]
 
-        count(v_7) + count(v_3) == count(v_2)
+        count(v_6) + count(v_3) == count(v_2)
       }
 
-      addresses(which) = list_at(cel.field(cel.objects[which], "spec"), "externalIPs")
+      external_ips(which) = list_at(cel.field_or(cel.objects[which], "spec", {}), "externalIPs")
 
       list_at(parent, key) = [] {
         cel.field(parent, key) == null
@@ -867,13 +864,13 @@ spec:
         input.parameters.externalIPs[_] == address
       } else {
         was_in_scope
-        cel.member(address, addresses("old"))
+        cel.member(address, external_ips("old"))
       }
 
       problems_external_ips_3(address) {
         not_was_in_scope
       } else {
-        cel.member(address, addresses("old")) == false
+        cel.member(address, external_ips("old")) == false
       }
 
       problems_external_ips_4 = "remove it" {
@@ -915,6 +912,101 @@ spec:
       } else = external_ips_summary
 
       external_ips_summary = concat("", [input.parameters.rule_name, ": ", "an external IP is not allowed", match_error_2])
+
+      load_balancer_ip_holds {
+        is_out_of_scope
+      } else {
+        cel.member("*", load_balancer_ips)
+      } else {
+        load_balancer_ip("new") == ""
+      } else {
+        cel.member(load_balancer_ip("new"), load_balancer_ips)
+      } else {
+        keeps_load_balancer_ip
+      } else {
+        is_excused("load-balancer-ip")
+      } else {
+        has_as_is
+        cel.member("asIs:load-balancer-ip", excused)
+        load_balancer_ip_holds_2
+      }
+
+      load_balancer_ips = v {
+        v := input.parameters.loadBalancerIPs
+      } else = ["*"]
+
+      load_balancer_ip(which) = text(cel.field2(cel.objects[which], "spec", "loadBalancerIP", ""))
+
+      text(v) = "" {
+        v == null
+      } else = "[...]" {
+        is_array(v)
+      } else = "{...}" {
+        is_object(v)
+      } else = cel.to_string(v)
+
+      keeps_load_balancer_ip {
+        was_in_scope
+        load_balancer_ip("new") == load_balancer_ip("old")
+        keeps_load_balancer_ip_2
+      }
+
+      keeps_load_balancer_ip_2 {
+        type("old") == "LoadBalancer"
+      } else {
+        type("new") != "LoadBalancer"
+      }
+
+      load_balancer_ip_holds_2 {
+        not input.review.operation == "UPDATE"
+      } else {
+        judged_by_load_balancer_ip_outside("new") == judged_by_load_balancer_ip_outside("old")
+      }
+
+      judged_by_load_balancer_ip_outside(which) = [cel.field2(cel.objects[which], "spec", "loadBalancerIP", null), cel.field2(cel.objects[which], "spec", "type", null)]
+
+      load_balancer_ip_finding = {"details": {"validation": "load-balancer-ip"}, "msg": load_balancer_ip_message} {
+        not_load_balancer_ip_holds
+      } else = {"details": {"error": true, "validation": "load-balancer-ip"}, "msg": concat(" ", [load_balancer_ip_summary, "(could not be evaluated)"])}
+
+      not_load_balancer_ip_holds {
+        not_is_out_of_scope
+        cel.member("*", load_balancer_ips) == false
+        v := load_balancer_ip("new")
+        v != ""
+        cel.member(v, load_balancer_ips) == false
+        not_keeps_load_balancer_ip
+        not_is_excused("load-balancer-ip")
+        not_load_balancer_ip_holds_2
+      }
+
+      not_keeps_load_balancer_ip {
+        not_was_in_scope
+      } else {
+        load_balancer_ip("new") != load_balancer_ip("old")
+      } else {
+        type("old") != "LoadBalancer"
+        type("new") == "LoadBalancer"
+      }
+
+      not_load_balancer_ip_holds_2 {
+        not has_as_is
+      } else {
+        cel.member("asIs:load-balancer-ip", excused) == false
+      } else {
+        input.review.operation == "UPDATE"
+        judged_by_load_balancer_ip_outside("new") != judged_by_load_balancer_ip_outside("old")
+      }
+
+      load_balancer_ip_message = cel.message(v_4) {
+        v_4 := concat("", [input.parameters.rule_name, ": ", "loadBalancerIP ", load_balancer_ip("new"), " is not allowed; ", load_balancer_ip_message_2, match_error_2])
+      } else = load_balancer_ip_summary
+
+      load_balancer_ip_message_2 = "remove it" {
+        count(load_balancer_ips) == 0
+      } else = concat("", ["use one of ", concat(", ", load_balancer_ips)])
+
+      load_balancer_ip_summary = concat("", [input.parameters.rule_name, ": ", "the loadBalancerIP is not allowed", match_error_2])
 
       violation[result] {
         result := findings[_]

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: dd6b72a5c3459e41
+    lockstep/digest: 96514e96554cba80
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -338,7 +338,7 @@ spec:
         count(problems_access_modes) == 0
       } else {
         keeps_pods
-        shared("new") == shared("old")
+        claims("new") == claims("old")
       } else {
         is_excused("access-modes")
       } else {
@@ -827,7 +827,7 @@ spec:
         wanted_pods[0] <= wanted_pods[1]
       }
 
-      judged_values(which) = [pod_spec(which), value_at(cel.objects[which], ["spec", "accessModes"]), value_at(cel.objects[which], ["spec", "volumeClaimTemplates"])]
+      judged_values(which) = [pod_spec(which), own_claims(which), claim_templates(which)]
 
       pod_spec(which) = cel.field(cel.objects[which], "spec") {
         is_pod
@@ -850,6 +850,30 @@ spec:
         v := pod_template(which)
         not is_array(v)
       }
+
+      own_claims(which) = [summary("claim", "", cel.objects[which])] {
+        kind == "/PersistentVolumeClaim"
+      } else = [] {
+        kind != "/PersistentVolumeClaim"
+      }
+
+      summary(place, name, claim) = {"modes": concat(", ", cel.field2(claim, "spec", "accessModes", [])), "name": name, "place": place}
+
+      claim_templates(which) = [] {
+        kind != "apps/StatefulSet"
+      } else = v_6 {
+        v_3 := cel.items(list_at(cel.objects[which].spec, "volumeClaimTemplates"))
+        v_6 := [summary_2("claim template", cel.field2(t, "metadata", "name", ""), t) | t := v_3[_]]
+        count(v_6) == count(v_3)
+      }
+
+      list_at(parent, key) = [] {
+        cel.field(parent, key) == null
+      } else = parent[key] {
+        cel.field(parent, key) != null
+      }
+
+      summary_2(place, name, claim) = {"modes": concat(", ", cel.field2(claim, "spec", "accessModes", [])), "name": cel.to_string(name), "place": place}
 
       is_unreadable {
         count(template_faults) > 0
@@ -971,98 +995,59 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      problems_access_modes = v_6 {
-        v := shared("new")
-        v_2 := [claim | claim := v[_]; makes_no_claim]
-        v_6 := [v_5 |
+      problems_access_modes = v_7 {
+        v := claims("new")
+        v_2 := [claim | claim := v[_]; problems_access_modes_2(claim)]
+        v_7 := [v_6 |
           count(v_2) < count(v)
           claim_2 := v[_]
-          not_makes_no_claim
-          v_5 := concat("", [claim_2[0], " accessModes is [", claim_2[1], "]; set it to [ReadWriteOncePod]"])
+          v_3 := claim_2.modes
+          v_3 != "ReadWriteOncePod"
+          problems_access_modes_3(claim_2)
+          v_6 := concat("", [claim_2.place, problems_access_modes_4(claim_2), " accessModes is [", v_3, "]; set it to [ReadWriteOncePod]"])
         ]
 
-        count(v_6) + count(v_2) == count(v)
+        count(v_7) + count(v_2) == count(v)
       }
 
-      shared(which) = v_3 {
-        v := claims(which)
-        v_3 := [claim |
-          claim := v[_]
-          claim[1] != "ReadWriteOncePod"
-          shared_2(claim)
-        ]
-      }
+      claims(which) = array.concat(array.concat(own_claims(which), claim_templates(which)), ephemeral_volumes(which))
 
-      claims(which) = array.concat(array.concat(claims_2(which), v_9), v_18) {
-        v_4 := cel.items(list_at(claims_3(which), "volumeClaimTemplates"))
-        v_9 := [[v_7, modes_of(claim)] |
-          claim := v_4[_]
-          v_7 := concat("", ["claim template \"", text(cel.field2(claim, "metadata", "name", null)), "\""])
+      ephemeral_volumes(which) = v_16 {
+        v_3 := cel.items(list_at(pod_spec(which), "volumes"))
+        v_6 := [v_4 | v_4 := v_3[_]; cel.lacks(cel.field(v_4, "ephemeral"), "volumeClaimTemplate")]
+        v_10 := [v_7 |
+          count(v_6) < count(v_3)
+          v_7 := v_3[_]
+          _ = v_7.ephemeral.volumeClaimTemplate
         ]
 
-        count(v_9) == count(v_4)
-        v_13 := cel.items(list_at(pod_spec(which), "volumes"))
-        v_18 := [[concat("", ["ephemeral volume \"", name_of(volume), "\""]), modes_of(cel.field2(volume, "ephemeral", "volumeClaimTemplate", null))] | volume := v_13[_]]
-        count(v_18) == count(v_13)
+        count(v_10) + count(v_6) == count(v_3)
+        v_16 := [summary_2("ephemeral volume", v_11.name, v_11.ephemeral.volumeClaimTemplate) | v_11 := v_10[_]]
+        count(v_16) == count(v_10)
       }
 
-      claims_2(which) = [["claim", modes_of(cel.objects[which])]] {
-        is_claim
-      } else = [] {
-        not is_claim
-      }
-
-      is_claim {
-        kind == "/PersistentVolumeClaim"
-      }
-
-      modes_of(claim) = concat(", ", v_5) {
-        v_3 := cel.items(list_at(cel.field(claim, "spec"), "accessModes"))
-        v_5 := [text(mode) | mode := v_3[_]]
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      claims_3(which) = cel.field(cel.objects[which], "spec") {
-        kind == "apps/StatefulSet"
-      } else = null
-
-      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
-
-      shared_2(claim) {
-        claim[1] != ""
+      problems_access_modes_2(claim) {
+        claim.modes == "ReadWriteOncePod"
       } else {
-        is_claim
+        reuses_claims
+        cel.member(claim, claim_templates("old"))
       }
 
-      makes_no_claim {
-        v := shared("new")
-        v_4 := [claim | claim := v[_]; startswith(claim[0], "claim template")]
-        count(v_4) == count(v)
+      reuses_claims {
         was_in_scope
-        v == shared("old")
-        not_grows
+        replicas("new") <= replicas("old")
       }
 
-      not_grows {
-        not_wants_more
+      problems_access_modes_3(claim) {
+        not_reuses_claims
       } else {
-        count(controllers) != 0
+        cel.member(claim, claim_templates("old")) == false
       }
 
-      not_makes_no_claim {
-        claim := shared("new")[_]
-        startswith(claim[0], "claim template") == false
-      } else {
+      not_reuses_claims {
         not_was_in_scope
       } else {
-        shared("new") != shared("old")
-      } else {
-        grows
+        replicas("new") > replicas("old")
       }
 
       not_was_in_scope {
@@ -1071,14 +1056,9 @@ spec:
         not_has_labels("old")
       }
 
-      grows {
-        wants_more
-        count(controllers) == 0
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
+      problems_access_modes_4(claim) = "" {
+        claim.place == "claim"
+      } else = concat("", [" \"", claim.name, "\""])
 
       is_excused(id) {
         count(rule_exceptions) > 0
@@ -1088,7 +1068,7 @@ spec:
       access_modes_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        shared("new") == shared("old")
+        claims("new") == claims("old")
       }
 
       access_modes_finding = {"details": {"validation": "access-modes"}, "msg": access_modes_message} {
@@ -1162,6 +1142,10 @@ spec:
         wanted_pods[1] == 0
       }
 
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
+      }
+
       not_is_unreadable {
         count(template_faults) <= 0
       } else {
@@ -1174,7 +1158,7 @@ spec:
       not_access_modes_holds_2 {
         not_keeps_pods
       } else {
-        shared("new") != shared("old")
+        claims("new") != claims("old")
       }
 
       not_access_modes_holds_3 {
@@ -1183,7 +1167,7 @@ spec:
         cel.member("asIs:access-modes", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        shared("new") != shared("old")
+        claims("new") != claims("old")
       }
 
       access_modes_message = cel.message(v_4) {

@@ -4,9 +4,9 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Makes a workload with enough replicas spread them over zones, nodes
-      or any other topology.
-    lockstep/digest: beb53c720a0194bd
+    description: Makes a workload spread its replicas over zones, nodes or any other
+      topology.
+    lockstep/digest: 92c9285c80f50b8f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -345,9 +345,10 @@ spec:
       } else {
         only_scales
       } else {
-        s := skews("new")[_]
-        regex.match("^[1-9][0-9]{0,9}$", s)
-        cel.to_int(s) <= input.parameters.maxSkew
+        skew := skews("new")[_]
+        is_number(skew)
+        skew >= 1
+        skew <= input.parameters.maxSkew
       } else {
         is_excused("spread")
       } else {
@@ -405,9 +406,8 @@ spec:
           e := named_exceptions[_]
           _ = e.labels
           v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_4 := template_labels("new")
-          v_5 := [labels | labels := [v_3, v_4][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, v_4])
+          v_5 := [labels_2 | labels_2 := [v_3, template_labels][_]; labelled_exceptions_2(e, labels_2)]
+          count(v_5) == count([v_3, template_labels])
         ]
 
         v_7 := [e_2 |
@@ -574,7 +574,7 @@ spec:
         regex.match(v[0], owner.name)
       }
 
-      template_labels(which) = cel.field2(labelled_template(which), "metadata", "labels", null)
+      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
 
       labelled_template(which) = null {
         is_custom
@@ -632,21 +632,21 @@ spec:
         is_object(v)
       }
 
-      labelled_exceptions_2(e, labels) {
+      labelled_exceptions_2(e, labels_2) {
         l := e.labels[_]
         v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
+        cel.field(labels_2, v_2[0]) != v_2[1]
       }
 
       labelled_exceptions_3(e) {
         not e.labels
       } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels("new")][_]
+        labels_2 := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
         v_3 := e.labels
         v_8 := [l |
           l := v_3[_]
           v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
+          cel.field(labels_2, v_4[0]) == v_4[1]
         ]
 
         count(v_8) == count(v_3)
@@ -909,7 +909,6 @@ spec:
         is_derived(which)
       } else {
         replicas(which) < input.parameters.minReplicas
-        replicas_readable(which)
       }
 
       is_derived(which) {
@@ -955,7 +954,7 @@ spec:
         cel.member(kind, rule_replicas)
         pod_spec(which) != null
         not_is_derived(which)
-        must_spread_2(which)
+        replicas(which) >= input.parameters.minReplicas
       }
 
       not_is_derived(which) {
@@ -976,17 +975,25 @@ spec:
         count(controllers(which)) <= 0
       }
 
-      must_spread_2(which) {
-        replicas(which) >= input.parameters.minReplicas
+      only_scales_2 {
+        pod_template("new") == pod_template("old")
       } else {
-        not_replicas_readable(which)
+        keeps_pods
+        skews("new") == skews("old")
       }
 
-      only_scales_2 {
-        not_restarts
+      keeps_pods {
+        was_in_scope
+        keeps_pods_3
+      }
+
+      keeps_pods_3 {
+        pod_template("new") == null
       } else {
         not_has_labels("new")
-        skews("new") == skews("old")
+      } else {
+        not_restarts
+        keeps_pods_2
       }
 
       not_restarts {
@@ -1038,25 +1045,37 @@ spec:
         cel.lacks(spec, "replicas")
       }
 
+      keeps_pods_2 {
+        not_wants_more
+      } else {
+        count(controllers("new")) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
       skews(which) = v_5 {
         v := constraints(which)
         v_2 := [c | c := v[_]; not_counts_own_pods(which, c)]
-        v_5 := [text(cel.field(c_2, "maxSkew")) |
+        v_3 := [c_2 |
           count(v_2) < count(v)
           c_2 := v[_]
           counts_own_pods(which, c_2)
         ]
 
-        count(v_5) + count(v_2) == count(v)
+        count(v_3) + count(v_2) == count(v)
+        v_5 := [cel.field_or(c_3, "maxSkew", 0) | c_3 := v_3[_]]
+        count(v_5) == count(v_3)
       }
 
       constraints(which) = v_7 {
         v_3 := cel.items(list_at(pod_spec(which), "topologySpreadConstraints"))
-        v_5 := [c | c := v_3[_]; cel.field(c, "topologyKey") != input.parameters.topologyKey]
+        v_5 := [c | c := v_3[_]; cel.field_or(c, "topologyKey", "") != input.parameters.topologyKey]
         v_7 := [c_2 |
           count(v_5) < count(v_3)
           c_2 := v_3[_]
-          cel.field(c_2, "topologyKey") == input.parameters.topologyKey
+          cel.field_or(c_2, "topologyKey", "") == input.parameters.topologyKey
         ]
 
         count(v_7) + count(v_5) == count(v_3)
@@ -1077,26 +1096,28 @@ spec:
       } else {
         v := c.labelSelector
         key := cel.items(list_at(v, "matchLabels"))[_]
-        not_holds(which, key, "In", [v.matchLabels[key]])
+        not_meets(which, key, "In", [v.matchLabels[key]])
       } else {
         e := cel.items(list_at(c.labelSelector, "matchExpressions"))[_]
-        not_holds(which, e.key, e.operator, list_at(e, "values"))
+        not_meets(which, e.key, e.operator, list_at(e, "values"))
       }
 
-      not_holds(which, key, operator, values) {
-        _ = template_labels(which)[key]
+      not_meets(which, key, operator, values) {
+        _ = labels(which)[key]
         operator != "Exists"
-        operator != not_holds_2(which, key, values)
+        operator != not_meets_2(which, key, values)
       } else {
-        cel.lacks_key(template_labels(which), key)
+        cel.lacks_key(labels(which), key)
         not {"DoesNotExist", "NotIn"}[operator]
         not input.parameters.rule_podTemplates[kind]
       }
 
-      not_holds_2(which, key, values) = "In" {
-        cel.member(template_labels(which)[key], values)
+      labels(which) = cel.field2(pod_template(which), "metadata", "labels", null)
+
+      not_meets_2(which, key, values) = "In" {
+        cel.member(labels(which)[key], values)
       } else = "NotIn" {
-        cel.member(template_labels(which)[key], values) == false
+        cel.member(labels(which)[key], values) == false
       }
 
       counts_own_pods(which, c) {
@@ -1107,28 +1128,28 @@ spec:
         v_10 := cel.int64(cel.int64(count(v_3) + count(v_5)) + count(list_at(c, "matchLabelKeys")))
         v_10 > 0
         v_11 := cel.items(v_3)
-        v_14 := [key | key := v_11[_]; holds(which, key, "In", [v_2.matchLabels[key]])]
+        v_14 := [key | key := v_11[_]; meets(which, key, "In", [v_2.matchLabels[key]])]
         count(v_14) == count(v_11)
         v_15 := cel.items(v_5)
-        v_19 := [e | e := v_15[_]; holds(which, e.key, e.operator, list_at(e, "values"))]
+        v_19 := [e | e := v_15[_]; meets(which, e.key, e.operator, list_at(e, "values"))]
         count(v_19) == count(v_15)
       }
 
-      holds(which, key, operator, values) {
-        _ = template_labels(which)[key]
-        holds_2(operator, which, key, values)
+      meets(which, key, operator, values) {
+        _ = labels(which)[key]
+        meets_2(operator, which, key, values)
       } else {
-        cel.lacks_key(template_labels(which), key)
+        cel.lacks_key(labels(which), key)
         {"DoesNotExist", "NotIn"}[operator]
       } else {
-        cel.lacks_key(template_labels(which), key)
+        cel.lacks_key(labels(which), key)
         input.parameters.rule_podTemplates[kind]
       }
 
-      holds_2(operator, which, key, values) {
+      meets_2(operator, which, key, values) {
         operator == "Exists"
       } else {
-        operator == not_holds_2(which, key, values)
+        operator == not_meets_2(which, key, values)
       }
 
       is_excused(id) {
@@ -1141,7 +1162,7 @@ spec:
       } else {
         spread_holds_2
         judged_by_spread_outside("new") == judged_by_spread_outside("old")
-        replicas("new") == replicas("old")
+        judged_by_spread_count("new") == judged_by_spread_count("old")
       }
 
       spread_holds_2 {
@@ -1203,11 +1224,27 @@ spec:
         cel.field(item, "matchLabelKeys") != null
       }
 
-      judged_by_spread_outside(which) = [pod_template(which), count(v_2), v_6, cel.objects[which]] {
+      judged_by_spread_outside(which) = [pod_template(which), count(v_2), v_6, v_8] {
         v_2 := controllers(which)
         v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
         count(v_6) == count(v_2)
+        v_8 := [judged_by_spread_outside_3(which, each) | each := input.parameters.rule_labels[_]]
+        count(v_8) == count(input.parameters.rule_labels)
       }
+
+      judged_by_spread_outside_3(which, each) = v_4 {
+        v_4 := cel.objects[which].metadata.labels[each.key]
+      } else = null {
+        judged_by_spread_outside_2(which, each)
+      }
+
+      judged_by_spread_outside_2(which, each) {
+        cel.lacks(cel.objects[which].metadata.labels, each.key)
+      } else {
+        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
+      }
+
+      judged_by_spread_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
         not_spread_holds
@@ -1218,7 +1255,7 @@ spec:
         must_spread("new")
         not_only_scales
         v := skews("new")
-        v_2 := [s | s := v[_]; not_spread_holds_2(s)]
+        v_2 := [skew | skew := v[_]; not_spread_holds_2(skew)]
         count(v_2) == count(v)
         not_is_excused("spread")
         not_spread_holds_4
@@ -1264,7 +1301,7 @@ spec:
       } else {
         not_must_spread("old")
       } else {
-        restarts
+        pod_template("new") != pod_template("old")
         not_only_scales_2
       }
 
@@ -1272,6 +1309,27 @@ spec:
         not input.review.operation == "UPDATE"
       } else {
         not_has_labels("old")
+      }
+
+      not_only_scales_2 {
+        not_keeps_pods
+      } else {
+        skews("new") != skews("old")
+      }
+
+      not_keeps_pods {
+        not_was_in_scope
+      } else {
+        pod_template("new") != null
+        has_labels("new")
+        not_keeps_pods_2
+      }
+
+      not_keeps_pods_2 {
+        restarts
+      } else {
+        wants_more
+        count(controllers("new")) == 0
       }
 
       restarts {
@@ -1285,16 +1343,16 @@ spec:
         wanted_pods[1] == 0
       }
 
-      not_only_scales_2 {
-        has_labels("new")
-      } else {
-        skews("new") != skews("old")
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
-      not_spread_holds_2(s) {
-        regex.match("^[1-9][0-9]{0,9}$", s) == false
+      not_spread_holds_2(skew) {
+        is_number(skew)
+        skew < 1
       } else {
-        cel.to_int(s) > input.parameters.maxSkew
+        is_number(skew)
+        skew > input.parameters.maxSkew
       }
 
       not_spread_holds_4 {
@@ -1312,35 +1370,41 @@ spec:
       } else {
         judged_by_spread_outside("new") != judged_by_spread_outside("old")
       } else {
-        replicas("new") != replicas("old")
+        judged_by_spread_count("new") != judged_by_spread_count("old")
       }
 
       spread_message = v_4 {
-        v_4 := cel.message(concat("", [input.parameters.rule_name, ": ", spread_message_3, match_error_2]))
+        v_4 := cel.message(concat("", [input.parameters.rule_name, ": ", spread_message_4, match_error_2]))
       } else = spread_summary
 
-      spread_message_3 = v_5 {
+      spread_message_4 = v_5 {
         count(constraints("new")) == 0
-        v_5 := concat("", ["topologySpreadConstraints has none on \"", input.parameters.topologyKey, "\"; from ", format_int(input.parameters.minReplicas, 10), " replicas, add one with a maxSkew of at most ", format_int(input.parameters.maxSkew, 10)])
+        v_5 := concat("", ["topologySpreadConstraints has none on \"", input.parameters.topologyKey, "\"; ", spread_message_2, "add one with a maxSkew of at most ", format_int(input.parameters.maxSkew, 10)])
       } else = v_4 {
         count(constraints("new")) != 0
-        v_4 := concat("", ["topologySpreadConstraint on \"", input.parameters.topologyKey, "\" ", spread_message_2])
+        v_4 := concat("", ["topologySpreadConstraint on \"", input.parameters.topologyKey, "\" ", spread_message_3])
       }
 
-      spread_message_2 = "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" {
+      spread_message_2 = "" {
+        input.parameters.minReplicas == 1
+      } else = concat("", ["from ", format_int(input.parameters.minReplicas, 10), " replicas, "])
+
+      spread_message_3 = "selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels" {
         count(skews("new")) == 0
+      } else = v_5 {
+        v := skews("new")
+        count(v) != 0
+        v_3 := v[0]
+        is_number(v_3)
+        v_3 < 1
+        v_5 := concat("", ["has no maxSkew; set one from 1 to ", format_int(input.parameters.maxSkew, 10)])
       } else = v_6 {
         v := skews("new")
         count(v) != 0
         v_3 := v[0]
-        regex.match("^[1-9][0-9]{0,9}$", v_3)
-        v_6 := concat("", ["maxSkew ", v_3, " exceeds ", format_int(input.parameters.maxSkew, 10)])
-      } else = v_6 {
-        v := skews("new")
-        count(v) != 0
-        v_3 := v[0]
-        regex.match("^[1-9][0-9]{0,9}$", v_3) == false
-        v_6 := concat("", ["maxSkew \"", v_3, "\" is not a whole number from 1 to ", format_int(input.parameters.maxSkew, 10)])
+        is_number(v_3)
+        v_3 >= 1
+        v_6 := concat("", ["maxSkew ", cel.to_string(v_3), " exceeds ", format_int(input.parameters.maxSkew, 10)])
       }
 
       spread_summary = concat("", [input.parameters.rule_name, ": ", "the replicas must be spread", match_error_2])
@@ -1358,30 +1422,6 @@ spec:
         has_as_is
         cel.member("asIs:readable", excused)
         readable_holds_2
-      }
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers("new")) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
       }
 
       judged_by_readable(which) = [pod_spec(which), judged_by_readable_3(which)]
@@ -1421,25 +1461,6 @@ spec:
         not_keeps_pods
       } else {
         judged_by_readable("new") != judged_by_readable("old")
-      }
-
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        not_keeps_pods_2
-      }
-
-      not_keeps_pods_2 {
-        restarts
-      } else {
-        wants_more
-        count(controllers("new")) == 0
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
       }
 
       not_readable_holds_3 {

@@ -11,7 +11,10 @@ values that have an order.
     {{- range $parameter.path }}
       {{- if kindIs "map" $value }}{{ $value = index $value . }}{{ end }}
     {{- end }}
-    {{- if kindIs "invalid" $value }}{{ $value = $parameter.default }}{{ end }}
+    {{- if kindIs "invalid" $value }}
+      {{- $value = $parameter.default }}
+      {{- with $parameter.defaultWhen }}{{ $value = not (empty (get $rule.params (replace "." "_" .))) }}{{ end }}
+    {{- end }}
     {{- if kindIs "invalid" $value }}
       {{- include "lockstep.problem" (list $c (printf "%s.params.%s" $rule.key (join "." $parameter.path)) "missing; add it") }}
       {{- $value = get (dict "array" list "integer" 0 "quantity" "0" "resources" dict "map" dict "ratios" dict "patterns" dict) $parameter.type }}

@@ -18,7 +18,6 @@ request:
       name: servers
       namespace: drains
     spec:
-      minAvailable: 100%
       selector:
         matchLabels:
           app: game
@@ -26,12 +25,9 @@ request:
     apiVersion: policy/v1
     kind: PodDisruptionBudget
     metadata:
-      labels:
-        state: kept
       name: servers
       namespace: drains
     spec:
-      maxUnavailable: 0
       selector:
         matchLabels:
           app: game

@@ -8,7 +8,7 @@ request:
     kind: Deployment
     version: v1
   name: server
-  namespace: images
+  namespace: gpus
   object:
     apiVersion: apps/v1
     kind: Deployment
@@ -16,21 +16,27 @@ request:
       labels:
         lockstep.example.com/case: workload
       name: server
-      namespace: images
+      namespace: gpus
     spec:
-      replicas: 0
+      replicas: 1
       selector:
         matchLabels:
           lockstep.example.com/case: workload
       template:
         metadata:
+          annotations:
+            restartedAt: now
           labels:
             app: game
             lockstep.example.com/case: workload
         spec:
           containers:
-          - image: busybox
+          - image: example.com/game:1
             name: game
+            resources:
+              limits:
+                deviceclass.resource.kubernetes.io/fpga: "1"
+                deviceclass.resource.kubernetes.io/tpu: "1"
   oldObject:
     apiVersion: apps/v1
     kind: Deployment
@@ -38,7 +44,7 @@ request:
       labels:
         lockstep.example.com/case: workload
       name: server
-      namespace: images
+      namespace: gpus
     spec:
       replicas: 1
       selector:
@@ -51,8 +57,12 @@ request:
             lockstep.example.com/case: workload
         spec:
           containers:
-          - image: busybox
+          - image: example.com/game:1
             name: game
+            resources:
+              limits:
+                deviceclass.resource.kubernetes.io/fpga: "1"
+                deviceclass.resource.kubernetes.io/tpu: "1"
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1

@@ -5,54 +5,54 @@ request:
   dryRun: false
   kind:
     group: ""
-    kind: Service
+    kind: Pod
     version: v1
-  name: game
-  namespace: exposure
+  name: server
+  namespace: images
   object:
     apiVersion: v1
-    kind: Service
+    kind: Pod
     metadata:
       labels:
-        state: draining
-      name: game
-      namespace: exposure
+        app: game
+      name: server
+      namespace: images
     spec:
-      externalIPs:
-      - 192.0.2.1
-      - 192.0.2.2
-      ports:
-      - port: 7000
-      type: NodePort
+      containers:
+      - image: example.com/games/server:1
+        name: game
+      - image: nginx
+        name: web
   oldObject:
     apiVersion: v1
-    kind: Service
+    kind: Pod
     metadata:
-      name: game
-      namespace: exposure
+      labels:
+        app: game
+      name: server
+      namespace: images
     spec:
-      externalIPs:
-      - 192.0.2.1
-      - 192.0.2.2
-      ports:
-      - port: 7000
-      type: NodePort
+      containers:
+      - image: example.com/games/server:1
+        name: game
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1
     kind: UpdateOptions
   requestKind:
     group: ""
-    kind: Service
+    kind: Pod
     version: v1
   requestResource:
     group: ""
-    resource: services
+    resource: pods
     version: v1
+  requestSubResource: dynamic
   resource:
     group: ""
-    resource: services
+    resource: pods
     version: v1
+  subResource: dynamic
   uid: ""
   userInfo:
     groups:

@@ -5,22 +5,25 @@ metadata:
   labels:
     lockstep.example.com/case: workload
   name: server
-  namespace: baseline
+  namespace: restricted
 spec:
   replicas: 1
   template:
     metadata:
       labels:
-        app: game
         lockstep.example.com/case: workload
     spec:
       containers:
       - image: example.com/games/server:1
         name: game
         securityContext:
+          allowPrivilegeEscalation: false
           capabilities:
-            add:
-            - CHOWN
-            - NET_RAW
-      os:
-        name: windows
+            drop:
+            - ALL
+          cgroupOptions:
+            mountMode: Writable
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault

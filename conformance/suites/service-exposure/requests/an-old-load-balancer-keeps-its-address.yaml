@@ -4,46 +4,50 @@ kind: AdmissionReview
 request:
   dryRun: false
   kind:
-    group: networking.k8s.io
-    kind: Ingress
+    group: ""
+    kind: Service
     version: v1
   name: game
-  namespace: hosts
+  namespace: exposure
   object:
-    apiVersion: networking.k8s.io/v1
-    kind: Ingress
+    apiVersion: v1
+    kind: Service
     metadata:
       name: game
-      namespace: hosts
+      namespace: exposure
     spec:
-      rules:
-      - host: c.example.com
-      - host: b.example.com
+      loadBalancerIP: 192.0.2.1
+      ports:
+      - port: 7000
+      selector:
+        app: game
+      type: LoadBalancer
   oldObject:
-    apiVersion: networking.k8s.io/v1
-    kind: Ingress
+    apiVersion: v1
+    kind: Service
     metadata:
       name: game
-      namespace: hosts
+      namespace: exposure
     spec:
-      rules:
-      - host: a.example.com
-      - host: b.example.com
+      loadBalancerIP: 192.0.2.1
+      ports:
+      - port: 7000
+      type: LoadBalancer
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1
     kind: UpdateOptions
   requestKind:
-    group: networking.k8s.io
-    kind: Ingress
+    group: ""
+    kind: Service
     version: v1
   requestResource:
-    group: networking.k8s.io
-    resource: ingresses
+    group: ""
+    resource: services
     version: v1
   resource:
-    group: networking.k8s.io
-    resource: ingresses
+    group: ""
+    resource: services
     version: v1
   uid: ""
   userInfo:

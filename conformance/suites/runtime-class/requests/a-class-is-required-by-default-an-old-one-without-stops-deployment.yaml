@@ -4,14 +4,14 @@ kind: AdmissionReview
 request:
   dryRun: false
   kind:
-    group: sandbox.opensandbox.io
-    kind: BatchSandbox
-    version: v1alpha1
+    group: apps
+    kind: Deployment
+    version: v1
   name: server
   namespace: required
   object:
-    apiVersion: sandbox.opensandbox.io/v1alpha1
-    kind: BatchSandbox
+    apiVersion: apps/v1
+    kind: Deployment
     metadata:
       labels:
         lockstep.example.com/case: workload
@@ -19,16 +19,21 @@ request:
       namespace: required
     spec:
       replicas: 0
+      selector:
+        matchLabels:
+          lockstep.example.com/case: workload
       template:
         metadata:
           labels:
             app: game
             lockstep.example.com/case: workload
         spec:
-        - game
+          containers:
+          - image: example.com/games/server:1
+            name: game
   oldObject:
-    apiVersion: sandbox.opensandbox.io/v1alpha1
-    kind: BatchSandbox
+    apiVersion: apps/v1
+    kind: Deployment
     metadata:
       labels:
         lockstep.example.com/case: workload
@@ -36,29 +41,34 @@ request:
       namespace: required
     spec:
       replicas: 1
+      selector:
+        matchLabels:
+          lockstep.example.com/case: workload
       template:
         metadata:
           labels:
             app: game
             lockstep.example.com/case: workload
         spec:
-        - game
+          containers:
+          - image: example.com/games/server:1
+            name: game
   operation: UPDATE
   options:
     apiVersion: meta.k8s.io/v1
     kind: UpdateOptions
   requestKind:
-    group: sandbox.opensandbox.io
-    kind: BatchSandbox
-    version: v1alpha1
+    group: apps
+    kind: Deployment
+    version: v1
   requestResource:
-    group: sandbox.opensandbox.io
-    resource: batchsandboxes
-    version: v1alpha1
+    group: apps
+    resource: deployments
+    version: v1
   resource:
-    group: sandbox.opensandbox.io
-    resource: batchsandboxes
-    version: v1alpha1
+    group: apps
+    resource: deployments
+    version: v1
   uid: ""
   userInfo:
     groups:

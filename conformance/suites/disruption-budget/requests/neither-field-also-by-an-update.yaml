@@ -13,12 +13,9 @@ request:
     apiVersion: policy/v1
     kind: PodDisruptionBudget
     metadata:
-      labels:
-        state: kept
       name: servers
       namespace: drains
     spec:
-      maxUnavailable: 0
       selector:
         matchLabels:
           app: game
@@ -29,7 +26,7 @@ request:
       name: servers
       namespace: drains
     spec:
-      maxUnavailable: 0
+      minAvailable: 1
       selector:
         matchLabels:
           app: game

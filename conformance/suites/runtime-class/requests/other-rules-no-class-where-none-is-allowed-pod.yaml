@@ -5,9 +5,8 @@ metadata:
   labels:
     app: game
   name: server
-  namespace: required
+  namespace: none
 spec:
   containers:
   - image: example.com/games/server:1
     name: game
-  runtimeClassName: gvisor
