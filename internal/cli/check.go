@@ -13,7 +13,6 @@ import (
 	"github.com/lockstep/lockstep/internal/command/check"
 	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/kube"
-	"github.com/lockstep/lockstep/internal/manifest/build"
 	"github.com/lockstep/lockstep/internal/version"
 )
 
@@ -24,7 +23,7 @@ type checkRun struct {
 	with    []string
 	since   valuesFlag
 	fleet   kube.Fleet
-	exclude build.Patterns
+	buildFlags
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -33,7 +32,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [PATH...]",
 		Short: "Give offline the verdict that a cluster with these rules would give",
 		Long: `Judges the objects in files, folders or - (standard input), or with --cluster the live ones. Charts and
-kustomizations are built first. A controller's Pod is judged too, with the defaults that the server would give it.
+kustomizations are built first, as Flux or Argo CD would deploy them. A controller's Pod is judged too, with the defaults that the server would give it.
 
 Exit 2: some input could not be read or judged, or no rule applied. 1: something is denied or over quota. 0: neither.`,
 		Example: `  lockstep check -f values.yaml manifests/
@@ -44,7 +43,7 @@ Exit 2: some input could not be read or judged, or no rule applied. 1: something
   lockstep check -f values.yaml --since main/values.yaml --cluster --all-contexts`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
-	run.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
+	run.manifestFlags.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
 	flags := cmd.Flags()
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
 	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and on workloads in a namespace that no rule covers")
@@ -54,7 +53,7 @@ Exit 2: some input could not be read or judged, or no rule applied. 1: something
 	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none; with --cluster, the only one to list")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
 	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
-	flags.Var(&run.exclude, "exclude", "leave out what this line of a .gitignore in each PATH would (repeatable)")
+	run.buildFlags.addTo(flags)
 	flags.StringArrayVar(&run.with, "with", nil, "a `PATH` of ValidatingAdmissionPolicies or Gatekeeper templates that judge too; with no -f, alone (repeatable)")
 	flags.Var(&run.since, "since", "the values before a change, whose own findings are left out; repeat it to lay one file over another")
 	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")
@@ -69,12 +68,12 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 		return errors.New("--kubeconfig and --context have no effect without --cluster, nor has --all-contexts")
 	case r.cluster && len(paths)+len(r.old) > 0:
 		return errors.New("--cluster judges the live objects, so it takes no PATH and no --old; to compare with them, pass a `kubectl get` dump as --old")
-	case r.cluster && r.exclude != nil:
-		return errors.New("--exclude leaves out files, so it has no effect with --cluster")
+	case r.cluster && r.buildFlags.given(cmd.Flags()) != "":
+		return fmt.Errorf("--%s is about files, so it has no effect with --cluster", r.buildFlags.given(cmd.Flags()))
 	case !r.cluster && len(paths) == 0:
 		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
 	}
-	if err := cmp.Or(r.validate(slices.Concat(paths, r.old, r.since.paths, r.with)), r.validateExceptionFlags(cmd)); err != nil {
+	if err := cmp.Or(r.validate(slices.Concat(paths, r.old, r.since.paths, r.with)), r.validateExceptionFlags(cmd), r.validateBuild(paths)); err != nil {
 		return err
 	}
 	newChecker, err := r.loadRules(a, cmd)
@@ -94,6 +93,7 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	if files := slices.DeleteFunc(slices.Concat(r.values.paths, r.with), func(path string) bool { return path == "-" }); len(files) > 0 {
 		r.report.RulesFile = files[0]
 	}
+	r.report.Changed = r.build.Changed
 	out := report.New(cmd.OutOrStdout(), r.report)
 	emit := func(result check.Result) error {
 		if len(result.Problems)+len(result.Notes)+len(result.NotJudged) > 0 {
@@ -136,32 +136,6 @@ func (r *checkRun) validateExceptionFlags(cmd *cobra.Command) error {
 
 // checking adds its results to a report through emit, which also prints the remarks.
 type checking func(out *report.Check, emit func(check.Result) error) error
-
-func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, paths []string) (checking, error) {
-	ctx := cmd.Context()
-	checker, err := newChecker(ctx)
-	return func(_ *report.Check, emit func(check.Result) error) error {
-		options := build.Options{Namespace: cmp.Or(r.options.Namespace, defaultNamespace), Exclude: r.exclude}
-		tree, err := build.Tree(ctx, paths, options)
-		if err != nil {
-			return err
-		}
-		first, all := tree.Preview(paths, cmd.InOrStdin(), check.Learnt())
-		if err := checker.Learn(ctx, first); err != nil {
-			return err
-		}
-		if r.old != nil {
-			if tree, err = build.Tree(ctx, r.old, options); err != nil {
-				return err
-			}
-			old, err := checker.LoadOld(ctx, tree.Files(r.old, cmd.InOrStdin()))
-			if err = cmp.Or(err, emit(old)); err != nil {
-				return err
-			}
-		}
-		return checker.Run(ctx, all, emit)
-	}, err
-}
 
 // conclude picks the exit code: the first case that applies decides.
 func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {

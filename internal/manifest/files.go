@@ -66,11 +66,8 @@ func (w *fileWalker) visit(path, relative string) {
 	if w.stopped || w.tree != nil && inFolder && w.tree.Excludes(relative, isDir) {
 		return
 	}
-	if w.tree != nil && err == nil && !isDir {
-		if built, taken := w.tree.Takes(path, !inFolder); taken {
-			w.built(built)
-			return
-		}
+	if w.tree != nil && err == nil && !isDir && w.tree.Skips(path) {
+		return
 	}
 	wanted := !inFolder || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(path)))
 	switch {

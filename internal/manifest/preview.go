@@ -31,10 +31,13 @@ func (t *Tree) Preview(paths []string, stdin io.Reader, kinds []string) (first, 
 		pipe = &stickyReader{r: pipe}
 		heads[path], streams[path] = io.TeeReader(pipe, &head), io.MultiReader(&head, pipe)
 	}
-	mentions := func(c *chunk) bool {
+	return t.filesWhere(paths, heads, mentioning(kinds)), t.filesWhere(paths, streams, nil)
+}
+
+func mentioning(kinds []string) func(*chunk) bool {
+	return func(c *chunk) bool {
 		return slices.ContainsFunc(kinds, func(kind string) bool { return hasKind(c.text, kind) })
 	}
-	return t.filesWhere(paths, heads, mentions), t.filesWhere(paths, streams, nil)
 }
 
 // hasKind looks for a kind or its list, but not for "LimitRanger", which is in most stored Pods.

@@ -14,8 +14,8 @@ import (
 type Tree struct {
 	// Excludes is asked of each entry below a folder that was named, with its path from there.
 	Excludes func(relative string, isDir bool) bool
-	// Takes gives what stands in for a file, which is then not read. named says that it was not found in a folder.
-	Takes func(path string, named bool) (built []Built, taken bool)
+	// Skips is asked of each file, and reports whether to leave it unread.
+	Skips func(path string) bool
 }
 
 // Built is manifests that a tool has made from files, or the reason why there are none.
@@ -34,21 +34,20 @@ type Built struct {
 // is that of, if there are any.
 type Placer func(at diag.Pos, object *unstructured.Unstructured, path []string) diag.Pos
 
-// Output reads built manifests alone.
-func Output(built []Built) Source {
+// Output reads built manifests. Given some kinds, it reads only the documents that mention one, as Preview does.
+func Output(built []Built, kinds ...string) Source {
 	return func(yield func(Batch) bool) {
 		w := &fileWalker{yield: yield}
-		w.built(built)
-		w.flush()
-	}
-}
-
-func (w *fileWalker) built(all []Built) {
-	for _, b := range all {
-		if b.Problems != nil || b.NotJudged != nil {
-			w.add(&chunk{remarks: &Item{Problems: b.Problems, NotJudged: b.NotJudged}})
+		if kinds != nil {
+			w.keep = mentioning(kinds)
 		}
-		w.split(bytes.NewReader(b.Text), origin{file: b.File, placer: b.Place, kustomization: b.Kustomization})
+		for _, b := range built {
+			if b.Problems != nil || b.NotJudged != nil {
+				w.add(&chunk{remarks: &Item{Problems: b.Problems, NotJudged: b.NotJudged}})
+			}
+			w.split(bytes.NewReader(b.Text), origin{file: b.File, placer: b.Place, kustomization: b.Kustomization})
+		}
+		w.flush()
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/foreign"
 	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/manifest/build"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
@@ -44,11 +45,14 @@ type Options struct {
 
 // Checker judges objects against one bundle.
 type Checker struct {
-	options     Options
-	engines     engines
-	user        authenticationv1.UserInfo
-	decoder     *apiserver.Decoder
+	options Options
+	engines engines
+	user    authenticationv1.UserInfo
+	decoder *apiserver.Decoder
+	// environment has the bundle's limitRanges, which are by namespace, and what a cluster has.
 	environment apiserver.Environment
+	limitRanges map[string][]*unstructured.Unstructured
+	surroundings
 	workloads   apiserver.Workloads
 	definitions apiserver.Definitions
 	kinds       []Kind
@@ -56,6 +60,7 @@ type Checker struct {
 	resources   []schema.GroupResource // what the rules see; either half may be "*"
 	bundle      *render.Bundle
 	old         map[identity][]*version
+	unitNames   map[string]bool // of the new input
 	namespaces  engine.Namespaces
 	with        *foreign.Policies // nil without Options.With
 	// offenders judges by the same rules, and unexcused by those without their exceptions.
@@ -70,7 +75,7 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 	c := &Checker{
 		options: options, user: userOf(options), bundle: bundle, kinds: KindsIn(bundle.Rules),
 		decoder: apiserver.NewDecoder(), workloads: apiserver.BuiltInWorkloads(), definitions: apiserver.Definitions{},
-		namespaces: engine.Namespaces{},
+		namespaces: engine.Namespaces{}, surroundings: surroundings{unit: &build.Unit{Namespace: options.Namespace}},
 	}
 	for _, kind := range c.kinds {
 		c.workloads.Add(kind.GroupKind, kind.Workload)
@@ -102,62 +107,56 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 }
 
 func (c *Checker) installLimitRanges() {
+	c.limitRanges = map[string][]*unstructured.Unstructured{}
 	for _, object := range c.bundle.Objects {
 		if object.GetKind() == apiserver.LimitRange {
-			c.learn(&c.environment, object.DeepCopy())
+			limitRange := object.DeepCopy()
+			c.learn(&c.environment, limitRange)
+			c.limitRanges[object.GetNamespace()] = append(c.limitRanges[object.GetNamespace()], limitRange)
 		}
 	}
 }
 
 func (c *Checker) learn(into *apiserver.Environment, object *unstructured.Unstructured) {
 	if !slices.ContainsFunc(c.decoder.Decode(object), apiserver.Problem.Refuses) {
-		apiserver.Place(object, c.fallback())
+		apiserver.Place(object, fallbackIn(c.unit))
 		into.Add(object)
 	}
 }
 
-// Learnt lists the kinds that Learn takes.
-func Learnt() []string {
-	kinds := []string{apiserver.DefinitionKind, "Namespace"}
-	for _, kind := range apiserver.EnvironmentKinds() {
-		kinds = append(kinds, kind.Kind)
-	}
-	return kinds
-}
-
-// Learn takes from a source the CRDs, Namespaces, LimitRanges and classes, which change the objects that Run judges. What is wrong with
-// them is left for Run to report.
-func (c *Checker) Learn(ctx context.Context, source manifest.Source) error {
-	return manifest.Each(ctx, source, func(item manifest.Item) error {
-		if d := item.Document; d != nil && apiserver.Recognize(d.Object) == nil {
-			for _, each := range c.checkers() {
-				each.learnNamespace(d.Object)
-				if each.definitions.Add(d.Object); slices.Contains(apiserver.EnvironmentKinds(), d.Object.GroupVersionKind()) {
-					each.learn(&each.environment, d.Object)
-				}
-			}
-		}
-		return nil
-	})
-}
-
-// Run judges a source's objects on all cores, and emits the results in the source's order.
-func (c *Checker) Run(ctx context.Context, source manifest.Source, emit func(Result) error) error {
+// Run judges the units' objects on all cores, and emits the results in the units' order.
+func (c *Checker) Run(ctx context.Context, units []*build.Unit, emit func(Result) error) error {
 	emit = c.remarking(emit)
 	named := map[string]bool{}
 	var passed passedOver
-	err := manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judgeNew(ctx, item) }, func(r Result) error {
-		if passed.add(r.data); r.untiered && !named[r.Subject.Namespace] {
-			named[r.Subject.Namespace] = true
-			r.NotJudged = append(r.NotJudged, unknownTier(r.Subject))
-		}
-		r.Problems = append(r.Problems, r.pairing.claim()...)
-		return emit(r)
+	err := c.eachUnit(units, func(source manifest.Source) error {
+		return manifest.Map(ctx, source, func(item manifest.Item) Result { return c.judgeNew(ctx, item) }, func(r Result) error {
+			if passed.add(r.data); r.untiered && !named[r.Subject.Namespace] {
+				named[r.Subject.Namespace] = true
+				r.NotJudged = append(r.NotJudged, unknownTier(r.Subject))
+			}
+			r.Problems = append(r.Problems, r.pairing.claim()...)
+			return emit(r)
+		})
 	})
 	if err != nil || passed.count == 0 {
 		return err
 	}
 	return emit(Result{Notes: diag.List{passed.note()}})
+}
+
+// eachUnit calls work with each unit as the current one.
+func (c *Checker) eachUnit(units []*build.Unit, work func(manifest.Source) error) error {
+	for _, u := range units {
+		if u.Source == nil {
+			continue
+		}
+		c.enter(u)
+		if err := work(u.Source); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // passedOver counts the files with other data, of which a repository may have thousands.

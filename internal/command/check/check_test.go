@@ -10,6 +10,7 @@ import (
 
 	"github.com/lockstep/lockstep/generator"
 	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/manifest/build"
 	"github.com/lockstep/lockstep/internal/render"
 	"github.com/lockstep/lockstep/internal/values"
 )
@@ -49,7 +50,8 @@ func example(t testing.TB) string {
 func results(t testing.TB, checker *Checker, input string) []Result {
 	t.Helper()
 	var all []Result
-	require.NoError(t, checker.Run(t.Context(), manifest.Files([]string{"-"}, strings.NewReader(input)), func(r Result) error {
+	units := []*build.Unit{{Namespace: "default", Source: manifest.Files([]string{"-"}, strings.NewReader(input))}}
+	require.NoError(t, checker.Run(t.Context(), units, func(r Result) error {
 		all = append(all, r)
 		return nil
 	}))

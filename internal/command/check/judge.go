@@ -25,6 +25,8 @@ type trial struct {
 	sentAs string
 	// made has the kinds of the requests that were judged.
 	made []schema.GroupVersionKind
+	// doubt says why the surroundings may give its Pod or claim something else.
+	doubt string
 }
 
 func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
@@ -37,18 +39,20 @@ func (c *Checker) judge(ctx context.Context, item manifest.Item) Result {
 		return t.judgeReview(ctx)
 	}
 	t.sentAs = object.GetAPIVersion()
-	namespaceKnown := object.GetNamespace() != "" || c.options.Namespace != ""
+	namespaceKnown := c.knowsNamespace(object)
 	judged := t.prepare()
 	if t.Problems != nil {
 		return t.Result
 	}
 	t.Subject = &Subject{
-		File: item.Document.Pos.File, Line: item.Document.Pos.Line, Kustomization: item.Document.Kustomization,
+		File: item.Document.Pos.File, Line: item.Document.Pos.Line, Kustomization: item.Document.Kustomization, Origin: c.unit.Origin,
 		Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: apiserver.Name(object),
 	}
 	if judged {
 		t.run(ctx, object)
 		t.noteScope(object, namespaceKnown)
+		t.heedDoubt(object)
+		t.heedQuotedVariable()
 		t.nameCulprits()
 	}
 	return t.Result
@@ -87,7 +91,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 	if isPod && old == nil {
 		t.refuseInvalidDefault(object, from.via)
 	}
-	t.environment.Admit(object)
+	t.admit(object)
 	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, from)
 	if isPod && old == nil {
 		t.refuseByQuota(object, from.via)
@@ -133,7 +137,7 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 	}
 	t.report(problems)
 	t.refuseInvalidDefault(pod, "Pod")
-	t.environment.Admit(pod)
+	t.admit(pod)
 	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, origin{"Pod", []string{podStep}})
 	if workload.Count(object) > 0 {
 		t.refuseByQuota(pod, "Pod")
@@ -148,7 +152,7 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 
 // refuseInvalidDefault reports a refusal that is no rule's, but that the bundle brings about. No rule's name has a capital.
 func (t *trial) refuseInvalidDefault(pod *unstructured.Unstructured, via string) {
-	if text := t.environment.LimitBelowRequest(pod); text != "" {
+	if text := t.worldsOf(pod.GetNamespace())[0].LimitBelowRequest(pod); text != "" {
 		t.refuse(pod, Violation{
 			Rule: "LimitRange", Validation: "default-limit", Action: engine.Deny, Message: "LimitRange: " + text + "; set a limit", Via: via,
 		})
@@ -172,7 +176,7 @@ func (t *trial) reviewEphemeralClaims(ctx context.Context, pod *unstructured.Uns
 
 func (t *trial) reviewClaim(ctx context.Context, claim *unstructured.Unstructured, creator string, template ...string) {
 	t.decoder.Decode(claim) // its template has been checked
-	t.environment.Admit(claim)
+	t.admit(claim)
 	t.review(ctx, engine.Request{Object: claim, User: controller(creator)}, origin{claim.GetKind(), template})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/engine"
@@ -64,6 +65,19 @@ func (c *Checker) resourceOf(kind schema.GroupVersionKind) schema.GroupVersionRe
 		}
 	}
 	return engine.ResourceFor(kind)
+}
+
+// APIs lists, for a chart's capabilities, the custom kinds that the rules name. A rule is for every version, so this has the usual ones.
+func (c *Checker) APIs() (apis []string) {
+	for _, kind := range c.named {
+		if scheme.Scheme.IsGroupRegistered(kind.Group) {
+			continue
+		}
+		for _, version := range []string{"v1", "v1beta1", "v1beta2", "v1alpha1", "v1alpha2", "v1alpha3", "v2"} {
+			apis = append(apis, kind.Group+"/"+version, kind.Group+"/"+version+"/"+kind.Kind)
+		}
+	}
+	return apis
 }
 
 // watch notes the resources that a VAP matches, without subresources.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/manifest/build"
 )
 
 // identity is what makes two manifests versions of one object.
@@ -28,9 +30,9 @@ func identityOf(u *unstructured.Unstructured) identity {
 
 // version is an object before the change.
 type version struct {
-	encoded []byte // a tenth of the size of the maps
-	from    string
-	first   *pairing // the first new object that was judged against it
+	encoded    []byte // a tenth of the size of the maps
+	from, unit string
+	first      *pairing // the first new object that was judged against it
 }
 
 // pairing is a new object's choice of an old one.
@@ -43,7 +45,7 @@ type pairing struct {
 
 // LoadOld reads the objects as they are before the change, so that Run judges their new versions as updates. The result
 // holds what it could not read.
-func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, error) {
+func (c *Checker) LoadOld(ctx context.Context, units []*build.Unit) (Result, error) {
 	var unread Result
 	type read struct {
 		Result
@@ -53,14 +55,14 @@ func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, 
 	if c.old = map[identity][]*version{}; c.before != nil {
 		c.before.old = c.old
 	}
-	err := manifest.Map(ctx, source, func(item manifest.Item) read {
+	encode := func(item manifest.Item) read {
 		t := trial{Checker: c, document: item.Document, Result: Result{Problems: item.Problems, NotJudged: item.NotJudged}}
 		if item.Document == nil || !t.prepare() || t.Problems != nil || item.Document.Object.GetName() == "" {
 			return read{Result: t.Result}
 		}
 		object := item.Document.Object
 		if object.GetUID() == "" {
-			c.environment.Admit(object)
+			t.admit(object)
 		}
 		object.SetManagedFields(nil)
 		encoded, err := json.Marshal(object.Object)
@@ -68,14 +70,16 @@ func (c *Checker) LoadOld(ctx context.Context, source manifest.Source) (Result, 
 			t.fail(err)
 			return read{Result: t.Result}
 		}
-		return read{t.Result, identityOf(object), &version{encoded: encoded, from: item.Document.Pos.File}}
-	}, func(r read) error {
+		return read{t.Result, identityOf(object), &version{encoded: encoded, from: item.Document.Pos.File, unit: c.unit.Name}}
+	}
+	keep := func(r read) error {
 		unread.NotJudged = append(unread.NotJudged, r.NotJudged...)
 		if unread.Problems = append(unread.Problems, r.Problems...); r.version != nil {
 			c.old[r.identity] = append(c.old[r.identity], r.version)
 		}
 		return nil
-	})
+	}
+	err := c.eachUnit(units, func(source manifest.Source) error { return manifest.Map(ctx, source, encode, keep) })
 	return unread, err
 }
 
@@ -130,8 +134,11 @@ func (p *pairing) claim() diag.List {
 // oldVersion returns nil for an object that is new.
 func (t *trial) oldVersion() (*unstructured.Unstructured, error) {
 	u := t.document.Object
-	versions := t.old[identityOf(u)]
-	if versions == nil {
+	// Two overlays or clusters may deploy one name from one file. Each is compared only with itself.
+	versions := slices.DeleteFunc(slices.Clone(t.old[identityOf(u)]), func(v *version) bool {
+		return v.unit != t.unit.Name && v.unit != "" && t.unitNames[v.unit]
+	})
+	if len(versions) == 0 {
 		return nil, nil
 	}
 	if err := t.pair(versions); err != nil {

@@ -19,6 +19,10 @@ func (t *trial) prepare() bool {
 	_, makesPods := t.workloads[kind.GroupKind()]
 	judged := makesPods || t.sees(t.resourceOf(kind).GroupResource()) || apiserver.IsPod(object) || t.with.Sees(kind, t.resourceOf(kind))
 	if judged || slices.Contains(apiserver.EnvironmentKinds(), kind) {
+		if t.heedVariable() {
+			t.definitions.Place(object, fallbackIn(t.unit))
+			return false
+		}
 		t.report(t.decoder.Decode(object))
 	}
 	t.checkAgainstRules()
@@ -29,7 +33,7 @@ func (t *trial) prepare() bool {
 		t.report(t.workloads.CheckContainers(object))
 	}
 	if t.document.Resource.Empty() {
-		t.definitions.Place(object, t.fallback())
+		t.definitions.Place(object, fallbackIn(t.unit))
 	}
 	if judged {
 		t.report(apiserver.CheckNamespace(object))

@@ -47,6 +47,8 @@ type Subject struct {
 	Name      string `json:"name"`
 	// Kustomization is the file of the one that built it.
 	Kustomization string `json:"kustomization,omitempty"`
+	// Origin is the Flux or Argo CD object that deploys it, or the values file with which its chart was rendered.
+	Origin string `json:"origin,omitempty"`
 	// Cluster is a live object's context, and Owner the KIND/NAME of its workload, which may be itself.
 	Cluster string `json:"cluster,omitempty"`
 	Owner   string `json:"owner,omitempty"`

@@ -10,11 +10,33 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
+	"github.com/lockstep/lockstep/internal/diag"
+	"github.com/lockstep/lockstep/internal/manifest/build"
 )
 
-// fallback is the namespace of an object that names none. It does not come from a kubeconfig, so that an offline verdict is
+// fallbackIn gives the namespace of an object that names none. It does not come from a kubeconfig, so that an offline verdict is
 // the same on every machine.
-func (c *Checker) fallback() string { return cmp.Or(c.options.Namespace, metav1.NamespaceDefault) }
+func fallbackIn(u *build.Unit) string { return cmp.Or(u.Namespace, metav1.NamespaceDefault) }
+
+// knowsNamespace is for an object as it is written. A chart has had to be told some namespace, and may have written it down.
+func (c *Checker) knowsNamespace(object *unstructured.Unstructured) bool {
+	named := object.GetNamespace()
+	return c.unit.Namespace != "" || named != "" && (named != metav1.NamespaceDefault || !c.unit.Guessed)
+}
+
+// about names the object for a remark.
+func (t *trial) about() string {
+	name := t.document.Object.GetKind() + " " + apiserver.Name(t.document.Object)
+	if t.unit.Origin != "" {
+		name += " of " + t.unit.Origin
+	}
+	return name
+}
+
+// withdraw gives a reason in place of a verdict that could be wrong.
+func (t *trial) withdraw(reason diag.Error) {
+	t.NotJudged, t.Violations, t.Excused, t.Culprits, t.InScope, t.Uncovered = append(t.NotJudged, reason), nil, nil, nil, false, false
+}
 
 // noteScope says what the rules have left out of a judged object: the rules of a namespace that is not known, or all of them.
 func (t *trial) noteScope(object *unstructured.Unstructured, namespaceKnown bool) {
@@ -27,7 +49,7 @@ func (t *trial) noteScope(object *unstructured.Unstructured, namespaceKnown bool
 	if !namespaceKnown {
 		if rule := t.limitedRule(object); rule != "" {
 			t.NotJudged = append(t.NotJudged, t.document.Error(nil,
-				fmt.Sprintf("%s %s names no namespace, and %s applies only in some", object.GetKind(), apiserver.Name(object), rule),
+				fmt.Sprintf("%s names no namespace, and %s applies only in some", t.about(), rule),
 				"set metadata.namespace, or pass -n NAMESPACE"))
 			return
 		}

@@ -86,7 +86,7 @@ func (t *trial) judgeReview(ctx context.Context) Result {
 		return t.Result
 	}
 	object := request.Object
-	t.definitions.Place(object, t.fallback())
+	t.definitions.Place(object, fallbackIn(t.unit))
 	t.Subject = &Subject{File: t.document.Pos.File, Line: t.document.Pos.Line, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: apiserver.Name(object)}
 	t.Update = request.OldObject != nil
 	t.review(ctx, request, origin{root: []string{"request", "object"}})

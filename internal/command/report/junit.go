@@ -76,7 +76,9 @@ func (j *junit) add(r check.Result) {
 		return
 	}
 	c := junitCase{Name: title(s.Kind, s.Namespace, s.Name), File: s.File, Line: s.Line}
-	if s.Kustomization != "" {
+	if s.Origin != "" {
+		c.Name += " of " + s.Origin
+	} else if s.Kustomization != "" {
 		c.Name += " of " + filepath.Dir(s.Kustomization)
 	}
 	if j.Clusters != nil {

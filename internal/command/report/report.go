@@ -27,9 +27,9 @@ type Options struct {
 	Strict bool
 	// AllowUnjudged makes a warning of what was not judged, and of a run in which no rule applied.
 	AllowUnjudged bool
-	// Live says that the objects come from clusters.
-	Live    bool
-	Version string
+	// Live says that the objects come from clusters, and Changed that they are those of a few changed files.
+	Live, Changed bool
+	Version       string
 	// Clusters are the contexts of a fleet, in order. They are nil for a single cluster.
 	Clusters []string
 	// Exceptions are the names that the values' own have taken.
@@ -112,15 +112,15 @@ type format interface {
 // Check is the report of one run of check.
 type Check struct {
 	Summary
-	// inUse says that the input is not just an empty cluster.
-	inUse  bool
-	out    *bufio.Writer
-	format format
+	// inUse says that some rule should have applied. None need do so in an empty cluster, or to a change.
+	inUse, live bool
+	out         *bufio.Writer
+	format      format
 }
 
 // New starts a report in one of the Formats.
 func New(w io.Writer, o Options) *Check {
-	c := &Check{Summary: Summary{Uncovered: []string{}}, inUse: !o.Live, out: bufio.NewWriter(w)}
+	c := &Check{Summary: Summary{Uncovered: []string{}}, inUse: !o.Live && !o.Changed, live: o.Live, out: bufio.NewWriter(w)}
 	for _, name := range o.Clusters {
 		c.Clusters = append(c.Clusters, Cluster{Name: name})
 	}
@@ -149,7 +149,7 @@ func (c *Check) Add(r check.Result) error {
 		c.OverQuota, c.Defaulted = append(c.OverQuota, r.Effects.OverQuota...), append(c.Defaulted, r.Effects.Defaulted...)
 	}
 	c.add(r)
-	c.inUse = c.inUse || r.Workload && !r.Subject.InSystemNamespace()
+	c.inUse = c.inUse || c.live && r.Workload && !r.Subject.InSystemNamespace()
 	if r.Uncovered {
 		if i, found := slices.BinarySearch(c.Uncovered, r.Subject.Namespace); !found {
 			c.Uncovered = slices.Insert(c.Uncovered, i, r.Subject.Namespace)
@@ -216,7 +216,9 @@ func headline(s *check.Subject, v check.Violation) string {
 	if s.Owner != "" && s.Owner != s.Kind+"/"+s.Name {
 		via = " of " + s.Owner + via
 	}
-	if s.Kustomization != "" && s.At(v).File != s.Kustomization {
+	if s.Origin != "" {
+		via = " of " + s.Origin + via
+	} else if s.Kustomization != "" && s.At(v).File != s.Kustomization {
 		via = " of " + filepath.Dir(s.Kustomization) + via
 	}
 	return title(s.Kind, s.Namespace, s.Name) + via + ": " + v.Message

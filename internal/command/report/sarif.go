@@ -134,7 +134,7 @@ func (s *sarif) finding(rule, level, message string, at *check.Subject, offender
 		message = within(at.Cluster) + message
 	}
 	location := s.at(diag.Pos{File: at.File, Line: at.Line}, sarifLogical{title(at.Kind, at.Namespace, at.Name), "resource"})
-	s.result(rule, level, message, location, at.Cluster, at.Kustomization, offender)
+	s.result(rule, level, message, location, at.Cluster, at.Kustomization, at.Origin, offender)
 }
 
 // result makes the fingerprint from what stays the same while lines move and values change.

@@ -15,16 +15,13 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// kustomization is what one needs, as far as can be told without building it. kustomize itself cannot be kept from
-// cloning and fetching, so it only gets to see one that has all that it needs at hand.
+// kustomization is what one needs, as far as can be told without building it.
 type kustomization struct {
-	file        string // as it is shown
-	isComponent bool
-	bases       []*kustomization
+	file  string // as it is shown
+	spec  types.Kustomization
+	bases []*kustomization
 	// manifests are the patches and resources, and files all that is read. The last to have its say comes first.
 	manifests, files []string
-	// configs are the folders whose objects configure generators and transformers.
-	configs []*kustomization
 
 	invalid error
 	lacks   []string
@@ -34,11 +31,38 @@ type kustomization struct {
 type kustomizations map[string]*kustomization
 
 var (
-	remote = regexp.MustCompile(`(?i)://|^git::|^gh:|^github\.com[:/]|^[a-z][-a-z0-9]*@`)
-	// mayFetch finds an address outside comments, or an escape that could spell one.
-	mayFetch = regexp.MustCompile(`(?im)^[ \t]*([^# \t\n].*)?(https?:/|\\([xu/]|\r?$)|!!binary)`)
+	remote   = regexp.MustCompile(`(?i)://|^git::|^gh:|^github\.com[:/]|^[a-z][-a-z0-9]*@`)
 	fileName = regexp.MustCompile(`[-\w./]+\.(ya?ml|json)\b`)
 )
+
+func isKustomization(path string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
+}
+
+// kustomizationIn gives the file of a folder's kustomization, or "".
+func kustomizationIn(folder string) string {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if file := filepath.Join(folder, name); exists(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+func (k *kustomization) isComponent() bool { return k.spec.Kind == types.ComponentKind }
+
+// copyOfSpec is for a deployer to edit.
+func (k *kustomization) copyOfSpec() (*types.Kustomization, error) {
+	if k.invalid != nil {
+		return nil, fmt.Errorf("%s: %w", k.file, k.invalid)
+	}
+	spec := &types.Kustomization{}
+	text, err := json.Marshal(k.spec)
+	if err == nil {
+		err = json.Unmarshal(text, spec)
+	}
+	return spec, err
+}
 
 func (all kustomizations) read(file string) *kustomization {
 	if k := all[realPath(file)]; k != nil {
@@ -46,20 +70,24 @@ func (all kustomizations) read(file string) *kustomization {
 	}
 	k := &kustomization{file: file}
 	all[realPath(file)] = k
-	var spec types.Kustomization
 	text, err := readRegular(file)
 	if err == nil {
-		err = spec.Unmarshal(text)
+		err = k.spec.Unmarshal(text)
 	}
 	if k.invalid = err; err != nil {
-		spec = leniently(text)
+		k.spec = leniently(text)
 	}
-	spec.FixKustomization()
-	k.isComponent = spec.Kind == types.ComponentKind
+	k.spec.FixKustomization()
+	return all.describe(k)
+}
+
+// describe fills in what a kustomization's spec refers to.
+func (all kustomizations) describe(k *kustomization) *kustomization {
+	spec := &k.spec
 	for _, c := range spec.HelmCharts {
 		k.lacks = append(k.lacks, "the chart "+c.Name+", which kustomize renders by running helm")
 	}
-	patches, others := filesOf(&spec)
+	patches, others := filesOf(spec)
 	for _, entry := range slices.Concat(patches, spec.Components, spec.Resources) {
 		if path, base := all.resolve(k, entry); base != nil {
 			k.bases = append(k.bases, base)
@@ -72,11 +100,11 @@ func (all kustomizations) read(file string) *kustomization {
 	}
 	for _, entry := range slices.Concat(spec.Generators, spec.Transformers, spec.Validators) {
 		if isInline(entry) {
-			k.readConfig(file, []byte(entry))
+			k.readConfig([]byte(entry))
 		} else if path, base := all.resolve(k, entry); base != nil {
-			k.bases, k.configs = append(k.bases, base), append(k.configs, base)
+			k.bases = append(k.bases, base)
 		} else if text, err := readRegular(path); err == nil {
-			k.readConfig(path, text)
+			k.readConfig(text)
 		}
 	}
 	return k
@@ -151,10 +179,8 @@ func (all kustomizations) resolve(k *kustomization, entry string) (file string, 
 		k.files = append(k.files, path)
 		return path, nil
 	default:
-		for _, name := range konfig.RecognizedKustomizationFileNames() {
-			if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-				return "", all.read(filepath.Join(path, name))
-			}
+		if file := kustomizationIn(path); file != "" {
+			return "", all.read(file)
 		}
 		k.lacks = append(k.lacks, "a kustomization in "+path)
 	}
@@ -162,10 +188,7 @@ func (all kustomizations) resolve(k *kustomization, entry string) (file string, 
 }
 
 // readConfig takes in the files that a built-in generator or transformer names.
-func (k *kustomization) readConfig(file string, text []byte) {
-	if mayFetch.Match(text) {
-		k.lacks = append(k.lacks, fetched(file))
-	}
+func (k *kustomization) readConfig(text []byte) {
 	for _, word := range fileName.FindAll(text, -1) {
 		k.files = append(k.files, filepath.Join(filepath.Dir(k.file), string(word)))
 	}
@@ -192,23 +215,12 @@ func (k *kustomization) closure() []*kustomization {
 	return all
 }
 
-// needs lists what keeps a kustomization from being built here.
-func (k *kustomization) needs() (lacks []string) {
+// inputs gives the real paths of a kustomization and its files, and then of each base and its files.
+func (k *kustomization) inputs() (files []string) {
 	for _, part := range k.closure() {
-		lacks = append(lacks, part.lacks...)
-		for _, config := range part.configs {
-			for _, inner := range config.closure() {
-				for _, file := range append([]string{inner.file}, inner.files...) {
-					if text, err := readRegular(file); err == nil && mayFetch.Match(text) {
-						lacks = append(lacks, fetched(file))
-					}
-				}
-			}
+		for _, file := range append([]string{part.file}, part.files...) {
+			files = append(files, realPath(file))
 		}
 	}
-	return lacks
-}
-
-func fetched(file string) string {
-	return fmt.Sprintf("whatever the generator or transformer in %s would fetch", file)
+	return files
 }

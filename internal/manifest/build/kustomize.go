@@ -2,29 +2,23 @@ package build
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
+	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/manifest"
+	"github.com/lockstep/lockstep/internal/manifest/build/worker"
 )
 
-const pipeKustomization = "pipe in what `kustomize build` gives"
-
-// kustomize builds those that no other is built on. They go one at a time, since kustomize keeps its schemas in globals.
-func (p *plan) kustomize(ctx context.Context, files []found) error {
-	all := kustomizations{}
-	var met []*kustomization
-	for _, f := range files {
-		met = append(met, all.read(f.path))
+// kustomizationRoots has a root for each kustomization, but for the components that another one uses.
+func (p *plan) kustomizationRoots() (roots []*Unit) {
+	for _, f := range p.kustomizations {
+		p.read.read(f.path)
 	}
 	isBase := map[*kustomization]bool{}
-	for path, k := range all {
-		p.built[path], p.kustomized[filepath.Dir(path)] = nil, true
+	for path, k := range p.read {
+		p.used[path], p.kustomized[filepath.Dir(path)] = true, true
 		for _, file := range k.files {
 			p.used[realPath(file)] = true
 		}
@@ -32,60 +26,56 @@ func (p *plan) kustomize(ctx context.Context, files []found) error {
 			isBase[base] = true
 		}
 	}
-	// Bases that are still not covered in the second round form a ring, which kustomize then reports.
-	covered := map[*kustomization]bool{}
-	for _, bases := range []bool{false, true} {
-		for _, k := range met {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if covered[k] || isBase[k] != bases {
-				continue
-			}
-			for _, part := range k.closure() {
-				covered[part] = true
-			}
-			p.built[realPath(k.file)] = guarded(k.file, k.build)
+	for _, f := range p.kustomizations {
+		if k := p.read.read(f.path); !k.isComponent() || !isBase[k] {
+			u := newRoot(f, isKustomized)
+			p.addKustomization(u, k, worker.Kustomization{})
+			roots = append(roots, u)
 		}
 	}
-	return nil
+	return roots
 }
 
-func (k *kustomization) build() []manifest.Built {
-	if lacks := k.needs(); lacks != nil {
-		return lacking(k.file, "the kustomization needs "+strings.Join(slices.Compact(lacks), ", and "), pipeKustomization)
+// addKustomization makes a kustomization a part of a unit.
+func (p *plan) addKustomization(u *Unit, k *kustomization, job worker.Kustomization) {
+	// A kustomization that a controller makes up has no file, and the files that it lists are plain manifests.
+	at, own := u.at, []string{}
+	if exists(k.file) {
+		at, own = diag.Pos{File: k.file, Line: 1}, k.inputs()[:1+len(k.files)]
 	}
-	var sources []string
-	for _, part := range k.closure() {
-		if part.invalid != nil {
-			return broken(part.file, part.invalid.Error())
+	u.own, u.borrowed = append(u.own, own...), append(u.borrowed, slices.DeleteFunc(k.inputs()[len(own):], func(file string) bool {
+		return file == realPath(k.file)
+	})...)
+	job.File = filepath.Join(realPath(filepath.Dir(k.file)), filepath.Base(k.file))
+	u.parts = append(u.parts, func(ctx context.Context) []manifest.Built {
+		var sources, lacks []string
+		for _, part := range k.closure() {
+			sources, lacks = append(sources, part.manifests...), append(lacks, part.lacks...)
+			job.OwnSchema = job.OwnSchema || len(part.spec.OpenAPI) > 0
 		}
-		sources = append(sources, part.manifests...)
-	}
-	if k.isComponent {
-		return lacking(k.file, "this component is used by no kustomization here", "")
-	}
-	// By default only the built-in plugins run, and helm does not.
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Dir(realPath(k.file)))
-	var text []byte
-	if err == nil {
-		text, err = resources.AsYaml()
-	}
-	if err == nil {
-		return []manifest.Built{{File: k.file, Kustomization: k.file, Text: text, Place: inSources(k.file, sources)}}
-	}
-	problem := err.Error()
-	if here, err := os.Getwd(); err == nil && here != filepath.Dir(here) {
-		problem = strings.ReplaceAll(problem, realPath(here)+string(filepath.Separator), "")
-	}
-	for sign, need := range map[string]string{
-		"external plugins disabled":  "a plugin, and none is run",
-		"must specify --enable-helm": "helm, which is not run",
-		"is not in or below":         "a file outside its folder",
-	} {
-		if strings.Contains(problem, sign) {
-			return lacking(k.file, "the kustomization needs "+need+": "+problem, pipeKustomization)
+		file := k.file
+		if len(own) == 0 {
+			file = filepath.Dir(file)
 		}
-	}
-	return broken(k.file, "the kustomization cannot be built: "+problem)
+		if lacks != nil {
+			return u.lack(file, "the kustomization needs "+strings.Join(slices.Compact(lacks), ", and "), "pipe in what `kustomize build` gives")
+		}
+		for _, part := range k.closure() {
+			if part.invalid != nil {
+				return broken(diag.Pos{File: part.file}, part.invalid.Error())
+			}
+		}
+		if k.isComponent() {
+			return u.lack(file, "this component is used by no kustomization here", "use it, or leave it out with --exclude")
+		}
+		output := p.pool.Run(ctx, worker.Job{Kustomization: &job})
+		if output.Failure != "" {
+			return u.lack(file, output.Failure, "")
+		}
+		built := manifest.Built{File: at.File, Text: output.Files[0].Text, Place: inSources(at, sources)}
+		if len(own) > 0 {
+			built.Kustomization = k.file
+		}
+		return []manifest.Built{built}
+	})
 }

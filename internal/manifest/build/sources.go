@@ -16,19 +16,23 @@ import (
 )
 
 // inSources places a field of a kustomization's object in the first patch or resource that has it with that value. A
-// field that is absent goes to the one that has its nearest parent. Anything else is put down to the kustomization.
-func inSources(kustomization string, files []string) manifest.Placer {
+// field that is absent goes to the one that has its nearest parent. Anything else is put down to the kustomization, or to the
+// deployer that has made it up.
+func inSources(kustomization diag.Pos, files []string) manifest.Placer {
 	sources := sync.OnceValue(func() []*manifest.Document {
 		// A JSON patch is no object, and whatever else is wrong kustomize has let pass.
 		documents, _ := manifest.ReadAll(context.Background(), files, nil)
 		return documents
 	})
 	return func(_ diag.Pos, object *unstructured.Unstructured, path []string) diag.Pos {
-		best, deepest := diag.Pos{File: kustomization, Line: 1}, 0
-		if path == nil {
+		best, deepest := kustomization, 0
+		if path == nil && (object == nil || isKustomization(best.File)) {
 			return best
 		}
 		for _, source := range namesakes(sources(), object) {
+			if path == nil {
+				return source.Pos
+			}
 			written, built, own := descend(source.Object.Object, object.Object, path)
 			// Of those that have the same parent, the last is the resource itself.
 			switch {
@@ -98,10 +102,14 @@ func identity(item any) string {
 	return fmt.Sprint(child(item, "name"), child(item, "key"), child(item, "containerPort"), child(child(item, "metadata"), "name"))
 }
 
-// sameValue minds that the built object has been decoded, which rewrites quantities and fills mappings.
+// sameValue minds that the built object has been decoded, which rewrites quantities and fills mappings, and that
+// its variables may have been filled in.
 func sameValue(built, written any) bool {
 	switch written.(type) {
 	case map[string]any, []any:
+		return true
+	}
+	if text, _ := written.(string); strings.Contains(text, "${") {
 		return true
 	}
 	a, errA := resource.ParseQuantity(fmt.Sprint(built))

@@ -3,6 +3,7 @@ package build
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -12,18 +13,19 @@ import (
 
 // inTemplate places a rendered line at the template's line that has its key, or else its nearest parent's. A template is no
 // YAML, so this goes by indentation.
-func inTemplate(template, rendered string) manifest.Placer {
-	if template == "" {
-		return nil
-	}
+func inTemplate(file, rendered string) manifest.Placer {
+	texts := sync.OnceValues(func() (source, output []string) {
+		template, _ := readRegular(file) // Helm has just read it
+		return strings.Split(string(template), "\n"), strings.Split(rendered, "\n")
+	})
 	return func(at diag.Pos, object *unstructured.Unstructured, _ []string) diag.Pos {
-		source, kind := strings.Split(template, "\n"), ""
+		source, output := texts()
+		found := 0
 		if object != nil {
-			kind = object.GetKind()
+			found = documentStart(source, output, at.Line-1, object.GetKind())
 		}
-		found := documentStart(source, kind)
 		from, parent := found, -1
-		for _, wanted := range ancestry(strings.Split(rendered, "\n"), at.Line-1) {
+		for _, wanted := range ancestry(output, at.Line-1) {
 			i := findChild(source, from, parent, wanted)
 			if i < 0 {
 				break
@@ -34,13 +36,50 @@ func inTemplate(template, rendered string) manifest.Placer {
 	}
 }
 
-// documentStart finds the first document of a kind.
-func documentStart(lines []string, kind string) int {
-	i := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "kind: "+kind && line[0] != ' ' })
-	for i > 0 && !strings.HasPrefix(lines[i-1], "---") {
-		i--
+// span is the lines of one document.
+type span struct{ start, end int }
+
+func documentsOfKind(lines []string, kind string) (spans []span) {
+	start := 0
+	for end := range len(lines) + 1 {
+		if end < len(lines) && !strings.HasPrefix(lines[end], "---") {
+			continue
+		}
+		if slices.ContainsFunc(lines[start:end], func(line string) bool { return strings.TrimRight(line, " \r") == "kind: "+kind }) {
+			spans = append(spans, span{start, end})
+		}
+		start = min(end+1, len(lines))
 	}
-	return max(i, 0)
+	return spans
+}
+
+// documentStart finds the document of a template that has rendered a line. Of several of the kind it takes the one that has
+// most lines in common with the rendered one and, among equals, the one in the same place.
+func documentStart(source, output []string, line int, kind string) int {
+	written := documentsOfKind(source, kind)
+	if len(written) == 0 {
+		return 0
+	}
+	best, most := written[0], -1
+	if len(written) == 1 {
+		return best.start
+	}
+	rendered := documentsOfKind(output, kind)
+	place := slices.IndexFunc(rendered, func(s span) bool { return line < s.end })
+	for i, candidate := range written {
+		shared := 0
+		for _, text := range source[candidate.start:candidate.end] {
+			if place >= 0 && depth(text) >= 0 && !strings.Contains(text, "{{") {
+				if shared--; slices.Contains(output[rendered[place].start:rendered[place].end], text) {
+					shared += 2
+				}
+			}
+		}
+		if i == 0 || shared > most || shared == most && i <= place {
+			best, most = candidate, shared
+		}
+	}
+	return best.start
 }
 
 // depth is a line's indentation, or -1 if it has no key. An item lies between its list's key and its own other fields.
