@@ -3,4 +3,4 @@
 .PHONY: bench-check
 
 bench-check:
-	CONTAINERLIMITS="$(abspath $(CONTAINERLIMITS))" go test ./internal/command/check -run '^$$' -bench '^BenchmarkProcess' -benchtime 3x -timeout 60m
+	CONTAINERLIMITS="$(abspath $(CONTAINERLIMITS))" go test ./internal/command/check -run '^$$' -bench '^Benchmark(Process|Repository)' -benchtime 3x -timeout 60m
