@@ -24,7 +24,7 @@ tiers:
 tenants:
   busy: {tier: small}
 rules:
-  memory: {policy: worker-bounds, match: {tiers: [small]}, params: {limits: {max: {memory: 2Gi}}}}
+  memory: {policy: worker-bounds, match: {tiers: [small]}, params: {templates: false, limits: {max: {memory: 2Gi}}}}
 `
 
 // testEffects runs no controller: it makes what they would have made.
