@@ -26,7 +26,7 @@ type object = map[string]any
 // Fault says what is wrong with a field.
 type Fault int
 
-// The faults. Only an UnknownField may be harmless: it can come from a Kubernetes newer than this program.
+// The faults. Only an UnknownField may be harmless: it is one that the release, or this program, does not have yet.
 const (
 	UnknownField Fault = iota
 	MiscasedField
@@ -57,17 +57,19 @@ func Foremost(problems []Problem) []Problem {
 	return append(refusing, slices.DeleteFunc(slices.Clone(problems), Problem.Refuses)...)[:mostShown]
 }
 
-// Decoder reads objects as a server does. It is safe for concurrent use.
-type Decoder struct{}
+// Decoder reads objects as a server of one release does. It is safe for concurrent use.
+type Decoder struct{ Release Release }
 
-// NewDecoder returns a Decoder.
+// NewDecoder returns a Decoder for the newest release.
 func NewDecoder() *Decoder { return &Decoder{} }
 
 // Decode gives an object the form that it has once the server has read and defaulted it: quantities in canonical form,
-// empty and unknown fields gone, defaults set. Of a custom kind, only the metadata has a known schema.
+// empty, unknown and disabled fields gone, defaults set. Of a custom kind, only the metadata has a known schema.
 func (d *Decoder) Decode(u *unstructured.Unstructured) []Problem {
 	if goType, builtIn := scheme.Scheme.AllKnownTypes()[u.GroupVersionKind()]; builtIn {
-		return d.decode(u.Object, goType)
+		problems := append(d.Release.findDropped(u), d.decode(u.Object, goType)...)
+		d.Release.drop(u)
+		return problems
 	}
 	known := object{"metadata": u.Object["metadata"]}
 	problems := append(Miscased(u, []string{"metadata"}), d.decode(known, reflect.TypeFor[customResource]())...)

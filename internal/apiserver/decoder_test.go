@@ -50,6 +50,7 @@ func TestDiagnosisFindsOnlyWhatIsWrong(t *testing.T) {
 		clean.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(random)
 		require.NoError(t, err)
 		clean.SetGroupVersionKind(kind)
+		clean.SetUID("stored") // so that no field is dropped
 		stray := clean.DeepCopy()
 		stray.Object["zzz"] = true
 

@@ -75,6 +75,9 @@ func (d *Decoder) defaultPodPart(part any) {
 		set(&o.SchedulerName, corev1.DefaultSchedulerName)
 		setOptional(&o.TerminationGracePeriodSeconds, 30)
 		setOptional(&o.SecurityContext, corev1.PodSecurityContext{})
+		if d.Release.before(28) {
+			defaultHostPorts(o)
+		}
 		o.DeprecatedServiceAccount = set(&o.ServiceAccountName, o.DeprecatedServiceAccount)
 	case *corev1.EphemeralContainerCommon:
 		d.defaultPodPart((*corev1.Container)(o))
@@ -184,6 +187,9 @@ func (d *Decoder) defaultStatefulSet(spec *appsv1.StatefulSetSpec) {
 		strategy.Type = "RollingUpdate"
 		rolling := setOptional(&strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
 		setOptional(&rolling.Partition, 0)
+		if !d.Release.before(37) {
+			setOptional(&rolling.MaxUnavailable, intstr.FromInt32(1))
+		}
 	}
 	for i := range spec.VolumeClaimTemplates {
 		claim := &spec.VolumeClaimTemplates[i]
@@ -195,8 +201,14 @@ func (d *Decoder) defaultStatefulSet(spec *appsv1.StatefulSetSpec) {
 func (d *Decoder) defaultJob(job *batchv1.Job) {
 	spec, labelled := &job.Spec, len(job.Spec.Template.Labels) > 0
 	// The registry adds these after defaulting, to the map that the Job may by then share with its template.
-	if !*setOptional(&spec.ManualSelector, false) && job.Name != "" {
-		setEntries(&spec.Template.Labels, map[string]string{"job-name": job.Name, batchv1.JobNameLabel: job.Name})
+	if (spec.ManualSelector == nil || !*spec.ManualSelector) && job.Name != "" {
+		setEntries(&spec.Template.Labels, map[string]string{"job-name": job.Name})
+		if !d.Release.before(27) {
+			setEntries(&spec.Template.Labels, map[string]string{batchv1.JobNameLabel: job.Name})
+		}
+	}
+	if !d.Release.before(29) {
+		setOptional(&spec.ManualSelector, false)
 	}
 	if labelled {
 		inherit(&job.Labels, spec.Template.Labels)

@@ -28,6 +28,7 @@ func EnvironmentKinds() []schema.GroupVersionKind {
 
 // Environment is what the mutating plugins look up. The zero value is an empty cluster.
 type Environment struct {
+	Release Release
 	// Implied, if set, gives a LimitRange that a namespace has although none of that name was added.
 	Implied func(namespace string) (ContainerDefaults, bool)
 

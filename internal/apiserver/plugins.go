@@ -88,6 +88,7 @@ func (e *Environment) Admit(u *unstructured.Unstructured) {
 		tolerateNodeFailure(spec, corev1.TaintNodeNotReady)
 		tolerateNodeFailure(spec, corev1.TaintNodeUnreachable)
 		e.ApplyRuntimeClass(u)
+		e.Release.DefaultPodResources(u)
 	}
 }
 

@@ -38,6 +38,7 @@ Exit 0: nothing is blocked. 1: something is. 2: some input could not be read, or
 	run.addTo(cmd, []string{"text", "json"}, "also take the tenants' quotas and defaults from this values file, or -")
 	cmd.Flags().BoolVar(&run.cluster, "cluster", false, "also take quotas, their usage, LimitRanges and classes from the cluster")
 	cmd.Flags().BoolVar(&run.report.Strict, "strict", false, "exit 1 on a verdict that is not established too")
+	run.version.addTo(cmd)
 	run.kube.AddTo(cmd.Flags(), "the `NAMESPACE` of objects that name none, if not \"default\" or, with --cluster, the context's")
 	return cmd
 }
@@ -85,7 +86,7 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 			custom = append(custom, schema.GroupResource{Group: kind.Group, Resource: kind.Workload.Resource})
 		}
 	}
-	namespace := cmp.Or(r.kube.Namespace, defaultNamespace)
+	namespace, release := cmp.Or(r.kube.Namespace, defaultNamespace), r.version.release
 	var lister *listing.Lister
 	if r.cluster {
 		client, connected, err := r.connect(cmd)
@@ -93,9 +94,13 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 			return nil, err
 		}
 		namespace, lister = client.Namespace, connected
+		var warning string
+		if release, warning = r.version.of(client); warning != "" {
+			cmd.PrintErrln("warning:", report.Plain(warning))
+		}
 	}
 
-	ctx, input := cmd.Context(), explain.NewInput(workloads, namespace)
+	ctx, input := cmd.Context(), explain.NewInput(workloads, namespace, release)
 	input.AddBundle(bundle)
 	if len(paths) == 0 {
 		err = input.ListWorkloads(ctx, lister, custom)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/command/report"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/kube"
@@ -26,6 +27,7 @@ type manifestFlags struct {
 	cluster bool
 	kube    kube.Flags
 	report  report.Options
+	version kubeVersionFlag
 }
 
 func (f *manifestFlags) addTo(cmd *cobra.Command, formats []string, valuesUsage string) {
@@ -55,6 +57,34 @@ func (f *manifestFlags) connect(cmd *cobra.Command) (*kube.Client, *listing.List
 	}
 	lister, err := listing.New(client)
 	return client, lister, err
+}
+
+// kubeVersionFlag is --kube-version. Its zero value is the newest release.
+type kubeVersionFlag struct{ release apiserver.Release }
+
+func (k *kubeVersionFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().Var(k, "kube-version", fmt.Sprintf("prepare objects as this `VERSION` of Kubernetes does (default: with --cluster the cluster's, else %s)", apiserver.Newest))
+}
+
+func (*kubeVersionFlag) String() string { return "" }
+
+func (*kubeVersionFlag) Type() string { return "version" }
+
+func (k *kubeVersionFlag) Set(text string) (err error) {
+	k.release, err = apiserver.ParseRelease(text)
+	return err
+}
+
+// of gives the release that was asked for, or else the cluster's. For one that is not known it also gives a warning.
+func (k *kubeVersionFlag) of(client *kube.Client) (release apiserver.Release, warning string) {
+	if k.release != 0 {
+		return k.release, ""
+	}
+	release, err := apiserver.ParseRelease(client.Version.GitVersion)
+	if err != nil {
+		warning = fmt.Sprintf("%v, so the cluster's objects are read as %s reads them; a field that only the cluster knows is not judged", err, release)
+	}
+	return release, warning
 }
 
 func printRemarks(cmd *cobra.Command, problems, notes diag.List) {

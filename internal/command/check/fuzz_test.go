@@ -33,7 +33,7 @@ func FuzzCheckAndExplain(f *testing.F) {
 		for _, r := range results(t, checker, input) {
 			require.True(t, r.Subject != nil || r.Problems != nil || r.Notes != nil || r.NotJudged != nil)
 		}
-		in := explain.NewInput(apiserver.BuiltInWorkloads(), "default")
+		in := explain.NewInput(apiserver.BuiltInWorkloads(), "default", apiserver.Newest)
 		require.NoError(t, in.Read(t.Context(), manifest.Files([]string{"-"}, strings.NewReader(input))))
 		for _, e := range in.Explain() {
 			require.Equal(t, e.Verdict == explain.Fits, len(e.Findings) == 0)

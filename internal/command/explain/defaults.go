@@ -53,6 +53,7 @@ func (e *inquiry) candidates(pod *unstructured.Unstructured) ([]choice[candidate
 		for _, defaults := range order {
 			defaults.Apply(result)
 		}
+		e.decoder.Release.DefaultPodResources(result)
 		if slices.ContainsFunc(results, func(earlier *unstructured.Unstructured) bool { return reflect.DeepEqual(earlier, result) }) {
 			continue
 		}

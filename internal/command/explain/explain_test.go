@@ -17,7 +17,7 @@ func explain(t *testing.T, input string, prepare ...func(*State)) Explanation {
 	t.Helper()
 	documents, err := manifest.ReadAll(t.Context(), []string{"-"}, strings.NewReader(input))
 	require.NoError(t, err)
-	decoder := apiserver.NewDecoder()
+	decoder := &apiserver.Decoder{Release: 34} // that of the recorded server
 	state := NewState(decoder, apiserver.BuiltInWorkloads())
 	var problems []apiserver.Problem
 	for _, d := range documents {

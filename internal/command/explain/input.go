@@ -36,9 +36,9 @@ type entry struct {
 	explain  bool
 }
 
-// NewInput takes the kinds that make Pods, and the namespace of objects that name none.
-func NewInput(workloads apiserver.Workloads, namespace string) *Input {
-	return &Input{state: NewState(apiserver.NewDecoder(), workloads), definitions: apiserver.Definitions{}, namespace: namespace}
+// NewInput takes the kinds that make Pods, the namespace of objects that name none, and the server's release.
+func NewInput(workloads apiserver.Workloads, namespace string, release apiserver.Release) *Input {
+	return &Input{state: NewState(&apiserver.Decoder{Release: release}, workloads), definitions: apiserver.Definitions{}, namespace: namespace}
 }
 
 // Read takes in files.

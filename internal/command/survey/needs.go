@@ -88,6 +88,7 @@ func (n *needs) nextPod(object *unstructured.Unstructured) *unstructured.Unstruc
 	if own := n.of(object.GetNamespace()).ContainerDefaults; n.values.Create.ContainerDefaults {
 		apiserver.ContainerDefaults{Requests: asFields(own.Requests), Limits: asFields(own.Limits)}.Apply(pod)
 	}
+	n.decoder.Release.DefaultPodResources(pod)
 	return pod
 }
 
