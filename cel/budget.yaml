@@ -63,14 +63,12 @@ spec:
     - name: restarts
       expression: |-
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-    # Whether an update asks for more Pods.
-    - name: wantsMore
-      expression: variables.wantedPods[0] > variables.wantedPods[1]
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     - name: keepsPods
       expression: |-
         request.operation == 'UPDATE'
-          && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
+          && !(variables.podTemplate != null
+            && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
     # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
     - name: tenant
       expression: |-
@@ -88,7 +86,9 @@ spec:
     - name: pods
       expression: |-
         variables.isDerived
-              || variables.keepsPods && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == '' : !variables.wantsMore)
+              || variables.keepsPods
+                && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == ''
+                  : !(variables.wantedPods[0] > variables.wantedPods[1]))
               || request.?subResource.orValue('') == 'scale'
                 && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
               || request.kind.group == 'batch'
@@ -117,14 +117,6 @@ spec:
     - name: appContainers
       expression: |-
         variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
-    # The limits that the namespace will give a template's containers. A Pod has them already.
-    - name: suppliedLimits
-      expression: |-
-        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
-    # The same for requests.
-    - name: suppliedRequests
-      expression: |-
-        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
     # For each of those keys, each container's value in thousandths.
     - name: amounts
       expression: |-
@@ -133,7 +125,8 @@ spec:
           [key.substring(key.indexOf('.') + 1)].map(resource,
             (variables.initContainers + variables.appContainers).map(c,
               int(quantity(string(dyn(c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-                    .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource]))
+                    .or((side == 'limits' ? (request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})
+                      : request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?resource]))
                     .orValue(dyn('0'))))
                     .asApproximateFloat()
                   * 1000.0
@@ -202,7 +195,7 @@ spec:
     - name: claimKeys
       expression: |-
         request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
-              || request.operation == 'UPDATE' && !variables.wantsMore
+              || request.operation == 'UPDATE' && !(variables.wantedPods[0] > variables.wantedPods[1])
                 && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
             ? []
           : ['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)
@@ -259,7 +252,9 @@ spec:
           [key.substring(key.indexOf('.') + 1)].map(resource,
             variables.containers.map(c,
               !c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-                .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource]).hasValue(),
+                .or((side == 'limits' ? (request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})
+                  : request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?resource])
+                .hasValue(),
               'container "' + string(c.?name.orValue('')) + '" has no ' + key + ', which the quota requires; set it'
                 + variables.templateHint))[0])[0])
           .filter(found, size(found) > 0)

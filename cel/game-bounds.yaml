@@ -54,9 +54,6 @@ spec:
       expression: |-
         (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
           + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
-    # Whether this is an update of an object that the rule already applied to.
-    - name: wasInScope
-      expression: request.operation == 'UPDATE' && variables.old_hasLabels
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -66,15 +63,12 @@ spec:
     - name: restarts
       expression: |-
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-    # Whether an update asks for more Pods.
-    - name: wantsMore
-      expression: variables.wantedPods[0] > variables.wantedPods[1]
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     - name: keepsPods
       expression: |-
-        variables.wasInScope
+        request.operation == 'UPDATE' && variables.old_hasLabels
           && !(variables.podTemplate != null && variables.hasLabels
-            && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
+            && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
     - name: old_podSpec
       expression: |-
         request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
@@ -102,14 +96,10 @@ spec:
     - name: templateHint
       expression: |-
         request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
-    # The limits that the namespace will give a template's containers. A Pod has them already.
-    - name: suppliedLimits
-      expression: |-
-        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
     - name: problems_limit_max
       expression: |-
         [variables.containers.map(c,
-          [string(c.?resources.?limits[?'memory'].or(variables.suppliedLimits[?'memory'])
+          [string(c.?resources.?limits[?'memory'].or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'memory'])
             .or(variables.podSpec.?resources.?limits[?'memory']).orValue(dyn('')))]
             .map(limit,
               !(limit == '' ? !variables.isFinal
@@ -123,16 +113,13 @@ spec:
                     + '; set at most 8Gi')))
           .filter(found, size(found) > 0)]
           .filter(found, size(found) > 0)
-    # The same for requests.
-    - name: suppliedRequests
-      expression: |-
-        request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'}
     - name: problems_request_max
       expression: |-
         [variables.containers.map(c,
           [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
-            .or(variables.suppliedRequests[?'cpu']).or(variables.podSpec.?resources.?requests[?'cpu'])
-            .or(variables.podSpec.?resources.?limits[?'cpu']).orValue(dyn('')))]
+            .or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'cpu'])
+            .or(variables.podSpec.?resources.?requests[?'cpu']).or(variables.podSpec.?resources.?limits[?'cpu'])
+            .orValue(dyn('')))]
             .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
               'container "' + string(c.?name.orValue('')) + '" cpu request ' + asked + ' exceeds 4'))
           .filter(found, size(found) > 0)]
@@ -141,16 +128,18 @@ spec:
       expression: |-
         [variables.containers.map(c,
           [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
-            .or(variables.suppliedRequests[?'cpu']).or(variables.podSpec.?resources.?requests[?'cpu'])
-            .or(variables.podSpec.?resources.?limits[?'cpu']).orValue(dyn('')))]
+            .or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'cpu'])
+            .or(variables.podSpec.?resources.?requests[?'cpu']).or(variables.podSpec.?resources.?limits[?'cpu'])
+            .orValue(dyn('')))]
             .map(asked, !(asked == '' ? !variables.isFinal : !quantity('100m').isGreaterThan(quantity(asked))),
               'container "' + string(c.?name.orValue('')) + '" cpu request '
                 + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
           .filter(found, size(found) > 0),
          variables.containers.map(c,
           [string(c.?resources.?requests[?'memory'].or(c.?resources.?limits[?'memory'])
-            .or(variables.suppliedRequests[?'memory']).or(variables.podSpec.?resources.?requests[?'memory'])
-            .or(variables.podSpec.?resources.?limits[?'memory']).orValue(dyn('')))]
+            .or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'memory'])
+            .or(variables.podSpec.?resources.?requests[?'memory']).or(variables.podSpec.?resources.?limits[?'memory'])
+            .orValue(dyn('')))]
             .map(asked, !(asked == '' ? !variables.isFinal : !quantity('128Mi').isGreaterThan(quantity(asked))),
               'container "' + string(c.?name.orValue('')) + '" memory request '
                 + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))

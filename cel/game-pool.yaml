@@ -50,22 +50,19 @@ spec:
     - name: restarts
       expression: |-
         variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-    # Whether an update asks for more Pods.
-    - name: wantsMore
-      expression: variables.wantedPods[0] > variables.wantedPods[1]
     # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     - name: keepsPods
       expression: |-
         request.operation == 'UPDATE'
-          && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
+          && !(variables.podTemplate != null
+            && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
     - name: old_podSpec
       expression: |-
         request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # What is judged, after and before an update.
     - name: judged_values
       expression: |-
-        [variables.podSpec, variables.old_podSpec].map(pod_spec,
-          ['nodeSelector', 'nodeName', 'tolerations'].map(key, pod_spec[?key].orValue(dyn(null))))
+        [variables.podSpec, variables.old_podSpec].map(pod_spec, ['nodeSelector', 'nodeName', 'tolerations'].map(key, pod_spec[?key]))
     # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
     - name: is_skipped
       expression: |-

@@ -23,12 +23,9 @@ variables:
     expression: variables.wantedPods[0] > variables.wantedPods[1]
 
   - name: restarts
+    private: true
     description: Whether an update changes the Pod template, and is not the one that stops the workload.
     expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-
-  - name: grows
-    description: Whether an update asks for more Pods. A controller's own steps do not count.
-    expression: variables.wantsMore && size(variables.controllers) == 0
 
   # A controller's own growth does not count. A Deployment that cannot scale its old ReplicaSet up never gets to the
   # rollout that would mend it.

@@ -68,7 +68,7 @@ functions:
   - name: amounts
     description: Those values in thousandths, for the init containers and then the others.
     params: [side, resource]
-    expression: (variables.initContainers + variables.appContainers).map(c, amountOf(finalValue(c, side, resource)))
+    expression: (variables.initContainers + variables.appContainers).map(c, demandOf(finalValue(c, side, resource)))
 
   - name: peak
     description: The most of those amounts that runs at once. That is the apps and sidecars, or an init container and the sidecars before it.
@@ -83,7 +83,7 @@ functions:
     description: What the scheduler and a quota count for the Pod. A Pod-level value replaces that peak, and overhead is added.
     params: [side, resource, most]
     expression: |-
-      withOverhead(side, resource, orPeak(side, most, amountOf(variables.podSpec.?resources[?side][?resource]
+      withOverhead(side, resource, orPeak(side, most, demandOf(variables.podSpec.?resources[?side][?resource]
         .or(variables.containers.all(c, requestOf(c, resource) == null) ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
 
   - name: orPeak
@@ -96,9 +96,9 @@ functions:
     private: true
     description: A RuntimeClass's overhead is added to a request, and to a limit where there is one.
     params: [side, resource, sum]
-    expression: "side == 'limits' && sum == 0 ? 0 : int(sum) + amountOf(variables.podSpec.?overhead[?resource])"
+    expression: "side == 'limits' && sum == 0 ? 0 : int(sum) + demandOf(variables.podSpec.?overhead[?resource])"
 
-  - name: amountOf
+  - name: demandOf
     description: An optional quantity in thousandths, or 0.
     params: [stated]
     expression: thousandths(quantity(string(stated.orValue(dyn('0')))))

@@ -1,10 +1,12 @@
 # Whether a rule applies to a request. The generator puts these in front of every policy's validations.
 variables:
   - name: templateLabels
+    private: true
     description: The Pod template's labels, or null.
     expression: labelledTemplate().?metadata.?labels.orValue(dyn(null))
 
   - name: hasLabels
+    private: true
     description: Whether the object, or its Pod template, has all of the rule's labels.
     expression: |-
       size(params.rule.labels) == 0
@@ -29,8 +31,9 @@ functions:
     expression: |-
       isBesideException() || size(params.rule.labels) > 0 && !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
 
-  # This serves a match condition, which cannot read variables.
+  # These serve a match condition, which cannot read variables.
   - name: isJudgedRequest
+    private: true
     description: Whether the rule judges this operation on this resource. A VAP's resource rules say that; a Constraint's match cannot.
     params: []
     expression: |-
@@ -38,3 +41,13 @@ functions:
         ? request.kind.group + '/' + request.kind.kind
         : request.?resource.group.orValue('') + '/' + request.?resource.resource.orValue('') + '/' + request.?subResource.orValue('')
       ) in params.rule.requests[?request.operation].orValue('').split(' ')
+        && !isExpanded()
+
+  # It has no old object, so every update of an existing violator, its stop too, would be refused as a new Pod.
+  - name: isExpanded
+    private: true
+    description: Whether this is the Pod that Gatekeeper makes up from a workload, with an ExpansionTemplate. It is in no request.
+    params: []
+    expression: |-
+      request.?resource.resource.orValue('') == ''
+        && object.?metadata.?ownerReferences.orValue([]).exists(owner, owner.?uid.orValue('-') == '' && !has(owner.controller))

@@ -44,6 +44,7 @@ variables:
         : valueAt(object, params.rule.replicas[?variables.kind].orValue([]))
 
   - name: replicasReadable
+    private: true
     description: Whether the replica count is missing or a whole number.
     expression: isBuiltInWorkload() || variables.statedReplicas == null || text(variables.statedReplicas).matches('^[0-9]{1,10}$')
 

@@ -635,6 +635,21 @@ cases:
         expect: deny
         violations: [{validation: compute, message: 'budget: 17 replicas need 34Gi of limits.memory, which exceeds the quota of 32Gi'}]
 
+  - name: a workload that is excused as it is
+    values:
+      rules: {budget: {params: {templates: null}}}
+      exceptions: {large: {rules: [budget], namespaces: [team-b], names: [server], asIs: true, reason: it was there first}}
+    namespace: team-b
+    workloads: [Deployment, StatefulSet]
+    old: {set: {spec.replicas: 50, $requests.cpu: 1}}
+    steps:
+      - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now, $game.image: example.com/game:2}, expect: allow}
+      - {name: scales down, set: {spec.replicas: 49}, expect: allow}
+      - name: cannot ask for more
+        set: {spec.replicas: 51}
+        expect: deny
+        violations: [{rule: budget, validation: pods}, {rule: budget, validation: compute}]
+
   - name: tenants
     workloads: [Deployment]
     set: {spec.replicas: 25}

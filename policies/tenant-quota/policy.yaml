@@ -92,7 +92,7 @@ variables:
     description: For each of those keys, the demand of one Pod's claims in thousandths.
     expression: |-
       variables.claimKeys.map(key, listAt(object.spec, 'volumeClaimTemplates').map(claim, countsFor(key, claim),
-        key.endsWith('claims') ? 1000 : amountOf(claim.?spec.?resources.?requests.?storage)).sum())
+        key.endsWith('claims') ? 1000 : demandOf(claim.?spec.?resources.?requests.?storage)).sum())
 
   - name: requiredKeys
     description: The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.

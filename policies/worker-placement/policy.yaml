@@ -45,7 +45,7 @@ parameters:
     formerDefault: false
     description: Whether a Pod template needs the selector too. Set it to false if your own webhook adds the selector to Pods.
 
-judges: "['nodeSelector', 'nodeName', 'tolerations'].map(key, variables.podSpec[?key].orValue(dyn(null)))"
+judges: "['nodeSelector', 'nodeName', 'tolerations'].map(key, variables.podSpec[?key])"
 
 variables:
   - name: selected

@@ -33,8 +33,8 @@ func All(p *policy.Policy) ([]Mutant, error) {
 
 	var mutants []Mutant
 	for i, s := range sites(p) {
-		// Mutants run as VAPs, which have resource rules in the place of that function.
-		if s.shared && (!used[line(*s.expr)] || s.name == "lib/"+link.RequestFunction+"()") {
+		// Mutants run as VAPs, which have resource rules in the place of those functions.
+		if s.shared && (!used[line(*s.expr)] || s.name == "lib/"+link.RequestFunction+"()" || s.name == "lib/isExpanded()") {
 			continue
 		}
 		changes, err := changesOf(s.expr.Text, s.whole)

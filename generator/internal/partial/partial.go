@@ -130,7 +130,7 @@ func untyped(name string) *node {
 // linker made. The API server takes as long to look a variable up as to evaluate a few operators.
 const (
 	shortConstant = 40
-	shortShared   = 64
+	shortShared   = 80
 	shortInline   = 120
 )
 

@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -56,16 +57,15 @@ func sampleOf(t *types.Type) string {
 	case slices.Contains([]string{"bool", "int", "uint", "double", "string", "bytes"}, name):
 		return name + "(object)"
 	}
-	if sample, known := map[string]string{
-		"null_type": "null", "type": "type(type(object))",
-		"google.protobuf.Duration": "duration(object)", "google.protobuf.Timestamp": "timestamp(object)",
-		"kubernetes.Quantity": "quantity(object)", "kubernetes.URL": "url(object)",
-		"kubernetes.AdmissionRequest": "request", "kubernetes.UserInfo": "request.userInfo",
-		"kubernetes.GroupVersionKind": "request.kind", "kubernetes.GroupVersionResource": "request.resource",
-	}[t.TypeName()]; known {
-		return sample
-	}
-	return dynSample
+	return cmp.Or(otherSamples[t.TypeName()], dynSample)
+}
+
+var otherSamples = map[string]string{
+	"null_type": "null", "type": "type(type(object))",
+	"google.protobuf.Duration": "duration(object)", "google.protobuf.Timestamp": "timestamp(object)",
+	"kubernetes.Quantity": "quantity(object)", "kubernetes.URL": "url(object)",
+	"kubernetes.AdmissionRequest": "request", "kubernetes.UserInfo": "request.userInfo",
+	"kubernetes.GroupVersionKind": "request.kind", "kubernetes.GroupVersionResource": "request.resource",
 }
 
 func (n *node) asSample() string {

@@ -214,3 +214,11 @@ func (l *linker) variableNames(scope int) []string {
 func (l *linker) sharedVariable(written string) name {
 	return name{l.visible[shipped][name{written, false}], false}
 }
+
+func (l *linker) sharedVariables(written ...string) []name {
+	all := make([]name, len(written))
+	for i, one := range written {
+		all[i] = l.sharedVariable(one)
+	}
+	return all
+}

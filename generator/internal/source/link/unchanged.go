@@ -45,7 +45,7 @@ func (l *linker) readBy(v parts) reading {
 	return out
 }
 
-// isAboutTheChange reports whether e reads the old object, or who is asking.
+// isAboutTheChange reports whether e reads the old object, or who is asking. Two shared variables do, but only to be lenient.
 func (l *linker) isAboutTheChange(e program.Expr) bool {
 	return l.reaches(e, func(node ast.Expr) bool {
 		if node.AsIdent() == program.OldObject {
@@ -56,12 +56,12 @@ func (l *linker) isAboutTheChange(e program.Expr) bool {
 		return slices.ContainsFunc(program.Children(node), func(operand ast.Expr) bool {
 			return operand.AsIdent() == program.Request && (!isSelection || field == "userInfo")
 		})
-	}, l.aboutTheRequest()...)
+	}, l.sharedVariables("isFinal", "isStored")...)
 }
 
-// aboutTheRequest lists the shared variables that only say how strictly to judge, and so read nothing that is judged.
+// aboutTheRequest lists the shared variables that say how to judge a request, and so read nothing that is judged.
 func (l *linker) aboutTheRequest() []name {
-	return []name{l.sharedVariable("isFinal"), l.sharedVariable("isStored")}
+	return l.sharedVariables("isFinal", "isStored", "keepsPods", "wasInScope", "wantsMore")
 }
 
 func (r reading) same(l *linker) program.Expr {

@@ -63,7 +63,7 @@ func (l *linker) resources(validations []parts) []policy.Resource {
 
 // anyReads reports whether a node that passes the test has a part in any verdict.
 func (l *linker) anyReads(validations []parts, test func(ast.Expr) bool) bool {
-	skip := append(l.aboutTheRequest(), l.sharedVariable("keepsPods"))
+	skip := l.aboutTheRequest()
 	return slices.ContainsFunc(validations, func(v parts) bool {
 		return slices.ContainsFunc(v.deciding(), func(e program.Expr) bool { return l.reaches(e, test, skip...) })
 	})

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed
       kind of tag.
-    lockstep/digest: 7e007fdcf9b7094e
+    lockstep/digest: 401aeb72053ee856
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -281,6 +281,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -288,6 +289,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -334,13 +349,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {
@@ -505,11 +533,10 @@ spec:
         v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
       } else = array.concat(array.concat([own_name], v_5), v_10) {
         workload_names_2
-        v_2 := controllers("new")
-        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
-        count(v_5) == count(v_2)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := v_2[_]]
-        count(v_10) == count(v_2)
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
+        count(v_10) == count(controllers)
       }
 
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
@@ -524,8 +551,8 @@ spec:
         kind != "batch/Job"
       }
 
-      controllers(which) = v_6 {
-        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
         v_6 := [owner_2 |
           count(v_4) < count(v_2)
@@ -574,9 +601,8 @@ spec:
       } else {
         not e.cut
       } else {
-        v := controllers("new")
-        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(v)
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
       }
 
       named_exceptions_3(e) {
@@ -587,7 +613,7 @@ spec:
       } else {
         rule_exception_keys[_] == "cut"
         v := e.cut
-        owner := controllers("new")[_]
+        owner := controllers[_]
         regex.match(v[0], owner.name)
       }
 
@@ -859,7 +885,7 @@ spec:
       keeps_pods_2 {
         not_wants_more
       } else {
-        count(controllers("new")) != 0
+        count(controllers) != 0
       }
 
       not_wants_more {
@@ -1132,7 +1158,7 @@ spec:
         restarts
       } else {
         wants_more
-        count(controllers("new")) == 0
+        count(controllers) == 0
       }
 
       restarts {
@@ -1251,12 +1277,6 @@ spec:
       as_is_registry {
         not input.review.operation == "UPDATE"
       } else {
-        as_is_registry_2
-        judged_by_registry_outside("new") == judged_by_registry_outside("old")
-        judged_by_registry_count("new") == judged_by_registry_count("old")
-      }
-
-      as_is_registry_2 {
         pod_spec("new") == pod_spec("old")
       } else {
         v_2 := judged_by_registry[0]
@@ -1276,37 +1296,10 @@ spec:
         count(v_5) == count([v, v_2])
       }
 
-      judged_by_registry_outside(which) = [pod_template(which), count(controllers(which)), v_5] {
-        v_5 := [judged_by_registry_outside_3(which, each) | each := input.parameters.rule_labels[_]]
-        count(v_5) == count(input.parameters.rule_labels)
-      }
-
-      judged_by_registry_outside_3(which, each) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[each.key]
-      } else = null {
-        judged_by_registry_outside_2(which, each)
-      }
-
-      judged_by_registry_outside_2(which, each) {
-        cel.lacks(cel.objects[which].metadata.labels, each.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      judged_by_registry_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
-
       not_as_is_registry {
         input.review.operation == "UPDATE"
-        not_as_is_registry_2
-      }
-
-      not_as_is_registry_2 {
         pod_spec("new") != pod_spec("old")
         judged_by_registry[0] != judged_by_registry[1]
-      } else {
-        judged_by_registry_outside("new") != judged_by_registry_outside("old")
-      } else {
-        judged_by_registry_count("new") != judged_by_registry_count("old")
       }
 
       problems_registry_2(image) = image.name {
@@ -1343,9 +1336,11 @@ spec:
       registry_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        as_is_registry_2
-        judged_by_registry_outside("new") == judged_by_registry_outside("old")
-        judged_by_registry_count("new") == judged_by_registry_count("old")
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_registry[0]
+        v_3 := judged_by_registry[1]
+        not v_2 != v_3
       }
 
       registry_finding = {"details": {"validation": "registry"}, "msg": registry_message} {
@@ -1407,7 +1402,8 @@ spec:
         cel.member("asIs:registry", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        not_as_is_registry_2
+        pod_spec("new") != pod_spec("old")
+        judged_by_registry[0] != judged_by_registry[1]
       }
 
       registry_message = cel.message(v_5) {
@@ -1480,12 +1476,6 @@ spec:
       as_is_tag {
         not input.review.operation == "UPDATE"
       } else {
-        as_is_tag_2
-        judged_by_tag_outside("new") == judged_by_tag_outside("old")
-        judged_by_tag_count("new") == judged_by_tag_count("old")
-      }
-
-      as_is_tag_2 {
         pod_spec("new") == pod_spec("old")
       } else {
         v_2 := judged_by_tag[0]
@@ -1505,25 +1495,10 @@ spec:
         count(v_5) == count([v, v_2])
       }
 
-      judged_by_tag_outside(which) = [pod_template(which), count(controllers(which)), v_5] {
-        v_5 := [judged_by_registry_outside_3(which, each) | each := input.parameters.rule_labels[_]]
-        count(v_5) == count(input.parameters.rule_labels)
-      }
-
-      judged_by_tag_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
-
       not_as_is_tag {
         input.review.operation == "UPDATE"
-        not_as_is_tag_2
-      }
-
-      not_as_is_tag_2 {
         pod_spec("new") != pod_spec("old")
         judged_by_tag[0] != judged_by_tag[1]
-      } else {
-        judged_by_tag_outside("new") != judged_by_tag_outside("old")
-      } else {
-        judged_by_tag_count("new") != judged_by_tag_count("old")
       }
 
       problems_tag_3(image) {
@@ -1549,9 +1524,11 @@ spec:
       tag_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        as_is_tag_2
-        judged_by_tag_outside("new") == judged_by_tag_outside("old")
-        judged_by_tag_count("new") == judged_by_tag_count("old")
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_tag[0]
+        v_3 := judged_by_tag[1]
+        not v_2 != v_3
       }
 
       tag_finding = {"details": {"validation": "tag"}, "msg": tag_message} {
@@ -1571,7 +1548,8 @@ spec:
         cel.member("asIs:tag", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        not_as_is_tag_2
+        pod_spec("new") != pod_spec("old")
+        judged_by_tag[0] != judged_by_tag[1]
       }
 
       tag_message = cel.message(v_5) {

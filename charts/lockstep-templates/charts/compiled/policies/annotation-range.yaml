@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Holds an annotation to an integer within a range.
-    lockstep/digest: a91171afe57a2ed7
+    lockstep/digest: d5116b08fa985f0a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -242,6 +242,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -249,6 +250,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -290,13 +305,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {

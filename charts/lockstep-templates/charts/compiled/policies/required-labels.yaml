@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: 0502c976e71b5160
+    lockstep/digest: 55bef08b4d74d4fd
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -260,6 +260,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -267,6 +268,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -313,13 +328,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {
@@ -484,11 +512,10 @@ spec:
         v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
       } else = array.concat(array.concat([own_name], v_5), v_10) {
         workload_names_2
-        v_2 := controllers("new")
-        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
-        count(v_5) == count(v_2)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := v_2[_]]
-        count(v_10) == count(v_2)
+        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
+        count(v_5) == count(controllers)
+        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
+        count(v_10) == count(controllers)
       }
 
       kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
@@ -503,8 +530,8 @@ spec:
         kind != "batch/Job"
       }
 
-      controllers(which) = v_6 {
-        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
+      controllers = v_6 {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
         v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
         v_6 := [owner_2 |
           count(v_4) < count(v_2)
@@ -553,9 +580,8 @@ spec:
       } else {
         not e.cut
       } else {
-        v := controllers("new")
-        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(v)
+        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
+        count(v_6) == count(controllers)
       }
 
       named_exceptions_3(e) {
@@ -566,7 +592,7 @@ spec:
       } else {
         rule_exception_keys[_] == "cut"
         v := e.cut
-        owner := controllers("new")[_]
+        owner := controllers[_]
         regex.match(v[0], owner.name)
       }
 
@@ -838,7 +864,7 @@ spec:
       keeps_pods_2 {
         not_wants_more
       } else {
-        count(controllers("new")) != 0
+        count(controllers) != 0
       }
 
       not_wants_more {
@@ -1114,7 +1140,7 @@ spec:
         restarts
       } else {
         wants_more
-        count(controllers("new")) == 0
+        count(controllers) == 0
       }
 
       restarts {
@@ -1156,16 +1182,19 @@ spec:
         not input.review.operation == "UPDATE"
       } else {
         judged_by_labels_outside("new") == judged_by_labels_outside("old")
-        judged_by_labels_count("new") == judged_by_labels_count("old")
       }
 
-      judged_by_labels_outside(which) = [pod_template(which), count(controllers(which)), judged_by_labels_outside_2(which), cel.field2(cel.objects[which], "metadata", "labels", null)]
+      judged_by_labels_outside(which) = [judged_by_labels_outside_2(which), cel.field2(pod_template(which), "metadata", "labels", null), judged_by_labels_outside_3(which), cel.field2(cel.objects[which], "metadata", "labels", null)]
 
       judged_by_labels_outside_2(which) {
+        pod_template(which) == null
+      } else = false {
+        pod_template(which) != null
+      }
+
+      judged_by_labels_outside_3(which) {
         cel.objects[which] == null
       } else = false
-
-      judged_by_labels_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       labels_finding = {"details": {"validation": "labels"}, "msg": labels_message} {
         not_labels_holds
@@ -1175,7 +1204,7 @@ spec:
         not_is_skipped
         count(problems_labels) != 0
         not_is_excused("labels")
-        not_labels_holds_3
+        not_labels_holds_2
       }
 
       not_is_skipped {
@@ -1220,19 +1249,13 @@ spec:
         cel.member("asIs:readable", excused)
       }
 
-      not_labels_holds_3 {
+      not_labels_holds_2 {
         not has_as_is
       } else {
         cel.member("asIs:labels", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        not_labels_holds_2
-      }
-
-      not_labels_holds_2 {
         judged_by_labels_outside("new") != judged_by_labels_outside("old")
-      } else {
-        judged_by_labels_count("new") != judged_by_labels_count("old")
       }
 
       labels_message = cel.message(v_5) {

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 34f881927ead981f
+    lockstep/digest: 0d19df01b53fc5b0
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -514,6 +514,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -521,6 +522,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -567,13 +582,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {
@@ -1646,28 +1674,14 @@ spec:
         judged_by_pods_count("new") == judged_by_pods_count("old")
       }
 
-      judged_by_pods_outside(which) = [pod_template(which), count(v_2), v_6, v_8, cel.field3(v_9, "jobTemplate", "spec", "suspend", null), cel.field3(v_9, "jobTemplate", "spec", "parallelism", null), cel.field3(v_9, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
-        v_2 := controllers(which)
-        v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
-        count(v_6) == count(v_2)
-        v_8 := [judged_by_pods_outside_3(which, each) | each := input.parameters.rule_labels[_]]
-        count(v_8) == count(input.parameters.rule_labels)
-        v_9 := cel.field(cel.objects[which], "spec")
+      judged_by_pods_outside(which) = [count(v), v_5, cel.field3(v_6, "jobTemplate", "spec", "suspend", null), cel.field3(v_6, "jobTemplate", "spec", "parallelism", null), cel.field3(v_6, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
+        v := controllers(which)
+        v_5 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v[_]]
+        count(v_5) == count(v)
+        v_6 := cel.field(cel.objects[which], "spec")
       }
 
-      judged_by_pods_outside_3(which, each) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[each.key]
-      } else = null {
-        judged_by_pods_outside_2(which, each)
-      }
-
-      judged_by_pods_outside_2(which, each) {
-        cel.lacks(cel.objects[which].metadata.labels, each.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      judged_by_pods_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
+      judged_by_pods_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       pods_finding = {"details": {"validation": "pods"}, "msg": pods_message} {
         not_pods_holds
@@ -1815,7 +1829,7 @@ spec:
 
       amounts_2(side, resource) = v_4 {
         is_array(amounts_once)
-        v_4 := [amount_of(final_value(c, side, resource)) | c := amounts_once[_]]
+        v_4 := [demand_of(final_value(c, side, resource)) | c := amounts_once[_]]
         count(v_4) == count(amounts_once)
       }
 
@@ -1886,9 +1900,9 @@ spec:
 
       rule_other_requests = object.get(input.parameters, "rule_otherRequests", {})
 
-      amount_of(stated) = thousandths(cel.quantity(cel.to_string(amount_of_2(stated))))
+      demand_of(stated) = thousandths(cel.quantity(cel.to_string(demand_of_2(stated))))
 
-      amount_of_2(stated) = v {
+      demand_of_2(stated) = v {
         v := stated[0]
       } else = "0"
 
@@ -1968,7 +1982,7 @@ spec:
         _ = pod_spec("new").overhead
       }
 
-      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_3(side, resource))))
+      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, demand_of(pod_demand_3(side, resource))))
 
       pod_demand_3(side, resource) = [pod_spec("new").resources[side][resource]] {
         true
@@ -2014,7 +2028,7 @@ spec:
       with_overhead(side, resource, sum_2) = 0 {
         side == "limits"
         sum_2 == 0
-      } else = cel.int64(sum_2 + amount_of(with_overhead_2(resource)))
+      } else = cel.int64(sum_2 + demand_of(with_overhead_2(resource)))
 
       with_overhead_2(resource) = [pod_spec("new").overhead[resource]] {
         true
@@ -2087,16 +2101,14 @@ spec:
         pod_spec_3 == null
       } else = false
 
-      judged_by_compute_outside(which) = [pod_template(which), count(v_2), v_6, v_8, cel.field3(v_9, "jobTemplate", "spec", "suspend", null), cel.field3(v_9, "jobTemplate", "spec", "parallelism", null), cel.field3(v_9, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
-        v_2 := controllers(which)
-        v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
-        count(v_6) == count(v_2)
-        v_8 := [judged_by_pods_outside_3(which, each) | each := input.parameters.rule_labels[_]]
-        count(v_8) == count(input.parameters.rule_labels)
-        v_9 := cel.field(cel.objects[which], "spec")
+      judged_by_compute_outside(which) = [count(v), v_5, cel.field3(v_6, "jobTemplate", "spec", "suspend", null), cel.field3(v_6, "jobTemplate", "spec", "parallelism", null), cel.field3(v_6, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
+        v := controllers(which)
+        v_5 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v[_]]
+        count(v_5) == count(v)
+        v_6 := cel.field(cel.objects[which], "spec")
       }
 
-      judged_by_compute_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
+      judged_by_compute_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
         not_compute_holds
@@ -2251,7 +2263,7 @@ spec:
 
       claim_demands_3(key, claim) = 1000 {
         endswith(key, "claims")
-      } else = amount_of(claim_demands_2(claim))
+      } else = demand_of(claim_demands_2(claim))
 
       claim_demands_2(claim) = [claim.spec.resources.requests.storage] {
         true
@@ -2263,12 +2275,10 @@ spec:
         not input.review.operation == "UPDATE"
       } else {
         judged_by_claims_outside("new") == judged_by_claims_outside("old")
-        judged_by_claims_count("new") == judged_by_claims_count("old")
+        replicas("new") == replicas("old")
       }
 
       judged_by_claims_outside(which) = cel.field2(cel.objects[which], "spec", "volumeClaimTemplates", null)
-
-      judged_by_claims_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       claims_finding = {"details": {"validation": "claims"}, "msg": claims_message} {
         not_claims_holds
@@ -2293,7 +2303,7 @@ spec:
       not_claims_holds_2 {
         judged_by_claims_outside("new") != judged_by_claims_outside("old")
       } else {
-        judged_by_claims_count("new") != judged_by_claims_count("old")
+        replicas("new") != replicas("old")
       }
 
       claims_message = cel.message(v_5) {
@@ -2455,12 +2465,6 @@ spec:
       as_is_required_values {
         not input.review.operation == "UPDATE"
       } else {
-        as_is_required_values_2
-        judged_by_required_values_outside("new") == judged_by_required_values_outside("old")
-        judged_by_required_values_count("new") == judged_by_required_values_count("old")
-      }
-
-      as_is_required_values_2 {
         pod_spec("new") == pod_spec("old")
       } else {
         v_2 := judged_by_required_values[0]
@@ -2494,25 +2498,10 @@ spec:
         cel.lacks(cel.field(pod_spec_3, "resources"), "limits")
       }
 
-      judged_by_required_values_outside(which) = [pod_template(which), count(controllers(which)), v_5] {
-        v_5 := [judged_by_pods_outside_3(which, each) | each := input.parameters.rule_labels[_]]
-        count(v_5) == count(input.parameters.rule_labels)
-      }
-
-      judged_by_required_values_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
-
       not_as_is_required_values {
         input.review.operation == "UPDATE"
-        not_as_is_required_values_2
-      }
-
-      not_as_is_required_values_2 {
         pod_spec("new") != pod_spec("old")
         judged_by_required_values[0] != judged_by_required_values[1]
-      } else {
-        judged_by_required_values_outside("new") != judged_by_required_values_outside("old")
-      } else {
-        judged_by_required_values_count("new") != judged_by_required_values_count("old")
       }
 
       rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
@@ -2536,9 +2525,11 @@ spec:
       required_values_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        as_is_required_values_2
-        judged_by_required_values_outside("new") == judged_by_required_values_outside("old")
-        judged_by_required_values_count("new") == judged_by_required_values_count("old")
+        pod_spec("new") == pod_spec("old")
+      } else {
+        v_2 := judged_by_required_values[0]
+        v_3 := judged_by_required_values[1]
+        not v_2 != v_3
       }
 
       required_values_finding = {"details": {"validation": "required-values"}, "msg": required_values_message} {
@@ -2558,7 +2549,8 @@ spec:
         cel.member("asIs:required-values", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        not_as_is_required_values_2
+        pod_spec("new") != pod_spec("old")
+        judged_by_required_values[0] != judged_by_required_values[1]
       }
 
       required_values_message = cel.message(v_5) {

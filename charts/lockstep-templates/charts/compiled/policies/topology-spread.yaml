@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload spread its replicas over zones, nodes or any other
       topology.
-    lockstep/digest: 92c9285c80f50b8f
+    lockstep/digest: 8dd4d79db4eeefca
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -260,6 +260,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -267,6 +268,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -313,13 +328,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {
@@ -1162,7 +1190,7 @@ spec:
       } else {
         spread_holds_2
         judged_by_spread_outside("new") == judged_by_spread_outside("old")
-        judged_by_spread_count("new") == judged_by_spread_count("old")
+        replicas("new") == replicas("old")
       }
 
       spread_holds_2 {
@@ -1224,27 +1252,11 @@ spec:
         cel.field(item, "matchLabelKeys") != null
       }
 
-      judged_by_spread_outside(which) = [pod_template(which), count(v_2), v_6, v_8] {
+      judged_by_spread_outside(which) = [pod_template(which), count(v_2), v_6] {
         v_2 := controllers(which)
         v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
         count(v_6) == count(v_2)
-        v_8 := [judged_by_spread_outside_3(which, each) | each := input.parameters.rule_labels[_]]
-        count(v_8) == count(input.parameters.rule_labels)
       }
-
-      judged_by_spread_outside_3(which, each) = v_4 {
-        v_4 := cel.objects[which].metadata.labels[each.key]
-      } else = null {
-        judged_by_spread_outside_2(which, each)
-      }
-
-      judged_by_spread_outside_2(which, each) {
-        cel.lacks(cel.objects[which].metadata.labels, each.key)
-      } else {
-        cel.lacks(cel.field(cel.objects[which], "metadata"), "labels")
-      }
-
-      judged_by_spread_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "paused", null), cel.field2(cel.objects[which], "spec", "replicas", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
 
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
         not_spread_holds
@@ -1370,7 +1382,7 @@ spec:
       } else {
         judged_by_spread_outside("new") != judged_by_spread_outside("old")
       } else {
-        judged_by_spread_count("new") != judged_by_spread_count("old")
+        replicas("new") != replicas("old")
       }
 
       spread_message = v_4 {

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 897a7c923e133cbe
+    lockstep/digest: 771cb2507d8bd18a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -549,6 +549,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -556,6 +557,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -602,13 +617,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {
@@ -2589,7 +2617,7 @@ spec:
 
       amounts(side, resource) = v_4 {
         is_array(amounts_once)
-        v_4 := [amount_of(final_value(c, side, resource)) | c := amounts_once[_]]
+        v_4 := [demand_of(final_value(c, side, resource)) | c := amounts_once[_]]
         count(v_4) == count(amounts_once)
       }
 
@@ -2624,9 +2652,9 @@ spec:
         side != "limits"
       }
 
-      amount_of(stated) = thousandths(cel.quantity(cel.to_string(amount_of_2(stated))))
+      demand_of(stated) = thousandths(cel.quantity(cel.to_string(demand_of_2(stated))))
 
-      amount_of_2(stated) = v {
+      demand_of_2(stated) = v {
         v := stated[0]
       } else = "0"
 
@@ -2700,7 +2728,7 @@ spec:
         count(v_7) + count(v_3) == count(v_2)
       }
 
-      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, amount_of(pod_demand_3(side, resource))))
+      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, demand_of(pod_demand_3(side, resource))))
 
       pod_demand_3(side, resource) = [pod_spec("new").resources[side][resource]] {
         true
@@ -2740,7 +2768,7 @@ spec:
       with_overhead(side, resource, sum_2) = 0 {
         side == "limits"
         sum_2 == 0
-      } else = cel.int64(sum_2 + amount_of(with_overhead_2(resource)))
+      } else = cel.int64(sum_2 + demand_of(with_overhead_2(resource)))
 
       with_overhead_2(resource) = [pod_spec("new").overhead[resource]] {
         true

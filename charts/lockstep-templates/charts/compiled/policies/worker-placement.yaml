@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: e3b6efec2929f3f7
+    lockstep/digest: 314fb7d419e53b4f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -275,6 +275,7 @@ spec:
 
       is_judged_request {
         cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
+        not_is_expanded
       }
 
       is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
@@ -282,6 +283,20 @@ spec:
       } else = v_5 {
         v := object.get(input.review, "resource", null)
         v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
+      }
+
+      not_is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
+      } else {
+        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
+        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
+        count(v_3) == count(v_2)
+      }
+
+      not_is_expanded_2(owner) {
+        cel.field_or(owner, "uid", "-") != ""
+      } else {
+        _ = owner.controller
       }
 
       is_in_patterns {
@@ -328,13 +343,26 @@ spec:
       }
 
       not_applies {
-        not is_judged_request
+        not_is_judged_request
       } else {
         not_is_in_patterns
       } else {
         is_exempt_user
       } else {
         is_in_exempt_group
+      }
+
+      not_is_judged_request {
+        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
+      } else {
+        is_expanded
+      }
+
+      is_expanded {
+        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
+        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
+        owner.uid == ""
+        cel.lacks(owner, "controller")
       }
 
       not_is_in_patterns {
@@ -903,11 +931,17 @@ spec:
         v_2 := pod_spec("old")
         v_5 := [v_4 |
           pod_spec_3 := [v, v_2][_]
-          v_4 := [cel.field(pod_spec_3, key) | key := ["nodeSelector", "nodeName", "tolerations"][_]]
+          v_4 := [judged_values_2(pod_spec_3, key) | key := ["nodeSelector", "nodeName", "tolerations"][_]]
           count(v_4) == count(["nodeSelector", "nodeName", "tolerations"])
         ]
 
         count(v_5) == count([v, v_2])
+      }
+
+      judged_values_2(pod_spec_3, key) = [pod_spec_3[key]] {
+        true
+      } else = [] {
+        cel.lacks(pod_spec_3, key)
       }
 
       is_unreadable {
