@@ -74,6 +74,8 @@ func (o *Object) setPath(engine string) {
 		folder = ""
 	}
 	switch labels := o.GetLabels(); {
+	case chartmeta.IsMutator(o.GroupVersionKind()):
+		o.Path = path.Join(folder, "pods.defaults.yaml")
 	case labels[chartmeta.RuleLabel] != "":
 		o.Path = path.Join(folder, labels[chartmeta.RuleLabel]+".yaml")
 	case labels[chartmeta.PolicyLabel] != "":

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -30,12 +32,10 @@ const (
 // Mutators lists the objects that give Pods their defaults. Where the team's own webhook does that, the bundle has none,
 // and these stand in for it.
 func (b *Bundle) Mutators() []*unstructured.Unstructured {
-	var mutators []*unstructured.Unstructured
-	for _, objects := range [][]Object{b.Objects, b.standIns} {
-		for _, object := range objects {
-			if chartmeta.IsMutator(object.GroupVersionKind()) {
-				mutators = append(mutators, object.Unstructured)
-			}
+	mutators := slices.Clone(b.StandIns)
+	for _, object := range b.Objects {
+		if chartmeta.IsMutator(object.GroupVersionKind()) {
+			mutators = append(mutators, object.Unstructured)
 		}
 	}
 	return mutators

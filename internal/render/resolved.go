@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/workload"
 )
@@ -22,6 +23,8 @@ type Resolved struct {
 	Exceptions []Exception `json:"exceptions"`
 	// Presets are the entries of `workloads`.
 	Presets []string `json:"presets"`
+	// StandIns are for Bundle.Mutators.
+	StandIns []*unstructured.Unstructured `json:"standIns"`
 }
 
 // Tier is a budget, and the namespaces that have it without being listed as tenants.
@@ -34,8 +37,9 @@ type Tier struct {
 
 // Create says whether the tenants' ResourceQuotas and LimitRanges are rendered.
 type Create struct {
-	Quotas            bool `json:"quotas"`
-	ContainerDefaults bool `json:"containerDefaults"`
+	Quotas            bool   `json:"quotas"`
+	ContainerDefaults bool   `json:"containerDefaults"`
+	PodDefaults       Setter `json:"podDefaults"`
 }
 
 // Budget is what a ResourceQuota and a LimitRange would hold, whether or not Create lets them be rendered.
@@ -45,6 +49,8 @@ type Budget struct {
 	// CertainDefaults are what the rules count on: ContainerDefaults where something makes their LimitRange, and else empty.
 	// A Tier's are for the namespaces that it has by pattern or label.
 	CertainDefaults Defaults `json:"certainDefaults"`
+	// PodDefaults is nil if there are none. Create says who sets them.
+	PodDefaults *PodDefaults `json:"podDefaults"`
 }
 
 // Defaults are a LimitRange's for containers. As on a server, a default limit with no default request is that too.

@@ -27,7 +27,7 @@ documentation: |
 
   - Without `allow`, the rule decides as Kubernetes' own Pod Security Admission does, on a cluster of any version.
   - Unlike that admission, it refuses the workload as well as its Pods. So a template must state all that `restricted` asks
-    for, even if a webhook would add it to the Pods.
+    for, unless its tier's [`podDefaults`](../pod-defaults.md) have it.
   - An allowed path covers all that is under it, as long as every mount of the volume is `readOnly`. A container can still use
     a socket in a read-only folder, so allow no folder that holds one.
   - A Pod that is older than the rule can be updated, but it cannot get a new image or a new container.
@@ -82,7 +82,7 @@ variables:
 
   - name: hasOwnUsers
     description: Whether the Pod has a user namespace, so that its root is nobody on the node.
-    expression: since('v1.35') && variables.podSpec.?hostUsers.orValue(true) == false
+    expression: since('v1.35') && finalField('hostUsers').orValue(true) == false
 
   - name: annotations
     expression: "listAt((variables.isPod ? object : variables.podTemplate).?metadata.orValue({}), 'annotations')"
@@ -155,11 +155,6 @@ functions:
     description: Tells the two sorts of podAndContainers apart.
     params: [c]
     expression: c != variables.podSpec
-
-  - name: capabilitiesOf
-    description: A container's list `add` or `drop`.
-    params: [c, key]
-    expression: listAt(c.?securityContext.?capabilities.orValue({}), key)
 
   - name: called
     params: [container]
@@ -236,7 +231,7 @@ validations:
 
   - id: capabilities
     description: Only the default capabilities are added, and for `restricted` only `NET_BIND_SERVICE`.
-    forEach: {c: variables.allContainers, capability: "capabilitiesOf(c, 'add')"}
+    forEach: {c: variables.allContainers, capability: "finalCapabilities(c, 'add')"}
     container: nameOf(c)
     expression: capability in variables.safeCapabilities || variables.isWindows
     field: "['$container', 'securityContext', 'capabilities', 'add', string(capability)]"
@@ -315,11 +310,11 @@ validations:
   - id: seccomp
     description: A seccomp profile is `RuntimeDefault` or `Localhost`. For `restricted`, each container has one, or the Pod does.
     forEach: {c: variables.podAndContainers}
-    let: {profile: "c.?securityContext.?seccompProfile.orValue(dyn(null))"}
+    let: {profile: "finalSecurity(c, 'seccompProfile').orValue(dyn(null))"}
     container: c.?name.orValue('')
     expression: |-
       variables.isWindows || (profile != null ? confines(profile)
-        : !variables.restricted || variables.podContext.?seccompProfile.orValue(null) != null || !isContainer(c))
+        : !variables.restricted || finalPodSecurity('seccompProfile').orValue(null) != null || !isContainer(c))
     field: "['$container', 'securityContext', 'seccompProfile']"
     message: a seccomp profile is missing or not allowed
     messageExpression: |-
@@ -348,7 +343,7 @@ validations:
     description: For `restricted`, `allowPrivilegeEscalation` is false.
     forEach: {c: "variables.restricted ? variables.allContainers : []"}
     container: nameOf(c)
-    expression: c.?securityContext.?allowPrivilegeEscalation.orValue(true) == false || variables.isWindows
+    expression: finalSecurity(c, 'allowPrivilegeEscalation').orValue(true) == false || variables.isWindows
     field: "['$container', 'securityContext', 'allowPrivilegeEscalation']"
     message: allowPrivilegeEscalation must be false
     messageExpression: called(c) + ' may gain privileges; set allowPrivilegeEscalation to false'
@@ -356,11 +351,11 @@ validations:
   - id: run-as-non-root
     description: For `restricted`, `runAsNonRoot` is true in each container or in the Pod, and false nowhere.
     forEach: {c: "variables.restricted ? variables.podAndContainers : []"}
-    let: {nonRoot: "c.?securityContext.?runAsNonRoot.orValue(dyn(null))"}
+    let: {nonRoot: "finalSecurity(c, 'runAsNonRoot').orValue(dyn(null))"}
     container: c.?name.orValue('')
     expression: |-
       variables.hasOwnUsers || (nonRoot != null ? nonRoot == true
-        : variables.podContext.?runAsNonRoot.orValue(null) != null || !isContainer(c))
+        : finalPodSecurity('runAsNonRoot').orValue(null) != null || !isContainer(c))
     field: "['$container', 'securityContext', 'runAsNonRoot']"
     message: runAsNonRoot must be true
     messageExpression: who(c) + ' may run as root; set runAsNonRoot to true'
@@ -378,7 +373,7 @@ validations:
     description: For `restricted`, each container drops `ALL` capabilities.
     forEach: {c: "variables.restricted ? variables.allContainers : []"}
     container: nameOf(c)
-    expression: "'ALL' in capabilitiesOf(c, 'drop') || variables.isWindows"
+    expression: "'ALL' in finalCapabilities(c, 'drop') || variables.isWindows"
     field: "['$container', 'securityContext', 'capabilities', 'drop']"
     message: capabilities.drop must have ALL
     messageExpression: called(c) + ' keeps the default capabilities; set capabilities.drop to [ALL]'

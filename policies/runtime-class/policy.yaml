@@ -12,6 +12,7 @@ documentation: |
 
   ## Details
 
+  - A template may leave the class out if its tier's [`podDefaults`](../pod-defaults.md) name one.
   - A Pod that names no class gets the node's ordinary runtime, which is no sandbox. So the rule refuses it, unless you set
     `required: false`.
   - With an empty `allowed`, the rule refuses every class, and admits a Pod that names none.
@@ -38,7 +39,7 @@ parameters:
 
 variables:
   - name: class
-    expression: text(variables.podSpec.?runtimeClassName.orValue(''))
+    expression: text(finalField('runtimeClassName').orValue(''))
 
 validations:
   - id: class

@@ -19,6 +19,7 @@ documentation: |
 
   ## Details
 
+  - A template may leave out both if its tier's [`podDefaults`](../pod-defaults.md) have them.
   - Node affinity is no substitute for the selector. It may narrow the choice further.
   - The tolerations that Kubernetes adds to every Pod, and to a DaemonSet's, pass. Those that a RuntimeClass or the
     ExtendedResourceToleration plugin adds must be listed.
@@ -50,7 +51,7 @@ judges: "['nodeSelector', 'nodeName', 'tolerations'].map(key, variables.podSpec[
 variables:
   - name: selected
     description: The pool that the node selector picks, or null.
-    expression: variables.podSpec.?nodeSelector[?params.label].orValue(dyn(null))
+    expression: finalSelector(params.label).orValue(dyn(null))
 
 functions:
   - name: part
@@ -81,7 +82,7 @@ validations:
 
   - id: tolerations
     description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-    forEach: {t: "listAt(variables.podSpec, 'tolerations')"}
+    forEach: {t: finalTolerations()}
     expression: |-
       part(t, 'key') == params.label
         ? part(t, 'operator') in ['', 'Equal'] && part(t, 'value') == params.value && part(t, 'effect') == 'NoSchedule'

@@ -34,6 +34,7 @@ type schema struct {
 	Patterns   map[string]*schema `json:"patternProperties,omitempty"`
 	Additional *additional        `json:"additionalProperties,omitempty"`
 	MapType    string             `json:"x-kubernetes-map-type,omitempty"`
+	AnyValue   bool               `json:"x-kubernetes-preserve-unknown-fields,omitempty"`
 
 	Not   *schema   `json:"not,omitempty"`
 	AnyOf []*schema `json:"anyOf,omitempty"`

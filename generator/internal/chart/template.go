@@ -46,6 +46,8 @@ func structural(t *cel.Type) *schema {
 	case types.MapKind:
 		// Server-side apply turns a map that is not atomic into null when its last key goes, and the upgrade fails.
 		return &schema{Type: one("object"), MapType: "atomic", Additional: &additional{structural(t.Parameters()[1])}}
+	case types.DynKind:
+		return &schema{AnyValue: true}
 	case types.IntKind:
 		return &schema{Type: one("integer")}
 	case types.BoolKind:

@@ -43,6 +43,9 @@ func simplify(n node) *node {
 		if absent {
 			return last
 		}
+		if n.name == "or" && last.isCall("optional.none") && isOptional(first.typ) && !first.loose {
+			return first
+		}
 	case operators.OptIndex:
 		if absent || first.op == opMap && first.isEmpty() && last.total && last.surely(types.StringKind) {
 			return none()

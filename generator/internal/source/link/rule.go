@@ -44,6 +44,9 @@ func ruleTypes() map[string]*cel.Type {
 		"rule.defaultsIn":      table,
 		"rule.otherLimits":     tables,
 		"rule.otherRequests":   tables,
+		// See lib/pod_defaults.yaml.
+		"rule.podDefaults":   cel.MapType(cel.StringType, cel.MapType(cel.StringType, cel.DynType)),
+		"rule.podDefaultsIn": table,
 		// Regular expressions for the namespace: it must match all of the first, and none of the second.
 		"rule.patterns":         texts,
 		"rule.excludedPatterns": texts,
@@ -69,6 +72,7 @@ func ruleFallbacks() map[string]json.RawMessage {
 		"rule_help": json.RawMessage(`""`), "rule_listedOnly": json.RawMessage("false"),
 
 		"rule_defaultLimits": empty, "rule_defaultRequests": empty, "rule_defaultsIn": empty, "rule_otherLimits": empty, "rule_otherRequests": empty,
+		"rule_podDefaults": empty, "rule_podDefaultsIn": empty,
 
 		"rule_exceptions": none, "rule_exceptionsIn": empty, "rule_exceptionKeys": none,
 		Otherwise: json.RawMessage(`""`), "rule_passing": none, "rule_leftOut": none, "rule_onlyContainers": none, "rule_nameSuffixes": empty,

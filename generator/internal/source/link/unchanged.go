@@ -61,7 +61,7 @@ func (l *linker) isAboutTheChange(e program.Expr) bool {
 
 // aboutTheRequest lists the shared variables that say how to judge a request, and so read nothing that is judged.
 func (l *linker) aboutTheRequest() []name {
-	return l.sharedVariables("isFinal", "isStored", "keepsPods", "wasInScope", "wantsMore")
+	return l.sharedVariables("isFinal", "isStored", "keepsPods", "wasInScope", "wantsMore", "podDefaults")
 }
 
 func (r reading) same(l *linker) program.Expr {

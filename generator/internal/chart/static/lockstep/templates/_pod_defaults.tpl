@@ -86,6 +86,43 @@ list or text, so such a value is no default, and takes the tier's away. Only a l
   {{- toJson $all }}
 {{- end }}
 
+{{/* (context, cell, tier by namespace): as lockstep.tabulate does for container defaults. */}}
+{{- define "lockstep.tabulatePodDefaults" }}
+  {{- $c := first . }}
+  {{- $cell := index . 1 }}
+  {{- $unlisted := dig $cell.tier "certainPod" "none" $c.tiers }}
+  {{- $table := dict }}
+  {{- range $namespace, $_ := last . }}{{ $_ := set $table $namespace (dig $namespace "certainPod" $unlisted $c.tenants) }}{{ end }}
+  {{- $_ := set $cell.tables "podDefaults" $table }}
+  {{- $_ := set $cell.usual "podDefaults" (include "lockstep.takeUsual" (list $cell $table $unlisted)) }}
+{{- end }}
+
+{{/* (context, part, rows by key): sets the params that policies/lib/pod_defaults.yaml reads. */}}
+{{- define "lockstep.setPodDefaults" }}
+  {{- $sets := (first .).podSets }}
+  {{- $part := index . 1 }}
+  {{- $rows := last . | default dict }}
+  {{- $trees := dict "usual" (get $sets $part.usual.podDefaults).tree }}
+  {{- range $rows }}{{ $_ := set $trees . (get $sets .).tree }}{{ end }}
+  {{- if or $rows $trees.usual }}{{ $_ := set (set $part.params "rule_podDefaults" $trees) "rule_podDefaultsIn" $rows }}{{ end }}
+{{- end }}
+
+{{/* (context, resolved values): adds the defaults, and the objects that stand in for a webhook of the user's. */}}
+{{- define "lockstep.resolvePodDefaults" }}
+  {{- $c := first . }}
+  {{- $out := last . }}
+  {{- range $owners := gt (len $c.podSets) 1 | ternary (list "tiers" "tenants") list }}
+    {{- range $name, $owner := get $c $owners }}
+      {{- with $owner.podDefaults.tree }}{{ $_ := set (index $out $owners $name) "podDefaults" . }}{{ end }}
+    {{- end }}
+  {{- end }}
+  {{- if eq $c.create.podDefaults "external" }}
+    {{- $objects := list }}
+    {{- range include "lockstep.mutators" (list $c "cel") | splitList "\n---\n" | compact }}{{ $objects = append $objects (fromYaml .) }}{{ end }}
+    {{- $_ := set $out "standIns" $objects }}
+  {{- end }}
+{{- end }}
+
 {{/* (value): a CEL literal. Kubernetes takes a list or a map of mixed types only with dyn() around each item. */}}
 {{- define "lockstep.mixedLiteral" }}
   {{- $isMap := kindIs "map" . }}

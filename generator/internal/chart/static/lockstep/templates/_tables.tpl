@@ -1,6 +1,6 @@
 {{/*
-The namespaces of one cell can differ in their quota, their container defaults and their exceptions. For each of the three
-the cell has a usual value, and a table with a row for each namespace that has another. A request looks up its own row.
+The namespaces of one cell can differ in their quota, their container defaults, their Pod defaults and their exceptions. For
+each the cell has a usual value, and a table with a row for each namespace that has another. A request looks up its own row.
 */}}
 
 {{/*
@@ -19,11 +19,11 @@ all its parts have. A row of exceptions has keys of the cell's `entries`, with s
   {{- $tiers := dict }}
   {{- if not $cell.names }}
     {{- $candidates := concat (include "lockstep.system" . | splitList " ") (keys $rule.exceptionsIn) }}
-    {{- if or $rule.needsDefaults $rule.exceptedTiers }}{{ $candidates = concat $candidates (keys $c.tenants) }}{{ end }}
+    {{- if or $rule.needsDefaults $rule.needsPodDefaults $rule.exceptedTiers }}{{ $candidates = concat $candidates (keys $c.tenants) }}{{ end }}
     {{- range $candidates }}
       {{- if include "lockstep.mayHold" (list $cell .) }}{{ $_ := set $tiers . (dig . "tier" $cell.tier $c.tenants) }}{{ end }}
     {{- end }}
-  {{- else if or $rule.needsTier $rule.needsDefaults $rule.exceptions }}
+  {{- else if or $rule.needsTier $rule.needsDefaults $rule.needsPodDefaults $rule.exceptions }}
     {{- range $namespace, $_ := $cell.names }}{{ $_ := set $tiers $namespace (dig $namespace "tier" $cell.tier $c.tenants) }}{{ end }}
   {{- end }}
 
@@ -33,6 +33,7 @@ all its parts have. A row of exceptions has keys of the cell's `entries`, with s
     {{- range $namespace, $_ := $tiers }}{{ $_ := set $cell.tables.defaults $namespace (dig $namespace "certain" $unlisted $c.tenants) }}{{ end }}
     {{- $_ := set $cell.usual "defaults" (include "lockstep.takeUsual" (list $cell $cell.tables.defaults $unlisted)) }}
   {{- end }}
+  {{- if $rule.needsPodDefaults }}{{ include "lockstep.tabulatePodDefaults" (list $c $cell $tiers) }}{{ end }}
   {{- if $rule.exceptions }}{{ include "lockstep.tabulateExceptions" (list $rule $cell $tiers (last .)) }}{{ end }}
 {{- end }}
 
@@ -157,7 +158,7 @@ writes their keys. `how` says how they reach the namespace: by "names", by "tier
   {{- range $name, $value := $part.shared }}{{ $_ := set $params $name $value }}{{ end }}
   {{- $_ := set $params "rule_tenants" $tables.quotas }}
   {{- $_ := set $params "rule_tenantKey" $key }}
-  {{- if or $tables.defaults $tables.exceptions }}{{ $_ := set $params "rule_namespaceKey" $key }}{{ end }}
+  {{- if or $tables.defaults $tables.podDefaults $tables.exceptions }}{{ $_ := set $params "rule_namespaceKey" $key }}{{ end }}
 
   {{- with $part.usual.defaults }}
     {{- $_ := set $params "rule_defaultsIn" $tables.defaults }}
@@ -168,6 +169,7 @@ writes their keys. `how` says how they reach the namespace: by "names", by "tier
       {{- $_ := set $params (print "rule_default" $side) (index $c.defaultSets $part.usual.defaults (lower $side)) }}
     {{- end }}
   {{- end }}
+  {{- if $part.usual.podDefaults }}{{ include "lockstep.setPodDefaults" (list $c $part $tables.podDefaults) }}{{ end }}
   {{- if $part.entries }}{{ include "lockstep.setExceptions" (list (index . 1) $part $tables.exceptions) }}{{ end }}
 {{- end }}
 
