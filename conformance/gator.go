@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"regexp"
@@ -36,7 +37,12 @@ func GatorSuite(charts map[string][]byte, suite Suite) (map[string][]byte, error
 		if err != nil {
 			return nil, err
 		}
-		if err := w.addGroup(bundle, group.Cases); err != nil {
+		// gator verify does not mutate.
+		list, err := loaded.Defaulted(context.Background(), group, bundle)
+		if err != nil {
+			return nil, err
+		}
+		if err := w.addGroup(bundle, list); err != nil {
 			return nil, err
 		}
 	}

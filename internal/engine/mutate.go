@@ -15,14 +15,27 @@ type Mutator interface {
 	Mutate(context.Context, Request) (*unstructured.Unstructured, error)
 }
 
-// NewMutator builds the engine that the objects are for. If they hold the mutators of both, it is the API server's.
-// With no mutators among them, it is nil.
-func NewMutator(objects []*unstructured.Unstructured, opts ...Option) (Mutator, error) {
-	switch {
-	case slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == mutatingPolicyKind }):
-		return NewCELMutator(objects, opts...)
-	case slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool { return o.GroupVersionKind().Group == chartmeta.MutatorGroup }):
-		return NewRegoMutator(objects, opts...)
+// NewMutators builds each engine that has mutators among the objects, the API server's first. Namespaces among the objects
+// serve as the cluster's.
+func NewMutators(objects []*unstructured.Unstructured, opts ...Option) ([]Mutator, error) {
+	known, err := newOptions(opts).namespacesAmong(objects)
+	if err != nil {
+		return nil, err
 	}
-	return nil, nil
+	var mutators []Mutator
+	if slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == mutatingPolicyKind }) {
+		mutator, err := newCELMutator(objects, known)
+		if err != nil {
+			return nil, err
+		}
+		mutators = append(mutators, mutator)
+	}
+	if slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool { return o.GroupVersionKind().Group == chartmeta.MutatorGroup }) {
+		mutator, err := newRegoMutator(objects, known)
+		if err != nil {
+			return nil, err
+		}
+		mutators = append(mutators, mutator)
+	}
+	return mutators, nil
 }

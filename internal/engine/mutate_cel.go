@@ -28,13 +28,9 @@ type celMutator struct {
 	hooks      []mutating.PolicyHook
 }
 
-// NewCELMutator builds the API server's engine from the MutatingAdmissionPolicies and bindings among the objects. It takes
+// newCELMutator builds the API server's engine from the MutatingAdmissionPolicies and bindings among the objects. It takes
 // what the chart renders: JSON patches with no parameters, which 1.34, the first release to serve them as beta, can compile.
-func NewCELMutator(objects []*unstructured.Unstructured, opts ...Option) (Mutator, error) {
-	known, err := newOptions(opts).namespacesAmong(objects)
-	if err != nil {
-		return nil, err
-	}
+func newCELMutator(objects []*unstructured.Unstructured, known Namespaces) (*celMutator, error) {
 	policies, err := decodeAll[mutating.Policy](objects, mutatingPolicyKind)
 	if err != nil {
 		return nil, err

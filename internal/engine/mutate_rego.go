@@ -19,12 +19,8 @@ type regoMutator struct {
 	namespaces Namespaces
 }
 
-// NewRegoMutator builds Gatekeeper's engine from the Assigns and ModifySets among the objects.
-func NewRegoMutator(objects []*unstructured.Unstructured, opts ...Option) (Mutator, error) {
-	known, err := newOptions(opts).namespacesAmong(objects)
-	if err != nil {
-		return nil, err
-	}
+// newRegoMutator builds Gatekeeper's engine from the Assigns and ModifySets among the objects.
+func newRegoMutator(objects []*unstructured.Unstructured, known Namespaces) (*regoMutator, error) {
 	m := &regoMutator{system: mutation.NewSystem(mutation.SystemOpts{}), namespaces: known}
 	for _, object := range objects {
 		if object.GroupVersionKind().Group != chartmeta.MutatorGroup {

@@ -369,3 +369,26 @@ cases:
         set: {$context.capabilities.add: [NET_ADMIN], $pod.spec.containers.1: {name: chat, image: a, securityContext: {capabilities: {add: [NET_ADMIN]}}}}
         expect: deny
         violations: [{validation: capabilities, message: 'baseline: container "chat" adds the capability NET_ADMIN; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]
+
+  - name: Pod defaults
+    namespace: restricted
+    workloads: [BatchSandbox]
+    values:
+      create: {podDefaults: external}
+      tiers:
+        strict:
+          podDefaults:
+            securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+            containerSecurityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+      tenants: {restricted: {tier: strict}, open: {tier: strict, podDefaults: {hostUsers: false}}}
+    cases:
+      - {name: a template counts on them, workloads: [Deployment, BatchSandbox], expect: allow}
+      - {name: and adds to them, set: {$context.capabilities.add: [NET_BIND_SERVICE]}, expect: allow}
+      - {name: a user namespace, namespace: open, set: {$context.runAsUser: 0}, expect: allow}
+      - name: wrong values stay wrong
+        set: {$context: {allowPrivilegeEscalation: true, capabilities: {drop: [NET_RAW]}}, $podContext.runAsNonRoot: false}
+        expect: deny
+        violations:
+          - {rule: restricted, validation: privilege-escalation}
+          - {rule: restricted, validation: drop-capabilities}
+          - {rule: restricted, validation: run-as-non-root}

@@ -156,6 +156,11 @@ functions:
     params: [c]
     expression: c != variables.podSpec
 
+  - name: inherited
+    description: What the Pod's securityContext will give a container that has no such field, as an optional.
+    params: [key]
+    expression: variables.podContext[?key].or(variables.podDefaults.?securityContext[?key])
+
   - name: called
     params: [container]
     expression: |-
@@ -314,7 +319,7 @@ validations:
     container: c.?name.orValue('')
     expression: |-
       variables.isWindows || (profile != null ? confines(profile)
-        : !variables.restricted || finalPodSecurity('seccompProfile').orValue(null) != null || !isContainer(c))
+        : !variables.restricted || inherited('seccompProfile').orValue(null) != null || !isContainer(c))
     field: "['$container', 'securityContext', 'seccompProfile']"
     message: a seccomp profile is missing or not allowed
     messageExpression: |-
@@ -355,7 +360,7 @@ validations:
     container: c.?name.orValue('')
     expression: |-
       variables.hasOwnUsers || (nonRoot != null ? nonRoot == true
-        : finalPodSecurity('runAsNonRoot').orValue(null) != null || !isContainer(c))
+        : inherited('runAsNonRoot').orValue(null) != null || !isContainer(c))
     field: "['$container', 'securityContext', 'runAsNonRoot']"
     message: runAsNonRoot must be true
     messageExpression: who(c) + ' may run as root; set runAsNonRoot to true'

@@ -98,3 +98,18 @@ cases:
     cases:
       - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
+
+  - name: Pod defaults
+    namespace: required
+    workloads: [Deployment]
+    values:
+      create: {podDefaults: external}
+      tiers: {sandbox: {podDefaults: {runtimeClassName: gvisor}}, bare: {}}
+      tenants: {required: {tier: sandbox}, bare: {tier: bare}}
+      rules: {required: {match: {namespaces: [required, bare]}}}
+    cases:
+      - {name: a template counts on them, workloads: [controllers, BatchSandbox], expect: allow}
+      - {name: not in another tier, namespace: bare, expect: deny, violations: *notInTemplate}
+      - {name: not if it turns them off, set: {$pod.metadata.labels."lockstep/pod-defaults": "off"}, expect: deny, violations: *notInTemplate}
+      - {name: nor does a Pod, workloads: [Pod], set: {$pod.metadata.labels."lockstep/pod-defaults": "off"}, expect: deny, violations: *missing}
+      - {name: a wrong class stays wrong, set: {$class: runc}, expect: deny, violations: [{rule: required, validation: class}]}

@@ -325,6 +325,19 @@ cases:
         expect: warn
         violations: [{validation: node-selector, message: 'advice: nodeSelector "example.com/pool" is "batch"; set it to "games"'}]
 
+  - name: Pod defaults
+    workloads: [Deployment]
+    values:
+      create: {podDefaults: external}
+      tiers:
+        games: {podDefaults: {nodeSelector: {example.com/pool: games}}}
+        spot: {podDefaults: {tolerations: [{key: example.com/spot, operator: Exists}]}}
+      tenants: {pool: {tier: games}, advice: {tier: spot}}
+    cases:
+      - {name: a template counts on them, unset: [$pod.spec.nodeSelector], expect: allow}
+      - {name: a wrong pool stays wrong, set: {$pool: batch}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
+      - {name: a toleration that the Pods will get is judged, namespace: advice, expect: warn, violations: [{rule: advice, validation: tolerations}]}
+
 equivalentMutants:
   - mutant: 'foreignTolerations: size(params.tolerations) > 0 => true'
     reason: nothing is in an empty list; the test only lets a rule without one lose this code

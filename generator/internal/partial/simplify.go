@@ -73,7 +73,8 @@ func simplify(n node) *node {
 
 // asField writes a['key'] as a.key.
 func asField(how op, from, key *node) *node {
-	if name, isText := key.text(); isText && isPlainField(name) && isDyn(from.typ) && from.open {
+	untyped := isDyn(from.typ) || how == opMaybe && isOptional(from.typ) && isDyn(from.typ.Parameters()[0])
+	if name, isText := key.text(); isText && isPlainField(name) && untyped && from.open {
 		return apply(nil, node{op: how, name: name, args: []*node{from}})
 	}
 	return nil

@@ -212,6 +212,8 @@ const sharedSamples = `{
   "rule_exemptUserPrefixes": [["adm"]], "rule_namespaceKey": [".{0,4}$"], "rule_passing": [["big"]], "rule_leftOut": [["limit-max"]],
   "rule_exceptionsIn": [{"*": [0]}, {"*": [], "default": [0]}], "rule_defaultsIn": [{"default": "1"}], "rule_defaultLimits": [{"memory": "1Gi"}],
   "rule_defaultRequests": [{"cpu": "1"}], "rule_otherLimits": [{"1": {"cpu": "2"}}], "rule_otherRequests": [{"1": {"cpu": "2"}}],
+  "rule_podDefaultsIn": [{"default": "usual"}], "rule_podDefaults": [{"usual": {"runtimeClassName": "gvisor", "hostUsers": false,
+    "nodeSelector": {"example.com/pool": "games"}, "tolerations": [{"key": "spot"}], "securityContext": {"runAsNonRoot": true}}}],
   "rule_podTemplates": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "template"]}],
   "rule_replicas": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "replicas"]}],
   "rule_exceptions": [[{"namespaces": ["."]}], [{"namespaces": ["."], "only": [], "labels": ["app=game"]}],

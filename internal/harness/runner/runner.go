@@ -117,7 +117,11 @@ func (s *Suite) Run(ctx context.Context, charts map[string][]byte) ([]Outcome, e
 		if err := rego.Load(ctx, objects); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Policy, err)
 		}
-		outcomes, err := judge(ctx, group.Cases, cel, rego)
+		list, err := s.Defaulted(ctx, group, bundle)
+		if err != nil {
+			return nil, err
+		}
+		outcomes, err := judge(ctx, list, cel, rego)
 		if err != nil {
 			return nil, err
 		}
