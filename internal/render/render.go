@@ -40,6 +40,10 @@ type Options struct {
 	Release string
 	// BetaPolicies renders VAPs as v1beta1, for Kubernetes 1.29.
 	BetaPolicies bool
+	// Mutation is cel or rego, and replaces the values' own. If neither is set, the Pod defaults are for the Engine.
+	Mutation string
+	// BetaMutation renders MutatingAdmissionPolicies as v1beta1, for Kubernetes 1.34 and 1.35.
+	BetaMutation bool
 	// NoExceptions renders the rules as they would be if the values had no exceptions.
 	NoExceptions bool
 	// Offenders renders VAPs whose messages are for a program: see chartmeta.OffendersAPI.
@@ -121,6 +125,9 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 	if o.BetaPolicies {
 		capabilities.APIVersions = append(capabilities.APIVersions, "admissionregistration.k8s.io/v1beta1/ValidatingAdmissionPolicy")
 	}
+	if o.BetaMutation {
+		capabilities.APIVersions = append(capabilities.APIVersions, "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy")
+	}
 	if o.Offenders {
 		capabilities.APIVersions = append(capabilities.APIVersions, chartmeta.OffendersAPI)
 	}
@@ -138,6 +145,9 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 		return nil, err
 	}
 	merged["engine"] = o.Engine
+	if o.Mutation != "" {
+		merged["mutation"] = o.Mutation
+	}
 	if o.NoExceptions {
 		delete(merged, "exceptions")
 	}

@@ -27,6 +27,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- range $name, $tier := $c.values.tiers }}{{ include "lockstep.readTier" (list $c $name $tier) }}{{ end }}
   {{- include "lockstep.checkLabelledTiers" $c }}
   {{- range $name, $tenant := $tenants }}{{ include "lockstep.readTenant" (list $c $name $tenant) }}{{ end }}
+  {{- include "lockstep.readPodDefaults" $c }}
   {{- range $name, $rule := $c.values.rules }}
     {{- if and (dig "enabled" true $rule) (not (include "lockstep.lacks" (list $c (print "rules." $name) $rule "policy"))) }}
       {{- include "lockstep.readRule" (list $c $name $rule) }}
@@ -37,7 +38,10 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- end }}
   {{- include "lockstep.failOnProblems" $c }}
   {{- range $c.rules }}{{ include "lockstep.placeRule" (list $c .) }}{{ end }}
+  {{- range $c.hasPodDefaults | ternary $c.rules dict }}{{ include "lockstep.checkPodDefaultsFit" (list $c .) }}{{ end }}
+  {{- include "lockstep.failOnProblems" $c }}
   {{- include "lockstep.chooseEngines" $c }}
+  {{- include "lockstep.chooseMutation" $c }}
   {{- include "lockstep.findGone" $c }}
 {{- end }}
 

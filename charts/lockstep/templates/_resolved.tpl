@@ -13,6 +13,7 @@ its type render.Resolved, so that it never interprets a values file itself.
     {{- $quota := merge dict $tenant.quota (get $c.tiers $tenant.tier).quota }}
     {{- $_ := set $out.tenants $namespace (dict "tier" $tenant.tier "quota" $quota "containerDefaults" $tenant.defaults.canonical "certainDefaults" (get $c.defaultSets $tenant.certain)) }}
   {{- end }}
+  {{- include "lockstep.resolvePodDefaults" (list $c $out) }}
   {{- range $rule := $c.rules }}
     {{- $resolved := pick $rule "name" "action" "everywhere" "labels" "exempt" "resources" "features" "tiers" "description" "needsTier" "judgesWorkloads" "patterns" "help" "nameSuffixes" }}
     {{- $_ := set $resolved "policy" $rule.policy.name }}

@@ -97,6 +97,7 @@ the rule names, and the tenants of its tiers.
   {{- $exempt := last . }}
   {{- $_ := set $rule "needsTier" (has "rule_tenants" $rule.policy.reads) }}
   {{- $_ := set $rule "needsDefaults" (has "rule_defaultsIn" $rule.policy.reads) }}
+  {{- $_ := set $rule "needsPodDefaults" (and $c.hasPodDefaults (has "rule_podDefaults" $rule.policy.reads)) }}
   {{- $matched := dict }}
   {{- include "lockstep.sortNames" (list $match.namespaces $matched) }}
   {{- $namespaces := $matched.names }}
@@ -139,7 +140,8 @@ by pattern or label that the rule must tell from other namespaces.
   {{- $rule := last . }}
   {{- $_ := set $rule "splitTiers" dict }}
   {{- range $name, $tier := $c.tiers }}
-    {{- if and $tier.open (or $rule.needsTier (hasKey $rule.exceptedTiers $name) (and $rule.needsDefaults (ne $tier.certain "none"))) }}
+    {{- $supplies := or (and $rule.needsDefaults (ne $tier.certain "none")) (and $rule.needsPodDefaults (ne $tier.certainPod "none")) }}
+    {{- if and $tier.open (or $rule.needsTier (hasKey $rule.exceptedTiers $name) $supplies) }}
       {{- $_ := set $rule.splitTiers $name true }}
     {{- end }}
   {{- end }}

@@ -17,7 +17,7 @@ Whichever share gains a namespace is thus written before the one that loses it i
     {{- $names = omit $cell.claimed }}
     {{- range $cell.tables }}{{ range $namespace, $_ := . }}{{ $_ := set $names $namespace true }}{{ end }}{{ end }}
   {{- end }}
-  {{- $packing := dict "cell" $cell "defaultSets" (first .).defaultSets "bins" list }}
+  {{- $packing := dict "cell" $cell "defaultSets" (first .).defaultSets "podSets" (first .).podSets "bins" list }}
   {{- if gt (len $names) 1 }}{{ include "lockstep.pack" (list $packing "*" (keys $names | sortAlpha)) }}{{ end }}
 
   {{- $shares := list }}
@@ -117,6 +117,7 @@ new bin, and many are packed group by group, by the first character in which the
         {{- else }}
           {{- $tabled = add $tabled (toJson $row | len) }}
           {{- if eq $name "defaults" }}{{ $_ := set $new $row (get $packing.defaultSets $row) }}{{ end }}
+          {{- if eq $name "podDefaults" }}{{ $_ := set $new (print "pod " $row) ((get $packing.podSets $row).tree | include "lockstep.mixedLiteral") }}{{ end }}
         {{- end }}
       {{- end }}
     {{- end }}

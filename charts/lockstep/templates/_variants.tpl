@@ -69,7 +69,7 @@ if it has one, starts the name of each variable that is read.
     {{- else if .path }}
       {{- include "lockstep.path" (list . (get $build "prefix") (get $build.params .path)) }}
     {{- else }}
-      {{- $literal := get $build.params .literal | include "lockstep.literal" }}
+      {{- $literal := get $build.params .literal | include (eq .literal "rule_podDefaults" | ternary "lockstep.mixedLiteral" "lockstep.literal") }}
       {{- if and (hasKey $build "long") (gt (len $literal) (hasPrefix "{" $literal | ternary 256 64)) }}
         {{- $_ := set $build.long .literal $literal }}variables.{{ get $build "prefix" }}param_{{ .literal }}
       {{- else }}

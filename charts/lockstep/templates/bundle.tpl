@@ -2,6 +2,7 @@
 {{- $c := dict }}
 {{- include "lockstep.context" (list $ $c) }}
 {{- if $c.live }}{{ include "lockstep.tenantObjects" $c }}{{ end }}
+{{- with $c.mutation }}{{ include "lockstep.mutators" (list $c .) }}{{ end }}
 {{- range $rule := $c.rules }}
   {{- include "lockstep.split" (list $c $rule) }}
   {{- /* Helm would write all VAPs before any binding, and so narrow one part before the next is in force. A List keeps its order. */}}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 // ErrIllTyped says that an API server would not take the mutant.
@@ -31,20 +32,7 @@ type target struct {
 
 // Hunter prepares the suite for mutants.
 func (s *Suite) Hunter() *Hunter {
-	h := &Hunter{suite: s, cache: &engine.CompileCache{}}
-	for _, group := range s.Groups {
-		// A case's first workload kind finds most of what its others would.
-		list := slices.Clone(group.Cases)
-		slices.SortStableFunc(list, func(a, b cases.Case) int { return a.Variant - b.Variant })
-		var targets []*target
-		for _, c := range list {
-			for i, step := range c.Steps {
-				targets = append(targets, &target{title: c.Title(i), step: step})
-			}
-		}
-		h.order = append(h.order, targets)
-	}
-	return h
+	return &Hunter{suite: s, cache: &engine.CompileCache{}, order: make([][]*target, len(s.Groups))}
 }
 
 // Killer names a step that the charts fail on the CEL engine, or none if they pass every one.
@@ -58,7 +46,11 @@ func (h *Hunter) Killer(ctx context.Context, charts map[string][]byte) (string, 
 		if err != nil {
 			return "", fmt.Errorf("%w: %w", ErrIllTyped, err)
 		}
-		for _, t := range h.targets(i) {
+		targets, err := h.targets(ctx, i, bundle)
+		if err != nil {
+			return "", err
+		}
+		for _, t := range targets {
 			violations, err := cel.Review(t.step.Arrival(ctx))
 			if err != nil {
 				return "", err
@@ -72,10 +64,23 @@ func (h *Hunter) Killer(ctx context.Context, charts map[string][]byte) (string, 
 	return "", nil
 }
 
-func (h *Hunter) targets(group int) []*target {
+// targets takes the Pod defaults from the first bundle: no mutant changes them.
+func (h *Hunter) targets(ctx context.Context, group int, bundle *render.Bundle) ([]*target, error) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	return slices.Clone(h.order[group])
+	if h.order[group] == nil {
+		list, err := h.suite.Defaulted(ctx, h.suite.Groups[group], bundle)
+		if err != nil {
+			return nil, err
+		}
+		// A case's first workload kind finds most of what its others would.
+		for _, c := range slices.SortedStableFunc(slices.Values(list), func(a, b cases.Case) int { return a.Variant - b.Variant }) {
+			for i, step := range c.Steps {
+				h.order[group] = append(h.order[group], &target{title: c.Title(i), step: step})
+			}
+		}
+	}
+	return slices.Clone(h.order[group]), nil
 }
 
 func (h *Hunter) promote(group int, killer *target) {

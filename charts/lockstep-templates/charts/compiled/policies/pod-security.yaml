@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 6da340ad562bdd26
+    lockstep/digest: ebaf32ba79c47d57
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -103,6 +103,19 @@ spec:
               items:
                 type: string
               type: array
+            rule_podDefaults:
+              additionalProperties:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podDefaultsIn:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -1782,7 +1795,7 @@ spec:
         is_array(all_containers)
         v_9 := [v_8 |
           c := all_containers[_]
-          v_3 := cel.items(capabilities_of(c, "add"))
+          v_3 := cel.items(final_capabilities(c, "add"))
           v_4 := [capability | capability := v_3[_]; problems_capabilities_2(capability, c)]
           v_8 := [v_7 |
             count(v_4) < count(v_3)
@@ -1801,7 +1814,40 @@ spec:
         v_11 := [found | found := v_9[_]; count(found) > 0]
       }
 
-      capabilities_of(c, key) = list_at(cel.field2(c, "securityContext", "capabilities", {}), key)
+      final_capabilities(c, key) = stated_capabilities(c, key) {
+        count(rule_pod_defaults) == 0
+      } else = v {
+        v := stated_capabilities(c, key)
+        count(v) > 0
+      } else = v_6 {
+        count(rule_pod_defaults) != 0
+        count(stated_capabilities(c, key)) <= 0
+        v_6 := cel.field2(object.get(pod_defaults, "containerSecurityContext", null), "capabilities", key, [])
+      }
+
+      rule_pod_defaults = object.get(input.parameters, "rule_podDefaults", {})
+
+      stated_capabilities(c, key) = list_at(cel.field2(c, "securityContext", "capabilities", {}), key)
+
+      pod_defaults = {} {
+        count(rule_pod_defaults) == 0
+      } else = {} {
+        is_pod
+      } else = {} {
+        template_labels["lockstep/pod-defaults"] == "off"
+      } else = rule_pod_defaults.usual {
+        count(rule_pod_defaults) != 0
+        not is_pod
+        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
+        count(rule_pod_defaults_in) == 0
+      } else = rule_pod_defaults[object.get(rule_pod_defaults_in, namespace_key, "usual")] {
+        count(rule_pod_defaults) != 0
+        not is_pod
+        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
+        count(rule_pod_defaults_in) != 0
+      }
+
+      rule_pod_defaults_in = object.get(input.parameters, "rule_podDefaultsIn", {})
 
       problems_capabilities_2(capability, c) {
         cel.member(capability, safe_capabilities)
@@ -2982,7 +3028,16 @@ spec:
 
       has_own_users {
         since("v1.35")
-        pod_spec("new").hostUsers == false
+        final_field("hostUsers")[0] == false
+      }
+
+      final_field(key) = [pod_spec("new")[key]] {
+        true
+      } else = [pod_defaults[key]] {
+        cel.lacks(pod_spec("new"), key)
+      } else = [] {
+        cel.lacks(pod_spec("new"), key)
+        cel.lacks(pod_defaults, key)
       }
 
       excused_in_proc_mount = array.concat(excused_containers("proc-mount"), excused_in_proc_mount_2)
@@ -3039,7 +3094,9 @@ spec:
       not_has_own_users {
         not since("v1.35")
       } else {
-        cel.field_or(pod_spec("new"), "hostUsers", true) != false
+        final_field("hostUsers")[0] != false
+      } else {
+        count(final_field("hostUsers")) == 0
       }
 
       problems_proc_mount_4(c) {
@@ -3100,14 +3157,14 @@ spec:
       problems_seccomp = v_10 {
         v_8 := [v_7 |
           c := pod_and_containers[_]
-          v_2 := cel.field2(c, "securityContext", "seccompProfile", null)
-          v_3 := [profile | profile := [v_2][_]; problems_seccomp_2(profile, c)]
+          v_2 := problems_seccomp_2(c)
+          v_3 := [profile | profile := [v_2][_]; problems_seccomp_3(profile, c)]
           v_7 := [v_6 |
             count(v_3) < count([v_2])
             profile_2 := [v_2][_]
             not_is_windows
-            problems_seccomp_3(profile_2, c)
-            problems_seccomp_4(c)
+            problems_seccomp_5(profile_2, c)
+            problems_seccomp_6(c)
             problems_host_process_4(c)
             v_6 := concat("", [who(c), " seccompProfile.type is ", cel.field_or(profile_2, "type", "missing"), "; set it to RuntimeDefault or Localhost"])
           ]
@@ -3119,7 +3176,22 @@ spec:
         v_10 := [found | found := v_8[_]; count(found) > 0]
       }
 
-      problems_seccomp_2(profile, c) {
+      problems_seccomp_2(c) = v_2 {
+        v_2 := final_security(c, "seccompProfile")[0]
+      } else = null {
+        count(final_security(c, "seccompProfile")) == 0
+      }
+
+      final_security(c, key) = [c.securityContext[key]] {
+        true
+      } else = [pod_defaults.containerSecurityContext[key]] {
+        cel.lacks(cel.field(c, "securityContext"), key)
+      } else = [] {
+        cel.lacks(cel.field(c, "securityContext"), key)
+        cel.lacks(object.get(pod_defaults, "containerSecurityContext", null), key)
+      }
+
+      problems_seccomp_3(profile, c) {
         is_windows
       } else {
         profile != null
@@ -3129,7 +3201,7 @@ spec:
         not restricted
       } else {
         profile == null
-        cel.field(pod_context, "seccompProfile") != null
+        problems_seccomp_once[0] != null
       } else {
         profile == null
         c == pod_spec("new")
@@ -3139,6 +3211,17 @@ spec:
       } else {
         rule_only_containers != []
         cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
+      }
+
+      problems_seccomp_once = inherited("seccompProfile")
+
+      inherited(key) = [pod_context[key]] {
+        true
+      } else = [pod_defaults.securityContext[key]] {
+        cel.lacks(pod_context, key)
+      } else = [] {
+        cel.lacks(pod_context, key)
+        cel.lacks(object.get(pod_defaults, "securityContext", null), key)
       }
 
       pod_context = cel.field_or(pod_spec("new"), "securityContext", {})
@@ -3184,17 +3267,23 @@ spec:
         judged_by_seccomp[0] != judged_by_seccomp[1]
       }
 
-      problems_seccomp_3(profile, c) {
+      problems_seccomp_5(profile, c) {
         profile != null
         not_confines(profile)
       } else {
         profile == null
         restricted
-        cel.field(pod_context, "seccompProfile") == null
+        problems_seccomp_4
         c != pod_spec("new")
       }
 
-      problems_seccomp_4(c) {
+      problems_seccomp_4 {
+        problems_seccomp_once[0] == null
+      } else {
+        count(problems_seccomp_once) == 0
+      }
+
+      problems_seccomp_6(c) {
         count(excused_in_seccomp) <= 0
       } else {
         cel.member(cel.field_or(c, "name", ""), excused_in_seccomp) == false
@@ -3439,20 +3528,20 @@ spec:
         privilege_escalation_holds_2
       }
 
-      problems_privilege_escalation = v_6 {
+      problems_privilege_escalation = v_5 {
         is_array(problems_privilege_escalation_2)
         v_2 := [c | c := problems_privilege_escalation_2[_]; problems_privilege_escalation_3(c)]
-        v_6 := [v_5 |
+        v_5 := [v_4 |
           count(v_2) < count(problems_privilege_escalation_2)
           c_2 := problems_privilege_escalation_2[_]
-          cel.field2(c_2, "securityContext", "allowPrivilegeEscalation", true) != false
-          not_is_windows
           problems_privilege_escalation_4(c_2)
+          not_is_windows
+          problems_privilege_escalation_5(c_2)
           problems_host_cgroups_4(c_2)
-          v_5 := concat("", ["container \"", name_of(c_2), "\"", " may gain privileges; set allowPrivilegeEscalation to false"])
+          v_4 := concat("", ["container \"", name_of(c_2), "\"", " may gain privileges; set allowPrivilegeEscalation to false"])
         ]
 
-        count(v_6) + count(v_2) == count(problems_privilege_escalation_2)
+        count(v_5) + count(v_2) == count(problems_privilege_escalation_2)
       }
 
       problems_privilege_escalation_2 = all_containers {
@@ -3462,7 +3551,7 @@ spec:
       }
 
       problems_privilege_escalation_3(c) {
-        c.securityContext.allowPrivilegeEscalation == false
+        final_security(c, "allowPrivilegeEscalation")[0] == false
       } else {
         is_windows
       } else {
@@ -3519,6 +3608,12 @@ spec:
       }
 
       problems_privilege_escalation_4(c) {
+        final_security(c, "allowPrivilegeEscalation")[0] != false
+      } else {
+        count(final_security(c, "allowPrivilegeEscalation")) == 0
+      }
+
+      problems_privilege_escalation_5(c) {
         count(excused_in_privilege_escalation) <= 0
       } else {
         cel.member(name_of(c), excused_in_privilege_escalation) == false
@@ -3576,14 +3671,14 @@ spec:
       problems_run_as_non_root = v_9 {
         v_7 := [v_6 |
           c := problems_run_as_non_root_2[_]
-          v_2 := cel.field2(c, "securityContext", "runAsNonRoot", null)
-          v_3 := [non_root | non_root := [v_2][_]; problems_run_as_non_root_3(non_root, c)]
+          v_2 := problems_run_as_non_root_3(c)
+          v_3 := [non_root | non_root := [v_2][_]; problems_run_as_non_root_4(non_root, c)]
           v_6 := [concat("", [who(c), " may run as root; set runAsNonRoot to true"]) |
             count(v_3) < count([v_2])
             non_root_2 := [v_2][_]
             not_has_own_users
-            problems_run_as_non_root_4(non_root_2, c)
-            problems_run_as_non_root_5(c)
+            problems_run_as_non_root_6(non_root_2, c)
+            problems_run_as_non_root_7(c)
             problems_host_process_4(c)
           ]
 
@@ -3600,14 +3695,20 @@ spec:
         not restricted
       }
 
-      problems_run_as_non_root_3(non_root, c) {
+      problems_run_as_non_root_3(c) = v_2 {
+        v_2 := final_security(c, "runAsNonRoot")[0]
+      } else = null {
+        count(final_security(c, "runAsNonRoot")) == 0
+      }
+
+      problems_run_as_non_root_4(non_root, c) {
         has_own_users
       } else {
         non_root != null
         non_root == true
       } else {
         non_root == null
-        cel.field(pod_context, "runAsNonRoot") != null
+        problems_run_as_non_root_once[0] != null
       } else {
         non_root == null
         c == pod_spec("new")
@@ -3618,6 +3719,8 @@ spec:
         rule_only_containers != []
         cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
       }
+
+      problems_run_as_non_root_once = inherited("runAsNonRoot")
 
       excused_in_run_as_non_root = array.concat(excused_containers("run-as-non-root"), excused_in_run_as_non_root_2)
 
@@ -3660,16 +3763,22 @@ spec:
         judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
       }
 
-      problems_run_as_non_root_4(non_root, c) {
+      problems_run_as_non_root_6(non_root, c) {
         non_root != null
         non_root != true
       } else {
         non_root == null
-        cel.field(pod_context, "runAsNonRoot") == null
+        problems_run_as_non_root_5
         c != pod_spec("new")
       }
 
-      problems_run_as_non_root_5(c) {
+      problems_run_as_non_root_5 {
+        problems_run_as_non_root_once[0] == null
+      } else {
+        count(problems_run_as_non_root_once) == 0
+      }
+
+      problems_run_as_non_root_7(c) {
         count(excused_in_run_as_non_root) <= 0
       } else {
         cel.member(cel.field_or(c, "name", ""), excused_in_run_as_non_root) == false
@@ -3856,7 +3965,7 @@ spec:
         v_6 := [v_5 |
           count(v_2) < count(problems_privilege_escalation_2)
           c_2 := problems_privilege_escalation_2[_]
-          cel.member("ALL", capabilities_of(c_2, "drop")) == false
+          cel.member("ALL", final_capabilities(c_2, "drop")) == false
           not_is_windows
           problems_drop_capabilities_3(c_2)
           problems_host_cgroups_4(c_2)
@@ -3867,7 +3976,7 @@ spec:
       }
 
       problems_drop_capabilities_2(c) {
-        cel.member("ALL", capabilities_of(c, "drop"))
+        cel.member("ALL", final_capabilities(c, "drop"))
       } else {
         is_windows
       } else {
@@ -3902,19 +4011,23 @@ spec:
         not v_2 != v_3
       }
 
-      judged_by_drop_capabilities = v_12 {
+      judged_by_drop_capabilities = v_15 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_12 := [[v_10, cel.field2(pod_spec_3, "os", "name", null)] |
+        v_15 := [[v_13, cel.field2(pod_spec_3, "os", "name", null)] |
           pod_spec_3 := [v, v_2][_]
           v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
           v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
           is_array(v_7)
-          v_10 := [[judged_by_drop_capabilities_2(item), judged_by_drop_capabilities_3(item)] | item := v_7[_]]
-          count(v_10) == count(v_7)
+          v_13 := [[judged_by_drop_capabilities_2(item), v_11, judged_by_drop_capabilities_3(item)] |
+            item := v_7[_]
+            v_11 := count(or_none(cel.field3(item, "securityContext", "capabilities", "drop", null)))
+          ]
+
+          count(v_13) == count(v_7)
         ]
 
-        count(v_12) == count([v, v_2])
+        count(v_15) == count([v, v_2])
       }
 
       judged_by_drop_capabilities_2(item) {

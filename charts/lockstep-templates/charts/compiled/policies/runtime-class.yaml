@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed RuntimeClasses, so that strangers' code runs
       in a sandbox.
-    lockstep/digest: 78e2ffd8dea9a7c5
+    lockstep/digest: 84917cc9961c7cb3
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -96,6 +96,19 @@ spec:
               items:
                 type: string
               type: array
+            rule_podDefaults:
+              additionalProperties:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podDefaultsIn:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -884,7 +897,44 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      class = text(cel.field_or(pod_spec("new"), "runtimeClassName", ""))
+      class = text(class_2)
+
+      class_2 = v_2 {
+        v_2 := final_field("runtimeClassName")[0]
+      } else = "" {
+        count(final_field("runtimeClassName")) == 0
+      }
+
+      final_field(key) = [pod_spec("new")[key]] {
+        true
+      } else = [pod_defaults[key]] {
+        cel.lacks(pod_spec("new"), key)
+      } else = [] {
+        cel.lacks(pod_spec("new"), key)
+        cel.lacks(pod_defaults, key)
+      }
+
+      pod_defaults = {} {
+        count(rule_pod_defaults) == 0
+      } else = {} {
+        is_pod
+      } else = {} {
+        template_labels["lockstep/pod-defaults"] == "off"
+      } else = rule_pod_defaults.usual {
+        count(rule_pod_defaults) != 0
+        not is_pod
+        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
+        count(rule_pod_defaults_in) == 0
+      } else = rule_pod_defaults[object.get(rule_pod_defaults_in, namespace_key, "usual")] {
+        count(rule_pod_defaults) != 0
+        not is_pod
+        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
+        count(rule_pod_defaults_in) != 0
+      }
+
+      rule_pod_defaults = object.get(input.parameters, "rule_podDefaults", {})
+
+      rule_pod_defaults_in = object.get(input.parameters, "rule_podDefaultsIn", {})
 
       text(v) = "" {
         v == null

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 314fb7d419e53b4f
+    lockstep/digest: 5119554442e3aada
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -91,6 +91,19 @@ spec:
               items:
                 type: string
               type: array
+            rule_podDefaults:
+              additionalProperties:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podDefaultsIn:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -180,6 +193,14 @@ spec:
       int64(n) = n {
         n <= 9223372036854775807
         n >= -9223372036854775808
+      }
+      plus_any(a, b) = total {
+        total := array.concat(a, b)
+      } else = total {
+        total := concat("", [a, b])
+      } else = int64(a + b) {
+        is_int(a)
+        is_int(b)
       }
       to_int(x) = int64(to_number(x) + 0) {
         regex.match(`^[+-]?[0-9]+$`, x)
@@ -1052,7 +1073,42 @@ spec:
         rule_exception_keys[_] == "asIs"
       }
 
-      selected = cel.field2(pod_spec("new"), "nodeSelector", input.parameters.label, null)
+      selected = v_2 {
+        v_2 := final_selector(input.parameters.label)[0]
+      } else = null {
+        count(final_selector(input.parameters.label)) == 0
+      }
+
+      final_selector(label) = [pod_spec("new").nodeSelector[label]] {
+        true
+      } else = [pod_defaults.nodeSelector[label]] {
+        cel.lacks(cel.field(pod_spec("new"), "nodeSelector"), label)
+      } else = [] {
+        cel.lacks(cel.field(pod_spec("new"), "nodeSelector"), label)
+        cel.lacks(object.get(pod_defaults, "nodeSelector", null), label)
+      }
+
+      pod_defaults = {} {
+        count(rule_pod_defaults) == 0
+      } else = {} {
+        is_pod
+      } else = {} {
+        template_labels["lockstep/pod-defaults"] == "off"
+      } else = rule_pod_defaults.usual {
+        count(rule_pod_defaults) != 0
+        not is_pod
+        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
+        count(rule_pod_defaults_in) == 0
+      } else = rule_pod_defaults[object.get(rule_pod_defaults_in, namespace_key, "usual")] {
+        count(rule_pod_defaults) != 0
+        not is_pod
+        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
+        count(rule_pod_defaults_in) != 0
+      }
+
+      rule_pod_defaults = object.get(input.parameters, "rule_podDefaults", {})
+
+      rule_pod_defaults_in = object.get(input.parameters, "rule_podDefaultsIn", {})
 
       not_is_final {
         not is_pod
@@ -1347,17 +1403,24 @@ spec:
         tolerations_holds_2
       }
 
-      problems_tolerations = v_9 {
-        v_3 := cel.items(list_at(pod_spec("new"), "tolerations"))
-        v_4 := [t | t := v_3[_]; problems_tolerations_2(t)]
-        v_9 := [v_8 |
-          count(v_4) < count(v_3)
-          t_2 := v_3[_]
+      problems_tolerations = v_8 {
+        v_2 := cel.items(final_tolerations)
+        v_3 := [t | t := v_2[_]; problems_tolerations_2(t)]
+        v_8 := [v_7 |
+          count(v_3) < count(v_2)
+          t_2 := v_2[_]
           problems_tolerations_5(t_2)
-          v_8 := concat("", [problems_tolerations_8(t_2), problems_tolerations_9(t_2), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_once])
+          v_7 := concat("", [problems_tolerations_8(t_2), problems_tolerations_9(t_2), " is not allowed; tolerate only ", input.parameters.label, "=", input.parameters.value, ":NoSchedule", problems_tolerations_once])
         ]
 
-        count(v_9) + count(v_4) == count(v_3)
+        count(v_8) + count(v_3) == count(v_2)
+      }
+
+      final_tolerations = list_at(pod_spec("new"), "tolerations") {
+        count(rule_pod_defaults) == 0
+      } else = v_6 {
+        count(rule_pod_defaults) != 0
+        v_6 := cel.plus_any(list_at(pod_spec("new"), "tolerations"), object.get(pod_defaults, "tolerations", []))
       }
 
       list_at(parent, key) = [] {
