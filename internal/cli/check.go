@@ -44,6 +44,7 @@ Exit 2: some input could not be read or judged, or no rule applied. 1: something
 		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
 	run.manifestFlags.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
+	run.version.addTo(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
 	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and on workloads in a namespace that no rule covers")

@@ -26,6 +26,10 @@ func (r *checkRun) checkClusters(cmd *cobra.Command, newChecker checkerFactory) 
 		if err != nil {
 			return nil, err
 		}
+		release, warning := r.version.of(client)
+		if checker.Target(release); warning != "" {
+			results = append(results, check.Result{Notes: diag.List{{Problem: warning}}})
+		}
 		prefix := ""
 		if r.fleet.Many() {
 			prefix = client.Context + ": "

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	kubeversion "k8s.io/component-base/version"
 
 	"github.com/lockstep/lockstep/internal/command/check"
 	"github.com/lockstep/lockstep/internal/command/report"
@@ -59,8 +58,9 @@ func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, pat
 	if err != nil {
 		return nil, err
 	}
+	checker.Target(r.version.release)
 	options := r.build
-	options.Namespace, options.Surrounding, options.KubeVersion = r.options.Namespace, check.Learnt(), "v"+kubeversion.DefaultKubeBinaryVersion+".0"
+	options.Namespace, options.Surrounding, options.KubeVersion = r.options.Namespace, check.Learnt(), "v"+r.version.release.String()+".0"
 	options.APIVersions = append(options.APIVersions, checker.APIs()...)
 	if r.fetch {
 		fetcher, err := fetch.New(options.Limits.Time)

@@ -106,6 +106,13 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 	return c, err
 }
 
+// Target has objects prepared as a server of that release does, in place of the newest. It comes before any is read.
+func (c *Checker) Target(release apiserver.Release) {
+	for _, each := range c.checkers() {
+		each.decoder.Release, each.environment.Release = release, release
+	}
+}
+
 func (c *Checker) installLimitRanges() {
 	c.limitRanges = map[string][]*unstructured.Unstructured{}
 	for _, object := range c.bundle.Objects {

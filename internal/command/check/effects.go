@@ -83,7 +83,10 @@ func (s sums) add(namespace string, usage corev1.ResourceList) {
 }
 
 func newTally(c *Checker) *tally {
-	return &tally{Checker: c, used: sums{}, next: sums{}, defaulted: map[newDefault]bool{}, omitters: map[string]*Subject{}}
+	return &tally{
+		Checker: c, today: apiserver.Environment{Release: c.environment.Release},
+		used: sums{}, next: sums{}, defaulted: map[newDefault]bool{}, omitters: map[string]*Subject{},
+	}
 }
 
 func hasDefaults(budget render.Budget) bool {

@@ -179,7 +179,7 @@ func (c *Checker) worldsOf(namespace string) []world {
 		versions[about] = c.nearest(about)
 	}
 	with := func(chosen topic, version int) *apiserver.Environment {
-		environment := &apiserver.Environment{Implied: c.environment.Implied}
+		environment := &apiserver.Environment{Release: c.environment.Release, Implied: c.environment.Implied}
 		for _, limitRange := range c.limitRanges[namespace] {
 			environment.Add(limitRange)
 		}
