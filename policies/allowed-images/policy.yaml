@@ -65,12 +65,13 @@ variables:
       ['containers', 'initContainers', 'ephemeralContainers', 'volumes'].map(key,
         listAt(variables.podSpec, key).filter(entry, entry.?image.orValue(null) != null && !isKept(key, entry)).map(entry,
           {'owner': key == 'volumes' ? 'volume' : 'container', 'name': nameOf(entry),
-           'written': string(key == 'volumes' ? entry.image.?reference.orValue('') : entry.image)}))
+           'written': string(key == 'volumes' ? entry.image.?reference.orValue('') : entry.image)})
+          .filter(image, image.written != ''))
 
   - name: images
     description: The same, each with its full reference, which is '' if it is not valid.
     expression: |-
-      variables.stated.map(images, images.filter(image, image.written != '').map(image,
+      variables.stated.map(images, images.map(image,
         {'owner': image.owner, 'name': image.name, 'written': image.written, 'full': fullImage(image.written)}))
 
 functions:

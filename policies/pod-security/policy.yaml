@@ -99,7 +99,10 @@ variables:
         .map(name, variables.allContainers.exists(c, nameOf(c) == name) ? name : '')
 
   - name: volumes
-    expression: listAt(variables.podSpec, 'volumes')
+    description: The volumes to judge. `restricted` judges a volume by its type alone, so one of a safe type passes.
+    expression: |-
+      listAt(variables.podSpec, 'volumes').filter(volume,
+        !variables.restricted || variables.safeVolumeTypes.all(safe, volume[?safe].orValue(null) == null))
 
   - name: hostPathVolumes
     expression: variables.volumes.filter(volume, volume.?hostPath.orValue(null) != null)
@@ -338,7 +341,7 @@ validations:
   - id: volume-types
     description: For `restricted`, each volume is of a type that needs nothing of the node. `host-paths` judges a hostPath.
     forEach: {volume: "variables.restricted ? variables.volumes : []"}
-    expression: (variables.safeVolumeTypes + ['hostPath']).exists(key, volume[?key].orValue(null) != null)
+    expression: volume.?hostPath.orValue(null) != null
     field: "['$pod', 'spec', 'volumes', string(volume.name)]"
     message: a volume's type is not allowed
     messageExpression: |-
