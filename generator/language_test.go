@@ -132,11 +132,13 @@ func TestErrorsInShape(t *testing.T) {
 		rule("apiGroups: [autoscaling], apiVersions: [v2], resources: [horizontalpodautoscalers]"): `p:4:7: HorizontalPodAutoscaler may arrive in another version, and Gatekeeper does not convert it; write apiVersions: ["*"], and test request.kind.version where the versions differ`,
 		rule("apiGroups: [''], operations: [PATCH], resources: [pods]"):                            `p:4:7: unknown operation "PATCH"; use one of CONNECT, CREATE, DELETE, UPDATE`,
 
-		parameter("max: {type: integer}"):                         "p:5:3: max needs either `required: true` or a default",
-		parameter("max: {type: integer, minimum: 1, default: 0}"): "p:5:3: the default 0 is not a value that max takes",
-		parameter("max: {type: quantity, default: 8GB}"):          `p:5:3: the default "8GB" is not a value that max takes`,
-		parameter("names: {type: array}"):                         "p:5:3: an array needs items; add `items: {type: string}`",
-		parameter("rule: {type: boolean}"):                        "p:5:3: params.rule is what the chart tells every policy; choose another name",
+		parameter("max: {type: integer}"):                                       "p:5:3: max needs either `required: true` or a default",
+		parameter("max: {type: integer, minimum: 1, default: 0}"):               "p:5:3: the default 0 is not a value that max takes",
+		parameter("max: {type: quantity, default: 8GB}"):                        `p:5:3: the default "8GB" is not a value that max takes`,
+		parameter("strict: {type: boolean, default: true, defaultWhen: later}"): "p:5:3: defaultWhen is for a boolean whose default is true; name a parameter that stands before it, in the same mapping",
+		parameter("strict: {type: boolean, formerDefault: [a]}"):                `p:5:3: the formerDefault ["a"] is not a value that strict takes`,
+		parameter("names: {type: array}"):                                       "p:5:3: an array needs items; add `items: {type: string}`",
+		parameter("rule: {type: boolean}"):                                      "p:5:3: params.rule is what the chart tells every policy; choose another name",
 	} {
 		assert.Equal(t, want, compile(t, source), source)
 	}

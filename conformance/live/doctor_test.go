@@ -188,6 +188,7 @@ rules:
   images: {policy: allowed-images, match: {namespaces: [team-a]}, params: {registries: [example.com/games], tags: digest}}
   owned: {policy: required-labels, params: {labels: {example.com/team: "", stage: dev|live}}}
   isolated: {policy: runtime-class, params: {allowed: [gvisor], required: true}}
+  devices: {policy: device-classes, params: {allowed: [gpu.example.com], maxCount: 2}}
   exposure: {policy: service-exposure, params: {types: [ClusterIP]}}
   hosts: {policy: route-hosts, params: {domains: ["{namespace}.example.com"]}}
 `
@@ -199,7 +200,7 @@ func (c clinic) everyPolicy(t *testing.T) {
 	var report doctor.Report
 	require.NoError(t, json.Unmarshal([]byte(stdout), &report), stderr)
 
-	needs := map[string]string{"saves": "readWriteOncePod", "drains": "unhealthyPodEviction", "debugging": "ephemeralContainers"}
+	needs := map[string]string{"saves": "readWriteOncePod", "drains": "unhealthyPodEviction", "debugging": "ephemeralContainers", "devices": "dynamicResourceAllocation"}
 	var covered []string
 	for _, rule := range report.Rules {
 		covered = append(covered, rule.Policy)

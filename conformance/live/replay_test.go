@@ -170,7 +170,7 @@ func (r *replay) add(t testing.TB, policy string, suite *cases.Suite) {
 			require.False(t, feature.Defaults(r.Minor)[name], "%s: %s would be left out, but Kubernetes 1.%d has %s. The probe says: %+v",
 				c.Pos, c.Name, r.Minor, name, r.features.Get(name))
 		}
-		if c.Offline != "" || len(lacking) > 0 {
+		if c.Offline != "" || len(lacking) > 0 || r.Minor < c.Since {
 			r.leftOut++
 			continue
 		}

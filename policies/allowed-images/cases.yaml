@@ -275,3 +275,11 @@ cases:
       - {name: no image, unset: [$image], expect: allow}
       - {name: nulls, set: {$image: null, $pod.spec.volumes: null}, expect: allow}
       - {name: an image volume with no reference, set: {$pod.spec.volumes: [{name: maps, image: {pullPolicy: Always}}]}, expect: allow}
+
+  - name: excused as it is
+    values: {exceptions: {legacy: {rules: [images], namespaces: [images], asIs: true, reason: it was there first}}}
+    workloads: [Deployment]
+    old: {set: {$image: busybox}}
+    cases:
+      - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
+      - {name: gets no worse, set: {$image: alpine}, expect: deny, violations: [{rule: images, validation: registry}]}

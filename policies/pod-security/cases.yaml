@@ -392,3 +392,11 @@ cases:
           - {rule: restricted, validation: privilege-escalation}
           - {rule: restricted, validation: drop-capabilities}
           - {rule: restricted, validation: run-as-non-root}
+
+  - name: excused as it is
+    values: {exceptions: {legacy: {rules: [baseline], namespaces: [baseline], asIs: true, reason: it was there first}}}
+    workloads: [Deployment]
+    old: {set: {$context.capabilities.add: [NET_RAW]}}
+    cases:
+      - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
+      - {name: gets no worse, set: {$context.capabilities.add: [SYS_ADMIN]}, expect: deny, violations: [{rule: baseline, validation: capabilities}]}

@@ -148,6 +148,14 @@ cases:
           - {name: whatever its labels say, set: {metadata.labels."kubernetes.io/metadata.name": main}, expect: deny, violations: *noOwner}
           - {name: not listed, set: {metadata.name: main}, expect: allow}
 
+  - name: excused as it is
+    values: {exceptions: {legacy: {rules: [owned], namespaces: [owned], asIs: true, reason: it was there first}}}
+    workloads: [Deployment]
+    old: {unset: [$team]}
+    cases:
+      - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
+      - {name: gets no worse, set: {$stage: test}, expect: deny, violations: [{rule: owned, validation: labels}]}
+
 equivalentMutants:
   - mutant: 'stays: params.rule.listedOnly => true'
     reason: otherwise only a Pod is no workload, and no update of a Pod starts one; the test only shortens the VAP

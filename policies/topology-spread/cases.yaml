@@ -151,3 +151,11 @@ cases:
         old: {set: {$spread: nonsense, metadata.finalizers: [example.com/cleanup]}}
         unset: [metadata.finalizers]
         expect: allow
+
+  - name: excused as it is
+    values: {exceptions: {legacy: {rules: [zones], namespaces: [zones], asIs: true, reason: it was there first}}}
+    workloads: [Deployment]
+    old: {set: {spec.replicas: 5, $spread: [*loose]}}
+    cases:
+      - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
+      - {name: gets no worse, set: {$spread.0.maxSkew: 9}, expect: deny, violations: [{rule: zones, validation: spread}]}

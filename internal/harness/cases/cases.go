@@ -47,6 +47,8 @@ type Case struct {
 	Values *Values
 	// Features are what a cluster must have to run the case.
 	Features []string
+	// Since is the first minor release of Kubernetes that can run it, or 0.
+	Since int
 	// Offline is the reason why no cluster can run the case, if there is one.
 	Offline string
 	// Resource and Namespace are where the object lives. A cluster-scoped object has no namespace.

@@ -165,6 +165,7 @@ func problems() map[string]string {
 		"{name: n, workloads: [Jobs]}":   `10:25: unknown workload kind "Jobs"; did you mean "Job"?`,
 		"{name: n, features: [sidecar]}": `10:24: unknown feature "sidecar"`,
 		"{name: n, offlineKinds: [Job]}": "10:3: offlineKinds needs a reason",
+		"{name: n, since: 36}":           "10:20: since must be a release of Kubernetes",
 		"{name: n, values: 3}":           "10:21: values must be a mapping",
 
 		"{name: n, expect: allow}\n- {name: n, expect: allow}":  `11:3: the name "n" is taken, at line 10`,

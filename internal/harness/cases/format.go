@@ -43,6 +43,7 @@ type caseSpec struct {
 	Workloads    *yaml.Node   `yaml:"workloads"`
 	Values       *yaml.Node   `yaml:"values"`
 	Features     []*yaml.Node `yaml:"features"`
+	Since        *yaml.Node   `yaml:"since"`
 	Offline      string       `yaml:"offline"`
 	OfflineKinds []*yaml.Node `yaml:"offlineKinds"`
 	Old          *editSpec    `yaml:"old"`

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -89,6 +91,7 @@ type scope struct {
 	workloads    []kind
 	values       *yaml.Node
 	features     []string
+	since        int
 	offline      string
 	offlineKinds []string
 	user         string
@@ -184,6 +187,7 @@ func (l *loader) enter(spec caseSpec, s scope) scope {
 	s.user = cmp.Or(spec.User, s.user)
 	s.namespace = cmp.Or(spec.Namespace, s.namespace)
 	s.features = slices.Concat(s.features, l.features(spec.Features))
+	s.since = max(s.since, l.minor(spec.Since))
 	return s
 }
 
@@ -209,6 +213,7 @@ func (l *loader) addVariant(c Case, s scope, object *unstructured.Unstructured, 
 	k := l.kindOf(object)
 	c.Resource, c.Values = k.resource, l.valuesFor(s.values)
 	c.Features = slices.Compact(slices.Sorted(slices.Values(s.features)))
+	c.Since = s.since
 	if s.offlineKinds == nil || slices.Contains(s.offlineKinds, k.Kind) {
 		c.Offline = s.offline
 	}
@@ -244,6 +249,19 @@ func (l *loader) features(nodes []*yaml.Node) []string {
 		names = append(names, l.choice(node, "feature", feature.Names()))
 	}
 	return names
+}
+
+// minor reads a release such as 1.36 from its text, since as a number 1.30 would be 1.3.
+func (l *loader) minor(node *yaml.Node) int {
+	if node == nil {
+		return 0
+	}
+	digits, found := strings.CutPrefix(node.Value, "1.")
+	minor, err := strconv.Atoi(digits)
+	if !found || err != nil {
+		l.problems.Add(l.file.Pos(node), "since must be a release of Kubernetes", "write one such as 1.36")
+	}
+	return minor
 }
 
 // choice reads a word that must be one of the choices.

@@ -21,6 +21,13 @@ cases:
     steps:
       - {set: {$probe: {tcpSocket: {port: 80}}}, expect: allow}
       - {name: cannot go while the workload stops, unset: [$probe], set: {spec.replicas: 0}, expect: deny, violations: *probe}
+  - name: a container with no probe, added to a running Pod
+    old: {set: {$probe: {tcpSocket: {port: 80}}}}
+    subresource: dynamic
+    webhook: widened
+    set: {spec.containers.1: {name: more, image: x}}
+    expect: deny
+    violations: *probe
   - name: an existing violator
     old: {}
     cases:
