@@ -61,10 +61,8 @@ variables:
     expression: variables.constraints.filter(c, countsOwnPods(c)).map(c, c.?maxSkew.orValue(0))
 
   - name: onlyScales
-    description: Whether this is an update of an old violator that leaves its Pods as they are.
-    expression: |-
-      variables.wasInScope && variables.old_mustSpread
-        && (variables.podTemplate == variables.old_podTemplate || variables.keepsPods && variables.skews == variables.old_skews)
+    description: Whether this is an update of an old violator that leaves its template as it is. It may then grow too.
+    expression: variables.wasInScope && variables.old_mustSpread && variables.podTemplate == variables.old_podTemplate
 
 functions:
   - name: countsOwnPods
@@ -90,6 +88,7 @@ validations:
     description: The template has a constraint on `topologyKey` that selects its own Pods, with at most `maxSkew`.
     expression: |-
       !variables.mustSpread || variables.onlyScales || variables.skews.exists(skew, 1 <= skew && skew <= params.maxSkew)
+    judges: variables.skews
     field: "['$pod', 'spec', 'topologySpreadConstraints', params.topologyKey]"
     message: the replicas must be spread
     messageExpression: |-

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed
       kind of tag.
-    lockstep/digest: 401aeb72053ee856
+    lockstep/digest: a51b75e189769ec8
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -1050,23 +1050,22 @@ spec:
         v_13 := [found | found := v_11[_]; count(found) > 0]
       }
 
-      images = v_10 {
-        v_10 := [v_9 |
+      images = v_8 {
+        v_8 := [v_7 |
           images_2 := stated[_]
-          v_3 := [image | image := images_2[_]; image.written != ""]
-          v_9 := [{"full": if_valid(v_6, with_registry(v_6)), "name": image_2.name, "owner": image_2.owner, "written": v_6} |
-            image_2 := v_3[_]
-            v_6 := image_2.written
+          v_7 := [{"full": if_valid(v_4, with_registry(v_4)), "name": image.name, "owner": image.owner, "written": v_4} |
+            image := images_2[_]
+            v_4 := image.written
           ]
 
-          count(v_9) == count(v_3)
+          count(v_7) == count(images_2)
         ]
 
-        count(v_10) == count(stated)
+        count(v_8) == count(stated)
       }
 
-      stated = v_12 {
-        v_12 := [v_11 |
+      stated = v_14 {
+        v_14 := [v_13 |
           key := ["containers", "initContainers", "ephemeralContainers", "volumes"][_]
           v_3 := cel.items(list_at(pod_spec("new"), key))
           v_4 := [entry | entry := v_3[_]; stated_2(entry, key)]
@@ -1080,9 +1079,10 @@ spec:
           count(v_6) + count(v_4) == count(v_3)
           v_11 := [{"name": name_of(entry_3), "owner": stated_3(key), "written": cel.to_string(stated_4(key, entry_3))} | entry_3 := v_6[_]]
           count(v_11) == count(v_6)
+          v_13 := [image | image := v_11[_]; image.written != ""]
         ]
 
-        count(v_12) == count(["containers", "initContainers", "ephemeralContainers", "volumes"])
+        count(v_14) == count(["containers", "initContainers", "ephemeralContainers", "volumes"])
       }
 
       list_at(parent, key) = [] {

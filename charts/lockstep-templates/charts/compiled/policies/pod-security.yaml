@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: ebaf32ba79c47d57
+    lockstep/digest: 4cfd869af098c6b9
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -2051,19 +2051,43 @@ spec:
         count(v_3) == count(host_path_volumes)
       }
 
-      host_path_volumes = v_6 {
-        v_2 := cel.items(volumes)
-        v_4 := [volume | volume := v_2[_]; cel.field(volume, "hostPath") == null]
-        v_6 := [volume_2 |
-          count(v_4) < count(v_2)
-          volume_2 := v_2[_]
+      host_path_volumes = v_5 {
+        v_3 := [volume | volume := volumes[_]; cel.field(volume, "hostPath") == null]
+        v_5 := [volume_2 |
+          count(v_3) < count(volumes)
+          volume_2 := volumes[_]
           cel.field(volume_2, "hostPath") != null
         ]
 
-        count(v_6) + count(v_4) == count(v_2)
+        count(v_5) + count(v_3) == count(volumes)
       }
 
-      volumes = list_at(pod_spec("new"), "volumes")
+      volumes = v_7 {
+        v_3 := cel.items(list_at(pod_spec("new"), "volumes"))
+        v_6 := [volume |
+          volume := v_3[_]
+          restricted
+          v_5 := [safe | safe := safe_volume_types[_]; cel.field(volume, safe) != null]
+          count(v_5) > 0
+        ]
+
+        v_7 := [volume_2 |
+          count(v_6) < count(v_3)
+          volume_2 := v_3[_]
+          volumes_2(volume_2)
+        ]
+
+        count(v_7) + count(v_6) == count(v_3)
+      }
+
+      safe_volume_types = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
+
+      volumes_2(volume) {
+        not restricted
+      } else {
+        v_2 := [safe | safe := safe_volume_types[_]; cel.field(volume, safe) == null]
+        count(v_2) == count(safe_volume_types)
+      }
 
       host_mounts_2(mount) {
         mount.readOnly == true
@@ -3443,23 +3467,16 @@ spec:
         volume_types_holds_2
       }
 
-      problems_volume_types = v_11 {
-        v_2 := cel.items(problems_volume_types_2)
-        v_5 := [volume |
-          volume := v_2[_]
-          v_4 := [key | key := problems_volume_types_once[_]; cel.field(volume, key) != null]
-          count(v_4) > 0
+      problems_volume_types = v_8 {
+        v_3 := [volume | volume := problems_volume_types_2[_]; cel.field(volume, "hostPath") != null]
+        v_8 := [v_7 |
+          count(v_3) < count(problems_volume_types_2)
+          volume_2 := problems_volume_types_2[_]
+          cel.field(volume_2, "hostPath") == null
+          v_7 := concat("", ["volume \"", volume_2.name, "\" has a type that is not allowed; use ", problems_volume_types_once])
         ]
 
-        v_11 := [v_10 |
-          count(v_5) < count(v_2)
-          volume_2 := v_2[_]
-          v_7 := [key_2 | key_2 := problems_volume_types_once[_]; cel.field(volume_2, key_2) == null]
-          count(v_7) == count(problems_volume_types_once)
-          v_10 := concat("", ["volume \"", volume_2.name, "\" has a type that is not allowed; use ", problems_volume_types_once_2])
-        ]
-
-        count(v_11) + count(v_5) == count(v_2)
+        count(v_8) + count(v_3) == count(problems_volume_types_2)
       }
 
       problems_volume_types_2 = volumes {
@@ -3468,25 +3485,46 @@ spec:
         not restricted
       }
 
-      problems_volume_types_once = array.concat(safe_volume_types, ["hostPath"])
-
-      safe_volume_types = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
-
-      problems_volume_types_once_2 = concat(", ", safe_volume_types)
+      problems_volume_types_once = concat(", ", safe_volume_types)
 
       volume_types_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
         pod_spec("new") == pod_spec("old")
       } else {
-        judged_by_volume_types[0] == judged_by_volume_types[1]
+        v_2 := judged_by_volume_types[0]
+        v_3 := judged_by_volume_types[1]
+        not v_2 != v_3
       }
 
-      judged_by_volume_types = v_4 {
+      judged_by_volume_types = v_10 {
         v := pod_spec("new")
         v_2 := pod_spec("old")
-        v_4 := [cel.field(pod_spec_3, "volumes") | pod_spec_3 := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
+        v_10 := [[judged_by_volume_types_2(pod_spec_3), v_9] |
+          pod_spec_3 := [v, v_2][_]
+          v_6 := cel.items(or_none(cel.field(pod_spec_3, "volumes")))
+          v_9 := [[judged_by_volume_types_3(item), judged_by_volume_types_4(item)] | item := v_6[_]]
+          count(v_9) == count(v_6)
+        ]
+
+        count(v_10) == count([v, v_2])
+      }
+
+      judged_by_volume_types_2(pod_spec_3) {
+        cel.field(pod_spec_3, "volumes") == null
+      } else = false {
+        cel.field(pod_spec_3, "volumes") != null
+      }
+
+      judged_by_volume_types_3(item) = v_2 {
+        v_2 := [cel.field(item, each) | each := ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"][_]]
+        count(v_2) == count(["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"])
+      }
+
+      judged_by_volume_types_4(item) {
+        cel.field(item, "hostPath") == null
+      } else = false {
+        cel.field(item, "hostPath") != null
       }
 
       volume_types_finding = {"details": {"validation": "volume-types"}, "msg": volume_types_message} {

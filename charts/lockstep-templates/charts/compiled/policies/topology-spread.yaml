@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload spread its replicas over zones, nodes or any other
       topology.
-    lockstep/digest: 8dd4d79db4eeefca
+    lockstep/digest: 72e2b396206334bd
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -378,11 +378,14 @@ spec:
         skew >= 1
         skew <= input.parameters.maxSkew
       } else {
+        keeps_pods
+        skews("new") == skews("old")
+      } else {
         is_excused("spread")
       } else {
         has_as_is
         cel.member("asIs:spread", excused)
-        spread_holds_3
+        spread_holds_2
       }
 
       is_skipped {
@@ -962,7 +965,7 @@ spec:
       only_scales {
         was_in_scope
         must_spread("old")
-        only_scales_2
+        pod_template("new") == pod_template("old")
       }
 
       was_in_scope {
@@ -1001,86 +1004,6 @@ spec:
       } else {
         not is_custom
         count(controllers(which)) <= 0
-      }
-
-      only_scales_2 {
-        pod_template("new") == pod_template("old")
-      } else {
-        keeps_pods
-        skews("new") == skews("old")
-      }
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers("new")) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
       }
 
       skews(which) = v_5 {
@@ -1180,82 +1103,88 @@ spec:
         operator == not_meets_2(which, key, values)
       }
 
+      keeps_pods {
+        was_in_scope
+        keeps_pods_3
+      }
+
+      keeps_pods_3 {
+        pod_template("new") == null
+      } else {
+        not_has_labels("new")
+      } else {
+        not_restarts
+        keeps_pods_2
+      }
+
+      not_restarts {
+        pod_template("new") == pod_template("old")
+      } else {
+        wanted_pods[0] == 0
+        wanted_pods[1] != 0
+      }
+
+      wanted_pods = [replicas("new"), replicas("old")] {
+        is_custom
+      } else = v_4 {
+        not is_custom
+        v := cel.new_object.spec
+        v_2 := cel.old_object.spec
+        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
+        count(v_4) == count([v, v_2])
+      }
+
+      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
+        wanted_pods_3(spec)
+      } else = 0 {
+        wanted_pods_2(spec) == true
+      }
+
+      wanted_pods_3(spec) {
+        wanted_pods_2(spec) != true
+      } else {
+        cel.lacks(spec, "suspend")
+        cel.lacks(spec, "paused")
+      }
+
+      wanted_pods_2(spec) = v {
+        v := spec.suspend
+      } else = spec.paused {
+        cel.lacks(spec, "suspend")
+      }
+
+      wanted_pods_5(spec) = v {
+        v := wanted_pods_4(spec)
+      } else = 1 {
+        cel.lacks(spec, "replicas")
+        cel.lacks(spec, "parallelism")
+      }
+
+      wanted_pods_4(spec) = v {
+        v := spec.replicas
+      } else = spec.parallelism {
+        cel.lacks(spec, "replicas")
+      }
+
+      keeps_pods_2 {
+        not_wants_more
+      } else {
+        count(controllers("new")) != 0
+      }
+
+      not_wants_more {
+        wanted_pods[0] <= wanted_pods[1]
+      }
+
       is_excused(id) {
         count(rule_exceptions) > 0
         cel.member(id, excused)
       }
 
-      spread_holds_3 {
+      spread_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        spread_holds_2
-        judged_by_spread_outside("new") == judged_by_spread_outside("old")
-        replicas("new") == replicas("old")
-      }
-
-      spread_holds_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_spread[0]
-        v_3 := judged_by_spread[1]
-        not v_2 != v_3
-      }
-
-      judged_by_spread = v_22 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_22 := [[judged_by_spread_2(pod_spec_3), judged_by_spread_3(pod_spec_3), v_21] |
-          pod_spec_3 := [v, v_2][_]
-          v_7 := cel.items(or_none(cel.field(pod_spec_3, "topologySpreadConstraints")))
-          v_21 := [[cel.field(item, "topologyKey"), judged_by_spread_4(item), cel.field2(item, "labelSelector", "matchLabels", null), judged_by_spread_5(item), count(or_none(cel.field2(item, "labelSelector", "matchExpressions", null))), judged_by_spread_6(item), judged_by_spread_7(item), count(or_none(cel.field(item, "matchLabelKeys"))), cel.field(item, "maxSkew")] | item := v_7[_]]
-          count(v_21) == count(v_7)
-        ]
-
-        count(v_22) == count([v, v_2])
-      }
-
-      judged_by_spread_2(pod_spec_3) {
-        pod_spec_3 == null
-      } else = false
-
-      judged_by_spread_3(pod_spec_3) {
-        cel.field(pod_spec_3, "topologySpreadConstraints") == null
-      } else = false {
-        cel.field(pod_spec_3, "topologySpreadConstraints") != null
-      }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
-
-      judged_by_spread_4(item) {
-        cel.field(item, "labelSelector") == null
-      } else = false {
-        cel.field(item, "labelSelector") != null
-      }
-
-      judged_by_spread_5(item) {
-        cel.field2(item, "labelSelector", "matchExpressions", null) == null
-      } else = false {
-        cel.field2(item, "labelSelector", "matchExpressions", null) != null
-      }
-
-      judged_by_spread_6(item) = v_7 {
-        v_3 := cel.items(or_none(cel.field2(item, "labelSelector", "matchExpressions", null)))
-        v_7 := [[cel.field(item_2, "key"), cel.field(item_2, "operator"), cel.field(item_2, "values")] | item_2 := v_3[_]]
-        count(v_7) == count(v_3)
-      }
-
-      judged_by_spread_7(item) {
-        cel.field(item, "matchLabelKeys") == null
-      } else = false {
-        cel.field(item, "matchLabelKeys") != null
-      }
-
-      judged_by_spread_outside(which) = [pod_template(which), count(v_2), v_6] {
-        v_2 := controllers(which)
-        v_6 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v_2[_]]
-        count(v_6) == count(v_2)
+        skews("new") == skews("old")
       }
 
       spread_finding = {"details": {"validation": "spread"}, "msg": spread_message} {
@@ -1269,6 +1198,7 @@ spec:
         v := skews("new")
         v_2 := [skew | skew := v[_]; not_spread_holds_2(skew)]
         count(v_2) == count(v)
+        not_spread_holds_3
         not_is_excused("spread")
         not_spread_holds_4
       }
@@ -1314,7 +1244,6 @@ spec:
         not_must_spread("old")
       } else {
         pod_template("new") != pod_template("old")
-        not_only_scales_2
       }
 
       not_was_in_scope {
@@ -1323,7 +1252,15 @@ spec:
         not_has_labels("old")
       }
 
-      not_only_scales_2 {
+      not_spread_holds_2(skew) {
+        is_number(skew)
+        skew < 1
+      } else {
+        is_number(skew)
+        skew > input.parameters.maxSkew
+      }
+
+      not_spread_holds_3 {
         not_keeps_pods
       } else {
         skews("new") != skews("old")
@@ -1359,30 +1296,13 @@ spec:
         wanted_pods[0] > wanted_pods[1]
       }
 
-      not_spread_holds_2(skew) {
-        is_number(skew)
-        skew < 1
-      } else {
-        is_number(skew)
-        skew > input.parameters.maxSkew
-      }
-
       not_spread_holds_4 {
         not has_as_is
       } else {
         cel.member("asIs:spread", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        not_spread_holds_3
-      }
-
-      not_spread_holds_3 {
-        pod_spec("new") != pod_spec("old")
-        judged_by_spread[0] != judged_by_spread[1]
-      } else {
-        judged_by_spread_outside("new") != judged_by_spread_outside("old")
-      } else {
-        replicas("new") != replicas("old")
+        skews("new") != skews("old")
       }
 
       spread_message = v_4 {
