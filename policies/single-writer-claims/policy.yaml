@@ -47,7 +47,7 @@ variables:
 
   - name: reusesClaims
     description: Whether this is an update after which a StatefulSet's Pods only use the claims that they have.
-    expression: variables.wasInScope && variables.replicas <= variables.old_replicas
+    expression: variables.wasInScope && !variables.wantsMore
 
 functions:
   - name: summary

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: ac406fbd236d76d5
+    lockstep/digest: e14413bcd68b8ec9
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -904,12 +904,10 @@ spec:
       summary_2(place, name, claim) = {"modes": concat(", ", cel.field2(claim, "spec", "accessModes", [])), "name": cel.to_string(name), "place": place}
 
       is_unreadable {
-        count(template_faults) > 0
+        count(shape_faults) > 0
         not_is_excused("readable")
         is_unreadable_2
       }
-
-      template_faults = array.concat(shape_faults, replica_faults)
 
       shape_faults = [] {
         not is_custom
@@ -955,16 +953,6 @@ spec:
       } else {
         item := cel.items(v)[_]
         not is_object(item)
-      }
-
-      replica_faults = [] {
-        not is_custom
-      } else = [] {
-        replicas_readable("new")
-      } else = [v_3] {
-        is_custom
-        not_replicas_readable("new")
-        v_3 := concat("", ["replicas \"", text(stated_replicas("new")), "\" is not a whole number of at least 0"])
       }
 
       not_is_excused(id) {
@@ -1063,7 +1051,7 @@ spec:
 
       reuses_claims {
         was_in_scope
-        replicas("new") <= replicas("old")
+        not_wants_more
       }
 
       problems_access_modes_3(claim) {
@@ -1075,13 +1063,17 @@ spec:
       not_reuses_claims {
         not_was_in_scope
       } else {
-        replicas("new") > replicas("old")
+        wants_more
       }
 
       not_was_in_scope {
         not input.review.operation == "UPDATE"
       } else {
         not_has_labels("old")
+      }
+
+      wants_more {
+        wanted_pods[0] > wanted_pods[1]
       }
 
       problems_access_modes_4(claim) = "" {
@@ -1170,12 +1162,8 @@ spec:
         wanted_pods[1] == 0
       }
 
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
-
       not_is_unreadable {
-        count(template_faults) <= 0
+        count(shape_faults) <= 0
       } else {
         is_excused("readable")
       } else {
@@ -1207,10 +1195,10 @@ spec:
       readable_holds {
         is_out_of_scope
       } else {
-        count(template_faults) == 0
+        count(shape_faults) == 0
       } else {
         keeps_pods
-        judged_by_readable("new") == judged_by_readable("old")
+        pod_spec("new") == pod_spec("old")
       } else {
         is_excused("readable")
       } else {
@@ -1219,25 +1207,10 @@ spec:
         readable_holds_2
       }
 
-      judged_by_readable(which) = [pod_spec(which), judged_by_readable_3(which)]
-
-      judged_by_readable_3(which) {
-        replicas_readable(which)
-        replicas_readable("old")
-      } else = false {
-        judged_by_readable_2(which)
-      }
-
-      judged_by_readable_2(which) {
-        not_replicas_readable(which)
-      } else {
-        not_replicas_readable("old")
-      }
-
       readable_holds_2 {
         not input.review.operation == "UPDATE"
       } else {
-        judged_by_readable("new") == judged_by_readable("old")
+        pod_spec("new") == pod_spec("old")
       }
 
       readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
@@ -1246,7 +1219,7 @@ spec:
 
       not_readable_holds {
         not_is_out_of_scope
-        count(template_faults) != 0
+        count(shape_faults) != 0
         not_readable_holds_2
         not_is_excused("readable")
         not_readable_holds_3
@@ -1255,7 +1228,7 @@ spec:
       not_readable_holds_2 {
         not_keeps_pods
       } else {
-        judged_by_readable("new") != judged_by_readable("old")
+        pod_spec("new") != pod_spec("old")
       }
 
       not_readable_holds_3 {
@@ -1264,11 +1237,11 @@ spec:
         cel.member("asIs:readable", excused) == false
       } else {
         input.review.operation == "UPDATE"
-        judged_by_readable("new") != judged_by_readable("old")
+        pod_spec("new") != pod_spec("old")
       }
 
       readable_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
+        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
       } else = readable_summary
 
       readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
