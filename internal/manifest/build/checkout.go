@@ -62,9 +62,9 @@ func (d *deployer) locate(ctx context.Context, url, path string) (checkout, targ
 			continue
 		}
 		own := remotesOf(checkout)
-		if bootstrap, err := d.find(ctx, reference{"GitRepository", "flux-system", "flux-system"}, true); own == nil && err == nil {
+		if bootstrap, err := d.find(ctx, reference{"GitRepository", "flux-system", "flux-system"}, true); err == nil {
 			if spec, err := specOf[fluxSource](bootstrap); err == nil {
-				own = []string{spec.URL}
+				own = append(own, spec.URL)
 			}
 		}
 		isOwn := slices.ContainsFunc(own, func(remote string) bool { return repositoryName(remote) == repositoryName(url) })

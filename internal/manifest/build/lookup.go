@@ -112,13 +112,20 @@ func (d *deployer) find(ctx context.Context, ref reference, lastTry bool) (*unst
 		return nil, fmt.Errorf("%s %w", ref, errAbsent)
 	}
 	for _, rival := range nearest[1:] {
-		for _, field := range []string{"spec", "data", "stringData"} {
-			if !reflect.DeepEqual(rival.Object.Object[field], nearest[0].Object.Object[field]) {
-				return nil, fmt.Errorf("%s differs between %s and %s", ref, nearest[0].Pos.File, rival.Pos.File)
-			}
+		if !reflect.DeepEqual(gist(rival.Object), gist(nearest[0].Object)) {
+			return nil, fmt.Errorf("%s differs between %s and %s", ref, nearest[0].Pos.File, rival.Pos.File)
 		}
 	}
 	return nearest[0].Object, nil
+}
+
+// gist is what a deployer reads of an object. Two clusters often follow different branches of one GitRepository.
+func gist(object *unstructured.Unstructured) []any {
+	if kind := object.GetKind(); kind == "GitRepository" || kind == "HelmRepository" {
+		url, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "url")
+		return []any{url}
+	}
+	return []any{object.Object["spec"], object.Object["data"], object.Object["stringData"]}
 }
 
 // dataOf gives the entries of a ConfigMap or a Secret, and apart from them the keys whose values are encrypted or malformed.
