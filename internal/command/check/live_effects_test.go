@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/lockstep/lockstep/internal/testrig/controlplane"
@@ -26,6 +28,48 @@ tenants:
 rules:
   memory: {policy: worker-bounds, match: {tiers: [small]}, params: {templates: false, limits: {max: {memory: 2Gi}}}}
 `
+
+// testQuota has the server refuse the very Pods that check has named, once the quota is there.
+func testQuota(t *testing.T, c *controlplane.Cluster) {
+	c.CreateNamespaces(t, "capped")
+	pods := func(prefix string) (all string) {
+		for name, spec := range map[string]string{
+			"bare":  "containers: [{name: a, image: a}]",
+			"whole": "containers: [{name: a, image: a, resources: {limits: {cpu: 1}}}]",
+			"init":  "initContainers: [{name: i, image: a}], containers: [{name: a, image: a, resources: {limits: {cpu: 1}}}]",
+		} {
+			all += fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: %s%s, namespace: capped}, spec: {%s}}\n", prefix, name, spec)
+		}
+		return all
+	}
+	c.Create(t, controlplane.Objects(t, pods(""))...)
+	got, _ := check(t, 1, "", "--cluster", "--kubeconfig", c.Kubeconfig, "-n", "capped", "-f", valuesFile(t, `
+tiers: {small: {quota: {limits.cpu: 10}}}
+tenants: {capped: {tier: small}}
+rules: {images: {policy: allowed-images, params: {registries: [docker.io]}}}`))
+	named := map[string]bool{}
+	for _, v := range got.Violations {
+		require.Equal(t, "ResourceQuota", v.Rule)
+		named["next-"+v.Name] = true
+	}
+	assert.Equal(t, map[string]bool{"next-bare": true, "next-init": true}, named)
+
+	hard := corev1.ResourceList{corev1.ResourceLimitsCPU: resource.MustParse("10")}
+	quotas := c.Typed.CoreV1().ResourceQuotas("capped")
+	quota, err := quotas.Create(t.Context(), &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Name: "cap"}, Spec: corev1.ResourceQuotaSpec{Hard: hard}}, metav1.CreateOptions{})
+	require.NoError(t, err)
+	quota.Status = corev1.ResourceQuotaStatus{Hard: hard, Used: corev1.ResourceList{corev1.ResourceLimitsCPU: resource.MustParse("2")}}
+	_, err = quotas.UpdateStatus(t.Context(), quota, metav1.UpdateOptions{})
+	require.NoError(t, err)
+	for _, pod := range controlplane.Objects(t, pods("next-")) {
+		c.Eventually(t, "the quota's verdict on "+pod.GetName(), func() error {
+			if _, err := dryRun(t, c, pod); (err != nil) != named[pod.GetName()] || err != nil && !strings.Contains(err.Error(), "must specify limits.cpu") {
+				return fmt.Errorf("the server says: %w", err)
+			}
+			return nil
+		})
+	}
+}
 
 // testEffects runs no controller: it makes what they would have made.
 func testEffects(t *testing.T, c *controlplane.Cluster) {

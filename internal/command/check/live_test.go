@@ -40,13 +40,14 @@ rules:
     policy: worker-bounds
     match: {tiers: [standard], namespaces: [plain], labels: {role: game}}
     params:
+      templates: false # so that some refusals come only at the Pod
       requests: {min: {cpu: 100m, memory: 128Mi}, max: {cpu: 2}}
       limits: {max: {memory: 2Gi}}
       podRequests: {max: {cpu: 3}}
   pool:
     policy: worker-placement
     match: {tiers: [standard]}
-    params: {label: example.com/pool, value: games}
+    params: {label: example.com/pool, value: games, templates: false}
   budget:
     policy: tenant-quota
     match: {tiers: [standard]}
@@ -109,6 +110,7 @@ func TestLiveCheck(t *testing.T) {
 	t.Run("defaults", func(t *testing.T) { testDefaults(t, c) })
 	t.Run("cluster", func(t *testing.T) { testCluster(t, c, values) })
 	t.Run("effects", func(t *testing.T) { testEffects(t, c) })
+	t.Run("quota", func(t *testing.T) { testQuota(t, c) })
 	t.Run("generated workloads", func(t *testing.T) { testGenerated(t, c, values) })
 }
 
@@ -192,8 +194,8 @@ func testCluster(t *testing.T, c *controlplane.Cluster, values string) {
 	}
 	assert.Equal(t, []string{"p0169 replacement", "p0339 replacement", "p0509 replacement"}, names)
 
-	_, stderr = check(t, 2, "", append(live, "-f", values, "-n", "unused")...)
-	assert.Contains(t, stderr, "nothing to check")
+	got, _ = check(t, 0, "", append(live, "-f", values, "-n", "unused")...)
+	assert.Zero(t, got.Checked, "an empty namespace is no error")
 	got, _ = check(t, 2, "", "--cluster", "--kubeconfig", c.KubeconfigAs(t, "developer"), "-f", values)
 	assert.Contains(t, got.Errors[0].Message, "could not be listed: ")
 }
