@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,6 +37,15 @@ func (p *plan) kustomizationRoots() (roots []*Unit) {
 	return roots
 }
 
+// someOf names the first few of what a kustomization lacks.
+func someOf(lacks []string) string {
+	const most = 3
+	if lacks = slices.Compact(slices.Sorted(slices.Values(lacks))); len(lacks) > most {
+		lacks = append(lacks[:most], fmt.Sprintf("%d more", len(lacks)-most))
+	}
+	return strings.Join(lacks, ", and ")
+}
+
 // addKustomization makes a kustomization a part of a unit.
 func (p *plan) addKustomization(u *Unit, k *kustomization, job worker.Kustomization) {
 	// A kustomization that a controller makes up has no file, and the files that it lists are plain manifests.
@@ -58,7 +68,7 @@ func (p *plan) addKustomization(u *Unit, k *kustomization, job worker.Kustomizat
 			file = filepath.Dir(file)
 		}
 		if lacks != nil {
-			return u.lack(file, "the kustomization needs "+strings.Join(slices.Compact(lacks), ", and "), "pipe in what `kustomize build` gives")
+			return u.lack(file, "the kustomization needs "+someOf(lacks), "pipe in what `kustomize build` gives")
 		}
 		for _, part := range k.closure() {
 			if part.invalid != nil {
