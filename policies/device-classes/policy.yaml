@@ -30,6 +30,8 @@ documentation: |
   - A DeviceClass can serve another resource name, such as `nvidia.com/gpu`. The scheduler then makes a claim for the Pod, and
     the rule judges that claim. If it refuses the claim, the Pod stays pending, so bound that name with worker-bounds too.
   - A claim that is older than the rule can still be allocated, released and deleted.
+  - The claims that Kubernetes makes from a template are judged too, and they have generated names. To excuse a template, select
+    it by `labels`, and give it those labels in both `metadata` and `spec.metadata`.
 
 kinds: workloads
 matchConstraints:
