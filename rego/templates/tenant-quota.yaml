@@ -175,2472 +175,347 @@ spec:
   - libs:
     - |
       package lib.cel
-      field(x, name) = value {
-        value := object.get(x, name, null)
-      } else = null {
-        not is_array(x)
-      }
-      field_or(x, name, other) = value {
-        value := object.get(x, name, other)
-      } else = other {
-        not is_array(x)
-      }
-      field2(x, a, b, other) = value {
-        value := object.get(object.get(x, a, {}), b, other)
-      } else = field_or(field(x, a), b, other)
-      field3(x, a, b, c, other) = value {
-        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
-      } else = field_or(field(field(x, a), b), c, other)
-      lacks(x, name) {
-        object.get(x, name, set()) == set()
-      } else {
-        not is_object(x)
-        not is_array(x)
-      }
-      lacks_key(x, key) {
-        is_array(x)
-        is_int(key)
-        [value | value := x[key]] == []
-      } else {
-        {"string", "number", "boolean"}[type_name(key)]
-        lacks(x, key)
-      }
-      items(x) = x {
-        is_array(x)
-      } else = sort([key | _ = x[key]]) {
-        is_object(x)
-      }
-      member(x, collection) {
-        is_array(collection)
-        collection[_] == x
-      } else {
-        is_object(collection)
-        _ = collection[x]
-      } else = false {
-        {"array", "object"}[type_name(collection)]
-      }
-      index_of(x, item) = min(array.concat([i | x[i] == item], [count(x)])) {
-        is_array(x)
-        x[_] == item
-      } else = -1 {
-        is_array(x)
-      } else = text_index_of(x, item, 0)
-      slice(list, start, end) = array.slice(list, start, end) {
-        0 <= start
-        start <= end
-        end <= count(list)
-      }
-      is_int(x) {
-        floor(x) == x
-        x <= 9223372036854775807
-        x >= -9223372036854775808
-      }
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-      plus_any(a, b) = total {
-        total := array.concat(a, b)
-      } else = total {
-        total := concat("", [a, b])
-      } else = int64(a + b) {
-        is_int(a)
-        is_int(b)
-      }
-      quotient(a, b) = (a - (a % b)) / b
-      sum_ints(list) = 0 {
-        count(list) == 0
-      } else = sum(list) {
-        count(list) < 9000
-        max(list) < 1000000000000000
-        min(list) > -1000000000000000
-      } else = totals[count(list) - 1] {
-        low := [part | part := list[_] % 1000000000]
-        high := [quotient(n, 1000000000) | n := list[_]]
-        totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
-        count(totals) == count(list)
-      }
-      to_int(x) = int64(to_number(x) + 0) {
-        regex.match(`^[+-]?[0-9]+$`, x)
-      } else = int64(floor(x)) {
-        x >= 0
-      } else = int64(ceil(x))
-      to_string(x) = x {
-        is_string(x)
-      } else = format_int(x, 10) {
-        is_int(x)
-      } else = sprintf("%g", [to_number(sprintf("%ve0", [x]))]) {
-        is_number(x)
-        regex.match(`^-?[0-9]+$`, json.marshal(x))
-      } else = sprintf("%g", [x]) {
-        is_number(x)
-      } else = json.marshal(x) {
-        is_boolean(x)
-      }
-      quantity(text) = thousandths {
-        suffix := trim_left(text, "0123456789")
-        thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
-        thousandths <= 9000000000000000000
-      } else = _parse_quantity(text)
-      thousandths_in = {
-        "m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
-        "Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
-      }
-      is_quantity(text) {
-        regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
-      } else {
-        _ = _quantity_parts(text)
-      } else = false {
-        is_string(text)
-      }
-      _parse_quantity(text) = _from_nanos(sign, nanos) {
-        [sign, whole, fraction, exponent, shift] := _quantity_parts(text)
-        abs(exponent) < 1000000000
-        nanos := _scale(concat("", [whole, fraction]), (exponent + 9) - count(fraction), shift)
-      }
-      _quantity_parts(text) = [sign, whole, fraction, exponent, shift] {
-        text != ""
-        [[_, sign, whole, fraction, suffix]] := regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`, text, 1)
-        [exponent, shift] := _suffix(suffix)
-        not _needs_digits(concat("", [whole, fraction]), exponent, shift)
-      }
-      _suffix(suffix) = powers {
-        powers := {
-          "n": [-9, 0], "u": [-6, 0], "m": [-3, 0], "": [0, 0], "k": [3, 0], "M": [6, 0], "G": [9, 0], "T": [12, 0], "P": [15, 0], "E": [18, 0],
-          "Ki": [0, 10], "Mi": [0, 20], "Gi": [0, 30], "Ti": [0, 40], "Pi": [0, 50], "Ei": [0, 60],
-        }[suffix]
-      } else = [int64(to_number(substring(suffix, 1, -1)) + 0), 0] {
-        regex.match(`^[eE][+-]?[0-9]+$`, suffix)
-      }
-      _needs_digits(digits, exponent, shift) {
-        digits == ""
-        max([-9 - exponent, shift - 40]) > 0
-      }
-      _scale(digits, places, shift) = "0" {
-        trim_left(digits, "0") == ""
-      } else = _round_up(_move_point(digits, places)) {
-        shift == 0
-      } else = nanos {
-        nanos := _shift_left(_move_point(digits, places), shift)
-        to_number(trim_left(nanos, "0")) < 9223372036854775807000000000
-      } else = "9223372036854775807000000000" {
-        shift > 0
-      }
-      _move_point(digits, places) = [concat("", [digits, _zeros(places)]), ""] {
-        places >= 0
-        places < 400
-      } else = [substring(digits, 0, point), substring(digits, point, -1)] {
-        places < 0
-        point := max([0, count(digits) + places])
-      }
-      _round_up(number) = number[0] {
-        trim_left(number[1], "0") == ""
-      } else = concat("", [substring(head, 0, end), format_int(to_number(substring(head, end, 1)) + 1, 10), _zeros(count(number[0]) - end)]) {
-        head := trim_right(concat("", ["0", number[0]]), "9")
-        end := count(head) - 1
-      }
-      _shift_left(number, shift) = concat("", [format_int(top, 10), _pad(high, 18), _pad(low, 18)]) {
-        whole := trim_left(number[0], "0")
-        count(whole) <= 36
-        digits := concat("", [_zeros(36 - count(whole)), whole, number[1], _zeros(73)])
-        rest := min([1, count(trim_left(substring(digits, 108, -1), "0"))])
-        carry := _carry(digits, 2, shift, _carry(digits, 3, shift, _carry(digits, 4, shift, _carry(digits, 5, shift, rest))))
-        [middle, low] := _limb(digits, 1, shift, carry)
-        [top, high] := _limb(digits, 0, shift, middle)
-      }
-      _limb(digits, i, shift, carry) = [to_number(substring(wide, 0, 19)) + quotient(low, 1000000000000000000), low % 1000000000000000000] {
-        exact := json.marshal(bits.lsh(to_number(substring(digits, i * 18, 18)) + 0, shift))
-        wide := concat("", [_zeros(37 - count(exact)), exact])
-        low := to_number(substring(wide, 19, 18)) + carry
-      }
-      _carry(digits, i, shift, carry) = high + min([1, low]) {
-        [high, low] := _limb(digits, i, shift, carry)
-      }
-      _zeros(n) = substring(sprintf("%0*d", [n + 1, 0]), 1, -1)
-      _pad(n, width) = concat("", [_zeros(width - count(digits)), digits]) {
-        digits := format_int(n, 10)
-      }
-      _from_nanos(sign, nanos) = 0 {
-        trim_left(nanos, "0") == ""
-      } else = thousandths {
-        endswith(nanos, "000000")
-        thousandths := to_number(concat("", [sign, trim_suffix(nanos, "000000")])) + 0
-        abs(thousandths) <= 9000000000000000000
-      } else = to_number(concat("", [trim_left(sign, "+"), trim_left(nanos, "0"), "e-6"]))
-      _is_plain(q) {
-        floor(q) == q
-        abs(q) <= 9000000000000000000
-      }
-      _units_and_nanos(q) = [quotient(q, 1000), (q % 1000) * 1000000] {
-        _is_plain(q)
-      } else = [int64(sign * to_number(substring(digits, 0, point))), sign * to_number(substring(digits, point, 9))] {
-        sign := quantity_sign(q)
-        digits := concat("", [_zeros(9), trim_left(trim_suffix(json.marshal(q), "e-6"), "-")])
-        point := count(digits) - 9
-      }
-      _from_units(units, nanos) = _from_nanos("", concat("", [format_int(whole, 10), _pad(part, 9)])) {
-        part := (nanos + 2000000000) % 1000000000
-        whole := units + ((nanos - part) / 1000000000)
-        whole >= 0
-      } else = _from_nanos("-", concat("", [format_int(whole, 10), _pad(part, 9)])) {
-        part := (2000000000 - nanos) % 1000000000
-        whole := (0 - units) - ((nanos + part) / 1000000000)
-      }
-      quantity_add(a, b) = total {
-        _is_plain(a)
-        _is_plain(b)
-        total := a + b
-        abs(total) <= 9000000000000000000
-      } else = _from_units(x[0] + y[0], x[1] + y[1]) {
-        x := _units_and_nanos(a)
-        y := _units_and_nanos(b)
-      }
-      quantity_sign(q) = compare(q, 0)
-      compare(a, b) = -1 {
-        a < b
-      } else = 1 {
-        a > b
-      } else = 0
-      milli(q) = q {
-        floor(q) == q
-        q <= 9000000000000000000
-        q >= -9000000000000000000
-      } else = (units * 1000) + (quantity_sign(q) * ceil(abs(nanos) / 1000000)) {
-        q < 9000000000000000000
-        q > -9000000000000000000
-        [units, nanos] := _units_and_nanos(q)
-      }
-      operation = given {
-        given := input.review.operation
-        given != ""
-      } else = "CREATE"
-      new_object = given {
-        not input.review.operation == "DELETE"
-        given := input.review.object
-      } else = null
-      old_object = object.get(input.review, "oldObject", null)
-      objects = {"new": new_object, "old": old_object}
-      user_info = object.get(input.review, "userInfo", {})
-      message(text) = trimmed {
-        trimmed := trim_space(text)
-        trimmed != ""
-        not contains(trimmed, "\n")
-        count(hex.encode(trimmed)) <= 10240
-      }
-      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-      not_given(names) = set() {
-        count(object.filter(input.parameters, names)) == count(names)
-      } else = names - {name | _ = input.parameters[name]}
-      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      substring_from(text, start) = substring(text, start, -1) {
-        regex.match(`^[[:ascii:]]*$`, text)
-        start >= 0
-        start < count(text)
-      } else = substring_between(text, start, count(text))
-      text_index_of(text, part, from) = from {
-        is_string(text)
-        part == ""
-      } else = found {
-        from >= 0
-        offsets := _offsets(text, part)
-        found := min([i | i := offsets[_]; i >= from])
-      } else = -1 {
-        from >= 0
-        _ = _offsets(text, part)
-      }
-      _offsets(text, part) = [i | _ = chars[i]; array.slice(chars, i, i + count(wanted)) == wanted] {
-        chars := split(text, "")
-        wanted := split(part, "")
-      }
-      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      field(A,B)=C{object.get(A,B,null,C)}else=null{not is_array(A)}
+      field_or(A,B,C)=D{object.get(A,B,C,D)}else=C{not is_array(A)}
+      field2(A,B,C,D)=E{object.get(object.get(A,B,{}),C,D,E)}else=field_or(field(A,B),C,D)
+      field3(A,B,C,D,E)=F{object.get(object.get(object.get(A,B,{}),C,{}),D,E,F)}else=field_or(field(field(A,B),C),D,E)
+      lacks(A,B){object.get(A,B,set())==set()}else{not is_object(A);not is_array(A)}
+      lacks_key(A,B){is_array(A);is_int(B);[C|C:=A[B]]==[]}else{{"boolean","number","string"}[type_name(B)];lacks(A,B)}
+      items(A)=A{is_array(A)}else=sort([B|_=A[B]]){is_object(A)}
+      member(A,B){is_array(B);B[_]==A}else{is_object(B);_=B[A]}else=false{{"array","object"}[type_name(B)]}
+      index_of(A,B)=min(array.concat([C|A[C]==B],[count(A)])){is_array(A);A[_]==B}else=-1{is_array(A)}else=text_index_of(A,B,0)
+      slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
+      is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
+      int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      quotient(A,B)=(A - (A%B))/B
+      sum_ints(A)=0{count(A)==0}else=sum(A){count(A)<9000;max(A)<1000000000000000;min(A)>-1000000000000000}else=B[count(A) - 1]{C:=[D|D:=A[_]%1000000000];E:=[quotient(F,1000000000)|F:=A[_]];B:=[int64((sum(array.slice(E,0,G+1))*1000000000)+sum(array.slice(C,0,G+1)))|_=A[G]];count(B)==count(A)}
+      to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
+      to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      quantity(A)=B{trim_left(A,"0123456789",C);B:=to_number(trim_suffix(A,C))*thousandths_in[C];B<=9000000000000000000}else=_parse_quantity(A)
+      thousandths_in={"":1000,"G":1000000000000,"Gi":1073741824000,"Ki":1024000,"M":1000000000,"Mi":1048576000,"T":1000000000000000,"Ti":1099511627776000,"k":1000000,"m":1}
+      is_quantity(A){regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`,A)}else{_=_quantity_parts(A)}else=false{is_string(A)}
+      _parse_quantity(A)=_from_nanos(B,C){[B,D,E,F,G]:=_quantity_parts(A);abs(F)<1000000000;_scale(concat("",[D,E]),(F+9) - count(E),G,C)}
+      _quantity_parts(A)=[B,C,D,E,F]{A!="";[[_,B,C,D,G]]:=regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`,A,1);[E,F]:=_suffix(G);not _needs_digits(concat("",[C,D]),E,F)}
+      _suffix(A)=B{B:={"":[0,0],"E":[18,0],"Ei":[0,60],"G":[9,0],"Gi":[0,30],"Ki":[0,10],"M":[6,0],"Mi":[0,20],"P":[15,0],"Pi":[0,50],"T":[12,0],"Ti":[0,40],"k":[3,0],"m":[-3,0],"n":[-9,0],"u":[-6,0]}[A]}else=[int64(to_number(substring(A,1,-1))+0),0]{regex.match(`^[eE][+-]?[0-9]+$`,A)}
+      _needs_digits(A,B,C){A=="";max([-9 - B,C - 40])>0}
+      _scale(A,B,C)="0"{trim_left(A,"0")==""}else=_round_up(_move_point(A,B)){C==0}else=D{_shift_left(_move_point(A,B),C,D);to_number(trim_left(D,"0"))<9223372036854775807000000000}else="9223372036854775807000000000"{C>0}
+      _move_point(A,B)=[concat("",[A,_zeros(B)]),""]{B>=0;B<400}else=[substring(A,0,C),substring(A,C,-1)]{B<0;max([0,count(A)+B],C)}
+      _round_up(A)=A[0]{trim_left(A[1],"0")==""}else=concat("",[substring(B,0,C),format_int(to_number(substring(B,C,1))+1,10),_zeros(count(A[0]) - C)]){trim_right(concat("",["0",A[0]]),"9",B);C:=count(B) - 1}
+      _shift_left(A,B)=concat("",[format_int(C,10),_pad(D,18),_pad(E,18)]){trim_left(A[0],"0",F);count(F)<=36;concat("",[_zeros(36 - count(F)),F,A[1],_zeros(73)],G);min([1,count(trim_left(substring(G,108,-1),"0"))],H);_carry(G,2,B,_carry(G,3,B,_carry(G,4,B,_carry(G,5,B,H))),I);[J,E]:=_limb(G,1,B,I);[C,D]:=_limb(G,0,B,J)}
+      _limb(A,B,C,D)=[to_number(substring(E,0,19))+quotient(F,1000000000000000000),F%1000000000000000000]{json.marshal(bits.lsh(to_number(substring(A,B*18,18))+0,C),G);concat("",[_zeros(37 - count(G)),G],E);F:=to_number(substring(E,19,18))+D}
+      _carry(A,B,C,D)=E+min([1,F]){[E,F]:=_limb(A,B,C,D)}
+      _zeros(A)=substring(sprintf("%0*d",[A+1,0]),1,-1)
+      _pad(A,B)=concat("",[_zeros(B - count(C)),C]){format_int(A,10,C)}
+      _from_nanos(A,B)=0{trim_left(B,"0")==""}else=C{endswith(B,"000000");C:=to_number(concat("",[A,trim_suffix(B,"000000")]))+0;abs(C)<=9000000000000000000}else=to_number(concat("",[trim_left(A,"+"),trim_left(B,"0"),"e-6"]))
+      _is_plain(A){floor(A)==A;abs(A)<=9000000000000000000}
+      _units_and_nanos(A)=[quotient(A,1000),(A%1000)*1000000]{_is_plain(A)}else=[int64(B*to_number(substring(C,0,D))),B*to_number(substring(C,D,9))]{quantity_sign(A,B);concat("",[_zeros(9),trim_left(trim_suffix(json.marshal(A),"e-6"),"-")],C);D:=count(C) - 9}
+      _from_units(units,A)=_from_nanos("",concat("",[format_int(B,10),_pad(C,9)])){C:=(A+2000000000)%1000000000;B:=units+((A - C)/1000000000);B>=0}else=_from_nanos("-",concat("",[format_int(B,10),_pad(C,9)])){C:=(2000000000 - A)%1000000000;B:=(0 - units) - ((A+C)/1000000000)}
+      quantity_add(A,B)=C{_is_plain(A);_is_plain(B);C:=A+B;abs(C)<=9000000000000000000}else=_from_units(C[0]+D[0],C[1]+D[1]){_units_and_nanos(A,C);_units_and_nanos(B,D)}
+      quantity_sign(A)=compare(A,0)
+      compare(A,B)=-1{A<B}else=1{A>B}else=0
+      milli(A)=A{floor(A)==A;A<=9000000000000000000;A>=-9000000000000000000}else=(units*1000)+(quantity_sign(A)*ceil(abs(B)/1000000)){A<9000000000000000000;A>-9000000000000000000;[units,B]:=_units_and_nanos(A)}
+      operation=A{A:=input.review.operation;A!=""}else="CREATE"
+      new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
+      old_object=object.get(input.review,"oldObject",null)
+      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      user_info=object.get(input.review,"userInfo",{})
+      message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
+      now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
+      substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
+      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
+      text_index_of(A,B,C)=C{is_string(A);B==""}else=D{C>=0;_offsets(A,B,E);min([F|F:=E[_];F>=C],D)}else=-1{C>=0;_=_offsets(A,B)}
+      _offsets(A,B)=[C|_=D[C];array.slice(D,C,C+count(E))==E]{split(A,"",D);split(B,"",E)}
+      find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_tenant_quota
-
       import data.lib.cel
-
-      findings[result] {
-        applies
-        not pods_holds
-        result := pods_finding
-      }
-
-      findings[result] {
-        applies
-        not compute_holds
-        result := compute_finding
-      }
-
-      findings[result] {
-        applies
-        not claims_holds
-        result := claims_finding
-      }
-
-      findings[result] {
-        templates
-        applies
-        not required_values_holds
-        result := required_values_finding
-      }
-
-      findings[result] {
-        count(input.parameters.rule_podTemplates) != 0
-        applies
-        not readable_holds
-        result := readable_finding
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
-        name := missing_parameters[_]
-        v := sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
-      }
-
-      missing_parameters = cel.not_given(required) {
-        required := {"rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_quotaKeys", "rule_requests", "rule_tenantKey", "rule_tenants", "rule_tiers", "rule_usualTier"}
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
-      }
-
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        not_is_expanded
-      }
-
-      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = v_5 {
-        v := object.get(input.review, "resource", null)
-        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-
-      not_is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
-      } else {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
-        count(v_3) == count(v_2)
-      }
-
-      not_is_expanded_2(owner) {
-        cel.field_or(owner, "uid", "-") != ""
-      } else {
-        _ = owner.controller
-      }
-
-      is_in_patterns {
-        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(v_2) == count(rule_patterns)
-        v_4 := [pattern_2 |
-          pattern_2 := rule_excluded_patterns[_]
-          regex.match(pattern_2, namespace_name) == false
-        ]
-
-        count(v_4) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        v_2 := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(v_2, prefix)
-      }
-
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      not_applies {
-        not_is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      not_is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
-      } else {
-        is_expanded
-      }
-
-      is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
-        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
-        owner.uid == ""
-        cel.lacks(owner, "controller")
-      }
-
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
-
-      match_error_2 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      pods_holds {
-        is_skipped
-      } else {
-        count(problems_pods) == 0
-      } else {
-        is_excused("pods")
-      } else {
-        has_as_is
-        cel.member("asIs:pods", excused)
-        pods_holds_2
-      }
-
-      is_skipped {
-        is_out_of_scope
-      } else {
-        is_unreadable
-      }
-
-      is_out_of_scope {
-        is_beside_exception
-      } else {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels("new")
-        is_out_of_scope_2
-      }
-
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        v_2 := [e | e := exceptions[_]; not e.only]
-        count(v_2) == count(exceptions)
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = v_4 {
-        rule_exception_keys[_] == "ends"
-        v_3 := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          exceptions_2(e)
-        ]
-
-        v_4 := [e_2 |
-          count(v_3) < count(labelled_exceptions)
-          e_2 := labelled_exceptions[_]
-          exceptions_3(e_2)
-        ]
-
-        count(v_4) + count(v_3) == count(labelled_exceptions)
-      }
-
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = v_7 {
-        rule_exception_keys[_] == "labels"
-        v_6 := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, template_labels])
-        ]
-
-        v_7 := [e_2 |
-          count(v_6) < count(named_exceptions)
-          e_2 := named_exceptions[_]
-          labelled_exceptions_3(e_2)
-        ]
-
-        count(v_7) + count(v_6) == count(named_exceptions)
-      }
-
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = v_6 {
-        rule_exception_keys[_] == "names"
-        v_5 := [e |
-          e := nearby_exceptions[_]
-          v_2 := e.names
-          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
-          count(v_4) == count(v_2)
-          named_exceptions_2(e)
-        ]
-
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions)
-          e_2 := nearby_exceptions[_]
-          named_exceptions_3(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions)
-      }
-
-      nearby_exceptions = v_6 {
-        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions_3)
-          e_2 := nearby_exceptions_3[_]
-          nearby_exceptions_4(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions_3)
-      }
-
-      nearby_exceptions_3 = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = v_4 {
-        v_2 := rule_exceptions_in[nearby_exceptions_2]
-        v_4 := [rule_exceptions[i] | i := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      nearby_exceptions_2 = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        v := namespace_key
-        not rule_exceptions_in[v]
-      }
-
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-
-      nearby_exceptions_4(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-
-      workload_names = [own_name, v_6] {
-        rule_exception_keys[_] == "jobs"
-        kind == "batch/Job"
-        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
-      } else = array.concat(array.concat([own_name], v_5), v_10) {
-        workload_names_2
-        v_2 := controllers("new")
-        v_5 := [cel.to_string(owner.name) | owner := v_2[_]]
-        count(v_5) == count(v_2)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := v_2[_]]
-        count(v_10) == count(v_2)
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        kind != "batch/Job"
-      }
-
-      controllers(which) = v_6 {
-        v_2 := cel.items(cel.field2(cel.objects[which], "metadata", "ownerReferences", []))
-        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
-        v_6 := [owner_2 |
-          count(v_4) < count(v_2)
-          owner_2 := v_2[_]
-          owner_2.controller == true
-        ]
-
-        count(v_6) + count(v_4) == count(v_2)
-      }
-
-      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
-        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
-        v_6 := [hash_2 |
-          count(v_2) < count(suffix_of_once)
-          hash_2 := suffix_of_once[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash_2)
-        ]
-
-        count(v_6) + count(v_2) == count(suffix_of_once)
-      }
-
-      suffix_of_once = v_4 {
-        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      suffix_of_2(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      suffix_of_3(owner) = v_2 {
-        v_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
-
-      named_exceptions_2(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        v := controllers("new")
-        v_6 := [owner | owner := v[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(v)
-      }
-
-      named_exceptions_3(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        v := e.cut
-        owner := controllers("new")[_]
-        regex.match(v[0], owner.name)
-      }
-
-      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
-
-      labelled_template(which) = null {
-        is_custom
-        v_2 := value_at(pod_template(which), ["metadata", "labels"])
-        not is_mapping(v_2)
-      } else = pod_template(which) {
-        not is_custom
-      } else = v {
-        v := pod_template(which)
-        is_mapping(value_at(v, ["metadata", "labels"]))
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-      }
-
-      pod_template(which) = v_2 {
-        is_custom
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not is_custom
-        not is_built_in_workload
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
-      } else = v_2 {
-        not is_custom
-        input.review.kind.kind == "CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not is_custom
-        input.review.kind.kind != "CronJob"
-      }
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      is_built_in_workload {
-        not rule_listed_only
-        count(input.parameters.rule_podTemplates) == 0
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
-      }
-
-      labelled_exceptions_2(e, labels) {
-        l := e.labels[_]
-        v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
-      }
-
-      labelled_exceptions_3(e) {
-        not e.labels
-      } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
-        v_3 := e.labels
-        v_8 := [l |
-          l := v_3[_]
-          v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_has_clock_2
-      }
-
-      not_has_clock_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-
-      exceptions_3(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        has_clock_2
-      }
-
-      has_clock_2 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-
-      not_has_labels(which) {
-        input.parameters.rule_labels != []
-        v := labelled_template(which)
-        v_5 := [o |
-          o := [cel.objects[which], v][_]
-          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count([cel.objects[which], v])
-      }
-
-      not_has_labels_3(o, l) = v_4 {
-        v_4 := o.metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(o, l)
-      }
-
-      not_has_labels_2(o, l) {
-        cel.lacks(o.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(o, "metadata"), "labels")
-      }
-
-      is_out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
-      }
-
-      is_unreadable {
-        count(template_faults) > 0
-        not_is_excused("readable")
-        is_unreadable_2
-      }
-
-      template_faults = array.concat(array.concat(shape_faults, quantity_faults), replica_faults)
-
-      shape_faults = [] {
-        not is_custom
-      } else = ["it and its spec must be mappings"] {
-        v := pod_template("new")
-        not is_mapping(v)
-      } else = ["it and its spec must be mappings"] {
-        v := pod_spec("new")
-        not is_mapping(v)
-      } else = v_7 {
-        is_mapping(pod_template("new"))
-        v_2 := pod_spec("new")
-        is_mapping(v_2)
-        v_4 := [key |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          is_list_of_mappings(cel.field(v_2, key))
-        ]
-
-        v_7 := [concat("", [key_2, " must be a list of containers"]) |
-          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
-          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
-          not_is_list_of_mappings(cel.field(v_2, key_2))
-        ]
-
-        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        is_pod_2
-      }
-
-      is_pod_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
-      is_list_of_mappings(v) {
-        v == null
-      } else {
-        is_array(v)
-        v_2 := [item | item := v[_]; is_object(item)]
-        count(v_2) == count(v)
-      }
-
-      not_is_list_of_mappings(v) {
-        v != null
-        not_is_list_of_mappings_2(v)
-      }
-
-      not_is_list_of_mappings_2(v) {
-        not is_array(v)
-      } else {
-        item := cel.items(v)[_]
-        not is_object(item)
-      }
-
-      quantity_faults = [] {
-        not is_custom
-      } else = [] {
-        count(shape_faults) > 0
-      } else = v_11 {
-        is_custom
-        count(shape_faults) <= 0
-        is_array(containers)
-        v_4 := [c | c := containers[_]; has_quantities(c)]
-        v_7 := [concat("", ["container \"", name_of(c_2), "\""]) |
-          count(v_4) < count(containers)
-          c_2 := containers[_]
-          not_has_quantities(c_2)
-        ]
-
-        count(v_7) + count(v_4) == count(containers)
-        v_9 := array.concat(v_7, quantity_faults_2)
-        v_11 := [v_10 |
-          owner := v_9[_]
-          v_10 := concat("", ["each request and limit of ", owner, " must be a quantity, such as 500m or 2Gi"])
-        ]
-      }
-
-      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
-        v := pod_spec("new")
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      has_quantities(c) {
-        is_mapping(cel.field(c, "resources"))
-        v_2 := has_quantities_2(c)
-        v_3 := has_quantities_3(c)
-        v_4 := has_quantities_4(c)
-        v_6 := [has_quantities_5(side) | side := [v_2, v_3, v_4][_]]
-        v_7 := [side_2 | side_2 := v_6[_]; has_quantities_6(side_2)]
-        count(v_7) == count(v_6)
-      }
-
-      has_quantities_2(c) = [c.resources.requests] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(c, "resources"), "requests")
-      }
-
-      has_quantities_3(c) = [c.resources.limits] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(c, "resources"), "limits")
-      }
-
-      has_quantities_4(c) = [c.overhead] {
-        true
-      } else = [] {
-        cel.lacks(c, "overhead")
-      }
-
-      has_quantities_5(side) = v {
-        v := side[0]
-      } else = null
-
-      has_quantities_6(side) {
-        side == null
-      } else {
-        is_object(side)
-        v_3 := [resource | _ = side[resource]; is_amount(text(side[resource]))]
-        count(v_3) == count(side)
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      is_amount(s) {
-        cel.quantity(s) >= 0
-      }
-
-      not_has_quantities(c) {
-        v := cel.field(c, "resources")
-        not is_mapping(v)
-      } else {
-        v := has_quantities_2(c)
-        v_2 := has_quantities_3(c)
-        v_3 := has_quantities_4(c)
-        v_5 := [has_quantities_5(side) | side := [v, v_2, v_3][_]]
-        side_2 := v_5[_]
-        side_2 != null
-        not_has_quantities_2(side_2)
-      }
-
-      not_has_quantities_2(side) {
-        not is_object(side)
-      } else {
-        resource := cel.items(side)[_]
-        not_is_amount(text(side[resource]))
-      }
-
-      not_is_amount(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-
-      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
-
-      quantity_faults_2 = [] {
-        has_quantities(pod_spec("new"))
-      } else = ["the Pod"] {
-        not_has_quantities(pod_spec("new"))
-      }
-
-      replica_faults = [] {
-        not is_custom
-      } else = [] {
-        replicas_readable("new")
-      } else = [v_3] {
-        is_custom
-        not_replicas_readable("new")
-        v_3 := concat("", ["replicas \"", text(stated_replicas("new")), "\" is not a whole number of at least 0"])
-      }
-
-      replicas_readable(which) {
-        is_built_in_workload
-      } else {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
-        stated_replicas_2
-      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
-        not is_built_in_workload
-        not is_scale
-      }
-
-      stated_replicas_2 {
-        is_built_in_workload
-      } else {
-        is_scale
-      }
-
-      is_scale {
-        input.review.kind.kind == "Scale"
-        is_scale_2
-      }
-
-      is_scale_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == "autoscaling"
-      }
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      not_replicas_readable(which) {
-        not is_built_in_workload
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        v := e.when
-        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
-        count(v_2) == count(v)
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        w := e.when[_]
-        rule_passing[_] == w
-      } else {
-        not e.when
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "pods compute claims required-values readable" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-
-      is_unreadable_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      }
-
-      has_as_is {
-        rule_exception_keys[_] == "asIs"
-      }
-
-      problems_pods = v_11 {
-        v := quota_keys_like("^(count/)?pods$")
-        v_5 := [key | key := v[_]; problems_pods_once <= cel.quantity(hard_quota(key))]
-        v_11 := [concat("", [problems_pods_2, " the ", key_2, " quota of ", v_7]) |
-          count(v_5) < count(v)
-          key_2 := v[_]
-          v_7 := hard_quota(key_2)
-          problems_pods_once > cel.quantity(v_7)
-        ]
-
-        count(v_11) + count(v_5) == count(v)
-      }
-
-      quota_keys_like(pattern) = v_6 {
-        v_2 := [k | k := input.parameters.rule_quotaKeys[_]; regex.match(pattern, k) == false]
-        v_4 := [k_2 |
-          count(v_2) < count(input.parameters.rule_quotaKeys)
-          k_2 := input.parameters.rule_quotaKeys[_]
-          regex.match(pattern, k_2)
-        ]
-
-        count(v_4) + count(v_2) == count(input.parameters.rule_quotaKeys)
-        v_5 := [k_3 | k_3 := v_4[_]; not_has_quota(k_3)]
-        v_6 := [k_4 |
-          count(v_5) < count(v_4)
-          k_4 := v_4[_]
-          has_quota(k_4)
-        ]
-
-        count(v_6) + count(v_5) == count(v_4)
-      }
-
-      not_has_quota(key) {
-        v := tier_quota
-        not v[key]
-        v_2 := tenant
-        not v_2[key]
-      }
-
-      tier_quota = {} {
-        object.get(input.review, "namespace", "") == ""
-      } else = input.parameters.rule_tiers[tier_quota_2]
-
-      tier_quota_2 = v_2 {
-        v_2 := tenant.tier
-      } else = input.parameters.rule_usualTier {
-        cel.lacks(tenant, "tier")
-      }
-
-      tenant = object.get(input.parameters.rule_tenants, tenant_2, {})
-
-      tenant_2 = object.get(input.review, "namespace", "") {
-        input.parameters.rule_tenantKey == ".*"
-      } else = cel.find(object.get(input.review, "namespace", ""), input.parameters.rule_tenantKey)
-
-      has_quota(key) {
-        tier_quota[key]
-      } else {
-        tenant[key]
-      }
-
-      problems_pods_once = cel.quantity(format_int(pods, 10))
-
-      pods = replicas("new") {
-        not_is_derived
-        not_asks_for_nothing
-        not is_autoscaled
-        not_is_idle_job
-      } else = 0 {
-        is_derived
-      } else = 0 {
-        asks_for_nothing
-      } else = 0 {
-        is_autoscaled
-      } else = 0 {
-        is_idle_job
-      }
-
-      not_is_derived {
-        is_custom
-        v := controllers("new")
-        v_7 := [owner |
-          owner := v[_]
-          v_6 := concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])
-          not input.parameters.rule_podTemplates[v_6]
-        ]
-
-        count(v_7) == count(v)
-      } else {
-        not is_custom
-        not {"Job", "ReplicaSet"}[input.review.kind.kind]
-      } else {
-        not is_custom
-        count(controllers("new")) <= 0
-      }
-
-      not_asks_for_nothing {
-        not_keeps_pods
-      } else {
-        is_pod
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not is_pod
-        wants_more
-      }
-
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        not_keeps_pods_2
-      }
-
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      not_keeps_pods_2 {
-        restarts
-      } else {
-        wants_more
-        count(controllers("new")) == 0
-      }
-
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods[0] != 0
-      } else {
-        wanted_pods[1] == 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = usual_replicas {
-        stated_replicas(which) == null
-      } else = usual_replicas {
-        not_replicas_readable(which)
-      }
-
-      usual_replicas = 0 {
-        is_scale
-      } else = 1
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = usual_replicas {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
-
-      is_autoscaled {
-        input.review.subResource == "scale"
-        regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)", object.get(cel.user_info, "username", ""))
-      }
-
-      not_is_idle_job {
-        input.review.kind.group != "batch"
-      } else {
-        v_3 := [spec |
-          spec := [not_is_idle_job_2, not_is_idle_job_3][_]
-          not_is_idle_job_5(spec)
-          not_is_idle_job_7(spec)
-          not_is_idle_job_9(spec)
-        ]
-
-        count(v_3) == count([not_is_idle_job_2, not_is_idle_job_3])
-      }
-
-      not_is_idle_job_2 = [cel.new_object.spec] {
-        true
-      } else = []
-
-      not_is_idle_job_3 = [cel.new_object.spec.jobTemplate.spec] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.field(cel.new_object, "spec"), "jobTemplate"), "spec")
-      }
-
-      not_is_idle_job_5(spec) {
-        spec[0].suspend != true
-      } else {
-        not_is_idle_job_4(spec)
-      }
-
-      not_is_idle_job_4(spec) {
-        cel.lacks(spec[0], "suspend")
-      } else {
-        count(spec) == 0
-      }
-
-      not_is_idle_job_7(spec) {
-        spec[0].parallelism != 0
-      } else {
-        not_is_idle_job_6(spec)
-      }
-
-      not_is_idle_job_6(spec) {
-        cel.lacks(spec[0], "parallelism")
-      } else {
-        count(spec) == 0
-      }
-
-      not_is_idle_job_9(spec) {
-        spec[0].completions != 0
-      } else {
-        not_is_idle_job_8(spec)
-      }
-
-      not_is_idle_job_8(spec) {
-        cel.lacks(spec[0], "completions")
-      } else {
-        count(spec) == 0
-      }
-
-      is_derived {
-        is_custom
-        owner := controllers("new")[_]
-        input.parameters.rule_podTemplates[concat("", [split(owner.apiVersion, "/")[0], "/", owner.kind])]
-      } else {
-        not is_custom
-        {"Job", "ReplicaSet"}[input.review.kind.kind]
-        count(controllers("new")) > 0
-      }
-
-      asks_for_nothing {
-        keeps_pods
-        asks_for_nothing_2
-      }
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers("new")) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      asks_for_nothing_2 {
-        is_pod
-        object.get(input.review, "subResource", "") == ""
-      } else {
-        not is_pod
-        not_wants_more
-      }
-
-      is_idle_job {
-        input.review.kind.group == "batch"
-        spec := [not_is_idle_job_2, not_is_idle_job_3][_]
-        is_idle_job_2(spec)
-      }
-
-      is_idle_job_2(spec) {
-        spec[0].suspend == true
-      } else {
-        spec[0].parallelism == 0
-      } else {
-        spec[0].completions == 0
-      }
-
-      hard_quota(key) = v_2 {
-        v_2 := tenant[key]
-      } else = tier_quota[key] {
-        cel.lacks(tenant, key)
-      }
-
-      problems_pods_2 = "1 Pod exceeds" {
-        pods == 1
-      } else = concat("", [problems_pods_once_2, " replicas exceed"]) {
-        pods != 1
-      }
-
-      problems_pods_once_2 = format_int(pods, 10)
-
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-
-      pods_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_pods_outside("new") == judged_by_pods_outside("old")
-        judged_by_pods_count("new") == judged_by_pods_count("old")
-      }
-
-      judged_by_pods_outside(which) = [count(v), v_5, cel.field3(v_6, "jobTemplate", "spec", "suspend", null), cel.field3(v_6, "jobTemplate", "spec", "parallelism", null), cel.field3(v_6, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
-        v := controllers(which)
-        v_5 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v[_]]
-        count(v_5) == count(v)
-        v_6 := cel.field(cel.objects[which], "spec")
-      }
-
-      judged_by_pods_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
-
-      pods_finding = {"details": {"validation": "pods"}, "msg": pods_message} {
-        not_pods_holds
-      } else = {"details": {"error": true, "validation": "pods"}, "msg": concat(" ", [pods_summary, "(could not be evaluated)"])}
-
-      not_pods_holds {
-        not_is_skipped
-        count(problems_pods) != 0
-        not_is_excused("pods")
-        not_pods_holds_3
-      }
-
-      not_is_skipped {
-        not_is_out_of_scope
-        not_is_unreadable
-      }
-
-      not_is_out_of_scope {
-        not_is_beside_exception
-        not_is_out_of_scope_2
-      }
-
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-
-      not_is_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-
-      not_is_unreadable {
-        count(template_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_pods_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:pods", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        not_pods_holds_2
-      }
-
-      not_pods_holds_2 {
-        judged_by_pods_outside("new") != judged_by_pods_outside("old")
-      } else {
-        judged_by_pods_count("new") != judged_by_pods_count("old")
-      }
-
-      pods_message = v_5 {
-        v_5 := cel.message(concat("", [input.parameters.rule_name, ": ", problems_pods[0], match_error_2]))
-      } else = pods_summary
-
-      pods_summary = concat("", [input.parameters.rule_name, ": ", "the replicas exceed the quota of Pods", match_error_2])
-
-      compute_holds {
-        is_skipped
-      } else {
-        count(problems_compute) == 0
-      } else {
-        is_excused("compute")
-      } else {
-        has_as_is
-        cel.member("asIs:compute", excused)
-        compute_holds_3
-      }
-
-      problems_compute = v_22 {
-        v_20 := [v_19 |
-          key := compute_keys[_]
-          v_6 := cel.int64(pods * demands[cel.index_of(compute_keys, key)])
-          v_12 := [demand |
-            demand := [v_6][_]
-            cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(hard_quota(key))
-          ]
-
-          v_19 := [never_fits(pods, key, demand_2, v_13) |
-            count(v_12) < count([v_6])
-            demand_2 := [v_6][_]
-            v_13 := hard_quota(key)
-            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_13)
-          ]
-
-          count(v_19) + count(v_12) == count([v_6])
-        ]
-
-        count(v_20) == count(compute_keys)
-        v_22 := [found | found := v_20[_]; count(found) > 0]
-      }
-
-      compute_keys = [] {
-        pods == 0
-      } else = [] {
-        pod_spec("new") == null
-      } else = array.concat(v_3, quota_keys_like("^limits[.]")) {
-        pods != 0
-        pod_spec("new") != null
-        v_3 := quota_keys_like("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$")
-      }
-
-      demands = peaks {
-        v := pod_spec("new")
-        cel.lacks(v, "resources")
-        cel.lacks(v, "overhead")
-      } else = v_10 {
-        demands_2
-        v_10 := [v_9 |
-          key := compute_keys[_]
-          v_9 := pod_demand(side_of(key), cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1)), peaks[cel.index_of(compute_keys, key)])
-        ]
-
-        count(v_10) == count(compute_keys)
-      }
-
-      peaks = v_3 {
-        v_3 := [peak(each) | each := amounts[_]]
-        count(v_3) == count(amounts)
-      }
-
-      amounts = v_7 {
-        v_7 := [v_6 |
-          key := compute_keys[_]
-          v_6 := amounts_2(side_of(key), cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1)))
-        ]
-
-        count(v_7) == count(compute_keys)
-      }
-
-      side_of(key) = "limits" {
-        startswith(key, "limits.")
-      } else = "requests"
-
-      amounts_2(side, resource) = v_4 {
-        is_array(amounts_once)
-        v_4 := [demand_of(final_value(c, side, resource)) | c := amounts_once[_]]
-        count(v_4) == count(amounts_once)
-      }
-
-      amounts_once = cel.plus_any(init_containers, app_containers)
-
-      init_containers = list_at(pod_spec("new"), "initContainers")
-
-      app_containers = list_at(pod_spec("new"), "containers")
-
-      final_value(c, side, resource) = [final_value_2(c, side, resource)] {
-        true
-      } else = [final_value_3(side)[resource]] {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, side), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-      } else = [] {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, side), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-        cel.lacks(final_value_3(side), resource)
-      }
-
-      final_value_2(c, side, resource) = v_3 {
-        v_3 := c.resources[side][resource]
-      } else = c.resources.limits[resource] {
-        cel.lacks(cel.field(cel.field(c, "resources"), side), resource)
-      }
-
-      final_value_3(side) = supplied_limits {
-        side == "limits"
-      } else = supplied_requests {
-        side != "limits"
-      }
-
-      supplied_limits = {} {
-        is_pod
-      } else = default_limits
-
-      default_limits = rule_default_limits {
-        count(rule_defaults_in) == 0
-      } else = v_2 {
-        v_2 := rule_other_limits[defaults_name]
-      } else = rule_default_limits {
-        cel.lacks(rule_other_limits, defaults_name)
-      }
-
-      rule_defaults_in = object.get(input.parameters, "rule_defaultsIn", {})
-
-      rule_default_limits = object.get(input.parameters, "rule_defaultLimits", {})
-
-      rule_other_limits = object.get(input.parameters, "rule_otherLimits", {})
-
-      defaults_name = object.get(rule_defaults_in, namespace_key, "")
-
-      supplied_requests = {} {
-        is_pod
-      } else = default_requests
-
-      default_requests = rule_default_requests {
-        count(rule_defaults_in) == 0
-      } else = v_2 {
-        v_2 := rule_other_requests[defaults_name]
-      } else = rule_default_requests {
-        cel.lacks(rule_other_requests, defaults_name)
-      }
-
-      rule_default_requests = object.get(input.parameters, "rule_defaultRequests", {})
-
-      rule_other_requests = object.get(input.parameters, "rule_otherRequests", {})
-
-      demand_of(stated) = thousandths(cel.quantity(cel.to_string(demand_of_2(stated))))
-
-      demand_of_2(stated) = v {
-        v := stated[0]
-      } else = "0"
-
-      thousandths(q) = cel.milli(cel.quantity_add(-500000e-6, q)) {
-        q > 500000e-6
-      } else = 0 {
-        q <= 500000e-6
-      }
-
-      peak(each) = cel.sum_ints(each) {
-        count(init_containers) == 0
-      } else = v_15 {
-        count(init_containers) != 0
-        v_6 := [each[i] | i := finishing[_]]
-        count(v_6) == count(finishing)
-        v_13 := [cel.sum_ints(v_11) |
-          phase := phases[_]
-          v_11 := [each[i_2] | i_2 := phase[_]]
-          count(v_11) == count(phase)
-        ]
-
-        count(v_13) == count(phases)
-        v_15 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_13))
-      }
-
-      finishing = v_7 {
-        v_2 := cel.items(init_containers)
-        v_3 := [c | c := v_2[_]; is_sidecar(c)]
-        v_7 := [cel.index_of(init_names, name_of(c_2)) |
-          count(v_3) < count(v_2)
-          c_2 := v_2[_]
-          not_is_sidecar(c_2)
-        ]
-
-        count(v_7) + count(v_3) == count(v_2)
-      }
-
-      is_sidecar(c) {
-        c.restartPolicy == "Always"
-      }
-
-      not_is_sidecar(c) {
-        cel.field_or(c, "restartPolicy", "") != "Always"
-      }
-
-      init_names = v_4 {
-        v_2 := cel.items(init_containers)
-        v_4 := [name_of(c) | c := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      phases = v_5 {
-        v_5 := [array.concat([i], v_3) |
-          i := finishing[_]
-          v_2 := sidecars
-          v_3 := [s | s := v_2[_]; s < i]
-        ]
-
-        count(v_5) == count(finishing)
-      }
-
-      sidecars = v_7 {
-        v_2 := cel.items(init_containers)
-        v_3 := [c | c := v_2[_]; not_is_sidecar(c)]
-        v_7 := [cel.index_of(init_names, name_of(c_2)) |
-          count(v_3) < count(v_2)
-          c_2 := v_2[_]
-          is_sidecar(c_2)
-        ]
-
-        count(v_7) + count(v_3) == count(v_2)
-      }
-
-      demands_2 {
-        _ = pod_spec("new").resources
-      } else {
-        _ = pod_spec("new").overhead
-      }
-
-      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, demand_of(pod_demand_3(side, resource))))
-
-      pod_demand_3(side, resource) = [pod_spec("new").resources[side][resource]] {
-        true
-      } else = pod_demand_2(resource) {
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        is_array(containers)
-        v_6 := [c | c := containers[_]; request_of(c, resource) == null]
-        count(v_6) == count(containers)
-      } else = [] {
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        is_array(containers)
-        v_6 := [c | c := containers[_]; request_of(c, resource) != null]
-        count(v_6) > 0
-      }
-
-      request_of(c, resource) = v {
-        v := request_of_2(c, resource)
-      } else = null {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, "requests"), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-      }
-
-      request_of_2(c, resource) = v_3 {
-        v_3 := c.resources.requests[resource]
-      } else = c.resources.limits[resource] {
-        cel.lacks(cel.field(cel.field(c, "resources"), "requests"), resource)
-      }
-
-      pod_demand_2(resource) = [pod_spec("new").resources.limits[resource]] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
-      }
-
-      or_peak(side, most, stated) = stated {
-        stated > most
-      } else = stated {
-        side == "limits"
-        stated > 0
-      } else = most
-
-      with_overhead(side, resource, sum_2) = 0 {
-        side == "limits"
-        sum_2 == 0
-      } else = cel.int64(sum_2 + demand_of(with_overhead_2(resource)))
-
-      with_overhead_2(resource) = [pod_spec("new").overhead[resource]] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(pod_spec("new"), "overhead"), resource)
-      }
-
-      never_fits(pods_2, key, demand, hard) = concat("", [never_fits_2(pods_2), format_amount(demand, hard), " of ", key, ", which exceeds the quota of ", hard])
-
-      never_fits_2(pods_2) = "1 Pod needs " {
-        pods_2 == 1
-      } else = concat("", [format_int(pods_2, 10), " replicas need "])
-
-      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
-        m % 1000 != 0
-      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
-        endswith(like, "i")
-        m % 1073741824000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
-        endswith(like, "i")
-        m % 1048576000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
-        m % 1000000000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-
-      compute_holds_3 {
-        not input.review.operation == "UPDATE"
-      } else {
-        compute_holds_2
-        judged_by_compute_outside("new") == judged_by_compute_outside("old")
-        judged_by_compute_count("new") == judged_by_compute_count("old")
-      }
-
-      compute_holds_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_compute[0]
-        v_3 := judged_by_compute[1]
-        not v_2 != v_3
-      }
-
-      judged_by_compute = v_23 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_23 := [[v_8, v_12, count(v_13), v_19, judged_by_compute_2(pod_spec_3), cel.field(pod_spec_3, "resources"), cel.field(pod_spec_3, "overhead")] |
-          pod_spec_3 := [v, v_2][_]
-          v_3 := list_at(pod_spec_3, "containers")
-          v_4 := list_at(pod_spec_3, "initContainers")
-          v_5 := cel.plus_any(v_3, v_4)
-          is_array(v_5)
-          v_8 := [[cel.field2(item, "resources", "requests", null), cel.field2(item, "resources", "limits", null)] | item := v_5[_]]
-          count(v_8) == count(v_5)
-          v_10 := cel.items(or_none(v_3))
-          v_12 := [cel.field(item_2, "resources") | item_2 := v_10[_]]
-          count(v_12) == count(v_10)
-          v_13 := or_none(v_4)
-          v_15 := cel.items(v_13)
-          v_19 := [[cel.field(item_3, "resources"), cel.field(item_3, "restartPolicy"), cel.field(item_3, "name")] | item_3 := v_15[_]]
-          count(v_19) == count(v_15)
-        ]
-
-        count(v_23) == count([v, v_2])
-      }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
-
-      judged_by_compute_2(pod_spec_3) {
-        pod_spec_3 == null
-      } else = false
-
-      judged_by_compute_outside(which) = [count(v), v_5, cel.field3(v_6, "jobTemplate", "spec", "suspend", null), cel.field3(v_6, "jobTemplate", "spec", "parallelism", null), cel.field3(v_6, "jobTemplate", "spec", "completions", null), cel.field2(cel.objects[which], "spec", "completions", null)] {
-        v := controllers(which)
-        v_5 := [[cel.field(item, "apiVersion"), cel.field(item, "kind")] | item := v[_]]
-        count(v_5) == count(v)
-        v_6 := cel.field(cel.objects[which], "spec")
-      }
-
-      judged_by_compute_count(which) = [replicas(which), cel.field2(cel.objects[which], "spec", "suspend", null), cel.field2(cel.objects[which], "spec", "parallelism", null)]
-
-      compute_finding = {"details": {"validation": "compute"}, "msg": compute_message} {
-        not_compute_holds
-      } else = {"details": {"error": true, "validation": "compute"}, "msg": concat(" ", [compute_summary, "(could not be evaluated)"])}
-
-      not_compute_holds {
-        not_is_skipped
-        count(problems_compute) != 0
-        not_is_excused("compute")
-        not_compute_holds_3
-      }
-
-      not_compute_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:compute", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        not_compute_holds_2
-      }
-
-      not_compute_holds_2 {
-        pod_spec("new") != pod_spec("old")
-        judged_by_compute[0] != judged_by_compute[1]
-      } else {
-        judged_by_compute_outside("new") != judged_by_compute_outside("old")
-      } else {
-        judged_by_compute_count("new") != judged_by_compute_count("old")
-      }
-
-      compute_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_compute[0][0], match_error_2])
-      } else = compute_summary
-
-      compute_summary = concat("", [input.parameters.rule_name, ": ", "the workload can never fit the quota", match_error_2])
-
-      claims_holds {
-        is_skipped
-      } else {
-        count(problems_claims) == 0
-      } else {
-        is_excused("claims")
-      } else {
-        has_as_is
-        cel.member("asIs:claims", excused)
-        claims_holds_2
-      }
-
-      problems_claims = v_22 {
-        v_20 := [v_19 |
-          key := claim_keys[_]
-          v_2 := replicas("new")
-          v_6 := cel.int64(v_2 * claim_demands[cel.index_of(claim_keys, key)])
-          v_12 := [demand |
-            demand := [v_6][_]
-            cel.quantity(concat("", [format_int(demand, 10), "m"])) <= cel.quantity(hard_quota(key))
-          ]
-
-          v_19 := [never_fits(v_2, key, demand_2, v_13) |
-            count(v_12) < count([v_6])
-            demand_2 := [v_6][_]
-            v_13 := hard_quota(key)
-            cel.quantity(concat("", [format_int(demand_2, 10), "m"])) > cel.quantity(v_13)
-          ]
-
-          count(v_19) + count(v_12) == count([v_6])
-        ]
-
-        count(v_20) == count(claim_keys)
-        v_22 := [found | found := v_20[_]; count(found) > 0]
-      }
-
-      claim_keys = [] {
-        input.review.kind.kind != "StatefulSet"
-      } else = [] {
-        input.review.kind.group != "apps"
-      } else = [] {
-        was_in_scope
-        not_wants_more
-        v := claim_keys_2
-        v_2 := claim_keys_3
-        not v != v_2
-      } else = v {
-        input.review.kind.kind == "StatefulSet"
-        input.review.kind.group == "apps"
-        claim_keys_4
-        v := quota_keys_like("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
-      }
-
-      claim_keys_2 = [cel.new_object.spec.volumeClaimTemplates] {
-        true
-      } else = [] {
-        cel.lacks(cel.new_object.spec, "volumeClaimTemplates")
-      }
-
-      claim_keys_3 = [cel.old_object.spec.volumeClaimTemplates] {
-        true
-      } else = [] {
-        cel.lacks(cel.old_object.spec, "volumeClaimTemplates")
-      }
-
-      claim_keys_4 {
-        not_was_in_scope
-      } else {
-        wants_more
-      } else {
-        claim_keys_2 != claim_keys_3
-      }
-
-      claim_demands = v_8 {
-        v_8 := [cel.sum_ints(v_6) |
-          key := claim_keys[_]
-          v_3 := cel.items(claim_demands_once)
-          v_4 := [claim | claim := v_3[_]; not_counts_for(key, claim)]
-          v_6 := [claim_demands_3(key, claim_2) |
-            count(v_4) < count(v_3)
-            claim_2 := v_3[_]
-            counts_for(key, claim_2)
-          ]
-
-          count(v_6) + count(v_4) == count(v_3)
-        ]
-
-        count(v_8) == count(claim_keys)
-      }
-
-      claim_demands_once = list_at(cel.new_object.spec, "volumeClaimTemplates")
-
-      not_counts_for(key, claim) {
-        contains(key, ".storageclass.")
-        startswith(key, concat("", [not_counts_for_3(claim), ".storageclass."])) == false
-      }
-
-      not_counts_for_3(claim) = v {
-        v := not_counts_for_2(claim)
-      } else = "" {
-        cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
-        cel.lacks(cel.field(claim, "spec"), "storageClassName")
-      }
-
-      not_counts_for_2(claim) = v_3 {
-        v_3 := claim.metadata.annotations["volume.beta.kubernetes.io/storage-class"]
-      } else = claim.spec.storageClassName {
-        cel.lacks(cel.field(cel.field(claim, "metadata"), "annotations"), "volume.beta.kubernetes.io/storage-class")
-      }
-
-      counts_for(key, claim) {
-        contains(key, ".storageclass.") == false
-      } else {
-        startswith(key, concat("", [not_counts_for_3(claim), ".storageclass."]))
-      }
-
-      claim_demands_3(key, claim) = 1000 {
-        endswith(key, "claims")
-      } else = demand_of(claim_demands_2(claim))
-
-      claim_demands_2(claim) = [claim.spec.resources.requests.storage] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.field(cel.field(claim, "spec"), "resources"), "requests"), "storage")
-      }
-
-      claims_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_claims_outside("new") == judged_by_claims_outside("old")
-        replicas("new") == replicas("old")
-      }
-
-      judged_by_claims_outside(which) = cel.field2(cel.objects[which], "spec", "volumeClaimTemplates", null)
-
-      claims_finding = {"details": {"validation": "claims"}, "msg": claims_message} {
-        not_claims_holds
-      } else = {"details": {"error": true, "validation": "claims"}, "msg": concat(" ", [claims_summary, "(could not be evaluated)"])}
-
-      not_claims_holds {
-        not_is_skipped
-        count(problems_claims) != 0
-        not_is_excused("claims")
-        not_claims_holds_3
-      }
-
-      not_claims_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:claims", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        not_claims_holds_2
-      }
-
-      not_claims_holds_2 {
-        judged_by_claims_outside("new") != judged_by_claims_outside("old")
-      } else {
-        replicas("new") != replicas("old")
-      }
-
-      claims_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_claims[0][0], match_error_2])
-      } else = claims_summary
-
-      claims_summary = concat("", [input.parameters.rule_name, ": ", "the claims can never fit the quota", match_error_2])
-
-      templates {
-        input.parameters.templates
-      }
-
-      required_values_holds {
-        is_skipped
-      } else {
-        count(problems_required_values) == 0
-      } else {
-        is_excused("required-values")
-      } else {
-        has_as_is
-        cel.member("asIs:required-values", excused)
-        required_values_holds_2
-      }
-
-      problems_required_values = v_14 {
-        v_12 := [v_11 |
-          key := required_keys[_]
-          v_2 := side_of(key)
-          v_5 := cel.substring_from(key, cel.int64(cel.index_of(key, ".") + 1))
-          is_array(containers)
-          v_7 := [c | c := containers[_]; problems_required_values_2(c, v_2, v_5)]
-          v_11 := [v_10 |
-            count(v_7) < count(containers)
-            c_2 := containers[_]
-            count(final_value(c_2, v_2, v_5)) == 0
-            problems_required_values_3(c_2)
-            problems_required_values_4(c_2)
-            v_10 := concat("", ["container \"", name_of(c_2), "\" has no ", key, ", which the quota requires; set it", template_hint])
-          ]
-
-          count(v_11) + count(v_7) == count(containers)
-        ]
-
-        count(v_12) == count(required_keys)
-        v_14 := [found | found := v_12[_]; count(found) > 0]
-      }
-
-      required_keys = [] {
-        is_pod
-      } else = [] {
-        keeps_pods
-      } else = [] {
-        not_is_final
-      } else = [] {
-        _ = required_keys_2
-      } else = quota_keys_like("^(requests[.]|limits[.])?(cpu|memory)$") {
-        not is_pod
-        not_keeps_pods
-        is_final
-        v_2 := cel.field(pod_spec("new"), "resources")
-        cel.lacks(v_2, "requests")
-        cel.lacks(v_2, "limits")
-      }
-
-      not_is_final {
-        not is_pod
-        not_is_final_4
-      }
-
-      not_is_final_4 {
-        not templates
-      } else {
-        pod_spec("new") == null
-      } else {
-        not_is_final_2
-        not_is_final_3
-      }
-
-      not_is_final_2 {
-        cel.old_object == null
-      } else {
-        not_restarts
-      }
-
-      not_is_final_3 {
-        count(controllers("new")) != 0
-      } else {
-        cel.old_object != null
-        is_custom
-      }
-
-      required_keys_2 = v_3 {
-        v_3 := pod_spec("new").resources.requests
-      } else = v.resources.limits {
-        v := pod_spec("new")
-        cel.lacks(cel.field(v, "resources"), "requests")
-      }
-
-      is_final {
-        is_pod
-      } else {
-        templates
-        pod_spec("new") != null
-        is_final_3
-      }
-
-      is_final_3 {
-        cel.old_object != null
-        restarts
-      } else {
-        count(controllers("new")) == 0
-        is_final_2
-      }
-
-      is_final_2 {
-        cel.old_object == null
-      } else {
-        not is_custom
-      }
-
-      problems_required_values_2(c, side, resource) {
-        _ = final_value(c, side, resource)[0]
-      } else {
-        count(excused_in_required_values) > 0
-        cel.member(name_of(c), excused_in_required_values)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_required_values = array.concat(excused_containers("required-values"), excused_in_required_values_2)
-
-      excused_containers(id) = v_10 {
-        rule_exception_keys[_] == "containers"
-        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
-        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
-          count(v_4) < count(excused)
-          e_2 := excused[_]
-          startswith(e_2, concat("", [id, "/"]))
-        ]
-
-        count(v_10) + count(v_4) == count(excused)
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      }
-
-      excused_in_required_values_2 = excused_containers("asIs:required-values") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_required_values
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_required_values
-      }
-
-      as_is_required_values {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_required_values[0]
-        v_3 := judged_by_required_values[1]
-        not v_2 != v_3
-      }
-
-      judged_by_required_values = v_10 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_10 := [[v_7, judged_by_required_values_2(pod_spec_3), judged_by_required_values_3(pod_spec_3)] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_7 := [cel.field(item, "resources") | item := v_5[_]]
-          count(v_7) == count(v_5)
-        ]
-
-        count(v_10) == count([v, v_2])
-      }
-
-      judged_by_required_values_2(pod_spec_3) {
-        _ = pod_spec_3.resources.requests
-      } else = false {
-        cel.lacks(cel.field(pod_spec_3, "resources"), "requests")
-      }
-
-      judged_by_required_values_3(pod_spec_3) {
-        _ = pod_spec_3.resources.limits
-      } else = false {
-        cel.lacks(cel.field(pod_spec_3, "resources"), "limits")
-      }
-
-      not_as_is_required_values {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_required_values[0] != judged_by_required_values[1]
-      }
-
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      problems_required_values_3(c) {
-        count(excused_in_required_values) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_required_values) == false
-      }
-
-      problems_required_values_4(c) {
-        rule_only_containers == []
-      } else {
-        rule_only_containers[_] == name_of(c)
-      }
-
-      template_hint = "" {
-        is_pod
-      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
-
-      required_values_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_required_values[0]
-        v_3 := judged_by_required_values[1]
-        not v_2 != v_3
-      }
-
-      required_values_finding = {"details": {"validation": "required-values"}, "msg": required_values_message} {
-        not_required_values_holds
-      } else = {"details": {"error": true, "validation": "required-values"}, "msg": concat(" ", [required_values_summary, "(could not be evaluated)"])}
-
-      not_required_values_holds {
-        not_is_skipped
-        count(problems_required_values) != 0
-        not_is_excused("required-values")
-        not_required_values_holds_2
-      }
-
-      not_required_values_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:required-values", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_required_values[0] != judged_by_required_values[1]
-      }
-
-      required_values_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_required_values[0][0], match_error_2])
-      } else = required_values_summary
-
-      required_values_summary = concat("", [input.parameters.rule_name, ": ", "a container lacks a value that the quota requires", match_error_2])
-
-      readable_holds {
-        is_out_of_scope
-      } else {
-        count(template_faults) == 0
-      } else {
-        keeps_pods
-        judged_by_readable("new") == judged_by_readable("old")
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-        readable_holds_2
-      }
-
-      judged_by_readable(which) = [pod_spec(which), judged_by_readable_3(which)]
-
-      judged_by_readable_3(which) {
-        replicas_readable(which)
-        replicas_readable("old")
-      } else = false {
-        judged_by_readable_2(which)
-      }
-
-      judged_by_readable_2(which) {
-        not_replicas_readable(which)
-      } else {
-        not_replicas_readable("old")
-      }
-
-      readable_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_readable("new") == judged_by_readable("old")
-      }
-
-      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        not_readable_holds
-      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
-
-      not_readable_holds {
-        not_is_out_of_scope
-        count(template_faults) != 0
-        not_readable_holds_2
-        not_is_excused("readable")
-        not_readable_holds_3
-      }
-
-      not_readable_holds_2 {
-        not_keeps_pods
-      } else {
-        judged_by_readable("new") != judged_by_readable("old")
-      }
-
-      not_readable_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        judged_by_readable("new") != judged_by_readable("old")
-      }
-
-      readable_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
-      } else = readable_summary
-
-      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
-
-      violation[result] {
-        result := findings[_]
-        not admitted_otherwise
-      }
-
-      admitted_otherwise {
-        other := json.unmarshal(input.parameters.rule_otherwise)
-        passing := [rival | some rival; passes_with(other.rivals[rival])]
-        passes_with(object.union(other.rule, {"rule_passing": passing}))
-      }
-
-      passes_with(changes) {
-        changed := object.union(input.parameters, changes)
-        count(findings) == 0 with input.parameters as changed
-      }
+      findings[A]{applies;not rtva;A:=rye5}
+      findings[A]{applies;not r810;A:=rbvw}
+      findings[A]{applies;not relb;A:=r41k}
+      findings[A]{rszy_2;applies;not r5q4;A:=ru5c}
+      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_quotaKeys","rule_requests","rule_tenantKey","rule_tenants","rule_tiers","rule_usualTier"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
+      rlgt{count(object.filter(input.parameters,{"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_quotaKeys","rule_requests","rule_tenantKey","rule_tenants","rule_tiers","rule_usualTier"}))==11}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
+      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
+      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      r9ej{input.parameters.rule_listedOnly}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
+      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
+      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rtva{ry6i}else{rn82("^(count/)?pods$",A);B:=[C|C:=A[_];rq7k<=cel.quantity(r4kc(C))];count(B)==count(A)}else{reo1("pods")}else{rhzd;cel.member("asIs:pods",excused);r2qa}
+      ry6i{rhqw}else{count(rur9)>0;ryzf("readable");rkwi}
+      rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
+      r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
+      r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
+      r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
+      r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
+      rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
+      r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
+      rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;rflj("new",C);A:=[cel.to_string(D.name)|D:=C[_]];count(A)==count(C);B:=[stem_of(E.name,ro9h(E))|E:=C[_]];count(B)==count(C)}
+      kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
+      rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
+      rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
+      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)!=true];B:=[F|count(D)<count(C);F:=C[_];F.controller==true];(count(B)+count(D))==count(C)}
+      ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
+      rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
+      rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
+      ruu2(A)=B{B:=object.get(input.parameters,"rule_nameSuffixes",{})[A.kind]}else="$"{cel.lacks_key(object.get(input.parameters,"rule_nameSuffixes",{}),A.kind)}
+      stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
+      r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{rflj("new",B);C:=[D|D:=B[_];regex.match(A.cut[0],D.name)==false];count(C)==count(B)}
+      rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj("new")[_];regex.match(B[0],C.name)}
+      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
+      rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
+      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rksi(A){A==null}else{is_object(A)}
+      rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      r1nh(A){r1cz}else{cel.now>=A.ends[0]}
+      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
+      r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
+      rv8s{object.get(input.review,"subResource","")=="";rorb}
+      rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
+      rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      rzxc{cel.old_object==null}else{ryz4("old")}
+      rur9=array.concat(array.concat(rjmw,rahh),rrql)
+      rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
+      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      is_pod{input.review.kind.kind=="Pod";rk9c}
+      rk9c{ri69}else{input.review.kind.group==""}
+      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      r9nn(A){A!=null;rh8e(A)}
+      rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
+      rahh=[]{not rt8k}else=[]{count(rjmw)>0}else=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}
+      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
+      rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
+      rhjw(A)=[A.resources.limits]{true}else=[]{cel.lacks(cel.field(A,"resources"),"limits")}
+      rda7(A)=[A.overhead]{true}else=[]{cel.lacks(A,"overhead")}
+      rz55(A)=B{B:=A[0]}else=null
+      ry1f(A){A==null}else{is_object(A);B:=[C|_=A[C];r4t9(text(A[C]))];count(B)==count(A)}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r4t9(A){cel.quantity(A)>=0}
+      rsgm(A){cel.field(A,"resources",B);not rksi(B)}else{rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=E[_];G!=null;rfd4(G)}
+      rfd4(A){not is_object(A)}else{B:=cel.items(A)[_];rn9u(text(A[B]))}
+      rn9u(A){cel.is_quantity(A)==false}else{cel.quantity(A)<0}
+      name_of(A)=cel.to_string(cel.field_or(A,"name",""))
+      r145=[]{rey7(r9c1("new"))}else=["the Pod"]{rsgm(r9c1("new"))}
+      rrql=[]{not rt8k}else=[]{rkfn("new")}else=[A]{rt8k;r17o("new");concat("",["replicas \"",text(ris9("new")),"\" is not a whole number of at least 0"],A)}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){rsx9}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69;not re5w}
+      rsx9{ri69}else{re5w}
+      re5w{input.review.kind.kind=="Scale";ri5e}
+      ri5e{ri69}else{input.review.kind.group=="autoscaling"}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="pods compute claims required-values readable"{not A.excuses}
+      rkwi{not rhzd}else{cel.member("asIs:readable",excused)==false}
+      rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
+      rn82(A)=B{C:=[D|D:=input.parameters.rule_quotaKeys[_];regex.match(A,D)==false];E:=[F|count(C)<count(input.parameters.rule_quotaKeys);F:=input.parameters.rule_quotaKeys[_];regex.match(A,F)];(count(E)+count(C))==count(input.parameters.rule_quotaKeys);G:=[H|H:=E[_];r5uk(H)];B:=[I|count(G)<count(E);I:=E[_];r5lf(I)];(count(B)+count(G))==count(E)}
+      r5uk(A){B:=rodg;not B[A];C:=tenant;not C[A]}
+      rodg={}{object.get(input.review,"namespace","")==""}else=input.parameters.rule_tiers[rpsy]
+      rpsy=A{A:=tenant.tier}else=input.parameters.rule_usualTier{cel.lacks(tenant,"tier")}
+      tenant=object.get(input.parameters.rule_tenants,rilt,{})
+      rilt=object.get(input.review,"namespace",""){input.parameters.rule_tenantKey==".*"}else=cel.find(object.get(input.review,"namespace",""),input.parameters.rule_tenantKey)
+      r5lf(A){rodg[A]}else{tenant[A]}
+      rq7k=cel.quantity(format_int(pods,10))
+      pods=rfff("new"){r2qc;r8c1;not r503;r84k}else=0{r4we}else=0{rv3n}else=0{r503}else=0{r7bd}
+      r2qc{rt8k;rflj("new",A);B:=[C|C:=A[_];D:=concat("",[split(C.apiVersion,"/")[0],"/",C.kind]);not input.parameters.rule_podTemplates[D]];count(B)==count(A)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj("new"))<=0}
+      r8c1{ro5}else{is_pod;object.get(input.review,"subResource","")!=""}else{not is_pod;rhw4}
+      ro5{rp9i}else{r2qq("new")!=null;rbt6("new");rat2}
+      rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rat2{rya2}else{rhw4;count(rflj("new"))==0}
+      rya2{r2qq("new")!=r2qq("old");rf3u}
+      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=rcnm{ris9(A)==null}else=rcnm{r17o(A)}
+      rcnm=0{re5w}else=1
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");B:=A.parallelism;{"number","string"}[type_name(B)]}else=rcnm{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rhw4{r9ry[0]>r9ry[1]}
+      r503{input.review.subResource=="scale";regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)",object.get(cel.user_info,"username",""))}
+      r84k{input.review.kind.group!="batch"}else{A:=[B|B:=[rsw6,rl3k][_];rqg5(B);rnpl(B);rw26(B)];count(A)==count([rsw6,rl3k])}
+      rsw6=[cel.new_object.spec]{true}else=[]
+      rl3k=[cel.new_object.spec.jobTemplate.spec]{true}else=[]{cel.lacks(cel.field(cel.field(cel.new_object,"spec"),"jobTemplate"),"spec")}
+      rqg5(A){A[0].suspend!=true}else{ryr7(A)}
+      ryr7(A){cel.lacks(A[0],"suspend")}else{count(A)==0}
+      rnpl(A){A[0].parallelism!=0}else{r8rj(A)}
+      r8rj(A){cel.lacks(A[0],"parallelism")}else{count(A)==0}
+      rw26(A){A[0].completions!=0}else{rxeg(A)}
+      rxeg(A){cel.lacks(A[0],"completions")}else{count(A)==0}
+      r4we{rt8k;A:=rflj("new")[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj("new"))>0}
+      rv3n{rha7;ri5a}
+      rha7{r9n8;rz4i}
+      r9n8{input.review.operation=="UPDATE";rbt6("old")}
+      rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
+      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      rcsk{r1fy}else{count(rflj("new"))!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      ri5a{is_pod;object.get(input.review,"subResource","")==""}else{not is_pod;r1fy}
+      r7bd{input.review.kind.group=="batch";A:=[rsw6,rl3k][_];rofs(A)}
+      rofs(A){A[0].suspend==true}else{A[0].parallelism==0}else{A[0].completions==0}
+      r4kc(A)=B{B:=tenant[A]}else=rodg[A]{cel.lacks(tenant,A)}
+      reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
+      r2qa{not input.review.operation=="UPDATE"}else{rszy("new")==rszy("old");rfby("new")==rfby("old")}
+      rszy(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
+      rfby(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
+      rye5={"details":{"validation":"pods"},"msg":rvys}{r2lo}else={"details":{"error":true,"validation":"pods"},"msg":concat(" ",[raq0,"(could not be evaluated)"])}
+      r2lo{rtcg;count(rs79)!=0;ryzf("pods");r86u}
+      rtcg{rlr4;rtpc}
+      rlr4{rltj;rnkx}
+      rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
+      rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
+      rtpc{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rs79=A{rn82("^(count/)?pods$",B);C:=[D|D:=B[_];rv57<=cel.quantity(r4kc(D))];A:=[concat("",[rc7l," the ",E," quota of ",F])|count(C)<count(B);E:=B[_];F:=r4kc(E);rv57>cel.quantity(F)];(count(A)+count(C))==count(B)}
+      rv57=cel.quantity(format_int(pods,10))
+      rc7l="1 Pod exceeds"{pods==1}else=concat("",[ruwk," replicas exceed"]){pods!=1}
+      ruwk=format_int(pods,10)
+      r86u{not rhzd}else{cel.member("asIs:pods",excused)==false}else{input.review.operation=="UPDATE";rk0w}
+      rk0w{rszy("new")!=rszy("old")}else{rfby("new")!=rfby("old")}
+      rvys=A{cel.message(concat("",[input.parameters.rule_name,": ",rs79[0],r8ee]),A)}else=raq0
+      raq0=concat("",[input.parameters.rule_name,": ","the replicas exceed the quota of Pods",r8ee])
+      r810{ry6i}else{A:=[B|B:=rsxf[_];C:=concat("",[format_int(cel.int64(pods*demands[cel.index_of(rsxf,B)]),10),"m"]);cel.quantity(C)<=cel.quantity(r4kc(B))];count(A)==count(rsxf)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);rbed}
+      rsxf=[]{pods==0}else=[]{r9c1("new")==null}else=array.concat(A,rn82("^limits[.]")){pods!=0;r9c1("new")!=null;rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",A)}
+      demands=peaks{r9c1("new",A);cel.lacks(A,"resources");cel.lacks(A,"overhead")}else=A{rtm1;A:=[B|C:=rsxf[_];B:=rqj8(side_of(C),cel.substring_from(C,cel.int64(cel.index_of(C,".")+1)),peaks[cel.index_of(rsxf,C)])];count(A)==count(rsxf)}
+      peaks=A{A:=[peak(B)|B:=amounts[_]];count(A)==count(amounts)}
+      amounts=A{A:=[B|C:=rsxf[_];B:=ri5k(side_of(C),cel.substring_from(C,cel.int64(cel.index_of(C,".")+1)))];count(A)==count(rsxf)}
+      side_of(A)="limits"{startswith(A,"limits.")}else="requests"
+      ri5k(A,B)=C{is_array(rlso);C:=[r3hv(rrhe(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
+      rlso=cel.plus_any(rtls,rc53)
+      rtls=list_at(r9c1("new"),"initContainers")
+      rc53=list_at(r9c1("new"),"containers")
+      rrhe(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[rvlg(B)[C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(rvlg(B),C)}
+      rvlg(A)=r64j{A=="limits"}else=r6nz{A!="limits"}
+      r64j={}{is_pod}else=rhwo
+      rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
+      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      r6nz={}{is_pod}else=rlwf
+      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
+      r3hv(A)=rkuk(cel.quantity(rfly(A)))
+      rfly(A)=B{cel.to_string(A[0],B)}else="0"{count(A)==0}
+      rkuk(A)=cel.milli(cel.quantity_add(-500000e-6,A)){A>500000e-6}else=0{A<=500000e-6}
+      peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D]|D:=rgqc[_]];count(C)==count(rgqc);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
+      rgqc=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r35n(E)];(count(A)+count(C))==count(B)}
+      r275(A){A.restartPolicy=="Always"}
+      r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
+      rcj1=A{cel.items(rtls,B);A:=[name_of(C)|C:=B[_]];count(A)==count(B)}
+      phases=A{A:=[array.concat([B],C)|B:=rgqc[_];D:=rp3p;C:=[E|E:=D[_];E<B]];count(A)==count(rgqc)}
+      rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
+      rtm1{_=r9c1("new").resources}else{_=r9c1("new").overhead}
+      rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
+      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)==null];count(C)==count(rmkr)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)!=null];count(C)>0}
+      r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
+      rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
+      or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
+      rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
+      r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
+      rbed{not input.review.operation=="UPDATE"}else{rzab;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
+      rzab{r9c1("new")==r9c1("old")}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
+      rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,rvav(H),cel.field(H,"resources"),cel.field(H,"overhead")]|H:=[B,C][_];I:=list_at(H,"containers");J:=list_at(H,"initContainers");K:=cel.plus_any(I,J);is_array(K);D:=[[cel.field2(L,"resources","requests",null),cel.field2(L,"resources","limits",null)]|L:=K[_]];count(D)==count(K);M:=cel.items(or_none(I));E:=[cel.field(N,"resources")|N:=M[_]];count(E)==count(M);F:=or_none(J);O:=cel.items(F);G:=[[cel.field(P,"resources"),cel.field(P,"restartPolicy"),cel.field(P,"name")]|P:=O[_]];count(G)==count(O)];count(A)==count([B,C])}
+      or_none(A)=[]{A==null}else=A
+      rvav(A){A==null}else=false
+      ru21(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
+      rsd7(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
+      rbvw={"details":{"validation":"compute"},"msg":rjad}{rzyy}else={"details":{"error":true,"validation":"compute"},"msg":concat(" ",[rrnd,"(could not be evaluated)"])}
+      rzyy{rtcg;count(r9x7)!=0;ryzf("compute");r8r1}
+      r9x7=A{B:=[C|D:=rsxf[_];E:=cel.int64(pods*demands[cel.index_of(rsxf,D)]);F:=[G|G:=[E][_];cel.quantity(concat("",[format_int(G,10),"m"]))<=cel.quantity(r4kc(D))];C:=[r1en(pods,D,H,I)|count(F)<count([E]);H:=[E][_];I:=r4kc(D);cel.quantity(concat("",[format_int(H,10),"m"]))>cel.quantity(I)];(count(C)+count(F))==count([E])];count(B)==count(rsxf);A:=[J|J:=B[_];count(J)>0]}
+      r1en(A,B,C,D)=concat("",[rdd2(A),rg54(C,D)," of ",B,", which exceeds the quota of ",D])
+      rdd2(A)="1 Pod needs "{A==1}else=concat("",[format_int(A,10)," replicas need "])
+      rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
+      r8r1{not rhzd}else{cel.member("asIs:compute",excused)==false}else{input.review.operation=="UPDATE";r2or}
+      r2or{r9c1("new")!=r9c1("old");rcdw[0]!=rcdw[1]}else{ru21("new")!=ru21("old")}else{rsd7("new")!=rsd7("old")}
+      rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0][0],r8ee],A)}else=rrnd
+      rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
+      relb{ry6i}else{A:=[B|B:=rurs[_];C:=format_int(cel.int64(rfff("new")*r8ui[cel.index_of(rurs,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(r4kc(B))];count(A)==count(rurs)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
+      rurs=[]{input.review.kind.kind!="StatefulSet"}else=[]{input.review.kind.group!="apps"}else=[]{r9n8;r1fy;A:=rs99;B:=ryor;not A!=B}else=A{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rdrs;rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$",A)}
+      rs99=[cel.new_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.new_object.spec,"volumeClaimTemplates")}
+      ryor=[cel.old_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.old_object.spec,"volumeClaimTemplates")}
+      rdrs{rp9i}else{rhw4}else{rs99!=ryor}
+      r8ui=A{A:=[cel.sum_ints(B)|C:=rurs[_];D:=cel.items(rf6o);E:=[F|F:=D[_];rzao(C,F)];B:=[rfv4(C,G)|count(E)<count(D);G:=D[_];rsiy(C,G)];(count(B)+count(E))==count(D)];count(A)==count(rurs)}
+      rf6o=list_at(cel.new_object.spec,"volumeClaimTemplates")
+      rzao(A,B){contains(A,".storageclass.");startswith(A,concat("",[re6q(B),".storageclass."]))==false}
+      re6q(A)=B{B:=A.metadata.annotations["volume.beta.kubernetes.io/storage-class"];is_string(B)}else=B{cel.lacks(cel.field(cel.field(A,"metadata"),"annotations"),"volume.beta.kubernetes.io/storage-class");cel.field2(A,"spec","storageClassName","",B);is_string(B)}
+      rsiy(A,B){contains(A,".storageclass.")==false}else{startswith(A,concat("",[re6q(B),".storageclass."]))}
+      rfv4(A,B)=1000{endswith(A,"claims")}else=r3hv(rlqe(B))
+      rlqe(A)=[A.spec.resources.requests.storage]{true}else=[]{cel.lacks(cel.field(cel.field(cel.field(A,"spec"),"resources"),"requests"),"storage")}
+      rtyv{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
+      r216(A)=cel.field2(cel.objects[A],"spec","volumeClaimTemplates",null)
+      r41k={"details":{"validation":"claims"},"msg":r9gx}{rj1}else={"details":{"error":true,"validation":"claims"},"msg":concat(" ",[rwh9,"(could not be evaluated)"])}
+      rj1{rtcg;count(rkt3)!=0;ryzf("claims");rb14}
+      rkt3=A{B:=[C|D:=rurs[_];E:=rfff("new");F:=cel.int64(E*r8ui[cel.index_of(rurs,D)]);G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(r4kc(D))];C:=[r1en(E,D,I,J)|count(G)<count([F]);I:=[F][_];J:=r4kc(D);cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(J)];(count(C)+count(G))==count([F])];count(B)==count(rurs);A:=[K|K:=B[_];count(K)>0]}
+      rb14{not rhzd}else{cel.member("asIs:claims",excused)==false}else{input.review.operation=="UPDATE";rgwe}
+      rgwe{r216("new")!=r216("old")}else{rfff("new")!=rfff("old")}
+      r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],r8ee],A)}else=rwh9
+      rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",r8ee])
+      rszy_2{input.parameters.templates}
+      r5q4{ry6i}else{A:=[B|C:=r3t8[_];D:=side_of(C);E:=cel.substring_from(C,cel.int64(cel.index_of(C,".")+1));is_array(rmkr);F:=[G|G:=rmkr[_];r227(G,D,E)];B:=[H|count(F)<count(rmkr);I:=rmkr[_];J:=cel.field(I,"resources");cel.lacks(cel.field(J,D),E);cel.lacks(cel.field(J,"limits"),E);cel.lacks(rvlg(D),E);rmyh(I);rtay(I);H:=concat("",["container \"",name_of(I),"\" has no ",C,", which the quota requires; set it",r3su])];(count(B)+count(F))==count(rmkr)];count(A)==count(r3t8);K:=[L|L:=A[_];count(L)<=0];count(K)==count(A)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rrf0}
+      r3t8=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}else=rn82("^(requests[.]|limits[.])?(cpu|memory)$"){not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",A);cel.lacks(A,"requests");cel.lacks(A,"limits")}
+      rwv1{not is_pod;r9kx}
+      r9kx{not rszy_2}else{r9c1("new")==null}else{rar8;rb8i}
+      rar8{cel.old_object==null}else{rvfl}
+      rb8i{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k}
+      rody{is_pod}else{rszy_2;r9c1("new")!=null;rjeg}
+      rjeg{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rz3i}
+      rz3i{cel.old_object==null}else{not rt8k}
+      r227(A,B,C){_=A.resources[B][C]}else{cel.lacks(cel.field(cel.field(A,"resources"),B),C);_=A.resources.limits[C]}else{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);_=rvlg(B)[C]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      ry66=array.concat(rr7i("required-values"),rvel)
+      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rvel=rr7i("asIs:required-values"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";ro03}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rhhg}
+      ro03{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
+      r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,rp1n(E),rjh9(E)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rp1n(A){_=A.resources.requests}else=false{cel.lacks(cel.field(A,"resources"),"requests")}
+      rjh9(A){_=A.resources.limits}else=false{cel.lacks(cel.field(A,"resources"),"limits")}
+      rhhg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r7k7[0]!=r7k7[1]}
+      rmyh(A){count(ry66)<=0}else{cel.member(name_of(A),ry66)==false}
+      rtay(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
+      r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
+      rrf0{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
+      ru5c={"details":{"validation":"required-values"},"msg":raw9}{r9rv}else={"details":{"error":true,"validation":"required-values"},"msg":concat(" ",[rwz9,"(could not be evaluated)"])}
+      r9rv{rtcg;count(rh20)!=0;ryzf("required-values");r21f}
+      rh20=A{B:=[C|D:=r3t8[_];E:=side_of(D);F:=cel.substring_from(D,cel.int64(cel.index_of(D,".")+1));is_array(rmkr);G:=[H|H:=rmkr[_];r227(H,E,F)];C:=[I|count(G)<count(rmkr);J:=rmkr[_];K:=cel.field(J,"resources");cel.lacks(cel.field(K,E),F);cel.lacks(cel.field(K,"limits"),F);cel.lacks(rvlg(E),F);rmyh(J);rtay(J);I:=concat("",["container \"",name_of(J),"\" has no ",D,", which the quota requires; set it",r3su])];(count(C)+count(G))==count(rmkr)];count(B)==count(r3t8);A:=[L|L:=B[_];count(L)>0]}
+      r21f{not rhzd}else{cel.member("asIs:required-values",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r7k7[0]!=r7k7[1]}
+      raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0][0],r8ee],A)}else=rwz9
+      rwz9=concat("",[input.parameters.rule_name,": ","a container lacks a value that the quota requires",r8ee])
+      r6f3{rhqw}else{count(rur9)==0}else{rha7;rig0("new")==rig0("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
+      rig0(A)=[r9c1(A),r92j(A)]
+      r92j(A){rkfn(A);rkfn("old")}else=false{reyl(A)}
+      reyl(A){r17o(A)}else{r17o("old")}
+      r3qu{not input.review.operation=="UPDATE"}else{rig0("new")==rig0("old")}
+      rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
+      r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
+      r1pw{ro5}else{rig0("new")!=rig0("old")}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      violation[result]{result:=findings[_];not admitted_otherwise}
+      admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
+      passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}
     target: admission.k8s.gatekeeper.sh

@@ -34,6 +34,8 @@ var grammar = map[string][]string{
 		"<l>.all(<x>, <x:d:l>.all(y, y != <x> || <x:d:b>))",
 		"<d>.all(<x>, params.bounds.all(bound, quantity(<x>[bound.key]).compareTo(quantity(bound.milli)) <= 0 || <x:d:b>))",
 		"<l>.all(<x>, params.bounds.all(bound, !quantity(<x>).isGreaterThan(quantity(bound.milli))))", "<d>.all(<x>, params.none.all(n, <x:d:b>))",
+		"(size(<d>.filter(<x>, <x:d:b>)) == 0)", "(size(<d>.map(<x>, <x:d:l>).filter(found, size(found) > 0)) == 0)",
+		"(size(<d>.map(<x>, [<x:d:d>].filter(y, y == 1)).filter(found, size(found) > 0)) == 0)", "(string(<o>.or(<o>).or(<o>).orValue(<d>)) == <s>)",
 		"(size(params.none) == 0 || <b>)", "(size(params.bounds) == 0 || <b>)", "['a', 'b'].all(k, <d> != k)", "['a', '1'].exists(k, <d> == k)",
 		"(has(request.namespace) && request.namespace == <s>)", "(!has(request.name) || request.name == <s>)", "(request.operation != 'UPDATE' && <b>)",
 		"(request.kind.kind == 'Pod' ? <b> : <b>)", "(type(<o>.orValue(dyn(null))) == string)", "(<o>.orValue(dyn('')) in ['a', 'b'])",

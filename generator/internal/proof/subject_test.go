@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
-	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -118,18 +117,8 @@ func (s *subject) expect(t require.TestingT, object any, want []string) {
 			if got != want[i] {
 				text, _ := json.Marshal(object)
 				require.Fail(t, fmt.Sprintf("%s\nis %s on %s, and should be %s, for %s\n%s",
-					s.checked.Validations[i].Expr.Source.Text, got, o, want[i], text, withoutVerdicts(s.module.Rego)))
+					s.checked.Validations[i].Expr.Source.Text, got, o, want[i], text, s.module.Rego))
 			}
 		}
 	}
-}
-
-func withoutVerdicts(rego string) string {
-	var kept []string
-	for paragraph := range strings.SplitSeq(rego, "\n\n") {
-		if !strings.Contains(paragraph, `"msg"`) && !strings.Contains(paragraph, "violation[") {
-			kept = append(kept, paragraph)
-		}
-	}
-	return strings.Join(kept[:min(len(kept), 25)], "\n\n")
 }

@@ -2,6 +2,7 @@ package generate
 
 import (
 	"encoding/hex"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -13,7 +14,31 @@ import (
 	"github.com/lockstep/lockstep/internal/values"
 )
 
-// That 100 policies do fit is shown with Helm itself, by TestHundredOwnPolicies in conformance/live.
+// TestHundredOwnPolicies in conformance/live shows the same with Helm itself.
+func TestHundredOwnPoliciesFit(t *testing.T) {
+	dir, tests := t.TempDir(), []string{
+		"variables.containers.all(c, !c.image.startsWith('example.com/%d/'))",
+		"variables.containers.all(c, quantity(c.resources.?limits.?memory.orValue('0')).isLessThan(quantity('%dGi')))",
+		"variables.podSpec.?volumes.orValue([]).all(v, !has(v.hostPath) || v.hostPath.path.matches('^/srv/%d(/|$)'))",
+		"variables.containers.all(c, c.?env.orValue([]).all(e, e.name.lowerAscii() != 'secret_%d' || has(e.valueFrom)))",
+	}
+	for i := range 100 {
+		folder := filepath.Join(dir, fmt.Sprint("own-", i))
+		require.NoError(t, os.Mkdir(folder, 0o777))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "policy.yaml"), fmt.Appendf(nil, `
+description: House rule %d.
+kinds: workloads
+validations:
+  - {id: first, expression: %q, message: keep the first half of house rule %[1]d}
+  - {id: second, expression: %[3]q, message: keep the second half of house rule %[1]d}`, i, fmt.Sprintf(tests[i%4], i+1), fmt.Sprintf(tests[i/4%4], i+200)), 0o666))
+	}
+	set, err := generator.Load(dir)
+	require.NoError(t, err)
+	charts, err := set.Charts()
+	require.NoError(t, err)
+	require.NoError(t, checkReleaseSize(set.Policies(), charts))
+}
+
 func TestTemplatesPastHelmsSecretAreRefused(t *testing.T) {
 	dir, random := t.TempDir(), rand.NewChaCha8([32]byte{})
 	for _, name := range []string{"first", "second"} {

@@ -11,6 +11,9 @@ import (
 
 // decide emits the form isTrue or isFalse of a node that does not branch.
 func (b *body) decide(n *ir.Node, f form, last bool) {
+	if subject, ifEmpty := ir.Emptiness(n); subject != nil && b.emptyParameter(subject, ifEmpty == (f == isTrue)) {
+		return
+	}
 	switch n.Op {
 	case ir.Const:
 	case ir.Not:
@@ -52,6 +55,33 @@ func (b *body) decide(n *ir.Node, f form, last bool) {
 			b.assert(call("equal", term, ast.BooleanTerm(false)))
 		}
 	}
+}
+
+// emptyParameter asks in one step whether a parameter is empty, or is not, and reports whether n is such a parameter.
+// Most of a rule's parameters are empty, and every request asks.
+func (b *body) emptyParameter(n *ir.Node, empty bool) bool {
+	name, ok := ir.Parameter(n)
+	switch {
+	case ok && n.Shape.Kinds == ir.List && !n.Shape.Elem().Kinds.Meets(ir.Bool):
+		b.test(index(parameter(name), number("0")), empty)
+	case ok && n.Shape.Kinds == ir.Map && empty:
+		b.assert(call("equal", b.value(n), ast.ObjectTerm()))
+	case ok && n.Shape.Kinds == ir.Map:
+		b.assert(call("neq", parameter(name), ast.ObjectTerm()))
+	default:
+		return false
+	}
+	return true
+}
+
+func parameter(name string) *ast.Term { return index(dotted("input."+ir.TypedParams), text(name)) }
+
+// searched is n's value, for a body that holds only if n has some element. A parameter that is left out has none.
+func (b *body) searched(n *ir.Node) *ast.Term {
+	if name, ok := ir.Parameter(n); ok {
+		return parameter(name)
+	}
+	return b.value(n)
 }
 
 // provesQuantity reports whether test is isQuantity(s), and next a comparison of quantity(s), which fails without it.
@@ -117,7 +147,12 @@ func (b *body) member(n *ir.Node, f form, last bool) {
 		b.check(index(stringSet(texts), item), f)
 		return
 	}
-	from := b.value(unchecked(collection))
+	var from *ast.Term
+	if f == isTrue {
+		from = b.searched(unchecked(collection))
+	} else {
+		from = b.value(unchecked(collection))
+	}
 	isMap := collection.Shape.Kinds == ir.Map && collection.Op != ir.Narrow && (!collection.Shape.Built() || x.Op == ir.Local && !item.IsGround())
 	switch {
 	case isMap && !collection.Shape.Values().Kinds.Meets(ir.Bool):

@@ -41,56 +41,52 @@ func compile(t *testing.T, p *program.Program, optimisations []passes.Pass) (*Mo
 	return module, err
 }
 
-// oneLine gives the module's code with single spaces, and without its comments.
-func oneLine(module *Module) string {
-	lines := slices.DeleteFunc(strings.Split(module.Rego, "\n"), func(line string) bool { return strings.HasPrefix(line, "#") })
-	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
-}
-
 func TestLowering(t *testing.T) {
 	for text, want := range map[string]string{
-		"has(object.a) && object.a.b == 1":                                     `v_holds { cel.new_object.a.b == 1 }`,
-		"object.a == 1 || object.b != 2":                                       `v_holds { cel.new_object.a == 1 } else { cel.new_object.b != 2 }`,
-		"object.a > 1":                                                         `v_holds { v := cel.new_object.a is_number(v) v > 1 }`,
-		"size(params.max) > 1":                                                 `v_holds { count(input.parameters.max) > 1 }`,
-		"object.a + '-' + object.b == 'x'":                                     `v_holds { concat("", [cel.new_object.a, "-", cel.new_object.b]) == "x" }`,
-		"object.a.b < object.a.c + 1":                                          `v := cel.new_object.a`,
-		"object.?a.?b.orValue('') == 'x'":                                      `v_holds { cel.new_object.a.b == "x" }`,
-		"object.?a.orValue('') != 'x'":                                         `v_holds { cel.field_or(cel.new_object, "a", "") != "x" }`,
-		"size(params.max) % 2 == 0 && params.max.matches('a+')":                `violation[{"details": {"validation": "v"}, "msg": "no"}]`,
-		"object.a == 1 && (has(object.b) || object.c == null)":                 `v_holds { cel.new_object.a == 1 v_holds_2 }`,
-		"object.?a.?b.orValue(1) == object.c":                                  `cel.field2(cel.new_object, "a", "b", 1) == cel.new_object.c`,
-		"isQuantity(object.a) && quantity(object.a).isLessThan(quantity('1'))": `v_holds { cel.quantity(cel.new_object.a) < 1000 }`,
-		"object.a in ['x', 'y']":                                               `v_holds { {"x", "y"}[cel.new_object.a] }`,
-		"params.names.exists(name, name == object.a)":                          `v_holds { name := input.parameters.names[_] name == cel.new_object.a }`,
-		"size(params.names) == 0 || object.a == 1":                             `violation[result] { input.parameters.names[0] not v_holds`,
+		"has(object.a) && object.a.b == 1":                                     `v_holds{cel.new_object.a.b==1}`,
+		"object.a == 1 || object.b != 2":                                       `v_holds{cel.new_object.a==1}else{cel.new_object.b!=2}`,
+		"object.a > 1":                                                         `v_holds{A:=cel.new_object.a;is_number(A);A>1}`,
+		"size(params.max) > 1":                                                 `v_holds{count(input.parameters.max)>1}`,
+		"object.a + '-' + object.b == 'x'":                                     `v_holds{concat("",[cel.new_object.a,"-",cel.new_object.b])=="x"}`,
+		"object.a.b < object.a.c + 1":                                          `A:=cel.new_object.a`,
+		"object.?a.?b.orValue('') == 'x'":                                      `v_holds{cel.new_object.a.b=="x"}`,
+		"object.?a.orValue('') != 'x'":                                         `v_holds{cel.field_or(cel.new_object,"a","")!="x"}`,
+		"size(params.max) % 2 == 0 && params.max.matches('a+')":                `violation[{"details":{"validation":"v"},"msg":"no"}]`,
+		"object.a == 1 && (has(object.b) || object.c == null)":                 `v_holds{cel.new_object.a==1;r`,
+		"object.?a.?b.orValue(1) == object.c":                                  `cel.field2(cel.new_object,"a","b",1)==cel.new_object.c`,
+		"isQuantity(object.a) && quantity(object.a).isLessThan(quantity('1'))": `v_holds{cel.quantity(cel.new_object.a)<1000}`,
+		"object.a in ['x', 'y']":                                               `v_holds{{"x","y"}[cel.new_object.a]}`,
+		"params.names.exists(name, name == object.a)":                          `v_holds{A:=input.parameters.names[_];A==cel.new_object.a}`,
+		"size(params.names) == 0 || object.a == 1":                             `violation[A]{input.parameters.names[0];not v_holds`,
 	} {
 		module, err := compile(t, policy(text), passes.All())
 		require.NoError(t, err)
-		assert.Contains(t, oneLine(module), want, text)
+		assert.Contains(t, module.Rego, want, text)
 	}
 }
 
 func TestEachPassDoesItsWork(t *testing.T) {
 	for _, tc := range []struct{ pass, text, want string }{
-		{"fold", "quantity(object.a).isLessThan(quantity('1.5Ki'))", "< 1536000"},
-		{"inline", "variables.spec.a == 1", "cel.new_object.spec.a == 1"},
-		{"lets", "size(twice(params.max)) == 2", "v_holds = true"},
-		{"idioms", "quantity(object.a).compareTo(quantity(object.b)) <= 0", "cel.quantity(cel.new_object.a) <= cel.quantity(cel.new_object.b)"},
-		{"idioms", "type(object.a) == string", "v_holds { is_string(cel.new_object.a) }"},
-		{"presence", "!has(request.name) || request.name == 'a'", `violation[{"details": {"validation": "v"}, "msg": "no"}]`},
-		{"branches", "object.?a.optMap(a, a.b).orValue('') == 'x'", `v_holds { cel.new_object.a.b == "x" }`},
-		{"branches", "(object.a == 1 ? '' : 'bad ' + params.max) == ''", "v_holds { cel.new_object.a == 1 }"},
-		{"once", "(size(object.a.map(x, x.b)) > 1 ? object.b : object.c) == object.d", "computed > 1"},
-		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "v_holds_once = cel.quantity(input.parameters.max)"},
+		{"fold", "quantity(object.a).isLessThan(quantity('1.5Ki'))", "<1536000"},
+		{"inline", "variables.spec.a == 1", "cel.new_object.spec.a==1"},
+		{"lets", "size(twice(params.max)) == 2", "v_holds{true}"},
+		{"idioms", "quantity(object.a).compareTo(quantity(object.b)) <= 0", "cel.quantity(cel.new_object.a)<=cel.quantity(cel.new_object.b)"},
+		{"idioms", "type(object.a) == string", "v_holds{is_string(cel.new_object.a)}"},
+		{"presence", "!has(request.name) || request.name == 'a'", `violation[{"details":{"validation":"v"},"msg":"no"}]`},
+		{"branches", "object.?a.optMap(a, a.b).orValue('') == 'x'", `v_holds{cel.new_object.a.b=="x"}`},
+		{"branches", "(object.a == 1 ? '' : 'bad ' + params.max) == ''", "v_holds{cel.new_object.a==1}"},
+		{"once", "(size(object.a.map(x, x.b)) > 1 ? object.b : object.c) == object.d", "{A>1}"},
+		{"choices", "object.?a.or(object.?b).or(object.?c).orValue(dyn(1)) == object.d", `"b",cel.field_or(`},
+		{"truth", "size(object.a.filter(x, x.b == 1)) == 0", "[_];C.b!=1];count(B)==count(A)}"},
+		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "=cel.quantity(input.parameters.max)\n"},
 	} {
 		p := policy(tc.text)
 		with, err := compile(t, p, passes.All())
 		require.NoError(t, err)
 		without, err := compile(t, p, slices.DeleteFunc(passes.All(), func(pass passes.Pass) bool { return pass.Name == tc.pass }))
 		require.NoError(t, err)
-		assert.Contains(t, oneLine(with), tc.want, tc.text)
-		assert.NotContains(t, oneLine(without), tc.want, tc.text)
+		assert.Contains(t, with.Rego, tc.want, tc.text)
+		assert.NotContains(t, without.Rego, tc.want, tc.text)
 	}
 }
 
@@ -104,7 +100,7 @@ func TestOnlyWhatIsUsedIsEmitted(t *testing.T) {
 	module, err = compile(t, policy("request.kind.kind == 'a'"), passes.All())
 	require.NoError(t, err)
 	assert.Empty(t, module.Libs)
-	assert.NotContains(t, module.Rego, "not_v_holds")
+	assert.NotContains(t, module.Rego, "!=")
 }
 
 func TestNestedFiltersDoNotDoubleTheOutput(t *testing.T) {
@@ -114,7 +110,7 @@ func TestNestedFiltersDoNotDoubleTheOutput(t *testing.T) {
 	}
 	module, err := compile(t, policy(strings.Replace(text, "x12", "object.a", 1)), passes.All())
 	require.NoError(t, err)
-	assert.Less(t, strings.Count(module.Rego, "\n"), 600)
+	assert.Less(t, len(module.Rego), 6000)
 }
 
 func TestAValueThatDoublesIsRefused(t *testing.T) {

@@ -2,8 +2,8 @@ package torego
 
 import (
 	"slices"
+	"strconv"
 
-	"github.com/google/cel-go/common/types"
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/torego/ir"
@@ -39,15 +39,16 @@ func (m *module) requireParameters(set string) {
 		return
 	}
 	r := m.startViolation(set)
-	missing := m.start(m.names.rule("missing_parameters"))
-	b := m.newBody(missing)
-	names := b.declare("required")
-	b.exprs = append(b.exprs, ast.Assign.Expr(names, stringSet(required)))
-	missing.add(b, call("cel.not_given", names))
+	complete := m.start(m.names.rule("has_parameters"))
+	b := m.newBody(complete)
+	b.assert(call("equal", call("count", call("object.filter", dotted("input.parameters"), stringSet(required))), number(strconv.Itoa(len(required)))))
+	complete.add(b, nil)
 
 	b = m.newBody(r)
+	b.deny(complete.use())
 	name := b.declare("name")
-	b.exprs = append(b.exprs, ast.Assign.Expr(name, index(missing.use(), wildcard())))
+	b.exprs = append(b.exprs, ast.Assign.Expr(name, index(stringSet(required), wildcard())))
+	b.assert(call("cel.lacks", call("object.get", dotted("input"), text("parameters"), ast.ObjectTerm()), name))
 	problem := text(m.program.Name + ": the Constraint lacks the parameter %s; render it with the release that made the template")
 	r.add(b, finding("", b.bind(call("sprintf", problem, ast.ArrayTerm(name)), true), true))
 }
@@ -69,7 +70,11 @@ func (m *module) violation(r *rule, v ir.Validation) {
 		r.add(b, finding(v.ID, m.message(v), false))
 		return
 	}
-	b.deny(m.definition(test, isTrue).use())
+	holds := test
+	if v.Holds != nil {
+		holds = b.unlessUnconfigured(v.Holds)
+	}
+	b.deny(m.definition(holds, isTrue).use())
 	if test.Body.Total {
 		r.add(b, finding(v.ID, m.message(v), false))
 		return
@@ -93,11 +98,7 @@ func (b *body) unlessUnconfigured(test *ir.Def) *ir.Def {
 	}
 	args := test.Body.Args
 	for ; len(args) > 1 && args[0].Total && readsOnlyParameters(args[0]); args = args[1:] {
-		if list := testedForEmpty(args[0]); list != nil && !list.Shape.Elem().Kinds.Meets(ir.Bool) {
-			b.assert(index(b.value(list), number("0")))
-		} else {
-			b.emit(args[0], isFalse, false)
-		}
+		b.emit(args[0], isFalse, false)
 	}
 	rest := *test
 	rest.Body = test.Body.With(args...)
@@ -110,23 +111,6 @@ func readsOnlyParameters(n *ir.Node) bool {
 	}
 	return (n.Op != ir.Apply || readsOnlyParameters(n.Def.Body)) &&
 		!slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !readsOnlyParameters(arg) })
-}
-
-// testedForEmpty gives the parameter in `size(list) == 0`, or nil.
-func testedForEmpty(n *ir.Node) *ir.Node {
-	if n.Op != ir.Equal {
-		return nil
-	}
-	list := n.Args[0]
-	if list.Op == ir.Call && list.Name == "size" && n.Args[1].Value == types.IntZero {
-		list = list.Args[0]
-	} else if !ir.Same(n.Args[1], ir.Make(ir.MakeList)) {
-		return nil
-	}
-	if list.Shape.Kinds != ir.List || list.Shape.Built() {
-		return nil
-	}
-	return list
 }
 
 func finding(id string, message *ast.Term, errored bool) *ast.Term {

@@ -124,1798 +124,249 @@ spec:
   - libs:
     - |
       package lib.cel
-      field(x, name) = value {
-        value := object.get(x, name, null)
-      } else = null {
-        not is_array(x)
-      }
-      field_or(x, name, other) = value {
-        value := object.get(x, name, other)
-      } else = other {
-        not is_array(x)
-      }
-      field2(x, a, b, other) = value {
-        value := object.get(object.get(x, a, {}), b, other)
-      } else = field_or(field(x, a), b, other)
-      field3(x, a, b, c, other) = value {
-        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
-      } else = field_or(field(field(x, a), b), c, other)
-      lacks(x, name) {
-        object.get(x, name, set()) == set()
-      } else {
-        not is_object(x)
-        not is_array(x)
-      }
-      lacks_key(x, key) {
-        is_array(x)
-        is_int(key)
-        [value | value := x[key]] == []
-      } else {
-        {"string", "number", "boolean"}[type_name(key)]
-        lacks(x, key)
-      }
-      items(x) = x {
-        is_array(x)
-      } else = sort([key | _ = x[key]]) {
-        is_object(x)
-      }
-      member(x, collection) {
-        is_array(collection)
-        collection[_] == x
-      } else {
-        is_object(collection)
-        _ = collection[x]
-      } else = false {
-        {"array", "object"}[type_name(collection)]
-      }
-      least(list) = min(_rivals(list))
-      _rivals(list) = [x | x := list[_]; type_name(x) == type_name(list[0])] {
-        _all_scalars(list)
-      }
-      _all_scalars(list) {
-        is_array(list)
-        count([x | x := list[_]; {"string", "number", "boolean"}[type_name(x)]]) == count(list)
-      }
-      slice(list, start, end) = array.slice(list, start, end) {
-        0 <= start
-        start <= end
-        end <= count(list)
-      }
-      is_int(x) {
-        floor(x) == x
-        x <= 9223372036854775807
-        x >= -9223372036854775808
-      }
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-      plus_any(a, b) = total {
-        total := array.concat(a, b)
-      } else = total {
-        total := concat("", [a, b])
-      } else = int64(a + b) {
-        is_int(a)
-        is_int(b)
-      }
-      quotient(a, b) = (a - (a % b)) / b
-      sum_ints(list) = 0 {
-        count(list) == 0
-      } else = sum(list) {
-        count(list) < 9000
-        max(list) < 1000000000000000
-        min(list) > -1000000000000000
-      } else = totals[count(list) - 1] {
-        low := [part | part := list[_] % 1000000000]
-        high := [quotient(n, 1000000000) | n := list[_]]
-        totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
-        count(totals) == count(list)
-      }
-      to_int(x) = int64(to_number(x) + 0) {
-        regex.match(`^[+-]?[0-9]+$`, x)
-      } else = int64(floor(x)) {
-        x >= 0
-      } else = int64(ceil(x))
-      to_string(x) = x {
-        is_string(x)
-      } else = format_int(x, 10) {
-        is_int(x)
-      } else = sprintf("%g", [to_number(sprintf("%ve0", [x]))]) {
-        is_number(x)
-        regex.match(`^-?[0-9]+$`, json.marshal(x))
-      } else = sprintf("%g", [x]) {
-        is_number(x)
-      } else = json.marshal(x) {
-        is_boolean(x)
-      }
-      quantity(text) = thousandths {
-        suffix := trim_left(text, "0123456789")
-        thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
-        thousandths <= 9000000000000000000
-      } else = _parse_quantity(text)
-      thousandths_in = {
-        "m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
-        "Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
-      }
-      is_quantity(text) {
-        regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
-      } else {
-        _ = _quantity_parts(text)
-      } else = false {
-        is_string(text)
-      }
-      _parse_quantity(text) = _from_nanos(sign, nanos) {
-        [sign, whole, fraction, exponent, shift] := _quantity_parts(text)
-        abs(exponent) < 1000000000
-        nanos := _scale(concat("", [whole, fraction]), (exponent + 9) - count(fraction), shift)
-      }
-      _quantity_parts(text) = [sign, whole, fraction, exponent, shift] {
-        text != ""
-        [[_, sign, whole, fraction, suffix]] := regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`, text, 1)
-        [exponent, shift] := _suffix(suffix)
-        not _needs_digits(concat("", [whole, fraction]), exponent, shift)
-      }
-      _suffix(suffix) = powers {
-        powers := {
-          "n": [-9, 0], "u": [-6, 0], "m": [-3, 0], "": [0, 0], "k": [3, 0], "M": [6, 0], "G": [9, 0], "T": [12, 0], "P": [15, 0], "E": [18, 0],
-          "Ki": [0, 10], "Mi": [0, 20], "Gi": [0, 30], "Ti": [0, 40], "Pi": [0, 50], "Ei": [0, 60],
-        }[suffix]
-      } else = [int64(to_number(substring(suffix, 1, -1)) + 0), 0] {
-        regex.match(`^[eE][+-]?[0-9]+$`, suffix)
-      }
-      _needs_digits(digits, exponent, shift) {
-        digits == ""
-        max([-9 - exponent, shift - 40]) > 0
-      }
-      _scale(digits, places, shift) = "0" {
-        trim_left(digits, "0") == ""
-      } else = _round_up(_move_point(digits, places)) {
-        shift == 0
-      } else = nanos {
-        nanos := _shift_left(_move_point(digits, places), shift)
-        to_number(trim_left(nanos, "0")) < 9223372036854775807000000000
-      } else = "9223372036854775807000000000" {
-        shift > 0
-      }
-      _move_point(digits, places) = [concat("", [digits, _zeros(places)]), ""] {
-        places >= 0
-        places < 400
-      } else = [substring(digits, 0, point), substring(digits, point, -1)] {
-        places < 0
-        point := max([0, count(digits) + places])
-      }
-      _round_up(number) = number[0] {
-        trim_left(number[1], "0") == ""
-      } else = concat("", [substring(head, 0, end), format_int(to_number(substring(head, end, 1)) + 1, 10), _zeros(count(number[0]) - end)]) {
-        head := trim_right(concat("", ["0", number[0]]), "9")
-        end := count(head) - 1
-      }
-      _shift_left(number, shift) = concat("", [format_int(top, 10), _pad(high, 18), _pad(low, 18)]) {
-        whole := trim_left(number[0], "0")
-        count(whole) <= 36
-        digits := concat("", [_zeros(36 - count(whole)), whole, number[1], _zeros(73)])
-        rest := min([1, count(trim_left(substring(digits, 108, -1), "0"))])
-        carry := _carry(digits, 2, shift, _carry(digits, 3, shift, _carry(digits, 4, shift, _carry(digits, 5, shift, rest))))
-        [middle, low] := _limb(digits, 1, shift, carry)
-        [top, high] := _limb(digits, 0, shift, middle)
-      }
-      _limb(digits, i, shift, carry) = [to_number(substring(wide, 0, 19)) + quotient(low, 1000000000000000000), low % 1000000000000000000] {
-        exact := json.marshal(bits.lsh(to_number(substring(digits, i * 18, 18)) + 0, shift))
-        wide := concat("", [_zeros(37 - count(exact)), exact])
-        low := to_number(substring(wide, 19, 18)) + carry
-      }
-      _carry(digits, i, shift, carry) = high + min([1, low]) {
-        [high, low] := _limb(digits, i, shift, carry)
-      }
-      _zeros(n) = substring(sprintf("%0*d", [n + 1, 0]), 1, -1)
-      _pad(n, width) = concat("", [_zeros(width - count(digits)), digits]) {
-        digits := format_int(n, 10)
-      }
-      _from_nanos(sign, nanos) = 0 {
-        trim_left(nanos, "0") == ""
-      } else = thousandths {
-        endswith(nanos, "000000")
-        thousandths := to_number(concat("", [sign, trim_suffix(nanos, "000000")])) + 0
-        abs(thousandths) <= 9000000000000000000
-      } else = to_number(concat("", [trim_left(sign, "+"), trim_left(nanos, "0"), "e-6"]))
-      _is_plain(q) {
-        floor(q) == q
-        abs(q) <= 9000000000000000000
-      }
-      _units_and_nanos(q) = [quotient(q, 1000), (q % 1000) * 1000000] {
-        _is_plain(q)
-      } else = [int64(sign * to_number(substring(digits, 0, point))), sign * to_number(substring(digits, point, 9))] {
-        sign := quantity_sign(q)
-        digits := concat("", [_zeros(9), trim_left(trim_suffix(json.marshal(q), "e-6"), "-")])
-        point := count(digits) - 9
-      }
-      quantity_sign(q) = compare(q, 0)
-      compare(a, b) = -1 {
-        a < b
-      } else = 1 {
-        a > b
-      } else = 0
-      quantity_as_integer(text) = _units_and_nanos(quantity(text))[0] {
-        [_, whole, fraction, exponent, shift] := _quantity_parts(text)
-        exponent >= count(fraction)
-        max([1, count(trim_left(whole, "0"))]) + count(fraction) <= {0: 18, 10: 11, 20: 8, 30: 5, 40: 2}[shift]
-      }
-      operation = given {
-        given := input.review.operation
-        given != ""
-      } else = "CREATE"
-      new_object = given {
-        not input.review.operation == "DELETE"
-        given := input.review.object
-      } else = null
-      old_object = object.get(input.review, "oldObject", null)
-      objects = {"new": new_object, "old": old_object}
-      user_info = object.get(input.review, "userInfo", {})
-      message(text) = trimmed {
-        trimmed := trim_space(text)
-        trimmed != ""
-        not contains(trimmed, "\n")
-        count(hex.encode(trimmed)) <= 10240
-      }
-      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-      not_given(names) = set() {
-        count(object.filter(input.parameters, names)) == count(names)
-      } else = names - {name | _ = input.parameters[name]}
-      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      substring_from(text, start) = substring(text, start, -1) {
-        regex.match(`^[[:ascii:]]*$`, text)
-        start >= 0
-        start < count(text)
-      } else = substring_between(text, start, count(text))
-      split_n(text, separator, n) = [] {
-        n == 0
-      } else = array.concat(array.slice(parts, 0, n - 1), [concat(separator, array.slice(parts, n - 1, count(parts)))]) {
-        parts := split(text, separator)
-        n > 0
-        n < count(parts)
-      } else = split(text, separator)
-      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      field(A,B)=C{object.get(A,B,null,C)}else=null{not is_array(A)}
+      field_or(A,B,C)=D{object.get(A,B,C,D)}else=C{not is_array(A)}
+      field2(A,B,C,D)=E{object.get(object.get(A,B,{}),C,D,E)}else=field_or(field(A,B),C,D)
+      field3(A,B,C,D,E)=F{object.get(object.get(object.get(A,B,{}),C,{}),D,E,F)}else=field_or(field(field(A,B),C),D,E)
+      lacks(A,B){object.get(A,B,set())==set()}else{not is_object(A);not is_array(A)}
+      lacks_key(A,B){is_array(A);is_int(B);[C|C:=A[B]]==[]}else{{"boolean","number","string"}[type_name(B)];lacks(A,B)}
+      items(A)=A{is_array(A)}else=sort([B|_=A[B]]){is_object(A)}
+      member(A,B){is_array(B);B[_]==A}else{is_object(B);_=B[A]}else=false{{"array","object"}[type_name(B)]}
+      least(A)=min(_rivals(A))
+      _rivals(A)=[B|B:=A[_];type_name(B)==type_name(A[0])]{_all_scalars(A)}
+      _all_scalars(A){is_array(A);count([B|B:=A[_];{"boolean","number","string"}[type_name(B)]])==count(A)}
+      slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
+      is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
+      int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      quotient(A,B)=(A - (A%B))/B
+      sum_ints(A)=0{count(A)==0}else=sum(A){count(A)<9000;max(A)<1000000000000000;min(A)>-1000000000000000}else=B[count(A) - 1]{C:=[D|D:=A[_]%1000000000];E:=[quotient(F,1000000000)|F:=A[_]];B:=[int64((sum(array.slice(E,0,G+1))*1000000000)+sum(array.slice(C,0,G+1)))|_=A[G]];count(B)==count(A)}
+      to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
+      to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      quantity(A)=B{trim_left(A,"0123456789",C);B:=to_number(trim_suffix(A,C))*thousandths_in[C];B<=9000000000000000000}else=_parse_quantity(A)
+      thousandths_in={"":1000,"G":1000000000000,"Gi":1073741824000,"Ki":1024000,"M":1000000000,"Mi":1048576000,"T":1000000000000000,"Ti":1099511627776000,"k":1000000,"m":1}
+      is_quantity(A){regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`,A)}else{_=_quantity_parts(A)}else=false{is_string(A)}
+      _parse_quantity(A)=_from_nanos(B,C){[B,D,E,F,G]:=_quantity_parts(A);abs(F)<1000000000;_scale(concat("",[D,E]),(F+9) - count(E),G,C)}
+      _quantity_parts(A)=[B,C,D,E,F]{A!="";[[_,B,C,D,G]]:=regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`,A,1);[E,F]:=_suffix(G);not _needs_digits(concat("",[C,D]),E,F)}
+      _suffix(A)=B{B:={"":[0,0],"E":[18,0],"Ei":[0,60],"G":[9,0],"Gi":[0,30],"Ki":[0,10],"M":[6,0],"Mi":[0,20],"P":[15,0],"Pi":[0,50],"T":[12,0],"Ti":[0,40],"k":[3,0],"m":[-3,0],"n":[-9,0],"u":[-6,0]}[A]}else=[int64(to_number(substring(A,1,-1))+0),0]{regex.match(`^[eE][+-]?[0-9]+$`,A)}
+      _needs_digits(A,B,C){A=="";max([-9 - B,C - 40])>0}
+      _scale(A,B,C)="0"{trim_left(A,"0")==""}else=_round_up(_move_point(A,B)){C==0}else=D{_shift_left(_move_point(A,B),C,D);to_number(trim_left(D,"0"))<9223372036854775807000000000}else="9223372036854775807000000000"{C>0}
+      _move_point(A,B)=[concat("",[A,_zeros(B)]),""]{B>=0;B<400}else=[substring(A,0,C),substring(A,C,-1)]{B<0;max([0,count(A)+B],C)}
+      _round_up(A)=A[0]{trim_left(A[1],"0")==""}else=concat("",[substring(B,0,C),format_int(to_number(substring(B,C,1))+1,10),_zeros(count(A[0]) - C)]){trim_right(concat("",["0",A[0]]),"9",B);C:=count(B) - 1}
+      _shift_left(A,B)=concat("",[format_int(C,10),_pad(D,18),_pad(E,18)]){trim_left(A[0],"0",F);count(F)<=36;concat("",[_zeros(36 - count(F)),F,A[1],_zeros(73)],G);min([1,count(trim_left(substring(G,108,-1),"0"))],H);_carry(G,2,B,_carry(G,3,B,_carry(G,4,B,_carry(G,5,B,H))),I);[J,E]:=_limb(G,1,B,I);[C,D]:=_limb(G,0,B,J)}
+      _limb(A,B,C,D)=[to_number(substring(E,0,19))+quotient(F,1000000000000000000),F%1000000000000000000]{json.marshal(bits.lsh(to_number(substring(A,B*18,18))+0,C),G);concat("",[_zeros(37 - count(G)),G],E);F:=to_number(substring(E,19,18))+D}
+      _carry(A,B,C,D)=E+min([1,F]){[E,F]:=_limb(A,B,C,D)}
+      _zeros(A)=substring(sprintf("%0*d",[A+1,0]),1,-1)
+      _pad(A,B)=concat("",[_zeros(B - count(C)),C]){format_int(A,10,C)}
+      _from_nanos(A,B)=0{trim_left(B,"0")==""}else=C{endswith(B,"000000");C:=to_number(concat("",[A,trim_suffix(B,"000000")]))+0;abs(C)<=9000000000000000000}else=to_number(concat("",[trim_left(A,"+"),trim_left(B,"0"),"e-6"]))
+      _is_plain(A){floor(A)==A;abs(A)<=9000000000000000000}
+      _units_and_nanos(A)=[quotient(A,1000),(A%1000)*1000000]{_is_plain(A)}else=[int64(B*to_number(substring(C,0,D))),B*to_number(substring(C,D,9))]{quantity_sign(A,B);concat("",[_zeros(9),trim_left(trim_suffix(json.marshal(A),"e-6"),"-")],C);D:=count(C) - 9}
+      quantity_sign(A)=compare(A,0)
+      compare(A,B)=-1{A<B}else=1{A>B}else=0
+      quantity_as_integer(A)=_units_and_nanos(quantity(A))[0]{[_,B,C,D,E]:=_quantity_parts(A);D>=count(C);(max([1,count(trim_left(B,"0"))])+count(C))<={0:18,10:11,20:8,30:5,40:2}[E]}
+      operation=A{A:=input.review.operation;A!=""}else="CREATE"
+      new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
+      old_object=object.get(input.review,"oldObject",null)
+      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      user_info=object.get(input.review,"userInfo",{})
+      message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
+      now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
+      substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
+      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
+      split_n(A,B,C)=[]{C==0}else=array.concat(array.slice(D,0,C - 1),[concat(B,array.slice(D,C - 1,count(D)))]){split(A,B,D);C>0;C<count(D)}else=split(A,B)
+      find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_device_classes
-
       import data.lib.cel
-
-      findings[result] {
-        applies
-        not class_holds
-        result := class_finding
-      }
-
-      findings[result] {
-        applies
-        not count_holds
-        result := count_finding
-      }
-
-      findings[result] {
-        applies
-        not container_class_holds
-        result := container_class_finding
-      }
-
-      findings[result] {
-        applies
-        not pod_count_holds
-        result := pod_count_finding
-      }
-
-      findings[result] {
-        count(input.parameters.rule_podTemplates) != 0
-        applies
-        not readable_holds
-        result := readable_finding
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
-        name := missing_parameters[_]
-        v := sprintf("device-classes: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
-      }
-
-      missing_parameters = cel.not_given(required) {
-        required := {"allowed", "maxCount", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
-      }
-
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        not_is_expanded
-      }
-
-      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = v_5 {
-        v := object.get(input.review, "resource", null)
-        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-
-      not_is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
-      } else {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
-        count(v_3) == count(v_2)
-      }
-
-      not_is_expanded_2(owner) {
-        cel.field_or(owner, "uid", "-") != ""
-      } else {
-        _ = owner.controller
-      }
-
-      is_in_patterns {
-        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(v_2) == count(rule_patterns)
-        v_4 := [pattern_2 |
-          pattern_2 := rule_excluded_patterns[_]
-          regex.match(pattern_2, namespace_name) == false
-        ]
-
-        count(v_4) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        v_2 := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(v_2, prefix)
-      }
-
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      not_applies {
-        not_is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      not_is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
-      } else {
-        is_expanded
-      }
-
-      is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
-        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
-        owner.uid == ""
-        cel.lacks(owner, "controller")
-      }
-
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
-
-      match_error_2 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      class_holds {
-        is_skipped
-      } else {
-        count(problems_class) == 0
-      } else {
-        keeps_pods
-        requests("new") == requests("old")
-      } else {
-        is_excused("class")
-      } else {
-        has_as_is
-        cel.member("asIs:class", excused)
-        class_holds_2
-      }
-
-      is_skipped {
-        is_out_of_scope
-      } else {
-        is_unreadable
-      }
-
-      is_out_of_scope {
-        is_beside_exception
-      } else {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels("new")
-        is_out_of_scope_2
-      }
-
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        v_2 := [e | e := exceptions[_]; not e.only]
-        count(v_2) == count(exceptions)
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = v_4 {
-        rule_exception_keys[_] == "ends"
-        v_3 := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          exceptions_2(e)
-        ]
-
-        v_4 := [e_2 |
-          count(v_3) < count(labelled_exceptions)
-          e_2 := labelled_exceptions[_]
-          exceptions_3(e_2)
-        ]
-
-        count(v_4) + count(v_3) == count(labelled_exceptions)
-      }
-
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = v_7 {
-        rule_exception_keys[_] == "labels"
-        v_6 := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, template_labels])
-        ]
-
-        v_7 := [e_2 |
-          count(v_6) < count(named_exceptions)
-          e_2 := named_exceptions[_]
-          labelled_exceptions_3(e_2)
-        ]
-
-        count(v_7) + count(v_6) == count(named_exceptions)
-      }
-
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = v_6 {
-        rule_exception_keys[_] == "names"
-        v_5 := [e |
-          e := nearby_exceptions[_]
-          v_2 := e.names
-          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
-          count(v_4) == count(v_2)
-          named_exceptions_2(e)
-        ]
-
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions)
-          e_2 := nearby_exceptions[_]
-          named_exceptions_3(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions)
-      }
-
-      nearby_exceptions = v_6 {
-        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions_3)
-          e_2 := nearby_exceptions_3[_]
-          nearby_exceptions_4(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions_3)
-      }
-
-      nearby_exceptions_3 = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = v_4 {
-        v_2 := rule_exceptions_in[nearby_exceptions_2]
-        v_4 := [rule_exceptions[i] | i := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      nearby_exceptions_2 = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        v := namespace_key
-        not rule_exceptions_in[v]
-      }
-
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-
-      nearby_exceptions_4(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-
-      workload_names = [own_name, v_6] {
-        rule_exception_keys[_] == "jobs"
-        kind == "batch/Job"
-        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
-      } else = array.concat(array.concat([own_name], v_5), v_10) {
-        workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
-        count(v_10) == count(controllers)
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        kind != "batch/Job"
-      }
-
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
-        v_6 := [owner_2 |
-          count(v_4) < count(v_2)
-          owner_2 := v_2[_]
-          owner_2.controller == true
-        ]
-
-        count(v_6) + count(v_4) == count(v_2)
-      }
-
-      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
-        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
-        v_6 := [hash_2 |
-          count(v_2) < count(suffix_of_once)
-          hash_2 := suffix_of_once[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash_2)
-        ]
-
-        count(v_6) + count(v_2) == count(suffix_of_once)
-      }
-
-      suffix_of_once = v_4 {
-        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      suffix_of_2(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      suffix_of_3(owner) = v_2 {
-        v_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
-
-      named_exceptions_2(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
-      }
-
-      named_exceptions_3(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        v := e.cut
-        owner := controllers[_]
-        regex.match(v[0], owner.name)
-      }
-
-      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
-
-      labelled_template(which) = null {
-        is_custom
-        v_2 := value_at(pod_template(which), ["metadata", "labels"])
-        not is_mapping(v_2)
-      } else = pod_template(which) {
-        not is_custom
-      } else = v {
-        v := pod_template(which)
-        is_mapping(value_at(v, ["metadata", "labels"]))
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-      }
-
-      pod_template(which) = v_2 {
-        is_custom
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not is_custom
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
-      } else = v_2 {
-        not is_custom
-        input.review.kind.kind == "CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not is_custom
-        input.review.kind.kind != "CronJob"
-      }
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
-      }
-
-      labelled_exceptions_2(e, labels) {
-        l := e.labels[_]
-        v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
-      }
-
-      labelled_exceptions_3(e) {
-        not e.labels
-      } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
-        v_3 := e.labels
-        v_8 := [l |
-          l := v_3[_]
-          v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_has_clock_2
-      }
-
-      not_has_clock_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-
-      exceptions_3(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        has_clock_2
-      }
-
-      has_clock_2 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-
-      not_has_labels(which) {
-        input.parameters.rule_labels != []
-        v := labelled_template(which)
-        v_5 := [o |
-          o := [cel.objects[which], v][_]
-          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count([cel.objects[which], v])
-      }
-
-      not_has_labels_3(o, l) = v_4 {
-        v_4 := o.metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(o, l)
-      }
-
-      not_has_labels_2(o, l) {
-        cel.lacks(o.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(o, "metadata"), "labels")
-      }
-
-      is_out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
-      }
-
-      is_unreadable {
-        count(template_faults) > 0
-        not_is_excused("readable")
-        is_unreadable_2
-      }
-
-      template_faults = array.concat(shape_faults, quantity_faults)
-
-      shape_faults = [] {
-        not is_custom
-      } else = ["it and its spec must be mappings"] {
-        v := pod_template("new")
-        not is_mapping(v)
-      } else = ["it and its spec must be mappings"] {
-        v := pod_spec("new")
-        not is_mapping(v)
-      } else = v_7 {
-        is_mapping(pod_template("new"))
-        v_2 := pod_spec("new")
-        is_mapping(v_2)
-        v_4 := [key |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          is_list_of_mappings(cel.field(v_2, key))
-        ]
-
-        v_7 := [concat("", [key_2, " must be a list of containers"]) |
-          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
-          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
-          not_is_list_of_mappings(cel.field(v_2, key_2))
-        ]
-
-        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
-      is_list_of_mappings(v) {
-        v == null
-      } else {
-        is_array(v)
-        v_2 := [item | item := v[_]; is_object(item)]
-        count(v_2) == count(v)
-      }
-
-      not_is_list_of_mappings(v) {
-        v != null
-        not_is_list_of_mappings_2(v)
-      }
-
-      not_is_list_of_mappings_2(v) {
-        not is_array(v)
-      } else {
-        item := cel.items(v)[_]
-        not is_object(item)
-      }
-
-      quantity_faults = [] {
-        not is_custom
-      } else = [] {
-        count(shape_faults) > 0
-      } else = v_11 {
-        is_custom
-        count(shape_faults) <= 0
-        is_array(containers)
-        v_4 := [c | c := containers[_]; has_quantities(c)]
-        v_7 := [concat("", ["container \"", name_of(c_2), "\""]) |
-          count(v_4) < count(containers)
-          c_2 := containers[_]
-          not_has_quantities(c_2)
-        ]
-
-        count(v_7) + count(v_4) == count(containers)
-        v_9 := array.concat(v_7, quantity_faults_2)
-        v_11 := [v_10 |
-          owner := v_9[_]
-          v_10 := concat("", ["each request and limit of ", owner, " must be a quantity, such as 500m or 2Gi"])
-        ]
-      }
-
-      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
-        v := pod_spec("new")
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      has_quantities(c) {
-        is_mapping(cel.field(c, "resources"))
-        v_2 := has_quantities_2(c)
-        v_3 := has_quantities_3(c)
-        v_4 := has_quantities_4(c)
-        v_6 := [has_quantities_5(side) | side := [v_2, v_3, v_4][_]]
-        v_7 := [side_2 | side_2 := v_6[_]; has_quantities_6(side_2)]
-        count(v_7) == count(v_6)
-      }
-
-      has_quantities_2(c) = [c.resources.requests] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(c, "resources"), "requests")
-      }
-
-      has_quantities_3(c) = [c.resources.limits] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(c, "resources"), "limits")
-      }
-
-      has_quantities_4(c) = [c.overhead] {
-        true
-      } else = [] {
-        cel.lacks(c, "overhead")
-      }
-
-      has_quantities_5(side) = v {
-        v := side[0]
-      } else = null
-
-      has_quantities_6(side) {
-        side == null
-      } else {
-        is_object(side)
-        v_3 := [resource | _ = side[resource]; is_amount(text(side[resource]))]
-        count(v_3) == count(side)
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      is_amount(s) {
-        cel.quantity(s) >= 0
-      }
-
-      not_has_quantities(c) {
-        v := cel.field(c, "resources")
-        not is_mapping(v)
-      } else {
-        v := has_quantities_2(c)
-        v_2 := has_quantities_3(c)
-        v_3 := has_quantities_4(c)
-        v_5 := [has_quantities_5(side) | side := [v, v_2, v_3][_]]
-        side_2 := v_5[_]
-        side_2 != null
-        not_has_quantities_2(side_2)
-      }
-
-      not_has_quantities_2(side) {
-        not is_object(side)
-      } else {
-        resource := cel.items(side)[_]
-        not_is_amount(text(side[resource]))
-      }
-
-      not_is_amount(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-
-      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
-
-      quantity_faults_2 = [] {
-        has_quantities(pod_spec("new"))
-      } else = ["the Pod"] {
-        not_has_quantities(pod_spec("new"))
-      }
-
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        v := e.when
-        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
-        count(v_2) == count(v)
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        w := e.when[_]
-        rule_passing[_] == w
-      } else {
-        not e.when
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "class count container-class pod-count readable" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-
-      is_unreadable_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      }
-
-      has_as_is {
-        rule_exception_keys[_] == "asIs"
-      }
-
-      problems_class = v_14 {
-        v_2 := cel.items(requests("new"))
-        v_12 := [v_11 |
-          r := v_2[_]
-          v_4 := cel.items(choices_of(r))
-          v_6 := [choice | choice := v_4[_]; cel.member(choice.deviceClassName, input.parameters.allowed)]
-          v_11 := [v_10 |
-            count(v_6) < count(v_4)
-            choice_2 := v_4[_]
-            v_7 := choice_2.deviceClassName
-            cel.member(v_7, input.parameters.allowed) == false
-            v_10 := concat("", ["request \"", r.name, "\" device class \"", v_7, "\" is not allowed; ", advice])
-          ]
-
-          count(v_11) + count(v_6) == count(v_4)
-        ]
-
-        count(v_12) == count(v_2)
-        v_14 := [found | found := v_12[_]; count(found) > 0]
-      }
-
-      requests(which) = cel.field3(cel.objects[which], "spec", "devices", "requests", []) {
-        kind == "resource.k8s.io/ResourceClaim"
-      } else = v_2 {
-        kind != "resource.k8s.io/ResourceClaim"
-        kind == "resource.k8s.io/ResourceClaimTemplate"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "spec", "devices", "requests", [])
-      } else = [] {
-        kind != "resource.k8s.io/ResourceClaim"
-        kind != "resource.k8s.io/ResourceClaimTemplate"
-      }
-
-      choices_of(r) = r.firstAvailable {
-        count(cel.field_or(r, "firstAvailable", [])) > 0
-      } else = [choices_of_2(r)] {
-        count(cel.field_or(r, "firstAvailable", [])) <= 0
-      }
-
-      choices_of_2(r) = v {
-        v := r.exactly
-      } else = r {
-        cel.lacks(r, "exactly")
-      }
-
-      advice = "this namespace allows no device" {
-        input.parameters.allowed == []
-      } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = 1 {
-        stated_replicas(which) == null
-      } else = 1 {
-        not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = value_at(cel.objects[which], object.get(rule_replicas, kind, []))
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      not_replicas_readable(which) {
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-
-      class_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        requests("new") == requests("old")
-      }
-
-      class_finding = {"details": {"validation": "class"}, "msg": class_message} {
-        not_class_holds
-      } else = {"details": {"error": true, "validation": "class"}, "msg": concat(" ", [class_summary, "(could not be evaluated)"])}
-
-      not_class_holds {
-        not_is_skipped
-        count(problems_class) != 0
-        not_class_holds_2
-        not_is_excused("class")
-        not_class_holds_3
-      }
-
-      not_is_skipped {
-        not_is_out_of_scope
-        not_is_unreadable
-      }
-
-      not_is_out_of_scope {
-        not_is_beside_exception
-        not_is_out_of_scope_2
-      }
-
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-
-      not_is_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-
-      not_is_unreadable {
-        count(template_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_class_holds_2 {
-        not_keeps_pods
-      } else {
-        requests("new") != requests("old")
-      }
-
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        not_keeps_pods_2
-      }
-
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_has_labels("old")
-      }
-
-      not_keeps_pods_2 {
-        restarts
-      } else {
-        wants_more
-        count(controllers) == 0
-      }
-
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods[0] != 0
-      } else {
-        wanted_pods[1] == 0
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
-
-      not_class_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:class", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        requests("new") != requests("old")
-      }
-
-      class_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_class[0][0], match_error_2])
-      } else = class_summary
-
-      class_summary = concat("", [input.parameters.rule_name, ": ", "a device class is not allowed", match_error_2])
-
-      count_holds {
-        is_skipped
-      } else {
-        claim_count <= input.parameters.maxCount
-      } else {
-        keeps_pods
-        requests("new") == requests("old")
-      } else {
-        is_excused("count")
-      } else {
-        has_as_is
-        cel.member("asIs:count", excused)
-        class_holds_2
-      }
-
-      claim_count = cel.sum_ints(v_8) {
-        v_2 := cel.items(requests("new"))
-        v_8 := [max(v_6) |
-          r := v_2[_]
-          v_4 := cel.items(choices_of(r))
-          v_6 := [count_of(choice) | choice := v_4[_]]
-          count(v_6) == count(v_4)
-        ]
-
-        count(v_8) == count(v_2)
-      }
-
-      count_of(choice) = cel.to_int(cel.field_or(choice, "count", 1)) {
-        cel.field_or(choice, "allocationMode", "ExactCount") != "All"
-      } else = 32 {
-        choice.allocationMode == "All"
-      }
-
-      count_finding = {"details": {"validation": "count"}, "msg": count_message} {
-        not_count_holds
-      } else = {"details": {"error": true, "validation": "count"}, "msg": concat(" ", [count_summary, "(could not be evaluated)"])}
-
-      not_count_holds {
-        not_is_skipped
-        claim_count > input.parameters.maxCount
-        not_class_holds_2
-        not_is_excused("count")
-        not_count_holds_2
-      }
-
-      not_count_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:count", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        requests("new") != requests("old")
-      }
-
-      count_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", "the claim asks for ", format_int(claim_count, 10), " devices, which exceeds ", format_int(input.parameters.maxCount, 10), count_message_2, match_error_2])
-      } else = count_summary
-
-      count_message_2 = "; allocationMode All counts as 32, so set a count instead" {
-        r := cel.items(requests("new"))[_]
-        choice := cel.items(choices_of(r))[_]
-        choice.allocationMode == "All"
-      } else = "" {
-        v_2 := cel.items(requests("new"))
-        v_7 := [r |
-          r := v_2[_]
-          v_4 := cel.items(choices_of(r))
-          v_6 := [choice | choice := v_4[_]; cel.field_or(choice, "allocationMode", "") != "All"]
-          count(v_6) == count(v_4)
-        ]
-
-        count(v_7) == count(v_2)
-      }
-
-      count_summary = concat("", [input.parameters.rule_name, ": ", "the claim asks for too many devices", match_error_2])
-
-      container_class_holds {
-        is_skipped
-      } else {
-        count(problems_container_class) == 0
-      } else {
-        keeps_pods
-        container_class_holds_2
-      } else {
-        is_excused("container-class")
-      } else {
-        has_as_is
-        cel.member("asIs:container-class", excused)
-        container_class_holds_3
-      }
-
-      problems_container_class = v_16 {
-        is_array(containers)
-        v_14 := [v_13 |
-          c := containers[_]
-          v_2 := resources_of(c)
-          v_5 := [cel.split_n(resource, "/", 2)[1] | resource := v_2[_]; is_string(resource)]
-          count(v_5) == count(v_2)
-          v_6 := [class | class := v_5[_]; cel.member(class, input.parameters.allowed) == false]
-          v_7 := [others | others := [v_6][_]; problems_container_class_2(others, c)]
-          v_13 := [v_12 |
-            count(v_7) < count([v_6])
-            others_2 := [v_6][_]
-            count(others_2) != 0
-            problems_container_class_3(c)
-            problems_container_class_4(c)
-            v_12 := concat("", ["container \"", name_of(c), "\" device class \"", cel.least(others_2), "\" is not allowed; ", advice])
-          ]
-
-          count(v_13) + count(v_7) == count([v_6])
-        ]
-
-        count(v_14) == count(containers)
-        v_16 := [found | found := v_14[_]; count(found) > 0]
-      }
-
-      resources_of(c) = array.concat(v_7, v_12) {
-        v := cel.field_or(c, "resources", {})
-        v_3 := cel.items(list_at(v, "requests"))
-        v_5 := [resource |
-          resource := v_3[_]
-          startswith(resource, "deviceclass.resource.kubernetes.io/") == false
-        ]
-
-        v_7 := [resource_2 |
-          count(v_5) < count(v_3)
-          resource_2 := v_3[_]
-          startswith(resource_2, "deviceclass.resource.kubernetes.io/")
-        ]
-
-        count(v_7) + count(v_5) == count(v_3)
-        v_9 := cel.items(list_at(v, "limits"))
-        v_10 := [resource_3 | resource_3 := v_9[_]; resources_of_2(resource_3, c)]
-        v_12 := [resource_4 |
-          count(v_10) < count(v_9)
-          resource_4 := v_9[_]
-          startswith(resource_4, "deviceclass.resource.kubernetes.io/")
-          resources_of_3(c, resource_4)
-        ]
-
-        count(v_12) + count(v_10) == count(v_9)
-      }
-
-      resources_of_2(resource, c) {
-        startswith(resource, "deviceclass.resource.kubernetes.io/") == false
-      } else {
-        _ = c.resources.requests[resource]
-      }
-
-      resources_of_3(c, resource) {
-        cel.lacks_key(c.resources.requests, resource)
-      } else {
-        cel.lacks(c.resources, "requests")
-      }
-
-      problems_container_class_2(others, c) {
-        count(others) == 0
-      } else {
-        count(excused_in_container_class) > 0
-        cel.member(name_of(c), excused_in_container_class)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_container_class = array.concat(excused_containers("container-class"), excused_in_container_class_2)
-
-      excused_containers(id) = v_10 {
-        rule_exception_keys[_] == "containers"
-        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
-        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
-          count(v_4) < count(excused)
-          e_2 := excused[_]
-          startswith(e_2, concat("", [id, "/"]))
-        ]
-
-        count(v_10) + count(v_4) == count(excused)
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      }
-
-      excused_in_container_class_2 = excused_containers("asIs:container-class") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_container_class
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_container_class
-      }
-
-      as_is_container_class {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_container_class[0]
-        v_3 := judged_by_container_class[1]
-        not v_2 != v_3
-      }
-
-      judged_by_container_class = v_8 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_8 := [v_7 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_7 := [cel.field(c, "resources") | c := v_5[_]]
-          count(v_7) == count(v_5)
-        ]
-
-        count(v_8) == count([v, v_2])
-      }
-
-      not_as_is_container_class {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_container_class[0] != judged_by_container_class[1]
-      }
-
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      problems_container_class_3(c) {
-        count(excused_in_container_class) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_container_class) == false
-      }
-
-      problems_container_class_4(c) {
-        rule_only_containers == []
-      } else {
-        rule_only_containers[_] == name_of(c)
-      }
-
-      container_class_holds_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_container_class[0]
-        v_3 := judged_by_container_class[1]
-        not v_2 != v_3
-      }
-
-      container_class_holds_3 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_container_class[0]
-        v_3 := judged_by_container_class[1]
-        not v_2 != v_3
-      }
-
-      container_class_finding = {"details": {"validation": "container-class"}, "msg": container_class_message} {
-        not_container_class_holds
-      } else = {"details": {"error": true, "validation": "container-class"}, "msg": concat(" ", [container_class_summary, "(could not be evaluated)"])}
-
-      not_container_class_holds {
-        not_is_skipped
-        count(problems_container_class) != 0
-        not_container_class_holds_2
-        not_is_excused("container-class")
-        not_container_class_holds_3
-      }
-
-      not_container_class_holds_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-        judged_by_container_class[0] != judged_by_container_class[1]
-      }
-
-      not_container_class_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:container-class", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_container_class[0] != judged_by_container_class[1]
-      }
-
-      container_class_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_container_class[0][0], match_error_2])
-      } else = container_class_summary
-
-      container_class_summary = concat("", [input.parameters.rule_name, ": ", "a device class is not allowed", match_error_2])
-
-      pod_count_holds {
-        is_skipped
-      } else {
-        pod_count <= input.parameters.maxCount
-      } else {
-        keeps_pods
-        pod_count_holds_2
-      } else {
-        is_excused("pod-count")
-      } else {
-        has_as_is
-        cel.member("asIs:pod-count", excused)
-        pod_count_holds_3
-      }
-
-      pod_count = cel.sum_ints(v_8) {
-        is_array(containers)
-        v_8 := [cel.sum_ints(v_6) |
-          c := containers[_]
-          v_2 := resources_of(c)
-          v_6 := [cel.quantity_as_integer(cel.to_string(request_of(c, resource))) | resource := v_2[_]]
-          count(v_6) == count(v_2)
-        ]
-
-        count(v_8) == count(containers)
-      }
-
-      request_of(c, resource) = v {
-        v := request_of_3(c, resource)
-      } else = null {
-        request_of_4(c, resource)
-      }
-
-      request_of_3(c, resource) = v_3 {
-        v_3 := c.resources.requests[resource]
-      } else = c.resources.limits[resource] {
-        request_of_2(c, resource)
-      }
-
-      request_of_2(c, resource) {
-        cel.lacks_key(c.resources.requests, resource)
-      } else {
-        cel.lacks(cel.field(c, "resources"), "requests")
-      }
-
-      request_of_4(c, resource) {
-        request_of_2(c, resource)
-        cel.lacks_key(c.resources.limits, resource)
-      } else {
-        request_of_2(c, resource)
-        cel.lacks(cel.field(c, "resources"), "limits")
-      }
-
-      pod_count_holds_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_pod_count[0]
-        v_3 := judged_by_pod_count[1]
-        not v_2 != v_3
-      }
-
-      judged_by_pod_count = v_8 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_8 := [v_7 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_7 := [cel.field(c, "resources") | c := v_5[_]]
-          count(v_7) == count(v_5)
-        ]
-
-        count(v_8) == count([v, v_2])
-      }
-
-      pod_count_holds_3 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_pod_count[0]
-        v_3 := judged_by_pod_count[1]
-        not v_2 != v_3
-      }
-
-      pod_count_finding = {"details": {"validation": "pod-count"}, "msg": pod_count_message} {
-        not_pod_count_holds
-      } else = {"details": {"error": true, "validation": "pod-count"}, "msg": concat(" ", [pod_count_summary, "(could not be evaluated)"])}
-
-      not_pod_count_holds {
-        not_is_skipped
-        pod_count > input.parameters.maxCount
-        not_pod_count_holds_2
-        not_is_excused("pod-count")
-        not_pod_count_holds_3
-      }
-
-      not_pod_count_holds_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-        judged_by_pod_count[0] != judged_by_pod_count[1]
-      }
-
-      not_pod_count_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:pod-count", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_pod_count[0] != judged_by_pod_count[1]
-      }
-
-      pod_count_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", "the Pod asks for ", format_int(pod_count, 10), " devices, which exceeds ", format_int(input.parameters.maxCount, 10), match_error_2])
-      } else = pod_count_summary
-
-      pod_count_summary = concat("", [input.parameters.rule_name, ": ", "the Pod must ask for a whole number of devices, within the rule's bound", match_error_2])
-
-      readable_holds {
-        is_out_of_scope
-      } else {
-        count(template_faults) == 0
-      } else {
-        keeps_pods
-        pod_spec("new") == pod_spec("old")
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-        readable_holds_2
-      }
-
-      readable_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      }
-
-      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        not_readable_holds
-      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
-
-      not_readable_holds {
-        not_is_out_of_scope
-        count(template_faults) != 0
-        not_readable_holds_2
-        not_is_excused("readable")
-        not_readable_holds_3
-      }
-
-      not_readable_holds_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-      }
-
-      not_readable_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-      }
-
-      readable_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
-      } else = readable_summary
-
-      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
-
-      violation[result] {
-        result := findings[_]
-        not admitted_otherwise
-      }
-
-      admitted_otherwise {
-        other := json.unmarshal(input.parameters.rule_otherwise)
-        passing := [rival | some rival; passes_with(other.rivals[rival])]
-        passes_with(object.union(other.rule, {"rule_passing": passing}))
-      }
-
-      passes_with(changes) {
-        changed := object.union(input.parameters, changes)
-        count(findings) == 0 with input.parameters as changed
-      }
+      findings[A]{applies;not rbyr;A:=rjwq}
+      findings[A]{applies;not rteh;A:=reua}
+      findings[A]{applies;not re8i;A:=rh2b}
+      findings[A]{applies;not rsk4;A:=rd88}
+      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allowed","maxCount","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("device-classes: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
+      rlgt{count(object.filter(input.parameters,{"allowed","maxCount","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==8}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
+      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
+      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      r9ej{input.parameters.rule_listedOnly}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
+      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
+      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rbyr{ry6i}else{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.member(F.deviceClassName,input.parameters.allowed)];count(E)==count(D)];count(B)==count(A)}else{rha7;r1xt("new")==r1xt("old")}else{reo1("class")}else{rhzd;cel.member("asIs:class",excused);rtad}
+      ry6i{rhqw}else{count(rur9)>0;ryzf("readable");rkwi}
+      rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
+      r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
+      r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
+      r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
+      r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
+      rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
+      r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
+      rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
+      kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
+      rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
+      rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
+      rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
+      rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
+      ruu2(A)=B{B:=object.get(input.parameters,"rule_nameSuffixes",{})[A.kind]}else="$"{cel.lacks_key(object.get(input.parameters,"rule_nameSuffixes",{}),A.kind)}
+      stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
+      r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
+      rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
+      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
+      rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
+      rksi(A){A==null}else{is_object(A)}
+      rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      r1nh(A){r1cz}else{cel.now>=A.ends[0]}
+      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
+      r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
+      rv8s{object.get(input.review,"subResource","")=="";rorb}
+      rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
+      rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      rzxc{cel.old_object==null}else{ryz4("old")}
+      rur9=array.concat(rjmw,rahh)
+      rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
+      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
+      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      r9nn(A){A!=null;rh8e(A)}
+      rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
+      rahh=[]{not rt8k}else=[]{count(rjmw)>0}else=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}
+      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
+      rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
+      rhjw(A)=[A.resources.limits]{true}else=[]{cel.lacks(cel.field(A,"resources"),"limits")}
+      rda7(A)=[A.overhead]{true}else=[]{cel.lacks(A,"overhead")}
+      rz55(A)=B{B:=A[0]}else=null
+      ry1f(A){A==null}else{is_object(A);B:=[C|_=A[C];r4t9(text(A[C]))];count(B)==count(A)}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r4t9(A){cel.quantity(A)>=0}
+      rsgm(A){cel.field(A,"resources",B);not rksi(B)}else{rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=E[_];G!=null;rfd4(G)}
+      rfd4(A){not is_object(A)}else{B:=cel.items(A)[_];rn9u(text(A[B]))}
+      rn9u(A){cel.is_quantity(A)==false}else{cel.quantity(A)<0}
+      name_of(A)=cel.to_string(cel.field_or(A,"name",""))
+      r145=[]{rey7(r9c1("new"))}else=["the Pod"]{rsgm(r9c1("new"))}
+      ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="class count container-class pod-count readable"{not A.excuses}
+      rkwi{not rhzd}else{cel.member("asIs:readable",excused)==false}
+      rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
+      r1xt(A)=cel.field3(cel.objects[A],"spec","devices","requests",[]){kind=="resource.k8s.io/ResourceClaim"}else=B{kind!="resource.k8s.io/ResourceClaim";kind=="resource.k8s.io/ResourceClaimTemplate";cel.field3(cel.field(cel.objects[A],"spec"),"spec","devices","requests",[],B)}else=[]{kind!="resource.k8s.io/ResourceClaim";kind!="resource.k8s.io/ResourceClaimTemplate"}
+      rlwr(A)=A.firstAvailable{count(cel.field_or(A,"firstAvailable",[]))>0}else=[rkpn(A)]{count(cel.field_or(A,"firstAvailable",[]))<=0}
+      rkpn(A)=B{B:=A.exactly}else=A{cel.lacks(A,"exactly")}
+      rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
+      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
+      ris9(A)=rvta(cel.objects[A],object.get(r2rb,kind,[]))
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      r17o(A){ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
+      rtad{not input.review.operation=="UPDATE"}else{r1xt("new")==r1xt("old")}
+      rjwq={"details":{"validation":"class"},"msg":rpvn}{r7zy}else={"details":{"error":true,"validation":"class"},"msg":concat(" ",[r6cf,"(could not be evaluated)"])}
+      r7zy{rtcg;count(rf1g)!=0;rprv;ryzf("class");rw6l}
+      rtcg{rlr4;rtpc}
+      rlr4{rltj;rnkx}
+      rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
+      rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
+      rtpc{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rf1g=A{cel.items(r1xt("new"),B);C:=[D|E:=B[_];F:=cel.items(rlwr(E));G:=[H|H:=F[_];cel.member(H.deviceClassName,input.parameters.allowed)];D:=[I|count(G)<count(F);J:=F[_];K:=J.deviceClassName;cel.member(K,input.parameters.allowed)==false;I:=concat("",["request \"",E.name,"\" device class \"",K,"\" is not allowed; ",advice])];(count(D)+count(G))==count(F)];count(C)==count(B);A:=[L|L:=C[_];count(L)>0]}
+      advice="this namespace allows no device"{not input.parameters.allowed[0]}else=concat("",["use one of ",concat(", ",input.parameters.allowed)])
+      rprv{ro5}else{r1xt("new")!=r1xt("old")}
+      ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
+      rat2{rya2}else{rhw4;count(rflj)==0}
+      rya2{r2qq("new")!=r2qq("old");rf3u}
+      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rhw4{r9ry[0]>r9ry[1]}
+      rw6l{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
+      rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ",rf1g[0][0],r8ee],A)}else=r6cf
+      r6cf=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
+      rteh{ry6i}else{rqg4<=input.parameters.maxCount}else{rha7;r1xt("new")==r1xt("old")}else{reo1("count")}else{rhzd;cel.member("asIs:count",excused);rtad}
+      rqg4=cel.sum_ints(A){cel.items(r1xt("new"),B);A:=[max(C)|D:=B[_];E:=cel.items(rlwr(D));C:=[rh9c(F)|F:=E[_]];count(C)==count(E)];count(A)==count(B)}
+      rh9c(A)=cel.to_int(cel.field_or(A,"count",1)){cel.field_or(A,"allocationMode","ExactCount")!="All"}else=32{A.allocationMode=="All"}
+      reua={"details":{"validation":"count"},"msg":rrmz}{rt10}else={"details":{"error":true,"validation":"count"},"msg":concat(" ",[rddj,"(could not be evaluated)"])}
+      rt10{rtcg;rqg4>input.parameters.maxCount;rprv;ryzf("count");rn0z}
+      rn0z{not rhzd}else{cel.member("asIs:count",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
+      rrmz=cel.message(A){concat("",[input.parameters.rule_name,": ","the claim asks for ",format_int(rqg4,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r31x,r8ee],A)}else=rddj
+      r31x="; allocationMode All counts as 32, so set a count instead"{A:=cel.items(r1xt("new"))[_];B:=cel.items(rlwr(A))[_];B.allocationMode=="All"}else=""{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.field_or(F,"allocationMode","")!="All"];count(E)==count(D)];count(B)==count(A)}
+      rddj=concat("",[input.parameters.rule_name,": ","the claim asks for too many devices",r8ee])
+      re8i{ry6i}else{is_array(rmkr);A:=[B|B:=rmkr[_];C:=rq51(B);D:=[cel.split_n(E,"/",2)[1]|E:=C[_];is_string(E)];count(D)==count(C);F:=[G|G:=D[_];cel.member(G,input.parameters.allowed)==false];r3zg(F,B)];count(A)==count(rmkr)}else{rha7;rxbu}else{reo1("container-class")}else{rhzd;cel.member("asIs:container-class",excused);rp7d}
+      rq51(A)=array.concat(B,C){cel.field_or(A,"resources",{},D);cel.items(list_at(D,"requests"),E);F:=[G|G:=E[_];startswith(G,"deviceclass.resource.kubernetes.io/")==false];B:=[H|count(F)<count(E);H:=E[_];startswith(H,"deviceclass.resource.kubernetes.io/")];(count(B)+count(F))==count(E);cel.items(list_at(D,"limits"),I);J:=[K|K:=I[_];r5pg(K,A)];C:=[L|count(J)<count(I);L:=I[_];startswith(L,"deviceclass.resource.kubernetes.io/");r3si(A,L)];(count(C)+count(J))==count(I)}
+      r5pg(A,B){startswith(A,"deviceclass.resource.kubernetes.io/")==false}else{_=B.resources.requests[A]}
+      r3si(A,B){cel.lacks_key(A.resources.requests,B)}else{cel.lacks(A.resources,"requests")}
+      r3zg(A,B){count(A)==0}else{count(rrs2)>0;cel.member(name_of(B),rrs2)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rrs2=array.concat(rr7i("container-class"),rgy7)
+      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rgy7=rr7i("asIs:container-class"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r527}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rwt4}
+      r527{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
+      rs2j=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rwt4{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rs2j[0]!=rs2j[1]}
+      rxbu{r9c1("new")==r9c1("old")}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
+      rp7d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
+      rh2b={"details":{"validation":"container-class"},"msg":r5uy}{rw45}else={"details":{"error":true,"validation":"container-class"},"msg":concat(" ",[romu,"(could not be evaluated)"])}
+      rw45{rtcg;count(rv44)!=0;rfww;ryzf("container-class");rsna}
+      rv44=A{is_array(rmkr);B:=[C|D:=rmkr[_];E:=rq51(D);F:=[cel.split_n(G,"/",2)[1]|G:=E[_];is_string(G)];count(F)==count(E);H:=[I|I:=F[_];cel.member(I,input.parameters.allowed)==false];J:=[K|K:=[H][_];r3zg(K,D)];C:=[L|count(J)<count([H]);M:=[H][_];count(M)!=0;rn1w(D);r3xe(D);L:=concat("",["container \"",name_of(D),"\" device class \"",cel.least(M),"\" is not allowed; ",advice])];(count(C)+count(J))==count([H])];count(B)==count(rmkr);A:=[N|N:=B[_];count(N)>0]}
+      rn1w(A){count(rrs2)<=0}else{cel.member(name_of(A),rrs2)==false}
+      r3xe(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
+      rfww{ro5}else{r9c1("new")!=r9c1("old");rs2j[0]!=rs2j[1]}
+      rsna{not rhzd}else{cel.member("asIs:container-class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rs2j[0]!=rs2j[1]}
+      r5uy=cel.message(A){concat("",[input.parameters.rule_name,": ",rv44[0][0],r8ee],A)}else=romu
+      romu=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
+      rsk4{ry6i}else{rk3r<=input.parameters.maxCount}else{rha7;rqev}else{reo1("pod-count")}else{rhzd;cel.member("asIs:pod-count",excused);rx9d}
+      rk3r=cel.sum_ints(A){is_array(rmkr);A:=[cel.sum_ints(B)|C:=rmkr[_];D:=rq51(C);B:=[cel.quantity_as_integer(cel.to_string(r6fj(C,E)))|E:=D[_]];count(B)==count(D)];count(A)==count(rmkr)}
+      r6fj(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{rnga(A,B)}else=null{rnga(A,B);r5ik(A,B)}
+      rnga(A,B){cel.lacks_key(A.resources.requests,B)}else{cel.lacks(cel.field(A,"resources"),"requests")}
+      r5ik(A,B){cel.lacks_key(A.resources.limits,B)}else{cel.lacks(cel.field(A,"resources"),"limits")}
+      rqev{r9c1("new")==r9c1("old")}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
+      ryi0=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rx9d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
+      rd88={"details":{"validation":"pod-count"},"msg":rq0h}{rxyk}else={"details":{"error":true,"validation":"pod-count"},"msg":concat(" ",[rtwt,"(could not be evaluated)"])}
+      rxyk{rtcg;rk3r>input.parameters.maxCount;r8gw;ryzf("pod-count");r4xi}
+      r8gw{ro5}else{r9c1("new")!=r9c1("old");ryi0[0]!=ryi0[1]}
+      r4xi{not rhzd}else{cel.member("asIs:pod-count",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");ryi0[0]!=ryi0[1]}
+      rq0h=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod asks for ",format_int(rk3r,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r8ee],A)}else=rtwt
+      rtwt=concat("",[input.parameters.rule_name,": ","the Pod must ask for a whole number of devices, within the rule's bound",r8ee])
+      r6f3{rhqw}else{count(rur9)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
+      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
+      r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      violation[result]{result:=findings[_];not admitted_otherwise}
+      admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
+      passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}
     target: admission.k8s.gatekeeper.sh

@@ -108,943 +108,144 @@ spec:
   - libs:
     - |
       package lib.cel
-      field(x, name) = value {
-        value := object.get(x, name, null)
-      } else = null {
-        not is_array(x)
-      }
-      field_or(x, name, other) = value {
-        value := object.get(x, name, other)
-      } else = other {
-        not is_array(x)
-      }
-      field2(x, a, b, other) = value {
-        value := object.get(object.get(x, a, {}), b, other)
-      } else = field_or(field(x, a), b, other)
-      lacks(x, name) {
-        object.get(x, name, set()) == set()
-      } else {
-        not is_object(x)
-        not is_array(x)
-      }
-      lacks_key(x, key) {
-        is_array(x)
-        is_int(key)
-        [value | value := x[key]] == []
-      } else {
-        {"string", "number", "boolean"}[type_name(key)]
-        lacks(x, key)
-      }
-      items(x) = x {
-        is_array(x)
-      } else = sort([key | _ = x[key]]) {
-        is_object(x)
-      }
-      member(x, collection) {
-        is_array(collection)
-        collection[_] == x
-      } else {
-        is_object(collection)
-        _ = collection[x]
-      } else = false {
-        {"array", "object"}[type_name(collection)]
-      }
-      slice(list, start, end) = array.slice(list, start, end) {
-        0 <= start
-        start <= end
-        end <= count(list)
-      }
-      is_int(x) {
-        floor(x) == x
-        x <= 9223372036854775807
-        x >= -9223372036854775808
-      }
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-      to_string(x) = x {
-        is_string(x)
-      } else = format_int(x, 10) {
-        is_int(x)
-      } else = sprintf("%g", [to_number(sprintf("%ve0", [x]))]) {
-        is_number(x)
-        regex.match(`^-?[0-9]+$`, json.marshal(x))
-      } else = sprintf("%g", [x]) {
-        is_number(x)
-      } else = json.marshal(x) {
-        is_boolean(x)
-      }
-      operation = given {
-        given := input.review.operation
-        given != ""
-      } else = "CREATE"
-      new_object = given {
-        not input.review.operation == "DELETE"
-        given := input.review.object
-      } else = null
-      old_object = object.get(input.review, "oldObject", null)
-      objects = {"new": new_object, "old": old_object}
-      user_info = object.get(input.review, "userInfo", {})
-      message(text) = trimmed {
-        trimmed := trim_space(text)
-        trimmed != ""
-        not contains(trimmed, "\n")
-        count(hex.encode(trimmed)) <= 10240
-      }
-      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-      not_given(names) = set() {
-        count(object.filter(input.parameters, names)) == count(names)
-      } else = names - {name | _ = input.parameters[name]}
-      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      field(A,B)=C{object.get(A,B,null,C)}else=null{not is_array(A)}
+      field_or(A,B,C)=D{object.get(A,B,C,D)}else=C{not is_array(A)}
+      field2(A,B,C,D)=E{object.get(object.get(A,B,{}),C,D,E)}else=field_or(field(A,B),C,D)
+      lacks(A,B){object.get(A,B,set())==set()}else{not is_object(A);not is_array(A)}
+      lacks_key(A,B){is_array(A);is_int(B);[C|C:=A[B]]==[]}else{{"boolean","number","string"}[type_name(B)];lacks(A,B)}
+      items(A)=A{is_array(A)}else=sort([B|_=A[B]]){is_object(A)}
+      member(A,B){is_array(B);B[_]==A}else{is_object(B);_=B[A]}else=false{{"array","object"}[type_name(B)]}
+      slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
+      is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
+      int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      operation=A{A:=input.review.operation;A!=""}else="CREATE"
+      new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
+      old_object=object.get(input.review,"oldObject",null)
+      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      user_info=object.get(input.review,"userInfo",{})
+      message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
+      now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
+      substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
+      find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_disruption_budget
-
       import data.lib.cel
-
-      findings[result] {
-        applies
-        not stated_holds
-        result := stated_finding
-      }
-
-      findings[result] {
-        applies
-        not max_unavailable_holds
-        result := max_unavailable_finding
-      }
-
-      findings[result] {
-        applies
-        not min_available_holds
-        result := min_available_finding
-      }
-
-      findings[result] {
-        input.parameters.requireUnhealthyEviction
-        applies
-        not unhealthy_eviction_holds
-        result := unhealthy_eviction_finding
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
-        name := missing_parameters[_]
-        v := sprintf("disruption-budget: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
-      }
-
-      missing_parameters = cel.not_given(required) {
-        required := {"requireUnhealthyEviction", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
-      }
-
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        not_is_expanded
-      }
-
-      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = v_5 {
-        v := object.get(input.review, "resource", null)
-        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-
-      not_is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
-      } else {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
-        count(v_3) == count(v_2)
-      }
-
-      not_is_expanded_2(owner) {
-        cel.field_or(owner, "uid", "-") != ""
-      } else {
-        _ = owner.controller
-      }
-
-      is_in_patterns {
-        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(v_2) == count(rule_patterns)
-        v_4 := [pattern_2 |
-          pattern_2 := rule_excluded_patterns[_]
-          regex.match(pattern_2, namespace_name) == false
-        ]
-
-        count(v_4) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      namespace_name = object.get(input.review, "name", "") {
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        v_2 := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(v_2, prefix)
-      }
-
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      not_applies {
-        not_is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      not_is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
-      } else {
-        is_expanded
-      }
-
-      is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
-        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
-        owner.uid == ""
-        cel.lacks(owner, "controller")
-      }
-
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
-
-      match_error_2 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      stated_holds {
-        is_out_of_scope
-      } else {
-        max_unavailable != ""
-      } else {
-        min_available != ""
-      } else {
-        was_in_scope
-        judged_by_stated_outside("new") == judged_by_stated_outside("old")
-      } else {
-        is_excused("stated")
-      } else {
-        has_as_is
-        cel.member("asIs:stated", excused)
-        stated_holds_2
-      }
-
-      is_out_of_scope {
-        is_beside_exception
-      } else {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels("new")
-        is_out_of_scope_2
-      }
-
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        v_2 := [e | e := exceptions[_]; not e.only]
-        count(v_2) == count(exceptions)
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = v_4 {
-        rule_exception_keys[_] == "ends"
-        v_3 := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          exceptions_2(e)
-        ]
-
-        v_4 := [e_2 |
-          count(v_3) < count(labelled_exceptions)
-          e_2 := labelled_exceptions[_]
-          exceptions_3(e_2)
-        ]
-
-        count(v_4) + count(v_3) == count(labelled_exceptions)
-      }
-
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = v_7 {
-        rule_exception_keys[_] == "labels"
-        v_6 := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, template_labels])
-        ]
-
-        v_7 := [e_2 |
-          count(v_6) < count(named_exceptions)
-          e_2 := named_exceptions[_]
-          labelled_exceptions_3(e_2)
-        ]
-
-        count(v_7) + count(v_6) == count(named_exceptions)
-      }
-
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = v_6 {
-        rule_exception_keys[_] == "names"
-        v_5 := [e |
-          e := nearby_exceptions[_]
-          v_2 := e.names
-          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
-          count(v_4) == count(v_2)
-          named_exceptions_2(e)
-        ]
-
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions)
-          e_2 := nearby_exceptions[_]
-          named_exceptions_3(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions)
-      }
-
-      nearby_exceptions = v_6 {
-        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions_3)
-          e_2 := nearby_exceptions_3[_]
-          nearby_exceptions_4(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions_3)
-      }
-
-      nearby_exceptions_3 = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = v_4 {
-        v_2 := rule_exceptions_in[nearby_exceptions_2]
-        v_4 := [rule_exceptions[i] | i := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      nearby_exceptions_2 = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        v := namespace_key
-        not rule_exceptions_in[v]
-      }
-
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-
-      nearby_exceptions_4(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-
-      workload_names = [own_name, v_6] {
-        rule_exception_keys[_] == "jobs"
-        kind == "batch/Job"
-        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
-      } else = array.concat(array.concat([own_name], v_5), v_10) {
-        workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
-        count(v_10) == count(controllers)
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        kind != "batch/Job"
-      }
-
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
-        v_6 := [owner_2 |
-          count(v_4) < count(v_2)
-          owner_2 := v_2[_]
-          owner_2.controller == true
-        ]
-
-        count(v_6) + count(v_4) == count(v_2)
-      }
-
-      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
-        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
-        v_6 := [hash_2 |
-          count(v_2) < count(suffix_of_once)
-          hash_2 := suffix_of_once[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash_2)
-        ]
-
-        count(v_6) + count(v_2) == count(suffix_of_once)
-      }
-
-      suffix_of_once = v_4 {
-        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      suffix_of_2(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      suffix_of_3(owner) = v_2 {
-        v_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
-
-      named_exceptions_2(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
-      }
-
-      named_exceptions_3(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        v := e.cut
-        owner := controllers[_]
-        regex.match(v[0], owner.name)
-      }
-
-      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
-
-      labelled_template(which) = null {
-        is_custom
-        v_2 := value_at(pod_template(which), ["metadata", "labels"])
-        not is_mapping(v_2)
-      } else = pod_template(which) {
-        not is_custom
-      } else = v {
-        v := pod_template(which)
-        is_mapping(value_at(v, ["metadata", "labels"]))
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-      }
-
-      pod_template(which) = v_2 {
-        is_custom
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not is_custom
-      }
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
-      }
-
-      labelled_exceptions_2(e, labels) {
-        l := e.labels[_]
-        v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
-      }
-
-      labelled_exceptions_3(e) {
-        not e.labels
-      } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
-        v_3 := e.labels
-        v_8 := [l |
-          l := v_3[_]
-          v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_has_clock_2
-      }
-
-      not_has_clock_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-
-      exceptions_3(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        has_clock_2
-      }
-
-      has_clock_2 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-
-      not_has_labels(which) {
-        input.parameters.rule_labels != []
-        v := labelled_template(which)
-        v_5 := [o |
-          o := [cel.objects[which], v][_]
-          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count([cel.objects[which], v])
-      }
-
-      not_has_labels_3(o, l) = v_4 {
-        v_4 := o.metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(o, l)
-      }
-
-      not_has_labels_2(o, l) {
-        cel.lacks(o.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(o, "metadata"), "labels")
-      }
-
-      is_out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
-      }
-
-      max_unavailable = text(cel.field2(cel.new_object, "spec", "maxUnavailable", ""))
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      min_available = text(cel.field2(cel.new_object, "spec", "minAvailable", ""))
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      judged_by_stated_outside(which) = [cel.field2(cel.objects[which], "spec", "maxUnavailable", null), cel.field2(cel.objects[which], "spec", "minAvailable", null)]
-
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        v := e.when
-        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
-        count(v_2) == count(v)
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        w := e.when[_]
-        rule_passing[_] == w
-      } else {
-        not e.when
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "stated max-unavailable min-available unhealthy-eviction" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-
-      has_as_is {
-        rule_exception_keys[_] == "asIs"
-      }
-
-      stated_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_stated_outside("new") == judged_by_stated_outside("old")
-      }
-
-      stated_finding = {"details": {"validation": "stated"}, "msg": stated_summary} {
-        not_stated_holds
-      } else = {"details": {"error": true, "validation": "stated"}, "msg": concat(" ", [stated_summary, "(could not be evaluated)"])}
-
-      not_stated_holds {
-        not_is_out_of_scope
-        max_unavailable == ""
-        min_available == ""
-        not_stated_holds_2
-        not_is_excused("stated")
-        not_stated_holds_3
-      }
-
-      not_is_out_of_scope {
-        not_is_beside_exception
-        not_is_out_of_scope_2
-      }
-
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-
-      not_is_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-
-      not_stated_holds_2 {
-        not_was_in_scope
-      } else {
-        judged_by_stated_outside("new") != judged_by_stated_outside("old")
-      }
-
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_has_labels("old")
-      }
-
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-
-      not_stated_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:stated", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        judged_by_stated_outside("new") != judged_by_stated_outside("old")
-      }
-
-      stated_summary = concat("", [input.parameters.rule_name, ": ", "with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1", match_error_2])
-
-      max_unavailable_holds {
-        is_out_of_scope
-      } else {
-        regex.match("^0+%?$", max_unavailable) == false
-      } else {
-        was_in_scope
-        judged_by_max_unavailable_outside("new") == judged_by_max_unavailable_outside("old")
-      } else {
-        is_excused("max-unavailable")
-      } else {
-        has_as_is
-        cel.member("asIs:max-unavailable", excused)
-        max_unavailable_holds_2
-      }
-
-      judged_by_max_unavailable_outside(which) = cel.field2(cel.objects[which], "spec", "maxUnavailable", null)
-
-      max_unavailable_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_max_unavailable_outside("new") == judged_by_max_unavailable_outside("old")
-      }
-
-      max_unavailable_finding = {"details": {"validation": "max-unavailable"}, "msg": max_unavailable_message} {
-        not_max_unavailable_holds
-      } else = {"details": {"error": true, "validation": "max-unavailable"}, "msg": concat(" ", [max_unavailable_summary, "(could not be evaluated)"])}
-
-      not_max_unavailable_holds {
-        not_is_out_of_scope
-        regex.match("^0+%?$", max_unavailable)
-        not_max_unavailable_holds_2
-        not_is_excused("max-unavailable")
-        not_max_unavailable_holds_3
-      }
-
-      not_max_unavailable_holds_2 {
-        not_was_in_scope
-      } else {
-        judged_by_max_unavailable_outside("new") != judged_by_max_unavailable_outside("old")
-      }
-
-      not_max_unavailable_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:max-unavailable", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        judged_by_max_unavailable_outside("new") != judged_by_max_unavailable_outside("old")
-      }
-
-      max_unavailable_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "maxUnavailable ", max_unavailable, " blocks every drain; set at least 1", match_error_2])
-      } else = max_unavailable_summary
-
-      max_unavailable_summary = concat("", [input.parameters.rule_name, ": ", "maxUnavailable of zero blocks every drain", match_error_2])
-
-      min_available_holds {
-        is_out_of_scope
-      } else {
-        regex.match("^0*100%$", min_available) == false
-      } else {
-        was_in_scope
-        judged_by_min_available_outside("new") == judged_by_min_available_outside("old")
-      } else {
-        is_excused("min-available")
-      } else {
-        has_as_is
-        cel.member("asIs:min-available", excused)
-        min_available_holds_2
-      }
-
-      judged_by_min_available_outside(which) = cel.field2(cel.objects[which], "spec", "minAvailable", null)
-
-      min_available_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_min_available_outside("new") == judged_by_min_available_outside("old")
-      }
-
-      min_available_finding = {"details": {"validation": "min-available"}, "msg": min_available_message} {
-        not_min_available_holds
-      } else = {"details": {"error": true, "validation": "min-available"}, "msg": concat(" ", [min_available_summary, "(could not be evaluated)"])}
-
-      not_min_available_holds {
-        not_is_out_of_scope
-        regex.match("^0*100%$", min_available)
-        not_min_available_holds_2
-        not_is_excused("min-available")
-        not_min_available_holds_3
-      }
-
-      not_min_available_holds_2 {
-        not_was_in_scope
-      } else {
-        judged_by_min_available_outside("new") != judged_by_min_available_outside("old")
-      }
-
-      not_min_available_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:min-available", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        judged_by_min_available_outside("new") != judged_by_min_available_outside("old")
-      }
-
-      min_available_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "minAvailable ", min_available, " blocks every drain; lower it, or set maxUnavailable to 1", match_error_2])
-      } else = min_available_summary
-
-      min_available_summary = concat("", [input.parameters.rule_name, ": ", "minAvailable of 100% blocks every drain", match_error_2])
-
-      unhealthy_eviction_holds {
-        is_out_of_scope
-      } else {
-        unhealthy == "AlwaysAllow"
-      } else {
-        was_in_scope
-        judged_by_unhealthy_eviction_outside("new") == judged_by_unhealthy_eviction_outside("old")
-      } else {
-        is_excused("unhealthy-eviction")
-      } else {
-        has_as_is
-        cel.member("asIs:unhealthy-eviction", excused)
-        unhealthy_eviction_holds_2
-      }
-
-      unhealthy = cel.field2(cel.new_object, "spec", "unhealthyPodEvictionPolicy", "")
-
-      judged_by_unhealthy_eviction_outside(which) = cel.field2(cel.objects[which], "spec", "unhealthyPodEvictionPolicy", null)
-
-      unhealthy_eviction_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        judged_by_unhealthy_eviction_outside("new") == judged_by_unhealthy_eviction_outside("old")
-      }
-
-      unhealthy_eviction_finding = {"details": {"validation": "unhealthy-eviction"}, "msg": unhealthy_eviction_message} {
-        not_unhealthy_eviction_holds
-      } else = {"details": {"error": true, "validation": "unhealthy-eviction"}, "msg": concat(" ", [unhealthy_eviction_summary, "(could not be evaluated)"])}
-
-      not_unhealthy_eviction_holds {
-        not_is_out_of_scope
-        unhealthy != "AlwaysAllow"
-        not_unhealthy_eviction_holds_2
-        not_is_excused("unhealthy-eviction")
-        not_unhealthy_eviction_holds_3
-      }
-
-      not_unhealthy_eviction_holds_2 {
-        not_was_in_scope
-      } else {
-        judged_by_unhealthy_eviction_outside("new") != judged_by_unhealthy_eviction_outside("old")
-      }
-
-      not_unhealthy_eviction_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:unhealthy-eviction", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        judged_by_unhealthy_eviction_outside("new") != judged_by_unhealthy_eviction_outside("old")
-      }
-
-      unhealthy_eviction_message = cel.message(v_3) {
-        v_3 := concat("", [input.parameters.rule_name, ": ", "unhealthyPodEvictionPolicy is ", unhealthy_eviction_message_2, "; set it to \"AlwaysAllow\"", match_error_2])
-      } else = unhealthy_eviction_summary
-
-      unhealthy_eviction_message_2 = "missing" {
-        unhealthy == ""
-      } else = concat("", ["\"", unhealthy, "\""]) {
-        unhealthy != ""
-      }
-
-      unhealthy_eviction_summary = concat("", [input.parameters.rule_name, ": ", "unhealthyPodEvictionPolicy must be AlwaysAllow", match_error_2])
-
-      violation[result] {
-        result := findings[_]
-        not admitted_otherwise
-      }
-
-      admitted_otherwise {
-        other := json.unmarshal(input.parameters.rule_otherwise)
-        passing := [rival | some rival; passes_with(other.rivals[rival])]
-        passes_with(object.union(other.rule, {"rule_passing": passing}))
-      }
-
-      passes_with(changes) {
-        changed := object.union(input.parameters, changes)
-        count(findings) == 0 with input.parameters as changed
-      }
+      findings[A]{applies;not riny;A:=r90j}
+      findings[A]{applies;not rqfz;A:=rl0j}
+      findings[A]{applies;not rlci;A:=rtvg}
+      findings[A]{input.parameters.requireUnhealthyEviction;applies;not r81h;A:=rw9f}
+      findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"requireUnhealthyEviction","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("disruption-budget: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
+      rlgt{count(object.filter(input.parameters,{"requireUnhealthyEviction","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
+      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
+      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
+      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
+      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      riny{rhqw}else{rntm!=""}else{rgq3!=""}else{r9n8;rjbl("new")==rjbl("old")}else{reo1("stated")}else{rhzd;cel.member("asIs:stated",excused);rbcc}
+      rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
+      r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
+      r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
+      r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
+      r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
+      rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
+      r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
+      rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
+      kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
+      rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
+      rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
+      rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
+      rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
+      ruu2(A)=B{B:=object.get(input.parameters,"rule_nameSuffixes",{})[A.kind]}else="$"{cel.lacks_key(object.get(input.parameters,"rule_nameSuffixes",{}),A.kind)}
+      stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
+      r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
+      rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
+      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
+      rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k}
+      rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
+      rksi(A){A==null}else{is_object(A)}
+      rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      r1nh(A){r1cz}else{cel.now>=A.ends[0]}
+      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
+      r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
+      rv8s{object.get(input.review,"subResource","")=="";rorb}
+      rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
+      rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      rzxc{cel.old_object==null}else{ryz4("old")}
+      rntm=text(cel.field2(cel.new_object,"spec","maxUnavailable",""))
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      rgq3=text(cel.field2(cel.new_object,"spec","minAvailable",""))
+      r9n8{input.review.operation=="UPDATE";rbt6("old")}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rjbl(A)=[cel.field2(cel.objects[A],"spec","maxUnavailable",null),cel.field2(cel.objects[A],"spec","minAvailable",null)]
+      reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="stated max-unavailable min-available unhealthy-eviction"{not A.excuses}
+      rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
+      rbcc{not input.review.operation=="UPDATE"}else{rjbl("new")==rjbl("old")}
+      r90j={"details":{"validation":"stated"},"msg":rcty}{rjkc}else={"details":{"error":true,"validation":"stated"},"msg":concat(" ",[rcty,"(could not be evaluated)"])}
+      rjkc{rlr4;rntm=="";rgq3=="";rswl;ryzf("stated");r3n}
+      rlr4{rltj;rnkx}
+      rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
+      rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
+      rswl{rp9i}else{rjbl("new")!=rjbl("old")}
+      rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
+      ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
+      r3n{not rhzd}else{cel.member("asIs:stated",excused)==false}else{input.review.operation=="UPDATE";rjbl("new")!=rjbl("old")}
+      rcty=concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",r8ee])
+      rqfz{rhqw}else{regex.match("^0+%?$",rntm)==false}else{r9n8;raqg("new")==raqg("old")}else{reo1("max-unavailable")}else{rhzd;cel.member("asIs:max-unavailable",excused);rs4s}
+      raqg(A)=cel.field2(cel.objects[A],"spec","maxUnavailable",null)
+      rs4s{not input.review.operation=="UPDATE"}else{raqg("new")==raqg("old")}
+      rl0j={"details":{"validation":"max-unavailable"},"msg":r2ga}{reqg}else={"details":{"error":true,"validation":"max-unavailable"},"msg":concat(" ",[rnli,"(could not be evaluated)"])}
+      reqg{rlr4;regex.match("^0+%?$",rntm);rmkw;ryzf("max-unavailable");rah2}
+      rmkw{rp9i}else{raqg("new")!=raqg("old")}
+      rah2{not rhzd}else{cel.member("asIs:max-unavailable",excused)==false}else{input.review.operation=="UPDATE";raqg("new")!=raqg("old")}
+      r2ga=cel.message(A){concat("",[input.parameters.rule_name,": ","maxUnavailable ",rntm," blocks every drain; set at least 1",r8ee],A)}else=rnli
+      rnli=concat("",[input.parameters.rule_name,": ","maxUnavailable of zero blocks every drain",r8ee])
+      rlci{rhqw}else{regex.match("^0*100%$",rgq3)==false}else{r9n8;r3hk("new")==r3hk("old")}else{reo1("min-available")}else{rhzd;cel.member("asIs:min-available",excused);rkqb}
+      r3hk(A)=cel.field2(cel.objects[A],"spec","minAvailable",null)
+      rkqb{not input.review.operation=="UPDATE"}else{r3hk("new")==r3hk("old")}
+      rtvg={"details":{"validation":"min-available"},"msg":ro8l}{rs2t}else={"details":{"error":true,"validation":"min-available"},"msg":concat(" ",[r815,"(could not be evaluated)"])}
+      rs2t{rlr4;regex.match("^0*100%$",rgq3);red0;ryzf("min-available");rrmq}
+      red0{rp9i}else{r3hk("new")!=r3hk("old")}
+      rrmq{not rhzd}else{cel.member("asIs:min-available",excused)==false}else{input.review.operation=="UPDATE";r3hk("new")!=r3hk("old")}
+      ro8l=cel.message(A){concat("",[input.parameters.rule_name,": ","minAvailable ",rgq3," blocks every drain; lower it, or set maxUnavailable to 1",r8ee],A)}else=r815
+      r815=concat("",[input.parameters.rule_name,": ","minAvailable of 100% blocks every drain",r8ee])
+      r81h{rhqw}else{r563=="AlwaysAllow"}else{r9n8;rht6("new")==rht6("old")}else{reo1("unhealthy-eviction")}else{rhzd;cel.member("asIs:unhealthy-eviction",excused);rlss}
+      r563=cel.field2(cel.new_object,"spec","unhealthyPodEvictionPolicy","")
+      rht6(A)=cel.field2(cel.objects[A],"spec","unhealthyPodEvictionPolicy",null)
+      rlss{not input.review.operation=="UPDATE"}else{rht6("new")==rht6("old")}
+      rw9f={"details":{"validation":"unhealthy-eviction"},"msg":r1zu}{r86t}else={"details":{"error":true,"validation":"unhealthy-eviction"},"msg":concat(" ",[rxqe,"(could not be evaluated)"])}
+      r86t{rlr4;r563!="AlwaysAllow";rcq4;ryzf("unhealthy-eviction");ryey}
+      rcq4{rp9i}else{rht6("new")!=rht6("old")}
+      ryey{not rhzd}else{cel.member("asIs:unhealthy-eviction",excused)==false}else{input.review.operation=="UPDATE";rht6("new")!=rht6("old")}
+      r1zu=cel.message(A){concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy is ",r1dg,"; set it to \"AlwaysAllow\"",r8ee],A)}else=rxqe
+      r1dg="missing"{r563==""}else=concat("",["\"",r563,"\""]){r563!=""}
+      rxqe=concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy must be AlwaysAllow",r8ee])
+      violation[result]{result:=findings[_];not admitted_otherwise}
+      admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
+      passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}
     target: admission.k8s.gatekeeper.sh

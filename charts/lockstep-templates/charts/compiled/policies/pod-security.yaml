@@ -142,4185 +142,539 @@ spec:
   - libs:
     - |
       package lib.cel
-      field(x, name) = value {
-        value := object.get(x, name, null)
-      } else = null {
-        not is_array(x)
-      }
-      field_or(x, name, other) = value {
-        value := object.get(x, name, other)
-      } else = other {
-        not is_array(x)
-      }
-      field2(x, a, b, other) = value {
-        value := object.get(object.get(x, a, {}), b, other)
-      } else = field_or(field(x, a), b, other)
-      field3(x, a, b, c, other) = value {
-        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
-      } else = field_or(field(field(x, a), b), c, other)
-      lacks(x, name) {
-        object.get(x, name, set()) == set()
-      } else {
-        not is_object(x)
-        not is_array(x)
-      }
-      lacks_key(x, key) {
-        is_array(x)
-        is_int(key)
-        [value | value := x[key]] == []
-      } else {
-        {"string", "number", "boolean"}[type_name(key)]
-        lacks(x, key)
-      }
-      items(x) = x {
-        is_array(x)
-      } else = sort([key | _ = x[key]]) {
-        is_object(x)
-      }
-      member(x, collection) {
-        is_array(collection)
-        collection[_] == x
-      } else {
-        is_object(collection)
-        _ = collection[x]
-      } else = false {
-        {"array", "object"}[type_name(collection)]
-      }
-      index_of(x, item) = min(array.concat([i | x[i] == item], [count(x)])) {
-        is_array(x)
-        x[_] == item
-      } else = -1 {
-        is_array(x)
-      } else = text_index_of(x, item, 0)
-      slice(list, start, end) = array.slice(list, start, end) {
-        0 <= start
-        start <= end
-        end <= count(list)
-      }
-      is_int(x) {
-        floor(x) == x
-        x <= 9223372036854775807
-        x >= -9223372036854775808
-      }
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-      plus_any(a, b) = total {
-        total := array.concat(a, b)
-      } else = total {
-        total := concat("", [a, b])
-      } else = int64(a + b) {
-        is_int(a)
-        is_int(b)
-      }
-      to_int(x) = int64(to_number(x) + 0) {
-        regex.match(`^[+-]?[0-9]+$`, x)
-      } else = int64(floor(x)) {
-        x >= 0
-      } else = int64(ceil(x))
-      to_string(x) = x {
-        is_string(x)
-      } else = format_int(x, 10) {
-        is_int(x)
-      } else = sprintf("%g", [to_number(sprintf("%ve0", [x]))]) {
-        is_number(x)
-        regex.match(`^-?[0-9]+$`, json.marshal(x))
-      } else = sprintf("%g", [x]) {
-        is_number(x)
-      } else = json.marshal(x) {
-        is_boolean(x)
-      }
-      operation = given {
-        given := input.review.operation
-        given != ""
-      } else = "CREATE"
-      new_object = given {
-        not input.review.operation == "DELETE"
-        given := input.review.object
-      } else = null
-      old_object = object.get(input.review, "oldObject", null)
-      objects = {"new": new_object, "old": old_object}
-      user_info = object.get(input.review, "userInfo", {})
-      message(text) = trimmed {
-        trimmed := trim_space(text)
-        trimmed != ""
-        not contains(trimmed, "\n")
-        count(hex.encode(trimmed)) <= 10240
-      }
-      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-      not_given(names) = set() {
-        count(object.filter(input.parameters, names)) == count(names)
-      } else = names - {name | _ = input.parameters[name]}
-      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      substring_from(text, start) = substring(text, start, -1) {
-        regex.match(`^[[:ascii:]]*$`, text)
-        start >= 0
-        start < count(text)
-      } else = substring_between(text, start, count(text))
-      text_index_of(text, part, from) = from {
-        is_string(text)
-        part == ""
-      } else = found {
-        from >= 0
-        offsets := _offsets(text, part)
-        found := min([i | i := offsets[_]; i >= from])
-      } else = -1 {
-        from >= 0
-        _ = _offsets(text, part)
-      }
-      _offsets(text, part) = [i | _ = chars[i]; array.slice(chars, i, i + count(wanted)) == wanted] {
-        chars := split(text, "")
-        wanted := split(part, "")
-      }
-      split_n(text, separator, n) = [] {
-        n == 0
-      } else = array.concat(array.slice(parts, 0, n - 1), [concat(separator, array.slice(parts, n - 1, count(parts)))]) {
-        parts := split(text, separator)
-        n > 0
-        n < count(parts)
-      } else = split(text, separator)
-      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      field(A,B)=C{object.get(A,B,null,C)}else=null{not is_array(A)}
+      field_or(A,B,C)=D{object.get(A,B,C,D)}else=C{not is_array(A)}
+      field2(A,B,C,D)=E{object.get(object.get(A,B,{}),C,D,E)}else=field_or(field(A,B),C,D)
+      field3(A,B,C,D,E)=F{object.get(object.get(object.get(A,B,{}),C,{}),D,E,F)}else=field_or(field(field(A,B),C),D,E)
+      lacks(A,B){object.get(A,B,set())==set()}else{not is_object(A);not is_array(A)}
+      lacks_key(A,B){is_array(A);is_int(B);[C|C:=A[B]]==[]}else{{"boolean","number","string"}[type_name(B)];lacks(A,B)}
+      items(A)=A{is_array(A)}else=sort([B|_=A[B]]){is_object(A)}
+      member(A,B){is_array(B);B[_]==A}else{is_object(B);_=B[A]}else=false{{"array","object"}[type_name(B)]}
+      index_of(A,B)=min(array.concat([C|A[C]==B],[count(A)])){is_array(A);A[_]==B}else=-1{is_array(A)}else=text_index_of(A,B,0)
+      slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
+      is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
+      int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
+      to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      operation=A{A:=input.review.operation;A!=""}else="CREATE"
+      new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
+      old_object=object.get(input.review,"oldObject",null)
+      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      user_info=object.get(input.review,"userInfo",{})
+      message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
+      now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
+      substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
+      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
+      text_index_of(A,B,C)=C{is_string(A);B==""}else=D{C>=0;_offsets(A,B,E);min([F|F:=E[_];F>=C],D)}else=-1{C>=0;_=_offsets(A,B)}
+      _offsets(A,B)=[C|_=D[C];array.slice(D,C,C+count(E))==E]{split(A,"",D);split(B,"",E)}
+      split_n(A,B,C)=[]{C==0}else=array.concat(array.slice(D,0,C - 1),[concat(B,array.slice(D,C - 1,count(D)))]){split(A,B,D);C>0;C<count(D)}else=split(A,B)
+      find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_pod_security
-
       import data.lib.cel
-
-      findings[result] {
-        applies
-        not host_process_holds
-        result := host_process_finding
-      }
-
-      findings[result] {
-        applies
-        not host_namespaces_holds
-        result := host_namespaces_finding
-      }
-
-      findings[result] {
-        applies
-        not host_cgroups_holds
-        result := host_cgroups_finding
-      }
-
-      findings[result] {
-        applies
-        not privileged_holds
-        result := privileged_finding
-      }
-
-      findings[result] {
-        applies
-        not capabilities_holds
-        result := capabilities_finding
-      }
-
-      findings[result] {
-        applies
-        not host_paths_holds
-        result := host_paths_finding
-      }
-
-      findings[result] {
-        applies
-        not host_ports_holds
-        result := host_ports_finding
-      }
-
-      findings[result] {
-        applies
-        not probe_hosts_holds
-        result := probe_hosts_finding
-      }
-
-      findings[result] {
-        applies
-        not apparmor_holds
-        result := apparmor_finding
-      }
-
-      findings[result] {
-        applies
-        not selinux_holds
-        result := selinux_finding
-      }
-
-      findings[result] {
-        applies
-        not proc_mount_holds
-        result := proc_mount_finding
-      }
-
-      findings[result] {
-        applies
-        not seccomp_holds
-        result := seccomp_finding
-      }
-
-      findings[result] {
-        applies
-        not sysctls_holds
-        result := sysctls_finding
-      }
-
-      findings[result] {
-        applies
-        not volume_types_holds
-        result := volume_types_finding
-      }
-
-      findings[result] {
-        applies
-        not privilege_escalation_holds
-        result := privilege_escalation_finding
-      }
-
-      findings[result] {
-        applies
-        not run_as_non_root_holds
-        result := run_as_non_root_finding
-      }
-
-      findings[result] {
-        applies
-        not run_as_user_holds
-        result := run_as_user_finding
-      }
-
-      findings[result] {
-        applies
-        not drop_capabilities_holds
-        result := drop_capabilities_finding
-      }
-
-      findings[result] {
-        applies
-        not cgroup_options_holds
-        result := cgroup_options_finding
-      }
-
-      findings[result] {
-        count(input.parameters.rule_podTemplates) != 0
-        applies
-        not readable_holds
-        result := readable_finding
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
-        name := missing_parameters[_]
-        v := sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
-      }
-
-      missing_parameters = cel.not_given(required) {
-        required := {"allow_hostPaths", "allow_hostPorts", "level", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests", "version"}
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
-      }
-
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        not_is_expanded
-      }
-
-      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = v_5 {
-        v := object.get(input.review, "resource", null)
-        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-
-      not_is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
-      } else {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
-        count(v_3) == count(v_2)
-      }
-
-      not_is_expanded_2(owner) {
-        cel.field_or(owner, "uid", "-") != ""
-      } else {
-        _ = owner.controller
-      }
-
-      is_in_patterns {
-        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(v_2) == count(rule_patterns)
-        v_4 := [pattern_2 |
-          pattern_2 := rule_excluded_patterns[_]
-          regex.match(pattern_2, namespace_name) == false
-        ]
-
-        count(v_4) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        v_2 := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(v_2, prefix)
-      }
-
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      not_applies {
-        not_is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      not_is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
-      } else {
-        is_expanded
-      }
-
-      is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
-        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
-        owner.uid == ""
-        cel.lacks(owner, "controller")
-      }
-
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
-
-      match_error_2 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      host_process_holds {
-        is_skipped
-      } else {
-        count(problems_host_process) == 0
-      } else {
-        is_excused("host-process")
-      } else {
-        has_as_is
-        cel.member("asIs:host-process", excused)
-        host_process_holds_2
-      }
-
-      is_skipped {
-        is_out_of_scope
-      } else {
-        keeps_pods
-        is_skipped_2
-      } else {
-        is_unreadable
-      }
-
-      is_out_of_scope {
-        is_beside_exception
-      } else {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels("new")
-        is_out_of_scope_2
-      }
-
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        v_2 := [e | e := exceptions[_]; not e.only]
-        count(v_2) == count(exceptions)
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = v_4 {
-        rule_exception_keys[_] == "ends"
-        v_3 := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          exceptions_2(e)
-        ]
-
-        v_4 := [e_2 |
-          count(v_3) < count(labelled_exceptions)
-          e_2 := labelled_exceptions[_]
-          exceptions_3(e_2)
-        ]
-
-        count(v_4) + count(v_3) == count(labelled_exceptions)
-      }
-
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = v_7 {
-        rule_exception_keys[_] == "labels"
-        v_6 := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, template_labels])
-        ]
-
-        v_7 := [e_2 |
-          count(v_6) < count(named_exceptions)
-          e_2 := named_exceptions[_]
-          labelled_exceptions_3(e_2)
-        ]
-
-        count(v_7) + count(v_6) == count(named_exceptions)
-      }
-
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = v_6 {
-        rule_exception_keys[_] == "names"
-        v_5 := [e |
-          e := nearby_exceptions[_]
-          v_2 := e.names
-          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
-          count(v_4) == count(v_2)
-          named_exceptions_2(e)
-        ]
-
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions)
-          e_2 := nearby_exceptions[_]
-          named_exceptions_3(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions)
-      }
-
-      nearby_exceptions = v_6 {
-        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions_3)
-          e_2 := nearby_exceptions_3[_]
-          nearby_exceptions_4(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions_3)
-      }
-
-      nearby_exceptions_3 = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = v_4 {
-        v_2 := rule_exceptions_in[nearby_exceptions_2]
-        v_4 := [rule_exceptions[i] | i := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      nearby_exceptions_2 = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        v := namespace_key
-        not rule_exceptions_in[v]
-      }
-
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-
-      nearby_exceptions_4(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-
-      workload_names = [own_name, v_6] {
-        rule_exception_keys[_] == "jobs"
-        kind == "batch/Job"
-        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
-      } else = array.concat(array.concat([own_name], v_5), v_10) {
-        workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
-        count(v_10) == count(controllers)
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        kind != "batch/Job"
-      }
-
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
-        v_6 := [owner_2 |
-          count(v_4) < count(v_2)
-          owner_2 := v_2[_]
-          owner_2.controller == true
-        ]
-
-        count(v_6) + count(v_4) == count(v_2)
-      }
-
-      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
-        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
-        v_6 := [hash_2 |
-          count(v_2) < count(suffix_of_once)
-          hash_2 := suffix_of_once[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash_2)
-        ]
-
-        count(v_6) + count(v_2) == count(suffix_of_once)
-      }
-
-      suffix_of_once = v_4 {
-        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      suffix_of_2(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      suffix_of_3(owner) = v_2 {
-        v_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
-
-      named_exceptions_2(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
-      }
-
-      named_exceptions_3(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        v := e.cut
-        owner := controllers[_]
-        regex.match(v[0], owner.name)
-      }
-
-      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
-
-      labelled_template(which) = null {
-        is_custom
-        v_2 := value_at(pod_template(which), ["metadata", "labels"])
-        not is_mapping(v_2)
-      } else = pod_template(which) {
-        not is_custom
-      } else = v {
-        v := pod_template(which)
-        is_mapping(value_at(v, ["metadata", "labels"]))
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-      }
-
-      pod_template(which) = v_2 {
-        is_custom
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not is_custom
-        not is_built_in_workload
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
-      } else = v_2 {
-        not is_custom
-        input.review.kind.kind == "CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not is_custom
-        input.review.kind.kind != "CronJob"
-      }
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      is_built_in_workload {
-        not rule_listed_only
-        count(input.parameters.rule_podTemplates) == 0
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
-      }
-
-      labelled_exceptions_2(e, labels) {
-        l := e.labels[_]
-        v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
-      }
-
-      labelled_exceptions_3(e) {
-        not e.labels
-      } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
-        v_3 := e.labels
-        v_8 := [l |
-          l := v_3[_]
-          v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_has_clock_2
-      }
-
-      not_has_clock_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-
-      exceptions_3(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        has_clock_2
-      }
-
-      has_clock_2 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-
-      not_has_labels(which) {
-        input.parameters.rule_labels != []
-        v := labelled_template(which)
-        v_5 := [o |
-          o := [cel.objects[which], v][_]
-          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count([cel.objects[which], v])
-      }
-
-      not_has_labels_3(o, l) = v_4 {
-        v_4 := o.metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(o, l)
-      }
-
-      not_has_labels_2(o, l) {
-        cel.lacks(o.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(o, "metadata"), "labels")
-      }
-
-      is_out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
-      }
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = 1 {
-        stated_replicas(which) == null
-      } else = 1 {
-        not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
-        is_built_in_workload
-      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
-        not is_built_in_workload
-      }
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        is_built_in_workload
-      } else {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      not_replicas_readable(which) {
-        not is_built_in_workload
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      is_skipped_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_values[0]
-        v_3 := judged_values[1]
-        not v_2 != v_3
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        is_pod_2
-      }
-
-      is_pod_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
-      judged_values = v_4 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_4 := [judged_values_2(pod_spec_3) | pod_spec_3 := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      judged_values_2(pod_spec_3) = pod_spec_3 {
-        not is_pod
-      } else = v_8 {
-        v_3 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-        v_5 := cel.plus_any(v_3, list_at(pod_spec_3, "ephemeralContainers"))
-        is_array(v_5)
-        v_8 := [v_7 |
-          c := v_5[_]
-          v_7 := [cel.field(c, key) | key := ["name", "image", "securityContext", "volumeMounts"][_]]
-          count(v_7) == count(["name", "image", "securityContext", "volumeMounts"])
-        ]
-
-        count(v_8) == count(v_5)
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      is_unreadable {
-        count(shape_faults) > 0
-        not_is_excused("readable")
-        is_unreadable_2
-      }
-
-      shape_faults = [] {
-        not is_custom
-      } else = ["it and its spec must be mappings"] {
-        v := pod_template("new")
-        not is_mapping(v)
-      } else = ["it and its spec must be mappings"] {
-        v := pod_spec("new")
-        not is_mapping(v)
-      } else = v_7 {
-        is_mapping(pod_template("new"))
-        v_2 := pod_spec("new")
-        is_mapping(v_2)
-        v_4 := [key |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          is_list_of_mappings(cel.field(v_2, key))
-        ]
-
-        v_7 := [concat("", [key_2, " must be a list of containers"]) |
-          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
-          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
-          not_is_list_of_mappings(cel.field(v_2, key_2))
-        ]
-
-        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      is_list_of_mappings(v) {
-        v == null
-      } else {
-        is_array(v)
-        v_2 := [item | item := v[_]; is_object(item)]
-        count(v_2) == count(v)
-      }
-
-      not_is_list_of_mappings(v) {
-        v != null
-        not_is_list_of_mappings_2(v)
-      }
-
-      not_is_list_of_mappings_2(v) {
-        not is_array(v)
-      } else {
-        item := cel.items(v)[_]
-        not is_object(item)
-      }
-
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        v := e.when
-        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
-        count(v_2) == count(v)
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        w := e.when[_]
-        rule_passing[_] == w
-      } else {
-        not e.when
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "host-process host-namespaces host-cgroups privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities cgroup-options readable" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-
-      is_unreadable_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      }
-
-      has_as_is {
-        rule_exception_keys[_] == "asIs"
-      }
-
-      problems_host_process = v_8 {
-        v_2 := [c | c := pod_and_containers[_]; problems_host_process_2(c)]
-        v_8 := [concat("", [who(c_2), " sets windowsOptions.hostProcess to true; remove it"]) |
-          count(v_2) < count(pod_and_containers)
-          c_2 := pod_and_containers[_]
-          c_2.securityContext.windowsOptions.hostProcess == true
-          problems_host_process_3(c_2)
-          problems_host_process_4(c_2)
-        ]
-
-        count(v_8) + count(v_2) == count(pod_and_containers)
-      }
-
-      pod_and_containers = array.concat([pod_spec("new")], all_containers)
-
-      all_containers = cel.plus_any(containers, list_at(pod_spec("new"), "ephemeralContainers"))
-
-      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
-        v := pod_spec("new")
-      }
-
-      problems_host_process_2(c) {
-        cel.field3(c, "securityContext", "windowsOptions", "hostProcess", false) != true
-      } else {
-        count(excused_in_host_process) > 0
-        cel.member(cel.field_or(c, "name", ""), excused_in_host_process)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
-      }
-
-      excused_in_host_process = array.concat(excused_containers("host-process"), excused_in_host_process_2)
-
-      excused_containers(id) = v_10 {
-        rule_exception_keys[_] == "containers"
-        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
-        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
-          count(v_4) < count(excused)
-          e_2 := excused[_]
-          startswith(e_2, concat("", [id, "/"]))
-        ]
-
-        count(v_10) + count(v_4) == count(excused)
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      }
-
-      excused_in_host_process_2 = excused_containers("asIs:host-process") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_host_process
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_host_process
-      }
-
-      as_is_host_process {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_process[0]
-        v_3 := judged_by_host_process[1]
-        not v_2 != v_3
-      }
-
-      judged_by_host_process = v_11 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_11 := [[v_9, cel.field3(pod_spec_3, "securityContext", "windowsOptions", "hostProcess", null)] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field3(item, "securityContext", "windowsOptions", "hostProcess", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_11) == count([v, v_2])
-      }
-
-      not_as_is_host_process {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_process[0] != judged_by_host_process[1]
-      }
-
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      problems_host_process_3(c) {
-        count(excused_in_host_process) <= 0
-      } else {
-        cel.member(cel.field_or(c, "name", ""), excused_in_host_process) == false
-      }
-
-      problems_host_process_4(c) {
-        rule_only_containers == []
-      } else {
-        rule_only_containers[_] == cel.field_or(c, "name", "")
-      }
-
-      who(c) = concat("", ["container \"", name_of(c), "\""]) {
-        c != pod_spec("new")
-      } else = "the Pod" {
-        c == pod_spec("new")
-      }
-
-      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
-
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-
-      host_process_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_process[0]
-        v_3 := judged_by_host_process[1]
-        not v_2 != v_3
-      }
-
-      host_process_finding = {"details": {"validation": "host-process"}, "msg": host_process_message} {
-        not_host_process_holds
-      } else = {"details": {"error": true, "validation": "host-process"}, "msg": concat(" ", [host_process_summary, "(could not be evaluated)"])}
-
-      not_host_process_holds {
-        not_is_skipped
-        count(problems_host_process) != 0
-        not_is_excused("host-process")
-        not_host_process_holds_2
-      }
-
-      not_is_skipped {
-        not_is_out_of_scope
-        not_is_skipped_2
-        not_is_unreadable
-      }
-
-      not_is_out_of_scope {
-        not_is_beside_exception
-        not_is_out_of_scope_2
-      }
-
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-
-      not_is_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-
-      not_is_skipped_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-        judged_values[0] != judged_values[1]
-      }
-
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        not_keeps_pods_2
-      }
-
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_has_labels("old")
-      }
-
-      not_keeps_pods_2 {
-        restarts
-      } else {
-        wants_more
-        count(controllers) == 0
-      }
-
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods[0] != 0
-      } else {
-        wanted_pods[1] == 0
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
-
-      not_is_unreadable {
-        count(shape_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_host_process_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:host-process", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_process[0] != judged_by_host_process[1]
-      }
-
-      host_process_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_process[0], match_error_2])
-      } else = host_process_summary
-
-      host_process_summary = concat("", [input.parameters.rule_name, ": ", "hostProcess is not allowed", match_error_2])
-
-      host_namespaces_holds {
-        is_skipped
-      } else {
-        count(problems_host_namespaces) == 0
-      } else {
-        is_excused("host-namespaces")
-      } else {
-        has_as_is
-        cel.member("asIs:host-namespaces", excused)
-        host_namespaces_holds_2
-      }
-
-      problems_host_namespaces = v_7 {
-        v_3 := [key |
-          key := ["hostNetwork", "hostPID", "hostIPC"][_]
-          cel.field_or(pod_spec("new"), key, false) != true
-        ]
-
-        v_7 := [concat("", ["the Pod sets ", key_2, " to true; remove it"]) |
-          count(v_3) < count(["hostNetwork", "hostPID", "hostIPC"])
-          key_2 := ["hostNetwork", "hostPID", "hostIPC"][_]
-          pod_spec("new")[key_2] == true
-        ]
-
-        count(v_7) + count(v_3) == count(["hostNetwork", "hostPID", "hostIPC"])
-      }
-
-      host_namespaces_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_namespaces[0]
-        v_3 := judged_by_host_namespaces[1]
-        not v_2 != v_3
-      }
-
-      judged_by_host_namespaces = v_5 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_5 := [v_4 |
-          pod_spec_3 := [v, v_2][_]
-          v_4 := [cel.field(pod_spec_3, each) | each := ["hostNetwork", "hostPID", "hostIPC"][_]]
-          count(v_4) == count(["hostNetwork", "hostPID", "hostIPC"])
-        ]
-
-        count(v_5) == count([v, v_2])
-      }
-
-      host_namespaces_finding = {"details": {"validation": "host-namespaces"}, "msg": host_namespaces_message} {
-        not_host_namespaces_holds
-      } else = {"details": {"error": true, "validation": "host-namespaces"}, "msg": concat(" ", [host_namespaces_summary, "(could not be evaluated)"])}
-
-      not_host_namespaces_holds {
-        not_is_skipped
-        count(problems_host_namespaces) != 0
-        not_is_excused("host-namespaces")
-        not_host_namespaces_holds_2
-      }
-
-      not_host_namespaces_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:host-namespaces", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_namespaces[0] != judged_by_host_namespaces[1]
-      }
-
-      host_namespaces_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_namespaces[0], match_error_2])
-      } else = host_namespaces_summary
-
-      host_namespaces_summary = concat("", [input.parameters.rule_name, ": ", "a host namespace is not allowed", match_error_2])
-
-      host_cgroups_holds {
-        is_skipped
-      } else {
-        count(problems_host_cgroups) == 0
-      } else {
-        is_excused("host-cgroups")
-      } else {
-        has_as_is
-        cel.member("asIs:host-cgroups", excused)
-        host_cgroups_holds_2
-      }
-
-      problems_host_cgroups = v_6 {
-        is_array(all_containers)
-        v_2 := [c | c := all_containers[_]; problems_host_cgroups_2(c)]
-        v_6 := [v_5 |
-          count(v_2) < count(all_containers)
-          c_2 := all_containers[_]
-          c_2.hostCgroupNamespace == true
-          problems_host_cgroups_3(c_2)
-          problems_host_cgroups_4(c_2)
-          v_5 := concat("", ["container \"", name_of(c_2), "\"", " sets hostCgroupNamespace to true; remove it"])
-        ]
-
-        count(v_6) + count(v_2) == count(all_containers)
-      }
-
-      problems_host_cgroups_2(c) {
-        cel.field_or(c, "hostCgroupNamespace", false) != true
-      } else {
-        count(excused_in_host_cgroups) > 0
-        cel.member(name_of(c), excused_in_host_cgroups)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_host_cgroups = array.concat(excused_containers("host-cgroups"), excused_in_host_cgroups_2)
-
-      excused_in_host_cgroups_2 = excused_containers("asIs:host-cgroups") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_host_cgroups
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_host_cgroups
-      }
-
-      as_is_host_cgroups {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_cgroups[0]
-        v_3 := judged_by_host_cgroups[1]
-        not v_2 != v_3
-      }
-
-      judged_by_host_cgroups = v_10 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_10 := [v_9 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field(item, "hostCgroupNamespace") | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_10) == count([v, v_2])
-      }
-
-      not_as_is_host_cgroups {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_cgroups[0] != judged_by_host_cgroups[1]
-      }
-
-      problems_host_cgroups_3(c) {
-        count(excused_in_host_cgroups) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_host_cgroups) == false
-      }
-
-      problems_host_cgroups_4(c) {
-        rule_only_containers == []
-      } else {
-        rule_only_containers[_] == name_of(c)
-      }
-
-      host_cgroups_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_cgroups[0]
-        v_3 := judged_by_host_cgroups[1]
-        not v_2 != v_3
-      }
-
-      host_cgroups_finding = {"details": {"validation": "host-cgroups"}, "msg": host_cgroups_message} {
-        not_host_cgroups_holds
-      } else = {"details": {"error": true, "validation": "host-cgroups"}, "msg": concat(" ", [host_cgroups_summary, "(could not be evaluated)"])}
-
-      not_host_cgroups_holds {
-        not_is_skipped
-        count(problems_host_cgroups) != 0
-        not_is_excused("host-cgroups")
-        not_host_cgroups_holds_2
-      }
-
-      not_host_cgroups_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:host-cgroups", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_cgroups[0] != judged_by_host_cgroups[1]
-      }
-
-      host_cgroups_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_host_cgroups[0], match_error_2])
-      } else = host_cgroups_summary
-
-      host_cgroups_summary = concat("", [input.parameters.rule_name, ": ", "hostCgroupNamespace is not allowed", match_error_2])
-
-      privileged_holds {
-        is_skipped
-      } else {
-        count(problems_privileged) == 0
-      } else {
-        is_excused("privileged")
-      } else {
-        has_as_is
-        cel.member("asIs:privileged", excused)
-        privileged_holds_2
-      }
-
-      problems_privileged = v_7 {
-        is_array(all_containers)
-        v_2 := [c | c := all_containers[_]; problems_privileged_2(c)]
-        v_7 := [v_6 |
-          count(v_2) < count(all_containers)
-          c_2 := all_containers[_]
-          c_2.securityContext.privileged == true
-          problems_privileged_3(c_2)
-          problems_host_cgroups_4(c_2)
-          v_6 := concat("", ["container \"", name_of(c_2), "\"", " sets privileged to true; remove it"])
-        ]
-
-        count(v_7) + count(v_2) == count(all_containers)
-      }
-
-      problems_privileged_2(c) {
-        cel.field2(c, "securityContext", "privileged", false) != true
-      } else {
-        count(excused_in_privileged) > 0
-        cel.member(name_of(c), excused_in_privileged)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_privileged = array.concat(excused_containers("privileged"), excused_in_privileged_2)
-
-      excused_in_privileged_2 = excused_containers("asIs:privileged") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_privileged
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_privileged
-      }
-
-      as_is_privileged {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_privileged[0]
-        v_3 := judged_by_privileged[1]
-        not v_2 != v_3
-      }
-
-      judged_by_privileged = v_10 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_10 := [v_9 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field2(item, "securityContext", "privileged", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_10) == count([v, v_2])
-      }
-
-      not_as_is_privileged {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_privileged[0] != judged_by_privileged[1]
-      }
-
-      problems_privileged_3(c) {
-        count(excused_in_privileged) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_privileged) == false
-      }
-
-      privileged_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_privileged[0]
-        v_3 := judged_by_privileged[1]
-        not v_2 != v_3
-      }
-
-      privileged_finding = {"details": {"validation": "privileged"}, "msg": privileged_message} {
-        not_privileged_holds
-      } else = {"details": {"error": true, "validation": "privileged"}, "msg": concat(" ", [privileged_summary, "(could not be evaluated)"])}
-
-      not_privileged_holds {
-        not_is_skipped
-        count(problems_privileged) != 0
-        not_is_excused("privileged")
-        not_privileged_holds_2
-      }
-
-      not_privileged_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:privileged", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_privileged[0] != judged_by_privileged[1]
-      }
-
-      privileged_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_privileged[0], match_error_2])
-      } else = privileged_summary
-
-      privileged_summary = concat("", [input.parameters.rule_name, ": ", "privileged is not allowed", match_error_2])
-
-      capabilities_holds {
-        is_skipped
-      } else {
-        count(problems_capabilities) == 0
-      } else {
-        is_excused("capabilities")
-      } else {
-        has_as_is
-        cel.member("asIs:capabilities", excused)
-        capabilities_holds_2
-      }
-
-      problems_capabilities = v_11 {
-        is_array(all_containers)
-        v_9 := [v_8 |
-          c := all_containers[_]
-          v_3 := cel.items(final_capabilities(c, "add"))
-          v_4 := [capability | capability := v_3[_]; problems_capabilities_2(capability, c)]
-          v_8 := [v_7 |
-            count(v_4) < count(v_3)
-            capability_2 := v_3[_]
-            cel.member(capability_2, safe_capabilities) == false
-            not_is_windows
-            problems_capabilities_3(c)
-            problems_host_cgroups_4(c)
-            v_7 := concat("", ["container \"", name_of(c), "\"", " adds the capability ", capability_2, "; add only ", problems_capabilities_once])
-          ]
-
-          count(v_8) + count(v_4) == count(v_3)
-        ]
-
-        count(v_9) == count(all_containers)
-        v_11 := [found | found := v_9[_]; count(found) > 0]
-      }
-
-      final_capabilities(c, key) = stated_capabilities(c, key) {
-        count(rule_pod_defaults) == 0
-      } else = v {
-        v := stated_capabilities(c, key)
-        count(v) > 0
-      } else = v_6 {
-        count(rule_pod_defaults) != 0
-        count(stated_capabilities(c, key)) <= 0
-        v_6 := cel.field2(object.get(pod_defaults, "containerSecurityContext", null), "capabilities", key, [])
-      }
-
-      rule_pod_defaults = object.get(input.parameters, "rule_podDefaults", {})
-
-      stated_capabilities(c, key) = list_at(cel.field2(c, "securityContext", "capabilities", {}), key)
-
-      pod_defaults = {} {
-        count(rule_pod_defaults) == 0
-      } else = {} {
-        is_pod
-      } else = {} {
-        template_labels["lockstep/pod-defaults"] == "off"
-      } else = rule_pod_defaults.usual {
-        count(rule_pod_defaults) != 0
-        not is_pod
-        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
-        count(rule_pod_defaults_in) == 0
-      } else = rule_pod_defaults[object.get(rule_pod_defaults_in, namespace_key, "usual")] {
-        count(rule_pod_defaults) != 0
-        not is_pod
-        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
-        count(rule_pod_defaults_in) != 0
-      }
-
-      rule_pod_defaults_in = object.get(input.parameters, "rule_podDefaultsIn", {})
-
-      problems_capabilities_2(capability, c) {
-        cel.member(capability, safe_capabilities)
-      } else {
-        is_windows
-      } else {
-        count(excused_in_capabilities) > 0
-        cel.member(name_of(c), excused_in_capabilities)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      safe_capabilities = ["NET_BIND_SERVICE"] {
-        restricted
-      } else = ["AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"]
-
-      restricted {
-        input.parameters.level == "restricted"
-      }
-
-      is_windows {
-        restricted
-        since("v1.25")
-        pod_spec("new").os.name == "windows"
-      }
-
-      since(version) {
-        v := [earlier |
-          earlier := ["v1.24", "v1.25", "v1.26", "v1.27", "v1.28", "v1.29", "v1.30", "v1.31", "v1.32", "v1.33", "v1.34", "v1.35", "v1.36", "v1.37"][_]
-          earlier < version
-        ]
-
-        cel.member(input.parameters.version, v) == false
-      }
-
-      excused_in_capabilities = array.concat(excused_containers("capabilities"), excused_in_capabilities_2)
-
-      excused_in_capabilities_2 = excused_containers("asIs:capabilities") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_capabilities
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_capabilities
-      }
-
-      as_is_capabilities {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_capabilities[0]
-        v_3 := judged_by_capabilities[1]
-        not v_2 != v_3
-      }
-
-      judged_by_capabilities = v_11 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_11 := [[v_9, cel.field2(pod_spec_3, "os", "name", null)] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field3(item, "securityContext", "capabilities", "add", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_11) == count([v, v_2])
-      }
-
-      not_as_is_capabilities {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_capabilities[0] != judged_by_capabilities[1]
-      }
-
-      not_is_windows {
-        not restricted
-      } else {
-        not since("v1.25")
-      } else {
-        cel.field2(pod_spec("new"), "os", "name", "") != "windows"
-      }
-
-      problems_capabilities_3(c) {
-        count(excused_in_capabilities) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_capabilities) == false
-      }
-
-      problems_capabilities_once = concat(", ", safe_capabilities)
-
-      capabilities_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_capabilities[0]
-        v_3 := judged_by_capabilities[1]
-        not v_2 != v_3
-      }
-
-      capabilities_finding = {"details": {"validation": "capabilities"}, "msg": capabilities_message} {
-        not_capabilities_holds
-      } else = {"details": {"error": true, "validation": "capabilities"}, "msg": concat(" ", [capabilities_summary, "(could not be evaluated)"])}
-
-      not_capabilities_holds {
-        not_is_skipped
-        count(problems_capabilities) != 0
-        not_is_excused("capabilities")
-        not_capabilities_holds_2
-      }
-
-      not_capabilities_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:capabilities", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_capabilities[0] != judged_by_capabilities[1]
-      }
-
-      capabilities_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_capabilities[0][0], match_error_2])
-      } else = capabilities_summary
-
-      capabilities_summary = concat("", [input.parameters.rule_name, ": ", "a capability is not allowed", match_error_2])
-
-      host_paths_holds {
-        is_skipped
-      } else {
-        count(problems_host_paths) == 0
-      } else {
-        is_excused("host-paths")
-      } else {
-        has_as_is
-        cel.member("asIs:host-paths", excused)
-        host_paths_holds_2
-      }
-
-      problems_host_paths = v_8 {
-        v_6 := [v_5 |
-          mounts := host_mounts[_]
-          v_3 := [problems_host_paths_7(mount) | mount := mounts[_]]
-          count(v_3) == count(mounts)
-          v_5 := [found | found := v_3[_]; count(found) > 0]
-        ]
-
-        count(v_6) == count(host_mounts)
-        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
-      }
-
-      host_mounts = [] {
-        count(host_path_names) == 0
-      } else = array.concat(v_13, v_21) {
-        count(host_path_names) != 0
-        is_array(all_containers)
-        v_13 := [v_12 |
-          c := all_containers[_]
-          v_5 := cel.items(list_at(c, "volumeMounts"))
-          v_7 := [mount | mount := v_5[_]; cel.member(mount.name, host_path_names) == false]
-          v_9 := [mount_2 |
-            count(v_7) < count(v_5)
-            mount_2 := v_5[_]
-            cel.member(mount_2.name, host_path_names)
-          ]
-
-          count(v_9) + count(v_7) == count(v_5)
-          v_12 := [{"by": c, "readOnly": host_mounts_2(mount_3), "volume": mount_3.name} | mount_3 := v_9[_]]
-          count(v_12) == count(v_9)
-        ]
-
-        count(v_13) == count(all_containers)
-        v_16 := [name |
-          name := host_path_names[_]
-          v_14 := mounted_names
-          v_15 := [names | names := v_14[_]; cel.member(name, names)]
-          count(v_15) > 0
-        ]
-
-        v_19 := [name_2 |
-          count(v_16) < count(host_path_names)
-          name_2 := host_path_names[_]
-          v_18 := [names_2 | names_2 := mounted_names[_]; cel.member(name_2, names_2) == false]
-          count(v_18) == count(mounted_names)
-        ]
-
-        count(v_19) + count(v_16) == count(host_path_names)
-        v_21 := [[{"by": pod_spec("new"), "readOnly": true, "volume": name_3}] | name_3 := v_19[_]]
-        count(v_21) == count(v_19)
-      }
-
-      host_path_names = v_3 {
-        v_3 := [volume.name | volume := host_path_volumes[_]]
-        count(v_3) == count(host_path_volumes)
-      }
-
-      host_path_volumes = v_5 {
-        v_3 := [volume | volume := volumes[_]; cel.field(volume, "hostPath") == null]
-        v_5 := [volume_2 |
-          count(v_3) < count(volumes)
-          volume_2 := volumes[_]
-          cel.field(volume_2, "hostPath") != null
-        ]
-
-        count(v_5) + count(v_3) == count(volumes)
-      }
-
-      volumes = v_7 {
-        v_3 := cel.items(list_at(pod_spec("new"), "volumes"))
-        v_6 := [volume |
-          volume := v_3[_]
-          restricted
-          v_5 := [safe | safe := safe_volume_types[_]; cel.field(volume, safe) != null]
-          count(v_5) > 0
-        ]
-
-        v_7 := [volume_2 |
-          count(v_6) < count(v_3)
-          volume_2 := v_3[_]
-          volumes_2(volume_2)
-        ]
-
-        count(v_7) + count(v_6) == count(v_3)
-      }
-
-      safe_volume_types = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]
-
-      volumes_2(volume) {
-        not restricted
-      } else {
-        v_2 := [safe | safe := safe_volume_types[_]; cel.field(volume, safe) == null]
-        count(v_2) == count(safe_volume_types)
-      }
-
-      host_mounts_2(mount) {
-        mount.readOnly == true
-      } else = false {
-        cel.field_or(mount, "readOnly", false) != true
-      }
-
-      mounted_names = v_6 {
-        is_array(all_containers)
-        v_6 := [v_5 |
-          c := all_containers[_]
-          v_3 := cel.items(list_at(c, "volumeMounts"))
-          v_5 := [mount.name | mount := v_3[_]]
-          count(v_5) == count(v_3)
-        ]
-
-        count(v_6) == count(all_containers)
-      }
-
-      problems_host_paths_7(mount) = v_13 {
-        v_3 := mount.volume
-        v_7 := host_path_volumes[cel.index_of(host_path_names, v_3)].hostPath.path
-        v_8 := [path | path := [v_7][_]; problems_host_paths_2(path, mount)]
-        v_13 := [v_12 |
-          count(v_8) < count([v_7])
-          path_2 := [v_7][_]
-          problems_host_paths_3(path_2, mount)
-          problems_host_paths_4(mount)
-          problems_host_paths_5(mount)
-          v_12 := concat("", [who(mount.by), " has the hostPath ", path_2, " in volume \"", v_3, "\"; ", problems_host_paths_6])
-        ]
-
-        count(v_13) + count(v_8) == count([v_7])
-      }
-
-      problems_host_paths_2(path, mount) {
-        is_allowed_path(path)
-        mount.readOnly
-      } else {
-        count(excused_in_host_paths) > 0
-        cel.member(cel.field_or(mount.by, "name", ""), excused_in_host_paths)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(mount.by, "name", ""), rule_only_containers) == false
-      }
-
-      is_allowed_path(path) {
-        v_4 := [folder |
-          folder := input.parameters.allow_hostPaths[_]
-          startswith(concat("", [path, "/"]), is_allowed_path_2(folder))
-        ]
-
-        count(v_4) > 0
-        cel.member("..", split(path, "/")) == false
-      }
-
-      is_allowed_path_2(folder) = folder {
-        endswith(folder, "/")
-      } else = concat("", [folder, "/"])
-
-      excused_in_host_paths = array.concat(excused_containers("host-paths"), excused_in_host_paths_2)
-
-      excused_in_host_paths_2 = excused_containers("asIs:host-paths") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_host_paths
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_host_paths
-      }
-
-      as_is_host_paths {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_paths[0]
-        v_3 := judged_by_host_paths[1]
-        not v_2 != v_3
-      }
-
-      judged_by_host_paths = v_8 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-        ]
-
-        count(v_8) == count([v, v_2])
-      }
-
-      not_as_is_host_paths {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_paths[0] != judged_by_host_paths[1]
-      }
-
-      problems_host_paths_3(path, mount) {
-        not_is_allowed_path(path)
-      } else {
-        mount.readOnly == false
-      }
-
-      not_is_allowed_path(path) {
-        v_4 := [folder |
-          folder := input.parameters.allow_hostPaths[_]
-          startswith(concat("", [path, "/"]), is_allowed_path_2(folder)) == false
-        ]
-
-        count(v_4) == count(input.parameters.allow_hostPaths)
-      } else {
-        cel.member("..", split(path, "/"))
-      }
-
-      problems_host_paths_4(mount) {
-        count(excused_in_host_paths) <= 0
-      } else {
-        cel.member(cel.field_or(mount.by, "name", ""), excused_in_host_paths) == false
-      }
-
-      problems_host_paths_5(mount) {
-        rule_only_containers == []
-      } else {
-        rule_only_containers[_] == cel.field_or(mount.by, "name", "")
-      }
-
-      problems_host_paths_6 = "use another type of volume" {
-        input.parameters.allow_hostPaths == []
-      } else = concat("", ["mount only ", problems_host_paths_once, ", with readOnly"])
-
-      problems_host_paths_once = concat(", ", input.parameters.allow_hostPaths)
-
-      host_paths_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_paths[0]
-        v_3 := judged_by_host_paths[1]
-        not v_2 != v_3
-      }
-
-      host_paths_finding = {"details": {"validation": "host-paths"}, "msg": host_paths_message} {
-        not_host_paths_holds
-      } else = {"details": {"error": true, "validation": "host-paths"}, "msg": concat(" ", [host_paths_summary, "(could not be evaluated)"])}
-
-      not_host_paths_holds {
-        not_is_skipped
-        count(problems_host_paths) != 0
-        not_is_excused("host-paths")
-        not_host_paths_holds_2
-      }
-
-      not_host_paths_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:host-paths", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_paths[0] != judged_by_host_paths[1]
-      }
-
-      host_paths_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_host_paths[0][0][0], match_error_2])
-      } else = host_paths_summary
-
-      host_paths_summary = concat("", [input.parameters.rule_name, ": ", "a hostPath volume is not allowed", match_error_2])
-
-      host_ports_holds {
-        is_skipped
-      } else {
-        count(problems_host_ports) == 0
-      } else {
-        is_excused("host-ports")
-      } else {
-        has_as_is
-        cel.member("asIs:host-ports", excused)
-        host_ports_holds_2
-      }
-
-      problems_host_ports = v_14 {
-        is_array(all_containers)
-        v_12 := [v_11 |
-          c := all_containers[_]
-          v_3 := cel.items(list_at(c, "ports"))
-          v_4 := [port | port := v_3[_]; problems_host_ports_2(port, c)]
-          v_11 := [v_10 |
-            count(v_4) < count(v_3)
-            port_2 := v_3[_]
-            cel.member(cel.field(port_2, "hostPort"), [null, 0]) == false
-            not_is_allowed_port(port_2)
-            problems_host_ports_3(c)
-            problems_host_cgroups_4(c)
-            v_10 := concat("", ["container \"", name_of(c), "\"", " hostPort ", cel.to_string(port_2.hostPort), " is not allowed; ", problems_host_ports_4])
-          ]
-
-          count(v_11) + count(v_4) == count(v_3)
-        ]
-
-        count(v_12) == count(all_containers)
-        v_14 := [found | found := v_12[_]; count(found) > 0]
-      }
-
-      problems_host_ports_2(port, c) {
-        cel.member(cel.field(port, "hostPort"), [null, 0])
-      } else {
-        is_allowed_port(port)
-      } else {
-        count(excused_in_host_ports) > 0
-        cel.member(name_of(c), excused_in_host_ports)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      is_allowed_port(port) {
-        range := input.parameters.allow_hostPorts[_]
-        v_3 := port.hostPort
-        is_number(v_3)
-        cel.to_int(cel.find(range, "^[0-9]+")) <= v_3
-        v_3 <= cel.to_int(cel.find(range, "[0-9]+$"))
-      }
-
-      excused_in_host_ports = array.concat(excused_containers("host-ports"), excused_in_host_ports_2)
-
-      excused_in_host_ports_2 = excused_containers("asIs:host-ports") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_host_ports
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_host_ports
-      }
-
-      as_is_host_ports {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_ports[0]
-        v_3 := judged_by_host_ports[1]
-        not v_2 != v_3
-      }
-
-      judged_by_host_ports = v_11 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_11 := [v_10 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_10 := [[judged_by_host_ports_2(item), judged_by_host_ports_3(item)] | item := v_7[_]]
-          count(v_10) == count(v_7)
-        ]
-
-        count(v_11) == count([v, v_2])
-      }
-
-      judged_by_host_ports_2(item) {
-        cel.field(item, "ports") == null
-      } else = false {
-        cel.field(item, "ports") != null
-      }
-
-      judged_by_host_ports_3(item) = v_5 {
-        v_3 := cel.items(or_none(cel.field(item, "ports")))
-        v_5 := [cel.field(item_2, "hostPort") | item_2 := v_3[_]]
-        count(v_5) == count(v_3)
-      }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
-
-      not_as_is_host_ports {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_ports[0] != judged_by_host_ports[1]
-      }
-
-      not_is_allowed_port(port) {
-        v := [range | range := input.parameters.allow_hostPorts[_]; not_is_allowed_port_2(range, port)]
-        count(v) == count(input.parameters.allow_hostPorts)
-      }
-
-      not_is_allowed_port_2(range, port) {
-        v_3 := port.hostPort
-        is_number(v_3)
-        cel.to_int(cel.find(range, "^[0-9]+")) > v_3
-      } else {
-        v := port.hostPort
-        is_number(v)
-        v > cel.to_int(cel.find(range, "[0-9]+$"))
-      }
-
-      problems_host_ports_3(c) {
-        count(excused_in_host_ports) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_host_ports) == false
-      }
-
-      problems_host_ports_4 = "remove it" {
-        input.parameters.allow_hostPorts == []
-      } else = concat("", ["use ", problems_host_ports_once])
-
-      problems_host_ports_once = concat(", ", input.parameters.allow_hostPorts)
-
-      host_ports_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_host_ports[0]
-        v_3 := judged_by_host_ports[1]
-        not v_2 != v_3
-      }
-
-      host_ports_finding = {"details": {"validation": "host-ports"}, "msg": host_ports_message} {
-        not_host_ports_holds
-      } else = {"details": {"error": true, "validation": "host-ports"}, "msg": concat(" ", [host_ports_summary, "(could not be evaluated)"])}
-
-      not_host_ports_holds {
-        not_is_skipped
-        count(problems_host_ports) != 0
-        not_is_excused("host-ports")
-        not_host_ports_holds_2
-      }
-
-      not_host_ports_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:host-ports", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_host_ports[0] != judged_by_host_ports[1]
-      }
-
-      host_ports_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_host_ports[0][0], match_error_2])
-      } else = host_ports_summary
-
-      host_ports_summary = concat("", [input.parameters.rule_name, ": ", "a host port is not allowed", match_error_2])
-
-      probe_hosts_holds {
-        is_skipped
-      } else {
-        count(problems_probe_hosts) == 0
-      } else {
-        is_excused("probe-hosts")
-      } else {
-        has_as_is
-        cel.member("asIs:probe-hosts", excused)
-        probe_hosts_holds_2
-      }
-
-      problems_probe_hosts = v_8 {
-        is_array(problems_probe_hosts_2)
-        v_6 := [v_5 |
-          c := problems_probe_hosts_2[_]
-          v_2 := [key |
-            key := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            problems_probe_hosts_7(c, key)
-          ]
-
-          v_5 := [v_4 |
-            count(v_2) < count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-            key_2 := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]
-            problems_probe_hosts_8(c, key_2)
-            problems_probe_hosts_9(c)
-            problems_host_cgroups_4(c)
-            v_4 := concat("", ["container \"", name_of(c), "\"", " names a host in its ", key_2, "; remove it"])
-          ]
-
-          count(v_5) + count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-        ]
-
-        count(v_6) == count(problems_probe_hosts_2)
-        v_8 := [found | found := v_6[_]; count(found) > 0]
-      }
-
-      problems_probe_hosts_2 = all_containers {
-        since("v1.34")
-      } else = [] {
-        not since("v1.34")
-      }
-
-      problems_probe_hosts_7(c, key) {
-        v_2 := [action |
-          action := ["httpGet", "tcpSocket"][_]
-          cel.member(problems_probe_hosts_6(c, key, action), [null, ""])
-        ]
-
-        count(v_2) == count(["httpGet", "tcpSocket"])
-      } else {
-        count(excused_in_probe_hosts) > 0
-        cel.member(name_of(c), excused_in_probe_hosts)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      problems_probe_hosts_6(c, key, action) = v_3 {
-        v_3 := problems_probe_hosts_3(c, key)[action].host
-      } else = null {
-        problems_probe_hosts_5(c, key, action)
-      }
-
-      problems_probe_hosts_3(c, key) = v {
-        v := c[key]
-      } else = c.lifecycle[key] {
-        cel.lacks(c, key)
-      }
-
-      problems_probe_hosts_5(c, key, action) {
-        cel.lacks(problems_probe_hosts_3(c, key)[action], "host")
-      } else {
-        problems_probe_hosts_4(c, key, action)
-      }
-
-      problems_probe_hosts_4(c, key, action) {
-        cel.lacks(problems_probe_hosts_3(c, key), action)
-      } else {
-        cel.lacks(c, key)
-        cel.lacks(cel.field(c, "lifecycle"), key)
-      }
-
-      excused_in_probe_hosts = array.concat(excused_containers("probe-hosts"), excused_in_probe_hosts_2)
-
-      excused_in_probe_hosts_2 = excused_containers("asIs:probe-hosts") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_probe_hosts
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_probe_hosts
-      }
-
-      as_is_probe_hosts {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_probe_hosts[0]
-        v_3 := judged_by_probe_hosts[1]
-        not v_2 != v_3
-      }
-
-      judged_by_probe_hosts = v_11 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_11 := [v_10 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_10 := [[judged_by_probe_hosts_2(item), judged_by_probe_hosts_3(item)] | item := v_7[_]]
-          count(v_10) == count(v_7)
-        ]
-
-        count(v_11) == count([v, v_2])
-      }
-
-      judged_by_probe_hosts_2(item) = v_2 {
-        v_2 := [cel.field(item, each) | each := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
-        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-      }
-
-      judged_by_probe_hosts_3(item) = v_2 {
-        v_2 := [cel.field2(item, "lifecycle", each, null) | each := ["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"][_]]
-        count(v_2) == count(["livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"])
-      }
-
-      not_as_is_probe_hosts {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_probe_hosts[0] != judged_by_probe_hosts[1]
-      }
-
-      problems_probe_hosts_8(c, key) {
-        action := ["httpGet", "tcpSocket"][_]
-        cel.member(problems_probe_hosts_6(c, key, action), [null, ""]) == false
-      }
-
-      problems_probe_hosts_9(c) {
-        count(excused_in_probe_hosts) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_probe_hosts) == false
-      }
-
-      probe_hosts_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_probe_hosts[0]
-        v_3 := judged_by_probe_hosts[1]
-        not v_2 != v_3
-      }
-
-      probe_hosts_finding = {"details": {"validation": "probe-hosts"}, "msg": probe_hosts_message} {
-        not_probe_hosts_holds
-      } else = {"details": {"error": true, "validation": "probe-hosts"}, "msg": concat(" ", [probe_hosts_summary, "(could not be evaluated)"])}
-
-      not_probe_hosts_holds {
-        not_is_skipped
-        count(problems_probe_hosts) != 0
-        not_is_excused("probe-hosts")
-        not_probe_hosts_holds_2
-      }
-
-      not_probe_hosts_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:probe-hosts", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_probe_hosts[0] != judged_by_probe_hosts[1]
-      }
-
-      probe_hosts_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_probe_hosts[0][0], match_error_2])
-      } else = probe_hosts_summary
-
-      probe_hosts_summary = concat("", [input.parameters.rule_name, ": ", "a probe's host is not allowed", match_error_2])
-
-      apparmor_holds {
-        is_skipped
-      } else {
-        count(problems_apparmor) == 0
-      } else {
-        is_excused("apparmor")
-      } else {
-        has_as_is
-        cel.member("asIs:apparmor", excused)
-        apparmor_holds_2
-      }
-
-      problems_apparmor = v_5 {
-        v_2 := [c | c := pod_and_containers[_]; problems_apparmor_3(c)]
-        v_5 := [v_4 |
-          count(v_2) < count(pod_and_containers)
-          c_2 := pod_and_containers[_]
-          problems_apparmor_4(c_2)
-          problems_apparmor_5(c_2)
-          problems_host_process_4(c_2)
-          v_4 := concat("", [who(c_2), " has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])
-        ]
-
-        count(v_5) + count(v_2) == count(pod_and_containers)
-      }
-
-      problems_apparmor_3(c) {
-        problems_apparmor_2(c)
-        cel.member(cel.field_or(c, "name", ""), unconfined_names) == false
-      } else {
-        count(excused_in_apparmor) > 0
-        cel.member(cel.field_or(c, "name", ""), excused_in_apparmor)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
-      }
-
-      problems_apparmor_2(c) {
-        cel.field2(c, "securityContext", "appArmorProfile", null) == null
-      } else {
-        confines(c.securityContext.appArmorProfile)
-      }
-
-      confines(profile) {
-        {"Localhost", "RuntimeDefault"}[cel.field_or(profile, "type", "")]
-      }
-
-      unconfined_names = v_12 {
-        v_2 := cel.items(annotations)
-        v_3 := [key | key := v_2[_]; unconfined_names_2(key)]
-        v_7 := [key_2 |
-          count(v_3) < count(v_2)
-          key_2 := v_2[_]
-          startswith(key_2, "container.apparmor.security.beta.kubernetes.io/")
-          v_5 := annotations[key_2]
-          v_5 != null
-          regex.match("^(runtime/default$|localhost/|$)", v_5) == false
-        ]
-
-        count(v_7) + count(v_3) == count(v_2)
-        v_10 := [cel.split_n(key_3, "/", 2)[1] | key_3 := v_7[_]; is_string(key_3)]
-        count(v_10) == count(v_7)
-        v_12 := [unconfined_names_3(name) | name := v_10[_]]
-        count(v_12) == count(v_10)
-      }
-
-      annotations = list_at(cel.field_or(annotations_2, "metadata", {}), "annotations")
-
-      annotations_2 = cel.new_object {
-        is_pod
-      } else = pod_template("new")
-
-      unconfined_names_2(key) {
-        startswith(key, "container.apparmor.security.beta.kubernetes.io/") == false
-      } else {
-        annotations[key] == null
-      } else {
-        regex.match("^(runtime/default$|localhost/|$)", annotations[key])
-      }
-
-      unconfined_names_3(name) = name {
-        is_array(all_containers)
-        v_3 := [c | c := all_containers[_]; name_of(c) == name]
-        count(v_3) > 0
-      } else = "" {
-        is_array(all_containers)
-        v_3 := [c | c := all_containers[_]; name_of(c) != name]
-        count(v_3) == count(all_containers)
-      }
-
-      excused_in_apparmor = array.concat(excused_containers("apparmor"), excused_in_apparmor_2)
-
-      excused_in_apparmor_2 = excused_containers("asIs:apparmor") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_apparmor
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_apparmor
-      }
-
-      as_is_apparmor {
-        not input.review.operation == "UPDATE"
-      } else {
-        as_is_apparmor_2
-        judged_by_apparmor_outside("new") == judged_by_apparmor_outside("old")
-      }
-
-      as_is_apparmor_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_apparmor[0]
-        v_3 := judged_by_apparmor[1]
-        not v_2 != v_3
-      }
-
-      judged_by_apparmor = v_15 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_15 := [[v_11, judged_by_apparmor_3(pod_spec_3), cel.field3(pod_spec_3, "securityContext", "appArmorProfile", "type", null), cel.field(pod_spec_3, "name")] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_11 := [[judged_by_apparmor_2(item), cel.field3(item, "securityContext", "appArmorProfile", "type", null), cel.field(item, "name")] | item := v_7[_]]
-          count(v_11) == count(v_7)
-        ]
-
-        count(v_15) == count([v, v_2])
-      }
-
-      judged_by_apparmor_2(item) {
-        cel.field2(item, "securityContext", "appArmorProfile", null) == null
-      } else = false {
-        cel.field2(item, "securityContext", "appArmorProfile", null) != null
-      }
-
-      judged_by_apparmor_3(pod_spec_3) {
-        cel.field2(pod_spec_3, "securityContext", "appArmorProfile", null) == null
-      } else = false {
-        cel.field2(pod_spec_3, "securityContext", "appArmorProfile", null) != null
-      }
-
-      judged_by_apparmor_outside(which) = [cel.field2(pod_template(which), "metadata", "annotations", null), cel.field2(cel.objects[which], "metadata", "annotations", null)]
-
-      not_as_is_apparmor {
-        input.review.operation == "UPDATE"
-        not_as_is_apparmor_2
-      }
-
-      not_as_is_apparmor_2 {
-        pod_spec("new") != pod_spec("old")
-        judged_by_apparmor[0] != judged_by_apparmor[1]
-      } else {
-        judged_by_apparmor_outside("new") != judged_by_apparmor_outside("old")
-      }
-
-      problems_apparmor_4(c) {
-        cel.field2(c, "securityContext", "appArmorProfile", null) != null
-        not_confines(c.securityContext.appArmorProfile)
-      } else {
-        cel.member(cel.field_or(c, "name", ""), unconfined_names)
-      }
-
-      not_confines(profile) {
-        v := cel.field_or(profile, "type", "")
-        not {"Localhost", "RuntimeDefault"}[v]
-      }
-
-      problems_apparmor_5(c) {
-        count(excused_in_apparmor) <= 0
-      } else {
-        cel.member(cel.field_or(c, "name", ""), excused_in_apparmor) == false
-      }
-
-      apparmor_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        as_is_apparmor_2
-        judged_by_apparmor_outside("new") == judged_by_apparmor_outside("old")
-      }
-
-      apparmor_finding = {"details": {"validation": "apparmor"}, "msg": apparmor_message} {
-        not_apparmor_holds
-      } else = {"details": {"error": true, "validation": "apparmor"}, "msg": concat(" ", [apparmor_summary, "(could not be evaluated)"])}
-
-      not_apparmor_holds {
-        not_is_skipped
-        count(problems_apparmor) != 0
-        not_is_excused("apparmor")
-        not_apparmor_holds_2
-      }
-
-      not_apparmor_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:apparmor", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        not_as_is_apparmor_2
-      }
-
-      apparmor_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_apparmor[0], match_error_2])
-      } else = apparmor_summary
-
-      apparmor_summary = concat("", [input.parameters.rule_name, ": ", "an AppArmor profile is not allowed", match_error_2])
-
-      selinux_holds {
-        is_skipped
-      } else {
-        count(problems_selinux) == 0
-      } else {
-        is_excused("selinux")
-      } else {
-        has_as_is
-        cel.member("asIs:selinux", excused)
-        selinux_holds_2
-      }
-
-      problems_selinux = v_8 {
-        v_6 := [v_5 |
-          c := pod_and_containers[_]
-          v_3 := [problems_selinux_6(c, key) | key := ["type", "user", "role"][_]]
-          count(v_3) == count(["type", "user", "role"])
-          v_5 := [found | found := v_3[_]; count(found) > 0]
-        ]
-
-        count(v_6) == count(pod_and_containers)
-        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
-      }
-
-      problems_selinux_6(c, key) = v_6 {
-        v := cel.field3(c, "securityContext", "seLinuxOptions", key, null)
-        v_2 := [value | value := [v][_]; problems_selinux_2(value, key, c)]
-        v_6 := [v_5 |
-          count(v_2) < count([v])
-          value_2 := [v][_]
-          value_2 != null
-          value_2 != ""
-          problems_selinux_3(key, value_2)
-          problems_selinux_4(c)
-          problems_host_process_4(c)
-          v_5 := concat("", [who(c), " sets the SELinux ", key, " to \"", value_2, "\"; remove it", problems_selinux_5(key)])
-        ]
-
-        count(v_6) + count(v_2) == count([v])
-      }
-
-      problems_selinux_2(value, key, c) {
-        value == null
-      } else {
-        value == ""
-      } else {
-        key == "type"
-        cel.member(value, safe_selinux_types)
-      } else {
-        count(excused_in_selinux) > 0
-        cel.member(cel.field_or(c, "name", ""), excused_in_selinux)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
-      }
-
-      safe_selinux_types = array.concat(["container_t", "container_init_t", "container_kvm_t"], safe_selinux_types_2)
-
-      safe_selinux_types_2 = ["container_engine_t"] {
-        since("v1.31")
-      } else = []
-
-      excused_in_selinux = array.concat(excused_containers("selinux"), excused_in_selinux_2)
-
-      excused_in_selinux_2 = excused_containers("asIs:selinux") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_selinux
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_selinux
-      }
-
-      as_is_selinux {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_selinux[0]
-        v_3 := judged_by_selinux[1]
-        not v_2 != v_3
-      }
-
-      judged_by_selinux = v_12 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_12 := [[v_9, v_11] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [judged_by_selinux_2(item) | item := v_7[_]]
-          count(v_9) == count(v_7)
-          v_11 := [cel.field3(pod_spec_3, "securityContext", "seLinuxOptions", each, null) | each := ["type", "user", "role"][_]]
-          count(v_11) == count(["type", "user", "role"])
-        ]
-
-        count(v_12) == count([v, v_2])
-      }
-
-      judged_by_selinux_2(item) = v_2 {
-        v_2 := [cel.field3(item, "securityContext", "seLinuxOptions", each, null) | each := ["type", "user", "role"][_]]
-        count(v_2) == count(["type", "user", "role"])
-      }
-
-      not_as_is_selinux {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_selinux[0] != judged_by_selinux[1]
-      }
-
-      problems_selinux_3(key, value) {
-        key != "type"
-      } else {
-        cel.member(value, safe_selinux_types) == false
-      }
-
-      problems_selinux_4(c) {
-        count(excused_in_selinux) <= 0
-      } else {
-        cel.member(cel.field_or(c, "name", ""), excused_in_selinux) == false
-      }
-
-      problems_selinux_5(key) = concat("", [", or use ", problems_selinux_once]) {
-        key == "type"
-      } else = "" {
-        key != "type"
-      }
-
-      problems_selinux_once = concat(", ", safe_selinux_types)
-
-      selinux_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_selinux[0]
-        v_3 := judged_by_selinux[1]
-        not v_2 != v_3
-      }
-
-      selinux_finding = {"details": {"validation": "selinux"}, "msg": selinux_message} {
-        not_selinux_holds
-      } else = {"details": {"error": true, "validation": "selinux"}, "msg": concat(" ", [selinux_summary, "(could not be evaluated)"])}
-
-      not_selinux_holds {
-        not_is_skipped
-        count(problems_selinux) != 0
-        not_is_excused("selinux")
-        not_selinux_holds_2
-      }
-
-      not_selinux_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:selinux", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_selinux[0] != judged_by_selinux[1]
-      }
-
-      selinux_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_selinux[0][0][0], match_error_2])
-      } else = selinux_summary
-
-      selinux_summary = concat("", [input.parameters.rule_name, ": ", "an SELinux option is not allowed", match_error_2])
-
-      proc_mount_holds {
-        is_skipped
-      } else {
-        count(problems_proc_mount) == 0
-      } else {
-        is_excused("proc-mount")
-      } else {
-        has_as_is
-        cel.member("asIs:proc-mount", excused)
-        proc_mount_holds_2
-      }
-
-      problems_proc_mount = v_8 {
-        is_array(all_containers)
-        v_2 := [c | c := all_containers[_]; problems_proc_mount_2(c)]
-        v_8 := [v_7 |
-          count(v_2) < count(all_containers)
-          c_2 := all_containers[_]
-          cel.member(cel.field2(c_2, "securityContext", "procMount", null), [null, "Default"]) == false
-          problems_proc_mount_3
-          problems_proc_mount_4(c_2)
-          problems_host_cgroups_4(c_2)
-          v_7 := concat("", ["container \"", name_of(c_2), "\"", " sets procMount to \"", c_2.securityContext.procMount, "\"; remove it"])
-        ]
-
-        count(v_8) + count(v_2) == count(all_containers)
-      }
-
-      problems_proc_mount_2(c) {
-        cel.member(cel.field2(c, "securityContext", "procMount", null), [null, "Default"])
-      } else {
-        not restricted
-        has_own_users
-      } else {
-        count(excused_in_proc_mount) > 0
-        cel.member(name_of(c), excused_in_proc_mount)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      has_own_users {
-        since("v1.35")
-        final_field("hostUsers")[0] == false
-      }
-
-      final_field(key) = [pod_spec("new")[key]] {
-        true
-      } else = [pod_defaults[key]] {
-        cel.lacks(pod_spec("new"), key)
-      } else = [] {
-        cel.lacks(pod_spec("new"), key)
-        cel.lacks(pod_defaults, key)
-      }
-
-      excused_in_proc_mount = array.concat(excused_containers("proc-mount"), excused_in_proc_mount_2)
-
-      excused_in_proc_mount_2 = excused_containers("asIs:proc-mount") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_proc_mount
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_proc_mount
-      }
-
-      as_is_proc_mount {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_proc_mount[0]
-        v_3 := judged_by_proc_mount[1]
-        not v_2 != v_3
-      }
-
-      judged_by_proc_mount = v_11 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_11 := [[v_9, cel.field(pod_spec_3, "hostUsers")] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field2(item, "securityContext", "procMount", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_11) == count([v, v_2])
-      }
-
-      not_as_is_proc_mount {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_proc_mount[0] != judged_by_proc_mount[1]
-      }
-
-      problems_proc_mount_3 {
-        restricted
-      } else {
-        not_has_own_users
-      }
-
-      not_has_own_users {
-        not since("v1.35")
-      } else {
-        final_field("hostUsers")[0] != false
-      } else {
-        count(final_field("hostUsers")) == 0
-      }
-
-      problems_proc_mount_4(c) {
-        count(excused_in_proc_mount) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_proc_mount) == false
-      }
-
-      proc_mount_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_proc_mount[0]
-        v_3 := judged_by_proc_mount[1]
-        not v_2 != v_3
-      }
-
-      proc_mount_finding = {"details": {"validation": "proc-mount"}, "msg": proc_mount_message} {
-        not_proc_mount_holds
-      } else = {"details": {"error": true, "validation": "proc-mount"}, "msg": concat(" ", [proc_mount_summary, "(could not be evaluated)"])}
-
-      not_proc_mount_holds {
-        not_is_skipped
-        count(problems_proc_mount) != 0
-        not_is_excused("proc-mount")
-        not_proc_mount_holds_2
-      }
-
-      not_proc_mount_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:proc-mount", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_proc_mount[0] != judged_by_proc_mount[1]
-      }
-
-      proc_mount_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_proc_mount[0], match_error_2])
-      } else = proc_mount_summary
-
-      proc_mount_summary = concat("", [input.parameters.rule_name, ": ", "procMount must be Default", match_error_2])
-
-      seccomp_holds {
-        is_skipped
-      } else {
-        count(problems_seccomp) == 0
-      } else {
-        is_excused("seccomp")
-      } else {
-        has_as_is
-        cel.member("asIs:seccomp", excused)
-        seccomp_holds_2
-      }
-
-      problems_seccomp = v_10 {
-        v_8 := [v_7 |
-          c := pod_and_containers[_]
-          v_2 := problems_seccomp_2(c)
-          v_3 := [profile | profile := [v_2][_]; problems_seccomp_3(profile, c)]
-          v_7 := [v_6 |
-            count(v_3) < count([v_2])
-            profile_2 := [v_2][_]
-            not_is_windows
-            problems_seccomp_5(profile_2, c)
-            problems_seccomp_6(c)
-            problems_host_process_4(c)
-            v_6 := concat("", [who(c), " seccompProfile.type is ", cel.field_or(profile_2, "type", "missing"), "; set it to RuntimeDefault or Localhost"])
-          ]
-
-          count(v_7) + count(v_3) == count([v_2])
-        ]
-
-        count(v_8) == count(pod_and_containers)
-        v_10 := [found | found := v_8[_]; count(found) > 0]
-      }
-
-      problems_seccomp_2(c) = v_2 {
-        v_2 := final_security(c, "seccompProfile")[0]
-      } else = null {
-        count(final_security(c, "seccompProfile")) == 0
-      }
-
-      final_security(c, key) = [c.securityContext[key]] {
-        true
-      } else = [pod_defaults.containerSecurityContext[key]] {
-        cel.lacks(cel.field(c, "securityContext"), key)
-      } else = [] {
-        cel.lacks(cel.field(c, "securityContext"), key)
-        cel.lacks(object.get(pod_defaults, "containerSecurityContext", null), key)
-      }
-
-      problems_seccomp_3(profile, c) {
-        is_windows
-      } else {
-        profile != null
-        confines(profile)
-      } else {
-        profile == null
-        not restricted
-      } else {
-        profile == null
-        problems_seccomp_once[0] != null
-      } else {
-        profile == null
-        c == pod_spec("new")
-      } else {
-        count(excused_in_seccomp) > 0
-        cel.member(cel.field_or(c, "name", ""), excused_in_seccomp)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
-      }
-
-      problems_seccomp_once = inherited("seccompProfile")
-
-      inherited(key) = [pod_context[key]] {
-        true
-      } else = [pod_defaults.securityContext[key]] {
-        cel.lacks(pod_context, key)
-      } else = [] {
-        cel.lacks(pod_context, key)
-        cel.lacks(object.get(pod_defaults, "securityContext", null), key)
-      }
-
-      pod_context = cel.field_or(pod_spec("new"), "securityContext", {})
-
-      excused_in_seccomp = array.concat(excused_containers("seccomp"), excused_in_seccomp_2)
-
-      excused_in_seccomp_2 = excused_containers("asIs:seccomp") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_seccomp
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_seccomp
-      }
-
-      as_is_seccomp {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_seccomp[0]
-        v_3 := judged_by_seccomp[1]
-        not v_2 != v_3
-      }
-
-      judged_by_seccomp = v_8 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-        ]
-
-        count(v_8) == count([v, v_2])
-      }
-
-      not_as_is_seccomp {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_seccomp[0] != judged_by_seccomp[1]
-      }
-
-      problems_seccomp_5(profile, c) {
-        profile != null
-        not_confines(profile)
-      } else {
-        profile == null
-        restricted
-        problems_seccomp_4
-        c != pod_spec("new")
-      }
-
-      problems_seccomp_4 {
-        problems_seccomp_once[0] == null
-      } else {
-        count(problems_seccomp_once) == 0
-      }
-
-      problems_seccomp_6(c) {
-        count(excused_in_seccomp) <= 0
-      } else {
-        cel.member(cel.field_or(c, "name", ""), excused_in_seccomp) == false
-      }
-
-      seccomp_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_seccomp[0]
-        v_3 := judged_by_seccomp[1]
-        not v_2 != v_3
-      }
-
-      seccomp_finding = {"details": {"validation": "seccomp"}, "msg": seccomp_message} {
-        not_seccomp_holds
-      } else = {"details": {"error": true, "validation": "seccomp"}, "msg": concat(" ", [seccomp_summary, "(could not be evaluated)"])}
-
-      not_seccomp_holds {
-        not_is_skipped
-        count(problems_seccomp) != 0
-        not_is_excused("seccomp")
-        not_seccomp_holds_2
-      }
-
-      not_seccomp_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:seccomp", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_seccomp[0] != judged_by_seccomp[1]
-      }
-
-      seccomp_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_seccomp[0][0], match_error_2])
-      } else = seccomp_summary
-
-      seccomp_summary = concat("", [input.parameters.rule_name, ": ", "a seccomp profile is missing or not allowed", match_error_2])
-
-      sysctls_holds {
-        is_skipped
-      } else {
-        count(problems_sysctls) == 0
-      } else {
-        is_excused("sysctls")
-      } else {
-        has_as_is
-        cel.member("asIs:sysctls", excused)
-        sysctls_holds_2
-      }
-
-      problems_sysctls = v_9 {
-        v_3 := cel.items(list_at(pod_context, "sysctls"))
-        v_5 := [sysctl | sysctl := v_3[_]; cel.member(sysctl.name, safe_sysctls)]
-        v_9 := [v_8 |
-          count(v_5) < count(v_3)
-          sysctl_2 := v_3[_]
-          v_6 := sysctl_2.name
-          cel.member(v_6, safe_sysctls) == false
-          v_8 := concat("", ["the Pod sets the sysctl \"", v_6, "\"; set only ", problems_sysctls_once])
-        ]
-
-        count(v_9) + count(v_5) == count(v_3)
-      }
-
-      safe_sysctls = v_8 {
-        v_2 := array.concat(["kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range", "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range", "net.ipv4.ip_unprivileged_port_start"], safe_sysctls_2)
-        v_8 := array.concat(array.concat(array.concat(v_2, safe_sysctls_3), safe_sysctls_4), safe_sysctls_5)
-      }
-
-      safe_sysctls_2 = ["net.ipv4.ip_local_reserved_ports"] {
-        since("v1.27")
-      } else = []
-
-      safe_sysctls_3 = ["net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_fin_timeout", "net.ipv4.tcp_keepalive_intvl", "net.ipv4.tcp_keepalive_probes"] {
-        since("v1.29")
-      } else = []
-
-      safe_sysctls_4 = ["net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"] {
-        since("v1.32")
-      } else = []
-
-      safe_sysctls_5 = ["net.ipv4.tcp_slow_start_after_idle", "net.ipv4.tcp_notsent_lowat"] {
-        since("v1.37")
-      } else = []
-
-      problems_sysctls_once = concat(", ", safe_sysctls)
-
-      sysctls_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_sysctls[0]
-        v_3 := judged_by_sysctls[1]
-        not v_2 != v_3
-      }
-
-      judged_by_sysctls = v_9 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_9 := [[judged_by_sysctls_2(pod_spec_3), v_8] |
-          pod_spec_3 := [v, v_2][_]
-          v_6 := cel.items(or_none(cel.field2(pod_spec_3, "securityContext", "sysctls", null)))
-          v_8 := [cel.field(item, "name") | item := v_6[_]]
-          count(v_8) == count(v_6)
-        ]
-
-        count(v_9) == count([v, v_2])
-      }
-
-      judged_by_sysctls_2(pod_spec_3) {
-        cel.field2(pod_spec_3, "securityContext", "sysctls", null) == null
-      } else = false {
-        cel.field2(pod_spec_3, "securityContext", "sysctls", null) != null
-      }
-
-      sysctls_finding = {"details": {"validation": "sysctls"}, "msg": sysctls_message} {
-        not_sysctls_holds
-      } else = {"details": {"error": true, "validation": "sysctls"}, "msg": concat(" ", [sysctls_summary, "(could not be evaluated)"])}
-
-      not_sysctls_holds {
-        not_is_skipped
-        count(problems_sysctls) != 0
-        not_is_excused("sysctls")
-        not_sysctls_holds_2
-      }
-
-      not_sysctls_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:sysctls", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_sysctls[0] != judged_by_sysctls[1]
-      }
-
-      sysctls_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_sysctls[0], match_error_2])
-      } else = sysctls_summary
-
-      sysctls_summary = concat("", [input.parameters.rule_name, ": ", "a sysctl is not allowed", match_error_2])
-
-      volume_types_holds {
-        is_skipped
-      } else {
-        count(problems_volume_types) == 0
-      } else {
-        is_excused("volume-types")
-      } else {
-        has_as_is
-        cel.member("asIs:volume-types", excused)
-        volume_types_holds_2
-      }
-
-      problems_volume_types = v_8 {
-        v_3 := [volume | volume := problems_volume_types_2[_]; cel.field(volume, "hostPath") != null]
-        v_8 := [v_7 |
-          count(v_3) < count(problems_volume_types_2)
-          volume_2 := problems_volume_types_2[_]
-          cel.field(volume_2, "hostPath") == null
-          v_7 := concat("", ["volume \"", volume_2.name, "\" has a type that is not allowed; use ", problems_volume_types_once])
-        ]
-
-        count(v_8) + count(v_3) == count(problems_volume_types_2)
-      }
-
-      problems_volume_types_2 = volumes {
-        restricted
-      } else = [] {
-        not restricted
-      }
-
-      problems_volume_types_once = concat(", ", safe_volume_types)
-
-      volume_types_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_volume_types[0]
-        v_3 := judged_by_volume_types[1]
-        not v_2 != v_3
-      }
-
-      judged_by_volume_types = v_10 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_10 := [[judged_by_volume_types_2(pod_spec_3), v_9] |
-          pod_spec_3 := [v, v_2][_]
-          v_6 := cel.items(or_none(cel.field(pod_spec_3, "volumes")))
-          v_9 := [[judged_by_volume_types_3(item), judged_by_volume_types_4(item)] | item := v_6[_]]
-          count(v_9) == count(v_6)
-        ]
-
-        count(v_10) == count([v, v_2])
-      }
-
-      judged_by_volume_types_2(pod_spec_3) {
-        cel.field(pod_spec_3, "volumes") == null
-      } else = false {
-        cel.field(pod_spec_3, "volumes") != null
-      }
-
-      judged_by_volume_types_3(item) = v_2 {
-        v_2 := [cel.field(item, each) | each := ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"][_]]
-        count(v_2) == count(["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"])
-      }
-
-      judged_by_volume_types_4(item) {
-        cel.field(item, "hostPath") == null
-      } else = false {
-        cel.field(item, "hostPath") != null
-      }
-
-      volume_types_finding = {"details": {"validation": "volume-types"}, "msg": volume_types_message} {
-        not_volume_types_holds
-      } else = {"details": {"error": true, "validation": "volume-types"}, "msg": concat(" ", [volume_types_summary, "(could not be evaluated)"])}
-
-      not_volume_types_holds {
-        not_is_skipped
-        count(problems_volume_types) != 0
-        not_is_excused("volume-types")
-        not_volume_types_holds_2
-      }
-
-      not_volume_types_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:volume-types", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_volume_types[0] != judged_by_volume_types[1]
-      }
-
-      volume_types_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_volume_types[0], match_error_2])
-      } else = volume_types_summary
-
-      volume_types_summary = concat("", [input.parameters.rule_name, ": ", "a volume's type is not allowed", match_error_2])
-
-      privilege_escalation_holds {
-        is_skipped
-      } else {
-        count(problems_privilege_escalation) == 0
-      } else {
-        is_excused("privilege-escalation")
-      } else {
-        has_as_is
-        cel.member("asIs:privilege-escalation", excused)
-        privilege_escalation_holds_2
-      }
-
-      problems_privilege_escalation = v_5 {
-        is_array(problems_privilege_escalation_2)
-        v_2 := [c | c := problems_privilege_escalation_2[_]; problems_privilege_escalation_3(c)]
-        v_5 := [v_4 |
-          count(v_2) < count(problems_privilege_escalation_2)
-          c_2 := problems_privilege_escalation_2[_]
-          problems_privilege_escalation_4(c_2)
-          not_is_windows
-          problems_privilege_escalation_5(c_2)
-          problems_host_cgroups_4(c_2)
-          v_4 := concat("", ["container \"", name_of(c_2), "\"", " may gain privileges; set allowPrivilegeEscalation to false"])
-        ]
-
-        count(v_5) + count(v_2) == count(problems_privilege_escalation_2)
-      }
-
-      problems_privilege_escalation_2 = all_containers {
-        restricted
-      } else = [] {
-        not restricted
-      }
-
-      problems_privilege_escalation_3(c) {
-        final_security(c, "allowPrivilegeEscalation")[0] == false
-      } else {
-        is_windows
-      } else {
-        count(excused_in_privilege_escalation) > 0
-        cel.member(name_of(c), excused_in_privilege_escalation)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_privilege_escalation = array.concat(excused_containers("privilege-escalation"), excused_in_privilege_escalation_2)
-
-      excused_in_privilege_escalation_2 = excused_containers("asIs:privilege-escalation") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_privilege_escalation
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_privilege_escalation
-      }
-
-      as_is_privilege_escalation {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_privilege_escalation[0]
-        v_3 := judged_by_privilege_escalation[1]
-        not v_2 != v_3
-      }
-
-      judged_by_privilege_escalation = v_11 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_11 := [[v_9, cel.field2(pod_spec_3, "os", "name", null)] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field2(item, "securityContext", "allowPrivilegeEscalation", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_11) == count([v, v_2])
-      }
-
-      not_as_is_privilege_escalation {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_privilege_escalation[0] != judged_by_privilege_escalation[1]
-      }
-
-      problems_privilege_escalation_4(c) {
-        final_security(c, "allowPrivilegeEscalation")[0] != false
-      } else {
-        count(final_security(c, "allowPrivilegeEscalation")) == 0
-      }
-
-      problems_privilege_escalation_5(c) {
-        count(excused_in_privilege_escalation) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_privilege_escalation) == false
-      }
-
-      privilege_escalation_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_privilege_escalation[0]
-        v_3 := judged_by_privilege_escalation[1]
-        not v_2 != v_3
-      }
-
-      privilege_escalation_finding = {"details": {"validation": "privilege-escalation"}, "msg": privilege_escalation_message} {
-        not_privilege_escalation_holds
-      } else = {"details": {"error": true, "validation": "privilege-escalation"}, "msg": concat(" ", [privilege_escalation_summary, "(could not be evaluated)"])}
-
-      not_privilege_escalation_holds {
-        not_is_skipped
-        count(problems_privilege_escalation) != 0
-        not_is_excused("privilege-escalation")
-        not_privilege_escalation_holds_2
-      }
-
-      not_privilege_escalation_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:privilege-escalation", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_privilege_escalation[0] != judged_by_privilege_escalation[1]
-      }
-
-      privilege_escalation_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_privilege_escalation[0], match_error_2])
-      } else = privilege_escalation_summary
-
-      privilege_escalation_summary = concat("", [input.parameters.rule_name, ": ", "allowPrivilegeEscalation must be false", match_error_2])
-
-      run_as_non_root_holds {
-        is_skipped
-      } else {
-        count(problems_run_as_non_root) == 0
-      } else {
-        is_excused("run-as-non-root")
-      } else {
-        has_as_is
-        cel.member("asIs:run-as-non-root", excused)
-        run_as_non_root_holds_2
-      }
-
-      problems_run_as_non_root = v_9 {
-        v_7 := [v_6 |
-          c := problems_run_as_non_root_2[_]
-          v_2 := problems_run_as_non_root_3(c)
-          v_3 := [non_root | non_root := [v_2][_]; problems_run_as_non_root_4(non_root, c)]
-          v_6 := [concat("", [who(c), " may run as root; set runAsNonRoot to true"]) |
-            count(v_3) < count([v_2])
-            non_root_2 := [v_2][_]
-            not_has_own_users
-            problems_run_as_non_root_6(non_root_2, c)
-            problems_run_as_non_root_7(c)
-            problems_host_process_4(c)
-          ]
-
-          count(v_6) + count(v_3) == count([v_2])
-        ]
-
-        count(v_7) == count(problems_run_as_non_root_2)
-        v_9 := [found | found := v_7[_]; count(found) > 0]
-      }
-
-      problems_run_as_non_root_2 = pod_and_containers {
-        restricted
-      } else = [] {
-        not restricted
-      }
-
-      problems_run_as_non_root_3(c) = v_2 {
-        v_2 := final_security(c, "runAsNonRoot")[0]
-      } else = null {
-        count(final_security(c, "runAsNonRoot")) == 0
-      }
-
-      problems_run_as_non_root_4(non_root, c) {
-        has_own_users
-      } else {
-        non_root != null
-        non_root == true
-      } else {
-        non_root == null
-        problems_run_as_non_root_once[0] != null
-      } else {
-        non_root == null
-        c == pod_spec("new")
-      } else {
-        count(excused_in_run_as_non_root) > 0
-        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_non_root)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
-      }
-
-      problems_run_as_non_root_once = inherited("runAsNonRoot")
-
-      excused_in_run_as_non_root = array.concat(excused_containers("run-as-non-root"), excused_in_run_as_non_root_2)
-
-      excused_in_run_as_non_root_2 = excused_containers("asIs:run-as-non-root") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_run_as_non_root
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_run_as_non_root
-      }
-
-      as_is_run_as_non_root {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_run_as_non_root[0]
-        v_3 := judged_by_run_as_non_root[1]
-        not v_2 != v_3
-      }
-
-      judged_by_run_as_non_root = v_8 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_8 := [[cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers")), pod_spec_3] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-        ]
-
-        count(v_8) == count([v, v_2])
-      }
-
-      not_as_is_run_as_non_root {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
-      }
-
-      problems_run_as_non_root_6(non_root, c) {
-        non_root != null
-        non_root != true
-      } else {
-        non_root == null
-        problems_run_as_non_root_5
-        c != pod_spec("new")
-      }
-
-      problems_run_as_non_root_5 {
-        problems_run_as_non_root_once[0] == null
-      } else {
-        count(problems_run_as_non_root_once) == 0
-      }
-
-      problems_run_as_non_root_7(c) {
-        count(excused_in_run_as_non_root) <= 0
-      } else {
-        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_non_root) == false
-      }
-
-      run_as_non_root_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_run_as_non_root[0]
-        v_3 := judged_by_run_as_non_root[1]
-        not v_2 != v_3
-      }
-
-      run_as_non_root_finding = {"details": {"validation": "run-as-non-root"}, "msg": run_as_non_root_message} {
-        not_run_as_non_root_holds
-      } else = {"details": {"error": true, "validation": "run-as-non-root"}, "msg": concat(" ", [run_as_non_root_summary, "(could not be evaluated)"])}
-
-      not_run_as_non_root_holds {
-        not_is_skipped
-        count(problems_run_as_non_root) != 0
-        not_is_excused("run-as-non-root")
-        not_run_as_non_root_holds_2
-      }
-
-      not_run_as_non_root_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:run-as-non-root", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_run_as_non_root[0] != judged_by_run_as_non_root[1]
-      }
-
-      run_as_non_root_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_run_as_non_root[0][0], match_error_2])
-      } else = run_as_non_root_summary
-
-      run_as_non_root_summary = concat("", [input.parameters.rule_name, ": ", "runAsNonRoot must be true", match_error_2])
-
-      run_as_user_holds {
-        is_skipped
-      } else {
-        count(problems_run_as_user) == 0
-      } else {
-        is_excused("run-as-user")
-      } else {
-        has_as_is
-        cel.member("asIs:run-as-user", excused)
-        run_as_user_holds_2
-      }
-
-      problems_run_as_user = v_7 {
-        v_2 := [c | c := problems_run_as_non_root_2[_]; problems_run_as_user_2(c)]
-        v_7 := [concat("", [who(c_2), " sets runAsUser to 0; use any other user"]) |
-          count(v_2) < count(problems_run_as_non_root_2)
-          c_2 := problems_run_as_non_root_2[_]
-          c_2.securityContext.runAsUser == 0
-          not_has_own_users
-          problems_run_as_user_3(c_2)
-          problems_host_process_4(c_2)
-        ]
-
-        count(v_7) + count(v_2) == count(problems_run_as_non_root_2)
-      }
-
-      problems_run_as_user_2(c) {
-        cel.field2(c, "securityContext", "runAsUser", 1) != 0
-      } else {
-        has_own_users
-      } else {
-        count(excused_in_run_as_user) > 0
-        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_user)
-      } else {
-        rule_only_containers != []
-        cel.member(cel.field_or(c, "name", ""), rule_only_containers) == false
-      }
-
-      excused_in_run_as_user = array.concat(excused_containers("run-as-user"), excused_in_run_as_user_2)
-
-      excused_in_run_as_user_2 = excused_containers("asIs:run-as-user") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_run_as_user
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_run_as_user
-      }
-
-      as_is_run_as_user {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_run_as_user[0]
-        v_3 := judged_by_run_as_user[1]
-        not v_2 != v_3
-      }
-
-      judged_by_run_as_user = v_12 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_12 := [[v_9, cel.field2(pod_spec_3, "securityContext", "runAsUser", null), cel.field(pod_spec_3, "hostUsers")] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field2(item, "securityContext", "runAsUser", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_12) == count([v, v_2])
-      }
-
-      not_as_is_run_as_user {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_run_as_user[0] != judged_by_run_as_user[1]
-      }
-
-      problems_run_as_user_3(c) {
-        count(excused_in_run_as_user) <= 0
-      } else {
-        cel.member(cel.field_or(c, "name", ""), excused_in_run_as_user) == false
-      }
-
-      run_as_user_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_run_as_user[0]
-        v_3 := judged_by_run_as_user[1]
-        not v_2 != v_3
-      }
-
-      run_as_user_finding = {"details": {"validation": "run-as-user"}, "msg": run_as_user_message} {
-        not_run_as_user_holds
-      } else = {"details": {"error": true, "validation": "run-as-user"}, "msg": concat(" ", [run_as_user_summary, "(could not be evaluated)"])}
-
-      not_run_as_user_holds {
-        not_is_skipped
-        count(problems_run_as_user) != 0
-        not_is_excused("run-as-user")
-        not_run_as_user_holds_2
-      }
-
-      not_run_as_user_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:run-as-user", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_run_as_user[0] != judged_by_run_as_user[1]
-      }
-
-      run_as_user_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_run_as_user[0], match_error_2])
-      } else = run_as_user_summary
-
-      run_as_user_summary = concat("", [input.parameters.rule_name, ": ", "runAsUser must not be 0", match_error_2])
-
-      drop_capabilities_holds {
-        is_skipped
-      } else {
-        count(problems_drop_capabilities) == 0
-      } else {
-        is_excused("drop-capabilities")
-      } else {
-        has_as_is
-        cel.member("asIs:drop-capabilities", excused)
-        drop_capabilities_holds_2
-      }
-
-      problems_drop_capabilities = v_6 {
-        is_array(problems_privilege_escalation_2)
-        v_2 := [c | c := problems_privilege_escalation_2[_]; problems_drop_capabilities_2(c)]
-        v_6 := [v_5 |
-          count(v_2) < count(problems_privilege_escalation_2)
-          c_2 := problems_privilege_escalation_2[_]
-          cel.member("ALL", final_capabilities(c_2, "drop")) == false
-          not_is_windows
-          problems_drop_capabilities_3(c_2)
-          problems_host_cgroups_4(c_2)
-          v_5 := concat("", ["container \"", name_of(c_2), "\"", " keeps the default capabilities; set capabilities.drop to [ALL]"])
-        ]
-
-        count(v_6) + count(v_2) == count(problems_privilege_escalation_2)
-      }
-
-      problems_drop_capabilities_2(c) {
-        cel.member("ALL", final_capabilities(c, "drop"))
-      } else {
-        is_windows
-      } else {
-        count(excused_in_drop_capabilities) > 0
-        cel.member(name_of(c), excused_in_drop_capabilities)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_drop_capabilities = array.concat(excused_containers("drop-capabilities"), excused_in_drop_capabilities_2)
-
-      excused_in_drop_capabilities_2 = excused_containers("asIs:drop-capabilities") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_drop_capabilities
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_drop_capabilities
-      }
-
-      as_is_drop_capabilities {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_drop_capabilities[0]
-        v_3 := judged_by_drop_capabilities[1]
-        not v_2 != v_3
-      }
-
-      judged_by_drop_capabilities = v_15 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_15 := [[v_13, cel.field2(pod_spec_3, "os", "name", null)] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_13 := [[judged_by_drop_capabilities_2(item), v_11, judged_by_drop_capabilities_3(item)] |
-            item := v_7[_]
-            v_11 := count(or_none(cel.field3(item, "securityContext", "capabilities", "drop", null)))
-          ]
-
-          count(v_13) == count(v_7)
-        ]
-
-        count(v_15) == count([v, v_2])
-      }
-
-      judged_by_drop_capabilities_2(item) {
-        cel.field3(item, "securityContext", "capabilities", "drop", null) == null
-      } else = false {
-        cel.field3(item, "securityContext", "capabilities", "drop", null) != null
-      }
-
-      judged_by_drop_capabilities_3(item) {
-        cel.member("ALL", or_none(cel.field3(item, "securityContext", "capabilities", "drop", null)))
-      } else = false {
-        cel.member("ALL", or_none(cel.field3(item, "securityContext", "capabilities", "drop", null))) == false
-      }
-
-      not_as_is_drop_capabilities {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_drop_capabilities[0] != judged_by_drop_capabilities[1]
-      }
-
-      problems_drop_capabilities_3(c) {
-        count(excused_in_drop_capabilities) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_drop_capabilities) == false
-      }
-
-      drop_capabilities_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_drop_capabilities[0]
-        v_3 := judged_by_drop_capabilities[1]
-        not v_2 != v_3
-      }
-
-      drop_capabilities_finding = {"details": {"validation": "drop-capabilities"}, "msg": drop_capabilities_message} {
-        not_drop_capabilities_holds
-      } else = {"details": {"error": true, "validation": "drop-capabilities"}, "msg": concat(" ", [drop_capabilities_summary, "(could not be evaluated)"])}
-
-      not_drop_capabilities_holds {
-        not_is_skipped
-        count(problems_drop_capabilities) != 0
-        not_is_excused("drop-capabilities")
-        not_drop_capabilities_holds_2
-      }
-
-      not_drop_capabilities_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:drop-capabilities", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_drop_capabilities[0] != judged_by_drop_capabilities[1]
-      }
-
-      drop_capabilities_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_drop_capabilities[0], match_error_2])
-      } else = drop_capabilities_summary
-
-      drop_capabilities_summary = concat("", [input.parameters.rule_name, ": ", "capabilities.drop must have ALL", match_error_2])
-
-      cgroup_options_holds {
-        is_skipped
-      } else {
-        count(problems_cgroup_options) == 0
-      } else {
-        is_excused("cgroup-options")
-      } else {
-        has_as_is
-        cel.member("asIs:cgroup-options", excused)
-        cgroup_options_holds_2
-      }
-
-      problems_cgroup_options = v_6 {
-        is_array(problems_privilege_escalation_2)
-        v_2 := [c | c := problems_privilege_escalation_2[_]; problems_cgroup_options_2(c)]
-        v_6 := [v_5 |
-          count(v_2) < count(problems_privilege_escalation_2)
-          c_2 := problems_privilege_escalation_2[_]
-          cel.member(cel.field3(c_2, "securityContext", "cgroupOptions", "mountMode", null), [null, "ReadOnly"]) == false
-          problems_cgroup_options_3(c_2)
-          problems_host_cgroups_4(c_2)
-          v_5 := concat("", ["container \"", name_of(c_2), "\"", " asks for writable cgroups; remove cgroupOptions.mountMode"])
-        ]
-
-        count(v_6) + count(v_2) == count(problems_privilege_escalation_2)
-      }
-
-      problems_cgroup_options_2(c) {
-        cel.member(cel.field3(c, "securityContext", "cgroupOptions", "mountMode", null), [null, "ReadOnly"])
-      } else {
-        count(excused_in_cgroup_options) > 0
-        cel.member(name_of(c), excused_in_cgroup_options)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_cgroup_options = array.concat(excused_containers("cgroup-options"), excused_in_cgroup_options_2)
-
-      excused_in_cgroup_options_2 = excused_containers("asIs:cgroup-options") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_cgroup_options
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_cgroup_options
-      }
-
-      as_is_cgroup_options {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_cgroup_options[0]
-        v_3 := judged_by_cgroup_options[1]
-        not v_2 != v_3
-      }
-
-      judged_by_cgroup_options = v_10 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_10 := [v_9 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_7 := cel.plus_any(v_5, list_at(pod_spec_3, "ephemeralContainers"))
-          is_array(v_7)
-          v_9 := [cel.field3(item, "securityContext", "cgroupOptions", "mountMode", null) | item := v_7[_]]
-          count(v_9) == count(v_7)
-        ]
-
-        count(v_10) == count([v, v_2])
-      }
-
-      not_as_is_cgroup_options {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_cgroup_options[0] != judged_by_cgroup_options[1]
-      }
-
-      problems_cgroup_options_3(c) {
-        count(excused_in_cgroup_options) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_cgroup_options) == false
-      }
-
-      cgroup_options_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_cgroup_options[0]
-        v_3 := judged_by_cgroup_options[1]
-        not v_2 != v_3
-      }
-
-      cgroup_options_finding = {"details": {"validation": "cgroup-options"}, "msg": cgroup_options_message} {
-        not_cgroup_options_holds
-      } else = {"details": {"error": true, "validation": "cgroup-options"}, "msg": concat(" ", [cgroup_options_summary, "(could not be evaluated)"])}
-
-      not_cgroup_options_holds {
-        not_is_skipped
-        count(problems_cgroup_options) != 0
-        not_is_excused("cgroup-options")
-        not_cgroup_options_holds_2
-      }
-
-      not_cgroup_options_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:cgroup-options", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_cgroup_options[0] != judged_by_cgroup_options[1]
-      }
-
-      cgroup_options_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_cgroup_options[0], match_error_2])
-      } else = cgroup_options_summary
-
-      cgroup_options_summary = concat("", [input.parameters.rule_name, ": ", "cgroupOptions.mountMode must be ReadOnly", match_error_2])
-
-      readable_holds {
-        is_out_of_scope
-      } else {
-        count(shape_faults) == 0
-      } else {
-        keeps_pods
-        pod_spec("new") == pod_spec("old")
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-        readable_holds_2
-      }
-
-      readable_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      }
-
-      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        not_readable_holds
-      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
-
-      not_readable_holds {
-        not_is_out_of_scope
-        count(shape_faults) != 0
-        not_readable_holds_2
-        not_is_excused("readable")
-        not_readable_holds_3
-      }
-
-      not_readable_holds_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-      }
-
-      not_readable_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-      }
-
-      readable_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
-      } else = readable_summary
-
-      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
-
-      violation[result] {
-        result := findings[_]
-        not admitted_otherwise
-      }
-
-      admitted_otherwise {
-        other := json.unmarshal(input.parameters.rule_otherwise)
-        passing := [rival | some rival; passes_with(other.rivals[rival])]
-        passes_with(object.union(other.rule, {"rule_passing": passing}))
-      }
-
-      passes_with(changes) {
-        changed := object.union(input.parameters, changes)
-        count(findings) == 0 with input.parameters as changed
-      }
+      findings[A]{applies;not rmz7;A:=r1b0}
+      findings[A]{applies;not rjpy;A:=ryf9}
+      findings[A]{applies;not r7nf;A:=rnt2}
+      findings[A]{applies;not rzd9;A:=rb6v}
+      findings[A]{applies;not rmrs;A:=rjwx}
+      findings[A]{applies;not ris4;A:=r7z5}
+      findings[A]{applies;not rs95;A:=rqoq}
+      findings[A]{applies;not r71k;A:=rszq}
+      findings[A]{applies;not refd;A:=rg89}
+      findings[A]{applies;not r11d;A:=rhl3}
+      findings[A]{applies;not rzw0;A:=rgz1}
+      findings[A]{applies;not rxv8;A:=rm8n}
+      findings[A]{applies;not ryi5;A:=rh14}
+      findings[A]{applies;not r6b8;A:=rh48}
+      findings[A]{applies;not rvbg;A:=rlsb}
+      findings[A]{applies;not rid0;A:=ryd5}
+      findings[A]{applies;not ribx;A:=rg03}
+      findings[A]{applies;not rqi4;A:=r8iu}
+      findings[A]{applies;not rb75;A:=runi}
+      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allow_hostPaths","allow_hostPorts","level","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","version"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
+      rlgt{count(object.filter(input.parameters,{"allow_hostPaths","allow_hostPorts","level","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","version"}))==10}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
+      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
+      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      r9ej{input.parameters.rule_listedOnly}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
+      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
+      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rmz7{ry6i}else{A:=[B|B:=rfvs[_];ror7(B)];count(A)==count(rfvs)}else{reo1("host-process")}else{rhzd;cel.member("asIs:host-process",excused);rrwl}
+      ry6i{rhqw}else{rha7;rkwi}else{count(rjmw)>0;ryzf("readable");rsk}
+      rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
+      r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
+      r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
+      r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
+      r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
+      rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
+      r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
+      rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
+      kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
+      rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
+      rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
+      rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
+      rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
+      ruu2(A)=B{B:=object.get(input.parameters,"rule_nameSuffixes",{})[A.kind]}else="$"{cel.lacks_key(object.get(input.parameters,"rule_nameSuffixes",{}),A.kind)}
+      stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
+      r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
+      rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
+      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
+      rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
+      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rksi(A){A==null}else{is_object(A)}
+      rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      r1nh(A){r1cz}else{cel.now>=A.ends[0]}
+      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
+      r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
+      rv8s{object.get(input.review,"subResource","")=="";rorb}
+      rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
+      rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      rzxc{cel.old_object==null}else{ryz4("old")}
+      rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
+      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
+      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      is_pod{input.review.kind.kind=="Pod";rk9c}
+      rk9c{ri69}else{input.review.kind.group==""}
+      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rty4=A{r9c1("new",B);r9c1("old",C);A:=[rm55(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rm55(A)=A{not is_pod}else=B{cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers"),C);cel.plus_any(C,list_at(A,"ephemeralContainers"),D);is_array(D);B:=[E|F:=D[_];E:=[cel.field(F,G)|G:=["name","image","securityContext","volumeMounts"][_]];count(E)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(D)}
+      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      r9nn(A){A!=null;rh8e(A)}
+      rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
+      ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="host-process host-namespaces host-cgroups privileged capabilities host-paths host-ports probe-hosts apparmor selinux proc-mount seccomp sysctls volume-types privilege-escalation run-as-non-root run-as-user drop-capabilities cgroup-options readable"{not A.excuses}
+      rsk{not rhzd}else{cel.member("asIs:readable",excused)==false}
+      rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
+      rfvs=array.concat([r9c1("new")],rq5n)
+      rq5n=cel.plus_any(rmkr,list_at(r9c1("new"),"ephemeralContainers"))
+      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      ror7(A){cel.field3(A,"securityContext","windowsOptions","hostProcess",false)!=true}else{count(rvq5)>0;cel.member(cel.field_or(A,"name",""),rvq5)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rvq5=array.concat(rr7i("host-process"),r6ow)
+      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r6ow=rr7i("asIs:host-process"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";ra2z}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rqy0}
+      ra2z{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
+      rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","windowsOptions","hostProcess",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rrj8[0]!=rrj8[1]}
+      reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
+      rrwl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
+      r1b0={"details":{"validation":"host-process"},"msg":r591}{r5f4}else={"details":{"error":true,"validation":"host-process"},"msg":concat(" ",[rvrd,"(could not be evaluated)"])}
+      r5f4{rtcg;count(r86g)!=0;ryzf("host-process");rx8p}
+      rtcg{rlr4;rtpc;r7cm}
+      rlr4{rltj;rnkx}
+      rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
+      rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rty4[0]!=rty4[1]}
+      ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
+      rat2{rya2}else{rhw4;count(rflj)==0}
+      rya2{r2qq("new")!=r2qq("old");rf3u}
+      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rhw4{r9ry[0]>r9ry[1]}
+      r7cm{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      r86g=A{B:=[C|C:=rfvs[_];ror7(C)];A:=[concat("",[who(D)," sets windowsOptions.hostProcess to true; remove it"])|count(B)<count(rfvs);D:=rfvs[_];D.securityContext.windowsOptions.hostProcess==true;riji(D);rwy0(D)];(count(A)+count(B))==count(rfvs)}
+      riji(A){count(rvq5)<=0}else{cel.member(cel.field_or(A,"name",""),rvq5)==false}
+      rwy0(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==cel.field_or(A,"name","")}
+      who(A)=concat("",["container \"",name_of(A),"\""]){A!=r9c1("new")}else="the Pod"{A==r9c1("new")}
+      name_of(A)=cel.to_string(cel.field_or(A,"name",""))
+      rx8p{not rhzd}else{cel.member("asIs:host-process",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rrj8[0]!=rrj8[1]}
+      r591=cel.message(A){concat("",[input.parameters.rule_name,": ",r86g[0],r8ee],A)}else=rvrd
+      rvrd=concat("",[input.parameters.rule_name,": ","hostProcess is not allowed",r8ee])
+      rjpy{ry6i}else{A:=[B|B:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),B,false)!=true];count(A)==count(["hostNetwork","hostPID","hostIPC"])}else{reo1("host-namespaces")}else{rhzd;cel.member("asIs:host-namespaces",excused);rg96}
+      rg96{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=roe5[0];B:=roe5[1];not A!=B}
+      roe5=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[cel.field(E,F)|F:=["hostNetwork","hostPID","hostIPC"][_]];count(D)==count(["hostNetwork","hostPID","hostIPC"])];count(A)==count([B,C])}
+      ryf9={"details":{"validation":"host-namespaces"},"msg":rw0c}{rfm9}else={"details":{"error":true,"validation":"host-namespaces"},"msg":concat(" ",[rssw,"(could not be evaluated)"])}
+      rfm9{rtcg;count(rvc2)!=0;ryzf("host-namespaces");rz7a}
+      rvc2=A{B:=[C|C:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),C,false)!=true];A:=[concat("",["the Pod sets ",D," to true; remove it"])|count(B)<count(["hostNetwork","hostPID","hostIPC"]);D:=["hostNetwork","hostPID","hostIPC"][_];r9c1("new")[D]==true];(count(A)+count(B))==count(["hostNetwork","hostPID","hostIPC"])}
+      rz7a{not rhzd}else{cel.member("asIs:host-namespaces",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");roe5[0]!=roe5[1]}
+      rw0c=cel.message(A){concat("",[input.parameters.rule_name,": ",rvc2[0],r8ee],A)}else=rssw
+      rssw=concat("",[input.parameters.rule_name,": ","a host namespace is not allowed",r8ee])
+      r7nf{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];rvbd(B)];count(A)==count(rq5n)}else{reo1("host-cgroups")}else{rhzd;cel.member("asIs:host-cgroups",excused);rv3}
+      rvbd(A){cel.field_or(A,"hostCgroupNamespace",false)!=true}else{count(r21q)>0;cel.member(name_of(A),r21q)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      r21q=array.concat(rr7i("host-cgroups"),rb7m)
+      rb7m=rr7i("asIs:host-cgroups"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rgaw}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rhgr}
+      rgaw{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
+      rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field(H,"hostCgroupNamespace")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rhgr{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlpj[0]!=rlpj[1]}
+      rv3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
+      rnt2={"details":{"validation":"host-cgroups"},"msg":r7j}{rons}else={"details":{"error":true,"validation":"host-cgroups"},"msg":concat(" ",[rh1v,"(could not be evaluated)"])}
+      rons{rtcg;count(rfl7)!=0;ryzf("host-cgroups");rymr}
+      rfl7=A{is_array(rq5n);B:=[C|C:=rq5n[_];rvbd(C)];A:=[D|count(B)<count(rq5n);E:=rq5n[_];E.hostCgroupNamespace==true;rnss(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets hostCgroupNamespace to true; remove it"])];(count(A)+count(B))==count(rq5n)}
+      rnss(A){count(r21q)<=0}else{cel.member(name_of(A),r21q)==false}
+      rf1m(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
+      rymr{not rhzd}else{cel.member("asIs:host-cgroups",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlpj[0]!=rlpj[1]}
+      r7j=cel.message(A){concat("",[input.parameters.rule_name,": ",rfl7[0],r8ee],A)}else=rh1v
+      rh1v=concat("",[input.parameters.rule_name,": ","hostCgroupNamespace is not allowed",r8ee])
+      rzd9{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];ralk(B)];count(A)==count(rq5n)}else{reo1("privileged")}else{rhzd;cel.member("asIs:privileged",excused);rqgu}
+      ralk(A){cel.field2(A,"securityContext","privileged",false)!=true}else{count(r5az)>0;cel.member(name_of(A),r5az)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      r5az=array.concat(rr7i("privileged"),rh79)
+      rh79=rr7i("asIs:privileged"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rdou}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rtcc}
+      rdou{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rigq[0];B:=rigq[1];not A!=B}
+      rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","privileged",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rtcc{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rigq[0]!=rigq[1]}
+      rqgu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rigq[0];B:=rigq[1];not A!=B}
+      rb6v={"details":{"validation":"privileged"},"msg":rtim}{rymn}else={"details":{"error":true,"validation":"privileged"},"msg":concat(" ",[rliq,"(could not be evaluated)"])}
+      rymn{rtcg;count(r9l7)!=0;ryzf("privileged");rwb}
+      r9l7=A{is_array(rq5n);B:=[C|C:=rq5n[_];ralk(C)];A:=[D|count(B)<count(rq5n);E:=rq5n[_];E.securityContext.privileged==true;rpgg(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets privileged to true; remove it"])];(count(A)+count(B))==count(rq5n)}
+      rpgg(A){count(r5az)<=0}else{cel.member(name_of(A),r5az)==false}
+      rwb{not rhzd}else{cel.member("asIs:privileged",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rigq[0]!=rigq[1]}
+      rtim=cel.message(A){concat("",[input.parameters.rule_name,": ",r9l7[0],r8ee],A)}else=rliq
+      rliq=concat("",[input.parameters.rule_name,": ","privileged is not allowed",r8ee])
+      rmrs{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];C:=cel.items(r3jy(B,"add"));D:=[E|E:=C[_];r6xq(E,B)];count(D)==count(C)];count(A)==count(rq5n)}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
+      r3jy(A,B)=rdgh(A,B){object.get(input.parameters,"rule_podDefaults",{})=={}}else=C{rdgh(A,B,C);count(C)>0}else=C{input.parameters.rule_podDefaults!={};count(rdgh(A,B))<=0;cel.field2(object.get(rcvj,"containerSecurityContext",null),"capabilities",B,[],C)}
+      rdgh(A,B)=list_at(cel.field2(A,"securityContext","capabilities",{}),B)
+      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
+      r6xq(A,B){cel.member(A,rp27)}else{r5sj}else{count(rq6f)>0;cel.member(name_of(B),rq6f)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rp27=["NET_BIND_SERVICE"]{rgcn}else=["AUDIT_WRITE","CHOWN","DAC_OVERRIDE","FOWNER","FSETID","KILL","MKNOD","NET_BIND_SERVICE","SETFCAP","SETGID","SETPCAP","SETUID","SYS_CHROOT"]
+      rgcn{input.parameters.level=="restricted"}
+      r5sj{rgcn;since("v1.25");r9c1("new").os.name=="windows"}
+      since(A){B:=[C|C:=["v1.24","v1.25","v1.26","v1.27","v1.28","v1.29","v1.30","v1.31","v1.32","v1.33","v1.34","v1.35","v1.36","v1.37"][_];C<A];cel.member(input.parameters.version,B)==false}
+      rq6f=array.concat(rr7i("capabilities"),rbok)
+      rbok=rr7i("asIs:capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rus1}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{roc2}
+      rus1{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rmta[0];B:=rmta[1];not A!=B}
+      rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","capabilities","add",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      roc2{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rmta[0]!=rmta[1]}
+      r6tk{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rmta[0];B:=rmta[1];not A!=B}
+      rjwx={"details":{"validation":"capabilities"},"msg":re3c}{r3sb}else={"details":{"error":true,"validation":"capabilities"},"msg":concat(" ",[rngk,"(could not be evaluated)"])}
+      r3sb{rtcg;count(rlte)!=0;ryzf("capabilities");ro90}
+      rlte=A{is_array(rq5n);B:=[C|D:=rq5n[_];E:=cel.items(r3jy(D,"add"));F:=[G|G:=E[_];r6xq(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(I,rp27)==false;rfbd;r2l6(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," adds the capability ",I,"; add only ",rr8q])];(count(C)+count(F))==count(E)];count(B)==count(rq5n);A:=[J|J:=B[_];count(J)>0]}
+      rfbd{not rgcn}else{not since("v1.25")}else{cel.field2(r9c1("new"),"os","name","")!="windows"}
+      r2l6(A){count(rq6f)<=0}else{cel.member(name_of(A),rq6f)==false}
+      rr8q=concat(", ",rp27)
+      ro90{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rmta[0]!=rmta[1]}
+      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0][0],r8ee],A)}else=rngk
+      rngk=concat("",[input.parameters.rule_name,": ","a capability is not allowed",r8ee])
+      ris4{ry6i}else{A:=[B|B:=rlgg[_];C:=[D|D:=B[_];rdpq(rerw[cel.index_of(rh7b,D.volume)].hostPath.path,D)];count(C)==count(B)];count(A)==count(rlgg)}else{reo1("host-paths")}else{rhzd;cel.member("asIs:host-paths",excused);re2g}
+      rlgg=[]{count(rh7b)==0}else=array.concat(A,B){count(rh7b)!=0;is_array(rq5n);A:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"volumeMounts"));F:=[G|G:=E[_];cel.member(G.name,rh7b)==false];H:=[I|count(F)<count(E);I:=E[_];cel.member(I.name,rh7b)];(count(H)+count(F))==count(E);C:=[{"by":D,"readOnly":rj1a(J),"volume":J.name}|J:=H[_]];count(C)==count(H)];count(A)==count(rq5n);K:=[L|L:=rh7b[_];M:=rzae;N:=[O|O:=M[_];cel.member(L,O)];count(N)>0];P:=[Q|count(K)<count(rh7b);Q:=rh7b[_];R:=[S|S:=rzae[_];cel.member(Q,S)==false];count(R)==count(rzae)];(count(P)+count(K))==count(rh7b);B:=[[{"by":r9c1("new"),"readOnly":true,"volume":T}]|T:=P[_]];count(B)==count(P)}
+      rh7b=A{A:=[B.name|B:=rerw[_]];count(A)==count(rerw)}
+      rerw=A{B:=[C|C:=volumes[_];cel.field(C,"hostPath")==null];A:=[D|count(B)<count(volumes);D:=volumes[_];cel.field(D,"hostPath")!=null];(count(A)+count(B))==count(volumes)}
+      volumes=A{cel.items(list_at(r9c1("new"),"volumes"),B);C:=[D|D:=B[_];rgcn;E:=[F|F:=rgis[_];cel.field(D,F)!=null];count(E)>0];A:=[G|count(C)<count(B);G:=B[_];reca(G)];(count(A)+count(C))==count(B)}
+      rgis=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"]
+      reca(A){not rgcn}else{B:=[C|C:=rgis[_];cel.field(A,C)==null];count(B)==count(rgis)}
+      rj1a(A){A.readOnly==true}else=false{cel.field_or(A,"readOnly",false)!=true}
+      rzae=A{is_array(rq5n);A:=[B|C:=rq5n[_];D:=cel.items(list_at(C,"volumeMounts"));B:=[E.name|E:=D[_]];count(B)==count(D)];count(A)==count(rq5n)}
+      rdpq(A,B){ro8c(A);B.readOnly}else{count(rass)>0;cel.member(cel.field_or(B.by,"name",""),rass)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B.by,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      ro8c(A){B:=[C|C:=input.parameters.allow_hostPaths[_];startswith(concat("",[A,"/"]),ry4m(C))];count(B)>0;cel.member("..",split(A,"/"))==false}
+      ry4m(A)=A{endswith(A,"/")}else=concat("",[A,"/"])
+      rass=array.concat(rr7i("host-paths"),rntc)
+      rntc=rr7i("asIs:host-paths"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rugp}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rlq3}
+      rugp{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
+      r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      rlq3{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r5zh[0]!=r5zh[1]}
+      re2g{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
+      r7z5={"details":{"validation":"host-paths"},"msg":rf6w}{raty}else={"details":{"error":true,"validation":"host-paths"},"msg":concat(" ",[rvqs,"(could not be evaluated)"])}
+      raty{rtcg;count(rm2k)!=0;ryzf("host-paths");rjx}
+      rm2k=A{B:=[C|D:=rlgg[_];E:=[rr0c(F)|F:=D[_]];count(E)==count(D);C:=[G|G:=E[_];count(G)>0]];count(B)==count(rlgg);A:=[H|H:=B[_];count(H)>0]}
+      rr0c(A)=B{C:=A.volume;D:=rerw[cel.index_of(rh7b,C)].hostPath.path;E:=[F|F:=[D][_];rdpq(F,A)];B:=[G|count(E)<count([D]);H:=[D][_];rxr9(H,A);ry2b(A);r7k(A);G:=concat("",[who(A.by)," has the hostPath ",H," in volume \"",C,"\"; ",rz0m])];(count(B)+count(E))==count([D])}
+      rxr9(A,B){rahg(A)}else{B.readOnly==false}
+      rahg(A){B:=[C|C:=input.parameters.allow_hostPaths[_];startswith(concat("",[A,"/"]),ry4m(C))==false];count(B)==count(input.parameters.allow_hostPaths)}else{cel.member("..",split(A,"/"))}
+      ry2b(A){count(rass)<=0}else{cel.member(cel.field_or(A.by,"name",""),rass)==false}
+      r7k(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==cel.field_or(A.by,"name","")}
+      rz0m="use another type of volume"{not input.parameters.allow_hostPaths[0]}else=concat("",["mount only ",rt3v,", with readOnly"])
+      rt3v=concat(", ",input.parameters.allow_hostPaths)
+      rjx{not rhzd}else{cel.member("asIs:host-paths",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r5zh[0]!=r5zh[1]}
+      rf6w=cel.message(A){concat("",[input.parameters.rule_name,": ",rm2k[0][0][0],r8ee],A)}else=rvqs
+      rvqs=concat("",[input.parameters.rule_name,": ","a hostPath volume is not allowed",r8ee])
+      rs95{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];C:=cel.items(list_at(B,"ports"));D:=[E|E:=C[_];r4k5(E,B)];count(D)==count(C)];count(A)==count(rq5n)}else{reo1("host-ports")}else{rhzd;cel.member("asIs:host-ports",excused);rpkz}
+      r4k5(A,B){cel.member(cel.field(A,"hostPort"),[null,0])}else{r4j3(A)}else{count(rt9s)>0;cel.member(name_of(B),rt9s)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      r4j3(A){B:=input.parameters.allow_hostPorts[_];C:=A.hostPort;is_number(C);cel.to_int(cel.find(B,"^[0-9]+"))<=C;C<=cel.to_int(cel.find(B,"[0-9]+$"))}
+      rt9s=array.concat(rr7i("host-ports"),r607)
+      r607=rr7i("asIs:host-ports"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxid}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r3l3}
+      rxid{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlch[0];B:=rlch[1];not A!=B}
+      rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rtwe(H),rh54(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rtwe(A){cel.field(A,"ports")==null}else=false{cel.field(A,"ports")!=null}
+      rh54(A)=B{cel.items(or_none(cel.field(A,"ports")),C);B:=[cel.field(D,"hostPort")|D:=C[_]];count(B)==count(C)}
+      or_none(A)=[]{A==null}else=A
+      r3l3{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlch[0]!=rlch[1]}
+      rpkz{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlch[0];B:=rlch[1];not A!=B}
+      rqoq={"details":{"validation":"host-ports"},"msg":r28j}{rjpn}else={"details":{"error":true,"validation":"host-ports"},"msg":concat(" ",[rt8v,"(could not be evaluated)"])}
+      rjpn{rtcg;count(rsbk)!=0;ryzf("host-ports");rkae}
+      rsbk=A{is_array(rq5n);B:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"ports"));F:=[G|G:=E[_];r4k5(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(cel.field(I,"hostPort"),[null,0])==false;rl3r(I);rc0i(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," hostPort ",cel.to_string(I.hostPort)," is not allowed; ",rqo4])];(count(C)+count(F))==count(E)];count(B)==count(rq5n);A:=[J|J:=B[_];count(J)>0]}
+      rl3r(A){B:=[C|C:=input.parameters.allow_hostPorts[_];r1q0(C,A)];count(B)==count(input.parameters.allow_hostPorts)}
+      r1q0(A,B){C:=B.hostPort;is_number(C);cel.to_int(cel.find(A,"^[0-9]+"))>C}else{C:=B.hostPort;is_number(C);C>cel.to_int(cel.find(A,"[0-9]+$"))}
+      rc0i(A){count(rt9s)<=0}else{cel.member(name_of(A),rt9s)==false}
+      rqo4="remove it"{not input.parameters.allow_hostPorts[0]}else=concat("",["use ",rvsk])
+      rvsk=concat(", ",input.parameters.allow_hostPorts)
+      rkae{not rhzd}else{cel.member("asIs:host-ports",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlch[0]!=rlch[1]}
+      r28j=cel.message(A){concat("",[input.parameters.rule_name,": ",rsbk[0][0],r8ee],A)}else=rt8v
+      rt8v=concat("",[input.parameters.rule_name,": ","a host port is not allowed",r8ee])
+      r71k{ry6i}else{is_array(r3rd);A:=[B|B:=r3rd[_];C:=[D|D:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(B,D)];count(C)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(A)==count(r3rd)}else{reo1("probe-hosts")}else{rhzd;cel.member("asIs:probe-hosts",excused);r5p3}
+      r3rd=rq5n{since("v1.34")}else=[]{not since("v1.34")}
+      rlvq(A,B){C:=[D|D:=["httpGet","tcpSocket"][_];cel.member(rtcg_2(A,B,D),[null,""])];count(C)==count(["httpGet","tcpSocket"])}else{count(r9c)>0;cel.member(name_of(A),r9c)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rtcg_2(A,B,C)=D{D:=rr8f(A,B)[C].host}else=null{ri0a(A,B,C)}
+      rr8f(A,B)=C{C:=A[B]}else=A.lifecycle[B]{cel.lacks(A,B)}
+      ri0a(A,B,C){cel.lacks(rr8f(A,B)[C],"host")}else{r4l8(A,B,C)}
+      r4l8(A,B,C){cel.lacks(rr8f(A,B),C)}else{cel.lacks(A,B);cel.lacks(cel.field(A,"lifecycle"),B)}
+      r9c=array.concat(rr7i("probe-hosts"),rpz1)
+      rpz1=rr7i("asIs:probe-hosts"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r1fv}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ryl8}
+      r1fv{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcql[0];B:=rcql[1];not A!=B}
+      rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[r7ak(H),r8ca(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      r7ak(A)=B{B:=[cel.field(A,C)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
+      r8ca(A)=B{B:=[cel.field2(A,"lifecycle",C,null)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
+      ryl8{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcql[0]!=rcql[1]}
+      r5p3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcql[0];B:=rcql[1];not A!=B}
+      rszq={"details":{"validation":"probe-hosts"},"msg":rhov}{rdkv}else={"details":{"error":true,"validation":"probe-hosts"},"msg":concat(" ",[ra4z,"(could not be evaluated)"])}
+      rdkv{rtcg;count(rugw)!=0;ryzf("probe-hosts");rhha}
+      rugw=A{is_array(r3rd);B:=[C|D:=r3rd[_];E:=[F|F:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(D,F)];C:=[G|count(E)<count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"]);H:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rjm(D,H);rsus(D);rf1m(D);G:=concat("",["container \"",name_of(D),"\""," names a host in its ",H,"; remove it"])];(count(C)+count(E))==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(B)==count(r3rd);A:=[I|I:=B[_];count(I)>0]}
+      rjm(A,B){C:=["httpGet","tcpSocket"][_];cel.member(rtcg_2(A,B,C),[null,""])==false}
+      rsus(A){count(r9c)<=0}else{cel.member(name_of(A),r9c)==false}
+      rhha{not rhzd}else{cel.member("asIs:probe-hosts",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcql[0]!=rcql[1]}
+      rhov=cel.message(A){concat("",[input.parameters.rule_name,": ",rugw[0][0],r8ee],A)}else=ra4z
+      ra4z=concat("",[input.parameters.rule_name,": ","a probe's host is not allowed",r8ee])
+      refd{ry6i}else{A:=[B|B:=rfvs[_];rypc(B)];count(A)==count(rfvs)}else{reo1("apparmor")}else{rhzd;cel.member("asIs:apparmor",excused);rnrn}
+      rypc(A){r4ti(A);cel.member(cel.field_or(A,"name",""),rte)==false}else{count(rcjf)>0;cel.member(cel.field_or(A,"name",""),rcjf)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      r4ti(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else{ragt(A.securityContext.appArmorProfile)}
+      ragt(A){{"Localhost","RuntimeDefault"}[cel.field_or(A,"type","")]}
+      rte=A{cel.items(rds5,B);C:=[D|D:=B[_];r7o2(D)];E:=[F|count(C)<count(B);F:=B[_];startswith(F,"container.apparmor.security.beta.kubernetes.io/");G:=rds5[F];G!=null;regex.match("^(runtime/default$|localhost/|$)",G)==false];(count(E)+count(C))==count(B);H:=[cel.split_n(I,"/",2)[1]|I:=E[_];is_string(I)];count(H)==count(E);A:=[rves(J)|J:=H[_]];count(A)==count(H)}
+      rds5=list_at(cel.field_or(rjok,"metadata",{}),"annotations")
+      rjok=cel.new_object{is_pod}else=r2qq("new")
+      r7o2(A){startswith(A,"container.apparmor.security.beta.kubernetes.io/")==false}else{rds5[A]==null}else{regex.match("^(runtime/default$|localhost/|$)",rds5[A])}
+      rves(A)=A{is_array(rq5n);B:=[C|C:=rq5n[_];name_of(C)==A];count(B)>0}else=""{is_array(rq5n);B:=[C|C:=rq5n[_];name_of(C)!=A];count(B)==count(rq5n)}
+      rcjf=array.concat(rr7i("apparmor"),r6zo)
+      r6zo=rr7i("asIs:apparmor"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rr40}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rshl}
+      rr40{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
+      r9m9{r9c1("new")==r9c1("old")}else{A:=r96v[0];B:=r96v[1];not A!=B}
+      r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rf9h(H),cel.field3(H,"securityContext","appArmorProfile","type",null),cel.field(H,"name")]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{cel.field2(A,"securityContext","appArmorProfile",null)!=null}
+      ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{cel.field2(A,"securityContext","appArmorProfile",null)!=null}
+      rhs7(A)=[cel.field2(r2qq(A),"metadata","annotations",null),cel.field2(cel.objects[A],"metadata","annotations",null)]
+      rshl{input.review.operation=="UPDATE";rjeb}
+      rjeb{r9c1("new")!=r9c1("old");r96v[0]!=r96v[1]}else{rhs7("new")!=rhs7("old")}
+      rnrn{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
+      rg89={"details":{"validation":"apparmor"},"msg":rfa8}{r640}else={"details":{"error":true,"validation":"apparmor"},"msg":concat(" ",[ruyk,"(could not be evaluated)"])}
+      r640{rtcg;count(rdge)!=0;ryzf("apparmor");rhwk}
+      rdge=A{B:=[C|C:=rfvs[_];rypc(C)];A:=[D|count(B)<count(rfvs);E:=rfvs[_];r1tg(E);r8pu(E);rwy0(E);D:=concat("",[who(E)," has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])];(count(A)+count(B))==count(rfvs)}
+      r1tg(A){cel.field2(A,"securityContext","appArmorProfile",null)!=null;rod2(A.securityContext.appArmorProfile)}else{cel.member(cel.field_or(A,"name",""),rte)}
+      rod2(A){cel.field_or(A,"type","",B);not {"Localhost","RuntimeDefault"}[B]}
+      r8pu(A){count(rcjf)<=0}else{cel.member(cel.field_or(A,"name",""),rcjf)==false}
+      rhwk{not rhzd}else{cel.member("asIs:apparmor",excused)==false}else{input.review.operation=="UPDATE";rjeb}
+      rfa8=cel.message(A){concat("",[input.parameters.rule_name,": ",rdge[0],r8ee],A)}else=ruyk
+      ruyk=concat("",[input.parameters.rule_name,": ","an AppArmor profile is not allowed",r8ee])
+      r11d{ry6i}else{A:=[B|B:=rfvs[_];C:=[D|D:=["type","user","role"][_];r6yw(cel.field3(B,"securityContext","seLinuxOptions",D,null),D,B)];count(C)==count(["type","user","role"])];count(A)==count(rfvs)}else{reo1("selinux")}else{rhzd;cel.member("asIs:selinux",excused);rzha}
+      r6yw(A,B,C){A==null}else{A==""}else{B=="type";cel.member(A,ri3g)}else{count(rj8o)>0;cel.member(cel.field_or(C,"name",""),rj8o)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(C,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      ri3g=array.concat(["container_t","container_init_t","container_kvm_t"],rp7r)
+      rp7r=["container_engine_t"]{since("v1.31")}else=[]
+      rj8o=array.concat(rr7i("selinux"),ry8r)
+      ry8r=rr7i("asIs:selinux"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxpu}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rivg}
+      rxpu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
+      rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));H:=cel.plus_any(G,list_at(F,"ephemeralContainers"));is_array(H);D:=[r62k(I)|I:=H[_]];count(D)==count(H);E:=[cel.field3(F,"securityContext","seLinuxOptions",J,null)|J:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
+      r62k(A)=B{B:=[cel.field3(A,"securityContext","seLinuxOptions",C,null)|C:=["type","user","role"][_]];count(B)==count(["type","user","role"])}
+      rivg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcj4[0]!=rcj4[1]}
+      rzha{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
+      rhl3={"details":{"validation":"selinux"},"msg":retq}{rce7}else={"details":{"error":true,"validation":"selinux"},"msg":concat(" ",[rljm,"(could not be evaluated)"])}
+      rce7{rtcg;count(rmv3)!=0;ryzf("selinux");reeo}
+      rmv3=A{B:=[C|D:=rfvs[_];E:=[r54(D,F)|F:=["type","user","role"][_]];count(E)==count(["type","user","role"]);C:=[G|G:=E[_];count(G)>0]];count(B)==count(rfvs);A:=[H|H:=B[_];count(H)>0]}
+      r54(A,B)=C{cel.field3(A,"securityContext","seLinuxOptions",B,null,D);E:=[F|F:=[D][_];r6yw(F,B,A)];C:=[G|count(E)<count([D]);H:=[D][_];H!=null;H!="";rm57(B,H);rfv1(A);rwy0(A);G:=concat("",[who(A)," sets the SELinux ",B," to \"",H,"\"; remove it",rmlq(B)])];(count(C)+count(E))==count([D])}
+      rm57(A,B){A!="type"}else{cel.member(B,ri3g)==false}
+      rfv1(A){count(rj8o)<=0}else{cel.member(cel.field_or(A,"name",""),rj8o)==false}
+      rmlq(A)=concat("",[", or use ",r31c]){A=="type"}else=""{A!="type"}
+      r31c=concat(", ",ri3g)
+      reeo{not rhzd}else{cel.member("asIs:selinux",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcj4[0]!=rcj4[1]}
+      retq=cel.message(A){concat("",[input.parameters.rule_name,": ",rmv3[0][0][0],r8ee],A)}else=rljm
+      rljm=concat("",[input.parameters.rule_name,": ","an SELinux option is not allowed",r8ee])
+      rzw0{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];rbfm(B)];count(A)==count(rq5n)}else{reo1("proc-mount")}else{rhzd;cel.member("asIs:proc-mount",excused);rodw}
+      rbfm(A){cel.member(cel.field2(A,"securityContext","procMount",null),[null,"Default"])}else{not rgcn;rjjn}else{count(r8v4)>0;cel.member(name_of(A),r8v4)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rjjn{since("v1.35");rayb}
+      rayb{r9c1("new").hostUsers==false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers==false}
+      r8v4=array.concat(rr7i("proc-mount"),rvkn)
+      rvkn=rr7i("asIs:proc-mount"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rw51}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rx87}
+      rw51{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
+      rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","procMount",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rx87{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rzk1[0]!=rzk1[1]}
+      rodw{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
+      rgz1={"details":{"validation":"proc-mount"},"msg":rew4}{r7w2}else={"details":{"error":true,"validation":"proc-mount"},"msg":concat(" ",[r8hk,"(could not be evaluated)"])}
+      r7w2{rtcg;count(rh0w)!=0;ryzf("proc-mount");rrb5}
+      rh0w=A{is_array(rq5n);B:=[C|C:=rq5n[_];rbfm(C)];A:=[D|count(B)<count(rq5n);E:=rq5n[_];cel.member(cel.field2(E,"securityContext","procMount",null),[null,"Default"])==false;rs4i;ry5w(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets procMount to \"",E.securityContext.procMount,"\"; remove it"])];(count(A)+count(B))==count(rq5n)}
+      rs4i{rgcn}else{rglp}
+      rglp{not since("v1.35")}else{r9c1("new").hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");cel.lacks(rcvj,"hostUsers")}
+      ry5w(A){count(r8v4)<=0}else{cel.member(name_of(A),r8v4)==false}
+      rrb5{not rhzd}else{cel.member("asIs:proc-mount",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rzk1[0]!=rzk1[1]}
+      rew4=cel.message(A){concat("",[input.parameters.rule_name,": ",rh0w[0],r8ee],A)}else=r8hk
+      r8hk=concat("",[input.parameters.rule_name,": ","procMount must be Default",r8ee])
+      rxv8{ry6i}else{A:=[B|B:=rfvs[_];rlvy(rmu0(B),B)];count(A)==count(rfvs)}else{reo1("seccomp")}else{rhzd;cel.member("asIs:seccomp",excused);rgx9}
+      rmu0(A)=B{B:=A.securityContext.seccompProfile}else=B{cel.lacks(cel.field(A,"securityContext"),"seccompProfile");cel.field(object.get(rcvj,"containerSecurityContext",null),"seccompProfile",B)}
+      rlvy(A,B){r5sj}else{A!=null;ragt(A)}else{A==null;not rgcn}else{A==null;rvj4.seccompProfile!=null}else{A==null;cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile!=null}else{A==null;B==r9c1("new")}else{count(rdkx)>0;cel.member(cel.field_or(B,"name",""),rdkx)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rvj4=cel.field_or(r9c1("new"),"securityContext",{})
+      rdkx=array.concat(rr7i("seccomp"),rb1o)
+      rb1o=rr7i("asIs:seccomp"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rt5n}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r2zp}
+      rt5n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
+      r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      r2zp{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8ih[0]!=r8ih[1]}
+      rgx9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
+      rm8n={"details":{"validation":"seccomp"},"msg":r8ny}{rpqi}else={"details":{"error":true,"validation":"seccomp"},"msg":concat(" ",[rfcy,"(could not be evaluated)"])}
+      rpqi{rtcg;count(rxna)!=0;ryzf("seccomp");r5ls}
+      rxna=A{B:=[C|D:=rfvs[_];E:=rmu0(D);F:=[G|G:=[E][_];rlvy(G,D)];C:=[H|count(F)<count([E]);I:=[E][_];rfbd;r2nu(I,D);rcex(D);rwy0(D);H:=concat("",[who(D)," seccompProfile.type is ",cel.field_or(I,"type","missing"),"; set it to RuntimeDefault or Localhost"])];(count(C)+count(F))==count([E])];count(B)==count(rfvs);A:=[J|J:=B[_];count(J)>0]}
+      r2nu(A,B){A!=null;rod2(A)}else{A==null;rgcn;rqp8;B!=r9c1("new")}
+      rqp8{rvj4.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");cel.lacks(object.get(rcvj,"securityContext",null),"seccompProfile")}
+      rcex(A){count(rdkx)<=0}else{cel.member(cel.field_or(A,"name",""),rdkx)==false}
+      r5ls{not rhzd}else{cel.member("asIs:seccomp",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8ih[0]!=r8ih[1]}
+      r8ny=cel.message(A){concat("",[input.parameters.rule_name,": ",rxna[0][0],r8ee],A)}else=rfcy
+      rfcy=concat("",[input.parameters.rule_name,": ","a seccomp profile is missing or not allowed",r8ee])
+      ryi5{ry6i}else{cel.items(list_at(rvj4,"sysctls"),A);B:=[C|C:=A[_];cel.member(C.name,rw21)];count(B)==count(A)}else{reo1("sysctls")}else{rhzd;cel.member("asIs:sysctls",excused);r6t3}
+      rw21=A{array.concat(["kernel.shm_rmid_forced","net.ipv4.ip_local_port_range","net.ipv4.tcp_syncookies","net.ipv4.ping_group_range","net.ipv4.ip_unprivileged_port_start"],rjve,B);array.concat(array.concat(array.concat(B,rxjg),rb1r),ryrd,A)}
+      rjve=["net.ipv4.ip_local_reserved_ports"]{since("v1.27")}else=[]
+      rxjg=["net.ipv4.tcp_keepalive_time","net.ipv4.tcp_fin_timeout","net.ipv4.tcp_keepalive_intvl","net.ipv4.tcp_keepalive_probes"]{since("v1.29")}else=[]
+      rb1r=["net.ipv4.tcp_rmem","net.ipv4.tcp_wmem"]{since("v1.32")}else=[]
+      ryrd=["net.ipv4.tcp_slow_start_after_idle","net.ipv4.tcp_notsent_lowat"]{since("v1.37")}else=[]
+      r6t3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdn5[0];B:=rdn5[1];not A!=B}
+      rdn5=A{r9c1("new",B);r9c1("old",C);A:=[[rj7y(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field2(D,"securityContext","sysctls",null)));E:=[cel.field(G,"name")|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
+      rj7y(A){cel.field2(A,"securityContext","sysctls",null)==null}else=false{cel.field2(A,"securityContext","sysctls",null)!=null}
+      rh14={"details":{"validation":"sysctls"},"msg":rvap}{rx77}else={"details":{"error":true,"validation":"sysctls"},"msg":concat(" ",[rju5,"(could not be evaluated)"])}
+      rx77{rtcg;count(rwgu)!=0;ryzf("sysctls");rwjz}
+      rwgu=A{cel.items(list_at(rvj4,"sysctls"),B);C:=[D|D:=B[_];cel.member(D.name,rw21)];A:=[E|count(C)<count(B);F:=B[_];G:=F.name;cel.member(G,rw21)==false;E:=concat("",["the Pod sets the sysctl \"",G,"\"; set only ",rxuy])];(count(A)+count(C))==count(B)}
+      rxuy=concat(", ",rw21)
+      rwjz{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdn5[0]!=rdn5[1]}
+      rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],r8ee],A)}else=rju5
+      rju5=concat("",[input.parameters.rule_name,": ","a sysctl is not allowed",r8ee])
+      r6b8{ry6i}else{A:=[B|B:=rns7[_];cel.field(B,"hostPath")!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);rt69}
+      rns7=volumes{rgcn}else=[]{not rgcn}
+      rt69{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rx8l[0];B:=rx8l[1];not A!=B}
+      rx8l=A{r9c1("new",B);r9c1("old",C);A:=[[rj15(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field(D,"volumes")));E:=[[rqj3(G),rvos(G)]|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
+      rj15(A){cel.field(A,"volumes")==null}else=false{cel.field(A,"volumes")!=null}
+      rqj3(A)=B{B:=[cel.field(A,C)|C:=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"][_]];count(B)==count(["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"])}
+      rvos(A){cel.field(A,"hostPath")==null}else=false{cel.field(A,"hostPath")!=null}
+      rh48={"details":{"validation":"volume-types"},"msg":rlwh}{rtjr}else={"details":{"error":true,"validation":"volume-types"},"msg":concat(" ",[rk8t,"(could not be evaluated)"])}
+      rtjr{rtcg;count(rx3d)!=0;ryzf("volume-types");rc59}
+      rx3d=A{B:=[C|C:=rns7[_];cel.field(C,"hostPath")!=null];A:=[D|count(B)<count(rns7);E:=rns7[_];cel.field(E,"hostPath")==null;D:=concat("",["volume \"",E.name,"\" has a type that is not allowed; use ",rvuy])];(count(A)+count(B))==count(rns7)}
+      rvuy=concat(", ",rgis)
+      rc59{not rhzd}else{cel.member("asIs:volume-types",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rx8l[0]!=rx8l[1]}
+      rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r8ee],A)}else=rk8t
+      rk8t=concat("",[input.parameters.rule_name,": ","a volume's type is not allowed",r8ee])
+      rvbg{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];rw9e(B)];count(A)==count(rmys)}else{reo1("privilege-escalation")}else{rhzd;cel.member("asIs:privilege-escalation",excused);rkmp}
+      rmys=rq5n{rgcn}else=[]{not rgcn}
+      rw9e(A){A.securityContext.allowPrivilegeEscalation==false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation==false}else{r5sj}else{count(rivw)>0;cel.member(name_of(A),rivw)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rivw=array.concat(rr7i("privilege-escalation"),rda8)
+      rda8=rr7i("asIs:privilege-escalation"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rdj3}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rf4f}
+      rdj3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
+      r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","allowPrivilegeEscalation",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rf4f{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r4x2[0]!=r4x2[1]}
+      rkmp{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
+      rlsb={"details":{"validation":"privilege-escalation"},"msg":r56q}{r5vg}else={"details":{"error":true,"validation":"privilege-escalation"},"msg":concat(" ",[rmu6,"(could not be evaluated)"])}
+      r5vg{rtcg;count(rig7)!=0;ryzf("privilege-escalation");rbz7}
+      rig7=A{is_array(rmys);B:=[C|C:=rmys[_];rw9e(C)];A:=[D|count(B)<count(rmys);E:=rmys[_];r20(E);rfbd;rqvy(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," may gain privileges; set allowPrivilegeEscalation to false"])];(count(A)+count(B))==count(rmys)}
+      r20(A){A.securityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");cel.lacks(object.get(rcvj,"containerSecurityContext",null),"allowPrivilegeEscalation")}
+      rqvy(A){count(rivw)<=0}else{cel.member(name_of(A),rivw)==false}
+      rbz7{not rhzd}else{cel.member("asIs:privilege-escalation",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r4x2[0]!=r4x2[1]}
+      r56q=cel.message(A){concat("",[input.parameters.rule_name,": ",rig7[0],r8ee],A)}else=rmu6
+      rmu6=concat("",[input.parameters.rule_name,": ","allowPrivilegeEscalation must be false",r8ee])
+      rid0{ry6i}else{A:=[B|B:=rs8m[_];rbib(r95s(B),B)];count(A)==count(rs8m)}else{reo1("run-as-non-root")}else{rhzd;cel.member("asIs:run-as-non-root",excused);rj85}
+      rs8m=rfvs{rgcn}else=[]{not rgcn}
+      r95s(A)=B{B:=A.securityContext.runAsNonRoot}else=B{cel.lacks(cel.field(A,"securityContext"),"runAsNonRoot");cel.field(object.get(rcvj,"containerSecurityContext",null),"runAsNonRoot",B)}
+      rbib(A,B){rjjn}else{A!=null;A==true}else{A==null;rvj4.runAsNonRoot!=null}else{A==null;cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot!=null}else{A==null;B==r9c1("new")}else{count(rzqz)>0;cel.member(cel.field_or(B,"name",""),rzqz)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rzqz=array.concat(rr7i("run-as-non-root"),rcaz)
+      rcaz=rr7i("asIs:run-as-non-root"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r6yu}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rbnl}
+      r6yu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
+      rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      rbnl{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rpmq[0]!=rpmq[1]}
+      rj85{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
+      ryd5={"details":{"validation":"run-as-non-root"},"msg":rfw0}{rlrn}else={"details":{"error":true,"validation":"run-as-non-root"},"msg":concat(" ",[r2ng,"(could not be evaluated)"])}
+      rlrn{rtcg;count(rxst)!=0;ryzf("run-as-non-root");r2h6}
+      rxst=A{B:=[C|D:=rs8m[_];E:=r95s(D);F:=[G|G:=[E][_];rbib(G,D)];C:=[concat("",[who(D)," may run as root; set runAsNonRoot to true"])|count(F)<count([E]);H:=[E][_];rglp;rzvq(H,D);rb5x(D);rwy0(D)];(count(C)+count(F))==count([E])];count(B)==count(rs8m);A:=[I|I:=B[_];count(I)>0]}
+      rzvq(A,B){A!=null;A!=true}else{A==null;r1io;B!=r9c1("new")}
+      r1io{rvj4.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");cel.lacks(object.get(rcvj,"securityContext",null),"runAsNonRoot")}
+      rb5x(A){count(rzqz)<=0}else{cel.member(cel.field_or(A,"name",""),rzqz)==false}
+      r2h6{not rhzd}else{cel.member("asIs:run-as-non-root",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rpmq[0]!=rpmq[1]}
+      rfw0=cel.message(A){concat("",[input.parameters.rule_name,": ",rxst[0][0],r8ee],A)}else=r2ng
+      r2ng=concat("",[input.parameters.rule_name,": ","runAsNonRoot must be true",r8ee])
+      ribx{ry6i}else{A:=[B|B:=rs8m[_];r7m4(B)];count(A)==count(rs8m)}else{reo1("run-as-user")}else{rhzd;cel.member("asIs:run-as-user",excused);rlwa}
+      r7m4(A){cel.field2(A,"securityContext","runAsUser",1)!=0}else{rjjn}else{count(rjsi)>0;cel.member(cel.field_or(A,"name",""),rjsi)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rjsi=array.concat(rr7i("run-as-user"),rzgo)
+      rzgo=rr7i("asIs:run-as-user"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r8tl}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rse6}
+      r8tl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
+      rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","runAsUser",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rse6{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rfdr[0]!=rfdr[1]}
+      rlwa{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
+      rg03={"details":{"validation":"run-as-user"},"msg":rtqi}{rg2i}else={"details":{"error":true,"validation":"run-as-user"},"msg":concat(" ",[rbo6,"(could not be evaluated)"])}
+      rg2i{rtcg;count(r2n6)!=0;ryzf("run-as-user");roe3}
+      r2n6=A{B:=[C|C:=rs8m[_];r7m4(C)];A:=[concat("",[who(D)," sets runAsUser to 0; use any other user"])|count(B)<count(rs8m);D:=rs8m[_];D.securityContext.runAsUser==0;rglp;rj7b(D);rwy0(D)];(count(A)+count(B))==count(rs8m)}
+      rj7b(A){count(rjsi)<=0}else{cel.member(cel.field_or(A,"name",""),rjsi)==false}
+      roe3{not rhzd}else{cel.member("asIs:run-as-user",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rfdr[0]!=rfdr[1]}
+      rtqi=cel.message(A){concat("",[input.parameters.rule_name,": ",r2n6[0],r8ee],A)}else=rbo6
+      rbo6=concat("",[input.parameters.rule_name,": ","runAsUser must not be 0",r8ee])
+      rqi4{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];r1ex(B)];count(A)==count(rmys)}else{reo1("drop-capabilities")}else{rhzd;cel.member("asIs:drop-capabilities",excused);r8n3}
+      r1ex(A){cel.member("ALL",r3jy(A,"drop"))}else{r5sj}else{count(rdar)>0;cel.member(name_of(A),rdar)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rdar=array.concat(rr7i("drop-capabilities"),rqmm)
+      rqmm=rr7i("asIs:drop-capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rzzy}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rn0i}
+      rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
+      rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjal(H),I,rpyz(H)]|H:=G[_];I:=count(or_none(cel.field3(H,"securityContext","capabilities","drop",null)))];count(D)==count(G)];count(A)==count([B,C])}
+      rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{cel.field3(A,"securityContext","capabilities","drop",null)!=null}
+      rpyz(A){cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))}else=false{cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))==false}
+      rn0i{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rkpx[0]!=rkpx[1]}
+      r8n3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
+      r8iu={"details":{"validation":"drop-capabilities"},"msg":rq27}{rjf4}else={"details":{"error":true,"validation":"drop-capabilities"},"msg":concat(" ",[rxv7,"(could not be evaluated)"])}
+      rjf4{rtcg;count(rnu0)!=0;ryzf("drop-capabilities");rdhu}
+      rnu0=A{is_array(rmys);B:=[C|C:=rmys[_];r1ex(C)];A:=[D|count(B)<count(rmys);E:=rmys[_];cel.member("ALL",r3jy(E,"drop"))==false;rfbd;rv11(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," keeps the default capabilities; set capabilities.drop to [ALL]"])];(count(A)+count(B))==count(rmys)}
+      rv11(A){count(rdar)<=0}else{cel.member(name_of(A),rdar)==false}
+      rdhu{not rhzd}else{cel.member("asIs:drop-capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rkpx[0]!=rkpx[1]}
+      rq27=cel.message(A){concat("",[input.parameters.rule_name,": ",rnu0[0],r8ee],A)}else=rxv7
+      rxv7=concat("",[input.parameters.rule_name,": ","capabilities.drop must have ALL",r8ee])
+      rb75{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];r929(B)];count(A)==count(rmys)}else{reo1("cgroup-options")}else{rhzd;cel.member("asIs:cgroup-options",excused);rsqf}
+      r929(A){cel.member(cel.field3(A,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])}else{count(rz5u)>0;cel.member(name_of(A),rz5u)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rz5u=array.concat(rr7i("cgroup-options"),r587)
+      r587=rr7i("asIs:cgroup-options"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rhv9}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r567}
+      rhv9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
+      rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","cgroupOptions","mountMode",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      r567{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdzy[0]!=rdzy[1]}
+      rsqf{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
+      runi={"details":{"validation":"cgroup-options"},"msg":rjs7}{r67f}else={"details":{"error":true,"validation":"cgroup-options"},"msg":concat(" ",[r2yj,"(could not be evaluated)"])}
+      r67f{rtcg;count(rl18)!=0;ryzf("cgroup-options");r7j_2}
+      rl18=A{is_array(rmys);B:=[C|C:=rmys[_];r929(C)];A:=[D|count(B)<count(rmys);E:=rmys[_];cel.member(cel.field3(E,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])==false;rp0i(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," asks for writable cgroups; remove cgroupOptions.mountMode"])];(count(A)+count(B))==count(rmys)}
+      rp0i(A){count(rz5u)<=0}else{cel.member(name_of(A),rz5u)==false}
+      r7j_2{not rhzd}else{cel.member("asIs:cgroup-options",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdzy[0]!=rdzy[1]}
+      rjs7=cel.message(A){concat("",[input.parameters.rule_name,": ",rl18[0],r8ee],A)}else=r2yj
+      r2yj=concat("",[input.parameters.rule_name,": ","cgroupOptions.mountMode must be ReadOnly",r8ee])
+      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
+      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
+      r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      violation[result]{result:=findings[_];not admitted_otherwise}
+      admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
+      passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}
     target: admission.k8s.gatekeeper.sh

@@ -135,1229 +135,171 @@ spec:
   - libs:
     - |
       package lib.cel
-      field(x, name) = value {
-        value := object.get(x, name, null)
-      } else = null {
-        not is_array(x)
-      }
-      field_or(x, name, other) = value {
-        value := object.get(x, name, other)
-      } else = other {
-        not is_array(x)
-      }
-      field2(x, a, b, other) = value {
-        value := object.get(object.get(x, a, {}), b, other)
-      } else = field_or(field(x, a), b, other)
-      field3(x, a, b, c, other) = value {
-        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
-      } else = field_or(field(field(x, a), b), c, other)
-      lacks(x, name) {
-        object.get(x, name, set()) == set()
-      } else {
-        not is_object(x)
-        not is_array(x)
-      }
-      lacks_key(x, key) {
-        is_array(x)
-        is_int(key)
-        [value | value := x[key]] == []
-      } else {
-        {"string", "number", "boolean"}[type_name(key)]
-        lacks(x, key)
-      }
-      items(x) = x {
-        is_array(x)
-      } else = sort([key | _ = x[key]]) {
-        is_object(x)
-      }
-      member(x, collection) {
-        is_array(collection)
-        collection[_] == x
-      } else {
-        is_object(collection)
-        _ = collection[x]
-      } else = false {
-        {"array", "object"}[type_name(collection)]
-      }
-      slice(list, start, end) = array.slice(list, start, end) {
-        0 <= start
-        start <= end
-        end <= count(list)
-      }
-      is_int(x) {
-        floor(x) == x
-        x <= 9223372036854775807
-        x >= -9223372036854775808
-      }
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-      to_int(x) = int64(to_number(x) + 0) {
-        regex.match(`^[+-]?[0-9]+$`, x)
-      } else = int64(floor(x)) {
-        x >= 0
-      } else = int64(ceil(x))
-      to_string(x) = x {
-        is_string(x)
-      } else = format_int(x, 10) {
-        is_int(x)
-      } else = sprintf("%g", [to_number(sprintf("%ve0", [x]))]) {
-        is_number(x)
-        regex.match(`^-?[0-9]+$`, json.marshal(x))
-      } else = sprintf("%g", [x]) {
-        is_number(x)
-      } else = json.marshal(x) {
-        is_boolean(x)
-      }
-      operation = given {
-        given := input.review.operation
-        given != ""
-      } else = "CREATE"
-      new_object = given {
-        not input.review.operation == "DELETE"
-        given := input.review.object
-      } else = null
-      old_object = object.get(input.review, "oldObject", null)
-      objects = {"new": new_object, "old": old_object}
-      user_info = object.get(input.review, "userInfo", {})
-      message(text) = trimmed {
-        trimmed := trim_space(text)
-        trimmed != ""
-        not contains(trimmed, "\n")
-        count(hex.encode(trimmed)) <= 10240
-      }
-      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-      not_given(names) = set() {
-        count(object.filter(input.parameters, names)) == count(names)
-      } else = names - {name | _ = input.parameters[name]}
-      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      field(A,B)=C{object.get(A,B,null,C)}else=null{not is_array(A)}
+      field_or(A,B,C)=D{object.get(A,B,C,D)}else=C{not is_array(A)}
+      field2(A,B,C,D)=E{object.get(object.get(A,B,{}),C,D,E)}else=field_or(field(A,B),C,D)
+      field3(A,B,C,D,E)=F{object.get(object.get(object.get(A,B,{}),C,{}),D,E,F)}else=field_or(field(field(A,B),C),D,E)
+      lacks(A,B){object.get(A,B,set())==set()}else{not is_object(A);not is_array(A)}
+      lacks_key(A,B){is_array(A);is_int(B);[C|C:=A[B]]==[]}else{{"boolean","number","string"}[type_name(B)];lacks(A,B)}
+      items(A)=A{is_array(A)}else=sort([B|_=A[B]]){is_object(A)}
+      member(A,B){is_array(B);B[_]==A}else{is_object(B);_=B[A]}else=false{{"array","object"}[type_name(B)]}
+      slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
+      is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
+      int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
+      to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      operation=A{A:=input.review.operation;A!=""}else="CREATE"
+      new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
+      old_object=object.get(input.review,"oldObject",null)
+      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      user_info=object.get(input.review,"userInfo",{})
+      message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
+      now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
+      substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
+      find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_runtime_class
-
       import data.lib.cel
-
-      findings[result] {
-        applies
-        not class_holds
-        result := class_finding
-      }
-
-      findings[result] {
-        count(input.parameters.rule_podTemplates) != 0
-        applies
-        not readable_holds
-        result := readable_finding
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
-        name := missing_parameters[_]
-        v := sprintf("runtime-class: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
-      }
-
-      missing_parameters = cel.not_given(required_2) {
-        required_2 := {"allowed", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
-      }
-
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        not_is_expanded
-      }
-
-      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = v_5 {
-        v := object.get(input.review, "resource", null)
-        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-
-      not_is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
-      } else {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
-        count(v_3) == count(v_2)
-      }
-
-      not_is_expanded_2(owner) {
-        cel.field_or(owner, "uid", "-") != ""
-      } else {
-        _ = owner.controller
-      }
-
-      is_in_patterns {
-        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(v_2) == count(rule_patterns)
-        v_4 := [pattern_2 |
-          pattern_2 := rule_excluded_patterns[_]
-          regex.match(pattern_2, namespace_name) == false
-        ]
-
-        count(v_4) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        v_2 := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(v_2, prefix)
-      }
-
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      not_applies {
-        not_is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      not_is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
-      } else {
-        is_expanded
-      }
-
-      is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
-        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
-        owner.uid == ""
-        cel.lacks(owner, "controller")
-      }
-
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
-
-      match_error_2 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      class_holds {
-        is_skipped
-      } else {
-        class == ""
-        class_holds_2
-      } else {
-        class != ""
-        input.parameters.allowed[_] == class
-      } else {
-        keeps_pods
-        class_holds_3
-      } else {
-        is_excused("class")
-      } else {
-        has_as_is
-        cel.member("asIs:class", excused)
-        class_holds_4
-      }
-
-      is_skipped {
-        is_out_of_scope
-      } else {
-        is_unreadable
-      }
-
-      is_out_of_scope {
-        is_beside_exception
-      } else {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels("new")
-        is_out_of_scope_2
-      }
-
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        v_2 := [e | e := exceptions[_]; not e.only]
-        count(v_2) == count(exceptions)
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = v_4 {
-        rule_exception_keys[_] == "ends"
-        v_3 := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          exceptions_2(e)
-        ]
-
-        v_4 := [e_2 |
-          count(v_3) < count(labelled_exceptions)
-          e_2 := labelled_exceptions[_]
-          exceptions_3(e_2)
-        ]
-
-        count(v_4) + count(v_3) == count(labelled_exceptions)
-      }
-
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = v_7 {
-        rule_exception_keys[_] == "labels"
-        v_6 := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, template_labels])
-        ]
-
-        v_7 := [e_2 |
-          count(v_6) < count(named_exceptions)
-          e_2 := named_exceptions[_]
-          labelled_exceptions_3(e_2)
-        ]
-
-        count(v_7) + count(v_6) == count(named_exceptions)
-      }
-
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = v_6 {
-        rule_exception_keys[_] == "names"
-        v_5 := [e |
-          e := nearby_exceptions[_]
-          v_2 := e.names
-          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
-          count(v_4) == count(v_2)
-          named_exceptions_2(e)
-        ]
-
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions)
-          e_2 := nearby_exceptions[_]
-          named_exceptions_3(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions)
-      }
-
-      nearby_exceptions = v_6 {
-        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions_3)
-          e_2 := nearby_exceptions_3[_]
-          nearby_exceptions_4(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions_3)
-      }
-
-      nearby_exceptions_3 = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = v_4 {
-        v_2 := rule_exceptions_in[nearby_exceptions_2]
-        v_4 := [rule_exceptions[i] | i := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      nearby_exceptions_2 = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        v := namespace_key
-        not rule_exceptions_in[v]
-      }
-
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-
-      nearby_exceptions_4(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-
-      workload_names = [own_name, v_6] {
-        rule_exception_keys[_] == "jobs"
-        kind == "batch/Job"
-        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
-      } else = array.concat(array.concat([own_name], v_5), v_10) {
-        workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
-        count(v_10) == count(controllers)
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        kind != "batch/Job"
-      }
-
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
-        v_6 := [owner_2 |
-          count(v_4) < count(v_2)
-          owner_2 := v_2[_]
-          owner_2.controller == true
-        ]
-
-        count(v_6) + count(v_4) == count(v_2)
-      }
-
-      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
-        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
-        v_6 := [hash_2 |
-          count(v_2) < count(suffix_of_once)
-          hash_2 := suffix_of_once[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash_2)
-        ]
-
-        count(v_6) + count(v_2) == count(suffix_of_once)
-      }
-
-      suffix_of_once = v_4 {
-        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      suffix_of_2(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      suffix_of_3(owner) = v_2 {
-        v_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
-
-      named_exceptions_2(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
-      }
-
-      named_exceptions_3(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        v := e.cut
-        owner := controllers[_]
-        regex.match(v[0], owner.name)
-      }
-
-      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
-
-      labelled_template(which) = null {
-        is_custom
-        v_2 := value_at(pod_template(which), ["metadata", "labels"])
-        not is_mapping(v_2)
-      } else = pod_template(which) {
-        not is_custom
-      } else = v {
-        v := pod_template(which)
-        is_mapping(value_at(v, ["metadata", "labels"]))
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-      }
-
-      pod_template(which) = v_2 {
-        is_custom
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not is_custom
-        not is_built_in_workload
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
-      } else = v_2 {
-        not is_custom
-        input.review.kind.kind == "CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not is_custom
-        input.review.kind.kind != "CronJob"
-      }
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      is_built_in_workload {
-        not rule_listed_only
-        count(input.parameters.rule_podTemplates) == 0
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
-      }
-
-      labelled_exceptions_2(e, labels) {
-        l := e.labels[_]
-        v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
-      }
-
-      labelled_exceptions_3(e) {
-        not e.labels
-      } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
-        v_3 := e.labels
-        v_8 := [l |
-          l := v_3[_]
-          v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_has_clock_2
-      }
-
-      not_has_clock_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-
-      exceptions_3(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        has_clock_2
-      }
-
-      has_clock_2 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-
-      not_has_labels(which) {
-        input.parameters.rule_labels != []
-        v := labelled_template(which)
-        v_5 := [o |
-          o := [cel.objects[which], v][_]
-          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count([cel.objects[which], v])
-      }
-
-      not_has_labels_3(o, l) = v_4 {
-        v_4 := o.metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(o, l)
-      }
-
-      not_has_labels_2(o, l) {
-        cel.lacks(o.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(o, "metadata"), "labels")
-      }
-
-      is_out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
-      }
-
-      is_unreadable {
-        count(shape_faults) > 0
-        not_is_excused("readable")
-        is_unreadable_2
-      }
-
-      shape_faults = [] {
-        not is_custom
-      } else = ["it and its spec must be mappings"] {
-        v := pod_template("new")
-        not is_mapping(v)
-      } else = ["it and its spec must be mappings"] {
-        v := pod_spec("new")
-        not is_mapping(v)
-      } else = v_7 {
-        is_mapping(pod_template("new"))
-        v_2 := pod_spec("new")
-        is_mapping(v_2)
-        v_4 := [key |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          is_list_of_mappings(cel.field(v_2, key))
-        ]
-
-        v_7 := [concat("", [key_2, " must be a list of containers"]) |
-          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
-          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
-          not_is_list_of_mappings(cel.field(v_2, key_2))
-        ]
-
-        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        is_pod_2
-      }
-
-      is_pod_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
-      is_list_of_mappings(v) {
-        v == null
-      } else {
-        is_array(v)
-        v_2 := [item | item := v[_]; is_object(item)]
-        count(v_2) == count(v)
-      }
-
-      not_is_list_of_mappings(v) {
-        v != null
-        not_is_list_of_mappings_2(v)
-      }
-
-      not_is_list_of_mappings_2(v) {
-        not is_array(v)
-      } else {
-        item := cel.items(v)[_]
-        not is_object(item)
-      }
-
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        v := e.when
-        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
-        count(v_2) == count(v)
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        w := e.when[_]
-        rule_passing[_] == w
-      } else {
-        not e.when
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "class readable" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-
-      is_unreadable_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      }
-
-      has_as_is {
-        rule_exception_keys[_] == "asIs"
-      }
-
-      class = text(class_2)
-
-      class_2 = v_2 {
-        v_2 := final_field("runtimeClassName")[0]
-      } else = "" {
-        count(final_field("runtimeClassName")) == 0
-      }
-
-      final_field(key) = [pod_spec("new")[key]] {
-        true
-      } else = [pod_defaults[key]] {
-        cel.lacks(pod_spec("new"), key)
-      } else = [] {
-        cel.lacks(pod_spec("new"), key)
-        cel.lacks(pod_defaults, key)
-      }
-
-      pod_defaults = {} {
-        count(rule_pod_defaults) == 0
-      } else = {} {
-        is_pod
-      } else = {} {
-        template_labels["lockstep/pod-defaults"] == "off"
-      } else = rule_pod_defaults.usual {
-        count(rule_pod_defaults) != 0
-        not is_pod
-        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
-        count(rule_pod_defaults_in) == 0
-      } else = rule_pod_defaults[object.get(rule_pod_defaults_in, namespace_key, "usual")] {
-        count(rule_pod_defaults) != 0
-        not is_pod
-        cel.field_or(template_labels, "lockstep/pod-defaults", "") != "off"
-        count(rule_pod_defaults_in) != 0
-      }
-
-      rule_pod_defaults = object.get(input.parameters, "rule_podDefaults", {})
-
-      rule_pod_defaults_in = object.get(input.parameters, "rule_podDefaultsIn", {})
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      class_holds_2 {
-        not required
-      } else {
-        not_is_final
-      }
-
-      required {
-        input.parameters.required
-      }
-
-      not_is_final {
-        not is_pod
-        not_is_final_4
-      }
-
-      not_is_final_4 {
-        not templates
-      } else {
-        pod_spec("new") == null
-      } else {
-        not_is_final_2
-        not_is_final_3
-      }
-
-      templates {
-        input.parameters.templates
-      } else {
-        cel.lacks(input.parameters, "templates")
-      }
-
-      not_is_final_2 {
-        cel.old_object == null
-      } else {
-        not_restarts
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = 1 {
-        stated_replicas(which) == null
-      } else = 1 {
-        not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
-        is_built_in_workload
-      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
-        not is_built_in_workload
-      }
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        is_built_in_workload
-      } else {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      not_replicas_readable(which) {
-        not is_built_in_workload
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      not_is_final_3 {
-        count(controllers) != 0
-      } else {
-        cel.old_object != null
-        is_custom
-      }
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      class_holds_3 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        judged_by_class[0] == judged_by_class[1]
-      }
-
-      judged_by_class = v_4 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_4 := [cel.field(pod_spec_3, "runtimeClassName") | pod_spec_3 := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-
-      class_holds_4 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        judged_by_class[0] == judged_by_class[1]
-      }
-
-      class_finding = {"details": {"validation": "class"}, "msg": class_message} {
-        not_class_holds
-      } else = {"details": {"error": true, "validation": "class"}, "msg": concat(" ", [class_summary, "(could not be evaluated)"])}
-
-      not_class_holds {
-        not_is_skipped
-        not_class_holds_2
-        not_class_holds_3
-        not_is_excused("class")
-        not_class_holds_4
-      }
-
-      not_is_skipped {
-        not_is_out_of_scope
-        not_is_unreadable
-      }
-
-      not_is_out_of_scope {
-        not_is_beside_exception
-        not_is_out_of_scope_2
-      }
-
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-
-      not_is_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-
-      not_is_unreadable {
-        count(shape_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_class_holds_2 {
-        class == ""
-        required
-        is_final
-      } else {
-        class != ""
-        cel.member(class, input.parameters.allowed) == false
-      }
-
-      is_final {
-        is_pod
-      } else {
-        templates
-        pod_spec("new") != null
-        is_final_3
-      }
-
-      is_final_3 {
-        cel.old_object != null
-        restarts
-      } else {
-        count(controllers) == 0
-        is_final_2
-      }
-
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods[0] != 0
-      } else {
-        wanted_pods[1] == 0
-      }
-
-      is_final_2 {
-        cel.old_object == null
-      } else {
-        not is_custom
-      }
-
-      not_class_holds_3 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-        judged_by_class[0] != judged_by_class[1]
-      }
-
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        not_keeps_pods_2
-      }
-
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_has_labels("old")
-      }
-
-      not_keeps_pods_2 {
-        restarts
-      } else {
-        wants_more
-        count(controllers) == 0
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
-
-      not_class_holds_4 {
-        not has_as_is
-      } else {
-        cel.member("asIs:class", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_class[0] != judged_by_class[1]
-      }
-
-      class_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", "runtimeClassName ", class_message_2, "; ", class_message_3, class_message_4, match_error_2])
-      } else = class_summary
-
-      class_message_2 = "is missing" {
-        class == ""
-      } else = concat("", ["\"", class, "\" is not allowed"]) {
-        class != ""
-      }
-
-      class_message_3 = "this namespace allows no class" {
-        input.parameters.allowed == []
-      } else = concat("", ["use one of ", concat(", ", input.parameters.allowed)])
-
-      class_message_4 = template_hint {
-        class == ""
-      } else = "" {
-        class != ""
-      }
-
-      template_hint = "" {
-        is_pod
-      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
-
-      class_summary = concat("", [input.parameters.rule_name, ": ", "the runtime class is not allowed", match_error_2])
-
-      readable_holds {
-        is_out_of_scope
-      } else {
-        count(shape_faults) == 0
-      } else {
-        keeps_pods
-        pod_spec("new") == pod_spec("old")
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-        readable_holds_2
-      }
-
-      readable_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      }
-
-      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        not_readable_holds
-      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
-
-      not_readable_holds {
-        not_is_out_of_scope
-        count(shape_faults) != 0
-        not_readable_holds_2
-        not_is_excused("readable")
-        not_readable_holds_3
-      }
-
-      not_readable_holds_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-      }
-
-      not_readable_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-      }
-
-      readable_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", shape_faults[0], match_error_2])
-      } else = readable_summary
-
-      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
-
-      violation[result] {
-        result := findings[_]
-        not admitted_otherwise
-      }
-
-      admitted_otherwise {
-        other := json.unmarshal(input.parameters.rule_otherwise)
-        passing := [rival | some rival; passes_with(other.rivals[rival])]
-        passes_with(object.union(other.rule, {"rule_passing": passing}))
-      }
-
-      passes_with(changes) {
-        changed := object.union(input.parameters, changes)
-        count(findings) == 0 with input.parameters as changed
-      }
+      findings[A]{applies;not rbyr;A:=rjwq}
+      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allowed","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("runtime-class: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
+      rlgt{count(object.filter(input.parameters,{"allowed","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
+      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
+      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      r9ej{input.parameters.rule_listedOnly}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
+      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
+      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rbyr{rhqw}else{count(rjmw)>0;ryzf("readable");rtad}else{class=="";rzir}else{class!="";input.parameters.allowed[_]==class}else{rha7;rgj4}else{reo1("class")}else{rhzd;cel.member("asIs:class",excused);r8iu}
+      rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
+      r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
+      r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
+      r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
+      r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
+      rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
+      r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
+      rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
+      kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
+      rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
+      rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
+      rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
+      rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
+      ruu2(A)=B{B:=object.get(input.parameters,"rule_nameSuffixes",{})[A.kind]}else="$"{cel.lacks_key(object.get(input.parameters,"rule_nameSuffixes",{}),A.kind)}
+      stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
+      r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
+      rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
+      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
+      rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
+      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rksi(A){A==null}else{is_object(A)}
+      rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      r1nh(A){r1cz}else{cel.now>=A.ends[0]}
+      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
+      r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
+      rv8s{object.get(input.review,"subResource","")=="";rorb}
+      rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
+      rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      rzxc{cel.old_object==null}else{ryz4("old")}
+      rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
+      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      is_pod{input.review.kind.kind=="Pod";rk9c}
+      rk9c{ri69}else{input.review.kind.group==""}
+      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      r9nn(A){A!=null;rh8e(A)}
+      rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
+      ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="class readable"{not A.excuses}
+      rtad{not rhzd}else{cel.member("asIs:readable",excused)==false}
+      rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
+      class=text(class_2)
+      class_2=A{A:=r9c1("new").runtimeClassName}else=object.get(rcvj,"runtimeClassName",""){cel.lacks(r9c1("new"),"runtimeClassName")}
+      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      rzir{not rocp}else{rwv1}
+      rocp{input.parameters.required}
+      rwv1{not is_pod;r9kx}
+      r9kx{not rszy}else{r9c1("new")==null}else{rar8;rb8i}
+      rszy{input.parameters.templates}else{cel.lacks(input.parameters,"templates")}
+      rar8{cel.old_object==null}else{rvfl}
+      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rb8i{count(rflj)!=0}else{cel.old_object!=null;rt8k}
+      rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      rgj4{r9c1("new")==r9c1("old")}else{r8s[0]==r8s[1]}
+      r8s=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"runtimeClassName")|D:=[B,C][_]];count(A)==count([B,C])}
+      reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
+      r8iu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{r8s[0]==r8s[1]}
+      rjwq={"details":{"validation":"class"},"msg":rpvn}{r7zy}else={"details":{"error":true,"validation":"class"},"msg":concat(" ",[r6cf,"(could not be evaluated)"])}
+      r7zy{rlr4;rprv;rw6l;ryku;ryzf("class");rty0}
+      rlr4{rltj;rnkx}
+      rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
+      rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
+      rprv{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rw6l{class=="";rocp;rody}else{class!="";cel.member(class,input.parameters.allowed)==false}
+      rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
+      rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
+      rya2{r2qq("new")!=r2qq("old");rf3u}
+      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rz3i{cel.old_object==null}else{not rt8k}
+      ryku{ro5}else{r9c1("new")!=r9c1("old");r8s[0]!=r8s[1]}
+      ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
+      rat2{rya2}else{rhw4;count(rflj)==0}
+      rhw4{r9ry[0]>r9ry[1]}
+      rty0{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8s[0]!=r8s[1]}
+      rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ","runtimeClassName ",rgkz,"; ",r8yt,r7k6,r8ee],A)}else=r6cf
+      rgkz="is missing"{class==""}else=concat("",["\"",class,"\" is not allowed"]){class!=""}
+      r8yt="this namespace allows no class"{not input.parameters.allowed[0]}else=concat("",["use one of ",concat(", ",input.parameters.allowed)])
+      r7k6=r3su{class==""}else=""{class!=""}
+      r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
+      r6cf=concat("",[input.parameters.rule_name,": ","the runtime class is not allowed",r8ee])
+      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
+      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
+      r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      violation[result]{result:=findings[_];not admitted_otherwise}
+      admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
+      passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}
     target: admission.k8s.gatekeeper.sh

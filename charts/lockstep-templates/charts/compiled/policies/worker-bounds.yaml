@@ -190,2763 +190,362 @@ spec:
   - libs:
     - |
       package lib.cel
-      field(x, name) = value {
-        value := object.get(x, name, null)
-      } else = null {
-        not is_array(x)
-      }
-      field_or(x, name, other) = value {
-        value := object.get(x, name, other)
-      } else = other {
-        not is_array(x)
-      }
-      field2(x, a, b, other) = value {
-        value := object.get(object.get(x, a, {}), b, other)
-      } else = field_or(field(x, a), b, other)
-      field3(x, a, b, c, other) = value {
-        value := object.get(object.get(object.get(x, a, {}), b, {}), c, other)
-      } else = field_or(field(field(x, a), b), c, other)
-      lacks(x, name) {
-        object.get(x, name, set()) == set()
-      } else {
-        not is_object(x)
-        not is_array(x)
-      }
-      lacks_key(x, key) {
-        is_array(x)
-        is_int(key)
-        [value | value := x[key]] == []
-      } else {
-        {"string", "number", "boolean"}[type_name(key)]
-        lacks(x, key)
-      }
-      items(x) = x {
-        is_array(x)
-      } else = sort([key | _ = x[key]]) {
-        is_object(x)
-      }
-      member(x, collection) {
-        is_array(collection)
-        collection[_] == x
-      } else {
-        is_object(collection)
-        _ = collection[x]
-      } else = false {
-        {"array", "object"}[type_name(collection)]
-      }
-      index_of(x, item) = min(array.concat([i | x[i] == item], [count(x)])) {
-        is_array(x)
-        x[_] == item
-      } else = -1 {
-        is_array(x)
-      } else = text_index_of(x, item, 0)
-      slice(list, start, end) = array.slice(list, start, end) {
-        0 <= start
-        start <= end
-        end <= count(list)
-      }
-      is_int(x) {
-        floor(x) == x
-        x <= 9223372036854775807
-        x >= -9223372036854775808
-      }
-      int64(n) = n {
-        n <= 9223372036854775807
-        n >= -9223372036854775808
-      }
-      plus_any(a, b) = total {
-        total := array.concat(a, b)
-      } else = total {
-        total := concat("", [a, b])
-      } else = int64(a + b) {
-        is_int(a)
-        is_int(b)
-      }
-      quotient(a, b) = (a - (a % b)) / b
-      remainder(a, b) = a % b {
-        _ = int64(quotient(a, b))
-      }
-      sum_ints(list) = 0 {
-        count(list) == 0
-      } else = sum(list) {
-        count(list) < 9000
-        max(list) < 1000000000000000
-        min(list) > -1000000000000000
-      } else = totals[count(list) - 1] {
-        low := [part | part := list[_] % 1000000000]
-        high := [quotient(n, 1000000000) | n := list[_]]
-        totals := [int64((sum(array.slice(high, 0, i + 1)) * 1000000000) + sum(array.slice(low, 0, i + 1))) | _ = list[i]]
-        count(totals) == count(list)
-      }
-      to_int(x) = int64(to_number(x) + 0) {
-        regex.match(`^[+-]?[0-9]+$`, x)
-      } else = int64(floor(x)) {
-        x >= 0
-      } else = int64(ceil(x))
-      to_string(x) = x {
-        is_string(x)
-      } else = format_int(x, 10) {
-        is_int(x)
-      } else = sprintf("%g", [to_number(sprintf("%ve0", [x]))]) {
-        is_number(x)
-        regex.match(`^-?[0-9]+$`, json.marshal(x))
-      } else = sprintf("%g", [x]) {
-        is_number(x)
-      } else = json.marshal(x) {
-        is_boolean(x)
-      }
-      quantity(text) = thousandths {
-        suffix := trim_left(text, "0123456789")
-        thousandths := to_number(trim_suffix(text, suffix)) * thousandths_in[suffix]
-        thousandths <= 9000000000000000000
-      } else = _parse_quantity(text)
-      thousandths_in = {
-        "m": 1, "": 1000, "k": 1000000, "M": 1000000000, "G": 1000000000000, "T": 1000000000000000,
-        "Ki": 1024000, "Mi": 1048576000, "Gi": 1073741824000, "Ti": 1099511627776000,
-      }
-      is_quantity(text) {
-        regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`, text)
-      } else {
-        _ = _quantity_parts(text)
-      } else = false {
-        is_string(text)
-      }
-      _parse_quantity(text) = _from_nanos(sign, nanos) {
-        [sign, whole, fraction, exponent, shift] := _quantity_parts(text)
-        abs(exponent) < 1000000000
-        nanos := _scale(concat("", [whole, fraction]), (exponent + 9) - count(fraction), shift)
-      }
-      _quantity_parts(text) = [sign, whole, fraction, exponent, shift] {
-        text != ""
-        [[_, sign, whole, fraction, suffix]] := regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`, text, 1)
-        [exponent, shift] := _suffix(suffix)
-        not _needs_digits(concat("", [whole, fraction]), exponent, shift)
-      }
-      _suffix(suffix) = powers {
-        powers := {
-          "n": [-9, 0], "u": [-6, 0], "m": [-3, 0], "": [0, 0], "k": [3, 0], "M": [6, 0], "G": [9, 0], "T": [12, 0], "P": [15, 0], "E": [18, 0],
-          "Ki": [0, 10], "Mi": [0, 20], "Gi": [0, 30], "Ti": [0, 40], "Pi": [0, 50], "Ei": [0, 60],
-        }[suffix]
-      } else = [int64(to_number(substring(suffix, 1, -1)) + 0), 0] {
-        regex.match(`^[eE][+-]?[0-9]+$`, suffix)
-      }
-      _needs_digits(digits, exponent, shift) {
-        digits == ""
-        max([-9 - exponent, shift - 40]) > 0
-      }
-      _scale(digits, places, shift) = "0" {
-        trim_left(digits, "0") == ""
-      } else = _round_up(_move_point(digits, places)) {
-        shift == 0
-      } else = nanos {
-        nanos := _shift_left(_move_point(digits, places), shift)
-        to_number(trim_left(nanos, "0")) < 9223372036854775807000000000
-      } else = "9223372036854775807000000000" {
-        shift > 0
-      }
-      _move_point(digits, places) = [concat("", [digits, _zeros(places)]), ""] {
-        places >= 0
-        places < 400
-      } else = [substring(digits, 0, point), substring(digits, point, -1)] {
-        places < 0
-        point := max([0, count(digits) + places])
-      }
-      _round_up(number) = number[0] {
-        trim_left(number[1], "0") == ""
-      } else = concat("", [substring(head, 0, end), format_int(to_number(substring(head, end, 1)) + 1, 10), _zeros(count(number[0]) - end)]) {
-        head := trim_right(concat("", ["0", number[0]]), "9")
-        end := count(head) - 1
-      }
-      _shift_left(number, shift) = concat("", [format_int(top, 10), _pad(high, 18), _pad(low, 18)]) {
-        whole := trim_left(number[0], "0")
-        count(whole) <= 36
-        digits := concat("", [_zeros(36 - count(whole)), whole, number[1], _zeros(73)])
-        rest := min([1, count(trim_left(substring(digits, 108, -1), "0"))])
-        carry := _carry(digits, 2, shift, _carry(digits, 3, shift, _carry(digits, 4, shift, _carry(digits, 5, shift, rest))))
-        [middle, low] := _limb(digits, 1, shift, carry)
-        [top, high] := _limb(digits, 0, shift, middle)
-      }
-      _limb(digits, i, shift, carry) = [to_number(substring(wide, 0, 19)) + quotient(low, 1000000000000000000), low % 1000000000000000000] {
-        exact := json.marshal(bits.lsh(to_number(substring(digits, i * 18, 18)) + 0, shift))
-        wide := concat("", [_zeros(37 - count(exact)), exact])
-        low := to_number(substring(wide, 19, 18)) + carry
-      }
-      _carry(digits, i, shift, carry) = high + min([1, low]) {
-        [high, low] := _limb(digits, i, shift, carry)
-      }
-      _zeros(n) = substring(sprintf("%0*d", [n + 1, 0]), 1, -1)
-      _pad(n, width) = concat("", [_zeros(width - count(digits)), digits]) {
-        digits := format_int(n, 10)
-      }
-      _from_nanos(sign, nanos) = 0 {
-        trim_left(nanos, "0") == ""
-      } else = thousandths {
-        endswith(nanos, "000000")
-        thousandths := to_number(concat("", [sign, trim_suffix(nanos, "000000")])) + 0
-        abs(thousandths) <= 9000000000000000000
-      } else = to_number(concat("", [trim_left(sign, "+"), trim_left(nanos, "0"), "e-6"]))
-      _is_plain(q) {
-        floor(q) == q
-        abs(q) <= 9000000000000000000
-      }
-      _units_and_nanos(q) = [quotient(q, 1000), (q % 1000) * 1000000] {
-        _is_plain(q)
-      } else = [int64(sign * to_number(substring(digits, 0, point))), sign * to_number(substring(digits, point, 9))] {
-        sign := quantity_sign(q)
-        digits := concat("", [_zeros(9), trim_left(trim_suffix(json.marshal(q), "e-6"), "-")])
-        point := count(digits) - 9
-      }
-      _from_units(units, nanos) = _from_nanos("", concat("", [format_int(whole, 10), _pad(part, 9)])) {
-        part := (nanos + 2000000000) % 1000000000
-        whole := units + ((nanos - part) / 1000000000)
-        whole >= 0
-      } else = _from_nanos("-", concat("", [format_int(whole, 10), _pad(part, 9)])) {
-        part := (2000000000 - nanos) % 1000000000
-        whole := (0 - units) - ((nanos + part) / 1000000000)
-      }
-      quantity_add(a, b) = total {
-        _is_plain(a)
-        _is_plain(b)
-        total := a + b
-        abs(total) <= 9000000000000000000
-      } else = _from_units(x[0] + y[0], x[1] + y[1]) {
-        x := _units_and_nanos(a)
-        y := _units_and_nanos(b)
-      }
-      quantity_sign(q) = compare(q, 0)
-      compare(a, b) = -1 {
-        a < b
-      } else = 1 {
-        a > b
-      } else = 0
-      milli(q) = q {
-        floor(q) == q
-        q <= 9000000000000000000
-        q >= -9000000000000000000
-      } else = (units * 1000) + (quantity_sign(q) * ceil(abs(nanos) / 1000000)) {
-        q < 9000000000000000000
-        q > -9000000000000000000
-        [units, nanos] := _units_and_nanos(q)
-      }
-      operation = given {
-        given := input.review.operation
-        given != ""
-      } else = "CREATE"
-      new_object = given {
-        not input.review.operation == "DELETE"
-        given := input.review.object
-      } else = null
-      old_object = object.get(input.review, "oldObject", null)
-      objects = {"new": new_object, "old": old_object}
-      user_info = object.get(input.review, "userInfo", {})
-      message(text) = trimmed {
-        trimmed := trim_space(text)
-        trimmed != ""
-        not contains(trimmed, "\n")
-        count(hex.encode(trimmed)) <= 10240
-      }
-      now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-      not_given(names) = set() {
-        count(object.filter(input.parameters, names)) == count(names)
-      } else = names - {name | _ = input.parameters[name]}
-      substring_between(text, start, end) = concat("", slice(split(text, ""), start, end))
-      substring_from(text, start) = substring(text, start, -1) {
-        regex.match(`^[[:ascii:]]*$`, text)
-        start >= 0
-        start < count(text)
-      } else = substring_between(text, start, count(text))
-      text_index_of(text, part, from) = from {
-        is_string(text)
-        part == ""
-      } else = found {
-        from >= 0
-        offsets := _offsets(text, part)
-        found := min([i | i := offsets[_]; i >= from])
-      } else = -1 {
-        from >= 0
-        _ = _offsets(text, part)
-      }
-      _offsets(text, part) = [i | _ = chars[i]; array.slice(chars, i, i + count(wanted)) == wanted] {
-        chars := split(text, "")
-        wanted := split(part, "")
-      }
-      find(text, pattern) = concat("", regex.find_n(pattern, text, 1))
+      field(A,B)=C{object.get(A,B,null,C)}else=null{not is_array(A)}
+      field_or(A,B,C)=D{object.get(A,B,C,D)}else=C{not is_array(A)}
+      field2(A,B,C,D)=E{object.get(object.get(A,B,{}),C,D,E)}else=field_or(field(A,B),C,D)
+      field3(A,B,C,D,E)=F{object.get(object.get(object.get(A,B,{}),C,{}),D,E,F)}else=field_or(field(field(A,B),C),D,E)
+      lacks(A,B){object.get(A,B,set())==set()}else{not is_object(A);not is_array(A)}
+      lacks_key(A,B){is_array(A);is_int(B);[C|C:=A[B]]==[]}else{{"boolean","number","string"}[type_name(B)];lacks(A,B)}
+      items(A)=A{is_array(A)}else=sort([B|_=A[B]]){is_object(A)}
+      member(A,B){is_array(B);B[_]==A}else{is_object(B);_=B[A]}else=false{{"array","object"}[type_name(B)]}
+      index_of(A,B)=min(array.concat([C|A[C]==B],[count(A)])){is_array(A);A[_]==B}else=-1{is_array(A)}else=text_index_of(A,B,0)
+      slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
+      is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
+      int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      quotient(A,B)=(A - (A%B))/B
+      remainder(A,B)=A%B{_=int64(quotient(A,B))}
+      sum_ints(A)=0{count(A)==0}else=sum(A){count(A)<9000;max(A)<1000000000000000;min(A)>-1000000000000000}else=B[count(A) - 1]{C:=[D|D:=A[_]%1000000000];E:=[quotient(F,1000000000)|F:=A[_]];B:=[int64((sum(array.slice(E,0,G+1))*1000000000)+sum(array.slice(C,0,G+1)))|_=A[G]];count(B)==count(A)}
+      to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
+      to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      quantity(A)=B{trim_left(A,"0123456789",C);B:=to_number(trim_suffix(A,C))*thousandths_in[C];B<=9000000000000000000}else=_parse_quantity(A)
+      thousandths_in={"":1000,"G":1000000000000,"Gi":1073741824000,"Ki":1024000,"M":1000000000,"Mi":1048576000,"T":1000000000000000,"Ti":1099511627776000,"k":1000000,"m":1}
+      is_quantity(A){regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`,A)}else{_=_quantity_parts(A)}else=false{is_string(A)}
+      _parse_quantity(A)=_from_nanos(B,C){[B,D,E,F,G]:=_quantity_parts(A);abs(F)<1000000000;_scale(concat("",[D,E]),(F+9) - count(E),G,C)}
+      _quantity_parts(A)=[B,C,D,E,F]{A!="";[[_,B,C,D,G]]:=regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`,A,1);[E,F]:=_suffix(G);not _needs_digits(concat("",[C,D]),E,F)}
+      _suffix(A)=B{B:={"":[0,0],"E":[18,0],"Ei":[0,60],"G":[9,0],"Gi":[0,30],"Ki":[0,10],"M":[6,0],"Mi":[0,20],"P":[15,0],"Pi":[0,50],"T":[12,0],"Ti":[0,40],"k":[3,0],"m":[-3,0],"n":[-9,0],"u":[-6,0]}[A]}else=[int64(to_number(substring(A,1,-1))+0),0]{regex.match(`^[eE][+-]?[0-9]+$`,A)}
+      _needs_digits(A,B,C){A=="";max([-9 - B,C - 40])>0}
+      _scale(A,B,C)="0"{trim_left(A,"0")==""}else=_round_up(_move_point(A,B)){C==0}else=D{_shift_left(_move_point(A,B),C,D);to_number(trim_left(D,"0"))<9223372036854775807000000000}else="9223372036854775807000000000"{C>0}
+      _move_point(A,B)=[concat("",[A,_zeros(B)]),""]{B>=0;B<400}else=[substring(A,0,C),substring(A,C,-1)]{B<0;max([0,count(A)+B],C)}
+      _round_up(A)=A[0]{trim_left(A[1],"0")==""}else=concat("",[substring(B,0,C),format_int(to_number(substring(B,C,1))+1,10),_zeros(count(A[0]) - C)]){trim_right(concat("",["0",A[0]]),"9",B);C:=count(B) - 1}
+      _shift_left(A,B)=concat("",[format_int(C,10),_pad(D,18),_pad(E,18)]){trim_left(A[0],"0",F);count(F)<=36;concat("",[_zeros(36 - count(F)),F,A[1],_zeros(73)],G);min([1,count(trim_left(substring(G,108,-1),"0"))],H);_carry(G,2,B,_carry(G,3,B,_carry(G,4,B,_carry(G,5,B,H))),I);[J,E]:=_limb(G,1,B,I);[C,D]:=_limb(G,0,B,J)}
+      _limb(A,B,C,D)=[to_number(substring(E,0,19))+quotient(F,1000000000000000000),F%1000000000000000000]{json.marshal(bits.lsh(to_number(substring(A,B*18,18))+0,C),G);concat("",[_zeros(37 - count(G)),G],E);F:=to_number(substring(E,19,18))+D}
+      _carry(A,B,C,D)=E+min([1,F]){[E,F]:=_limb(A,B,C,D)}
+      _zeros(A)=substring(sprintf("%0*d",[A+1,0]),1,-1)
+      _pad(A,B)=concat("",[_zeros(B - count(C)),C]){format_int(A,10,C)}
+      _from_nanos(A,B)=0{trim_left(B,"0")==""}else=C{endswith(B,"000000");C:=to_number(concat("",[A,trim_suffix(B,"000000")]))+0;abs(C)<=9000000000000000000}else=to_number(concat("",[trim_left(A,"+"),trim_left(B,"0"),"e-6"]))
+      _is_plain(A){floor(A)==A;abs(A)<=9000000000000000000}
+      _units_and_nanos(A)=[quotient(A,1000),(A%1000)*1000000]{_is_plain(A)}else=[int64(B*to_number(substring(C,0,D))),B*to_number(substring(C,D,9))]{quantity_sign(A,B);concat("",[_zeros(9),trim_left(trim_suffix(json.marshal(A),"e-6"),"-")],C);D:=count(C) - 9}
+      _from_units(units,A)=_from_nanos("",concat("",[format_int(B,10),_pad(C,9)])){C:=(A+2000000000)%1000000000;B:=units+((A - C)/1000000000);B>=0}else=_from_nanos("-",concat("",[format_int(B,10),_pad(C,9)])){C:=(2000000000 - A)%1000000000;B:=(0 - units) - ((A+C)/1000000000)}
+      quantity_add(A,B)=C{_is_plain(A);_is_plain(B);C:=A+B;abs(C)<=9000000000000000000}else=_from_units(C[0]+D[0],C[1]+D[1]){_units_and_nanos(A,C);_units_and_nanos(B,D)}
+      quantity_sign(A)=compare(A,0)
+      compare(A,B)=-1{A<B}else=1{A>B}else=0
+      milli(A)=A{floor(A)==A;A<=9000000000000000000;A>=-9000000000000000000}else=(units*1000)+(quantity_sign(A)*ceil(abs(B)/1000000)){A<9000000000000000000;A>-9000000000000000000;[units,B]:=_units_and_nanos(A)}
+      operation=A{A:=input.review.operation;A!=""}else="CREATE"
+      new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
+      old_object=object.get(input.review,"oldObject",null)
+      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      user_info=object.get(input.review,"userInfo",{})
+      message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
+      now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
+      substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
+      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
+      text_index_of(A,B,C)=C{is_string(A);B==""}else=D{C>=0;_offsets(A,B,E);min([F|F:=E[_];F>=C],D)}else=-1{C>=0;_=_offsets(A,B)}
+      _offsets(A,B)=[C|_=D[C];array.slice(D,C,C+count(E))==E]{split(A,"",D);split(B,"",E)}
+      find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_worker_bounds
-
       import data.lib.cel
-
-      findings[result] {
-        input.parameters.containers[0]
-        applies
-        not named_containers_holds
-        result := named_containers_finding
-      }
-
-      findings[result] {
-        input.parameters.limits_max[0]
-        applies
-        not limit_max_holds
-        result := limit_max_finding
-      }
-
-      findings[result] {
-        input.parameters.requests_max[0]
-        applies
-        not request_max_holds
-        result := request_max_finding
-      }
-
-      findings[result] {
-        input.parameters.requests_min[0]
-        applies
-        not request_min_holds
-        result := request_min_finding
-      }
-
-      findings[result] {
-        limits_max_ratio[0]
-        applies
-        not limit_ratio_holds
-        result := limit_ratio_finding
-      }
-
-      findings[result] {
-        input.parameters.podRequests_max[0]
-        applies
-        not pod_request_max_holds
-        result := pod_request_max_finding
-      }
-
-      findings[result] {
-        count(input.parameters.rule_podTemplates) != 0
-        applies
-        not readable_holds
-        result := readable_finding
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": v}] {
-        name := missing_parameters[_]
-        v := sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template", [name])
-      }
-
-      missing_parameters = cel.not_given(required) {
-        required := {"containers", "limits_max", "podRequests_max", "requests_max", "requests_min", "rule_exemptGroups", "rule_exemptUsers", "rule_labels", "rule_name", "rule_podTemplates", "rule_requests"}
-      }
-
-      findings[{"details": {"error": true, "validation": ""}, "msg": match_error}] {
-        not applies
-        not not_applies
-      }
-
-      applies {
-        is_judged_request
-        is_in_patterns
-        not is_exempt_user
-        not is_in_exempt_group
-      }
-
-      is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " "))
-        not_is_expanded
-      }
-
-      is_judged_request_2 = concat("", [input.review.kind.group, "/", input.review.kind.kind]) {
-        object.get(input.review, "subResource", "") == ""
-      } else = v_5 {
-        v := object.get(input.review, "resource", null)
-        v_5 := concat("", [cel.field_or(v, "group", ""), "/", cel.field_or(v, "resource", ""), "/", object.get(input.review, "subResource", "")])
-      }
-
-      not_is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") != ""
-      } else {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_3 := [owner | owner := v_2[_]; not_is_expanded_2(owner)]
-        count(v_3) == count(v_2)
-      }
-
-      not_is_expanded_2(owner) {
-        cel.field_or(owner, "uid", "-") != ""
-      } else {
-        _ = owner.controller
-      }
-
-      is_in_patterns {
-        v_2 := [pattern | pattern := rule_patterns[_]; regex.match(pattern, namespace_name)]
-        count(v_2) == count(rule_patterns)
-        v_4 := [pattern_2 |
-          pattern_2 := rule_excluded_patterns[_]
-          regex.match(pattern_2, namespace_name) == false
-        ]
-
-        count(v_4) == count(rule_excluded_patterns)
-      }
-
-      rule_patterns = object.get(input.parameters, "rule_patterns", [])
-
-      namespace_name = object.get(input.review, "name", "") {
-        rule_listed_only
-        input.review.kind.kind == "Namespace"
-        input.review.kind.group == ""
-      } else = object.get(input.review, "namespace", "")
-
-      rule_listed_only {
-        input.parameters.rule_listedOnly
-      }
-
-      rule_excluded_patterns = object.get(input.parameters, "rule_excludedPatterns", [])
-
-      is_exempt_user {
-        count(input.parameters.rule_exemptUsers) > 0
-        input.parameters.rule_exemptUsers[_] == cel.user_info.username
-      } else {
-        count(rule_exempt_user_prefixes) > 0
-        v_2 := cel.user_info.username
-        prefix := rule_exempt_user_prefixes[_]
-        startswith(v_2, prefix)
-      }
-
-      rule_exempt_user_prefixes = object.get(input.parameters, "rule_exemptUserPrefixes", [])
-
-      is_in_exempt_group {
-        count(input.parameters.rule_exemptGroups) > 0
-        group := cel.user_info.groups[_]
-        input.parameters.rule_exemptGroups[_] == group
-      }
-
-      not_applies {
-        not_is_judged_request
-      } else {
-        not_is_in_patterns
-      } else {
-        is_exempt_user
-      } else {
-        is_in_exempt_group
-      }
-
-      not_is_judged_request {
-        cel.member(is_judged_request_2, split(object.get(input.parameters.rule_requests, cel.operation, ""), " ")) == false
-      } else {
-        is_expanded
-      }
-
-      is_expanded {
-        cel.field_or(object.get(input.review, "resource", null), "resource", "") == ""
-        owner := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))[_]
-        owner.uid == ""
-        cel.lacks(owner, "controller")
-      }
-
-      not_is_in_patterns {
-        pattern := rule_patterns[_]
-        regex.match(pattern, namespace_name) == false
-      } else {
-        pattern := rule_excluded_patterns[_]
-        regex.match(pattern, namespace_name)
-      }
-
-      match_error = concat("", [input.parameters.rule_name, ": ", "a match condition could not be evaluated", match_error_2])
-
-      match_error_2 = "" {
-        rule_help == ""
-      } else = concat("", ["; ", rule_help])
-
-      rule_help = object.get(input.parameters, "rule_help", "")
-
-      named_containers_holds {
-        is_skipped
-      } else {
-        count(problems_named_containers) == 0
-      } else {
-        is_excused("named-containers")
-      } else {
-        has_as_is
-        cel.member("asIs:named-containers", excused)
-        named_containers_holds_2
-      }
-
-      is_skipped {
-        is_out_of_scope
-      } else {
-        keeps_pods
-        is_skipped_2
-      } else {
-        is_unreadable
-      }
-
-      is_out_of_scope {
-        is_beside_exception
-      } else {
-        count(input.parameters.rule_labels) > 0
-        not_has_labels("new")
-        is_out_of_scope_2
-      }
-
-      is_beside_exception {
-        rule_exception_keys[_] == "only"
-        v_2 := [e | e := exceptions[_]; not e.only]
-        count(v_2) == count(exceptions)
-      }
-
-      rule_exception_keys = object.get(input.parameters, "rule_exceptionKeys", [])
-
-      exceptions = labelled_exceptions {
-        cel.member("ends", rule_exception_keys) == false
-      } else = v_4 {
-        rule_exception_keys[_] == "ends"
-        v_3 := [e |
-          e := labelled_exceptions[_]
-          _ = e.ends
-          exceptions_2(e)
-        ]
-
-        v_4 := [e_2 |
-          count(v_3) < count(labelled_exceptions)
-          e_2 := labelled_exceptions[_]
-          exceptions_3(e_2)
-        ]
-
-        count(v_4) + count(v_3) == count(labelled_exceptions)
-      }
-
-      labelled_exceptions = named_exceptions {
-        cel.member("labels", rule_exception_keys) == false
-      } else = v_7 {
-        rule_exception_keys[_] == "labels"
-        v_6 := [e |
-          e := named_exceptions[_]
-          _ = e.labels
-          v_3 := cel.field2(cel.new_object, "metadata", "labels", null)
-          v_5 := [labels | labels := [v_3, template_labels][_]; labelled_exceptions_2(e, labels)]
-          count(v_5) == count([v_3, template_labels])
-        ]
-
-        v_7 := [e_2 |
-          count(v_6) < count(named_exceptions)
-          e_2 := named_exceptions[_]
-          labelled_exceptions_3(e_2)
-        ]
-
-        count(v_7) + count(v_6) == count(named_exceptions)
-      }
-
-      named_exceptions = nearby_exceptions {
-        cel.member("names", rule_exception_keys) == false
-      } else = v_6 {
-        rule_exception_keys[_] == "names"
-        v_5 := [e |
-          e := nearby_exceptions[_]
-          v_2 := e.names
-          v_4 := [name | name := v_2[_]; cel.member(name, workload_names) == false]
-          count(v_4) == count(v_2)
-          named_exceptions_2(e)
-        ]
-
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions)
-          e_2 := nearby_exceptions[_]
-          named_exceptions_3(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions)
-      }
-
-      nearby_exceptions = v_6 {
-        v_5 := [e | e := nearby_exceptions_3[_]; regex.match(e.namespaces[0], namespace_name) == false]
-        v_6 := [e_2 |
-          count(v_5) < count(nearby_exceptions_3)
-          e_2 := nearby_exceptions_3[_]
-          nearby_exceptions_4(e_2)
-        ]
-
-        count(v_6) + count(v_5) == count(nearby_exceptions_3)
-      }
-
-      nearby_exceptions_3 = rule_exceptions {
-        count(rule_exceptions_in) == 0
-      } else = v_4 {
-        v_2 := rule_exceptions_in[nearby_exceptions_2]
-        v_4 := [rule_exceptions[i] | i := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      rule_exceptions_in = object.get(input.parameters, "rule_exceptionsIn", {})
-
-      rule_exceptions = object.get(input.parameters, "rule_exceptions", [])
-
-      nearby_exceptions_2 = namespace_key {
-        rule_exceptions_in[namespace_key]
-      } else = "*" {
-        v := namespace_key
-        not rule_exceptions_in[v]
-      }
-
-      namespace_key = namespace_name {
-        rule_namespace_key == ".*"
-      } else = cel.find(namespace_name, rule_namespace_key)
-
-      rule_namespace_key = object.get(input.parameters, "rule_namespaceKey", ".*")
-
-      nearby_exceptions_4(e) {
-        not e.namespaces
-      } else {
-        regex.match(e.namespaces[0], namespace_name)
-      }
-
-      workload_names = [own_name, v_6] {
-        rule_exception_keys[_] == "jobs"
-        kind == "batch/Job"
-        v_6 := cel.substring_between(own_name, 0, cel.int64(count(own_name) - count(cel.find(own_name, "-[0-9]{8,10}$"))))
-      } else = array.concat(array.concat([own_name], v_5), v_10) {
-        workload_names_2
-        v_5 := [cel.to_string(owner.name) | owner := controllers[_]]
-        count(v_5) == count(controllers)
-        v_10 := [stem_of(owner_2.name, suffix_of(owner_2)) | owner_2 := controllers[_]]
-        count(v_10) == count(controllers)
-      }
-
-      kind = concat("", [input.review.kind.group, "/", input.review.kind.kind])
-
-      own_name = cel.to_string(v_2) {
-        v_2 := cel.field2(cel.new_object, "metadata", "name", object.get(input.review, "name", ""))
-      }
-
-      workload_names_2 {
-        cel.member("jobs", rule_exception_keys) == false
-      } else {
-        kind != "batch/Job"
-      }
-
-      controllers = v_6 {
-        v_2 := cel.items(cel.field2(cel.new_object, "metadata", "ownerReferences", []))
-        v_4 := [owner | owner := v_2[_]; cel.field_or(owner, "controller", false) != true]
-        v_6 := [owner_2 |
-          count(v_4) < count(v_2)
-          owner_2 := v_2[_]
-          owner_2.controller == true
-        ]
-
-        count(v_6) + count(v_4) == count(v_2)
-      }
-
-      suffix_of(owner) = array.concat(v_6, [cel.find(owner.name, suffix_of_3(owner))])[0] {
-        v_2 := [hash | hash := suffix_of_once[_]; suffix_of_2(owner, hash)]
-        v_6 := [hash_2 |
-          count(v_2) < count(suffix_of_once)
-          hash_2 := suffix_of_once[_]
-          owner.kind == "ReplicaSet"
-          endswith(owner.name, hash_2)
-        ]
-
-        count(v_6) + count(v_2) == count(suffix_of_once)
-      }
-
-      suffix_of_once = v_4 {
-        v_4 := [concat("", ["-", cel.field2(cel.new_object.metadata, "labels", key, "")]) | key := ["pod-template-hash", "rollouts-pod-template-hash"][_]]
-        count(v_4) == count(["pod-template-hash", "rollouts-pod-template-hash"])
-      }
-
-      suffix_of_2(owner, hash) {
-        owner.kind != "ReplicaSet"
-      } else {
-        endswith(owner.name, hash) == false
-      }
-
-      suffix_of_3(owner) = v_2 {
-        v_2 := rule_name_suffixes[owner.kind]
-      } else = "$" {
-        cel.lacks_key(rule_name_suffixes, owner.kind)
-      }
-
-      rule_name_suffixes = object.get(input.parameters, "rule_nameSuffixes", {})
-
-      stem_of(name, suffix) = cel.substring_between(cel.to_string(name), 0, cel.int64(count(name) - count(suffix)))
-
-      named_exceptions_2(e) {
-        cel.member("cut", rule_exception_keys) == false
-      } else {
-        not e.cut
-      } else {
-        v_6 := [owner | owner := controllers[_]; regex.match(e.cut[0], owner.name) == false]
-        count(v_6) == count(controllers)
-      }
-
-      named_exceptions_3(e) {
-        not e.names
-      } else {
-        name := e.names[_]
-        cel.member(name, workload_names)
-      } else {
-        rule_exception_keys[_] == "cut"
-        v := e.cut
-        owner := controllers[_]
-        regex.match(v[0], owner.name)
-      }
-
-      template_labels = cel.field2(labelled_template("new"), "metadata", "labels", null)
-
-      labelled_template(which) = null {
-        is_custom
-        v_2 := value_at(pod_template(which), ["metadata", "labels"])
-        not is_mapping(v_2)
-      } else = pod_template(which) {
-        not is_custom
-      } else = v {
-        v := pod_template(which)
-        is_mapping(value_at(v, ["metadata", "labels"]))
-      }
-
-      is_custom {
-        count(input.parameters.rule_podTemplates) > 0
-        input.parameters.rule_podTemplates[kind]
-      }
-
-      pod_template(which) = v_2 {
-        is_custom
-        v_2 := value_at(cel.objects[which], object.get(input.parameters.rule_podTemplates, kind, []))
-      } else = null {
-        not is_custom
-        not is_built_in_workload
-        regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$", kind) == false
-      } else = v_2 {
-        not is_custom
-        input.review.kind.kind == "CronJob"
-        v_2 := cel.field3(cel.field(cel.objects[which], "spec"), "jobTemplate", "spec", "template", null)
-      } else = cel.field2(cel.objects[which], "spec", "template", null) {
-        not is_custom
-        input.review.kind.kind != "CronJob"
-      }
-
-      value_at(root, path) = null {
-        path == []
-      } else = v_8 {
-        v_4 := step_into(step_into(step_into(step_into(root, path, 0), path, 1), path, 2), path, 3)
-        v_8 := step_into(step_into(step_into(step_into(v_4, path, 4), path, 5), path, 6), path, 7)
-      }
-
-      step_into(at, path, i) = at {
-        i >= count(path)
-      } else = at {
-        is_array(at)
-      } else = cel.field(at, path[i])
-
-      is_built_in_workload {
-        not rule_listed_only
-        count(input.parameters.rule_podTemplates) == 0
-      }
-
-      is_mapping(v) {
-        v == null
-      } else {
-        is_object(v)
-      }
-
-      labelled_exceptions_2(e, labels) {
-        l := e.labels[_]
-        v_2 := split(l, "=")
-        cel.field(labels, v_2[0]) != v_2[1]
-      }
-
-      labelled_exceptions_3(e) {
-        not e.labels
-      } else {
-        labels := [cel.field2(cel.new_object, "metadata", "labels", null), template_labels][_]
-        v_3 := e.labels
-        v_8 := [l |
-          l := v_3[_]
-          v_4 := split(l, "=")
-          cel.field(labels, v_4[0]) == v_4[1]
-        ]
-
-        count(v_8) == count(v_3)
-      }
-
-      exceptions_2(e) {
-        not_has_clock
-      } else {
-        cel.now >= e.ends[0]
-      }
-
-      not_has_clock {
-        object.get(input.review, "subResource", "") != ""
-      } else {
-        not {"", "CREATE"}[object.get(input.review, "operation", "")]
-        not_has_clock_2
-      }
-
-      not_has_clock_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_template("new") == null
-      }
-
-      exceptions_3(e) {
-        not e.ends
-      } else {
-        has_clock
-        cel.now < e.ends[0]
-      }
-
-      has_clock {
-        object.get(input.review, "subResource", "") == ""
-        has_clock_2
-      }
-
-      has_clock_2 {
-        {"", "CREATE"}[object.get(input.review, "operation", "")]
-      } else {
-        input.review.operation == "UPDATE"
-        pod_template("new") != null
-      }
-
-      not_has_labels(which) {
-        input.parameters.rule_labels != []
-        v := labelled_template(which)
-        v_5 := [o |
-          o := [cel.objects[which], v][_]
-          v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) != l.value]
-          count(v_4) > 0
-        ]
-
-        count(v_5) == count([cel.objects[which], v])
-      }
-
-      not_has_labels_3(o, l) = v_4 {
-        v_4 := o.metadata.labels[l.key]
-      } else = null {
-        not_has_labels_2(o, l)
-      }
-
-      not_has_labels_2(o, l) {
-        cel.lacks(o.metadata.labels, l.key)
-      } else {
-        cel.lacks(cel.field(o, "metadata"), "labels")
-      }
-
-      is_out_of_scope_2 {
-        cel.old_object == null
-      } else {
-        not_has_labels("old")
-      }
-
-      keeps_pods {
-        was_in_scope
-        keeps_pods_3
-      }
-
-      was_in_scope {
-        input.review.operation == "UPDATE"
-        has_labels("old")
-      }
-
-      has_labels(which) {
-        input.parameters.rule_labels == []
-      } else {
-        o := [cel.objects[which], labelled_template(which)][_]
-        v_4 := [l | l := input.parameters.rule_labels[_]; not_has_labels_3(o, l) == l.value]
-        count(v_4) == count(input.parameters.rule_labels)
-      }
-
-      keeps_pods_3 {
-        pod_template("new") == null
-      } else {
-        not_has_labels("new")
-      } else {
-        not_restarts
-        keeps_pods_2
-      }
-
-      not_restarts {
-        pod_template("new") == pod_template("old")
-      } else {
-        wanted_pods[0] == 0
-        wanted_pods[1] != 0
-      }
-
-      wanted_pods = [replicas("new"), replicas("old")] {
-        is_custom
-      } else = v_4 {
-        not is_custom
-        v := cel.new_object.spec
-        v_2 := cel.old_object.spec
-        v_4 := [wanted_pods_6(spec) | spec := [v, v_2][_]]
-        count(v_4) == count([v, v_2])
-      }
-
-      replicas(which) = cel.to_int(v) {
-        v := stated_replicas(which)
-        v != null
-        replicas_readable(which)
-      } else = 1 {
-        stated_replicas(which) == null
-      } else = 1 {
-        not_replicas_readable(which)
-      }
-
-      stated_replicas(which) = cel.field2(cel.objects[which], "spec", "replicas", null) {
-        is_built_in_workload
-      } else = value_at(cel.objects[which], object.get(rule_replicas, kind, [])) {
-        not is_built_in_workload
-      }
-
-      rule_replicas = v {
-        v := input.parameters.rule_replicas
-      } else = {concat("", [input.review.kind.group, "/", input.review.kind.kind]): ["spec", "replicas"]}
-
-      replicas_readable(which) {
-        is_built_in_workload
-      } else {
-        stated_replicas(which) == null
-      } else {
-        regex.match("^[0-9]{1,10}$", text(stated_replicas(which)))
-      }
-
-      text(v) = "" {
-        v == null
-      } else = "[...]" {
-        is_array(v)
-      } else = "{...}" {
-        is_object(v)
-      } else = cel.to_string(v)
-
-      not_replicas_readable(which) {
-        not is_built_in_workload
-        v := stated_replicas(which)
-        v != null
-        regex.match("^[0-9]{1,10}$", text(v)) == false
-      }
-
-      wanted_pods_6(spec) = cel.to_int(wanted_pods_5(spec)) {
-        wanted_pods_3(spec)
-      } else = 0 {
-        wanted_pods_2(spec) == true
-      }
-
-      wanted_pods_3(spec) {
-        wanted_pods_2(spec) != true
-      } else {
-        cel.lacks(spec, "suspend")
-        cel.lacks(spec, "paused")
-      }
-
-      wanted_pods_2(spec) = v {
-        v := spec.suspend
-      } else = spec.paused {
-        cel.lacks(spec, "suspend")
-      }
-
-      wanted_pods_5(spec) = v {
-        v := wanted_pods_4(spec)
-      } else = 1 {
-        cel.lacks(spec, "replicas")
-        cel.lacks(spec, "parallelism")
-      }
-
-      wanted_pods_4(spec) = v {
-        v := spec.replicas
-      } else = spec.parallelism {
-        cel.lacks(spec, "replicas")
-      }
-
-      keeps_pods_2 {
-        not_wants_more
-      } else {
-        count(controllers) != 0
-      }
-
-      not_wants_more {
-        wanted_pods[0] <= wanted_pods[1]
-      }
-
-      is_skipped_2 {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_values[0]
-        v_3 := judged_values[1]
-        not v_2 != v_3
-      }
-
-      pod_spec(which) = cel.field(cel.objects[which], "spec") {
-        is_pod
-      } else = v {
-        is_custom
-        v := pod_template(which)
-        is_array(v)
-      } else = cel.field(pod_template(which), "spec") {
-        pod_spec_2(which)
-      }
-
-      is_pod {
-        input.review.kind.kind == "Pod"
-        is_pod_2
-      }
-
-      is_pod_2 {
-        is_built_in_workload
-      } else {
-        input.review.kind.group == ""
-      }
-
-      pod_spec_2(which) {
-        not is_custom
-      } else {
-        v := pod_template(which)
-        not is_array(v)
-      }
-
-      judged_values = v_9 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_9 := [v_8 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          v_6 := array.concat(v_5, [pod_spec_3])
-          v_8 := [cel.field(c, "resources") | c := v_6[_]]
-          count(v_8) == count(v_6)
-        ]
-
-        count(v_9) == count([v, v_2])
-      }
-
-      list_at(parent, key) = [] {
-        cel.field(parent, key) == null
-      } else = parent[key] {
-        cel.field(parent, key) != null
-      }
-
-      is_unreadable {
-        count(template_faults) > 0
-        not_is_excused("readable")
-        is_unreadable_2
-      }
-
-      template_faults = array.concat(shape_faults, quantity_faults)
-
-      shape_faults = [] {
-        not is_custom
-      } else = ["it and its spec must be mappings"] {
-        v := pod_template("new")
-        not is_mapping(v)
-      } else = ["it and its spec must be mappings"] {
-        v := pod_spec("new")
-        not is_mapping(v)
-      } else = v_7 {
-        is_mapping(pod_template("new"))
-        v_2 := pod_spec("new")
-        is_mapping(v_2)
-        v_4 := [key |
-          key := ["containers", "initContainers", "ephemeralContainers"][_]
-          is_list_of_mappings(cel.field(v_2, key))
-        ]
-
-        v_7 := [concat("", [key_2, " must be a list of containers"]) |
-          count(v_4) < count(["containers", "initContainers", "ephemeralContainers"])
-          key_2 := ["containers", "initContainers", "ephemeralContainers"][_]
-          not_is_list_of_mappings(cel.field(v_2, key_2))
-        ]
-
-        count(v_7) + count(v_4) == count(["containers", "initContainers", "ephemeralContainers"])
-      }
-
-      is_list_of_mappings(v) {
-        v == null
-      } else {
-        is_array(v)
-        v_2 := [item | item := v[_]; is_object(item)]
-        count(v_2) == count(v)
-      }
-
-      not_is_list_of_mappings(v) {
-        v != null
-        not_is_list_of_mappings_2(v)
-      }
-
-      not_is_list_of_mappings_2(v) {
-        not is_array(v)
-      } else {
-        item := cel.items(v)[_]
-        not is_object(item)
-      }
-
-      quantity_faults = [] {
-        not is_custom
-      } else = [] {
-        count(shape_faults) > 0
-      } else = v_11 {
-        is_custom
-        count(shape_faults) <= 0
-        is_array(containers)
-        v_4 := [c | c := containers[_]; has_quantities(c)]
-        v_7 := [concat("", ["container \"", name_of(c_2), "\""]) |
-          count(v_4) < count(containers)
-          c_2 := containers[_]
-          not_has_quantities(c_2)
-        ]
-
-        count(v_7) + count(v_4) == count(containers)
-        v_9 := array.concat(v_7, quantity_faults_2)
-        v_11 := [v_10 |
-          owner := v_9[_]
-          v_10 := concat("", ["each request and limit of ", owner, " must be a quantity, such as 500m or 2Gi"])
-        ]
-      }
-
-      containers = cel.plus_any(list_at(v, "containers"), list_at(v, "initContainers")) {
-        v := pod_spec("new")
-      }
-
-      has_quantities(c) {
-        is_mapping(cel.field(c, "resources"))
-        v_2 := has_quantities_2(c)
-        v_3 := has_quantities_3(c)
-        v_4 := has_quantities_4(c)
-        v_6 := [has_quantities_5(side) | side := [v_2, v_3, v_4][_]]
-        v_7 := [side_2 | side_2 := v_6[_]; has_quantities_6(side_2)]
-        count(v_7) == count(v_6)
-      }
-
-      has_quantities_2(c) = [c.resources.requests] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(c, "resources"), "requests")
-      }
-
-      has_quantities_3(c) = [c.resources.limits] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(c, "resources"), "limits")
-      }
-
-      has_quantities_4(c) = [c.overhead] {
-        true
-      } else = [] {
-        cel.lacks(c, "overhead")
-      }
-
-      has_quantities_5(side) = v {
-        v := side[0]
-      } else = null
-
-      has_quantities_6(side) {
-        side == null
-      } else {
-        is_object(side)
-        v_3 := [resource | _ = side[resource]; is_amount(text(side[resource]))]
-        count(v_3) == count(side)
-      }
-
-      is_amount(s) {
-        cel.quantity(s) >= 0
-      }
-
-      not_has_quantities(c) {
-        v := cel.field(c, "resources")
-        not is_mapping(v)
-      } else {
-        v := has_quantities_2(c)
-        v_2 := has_quantities_3(c)
-        v_3 := has_quantities_4(c)
-        v_5 := [has_quantities_5(side) | side := [v, v_2, v_3][_]]
-        side_2 := v_5[_]
-        side_2 != null
-        not_has_quantities_2(side_2)
-      }
-
-      not_has_quantities_2(side) {
-        not is_object(side)
-      } else {
-        resource := cel.items(side)[_]
-        not_is_amount(text(side[resource]))
-      }
-
-      not_is_amount(s) {
-        cel.is_quantity(s) == false
-      } else {
-        cel.quantity(s) < 0
-      }
-
-      name_of(c) = cel.to_string(cel.field_or(c, "name", ""))
-
-      quantity_faults_2 = [] {
-        has_quantities(pod_spec("new"))
-      } else = ["the Pod"] {
-        not_has_quantities(pod_spec("new"))
-      }
-
-      not_is_excused(id) {
-        count(rule_exceptions) <= 0
-      } else {
-        cel.member(id, excused) == false
-      }
-
-      excused = array.concat(split(concat(" ", v_4), " "), rule_left_out) {
-        v_2 := [e | e := exceptions[_]; excused_2(e)]
-        v_4 := [excused_4(e_2) |
-          count(v_2) < count(exceptions)
-          e_2 := exceptions[_]
-          not e_2.only
-          excused_3(e_2)
-        ]
-
-        count(v_4) + count(v_2) == count(exceptions)
-      }
-
-      excused_2(e) {
-        _ = e.only
-      } else {
-        rule_exception_keys[_] == "when"
-        v := e.when
-        v_2 := [w | w := v[_]; cel.member(w, rule_passing) == false]
-        count(v_2) == count(v)
-      }
-
-      rule_passing = object.get(input.parameters, "rule_passing", [])
-
-      excused_3(e) {
-        cel.member("when", rule_exception_keys) == false
-      } else {
-        w := e.when[_]
-        rule_passing[_] == w
-      } else {
-        not e.when
-      }
-
-      excused_4(e) = v_2 {
-        v_2 := concat(" ", e.excuses)
-      } else = "named-containers limit-max request-max request-min limit-ratio pod-request-max readable" {
-        not e.excuses
-      }
-
-      rule_left_out = object.get(input.parameters, "rule_leftOut", [])
-
-      is_unreadable_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      }
-
-      has_as_is {
-        rule_exception_keys[_] == "asIs"
-      }
-
-      problems_named_containers = v_6 {
-        v := [name | name := input.parameters.containers[_]; problems_named_containers_2(name)]
-        v_6 := [v_5 |
-          count(v) < count(input.parameters.containers)
-          name_2 := input.parameters.containers[_]
-          is_final
-          is_array(containers)
-          v_4 := [c | c := containers[_]; name_of(c) != name_2]
-          count(v_4) == count(containers)
-          v_5 := concat("", ["container \"", name_2, "\" is missing; the Pod must have it", template_hint])
-        ]
-
-        count(v_6) + count(v) == count(input.parameters.containers)
-      }
-
-      problems_named_containers_2(name) {
-        not_is_final
-      } else {
-        is_array(containers)
-        c := containers[_]
-        name_of(c) == name
-      }
-
-      not_is_final {
-        not is_pod
-        not_is_final_4
-      }
-
-      not_is_final_4 {
-        not templates
-      } else {
-        pod_spec("new") == null
-      } else {
-        not_is_final_2
-        not_is_final_3
-      }
-
-      templates {
-        input.parameters.templates
-      }
-
-      not_is_final_2 {
-        cel.old_object == null
-      } else {
-        not_restarts
-      }
-
-      not_is_final_3 {
-        count(controllers) != 0
-      } else {
-        cel.old_object != null
-        is_custom
-      }
-
-      is_final {
-        is_pod
-      } else {
-        templates
-        pod_spec("new") != null
-        is_final_3
-      }
-
-      is_final_3 {
-        cel.old_object != null
-        restarts
-      } else {
-        count(controllers) == 0
-        is_final_2
-      }
-
-      restarts {
-        pod_template("new") != pod_template("old")
-        restarts_2
-      }
-
-      restarts_2 {
-        wanted_pods[0] != 0
-      } else {
-        wanted_pods[1] == 0
-      }
-
-      is_final_2 {
-        cel.old_object == null
-      } else {
-        not is_custom
-      }
-
-      template_hint = "" {
-        is_pod
-      } else = ", or set templates: false in the rule if a LimitRange or webhook adds it"
-
-      is_excused(id) {
-        count(rule_exceptions) > 0
-        cel.member(id, excused)
-      }
-
-      named_containers_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_named_containers[0]
-        v_3 := judged_by_named_containers[1]
-        not v_2 != v_3
-      }
-
-      judged_by_named_containers = v_8 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_8 := [v_7 |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_7 := [cel.field(item, "name") | item := v_5[_]]
-          count(v_7) == count(v_5)
-        ]
-
-        count(v_8) == count([v, v_2])
-      }
-
-      named_containers_finding = {"details": {"validation": "named-containers"}, "msg": named_containers_message} {
-        not_named_containers_holds
-      } else = {"details": {"error": true, "validation": "named-containers"}, "msg": concat(" ", [named_containers_summary, "(could not be evaluated)"])}
-
-      not_named_containers_holds {
-        not_is_skipped
-        count(problems_named_containers) != 0
-        not_is_excused("named-containers")
-        not_named_containers_holds_2
-      }
-
-      not_is_skipped {
-        not_is_out_of_scope
-        not_is_skipped_2
-        not_is_unreadable
-      }
-
-      not_is_out_of_scope {
-        not_is_beside_exception
-        not_is_out_of_scope_2
-      }
-
-      not_is_beside_exception {
-        cel.member("only", rule_exception_keys) == false
-      } else {
-        e := exceptions[_]
-        _ = e.only
-      }
-
-      not_is_out_of_scope_2 {
-        count(input.parameters.rule_labels) <= 0
-      } else {
-        has_labels("new")
-      } else {
-        cel.old_object != null
-        has_labels("old")
-      }
-
-      not_is_skipped_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-        judged_values[0] != judged_values[1]
-      }
-
-      not_keeps_pods {
-        not_was_in_scope
-      } else {
-        pod_template("new") != null
-        has_labels("new")
-        not_keeps_pods_2
-      }
-
-      not_was_in_scope {
-        not input.review.operation == "UPDATE"
-      } else {
-        not_has_labels("old")
-      }
-
-      not_keeps_pods_2 {
-        restarts
-      } else {
-        wants_more
-        count(controllers) == 0
-      }
-
-      wants_more {
-        wanted_pods[0] > wanted_pods[1]
-      }
-
-      not_is_unreadable {
-        count(template_faults) <= 0
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-      }
-
-      not_named_containers_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:named-containers", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_named_containers[0] != judged_by_named_containers[1]
-      }
-
-      named_containers_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", problems_named_containers[0], match_error_2])
-      } else = named_containers_summary
-
-      named_containers_summary = concat("", [input.parameters.rule_name, ": ", "a container that the rule names is missing", match_error_2])
-
-      limit_max_holds {
-        is_skipped
-      } else {
-        count(problems_limit_max) == 0
-      } else {
-        is_excused("limit-max")
-      } else {
-        has_as_is
-        cel.member("asIs:limit-max", excused)
-        limit_max_holds_2
-      }
-
-      problems_limit_max = v_8 {
-        v_6 := [v_5 |
-          max_2 := input.parameters.limits_max[_]
-          is_array(bounded)
-          v_3 := [problems_limit_max_8(c, max_2) | c := bounded[_]]
-          count(v_3) == count(bounded)
-          v_5 := [found | found := v_3[_]; count(found) > 0]
-        ]
-
-        count(v_6) == count(input.parameters.limits_max)
-        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
-      }
-
-      bounded = containers {
-        input.parameters.containers == []
-      } else = v_5 {
-        input.parameters.containers != []
-        is_array(containers)
-        v_3 := [c | c := containers[_]; cel.member(name_of(c), input.parameters.containers) == false]
-        v_5 := [c_2 |
-          count(v_3) < count(containers)
-          c_2 := containers[_]
-          cel.member(name_of(c_2), input.parameters.containers)
-        ]
-
-        count(v_5) + count(v_3) == count(containers)
-      }
-
-      problems_limit_max_8(c, max_2) = v_8 {
-        v := max_2.key
-        v_2 := limit_for(c, v)
-        v_3 := [limit | limit := [v_2][_]; problems_limit_max_2(limit, max_2, c)]
-        v_8 := [v_7 |
-          count(v_3) < count([v_2])
-          limit_2 := [v_2][_]
-          problems_limit_max_3(limit_2, max_2, c)
-          problems_limit_max_4(c)
-          problems_limit_max_5(c)
-          v_7 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " limit ", problems_limit_max_7(limit_2, max_2)])
-        ]
-
-        count(v_8) + count(v_3) == count([v_2])
-      }
-
-      limit_for(c, resource) = cel.to_string(limit_for_3(c, resource))
-
-      limit_for_3(c, resource) = v {
-        v := limit_for_2(c, resource)
-      } else = "" {
-        count(final_limit(c, resource)) == 0
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
-      }
-
-      limit_for_2(c, resource) = v_2 {
-        v_2 := final_limit(c, resource)[0]
-      } else = pod_spec("new").resources.limits[resource] {
-        count(final_limit(c, resource)) == 0
-      }
-
-      final_limit(c, resource) = [c.resources.limits[resource]] {
-        true
-      } else = [supplied_limits[resource]] {
-        cel.lacks(cel.field(cel.field(c, "resources"), "limits"), resource)
-      } else = [] {
-        cel.lacks(cel.field(cel.field(c, "resources"), "limits"), resource)
-        cel.lacks(supplied_limits, resource)
-      }
-
-      supplied_limits = {} {
-        is_pod
-      } else = default_limits
-
-      default_limits = rule_default_limits {
-        count(rule_defaults_in) == 0
-      } else = v_2 {
-        v_2 := rule_other_limits[defaults_name]
-      } else = rule_default_limits {
-        cel.lacks(rule_other_limits, defaults_name)
-      }
-
-      rule_defaults_in = object.get(input.parameters, "rule_defaultsIn", {})
-
-      rule_default_limits = object.get(input.parameters, "rule_defaultLimits", {})
-
-      rule_other_limits = object.get(input.parameters, "rule_otherLimits", {})
-
-      defaults_name = object.get(rule_defaults_in, namespace_key, "")
-
-      problems_limit_max_2(limit, max_2, c) {
-        limit == ""
-        not_is_final
-      } else {
-        limit != ""
-        v := cel.quantity(limit)
-        v > 0
-        v <= cel.quantity(max_2.value)
-        not_outgrows_default(c, max_2.key, limit)
-      } else {
-        count(excused_in_limit_max) > 0
-        cel.member(name_of(c), excused_in_limit_max)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      not_outgrows_default(c, resource, limit) {
-        count(default_limits) <= 0
-      } else {
-        limit_of(c, resource) != null
-      } else {
-        v_3 := cel.quantity(cel.to_string(cel.field3(c, "resources", "requests", resource, "0")))
-        v_3 <= cel.quantity(limit)
-      }
-
-      limit_of(c, resource) = cel.field3(c, "resources", "limits", resource, null)
-
-      excused_in_limit_max = array.concat(excused_containers("limit-max"), excused_in_limit_max_2)
-
-      excused_containers(id) = v_10 {
-        rule_exception_keys[_] == "containers"
-        v_4 := [e | e := excused[_]; startswith(e, concat("", [id, "/"])) == false]
-        v_10 := [cel.substring_from(e_2, cel.int64(count(id) + 1)) |
-          count(v_4) < count(excused)
-          e_2 := excused[_]
-          startswith(e_2, concat("", [id, "/"]))
-        ]
-
-        count(v_10) + count(v_4) == count(excused)
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      }
-
-      excused_in_limit_max_2 = excused_containers("asIs:limit-max") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_limit_max
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_limit_max
-      }
-
-      as_is_limit_max {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_limit_max[0]
-        v_3 := judged_by_limit_max[1]
-        not v_2 != v_3
-      }
-
-      judged_by_limit_max = v_12 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_12 := [[v_9, v_11] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_9 := [[cel.field(item, "name"), judged_by_limit_max_4(item), judged_by_limit_max_7(item)] | item := v_5[_]]
-          count(v_9) == count(v_5)
-          v_11 := [judged_by_limit_max_9(pod_spec_3, each) | each := input.parameters.limits_max[_]]
-          count(v_11) == count(input.parameters.limits_max)
-        ]
-
-        count(v_12) == count([v, v_2])
-      }
-
-      judged_by_limit_max_4(item) = v_2 {
-        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.limits_max[_]]
-        count(v_2) == count(input.parameters.limits_max)
-      }
-
-      judged_by_limit_max_3(item, each) = v_4 {
-        v_4 := item.resources.limits[each.key]
-      } else = null {
-        judged_by_limit_max_2(item, each)
-      }
-
-      judged_by_limit_max_2(item, each) {
-        cel.lacks(item.resources.limits, each.key)
-      } else {
-        cel.lacks(cel.field(item, "resources"), "limits")
-      }
-
-      judged_by_limit_max_7(item) = v_2 {
-        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.limits_max[_]]
-        count(v_2) == count(input.parameters.limits_max)
-      }
-
-      judged_by_limit_max_6(item, each) = v_4 {
-        v_4 := item.resources.requests[each.key]
-      } else = null {
-        judged_by_limit_max_5(item, each)
-      }
-
-      judged_by_limit_max_5(item, each) {
-        cel.lacks(item.resources.requests, each.key)
-      } else {
-        cel.lacks(cel.field(item, "resources"), "requests")
-      }
-
-      judged_by_limit_max_9(pod_spec_3, each) = v_4 {
-        v_4 := pod_spec_3.resources.limits[each.key]
-      } else = null {
-        judged_by_limit_max_8(pod_spec_3, each)
-      }
-
-      judged_by_limit_max_8(pod_spec_3, each) {
-        cel.lacks(pod_spec_3.resources.limits, each.key)
-      } else {
-        cel.lacks(cel.field(pod_spec_3, "resources"), "limits")
-      }
-
-      not_as_is_limit_max {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_limit_max[0] != judged_by_limit_max[1]
-      }
-
-      rule_only_containers = object.get(input.parameters, "rule_onlyContainers", [])
-
-      problems_limit_max_3(limit, max_2, c) {
-        limit == ""
-        is_final
-      } else {
-        limit != ""
-        cel.quantity(limit) <= 0
-      } else {
-        limit != ""
-        cel.quantity(limit) > cel.quantity(max_2.value)
-      } else {
-        limit != ""
-        outgrows_default(c, max_2.key, limit)
-      }
-
-      outgrows_default(c, resource, limit) {
-        count(default_limits) > 0
-        limit_of(c, resource) == null
-        v_6 := cel.quantity(cel.to_string(cel.field3(c, "resources", "requests", resource, "0")))
-        v_6 > cel.quantity(limit)
-      }
-
-      problems_limit_max_4(c) {
-        count(excused_in_limit_max) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_limit_max) == false
-      }
-
-      problems_limit_max_5(c) {
-        rule_only_containers == []
-      } else {
-        rule_only_containers[_] == name_of(c)
-      }
-
-      problems_limit_max_7(limit, max_2) = concat("", ["is missing; set at most ", max_2.value, template_hint]) {
-        limit == ""
-      } else = concat("", [limit, " exceeds ", v]) {
-        limit != ""
-        v := max_2.value
-        cel.quantity(limit) > cel.quantity(v)
-      } else = concat("", [limit, problems_limit_max_6(limit), "; set at most ", v]) {
-        limit != ""
-        v := max_2.value
-        cel.quantity(limit) <= cel.quantity(v)
-      }
-
-      problems_limit_max_6(limit) = ", the default, is below its request" {
-        cel.quantity(limit) > 0
-      } else = " means no limit" {
-        cel.quantity(limit) <= 0
-      }
-
-      limit_max_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_limit_max[0]
-        v_3 := judged_by_limit_max[1]
-        not v_2 != v_3
-      }
-
-      limit_max_finding = {"details": {"validation": "limit-max"}, "msg": limit_max_message} {
-        not_limit_max_holds
-      } else = {"details": {"error": true, "validation": "limit-max"}, "msg": concat(" ", [limit_max_summary, "(could not be evaluated)"])}
-
-      not_limit_max_holds {
-        not_is_skipped
-        count(problems_limit_max) != 0
-        not_is_excused("limit-max")
-        not_limit_max_holds_2
-      }
-
-      not_limit_max_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:limit-max", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_limit_max[0] != judged_by_limit_max[1]
-      }
-
-      limit_max_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_limit_max[0][0][0], match_error_2])
-      } else = limit_max_summary
-
-      limit_max_summary = concat("", [input.parameters.rule_name, ": ", "a container's limit is missing or too high", match_error_2])
-
-      request_max_holds {
-        is_skipped
-      } else {
-        count(problems_request_max) == 0
-      } else {
-        is_excused("request-max")
-      } else {
-        has_as_is
-        cel.member("asIs:request-max", excused)
-        request_max_holds_2
-      }
-
-      problems_request_max = v_8 {
-        v_6 := [v_5 |
-          max_2 := input.parameters.requests_max[_]
-          is_array(bounded)
-          v_3 := [problems_request_max_4(c, max_2) | c := bounded[_]]
-          count(v_3) == count(bounded)
-          v_5 := [found | found := v_3[_]; count(found) > 0]
-        ]
-
-        count(v_6) == count(input.parameters.requests_max)
-        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
-      }
-
-      problems_request_max_4(c, max_2) = v_10 {
-        v := max_2.key
-        v_2 := request_for(c, v)
-        v_3 := [asked | asked := [v_2][_]; problems_request_max_2(asked, max_2, c)]
-        v_10 := [v_9 |
-          count(v_3) < count([v_2])
-          asked_2 := [v_2][_]
-          asked_2 != ""
-          v_4 := max_2.value
-          cel.quantity(asked_2) > cel.quantity(v_4)
-          problems_request_max_3(c)
-          problems_limit_max_5(c)
-          v_9 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " request ", asked_2, " exceeds ", v_4])
-        ]
-
-        count(v_10) + count(v_3) == count([v_2])
-      }
-
-      request_for(c, resource) = cel.to_string(request_for_4(c, resource))
-
-      request_for_4(c, resource) = v {
-        v := request_for_3(c, resource)
-      } else = "" {
-        count(final_request(c, resource)) == 0
-        v_3 := cel.field(pod_spec("new"), "resources")
-        cel.lacks(cel.field(v_3, "requests"), resource)
-        cel.lacks(cel.field(v_3, "limits"), resource)
-      }
-
-      request_for_3(c, resource) = v {
-        v := request_for_2(c, resource)
-      } else = v_2.resources.limits[resource] {
-        count(final_request(c, resource)) == 0
-        v_2 := pod_spec("new")
-        cel.lacks(cel.field(cel.field(v_2, "resources"), "requests"), resource)
-      }
-
-      request_for_2(c, resource) = v_2 {
-        v_2 := final_request(c, resource)[0]
-      } else = pod_spec("new").resources.requests[resource] {
-        count(final_request(c, resource)) == 0
-      }
-
-      final_request(c, resource) = [final_request_2(c, resource)] {
-        true
-      } else = [supplied_requests[resource]] {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, "requests"), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-      } else = [] {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, "requests"), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-        cel.lacks(supplied_requests, resource)
-      }
-
-      final_request_2(c, resource) = v_3 {
-        v_3 := c.resources.requests[resource]
-      } else = c.resources.limits[resource] {
-        cel.lacks(cel.field(cel.field(c, "resources"), "requests"), resource)
-      }
-
-      supplied_requests = {} {
-        is_pod
-      } else = default_requests
-
-      default_requests = rule_default_requests {
-        count(rule_defaults_in) == 0
-      } else = v_2 {
-        v_2 := rule_other_requests[defaults_name]
-      } else = rule_default_requests {
-        cel.lacks(rule_other_requests, defaults_name)
-      }
-
-      rule_default_requests = object.get(input.parameters, "rule_defaultRequests", {})
-
-      rule_other_requests = object.get(input.parameters, "rule_otherRequests", {})
-
-      problems_request_max_2(asked, max_2, c) {
-        asked == ""
-      } else {
-        cel.quantity(asked) <= cel.quantity(max_2.value)
-      } else {
-        count(excused_in_request_max) > 0
-        cel.member(name_of(c), excused_in_request_max)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_request_max = array.concat(excused_containers("request-max"), excused_in_request_max_2)
-
-      excused_in_request_max_2 = excused_containers("asIs:request-max") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_request_max
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_request_max
-      }
-
-      as_is_request_max {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_request_max[0]
-        v_3 := judged_by_request_max[1]
-        not v_2 != v_3
-      }
-
-      judged_by_request_max = v_14 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_14 := [[v_9, v_11, v_13] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_9 := [[cel.field(item, "name"), judged_by_request_max_2(item), judged_by_request_max_3(item)] | item := v_5[_]]
-          count(v_9) == count(v_5)
-          v_11 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.requests_max[_]]
-          count(v_11) == count(input.parameters.requests_max)
-          v_13 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.requests_max[_]]
-          count(v_13) == count(input.parameters.requests_max)
-        ]
-
-        count(v_14) == count([v, v_2])
-      }
-
-      judged_by_request_max_2(item) = v_2 {
-        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.requests_max[_]]
-        count(v_2) == count(input.parameters.requests_max)
-      }
-
-      judged_by_request_max_3(item) = v_2 {
-        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.requests_max[_]]
-        count(v_2) == count(input.parameters.requests_max)
-      }
-
-      judged_by_request_max_5(pod_spec_3, each) = v_4 {
-        v_4 := pod_spec_3.resources.requests[each.key]
-      } else = null {
-        judged_by_request_max_4(pod_spec_3, each)
-      }
-
-      judged_by_request_max_4(pod_spec_3, each) {
-        cel.lacks(pod_spec_3.resources.requests, each.key)
-      } else {
-        cel.lacks(cel.field(pod_spec_3, "resources"), "requests")
-      }
-
-      not_as_is_request_max {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_request_max[0] != judged_by_request_max[1]
-      }
-
-      problems_request_max_3(c) {
-        count(excused_in_request_max) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_request_max) == false
-      }
-
-      request_max_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_request_max[0]
-        v_3 := judged_by_request_max[1]
-        not v_2 != v_3
-      }
-
-      request_max_finding = {"details": {"validation": "request-max"}, "msg": request_max_message} {
-        not_request_max_holds
-      } else = {"details": {"error": true, "validation": "request-max"}, "msg": concat(" ", [request_max_summary, "(could not be evaluated)"])}
-
-      not_request_max_holds {
-        not_is_skipped
-        count(problems_request_max) != 0
-        not_is_excused("request-max")
-        not_request_max_holds_2
-      }
-
-      not_request_max_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:request-max", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_request_max[0] != judged_by_request_max[1]
-      }
-
-      request_max_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_request_max[0][0][0], match_error_2])
-      } else = request_max_summary
-
-      request_max_summary = concat("", [input.parameters.rule_name, ": ", "a container's request is too high", match_error_2])
-
-      request_min_holds {
-        is_skipped
-      } else {
-        count(problems_request_min) == 0
-      } else {
-        is_excused("request-min")
-      } else {
-        has_as_is
-        cel.member("asIs:request-min", excused)
-        request_min_holds_2
-      }
-
-      problems_request_min = v_8 {
-        v_6 := [v_5 |
-          min_2 := input.parameters.requests_min[_]
-          is_array(bounded)
-          v_3 := [problems_request_min_6(c, min_2) | c := bounded[_]]
-          count(v_3) == count(bounded)
-          v_5 := [found | found := v_3[_]; count(found) > 0]
-        ]
-
-        count(v_6) == count(input.parameters.requests_min)
-        v_8 := [found_2 | found_2 := v_6[_]; count(found_2) > 0]
-      }
-
-      problems_request_min_6(c, min_2) = v_8 {
-        v := min_2.key
-        v_2 := request_for(c, v)
-        v_3 := [asked | asked := [v_2][_]; problems_request_min_2(asked, min_2, c)]
-        v_8 := [v_7 |
-          count(v_3) < count([v_2])
-          asked_2 := [v_2][_]
-          problems_request_min_3(asked_2, min_2)
-          problems_request_min_4(c)
-          problems_limit_max_5(c)
-          v_7 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " request ", problems_request_min_5(asked_2, min_2)])
-        ]
-
-        count(v_8) + count(v_3) == count([v_2])
-      }
-
-      problems_request_min_2(asked, min_2, c) {
-        asked == ""
-        not_is_final
-      } else {
-        asked != ""
-        cel.quantity(min_2.value) <= cel.quantity(asked)
-      } else {
-        count(excused_in_request_min) > 0
-        cel.member(name_of(c), excused_in_request_min)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      excused_in_request_min = array.concat(excused_containers("request-min"), excused_in_request_min_2)
-
-      excused_in_request_min_2 = excused_containers("asIs:request-min") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_request_min
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_request_min
-      }
-
-      as_is_request_min {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_request_min[0]
-        v_3 := judged_by_request_min[1]
-        not v_2 != v_3
-      }
-
-      judged_by_request_min = v_14 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_14 := [[v_9, v_11, v_13] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_9 := [[cel.field(item, "name"), judged_by_request_min_2(item), judged_by_request_min_3(item)] | item := v_5[_]]
-          count(v_9) == count(v_5)
-          v_11 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.requests_min[_]]
-          count(v_11) == count(input.parameters.requests_min)
-          v_13 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.requests_min[_]]
-          count(v_13) == count(input.parameters.requests_min)
-        ]
-
-        count(v_14) == count([v, v_2])
-      }
-
-      judged_by_request_min_2(item) = v_2 {
-        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.requests_min[_]]
-        count(v_2) == count(input.parameters.requests_min)
-      }
-
-      judged_by_request_min_3(item) = v_2 {
-        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.requests_min[_]]
-        count(v_2) == count(input.parameters.requests_min)
-      }
-
-      not_as_is_request_min {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_request_min[0] != judged_by_request_min[1]
-      }
-
-      problems_request_min_3(asked, min_2) {
-        asked == ""
-        is_final
-      } else {
-        asked != ""
-        cel.quantity(min_2.value) > cel.quantity(asked)
-      }
-
-      problems_request_min_4(c) {
-        count(excused_in_request_min) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_request_min) == false
-      }
-
-      problems_request_min_5(asked, min_2) = concat("", ["is missing; set at least ", min_2.value, template_hint]) {
-        asked == ""
-      } else = concat("", [asked, " is below ", min_2.value]) {
-        asked != ""
-      }
-
-      request_min_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_request_min[0]
-        v_3 := judged_by_request_min[1]
-        not v_2 != v_3
-      }
-
-      request_min_finding = {"details": {"validation": "request-min"}, "msg": request_min_message} {
-        not_request_min_holds
-      } else = {"details": {"error": true, "validation": "request-min"}, "msg": concat(" ", [request_min_summary, "(could not be evaluated)"])}
-
-      not_request_min_holds {
-        not_is_skipped
-        count(problems_request_min) != 0
-        not_is_excused("request-min")
-        not_request_min_holds_2
-      }
-
-      not_request_min_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:request-min", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_request_min[0] != judged_by_request_min[1]
-      }
-
-      request_min_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_request_min[0][0][0], match_error_2])
-      } else = request_min_summary
-
-      request_min_summary = concat("", [input.parameters.rule_name, ": ", "a container's request is missing or too low", match_error_2])
-
-      limits_max_ratio = object.get(input.parameters, "limits_maxRatio", [])
-
-      limit_ratio_holds {
-        is_skipped
-      } else {
-        count(problems_limit_ratio) == 0
-      } else {
-        is_excused("limit-ratio")
-      } else {
-        has_as_is
-        cel.member("asIs:limit-ratio", excused)
-        limit_ratio_holds_2
-      }
-
-      problems_limit_ratio = v_10 {
-        v_8 := [v_7 |
-          ratio := limits_max_ratio[_]
-          is_array(bounded)
-          v_5 := [problems_limit_ratio_6(c, ratio, limit_for(c, ratio.key)) | c := bounded[_]]
-          count(v_5) == count(bounded)
-          v_7 := [found | found := v_5[_]; count(found) > 0]
-        ]
-
-        count(v_8) == count(limits_max_ratio)
-        v_10 := [found_2 | found_2 := v_8[_]; count(found_2) > 0]
-      }
-
-      problems_limit_ratio_6(c, ratio, limit) = v_8 {
-        v := ratio.key
-        v_2 := request_for(c, v)
-        v_3 := [asked | asked := [v_2][_]; problems_limit_ratio_2(limit, asked, ratio, c)]
-        v_8 := [v_7 |
-          count(v_3) < count([v_2])
-          asked_2 := [v_2][_]
-          problems_limit_ratio_3(limit, asked_2, ratio)
-          problems_limit_ratio_4(c)
-          problems_limit_max_5(c)
-          v_7 := concat("", [concat("", ["container \"", name_of(c), "\" ", v]), " limit ", problems_limit_ratio_5(limit, ratio, asked_2)])
-        ]
-
-        count(v_8) + count(v_3) == count([v_2])
-      }
-
-      problems_limit_ratio_2(limit, asked, ratio, c) {
-        limit == ""
-        not_is_final
-      } else {
-        limit != ""
-        is_within(cel.milli(cel.quantity(limit)), cel.milli(cel.quantity(asked)), cel.to_int(ratio.thousandths))
-      } else {
-        count(excused_in_limit_ratio) > 0
-        cel.member(name_of(c), excused_in_limit_ratio)
-      } else {
-        rule_only_containers != []
-        cel.member(name_of(c), rule_only_containers) == false
-      }
-
-      is_within(limit, asked, ratio) {
-        limit > 0
-        asked > 0
-        is_within_2(limit, asked, ratio)
-      }
-
-      is_within_2(limit, asked, ratio) {
-        cel.int64(cel.quotient(limit, asked)) < cel.quotient(ratio, 1000)
-      } else {
-        cel.int64(cel.quotient(limit, asked)) == cel.quotient(ratio, 1000)
-        v_5 := ratio % 1000
-        v_10 := cel.int64(cel.int64(cel.quotient(asked, 1000) * v_5) + cel.quotient(cel.int64((asked % 1000) * v_5), 1000))
-        cel.remainder(limit, asked) <= v_10
-      }
-
-      excused_in_limit_ratio = array.concat(excused_containers("limit-ratio"), excused_in_limit_ratio_2)
-
-      excused_in_limit_ratio_2 = excused_containers("asIs:limit-ratio") {
-        has_as_is
-        rule_exception_keys[_] == "containers"
-        as_is_limit_ratio
-      } else = [] {
-        not has_as_is
-      } else = [] {
-        cel.member("containers", rule_exception_keys) == false
-      } else = [] {
-        not_as_is_limit_ratio
-      }
-
-      as_is_limit_ratio {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_limit_ratio[0]
-        v_3 := judged_by_limit_ratio[1]
-        not v_2 != v_3
-      }
-
-      judged_by_limit_ratio = v_14 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_14 := [[v_9, v_11, v_13] |
-          pod_spec_3 := [v, v_2][_]
-          v_5 := cel.plus_any(list_at(pod_spec_3, "containers"), list_at(pod_spec_3, "initContainers"))
-          is_array(v_5)
-          v_9 := [[cel.field(item, "name"), judged_by_limit_ratio_2(item), judged_by_limit_ratio_3(item)] | item := v_5[_]]
-          count(v_9) == count(v_5)
-          v_11 := [judged_by_limit_max_9(pod_spec_3, each) | each := limits_max_ratio[_]]
-          count(v_11) == count(limits_max_ratio)
-          v_13 := [judged_by_request_max_5(pod_spec_3, each_2) | each_2 := limits_max_ratio[_]]
-          count(v_13) == count(limits_max_ratio)
-        ]
-
-        count(v_14) == count([v, v_2])
-      }
-
-      judged_by_limit_ratio_2(item) = v_2 {
-        v_2 := [judged_by_limit_max_3(item, each) | each := limits_max_ratio[_]]
-        count(v_2) == count(limits_max_ratio)
-      }
-
-      judged_by_limit_ratio_3(item) = v_2 {
-        v_2 := [judged_by_limit_max_6(item, each) | each := limits_max_ratio[_]]
-        count(v_2) == count(limits_max_ratio)
-      }
-
-      not_as_is_limit_ratio {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_limit_ratio[0] != judged_by_limit_ratio[1]
-      }
-
-      problems_limit_ratio_3(limit, asked, ratio) {
-        limit == ""
-        is_final
-      } else {
-        limit != ""
-        not_is_within(cel.milli(cel.quantity(limit)), cel.milli(cel.quantity(asked)), cel.to_int(ratio.thousandths))
-      }
-
-      not_is_within(limit, asked, ratio) {
-        limit <= 0
-      } else {
-        asked <= 0
-      } else {
-        cel.int64(cel.quotient(limit, asked)) >= cel.quotient(ratio, 1000)
-        not_is_within_2(limit, asked, ratio)
-      }
-
-      not_is_within_2(limit, asked, ratio) {
-        cel.int64(cel.quotient(limit, asked)) != cel.quotient(ratio, 1000)
-      } else {
-        v_3 := ratio % 1000
-        v_8 := cel.int64(cel.int64(cel.quotient(asked, 1000) * v_3) + cel.quotient(cel.int64((asked % 1000) * v_3), 1000))
-        cel.remainder(limit, asked) > v_8
-      }
-
-      problems_limit_ratio_4(c) {
-        count(excused_in_limit_ratio) <= 0
-      } else {
-        cel.member(name_of(c), excused_in_limit_ratio) == false
-      }
-
-      problems_limit_ratio_5(limit, ratio, asked) = v_2 {
-        limit == ""
-        v_2 := concat("", ["is missing; set at most ", ratio.value, " times its request", template_hint])
-      } else = concat("", [limit, " exceeds ", ratio.value, " times its request of ", asked]) {
-        limit != ""
-        cel.quantity(limit) > 0
-      } else = v_3 {
-        limit != ""
-        cel.quantity(limit) <= 0
-        v_3 := concat("", ["\"", limit, "\" is no limit; set at most ", ratio.value, " times its request"])
-      }
-
-      limit_ratio_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_limit_ratio[0]
-        v_3 := judged_by_limit_ratio[1]
-        not v_2 != v_3
-      }
-
-      limit_ratio_finding = {"details": {"validation": "limit-ratio"}, "msg": limit_ratio_message} {
-        not_limit_ratio_holds
-      } else = {"details": {"error": true, "validation": "limit-ratio"}, "msg": concat(" ", [limit_ratio_summary, "(could not be evaluated)"])}
-
-      not_limit_ratio_holds {
-        not_is_skipped
-        count(problems_limit_ratio) != 0
-        not_is_excused("limit-ratio")
-        not_limit_ratio_holds_2
-      }
-
-      not_limit_ratio_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:limit-ratio", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_limit_ratio[0] != judged_by_limit_ratio[1]
-      }
-
-      limit_ratio_message = cel.message(v_6) {
-        v_6 := concat("", [input.parameters.rule_name, ": ", problems_limit_ratio[0][0][0], match_error_2])
-      } else = limit_ratio_summary
-
-      limit_ratio_summary = concat("", [input.parameters.rule_name, ": ", "a container's limit is missing, or too far above its request", match_error_2])
-
-      pod_request_max_holds {
-        is_skipped
-      } else {
-        count(problems_pod_request_max) == 0
-      } else {
-        is_excused("pod-request-max")
-      } else {
-        has_as_is
-        cel.member("asIs:pod-request-max", excused)
-        pod_request_max_holds_2
-      }
-
-      problems_pod_request_max = v_21 {
-        v_19 := [v_18 |
-          max_2 := input.parameters.podRequests_max[_]
-          v := max_2.key
-          v_4 := pod_demand("requests", v, peak(amounts("requests", v)))
-          v_10 := [asked |
-            asked := [v_4][_]
-            cel.quantity(concat("", [format_int(asked, 10), "m"])) <= cel.quantity(max_2.value)
-          ]
-
-          v_18 := [v_17 |
-            count(v_10) < count([v_4])
-            asked_2 := [v_4][_]
-            v_11 := max_2.value
-            cel.quantity(concat("", [format_int(asked_2, 10), "m"])) > cel.quantity(v_11)
-            v_17 := concat("", ["Pod ", v, " request ", format_amount(asked_2, v_11), " exceeds ", v_11])
-          ]
-
-          count(v_18) + count(v_10) == count([v_4])
-        ]
-
-        count(v_19) == count(input.parameters.podRequests_max)
-        v_21 := [found | found := v_19[_]; count(found) > 0]
-      }
-
-      amounts(side, resource) = v_4 {
-        is_array(amounts_once)
-        v_4 := [demand_of(final_value(c, side, resource)) | c := amounts_once[_]]
-        count(v_4) == count(amounts_once)
-      }
-
-      amounts_once = cel.plus_any(init_containers, app_containers)
-
-      init_containers = list_at(pod_spec("new"), "initContainers")
-
-      app_containers = list_at(pod_spec("new"), "containers")
-
-      final_value(c, side, resource) = [final_value_2(c, side, resource)] {
-        true
-      } else = [final_value_3(side)[resource]] {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, side), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-      } else = [] {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, side), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-        cel.lacks(final_value_3(side), resource)
-      }
-
-      final_value_2(c, side, resource) = v_3 {
-        v_3 := c.resources[side][resource]
-      } else = c.resources.limits[resource] {
-        cel.lacks(cel.field(cel.field(c, "resources"), side), resource)
-      }
-
-      final_value_3(side) = supplied_limits {
-        side == "limits"
-      } else = supplied_requests {
-        side != "limits"
-      }
-
-      demand_of(stated) = thousandths(cel.quantity(cel.to_string(demand_of_2(stated))))
-
-      demand_of_2(stated) = v {
-        v := stated[0]
-      } else = "0"
-
-      thousandths(q) = cel.milli(cel.quantity_add(-500000e-6, q)) {
-        q > 500000e-6
-      } else = 0 {
-        q <= 500000e-6
-      }
-
-      peak(each) = cel.sum_ints(each) {
-        count(init_containers) == 0
-      } else = v_15 {
-        count(init_containers) != 0
-        v_6 := [each[i] | i := finishing[_]]
-        count(v_6) == count(finishing)
-        v_13 := [cel.sum_ints(v_11) |
-          phase := phases[_]
-          v_11 := [each[i_2] | i_2 := phase[_]]
-          count(v_11) == count(phase)
-        ]
-
-        count(v_13) == count(phases)
-        v_15 := max(array.concat([cel.int64(cel.sum_ints(each) - cel.sum_ints(v_6))], v_13))
-      }
-
-      finishing = v_7 {
-        v_2 := cel.items(init_containers)
-        v_3 := [c | c := v_2[_]; is_sidecar(c)]
-        v_7 := [cel.index_of(init_names, name_of(c_2)) |
-          count(v_3) < count(v_2)
-          c_2 := v_2[_]
-          not_is_sidecar(c_2)
-        ]
-
-        count(v_7) + count(v_3) == count(v_2)
-      }
-
-      is_sidecar(c) {
-        c.restartPolicy == "Always"
-      }
-
-      not_is_sidecar(c) {
-        cel.field_or(c, "restartPolicy", "") != "Always"
-      }
-
-      init_names = v_4 {
-        v_2 := cel.items(init_containers)
-        v_4 := [name_of(c) | c := v_2[_]]
-        count(v_4) == count(v_2)
-      }
-
-      phases = v_5 {
-        v_5 := [array.concat([i], v_3) |
-          i := finishing[_]
-          v_2 := sidecars
-          v_3 := [s | s := v_2[_]; s < i]
-        ]
-
-        count(v_5) == count(finishing)
-      }
-
-      sidecars = v_7 {
-        v_2 := cel.items(init_containers)
-        v_3 := [c | c := v_2[_]; not_is_sidecar(c)]
-        v_7 := [cel.index_of(init_names, name_of(c_2)) |
-          count(v_3) < count(v_2)
-          c_2 := v_2[_]
-          is_sidecar(c_2)
-        ]
-
-        count(v_7) + count(v_3) == count(v_2)
-      }
-
-      pod_demand(side, resource, most) = with_overhead(side, resource, or_peak(side, most, demand_of(pod_demand_3(side, resource))))
-
-      pod_demand_3(side, resource) = [pod_spec("new").resources[side][resource]] {
-        true
-      } else = pod_demand_2(resource) {
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        is_array(containers)
-        v_6 := [c | c := containers[_]; request_of(c, resource) == null]
-        count(v_6) == count(containers)
-      } else = [] {
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), side), resource)
-        is_array(containers)
-        v_6 := [c | c := containers[_]; request_of(c, resource) != null]
-        count(v_6) > 0
-      }
-
-      request_of(c, resource) = v {
-        v := final_request_2(c, resource)
-      } else = null {
-        v := cel.field(c, "resources")
-        cel.lacks(cel.field(v, "requests"), resource)
-        cel.lacks(cel.field(v, "limits"), resource)
-      }
-
-      pod_demand_2(resource) = [pod_spec("new").resources.limits[resource]] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(cel.field(pod_spec("new"), "resources"), "limits"), resource)
-      }
-
-      or_peak(side, most, stated) = stated {
-        stated > most
-      } else = stated {
-        side == "limits"
-        stated > 0
-      } else = most
-
-      with_overhead(side, resource, sum_2) = 0 {
-        side == "limits"
-        sum_2 == 0
-      } else = cel.int64(sum_2 + demand_of(with_overhead_2(resource)))
-
-      with_overhead_2(resource) = [pod_spec("new").overhead[resource]] {
-        true
-      } else = [] {
-        cel.lacks(cel.field(pod_spec("new"), "overhead"), resource)
-      }
-
-      format_amount(m, like) = concat("", [format_int(m, 10), "m"]) {
-        m % 1000 != 0
-      } else = concat("", [format_int(cel.quotient(m, 1073741824000), 10), "Gi"]) {
-        endswith(like, "i")
-        m % 1073741824000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1048576000), 10), "Mi"]) {
-        endswith(like, "i")
-        m % 1048576000 == 0
-      } else = concat("", [format_int(cel.quotient(m, 1000000000), 10), "M"]) {
-        m % 1000000000 == 0
-      } else = format_int(cel.quotient(m, 1000), 10)
-
-      pod_request_max_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      } else {
-        v_2 := judged_by_pod_request_max[0]
-        v_3 := judged_by_pod_request_max[1]
-        not v_2 != v_3
-      }
-
-      judged_by_pod_request_max = v_28 {
-        v := pod_spec("new")
-        v_2 := pod_spec("old")
-        v_28 := [[v_8, v_13, count(v_14), v_21, v_23, v_25, v_27] |
-          pod_spec_3 := [v, v_2][_]
-          v_3 := list_at(pod_spec_3, "containers")
-          v_4 := list_at(pod_spec_3, "initContainers")
-          v_5 := cel.plus_any(v_3, v_4)
-          is_array(v_5)
-          v_8 := [[judged_by_pod_request_max_2(item), judged_by_pod_request_max_3(item)] | item := v_5[_]]
-          count(v_8) == count(v_5)
-          v_10 := cel.items(or_none(v_3))
-          v_13 := [[judged_by_pod_request_max_2(item_2), judged_by_pod_request_max_3(item_2)] | item_2 := v_10[_]]
-          count(v_13) == count(v_10)
-          v_14 := or_none(v_4)
-          v_16 := cel.items(v_14)
-          v_21 := [[judged_by_pod_request_max_2(item_3), judged_by_pod_request_max_3(item_3), cel.field(item_3, "restartPolicy"), cel.field(item_3, "name")] | item_3 := v_16[_]]
-          count(v_21) == count(v_16)
-          v_23 := [judged_by_request_max_5(pod_spec_3, each) | each := input.parameters.podRequests_max[_]]
-          count(v_23) == count(input.parameters.podRequests_max)
-          v_25 := [judged_by_limit_max_9(pod_spec_3, each_2) | each_2 := input.parameters.podRequests_max[_]]
-          count(v_25) == count(input.parameters.podRequests_max)
-          v_27 := [judged_by_pod_request_max_5(pod_spec_3, each_3) | each_3 := input.parameters.podRequests_max[_]]
-          count(v_27) == count(input.parameters.podRequests_max)
-        ]
-
-        count(v_28) == count([v, v_2])
-      }
-
-      judged_by_pod_request_max_2(item) = v_2 {
-        v_2 := [judged_by_limit_max_6(item, each) | each := input.parameters.podRequests_max[_]]
-        count(v_2) == count(input.parameters.podRequests_max)
-      }
-
-      judged_by_pod_request_max_3(item) = v_2 {
-        v_2 := [judged_by_limit_max_3(item, each) | each := input.parameters.podRequests_max[_]]
-        count(v_2) == count(input.parameters.podRequests_max)
-      }
-
-      or_none(v) = [] {
-        v == null
-      } else = v
-
-      judged_by_pod_request_max_5(pod_spec_3, each) = v_3 {
-        v_3 := pod_spec_3.overhead[each.key]
-      } else = null {
-        judged_by_pod_request_max_4(pod_spec_3, each)
-      }
-
-      judged_by_pod_request_max_4(pod_spec_3, each) {
-        cel.lacks(pod_spec_3.overhead, each.key)
-      } else {
-        cel.lacks(pod_spec_3, "overhead")
-      }
-
-      pod_request_max_finding = {"details": {"validation": "pod-request-max"}, "msg": pod_request_max_message} {
-        not_pod_request_max_holds
-      } else = {"details": {"error": true, "validation": "pod-request-max"}, "msg": concat(" ", [pod_request_max_summary, "(could not be evaluated)"])}
-
-      not_pod_request_max_holds {
-        not_is_skipped
-        count(problems_pod_request_max) != 0
-        not_is_excused("pod-request-max")
-        not_pod_request_max_holds_2
-      }
-
-      not_pod_request_max_holds_2 {
-        not has_as_is
-      } else {
-        cel.member("asIs:pod-request-max", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-        judged_by_pod_request_max[0] != judged_by_pod_request_max[1]
-      }
-
-      pod_request_max_message = cel.message(v_5) {
-        v_5 := concat("", [input.parameters.rule_name, ": ", problems_pod_request_max[0][0], match_error_2])
-      } else = pod_request_max_summary
-
-      pod_request_max_summary = concat("", [input.parameters.rule_name, ": ", "the Pod's request is too high", match_error_2])
-
-      readable_holds {
-        is_out_of_scope
-      } else {
-        count(template_faults) == 0
-      } else {
-        keeps_pods
-        pod_spec("new") == pod_spec("old")
-      } else {
-        is_excused("readable")
-      } else {
-        has_as_is
-        cel.member("asIs:readable", excused)
-        readable_holds_2
-      }
-
-      readable_holds_2 {
-        not input.review.operation == "UPDATE"
-      } else {
-        pod_spec("new") == pod_spec("old")
-      }
-
-      readable_finding = {"details": {"validation": "readable"}, "msg": readable_message} {
-        not_readable_holds
-      } else = {"details": {"error": true, "validation": "readable"}, "msg": concat(" ", [readable_summary, "(could not be evaluated)"])}
-
-      not_readable_holds {
-        not_is_out_of_scope
-        count(template_faults) != 0
-        not_readable_holds_2
-        not_is_excused("readable")
-        not_readable_holds_3
-      }
-
-      not_readable_holds_2 {
-        not_keeps_pods
-      } else {
-        pod_spec("new") != pod_spec("old")
-      }
-
-      not_readable_holds_3 {
-        not has_as_is
-      } else {
-        cel.member("asIs:readable", excused) == false
-      } else {
-        input.review.operation == "UPDATE"
-        pod_spec("new") != pod_spec("old")
-      }
-
-      readable_message = cel.message(v_4) {
-        v_4 := concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed: ", template_faults[0], match_error_2])
-      } else = readable_summary
-
-      readable_summary = concat("", [input.parameters.rule_name, ": ", "the Pod template is not well formed", match_error_2])
-
-      violation[result] {
-        result := findings[_]
-        not admitted_otherwise
-      }
-
-      admitted_otherwise {
-        other := json.unmarshal(input.parameters.rule_otherwise)
-        passing := [rival | some rival; passes_with(other.rivals[rival])]
-        passes_with(object.union(other.rule, {"rule_passing": passing}))
-      }
-
-      passes_with(changes) {
-        changed := object.union(input.parameters, changes)
-        count(findings) == 0 with input.parameters as changed
-      }
+      findings[A]{input.parameters.containers[0];applies;not rwoc;A:=rp6t}
+      findings[A]{input.parameters.limits_max[0];applies;not r7es;A:=rgi4}
+      findings[A]{input.parameters.requests_max[0];applies;not rayx;A:=rfxj}
+      findings[A]{input.parameters.requests_min[0];applies;not rvm0;A:=rn54}
+      findings[A]{input.parameters.limits_maxRatio[0];applies;not rz3l;A:=rl98}
+      findings[A]{input.parameters.podRequests_max[0];applies;not rloo;A:=rlf0}
+      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"containers","limits_max","podRequests_max","requests_max","requests_min","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
+      rlgt{count(object.filter(input.parameters,{"containers","limits_max","podRequests_max","requests_max","requests_min","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==11}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
+      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
+      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      r9ej{input.parameters.rule_listedOnly}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
+      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
+      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rwoc{ry6i}else{A:=[B|B:=input.parameters.containers[_];rix6(B)];count(A)==count(input.parameters.containers)}else{reo1("named-containers")}else{rhzd;cel.member("asIs:named-containers",excused);rx0c}
+      ry6i{rhqw}else{rha7;rkwi}else{count(rur9)>0;ryzf("readable");rsk}
+      rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
+      r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
+      r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
+      r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
+      r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
+      rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
+      r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
+      rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
+      kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
+      rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
+      rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
+      rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
+      rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
+      ruu2(A)=B{B:=object.get(input.parameters,"rule_nameSuffixes",{})[A.kind]}else="$"{cel.lacks_key(object.get(input.parameters,"rule_nameSuffixes",{}),A.kind)}
+      stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
+      r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
+      rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
+      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
+      rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
+      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rksi(A){A==null}else{is_object(A)}
+      rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      r1nh(A){r1cz}else{cel.now>=A.ends[0]}
+      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
+      r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
+      rv8s{object.get(input.review,"subResource","")=="";rorb}
+      rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
+      rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      rzxc{cel.old_object==null}else{ryz4("old")}
+      rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
+      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
+      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      is_pod{input.review.kind.kind=="Pod";rk9c}
+      rk9c{ri69}else{input.review.kind.group==""}
+      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=array.concat(F,[E]);D:=[cel.field(H,"resources")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      rur9=array.concat(rjmw,rahh)
+      rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      r9nn(A){A!=null;rh8e(A)}
+      rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
+      rahh=[]{not rt8k}else=[]{count(rjmw)>0}else=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}
+      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
+      rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
+      rhjw(A)=[A.resources.limits]{true}else=[]{cel.lacks(cel.field(A,"resources"),"limits")}
+      rda7(A)=[A.overhead]{true}else=[]{cel.lacks(A,"overhead")}
+      rz55(A)=B{B:=A[0]}else=null
+      ry1f(A){A==null}else{is_object(A);B:=[C|_=A[C];r4t9(text(A[C]))];count(B)==count(A)}
+      r4t9(A){cel.quantity(A)>=0}
+      rsgm(A){cel.field(A,"resources",B);not rksi(B)}else{rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=E[_];G!=null;rfd4(G)}
+      rfd4(A){not is_object(A)}else{B:=cel.items(A)[_];rn9u(text(A[B]))}
+      rn9u(A){cel.is_quantity(A)==false}else{cel.quantity(A)<0}
+      name_of(A)=cel.to_string(cel.field_or(A,"name",""))
+      r145=[]{rey7(r9c1("new"))}else=["the Pod"]{rsgm(r9c1("new"))}
+      ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="named-containers limit-max request-max request-min limit-ratio pod-request-max readable"{not A.excuses}
+      rsk{not rhzd}else{cel.member("asIs:readable",excused)==false}
+      rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
+      rix6(A){rwv1}else{is_array(rmkr);B:=rmkr[_];name_of(B)==A}
+      rwv1{not is_pod;r9kx}
+      r9kx{not rszy}else{r9c1("new")==null}else{rar8;rb8i}
+      rszy{input.parameters.templates}
+      rar8{cel.old_object==null}else{rvfl}
+      rb8i{count(rflj)!=0}else{cel.old_object!=null;rt8k}
+      reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
+      rx0c{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
+      r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rp6t={"details":{"validation":"named-containers"},"msg":rebw}{rx6q}else={"details":{"error":true,"validation":"named-containers"},"msg":concat(" ",[ry34,"(could not be evaluated)"])}
+      rx6q{rtcg;count(r8ji)!=0;ryzf("named-containers");r5vu}
+      rtcg{rlr4;rtpc;r7cm}
+      rlr4{rltj;rnkx}
+      rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
+      rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rty4[0]!=rty4[1]}
+      ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
+      rat2{rya2}else{rhw4;count(rflj)==0}
+      rya2{r2qq("new")!=r2qq("old");rf3u}
+      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rhw4{r9ry[0]>r9ry[1]}
+      r7cm{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      r8ji=A{B:=[C|C:=input.parameters.containers[_];rix6(C)];A:=[D|count(B)<count(input.parameters.containers);E:=input.parameters.containers[_];rody;is_array(rmkr);F:=[G|G:=rmkr[_];name_of(G)!=E];count(F)==count(rmkr);D:=concat("",["container \"",E,"\" is missing; the Pod must have it",r3su])];(count(A)+count(B))==count(input.parameters.containers)}
+      rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
+      rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
+      rz3i{cel.old_object==null}else{not rt8k}
+      r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
+      r5vu{not rhzd}else{cel.member("asIs:named-containers",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r1sr[0]!=r1sr[1]}
+      rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r8ee],A)}else=ry34
+      ry34=concat("",[input.parameters.rule_name,": ","a container that the rule names is missing",r8ee])
+      r7es{ry6i}else{A:=[B|B:=input.parameters.limits_max[_];is_array(bounded);C:=[D|D:=bounded[_];rg3n(r6ug(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.limits_max)}else{reo1("limit-max")}else{rhzd;cel.member("asIs:limit-max",excused);rn4l}
+      bounded=rmkr{not input.parameters.containers[0]}else=A{input.parameters.containers[0];is_array(rmkr);B:=[C|C:=rmkr[_];cel.member(name_of(C),input.parameters.containers)==false];A:=[D|count(B)<count(rmkr);D:=rmkr[_];cel.member(name_of(D),input.parameters.containers)];(count(A)+count(B))==count(rmkr)}
+      r6ug(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(r64j[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(r64j,B)}
+      r64j={}{is_pod}else=rhwo
+      rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
+      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rg3n(A,B,C){A=="";rwv1}else{A!="";cel.quantity(A,D);D>0;D<=cel.quantity(B.value);rmnu(C,B.key,A)}else{count(rzo1)>0;cel.member(name_of(C),rzo1)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rmnu(A,B,C){count(rhwo)<=0}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
+      r8eo(A,B)=cel.field3(A,"resources","limits",B,null)
+      rzo1=array.concat(rr7i("limit-max"),ryxw)
+      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      ryxw=rr7i("asIs:limit-max"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rl9r}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rs5z}
+      rl9r{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
+      rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
+      r37g(A)=B{B:=[rhr3(A,C)|C:=input.parameters.limits_max[_]];count(B)==count(input.parameters.limits_max)}
+      rhr3(A,B)=C{C:=A.resources.limits[B.key]}else=null{r2q1(A,B)}
+      r2q1(A,B){cel.lacks(A.resources.limits,B.key)}else{cel.lacks(cel.field(A,"resources"),"limits")}
+      rts6(A)=B{B:=[rrtc(A,C)|C:=input.parameters.limits_max[_]];count(B)==count(input.parameters.limits_max)}
+      rrtc(A,B)=C{C:=A.resources.requests[B.key]}else=null{r76y(A,B)}
+      r76y(A,B){cel.lacks(A.resources.requests,B.key)}else{cel.lacks(cel.field(A,"resources"),"requests")}
+      r2v5(A,B)=C{C:=A.resources.limits[B.key]}else=null{redz(A,B)}
+      redz(A,B){cel.lacks(A.resources.limits,B.key)}else{cel.lacks(cel.field(A,"resources"),"limits")}
+      rs5z{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rhiu[0]!=rhiu[1]}
+      rn4l{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
+      rgi4={"details":{"validation":"limit-max"},"msg":rbet}{r3ng}else={"details":{"error":true,"validation":"limit-max"},"msg":concat(" ",[r9zt,"(could not be evaluated)"])}
+      r3ng{rtcg;count(rqoh)!=0;ryzf("limit-max");rwus}
+      rqoh=A{B:=[C|D:=input.parameters.limits_max[_];is_array(bounded);E:=[r4zf(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.limits_max);A:=[H|H:=B[_];count(H)>0]}
+      r4zf(A,B)=C{D:=B.key;r6ug(A,D,E);F:=[G|G:=[E][_];rg3n(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];rbn8(I,B,A);rco2(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," limit ",r3n1(I,B)])];(count(C)+count(F))==count([E])}
+      rbn8(A,B,C){A=="";rody}else{A!="";cel.quantity(A)<=0}else{A!="";cel.quantity(A)>cel.quantity(B.value)}else{A!="";rfug(C,B.key,A)}
+      rfug(A,B,C){count(rhwo)>0;r8eo(A,B)==null;cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D>cel.quantity(C)}
+      rco2(A){count(rzo1)<=0}else{cel.member(name_of(A),rzo1)==false}
+      rs1t(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
+      r3n1(A,B)=concat("",["is missing; set at most ",B.value,r3su]){A==""}else=concat("",[A," exceeds ",C]){A!="";C:=B.value;cel.quantity(A)>cel.quantity(C)}else=concat("",[A,r6c7(A),"; set at most ",C]){A!="";C:=B.value;cel.quantity(A)<=cel.quantity(C)}
+      r6c7(A)=", the default, is below its request"{cel.quantity(A)>0}else=" means no limit"{cel.quantity(A)<=0}
+      rwus{not rhzd}else{cel.member("asIs:limit-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rhiu[0]!=rhiu[1]}
+      rbet=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoh[0][0][0],r8ee],A)}else=r9zt
+      r9zt=concat("",[input.parameters.rule_name,": ","a container's limit is missing or too high",r8ee])
+      rayx{ry6i}else{A:=[B|B:=input.parameters.requests_max[_];is_array(bounded);C:=[D|D:=bounded[_];raso(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_max)}else{reo1("request-max")}else{rhzd;cel.member("asIs:request-max",excused);ro3i}
+      r1bo(A,B)=C{cel.to_string(A.resources.requests[B],C)}else=rvad(A,B){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
+      rvad(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(r6nz[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(r6nz,B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(r6nz,B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
+      r6nz={}{is_pod}else=rlwf
+      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
+      raso(A,B,C){A==""}else{cel.quantity(A)<=cel.quantity(B.value)}else{count(rrdk)>0;cel.member(name_of(C),rrdk)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rrdk=array.concat(rr7i("request-max"),r454)
+      r454=rr7i("asIs:request-max"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";reb}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rcus}
+      reb{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
+      r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
+      rpwp(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
+      rpj3(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
+      r6iy(A,B)=C{C:=A.resources.requests[B.key]}else=null{r598(A,B)}
+      r598(A,B){cel.lacks(A.resources.requests,B.key)}else{cel.lacks(cel.field(A,"resources"),"requests")}
+      rcus{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r2ph[0]!=r2ph[1]}
+      ro3i{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
+      rfxj={"details":{"validation":"request-max"},"msg":rhbi}{rt26}else={"details":{"error":true,"validation":"request-max"},"msg":concat(" ",[rrw2,"(could not be evaluated)"])}
+      rt26{rtcg;count(rf9k)!=0;ryzf("request-max");re1r}
+      rf9k=A{B:=[C|D:=input.parameters.requests_max[_];is_array(bounded);E:=[rnwx(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.requests_max);A:=[H|H:=B[_];count(H)>0]}
+      rnwx(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];raso(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];I!="";J:=B.value;cel.quantity(I)>cel.quantity(J);r47b(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," request ",I," exceeds ",J])];(count(C)+count(F))==count([E])}
+      r47b(A){count(rrdk)<=0}else{cel.member(name_of(A),rrdk)==false}
+      re1r{not rhzd}else{cel.member("asIs:request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r2ph[0]!=r2ph[1]}
+      rhbi=cel.message(A){concat("",[input.parameters.rule_name,": ",rf9k[0][0][0],r8ee],A)}else=rrw2
+      rrw2=concat("",[input.parameters.rule_name,": ","a container's request is too high",r8ee])
+      rvm0{ry6i}else{A:=[B|B:=input.parameters.requests_min[_];is_array(bounded);C:=[D|D:=bounded[_];rmf(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_min)}else{reo1("request-min")}else{rhzd;cel.member("asIs:request-min",excused);rtv5}
+      rmf(A,B,C){A=="";rwv1}else{A!="";cel.quantity(B.value)<=cel.quantity(A)}else{count(ron5)>0;cel.member(name_of(C),ron5)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      ron5=array.concat(rr7i("request-min"),rvdh)
+      rvdh=rr7i("asIs:request-min"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rm8q}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r4nh}
+      rm8q{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rprg[0];B:=rprg[1];not A!=B}
+      rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
+      rc5g(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
+      rqdu(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
+      r4nh{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rprg[0]!=rprg[1]}
+      rtv5{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rprg[0];B:=rprg[1];not A!=B}
+      rn54={"details":{"validation":"request-min"},"msg":ra3l}{r7q7}else={"details":{"error":true,"validation":"request-min"},"msg":concat(" ",[ribh,"(could not be evaluated)"])}
+      r7q7{rtcg;count(r66p)!=0;ryzf("request-min");rys0}
+      r66p=A{B:=[C|D:=input.parameters.requests_min[_];is_array(bounded);E:=[r91l(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.requests_min);A:=[H|H:=B[_];count(H)>0]}
+      r91l(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];rmf(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];r2i2(I,B);rvng(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," request ",rdgf(I,B)])];(count(C)+count(F))==count([E])}
+      r2i2(A,B){A=="";rody}else{A!="";cel.quantity(B.value)>cel.quantity(A)}
+      rvng(A){count(ron5)<=0}else{cel.member(name_of(A),ron5)==false}
+      rdgf(A,B)=concat("",["is missing; set at least ",B.value,r3su]){A==""}else=concat("",[A," is below ",B.value]){A!=""}
+      rys0{not rhzd}else{cel.member("asIs:request-min",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rprg[0]!=rprg[1]}
+      ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0][0],r8ee],A)}else=ribh
+      ribh=concat("",[input.parameters.rule_name,": ","a container's request is missing or too low",r8ee])
+      rz3l{ry6i}else{object.get(input.parameters,"limits_maxRatio",[],A);B:=[C|C:=A[_];is_array(bounded);D:=[ro22(E,C,r6ug(E,C.key))|E:=bounded[_]];count(D)==count(bounded);F:=[G|G:=D[_];count(G)<=0];count(F)==count(D)];count(B)==count(A)}else{reo1("limit-ratio")}else{rhzd;cel.member("asIs:limit-ratio",excused);rbx8}
+      ro22(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[I|count(G)<count([F]);J:=[F][_];rfr9(C,J,B);rlra(A);rs1t(A);I:=concat("",[concat("",["container \"",name_of(A),"\" ",E])," limit ",r434(C,B,J)])];(count(D)+count(G))==count([F])}
+      rvrn(A,B,C,D){A=="";rwv1}else{A!="";riaj(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}else{count(rban)>0;cel.member(name_of(D),rban)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(D),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      riaj(A,B,C){A>0;B>0;r8kx(A,B,C)}
+      r8kx(A,B,C){cel.int64(cel.quotient(A,B))<cel.quotient(C,1000)}else{cel.int64(cel.quotient(A,B))==cel.quotient(C,1000);D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)<=E}
+      rban=array.concat(rr7i("limit-ratio"),rc2k)
+      rc2k=rr7i("asIs:limit-ratio"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rlys}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ren7}
+      rlys{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
+      r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
+      r74d(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rhr3(A,D)|D:=C[_]];count(B)==count(C)}
+      rzvf(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rrtc(A,D)|D:=C[_]];count(B)==count(C)}
+      ren7{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r6rm[0]!=r6rm[1]}
+      rfr9(A,B,C){A=="";rody}else{A!="";rz84(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}
+      rz84(A,B,C){A<=0}else{B<=0}else{cel.int64(cel.quotient(A,B))>=cel.quotient(C,1000);r4c(A,B,C)}
+      r4c(A,B,C){cel.int64(cel.quotient(A,B))!=cel.quotient(C,1000)}else{D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)>E}
+      rlra(A){count(rban)<=0}else{cel.member(name_of(A),rban)==false}
+      r434(A,B,C)=D{A=="";concat("",["is missing; set at most ",B.value," times its request",r3su],D)}else=concat("",[A," exceeds ",B.value," times its request of ",C]){A!="";cel.quantity(A)>0}else=D{A!="";cel.quantity(A)<=0;concat("",["\"",A,"\" is no limit; set at most ",B.value," times its request"],D)}
+      rbx8{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
+      rl98={"details":{"validation":"limit-ratio"},"msg":rz2t}{rwyu}else={"details":{"error":true,"validation":"limit-ratio"},"msg":concat(" ",[rhft,"(could not be evaluated)"])}
+      rwyu{rtcg;count(roxr)!=0;ryzf("limit-ratio");rkh0}
+      roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ro22(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];count(H)>0]];count(C)==count(B);A:=[I|I:=C[_];count(I)>0]}
+      rkh0{not rhzd}else{cel.member("asIs:limit-ratio",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r6rm[0]!=r6rm[1]}
+      rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0][0],r8ee],A)}else=rhft
+      rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r8ee])
+      rloo{ry6i}else{A:=[B|B:=input.parameters.podRequests_max[_];C:=B.key;D:=concat("",[format_int(rqj8("requests",C,peak(amounts("requests",C))),10),"m"]);cel.quantity(D)<=cel.quantity(B.value)];count(A)==count(input.parameters.podRequests_max)}else{reo1("pod-request-max")}else{rhzd;cel.member("asIs:pod-request-max",excused);rof7}
+      amounts(A,B)=C{is_array(rlso);C:=[r3hv(r3we(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
+      rlso=cel.plus_any(rtls,rc53)
+      rtls=list_at(r9c1("new"),"initContainers")
+      rc53=list_at(r9c1("new"),"containers")
+      r3we(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[ri5k(B)[C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(ri5k(B),C)}
+      ri5k(A)=r64j{A=="limits"}else=r6nz{A!="limits"}
+      r3hv(A)=rkuk(cel.quantity(rfly(A)))
+      rfly(A)=B{cel.to_string(A[0],B)}else="0"{count(A)==0}
+      rkuk(A)=cel.milli(cel.quantity_add(-500000e-6,A)){A>500000e-6}else=0{A<=500000e-6}
+      peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D]|D:=rgqc[_]];count(C)==count(rgqc);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
+      rgqc=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r35n(E)];(count(A)+count(C))==count(B)}
+      r275(A){A.restartPolicy=="Always"}
+      r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
+      rcj1=A{cel.items(rtls,B);A:=[name_of(C)|C:=B[_]];count(A)==count(B)}
+      phases=A{A:=[array.concat([B],C)|B:=rgqc[_];D:=rp3p;C:=[E|E:=D[_];E<B]];count(A)==count(rgqc)}
+      rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
+      rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
+      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)==null];count(C)==count(rmkr)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)!=null];count(C)>0}
+      r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
+      rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
+      or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
+      rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
+      r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
+      rof7{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
+      rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,H,I,J]|K:=[B,C][_];L:=list_at(K,"containers");M:=list_at(K,"initContainers");N:=cel.plus_any(L,M);is_array(N);D:=[[rg05(O),rx03(O)]|O:=N[_]];count(D)==count(N);P:=cel.items(or_none(L));E:=[[rg05(Q),rx03(Q)]|Q:=P[_]];count(E)==count(P);F:=or_none(M);R:=cel.items(F);G:=[[rg05(S),rx03(S),cel.field(S,"restartPolicy"),cel.field(S,"name")]|S:=R[_]];count(G)==count(R);H:=[r6iy(K,T)|T:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max);I:=[r2v5(K,U)|U:=input.parameters.podRequests_max[_]];count(I)==count(input.parameters.podRequests_max);J:=[rmli(K,V)|V:=input.parameters.podRequests_max[_]];count(J)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
+      rg05(A)=B{B:=[rrtc(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
+      rx03(A)=B{B:=[rhr3(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
+      or_none(A)=[]{A==null}else=A
+      rmli(A,B)=C{C:=A.overhead[B.key]}else=null{reuo(A,B)}
+      reuo(A,B){cel.lacks(A.overhead,B.key)}else{cel.lacks(A,"overhead")}
+      rlf0={"details":{"validation":"pod-request-max"},"msg":r9yd}{r4nj}else={"details":{"error":true,"validation":"pod-request-max"},"msg":concat(" ",[ra61,"(could not be evaluated)"])}
+      r4nj{rtcg;count(ry4i)!=0;ryzf("pod-request-max");r1jz}
+      ry4i=A{B:=[C|D:=input.parameters.podRequests_max[_];E:=D.key;F:=rqj8("requests",E,peak(amounts("requests",E)));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D.value)];C:=[I|count(G)<count([F]);J:=[F][_];K:=D.value;cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(K);I:=concat("",["Pod ",E," request ",rg54(J,K)," exceeds ",K])];(count(C)+count(G))==count([F])];count(B)==count(input.parameters.podRequests_max);A:=[L|L:=B[_];count(L)>0]}
+      rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
+      r1jz{not rhzd}else{cel.member("asIs:pod-request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rtjx[0]!=rtjx[1]}
+      r9yd=cel.message(A){concat("",[input.parameters.rule_name,": ",ry4i[0][0],r8ee],A)}else=ra61
+      ra61=concat("",[input.parameters.rule_name,": ","the Pod's request is too high",r8ee])
+      r6f3{rhqw}else{count(rur9)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
+      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
+      r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      violation[result]{result:=findings[_];not admitted_otherwise}
+      admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
+      passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}
     target: admission.k8s.gatekeeper.sh

@@ -99,13 +99,15 @@ type Program struct {
 type Validation struct {
 	ID                      string
 	Test, Message, Fallback *Def
+	// Holds, if set, is true just where Test is, but need not tell false from an error. That makes it cheaper.
+	Holds *Def
 }
 
 // Roots lists the definitions that the verdict starts from.
 func (p *Program) Roots() []*Def {
 	roots := []*Def{p.Match, p.MatchError}
 	for _, v := range p.Validations {
-		roots = append(roots, v.Test, v.Fallback, v.Message)
+		roots = append(roots, v.Holds, v.Test, v.Fallback, v.Message)
 	}
 	return slices.DeleteFunc(roots, func(d *Def) bool { return d == nil })
 }

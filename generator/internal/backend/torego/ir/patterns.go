@@ -31,6 +31,37 @@ func IsFieldOrDefault(n *Node) bool {
 	return cheap && lookup.Args[0].Shape.Kinds.Within(JSON)
 }
 
+// Emptiness recognises a test of whether something is empty. It gives that, and the test's value if it is.
+func Emptiness(n *Node) (subject *Node, ifEmpty bool) {
+	if n.Op == Not {
+		subject, ifEmpty = Emptiness(n.Args[0])
+		return subject, !ifEmpty
+	}
+	if n.Op != Equal && (n.Op != Compare || n.Name != ">") {
+		return nil, false
+	}
+	switch a, b := n.Args[0], n.Args[1]; {
+	case a.Op == Call && a.Name == "size" && b.Value == types.IntZero:
+		return a.Args[0], n.Op == Equal
+	case n.Op == Equal && a.Shape.Kinds == List && b.Op == MakeList && len(b.Args) == 0:
+		return a, true
+	}
+	return nil, false
+}
+
+// Parameter recognises a parameter that is required, or that is empty where a Constraint leaves it out.
+func Parameter(n *Node) (name string, ok bool) {
+	if IsFieldOrDefault(n) && (n.Args[2].Op == MakeList || n.Args[2].Op == MakeMap) {
+		n = n.Args[0]
+	} else if n.Op != Index {
+		return "", false
+	}
+	if len(n.Args) != 2 || n.Args[0].Op != Input || n.Args[0].Name != TypedParams {
+		return "", false
+	}
+	return n.Args[1].Text()
+}
+
 // IsKnownMap recognises the maps of Kubernetes objects by their names. If another field turns out to be a map, its
 // keys come in sorted order, which is one of the orders that CEL may give.
 func IsKnownMap(n *Node) bool {

@@ -47,3 +47,22 @@ func push(test, subject *ir.Node) (result *ir.Node, settled bool) {
 	}
 	return fold(subject.With(args...)).From(test.Origin), settled
 }
+
+// mergeChoices makes one chain of `a.or(b).orValue(c)`, and moves a conversion of its result into its branches.
+// Each level would otherwise be a function of its own.
+func mergeChoices(n *ir.Node) *ir.Node {
+	if len(n.Args) == 0 || n.Args[0].Op != ir.Match || ir.IsFieldOrDefault(n.Args[0]) {
+		return n
+	}
+	inner := n.Args[0]
+	some := inner.Args[1]
+	switch {
+	case n.Op == ir.Match && some.Op == ir.Some && some.Args[0].Op == ir.Local && n.Args[1].Size() <= 2:
+		some = n.Args[1].Substitute(map[*ir.Var]*ir.Node{n.Vars[0]: some.Args[0]})
+	case (isCall(n, "string") || n.Op == ir.Narrow) && some.Size() <= 2:
+		some = n.With(some)
+	default:
+		return n
+	}
+	return inner.With(inner.Args[0], some, mergeChoices(n.With(append([]*ir.Node{inner.Args[2]}, n.Args[1:]...)...)))
+}

@@ -49,7 +49,11 @@ func expand(n *ir.Node) *ir.Node {
 
 func worthInlining(def *ir.Def) bool {
 	if def.IsVariable() {
-		return isPath(def.Body) || def.Body.Op == ir.Fail
+		_, isParameter := ir.Parameter(def.Body)
+		return isPath(def.Body) || isParameter || def.Body.Op == ir.Fail
+	}
+	if def.Body.Shape.Kinds == ir.Optional && def.Body.Size() <= 3*smallFunction {
+		return true // its caller's choice and its own then become one
 	}
 	// A branch would become a helper function at each use, which is no cheaper than the function itself.
 	branches := false

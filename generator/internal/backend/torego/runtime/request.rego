@@ -15,7 +15,9 @@ new_object = given {
 old_object = object.get(input.review, "oldObject", null)
 
 # What is computed for both objects takes one of these keys.
-objects = {"new": new_object, "old": old_object}
+objects = {"new": input.review.object, "old": object.get(input.review, "oldObject", null)} {
+	not input.review.operation == "DELETE"
+} else = {"new": null, "old": old_object}
 
 namespace_object = object.get(input.review, "namespaceObject", null)
 
@@ -45,7 +47,3 @@ message(text) = trimmed {
 
 # RFC 3339, in UTC.
 now = sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ", array.concat(time.date(time.now_ns()), time.clock(time.now_ns())))
-
-not_given(names) = set() {
-	count(object.filter(input.parameters, names)) == count(names)
-} else = names - {name | _ = input.parameters[name]}

@@ -6,8 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"regexp"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -16,25 +15,15 @@ import (
 // Name is what a module calls the library, after importing data.lib.Name.
 const Name = "cel"
 
-const header = "package lib." + Name + "\n"
-
-var comments = regexp.MustCompile(`(?m)^\s*#.*\n`)
-
 //go:embed *.rego
 var files embed.FS
 
-// entry is one rule or function, as it is written in the source but for its comments.
-type entry struct {
-	name, text string
-	words      []string
-}
-
-var library = sync.OnceValues(func() ([]entry, error) {
+var library = sync.OnceValues(func() ([]*ast.Rule, error) {
 	names, err := fs.Glob(files, "*.rego")
 	if err != nil {
 		return nil, err
 	}
-	var entries []entry
+	var rules []*ast.Rule
 	for _, name := range names {
 		source, err := files.ReadFile(name)
 		if err != nil {
@@ -44,53 +33,34 @@ var library = sync.OnceValues(func() ([]entry, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the Rego runtime: %w", err)
 		}
-		paragraphs := strings.Split(strings.TrimSpace(strings.ReplaceAll(string(source), "\r\n", "\n")), "\n\n")[1:]
-		if len(paragraphs) != len(module.Rules) {
-			return nil, fmt.Errorf("the Rego runtime: %s must have one paragraph for each rule", name)
-		}
-		for i, rule := range module.Rules {
-			e := entry{name: rule.Head.Ref().String(), text: comments.ReplaceAllString(paragraphs[i], "")}
-			ast.WalkVars(rule, func(v ast.Var) bool {
-				e.words = append(e.words, string(v))
-				return false
-			})
-			entries = append(entries, e)
-		}
+		rules = append(rules, module.Rules...)
 	}
-	return entries, nil
+	return rules, nil
 })
 
-// Source returns a library of the named rules and all that they use.
-func Source(names []string) (string, error) {
-	entries, err := library()
+// Rules returns the named rules and all that they use. The caller must not change them.
+func Rules(names []string) ([]*ast.Rule, error) {
+	rules, err := library()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	byName := map[string]entry{}
-	for _, e := range entries {
-		byName[e.name] = e
+	byName := map[ast.Var]*ast.Rule{}
+	for _, rule := range rules {
+		byName[rule.Head.Name] = rule
 	}
-	needed := map[string]bool{}
-	var need func(name string)
-	need = func(name string) {
-		if e, ok := byName[name]; ok && !needed[name] {
-			needed[name] = true
-			for _, word := range e.words {
-				need(word)
-			}
+	needed := map[*ast.Rule]bool{}
+	var need func(name ast.Var) bool
+	need = func(name ast.Var) bool {
+		if rule := byName[name]; rule != nil && !needed[rule] {
+			needed[rule] = true
+			ast.WalkVars(rule, need)
 		}
+		return false
 	}
 	for _, name := range names {
-		if need(name); !needed[name] {
-			return "", fmt.Errorf("the Rego runtime has no %s", name)
+		if need(ast.Var(name)); byName[ast.Var(name)] == nil {
+			return nil, fmt.Errorf("the Rego runtime has no %s", name)
 		}
 	}
-	var text strings.Builder
-	text.WriteString(header)
-	for _, e := range entries {
-		if needed[e.name] {
-			text.WriteString(e.text + "\n")
-		}
-	}
-	return text.String(), nil
+	return slices.DeleteFunc(slices.Clone(rules), func(rule *ast.Rule) bool { return !needed[rule] }), nil
 }
