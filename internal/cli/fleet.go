@@ -14,7 +14,7 @@ import (
 
 // fleetCommands are those that tell what runs, and what applies to it.
 func (a *app) fleetCommands() []*cobra.Command {
-	return []*cobra.Command{a.describeCommand(), a.quotasCommand(), a.surveyCommand()}
+	return []*cobra.Command{a.describeCommand(), a.quotasCommand(), a.syncCommand(), a.surveyCommand()}
 }
 
 // tenantFlags are what the fleet commands share.

@@ -15,11 +15,13 @@ func (a *app) quotasCommand() *cobra.Command {
 	var unlisted bool
 	cmd := &cobra.Command{
 		Use:   "quotas -f VALUES --cluster",
-		Short: "Print the ResourceQuotas and LimitRanges of every namespace that is in a tier",
+		Short: "Print the ResourceQuotas, LimitRanges and NetworkPolicies of every namespace that is in a tier",
 		Long: `Helm makes these only for the tenants that the values list. Quotas also prints them for the namespaces that are in a
-tier by pattern or by label. It changes nothing, and leaves out what the values' "create" holds back.`,
-		Example: `  lockstep quotas -f values.yaml --cluster | kubectl apply -f -
-  lockstep quotas -f values.yaml --cluster -n pr-1042 | kubectl apply -f -`,
+tier by pattern or by label. It changes nothing, and leaves out what the values' "create" holds back.
+
+To write them to the cluster, use "lockstep sync", which also updates and removes them.`,
+		Example: `  lockstep quotas -f values.yaml --cluster
+  lockstep quotas -f values.yaml --cluster -n pr-1042`,
 		Args: cobra.NoArgs,
 	}
 	flags.addTo(cmd, "the values file, or -", "read the cluster's namespaces (required)", "print only this `NAMESPACE`'s")

@@ -40,7 +40,7 @@ type Client struct {
 	Discovery discovery.CachedDiscoveryInterface
 	Mapper    meta.ResettableRESTMapper
 
-	impersonated rest.ImpersonationConfig
+	config *rest.Config
 }
 
 // Connect asks the server for its version, so that a cluster out of reach is reported once, and first.
@@ -61,7 +61,7 @@ func connect(ctx context.Context, config *rest.Config, b backoff) (*Client, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	c := &Client{Host: config.Host, Namespace: metav1.NamespaceDefault, impersonated: config.Impersonate}
+	c := &Client{Host: config.Host, Namespace: metav1.NamespaceDefault, config: config}
 	if c.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
@@ -79,6 +79,13 @@ func connect(ctx context.Context, config *rest.Config, b backoff) (*Client, erro
 		return nil, fmt.Errorf("%s is not a Kubernetes API server: /version gives no version", c.Host)
 	}
 	return c, nil
+}
+
+// WatchConfig is for clients that watch: it has no limit on a request's time.
+func (c *Client) WatchConfig() *rest.Config {
+	config := rest.CopyConfig(c.config)
+	config.Timeout = 0
+	return config
 }
 
 // List returns every object of a resource, a page at a time. An empty namespace means all of them.
@@ -120,7 +127,7 @@ func (c *Client) User(ctx context.Context) (user authenticationv1.UserInfo, know
 	if err == nil {
 		return review.Status.UserInfo, true
 	}
-	user = authenticationv1.UserInfo{Username: c.impersonated.UserName, Groups: slices.Concat(c.impersonated.Groups, []string{"system:authenticated"})}
+	user = authenticationv1.UserInfo{Username: c.config.Impersonate.UserName, Groups: slices.Concat(c.config.Impersonate.Groups, []string{"system:authenticated"})}
 	return user, user.Username != ""
 }
 

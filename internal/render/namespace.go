@@ -33,6 +33,10 @@ func (r *Resolved) Namespace(name string, namespaceLabels map[string]string) Nam
 		return Namespace{name, tenant.Tier, Listed, tenant.Budget}
 	}
 	found := Namespace{Name: name}
+	// No label may put a quota in the way of sync's own Pod.
+	if r.SyncImage != "" && name == r.SyncNamespace {
+		return found
+	}
 	for _, tierName := range slices.Sorted(maps.Keys(r.Tiers)) {
 		tier := r.Tiers[tierName]
 		if matchesAny(tier.Namespaces, name) {

@@ -1,39 +1,64 @@
 package render
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// TenantObjects gives the ResourceQuota and the LimitRange of a namespace in a tier, as far as Create lets them be made.
-// The chart makes the same for a tenant that the values list.
+// SharedBudget is an entry of `budgets`. It caps the sum of its namespaces' quotas.
+type SharedBudget struct {
+	// Namespaces are names and patterns.
+	Namespaces []string            `json:"namespaces"`
+	Quota      corev1.ResourceList `json:"quota"`
+}
+
+// Has reports whether a namespace shares in the budget.
+func (b SharedBudget) Has(namespace string) bool { return matchesAny(b.Namespaces, namespace) }
+
+// Rendered is what the chart renders for a tier's namespaces, or for a tenant.
+type Rendered struct {
+	// Objects are YAML, by kind. They have no namespace, and those that Create holds back are not among them.
+	Objects map[string]string `json:"objects"`
+	// NetworkPolicy is a spec as YAML, whether or not Create lets it be rendered.
+	NetworkPolicy string `json:"networkPolicy"`
+}
+
+// Rendered gives what the chart renders for a namespace. It is empty for one that is in no tier.
+func (r *Resolved) Rendered(namespace Namespace) Rendered {
+	if tenant := r.Tenants[namespace.Name]; tenant.Objects != nil {
+		return tenant.Rendered
+	}
+	return r.Tiers[namespace.Tier].Rendered
+}
+
+// TenantObjects gives the ResourceQuota, LimitRange and NetworkPolicy of a namespace, as far as Create lets them be made.
 func (r *Resolved) TenantObjects(namespace Namespace, release string) ([]*unstructured.Unstructured, error) {
-	meta := metav1.ObjectMeta{
-		Name: release, Namespace: namespace.Name,
-		Labels: map[string]string{"app.kubernetes.io/name": "lockstep", "app.kubernetes.io/instance": release},
-	}
-	var typed []runtime.Object
-	if r.Create.Quotas {
-		typed = append(typed, &corev1.ResourceQuota{
-			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ResourceQuota"}, ObjectMeta: meta, Spec: corev1.ResourceQuotaSpec{Hard: namespace.Quota},
-		})
-	}
-	if defaults := namespace.ContainerDefaults; r.Create.ContainerDefaults && len(defaults.Requests) > 0 {
-		typed = append(typed, &corev1.LimitRange{
-			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "LimitRange"}, ObjectMeta: meta,
-			Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{{Type: corev1.LimitTypeContainer, Default: defaults.Limits, DefaultRequest: defaults.Requests}}},
-		})
-	}
-	var objects []*unstructured.Unstructured
-	for _, object := range typed {
-		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-		if err != nil {
-			return nil, err
+	var all []*unstructured.Unstructured
+	for _, kind := range []string{"ResourceQuota", "LimitRange", "NetworkPolicy"} {
+		if text := r.Rendered(namespace).Objects[kind]; text != "" {
+			object, err := TenantObject(text, namespace.Name, release)
+			if err != nil {
+				return nil, fmt.Errorf("the %s of %s: %w", kind, namespace.Name, err)
+			}
+			all = append(all, object)
 		}
-		delete(fields, "status")
-		objects = append(objects, &unstructured.Unstructured{Object: fields})
 	}
-	return objects, nil
+	return all, nil
+}
+
+// TenantObject reads one of Rendered's Objects, and puts it in a namespace and a release.
+func TenantObject(text, namespace, release string) (*unstructured.Unstructured, error) {
+	objects, err := parseObjects([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	object := objects[0].Unstructured
+	labels := object.GetLabels()
+	labels["app.kubernetes.io/instance"] = release
+	object.SetLabels(labels)
+	object.SetName(release)
+	object.SetNamespace(namespace)
+	return object, nil
 }

@@ -15,6 +15,14 @@ type Resolved struct {
 	Create         Create `json:"create"`
 	// Synced is whether something gives the namespaces in a tier by pattern or label their objects.
 	Synced bool `json:"synced"`
+	// SyncNamespace is where `lockstep sync` keeps its Lease, and where the chart runs it.
+	SyncNamespace string `json:"syncNamespace"`
+	// SyncImage is empty unless the chart runs it.
+	SyncImage string `json:"syncImage"`
+	// AllowEmpty lets values that hold nothing remove what is installed.
+	AllowEmpty bool `json:"allowEmpty"`
+	// Budgets are by name.
+	Budgets map[string]SharedBudget `json:"budgets"`
 	// Rules are in order of name. Those that match no namespace are among them, and those that are disabled are not.
 	Rules   []Rule            `json:"rules"`
 	Tiers   map[string]Tier   `json:"tiers"`
@@ -30,16 +38,18 @@ type Resolved struct {
 // Tier is a budget, and the namespaces that have it without being listed as tenants.
 type Tier struct {
 	Budget
+	Rendered
 	// Namespaces are patterns: a * may stand at the start or the end of each.
 	Namespaces      []string          `json:"namespaces"`
 	NamespaceLabels map[string]string `json:"namespaceLabels"`
 }
 
-// Create says whether the tenants' ResourceQuotas and LimitRanges are rendered.
+// Create says whether the tenants' ResourceQuotas, LimitRanges and NetworkPolicies are rendered.
 type Create struct {
 	Quotas            bool   `json:"quotas"`
 	ContainerDefaults bool   `json:"containerDefaults"`
 	PodDefaults       Setter `json:"podDefaults"`
+	NetworkPolicies   bool   `json:"networkPolicies"`
 }
 
 // Budget is what a ResourceQuota and a LimitRange would hold, whether or not Create lets them be rendered.
@@ -63,6 +73,8 @@ type Defaults struct {
 type Tenant struct {
 	Tier string `json:"tier"`
 	Budget
+	// Rendered is empty if the tenant has just what its tier has.
+	Rendered
 }
 
 // Rule is a policy with its parameters and its scope.

@@ -37,27 +37,26 @@ func valuesSchema(policies []Policy) *schema {
 		"engine":         choice("What enforces the rules.", "auto", "cel", "rego", "both"),
 		"mutation":       choice("What gives Pods their podDefaults.", "auto", "cel", "rego"),
 		"actionOverride": choice("Caps the action of every rule.", "", "warn", "audit"),
-		"create": record("false holds back the tenants' ResourceQuotas, or their LimitRanges.",
-			map[string]*schema{"quotas": {Type: one("boolean")}, "containerDefaults": {Type: one("boolean")}, "podDefaults": podDefaultsMode()}),
+		"create": record("false holds back the tenants' ResourceQuotas, LimitRanges or NetworkPolicies.",
+			map[string]*schema{"quotas": flag(), "containerDefaults": flag(), "networkPolicies": flag(), "podDefaults": podDefaultsMode()}),
 		"allowEmpty": {Type: one("boolean"), Description: "true lets an upgrade remove every rule."},
-		"sync": record("What gives a namespace in a tier by pattern or label its ResourceQuota and LimitRange.", map[string]*schema{
-			"external": {Type: one("boolean"), Description: "true says that you do, so the rules count on the tier's containerDefaults."},
-		}),
+		"sync":       syncSchema(),
 		"gatekeeper": record("", map[string]*schema{
 			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache. Helm finds that out by itself."},
 			"expansion":      {Type: one("boolean"), Description: "Whether Gatekeeper may have ExpansionTemplates. Helm finds that out by itself."},
 		}),
 		"tiers": mapOf("Quotas and defaults that tenants share.", name,
 			record("", map[string]*schema{
-				"quota": quota, "containerDefaults": defaults, "podDefaults": ref("podDefaults"),
+				"quota": quota, "containerDefaults": defaults, "podDefaults": ref("podDefaults"), "networkPolicy": ref("networkPolicy"),
 				"namespaces":      listOf("Namespaces that are in the tier by their name, unless tenants has them.", namespacePattern()),
 				"namespaceLabels": labels("Labels that put any other namespace in the tier."),
 			})),
 		"workloads":  listOf("Presets: every workload rule also judges these projects' kinds.", choice("", slices.Sorted(maps.Keys(workload.Presets()))...)),
 		"exceptions": mapOf("By name.", name, exceptionSchema(policies)),
 		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),
-			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults, "podDefaults": ref("podDefaults")})),
-		"rules": mapOf("By name, which starts each of the rule's messages.", name, ruleSchema(policies)),
+			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults, "podDefaults": ref("podDefaults"), "networkPolicy": ref("networkPolicy")})),
+		"budgets": mapOf("By name. Each caps the sum of its namespaces' quotas.", name, budgetSchema()),
+		"rules":   mapOf("By name, which starts each of the rule's messages.", name, ruleSchema(policies)),
 	})
 	root.Draft, root.Comment, root.Definitions = draft, filetree.Marker, definitions()
 	root.takeNull()
@@ -105,6 +104,7 @@ func definitions() map[string]*schema {
 		"quantity":                quantity,
 		"podDefaults":             podDefaultsSchema(),
 		"quota":                   mapOf("A ResourceQuota's spec.hard.", quotaKey, ref("quantity")),
+		"networkPolicy":           networkPolicySchema(),
 		"resources":               mapOf("", resourceName(), ref("quantity")),
 		string(policy.LabelKey):   labelKey(),
 		string(policy.LabelValue): text(`(`+labelWord+`)?`, 0, "use up to 63 letters, digits, dashes, dots and underscores"),

@@ -1,5 +1,4 @@
-// Package quotas is `lockstep quotas`: the ResourceQuotas and LimitRanges that Helm cannot make, because it does not know
-// the namespaces.
+// Package quotas is `lockstep quotas`: it prints the objects that `lockstep sync` would give each namespace.
 package quotas
 
 import (
@@ -8,13 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/internal/diag"
-	"github.com/lockstep/lockstep/internal/manifest"
 	"github.com/lockstep/lockstep/internal/manifest/listing"
 	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/tenancy"
 )
 
 // Options say which objects are wanted.
@@ -28,15 +26,20 @@ type Options struct {
 
 // Manifests gives the objects as one YAML stream. The notes name what was left out because it could not be applied.
 func Manifests(ctx context.Context, lister *listing.Lister, values *render.Resolved, o Options) (stream []byte, notes diag.List, err error) {
-	found := map[string]render.Namespace{}
-	err = manifest.Each(ctx, lister.Source(ctx, "", schema.GroupResource{Resource: "namespaces"}), func(item manifest.Item) error {
-		if d := item.Document; d != nil && d.Object.GetDeletionTimestamp() == nil {
-			found[d.Object.GetName()] = values.Namespace(d.Object.GetName(), d.Object.GetLabels())
-		}
-		return item.Problems.Err()
-	})
+	var kinds []tenancy.Kind
+	if len(values.Budgets) > 0 {
+		kinds = append(kinds, tenancy.ResourceQuota)
+	}
+	state, err := tenancy.Read(ctx, lister, o.Release, "", kinds...)
 	if err != nil {
 		return nil, nil, err
+	}
+	grants := tenancy.Share(values, state).Grants
+	found := map[string]render.Namespace{}
+	for name, namespace := range state.Namespaces {
+		if !namespace.Ending {
+			found[name] = values.Namespace(name, namespace.Labels)
+		}
 	}
 	if _, exists := found[o.Namespace]; o.Namespace != "" && !exists {
 		return nil, nil, fmt.Errorf("the namespace %s does not exist, or is being deleted", o.Namespace)
@@ -55,7 +58,11 @@ func Manifests(ctx context.Context, lister *listing.Lister, values *render.Resol
 		if err != nil {
 			return nil, nil, err
 		}
+		if reason := grants[name].Reason; reason != "" {
+			notes.Add(diag.Pos{}, fmt.Sprintf("%s does not get its tier's quota: %s", name, reason), "")
+		}
 		for _, object := range objects {
+			grants[name].Limit(object)
 			text, err := yaml.Marshal(object.Object)
 			if err != nil {
 				return nil, nil, err

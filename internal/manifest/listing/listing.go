@@ -30,6 +30,7 @@ type Lister struct {
 	client *kube.Client
 	served []served
 	failed map[string]error // groups whose discovery failed
+	name   string           // the only one to list, unless it is empty
 }
 
 type served struct {
@@ -80,6 +81,13 @@ func Matches(pattern, resource schema.GroupResource) bool {
 	return (pattern.Group == "*" || pattern.Group == resource.Group) && (pattern.Resource == "*" || pattern.Resource == resource.Resource)
 }
 
+// Named gives a Lister that asks only for the objects of one name, which a role for that name allows.
+func (l *Lister) Named(name string) *Lister {
+	named := *l
+	named.name = name
+	return &named
+}
+
 // Source lists the resources that match a pattern, in one namespace or, with "", in all. A list that fails is a problem,
 // and the others are still read. A resource that the cluster lacks is a note.
 func (l *Lister) Source(ctx context.Context, namespace string, patterns ...schema.GroupResource) manifest.Source {
@@ -108,6 +116,9 @@ func (l *Lister) list(ctx context.Context, r served, namespace string, send func
 	options, count := metav1.ListOptions{Limit: pageSize}, 0
 	if namespace != "" && r.GroupResource() == (schema.GroupResource{Resource: "namespaces"}) {
 		options.FieldSelector = "metadata.name=" + namespace // which a role for that one name allows
+	}
+	if l.name != "" {
+		options.FieldSelector = "metadata.name=" + l.name
 	}
 	if !r.namespaced {
 		namespace = ""
