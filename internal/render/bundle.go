@@ -76,6 +76,8 @@ func (o *Object) setPath(engine string) {
 	switch labels := o.GetLabels(); {
 	case chartmeta.IsMutator(o.GroupVersionKind()):
 		o.Path = path.Join(folder, "pods.defaults.yaml")
+	case labels["app.kubernetes.io/component"] == "sync":
+		o.Path = path.Join(folder, "tenants.sync.yaml")
 	case labels[chartmeta.RuleLabel] != "":
 		o.Path = path.Join(folder, labels[chartmeta.RuleLabel]+".yaml")
 	case labels[chartmeta.PolicyLabel] != "":
