@@ -41,7 +41,7 @@ func layers() []layer {
 		{"source", "generator/internal/source/...", "leaves"},
 
 		{"leaves", `. policies internal/apiserver/... internal/builtin internal/chartmeta internal/crd internal/diag internal/dryrun internal/engine/...
-			internal/feature internal/filetree internal/foreign/... internal/kube internal/manifest/... internal/render internal/tenancy internal/values internal/version internal/workload internal/yamlfile`, ""},
+			internal/feature internal/filetree internal/foreign/... internal/kube internal/manifest/... internal/ociimage internal/render internal/tenancy internal/values internal/version internal/workload internal/yamlfile`, ""},
 
 		{"rigs", "internal/testrig/...", "leaves"},
 		{"tests", "conformance/live conformance/upgrade generator/internal/proof generator/internal/regobench", ""},

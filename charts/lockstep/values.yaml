@@ -3,14 +3,18 @@
 # auto, cel, rego or both. `auto` takes ValidatingAdmissionPolicy where the cluster serves it, else Gatekeeper.
 engine: auto
 
+# auto, cel or rego: what gives Pods their podDefaults.
+mutation: auto
+
 # warn or audit: caps the action of every rule.
 actionOverride: ""
 
-# false holds back the tenants' ResourceQuotas, or their LimitRanges.
-create: {quotas: true, containerDefaults: true}
+# false holds back the tenants' ResourceQuotas, LimitRanges or NetworkPolicies, or the Pod defaults.
+create: {quotas: true, containerDefaults: true, networkPolicies: true, podDefaults: true}
 
-# external: true says that something gives each namespace in a tier by pattern or label its LimitRange.
-sync: {external: false}
+# `lockstep sync` gives each namespace in a tier by pattern or label its objects. With an `image` the chart runs it, in
+# `namespace`. external: true says that you do.
+sync: {image: "", external: false, namespace: kube-system, replicas: 2}
 
 # true lets an upgrade remove every rule.
 allowEmpty: false
@@ -18,11 +22,14 @@ allowEmpty: false
 # Presets: agones, opensandbox, argo-rollouts.
 workloads: []
 
-# By name: quota, containerDefaults, namespaces, namespaceLabels.
+# By name: quota, containerDefaults, podDefaults, networkPolicy, namespaces, namespaceLabels.
 tiers: {}
 
 # By namespace: tier, and what differs from it.
 tenants: {}
+
+# By name: namespaces, and the quota that they share.
+budgets: {}
 
 # By name: policy, action, match, exempt, params, help.
 rules: {}

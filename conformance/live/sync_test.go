@@ -74,7 +74,7 @@ func (p pool) faults(t *testing.T) {
 	p.await(t, map[int64]int{2: 40, 0: 20})
 
 	for values, want := range map[string]string{
-		"": "empty", "{}": "hold no tier", "tiers:": "hold no tier", "tiers: [": "input.yaml", "tiers: {preview: {qouta: {}}}": "unknown key",
+		"": "hold no tier", "{}": "hold no tier", "tiers:": "hold no tier", "tiers: [": "input.yaml", "tiers: {preview: {qouta: {}}}": "unknown key",
 	} {
 		assert.Contains(t, p.run(t, 2, values, "sync"), want)
 	}
@@ -106,6 +106,9 @@ func (p pool) installed(t *testing.T) {
 	deployment, err := p.Typed.AppsV1().Deployments("kube-system").Get(t.Context(), "lockstep-sync", metav1.GetOptions{})
 	require.NoError(t, err)
 	pod := deployment.Spec.Template.Spec
+	p.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: restricted, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
+	_, err = p.Typed.CoreV1().Pods("restricted").Create(t.Context(), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "sync"}, Spec: pod}, metav1.CreateOptions{})
+	require.NoError(t, err, "the Pod meets the restricted standard")
 	mounted, err := p.Typed.CoreV1().ConfigMaps("kube-system").Get(t.Context(), pod.Volumes[0].ConfigMap.Name, metav1.GetOptions{})
 	require.NoError(t, err)
 	reader.save(t, "mounted.yaml", mounted.Data["values.yaml"])

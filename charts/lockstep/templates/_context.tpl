@@ -10,13 +10,14 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- $c := last . }}
   {{- $_ := set $c "root" $root }}
   {{- $_ := set $c "cluster" ($root.Files.Get "kubernetes.json" | mustFromJson) }}
-  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "rules" "exceptions" "gone" "declared" "defaultSets" "defaultNames" "memory" }}{{ $_ := set $c . dict }}{{ end }}
+  {{- range list "problems" "warnings" "quantities" "policies" "tiers" "tenants" "budgets" "rules" "exceptions" "gone" "declared" "defaultSets" "defaultNames" "memory" }}{{ $_ := set $c . dict }}{{ end }}
   {{- $_ := set $c "values" (omit $root.Values "global" "compiled") }}
   {{- include "lockstep.prune" $c.values }}
   {{- include "lockstep.guardUpgrade" $c }}
   {{- $create := $c.values.create | default dict }}
   {{- $_ := set $c "create" (dict "quotas" (dig "quotas" true $create) "containerDefaults" (dig "containerDefaults" true $create)) }}
-  {{- $_ := set $c "synced" (dig "sync" "external" false $c.values) }}
+  {{- $_ := set $c.create "networkPolicies" (dig "networkPolicies" true $create) }}
+  {{- include "lockstep.readSync" $c }}
   {{- $_ := set $c.defaultSets "none" (dict "requests" dict "limits" dict) }}
 
   {{- $tenants := $c.values.tenants | default dict }}
@@ -28,6 +29,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- include "lockstep.checkLabelledTiers" $c }}
   {{- range $name, $tenant := $tenants }}{{ include "lockstep.readTenant" (list $c $name $tenant) }}{{ end }}
   {{- include "lockstep.readPodDefaults" $c }}
+  {{- range $name, $budget := $c.values.budgets }}{{ include "lockstep.readBudget" (list $c $name $budget) }}{{ end }}
   {{- range $name, $rule := $c.values.rules }}
     {{- if and (dig "enabled" true $rule) (not (include "lockstep.lacks" (list $c (print "rules." $name) $rule "policy"))) }}
       {{- include "lockstep.readRule" (list $c $name $rule) }}
@@ -36,6 +38,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- range $name, $exception := $c.values.exceptions }}
     {{- if dig "enabled" true $exception }}{{ include "lockstep.readException" (list $c $name $exception) }}{{ end }}
   {{- end }}
+  {{- include "lockstep.clearSyncsWay" $c }}
   {{- include "lockstep.failOnProblems" $c }}
   {{- range $c.rules }}{{ include "lockstep.placeRule" (list $c .) }}{{ end }}
   {{- range $c.hasPodDefaults | ternary $c.rules dict }}{{ include "lockstep.checkPodDefaultsFit" (list $c .) }}{{ end }}
@@ -43,6 +46,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- include "lockstep.chooseEngines" $c }}
   {{- include "lockstep.chooseMutation" $c }}
   {{- include "lockstep.findGone" $c }}
+  {{- include "lockstep.findHandovers" $c }}
 {{- end }}
 
 {{/* (mapping): removes every key that is null, at any depth. Helm removes only those that the chart's own values have. */}}

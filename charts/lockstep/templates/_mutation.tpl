@@ -82,6 +82,7 @@ defaults that its namespaces get, and its patterns as `wildcards`. Tenants with 
   {{- $name := index . 1 }}
   {{- $tier := get $c.tiers $name }}
   {{- $out := merge (last .) (dict "cells" list "tiers" (list $name) "patterns" list "excluded" list "namespaces" dict "splitTiers" dict) }}
+  {{- if and $c.sync.image $tier.labels }}{{ $_ := set $out "excluded" (list $c.sync.namespace) }}{{ end }}
   {{- if and $tier.open $tier.podDefaults.leaves }}{{ include "lockstep.findCells" (list $c $out) }}{{ end }}
   {{- range $cell := $out.cells }}
     {{- $_ := set $cell "suffix" (regexReplaceAll "^([.][a-z]+)-[^.]*" $cell.suffix "${1}") }}

@@ -13,6 +13,7 @@ its namespaces are certain to supply. For a tier those are the namespaces that i
   {{- if $tier.open }}{{ $_ := set $c "openTiers" true }}{{ end }}
   {{- include "lockstep.readQuota" (list $c $key (last .).quota $tier.quota) }}
   {{- include "lockstep.readDefaults" (list $c (list (list $key (last .))) $tier.defaults) }}
+  {{- include "lockstep.readNetworkPolicy" (list $c (list (list $key (last .))) $tier) }}
   {{- $_ := set $tier "certain" (and $tier.open $c.synced | ternary $tier.defaults.name "none") }}
   {{- $_ := set $c.tiers (index . 1) $tier }}
 {{- end }}
@@ -24,11 +25,14 @@ its namespaces are certain to supply. For a tier those are the namespaces that i
   {{- $source := last . }}
   {{- $tier := get $c.tiers ($source.tier | default "") }}
   {{- if $tier }}
-    {{- $tenant := dict "tier" $source.tier "quota" dict "defaults" $tier.defaults }}
+    {{- $tenant := dict "tier" $source.tier "quota" dict "defaults" $tier.defaults "networkPolicy" $tier.networkPolicy }}
     {{- with $source.quota }}{{ include "lockstep.readQuota" (list $c $key . $tenant.quota) }}{{ end }}
     {{- if $source.containerDefaults }}
       {{- $_ := set $tenant "defaults" dict }}
       {{- include "lockstep.readDefaults" (list $c (list (list (print "tiers." $source.tier) $tier.source) (list $key $source)) $tenant.defaults) }}
+    {{- end }}
+    {{- if hasKey $source "networkPolicy" }}
+      {{- include "lockstep.readNetworkPolicy" (list $c (list (list (print "tiers." $source.tier) $tier.source) (list $key $source)) $tenant) }}
     {{- end }}
     {{- $_ := set $tenant "certain" $tenant.defaults.name }}
     {{- $_ := set $tier.members (index . 1) true }}
@@ -89,15 +93,15 @@ defaults get the same `name`, which is "none" if no LimitRange is made of them.
 {{- end }}
 
 {{/*
-(context): a ResourceQuota for each tenant, and a LimitRange where it has defaults. Never a Namespace.
+(context): the objects of each tenant. Never a Namespace.
 
 Helm sorts a release by kind and keeps it, compressed, in one Secret of 1 MiB. In a large install a List holds each
-tenant's two objects together, so that its name is stored once for both.
+tenant's objects together, so that its name is stored once for all.
 */}}
 {{- define "lockstep.tenantObjects" }}
   {{- $c := . }}
   {{- $asList := and $c.live $c.create.quotas (gt (len $c.tenants) 1000) }}
-  {{- $labels := include "lockstep.labels" $c | indent 4 }}
+  {{- include "lockstep.leavingObjects" $c }}
   {{- if $asList }}
 ---
 apiVersion: v1
@@ -105,14 +109,13 @@ kind: List
 items:
   {{- end }}
   {{- range $namespace, $tenant := $c.tenants }}
-    {{- $metadata := printf "metadata:\n  name: %q\n  namespace: %q\n  labels:\n%s" $c.root.Release.Name $namespace $labels }}
+    {{- $byKind := dict }}
+    {{- if not (hasKey $c.gone $namespace) }}{{ include "lockstep.objectsOf" (list $c $namespace (get $c.tiers $tenant.tier) $tenant $byKind) }}{{ end }}
     {{- $objects := list }}
-    {{- $exists := not (hasKey $c.gone $namespace) }}
-    {{- if and $exists $c.create.quotas }}
-      {{- $objects = list (or (include "lockstep.asEdited" (list $c $namespace "ResourceQuota" $metadata)) (include "lockstep.resourceQuota" (list $metadata (get $c.tiers $tenant.tier).quota $tenant.quota))) }}
-    {{- end }}
-    {{- if and $exists $c.create.containerDefaults $tenant.defaults.requests }}
-      {{- $objects = append $objects (or (include "lockstep.asEdited" (list $c $namespace "LimitRange" $metadata)) (include "lockstep.limitRange" (list $metadata $tenant.defaults))) }}
+    {{- range $kind := list "ResourceQuota" "LimitRange" "NetworkPolicy" }}
+      {{- if and (hasKey $byKind $kind) (not (hasKey $c.handovers.synced (print $kind "/" $namespace))) }}
+        {{- $objects = append $objects (or (include "lockstep.asEdited" (list $c $namespace $kind)) (get $byKind $kind)) }}
+      {{- end }}
     {{- end }}
     {{- if $asList }}
       {{- range $objects }}
@@ -123,6 +126,34 @@ items:
 {{ join "\n---\n" $objects }}
     {{- end }}
   {{- end }}
+{{- end }}
+
+{{/*
+(context, namespace, tier, tenant or an empty dict, out): sets the dict `out` to a namespace's objects as YAML, by kind. It
+has a ResourceQuota, a LimitRange if it has defaults, and a NetworkPolicy if it has one, as far as `create` allows.
+*/}}
+{{- define "lockstep.objectsOf" }}
+  {{- $c := first . }}
+  {{- $tier := index . 2 }}
+  {{- $tenant := index . 3 }}
+  {{- $own := $tenant | default $tier }}
+  {{- $metadata := include "lockstep.tenantMetadata" (list $c (index . 1)) }}
+  {{- if $c.create.quotas }}
+    {{- $_ := set (last .) "ResourceQuota" (include "lockstep.resourceQuota" (list $metadata $tier.quota $own.quota)) }}
+  {{- end }}
+  {{- if and $c.create.containerDefaults $own.defaults.requests }}
+    {{- $_ := set (last .) "LimitRange" (include "lockstep.limitRange" (list $metadata $own.defaults)) }}
+  {{- end }}
+  {{- if and $c.create.networkPolicies $own.networkPolicy }}
+    {{- $_ := set (last .) "NetworkPolicy" (include "lockstep.networkPolicy" (list $metadata $own.networkPolicy)) }}
+  {{- end }}
+{{- end }}
+
+{{/* (context, namespace) */}}
+{{- define "lockstep.tenantMetadata" }}
+  {{- $c := first . }}
+  {{- if not $c.tenantLabels }}{{ $_ := set $c "tenantLabels" (include "lockstep.labels" $c | indent 4) }}{{ end }}
+  {{- printf "metadata:\n  name: %q\n  namespace: %q\n  labels:\n%s" $c.root.Release.Name (last .) $c.tenantLabels }}
 {{- end }}
 
 {{/*

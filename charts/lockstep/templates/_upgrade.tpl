@@ -73,7 +73,7 @@ shows that its Pods need one, so they would be lost one by one. Breaking glass k
 {{- end }}
 
 {{/*
-(context): sets `edited`, which has by KIND/NAMESPACE the spec of each quota and LimitRange that someone edited by hand.
+(context): sets `edited`, which has by KIND/NAMESPACE the spec of each of the tenants' objects that someone edited by hand.
 An upgrade that breaks glass renders those as they are. Helm 4 would otherwise fail on the conflict, and Helm 3 would undo
 the edit in the middle of an incident.
 */}}
@@ -81,11 +81,11 @@ the edit in the middle of an incident.
   {{- $c := . }}
   {{- $_ := set $c "edited" dict }}
   {{- if and $c.root.Release.IsUpgrade $c.values.actionOverride $c.values.tenants }}
-    {{- range $kind := list "ResourceQuota" "LimitRange" }}
-      {{- range $object := (lookup "v1" $kind "" "").items }}
+    {{- range $kind := list "ResourceQuota" "LimitRange" (include "lockstep.hasNetworkPolicies" $c | empty | ternary "" "NetworkPolicy") | compact }}
+      {{- range $object := (lookup (include "lockstep.versionOf" $kind) $kind "" "").items }}
         {{- $namespace := .metadata.namespace }}
         {{- range and (eq .metadata.name $c.root.Release.Name) (hasKey $c.values.tenants $namespace) | ternary .metadata.managedFields list }}
-          {{- if and (dig "fieldsV1" "f:spec" "" .) (not (contains "helm" (.manager | default ""))) }}
+          {{- if and (dig "fieldsV1" "f:spec" "" .) (not (regexMatch "helm|^lockstep$" (.manager | default ""))) }}
             {{- $_ := set $c.edited (print $kind "/" $namespace) $object.spec }}
             {{- include "lockstep.warning" (list $c (print "tenants." $namespace) (printf "its %s was edited by hand, and stays as it is while actionOverride is set" $kind)) }}
           {{- end }}
@@ -95,14 +95,13 @@ the edit in the middle of an incident.
   {{- end }}
 {{- end }}
 
-{{/* (context, namespace, kind, metadata): the object as it was edited by hand, or nothing. */}}
+{{/* (context, namespace, kind): the object as it was edited by hand, or nothing. */}}
 {{- define "lockstep.asEdited" }}
   {{- $kind := index . 2 }}
-  {{- $metadata := last . }}
   {{- with get (first .).edited (print $kind "/" (index . 1)) -}}
-apiVersion: v1
+apiVersion: {{ include "lockstep.versionOf" $kind }}
 kind: {{ $kind }}
-{{ $metadata }}
+{{ include "lockstep.tenantMetadata" (initial $) }}
 spec: {{ toJson . }}
   {{- end }}
 {{- end }}

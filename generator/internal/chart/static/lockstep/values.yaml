@@ -2,11 +2,14 @@
 # auto, cel, rego or both. `auto` takes ValidatingAdmissionPolicy where the cluster serves it, else Gatekeeper.
 engine: auto
 
+# auto, cel or rego: what gives Pods their podDefaults.
+mutation: auto
+
 # warn or audit: caps the action of every rule.
 actionOverride: ""
 
-# false holds back the tenants' ResourceQuotas, LimitRanges or NetworkPolicies.
-create: {quotas: true, containerDefaults: true, networkPolicies: true}
+# false holds back the tenants' ResourceQuotas, LimitRanges or NetworkPolicies, or the Pod defaults.
+create: {quotas: true, containerDefaults: true, networkPolicies: true, podDefaults: true}
 
 # `lockstep sync` gives each namespace in a tier by pattern or label its objects. With an `image` the chart runs it, in
 # `namespace`. external: true says that you do.
@@ -18,7 +21,7 @@ allowEmpty: false
 # Presets: agones, opensandbox, argo-rollouts.
 workloads: []
 
-# By name: quota, containerDefaults, networkPolicy, namespaces, namespaceLabels.
+# By name: quota, containerDefaults, podDefaults, networkPolicy, namespaces, namespaceLabels.
 tiers: {}
 
 # By namespace: tier, and what differs from it.
