@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := test
-.PHONY: test test-history generate check-generated lint
+.PHONY: test test-history test-race generate check-generated lint
 
 # The other files name the programs of tools.mk as prerequisites, so it comes first.
 include mk/tools.mk $(filter-out mk/tools.mk,$(wildcard mk/*.mk))
@@ -11,6 +11,12 @@ test:
 # Holds this checkout to the last release, and installs its last commit. It needs a git clone with its history.
 test-history:
 	go test -timeout 30m -tags history ./conformance/upgrade
+
+# The race detector compiles every dependency anew. These are the concurrent packages that need neither OPA nor Helm.
+# RACE_PACKAGES=./... takes all.
+RACE_PACKAGES ?= ./internal/filetree ./internal/kube ./internal/manifest ./internal/manifest/listing
+test-race:
+	go test -race -vet=off -timeout 60m $(RACE_PACKAGES)
 
 generate:
 	go generate ./...

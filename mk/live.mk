@@ -38,6 +38,8 @@ GATEKEEPER ?= $(GATEKEEPER_VERSION)
 test-matrix:
 	$(MAKE) test-on-1.21.2
 	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.29.4 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 RUN='TestReplay|TestCRDGuard|Features'
+	$(MAKE) test-on-1.35.12 test-on-1.36.8 RUN='TestReplay|TestCRDGuard|Features'
+	$(MAKE) test-on-1.37.3 RUN='TestReplay|TestCRDGuard|Features|TestControllers|TestNoHarm|TestRollout|TestStatic'
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
 # What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, the last release's

@@ -25,16 +25,17 @@ func (a *app) renderCommand() *cobra.Command {
 		Short: "Print the manifests for a values file, for kubectl or GitOps",
 		Example: `  lockstep render -f values.yaml --engine cel | kubectl apply -f -
   lockstep render -f values.yaml --engine rego -o rendered/
+  lockstep render -f values.yaml --engine static -o /etc/kubernetes/lockstep
   lockstep render -f values.yaml --engine crd --crd batchsandboxes.yaml`,
 		Args: cobra.NoArgs,
 	}
 	file := addValuesFlag(cmd, "the values file, or - (default: the example bundle)")
-	cmd.Flags().StringVar(&options.Engine, "engine", "", "cel, rego, both or crd (default: the values' engine)")
+	cmd.Flags().StringVar(&options.Engine, "engine", "", "cel, rego, both, crd, or static for files on a control plane (default: the values' engine)")
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "write files to `DIR`, laid out like cel/ or rego/; one folder holds one release")
 	cmd.Flags().StringVar(&crdFile, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
 	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` that starts every object's name")
 	cmd.Flags().BoolVar(&options.BetaPolicies, "v1beta1", false, "render ValidatingAdmissionPolicies as v1beta1, for Kubernetes 1.29")
-	engines := []string{"cel", "rego", "both", "crd"}
+	engines := []string{"cel", "rego", "both", "crd", "static"}
 	// Fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp))
 
@@ -57,7 +58,11 @@ func (a *app) renderCommand() *cobra.Command {
 		if crdFile != "" {
 			return a.renderCRD(cmd, v, crdFile, dir)
 		}
-		bundle, err := a.renderBundle(v, options)
+		renderer := a.renderBundle
+		if options.Engine == "static" {
+			renderer = a.renderStatic
+		}
+		bundle, err := renderer(v, options)
 		if err != nil {
 			return err
 		}
@@ -65,6 +70,9 @@ func (a *app) renderCommand() *cobra.Command {
 			return fmt.Errorf("%s: nothing to render; it has no tenant, and no rule that matches a namespace", v.Name)
 		}
 		printWarnings(cmd, bundle)
+		if options.Engine == "static" && len(bundle.Tiers) > 0 {
+			cmd.PrintErrln("note: a control plane loads no quotas or defaults from files; apply them with: lockstep quotas -f VALUES --cluster | kubectl apply -f -")
+		}
 		if dir == "" {
 			_, err = cmd.OutOrStdout().Write(bundle.YAML())
 			return err
@@ -73,6 +81,18 @@ func (a *app) renderCommand() *cobra.Command {
 		return writeFolder(cmd, dir, tree, cmp.Or(options.Release, render.DefaultRelease))
 	}
 	return cmd
+}
+
+func (a *app) renderStatic(v *values.File, options render.Options) (*render.Bundle, error) {
+	if options.BetaPolicies {
+		return nil, errors.New("a control plane loads policies from files only as v1; leave out --v1beta1")
+	}
+	options.Engine = "cel"
+	bundle, err := a.renderBundle(v, options)
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Static()
 }
 
 func (a *app) renderCRD(cmd *cobra.Command, v *values.File, name, dir string) error {

@@ -39,7 +39,7 @@ type RuleReport struct {
 	Rule   string `json:"rule"`
 	Policy string `json:"policy"`
 	Action string `json:"action"`
-	// Engines are those that have the rule installed, and "crd" if a CRD carries it.
+	// Engines are those that have the rule installed, "crd" if a CRD carries it, and "static" if files do.
 	Engines []string `json:"engines"`
 	// Enforced is false unless the rule is known to be in force as the values have it.
 	Enforced bool `json:"enforced"`

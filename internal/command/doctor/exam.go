@@ -126,7 +126,9 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 	switch {
 	case f.idle:
 	case len(f.Engines) == 0 && !f.hidden:
-		f.gap("not installed: release %s does not have this rule on either engine", e.release)
+		if err = e.proveStatic(ctx, r, namespaces, needs, f); !f.Proved {
+			f.gap("not installed: release %s does not have this rule on either engine", e.release)
+		}
 	case !f.broken:
 		if len(f.Engines) > 0 && e.plan.engine != "auto" && !f.hidden && installedOn != strings.Replace(e.plan.engine, "both", "cel and rego", 1) {
 			f.gap("different from the values: they say engine %s, but the rule is installed on %s", e.plan.engine, strings.Join(f.Engines, " and "))

@@ -12,6 +12,7 @@ import (
 	"github.com/lockstep/lockstep/internal/dryrun"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 // outcome is what the answer to one canary shows.
@@ -40,6 +41,22 @@ func (e *exam) prove(ctx context.Context, r rule, namespaces []string, needs []n
 	}
 	f.Proved, err = e.try(ctx, r, trials.admit, e.readAdmission, f)
 	return err
+}
+
+// proveStatic looks for a rule that the API does not list. From 1.36 a server can load one from files, and then only
+// its canaries show it.
+func (e *exam) proveStatic(ctx context.Context, r rule, namespaces []string, needs []need, f *findings) error {
+	if e.features.Minor < 36 {
+		return nil
+	}
+	var tried findings
+	if err := e.prove(ctx, r, namespaces, needs, &tried); err != nil || !tried.Proved {
+		return err
+	}
+	f.Proved, f.Engines, f.sound = true, []string{"static"}, []string{"static"}
+	f.Checked = append(f.Checked, tried.Checked...)
+	f.gap("not checked: the rule's files on the control plane, which the API does not show")
+	return nil
 }
 
 type reader func(context.Context, rule, trial, dryrun.Verdict) (outcome, string)
@@ -72,7 +89,9 @@ func (e *exam) try(ctx context.Context, r rule, trials []trial, read reader, f *
 // own finds the rule's objections. The same rule in another release words them alike, so the source decides.
 func (e *exam) own(r rule, v dryrun.Verdict) []dryrun.Objection {
 	return slices.DeleteFunc(slices.Clone(v.Objections), func(o dryrun.Objection) bool {
-		return o.Engine != inCRD && !slices.ContainsFunc(e.ofRule(e.rendered, r.Name, o.Engine), func(object *unstructured.Unstructured) bool { return object.GetName() == o.Source })
+		return o.Engine != inCRD && !slices.ContainsFunc(e.ofRule(e.rendered, r.Name, o.Engine), func(object *unstructured.Unstructured) bool {
+			return object.GetName() == strings.TrimSuffix(o.Source, render.StaticSuffix)
+		})
 	})
 }
 
