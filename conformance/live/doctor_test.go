@@ -323,8 +323,13 @@ spec: {match: [{processes: [webhook], excludedNamespaces: ["*-b"]}]}`)
 
 	c.expandDeployments(t)
 	assertGaps(t, ruleIn(t, c.examine(t, 0), "memory"), true)
+	// This is how an offline render has it.
 	c.upgrade(t, "--set", "gatekeeper.expansion=false")
-	assert.Contains(t, ruleIn(t, c.examine(t, 1), "memory").Gaps[0], "each Pod that the ExpansionTemplate deployments makes up")
+	if marksExpanded(t) {
+		assertGaps(t, ruleIn(t, c.examine(t, 0), "memory"), true)
+	} else {
+		assertGaps(t, ruleIn(t, c.examine(t, 1), "memory"), false, "set gatekeeper.expansion: true")
+	}
 	c.upgrade(t)
 }
 

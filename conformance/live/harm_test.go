@@ -67,10 +67,10 @@ func TestNoHarm(t *testing.T) {
 
 			assert.ErrorContains(t, in("legacy").update(t, restart), `memory: container "game" memory limit 6Gi exceeds 2Gi`)
 			s.awaitPods(t, "legacy", 1, "first")
-			t.Run("own policy", func(t *testing.T) { s.ownPolicy(t, engine) })
 			if engine == "rego" {
 				s.expandDeployments(t)
 			}
+			t.Run("own policy", func(t *testing.T) { s.ownPolicy(t, engine) })
 			require.NoError(t, in("legacy").update(t, count(0)))
 			s.awaitPods(t, "legacy", 0, "")
 
@@ -78,6 +78,9 @@ func TestNoHarm(t *testing.T) {
 		})
 	}
 }
+
+// marksExpanded says whether the Rego can tell, on this Gatekeeper, a Pod that an ExpansionTemplate made up.
+func marksExpanded(t *testing.T) bool { return controlplane.GatekeeperMinor(t) >= 23 }
 
 func (s *site) expandDeployments(t *testing.T) {
 	s.Create(t, object(t, expansion))

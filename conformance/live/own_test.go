@@ -28,7 +28,11 @@ func (s *site) ownPolicy(t *testing.T, engine string) {
 	finalizers(`["example.com/hold"]`)
 
 	installer := &kubectlInstaller{site: s, engine: engine, flags: []string{"--release", "own", "--policies", "testdata/policies"}}
-	installer.install(t, tempFile(t, `rules: {probes: {policy: readiness, match: {namespaces: ["own-*"]}}}`))
+	values := `rules: {probes: {policy: readiness, match: {namespaces: ["own-*"]}}}`
+	if !marksExpanded(t) {
+		values += "\ngatekeeper: {expansion: true}"
+	}
+	installer.install(t, tempFile(t, values))
 
 	running := s.podIDs(t, stateful.namespace)
 	assert.ErrorContains(t, stateful.update(t, restart), "probes: every container needs a readinessProbe")

@@ -26,7 +26,7 @@ type gatekeeper struct {
 	// excluded are the namespaces that its Config takes from the webhook.
 	excluded                            []wildcard.Wildcard
 	webhooksForbidden, configsForbidden string
-	sources                             sources
+	audit                               audit
 }
 
 type gatekeeperConfig struct {
@@ -45,7 +45,7 @@ func readGatekeeper(ctx context.Context, client *kube.Client, constraints *listi
 		return g, nil
 	}
 	var err error
-	if g.sources, err = readSources(ctx, client); err != nil {
+	if g.audit, err = readAudit(ctx, client); err != nil {
 		return nil, err
 	}
 	var webhooks, configs listing
@@ -100,7 +100,7 @@ func (g *gatekeeper) ignores(namespace *unstructured.Unstructured) string {
 
 // check reports how requests can get past a rule in its namespaces. It returns false if some that the values name do so all the time.
 func (g *gatekeeper) check(r rule, constraints []*unstructured.Unstructured, needs []need, namespaces []*unstructured.Unstructured, f *findings) bool {
-	sound := g.sources.check(r, constraints, needs, f)
+	sound := g.audit.check(r, constraints, f)
 	for _, constraint := range constraints {
 		if problem := notLoaded(constraint); problem != "" {
 			sound = false

@@ -97,6 +97,11 @@ func (e *exam) own(r rule, v dryrun.Verdict) []dryrun.Objection {
 
 func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdict) (outcome, string) {
 	own := e.own(r, v)
+	// Gatekeeper starts a message so if it is about an object that an ExpansionTemplate made up.
+	if i := slices.IndexFunc(own, func(o dryrun.Objection) bool { return strings.HasPrefix(o.Message, "[Implied by ") }); i >= 0 {
+		return failed, fmt.Sprintf("%s drew %q: the rule judges what an ExpansionTemplate makes up, which can keep a workload from stopping; "+
+			"set gatekeeper.expansion: true", t, own[i].Message)
+	}
 	for _, o := range own {
 		// A CRD's message cannot name the values.
 		if o.Action == r.Action && (slices.Contains(t.messages, o.Message) || o.Engine == inCRD) {

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"testing"
 
 	"github.com/stretchr/testify/require"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
@@ -16,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 )
@@ -39,8 +42,7 @@ func (c *Cluster) StartGatekeeper(flags ...string) {
 	t := c.t
 	t.Helper()
 	program := Programs(t, "gatekeeper")[0]
-	manifest, err := os.ReadFile(filepath.Join(filepath.Dir(program), "gatekeeper.yaml"))
-	require.NoError(t, err)
+	manifest := gatekeeperManifest(t)
 
 	var webhooks admissionregistrationv1.ValidatingWebhookConfiguration
 	var crds []*unstructured.Unstructured
@@ -92,6 +94,21 @@ func (c *Cluster) StartGatekeeper(flags ...string) {
 		}
 		return errors.Join(errors.New("not refused"), err)
 	})
+}
+
+func gatekeeperManifest(t testing.TB) []byte {
+	t.Helper()
+	manifest, err := os.ReadFile(filepath.Join(filepath.Dir(Programs(t, "gatekeeper")[0]), "gatekeeper.yaml"))
+	require.NoError(t, err)
+	return manifest
+}
+
+// GatekeeperMinor is 23 if StartGatekeeper would run Gatekeeper 3.23.
+func GatekeeperMinor(t testing.TB) int {
+	t.Helper()
+	image := regexp.MustCompile(`image: \S+/gatekeeper:(\S+)`).FindSubmatch(gatekeeperManifest(t))
+	require.NotNil(t, image, "Gatekeeper's manifest names no image")
+	return int(version.MustParseGeneric(string(image[1])).Minor())
 }
 
 // StopGatekeeper kills Gatekeeper, and leaves its objects in place.
