@@ -4,6 +4,7 @@ package live
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -30,6 +31,7 @@ import (
 // TestReplay runs every case that the server can, on each engine and through each installer.
 // With -short the installers take turns, so that each case runs once on each engine.
 func TestReplay(t *testing.T) {
+	t.Parallel()
 	var options controlplane.Options
 	if controlplane.ServerMinor(t) < 22 {
 		options.Flags = []string{"--feature-gates=SuspendJob=true"} // or it drops the field, and the Job would run
@@ -70,7 +72,7 @@ func TestReplay(t *testing.T) {
 		t.Run(run.engine+"/"+run.name(), func(t *testing.T) {
 			defer run.uninstall(t)
 			for _, g := range run.groups {
-				run.install(t, tempFile(t, string(g.values.YAML)))
+				run.install(t, tempFile(t, g.valuesFor(t, i+1)))
 				requests[run.engine] += r.playAll(t, g, i+1, run.engine)
 			}
 			assert.NotZero(t, requests[run.engine])
@@ -199,6 +201,26 @@ func (c liveCase) own(o *unstructured.Unstructured, run int) *unstructured.Unstr
 		o.SetName(c.objectName(run))
 	}
 	return o
+}
+
+// valuesFor gives the group's values. An exception that lists a case's object also gets its name in this run.
+func (g *group) valuesFor(t testing.TB, run int) string {
+	t.Helper()
+	var values map[string]any
+	require.NoError(t, yaml.Unmarshal(g.values.YAML, &values, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }))
+	exceptions, _ := values["exceptions"].(map[string]any)
+	for _, exception := range exceptions {
+		exception, _ := exception.(map[string]any)
+		for _, c := range g.cases {
+			names, _ := exception["names"].([]any)
+			if o := cmp.Or(c.Old, c.Steps[0].Request.Object); o != nil && slices.Contains(names, any(o.GetName())) && c.own(o, run).GetName() != o.GetName() {
+				exception["names"] = append(names, c.objectName(run))
+			}
+		}
+	}
+	text, err := json.Marshal(values)
+	require.NoError(t, err)
+	return string(text)
 }
 
 // storeOld creates, while there are no rules, the objects that the cases of a run start from.
