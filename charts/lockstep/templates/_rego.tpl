@@ -41,9 +41,15 @@ spec:
     namespaceSelector:{{ . }}
   {{- end }}
   parameters:
+  {{- /* A parameter that the template would assume is left out, unless a reader would assume the policy's other default. */}}
+  {{- $fallbacks := $rule.policy.fallbacks }}
+  {{- range $rule.policy.parameters }}
+    {{- $name := join "_" .path }}
+    {{- if and (hasKey . "default") (ne (toJson .default) (get $fallbacks $name | toJson)) }}{{ $fallbacks = omit $fallbacks $name }}{{ end }}
+  {{- end }}
   {{- range $name := $rule.policy.reads }}
     {{- $value := get $part.params $name }}
-    {{- $implied := and (hasKey $rule.policy.fallbacks $name) (eq (toJson $value) (get $rule.policy.fallbacks $name | toJson)) }}
+    {{- $implied := and (hasKey $fallbacks $name) (eq (toJson $value) (get $fallbacks $name | toJson)) }}
     {{- if and (not $implied) (hasKey (get $c.declared $rule.policy.name | default $part.params) $name) }}
     {{ quote $name }}: {{ include "lockstep.json" $value }}
     {{- end }}

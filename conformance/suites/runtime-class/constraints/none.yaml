@@ -23,6 +23,7 @@ spec:
     namespaces: ["none"]
   parameters:
     "allowed": []
+    "required": false
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []

@@ -25,6 +25,7 @@ spec:
     namespaces: ["runtime"]
   parameters:
     "allowed": ["gvisor","kata"]
+    "required": false
     "rule_exemptGroups": []
     "rule_exemptUsers": []
     "rule_labels": []

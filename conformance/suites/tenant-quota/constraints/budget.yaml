@@ -37,3 +37,4 @@ spec:
     "rule_tenants": {"frozen":{"pods":"0"},"lab":{"tier":"special"},"plain":{"tier":"simple"},"team-b":{"limits.cpu":"6","pods":"48"}}
     "rule_tiers": {"simple":{"requests.cpu":"12"},"special":{"claims.storageclass.storage.k8s.io/requests.storage":"10Gi","count/persistentvolumeclaims":"6","count/pods":"8","cpu":"2","ephemeral-storage":"1Ti","fast.storageclass.storage.k8s.io/persistentvolumeclaims":"4","fast.storageclass.storage.k8s.io/requests.storage":"20Gi","hugepages-2Mi":"64Mi","limits.cpu":"4","memory":"2G","requests.example.com/gpu":"4","requests.limits.example.com/slots":"1","services":"0"},"standard":{"limits.memory":"32Gi","persistentvolumeclaims":"12","pods":"24","requests.cpu":"12","requests.memory":"24Gi","requests.storage":"200Gi"}}
     "rule_usualTier": "standard"
+    "templates": false

@@ -25,6 +25,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": [{"key":"memory","value":"512Mi"}]
+    "limits_maxRatio": []
     "podRequests_max": []
     "requests_max": []
     "requests_min": []

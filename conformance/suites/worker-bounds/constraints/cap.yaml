@@ -26,6 +26,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": [{"key":"cpu","value":"4"},{"key":"memory","value":"1536Mi"}]
+    "limits_maxRatio": []
     "podRequests_max": []
     "requests_max": []
     "requests_min": []

@@ -25,6 +25,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": [{"key":"example.com/gpu","value":"2"}]
+    "limits_maxRatio": []
     "podRequests_max": []
     "requests_max": [{"key":"ephemeral-storage","value":"1Gi"},{"key":"hugepages-2Mi","value":"64Mi"}]
     "requests_min": []

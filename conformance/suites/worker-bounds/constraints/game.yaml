@@ -26,6 +26,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": [{"key":"memory","value":"8Gi"}]
+    "limits_maxRatio": []
     "podRequests_max": []
     "requests_max": [{"key":"cpu","value":"4"}]
     "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]

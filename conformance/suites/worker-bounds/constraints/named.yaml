@@ -25,6 +25,7 @@ spec:
   parameters:
     "containers": ["game","proxy"]
     "limits_max": [{"key":"memory","value":"1Gi"}]
+    "limits_maxRatio": []
     "podRequests_max": []
     "requests_max": []
     "requests_min": []

@@ -26,6 +26,7 @@ spec:
   parameters:
     "containers": []
     "limits_max": []
+    "limits_maxRatio": []
     "podRequests_max": [{"key":"cpu","value":"2"},{"key":"memory","value":"1Gi"}]
     "requests_max": []
     "requests_min": []
