@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
@@ -101,7 +100,10 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 	}
 
 	ctx, input := cmd.Context(), explain.NewInput(workloads, namespace, release)
-	input.AddBundle(bundle)
+	input.AddBundle(bundle.Unstructured())
+	if err := input.AddPodDefaults(ctx, bundle, lister); err != nil {
+		return nil, err
+	}
 	if len(paths) == 0 {
 		err = input.ListWorkloads(ctx, lister, custom)
 	} else {
@@ -114,9 +116,9 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 }
 
 // loadValues gives nothing without -f: the example's quotas are nobody's.
-func (r *explainRun) loadValues(a *app, cmd *cobra.Command) ([]*unstructured.Unstructured, []check.Kind, error) {
+func (r *explainRun) loadValues(a *app, cmd *cobra.Command) (*render.Bundle, []check.Kind, error) {
 	if !r.values.given() {
-		return nil, nil, nil
+		return &render.Bundle{}, nil, nil
 	}
 	v, err := r.values.load(cmd)
 	if err != nil {
@@ -126,5 +128,5 @@ func (r *explainRun) loadValues(a *app, cmd *cobra.Command) ([]*unstructured.Uns
 	if err != nil {
 		return nil, nil, err
 	}
-	return bundle.Unstructured(), check.KindsIn(bundle.Rules), nil
+	return bundle, check.KindsIn(bundle.Rules), nil
 }

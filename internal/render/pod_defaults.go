@@ -32,6 +32,14 @@ const (
 // Mutators lists the objects that give Pods their defaults. Where the team's own webhook does that, the bundle has none,
 // and these stand in for it.
 func (b *Bundle) Mutators() []*unstructured.Unstructured {
+	if b.Create.PodDefaults == SetByNobody {
+		return nil
+	}
+	return b.DeclaredMutators()
+}
+
+// DeclaredMutators lists them even while `create` holds them back.
+func (b *Bundle) DeclaredMutators() []*unstructured.Unstructured {
 	mutators := slices.Clone(b.StandIns)
 	for _, object := range b.Objects {
 		if chartmeta.IsMutator(object.GroupVersionKind()) {

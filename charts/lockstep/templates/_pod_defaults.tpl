@@ -108,7 +108,7 @@ list or text, so such a value is no default, and takes the tier's away. Only a l
   {{- if or $rows $trees.usual }}{{ $_ := set (set $part.params "rule_podDefaults" $trees) "rule_podDefaultsIn" $rows }}{{ end }}
 {{- end }}
 
-{{/* (context, resolved values): adds the defaults, and the objects that stand in for a webhook of the user's. */}}
+{{/* (context, resolved values): adds the defaults, and the mutators if the chart does not make them. */}}
 {{- define "lockstep.resolvePodDefaults" }}
   {{- $c := first . }}
   {{- $out := last . }}
@@ -117,7 +117,7 @@ list or text, so such a value is no default, and takes the tier's away. Only a l
       {{- with $owner.podDefaults.tree }}{{ $_ := set (index $out $owners $name) "podDefaults" . }}{{ end }}
     {{- end }}
   {{- end }}
-  {{- if eq $c.create.podDefaults "external" }}
+  {{- if ne $c.create.podDefaults "true" }}
     {{- $objects := list }}
     {{- range include "lockstep.mutators" (list $c "cel") | splitList "\n---\n" | compact }}{{ $objects = append $objects (fromYaml .) }}{{ end }}
     {{- $_ := set $out "standIns" $objects }}

@@ -45,10 +45,11 @@ type Options struct {
 
 // Checker judges objects against one bundle.
 type Checker struct {
-	options Options
-	engines engines
-	user    authenticationv1.UserInfo
-	decoder *apiserver.Decoder
+	options  Options
+	engines  engines
+	mutators mutators
+	user     authenticationv1.UserInfo
+	decoder  *apiserver.Decoder
 	// environment has the bundle's limitRanges, which are by namespace, and what a cluster has.
 	environment apiserver.Environment
 	limitRanges map[string][]*unstructured.Unstructured
@@ -102,6 +103,9 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 		return nil, err
 	}
 	var err error
+	if c.mutators, err = c.newMutators(bundle.Mutators()); err != nil {
+		return nil, err
+	}
 	c.engines, err = newEngines(ctx, bundle.Unstructured(), options.Engine, engine.WithNamespaces(c.namespaces))
 	return c, err
 }

@@ -50,7 +50,7 @@ func (c *Checker) RunCluster(ctx context.Context, live Live, emit func(Result) e
 		}
 		o.link = linkOf(d.Object)
 		for _, t := range tallies {
-			share, err := t.shareOf(d)
+			share, err := t.shareOf(ctx, d)
 			if err != nil {
 				return outcome{Result: Result{Problems: diag.List{d.Error(nil, err.Error(), "")}}}
 			}
@@ -144,6 +144,11 @@ func (c *Checker) learnCluster(ctx context.Context, live Live, tallies []*tally)
 	for _, each := range c.checkers() {
 		each.installLimitRanges()
 	}
+	if err != nil {
+		return remarks, err
+	}
+	notes, err := c.learnPodDefaults(ctx, live, tallies)
+	remarks.Notes = append(remarks.Notes, notes...)
 	return remarks, err
 }
 

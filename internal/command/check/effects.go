@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -37,11 +38,14 @@ type OverQuota struct {
 	Cluster string `json:"cluster,omitempty"`
 }
 
-// Defaulted is a container that its next Pod would give a new request or limit.
+// Defaulted is a container that its next Pod would give a new request or limit, or a workload whose next Pod the
+// podDefaults would change.
 type Defaulted struct {
 	Namespace string `json:"namespace"`
 	Owner     string `json:"owner"` // KIND/NAME of the topmost workload
 	Container string `json:"container"`
+	// PodDefaults is set in place of Container. It has the keys under which the Pod changes, with commas between.
+	PodDefaults string `json:"podDefaults,omitempty"`
 	// Cluster is set only among several.
 	Cluster string `json:"cluster,omitempty"`
 }
@@ -50,6 +54,7 @@ type Defaulted struct {
 type share struct {
 	usage, next corev1.ResourceList // of the object and of its replacement, and only what the quota bounds
 	defaulted   []string
+	podKeys     []string
 }
 
 // newDefault is a container of an object, or of a controller's Pods.
@@ -61,10 +66,12 @@ type newDefault struct {
 // tally adds up the shares. Only shareOf may be called from several goroutines.
 type tally struct {
 	*Checker
-	today apiserver.Environment // with the LimitRanges of the release that is installed
+	today                       apiserver.Environment // with the LimitRanges of the release that is installed
+	todayMutators, nextMutators mutators
 
 	used, next sums
 	defaulted  map[newDefault]bool
+	podKeys    map[member][]string
 	omitters   map[string]*Subject // by rule, the first workload that passes although its Pods would not
 }
 
@@ -85,7 +92,7 @@ func (s sums) add(namespace string, usage corev1.ResourceList) {
 func newTally(c *Checker) *tally {
 	return &tally{
 		Checker: c, today: apiserver.Environment{Release: c.environment.Release},
-		used: sums{}, next: sums{}, defaulted: map[newDefault]bool{}, omitters: map[string]*Subject{},
+		used: sums{}, next: sums{}, defaulted: map[newDefault]bool{}, podKeys: map[member][]string{}, omitters: map[string]*Subject{},
 	}
 }
 
@@ -117,14 +124,14 @@ func (t *tally) with(resources []schema.GroupResource, only string) []schema.Gro
 		for entry := range budget.Quota {
 			resources = including(resources, apiserver.ChargedTo(entry))
 		}
-		if hasDefaults(budget) {
+		if hasDefaults(budget) || budget.PodDefaults != nil {
 			resources = including(resources, makers...)
 		}
 	}
 	return resources
 }
 
-func (t *tally) shareOf(d *manifest.Document) (s share, err error) {
+func (t *tally) shareOf(ctx context.Context, d *manifest.Document) (s share, err error) {
 	object := d.Object
 	namespace := t.namespace(object.GetNamespace())
 	if namespace.Name == "" || namespace.By == "" {
@@ -132,6 +139,11 @@ func (t *tally) shareOf(d *manifest.Document) (s share, err error) {
 	}
 	if hasDefaults(namespace.Budget) && !over(object) {
 		s.defaulted = t.newlyDefaulted(object, namespace.ContainerDefaults)
+	}
+	if namespace.PodDefaults != nil && !over(object) {
+		if s.podKeys, err = t.newPodDefaults(ctx, object); err != nil {
+			return s, err
+		}
 	}
 	bounded := func(object *unstructured.Unstructured) (corev1.ResourceList, error) {
 		usage, err := apiserver.Usage(object, d.Resource)
@@ -142,10 +154,13 @@ func (t *tally) shareOf(d *manifest.Document) (s share, err error) {
 		return usage, err
 	}
 	s.usage, err = bounded(object)
-	if s.next = s.usage; err == nil && s.defaulted != nil && apiserver.IsPod(object) {
+	if s.next = s.usage; err == nil && len(s.defaulted)+len(s.podKeys) > 0 && apiserver.IsPod(object) {
 		next := object.DeepCopy()
 		t.decoder.Decode(next) // newlyDefaulted has found nothing wrong with it
 		apiserver.Replace(next)
+		if next, err = t.nextMutators.apply(ctx, next); err != nil {
+			return s, err
+		}
 		t.environment.Admit(next)
 		s.next, err = bounded(t.underQuota(next, namespace))
 	}
@@ -198,6 +213,9 @@ func (t *tally) noteOmissions(r Result) {
 func (t *tally) add(l link, s share) {
 	t.used.add(l.namespace, s.usage)
 	t.next.add(l.namespace, s.next)
+	if m := (member{l.namespace, cmp.Or(l.controller, l.name)}); len(s.podKeys) > 0 {
+		t.podKeys[m] = append(t.podKeys[m], s.podKeys...)
+	}
 	for _, container := range s.defaulted {
 		t.defaulted[newDefault{member{l.namespace, cmp.Or(l.controller, l.name)}, container}] = true
 	}
@@ -221,6 +239,7 @@ func (t *tally) effects(controllers owners) *Effects {
 		owner, _ := controllers.top(link{member: d.member, controller: controllers[d.member]})
 		effects.Defaulted = append(effects.Defaulted, Defaulted{Namespace: d.namespace, Owner: owner, Container: d.container})
 	}
+	effects.Defaulted = append(effects.Defaulted, t.podDefaulted(controllers)...)
 	slices.SortFunc(effects.Defaulted, func(a, b Defaulted) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Container, b.Container))
 	})

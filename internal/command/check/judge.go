@@ -92,6 +92,9 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 		t.refuseInvalidDefault(object, from.via)
 	}
 	t.admit(object)
+	if isPod && old == nil {
+		t.defaultPod(ctx, object, from.via)
+	}
 	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, from)
 	if isPod && old == nil {
 		t.refuseByQuota(object, from.via)
@@ -138,6 +141,7 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 	t.report(problems)
 	t.refuseInvalidDefault(pod, "Pod")
 	t.admit(pod)
+	t.defaultPod(ctx, pod, "Pod")
 	t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, origin{"Pod", []string{podStep}})
 	if workload.Count(object) > 0 {
 		t.refuseByQuota(pod, "Pod")

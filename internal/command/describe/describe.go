@@ -73,6 +73,7 @@ func (p *page) tier(values *render.Resolved, namespace render.Namespace) {
 	p.detail("Quota"+heldBack(values.Create.Quotas)+": ", amounts(namespace.Quota)...)
 	p.detail("Default requests"+heldBack(values.Create.ContainerDefaults)+": ", amounts(namespace.ContainerDefaults.Requests)...)
 	p.detail("Default limits"+heldBack(values.Create.ContainerDefaults)+": ", amounts(namespace.ContainerDefaults.Limits)...)
+	p.podDefaults(namespace.PodDefaults, values.Create.PodDefaults)
 }
 
 func heldBack(created bool) string {
@@ -154,5 +155,8 @@ func (p *page) exception(e render.Exception, override string, now time.Time) {
 	p.detail("Only with the labels: ", labels.Set(e.Labels).String())
 	p.detail("Only the containers: ", e.Containers...)
 	p.detail("Only the validations: ", e.Validations...)
+	if e.AsIs {
+		p.detail("Only as it is: ", "an update that changes what these rules judge is not excused")
+	}
 	p.detail("Reason: ", e.Reason)
 }

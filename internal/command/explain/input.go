@@ -61,6 +61,7 @@ func (in *Input) Read(ctx context.Context, source manifest.Source) error {
 		}
 		misplaced := apiserver.Recognize(d.Object)
 		in.definitions.Add(d.Object)
+		_ = in.state.namespaces.Add(d.Object) // one that is malformed counts as missing
 		if misplaced == nil {
 			misplaced = in.definitions.RecognizeAs(d.Object, custom)
 		}

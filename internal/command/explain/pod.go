@@ -15,6 +15,7 @@ import (
 // judgePod judges a decoded Pod, of which the workload lacks wanted.
 func (e *inquiry) judgePod(pod *unstructured.Unstructured, wanted int64) {
 	e.environment.ApplyRuntimeClass(pod)
+	e.defaultPod(pod)
 	for _, r := range e.namespaceRanges() {
 		for _, name := range sortedKeys(r.unreadable) {
 			e.unreadable[name] = true

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
+	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 const (
@@ -30,6 +32,11 @@ type State struct {
 	stored      map[workloadName]*unstructured.Unstructured // the workloads that exist
 	complete    map[string]bool                             // kinds of which every object is known
 	gaps        []gap
+
+	// values and mutate are nil unless the values have podDefaults.
+	values     *render.Resolved
+	mutate     func(pod *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	namespaces engine.Namespaces
 }
 
 // gap is input that could not be read.
@@ -56,7 +63,7 @@ func NewState(decoder *apiserver.Decoder, workloads apiserver.Workloads) *State 
 		decoder: decoder, workloads: workloads,
 		quotas: map[string]map[string]quotaVersions{}, ranges: map[string]map[string]limitRange{},
 		claims: map[types.NamespacedName]bool{}, complete: map[string]bool{},
-		stored: map[workloadName]*unstructured.Unstructured{},
+		stored: map[workloadName]*unstructured.Unstructured{}, namespaces: engine.Namespaces{},
 	}
 }
 

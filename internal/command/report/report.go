@@ -271,6 +271,9 @@ func overQuota(o check.OverQuota) string {
 }
 
 func defaulted(d check.Defaulted) string {
+	if d.PodDefaults != "" {
+		return within(d.Cluster) + fmt.Sprintf("%s in %s: the podDefaults would change %s in its next Pod", d.Owner, d.Namespace, d.PodDefaults)
+	}
 	return within(d.Cluster) + fmt.Sprintf("%s in %s: container %q would get a new default request or limit in its next Pod", d.Owner, d.Namespace, d.Container)
 }
 

@@ -114,7 +114,11 @@ func (s *sarif) add(r check.Result) {
 		s.result("ResourceQuota/over-quota", "error", overQuota(o), s.at(diag.Pos{}, sarifLogical{o.Namespace, "namespace"}), o.Cluster, o.Resource)
 	}
 	for _, d := range r.Effects.Defaulted {
-		s.result("LimitRange/defaulted", "note", defaulted(d), s.at(diag.Pos{}, sarifLogical{d.Namespace, "namespace"}), d.Cluster, d.Owner, d.Container)
+		id := "LimitRange/defaulted"
+		if d.PodDefaults != "" {
+			id = "PodDefaults/defaulted"
+		}
+		s.result(id, "note", defaulted(d), s.at(diag.Pos{}, sarifLogical{d.Namespace, "namespace"}), d.Cluster, d.Owner, d.Container)
 	}
 }
 

@@ -26,6 +26,7 @@ type need struct {
 	unstated map[corev1.ResourceName]bool
 	// named and unnamed are the containers with no memory limit. The latter's workloads get a new name each time.
 	named, unnamed excuse
+	families       families
 }
 
 type excuse struct{ workloads, containers []string }
@@ -118,6 +119,7 @@ func (n *needs) add(d *manifest.Document) error {
 		return err
 	}
 	need := n.namespace(object.GetNamespace())
+	need.families.add(object, next, containersOf(pod))
 	raise(need.pod, usage)
 	count := int64(1)
 	if apiserver.IsPod(object) {
@@ -162,7 +164,7 @@ func (n *needs) namespace(name string) *need {
 	if n.byNamespace[name] == nil {
 		n.byNamespace[name] = &need{
 			running: corev1.ResourceList{}, wanted: corev1.ResourceList{}, pod: corev1.ResourceList{}, container: corev1.ResourceList{},
-			unstated: map[corev1.ResourceName]bool{},
+			unstated: map[corev1.ResourceName]bool{}, families: families{},
 		}
 	}
 	return n.byNamespace[name]

@@ -33,6 +33,8 @@ type starter struct {
 	// Skipped are the cluster's own namespaces.
 	Skipped    []string
 	Exceptions []starterException
+	// Proposed says that the podDefaults are what was found in the cluster.
+	Proposed bool
 }
 
 type starterTier struct {
@@ -128,6 +130,7 @@ func (n *needs) starter() starter {
 			s.Exceptions = append(s.Exceptions, n.fit(tiers[name])...)
 		}
 	}
+	n.proposePodDefaults(&s)
 	return s
 }
 
