@@ -62,7 +62,7 @@ cases:
         violations: &tpu
           - validation: class
             message: 'gpus: request "gpu" device class "tpu.example.com" is not allowed; use one of gpu.example.com, nic.example.com'
-      - {name: no request, set: {spec.devices: {}}, expect: allow}
+      - {name: no request, set: {$requests: null}, expect: allow}
       - {name: every device where there is no bound, namespace: unbounded, set: {$gpu.allocationMode: All}, expect: allow}
       - name: where no class is allowed
         namespace: none
@@ -91,6 +91,7 @@ cases:
   - name: a claim's template
     from: template
     cases:
+      - {name: no request, set: {spec.spec.devices.requests: null}, expect: allow}
       - {name: at the bound, set: {spec.spec.devices.requests.0.exactly.count: 2}, expect: allow}
       - {name: above it, set: {spec.spec.devices.requests.0.exactly.count: 3}, expect: deny, violations: *three}
       - {name: another class, set: {spec.spec.devices.requests.0.exactly.deviceClassName: tpu.example.com}, expect: deny, violations: *tpu}

@@ -62,9 +62,10 @@ variables:
       variables.kind == 'resource.k8s.io/ResourceClaim' ? ['spec', 'devices', 'requests'] : ['spec', 'spec', 'devices', 'requests']
 
   - name: requests
+    description: The API server sends null for a claim that has none.
     expression: |-
-      variables.kind == 'resource.k8s.io/ResourceClaim' ? object.?spec.?devices.?requests.orValue([])
-        : variables.kind == 'resource.k8s.io/ResourceClaimTemplate' ? object.?spec.?spec.?devices.?requests.orValue([])
+      variables.kind == 'resource.k8s.io/ResourceClaim' ? listAt(object.?spec.?devices.orValue({}), 'requests')
+        : variables.kind == 'resource.k8s.io/ResourceClaimTemplate' ? listAt(object.?spec.?spec.?devices.orValue({}), 'requests')
         : []
 
   - name: claimCount

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed device classes, and limits how many devices
       one claim or Pod asks for.
-    lockstep/digest: 67cc07c1caf74c98
+    lockstep/digest: 87520828c16bbe8f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -274,7 +274,7 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="class count container-class pod-count readable"{not A.excuses}
       rkwi{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
-      r1xt(A)=cel.field3(cel.objects[A],"spec","devices","requests",[]){kind=="resource.k8s.io/ResourceClaim"}else=B{kind!="resource.k8s.io/ResourceClaim";kind=="resource.k8s.io/ResourceClaimTemplate";cel.field3(cel.field(cel.objects[A],"spec"),"spec","devices","requests",[],B)}else=[]{kind!="resource.k8s.io/ResourceClaim";kind!="resource.k8s.io/ResourceClaimTemplate"}
+      r1xt(A)=list_at(cel.field2(cel.objects[A],"spec","devices",{}),"requests"){kind=="resource.k8s.io/ResourceClaim"}else=B{kind!="resource.k8s.io/ResourceClaim";kind=="resource.k8s.io/ResourceClaimTemplate";list_at(cel.field3(cel.objects[A],"spec","spec","devices",{}),"requests",B)}else=[]{kind!="resource.k8s.io/ResourceClaim";kind!="resource.k8s.io/ResourceClaimTemplate"}
       rlwr(A)=A.firstAvailable{count(cel.field_or(A,"firstAvailable",[]))>0}else=[rkpn(A)]{count(cel.field_or(A,"firstAvailable",[]))<=0}
       rkpn(A)=B{B:=A.exactly}else=A{cel.lacks(A,"exactly")}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
