@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,4 +58,68 @@ func TestOnlyTheirNamesMatchTheSystemNamespaces(t *testing.T) {
 		}
 		assert.Equal(t, want, denied, values)
 	}
+}
+
+// omitting is a Deployment whose template sets no limit.
+func omitting(t *testing.T, namespace string) engine.Request {
+	return engine.Request{Object: parseObject(t, fmt.Sprintf(
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d, namespace: %s}, spec: {template: {spec: {containers: [{name: c}]}}}}", namespace))}
+}
+
+func TestATemplateMayOmitWhatItsNamespaceIsCertainToSupply(t *testing.T) {
+	t.Parallel()
+	const values = `
+tiers:
+  small: &supplies {containerDefaults: {limits: {memory: 1Gi}}}
+  large: {}
+  preview: {<<: *supplies, namespaces: ["pr-*"]}
+  gold: {<<: *supplies, namespaceLabels: {tier: gold}}
+  silver: {namespaceLabels: {tier: silver}}
+tenants: {team-a: {tier: small}, team-b: {<<: *supplies, tier: large}, pr-listed: {tier: large}}
+rules: {r: {policy: worker-bounds, params: {limits: {max: {memory: 8Gi}}}, match: %s}}
+%s`
+	const synced, named = "sync: {external: true}", "{namespaces: [team-a, team-b, pr-listed, pr-1, paying, trying, other]}"
+	both := newEngines(t, labelledNamespaces())
+	for _, match := range []string{"{}", named} {
+		for settings, want := range map[string][]string{
+			"":     {"team-a", "team-b"},
+			synced: {"team-a", "team-b", "pr-1", "paying"},
+			synced + "\ncreate: {containerDefaults: false}": nil,
+		} {
+			both.load(t, fmt.Sprintf(values, match, settings))
+			var admitted []string
+			for _, namespace := range []string{"team-a", "team-b", "pr-listed", "pr-1", "paying", "trying", "other"} {
+				if len(both.review(t, omitting(t, namespace))) == 0 {
+					admitted = append(admitted, namespace)
+				}
+			}
+			assert.Equal(t, want, admitted, "%s %s", match, settings)
+		}
+	}
+}
+
+// A rule for every namespace keeps such a table in shares, and one for listed tenants under the ends of their names.
+func TestThousandsOfTenantsKeepTheirOwnDefaults(t *testing.T) {
+	t.Parallel()
+	const count = 3300
+	name := func(i int) string { return fmt.Sprintf("tenant-%033d", i) }
+	var values strings.Builder
+	values.WriteString(`
+tiers: {t0: {}, t1: {containerDefaults: {limits: {memory: 1Gi}}}}
+rules:
+  everywhere: &rule {policy: worker-bounds, params: {limits: {max: {memory: 8Gi}}}}
+  listed: {<<: *rule, match: {tiers: [t0, t1]}}
+create: {quotas: false}
+tenants:
+`)
+	for i := range count {
+		fmt.Fprintf(&values, "  %s: {tier: t%d}\n", name(i), i%2)
+	}
+	both := newEngines(t)
+	both.load(t, values.String())
+	for i := 0; i < count; i += 333 {
+		assert.Len(t, both.review(t, omitting(t, name(i))), 2*(1-i%2), i)
+	}
+	assert.Len(t, both.review(t, omitting(t, name(count+1))), 1)
+	assert.Len(t, both.review(t, omitting(t, "other")), 1)
 }
