@@ -42,6 +42,11 @@ func (e Exception) AppliesIn(namespace Namespace) bool {
 	return (len(e.Namespaces) == 0 || matchesAny(e.Namespaces, namespace.Name)) && (len(e.Tiers) == 0 || slices.Contains(e.Tiers, namespace.Tier))
 }
 
+// Waives reports whether the exception has neither params nor an action.
+func (e Exception) Waives() bool {
+	return e.Action == "" && (len(e.Params) == 0 || string(e.Params) == "null")
+}
+
 // Ended reports whether the exception no longer holds at a moment.
 func (e Exception) Ended(now time.Time) bool { return !e.Ends.IsZero() && !now.Before(e.Ends) }
 

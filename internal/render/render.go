@@ -46,6 +46,8 @@ type Options struct {
 	BetaMutation bool
 	// NoExceptions renders the rules as they would be if the values had no exceptions.
 	NoExceptions bool
+	// OnlyException, if it is set, leaves out every exception but the one of that name.
+	OnlyException string
 	// Offenders renders VAPs whose messages are for a program: see chartmeta.OffendersAPI.
 	Offenders bool
 }
@@ -150,6 +152,8 @@ func runHelm(charts map[string][]byte, v *values.File, o Options) ([]byte, error
 	}
 	if o.NoExceptions {
 		delete(merged, "exceptions")
+	} else if all, err := merged.Table("exceptions"); err == nil && o.OnlyException != "" {
+		merged["exceptions"] = map[string]any{o.OnlyException: all[o.OnlyException]}
 	}
 
 	rendered, err := engine.Render(chart, top)

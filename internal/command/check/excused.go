@@ -25,7 +25,35 @@ func (t *trial) excusedBesides(ctx context.Context, request engine.Request, foun
 	if err != nil {
 		t.fail(err)
 	}
-	return without(all, found, func(known, v Violation) bool { return known.sameField(v) && known.Action == v.Action })
+	excused := without(all, found, func(known, v Violation) bool { return known.sameField(v) && known.Action == v.Action })
+	if err := t.tellApart(ctx, request, excused); err != nil {
+		t.fail(err)
+	}
+	return excused
+}
+
+// tellApart asks the engine, where several exceptions with params apply, which of them would not admit the request alone.
+func (t *trial) tellApart(ctx context.Context, request engine.Request, excused []Violation) error {
+	rivals := slices.DeleteFunc(slices.Clone(t.bundle.Exceptions), func(e render.Exception) bool { return e.Waives() || !t.holdsFor(e, request.Object) })
+	if len(rivals) < 2 || len(excused) == 0 {
+		return nil
+	}
+	for _, e := range rivals {
+		alone, err := t.options.Variants.judgesAlone[e.Name]()
+		if err != nil {
+			return err
+		}
+		result, err := alone.judge(ctx, request)
+		if err != nil {
+			return err
+		}
+		for i, v := range excused {
+			if slices.ContainsFunc(result.Violations, func(left engine.Violation) bool { return left.Rule == v.Rule && left.Action == v.Action }) {
+				excused[i].despite = append(excused[i].despite, e.Name)
+			}
+		}
+	}
+	return nil
 }
 
 func (c *Checker) holdsFor(e render.Exception, object *unstructured.Unstructured) bool {
@@ -33,7 +61,7 @@ func (c *Checker) holdsFor(e render.Exception, object *unstructured.Unstructured
 		slices.ContainsFunc(e.Rules, func(rule string) bool { return e.Selects(c.rule(rule), object) })
 }
 
-// attribute finds the exception that has excused a violation. As in the chart, a waiver wins, and then the first by name.
+// attribute finds the exception that has excused a violation. A waiver wins, and then one that admits the object by itself.
 func (c *Checker) attribute(v Violation, object *unstructured.Unstructured) (excused Excused, found bool) {
 	narrowsTo := func(list []string, item string) bool { return len(list) == 0 || slices.Contains(list, item) }
 	for _, e := range c.bundle.Exceptions {
@@ -42,10 +70,10 @@ func (c *Checker) attribute(v Violation, object *unstructured.Unstructured) (exc
 			continue
 		}
 		this := Excused{Violation: v, Exception: e.Name, Reason: e.Reason, Until: e.Until}
-		if e.Action == "" && (len(e.Params) == 0 || string(e.Params) == "null") {
+		if e.Waives() {
 			return this, true
 		}
-		if !found {
+		if !found || slices.Contains(v.despite, excused.Exception) && !slices.Contains(v.despite, e.Name) {
 			excused, found = this, true
 		}
 	}

@@ -75,6 +75,8 @@ type Violation struct {
 
 	container string
 	field     []string // see steps
+	// despite has the exceptions that apply to the object, and by themselves would not excuse this.
+	despite []string
 }
 
 // Offender tells a violation from the others of its validation in one object, whatever the offending value is.

@@ -12,6 +12,10 @@ import (
 // With the zero value a validation has one finding, and nothing is shown as excused.
 type Variants struct {
 	offenders, unexcused, unexcusedOffenders func() (*render.Bundle, error)
+	// alone has only the exception of that name.
+	alone func(exception string) func() (*render.Bundle, error)
+	// judgesAlone has the engines for each of those, once a Checker has loaded the variants.
+	judgesAlone map[string]func() (engines, error)
 }
 
 // NewVariants takes what renders the values.
@@ -23,6 +27,9 @@ func NewVariants(renderWith func(render.Options) (*render.Bundle, error)) Varian
 	return Variants{
 		offenders: lazily(render.Options{Offenders: true}), unexcused: lazily(render.Options{NoExceptions: true}),
 		unexcusedOffenders: lazily(render.Options{NoExceptions: true, Offenders: true}),
+		alone: func(exception string) func() (*render.Bundle, error) {
+			return lazily(render.Options{OnlyException: exception})
+		},
 	}
 }
 
@@ -45,6 +52,10 @@ func (c *Checker) loadVariants(ctx context.Context) {
 			}
 			return newEngines(ctx, bundle.Unstructured(), "cel", append(options, engine.WithNamespaces(c.namespaces))...)
 		})
+	}
+	c.options.Variants.judgesAlone = map[string]func() (engines, error){}
+	for _, e := range c.bundle.Exceptions {
+		c.options.Variants.judgesAlone[e.Name] = lazily(variants.alone(e.Name))
 	}
 	c.offenders = lazily(variants.offenders, engine.RawMessages())
 	deciding, listing := lazily(variants.unexcused), lazily(variants.unexcusedOffenders, engine.RawMessages())
