@@ -12,8 +12,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
@@ -146,4 +148,24 @@ func TestAnUpgradeLeavesNoNamespaceUnjudged(t *testing.T) {
 		}
 		require.Greater(t, most, 2, name)
 	}
+}
+
+// The API server, `check` and `doctor` all read an entry of resourceRules as every group with every resource.
+func TestResourceRulesNameOnlyWhatTheRuleJudges(t *testing.T) {
+	b, err := bundle(t, placement, render.Options{Engine: "cel"})
+	require.NoError(t, err)
+	var policy admissionregistrationv1.ValidatingAdmissionPolicy
+	require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(b.Objects[0].Object, &policy))
+	var judged, matched []string
+	for _, r := range b.Rules[0].Resources {
+		judged = append(judged, r.Resource+"."+r.Group)
+	}
+	for _, entry := range policy.Spec.MatchConstraints.ResourceRules {
+		for _, group := range entry.APIGroups {
+			for _, resource := range entry.Resources {
+				matched = append(matched, resource+"."+group)
+			}
+		}
+	}
+	assert.ElementsMatch(t, judged, matched)
 }
