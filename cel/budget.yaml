@@ -21,11 +21,15 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [replicationcontrollers]}
       - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: [pods]}
-      - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
-         resources: [replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
-      - {apiGroups: ["", apps], apiVersions: ["*"], operations: [UPDATE], scope: "*",
-         resources: [replicationcontrollers/scale, deployments/scale, replicasets/scale, statefulsets/scale, pods/resize, pods/dynamic]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*",
+         resources: [replicationcontrollers/scale, pods/resize, pods/dynamic]}
+      - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+         resources: [daemonsets, deployments, replicasets, statefulsets]}
+      - {apiGroups: [apps], apiVersions: ["*"], operations: [UPDATE], scope: "*",
+         resources: [deployments/scale, replicasets/scale, statefulsets/scale]}
+      - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
     # The owner that controls the object, in a list of none or one.
     - name: controllers

@@ -22,9 +22,11 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: ["", apps, batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
-         resources: [pods, replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, cronjobs, jobs]}
+      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [pods, replicationcontrollers]}
       - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [pods/resize, pods/dynamic]}
+      - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+         resources: [daemonsets, deployments, replicasets, statefulsets]}
+      - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
     # The owner that controls the object, in a list of none or one.
     - name: controllers

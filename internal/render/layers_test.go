@@ -135,7 +135,7 @@ lockstep: {enabled: true, engine: cel, tenants: {gone: null}, rules: {drains: nu
 	files, err := engine.Render(parent, top)
 	require.NoError(t, err)
 	manifest := files["platform/charts/lockstep/templates/bundle.tpl"]
-	assert.Contains(t, manifest, `name: "platform.bounds"`)
+	assert.Contains(t, manifest, `name: platform.bounds`)
 	assert.Equal(t, 1, strings.Count(manifest, "kind: ValidatingAdmissionPolicy\n"))
 	assert.Equal(t, 1, strings.Count(manifest, "kind: ResourceQuota\n"))
 }

@@ -70,7 +70,7 @@ func badValues() map[string]string {
 		"rules: {r: {policy: workerbounds}}": `1:13: rules.r.policy: unknown value "workerbounds"; did you mean "worker-bounds"?`,
 		"rules: {R: {policy: tenant-quota}}": "1:9: rules.R: this name is not valid here; use up to 63 lower-case letters, digits and dashes, starting with a letter",
 
-		"rules: {r: {policy: tenant-quota, params: {max: 1}}}":                    "1:44: rules.r.params.max: unknown key",
+		"rules: {r: {policy: tenant-quota, params: {max: 1}}}":                    "1:44: rules.r.params.max: unknown key; use one of templates",
 		"rules: {r: {policy: worker-placement, params: {label: a}}}":              "1:39: rules.r.params.value: missing; add it",
 		"rules: {r: {policy: tenant-quota, match: {tiers: [null]}}}":              "1:51: rules.r.match.tiers.0: must be text, not empty; give it a value, or remove it",
 		"rules: {r: {policy: worker-placement, params: {label: a, value: 1}}}":    "1:58: rules.r.params.value: must be text, not a number; put it in quotes",

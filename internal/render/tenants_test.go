@@ -41,7 +41,7 @@ tenants:
 func hugeDeployment(namespace string) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "apps/v1", "kind": "Deployment", "metadata": map[string]any{"name": "d", "namespace": namespace},
-		"spec": map[string]any{"replicas": int64(9999), "template": map[string]any{"spec": map[string]any{"nodeName": "n"}}},
+		"spec": map[string]any{"replicas": int64(9999), "template": map[string]any{"spec": map[string]any{"nodeName": "n", "nodeSelector": map[string]any{"pool": "games"}}}},
 	}}
 }
 

@@ -24,18 +24,13 @@ spec:
     objectSelector: {}
     namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha) $selected) | default " {}" }}
     resourceRules:
-  {{- /* No two of the groups of the built-in workloads have a resource of the same name, so one entry serves all three. */}}
-  {{- $entries := dict }}
+  {{- $grouped := dict }}
   {{- range $rule.resources }}
-    {{- $key := print (has .group (list "" "apps" "batch") | ternary "" .group) " " (join ", " .operations) }}
-    {{- $entry := get $entries $key | default (dict "groups" list "resources" list "operations" .operations) }}
-    {{- $_ := set $entry "groups" (append $entry.groups (include "lockstep.word" .group) | uniq) }}
-    {{- $_ := set $entry "resources" (append $entry.resources (include "lockstep.word" .resource)) }}
-    {{- $_ := set $entries $key $entry }}
+    {{- $start := printf "{apiGroups: [%s], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," (include "lockstep.word" .group) (join ", " .operations) }}
+    {{- $_ := set $grouped $start (append (get $grouped $start | default list) (include "lockstep.word" .resource)) }}
   {{- end }}
-  {{- range $entries }}
-    {{- $start := printf "{apiGroups: [%s], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," (join ", " .groups) (join ", " .operations) }}
-    {{- $resources := printf "resources: [%s]}" (join ", " .resources) }}
+  {{- range $start, $names := $grouped }}
+    {{- $resources := printf "resources: [%s]}" (join ", " $names) }}
       - {{ $start }}{{ lt (add (len $start) (len $resources)) 128 | ternary (print " " $resources) (wrap 128 $resources | nindent 9) }}
   {{- end }}
   {{- with include "lockstep.matchConditions" (list $part (ternary list $listed (gt (len $selected) 0))) }}
