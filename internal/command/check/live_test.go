@@ -135,8 +135,9 @@ func testDefaults(t *testing.T, c *controlplane.Cluster) {
 	for _, object := range controlplane.Objects(t, input) {
 		want, err := dryRun(t, c, object)
 		require.NoError(t, err)
-		require.Empty(t, apiserver.NewDecoder().Decode(object))
-		new(apiserver.Environment).Admit(object)
+		release := apiserver.Release(c.Minor)
+		require.False(t, slices.ContainsFunc((&apiserver.Decoder{Release: release}).Decode(object), apiserver.Problem.Refuses))
+		(&apiserver.Environment{Release: release}).Admit(object)
 		// These need the cluster's PriorityClasses, or the object's UID.
 		unstructured.RemoveNestedField(want.Object, "spec", "priority")
 		unstructured.RemoveNestedField(want.Object, "spec", "preemptionPolicy")
@@ -208,7 +209,7 @@ func testGenerated(t *testing.T, c *controlplane.Cluster, values string) {
 	for i := range 320 {
 		input += randomWorkload(r, kinds()[i%len(kinds())], fmt.Sprintf("w%03d", i))
 	}
-	got, _ := check(t, 1, input, "-f", values, "-")
+	got, _ := check(t, 1, input, "-f", values, "--kube-version", fmt.Sprint("1.", c.Minor), "-")
 
 	outcomes := map[string]int{}
 	waiting := map[*unstructured.Unstructured][]string{}
