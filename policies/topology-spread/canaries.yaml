@@ -1,9 +1,9 @@
 refuse: |-
-  [deployment(int(params.?minReplicas.orValue(1)), {'topologySpreadConstraints': [{
+  [deployment(int(params.?minReplicas.orValue(2)), {'topologySpreadConstraints': [{
     'topologyKey': params.topologyKey, 'maxSkew': int(params.?maxSkew.orValue(1)) + 1, 'whenUnsatisfiable': 'DoNotSchedule',
     'labelSelector': {'matchLabels': {'lockstep/canary': 'true'}}}]})]
 
 admit: |-
-  [deployment(int(params.?minReplicas.orValue(1)), {'topologySpreadConstraints': [{
+  [deployment(int(params.?minReplicas.orValue(2)), {'topologySpreadConstraints': [{
     'topologyKey': params.topologyKey, 'maxSkew': 1, 'whenUnsatisfiable': 'DoNotSchedule',
     'labelSelector': {'matchLabels': {'lockstep/canary': 'true'}}}]})]

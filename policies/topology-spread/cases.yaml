@@ -10,7 +10,7 @@ values:
     always:
       policy: topology-spread
       match: {namespaces: [always]}
-      params: {topologyKey: kubernetes.io/hostname}
+      params: {topologyKey: kubernetes.io/hostname, minReplicas: 1}
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
@@ -111,7 +111,7 @@ cases:
       - {name: but not with a loose constraint, unset: [$pod.metadata.labels.mode], set: {$spread: [*loose]}, expect: deny, violations: *skewed}
       - {name: cannot enter it, old: {unset: [$pod.metadata.labels.mode]}, set: {metadata.labels.mode: ranked}, expect: deny, violations: *unspread}
 
-  - name: by default, from one replica
+  - name: from one replica
     namespace: always
     cases:
       - {name: kinds with no replica count, workloads: [Pod, DaemonSet, Job, CronJob], expect: allow}

@@ -1,4 +1,4 @@
-description: Makes a workload spread its replicas over zones, nodes or any other topology.
+description: Makes a workload with enough replicas spread them over zones, nodes or any other topology.
 
 documentation: |
   ## Example
@@ -8,7 +8,7 @@ documentation: |
     zones:
       policy: topology-spread
       match: {namespaces: [team-a]}
-      params: {topologyKey: topology.kubernetes.io/zone, maxSkew: 1}
+      params: {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, minReplicas: 1}
   ```
 
   ## Details
@@ -18,8 +18,8 @@ documentation: |
   - The constraint's `labelSelector` must select the template's own Pods, or it spreads nothing. A custom kind's selector
     may name labels that its controller adds. `whenUnsatisfiable` is not judged.
   - A workload that is older than the rule can scale up and down, but it must spread when its template changes.
-  - A request to `/scale` carries no template, so admission cannot judge it. That is why one replica must already spread. If you
-    raise `minReplicas`, an autoscaler or `kubectl scale` can take a smaller workload past it, as they can one with no replicas.
+  - A request to `/scale` carries no template, so admission cannot judge it. An autoscaler or `kubectl scale` can therefore take
+    a smaller workload past `minReplicas`. Setting `minReplicas: 1` closes that way, except for a workload with no replicas.
 
 kinds: workloads
 features:
@@ -38,7 +38,7 @@ parameters:
   minReplicas:
     type: integer
     minimum: 1
-    default: 1
+    default: 2
     description: The replica count from which a workload must spread.
 
 variables:

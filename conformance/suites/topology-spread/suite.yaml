@@ -10,12 +10,12 @@ tests:
     - message: '^always: topologySpreadConstraints has none on "kubernetes\.io/hostname";
         add one with a maxSkew of at most 1$'
       violations: 1
-    name: by default, from one replica / the default count [Deployment]
-    object: requests/by-default-from-one-replica-the-default-count-deployment.yaml
+    name: from one replica / the default count [Deployment]
+    object: requests/from-one-replica-the-default-count-deployment.yaml
   - assertions:
     - violations: 0
-    name: by default, from one replica / kinds with no replica count [Pod]
-    object: requests/by-default-from-one-replica-kinds-with-no-replica-count-pod.yaml
+    name: from one replica / kinds with no replica count [Pod]
+    object: requests/from-one-replica-kinds-with-no-replica-count-pod.yaml
   constraint: constraints/always.yaml
   name: always
   template: ../../../charts/lockstep-templates/charts/compiled/policies/topology-spread.yaml

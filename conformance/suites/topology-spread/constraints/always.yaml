@@ -12,8 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Makes a workload spread its replicas over zones, nodes or any other topology (topologyKey: kubernetes.io/hostname;
-      maxSkew: 1; minReplicas: 1).
+      Makes a workload with enough replicas spread them over zones, nodes or any other topology (topologyKey:
+      kubernetes.io/hostname; maxSkew: 1; minReplicas: 1).
     lockstep/features: "topologySpread"
 spec:
   enforcementAction: deny

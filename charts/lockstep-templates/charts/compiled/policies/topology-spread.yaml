@@ -4,8 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Makes a workload spread its replicas over zones, nodes or any other
-      topology.
+    description: Makes a workload with enough replicas spread them over zones, nodes
+      or any other topology.
     lockstep/digest: 72e2b396206334bd
     lockstep/origin: shipped
   labels:
