@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 0d19df01b53fc5b0
+    lockstep/digest: 7994596dc05b3a76
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -231,29 +231,32 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_tenant_quota
       import data.lib.cel
-      findings[A]{applies;not rtva;A:=rye5}
-      findings[A]{applies;not r810;A:=rbvw}
-      findings[A]{applies;not relb;A:=r41k}
-      findings[A]{rszy_2;applies;not r5q4;A:=ru5c}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not rtva;applies;A:=rye5}
+      findings[A]{rtsw;not r810;applies;A:=rbvw}
+      findings[A]{rtsw;not relb;applies;A:=r41k}
+      findings[A]{rszy_2;rtsw;not r5q4;applies;A:=ru5c}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_quotaKeys","rule_requests","rule_tenantKey","rule_tenants","rule_tiers","rule_usualTier"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_quotaKeys","rule_requests","rule_tenantKey","rule_tenants","rule_tiers","rule_usualTier"}))==11}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
       rtva{ry6i}else{rn82("^(count/)?pods$",A);B:=[C|C:=A[_];rq7k<=cel.quantity(r4kc(C))];count(B)==count(A)}else{reo1("pods")}else{rhzd;cel.member("asIs:pods",excused);r2qa}
-      ry6i{rhqw}else{count(rur9)>0;ryzf("readable");rkwi}
+      ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -287,7 +290,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -300,14 +303,14 @@ spec:
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rahh=[]{not rt8k}else=[]{count(rjmw)>0}else=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}
+      rahh=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
       rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
       rhjw(A)=[A.resources.limits]{true}else=[]{cel.lacks(cel.field(A,"resources"),"limits")}
@@ -320,15 +323,15 @@ spec:
       rfd4(A){not is_object(A)}else{B:=cel.items(A)[_];rn9u(text(A[B]))}
       rn9u(A){cel.is_quantity(A)==false}else{cel.quantity(A)<0}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
-      r145=[]{rey7(r9c1("new"))}else=["the Pod"]{rsgm(r9c1("new"))}
-      rrql=[]{not rt8k}else=[]{rkfn("new")}else=[A]{rt8k;r17o("new");concat("",["replicas \"",text(ris9("new")),"\" is not a whole number of at least 0"],A)}
-      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      r145=["the Pod"]{rsgm(r9c1("new"))}else=[]{rey7(r9c1("new"))}
+      rrql=[A]{rt8k;r17o("new");concat("",["replicas \"",text(ris9("new")),"\" is not a whole number of at least 0"],A)}else=[]{not rt8k}else=[]{rkfn("new")}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){rsx9}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69;not re5w}
       rsx9{ri69}else{re5w}
       re5w{input.review.kind.kind=="Scale";ri5e}
-      ri5e{ri69}else{input.review.kind.group=="autoscaling"}
+      ri5e{input.review.kind.group=="autoscaling"}else{ri69}
       r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
-      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
       ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
@@ -346,7 +349,7 @@ spec:
       rq7k=cel.quantity(format_int(pods,10))
       pods=rfff("new"){r2qc;r8c1;not r503;r84k}else=0{r4we}else=0{rv3n}else=0{r503}else=0{r7bd}
       r2qc{rt8k;rflj("new",A);B:=[C|C:=A[_];D:=concat("",[split(C.apiVersion,"/")[0],"/",C.kind]);not input.parameters.rule_podTemplates[D]];count(B)==count(A)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj("new"))<=0}
-      r8c1{ro5}else{is_pod;object.get(input.review,"subResource","")!=""}else{not is_pod;rhw4}
+      r8c1{ro5}else{is_pod;input.review.subResource!=""}else{not is_pod;rhw4}
       ro5{rp9i}else{r2qq("new")!=null;rbt6("new");rat2}
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
@@ -387,13 +390,14 @@ spec:
       r2qa{not input.review.operation=="UPDATE"}else{rszy("new")==rszy("old");rfby("new")==rfby("old")}
       rszy(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
       rfby(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rye5={"details":{"validation":"pods"},"msg":rvys}{r2lo}else={"details":{"error":true,"validation":"pods"},"msg":concat(" ",[raq0,"(could not be evaluated)"])}
       r2lo{rtcg;count(rs79)!=0;ryzf("pods");r86u}
       rtcg{rlr4;rtpc}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rtpc{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rs79=A{rn82("^(count/)?pods$",B);C:=[D|D:=B[_];rv57<=cel.quantity(r4kc(D))];A:=[concat("",[rc7l," the ",E," quota of ",F])|count(C)<count(B);E:=B[_];F:=r4kc(E);rv57>cel.quantity(F)];(count(A)+count(C))==count(B)}
       rv57=cel.quantity(format_int(pods,10))
       rc7l="1 Pod exceeds"{pods==1}else=concat("",[ruwk," replicas exceed"]){pods!=1}
@@ -403,7 +407,7 @@ spec:
       rvys=A{cel.message(concat("",[input.parameters.rule_name,": ",rs79[0],r8ee]),A)}else=raq0
       raq0=concat("",[input.parameters.rule_name,": ","the replicas exceed the quota of Pods",r8ee])
       r810{ry6i}else{A:=[B|B:=rsxf[_];C:=concat("",[format_int(cel.int64(pods*demands[cel.index_of(rsxf,B)]),10),"m"]);cel.quantity(C)<=cel.quantity(r4kc(B))];count(A)==count(rsxf)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);rbed}
-      rsxf=[]{pods==0}else=[]{r9c1("new")==null}else=array.concat(A,rn82("^limits[.]")){pods!=0;r9c1("new")!=null;rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",A)}
+      rsxf=array.concat(A,rn82("^limits[.]")){pods!=0;r9c1("new")!=null;rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",A)}else=[]{pods==0}else=[]{r9c1("new")==null}
       demands=peaks{r9c1("new",A);cel.lacks(A,"resources");cel.lacks(A,"overhead")}else=A{rtm1;A:=[B|C:=rsxf[_];B:=rqj8(side_of(C),cel.substring_from(C,cel.int64(cel.index_of(C,".")+1)),peaks[cel.index_of(rsxf,C)])];count(A)==count(rsxf)}
       peaks=A{A:=[peak(B)|B:=amounts[_]];count(A)==count(amounts)}
       amounts=A{A:=[B|C:=rsxf[_];B:=ri5k(side_of(C),cel.substring_from(C,cel.int64(cel.index_of(C,".")+1)))];count(A)==count(rsxf)}
@@ -455,10 +459,10 @@ spec:
       rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0][0],r8ee],A)}else=rrnd
       rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
       relb{ry6i}else{A:=[B|B:=rurs[_];C:=format_int(cel.int64(rfff("new")*r8ui[cel.index_of(rurs,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(r4kc(B))];count(A)==count(rurs)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
-      rurs=[]{input.review.kind.kind!="StatefulSet"}else=[]{input.review.kind.group!="apps"}else=[]{r9n8;r1fy;A:=rs99;B:=ryor;not A!=B}else=A{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rdrs;rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$",A)}
+      rurs=A{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rdrs;rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$",A)}else=[]{input.review.kind.kind!="StatefulSet"}else=[]{input.review.kind.group!="apps"}else=[]{r9n8;r1fy;A:=rs99;B:=ryor;not A!=B}
+      rdrs{rp9i}else{rhw4}else{rs99!=ryor}
       rs99=[cel.new_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.new_object.spec,"volumeClaimTemplates")}
       ryor=[cel.old_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.old_object.spec,"volumeClaimTemplates")}
-      rdrs{rp9i}else{rhw4}else{rs99!=ryor}
       r8ui=A{A:=[cel.sum_ints(B)|C:=rurs[_];D:=cel.items(rf6o);E:=[F|F:=D[_];rzao(C,F)];B:=[rfv4(C,G)|count(E)<count(D);G:=D[_];rsiy(C,G)];(count(B)+count(E))==count(D)];count(A)==count(rurs)}
       rf6o=list_at(cel.new_object.spec,"volumeClaimTemplates")
       rzao(A,B){contains(A,".storageclass.");startswith(A,concat("",[re6q(B),".storageclass."]))==false}
@@ -477,14 +481,14 @@ spec:
       rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",r8ee])
       rszy_2{input.parameters.templates}
       r5q4{ry6i}else{A:=[B|C:=r3t8[_];D:=side_of(C);E:=cel.substring_from(C,cel.int64(cel.index_of(C,".")+1));is_array(rmkr);F:=[G|G:=rmkr[_];r227(G,D,E)];B:=[H|count(F)<count(rmkr);I:=rmkr[_];J:=cel.field(I,"resources");cel.lacks(cel.field(J,D),E);cel.lacks(cel.field(J,"limits"),E);cel.lacks(rvlg(D),E);rmyh(I);rtay(I);H:=concat("",["container \"",name_of(I),"\" has no ",C,", which the quota requires; set it",r3su])];(count(B)+count(F))==count(rmkr)];count(A)==count(r3t8);K:=[L|L:=A[_];count(L)<=0];count(K)==count(A)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rrf0}
-      r3t8=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}else=rn82("^(requests[.]|limits[.])?(cpu|memory)$"){not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",A);cel.lacks(A,"requests");cel.lacks(A,"limits")}
+      r3t8=rn82("^(requests[.]|limits[.])?(cpu|memory)$"){not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",A);cel.lacks(A,"requests");cel.lacks(A,"limits")}else=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}
+      rody{is_pod}else{rszy_2;r9c1("new")!=null;rjeg}
+      rjeg{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rz3i}
+      rz3i{cel.old_object==null}else{not rt8k}
       rwv1{not is_pod;r9kx}
       r9kx{not rszy_2}else{r9c1("new")==null}else{rar8;rb8i}
       rar8{cel.old_object==null}else{rvfl}
       rb8i{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k}
-      rody{is_pod}else{rszy_2;r9c1("new")!=null;rjeg}
-      rjeg{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rz3i}
-      rz3i{cel.old_object==null}else{not rt8k}
       r227(A,B,C){_=A.resources[B][C]}else{cel.lacks(cel.field(cel.field(A,"resources"),B),C);_=A.resources.limits[C]}else{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);_=rvlg(B)[C]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ry66=array.concat(rr7i("required-values"),rvel)
       rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}

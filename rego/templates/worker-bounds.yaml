@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: 771cb2507d8bd18a
+    lockstep/digest: e41a9ff48d5d2425
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -247,31 +247,34 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_worker_bounds
       import data.lib.cel
-      findings[A]{input.parameters.containers[0];applies;not rwoc;A:=rp6t}
-      findings[A]{input.parameters.limits_max[0];applies;not r7es;A:=rgi4}
-      findings[A]{input.parameters.requests_max[0];applies;not rayx;A:=rfxj}
-      findings[A]{input.parameters.requests_min[0];applies;not rvm0;A:=rn54}
-      findings[A]{input.parameters.limits_maxRatio[0];applies;not rz3l;A:=rl98}
-      findings[A]{input.parameters.podRequests_max[0];applies;not rloo;A:=rlf0}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{input.parameters.containers[0];rtsw;not rwoc;applies;A:=rp6t}
+      findings[A]{input.parameters.limits_max[0];rtsw;not r7es;applies;A:=rgi4}
+      findings[A]{input.parameters.requests_max[0];rtsw;not rayx;applies;A:=rfxj}
+      findings[A]{input.parameters.requests_min[0];rtsw;not rvm0;applies;A:=rn54}
+      findings[A]{input.parameters.limits_maxRatio[0];rtsw;not rz3l;applies;A:=rl98}
+      findings[A]{input.parameters.podRequests_max[0];rtsw;not rloo;applies;A:=rlf0}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"containers","limits_max","podRequests_max","requests_max","requests_min","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"containers","limits_max","podRequests_max","requests_max","requests_min","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==11}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
       rwoc{ry6i}else{A:=[B|B:=input.parameters.containers[_];rix6(B)];count(A)==count(input.parameters.containers)}else{reo1("named-containers")}else{rhzd;cel.member("asIs:named-containers",excused);rx0c}
-      ry6i{rhqw}else{rha7;rkwi}else{count(rur9)>0;ryzf("readable");rsk}
+      ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -305,7 +308,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -334,16 +337,16 @@ spec:
       rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=array.concat(F,[E]);D:=[cel.field(H,"resources")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rur9=array.concat(rjmw,rahh)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rahh=[]{not rt8k}else=[]{count(rjmw)>0}else=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}
+      rahh=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
       rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
@@ -356,7 +359,7 @@ spec:
       rfd4(A){not is_object(A)}else{B:=cel.items(A)[_];rn9u(text(A[B]))}
       rn9u(A){cel.is_quantity(A)==false}else{cel.quantity(A)<0}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
-      r145=[]{rey7(r9c1("new"))}else=["the Pod"]{rsgm(r9c1("new"))}
+      r145=["the Pod"]{rsgm(r9c1("new"))}else=[]{rey7(r9c1("new"))}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
       ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
@@ -373,6 +376,7 @@ spec:
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rx0c{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
       r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rp6t={"details":{"validation":"named-containers"},"msg":rebw}{rx6q}else={"details":{"error":true,"validation":"named-containers"},"msg":concat(" ",[ry34,"(could not be evaluated)"])}
       rx6q{rtcg;count(r8ji)!=0;ryzf("named-containers");r5vu}
       rtcg{rlr4;rtpc;r7cm}
@@ -385,7 +389,7 @@ spec:
       rya2{r2qq("new")!=r2qq("old");rf3u}
       rf3u{r9ry[0]!=0}else{r9ry[1]==0}
       rhw4{r9ry[0]>r9ry[1]}
-      r7cm{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      r7cm{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r8ji=A{B:=[C|C:=input.parameters.containers[_];rix6(C)];A:=[D|count(B)<count(input.parameters.containers);E:=input.parameters.containers[_];rody;is_array(rmkr);F:=[G|G:=rmkr[_];name_of(G)!=E];count(F)==count(rmkr);D:=concat("",["container \"",E,"\" is missing; the Pod must have it",r3su])];(count(A)+count(B))==count(input.parameters.containers)}
       rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
       rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
@@ -475,8 +479,8 @@ spec:
       rys0{not rhzd}else{cel.member("asIs:request-min",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rprg[0]!=rprg[1]}
       ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0][0],r8ee],A)}else=ribh
       ribh=concat("",[input.parameters.rule_name,": ","a container's request is missing or too low",r8ee])
-      rz3l{ry6i}else{object.get(input.parameters,"limits_maxRatio",[],A);B:=[C|C:=A[_];is_array(bounded);D:=[ro22(E,C,r6ug(E,C.key))|E:=bounded[_]];count(D)==count(bounded);F:=[G|G:=D[_];count(G)<=0];count(F)==count(D)];count(B)==count(A)}else{reo1("limit-ratio")}else{rhzd;cel.member("asIs:limit-ratio",excused);rbx8}
-      ro22(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[I|count(G)<count([F]);J:=[F][_];rfr9(C,J,B);rlra(A);rs1t(A);I:=concat("",[concat("",["container \"",name_of(A),"\" ",E])," limit ",r434(C,B,J)])];(count(D)+count(G))==count([F])}
+      rz3l{ry6i}else{A:=[B|B:=input.parameters.limits_maxRatio[_];not ro22(B)];A==[]}else{reo1("limit-ratio")}else{rhzd;cel.member("asIs:limit-ratio",excused);rbx8}
+      ro22(A){is_array(bounded);B:=[C|D:=bounded[_];E:=A.key;F:=r6ug(D,E);G:=r1bo(D,E);H:=[I|I:=[G][_];rvrn(F,I,A,D)];C:=[J|count(H)<count([G]);K:=[G][_];rfr9(F,K,A);rlra(D);rs1t(D);J:=concat("",[concat("",["container \"",name_of(D),"\" ",E])," limit ",r434(F,A,K)])];(count(C)+count(H))==count([G])];count(B)==count(bounded);L:=[M|M:=B[_];count(M)<=0];count(L)==count(B)}
       rvrn(A,B,C,D){A=="";rwv1}else{A!="";riaj(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}else{count(rban)>0;cel.member(name_of(D),rban)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(D),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       riaj(A,B,C){A>0;B>0;r8kx(A,B,C)}
       r8kx(A,B,C){cel.int64(cel.quotient(A,B))<cel.quotient(C,1000)}else{cel.int64(cel.quotient(A,B))==cel.quotient(C,1000);D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)<=E}
@@ -495,7 +499,8 @@ spec:
       rbx8{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
       rl98={"details":{"validation":"limit-ratio"},"msg":rz2t}{rwyu}else={"details":{"error":true,"validation":"limit-ratio"},"msg":concat(" ",[rhft,"(could not be evaluated)"])}
       rwyu{rtcg;count(roxr)!=0;ryzf("limit-ratio");rkh0}
-      roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ro22(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];count(H)>0]];count(C)==count(B);A:=[I|I:=C[_];count(I)>0]}
+      roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ri03(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];count(H)>0]];count(C)==count(B);A:=[I|I:=C[_];count(I)>0]}
+      ri03(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[I|count(G)<count([F]);J:=[F][_];rfr9(C,J,B);rlra(A);rs1t(A);I:=concat("",[concat("",["container \"",name_of(A),"\" ",E])," limit ",r434(C,B,J)])];(count(D)+count(G))==count([F])}
       rkh0{not rhzd}else{cel.member("asIs:limit-ratio",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r6rm[0]!=r6rm[1]}
       rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0][0],r8ee],A)}else=rhft
       rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r8ee])

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 5119554442e3aada
+    lockstep/digest: 6c1a03f1035a2555
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -163,28 +163,31 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_worker_placement
       import data.lib.cel
-      findings[A]{applies;not rhjb;A:=rpp0}
-      findings[A]{applies;not r72i;A:=re7z}
-      findings[A]{applies;not rido;A:=rqln}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not rhjb;applies;A:=rpp0}
+      findings[A]{rtsw;not r72i;applies;A:=re7z}
+      findings[A]{rtsw;not rido;applies;A:=rqln}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"label","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","tolerations","value"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("worker-placement: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"label","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","tolerations","value"}))==9}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
       rhjb{ry6i}else{rpza==null;rwv1}else{rpza!=null;rpza==input.parameters.value}else{reo1("node-selector")}else{rhzd;cel.member("asIs:node-selector",excused);rqe3}
-      ry6i{rhqw}else{rha7;rkwi}else{count(rjmw)>0;ryzf("readable");rsk}
+      ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -218,7 +221,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -247,7 +250,7 @@ spec:
       rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[rm55(E,F)|F:=["nodeSelector","nodeName","tolerations"][_]];count(D)==count(["nodeSelector","nodeName","tolerations"])];count(A)==count([B,C])}
       rm55(A,B)=[A[B]]{true}else=[]{cel.lacks(A,B)}
@@ -272,6 +275,7 @@ spec:
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rqe3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{r8q8[0]==r8q8[1]}
       r8q8=A{r9c1("new",B);r9c1("old",C);A:=[cel.field2(D,"nodeSelector",input.parameters.label,null)|D:=[B,C][_]];count(A)==count([B,C])}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rpp0={"details":{"validation":"node-selector"},"msg":r7x9}{rxio}else={"details":{"error":true,"validation":"node-selector"},"msg":concat(" ",[rvpd,"(could not be evaluated)"])}
       rxio{rtcg;rb30;ryzf("node-selector");rdai}
       rtcg{rlr4;rtpc;r7cm}
@@ -284,7 +288,7 @@ spec:
       rya2{r2qq("new")!=r2qq("old");rf3u}
       rf3u{r9ry[0]!=0}else{r9ry[1]==0}
       rhw4{r9ry[0]>r9ry[1]}
-      r7cm{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rb30{rpza==null;rody}else{rpza!=null;rpza!=input.parameters.value}
       rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
       rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
@@ -307,12 +311,12 @@ spec:
       r8h6=concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",r8ee])
       rido{ry6i}else{cel.items(r97d,A);B:=[C|C:=A[_];ruck(C)];count(B)==count(A)}else{reo1("tolerations")}else{rhzd;cel.member("asIs:tolerations",excused);rfw2}
       r97d=list_at(r9c1("new"),"tolerations"){object.get(input.parameters,"rule_podDefaults",{})=={}}else=A{input.parameters.rule_podDefaults!={};cel.plus_any(list_at(r9c1("new"),"tolerations"),object.get(rcvj,"tolerations",[]),A)}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       ruck(A){part(A,"key")==input.parameters.label;{"","Equal"}[part(A,"operator")];part(A,"value")==input.parameters.value;part(A,"effect")=="NoSchedule"}else{part(A,"key",B);B!=input.parameters.label;startswith(B,"node.kubernetes.io/")}else{part(A,"key",B);B!=input.parameters.label;input.parameters.tolerations[0];input.parameters.tolerations[_]==B}
       part(A,B)=cel.field_or(A,B,"")
       rfw2{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=ro6u[0];B:=ro6u[1];not A!=B}
       ro6u=A{r9c1("new",B);r9c1("old",C);A:=[[ro3c(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field(D,"tolerations")));E:=[[cel.field(G,"key"),cel.field(G,"operator"),cel.field(G,"value"),cel.field(G,"effect")]|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
-      ro3c(A){cel.field(A,"tolerations")==null}else=false{cel.field(A,"tolerations")!=null}
+      ro3c(A){cel.field(A,"tolerations")==null}else=false{A.tolerations!=null}
       or_none(A)=[]{A==null}else=A
       rqln={"details":{"validation":"tolerations"},"msg":rrky}{rjdn}else={"details":{"error":true,"validation":"tolerations"},"msg":concat(" ",[roe6,"(could not be evaluated)"])}
       rjdn{rtcg;count(rimj)!=0;ryzf("tolerations");rz4j}

@@ -36,6 +36,7 @@ var grammar = map[string][]string{
 		"<l>.all(<x>, params.bounds.all(bound, !quantity(<x>).isGreaterThan(quantity(bound.milli))))", "<d>.all(<x>, params.none.all(n, <x:d:b>))",
 		"(size(<d>.filter(<x>, <x:d:b>)) == 0)", "(size(<d>.map(<x>, <x:d:l>).filter(found, size(found) > 0)) == 0)",
 		"(size(<d>.map(<x>, [<x:d:d>].filter(y, y == 1)).filter(found, size(found) > 0)) == 0)", "(string(<o>.or(<o>).or(<o>).orValue(<d>)) == <s>)",
+		"(object.?<f>.?<f>.orValue(dyn('')) != '')", "(<d>[?<s>].orValue(dyn(null)) != null)", "(<b> || request.kind.group == '')",
 		"(size(params.none) == 0 || <b>)", "(size(params.bounds) == 0 || <b>)", "['a', 'b'].all(k, <d> != k)", "['a', '1'].exists(k, <d> == k)",
 		"(has(request.namespace) && request.namespace == <s>)", "(!has(request.name) || request.name == <s>)", "(request.operation != 'UPDATE' && <b>)",
 		"(request.kind.kind == 'Pod' ? <b> : <b>)", "(type(<o>.orValue(dyn(null))) == string)", "(<o>.orValue(dyn('')) in ['a', 'b'])",

@@ -143,7 +143,7 @@ func BenchmarkWorkerBounds(b *testing.B) {
 			b.ReportMetric(times[1], "peer-µs/review")
 			b.ReportMetric(times[1]/times[0], "times-faster")
 			b.ReportMetric(times[1]/times[2], "limit-times-faster")
-			assert.Less(b, times[0], times[1], "worker-bounds must be faster than its peer")
+			assert.GreaterOrEqual(b, times[1]/times[0], 1.3, "worker-bounds must have 1.3 times the speed of its peer")
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,7 +23,8 @@ func TestHundredOwnPoliciesFit(t *testing.T) {
 		"variables.podSpec.?volumes.orValue([]).all(v, !has(v.hostPath) || v.hostPath.path.matches('^/srv/%d(/|$)'))",
 		"variables.containers.all(c, c.?env.orValue([]).all(e, e.name.lowerAscii() != 'secret_%d' || has(e.valueFrom)))",
 	}
-	for i := range 100 {
+	const distinct = 5 // enough that a template is far beyond gzip's reach when it comes again
+	for i := range distinct {
 		folder := filepath.Join(dir, fmt.Sprint("own-", i))
 		require.NoError(t, os.Mkdir(folder, 0o777))
 		require.NoError(t, os.WriteFile(filepath.Join(folder, "policy.yaml"), fmt.Appendf(nil, `
@@ -30,13 +32,15 @@ description: House rule %d.
 kinds: workloads
 validations:
   - {id: first, expression: %q, message: keep the first half of house rule %[1]d}
-  - {id: second, expression: %[3]q, message: keep the second half of house rule %[1]d}`, i, fmt.Sprintf(tests[i%4], i+1), fmt.Sprintf(tests[i/4%4], i+200)), 0o666))
+  - {id: second, expression: %[3]q, message: keep the second half of house rule %[1]d}`, i, fmt.Sprintf(tests[i%4], i+1), fmt.Sprintf(tests[(i+1+i/4)%4], i+200)), 0o666))
 	}
 	set, err := generator.Load(dir)
 	require.NoError(t, err)
 	charts, err := set.Charts()
 	require.NoError(t, err)
-	require.NoError(t, checkReleaseSize(set.Policies(), charts))
+	own := slices.DeleteFunc(set.Policies(), func(p generator.Policy) bool { return p.Shipped })
+	require.Len(t, own, distinct)
+	require.NoError(t, checkReleaseSize(append(set.Policies(), slices.Repeat(own, 100/distinct-1)...), charts))
 }
 
 func TestTemplatesPastHelmsSecretAreRefused(t *testing.T) {

@@ -106,9 +106,10 @@ func (b *body) equal(n *ir.Node, f form) {
 		b.check(index(stringSet([]string{"", text}), call("object.get", dotted("input.review"), ast.StringTerm("operation"), ast.StringTerm(""))), f)
 		return
 	}
-	if f == isTrue && ir.IsFieldOrDefault(x) && !x.Args[0].Args[0].Shape.Built() && isOtherConstant(y, x.Args[2]) {
-		// Only a field that is there can be equal, and Rego reads that without a call.
-		b.assert(call("equal", b.emit(x.Args[0], isSome, false), b.value(y)))
+	if ir.IsFieldOrDefault(x) && !x.Args[0].Args[0].Shape.Built() && y.Op == ir.Const && x.Args[2].Op == ir.Const &&
+		(types.Equal(y.Value, x.Args[2].Value) == types.True) == (f == isFalse) {
+		// The default would not do, so the field must be there, and Rego reads that without a call.
+		b.assert(call(map[form]string{isTrue: "equal", isFalse: "neq"}[f], b.emit(x.Args[0], isSome, false), b.value(y)))
 		return
 	}
 	left, right := b.value(x), b.value(y)
@@ -121,10 +122,6 @@ func (b *body) equal(n *ir.Node, f form) {
 	default:
 		b.assert(call("equal", left, right))
 	}
-}
-
-func isOtherConstant(a, b *ir.Node) bool {
-	return a.Op == ir.Const && b.Op == ir.Const && types.Equal(a.Value, b.Value) == types.False
 }
 
 func (b *body) compare(n *ir.Node, f form) {

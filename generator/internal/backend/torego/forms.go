@@ -97,8 +97,8 @@ func choice(n *ir.Node, f form, yes, no guard) []path {
 		return ways
 	case len(ways) > 0 && yes.node.Total && certain(value, f):
 		return append(ways, guarded(nil, n.Args[2], f)...)
-	case f == asValue && n.Op == ir.Cond && value.Op == ir.Const && value.Shape.Kinds == ir.Int:
-		// Each way has its guard, so any order will do. A constant number mostly stands for an edge case.
+	case f == asValue && n.Op == ir.Cond && (value.Op == ir.Const && value.Shape.Kinds == ir.Int || value.Op == ir.MakeList && len(value.Args) == 0):
+		// Each way has its guard, so any order will do. A constant number or an empty list mostly stands for an edge case.
 		return append(guarded([]guard{no}, n.Args[2], f), ways...)
 	}
 	for _, guards := range alternatives(no, n.Args[2]) {

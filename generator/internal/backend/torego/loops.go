@@ -85,8 +85,16 @@ func (b *body) countWhere(loop *ir.Node, from source, f form) *ast.Term {
 // quantify emits a form of all or exists. An element whose test fails is neither true nor false, so "all are true"
 // has to count the true ones: the absence of a false one would not do.
 func (b *body) quantify(n *ir.Node, f form, last bool) {
-	from := b.source(n)
-	switch every := (n.Op == ir.All) == (f == isTrue); {
+	every := (n.Op == ir.All) == (f == isTrue)
+	if name, ok := ir.Parameter(n.Args[0]); ok && every && n.Args[0].Op == ir.Match && n.Args[0].Shape.Kinds == ir.List {
+		// Most rules leave this parameter out, and looking for an element that does not pass then takes fewer steps.
+		inner := b.nested()
+		element := inner.iterate(n, source{term: parameter(name)})
+		inner.deny(inner.helperFor(n.Args[1], f))
+		b.assert(call("equal", b.bind(ast.ArrayComprehensionTerm(element, inner.tidy(element)), true), ast.ArrayTerm()))
+		return
+	}
+	switch from := b.source(n); {
 	case every:
 		b.assert(call("equal", b.countWhere(n, from, f), call("count", from.term)))
 	case last:

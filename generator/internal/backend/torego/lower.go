@@ -73,12 +73,17 @@ func (b *body) branch(n *ir.Node, f form, ways []path, last bool) *ast.Term {
 	return b.viaHelper(n, f)
 }
 
-func (b *body) viaHelper(n *ir.Node, f form) *ast.Term {
+// helperFor gives a use of a rule that is defined where n has the form.
+func (b *body) helperFor(n *ir.Node, f form) *ast.Term {
 	var args []*ast.Term
 	for _, v := range n.Free() {
 		args = append(args, b.locals[v])
 	}
-	use := b.helper(b.rule, n, f).use(args...)
+	return b.helper(b.rule, n, f).use(args...)
+}
+
+func (b *body) viaHelper(n *ir.Node, f form) *ast.Term {
+	use := b.helperFor(n, f)
 	if f.hasValue() {
 		return b.bind(use, f == asValue && n.Total)
 	}

@@ -24,8 +24,9 @@ func expr(text string) program.Expr {
 func policy(text string) *program.Program {
 	return &program.Program{
 		Name: "p", Plain: true,
-		Params:      map[string]*cel.Type{"max": cel.StringType, "names": cel.ListType(cel.StringType)},
-		Variables:   []program.Variable{{Name: "unused", Expr: expr("authorizer.path('/').check('get').allowed()")}, {Name: "spec", Expr: expr("object.spec")}},
+		Params: map[string]*cel.Type{"max": cel.StringType, "names": cel.ListType(cel.StringType)},
+		Variables: []program.Variable{{Name: "unused", Expr: expr("authorizer.path('/').check('get').allowed()")}, {Name: "spec", Expr: expr("object.spec")},
+			{Name: "either", Expr: expr("object.a == 1 || object.b == 1")}},
 		Functions:   []program.Function{{Name: "twice", Params: []string{"x"}, Expr: expr("[x, x]")}},
 		Validations: []program.Validation{{ID: "v", Expr: expr(text), Fallback: expr("'no'")}},
 	}
@@ -51,6 +52,7 @@ func TestLowering(t *testing.T) {
 		"object.a.b < object.a.c + 1":                                          `A:=cel.new_object.a`,
 		"object.?a.?b.orValue('') == 'x'":                                      `v_holds{cel.new_object.a.b=="x"}`,
 		"object.?a.orValue('') != 'x'":                                         `v_holds{cel.field_or(cel.new_object,"a","")!="x"}`,
+		"object.?a.orValue('') != ''":                                          `v_holds{cel.new_object.a!=""}`,
 		"size(params.max) % 2 == 0 && params.max.matches('a+')":                `violation[{"details":{"validation":"v"},"msg":"no"}]`,
 		"object.a == 1 && (has(object.b) || object.c == null)":                 `v_holds{cel.new_object.a==1;r`,
 		"object.?a.?b.orValue(1) == object.c":                                  `cel.field2(cel.new_object,"a","b",1)==cel.new_object.c`,
@@ -78,6 +80,8 @@ func TestEachPassDoesItsWork(t *testing.T) {
 		{"once", "(size(object.a.map(x, x.b)) > 1 ? object.b : object.c) == object.d", "{A>1}"},
 		{"choices", "object.?a.or(object.?b).or(object.?c).orValue(dyn(1)) == object.d", `"b",cel.field_or(`},
 		{"truth", "size(object.a.filter(x, x.b == 1)) == 0", "[_];C.b!=1];count(B)==count(A)}"},
+		{"order", "object.a == 1 || request.kind.kind == 'Pod'", `v_holds{input.review.kind.kind=="Pod"}`},
+		{"flatten", "variables.either || object.c == 1", "v_holds{cel.new_object.a==1}else"},
 		{"hoist", "object.a.all(x, quantity(x).isLessThan(quantity(params.max)))", "=cel.quantity(input.parameters.max)\n"},
 	} {
 		p := policy(tc.text)

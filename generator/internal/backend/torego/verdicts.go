@@ -18,17 +18,31 @@ func (m *module) verdicts(set string) {
 		rules[i] = m.startViolation(set)
 	}
 	m.requireParameters(set)
+	fallible := fallibleConditions(p.Match)
 	if !p.Match.Body.Total && !p.IgnoreErrors {
 		// A match condition that fails denies, unless another one is false.
 		r := m.startViolation(set)
 		b := m.newBody(r)
-		b.deny(m.definition(p.Match, isTrue).use())
+		b.deny(m.definition(fallible, isTrue).use())
 		b.deny(m.definition(p.Match, isFalse).use())
 		r.add(b, finding("", m.fallback(p.MatchError), true))
 	}
 	for i, v := range p.Validations {
-		m.violation(rules[i], v)
+		m.violation(rules[i], v, fallible)
 	}
+}
+
+// fallibleConditions gives the match conditions that can fail, which every request must be asked. It has the others
+// refer to them, so that they are asked once.
+func fallibleConditions(match *ir.Def) *ir.Def {
+	if match.Body.Op != ir.And || match.Body.Total {
+		return match
+	}
+	isTotal := func(n *ir.Node) bool { return n.Total }
+	fallible := &ir.Def{Name: "may_apply", Body: ir.Make(ir.And, slices.DeleteFunc(slices.Clone(match.Body.Args), isTotal)...)}
+	rest := slices.DeleteFunc(slices.Clone(match.Body.Args), func(n *ir.Node) bool { return !n.Total })
+	match.Body = ir.Make(ir.And, append(rest, ir.New(ir.Node{Op: ir.Apply, Def: fallible}))...)
+	return fallible
 }
 
 // requireParameters denies where a Constraint lacks a parameter. Every other rule takes them for granted, and would
@@ -59,23 +73,26 @@ func (m *module) startViolation(set string) *rule {
 	return r
 }
 
-func (m *module) violation(r *rule, v ir.Validation) {
+// violation asks the other match conditions last. Gatekeeper has matched the kind and the namespace, so they nearly always
+// hold, and a request that passes the validation need not be asked.
+func (m *module) violation(r *rule, v ir.Validation, fallible *ir.Def) {
 	b := m.newBody(r)
 	test := b.unlessUnconfigured(v.Test)
+	if !fallible.Body.Total {
+		b.assert(m.definition(fallible, isTrue).use())
+	}
+	switch {
+	case m.program.IgnoreErrors:
+		b.assert(m.definition(test, isFalse).use())
+	case v.Holds != nil:
+		b.deny(m.definition(b.unlessUnconfigured(v.Holds), isTrue).use())
+	default:
+		b.deny(m.definition(test, isTrue).use())
+	}
 	if match := m.program.Match; !match.Body.IsBool(true) {
 		b.assert(m.definition(match, isTrue).use())
 	}
-	if m.program.IgnoreErrors {
-		b.assert(m.definition(test, isFalse).use())
-		r.add(b, finding(v.ID, m.message(v), false))
-		return
-	}
-	holds := test
-	if v.Holds != nil {
-		holds = b.unlessUnconfigured(v.Holds)
-	}
-	b.deny(m.definition(holds, isTrue).use())
-	if test.Body.Total {
+	if test.Body.Total || m.program.IgnoreErrors {
 		r.add(b, finding(v.ID, m.message(v), false))
 		return
 	}

@@ -34,7 +34,7 @@ func (l *linker) readable(others []parts) (check parts, refused program.Expr) {
 		word:       readable, test: l.fill("size(_0) == 0", found), message: new(l.fill("'"+message+": ' + _0[0]", found)), judges: new(l.shared(judges)),
 	}
 	id := program.Quote(readable)
-	refused = l.fill("size(_0) > 0 && _1", found, l.shared("!isExcused("+id+") && !(hasAsIs() && isExcusedAsIs("+id+"))"))
+	refused = l.fill("_0 && size(_1) > 0 && _2", l.shared("size(params.rule.podTemplates) > 0"), found, l.shared("!isExcused("+id+") && !(hasAsIs() && isExcusedAsIs("+id+"))"))
 	return check, l.define("is_unreadable", "", refused, program.Origin{Inline: true})
 }
 

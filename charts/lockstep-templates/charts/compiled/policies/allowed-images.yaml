@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed
       kind of tag.
-    lockstep/digest: a51b75e189769ec8
+    lockstep/digest: 097c71ed67531bad
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -153,27 +153,30 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_allowed_images
       import data.lib.cel
-      findings[A]{input.parameters.registries[0];applies;not r51x;A:=r5us}
-      findings[A]{input.parameters.tags!="any";applies;not ruzn;A:=r13w}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{input.parameters.registries[0];rtsw;not r51x;applies;A:=r5us}
+      findings[A]{input.parameters.tags!="any";rtsw;not ruzn;applies;A:=r13w}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"registries","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","tags"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("allowed-images: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"registries","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","tags"}))==8}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
       r51x{ry6i}else{A:=[B|B:=images[_];C:=[D|D:=B[_];ri9p(D)];count(C)==count(B)];count(A)==count(images)}else{reo1("registry")}else{rhzd;cel.member("asIs:registry",excused);rmfy}
-      ry6i{rhqw}else{rha7;r9c1("new")==r9c1("old")}else{count(rjmw)>0;ryzf("readable");rkwi}
+      ry6i{rhqw}else{rha7;r9c1("new")==r9c1("old")}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -207,7 +210,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -235,7 +238,7 @@ spec:
       r1fy{r9ry[0]<=r9ry[1]}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
@@ -249,8 +252,8 @@ spec:
       rkwi{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       images=A{A:=[B|C:=stated[_];B:=[{"full":rtd2(D,rut2(D)),"name":E.name,"owner":E.owner,"written":D}|E:=C[_];D:=E.written];count(B)==count(C)];count(A)==count(stated)}
-      stated=A{A:=[B|C:=["containers","initContainers","ephemeralContainers","volumes"][_];D:=cel.items(list_at(r9c1("new"),C));E:=[F|F:=D[_];rydg(F,C)];G:=[H|count(E)<count(D);H:=D[_];cel.field(H,"image")!=null;rcn9(C,H)];(count(G)+count(E))==count(D);I:=[{"name":name_of(J),"owner":rssy(C),"written":cel.to_string(rz75(C,J))}|J:=G[_]];count(I)==count(G);B:=[K|K:=I[_];K.written!=""]];count(A)==count(["containers","initContainers","ephemeralContainers","volumes"])}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      stated=A{A:=[B|C:=["containers","initContainers","ephemeralContainers","volumes"][_];D:=cel.items(list_at(r9c1("new"),C));E:=[F|F:=D[_];rydg(F,C)];G:=[H|count(E)<count(D);H:=D[_];H.image!=null;rcn9(C,H)];(count(G)+count(E))==count(D);I:=[{"name":name_of(J),"owner":rssy(C),"written":cel.to_string(rz75(C,J))}|J:=G[_]];count(I)==count(G);B:=[K|K:=I[_];K.written!=""]];count(A)==count(["containers","initContainers","ephemeralContainers","volumes"])}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rydg(A,B){cel.field(A,"image")==null}else{is_kept(B,A)}
       is_kept(A,B){rha7;C:=cel.items(list_at(r9c1("old"),A))[_];rxjn(C,D);redh(B,E);not D!=E;rzfq(C,F);rfsg(B,G);not F!=G}
       rxjn(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -283,6 +286,7 @@ spec:
       rw6j(A)=A.name{A.owner=="container"}else=""
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rmfy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r72i[0];B:=r72i[1];not A!=B}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       r5us={"details":{"validation":"registry"},"msg":rgq5}{rap8}else={"details":{"error":true,"validation":"registry"},"msg":concat(" ",[rn1t,"(could not be evaluated)"])}
       rap8{rtcg;count(rqoj)!=0;ryzf("registry");rsh5}
       rtcg{rlr4;rtpc;r7cm}
@@ -290,7 +294,7 @@ spec:
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
       rtpc{ro5}else{r9c1("new")!=r9c1("old")}
-      r7cm{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rqoj=A{B:=[C|D:=images[_];E:=[F|F:=D[_];ri9p(F)];C:=[G|count(E)<count(D);H:=D[_];I:=cel.lower_ascii(H.full);J:=rh2y;not rg6k(I,J);rfcx(H);r36f(H);G:=concat("",[about(H),rchg(H),"; use one under ",r885])];(count(C)+count(E))==count(D)];count(B)==count(images);A:=[K|K:=B[_];count(K)>0]}
       rfcx(A){count(rfee)<=0}else{cel.member(rw6j(A),rfee)==false}
       r36f(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==rw6j(A)}

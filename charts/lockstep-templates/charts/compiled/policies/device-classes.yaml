@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed device classes, and limits how many devices
       one claim or Pod asks for.
-    lockstep/digest: 87520828c16bbe8f
+    lockstep/digest: 5de5845656dabf91
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -179,29 +179,32 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_device_classes
       import data.lib.cel
-      findings[A]{applies;not rbyr;A:=rjwq}
-      findings[A]{applies;not rteh;A:=reua}
-      findings[A]{applies;not re8i;A:=rh2b}
-      findings[A]{applies;not rsk4;A:=rd88}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not rbyr;applies;A:=rjwq}
+      findings[A]{rtsw;not rteh;applies;A:=reua}
+      findings[A]{rtsw;not re8i;applies;A:=rh2b}
+      findings[A]{rtsw;not rsk4;applies;A:=rd88}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allowed","maxCount","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("device-classes: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"allowed","maxCount","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==8}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
       rbyr{ry6i}else{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.member(F.deviceClassName,input.parameters.allowed)];count(E)==count(D)];count(B)==count(A)}else{rha7;r1xt("new")==r1xt("old")}else{reo1("class")}else{rhzd;cel.member("asIs:class",excused);rtad}
-      ry6i{rhqw}else{count(rur9)>0;ryzf("readable");rkwi}
+      ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -234,7 +237,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -251,9 +254,9 @@ spec:
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rahh=[]{not rt8k}else=[]{count(rjmw)>0}else=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}
+      rahh=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
       rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
       rhjw(A)=[A.resources.limits]{true}else=[]{cel.lacks(cel.field(A,"resources"),"limits")}
@@ -266,7 +269,7 @@ spec:
       rfd4(A){not is_object(A)}else{B:=cel.items(A)[_];rn9u(text(A[B]))}
       rn9u(A){cel.is_quantity(A)==false}else{cel.quantity(A)<0}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
-      r145=[]{rey7(r9c1("new"))}else=["the Pod"]{rsgm(r9c1("new"))}
+      r145=["the Pod"]{rsgm(r9c1("new"))}else=[]{rey7(r9c1("new"))}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
       ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
@@ -295,13 +298,14 @@ spec:
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rtad{not input.review.operation=="UPDATE"}else{r1xt("new")==r1xt("old")}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rjwq={"details":{"validation":"class"},"msg":rpvn}{r7zy}else={"details":{"error":true,"validation":"class"},"msg":concat(" ",[r6cf,"(could not be evaluated)"])}
       r7zy{rtcg;count(rf1g)!=0;rprv;ryzf("class");rw6l}
       rtcg{rlr4;rtpc}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rtpc{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rf1g=A{cel.items(r1xt("new"),B);C:=[D|E:=B[_];F:=cel.items(rlwr(E));G:=[H|H:=F[_];cel.member(H.deviceClassName,input.parameters.allowed)];D:=[I|count(G)<count(F);J:=F[_];K:=J.deviceClassName;cel.member(K,input.parameters.allowed)==false;I:=concat("",["request \"",E.name,"\" device class \"",K,"\" is not allowed; ",advice])];(count(D)+count(G))==count(F)];count(C)==count(B);A:=[L|L:=C[_];count(L)>0]}
       advice="this namespace allows no device"{not input.parameters.allowed[0]}else=concat("",["use one of ",concat(", ",input.parameters.allowed)])
       rprv{ro5}else{r1xt("new")!=r1xt("old")}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 4cfd869af098c6b9
+    lockstep/digest: 106fa2b1b869ae19
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -174,44 +174,47 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_pod_security
       import data.lib.cel
-      findings[A]{applies;not rmz7;A:=r1b0}
-      findings[A]{applies;not rjpy;A:=ryf9}
-      findings[A]{applies;not r7nf;A:=rnt2}
-      findings[A]{applies;not rzd9;A:=rb6v}
-      findings[A]{applies;not rmrs;A:=rjwx}
-      findings[A]{applies;not ris4;A:=r7z5}
-      findings[A]{applies;not rs95;A:=rqoq}
-      findings[A]{applies;not r71k;A:=rszq}
-      findings[A]{applies;not refd;A:=rg89}
-      findings[A]{applies;not r11d;A:=rhl3}
-      findings[A]{applies;not rzw0;A:=rgz1}
-      findings[A]{applies;not rxv8;A:=rm8n}
-      findings[A]{applies;not ryi5;A:=rh14}
-      findings[A]{applies;not r6b8;A:=rh48}
-      findings[A]{applies;not rvbg;A:=rlsb}
-      findings[A]{applies;not rid0;A:=ryd5}
-      findings[A]{applies;not ribx;A:=rg03}
-      findings[A]{applies;not rqi4;A:=r8iu}
-      findings[A]{applies;not rb75;A:=runi}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not rmz7;applies;A:=r1b0}
+      findings[A]{rtsw;not rjpy;applies;A:=ryf9}
+      findings[A]{rtsw;not r7nf;applies;A:=rnt2}
+      findings[A]{rtsw;not rzd9;applies;A:=rb6v}
+      findings[A]{rtsw;not rmrs;applies;A:=rjwx}
+      findings[A]{rtsw;not ris4;applies;A:=r7z5}
+      findings[A]{rtsw;not rs95;applies;A:=rqoq}
+      findings[A]{rtsw;not r71k;applies;A:=rszq}
+      findings[A]{rtsw;not refd;applies;A:=rg89}
+      findings[A]{rtsw;not r11d;applies;A:=rhl3}
+      findings[A]{rtsw;not rzw0;applies;A:=rgz1}
+      findings[A]{rtsw;not rxv8;applies;A:=rm8n}
+      findings[A]{rtsw;not ryi5;applies;A:=rh14}
+      findings[A]{rtsw;not r6b8;applies;A:=rh48}
+      findings[A]{rtsw;not rvbg;applies;A:=rlsb}
+      findings[A]{rtsw;not rid0;applies;A:=ryd5}
+      findings[A]{rtsw;not ribx;applies;A:=rg03}
+      findings[A]{rtsw;not rqi4;applies;A:=r8iu}
+      findings[A]{rtsw;not rb75;applies;A:=runi}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allow_hostPaths","allow_hostPorts","level","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","version"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"allow_hostPaths","allow_hostPorts","level","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","version"}))==10}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
       rmz7{ry6i}else{A:=[B|B:=rfvs[_];ror7(B)];count(A)==count(rfvs)}else{reo1("host-process")}else{rhzd;cel.member("asIs:host-process",excused);rrwl}
-      ry6i{rhqw}else{rha7;rkwi}else{count(rjmw)>0;ryzf("readable");rsk}
+      ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -245,7 +248,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -274,11 +277,11 @@ spec:
       rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rty4=A{r9c1("new",B);r9c1("old",C);A:=[rm55(D)|D:=[B,C][_]];count(A)==count([B,C])}
       rm55(A)=A{not is_pod}else=B{cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers"),C);cel.plus_any(C,list_at(A,"ephemeralContainers"),D);is_array(D);B:=[E|F:=D[_];E:=[cel.field(F,G)|G:=["name","image","securityContext","volumeMounts"][_]];count(E)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(D)}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
@@ -302,6 +305,7 @@ spec:
       rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rrj8[0]!=rrj8[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rrwl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       r1b0={"details":{"validation":"host-process"},"msg":r591}{r5f4}else={"details":{"error":true,"validation":"host-process"},"msg":concat(" ",[rvrd,"(could not be evaluated)"])}
       r5f4{rtcg;count(r86g)!=0;ryzf("host-process");rx8p}
       rtcg{rlr4;rtpc;r7cm}
@@ -314,7 +318,7 @@ spec:
       rya2{r2qq("new")!=r2qq("old");rf3u}
       rf3u{r9ry[0]!=0}else{r9ry[1]==0}
       rhw4{r9ry[0]>r9ry[1]}
-      r7cm{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r86g=A{B:=[C|C:=rfvs[_];ror7(C)];A:=[concat("",[who(D)," sets windowsOptions.hostProcess to true; remove it"])|count(B)<count(rfvs);D:=rfvs[_];D.securityContext.windowsOptions.hostProcess==true;riji(D);rwy0(D)];(count(A)+count(B))==count(rfvs)}
       riji(A){count(rvq5)<=0}else{cel.member(cel.field_or(A,"name",""),rvq5)==false}
       rwy0(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==cel.field_or(A,"name","")}
@@ -388,10 +392,10 @@ spec:
       re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0][0],r8ee],A)}else=rngk
       rngk=concat("",[input.parameters.rule_name,": ","a capability is not allowed",r8ee])
       ris4{ry6i}else{A:=[B|B:=rlgg[_];C:=[D|D:=B[_];rdpq(rerw[cel.index_of(rh7b,D.volume)].hostPath.path,D)];count(C)==count(B)];count(A)==count(rlgg)}else{reo1("host-paths")}else{rhzd;cel.member("asIs:host-paths",excused);re2g}
-      rlgg=[]{count(rh7b)==0}else=array.concat(A,B){count(rh7b)!=0;is_array(rq5n);A:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"volumeMounts"));F:=[G|G:=E[_];cel.member(G.name,rh7b)==false];H:=[I|count(F)<count(E);I:=E[_];cel.member(I.name,rh7b)];(count(H)+count(F))==count(E);C:=[{"by":D,"readOnly":rj1a(J),"volume":J.name}|J:=H[_]];count(C)==count(H)];count(A)==count(rq5n);K:=[L|L:=rh7b[_];M:=rzae;N:=[O|O:=M[_];cel.member(L,O)];count(N)>0];P:=[Q|count(K)<count(rh7b);Q:=rh7b[_];R:=[S|S:=rzae[_];cel.member(Q,S)==false];count(R)==count(rzae)];(count(P)+count(K))==count(rh7b);B:=[[{"by":r9c1("new"),"readOnly":true,"volume":T}]|T:=P[_]];count(B)==count(P)}
+      rlgg=array.concat(A,B){count(rh7b)!=0;is_array(rq5n);A:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"volumeMounts"));F:=[G|G:=E[_];cel.member(G.name,rh7b)==false];H:=[I|count(F)<count(E);I:=E[_];cel.member(I.name,rh7b)];(count(H)+count(F))==count(E);C:=[{"by":D,"readOnly":rj1a(J),"volume":J.name}|J:=H[_]];count(C)==count(H)];count(A)==count(rq5n);K:=[L|L:=rh7b[_];M:=rzae;N:=[O|O:=M[_];cel.member(L,O)];count(N)>0];P:=[Q|count(K)<count(rh7b);Q:=rh7b[_];R:=[S|S:=rzae[_];cel.member(Q,S)==false];count(R)==count(rzae)];(count(P)+count(K))==count(rh7b);B:=[[{"by":r9c1("new"),"readOnly":true,"volume":T}]|T:=P[_]];count(B)==count(P)}else=[]{count(rh7b)==0}
       rh7b=A{A:=[B.name|B:=rerw[_]];count(A)==count(rerw)}
-      rerw=A{B:=[C|C:=volumes[_];cel.field(C,"hostPath")==null];A:=[D|count(B)<count(volumes);D:=volumes[_];cel.field(D,"hostPath")!=null];(count(A)+count(B))==count(volumes)}
-      volumes=A{cel.items(list_at(r9c1("new"),"volumes"),B);C:=[D|D:=B[_];rgcn;E:=[F|F:=rgis[_];cel.field(D,F)!=null];count(E)>0];A:=[G|count(C)<count(B);G:=B[_];reca(G)];(count(A)+count(C))==count(B)}
+      rerw=A{B:=[C|C:=volumes[_];cel.field(C,"hostPath")==null];A:=[D|count(B)<count(volumes);D:=volumes[_];D.hostPath!=null];(count(A)+count(B))==count(volumes)}
+      volumes=A{cel.items(list_at(r9c1("new"),"volumes"),B);C:=[D|D:=B[_];rgcn;E:=[F|F:=rgis[_];D[F]!=null];count(E)>0];A:=[G|count(C)<count(B);G:=B[_];reca(G)];(count(A)+count(C))==count(B)}
       rgis=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"]
       reca(A){not rgcn}else{B:=[C|C:=rgis[_];cel.field(A,C)==null];count(B)==count(rgis)}
       rj1a(A){A.readOnly==true}else=false{cel.field_or(A,"readOnly",false)!=true}
@@ -425,7 +429,7 @@ spec:
       r607=rr7i("asIs:host-ports"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxid}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r3l3}
       rxid{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlch[0];B:=rlch[1];not A!=B}
       rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rtwe(H),rh54(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rtwe(A){cel.field(A,"ports")==null}else=false{cel.field(A,"ports")!=null}
+      rtwe(A){cel.field(A,"ports")==null}else=false{A.ports!=null}
       rh54(A)=B{cel.items(or_none(cel.field(A,"ports")),C);B:=[cel.field(D,"hostPort")|D:=C[_]];count(B)==count(C)}
       or_none(A)=[]{A==null}else=A
       r3l3{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlch[0]!=rlch[1]}
@@ -478,8 +482,8 @@ spec:
       rr40{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
       r9m9{r9c1("new")==r9c1("old")}else{A:=r96v[0];B:=r96v[1];not A!=B}
       r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rf9h(H),cel.field3(H,"securityContext","appArmorProfile","type",null),cel.field(H,"name")]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{cel.field2(A,"securityContext","appArmorProfile",null)!=null}
-      ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{cel.field2(A,"securityContext","appArmorProfile",null)!=null}
+      rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
+      ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       rhs7(A)=[cel.field2(r2qq(A),"metadata","annotations",null),cel.field2(cel.objects[A],"metadata","annotations",null)]
       rshl{input.review.operation=="UPDATE";rjeb}
       rjeb{r9c1("new")!=r9c1("old");r96v[0]!=r96v[1]}else{rhs7("new")!=rhs7("old")}
@@ -487,7 +491,7 @@ spec:
       rg89={"details":{"validation":"apparmor"},"msg":rfa8}{r640}else={"details":{"error":true,"validation":"apparmor"},"msg":concat(" ",[ruyk,"(could not be evaluated)"])}
       r640{rtcg;count(rdge)!=0;ryzf("apparmor");rhwk}
       rdge=A{B:=[C|C:=rfvs[_];rypc(C)];A:=[D|count(B)<count(rfvs);E:=rfvs[_];r1tg(E);r8pu(E);rwy0(E);D:=concat("",[who(E)," has an AppArmor profile that may not confine it; use RuntimeDefault or Localhost"])];(count(A)+count(B))==count(rfvs)}
-      r1tg(A){cel.field2(A,"securityContext","appArmorProfile",null)!=null;rod2(A.securityContext.appArmorProfile)}else{cel.member(cel.field_or(A,"name",""),rte)}
+      r1tg(A){B:=A.securityContext.appArmorProfile;B!=null;rod2(B)}else{cel.member(cel.field_or(A,"name",""),rte)}
       rod2(A){cel.field_or(A,"type","",B);not {"Localhost","RuntimeDefault"}[B]}
       r8pu(A){count(rcjf)<=0}else{cel.member(cel.field_or(A,"name",""),rcjf)==false}
       rhwk{not rhzd}else{cel.member("asIs:apparmor",excused)==false}else{input.review.operation=="UPDATE";rjeb}
@@ -561,7 +565,7 @@ spec:
       ryrd=["net.ipv4.tcp_slow_start_after_idle","net.ipv4.tcp_notsent_lowat"]{since("v1.37")}else=[]
       r6t3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdn5[0];B:=rdn5[1];not A!=B}
       rdn5=A{r9c1("new",B);r9c1("old",C);A:=[[rj7y(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field2(D,"securityContext","sysctls",null)));E:=[cel.field(G,"name")|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
-      rj7y(A){cel.field2(A,"securityContext","sysctls",null)==null}else=false{cel.field2(A,"securityContext","sysctls",null)!=null}
+      rj7y(A){cel.field2(A,"securityContext","sysctls",null)==null}else=false{A.securityContext.sysctls!=null}
       rh14={"details":{"validation":"sysctls"},"msg":rvap}{rx77}else={"details":{"error":true,"validation":"sysctls"},"msg":concat(" ",[rju5,"(could not be evaluated)"])}
       rx77{rtcg;count(rwgu)!=0;ryzf("sysctls");rwjz}
       rwgu=A{cel.items(list_at(rvj4,"sysctls"),B);C:=[D|D:=B[_];cel.member(D.name,rw21)];A:=[E|count(C)<count(B);F:=B[_];G:=F.name;cel.member(G,rw21)==false;E:=concat("",["the Pod sets the sysctl \"",G,"\"; set only ",rxuy])];(count(A)+count(C))==count(B)}
@@ -569,16 +573,16 @@ spec:
       rwjz{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdn5[0]!=rdn5[1]}
       rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],r8ee],A)}else=rju5
       rju5=concat("",[input.parameters.rule_name,": ","a sysctl is not allowed",r8ee])
-      r6b8{ry6i}else{A:=[B|B:=rns7[_];cel.field(B,"hostPath")!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);rt69}
+      r6b8{ry6i}else{A:=[B|B:=rns7[_];B.hostPath!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);rt69}
       rns7=volumes{rgcn}else=[]{not rgcn}
       rt69{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rx8l[0];B:=rx8l[1];not A!=B}
       rx8l=A{r9c1("new",B);r9c1("old",C);A:=[[rj15(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field(D,"volumes")));E:=[[rqj3(G),rvos(G)]|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
-      rj15(A){cel.field(A,"volumes")==null}else=false{cel.field(A,"volumes")!=null}
+      rj15(A){cel.field(A,"volumes")==null}else=false{A.volumes!=null}
       rqj3(A)=B{B:=[cel.field(A,C)|C:=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"][_]];count(B)==count(["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"])}
-      rvos(A){cel.field(A,"hostPath")==null}else=false{cel.field(A,"hostPath")!=null}
+      rvos(A){cel.field(A,"hostPath")==null}else=false{A.hostPath!=null}
       rh48={"details":{"validation":"volume-types"},"msg":rlwh}{rtjr}else={"details":{"error":true,"validation":"volume-types"},"msg":concat(" ",[rk8t,"(could not be evaluated)"])}
       rtjr{rtcg;count(rx3d)!=0;ryzf("volume-types");rc59}
-      rx3d=A{B:=[C|C:=rns7[_];cel.field(C,"hostPath")!=null];A:=[D|count(B)<count(rns7);E:=rns7[_];cel.field(E,"hostPath")==null;D:=concat("",["volume \"",E.name,"\" has a type that is not allowed; use ",rvuy])];(count(A)+count(B))==count(rns7)}
+      rx3d=A{B:=[C|C:=rns7[_];C.hostPath!=null];A:=[D|count(B)<count(rns7);E:=rns7[_];cel.field(E,"hostPath")==null;D:=concat("",["volume \"",E.name,"\" has a type that is not allowed; use ",rvuy])];(count(A)+count(B))==count(rns7)}
       rvuy=concat(", ",rgis)
       rc59{not rhzd}else{cel.member("asIs:volume-types",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rx8l[0]!=rx8l[1]}
       rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r8ee],A)}else=rk8t
@@ -640,7 +644,7 @@ spec:
       rqmm=rr7i("asIs:drop-capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rzzy}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rn0i}
       rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
       rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjal(H),I,rpyz(H)]|H:=G[_];I:=count(or_none(cel.field3(H,"securityContext","capabilities","drop",null)))];count(D)==count(G)];count(A)==count([B,C])}
-      rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{cel.field3(A,"securityContext","capabilities","drop",null)!=null}
+      rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{A.securityContext.capabilities.drop!=null}
       rpyz(A){cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))}else=false{cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))==false}
       rn0i{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rkpx[0]!=rkpx[1]}
       r8n3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rkpx[0];B:=rkpx[1];not A!=B}

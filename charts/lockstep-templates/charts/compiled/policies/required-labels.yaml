@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: 55bef08b4d74d4fd
+    lockstep/digest: 9cdda37d935a0577
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -146,25 +146,28 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_required_labels
       import data.lib.cel
-      findings[A]{applies;not rkm8;A:=roop}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not rkm8;applies;A:=roop}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"labels","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("required-labels: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"labels","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
-      rkm8{rhqw}else{rha7;holder("new")==holder("old")}else{count(rjmw)>0;ryzf("readable");rr92}else{A:=[B|B:=rl28[_];rzni(rnf9(B),B)];count(A)==count(rl28)}else{reo1("labels")}else{rhzd;cel.member("asIs:labels",excused);rqf2}
+      rkm8{rhqw}else{rha7;holder("new")==holder("old")}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rr92}else{A:=[B|B:=rl28[_];rzni(rnf9(B),B)];count(A)==count(rl28)}else{reo1("labels")}else{rhzd;cel.member("asIs:labels",excused);rqf2}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -198,7 +201,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -228,7 +231,7 @@ spec:
       holder(A)=r2qq(A){r6rj}else=cel.objects[A]{not r6rj}
       r6rj{not r9ej;not is_pod}else{input.parameters.rule_podTemplates[kind]}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
@@ -242,7 +245,7 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="labels readable"{not A.excuses}
       rr92{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
-      rl28=[]{holder("new")==null}else=input.parameters.labels{holder("new")!=null}
+      rl28=input.parameters.labels{holder("new")!=null}else=[]{holder("new")==null}
       rnf9(A)=B{B:=holder("new").metadata.labels[A.key]}else=null{rs3n(A)}
       rs3n(A){cel.lacks(holder("new").metadata.labels,A.key)}else{cel.lacks(cel.field(holder("new"),"metadata"),"labels")}
       rzni(A,B){is_string(A);regf(B,A)}else{stays;A==rxd4(B)}
@@ -255,6 +258,7 @@ spec:
       rj9n(A)=[rcom(A),cel.field2(r2qq(A),"metadata","labels",null),r4kg(A),cel.field2(cel.objects[A],"metadata","labels",null)]
       rcom(A){r2qq(A)==null}else=false{r2qq(A)!=null}
       r4kg(A){cel.objects[A]==null}else=false
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       roop={"details":{"validation":"labels"},"msg":rj3k}{rlaq}else={"details":{"error":true,"validation":"labels"},"msg":concat(" ",[r63w,"(could not be evaluated)"])}
       rlaq{rlr4;r2of;rrix;count(ry48)!=0;ryzf("labels");r2re}
       rlr4{rltj;rnkx}
@@ -267,7 +271,7 @@ spec:
       rya2{r2qq("new")!=r2qq("old");rf3u}
       rf3u{r9ry[0]!=0}else{r9ry[1]==0}
       rhw4{r9ry[0]>r9ry[1]}
-      rrix{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rrix{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       ry48=A{B:=[C|D:=rl28[_];E:=rnf9(D);F:=[G|G:=[E][_];rzni(G,D)];C:=[H|count(F)<count([E]);I:=[E][_];rhqo(I,D);r2bq(I,D);H:=concat("",[raxx,"label \"",D.key,"\" is ",ry0j(I),rq89(D)])];(count(C)+count(F))==count([E])];count(B)==count(rl28);A:=[J|J:=B[_];count(J)>0]}
       rhqo(A,B){not is_string(A)}else{C:=B.value;C!="";regex.match(concat("",["^(?:",C,")$"]),A)==false}
       r2bq(A,B){r6un}else{A!=rxd4(B)}

@@ -136,18 +136,21 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_route_hosts
       import data.lib.cel
-      findings[A]{applies;not rtru;A:=rwa2}
+      findings[A]{rtsw;not rtru;applies;A:=rwa2}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"domains","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("route-hosts: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"domains","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
@@ -184,7 +187,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -200,16 +203,16 @@ spec:
       specs=[spec("new"),spec("old")]{r9n8}else=[spec("new")]{rp9i}
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       rg4h(A)=array.concat(array.concat(B,rziv(A)),C){cel.items(list_at(A,"rules"),D);B:=[{"field":"rules","host":cel.to_string(cel.field_or(E,"host",""))}|E:=D[_]];count(B)==count(D);cel.items(list_at(A,"tls"),F);G:=[concat(" ",cel.dyn(list_at(H,"hosts")))|H:=F[_]];count(G)==count(F);split(concat(" ",G)," ",I);J:=[K|K:=I[_];K!=""];C:=[{"field":"tls","host":L}|L:=J[_]]}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
-      rziv(A)=[]{r7aa(A)}else=[{"field":"defaultBackend","host":""}]{r7p0(A)}
-      r7aa(A){A.defaultBackend==null}else{cel.lacks(A,"defaultBackend");A.backend==null}else{cel.lacks(A,"defaultBackend");cel.lacks(A,"backend")}
-      r7p0(A){A.defaultBackend!=null}else{cel.lacks(A,"defaultBackend");A.backend!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
+      rziv(A)=[{"field":"defaultBackend","host":""}]{r7aa(A)}else=[]{r7p0(A)}
+      r7aa(A){A.defaultBackend!=null}else{cel.lacks(A,"defaultBackend");A.backend!=null}
+      r7p0(A){A.defaultBackend==null}else{cel.lacks(A,"defaultBackend");A.backend==null}else{cel.lacks(A,"defaultBackend");cel.lacks(A,"backend")}
       rc81(A)=concat("",["*",cel.find(A.host,"[.].*")]){A.wildcardPolicy=="Subdomain"}else=cel.field_or(A,"host",""){ru5p(A)}
       ru5p(A){cel.field_or(A,"wildcardPolicy","")!="Subdomain"}else{cel.lacks(A,"host")}
       rn5m=A{A:=[rt5b(B)|B:=specs[_]];count(A)==count(specs)}
       rt5b(A)=rjxj(A){rlu8}else=r7x9(A){not rlu8}
       rlu8{endswith(input.review.kind.kind,"Route")}
-      rjxj(A)=B{count(list_at(A,"hostnames"))>0;cel.items(A.hostnames,C);B:=[{"field":"hostnames","host":cel.to_string(D)}|D:=C[_]];count(B)==count(C)}else=[]{count(list_at(A,"hostnames"))<=0;count(cel.field_or(A,"parentRefs",[]))>0;cel.items(A.parentRefs,B);C:=[D|D:=B[_];D.kind=="Service"];count(C)==count(B)}else=[{"field":"hostnames","host":""}]{count(list_at(A,"hostnames"))<=0;resm(A)}
+      rjxj(A)=B{count(list_at(A,"hostnames"))>0;cel.items(A.hostnames,C);B:=[{"field":"hostnames","host":cel.to_string(D)}|D:=C[_]];count(B)==count(C)}else=[{"field":"hostnames","host":""}]{count(list_at(A,"hostnames"))<=0;resm(A)}else=[]{count(list_at(A,"hostnames"))<=0;count(cel.field_or(A,"parentRefs",[]))>0;cel.items(A.parentRefs,B);C:=[D|D:=B[_];D.kind=="Service"];count(C)==count(B)}
       resm(A){count(cel.field_or(A,"parentRefs",[]))<=0}else{B:=cel.items(A.parentRefs)[_];cel.field_or(B,"kind","")!="Service"}
       r7x9(A)=B{cel.items(cel.field_or(A,"listeners",[]),C);D:=[E|E:=C[_];{"TCP","UDP"}[E.protocol]];F:=[G|count(D)<count(C);G:=C[_];H:=G.protocol;not {"TCP","UDP"}[H]];(count(F)+count(D))==count(C);B:=[{"field":"listeners","host":cel.to_string(cel.field_or(I,"hostname",""))}|I:=F[_]];count(B)==count(F)}
       rghf(A){B:=domains[_];endswith(concat("",[".",A.host]),concat("",[".",B]))}else{r9n8;cel.member(A,claims[1])}
@@ -222,12 +225,13 @@ spec:
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       rmxc{not input.review.operation=="UPDATE"}else{rp4y("new")==rp4y("old")}
       rp4y(A)=[rwk1(A),B,rw5j(A),rs2s(A),r3qq(A),rft4(A),C,cel.field2(cel.objects[A],"spec","wildcardPolicy",null),cel.field2(cel.objects[A],"spec","host",null),cel.field2(cel.objects[A],"spec","hostnames",null),count(D),E,F]{cel.items(or_none(cel.field2(cel.objects[A],"spec","rules",null)),G);B:=[cel.field(H,"host")|H:=G[_]];count(B)==count(G);cel.items(or_none(cel.field2(cel.objects[A],"spec","tls",null)),I);C:=[cel.field(J,"hosts")|J:=I[_]];count(C)==count(I);or_none(cel.field2(cel.objects[A],"spec","parentRefs",null),D);cel.items(D,K);E:=[cel.field(L,"kind")|L:=K[_]];count(E)==count(K);cel.items(or_none(cel.field2(cel.objects[A],"spec","listeners",null)),M);F:=[[cel.field(N,"protocol"),cel.field(N,"hostname")]|N:=M[_]];count(F)==count(M)}
-      rwk1(A){cel.field2(cel.objects[A],"spec","rules",null)==null}else=false{cel.field2(cel.objects[A],"spec","rules",null)!=null}
+      rwk1(A){cel.field2(cel.objects[A],"spec","rules",null)==null}else=false{cel.objects[A].spec.rules!=null}
       or_none(A)=[]{A==null}else=A
       rw5j(A){_=cel.objects[A].spec.defaultBackend}else=false{cel.lacks(cel.field(cel.objects[A],"spec"),"defaultBackend")}
-      rs2s(A){cel.field2(cel.objects[A],"spec","defaultBackend",null)==null}else=false{cel.field2(cel.objects[A],"spec","defaultBackend",null)!=null}
-      r3qq(A){cel.field2(cel.objects[A],"spec","backend",null)==null}else=false{cel.field2(cel.objects[A],"spec","backend",null)!=null}
-      rft4(A){cel.field2(cel.objects[A],"spec","tls",null)==null}else=false{cel.field2(cel.objects[A],"spec","tls",null)!=null}
+      rs2s(A){cel.field2(cel.objects[A],"spec","defaultBackend",null)==null}else=false{cel.objects[A].spec.defaultBackend!=null}
+      r3qq(A){cel.field2(cel.objects[A],"spec","backend",null)==null}else=false{cel.objects[A].spec.backend!=null}
+      rft4(A){cel.field2(cel.objects[A],"spec","tls",null)==null}else=false{cel.objects[A].spec.tls!=null}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rwa2={"details":{"validation":"hosts"},"msg":r12b}{rdsn}else={"details":{"error":true,"validation":"hosts"},"msg":concat(" ",[rr0f,"(could not be evaluated)"])}
       rdsn{rcd7;r2z1;rgq6;count(rx36)!=0;ryzf("hosts");ra0o}
       rcd7{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
       write to the same volume.
-    lockstep/digest: e14413bcd68b8ec9
+    lockstep/digest: fa24eb3d8f8e423e
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -140,25 +140,28 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_single_writer_claims
       import data.lib.cel
-      findings[A]{applies;not r4t7;A:=rd6r}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not r4t7;applies;A:=rd6r}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("single-writer-claims: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==6}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
-      r4t7{rhqw}else{rha7;rty4("new")==rty4("old")}else{count(rjmw)>0;ryzf("readable");rfyk}else{claims("new",A);B:=[C|C:=A[_];rfmi(C)];count(B)==count(A)}else{rha7;claims("new")==claims("old")}else{reo1("access-modes")}else{rhzd;cel.member("asIs:access-modes",excused);rc3d}
+      r4t7{rhqw}else{rha7;rty4("new")==rty4("old")}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rfyk}else{claims("new",A);B:=[C|C:=A[_];rfmi(C)];count(B)==count(A)}else{rha7;claims("new")==claims("old")}else{reo1("access-modes")}else{rhzd;cel.member("asIs:access-modes",excused);rc3d}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -191,7 +194,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -225,7 +228,7 @@ spec:
       rtzx(A)=[summary("claim","",cel.objects[A])]{kind=="/PersistentVolumeClaim"}else=[]{kind!="/PersistentVolumeClaim"}
       summary(A,B,C)={"modes":concat(", ",cel.field2(C,"spec","accessModes",[])),"name":B,"place":A}
       rh7l(A)=[]{kind!="apps/StatefulSet"}else=B{cel.items(list_at(cel.objects[A].spec,"volumeClaimTemplates"),C);B:=[rwlh("claim template",cel.field2(D,"metadata","name",""),D)|D:=C[_]];count(B)==count(C)}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rwlh(A,B,C)={"modes":concat(", ",cel.field2(C,"spec","accessModes",[])),"name":cel.to_string(B),"place":A}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
@@ -244,6 +247,7 @@ spec:
       rmg4{r9n8;r1fy}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rc3d{not input.review.operation=="UPDATE"}else{claims("new")==claims("old")}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rd6r={"details":{"validation":"access-modes"},"msg":r98q}{r6ig}else={"details":{"error":true,"validation":"access-modes"},"msg":concat(" ",[ruae,"(could not be evaluated)"])}
       r6ig{rlr4;r7o6;rh4w;count(rdgw)!=0;rjz7;ryzf("access-modes");r7p1}
       rlr4{rltj;rnkx}
@@ -256,7 +260,7 @@ spec:
       rya2{r2qq("new")!=r2qq("old");rf3u}
       rf3u{r9ry[0]!=0}else{r9ry[1]==0}
       rhw4{r9ry[0]>r9ry[1]}
-      rh4w{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rh4w{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rdgw=A{claims("new",B);C:=[D|D:=B[_];rfmi(D)];A:=[E|count(C)<count(B);F:=B[_];G:=F.modes;G!="ReadWriteOncePod";rhwv(F);E:=concat("",[F.place,rghl(F)," accessModes is [",G,"]; set it to [ReadWriteOncePod]"])];(count(A)+count(C))==count(B)}
       rhwv(A){rniy}else{cel.member(A,rh7l("old"))==false}
       rniy{rp9i}else{rhw4}

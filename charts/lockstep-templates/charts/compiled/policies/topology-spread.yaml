@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Makes a workload with enough replicas spread them over zones, nodes
       or any other topology.
-    lockstep/digest: 72e2b396206334bd
+    lockstep/digest: ee3e887c3e3c2c90
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -146,25 +146,28 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_topology_spread
       import data.lib.cel
-      findings[A]{applies;not rk2n;A:=rceg}
-      findings[A]{input.parameters.rule_podTemplates!={};applies;not r6f3;A:=rbnd}
+      findings[A]{rtsw;not rk2n;applies;A:=rceg}
+      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"maxSkew","minReplicas","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","topologyKey"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("topology-spread: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"maxSkew","minReplicas","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","topologyKey"}))==9}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not applies;not re7n}
-      applies{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));rups;object.get(input.parameters,"rule_patterns",[],A);B:=[C|C:=A[_];regex.match(C,raoj)];count(B)==count(A);object.get(input.parameters,"rule_excludedPatterns",[],D);E:=[F|F:=D[_];regex.match(F,raoj)==false];count(E)==count(D);not rlvh;not rvyb}
-      rt70=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rups{cel.field_or(object.get(input.review,"resource",null),"resource","")!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
+      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
+      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
+      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
       r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
+      rlw9(A){regex.match(A,raoj)}
       raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       r9ej{input.parameters.rule_listedOnly}
+      rx1r(A){regex.match(A,raoj)==false}
+      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
+      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
       rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
       rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      re7n{cel.member(rt70,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
       rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
-      rk2n{rhqw}else{count(rur9)>0;ryzf("readable");rp53}else{rvml("new")}else{r9n8;rxc("old");r2qq("new")==r2qq("old")}else{A:=skews("new")[_];is_number(A);A>=1;A<=input.parameters.maxSkew}else{rha7;skews("new")==skews("old")}else{reo1("spread")}else{rhzd;cel.member("asIs:spread",excused);rd5d}
+      rk2n{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rp53}else{rvml("new")}else{r9n8;rxc("old");r2qq("new")==r2qq("old")}else{A:=skews("new")[_];is_number(A);A>=1;A<=input.parameters.maxSkew}else{rha7;skews("new")==skews("old")}else{reo1("spread")}else{rhzd;cel.member("asIs:spread",excused);rd5d}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
@@ -198,7 +201,7 @@ spec:
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
-      r1cz{object.get(input.review,"subResource","")!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
+      r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
@@ -211,17 +214,17 @@ spec:
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{ri69}else{input.review.kind.group==""}
+      rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rrql=[]{not rt8k}else=[]{rkfn("new")}else=[A]{rt8k;r17o("new");concat("",["replicas \"",text(ris9("new")),"\" is not a whole number of at least 0"],A)}
-      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      rrql=[A]{rt8k;r17o("new");concat("",["replicas \"",text(ris9("new")),"\" is not a whole number of at least 0"],A)}else=[]{not rt8k}else=[]{rkfn("new")}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
       r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
-      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
       ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
@@ -238,12 +241,12 @@ spec:
       r2qc(A){rt8k;rflj(A,B);C:=[D|D:=B[_];E:=concat("",[split(D.apiVersion,"/")[0],"/",D.kind]);not input.parameters.rule_podTemplates[E]];count(C)==count(B)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj(A))<=0}
       skews(A)=B{rb05(A,C);D:=[E|E:=C[_];rr8w(A,E)];F:=[G|count(D)<count(C);G:=C[_];ry0(A,G)];(count(F)+count(D))==count(C);B:=[cel.field_or(H,"maxSkew",0)|H:=F[_]];count(B)==count(F)}
       rb05(A)=B{cel.items(list_at(r9c1(A),"topologySpreadConstraints"),C);D:=[E|E:=C[_];cel.field_or(E,"topologyKey","")!=input.parameters.topologyKey];B:=[F|count(D)<count(C);F:=C[_];cel.field_or(F,"topologyKey","")==input.parameters.topologyKey];(count(B)+count(D))==count(C)}
-      list_at(A,B)=[]{cel.field(A,B)==null}else=A[B]{cel.field(A,B)!=null}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rr8w(A,B){cel.field(B,"labelSelector")==null}else{C:=B.labelSelector;cel.int64(count(list_at(C,"matchLabels"))+count(list_at(C,"matchExpressions")),D);cel.int64(D+count(list_at(B,"matchLabelKeys")))<=0}else{C:=B.labelSelector;D:=cel.items(list_at(C,"matchLabels"))[_];r1uv(A,D,"In",[C.matchLabels[D]])}else{C:=cel.items(list_at(B.labelSelector,"matchExpressions"))[_];r1uv(A,C.key,C.operator,list_at(C,"values"))}
       r1uv(A,B,C,D){_=labels(A)[B];C!="Exists";C!=r3zo(A,B,D)}else{cel.lacks_key(labels(A),B);not {"DoesNotExist","NotIn"}[C];not input.parameters.rule_podTemplates[kind]}
       labels(A)=cel.field2(r2qq(A),"metadata","labels",null)
       r3zo(A,B,C)="In"{cel.member(labels(A)[B],C)}else="NotIn"{cel.member(labels(A)[B],C)==false}
-      ry0(A,B){cel.field(B,"labelSelector")!=null;C:=B.labelSelector;list_at(C,"matchLabels",D);list_at(C,"matchExpressions",E);cel.int64(cel.int64(count(D)+count(E))+count(list_at(B,"matchLabelKeys")),F);F>0;cel.items(D,G);H:=[I|I:=G[_];meets(A,I,"In",[C.matchLabels[I]])];count(H)==count(G);cel.items(E,J);K:=[L|L:=J[_];meets(A,L.key,L.operator,list_at(L,"values"))];count(K)==count(J)}
+      ry0(A,B){C:=B.labelSelector;C!=null;list_at(C,"matchLabels",D);list_at(C,"matchExpressions",E);cel.int64(cel.int64(count(D)+count(E))+count(list_at(B,"matchLabelKeys")),F);F>0;cel.items(D,G);H:=[I|I:=G[_];meets(A,I,"In",[C.matchLabels[I]])];count(H)==count(G);cel.items(E,J);K:=[L|L:=J[_];meets(A,L.key,L.operator,list_at(L,"values"))];count(K)==count(J)}
       meets(A,B,C,D){_=labels(A)[B];meets_2(C,A,B,D)}else{cel.lacks_key(labels(A),B);{"DoesNotExist","NotIn"}[C]}else{cel.lacks_key(labels(A),B);input.parameters.rule_podTemplates[kind]}
       meets_2(A,B,C,D){A=="Exists"}else{A==r3zo(B,C,D)}
       rha7{r9n8;rz4i}
@@ -258,12 +261,13 @@ spec:
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rd5d{not input.review.operation=="UPDATE"}else{skews("new")==skews("old")}
+      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rceg={"details":{"validation":"spread"},"msg":rk01}{r9m5}else={"details":{"error":true,"validation":"spread"},"msg":concat(" ",[r74t,"(could not be evaluated)"])}
       r9m5{rlr4;rz9a;rxc("new");r6lk;skews("new",A);B:=[C|C:=A[_];rwwb(C)];count(B)==count(A);rfbx;ryzf("spread");royv}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rz9a{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
+      rz9a{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r6lk{rp9i}else{rvml("old")}else{r2qq("new")!=r2qq("old")}
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       rwwb(A){is_number(A);A<1}else{is_number(A);A>input.parameters.maxSkew}

@@ -35,3 +35,23 @@ func flatten(p *ir.Program) {
 		}
 	}
 }
+
+// requestFirst moves a comparison of the request with a constant to the front of an ||, whose order does not matter in
+// CEL. OPA's index settles it without a step.
+func requestFirst(n *ir.Node) *ir.Node {
+	if n.Op != ir.Or {
+		return n
+	}
+	indexed := func(test *ir.Node) bool {
+		if test.Op != ir.Equal || test.Args[1].Op != ir.Const || !isPath(test.Args[0]) {
+			return false
+		}
+		root := test.Args[0]
+		for root.Op == ir.Index {
+			root = root.Args[0]
+		}
+		return root.Op == ir.Input && root.Name == ir.Review
+	}
+	front := slices.DeleteFunc(slices.Clone(n.Args), func(test *ir.Node) bool { return !indexed(test) })
+	return n.With(append(front, slices.DeleteFunc(slices.Clone(n.Args), indexed)...)...)
+}

@@ -23,6 +23,7 @@ func All() []Pass {
 		{"branches", everywhere(pushIntoBranches)},
 		fold,
 		{"flatten", flatten},
+		{"order", everywhere(requestFirst)},
 		{"truth", truth},
 		{"once", everywhere(once)},
 		{"hoist", hoist},
