@@ -63,6 +63,9 @@ spec:
         [object.spec, oldObject.spec].map(spec,
           spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
             : int(spec.?replicas.or(spec.?parallelism).orValue(request.kind.kind == 'Scale' ? 0 : 1)))
+    # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
+    - name: isDerived
+      expression: request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
     # Whether an update changes the Pod template, and is not the one that stops the workload.
     - name: restarts
       expression: |-
@@ -83,9 +86,6 @@ spec:
         request.?namespace.orValue('') == '' ? {}
           : dyn({'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
           'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}})[variables.tenant.?tier.orValue('standard')]
-    # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
-    - name: isDerived
-      expression: request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
     # How many Pods must fit at once. It is 0 for a request that is not judged.
     - name: pods
       expression: |-

@@ -56,6 +56,9 @@ spec:
       expression: |-
         (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
           + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
+    - name: old_podSpec
+      expression: |-
+        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -71,9 +74,6 @@ spec:
         request.operation == 'UPDATE' && variables.old_hasLabels
           && !(variables.podTemplate != null && variables.hasLabels
             && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
-    - name: old_podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # What is judged, after and before an update.
     - name: judged_values
       expression: |-

@@ -43,6 +43,9 @@ spec:
     - name: podSpec
       expression: |-
         request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+    - name: old_podSpec
+      expression: |-
+        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -58,9 +61,6 @@ spec:
         request.operation == 'UPDATE'
           && !(variables.podTemplate != null
             && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
-    - name: old_podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
     # What is judged, after and before an update.
     - name: judged_values
       expression: |-

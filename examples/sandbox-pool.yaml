@@ -20,20 +20,35 @@ rules:
     params:
       limits: {max: {cpu: 2, memory: 4Gi, ephemeral-storage: 10Gi}}
 
+  # To pause a sandbox, OpenSandbox starts a Job on its node that mounts the runtime's socket. So the next three rules leave
+  # Jobs and their Pods alone, and this one lets nobody else start a Job: no label can have the value "-". An exception would
+  # be no substitute, because a tenant can copy a name or a label.
+  no-jobs:
+    policy: required-labels
+    match:
+      tiers: [sandbox]
+      kinds: [{group: batch, kind: Job, resource: jobs}, {group: batch, kind: CronJob, resource: cronjobs}]
+    exempt: {users: ["system:serviceaccount:opensandbox-system:opensandbox-controller-manager"]}
+    params: {labels: {example.com/reserved: "-"}}
+    help: only OpenSandbox may start a Job here, so use a BatchSandbox
+
   sandbox-nodes:
     policy: worker-placement
     match: *sandboxes
+    exempt: &pausing {kinds: [Job], users: ["system:serviceaccount:kube-system:job-controller"]}
     params: {label: example.com/pool, value: sandboxes}
 
   unprivileged:
     policy: pod-security
     match: *sandboxes
+    exempt: *pausing
     params: {level: baseline}
 
   # Strangers' code does not share the node's kernel.
   isolated:
     policy: runtime-class
     match: *sandboxes
+    exempt: *pausing
     params: {allowed: [gvisor, kata], required: true}
 
   # A sandbox is reached through the platform's gateway.

@@ -18,7 +18,7 @@ SEED ?= 1
 test-upstream:
 	go test ./conformance -v -timeout 0 -run 'PodSecurityDecides|ImagesAreRead' -pods 100000 -images 100000 -seed $(SEED)
 
-# Each preset beside its project's CRDs. CHECKOUTS is a folder with a clone of Agones, OpenSandbox and Argo Rollouts.
+# Each preset beside its project's CRDs. CHECKOUTS is a folder with a clone of each preset's project.
 test-presets:
 	$(if $(CHECKOUTS),,$(error name the folder, as in make test-presets CHECKOUTS=..))
 	go test -tags upstream -count=1 -v ./internal/workload -checkouts '$(abspath $(CHECKOUTS))'

@@ -19,7 +19,7 @@ sync: {image: "", external: false, namespace: kube-system, replicas: 2}
 # true lets an upgrade remove every rule.
 allowEmpty: false
 
-# Presets: agones, opensandbox, argo-rollouts.
+# Definitions of custom kinds, and presets: agent-sandbox, agones, argo-rollouts, kruise-game, opensandbox.
 workloads: []
 
 # By name: quota, containerDefaults, podDefaults, networkPolicy, namespaces, namespaceLabels.

@@ -8,6 +8,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,11 +18,11 @@ import (
 
 // Workload says how a kind makes Pods.
 type Workload struct {
-	Resource string             // the kind's plural
-	Template []string           // the path of the Pod template
-	Replicas []string           // the path of the number of Pods, if there is one
-	Creator  string             // the service account in kube-system that creates the Pods, for a built-in kind
-	Injected []corev1.Container // what the controller adds to each Pod
+	Resource string              // the kind's plural
+	Template []string            // the path of the Pod template
+	Replicas []string            // the path of the number of Pods, if there is one
+	Creator  string              // the service account in kube-system that creates the Pods, for a built-in kind
+	Custom   workload.Definition // what the controller does, for any other
 }
 
 // Workloads holds the kinds that make Pods.
@@ -55,7 +56,7 @@ func (w Workloads) Add(kind schema.GroupKind, how Workload) bool {
 
 // Count returns how many Pods an object asks for: none while it is suspended, and one where it does not say.
 func (w Workload) Count(u *unstructured.Unstructured) int64 {
-	if at(u.Object, "spec")["suspend"] == true {
+	if at(u.Object, "spec")["suspend"] == true || w.isStopped(u) {
 		return 0
 	}
 	if n, found, _ := unstructured.NestedInt64(u.Object, w.Replicas...); found {
@@ -64,8 +65,14 @@ func (w Workload) Count(u *unstructured.Unstructured) int64 {
 	return 1
 }
 
-// SameTemplate reports whether two versions of an object make the same Pods.
+// SameTemplate reports whether two versions of an object make the same Pods, or at least leave the running ones alone.
 func (w Workload) SameTemplate(a, b *unstructured.Unstructured) bool {
+	if w.Creator == "" {
+		return !w.rolls(a, b)
+	}
+	if a.GetKind() == "ReplicaSet" && metav1.GetControllerOf(a) != nil {
+		return true
+	}
 	return reflect.DeepEqual(at(a.Object, w.Template...), at(b.Object, w.Template...))
 }
 
@@ -77,7 +84,7 @@ func (w Workload) Pod(u *unstructured.Unstructured) *unstructured.Unstructured {
 	pod := fromTemplate(u, at(u.Object, w.Template...), "v1", "Pod")
 	spec := at(pod.Object, "spec")
 	if w.Creator == "" {
-		w.inject(spec)
+		w.complete(pod, u)
 		return pod
 	}
 	switch u.GetKind() {
@@ -110,23 +117,6 @@ const (
 	someHash   = "5d8f7c9b64"
 	someMinute = "-29000000"
 )
-
-// inject adds the controller's containers, unless the template has one of that name. They go last, so that a problem's
-// index is still the template's.
-func (w Workload) inject(spec object) {
-	for _, container := range w.Injected {
-		list := "containers"
-		if container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways {
-			list = "initContainers"
-		}
-		written := slices.ContainsFunc(slices.Collect(containers(spec)), func(c object) bool { return c["name"] == container.Name })
-		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&container) // a Container always converts
-		// Anything but a list is left for the decoder to refuse.
-		if present, isList := spec[list].([]any); err == nil && !written && (isList || spec[list] == nil) {
-			spec[list] = append(present, fields)
-		}
-	}
-}
 
 // Rebase turns the problems of a workload's Pod into those of its template.
 func (w Workload) Rebase(problems []Problem) []Problem {

@@ -60,7 +60,7 @@ func (r *checkRun) checkFiles(cmd *cobra.Command, newChecker checkerFactory, pat
 	}
 	checker.Target(r.version.release)
 	options := r.build
-	options.Namespace, options.Surrounding, options.KubeVersion = r.options.Namespace, check.Learnt(), "v"+r.version.release.String()+".0"
+	options.Namespace, options.Surrounding, options.KubeVersion = r.options.Namespace, checker.Learnt(), "v"+r.version.release.String()+".0"
 	options.APIVersions = append(options.APIVersions, checker.APIs()...)
 	if r.fetch {
 		fetcher, err := fetch.New(options.Limits.Time)

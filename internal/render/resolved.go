@@ -29,8 +29,9 @@ type Resolved struct {
 	Tenants map[string]Tenant `json:"tenants"`
 	// Exceptions are in order of name. Those that are disabled are not among them.
 	Exceptions []Exception `json:"exceptions"`
-	// Presets are the entries of `workloads`.
-	Presets []string `json:"presets"`
+	// Presets are the names under `workloads`. Workloads has their kinds, and those that are defined there.
+	Presets   []string `json:"presets"`
+	Workloads []Kind   `json:"workloads"`
 	// StandIns are for Bundle.Mutators.
 	StandIns []*unstructured.Unstructured `json:"standIns"`
 }
@@ -104,7 +105,7 @@ type Rule struct {
 	Exempt Exempt            `json:"exempt"`
 	// JudgesWorkloads is whether the rule judges Pods and the built-in kinds that make them.
 	JudgesWorkloads bool `json:"judgesWorkloads"`
-	// Kinds are those of match.kinds and of the presets: not a workload policy's built-in kinds.
+	// Kinds are those of match.kinds and of `workloads`: not a workload policy's built-in kinds.
 	Kinds []Kind `json:"kinds"`
 	// Resources is everything that the rule judges.
 	Resources []Resource `json:"resources"`
@@ -118,17 +119,15 @@ type Rule struct {
 type Exempt struct {
 	Users      []string `json:"users"`
 	Groups     []string `json:"groups"`
+	Kinds      []string `json:"kinds"`
 	Namespaces []string `json:"namespaces"`
 }
 
 // Kind is a kind that the values bring under a rule.
 type Kind struct {
-	workload.Kind
+	workload.Definition
 	// Preset is the entry of `workloads` that brought it, if one did. A cluster need not serve such a kind.
 	Preset string `json:"preset,omitempty"`
-	// Injected are the containers that the kind's controller adds to each Pod, before the template's. One whose
-	// restartPolicy is Always goes among the init containers.
-	Injected []corev1.Container `json:"injected,omitempty"`
 }
 
 // Resource is a resource or a subresource, as in deployments/scale, with the kind that its requests carry.

@@ -77,6 +77,7 @@ type Match struct {
 type Exempt struct {
 	Users      []string `json:"users"`
 	Groups     []string `json:"groups"`
+	Kinds      []string `json:"kinds"`
 	Namespaces []string `json:"namespaces"`
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,8 @@ var crdFiles = map[string]string{
 	"agones":        "install/yaml/install.yaml",
 	"opensandbox":   "kubernetes/config/crd/bases/*.yaml",
 	"argo-rollouts": "manifests/crds/rollout-crd.yaml",
+	"agent-sandbox": "k8s/crds/*.yaml",
+	"kruise-game":   "config/crd/bases/game.kruise.io_*.yaml",
 }
 
 // readCRDs gives a project's CRDs by name.
@@ -62,6 +65,9 @@ func readCRDs(t *testing.T, preset string) map[string]apiextensionsv1.CustomReso
 func schemaAt(t *testing.T, schema apiextensionsv1.JSONSchemaProps, path ...string) apiextensionsv1.JSONSchemaProps {
 	t.Helper()
 	for _, key := range path {
+		if len(schema.Properties) == 0 && schema.XPreserveUnknownFields != nil {
+			break
+		}
 		next, found := schema.Properties[key]
 		require.True(t, found, "the CRD has no %s in %v", key, path)
 		schema = next
@@ -79,6 +85,16 @@ func TestPresetsFitTheirCRDs(t *testing.T) {
 				require.NotEmpty(t, crd.Spec.Versions)
 				for _, version := range crd.Spec.Versions {
 					root := *version.Schema.OpenAPIV3Schema
+					paths := slices.Concat(kind.RollsOn, [][]string{kind.Expires, kind.PodPatches, kind.TemplateRef, kind.AgonesSpec, kind.CopiedLabels})
+					if kind.Stopped != nil {
+						paths = append(paths, kind.Stopped.Path)
+					}
+					for _, path := range paths {
+						schemaAt(t, root, path...)
+					}
+					if kind.PodTemplate == nil {
+						continue
+					}
 					// OpenSandbox names its template, and gives it no schema.
 					if template := schemaAt(t, root, kind.PodTemplate...); len(template.Properties) > 0 {
 						assert.Equal(t, "array", schemaAt(t, template, "spec", "containers").Type)
@@ -92,6 +108,7 @@ func TestPresetsFitTheirCRDs(t *testing.T) {
 					}
 					assert.Equal(t, "integer", schemaAt(t, root, kind.Replicas...).Type)
 					if version.Subresources != nil && version.Subresources.Scale != nil {
+						assert.False(t, kind.NoScale)
 						assert.Equal(t, "."+strings.Join(kind.Replicas, "."), version.Subresources.Scale.SpecReplicasPath)
 					}
 				}

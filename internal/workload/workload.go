@@ -1,4 +1,4 @@
-// Package workload is the table of the built-in kinds that are, or make, Pods.
+// Package workload is the table of the kinds that are, or make, Pods: the built-in ones, and those of the presets.
 package workload
 
 // Kind says where a kind keeps its Pod. It is also the shape of a `match.kinds` entry in a values file.

@@ -283,3 +283,25 @@ cases:
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
       - {name: gets no worse, set: {$image: alpine}, expect: deny, violations: [{rule: images, validation: registry}]}
+
+  - name: patches
+    values: {workloads: [opensandbox]}
+    workloads: [BatchSandbox]
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: images}
+      spec:
+        containers: [{name: game, image: "example.com/games/server:1"}]
+    cases:
+      - name: with an allowed image
+        set: {spec.shardPatches: [{spec: {containers: [{name: game, image: "example.com/games/server:2"}]}}]}
+        expect: allow
+      - name: with another
+        set: {spec.shardPatches: [{spec: {containers: [{name: game, image: "example.net/server:2"}]}}]}
+        expect: deny
+        violations: [{rule: images, validation: registry}]
+      - name: with an image volume
+        set: {spec.shardPatches: [{spec: {volumes: [{name: maps, image: {reference: "example.net/maps:2"}}]}}]}
+        expect: deny
+        violations: [{rule: images, validation: registry}]

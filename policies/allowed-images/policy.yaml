@@ -63,7 +63,8 @@ variables:
     description: For each list of the Pod that can hold images, those that the request adds. A template may leave one out.
     expression: |-
       ['containers', 'initContainers', 'ephemeralContainers', 'volumes'].map(key,
-        listAt(variables.podSpec, key).filter(entry, entry.?image.orValue(null) != null && !isKept(key, entry)).map(entry,
+        joined(listAt(variables.podSpec, key).filter(entry, entry.?image.orValue(null) != null && !isKept(key, entry)),
+          patchesOf(key).filter(entry, entry.?image.orValue(null) != null)).map(entry,
           {'owner': key == 'volumes' ? 'volume' : 'container', 'name': nameOf(entry),
            'written': string(key == 'volumes' ? entry.image.?reference.orValue('') : entry.image)})
           .filter(image, image.written != ''))
@@ -75,6 +76,11 @@ variables:
         {'owner': image.owner, 'name': image.name, 'written': image.written, 'full': fullImage(image.written)}))
 
 functions:
+  - name: patchesOf
+    description: What a custom kind's patches state for one of those lists.
+    params: [key]
+    expression: "size(variables.podPatches) == 0 ? [] : key == 'containers' ? variables.patchContainers : key == 'volumes' ? variables.patchVolumes : []"
+
   - name: isKept
     description: Whether a container or volume had its image already, and the update replaces no Pod.
     params: [key, entry]

@@ -25,7 +25,10 @@ variables:
   - name: restarts
     private: true
     description: Whether an update changes the Pod template, and is not the one that stops the workload.
-    expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+    # Other projects' controllers edit the templates of what they have made, as Argo Rollouts does a ReplicaSet's labels.
+    expression: |-
+      (isCustom() ? variables.rolls : variables.podTemplate != variables.old_podTemplate)
+        && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0) && !(size(params.rule.podTemplates) > 0 && variables.isDerived)
 
   # A controller's own growth does not count. A Deployment that cannot scale its old ReplicaSet up never gets to the
   # rollout that would mend it.
@@ -42,7 +45,7 @@ variables:
       a controller owns the object and the request replaces no Pod.
     expression: |-
       variables.isPod || params.rule.templates && variables.podSpec != null
-        && (oldObject != null && variables.restarts || size(variables.controllers) == 0 && (oldObject == null || !isCustom()))
+        && (oldObject != null && variables.restarts || size(variables.controllers) == 0 && (oldObject == null || !isCustom() || variables.startsPods))
 
   - name: templateHint
     description: The words that end a message about a missing value.

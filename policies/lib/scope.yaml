@@ -11,6 +11,7 @@ variables:
     expression: |-
       size(params.rule.labels) == 0
         || [object, labelledTemplate()].exists(o, params.rule.labels.all(l, o.?metadata.?labels[?l.key].orValue(dyn(null)) == l.value))
+        || variables.makesLabelled
 
   - name: wasInScope
     description: Whether this is an update of an object that the rule already applied to.

@@ -50,7 +50,8 @@ variables:
 
   - name: replicas
     description: The replica count. It is 1 where a kind has none, or leaves it out.
-    expression: "variables.statedReplicas != null && variables.replicasReadable ? int(variables.statedReplicas) : usualReplicas()"
+    # A custom kind that is stopped has none.
+    expression: "variables.isStopped ? 0 : variables.statedReplicas != null && variables.replicasReadable ? int(variables.statedReplicas) : usualReplicas()"
 
 functions:
   - name: isCustom

@@ -14,6 +14,8 @@ values:
     old-restricted: {policy: pod-security, match: {namespaces: [old-restricted], kinds: [*sandbox]}, params: {level: restricted, version: v1.24}}
 
 kinds:
+  - {group: agones.dev, version: v1, kind: Fleet, podTemplate: [spec, template, spec, template], replicas: [spec, replicas]}
+  - {group: agones.dev, version: v1, kind: GameServer, podTemplate: [spec, template]}
   - {<<: *sandbox, version: v1alpha1}
 
 objects:
@@ -400,3 +402,73 @@ cases:
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
       - {name: gets no worse, set: {$context.capabilities.add: [SYS_ADMIN]}, expect: deny, violations: [{rule: baseline, validation: capabilities}]}
+
+  - name: Agones' ports
+    values:
+      workloads: [agones]
+      rules:
+        ranged: {policy: pod-security, match: {namespaces: [ranged]}, params: {level: baseline, allow: {hostPorts: ["7000-8000"]}}}
+    workloads: [Fleet]
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: baseline}
+      spec:
+        containers: [{name: game, image: "example.com/games/server:1"}]
+    cases:
+      - name: one that Agones picks
+        set: {spec.template.spec.ports: [{name: g, containerPort: 7654}]}
+        expect: deny
+        violations:
+          - validation: host-ports
+            message: 'baseline: container "game" gets a host port for the port "g"; set its portPolicy to None, or set allow.hostPorts in the rule'
+      - {name: one that Agones picks where some are allowed, namespace: ranged, set: {spec.template.spec.ports: [{name: g, portPolicy: Passthrough}]}, expect: allow}
+      - {name: none, set: {spec.template.spec.ports: [{name: g, portPolicy: None, containerPort: 7654}]}, expect: allow}
+      - {name: a static one in range, namespace: ranged, set: {spec.template.spec.ports: [{portPolicy: Static, hostPort: 8000}]}, expect: allow}
+      - name: a static one of another container
+        namespace: ranged
+        set:
+          spec.template.spec.container: game
+          spec.template.spec.ports: [{portPolicy: Static, hostPort: 8001, container: voice}]
+          $pod.spec.containers.1: {name: voice, image: "example.com/voice:1"}
+        expect: deny
+        violations: [{validation: host-ports, message: 'ranged: container "voice" hostPort 8001 is not allowed; use 7000-8000'}]
+      - {name: in a GameServer, workloads: [GameServer], set: {spec.ports: [{name: g}]}, expect: deny, violations: [{rule: baseline, validation: host-ports}]}
+      - name: an existing GameServer gets its port
+        workloads: [GameServer]
+        old: {set: {spec.ports: [{name: g}]}}
+        set: {spec.ports.0.hostPort: 7001}
+        expect: allow
+
+  - name: patches
+    values: {workloads: [opensandbox]}
+    workloads: [BatchSandbox]
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: restricted}
+      spec:
+        securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+        containers: [{name: game, image: "example.com/games/server:1", securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+    cases:
+      - {name: of other fields, set: {spec.shardPatches: [{spec: {hostPID: false, containers: [{name: game, args: [a]}]}}]}, expect: allow}
+      - name: of the Pod
+        set: {spec.shardPatches: [{spec: {hostPID: true, volumes: [{name: root, hostPath: {path: /}}]}}]}
+        expect: deny
+        violations: [{rule: restricted, validation: host-namespaces}, {rule: restricted, validation: host-paths}]
+      - name: of a container
+        set:
+          spec.shardPatches:
+            - spec:
+                containers:
+                  - name: game
+                    ports: [{containerPort: 22, hostPort: 22}]
+                    securityContext: {privileged: true, allowPrivilegeEscalation: true, runAsNonRoot: false, runAsUser: 0, seccompProfile: {type: Unconfined}}
+        expect: deny
+        violations:
+          - {rule: restricted, validation: privileged}
+          - {rule: restricted, validation: host-ports}
+          - {rule: restricted, validation: seccomp}
+          - {rule: restricted, validation: privilege-escalation}
+          - {rule: restricted, validation: run-as-non-root}
+          - {rule: restricted, validation: run-as-user}

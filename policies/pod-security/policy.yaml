@@ -73,6 +73,10 @@ variables:
     description: All that has a securityContext, which is the Pod's spec and each container.
     expression: "[variables.podSpec] + variables.allContainers"
 
+  - name: statedContainers
+    description: The containers, and what a custom kind's patches state for them. The checks for a missing value skip those.
+    expression: joined(variables.allContainers, variables.patchContainers)
+
   - name: podContext
     expression: variables.podSpec.?securityContext.orValue({})
 
@@ -101,7 +105,7 @@ variables:
   - name: volumes
     description: The volumes to judge. `restricted` judges a volume by its type alone, so one of a safe type passes.
     expression: |-
-      listAt(variables.podSpec, 'volumes').filter(volume,
+      joined(listAt(variables.podSpec, 'volumes'), variables.patchVolumes).filter(volume,
         !variables.restricted || variables.safeVolumeTypes.all(safe, volume[?safe].orValue(null) == null))
 
   - name: hostPathVolumes
@@ -164,6 +168,11 @@ functions:
     params: [key]
     expression: variables.podContext[?key].or(variables.podDefaults.?securityContext[?key])
 
+  - name: patchesOf
+    description: The containers of a custom kind's patches that state a field of the securityContext.
+    params: [key]
+    expression: variables.patchContainers.filter(c, c.?securityContext[?key].orValue(null) != null)
+
   - name: called
     params: [container]
     expression: |-
@@ -192,6 +201,11 @@ functions:
       params.allow.hostPaths.exists(folder, (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/'))
         && !('..' in path.split('/'))
 
+  - name: isPicked
+    description: Whether a controller will pick the host port. Only its own settings show from which range.
+    params: [port]
+    expression: size(variables.addedPorts) > 0 && port.hostPort == -1
+
   - name: isAllowedPort
     description: A range is a port, or two with a hyphen between.
     params: [port]
@@ -213,7 +227,7 @@ validations:
   - id: host-namespaces
     description: "`hostNetwork`, `hostPID` and `hostIPC` are not true."
     forEach: {key: "['hostNetwork', 'hostPID', 'hostIPC']"}
-    expression: variables.podSpec[?key].orValue(false) != true
+    expression: variables.podSpec[?key].orValue(false) != true && !patched(key).exists(value, value == true)
     field: "['$pod', 'spec', key]"
     message: a host namespace is not allowed
     messageExpression: |-
@@ -221,7 +235,7 @@ validations:
 
   - id: host-cgroups
     description: "`hostCgroupNamespace` is not true."
-    forEach: {c: variables.allContainers}
+    forEach: {c: variables.statedContainers}
     container: nameOf(c)
     expression: c.?hostCgroupNamespace.orValue(false) != true
     field: "['$container', 'hostCgroupNamespace']"
@@ -230,7 +244,7 @@ validations:
 
   - id: privileged
     description: No container is privileged.
-    forEach: {c: variables.allContainers}
+    forEach: {c: variables.statedContainers}
     container: nameOf(c)
     expression: c.?securityContext.?privileged.orValue(false) != true
     field: "['$container', 'securityContext', 'privileged']"
@@ -239,7 +253,7 @@ validations:
 
   - id: capabilities
     description: Only the default capabilities are added, and for `restricted` only `NET_BIND_SERVICE`.
-    forEach: {c: variables.allContainers, capability: "finalCapabilities(c, 'add')"}
+    forEach: {c: variables.statedContainers, capability: "finalCapabilities(c, 'add')"}
     container: nameOf(c)
     expression: capability in variables.safeCapabilities || variables.isWindows
     field: "['$container', 'securityContext', 'capabilities', 'add', string(capability)]"
@@ -261,13 +275,14 @@ validations:
 
   - id: host-ports
     description: Each host port is in `allow.hostPorts`.
-    forEach: {c: variables.allContainers, port: "listAt(c, 'ports')"}
+    forEach: {c: "joined(variables.statedContainers, variables.addedPorts)", port: "listAt(c, 'ports')"}
     container: nameOf(c)
-    expression: isUnsetOr(port.?hostPort.orValue(null), 0) || isAllowedPort(port)
+    expression: isUnsetOr(port.?hostPort.orValue(null), 0) || isAllowedPort(port) || isPicked(port) && size(params.allow.hostPorts) > 0
     field: "['$container', 'ports', string(port.hostPort), 'hostPort']"
     message: a host port is not allowed
     messageExpression: |-
-      called(c) + ' hostPort ' + string(port.hostPort) + ' is not allowed; '
+      isPicked(port) ? called(c) + ' gets a host port for the port "' + port.name + '"; set its portPolicy to None, or set allow.hostPorts in the rule'
+        : called(c) + ' hostPort ' + string(port.hostPort) + ' is not allowed; '
         + (size(params.allow.hostPorts) == 0 ? 'remove it' : 'use ' + params.allow.hostPorts.join(', '))
 
   - id: probe-hosts
@@ -307,7 +322,7 @@ validations:
 
   - id: proc-mount
     description: "`procMount` is `Default`. From v1.35, `baseline` lets a Pod with `hostUsers: false` unmask it."
-    forEach: {c: variables.allContainers}
+    forEach: {c: variables.statedContainers}
     container: nameOf(c)
     expression: |-
       isUnsetOr(c.?securityContext.?procMount.orValue(null), 'Default') || !variables.restricted && variables.hasOwnUsers
@@ -317,7 +332,7 @@ validations:
 
   - id: seccomp
     description: A seccomp profile is `RuntimeDefault` or `Localhost`. For `restricted`, each container has one, or the Pod does.
-    forEach: {c: variables.podAndContainers}
+    forEach: {c: "joined(variables.podAndContainers, patchesOf('seccompProfile'))"}
     let: {profile: "finalSecurity(c, 'seccompProfile').orValue(dyn(null))"}
     container: c.?name.orValue('')
     expression: |-
@@ -349,7 +364,7 @@ validations:
 
   - id: privilege-escalation
     description: For `restricted`, `allowPrivilegeEscalation` is false.
-    forEach: {c: "variables.restricted ? variables.allContainers : []"}
+    forEach: {c: "variables.restricted ? joined(variables.allContainers, patchesOf('allowPrivilegeEscalation')) : []"}
     container: nameOf(c)
     expression: finalSecurity(c, 'allowPrivilegeEscalation').orValue(true) == false || variables.isWindows
     field: "['$container', 'securityContext', 'allowPrivilegeEscalation']"
@@ -358,7 +373,7 @@ validations:
 
   - id: run-as-non-root
     description: For `restricted`, `runAsNonRoot` is true in each container or in the Pod, and false nowhere.
-    forEach: {c: "variables.restricted ? variables.podAndContainers : []"}
+    forEach: {c: "variables.restricted ? joined(variables.podAndContainers, patchesOf('runAsNonRoot')) : []"}
     let: {nonRoot: "finalSecurity(c, 'runAsNonRoot').orValue(dyn(null))"}
     container: c.?name.orValue('')
     expression: |-
@@ -370,7 +385,7 @@ validations:
 
   - id: run-as-user
     description: For `restricted`, `runAsUser` is not 0.
-    forEach: {c: "variables.restricted ? variables.podAndContainers : []"}
+    forEach: {c: "variables.restricted ? joined(variables.podAndContainers, patchesOf('runAsUser')) : []"}
     container: c.?name.orValue('')
     expression: c.?securityContext.?runAsUser.orValue(1) != 0 || variables.hasOwnUsers
     field: "['$container', 'securityContext', 'runAsUser']"

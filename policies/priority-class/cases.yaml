@@ -121,3 +121,21 @@ cases:
         set: {$class: 1000}
         expect: deny
         violations: [{validation: allowed, message: 'priority: priorityClassName "1000" is not allowed; use one of game-live, game-batch'}]
+
+  - name: patches
+    values: {workloads: [opensandbox]}
+    workloads: [BatchSandbox]
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: priority}
+      spec:
+        containers: [{name: game, image: "example.com/games/server:1"}]
+    cases:
+      - name: with a listed class
+        set: {spec.shardPatches: [{spec: {priorityClassName: game-live}}]}
+        expect: allow
+      - name: with another
+        set: {spec.shardPatches: [{spec: {priorityClassName: game}}]}
+        expect: deny
+        violations: [{rule: priority, validation: allowed}]

@@ -37,8 +37,12 @@ parameters:
     description: With `required`, whether a Pod template must name the class. Set it to false if Pods get a `globalDefault` class.
 
 variables:
+  - name: patchedClasses
+    description: The classes that a custom kind's patches name, and that are not allowed.
+    expression: patched('priorityClassName').map(class, !(class in params.allowed), text(class))
+
   - name: class
-    expression: text(variables.podSpec.?priorityClassName.orValue(''))
+    expression: "size(variables.patchedClasses) > 0 ? variables.patchedClasses[0] : text(variables.podSpec.?priorityClassName.orValue(''))"
 
   - name: advice
     expression: |-

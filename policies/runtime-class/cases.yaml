@@ -113,3 +113,22 @@ cases:
       - {name: not if it turns them off, set: {$pod.metadata.labels."lockstep/pod-defaults": "off"}, expect: deny, violations: *notInTemplate}
       - {name: nor does a Pod, workloads: [Pod], set: {$pod.metadata.labels."lockstep/pod-defaults": "off"}, expect: deny, violations: *missing}
       - {name: a wrong class stays wrong, set: {$class: runc}, expect: deny, violations: [{rule: required, validation: class}]}
+
+  - name: patches
+    values: {workloads: [opensandbox]}
+    workloads: [BatchSandbox]
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: required}
+      spec:
+        runtimeClassName: gvisor
+        containers: [{name: game, image: "example.com/games/server:1"}]
+    cases:
+      - name: with a listed class
+        set: {spec.shardPatches: [{spec: {runtimeClassName: gvisor}}]}
+        expect: allow
+      - name: with another
+        set: {spec.shardPatches: [{spec: {runtimeClassName: runc}}]}
+        expect: deny
+        violations: [{rule: required, validation: class}]

@@ -38,8 +38,12 @@ parameters:
     description: With `required`, whether a Pod template must name the class. Set it to false if a webhook adds the class to Pods.
 
 variables:
+  - name: patchedClasses
+    description: The classes that a custom kind's patches name, and that are not allowed.
+    expression: patched('runtimeClassName').map(class, !(class in params.allowed), text(class))
+
   - name: class
-    expression: text(finalField('runtimeClassName').orValue(''))
+    expression: "size(variables.patchedClasses) > 0 ? variables.patchedClasses[0] : text(finalField('runtimeClassName').orValue(''))"
 
 validations:
   - id: class

@@ -49,6 +49,7 @@ values:
       match: {tiers: [trial], labels: {app: game}}
 
 kinds:
+  - {group: sandbox.opensandbox.io, version: v1alpha1, kind: Pool, podTemplate: [spec, template]}
   - {<<: *sandbox, version: v1alpha1}
   - {<<: *fleet, version: v1, clusterScoped: true}
 
@@ -674,6 +675,27 @@ cases:
       - {name: an exempt group, groups: [operators], expect: allow}
       - {name: an audit, operation: AUDIT, expect: deny, violations: *tooMany}
       - {name: a Scale has no labels to match, namespace: trial, old: {set: {spec.replicas: 1}}, subresource: scale, set: {spec.replicas: 3}, expect: allow}
+
+  - name: OpenSandbox
+    values: {workloads: [opensandbox]}
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: plain}
+      spec:
+        containers: [{name: game, image: "example.com/games/server:1", resources: {requests: {cpu: 1}}}]
+    cases:
+      - {name: a Pool that fits, workloads: [Pool], set: {spec.capacitySpec: {poolMin: 12, poolMax: 500}}, expect: allow}
+      - name: a Pool that never fits
+        workloads: [Pool]
+        set: {spec.capacitySpec: {poolMin: 13, poolMax: 500}}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 13 replicas need 13 of requests.cpu, which exceeds the quota of 12'}]
+      - name: a BatchSandbox that never fits
+        workloads: [BatchSandbox]
+        steps:
+          - {name: is stored while paused, set: {spec.replicas: 13, spec.pause: true}, expect: allow}
+          - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute}]}
 
 equivalentMutants:
   - mutant: 'claims row: size(claims) == 0 => false'

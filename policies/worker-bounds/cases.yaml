@@ -72,6 +72,10 @@ values:
       params: {limits: {max: {memory: 2Gi}}}
 
 kinds:
+  - {group: agones.dev, version: v1, kind: Fleet, podTemplate: [spec, template, spec, template], replicas: [spec, replicas]}
+  - {group: argoproj.io, version: v1alpha1, kind: Rollout, podTemplate: [spec, template], replicas: [spec, replicas]}
+  - {group: example.com, version: v1, kind: Shard, podTemplate: [spec, game, template], replicas: [spec, replicas]}
+  - {group: example.com, version: v1, kind: Realm, podTemplate: [spec, template]}
   - {<<: *sandbox, version: v1alpha1}
 
 namespaces:
@@ -1129,6 +1133,130 @@ cases:
         set: {$limits.memory: 1Gi}
         expect: deny
         violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+
+  - name: other projects' kinds
+    values:
+      workloads:
+        - agones
+        - opensandbox
+        - argo-rollouts
+        - {group: example.com, kind: Shard, resource: shards, podTemplate: [spec, game, template], replicas: [spec, replicas],
+           rollsOn: [[spec, game]], stopped: {path: [spec, mode], value: Asleep}}
+        - {group: example.com, kind: Realm, resource: realms, podTemplate: [spec, template], rollsOn: [[spec, template, spec, hostname]]}
+      rules:
+        arena: {policy: worker-bounds, match: {namespaces: [arena]}, params: {requests: {max: {cpu: 1}}, limits: {max: {memory: 8Gi}}}}
+        titled: {policy: worker-bounds, match: {namespaces: [titled], labels: {title: x}}, params: {limits: {max: {memory: 8Gi}}}}
+        servers:
+          policy: worker-bounds
+          match: {namespaces: [servers], labels: {agones.dev/role: gameserver}}
+          params: {limits: {max: {memory: 8Gi}}}
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: arena}
+      spec:
+        containers: [{name: game, image: "example.com/game:1", resources: {requests: {cpu: "0.5"}, limits: {memory: 16Gi}}}]
+        volumes: [{name: scratch, emptyDir: {sizeLimit: 0.5Gi}}]
+    cases:
+      - name: an existing Fleet
+        workloads: [Fleet]
+        old: {set: {spec.replicas: 10}}
+        cases:
+          - {name: is relabelled, set: {metadata.labels.state: draining}, expect: allow}
+          - {name: cannot roll by its outer template, set: {spec.template.metadata.annotations.at: now}, expect: deny, violations: &big [{rule: arena, validation: limit-max}]}
+          - {name: cannot roll by its ports, set: {spec.template.spec.ports: [{name: g, containerPort: 1}]}, expect: deny, violations: *big}
+          - {name: cannot roll by its Pods' annotations, set: {$pod.metadata.annotations.at: now}, expect: deny, violations: *big}
+          - {name: cannot roll by its Pods' spec, set: {$pod.spec.hostname: other}, expect: deny, violations: *big}
+          - {name: cannot roll by its image, set: {$pod.spec.containers.0.image: "example.com/game:2"}, expect: deny, violations: *big}
+          - {name: cannot roll by a request, set: {$pod.spec.containers.0.resources.requests.cpu: 501m}, expect: deny, violations: *big}
+          - {name: cannot roll by a new request, set: {$pod.spec.containers.0.resources.requests.memory: 1Gi}, expect: deny, violations: *big}
+          - {name: cannot roll by losing a request, unset: [$pod.spec.containers.0.resources.requests.cpu], expect: deny, violations: *big}
+          - {name: cannot roll by a volume's size, set: {$pod.spec.volumes.0.emptyDir.sizeLimit: 1Gi}, expect: deny, violations: *big}
+          - {name: cannot roll by losing a volume, unset: [$pod.spec.volumes], expect: deny, violations: *big}
+          - name: scales down and is respelt
+            set:
+              spec.replicas: 5
+              spec.template.metadata: {}
+              spec.template.spec.health: {}
+              $pod.spec.containers.0.resources.requests.cpu: 500m
+              $pod.spec.containers.0.resources.limits.memory: 16384Mi
+              $pod.spec.containers.0.env: []
+              $pod.spec.volumes.0.emptyDir.sizeLimit: 512Mi
+            expect: allow
+          - name: cannot roll while it is respelt
+            set: {spec.template.metadata.annotations.at: now, $pod.spec.containers.0.resources.requests.cpu: 500m}
+            expect: deny
+            violations: *big
+          - name: is written back by its controller
+            user: system:serviceaccount:agones-system:agones-controller
+            offline: the controller's service account does not exist
+            cases:
+              - {name: with fewer replicas, set: {spec.replicas: 5, $pod.spec.containers.0.stdin: false}, expect: allow}
+              - {name: but not with more, set: {spec.replicas: 11}, expect: deny, violations: *big}
+
+      - name: labels that a controller gives
+        workloads: [Fleet]
+        cases:
+          - {name: copied, namespace: titled, set: {spec.template.metadata.labels.title: x}, expect: deny, violations: [{rule: titled, validation: limit-max}]}
+          - {name: others copied, namespace: titled, set: {spec.template.metadata.labels.title: z}, expect: allow}
+          - {name: added, namespace: servers, expect: deny, violations: [{rule: servers, validation: limit-max}]}
+          - {name: not added by another kind, namespace: servers, workloads: [Rollout], expect: allow}
+
+      - name: an existing Rollout
+        workloads: [Rollout]
+        old: {set: {spec.replicas: 4}}
+        cases:
+          - {name: is paused, set: {spec.paused: true}, expect: allow}
+          - {name: cannot evict its Pods, set: {spec.restartAt: "2030-01-01T00:00:00Z"}, expect: deny, violations: *big}
+
+      - name: an existing ReplicaSet's template is relabelled
+        workloads: [ReplicaSet]
+        cases:
+          - name: under a Rollout
+            old: {set: {metadata.ownerReferences: [{apiVersion: argoproj.io/v1alpha1, kind: Rollout, name: web, uid: u, controller: true}]}}
+            set: {$pod.metadata.labels.role: stable}
+            expect: allow
+          - {name: under nothing, old: {set: {spec.replicas: 1}}, set: {$pod.metadata.labels.role: stable}, expect: deny, violations: *big}
+
+      - name: an existing Shard
+        workloads: [Shard]
+        old: {set: {spec.replicas: 2}}
+        steps:
+          - {name: changes outside rollsOn, set: {spec.motto: hello}, expect: allow}
+          - {name: cannot change inside it, set: {spec.game.map: desert}, expect: deny, violations: *big}
+          - {name: falls asleep with such a change, set: {spec.game.map: desert, spec.mode: Asleep}, expect: allow}
+          - {name: cannot wake, set: {spec.mode: Awake}, expect: deny, violations: *big}
+
+      - name: a missing limit
+        cases:
+          - name: keeps a Shard from waking
+            workloads: [Shard]
+            old: {set: {spec.mode: Asleep}, unset: [$pod.spec.containers.0.resources.limits]}
+            set: {spec.mode: Awake}
+            expect: deny
+            violations: *big
+          - name: is refused in an update that rolls nothing
+            workloads: [Realm]
+            old: {set: {$pod.spec.containers.0.resources.limits.memory: 1Gi}}
+            unset: [$pod.spec.containers.0.resources.limits]
+            expect: deny
+            violations: *big
+
+      - name: patches
+        workloads: [BatchSandbox]
+        old: {set: {$pod.spec.containers.0.resources.limits.memory: 1Gi}}
+        cases:
+          - {name: at the bound, set: {spec.shardPatches: [{spec: {containers: [{name: game, resources: {limits: {memory: 8Gi}}}]}}]}, expect: allow}
+          - {name: of other fields, set: {spec.shardPatches: [{metadata: {}}, {spec: {containers: [{name: game, args: [a]}]}}]}, expect: allow}
+          - {name: of a limit above the template's request, set: {spec.shardPatches: [{spec: {containers: [{name: game, resources: {limits: {cpu: 4}}}]}}]}, expect: allow}
+          - name: above the bound
+            set: {spec.shardPatches: [{}, {spec: {containers: [{name: game, resources: {limits: {memory: 64Gi}}}]}}]}
+            expect: deny
+            violations: [{validation: limit-max, message: 'arena: container "game" memory limit 64Gi exceeds 8Gi'}]
+          - name: that add a container with no limit
+            set: {spec.shardPatches: [{spec: {containers: [{name: game}], initContainers: [{name: fetch, image: "example.com/fetch:1"}]}}]}
+            expect: deny
+            violations: *big
 
 equivalentMutants:
   - mutant: 'forMax: size(params.requests.min) == 0 => false'

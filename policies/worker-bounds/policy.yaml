@@ -91,19 +91,21 @@ variables:
   - name: bounded
     description: The containers that the bounds apply to.
     expression: |-
-      size(params.containers) == 0 ? variables.containers : variables.containers.filter(c, nameOf(c) in params.containers)
+      size(params.containers) == 0 ? joined(variables.containers, variables.patchedResources)
+        : joined(variables.containers, variables.patchedResources).filter(c, nameOf(c) in params.containers)
 
 functions:
   - name: limitFor
     description: A container's limit, or else the Pod's. It is empty if there is none.
     params: [c, resource]
-    expression: string(finalLimit(c, resource).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
+    expression: |-
+      string(finalLimit(stating(c, 'limits', resource), resource).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
 
   - name: requestFor
     description: The same for its request.
     params: [c, resource]
     expression: |-
-      string(finalRequest(c, resource)
+      string(finalRequest(stating(c, 'requests', resource), resource)
         .or(variables.podSpec.?resources.?requests[?resource]).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
 
   - name: isAbove

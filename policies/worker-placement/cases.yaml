@@ -338,6 +338,25 @@ cases:
       - {name: a wrong pool stays wrong, set: {$pool: batch}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
       - {name: a toleration that the Pods will get is judged, namespace: advice, expect: warn, violations: [{rule: advice, validation: tolerations}]}
 
+  - name: patches
+    values: {workloads: [opensandbox]}
+    workloads: [BatchSandbox]
+    from:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: arena, namespace: pool}
+      spec:
+        nodeSelector: {example.com/pool: games}
+        containers: [{name: game, image: "example.com/games/server:1"}]
+    cases:
+      - name: of another label
+        set: {spec.shardPatches: [{spec: {nodeSelector: {zone: a}}}]}
+        expect: allow
+      - name: of the pool
+        set: {spec.shardPatches: [{spec: {nodeSelector: {example.com/pool: other}}}]}
+        expect: deny
+        violations: [{rule: pool, validation: node-selector}]
+
 equivalentMutants:
   - mutant: 'foreignTolerations: size(params.tolerations) > 0 => true'
     reason: nothing is in an empty list; the test only lets a rule without one lose this code

@@ -49,9 +49,13 @@ parameters:
 judges: "['nodeSelector', 'nodeName', 'tolerations'].map(key, variables.podSpec[?key])"
 
 variables:
+  - name: patchedPools
+    description: The other pools that a custom kind's patches pick.
+    expression: patched('nodeSelector').map(selector, selector[?params.label].orValue(params.value) != params.value, selector[params.label])
+
   - name: selected
     description: The pool that the node selector picks, or null.
-    expression: finalSelector(params.label).orValue(dyn(null))
+    expression: "size(variables.patchedPools) > 0 ? variables.patchedPools[0] : finalSelector(params.label).orValue(dyn(null))"
 
 functions:
   - name: part

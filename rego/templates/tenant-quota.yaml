@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's
       hard quota.
-    lockstep/digest: 7994596dc05b3a76
+    lockstep/digest: 162dec038b27468a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,6 +20,20 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
+            rule_controllerUsers:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_copiedLabels:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_defaultLimits:
               additionalProperties:
                 type: string
@@ -125,6 +139,14 @@ spec:
               items:
                 type: string
               type: array
+            rule_podLabels:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -144,6 +166,30 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             rule_requests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_rollsOn:
+              additionalProperties:
+                items:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stopped:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stoppedAt:
               additionalProperties:
                 type: string
               type: object
@@ -259,7 +305,7 @@ spec:
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
-      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
       rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
       r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
       r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
@@ -279,7 +325,7 @@ spec:
       stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
       r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{rflj("new",B);C:=[D|D:=B[_];regex.match(A.cut[0],D.name)==false];count(C)==count(B)}
       rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj("new")[_];regex.match(B[0],C.name)}
-      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
       r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
@@ -288,16 +334,20 @@ spec:
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
-      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
       r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
       rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
-      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B]);r9z6(A)}
       rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
       rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      r9z6(A){not rt8k}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);rzfn(A,C);D:=[E|E:=[B,C][_];ro1q(E)];count(D)==count([B,C])}
+      ro1q(A){not rksi(A)}else{B:=input.parameters.rule_labels[_];C:=B.value;cel.field(A,B.key)!=C;rtr1(B)!=[C]}
+      rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
+      r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rur9=array.concat(array.concat(rjmw,rahh),rrql)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
@@ -308,8 +358,8 @@ spec:
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rahh=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
-      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      rahh=A{rt8k;count(rjmw)<=0;rmkr("new",B);is_array(B);C:=[D|D:=B[_];rey7(D)];E:=[concat("",["container \"",name_of(F),"\""])|count(C)<count(B);F:=B[_];rsgm(F)];(count(E)+count(C))==count(B);array.concat(E,r145,G);A:=[H|I:=G[_];H:=concat("",["each request and limit of ",I," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
@@ -352,17 +402,54 @@ spec:
       r8c1{ro5}else{is_pod;input.review.subResource!=""}else{not is_pod;rhw4}
       ro5{rp9i}else{r2qq("new")!=null;rbt6("new");rat2}
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
-      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
+      rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
+      r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rat2{rya2}else{rhw4;count(rflj("new"))==0}
-      rya2{r2qq("new")!=r2qq("old");rf3u}
-      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rya2{rf3u;rxws;rl73}
+      rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
+      rolls{rt8k;not rrws;A:=rolls_2[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_3(A,B)}
+      rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
+      rolls_2=A{A:=object.get(input.parameters,"rule_rollsOn",{})[kind]}else=[{"at":A,"but":["spec"]},{"at":A}]{A:=input.parameters.rule_podTemplates[kind]}
+      raoy(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(r2d8(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
+      rolls_3(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
+      r7o4(A,B,C){not rksi(A)}else{not rksi(B)}else{D:=[A,B][_];E:=cel.items(or_none(D))[_];cel.member(E,C)==false;r6gi(A,E)!=rtic(B,E);F:=[A,B][_];cel.member(rbrb(F,E),[null,{},[]])==false}
+      or_none(A)=[]{A==null}else=A
+      r6gi(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rtic(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rbrb(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
+      rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
+      r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
+      rc7y(A){not is_object(A)}else{B:=["containers","initContainers","volumes"][_];r9nn(cel.field(A,B))}
+      outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
+      rntz(A,B,C){r7o4(A,B,C)}else{D:=[A,B][_];cel.field(D,"resources",E);not rksi(E)}else{r9o1(A)!=rpwn(B)}else{D:=["requests","limits"][_];rr7u(cel.field2(A,"resources",D,{}),cel.field2(B,"resources",D,{}))}
+      r9o1(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rpwn(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rr7u(A,B){A!=B;r1rr(A,B)}
+      r1rr(A,B){not is_object(A)}else{not is_object(B)}else{count(A)!=count(B)}else{C:=cel.items(A)[_];r8f5(C,B,A)}
+      r8f5(A,B,C){cel.member(A,B)==false}else{D:=C[A];E:=B[A];D!=E;ry8f(text(D),text(E))}
+      ry8f(A,B){cel.is_quantity(A)==false}else{cel.is_quantity(B)==false}else{cel.quantity(A)!=cel.quantity(B)}
+      r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
+      rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
+      by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
+      rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
+      rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
+      ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
+      rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rxws{r9ry[0]!=0}else{r9ry[1]==0}
       r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=rcnm{ris9(A)==null}else=rcnm{r17o(A)}
+      rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=rcnm{rbb2(A);ris9(A)==null}else=rcnm{rbb2(A);r17o(A)}else=0{rzj8(A)}
+      rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rcnm=0{re5w}else=1
+      rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");B:=A.parallelism;{"number","string"}[type_name(B)]}else=rcnm{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
       r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
       rhw4{r9ry[0]>r9ry[1]}
       r503{input.review.subResource=="scale";regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)",object.get(cel.user_info,"username",""))}
       r84k{input.review.kind.group!="batch"}else{A:=[B|B:=[rsw6,rl3k][_];rqg5(B);rnpl(B);rw26(B)];count(A)==count([rsw6,rl3k])}
@@ -379,7 +466,17 @@ spec:
       rha7{r9n8;rz4i}
       r9n8{input.review.operation=="UPDATE";rbt6("old")}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
-      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
+      r9om{not rt8k}else{rrws}else{A:=[B|B:=rolls_2[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);r5tg(C,B)];count(A)==count(rolls_2)}
+      r5tg(A,B){A[0]==A[1]}else{r6m7_2(A[0],A[1],B.but)}else{not B.but;roe1}
+      r6m7_2(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rc6g(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      rc6g(A,B,C,D){B[_]==A}else{r6gi(C,A,E);rtic(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(rbrb(F,A),[null,{},[]])];count(E)==count([C,D])}
+      roe1{rt8k;rxnw}
+      rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
+      rq84(A,B,C){r6m7_2(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r9o1(A,F);rpwn(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
+      rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
+      rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
+      r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       rcsk{r1fy}else{count(rflj("new"))!=0}
       r1fy{r9ry[0]<=r9ry[1]}
       ri5a{is_pod;object.get(input.review,"subResource","")==""}else{not is_pod;r1fy}
@@ -435,16 +532,15 @@ spec:
       rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
       rtm1{_=r9c1("new").resources}else{_=r9c1("new").overhead}
       rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
-      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)==null];count(C)==count(rmkr)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)!=null];count(C)>0}
+      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)==null];count(D)==count(C)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)!=null];count(D)>0}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
       rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
       or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
       rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
       r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
       rbed{not input.review.operation=="UPDATE"}else{rzab;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
-      rzab{r9c1("new")==r9c1("old")}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
+      rzab{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
       rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,rvav(H),cel.field(H,"resources"),cel.field(H,"overhead")]|H:=[B,C][_];I:=list_at(H,"containers");J:=list_at(H,"initContainers");K:=cel.plus_any(I,J);is_array(K);D:=[[cel.field2(L,"resources","requests",null),cel.field2(L,"resources","limits",null)]|L:=K[_]];count(D)==count(K);M:=cel.items(or_none(I));E:=[cel.field(N,"resources")|N:=M[_]];count(E)==count(M);F:=or_none(J);O:=cel.items(F);G:=[[cel.field(P,"resources"),cel.field(P,"restartPolicy"),cel.field(P,"name")]|P:=O[_]];count(G)==count(O)];count(A)==count([B,C])}
-      or_none(A)=[]{A==null}else=A
       rvav(A){A==null}else=false
       ru21(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
       rsd7(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
@@ -455,7 +551,7 @@ spec:
       rdd2(A)="1 Pod needs "{A==1}else=concat("",[format_int(A,10)," replicas need "])
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
       r8r1{not rhzd}else{cel.member("asIs:compute",excused)==false}else{input.review.operation=="UPDATE";r2or}
-      r2or{r9c1("new")!=r9c1("old");rcdw[0]!=rcdw[1]}else{ru21("new")!=ru21("old")}else{rsd7("new")!=rsd7("old")}
+      r2or{r9c1("new")!=r9c1("old");rbn;rcdw[0]!=rcdw[1]}else{ru21("new")!=ru21("old")}else{rsd7("new")!=rsd7("old")}
       rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0][0],r8ee],A)}else=rrnd
       rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
       relb{ry6i}else{A:=[B|B:=rurs[_];C:=format_int(cel.int64(rfff("new")*r8ui[cel.index_of(rurs,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(r4kc(B))];count(A)==count(rurs)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
@@ -480,32 +576,34 @@ spec:
       r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],r8ee],A)}else=rwh9
       rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",r8ee])
       rszy_2{input.parameters.templates}
-      r5q4{ry6i}else{A:=[B|C:=r3t8[_];D:=side_of(C);E:=cel.substring_from(C,cel.int64(cel.index_of(C,".")+1));is_array(rmkr);F:=[G|G:=rmkr[_];r227(G,D,E)];B:=[H|count(F)<count(rmkr);I:=rmkr[_];J:=cel.field(I,"resources");cel.lacks(cel.field(J,D),E);cel.lacks(cel.field(J,"limits"),E);cel.lacks(rvlg(D),E);rmyh(I);rtay(I);H:=concat("",["container \"",name_of(I),"\" has no ",C,", which the quota requires; set it",r3su])];(count(B)+count(F))==count(rmkr)];count(A)==count(r3t8);K:=[L|L:=A[_];count(L)<=0];count(K)==count(A)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rrf0}
+      r5q4{ry6i}else{A:=[B|C:=r3t8[_];D:=side_of(C);E:=cel.substring_from(C,cel.int64(cel.index_of(C,".")+1));F:=rmkr("new");is_array(F);G:=[H|H:=F[_];r227(H,D,E)];B:=[I|count(G)<count(F);J:=F[_];K:=cel.field(J,"resources");cel.lacks(cel.field(K,D),E);cel.lacks(cel.field(K,"limits"),E);cel.lacks(rvlg(D),E);rmyh(J);rtay(J);I:=concat("",["container \"",name_of(J),"\" has no ",C,", which the quota requires; set it",r3su])];(count(B)+count(G))==count(F)];count(A)==count(r3t8);L:=[M|M:=A[_];count(M)<=0];count(L)==count(A)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rrf0}
       r3t8=rn82("^(requests[.]|limits[.])?(cpu|memory)$"){not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",A);cel.lacks(A,"requests");cel.lacks(A,"limits")}else=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}
-      rody{is_pod}else{rszy_2;r9c1("new")!=null;rjeg}
-      rjeg{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rz3i}
-      rz3i{cel.old_object==null}else{not rt8k}
-      rwv1{not is_pod;r9kx}
-      r9kx{not rszy_2}else{r9c1("new")==null}else{rar8;rb8i}
+      rody{is_pod}else{rszy_2;r9c1("new")!=null;rv6j}
+      rv6j{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rjeg}
+      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
+      rz3i{rzj8("old")}else{rbn}
+      rwv1{not is_pod;rxuf}
+      rxuf{not rszy_2}else{r9c1("new")==null}else{rar8;r9kx}
       rar8{cel.old_object==null}else{rvfl}
-      rb8i{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k}
+      r9kx{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k;rb8i}
+      rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       r227(A,B,C){_=A.resources[B][C]}else{cel.lacks(cel.field(cel.field(A,"resources"),B),C);_=A.resources.limits[C]}else{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);_=rvlg(B)[C]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ry66=array.concat(rr7i("required-values"),rvel)
       rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rvel=rr7i("asIs:required-values"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";ro03}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rhhg}
-      ro03{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
+      ro03{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
       r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,rp1n(E),rjh9(E)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rp1n(A){_=A.resources.requests}else=false{cel.lacks(cel.field(A,"resources"),"requests")}
       rjh9(A){_=A.resources.limits}else=false{cel.lacks(cel.field(A,"resources"),"limits")}
-      rhhg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r7k7[0]!=r7k7[1]}
+      rhhg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r7k7[0]!=r7k7[1]}
       rmyh(A){count(ry66)<=0}else{cel.member(name_of(A),ry66)==false}
       rtay(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
-      rrf0{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
+      rrf0{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
       ru5c={"details":{"validation":"required-values"},"msg":raw9}{r9rv}else={"details":{"error":true,"validation":"required-values"},"msg":concat(" ",[rwz9,"(could not be evaluated)"])}
       r9rv{rtcg;count(rh20)!=0;ryzf("required-values");r21f}
-      rh20=A{B:=[C|D:=r3t8[_];E:=side_of(D);F:=cel.substring_from(D,cel.int64(cel.index_of(D,".")+1));is_array(rmkr);G:=[H|H:=rmkr[_];r227(H,E,F)];C:=[I|count(G)<count(rmkr);J:=rmkr[_];K:=cel.field(J,"resources");cel.lacks(cel.field(K,E),F);cel.lacks(cel.field(K,"limits"),F);cel.lacks(rvlg(E),F);rmyh(J);rtay(J);I:=concat("",["container \"",name_of(J),"\" has no ",D,", which the quota requires; set it",r3su])];(count(C)+count(G))==count(rmkr)];count(B)==count(r3t8);A:=[L|L:=B[_];count(L)>0]}
-      r21f{not rhzd}else{cel.member("asIs:required-values",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r7k7[0]!=r7k7[1]}
+      rh20=A{B:=[C|D:=r3t8[_];E:=side_of(D);F:=cel.substring_from(D,cel.int64(cel.index_of(D,".")+1));G:=rmkr("new");is_array(G);H:=[I|I:=G[_];r227(I,E,F)];C:=[J|count(H)<count(G);K:=G[_];L:=cel.field(K,"resources");cel.lacks(cel.field(L,E),F);cel.lacks(cel.field(L,"limits"),F);cel.lacks(rvlg(E),F);rmyh(K);rtay(K);J:=concat("",["container \"",name_of(K),"\" has no ",D,", which the quota requires; set it",r3su])];(count(C)+count(H))==count(G)];count(B)==count(r3t8);A:=[M|M:=B[_];count(M)>0]}
+      r21f{not rhzd}else{cel.member("asIs:required-values",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r7k7[0]!=r7k7[1]}
       raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0][0],r8ee],A)}else=rwz9
       rwz9=concat("",[input.parameters.rule_name,": ","a container lacks a value that the quota requires",r8ee])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;rig0("new")==rig0("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}

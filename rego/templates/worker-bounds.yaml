@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request,
       within inclusive bounds.
-    lockstep/digest: e41a9ff48d5d2425
+    lockstep/digest: bffe0ec051cff16e
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -59,6 +59,20 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               type: array
+            rule_controllerUsers:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_copiedLabels:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_defaultLimits:
               additionalProperties:
                 type: string
@@ -164,6 +178,21 @@ spec:
               items:
                 type: string
               type: array
+            rule_podLabels:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podPatches:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -179,6 +208,30 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             rule_requests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_rollsOn:
+              additionalProperties:
+                items:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stopped:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stoppedAt:
               additionalProperties:
                 type: string
               type: object
@@ -277,7 +330,7 @@ spec:
       ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
-      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
       rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
       r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
       r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
@@ -297,7 +350,7 @@ spec:
       stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
       r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
       rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
-      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
       r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
@@ -306,48 +359,84 @@ spec:
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
-      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
       r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
       rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
-      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B]);r9z6(A)}
       rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
       rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      r9z6(A){not rt8k}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);rzfn(A,C);D:=[E|E:=[B,C][_];ro1q(E)];count(D)==count([B,C])}
+      ro1q(A){not rksi(A)}else{B:=input.parameters.rule_labels[_];C:=B.value;cel.field(A,B.key)!=C;rtr1(B)!=[C]}
+      rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
+      r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
-      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
+      rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
+      r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
-      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
-      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
-      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
-      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
-      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
-      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
-      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
-      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
-      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      rcsk{r1fy}else{count(rflj)!=0}
-      r1fy{r9ry[0]<=r9ry[1]}
-      rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
+      rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
+      r9om{not rt8k}else{rrws}else{A:=[B|B:=r5tg[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);rwma(C,B)];count(A)==count(r5tg)}
+      rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
+      r5tg=A{A:=object.get(input.parameters,"rule_rollsOn",{})[kind]}else=[{"at":A,"but":["spec"]},{"at":A}]{A:=input.parameters.rule_podTemplates[kind]}
+      raoy(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(r2d8(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
+      rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
+      r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      or_none(A)=[]{A==null}else=A
+      rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
+      rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
+      roe1{rt8k;rxnw}
+      rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
       rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
-      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=array.concat(F,[E]);D:=[cel.field(H,"resources")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
+      rq84(A,B,C){r6m7(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r33f(A,F);rvzx(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
+      r33f(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rvzx(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
+      rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
+      r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
+      by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
+      rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
+      rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
+      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=array.concat(F,[E]);D:=[cel.field(H,"resources")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rur9=array.concat(rjmw,rahh)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rahh=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
-      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      rahh=A{rt8k;count(rjmw)<=0;rmkr("new",B);is_array(B);C:=[D|D:=B[_];rey7(D)];E:=[concat("",["container \"",name_of(F),"\""])|count(C)<count(B);F:=B[_];rsgm(F)];(count(E)+count(C))==count(B);array.concat(E,r145,G);A:=[H|I:=G[_];H:=concat("",["each request and limit of ",I," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
       rhjw(A)=[A.resources.limits]{true}else=[]{cel.lacks(cel.field(A,"resources"),"limits")}
@@ -367,14 +456,15 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="named-containers limit-max request-max request-min limit-ratio pod-request-max readable"{not A.excuses}
       rsk{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
-      rix6(A){rwv1}else{is_array(rmkr);B:=rmkr[_];name_of(B)==A}
-      rwv1{not is_pod;r9kx}
-      r9kx{not rszy}else{r9c1("new")==null}else{rar8;rb8i}
+      rix6(A){rwv1}else{rmkr("new",B);is_array(B);C:=B[_];name_of(C)==A}
+      rwv1{not is_pod;rxuf}
+      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
-      rb8i{count(rflj)!=0}else{cel.old_object!=null;rt8k}
+      r9kx{count(rflj)!=0}else{cel.old_object!=null;rt8k;rb8i}
+      rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
-      rx0c{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
+      rx0c{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
       r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rp6t={"details":{"validation":"named-containers"},"msg":rebw}{rx6q}else={"details":{"error":true,"validation":"named-containers"},"msg":concat(" ",[ry34,"(could not be evaluated)"])}
@@ -383,34 +473,66 @@ spec:
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{ro5}else{r9c1("new")!=r9c1("old");rty4[0]!=rty4[1]}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rty4[0]!=rty4[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;count(rflj)==0}
-      rya2{r2qq("new")!=r2qq("old");rf3u}
-      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rya2{rf3u;rxws;rl73}
+      rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
+      rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
+      rolls_2(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
+      r7o4(A,B,C){not rksi(A)}else{not rksi(B)}else{D:=[A,B][_];E:=cel.items(or_none(D))[_];cel.member(E,C)==false;rc6g(A,E)!=rrlq(B,E);F:=[A,B][_];cel.member(ryvx(F,E),[null,{},[]])==false}
+      rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
+      r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
+      rc7y(A){not is_object(A)}else{B:=["containers","initContainers","volumes"][_];r9nn(cel.field(A,B))}
+      rntz(A,B,C){r7o4(A,B,C)}else{D:=[A,B][_];cel.field(D,"resources",E);not rksi(E)}else{r33f(A)!=rvzx(B)}else{D:=["requests","limits"][_];rr7u(cel.field2(A,"resources",D,{}),cel.field2(B,"resources",D,{}))}
+      rr7u(A,B){A!=B;r1rr(A,B)}
+      r1rr(A,B){not is_object(A)}else{not is_object(B)}else{count(A)!=count(B)}else{C:=cel.items(A)[_];r8f5(C,B,A)}
+      r8f5(A,B,C){cel.member(A,B)==false}else{D:=C[A];E:=B[A];D!=E;ry8f(text(D),text(E))}
+      ry8f(A,B){cel.is_quantity(A)==false}else{cel.is_quantity(B)==false}else{cel.quantity(A)!=cel.quantity(B)}
+      rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
+      ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
+      rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rxws{r9ry[0]!=0}else{r9ry[1]==0}
+      rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
-      r8ji=A{B:=[C|C:=input.parameters.containers[_];rix6(C)];A:=[D|count(B)<count(input.parameters.containers);E:=input.parameters.containers[_];rody;is_array(rmkr);F:=[G|G:=rmkr[_];name_of(G)!=E];count(F)==count(rmkr);D:=concat("",["container \"",E,"\" is missing; the Pod must have it",r3su])];(count(A)+count(B))==count(input.parameters.containers)}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
-      rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
-      rz3i{cel.old_object==null}else{not rt8k}
+      r8ji=A{B:=[C|C:=input.parameters.containers[_];rix6(C)];A:=[D|count(B)<count(input.parameters.containers);E:=input.parameters.containers[_];rody;F:=rmkr("new");is_array(F);G:=[H|H:=F[_];name_of(H)!=E];count(G)==count(F);D:=concat("",["container \"",E,"\" is missing; the Pod must have it",r3su])];(count(A)+count(B))==count(input.parameters.containers)}
+      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
+      rv6j{cel.old_object!=null;rya2}else{count(rflj)==0;rjeg}
+      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
+      rz3i{rzj8("old")}else{rbn}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
-      r5vu{not rhzd}else{cel.member("asIs:named-containers",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r1sr[0]!=r1sr[1]}
+      r5vu{not rhzd}else{cel.member("asIs:named-containers",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r1sr[0]!=r1sr[1]}
       rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r8ee],A)}else=ry34
       ry34=concat("",[input.parameters.rule_name,": ","a container that the rule names is missing",r8ee])
       r7es{ry6i}else{A:=[B|B:=input.parameters.limits_max[_];is_array(bounded);C:=[D|D:=bounded[_];rg3n(r6ug(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.limits_max)}else{reo1("limit-max")}else{rhzd;cel.member("asIs:limit-max",excused);rn4l}
-      bounded=rmkr{not input.parameters.containers[0]}else=A{input.parameters.containers[0];is_array(rmkr);B:=[C|C:=rmkr[_];cel.member(name_of(C),input.parameters.containers)==false];A:=[D|count(B)<count(rmkr);D:=rmkr[_];cel.member(name_of(D),input.parameters.containers)];(count(A)+count(B))==count(rmkr)}
-      r6ug(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(r64j[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(r64j,B)}
+      bounded=joined(rmkr("new"),r41d){not input.parameters.containers[0]}else=A{input.parameters.containers[0];joined(rmkr("new"),r41d,B);is_array(B);C:=[D|D:=B[_];cel.member(name_of(D),input.parameters.containers)==false];A:=[E|count(C)<count(B);E:=B[_];cel.member(name_of(E),input.parameters.containers)];(count(A)+count(C))==count(B)}
+      r41d=A{A:=[{"base":array.concat(B,[null])[0],"name":name_of(C),"resources":cel.field(C,"resources")}|C:=rjz4[_];D:=rmkr("new");is_array(D);E:=[F|F:=D[_];rw3x(F)!=r9uj(C)];B:=[G|count(E)<count(D);G:=D[_];H:=rw3x(G);I:=r9uj(C);not H!=I];(count(B)+count(E))==count(D)];count(A)==count(rjz4)}
+      rjz4=r8or(rimn)
+      rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
+      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      r8or(A)=array.concat(B,rz8o(A,3)){array.concat(array.concat(rz8o(A,0),rz8o(A,1)),rz8o(A,2),B)}
+      rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
+      rw3x(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      r9uj(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      joined(A,B)=A{count(B)==0}else=array.concat(A,B)
+      r6ug(A,B)=C{cel.to_string(rkct(stating(A,"limits",B),B),C)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(stating(A,"limits",B),"resources"),"limits"),B);cel.lacks(r64j,B)}
+      stating(A,B,C)=A{count(r1gq("new"))==0}else=A{cel.lacks(A,"base")}else=A{_=A.resources[B][C]}else=A{r8eo(A,C)!=null;cel.lacks(cel.field(cel.field(A.base,"resources"),B),C)}else=A.base{count(r1gq("new"))!=0;cel.lacks(cel.field(object.get(A,"resources",null),B),C);ralc(A,C,B)}
+      r8eo(A,B)=cel.field3(A,"resources","limits",B,null)
+      ralc(A,B,C){r8eo(A,B)==null}else{_=A.base.resources[C][B]}
+      rkct(A,B)=C{C:=A.resources.limits[B]}else=r64j[B]{cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}
       r64j={}{is_pod}else=rhwo
       rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
       rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
       rg3n(A,B,C){A=="";rwv1}else{A!="";cel.quantity(A,D);D>0;D<=cel.quantity(B.value);rmnu(C,B.key,A)}else{count(rzo1)>0;cel.member(name_of(C),rzo1)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rmnu(A,B,C){count(rhwo)<=0}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
-      r8eo(A,B)=cel.field3(A,"resources","limits",B,null)
       rzo1=array.concat(rr7i("limit-max"),ryxw)
       rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       ryxw=rr7i("asIs:limit-max"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rl9r}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rs5z}
-      rl9r{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
+      rl9r{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
+      ri2n{r9c1("new")==r9c1("old")}else{roe1}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
       rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
       r37g(A)=B{B:=[rhr3(A,C)|C:=input.parameters.limits_max[_]];count(B)==count(input.parameters.limits_max)}
       rhr3(A,B)=C{C:=A.resources.limits[B.key]}else=null{r2q1(A,B)}
@@ -420,8 +542,9 @@ spec:
       r76y(A,B){cel.lacks(A.resources.requests,B.key)}else{cel.lacks(cel.field(A,"resources"),"requests")}
       r2v5(A,B)=C{C:=A.resources.limits[B.key]}else=null{redz(A,B)}
       redz(A,B){cel.lacks(A.resources.limits,B.key)}else{cel.lacks(cel.field(A,"resources"),"limits")}
-      rs5z{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rhiu[0]!=rhiu[1]}
-      rn4l{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
+      rs5z{input.review.operation=="UPDATE";rjmw_2}
+      rjmw_2{r9c1("new")!=r9c1("old");rbn;rhiu[0]!=rhiu[1]}else{r1gq("new")!=r1gq("old")}
+      rn4l{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
       rgi4={"details":{"validation":"limit-max"},"msg":rbet}{r3ng}else={"details":{"error":true,"validation":"limit-max"},"msg":concat(" ",[r9zt,"(could not be evaluated)"])}
       r3ng{rtcg;count(rqoh)!=0;ryzf("limit-max");rwus}
       rqoh=A{B:=[C|D:=input.parameters.limits_max[_];is_array(bounded);E:=[r4zf(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.limits_max);A:=[H|H:=B[_];count(H)>0]}
@@ -432,43 +555,47 @@ spec:
       rs1t(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       r3n1(A,B)=concat("",["is missing; set at most ",B.value,r3su]){A==""}else=concat("",[A," exceeds ",C]){A!="";C:=B.value;cel.quantity(A)>cel.quantity(C)}else=concat("",[A,r6c7(A),"; set at most ",C]){A!="";C:=B.value;cel.quantity(A)<=cel.quantity(C)}
       r6c7(A)=", the default, is below its request"{cel.quantity(A)>0}else=" means no limit"{cel.quantity(A)<=0}
-      rwus{not rhzd}else{cel.member("asIs:limit-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rhiu[0]!=rhiu[1]}
+      rwus{not rhzd}else{cel.member("asIs:limit-max",excused)==false}else{input.review.operation=="UPDATE";rjmw_2}
       rbet=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoh[0][0][0],r8ee],A)}else=r9zt
       r9zt=concat("",[input.parameters.rule_name,": ","a container's limit is missing or too high",r8ee])
       rayx{ry6i}else{A:=[B|B:=input.parameters.requests_max[_];is_array(bounded);C:=[D|D:=bounded[_];raso(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_max)}else{reo1("request-max")}else{rhzd;cel.member("asIs:request-max",excused);ro3i}
-      r1bo(A,B)=C{cel.to_string(A.resources.requests[B],C)}else=rvad(A,B){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
-      rvad(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(r6nz[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(r6nz,B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(r6nz,B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
+      r1bo(A,B)=C{cel.to_string(rvad(stating(A,"requests",B),B),C)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.field(stating(A,"requests",B),"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B);cel.lacks(r6nz,B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.field(stating(A,"requests",B),"resources",D);cel.lacks(cel.field(D,"requests"),B);cel.lacks(cel.field(D,"limits"),B);cel.lacks(r6nz,B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
+      rvad(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}else=r6nz[B]{cel.field(A,"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B)}
       r6nz={}{is_pod}else=rlwf
       rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
       raso(A,B,C){A==""}else{cel.quantity(A)<=cel.quantity(B.value)}else{count(rrdk)>0;cel.member(name_of(C),rrdk)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rrdk=array.concat(rr7i("request-max"),r454)
       r454=rr7i("asIs:request-max"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";reb}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rcus}
-      reb{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
+      reb{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
+      rfk9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
       r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
       rpwp(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       rpj3(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       r6iy(A,B)=C{C:=A.resources.requests[B.key]}else=null{r598(A,B)}
       r598(A,B){cel.lacks(A.resources.requests,B.key)}else{cel.lacks(cel.field(A,"resources"),"requests")}
-      rcus{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r2ph[0]!=r2ph[1]}
-      ro3i{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
+      rcus{input.review.operation=="UPDATE";ryym}
+      ryym{r9c1("new")!=r9c1("old");rbn;r2ph[0]!=r2ph[1]}else{r1gq("new")!=r1gq("old")}
+      ro3i{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
       rfxj={"details":{"validation":"request-max"},"msg":rhbi}{rt26}else={"details":{"error":true,"validation":"request-max"},"msg":concat(" ",[rrw2,"(could not be evaluated)"])}
       rt26{rtcg;count(rf9k)!=0;ryzf("request-max");re1r}
       rf9k=A{B:=[C|D:=input.parameters.requests_max[_];is_array(bounded);E:=[rnwx(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.requests_max);A:=[H|H:=B[_];count(H)>0]}
       rnwx(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];raso(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];I!="";J:=B.value;cel.quantity(I)>cel.quantity(J);r47b(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," request ",I," exceeds ",J])];(count(C)+count(F))==count([E])}
       r47b(A){count(rrdk)<=0}else{cel.member(name_of(A),rrdk)==false}
-      re1r{not rhzd}else{cel.member("asIs:request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r2ph[0]!=r2ph[1]}
+      re1r{not rhzd}else{cel.member("asIs:request-max",excused)==false}else{input.review.operation=="UPDATE";ryym}
       rhbi=cel.message(A){concat("",[input.parameters.rule_name,": ",rf9k[0][0][0],r8ee],A)}else=rrw2
       rrw2=concat("",[input.parameters.rule_name,": ","a container's request is too high",r8ee])
       rvm0{ry6i}else{A:=[B|B:=input.parameters.requests_min[_];is_array(bounded);C:=[D|D:=bounded[_];rmf(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_min)}else{reo1("request-min")}else{rhzd;cel.member("asIs:request-min",excused);rtv5}
       rmf(A,B,C){A=="";rwv1}else{A!="";cel.quantity(B.value)<=cel.quantity(A)}else{count(ron5)>0;cel.member(name_of(C),ron5)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ron5=array.concat(rr7i("request-min"),rvdh)
       rvdh=rr7i("asIs:request-min"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rm8q}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r4nh}
-      rm8q{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rprg[0];B:=rprg[1];not A!=B}
+      rm8q{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
+      rhno{r9c1("new")==r9c1("old")}else{roe1}else{A:=rprg[0];B:=rprg[1];not A!=B}
       rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
       rc5g(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
       rqdu(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
-      r4nh{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rprg[0]!=rprg[1]}
-      rtv5{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rprg[0];B:=rprg[1];not A!=B}
+      r4nh{input.review.operation=="UPDATE";roib}
+      roib{r9c1("new")!=r9c1("old");rbn;rprg[0]!=rprg[1]}else{r1gq("new")!=r1gq("old")}
+      rtv5{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
       rn54={"details":{"validation":"request-min"},"msg":ra3l}{r7q7}else={"details":{"error":true,"validation":"request-min"},"msg":concat(" ",[ribh,"(could not be evaluated)"])}
       r7q7{rtcg;count(r66p)!=0;ryzf("request-min");rys0}
       r66p=A{B:=[C|D:=input.parameters.requests_min[_];is_array(bounded);E:=[r91l(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.requests_min);A:=[H|H:=B[_];count(H)>0]}
@@ -476,7 +603,7 @@ spec:
       r2i2(A,B){A=="";rody}else{A!="";cel.quantity(B.value)>cel.quantity(A)}
       rvng(A){count(ron5)<=0}else{cel.member(name_of(A),ron5)==false}
       rdgf(A,B)=concat("",["is missing; set at least ",B.value,r3su]){A==""}else=concat("",[A," is below ",B.value]){A!=""}
-      rys0{not rhzd}else{cel.member("asIs:request-min",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rprg[0]!=rprg[1]}
+      rys0{not rhzd}else{cel.member("asIs:request-min",excused)==false}else{input.review.operation=="UPDATE";roib}
       ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0][0],r8ee],A)}else=ribh
       ribh=concat("",[input.parameters.rule_name,": ","a container's request is missing or too low",r8ee])
       rz3l{ry6i}else{A:=[B|B:=input.parameters.limits_maxRatio[_];not ro22(B)];A==[]}else{reo1("limit-ratio")}else{rhzd;cel.member("asIs:limit-ratio",excused);rbx8}
@@ -486,22 +613,24 @@ spec:
       r8kx(A,B,C){cel.int64(cel.quotient(A,B))<cel.quotient(C,1000)}else{cel.int64(cel.quotient(A,B))==cel.quotient(C,1000);D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)<=E}
       rban=array.concat(rr7i("limit-ratio"),rc2k)
       rc2k=rr7i("asIs:limit-ratio"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rlys}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ren7}
-      rlys{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
+      rlys{not input.review.operation=="UPDATE"}else{rpd9;r1gq("new")==r1gq("old")}
+      rpd9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
       r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
       r74d(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rhr3(A,D)|D:=C[_]];count(B)==count(C)}
       rzvf(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rrtc(A,D)|D:=C[_]];count(B)==count(C)}
-      ren7{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r6rm[0]!=r6rm[1]}
+      ren7{input.review.operation=="UPDATE";r9ei}
+      r9ei{r9c1("new")!=r9c1("old");rbn;r6rm[0]!=r6rm[1]}else{r1gq("new")!=r1gq("old")}
       rfr9(A,B,C){A=="";rody}else{A!="";rz84(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}
       rz84(A,B,C){A<=0}else{B<=0}else{cel.int64(cel.quotient(A,B))>=cel.quotient(C,1000);r4c(A,B,C)}
       r4c(A,B,C){cel.int64(cel.quotient(A,B))!=cel.quotient(C,1000)}else{D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)>E}
       rlra(A){count(rban)<=0}else{cel.member(name_of(A),rban)==false}
       r434(A,B,C)=D{A=="";concat("",["is missing; set at most ",B.value," times its request",r3su],D)}else=concat("",[A," exceeds ",B.value," times its request of ",C]){A!="";cel.quantity(A)>0}else=D{A!="";cel.quantity(A)<=0;concat("",["\"",A,"\" is no limit; set at most ",B.value," times its request"],D)}
-      rbx8{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
+      rbx8{not input.review.operation=="UPDATE"}else{rpd9;r1gq("new")==r1gq("old")}
       rl98={"details":{"validation":"limit-ratio"},"msg":rz2t}{rwyu}else={"details":{"error":true,"validation":"limit-ratio"},"msg":concat(" ",[rhft,"(could not be evaluated)"])}
       rwyu{rtcg;count(roxr)!=0;ryzf("limit-ratio");rkh0}
       roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ri03(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];count(H)>0]];count(C)==count(B);A:=[I|I:=C[_];count(I)>0]}
       ri03(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[I|count(G)<count([F]);J:=[F][_];rfr9(C,J,B);rlra(A);rs1t(A);I:=concat("",[concat("",["container \"",name_of(A),"\" ",E])," limit ",r434(C,B,J)])];(count(D)+count(G))==count([F])}
-      rkh0{not rhzd}else{cel.member("asIs:limit-ratio",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r6rm[0]!=r6rm[1]}
+      rkh0{not rhzd}else{cel.member("asIs:limit-ratio",excused)==false}else{input.review.operation=="UPDATE";r9ei}
       rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0][0],r8ee],A)}else=rhft
       rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r8ee])
       rloo{ry6i}else{A:=[B|B:=input.parameters.podRequests_max[_];C:=B.key;D:=concat("",[format_int(rqj8("requests",C,peak(amounts("requests",C))),10),"m"]);cel.quantity(D)<=cel.quantity(B.value)];count(A)==count(input.parameters.podRequests_max)}else{reo1("pod-request-max")}else{rhzd;cel.member("asIs:pod-request-max",excused);rof7}
@@ -522,32 +651,32 @@ spec:
       phases=A{A:=[array.concat([B],C)|B:=rgqc[_];D:=rp3p;C:=[E|E:=D[_];E<B]];count(A)==count(rgqc)}
       rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
       rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
-      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)==null];count(C)==count(rmkr)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rmkr);C:=[D|D:=rmkr[_];r6fj(D,B)!=null];count(C)>0}
+      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)==null];count(D)==count(C)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)!=null];count(D)>0}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
       rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
       or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
       rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
       r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
-      rof7{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
+      rof7{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
       rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,H,I,J]|K:=[B,C][_];L:=list_at(K,"containers");M:=list_at(K,"initContainers");N:=cel.plus_any(L,M);is_array(N);D:=[[rg05(O),rx03(O)]|O:=N[_]];count(D)==count(N);P:=cel.items(or_none(L));E:=[[rg05(Q),rx03(Q)]|Q:=P[_]];count(E)==count(P);F:=or_none(M);R:=cel.items(F);G:=[[rg05(S),rx03(S),cel.field(S,"restartPolicy"),cel.field(S,"name")]|S:=R[_]];count(G)==count(R);H:=[r6iy(K,T)|T:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max);I:=[r2v5(K,U)|U:=input.parameters.podRequests_max[_]];count(I)==count(input.parameters.podRequests_max);J:=[rmli(K,V)|V:=input.parameters.podRequests_max[_]];count(J)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
       rg05(A)=B{B:=[rrtc(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
       rx03(A)=B{B:=[rhr3(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
-      or_none(A)=[]{A==null}else=A
       rmli(A,B)=C{C:=A.overhead[B.key]}else=null{reuo(A,B)}
       reuo(A,B){cel.lacks(A.overhead,B.key)}else{cel.lacks(A,"overhead")}
       rlf0={"details":{"validation":"pod-request-max"},"msg":r9yd}{r4nj}else={"details":{"error":true,"validation":"pod-request-max"},"msg":concat(" ",[ra61,"(could not be evaluated)"])}
       r4nj{rtcg;count(ry4i)!=0;ryzf("pod-request-max");r1jz}
       ry4i=A{B:=[C|D:=input.parameters.podRequests_max[_];E:=D.key;F:=rqj8("requests",E,peak(amounts("requests",E)));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D.value)];C:=[I|count(G)<count([F]);J:=[F][_];K:=D.value;cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(K);I:=concat("",["Pod ",E," request ",rg54(J,K)," exceeds ",K])];(count(C)+count(G))==count([F])];count(B)==count(input.parameters.podRequests_max);A:=[L|L:=B[_];count(L)>0]}
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
-      r1jz{not rhzd}else{cel.member("asIs:pod-request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rtjx[0]!=rtjx[1]}
+      r1jz{not rhzd}else{cel.member("asIs:pod-request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rtjx[0]!=rtjx[1]}
       r9yd=cel.message(A){concat("",[input.parameters.rule_name,": ",ry4i[0][0],r8ee],A)}else=ra61
       ra61=concat("",[input.parameters.rule_name,": ","the Pod's request is too high",r8ee])
-      r6f3{rhqw}else{count(rur9)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
-      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      r6f3{rhqw}else{count(rur9)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
+      r3qu{r9c1("new")==r9c1("old")}else{roe1}
+      rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
-      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
-      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}

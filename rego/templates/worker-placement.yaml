@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 6c1a03f1035a2555
+    lockstep/digest: 58e7ab6cff0f4842
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -21,6 +21,20 @@ spec:
           properties:
             label:
               type: string
+            rule_controllerUsers:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_copiedLabels:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_exceptionKeys:
               items:
                 type: string
@@ -104,6 +118,21 @@ spec:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            rule_podLabels:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podPatches:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -119,6 +148,30 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             rule_requests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_rollsOn:
+              additionalProperties:
+                items:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stopped:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stoppedAt:
               additionalProperties:
                 type: string
               type: object
@@ -148,8 +201,25 @@ spec:
       is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
       int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
       plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      quotient(A,B)=(A - (A%B))/B
       to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
       to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      quantity(A)=B{trim_left(A,"0123456789",C);B:=to_number(trim_suffix(A,C))*thousandths_in[C];B<=9000000000000000000}else=_parse_quantity(A)
+      thousandths_in={"":1000,"G":1000000000000,"Gi":1073741824000,"Ki":1024000,"M":1000000000,"Mi":1048576000,"T":1000000000000000,"Ti":1099511627776000,"k":1000000,"m":1}
+      is_quantity(A){regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`,A)}else{_=_quantity_parts(A)}else=false{is_string(A)}
+      _parse_quantity(A)=_from_nanos(B,C){[B,D,E,F,G]:=_quantity_parts(A);abs(F)<1000000000;_scale(concat("",[D,E]),(F+9) - count(E),G,C)}
+      _quantity_parts(A)=[B,C,D,E,F]{A!="";[[_,B,C,D,G]]:=regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`,A,1);[E,F]:=_suffix(G);not _needs_digits(concat("",[C,D]),E,F)}
+      _suffix(A)=B{B:={"":[0,0],"E":[18,0],"Ei":[0,60],"G":[9,0],"Gi":[0,30],"Ki":[0,10],"M":[6,0],"Mi":[0,20],"P":[15,0],"Pi":[0,50],"T":[12,0],"Ti":[0,40],"k":[3,0],"m":[-3,0],"n":[-9,0],"u":[-6,0]}[A]}else=[int64(to_number(substring(A,1,-1))+0),0]{regex.match(`^[eE][+-]?[0-9]+$`,A)}
+      _needs_digits(A,B,C){A=="";max([-9 - B,C - 40])>0}
+      _scale(A,B,C)="0"{trim_left(A,"0")==""}else=_round_up(_move_point(A,B)){C==0}else=D{_shift_left(_move_point(A,B),C,D);to_number(trim_left(D,"0"))<9223372036854775807000000000}else="9223372036854775807000000000"{C>0}
+      _move_point(A,B)=[concat("",[A,_zeros(B)]),""]{B>=0;B<400}else=[substring(A,0,C),substring(A,C,-1)]{B<0;max([0,count(A)+B],C)}
+      _round_up(A)=A[0]{trim_left(A[1],"0")==""}else=concat("",[substring(B,0,C),format_int(to_number(substring(B,C,1))+1,10),_zeros(count(A[0]) - C)]){trim_right(concat("",["0",A[0]]),"9",B);C:=count(B) - 1}
+      _shift_left(A,B)=concat("",[format_int(C,10),_pad(D,18),_pad(E,18)]){trim_left(A[0],"0",F);count(F)<=36;concat("",[_zeros(36 - count(F)),F,A[1],_zeros(73)],G);min([1,count(trim_left(substring(G,108,-1),"0"))],H);_carry(G,2,B,_carry(G,3,B,_carry(G,4,B,_carry(G,5,B,H))),I);[J,E]:=_limb(G,1,B,I);[C,D]:=_limb(G,0,B,J)}
+      _limb(A,B,C,D)=[to_number(substring(E,0,19))+quotient(F,1000000000000000000),F%1000000000000000000]{json.marshal(bits.lsh(to_number(substring(A,B*18,18))+0,C),G);concat("",[_zeros(37 - count(G)),G],E);F:=to_number(substring(E,19,18))+D}
+      _carry(A,B,C,D)=E+min([1,F]){[E,F]:=_limb(A,B,C,D)}
+      _zeros(A)=substring(sprintf("%0*d",[A+1,0]),1,-1)
+      _pad(A,B)=concat("",[_zeros(B - count(C)),C]){format_int(A,10,C)}
+      _from_nanos(A,B)=0{trim_left(B,"0")==""}else=C{endswith(B,"000000");C:=to_number(concat("",[A,trim_suffix(B,"000000")]))+0;abs(C)<=9000000000000000000}else=to_number(concat("",[trim_left(A,"+"),trim_left(B,"0"),"e-6"]))
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
@@ -186,11 +256,11 @@ spec:
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
-      rhjb{ry6i}else{rpza==null;rwv1}else{rpza!=null;rpza==input.parameters.value}else{reo1("node-selector")}else{rhzd;cel.member("asIs:node-selector",excused);rqe3}
+      rhjb{ry6i}else{rpza==null;rwv1}else{rpza!=null;rpza==input.parameters.value}else{reo1("node-selector")}else{rhzd;cel.member("asIs:node-selector",excused);raml}
       ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
-      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
       rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
       r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
       r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
@@ -210,7 +280,7 @@ spec:
       stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
       r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
       rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
-      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
       r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
@@ -219,43 +289,81 @@ spec:
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
-      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
       r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
       rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
-      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B]);r9z6(A)}
       rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
       rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      r9z6(A){not rt8k}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);rzfn(A,C);D:=[E|E:=[B,C][_];ro1q(E)];count(D)==count([B,C])}
+      ro1q(A){not rksi(A)}else{B:=input.parameters.rule_labels[_];C:=B.value;cel.field(A,B.key)!=C;rtr1(B)!=[C]}
+      rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
+      r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
-      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
+      rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
+      r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
-      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
-      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
-      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
-      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
-      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
-      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
-      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
-      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
-      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      rcsk{r1fy}else{count(rflj)!=0}
-      r1fy{r9ry[0]<=r9ry[1]}
-      rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
+      rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
+      r9om{not rt8k}else{rrws}else{A:=[B|B:=r5tg[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);rwma(C,B)];count(A)==count(r5tg)}
+      rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
+      r5tg=A{A:=object.get(input.parameters,"rule_rollsOn",{})[kind]}else=[{"at":A,"but":["spec"]},{"at":A}]{A:=input.parameters.rule_podTemplates[kind]}
+      raoy(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(r2d8(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
+      rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
+      r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      or_none(A)=[]{A==null}else=A
+      rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
+      rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
+      roe1{rt8k;rxnw}
+      rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
       rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
+      rq84(A,B,C){r6m7(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r33f(A,F);rvzx(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
+      r33f(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rvzx(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
+      rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
+      r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
+      by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
+      rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
+      rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
       rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[rm55(E,F)|F:=["nodeSelector","nodeName","tolerations"][_]];count(D)==count(["nodeSelector","nodeName","tolerations"])];count(A)==count([B,C])}
       rm55(A,B)=[A[B]]{true}else=[]{cel.lacks(A,B)}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
@@ -265,59 +373,83 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="node-selector node-name tolerations readable"{not A.excuses}
       rsk{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
-      rpza=A{A:=r9c1("new").nodeSelector[input.parameters.label]}else=A{cel.lacks(cel.field(r9c1("new"),"nodeSelector"),input.parameters.label);cel.field(object.get(rcvj,"nodeSelector",null),input.parameters.label,A)}
-      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
-      rwv1{not is_pod;r9kx}
-      r9kx{not rszy}else{r9c1("new")==null}else{rar8;rb8i}
+      rpza=ru7y[0]{count(ru7y)>0}else=r9c1("new").nodeSelector[input.parameters.label]{count(ru7y)<=0}else=A{count(ru7y)<=0;cel.lacks(cel.field(r9c1("new"),"nodeSelector"),input.parameters.label);cel.field(object.get(rcvj,"nodeSelector",null),input.parameters.label,A)}
+      ru7y=A{patched("nodeSelector",B);C:=[D|D:=B[_];rajo(D)==input.parameters.value];A:=[E[input.parameters.label]|count(C)<count(B);E:=B[_];rajo(E)!=input.parameters.value];(count(A)+count(C))==count(B)}
+      patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
+      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      rajo(A)=B{B:=A[input.parameters.label]}else=input.parameters.value{cel.lacks(A,input.parameters.label)}
+      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
+      rwv1{not is_pod;rxuf}
+      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
-      rb8i{count(rflj)!=0}else{cel.old_object!=null;rt8k}
+      r9kx{count(rflj)!=0}else{cel.old_object!=null;rt8k;rb8i}
+      rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
-      rqe3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{r8q8[0]==r8q8[1]}
+      raml{not input.review.operation=="UPDATE"}else{rqe3;r1gq("new")==r1gq("old")}
+      rqe3{r9c1("new")==r9c1("old")}else{roe1}else{r8q8[0]==r8q8[1]}
       r8q8=A{r9c1("new",B);r9c1("old",C);A:=[cel.field2(D,"nodeSelector",input.parameters.label,null)|D:=[B,C][_]];count(A)==count([B,C])}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rpp0={"details":{"validation":"node-selector"},"msg":r7x9}{rxio}else={"details":{"error":true,"validation":"node-selector"},"msg":concat(" ",[rvpd,"(could not be evaluated)"])}
-      rxio{rtcg;rb30;ryzf("node-selector");rdai}
+      rxio{rtcg;rb30;ryzf("node-selector");r73d}
       rtcg{rlr4;rtpc;r7cm}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{ro5}else{r9c1("new")!=r9c1("old");rty4[0]!=rty4[1]}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rty4[0]!=rty4[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;count(rflj)==0}
-      rya2{r2qq("new")!=r2qq("old");rf3u}
-      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rya2{rf3u;rxws;rl73}
+      rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
+      rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
+      rolls_2(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
+      r7o4(A,B,C){not rksi(A)}else{not rksi(B)}else{D:=[A,B][_];E:=cel.items(or_none(D))[_];cel.member(E,C)==false;rc6g(A,E)!=rrlq(B,E);F:=[A,B][_];cel.member(ryvx(F,E),[null,{},[]])==false}
+      rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
+      r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
+      rc7y(A){not is_object(A)}else{B:=["containers","initContainers","volumes"][_];r9nn(cel.field(A,B))}
+      rntz(A,B,C){r7o4(A,B,C)}else{D:=[A,B][_];cel.field(D,"resources",E);not rksi(E)}else{r33f(A)!=rvzx(B)}else{D:=["requests","limits"][_];rr7u(cel.field2(A,"resources",D,{}),cel.field2(B,"resources",D,{}))}
+      rr7u(A,B){A!=B;r1rr(A,B)}
+      r1rr(A,B){not is_object(A)}else{not is_object(B)}else{count(A)!=count(B)}else{C:=cel.items(A)[_];r8f5(C,B,A)}
+      r8f5(A,B,C){cel.member(A,B)==false}else{D:=C[A];E:=B[A];D!=E;ry8f(text(D),text(E))}
+      ry8f(A,B){cel.is_quantity(A)==false}else{cel.is_quantity(B)==false}else{cel.quantity(A)!=cel.quantity(B)}
+      rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
+      ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
+      rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rxws{r9ry[0]!=0}else{r9ry[1]==0}
+      rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rb30{rpza==null;rody}else{rpza!=null;rpza!=input.parameters.value}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
-      rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
-      rz3i{cel.old_object==null}else{not rt8k}
-      rdai{not rhzd}else{cel.member("asIs:node-selector",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8q8[0]!=r8q8[1]}
+      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
+      rv6j{cel.old_object!=null;rya2}else{count(rflj)==0;rjeg}
+      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
+      rz3i{rzj8("old")}else{rbn}
+      r73d{not rhzd}else{cel.member("asIs:node-selector",excused)==false}else{input.review.operation=="UPDATE";rdai}
+      rdai{r9c1("new")!=r9c1("old");rbn;r8q8[0]!=r8q8[1]}else{r1gq("new")!=r1gq("old")}
       r7x9=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeSelector \"",input.parameters.label,"\" is ",radn,r8ee],A)}else=rvpd
       radn=A{rpza==null;concat("",["missing; set it to \"",input.parameters.value,"\"",r3su],A)}else=A{rpza!=null;concat("",["\"",cel.to_string(rpza),"\"; set it to \"",input.parameters.value,"\""],A)}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       rvpd=concat("",[input.parameters.rule_name,": ","the node selector must pick the pool",r8ee])
       r72i{ry6i}else{cel.member(cel.field(r9c1("new"),"nodeName"),[null,""])}else{is_pod;rsj4}else{reo1("node-name")}else{rhzd;cel.member("asIs:node-name",excused);rqw6}
       rsj4{not {"","CREATE"}[object.get(input.review,"operation","")]}else{not cel.user_info.username;_=cel.new_object.metadata.uid}
-      rqw6{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{r8ov[0]==r8ov[1]}
+      rqw6{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{r8ov[0]==r8ov[1]}
       r8ov=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"nodeName")|D:=[B,C][_]];count(A)==count([B,C])}
       re7z={"details":{"validation":"node-name"},"msg":ra0m}{rkky}else={"details":{"error":true,"validation":"node-name"},"msg":concat(" ",[r8h6,"(could not be evaluated)"])}
       rkky{rtcg;cel.member(cel.field(r9c1("new"),"nodeName"),[null,""])==false;rhkh;ryzf("node-name");rtea}
       rhkh{not is_pod}else{{"","CREATE"}[object.get(input.review,"operation","")];r99j}
       r99j{_=cel.user_info.username}else{cel.lacks(cel.new_object.metadata,"uid")}
-      rtea{not rhzd}else{cel.member("asIs:node-name",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8ov[0]!=r8ov[1]}
+      rtea{not rhzd}else{cel.member("asIs:node-name",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r8ov[0]!=r8ov[1]}
       ra0m=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeName \"",cel.to_string(r9c1("new").nodeName),"\" bypasses the scheduler; remove it",r8ee],A)}else=r8h6
       r8h6=concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",r8ee])
       rido{ry6i}else{cel.items(r97d,A);B:=[C|C:=A[_];ruck(C)];count(B)==count(A)}else{reo1("tolerations")}else{rhzd;cel.member("asIs:tolerations",excused);rfw2}
       r97d=list_at(r9c1("new"),"tolerations"){object.get(input.parameters,"rule_podDefaults",{})=={}}else=A{input.parameters.rule_podDefaults!={};cel.plus_any(list_at(r9c1("new"),"tolerations"),object.get(rcvj,"tolerations",[]),A)}
-      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       ruck(A){part(A,"key")==input.parameters.label;{"","Equal"}[part(A,"operator")];part(A,"value")==input.parameters.value;part(A,"effect")=="NoSchedule"}else{part(A,"key",B);B!=input.parameters.label;startswith(B,"node.kubernetes.io/")}else{part(A,"key",B);B!=input.parameters.label;input.parameters.tolerations[0];input.parameters.tolerations[_]==B}
       part(A,B)=cel.field_or(A,B,"")
-      rfw2{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=ro6u[0];B:=ro6u[1];not A!=B}
+      rfw2{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=ro6u[0];B:=ro6u[1];not A!=B}
       ro6u=A{r9c1("new",B);r9c1("old",C);A:=[[ro3c(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field(D,"tolerations")));E:=[[cel.field(G,"key"),cel.field(G,"operator"),cel.field(G,"value"),cel.field(G,"effect")]|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
       ro3c(A){cel.field(A,"tolerations")==null}else=false{A.tolerations!=null}
-      or_none(A)=[]{A==null}else=A
       rqln={"details":{"validation":"tolerations"},"msg":rrky}{rjdn}else={"details":{"error":true,"validation":"tolerations"},"msg":concat(" ",[roe6,"(could not be evaluated)"])}
       rjdn{rtcg;count(rimj)!=0;ryzf("tolerations");rz4j}
       rimj=A{cel.items(r97d,B);C:=[D|D:=B[_];ruck(D)];A:=[E|count(C)<count(B);F:=B[_];r1pf(F);E:=concat("",[rqc9(F),rfm0(F)," is not allowed; tolerate only ",input.parameters.label,"=",input.parameters.value,":NoSchedule",r4n3])];(count(A)+count(C))==count(B)}
@@ -329,15 +461,16 @@ spec:
       rky7(A)=""{part(A,"effect")==""}else=concat("",[":",A.effect]){part(A,"effect")!=""}
       rfm0(A)=""{{"","Equal"}[part(A,"operator")]}else=concat("",[" (operator ",A.operator,")"]){part(A,"operator",B);not {"","Equal"}[B]}
       r4n3=concat("",A){A:=[concat("",[", ",B])|B:=input.parameters.tolerations[_];B!=input.parameters.label]}
-      rz4j{not rhzd}else{cel.member("asIs:tolerations",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");ro6u[0]!=ro6u[1]}
+      rz4j{not rhzd}else{cel.member("asIs:tolerations",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ro6u[0]!=ro6u[1]}
       rrky=cel.message(A){concat("",[input.parameters.rule_name,": ",rimj[0],r8ee],A)}else=roe6
       roe6=concat("",[input.parameters.rule_name,": ","a toleration reaches outside the pool",r8ee])
-      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
-      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
+      r3qu{r9c1("new")==r9c1("old")}else{roe1}
+      rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
-      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
-      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}

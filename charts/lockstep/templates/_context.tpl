@@ -30,6 +30,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- range $name, $tenant := $tenants }}{{ include "lockstep.readTenant" (list $c $name $tenant) }}{{ end }}
   {{- include "lockstep.readPodDefaults" $c }}
   {{- range $name, $budget := $c.values.budgets }}{{ include "lockstep.readBudget" (list $c $name $budget) }}{{ end }}
+  {{- include "lockstep.readWorkloads" $c }}
   {{- range $name, $rule := $c.values.rules }}
     {{- if and (dig "enabled" true $rule) (not (include "lockstep.lacks" (list $c (print "rules." $name) $rule "policy"))) }}
       {{- include "lockstep.readRule" (list $c $name $rule) }}
@@ -43,6 +44,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- range $c.rules }}{{ include "lockstep.placeRule" (list $c .) }}{{ end }}
   {{- range $c.hasPodDefaults | ternary $c.rules dict }}{{ include "lockstep.checkPodDefaultsFit" (list $c .) }}{{ end }}
   {{- include "lockstep.failOnProblems" $c }}
+  {{- range $c.rules }}{{ include "lockstep.checkInjected" (list $c .) }}{{ end }}
   {{- include "lockstep.chooseEngines" $c }}
   {{- include "lockstep.chooseMutation" $c }}
   {{- include "lockstep.findGone" $c }}

@@ -83,7 +83,7 @@ type facts struct {
 	Comment   string          `json:"$comment"`
 	Workloads []workload.Kind `json:"workloads"`
 	// Presets has, by name, the workload kinds of other projects. NameSuffixes has, by kind, what a controller adds to a name.
-	Presets      map[string][]workload.PresetKind `json:"presets"`
+	Presets      map[string][]workload.Definition `json:"presets"`
 	NameSuffixes map[string]string                `json:"nameSuffixes"`
 	// Features has the first minor release in which each is on by default.
 	Features map[string]int `json:"features"`

@@ -3,12 +3,10 @@ package chart
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/filetree"
-	"github.com/lockstep/lockstep/internal/workload"
 )
 
 const (
@@ -51,7 +49,7 @@ func valuesSchema(policies []Policy) *schema {
 				"namespaces":      listOf("Namespaces that are in the tier by their name, unless tenants has them.", namespacePattern()),
 				"namespaceLabels": labels("Labels that put any other namespace in the tier."),
 			})),
-		"workloads":  listOf("Presets: every workload rule also judges these projects' kinds.", choice("", slices.Sorted(maps.Keys(workload.Presets()))...)),
+		"workloads":  workloadsSchema(),
 		"exceptions": mapOf("By name.", name, exceptionSchema(policies)),
 		"tenants": mapOf("By namespace. What a tenant sets is merged over its tier, field by field.", namespace(),
 			record("", map[string]*schema{"tier": {Type: one("string")}, "quota": quota, "containerDefaults": defaults, "podDefaults": ref("podDefaults"), "networkPolicy": ref("networkPolicy")})),
@@ -113,13 +111,6 @@ func definitions() map[string]*schema {
 }
 
 func ruleSchema(policies []Policy) *schema {
-	kind := record("", map[string]*schema{
-		"group":       text(`(`+dnsName+`)?`, 253, `write the API group without its version; the core group is ""`),
-		"kind":        text(`[A-Z][A-Za-z0-9]*`, 63, "write the kind as objects have it, such as BatchSandbox"),
-		"resource":    text(dnsLabel, 63, "write the plural name in lower case, such as batchsandboxes"),
-		"podTemplate": ref("path"),
-		"replicas":    ref("path"),
-	})
 	names := func(description string) *schema {
 		return listOf(description, &schema{Type: one("string"), MinLength: 1})
 	}
@@ -139,9 +130,9 @@ func ruleSchema(policies []Policy) *schema {
 			"tiers":      names("These tiers' tenants."),
 			"namespaces": listOf("These namespaces, besides.", namespacePattern()),
 			"labels":     labels("Labels that the object, or its Pod template, must all have."),
-			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kind),
+			"kinds":      listOf("The kinds to judge, or custom workload kinds to add.", kindSchema()),
 		}),
-		"exempt": record("", map[string]*schema{"users": names("A * at the end of one matches any ending."), "groups": names(""), "namespaces": exemptNamespaces}),
+		"exempt": record("", map[string]*schema{"users": names("A * at the end of one matches any ending."), "groups": names(""), "namespaces": exemptNamespaces, "kinds": exemptKindsSchema()}),
 		"params": {Type: one("object")},
 		"help":   text(`[^\x00-\x1f\x7f]*\n*`, 500, "write one line of at most 500 characters, which ends every refusal"),
 	})

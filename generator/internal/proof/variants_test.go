@@ -216,6 +216,13 @@ const sharedSamples = `{
     "nodeSelector": {"example.com/pool": "games"}, "tolerations": [{"key": "spot"}], "securityContext": {"runAsNonRoot": true}}}],
   "rule_podTemplates": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "template"]}],
   "rule_replicas": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "replicas"]}],
+  "rule_rollsOn": [{"sandbox.opensandbox.io/BatchSandbox": [{"at": ["spec"], "but": ["template", "replicas"]}, {"at": ["spec", "template"]}]}],
+  "rule_stopped": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "replicas"]}], "rule_stoppedAt": [{"sandbox.opensandbox.io/BatchSandbox": "1"}],
+  "rule_controllerUsers": [{"sandbox.opensandbox.io/BatchSandbox": ["developer"]}], "rule_endsWith": [{"/Pod": ["apps/ReplicaSet"]}],
+  "rule_expires": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "expireTime"]}], "rule_fills": [{"/Pod": {"serviceAccountName": "runner"}}],
+  "rule_copiedLabels": [{"sandbox.opensandbox.io/BatchSandbox": ["metadata", "labels"]}],
+  "rule_podLabels": [{"sandbox.opensandbox.io/BatchSandbox": {"app": "game"}}],
+  "rule_podPatches": [{"sandbox.opensandbox.io/BatchSandbox": ["spec", "shardPatches"]}], "rule_agonesSpec": [{"sandbox.opensandbox.io/BatchSandbox": ["spec"]}],
   "rule_exceptions": [[{"namespaces": ["."]}], [{"namespaces": ["."], "only": [], "labels": ["app=game"]}],
     [{"namespaces": ["."], "names": ["game", "subject"], "ends": ["2100-01-01T00:00:00Z"]}, {"namespaces": ["^x"], "excuses": ["a/game"]}]]
 }`

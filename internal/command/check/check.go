@@ -67,7 +67,7 @@ type Checker struct {
 	// offenders judges by the same rules, and unexcused by those without their exceptions.
 	offenders func() (engines, error)
 	unexcused func() (panel, error)
-	now       time.Time // zero unless an exception ends
+	now       time.Time // zero unless an exception or a kind ends
 	before    *Checker  // see Since
 }
 
@@ -95,7 +95,8 @@ func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker,
 	if bundle.Synced {
 		c.environment.Implied = c.impliedLimitRange
 	}
-	if slices.ContainsFunc(bundle.Exceptions, func(e render.Exception) bool { return !e.Ends.IsZero() }) {
+	if slices.ContainsFunc(bundle.Exceptions, func(e render.Exception) bool { return !e.Ends.IsZero() }) ||
+		slices.ContainsFunc(c.kinds, func(k Kind) bool { return k.Workload.Custom.Expires != nil }) {
 		c.now = time.Now()
 	}
 	c.loadVariants(ctx)

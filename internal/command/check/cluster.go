@@ -36,6 +36,9 @@ func (c *Checker) RunCluster(ctx context.Context, live Live, emit func(Result) e
 	if err = cmp.Or(err, emit(remarks)); err != nil {
 		return err
 	}
+	if err := c.learnReferables(ctx, live); err != nil {
+		return err
+	}
 	judged, controllers := c.listed(live.Namespace), owners{}
 	type outcome struct {
 		Result

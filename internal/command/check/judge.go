@@ -79,8 +79,9 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 		return
 	}
 	t.Update = old != nil
+	t.followReference(object, old)
 	isPod := apiserver.IsPod(object)
-	user, from := t.user, origin{}
+	user, from := t.senderOf(object), origin{}
 	if isPod {
 		from.root = []string{podStep}
 	}
@@ -111,7 +112,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 	}
 	t.reviewOffspring(ctx, object, workload)
 	// This change creates no Pod, so the cluster would take it without a murmur. The next node drain is another matter.
-	if old != nil && workload.Count(object) <= workload.Count(old) && workload.SameTemplate(object, old) {
+	if old != nil && workload.Count(object) <= workload.Count(old) && (workload.SameTemplate(object, old) || slices.Contains(workload.Custom.ControllerUsers, user.Username)) {
 		for _, v := range t.Violations[before:] {
 			t.Notes = append(t.Notes, t.document.Error(nil, fmt.Sprintf("the update passes, but a new %s of this %s would not: %s", v.Via, object.GetKind(), v.Message), ""))
 		}
@@ -152,6 +153,7 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 		t.reviewClaim(ctx, claim, workload.Creator, "spec", "volumeClaimTemplates", template)
 	}
 	t.reviewEphemeralClaims(ctx, pod)
+	t.reviewPatchedPods(ctx, object, workload)
 }
 
 // refuseInvalidDefault reports a refusal that is no rule's, but that the bundle brings about. No rule's name has a capital.

@@ -37,7 +37,7 @@ func KindsIn(rules []render.Rule) []Kind {
 		for _, k := range rule.Kinds {
 			kinds = append(kinds, Kind{
 				GroupKind: schema.GroupKind{Group: k.Group, Kind: k.Kind.Kind}, Rule: rule.Name, Guarded: params.Path,
-				Workload: apiserver.Workload{Resource: k.Resource, Template: k.PodTemplate, Replicas: k.Replicas, Injected: k.Injected},
+				Workload: apiserver.Workload{Resource: k.Resource, Template: k.PodTemplate, Replicas: k.Replicas, Custom: k.Definition},
 			})
 		}
 	}

@@ -22,6 +22,7 @@ const namespaceKind = "Namespace"
 type surroundings struct {
 	declared map[topic][]*declaration
 	classes  []topic
+	referred referred
 	// contested are the namespaces that units describe differently.
 	contested []string
 
@@ -56,8 +57,8 @@ type world struct {
 }
 
 // Learnt lists the kinds that Learn takes.
-func Learnt() []string {
-	kinds := []string{apiserver.DefinitionKind, namespaceKind}
+func (c *Checker) Learnt() []string {
+	kinds := append(c.referableKinds(), apiserver.DefinitionKind, namespaceKind)
 	for _, kind := range apiserver.EnvironmentKinds() {
 		kinds = append(kinds, kind.Kind)
 	}
@@ -86,6 +87,9 @@ func (c *Checker) Learn(units []*build.Unit) {
 func (c *Checker) declare(u *build.Unit, d *manifest.Document) {
 	object := d.Object
 	if apiserver.Recognize(object) != nil {
+		return
+	}
+	if c.learnReferable(u, object) {
 		return
 	}
 	about := topic{object.GetKind(), object.GetName()}

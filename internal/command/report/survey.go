@@ -40,6 +40,9 @@ func Survey(w io.Writer, s *survey.Report, o Options) error {
 	if len(s.Uncovered) > 0 {
 		write(out, "No rule covers the Pods of: ", Plain(strings.Join(s.Uncovered, ", ")), "\n")
 	}
+	for _, kind := range s.UnknownKinds {
+		write(out, "The values do not know ", Plain(kind.Kind+"."+kind.Group), ", which owns ", Count(kind.Pods, "Pod"), "; ", kind.Advice(), "\n")
+	}
 	write(out, Count(s.Pods, "Pod"), " in ", Count(len(s.Tenants), "namespace"), "\n")
 	return out.Flush()
 }

@@ -16,6 +16,8 @@ type Report struct {
 	Tenants []Tenant `json:"tenants"`
 	// Uncovered names the namespaces that have Pods, and no rule that judges Pods.
 	Uncovered []string `json:"uncovered"`
+	// UnknownKinds are in order of group and kind.
+	UnknownKinds []UnknownKind `json:"unknownKinds"`
 }
 
 // Tier is the containers of a tier's namespaces, init containers and sidecars among them.

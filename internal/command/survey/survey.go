@@ -90,6 +90,7 @@ func Run(ctx context.Context, cluster Cluster, values *render.Resolved) (*Report
 		return nil, err
 	}
 	t := &tally{places: places, tenants: map[string]*tenantTally{}, tiers: map[string]*tierTally{}, controllers: map[[2]string]string{}}
+	t.owners = newOwnerTally(values)
 	if err := cluster.read(ctx, t.addQuota, schema.GroupResource{Resource: "resourcequotas"}); err != nil {
 		return nil, err
 	}
@@ -117,6 +118,7 @@ type tally struct {
 	tiers   map[string]*tierTally
 	// controllers has, by namespace and KIND/NAME, the controller of what is no Pod.
 	controllers map[[2]string]string
+	owners      *ownerTally
 }
 
 type tenantTally struct {
@@ -178,6 +180,9 @@ func (t *tally) add(d *manifest.Document) error {
 	if controller := metav1.GetControllerOf(object); controller != nil {
 		owner = controller.Kind + "/" + controller.Name
 	}
+	if object.GetKind() == "ReplicaSet" {
+		t.owners.add(object)
+	}
 	if !apiserver.IsPod(object) {
 		if owner != name {
 			t.controllers[[2]string{namespace, name}] = owner
@@ -188,6 +193,7 @@ func (t *tally) add(d *manifest.Document) error {
 	if _, runs := usage[corev1.ResourcePods]; !runs {
 		return nil
 	}
+	t.owners.add(object)
 	pod, err := typed[corev1.Pod](object)
 	if err == nil {
 		t.tier(t.of(namespace).Tier).add(pod, owner)
@@ -205,7 +211,7 @@ func addTo(sum, more corev1.ResourceList, times int64) {
 }
 
 func (t *tally) report() *Report {
-	report := &Report{Tiers: []Tier{}, Tenants: []Tenant{}, Uncovered: []string{}}
+	report := &Report{Tiers: []Tier{}, Tenants: []Tenant{}, Uncovered: []string{}, UnknownKinds: t.owners.unknown(t.values)}
 	members := map[string][]render.Namespace{}
 	for _, name := range slices.Sorted(maps.Keys(t.tenants)) {
 		tenant, namespace := t.tenants[name], t.of(name)

@@ -186,7 +186,7 @@ func (s *search) variable(n name) value {
 	if _, known := s.variables[n]; !known {
 		// This also ends a cycle, which the type check reports.
 		s.variables[n] = value{}
-		if d, found := s.find(n); found && !slices.Contains(s.aboutTheRequest(), n) {
+		if d, found := s.find(n); found && !slices.Contains(s.aboutTheRequest(), n) && !slices.Contains(s.besideTheTemplate(), n) {
 			s.variables[n] = s.eval(d.Expr.Tree, nil)
 		}
 	}
@@ -276,6 +276,9 @@ func (s *search) call(e ast.Expr, locals map[string]value) value {
 func (s *search) enter(d Definition, args []value) value {
 	if d.Name == s.visible[shipped][name{"valueAt", true}] && args[1].key != nil && args[0].items == nil {
 		return args[0].ask(args[1].key.around("valueAt(" + valueHole + ", " + args[1].key.text + ")"))
+	}
+	if d.Name == s.visible[shipped][name{"stating", true}] {
+		return args[0] // or else a part of a patch
 	}
 	locals := map[string]value{}
 	for i, param := range d.Params {

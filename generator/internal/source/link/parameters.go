@@ -43,6 +43,7 @@ func constants(p *policy.Policy) map[string]string {
 	}
 	return map[string]string{
 		"rule.validations":     program.Quote(strings.Join(ids, " ")),
+		"rule.isShipped":       strconv.FormatBool(p.Shipped),
 		"rule.templates":       templates,
 		"rule.judgesWorkloads": strconv.FormatBool(p.JudgesWorkloads()),
 		"rule.hasTemplates":    strconv.FormatBool(p.HasTemplates()),

@@ -2,6 +2,7 @@ package link
 
 import (
 	"encoding/json"
+	"maps"
 
 	"github.com/google/cel-go/cel"
 )
@@ -15,7 +16,7 @@ func ruleTypes() map[string]*cel.Type {
 	texts := cel.ListType(cel.StringType)
 	table := cel.MapType(cel.StringType, cel.StringType)
 	tables := cel.MapType(cel.StringType, table)
-	return map[string]*cel.Type{
+	types := map[string]*cel.Type{
 		"rule.name":         cel.StringType,
 		"rule.labels":       entries(),
 		"rule.exemptUsers":  texts,
@@ -62,12 +63,14 @@ func ruleTypes() map[string]*cel.Type {
 		"rule.onlyContainers": texts,
 		"rule.nameSuffixes":   table,
 	}
+	maps.Copy(types, kindTables())
+	return types
 }
 
 // ruleFallbacks has, by flat name, the value of each of those that a Constraint may leave out.
 func ruleFallbacks() map[string]json.RawMessage {
 	none, empty := json.RawMessage("[]"), json.RawMessage("{}")
-	return map[string]json.RawMessage{
+	fallbacks := map[string]json.RawMessage{
 		"rule_patterns": none, "rule_excludedPatterns": none, "rule_exemptUserPrefixes": none, "rule_namespaceKey": json.RawMessage(`".*"`),
 		"rule_help": json.RawMessage(`""`), "rule_listedOnly": json.RawMessage("false"),
 
@@ -77,6 +80,10 @@ func ruleFallbacks() map[string]json.RawMessage {
 		"rule_exceptions": none, "rule_exceptionsIn": empty, "rule_exceptionKeys": none,
 		Otherwise: json.RawMessage(`""`), "rule_passing": none, "rule_leftOut": none, "rule_onlyContainers": none, "rule_nameSuffixes": empty,
 	}
+	for dotted := range kindTables() {
+		fallbacks[Flat(dotted)] = empty
+	}
+	return fallbacks
 }
 
 // Patterns lists the flat parameters that the chart fills with regular expressions of its own.

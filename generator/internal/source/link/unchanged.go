@@ -92,13 +92,17 @@ func (l *linker) harmless() program.Expr {
 
 // unchanged tests that an update leaves a value as it was. It defines a variable of that name.
 func (l *linker) unchanged(name string, value program.Expr) program.Expr {
-	if ofSpec, isOfSpec := l.overSpec(value); isOfSpec && ofSpec.Tree.Kind() != ast.IdentKind {
+	ofSpec, isOfSpec := l.overSpec(value)
+	if isOfSpec && ofSpec.Tree.Kind() != ast.IdentKind {
 		specs := l.shared("[variables.podSpec, variables.old_podSpec]")
 		both := l.define(name, "What is judged, after and before an update.", l.fill("_1.map("+specLocal+", _0)", ofSpec, specs), program.Origin{})
 		// The first test is quicker, and cannot fail on a template that is not well formed.
-		return l.fill("_0 || _1[0] == _1[1]", l.shared("variables.podSpec == variables.old_podSpec"), both)
+		return l.fill("_0 || _1[0] == _1[1]", l.shared("variables.podSpec == variables.old_podSpec || variables.keepsSpec"), both)
 	}
 	now := l.define(name, "", value, program.Origin{Inline: true})
+	if isOfSpec {
+		return l.fill("_0 == _1 || _2", now, l.old(now), l.shared("variables.keepsSpec"))
+	}
 	return l.fill("_0 == _1", now, l.old(now))
 }
 

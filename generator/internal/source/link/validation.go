@@ -78,7 +78,7 @@ func (l *linker) validation(v parts, skipped program.Expr) Validation {
 
 	read := l.readBy(v)
 	asIs := l.define("as_is_"+v.word, "Whether the request leaves what the validation reads as it is.",
-		l.fill("_0 || _1", l.shared("request.operation != 'UPDATE'"), read.same(l)), program.Origin{Inline: true})
+		l.fill("_0 || _1", l.shared("request.operation != 'UPDATE'"), l.join("&&", read.same(l), l.samePatches(v))), program.Origin{Inline: true})
 
 	test := v.test
 	if v.ForEach != nil {

@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed device classes, and limits how many devices
       one claim or Pod asks for.
-    lockstep/digest: 5de5845656dabf91
+    lockstep/digest: f5e7c454c729513d
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -26,6 +26,20 @@ spec:
               type: array
             maxCount:
               type: integer
+            rule_controllerUsers:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_copiedLabels:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_exceptionKeys:
               items:
                 type: string
@@ -100,6 +114,14 @@ spec:
               items:
                 type: string
               type: array
+            rule_podLabels:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -115,6 +137,30 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             rule_requests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_rollsOn:
+              additionalProperties:
+                items:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stopped:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stoppedAt:
               additionalProperties:
                 type: string
               type: object
@@ -207,7 +253,7 @@ spec:
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
-      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
       rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
       r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
       r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
@@ -227,7 +273,7 @@ spec:
       stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
       r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
       rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
-      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
       r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
@@ -235,16 +281,20 @@ spec:
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
-      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
       r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
       rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
-      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B]);r9z6(A)}
       rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
       rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      r9z6(A){not rt8k}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);rzfn(A,C);D:=[E|E:=[B,C][_];ro1q(E)];count(D)==count([B,C])}
+      ro1q(A){not rksi(A)}else{B:=input.parameters.rule_labels[_];C:=B.value;cel.field(A,B.key)!=C;rtr1(B)!=[C]}
+      rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
+      r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rur9=array.concat(rjmw,rahh)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
@@ -254,8 +304,8 @@ spec:
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
-      rahh=A{rt8k;count(rjmw)<=0;is_array(rmkr);B:=[C|C:=rmkr[_];rey7(C)];D:=[concat("",["container \"",name_of(E),"\""])|count(B)<count(rmkr);E:=rmkr[_];rsgm(E)];(count(D)+count(B))==count(rmkr);array.concat(D,r145,F);A:=[G|H:=F[_];G:=concat("",["each request and limit of ",H," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
-      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      rahh=A{rt8k;count(rjmw)<=0;rmkr("new",B);is_array(B);C:=[D|D:=B[_];rey7(D)];E:=[concat("",["container \"",name_of(F),"\""])|count(C)<count(B);F:=B[_];rsgm(F)];(count(E)+count(C))==count(B);array.concat(E,r145,G);A:=[H|I:=G[_];H:=concat("",["each request and limit of ",I," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
@@ -281,19 +331,51 @@ spec:
       rlwr(A)=A.firstAvailable{count(cel.field_or(A,"firstAvailable",[]))>0}else=[rkpn(A)]{count(cel.field_or(A,"firstAvailable",[]))<=0}
       rkpn(A)=B{B:=A.exactly}else=A{cel.lacks(A,"exactly")}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
-      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
+      rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
+      r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
-      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
+      r9om{not rt8k}else{rrws}else{A:=[B|B:=r5tg[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);rwma(C,B)];count(A)==count(r5tg)}
+      rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
+      r5tg=A{A:=object.get(input.parameters,"rule_rollsOn",{})[kind]}else=[{"at":A,"but":["spec"]},{"at":A}]{A:=input.parameters.rule_podTemplates[kind]}
+      raoy(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(r2d8(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
+      rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
+      r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      or_none(A)=[]{A==null}else=A
+      rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
+      rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
+      roe1{rt8k;rxnw}
+      rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
+      outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
+      rq84(A,B,C){r6m7(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r33f(A,F);rvzx(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
+      r33f(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rvzx(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
+      rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
+      r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
+      r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
+      rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
+      by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
+      rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
       r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
+      rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
+      rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       ris9(A)=rvta(cel.objects[A],object.get(r2rb,kind,[]))
       r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
       rkfn(A){ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
       r17o(A){ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
       rcsk{r1fy}else{count(rflj)!=0}
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
@@ -311,8 +393,25 @@ spec:
       rprv{ro5}else{r1xt("new")!=r1xt("old")}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;count(rflj)==0}
-      rya2{r2qq("new")!=r2qq("old");rf3u}
-      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rya2{rf3u;rxws;rl73}
+      rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
+      rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
+      rolls_2(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
+      r7o4(A,B,C){not rksi(A)}else{not rksi(B)}else{D:=[A,B][_];E:=cel.items(or_none(D))[_];cel.member(E,C)==false;rc6g(A,E)!=rrlq(B,E);F:=[A,B][_];cel.member(ryvx(F,E),[null,{},[]])==false}
+      rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
+      r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
+      rc7y(A){not is_object(A)}else{B:=["containers","initContainers","volumes"][_];r9nn(cel.field(A,B))}
+      rntz(A,B,C){r7o4(A,B,C)}else{D:=[A,B][_];cel.field(D,"resources",E);not rksi(E)}else{r33f(A)!=rvzx(B)}else{D:=["requests","limits"][_];rr7u(cel.field2(A,"resources",D,{}),cel.field2(B,"resources",D,{}))}
+      rr7u(A,B){A!=B;r1rr(A,B)}
+      r1rr(A,B){not is_object(A)}else{not is_object(B)}else{count(A)!=count(B)}else{C:=cel.items(A)[_];r8f5(C,B,A)}
+      r8f5(A,B,C){cel.member(A,B)==false}else{D:=C[A];E:=B[A];D!=E;ry8f(text(D),text(E))}
+      ry8f(A,B){cel.is_quantity(A)==false}else{cel.is_quantity(B)==false}else{cel.quantity(A)!=cel.quantity(B)}
+      rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
+      ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
+      rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rxws{r9ry[0]!=0}else{r9ry[1]==0}
+      rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
       rhw4{r9ry[0]>r9ry[1]}
       rw6l{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
       rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ",rf1g[0][0],r8ee],A)}else=r6cf
@@ -326,7 +425,7 @@ spec:
       rrmz=cel.message(A){concat("",[input.parameters.rule_name,": ","the claim asks for ",format_int(rqg4,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r31x,r8ee],A)}else=rddj
       r31x="; allocationMode All counts as 32, so set a count instead"{A:=cel.items(r1xt("new"))[_];B:=cel.items(rlwr(A))[_];B.allocationMode=="All"}else=""{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.field_or(F,"allocationMode","")!="All"];count(E)==count(D)];count(B)==count(A)}
       rddj=concat("",[input.parameters.rule_name,": ","the claim asks for too many devices",r8ee])
-      re8i{ry6i}else{is_array(rmkr);A:=[B|B:=rmkr[_];C:=rq51(B);D:=[cel.split_n(E,"/",2)[1]|E:=C[_];is_string(E)];count(D)==count(C);F:=[G|G:=D[_];cel.member(G,input.parameters.allowed)==false];r3zg(F,B)];count(A)==count(rmkr)}else{rha7;rxbu}else{reo1("container-class")}else{rhzd;cel.member("asIs:container-class",excused);rp7d}
+      re8i{ry6i}else{rmkr("new",A);is_array(A);B:=[C|C:=A[_];D:=rq51(C);E:=[cel.split_n(F,"/",2)[1]|F:=D[_];is_string(F)];count(E)==count(D);G:=[H|H:=E[_];cel.member(H,input.parameters.allowed)==false];r3zg(G,C)];count(B)==count(A)}else{rha7;rxbu}else{reo1("container-class")}else{rhzd;cel.member("asIs:container-class",excused);rp7d}
       rq51(A)=array.concat(B,C){cel.field_or(A,"resources",{},D);cel.items(list_at(D,"requests"),E);F:=[G|G:=E[_];startswith(G,"deviceclass.resource.kubernetes.io/")==false];B:=[H|count(F)<count(E);H:=E[_];startswith(H,"deviceclass.resource.kubernetes.io/")];(count(B)+count(F))==count(E);cel.items(list_at(D,"limits"),I);J:=[K|K:=I[_];r5pg(K,A)];C:=[L|count(J)<count(I);L:=I[_];startswith(L,"deviceclass.resource.kubernetes.io/");r3si(A,L)];(count(C)+count(J))==count(I)}
       r5pg(A,B){startswith(A,"deviceclass.resource.kubernetes.io/")==false}else{_=B.resources.requests[A]}
       r3si(A,B){cel.lacks_key(A.resources.requests,B)}else{cel.lacks(A.resources,"requests")}
@@ -334,40 +433,41 @@ spec:
       rrs2=array.concat(rr7i("container-class"),rgy7)
       rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rgy7=rr7i("asIs:container-class"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r527}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rwt4}
-      r527{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
+      r527{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
       rs2j=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
-      rwt4{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rs2j[0]!=rs2j[1]}
-      rxbu{r9c1("new")==r9c1("old")}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
-      rp7d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
+      rwt4{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
+      rxbu{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
+      rp7d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
       rh2b={"details":{"validation":"container-class"},"msg":r5uy}{rw45}else={"details":{"error":true,"validation":"container-class"},"msg":concat(" ",[romu,"(could not be evaluated)"])}
       rw45{rtcg;count(rv44)!=0;rfww;ryzf("container-class");rsna}
-      rv44=A{is_array(rmkr);B:=[C|D:=rmkr[_];E:=rq51(D);F:=[cel.split_n(G,"/",2)[1]|G:=E[_];is_string(G)];count(F)==count(E);H:=[I|I:=F[_];cel.member(I,input.parameters.allowed)==false];J:=[K|K:=[H][_];r3zg(K,D)];C:=[L|count(J)<count([H]);M:=[H][_];count(M)!=0;rn1w(D);r3xe(D);L:=concat("",["container \"",name_of(D),"\" device class \"",cel.least(M),"\" is not allowed; ",advice])];(count(C)+count(J))==count([H])];count(B)==count(rmkr);A:=[N|N:=B[_];count(N)>0]}
+      rv44=A{rmkr("new",B);is_array(B);C:=[D|E:=B[_];F:=rq51(E);G:=[cel.split_n(H,"/",2)[1]|H:=F[_];is_string(H)];count(G)==count(F);I:=[J|J:=G[_];cel.member(J,input.parameters.allowed)==false];K:=[L|L:=[I][_];r3zg(L,E)];D:=[M|count(K)<count([I]);N:=[I][_];count(N)!=0;rn1w(E);r3xe(E);M:=concat("",["container \"",name_of(E),"\" device class \"",cel.least(N),"\" is not allowed; ",advice])];(count(D)+count(K))==count([I])];count(C)==count(B);A:=[O|O:=C[_];count(O)>0]}
       rn1w(A){count(rrs2)<=0}else{cel.member(name_of(A),rrs2)==false}
       r3xe(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
-      rfww{ro5}else{r9c1("new")!=r9c1("old");rs2j[0]!=rs2j[1]}
-      rsna{not rhzd}else{cel.member("asIs:container-class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rs2j[0]!=rs2j[1]}
+      rfww{ro5}else{r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
+      rsna{not rhzd}else{cel.member("asIs:container-class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
       r5uy=cel.message(A){concat("",[input.parameters.rule_name,": ",rv44[0][0],r8ee],A)}else=romu
       romu=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
       rsk4{ry6i}else{rk3r<=input.parameters.maxCount}else{rha7;rqev}else{reo1("pod-count")}else{rhzd;cel.member("asIs:pod-count",excused);rx9d}
-      rk3r=cel.sum_ints(A){is_array(rmkr);A:=[cel.sum_ints(B)|C:=rmkr[_];D:=rq51(C);B:=[cel.quantity_as_integer(cel.to_string(r6fj(C,E)))|E:=D[_]];count(B)==count(D)];count(A)==count(rmkr)}
+      rk3r=cel.sum_ints(A){rmkr("new",B);is_array(B);A:=[cel.sum_ints(C)|D:=B[_];E:=rq51(D);C:=[cel.quantity_as_integer(cel.to_string(r6fj(D,F)))|F:=E[_]];count(C)==count(E)];count(A)==count(B)}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{rnga(A,B)}else=null{rnga(A,B);r5ik(A,B)}
       rnga(A,B){cel.lacks_key(A.resources.requests,B)}else{cel.lacks(cel.field(A,"resources"),"requests")}
       r5ik(A,B){cel.lacks_key(A.resources.limits,B)}else{cel.lacks(cel.field(A,"resources"),"limits")}
-      rqev{r9c1("new")==r9c1("old")}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
+      rqev{r9c1("new")==r9c1("old")}else{roe1}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
       ryi0=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
-      rx9d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
+      rx9d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
       rd88={"details":{"validation":"pod-count"},"msg":rq0h}{rxyk}else={"details":{"error":true,"validation":"pod-count"},"msg":concat(" ",[rtwt,"(could not be evaluated)"])}
       rxyk{rtcg;rk3r>input.parameters.maxCount;r8gw;ryzf("pod-count");r4xi}
-      r8gw{ro5}else{r9c1("new")!=r9c1("old");ryi0[0]!=ryi0[1]}
-      r4xi{not rhzd}else{cel.member("asIs:pod-count",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");ryi0[0]!=ryi0[1]}
+      r8gw{ro5}else{r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
+      r4xi{not rhzd}else{cel.member("asIs:pod-count",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
       rq0h=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod asks for ",format_int(rk3r,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r8ee],A)}else=rtwt
       rtwt=concat("",[input.parameters.rule_name,": ","the Pod must ask for a whole number of devices, within the rule's bound",r8ee])
-      r6f3{rhqw}else{count(rur9)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
-      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      r6f3{rhqw}else{count(rur9)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
+      r3qu{r9c1("new")==r9c1("old")}else{roe1}
+      rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
-      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
-      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 106fa2b1b869ae19
+    lockstep/digest: d722bf97ebe1c6ab
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -29,6 +29,27 @@ spec:
               type: array
             level:
               type: string
+            rule_agonesSpec:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_controllerUsers:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_copiedLabels:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_exceptionKeys:
               items:
                 type: string
@@ -116,6 +137,21 @@ spec:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            rule_podLabels:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podPatches:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -131,6 +167,30 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             rule_requests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_rollsOn:
+              additionalProperties:
+                items:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stopped:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stoppedAt:
               additionalProperties:
                 type: string
               type: object
@@ -155,8 +215,25 @@ spec:
       is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
       int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
       plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      quotient(A,B)=(A - (A%B))/B
       to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
       to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      quantity(A)=B{trim_left(A,"0123456789",C);B:=to_number(trim_suffix(A,C))*thousandths_in[C];B<=9000000000000000000}else=_parse_quantity(A)
+      thousandths_in={"":1000,"G":1000000000000,"Gi":1073741824000,"Ki":1024000,"M":1000000000,"Mi":1048576000,"T":1000000000000000,"Ti":1099511627776000,"k":1000000,"m":1}
+      is_quantity(A){regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`,A)}else{_=_quantity_parts(A)}else=false{is_string(A)}
+      _parse_quantity(A)=_from_nanos(B,C){[B,D,E,F,G]:=_quantity_parts(A);abs(F)<1000000000;_scale(concat("",[D,E]),(F+9) - count(E),G,C)}
+      _quantity_parts(A)=[B,C,D,E,F]{A!="";[[_,B,C,D,G]]:=regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`,A,1);[E,F]:=_suffix(G);not _needs_digits(concat("",[C,D]),E,F)}
+      _suffix(A)=B{B:={"":[0,0],"E":[18,0],"Ei":[0,60],"G":[9,0],"Gi":[0,30],"Ki":[0,10],"M":[6,0],"Mi":[0,20],"P":[15,0],"Pi":[0,50],"T":[12,0],"Ti":[0,40],"k":[3,0],"m":[-3,0],"n":[-9,0],"u":[-6,0]}[A]}else=[int64(to_number(substring(A,1,-1))+0),0]{regex.match(`^[eE][+-]?[0-9]+$`,A)}
+      _needs_digits(A,B,C){A=="";max([-9 - B,C - 40])>0}
+      _scale(A,B,C)="0"{trim_left(A,"0")==""}else=_round_up(_move_point(A,B)){C==0}else=D{_shift_left(_move_point(A,B),C,D);to_number(trim_left(D,"0"))<9223372036854775807000000000}else="9223372036854775807000000000"{C>0}
+      _move_point(A,B)=[concat("",[A,_zeros(B)]),""]{B>=0;B<400}else=[substring(A,0,C),substring(A,C,-1)]{B<0;max([0,count(A)+B],C)}
+      _round_up(A)=A[0]{trim_left(A[1],"0")==""}else=concat("",[substring(B,0,C),format_int(to_number(substring(B,C,1))+1,10),_zeros(count(A[0]) - C)]){trim_right(concat("",["0",A[0]]),"9",B);C:=count(B) - 1}
+      _shift_left(A,B)=concat("",[format_int(C,10),_pad(D,18),_pad(E,18)]){trim_left(A[0],"0",F);count(F)<=36;concat("",[_zeros(36 - count(F)),F,A[1],_zeros(73)],G);min([1,count(trim_left(substring(G,108,-1),"0"))],H);_carry(G,2,B,_carry(G,3,B,_carry(G,4,B,_carry(G,5,B,H))),I);[J,E]:=_limb(G,1,B,I);[C,D]:=_limb(G,0,B,J)}
+      _limb(A,B,C,D)=[to_number(substring(E,0,19))+quotient(F,1000000000000000000),F%1000000000000000000]{json.marshal(bits.lsh(to_number(substring(A,B*18,18))+0,C),G);concat("",[_zeros(37 - count(G)),G],E);F:=to_number(substring(E,19,18))+D}
+      _carry(A,B,C,D)=E+min([1,F]){[E,F]:=_limb(A,B,C,D)}
+      _zeros(A)=substring(sprintf("%0*d",[A+1,0]),1,-1)
+      _pad(A,B)=concat("",[_zeros(B - count(C)),C]){format_int(A,10,C)}
+      _from_nanos(A,B)=0{trim_left(B,"0")==""}else=C{endswith(B,"000000");C:=to_number(concat("",[A,trim_suffix(B,"000000")]))+0;abs(C)<=9000000000000000000}else=to_number(concat("",[trim_left(A,"+"),trim_left(B,"0"),"e-6"]))
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
@@ -217,7 +294,7 @@ spec:
       ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
-      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
       rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
       r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
       r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
@@ -237,7 +314,7 @@ spec:
       stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
       r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
       rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
-      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
       r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
@@ -246,44 +323,81 @@ spec:
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
-      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
       r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
       rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
-      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B]);r9z6(A)}
       rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
       rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      r9z6(A){not rt8k}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);rzfn(A,C);D:=[E|E:=[B,C][_];ro1q(E)];count(D)==count([B,C])}
+      ro1q(A){not rksi(A)}else{B:=input.parameters.rule_labels[_];C:=B.value;cel.field(A,B.key)!=C;rtr1(B)!=[C]}
+      rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
+      r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
-      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
+      rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
+      r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
-      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
-      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
-      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
-      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
-      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
-      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
-      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
-      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
-      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      rcsk{r1fy}else{count(rflj)!=0}
-      r1fy{r9ry[0]<=r9ry[1]}
-      rkwi{r9c1("new")==r9c1("old")}else{A:=rty4[0];B:=rty4[1];not A!=B}
+      rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
+      r9om{not rt8k}else{rrws}else{A:=[B|B:=r5tg[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);rwma(C,B)];count(A)==count(r5tg)}
+      rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
+      r5tg=A{A:=object.get(input.parameters,"rule_rollsOn",{})[kind]}else=[{"at":A,"but":["spec"]},{"at":A}]{A:=input.parameters.rule_podTemplates[kind]}
+      raoy(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(r2d8(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
+      rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
+      r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      or_none(A)=[]{A==null}else=A
+      rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
+      rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
+      roe1{rt8k;rxnw}
+      rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
       is_pod{input.review.kind.kind=="Pod";rk9c}
       rk9c{input.review.kind.group==""}else{ri69}
       r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
+      outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
+      rq84(A,B,C){r6m7(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r33f(A,F);rvzx(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
+      r33f(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rvzx(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
+      rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
+      text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
+      r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
+      by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
+      rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
+      rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
+      r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
+      rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
+      r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
+      rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
+      rcsk{r1fy}else{count(rflj)!=0}
+      r1fy{r9ry[0]<=r9ry[1]}
+      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
       rty4=A{r9c1("new",B);r9c1("old",C);A:=[rm55(D)|D:=[B,C][_]];count(A)==count([B,C])}
       rm55(A)=A{not is_pod}else=B{cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers"),C);cel.plus_any(C,list_at(A,"ephemeralContainers"),D);is_array(D);B:=[E|F:=D[_];E:=[cel.field(F,G)|G:=["name","image","securityContext","volumeMounts"][_]];count(E)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(D)}
-      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
@@ -294,17 +408,28 @@ spec:
       rsk{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       rfvs=array.concat([r9c1("new")],rq5n)
-      rq5n=cel.plus_any(rmkr,list_at(r9c1("new"),"ephemeralContainers"))
-      rmkr=cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers")){r9c1("new",A)}
+      rq5n=cel.plus_any(rmkr("new"),list_at(r9c1("new"),"ephemeralContainers"))
       ror7(A){cel.field3(A,"securityContext","windowsOptions","hostProcess",false)!=true}else{count(rvq5)>0;cel.member(cel.field_or(A,"name",""),rvq5)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rvq5=array.concat(rr7i("host-process"),r6ow)
       rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       r6ow=rr7i("asIs:host-process"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";ra2z}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rqy0}
-      ra2z{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
+      ra2z{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
       rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","windowsOptions","hostProcess",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rrj8[0]!=rrj8[1]}
+      rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
+      rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
+      r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
+      rc7y(A){not is_object(A)}else{B:=["containers","initContainers","volumes"][_];r9nn(cel.field(A,B))}
+      rntz(A,B,C){r7o4(A,B,C)}else{D:=[A,B][_];cel.field(D,"resources",E);not rksi(E)}else{r33f(A)!=rvzx(B)}else{D:=["requests","limits"][_];rr7u(cel.field2(A,"resources",D,{}),cel.field2(B,"resources",D,{}))}
+      r7o4(A,B,C){not rksi(A)}else{not rksi(B)}else{D:=[A,B][_];E:=cel.items(or_none(D))[_];cel.member(E,C)==false;rc6g(A,E)!=rrlq(B,E);F:=[A,B][_];cel.member(ryvx(F,E),[null,{},[]])==false}
+      rr7u(A,B){A!=B;r1rr(A,B)}
+      r1rr(A,B){not is_object(A)}else{not is_object(B)}else{count(A)!=count(B)}else{C:=cel.items(A)[_];r8f5(C,B,A)}
+      r8f5(A,B,C){cel.member(A,B)==false}else{D:=C[A];E:=B[A];D!=E;ry8f(text(D),text(E))}
+      ry8f(A,B){cel.is_quantity(A)==false}else{cel.is_quantity(B)==false}else{cel.quantity(A)!=cel.quantity(B)}
+      rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
+      ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
+      rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
-      rrwl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
+      rrwl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       r1b0={"details":{"validation":"host-process"},"msg":r591}{r5f4}else={"details":{"error":true,"validation":"host-process"},"msg":concat(" ",[rvrd,"(could not be evaluated)"])}
       r5f4{rtcg;count(r86g)!=0;ryzf("host-process");rx8p}
@@ -312,11 +437,16 @@ spec:
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{ro5}else{r9c1("new")!=r9c1("old");rty4[0]!=rty4[1]}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rty4[0]!=rty4[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;count(rflj)==0}
-      rya2{r2qq("new")!=r2qq("old");rf3u}
-      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
+      rya2{rf3u;rxws;rl73}
+      rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
+      rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
+      rolls_2(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
+      rxws{r9ry[0]!=0}else{r9ry[1]==0}
+      rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r86g=A{B:=[C|C:=rfvs[_];ror7(C)];A:=[concat("",[who(D)," sets windowsOptions.hostProcess to true; remove it"])|count(B)<count(rfvs);D:=rfvs[_];D.securityContext.windowsOptions.hostProcess==true;riji(D);rwy0(D)];(count(A)+count(B))==count(rfvs)}
@@ -324,53 +454,69 @@ spec:
       rwy0(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==cel.field_or(A,"name","")}
       who(A)=concat("",["container \"",name_of(A),"\""]){A!=r9c1("new")}else="the Pod"{A==r9c1("new")}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
-      rx8p{not rhzd}else{cel.member("asIs:host-process",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rrj8[0]!=rrj8[1]}
+      rx8p{not rhzd}else{cel.member("asIs:host-process",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
       r591=cel.message(A){concat("",[input.parameters.rule_name,": ",r86g[0],r8ee],A)}else=rvrd
       rvrd=concat("",[input.parameters.rule_name,": ","hostProcess is not allowed",r8ee])
-      rjpy{ry6i}else{A:=[B|B:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),B,false)!=true];count(A)==count(["hostNetwork","hostPID","hostIPC"])}else{reo1("host-namespaces")}else{rhzd;cel.member("asIs:host-namespaces",excused);rg96}
-      rg96{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=roe5[0];B:=roe5[1];not A!=B}
+      rjpy{ry6i}else{A:=[B|B:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),B,false)!=true;C:=patched(B);D:=[E|E:=C[_];E!=true];count(D)==count(C)];count(A)==count(["hostNetwork","hostPID","hostIPC"])}else{reo1("host-namespaces")}else{rhzd;cel.member("asIs:host-namespaces",excused);rm4}
+      patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
+      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      rm4{not input.review.operation=="UPDATE"}else{rg96;r1gq("new")==r1gq("old")}
+      rg96{r9c1("new")==r9c1("old")}else{roe1}else{A:=roe5[0];B:=roe5[1];not A!=B}
       roe5=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[cel.field(E,F)|F:=["hostNetwork","hostPID","hostIPC"][_]];count(D)==count(["hostNetwork","hostPID","hostIPC"])];count(A)==count([B,C])}
       ryf9={"details":{"validation":"host-namespaces"},"msg":rw0c}{rfm9}else={"details":{"error":true,"validation":"host-namespaces"},"msg":concat(" ",[rssw,"(could not be evaluated)"])}
-      rfm9{rtcg;count(rvc2)!=0;ryzf("host-namespaces");rz7a}
-      rvc2=A{B:=[C|C:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),C,false)!=true];A:=[concat("",["the Pod sets ",D," to true; remove it"])|count(B)<count(["hostNetwork","hostPID","hostIPC"]);D:=["hostNetwork","hostPID","hostIPC"][_];r9c1("new")[D]==true];(count(A)+count(B))==count(["hostNetwork","hostPID","hostIPC"])}
-      rz7a{not rhzd}else{cel.member("asIs:host-namespaces",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");roe5[0]!=roe5[1]}
+      rfm9{rtcg;count(rvc2)!=0;ryzf("host-namespaces");r8dc}
+      rvc2=A{B:=[C|C:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),C,false)!=true;D:=patched(C);E:=[F|F:=D[_];F!=true];count(E)==count(D)];A:=[concat("",["the Pod sets ",G," to true; remove it"])|count(B)<count(["hostNetwork","hostPID","hostIPC"]);G:=["hostNetwork","hostPID","hostIPC"][_];rkqo(G)];(count(A)+count(B))==count(["hostNetwork","hostPID","hostIPC"])}
+      rkqo(A){r9c1("new")[A]==true}else{B:=patched(A)[_];B==true}
+      r8dc{not rhzd}else{cel.member("asIs:host-namespaces",excused)==false}else{input.review.operation=="UPDATE";rz7a}
+      rz7a{r9c1("new")!=r9c1("old");rbn;roe5[0]!=roe5[1]}else{r1gq("new")!=r1gq("old")}
       rw0c=cel.message(A){concat("",[input.parameters.rule_name,": ",rvc2[0],r8ee],A)}else=rssw
       rssw=concat("",[input.parameters.rule_name,": ","a host namespace is not allowed",r8ee])
-      r7nf{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];rvbd(B)];count(A)==count(rq5n)}else{reo1("host-cgroups")}else{rhzd;cel.member("asIs:host-cgroups",excused);rv3}
+      r7nf{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rvbd(B)];count(A)==count(rg10)}else{reo1("host-cgroups")}else{rhzd;cel.member("asIs:host-cgroups",excused);rv3}
+      rg10=joined(rq5n,rjz4)
+      rjz4=r8or(rimn)
+      rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
+      r8or(A)=array.concat(B,rz8o(A,3)){array.concat(array.concat(rz8o(A,0),rz8o(A,1)),rz8o(A,2),B)}
+      rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
+      joined(A,B)=A{count(B)==0}else=array.concat(A,B)
       rvbd(A){cel.field_or(A,"hostCgroupNamespace",false)!=true}else{count(r21q)>0;cel.member(name_of(A),r21q)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r21q=array.concat(rr7i("host-cgroups"),rb7m)
       rb7m=rr7i("asIs:host-cgroups"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rgaw}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rhgr}
-      rgaw{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
+      rgaw{not input.review.operation=="UPDATE"}else{rws5;r1gq("new")==r1gq("old")}
+      rws5{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
       rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field(H,"hostCgroupNamespace")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rhgr{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlpj[0]!=rlpj[1]}
-      rv3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
+      rhgr{input.review.operation=="UPDATE";rzu7}
+      rzu7{r9c1("new")!=r9c1("old");rbn;rlpj[0]!=rlpj[1]}else{r1gq("new")!=r1gq("old")}
+      rv3{not input.review.operation=="UPDATE"}else{rws5;r1gq("new")==r1gq("old")}
       rnt2={"details":{"validation":"host-cgroups"},"msg":r7j}{rons}else={"details":{"error":true,"validation":"host-cgroups"},"msg":concat(" ",[rh1v,"(could not be evaluated)"])}
       rons{rtcg;count(rfl7)!=0;ryzf("host-cgroups");rymr}
-      rfl7=A{is_array(rq5n);B:=[C|C:=rq5n[_];rvbd(C)];A:=[D|count(B)<count(rq5n);E:=rq5n[_];E.hostCgroupNamespace==true;rnss(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets hostCgroupNamespace to true; remove it"])];(count(A)+count(B))==count(rq5n)}
+      rfl7=A{is_array(rg10);B:=[C|C:=rg10[_];rvbd(C)];A:=[D|count(B)<count(rg10);E:=rg10[_];E.hostCgroupNamespace==true;rnss(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets hostCgroupNamespace to true; remove it"])];(count(A)+count(B))==count(rg10)}
       rnss(A){count(r21q)<=0}else{cel.member(name_of(A),r21q)==false}
       rf1m(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
-      rymr{not rhzd}else{cel.member("asIs:host-cgroups",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlpj[0]!=rlpj[1]}
+      rymr{not rhzd}else{cel.member("asIs:host-cgroups",excused)==false}else{input.review.operation=="UPDATE";rzu7}
       r7j=cel.message(A){concat("",[input.parameters.rule_name,": ",rfl7[0],r8ee],A)}else=rh1v
       rh1v=concat("",[input.parameters.rule_name,": ","hostCgroupNamespace is not allowed",r8ee])
-      rzd9{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];ralk(B)];count(A)==count(rq5n)}else{reo1("privileged")}else{rhzd;cel.member("asIs:privileged",excused);rqgu}
+      rzd9{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];ralk(B)];count(A)==count(rg10)}else{reo1("privileged")}else{rhzd;cel.member("asIs:privileged",excused);rqgu}
       ralk(A){cel.field2(A,"securityContext","privileged",false)!=true}else{count(r5az)>0;cel.member(name_of(A),r5az)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r5az=array.concat(rr7i("privileged"),rh79)
       rh79=rr7i("asIs:privileged"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rdou}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rtcc}
-      rdou{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rigq[0];B:=rigq[1];not A!=B}
+      rdou{not input.review.operation=="UPDATE"}else{r1kz;r1gq("new")==r1gq("old")}
+      r1kz{r9c1("new")==r9c1("old")}else{roe1}else{A:=rigq[0];B:=rigq[1];not A!=B}
       rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","privileged",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rtcc{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rigq[0]!=rigq[1]}
-      rqgu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rigq[0];B:=rigq[1];not A!=B}
+      rtcc{input.review.operation=="UPDATE";r68}
+      r68{r9c1("new")!=r9c1("old");rbn;rigq[0]!=rigq[1]}else{r1gq("new")!=r1gq("old")}
+      rqgu{not input.review.operation=="UPDATE"}else{r1kz;r1gq("new")==r1gq("old")}
       rb6v={"details":{"validation":"privileged"},"msg":rtim}{rymn}else={"details":{"error":true,"validation":"privileged"},"msg":concat(" ",[rliq,"(could not be evaluated)"])}
       rymn{rtcg;count(r9l7)!=0;ryzf("privileged");rwb}
-      r9l7=A{is_array(rq5n);B:=[C|C:=rq5n[_];ralk(C)];A:=[D|count(B)<count(rq5n);E:=rq5n[_];E.securityContext.privileged==true;rpgg(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets privileged to true; remove it"])];(count(A)+count(B))==count(rq5n)}
+      r9l7=A{is_array(rg10);B:=[C|C:=rg10[_];ralk(C)];A:=[D|count(B)<count(rg10);E:=rg10[_];E.securityContext.privileged==true;rpgg(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets privileged to true; remove it"])];(count(A)+count(B))==count(rg10)}
       rpgg(A){count(r5az)<=0}else{cel.member(name_of(A),r5az)==false}
-      rwb{not rhzd}else{cel.member("asIs:privileged",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rigq[0]!=rigq[1]}
+      rwb{not rhzd}else{cel.member("asIs:privileged",excused)==false}else{input.review.operation=="UPDATE";r68}
       rtim=cel.message(A){concat("",[input.parameters.rule_name,": ",r9l7[0],r8ee],A)}else=rliq
       rliq=concat("",[input.parameters.rule_name,": ","privileged is not allowed",r8ee])
-      rmrs{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];C:=cel.items(r3jy(B,"add"));D:=[E|E:=C[_];r6xq(E,B)];count(D)==count(C)];count(A)==count(rq5n)}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
+      rmrs{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];C:=cel.items(r3jy(B,"add"));D:=[E|E:=C[_];r6xq(E,B)];count(D)==count(C)];count(A)==count(rg10)}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
       r3jy(A,B)=rdgh(A,B){object.get(input.parameters,"rule_podDefaults",{})=={}}else=C{rdgh(A,B,C);count(C)>0}else=C{input.parameters.rule_podDefaults!={};count(rdgh(A,B))<=0;cel.field2(object.get(rcvj,"containerSecurityContext",null),"capabilities",B,[],C)}
       rdgh(A,B)=list_at(cel.field2(A,"securityContext","capabilities",{}),B)
-      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
+      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
       r6xq(A,B){cel.member(A,rp27)}else{r5sj}else{count(rq6f)>0;cel.member(name_of(B),rq6f)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rp27=["NET_BIND_SERVICE"]{rgcn}else=["AUDIT_WRITE","CHOWN","DAC_OVERRIDE","FOWNER","FSETID","KILL","MKNOD","NET_BIND_SERVICE","SETFCAP","SETGID","SETPCAP","SETUID","SYS_CHROOT"]
       rgcn{input.parameters.level=="restricted"}
@@ -378,24 +524,28 @@ spec:
       since(A){B:=[C|C:=["v1.24","v1.25","v1.26","v1.27","v1.28","v1.29","v1.30","v1.31","v1.32","v1.33","v1.34","v1.35","v1.36","v1.37"][_];C<A];cel.member(input.parameters.version,B)==false}
       rq6f=array.concat(rr7i("capabilities"),rbok)
       rbok=rr7i("asIs:capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rus1}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{roc2}
-      rus1{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rmta[0];B:=rmta[1];not A!=B}
+      rus1{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
+      rno3{r9c1("new")==r9c1("old")}else{roe1}else{A:=rmta[0];B:=rmta[1];not A!=B}
       rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","capabilities","add",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      roc2{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rmta[0]!=rmta[1]}
-      r6tk{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rmta[0];B:=rmta[1];not A!=B}
+      roc2{input.review.operation=="UPDATE";rb9l}
+      rb9l{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}else{r1gq("new")!=r1gq("old")}
+      r6tk{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rjwx={"details":{"validation":"capabilities"},"msg":re3c}{r3sb}else={"details":{"error":true,"validation":"capabilities"},"msg":concat(" ",[rngk,"(could not be evaluated)"])}
       r3sb{rtcg;count(rlte)!=0;ryzf("capabilities");ro90}
-      rlte=A{is_array(rq5n);B:=[C|D:=rq5n[_];E:=cel.items(r3jy(D,"add"));F:=[G|G:=E[_];r6xq(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(I,rp27)==false;rfbd;r2l6(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," adds the capability ",I,"; add only ",rr8q])];(count(C)+count(F))==count(E)];count(B)==count(rq5n);A:=[J|J:=B[_];count(J)>0]}
+      rlte=A{is_array(rg10);B:=[C|D:=rg10[_];E:=cel.items(r3jy(D,"add"));F:=[G|G:=E[_];r6xq(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(I,rp27)==false;rfbd;r2l6(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," adds the capability ",I,"; add only ",rr8q])];(count(C)+count(F))==count(E)];count(B)==count(rg10);A:=[J|J:=B[_];count(J)>0]}
       rfbd{not rgcn}else{not since("v1.25")}else{cel.field2(r9c1("new"),"os","name","")!="windows"}
       r2l6(A){count(rq6f)<=0}else{cel.member(name_of(A),rq6f)==false}
       rr8q=concat(", ",rp27)
-      ro90{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rmta[0]!=rmta[1]}
+      ro90{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";rb9l}
       re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0][0],r8ee],A)}else=rngk
       rngk=concat("",[input.parameters.rule_name,": ","a capability is not allowed",r8ee])
       ris4{ry6i}else{A:=[B|B:=rlgg[_];C:=[D|D:=B[_];rdpq(rerw[cel.index_of(rh7b,D.volume)].hostPath.path,D)];count(C)==count(B)];count(A)==count(rlgg)}else{reo1("host-paths")}else{rhzd;cel.member("asIs:host-paths",excused);re2g}
       rlgg=array.concat(A,B){count(rh7b)!=0;is_array(rq5n);A:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"volumeMounts"));F:=[G|G:=E[_];cel.member(G.name,rh7b)==false];H:=[I|count(F)<count(E);I:=E[_];cel.member(I.name,rh7b)];(count(H)+count(F))==count(E);C:=[{"by":D,"readOnly":rj1a(J),"volume":J.name}|J:=H[_]];count(C)==count(H)];count(A)==count(rq5n);K:=[L|L:=rh7b[_];M:=rzae;N:=[O|O:=M[_];cel.member(L,O)];count(N)>0];P:=[Q|count(K)<count(rh7b);Q:=rh7b[_];R:=[S|S:=rzae[_];cel.member(Q,S)==false];count(R)==count(rzae)];(count(P)+count(K))==count(rh7b);B:=[[{"by":r9c1("new"),"readOnly":true,"volume":T}]|T:=P[_]];count(B)==count(P)}else=[]{count(rh7b)==0}
       rh7b=A{A:=[B.name|B:=rerw[_]];count(A)==count(rerw)}
       rerw=A{B:=[C|C:=volumes[_];cel.field(C,"hostPath")==null];A:=[D|count(B)<count(volumes);D:=volumes[_];D.hostPath!=null];(count(A)+count(B))==count(volumes)}
-      volumes=A{cel.items(list_at(r9c1("new"),"volumes"),B);C:=[D|D:=B[_];rgcn;E:=[F|F:=rgis[_];D[F]!=null];count(E)>0];A:=[G|count(C)<count(B);G:=B[_];reca(G)];(count(A)+count(C))==count(B)}
+      volumes=A{cel.items(joined(list_at(r9c1("new"),"volumes"),rxge),B);C:=[D|D:=B[_];rgcn;E:=[F|F:=rgis[_];D[F]!=null];count(E)>0];A:=[G|count(C)<count(B);G:=B[_];reca(G)];(count(A)+count(C))==count(B)}
+      rxge=r8or(r2bj)
+      r2bj=patched("volumes")
       rgis=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"]
       reca(A){not rgcn}else{B:=[C|C:=rgis[_];cel.field(A,C)==null];count(B)==count(rgis)}
       rj1a(A){A.readOnly==true}else=false{cel.field_or(A,"readOnly",false)!=true}
@@ -405,10 +555,12 @@ spec:
       ry4m(A)=A{endswith(A,"/")}else=concat("",[A,"/"])
       rass=array.concat(rr7i("host-paths"),rntc)
       rntc=rr7i("asIs:host-paths"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rugp}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rlq3}
-      rugp{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
+      rugp{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
+      rhvq{r9c1("new")==r9c1("old")}else{roe1}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
       r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
-      rlq3{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r5zh[0]!=r5zh[1]}
-      re2g{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
+      rlq3{input.review.operation=="UPDATE";r92d}
+      r92d{r9c1("new")!=r9c1("old");rbn;r5zh[0]!=r5zh[1]}else{r1gq("new")!=r1gq("old")}
+      re2g{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
       r7z5={"details":{"validation":"host-paths"},"msg":rf6w}{raty}else={"details":{"error":true,"validation":"host-paths"},"msg":concat(" ",[rvqs,"(could not be evaluated)"])}
       raty{rtcg;count(rm2k)!=0;ryzf("host-paths");rjx}
       rm2k=A{B:=[C|D:=rlgg[_];E:=[rr0c(F)|F:=D[_]];count(E)==count(D);C:=[G|G:=E[_];count(G)>0]];count(B)==count(rlgg);A:=[H|H:=B[_];count(H)>0]}
@@ -419,30 +571,42 @@ spec:
       r7k(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==cel.field_or(A.by,"name","")}
       rz0m="use another type of volume"{not input.parameters.allow_hostPaths[0]}else=concat("",["mount only ",rt3v,", with readOnly"])
       rt3v=concat(", ",input.parameters.allow_hostPaths)
-      rjx{not rhzd}else{cel.member("asIs:host-paths",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r5zh[0]!=r5zh[1]}
+      rjx{not rhzd}else{cel.member("asIs:host-paths",excused)==false}else{input.review.operation=="UPDATE";r92d}
       rf6w=cel.message(A){concat("",[input.parameters.rule_name,": ",rm2k[0][0][0],r8ee],A)}else=rvqs
       rvqs=concat("",[input.parameters.rule_name,": ","a hostPath volume is not allowed",r8ee])
-      rs95{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];C:=cel.items(list_at(B,"ports"));D:=[E|E:=C[_];r4k5(E,B)];count(D)==count(C)];count(A)==count(rq5n)}else{reo1("host-ports")}else{rhzd;cel.member("asIs:host-ports",excused);rpkz}
-      r4k5(A,B){cel.member(cel.field(A,"hostPort"),[null,0])}else{r4j3(A)}else{count(rt9s)>0;cel.member(name_of(B),rt9s)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rs95{ry6i}else{joined(rg10,rlv1,A);is_array(A);B:=[C|C:=A[_];D:=cel.items(rfox(C,"ports"));E:=[F|F:=D[_];r4k5(F,C)];count(E)==count(D)];count(B)==count(A)}else{reo1("host-ports")}else{rhzd;cel.member("asIs:host-ports",excused);rpkz}
+      rlv1=A{rt8k;is_object(rkc4);cel.items(list_at(rkc4,"ports"),B);C:=[D|D:=B[_];D.portPolicy=="None"];A:=[{"name":r78w(E),"ports":[{"hostPort":rkm(E),"name":text(cel.field_or(E,"name",""))}]}|count(C)<count(B);E:=B[_];cel.field_or(E,"portPolicy","")!="None"];(count(A)+count(C))==count(B)}else=[]{not rt8k}else=[]{A:=rkc4;not is_object(A)}
+      rkc4=A{rt8k;rvta(cel.new_object,object.get(object.get(input.parameters,"rule_agonesSpec",{}),kind,[]),A)}else=null{not rt8k}
+      r78w(A)=B{B:=A.container;B!=""}else=rep{cel.field_or(A,"container","")==""}
+      rep=array.concat(array.concat(A,B),[""])[0]{text(cel.field_or(rkc4,"container",""),C);A:=[D|D:=[C][_];D!=""];cel.items(rc53,E);B:=[name_of(F)|F:=E[_]];count(B)==count(E)}
+      rc53=list_at(r9c1("new"),"containers")
+      rkm(A)=B{B:=A.hostPort;B!=0}else=-1{cel.field_or(A,"hostPort",0)==0}
+      rfox(A,B)=A[B]{cel.field(A,B)!=null}else=[]{cel.field(A,B)==null}
+      r4k5(A,B){cel.member(cel.field(A,"hostPort"),[null,0])}else{r4j3(A)}else{rzym(A);input.parameters.allow_hostPorts[0]}else{count(rt9s)>0;cel.member(name_of(B),rt9s)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r4j3(A){B:=input.parameters.allow_hostPorts[_];C:=A.hostPort;is_number(C);cel.to_int(cel.find(B,"^[0-9]+"))<=C;C<=cel.to_int(cel.find(B,"[0-9]+$"))}
+      rzym(A){count(rlv1)>0;A.hostPort==-1}
       rt9s=array.concat(rr7i("host-ports"),r607)
       r607=rr7i("asIs:host-ports"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxid}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r3l3}
-      rxid{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlch[0];B:=rlch[1];not A!=B}
+      rxid{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
+      ranl{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlch[0];B:=rlch[1];not A!=B}
       rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rtwe(H),rh54(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rtwe(A){cel.field(A,"ports")==null}else=false{A.ports!=null}
       rh54(A)=B{cel.items(or_none(cel.field(A,"ports")),C);B:=[cel.field(D,"hostPort")|D:=C[_]];count(B)==count(C)}
-      or_none(A)=[]{A==null}else=A
-      r3l3{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlch[0]!=rlch[1]}
-      rpkz{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rlch[0];B:=rlch[1];not A!=B}
+      r3l3{input.review.operation=="UPDATE";rpoy}
+      rpoy{r9c1("new")!=r9c1("old");rbn;rlch[0]!=rlch[1]}else{r1gq("new")!=r1gq("old")}
+      rpkz{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
       rqoq={"details":{"validation":"host-ports"},"msg":r28j}{rjpn}else={"details":{"error":true,"validation":"host-ports"},"msg":concat(" ",[rt8v,"(could not be evaluated)"])}
       rjpn{rtcg;count(rsbk)!=0;ryzf("host-ports");rkae}
-      rsbk=A{is_array(rq5n);B:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"ports"));F:=[G|G:=E[_];r4k5(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(cel.field(I,"hostPort"),[null,0])==false;rl3r(I);rc0i(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," hostPort ",cel.to_string(I.hostPort)," is not allowed; ",rqo4])];(count(C)+count(F))==count(E)];count(B)==count(rq5n);A:=[J|J:=B[_];count(J)>0]}
+      rsbk=A{joined(rg10,rlv1,B);is_array(B);C:=[D|E:=B[_];F:=cel.items(rfox(E,"ports"));G:=[H|H:=F[_];r4k5(H,E)];D:=[r4x(I,E)|count(G)<count(F);I:=F[_];cel.member(cel.field(I,"hostPort"),[null,0])==false;rl3r(I);rc0i(I);rqo4(E);rf1m(E)];(count(D)+count(G))==count(F)];count(C)==count(B);A:=[J|J:=C[_];count(J)>0]}
       rl3r(A){B:=[C|C:=input.parameters.allow_hostPorts[_];r1q0(C,A)];count(B)==count(input.parameters.allow_hostPorts)}
       r1q0(A,B){C:=B.hostPort;is_number(C);cel.to_int(cel.find(A,"^[0-9]+"))>C}else{C:=B.hostPort;is_number(C);C>cel.to_int(cel.find(A,"[0-9]+$"))}
-      rc0i(A){count(rt9s)<=0}else{cel.member(name_of(A),rt9s)==false}
-      rqo4="remove it"{not input.parameters.allow_hostPorts[0]}else=concat("",["use ",rvsk])
+      rc0i(A){r6pt(A)}else{not input.parameters.allow_hostPorts[0]}
+      r6pt(A){count(rlv1)<=0}else{A.hostPort!=-1}
+      rqo4(A){count(rt9s)<=0}else{cel.member(name_of(A),rt9s)==false}
+      r4x(A,B)=C{rzym(A);concat("",["container \"",name_of(B),"\""," gets a host port for the port \"",A.name,"\"; set its portPolicy to None, or set allow.hostPorts in the rule"],C)}else=C{r6pt(A);concat("",["container \"",name_of(B),"\""," hostPort ",cel.to_string(A.hostPort)," is not allowed; ",rdev],C)}
+      rdev="remove it"{not input.parameters.allow_hostPorts[0]}else=concat("",["use ",rvsk])
       rvsk=concat(", ",input.parameters.allow_hostPorts)
-      rkae{not rhzd}else{cel.member("asIs:host-ports",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rlch[0]!=rlch[1]}
+      rkae{not rhzd}else{cel.member("asIs:host-ports",excused)==false}else{input.review.operation=="UPDATE";rpoy}
       r28j=cel.message(A){concat("",[input.parameters.rule_name,": ",rsbk[0][0],r8ee],A)}else=rt8v
       rt8v=concat("",[input.parameters.rule_name,": ","a host port is not allowed",r8ee])
       r71k{ry6i}else{is_array(r3rd);A:=[B|B:=r3rd[_];C:=[D|D:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(B,D)];count(C)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(A)==count(r3rd)}else{reo1("probe-hosts")}else{rhzd;cel.member("asIs:probe-hosts",excused);r5p3}
@@ -454,18 +618,18 @@ spec:
       r4l8(A,B,C){cel.lacks(rr8f(A,B),C)}else{cel.lacks(A,B);cel.lacks(cel.field(A,"lifecycle"),B)}
       r9c=array.concat(rr7i("probe-hosts"),rpz1)
       rpz1=rr7i("asIs:probe-hosts"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r1fv}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ryl8}
-      r1fv{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcql[0];B:=rcql[1];not A!=B}
+      r1fv{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
       rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[r7ak(H),r8ca(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       r7ak(A)=B{B:=[cel.field(A,C)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
       r8ca(A)=B{B:=[cel.field2(A,"lifecycle",C,null)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
-      ryl8{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcql[0]!=rcql[1]}
-      r5p3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcql[0];B:=rcql[1];not A!=B}
+      ryl8{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcql[0]!=rcql[1]}
+      r5p3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
       rszq={"details":{"validation":"probe-hosts"},"msg":rhov}{rdkv}else={"details":{"error":true,"validation":"probe-hosts"},"msg":concat(" ",[ra4z,"(could not be evaluated)"])}
       rdkv{rtcg;count(rugw)!=0;ryzf("probe-hosts");rhha}
       rugw=A{is_array(r3rd);B:=[C|D:=r3rd[_];E:=[F|F:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(D,F)];C:=[G|count(E)<count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"]);H:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rjm(D,H);rsus(D);rf1m(D);G:=concat("",["container \"",name_of(D),"\""," names a host in its ",H,"; remove it"])];(count(C)+count(E))==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(B)==count(r3rd);A:=[I|I:=B[_];count(I)>0]}
       rjm(A,B){C:=["httpGet","tcpSocket"][_];cel.member(rtcg_2(A,B,C),[null,""])==false}
       rsus(A){count(r9c)<=0}else{cel.member(name_of(A),r9c)==false}
-      rhha{not rhzd}else{cel.member("asIs:probe-hosts",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcql[0]!=rcql[1]}
+      rhha{not rhzd}else{cel.member("asIs:probe-hosts",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcql[0]!=rcql[1]}
       rhov=cel.message(A){concat("",[input.parameters.rule_name,": ",rugw[0][0],r8ee],A)}else=ra4z
       ra4z=concat("",[input.parameters.rule_name,": ","a probe's host is not allowed",r8ee])
       refd{ry6i}else{A:=[B|B:=rfvs[_];rypc(B)];count(A)==count(rfvs)}else{reo1("apparmor")}else{rhzd;cel.member("asIs:apparmor",excused);rnrn}
@@ -480,13 +644,13 @@ spec:
       rcjf=array.concat(rr7i("apparmor"),r6zo)
       r6zo=rr7i("asIs:apparmor"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rr40}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rshl}
       rr40{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
-      r9m9{r9c1("new")==r9c1("old")}else{A:=r96v[0];B:=r96v[1];not A!=B}
+      r9m9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r96v[0];B:=r96v[1];not A!=B}
       r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rf9h(H),cel.field3(H,"securityContext","appArmorProfile","type",null),cel.field(H,"name")]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       rhs7(A)=[cel.field2(r2qq(A),"metadata","annotations",null),cel.field2(cel.objects[A],"metadata","annotations",null)]
       rshl{input.review.operation=="UPDATE";rjeb}
-      rjeb{r9c1("new")!=r9c1("old");r96v[0]!=r96v[1]}else{rhs7("new")!=rhs7("old")}
+      rjeb{r9c1("new")!=r9c1("old");rbn;r96v[0]!=r96v[1]}else{rhs7("new")!=rhs7("old")}
       rnrn{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
       rg89={"details":{"validation":"apparmor"},"msg":rfa8}{r640}else={"details":{"error":true,"validation":"apparmor"},"msg":concat(" ",[ruyk,"(could not be evaluated)"])}
       r640{rtcg;count(rdge)!=0;ryzf("apparmor");rhwk}
@@ -503,11 +667,11 @@ spec:
       rp7r=["container_engine_t"]{since("v1.31")}else=[]
       rj8o=array.concat(rr7i("selinux"),ry8r)
       ry8r=rr7i("asIs:selinux"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxpu}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rivg}
-      rxpu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
+      rxpu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
       rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));H:=cel.plus_any(G,list_at(F,"ephemeralContainers"));is_array(H);D:=[r62k(I)|I:=H[_]];count(D)==count(H);E:=[cel.field3(F,"securityContext","seLinuxOptions",J,null)|J:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
       r62k(A)=B{B:=[cel.field3(A,"securityContext","seLinuxOptions",C,null)|C:=["type","user","role"][_]];count(B)==count(["type","user","role"])}
-      rivg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcj4[0]!=rcj4[1]}
-      rzha{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
+      rivg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
+      rzha{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
       rhl3={"details":{"validation":"selinux"},"msg":retq}{rce7}else={"details":{"error":true,"validation":"selinux"},"msg":concat(" ",[rljm,"(could not be evaluated)"])}
       rce7{rtcg;count(rmv3)!=0;ryzf("selinux");reeo}
       rmv3=A{B:=[C|D:=rfvs[_];E:=[r54(D,F)|F:=["type","user","role"][_]];count(E)==count(["type","user","role"]);C:=[G|G:=E[_];count(G)>0]];count(B)==count(rfvs);A:=[H|H:=B[_];count(H)>0]}
@@ -516,45 +680,50 @@ spec:
       rfv1(A){count(rj8o)<=0}else{cel.member(cel.field_or(A,"name",""),rj8o)==false}
       rmlq(A)=concat("",[", or use ",r31c]){A=="type"}else=""{A!="type"}
       r31c=concat(", ",ri3g)
-      reeo{not rhzd}else{cel.member("asIs:selinux",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rcj4[0]!=rcj4[1]}
+      reeo{not rhzd}else{cel.member("asIs:selinux",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
       retq=cel.message(A){concat("",[input.parameters.rule_name,": ",rmv3[0][0][0],r8ee],A)}else=rljm
       rljm=concat("",[input.parameters.rule_name,": ","an SELinux option is not allowed",r8ee])
-      rzw0{ry6i}else{is_array(rq5n);A:=[B|B:=rq5n[_];rbfm(B)];count(A)==count(rq5n)}else{reo1("proc-mount")}else{rhzd;cel.member("asIs:proc-mount",excused);rodw}
+      rzw0{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rbfm(B)];count(A)==count(rg10)}else{reo1("proc-mount")}else{rhzd;cel.member("asIs:proc-mount",excused);rodw}
       rbfm(A){cel.member(cel.field2(A,"securityContext","procMount",null),[null,"Default"])}else{not rgcn;rjjn}else{count(r8v4)>0;cel.member(name_of(A),r8v4)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rjjn{since("v1.35");rayb}
       rayb{r9c1("new").hostUsers==false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers==false}
       r8v4=array.concat(rr7i("proc-mount"),rvkn)
       rvkn=rr7i("asIs:proc-mount"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rw51}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rx87}
-      rw51{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
+      rw51{not input.review.operation=="UPDATE"}else{r535;r1gq("new")==r1gq("old")}
+      r535{r9c1("new")==r9c1("old")}else{roe1}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
       rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","procMount",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rx87{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rzk1[0]!=rzk1[1]}
-      rodw{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
+      rx87{input.review.operation=="UPDATE";rh9e}
+      rh9e{r9c1("new")!=r9c1("old");rbn;rzk1[0]!=rzk1[1]}else{r1gq("new")!=r1gq("old")}
+      rodw{not input.review.operation=="UPDATE"}else{r535;r1gq("new")==r1gq("old")}
       rgz1={"details":{"validation":"proc-mount"},"msg":rew4}{r7w2}else={"details":{"error":true,"validation":"proc-mount"},"msg":concat(" ",[r8hk,"(could not be evaluated)"])}
       r7w2{rtcg;count(rh0w)!=0;ryzf("proc-mount");rrb5}
-      rh0w=A{is_array(rq5n);B:=[C|C:=rq5n[_];rbfm(C)];A:=[D|count(B)<count(rq5n);E:=rq5n[_];cel.member(cel.field2(E,"securityContext","procMount",null),[null,"Default"])==false;rs4i;ry5w(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets procMount to \"",E.securityContext.procMount,"\"; remove it"])];(count(A)+count(B))==count(rq5n)}
+      rh0w=A{is_array(rg10);B:=[C|C:=rg10[_];rbfm(C)];A:=[D|count(B)<count(rg10);E:=rg10[_];cel.member(cel.field2(E,"securityContext","procMount",null),[null,"Default"])==false;rs4i;ry5w(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets procMount to \"",E.securityContext.procMount,"\"; remove it"])];(count(A)+count(B))==count(rg10)}
       rs4i{rgcn}else{rglp}
       rglp{not since("v1.35")}else{r9c1("new").hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");cel.lacks(rcvj,"hostUsers")}
       ry5w(A){count(r8v4)<=0}else{cel.member(name_of(A),r8v4)==false}
-      rrb5{not rhzd}else{cel.member("asIs:proc-mount",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rzk1[0]!=rzk1[1]}
+      rrb5{not rhzd}else{cel.member("asIs:proc-mount",excused)==false}else{input.review.operation=="UPDATE";rh9e}
       rew4=cel.message(A){concat("",[input.parameters.rule_name,": ",rh0w[0],r8ee],A)}else=r8hk
       r8hk=concat("",[input.parameters.rule_name,": ","procMount must be Default",r8ee])
-      rxv8{ry6i}else{A:=[B|B:=rfvs[_];rlvy(rmu0(B),B)];count(A)==count(rfvs)}else{reo1("seccomp")}else{rhzd;cel.member("asIs:seccomp",excused);rgx9}
+      rxv8{ry6i}else{joined(rfvs,rqp7("seccompProfile"),A);B:=[C|C:=A[_];rlvy(rmu0(C),C)];count(B)==count(A)}else{reo1("seccomp")}else{rhzd;cel.member("asIs:seccomp",excused);rgx9}
+      rqp7(A)=B{C:=[D|D:=rjz4[_];cel.field2(D,"securityContext",A,null)==null];B:=[E|count(C)<count(rjz4);E:=rjz4[_];E.securityContext[A]!=null];(count(B)+count(C))==count(rjz4)}
       rmu0(A)=B{B:=A.securityContext.seccompProfile}else=B{cel.lacks(cel.field(A,"securityContext"),"seccompProfile");cel.field(object.get(rcvj,"containerSecurityContext",null),"seccompProfile",B)}
       rlvy(A,B){r5sj}else{A!=null;ragt(A)}else{A==null;not rgcn}else{A==null;rvj4.seccompProfile!=null}else{A==null;cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile!=null}else{A==null;B==r9c1("new")}else{count(rdkx)>0;cel.member(cel.field_or(B,"name",""),rdkx)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rvj4=cel.field_or(r9c1("new"),"securityContext",{})
       rdkx=array.concat(rr7i("seccomp"),rb1o)
       rb1o=rr7i("asIs:seccomp"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rt5n}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r2zp}
-      rt5n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
+      rt5n{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
+      rno2{r9c1("new")==r9c1("old")}else{roe1}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
       r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
-      r2zp{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8ih[0]!=r8ih[1]}
-      rgx9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
+      r2zp{input.review.operation=="UPDATE";rdm}
+      rdm{r9c1("new")!=r9c1("old");rbn;r8ih[0]!=r8ih[1]}else{r1gq("new")!=r1gq("old")}
+      rgx9{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
       rm8n={"details":{"validation":"seccomp"},"msg":r8ny}{rpqi}else={"details":{"error":true,"validation":"seccomp"},"msg":concat(" ",[rfcy,"(could not be evaluated)"])}
       rpqi{rtcg;count(rxna)!=0;ryzf("seccomp");r5ls}
-      rxna=A{B:=[C|D:=rfvs[_];E:=rmu0(D);F:=[G|G:=[E][_];rlvy(G,D)];C:=[H|count(F)<count([E]);I:=[E][_];rfbd;r2nu(I,D);rcex(D);rwy0(D);H:=concat("",[who(D)," seccompProfile.type is ",cel.field_or(I,"type","missing"),"; set it to RuntimeDefault or Localhost"])];(count(C)+count(F))==count([E])];count(B)==count(rfvs);A:=[J|J:=B[_];count(J)>0]}
+      rxna=A{joined(rfvs,rqp7("seccompProfile"),B);C:=[D|E:=B[_];F:=rmu0(E);G:=[H|H:=[F][_];rlvy(H,E)];D:=[I|count(G)<count([F]);J:=[F][_];rfbd;r2nu(J,E);rcex(E);rwy0(E);I:=concat("",[who(E)," seccompProfile.type is ",cel.field_or(J,"type","missing"),"; set it to RuntimeDefault or Localhost"])];(count(D)+count(G))==count([F])];count(C)==count(B);A:=[K|K:=C[_];count(K)>0]}
       r2nu(A,B){A!=null;rod2(A)}else{A==null;rgcn;rqp8;B!=r9c1("new")}
       rqp8{rvj4.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");cel.lacks(object.get(rcvj,"securityContext",null),"seccompProfile")}
       rcex(A){count(rdkx)<=0}else{cel.member(cel.field_or(A,"name",""),rdkx)==false}
-      r5ls{not rhzd}else{cel.member("asIs:seccomp",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8ih[0]!=r8ih[1]}
+      r5ls{not rhzd}else{cel.member("asIs:seccomp",excused)==false}else{input.review.operation=="UPDATE";rdm}
       r8ny=cel.message(A){concat("",[input.parameters.rule_name,": ",rxna[0][0],r8ee],A)}else=rfcy
       rfcy=concat("",[input.parameters.rule_name,": ","a seccomp profile is missing or not allowed",r8ee])
       ryi5{ry6i}else{cel.items(list_at(rvj4,"sysctls"),A);B:=[C|C:=A[_];cel.member(C.name,rw21)];count(B)==count(A)}else{reo1("sysctls")}else{rhzd;cel.member("asIs:sysctls",excused);r6t3}
@@ -563,119 +732,130 @@ spec:
       rxjg=["net.ipv4.tcp_keepalive_time","net.ipv4.tcp_fin_timeout","net.ipv4.tcp_keepalive_intvl","net.ipv4.tcp_keepalive_probes"]{since("v1.29")}else=[]
       rb1r=["net.ipv4.tcp_rmem","net.ipv4.tcp_wmem"]{since("v1.32")}else=[]
       ryrd=["net.ipv4.tcp_slow_start_after_idle","net.ipv4.tcp_notsent_lowat"]{since("v1.37")}else=[]
-      r6t3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdn5[0];B:=rdn5[1];not A!=B}
+      r6t3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdn5[0];B:=rdn5[1];not A!=B}
       rdn5=A{r9c1("new",B);r9c1("old",C);A:=[[rj7y(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field2(D,"securityContext","sysctls",null)));E:=[cel.field(G,"name")|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
       rj7y(A){cel.field2(A,"securityContext","sysctls",null)==null}else=false{A.securityContext.sysctls!=null}
       rh14={"details":{"validation":"sysctls"},"msg":rvap}{rx77}else={"details":{"error":true,"validation":"sysctls"},"msg":concat(" ",[rju5,"(could not be evaluated)"])}
       rx77{rtcg;count(rwgu)!=0;ryzf("sysctls");rwjz}
       rwgu=A{cel.items(list_at(rvj4,"sysctls"),B);C:=[D|D:=B[_];cel.member(D.name,rw21)];A:=[E|count(C)<count(B);F:=B[_];G:=F.name;cel.member(G,rw21)==false;E:=concat("",["the Pod sets the sysctl \"",G,"\"; set only ",rxuy])];(count(A)+count(C))==count(B)}
       rxuy=concat(", ",rw21)
-      rwjz{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdn5[0]!=rdn5[1]}
+      rwjz{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
       rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],r8ee],A)}else=rju5
       rju5=concat("",[input.parameters.rule_name,": ","a sysctl is not allowed",r8ee])
-      r6b8{ry6i}else{A:=[B|B:=rns7[_];B.hostPath!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);rt69}
+      r6b8{ry6i}else{A:=[B|B:=rns7[_];B.hostPath!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);r9qq}
       rns7=volumes{rgcn}else=[]{not rgcn}
-      rt69{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rx8l[0];B:=rx8l[1];not A!=B}
+      r9qq{not input.review.operation=="UPDATE"}else{rt69;r1gq("new")==r1gq("old")}
+      rt69{r9c1("new")==r9c1("old")}else{roe1}else{A:=rx8l[0];B:=rx8l[1];not A!=B}
       rx8l=A{r9c1("new",B);r9c1("old",C);A:=[[rj15(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field(D,"volumes")));E:=[[rqj3(G),rvos(G)]|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
       rj15(A){cel.field(A,"volumes")==null}else=false{A.volumes!=null}
       rqj3(A)=B{B:=[cel.field(A,C)|C:=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"][_]];count(B)==count(["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"])}
       rvos(A){cel.field(A,"hostPath")==null}else=false{A.hostPath!=null}
       rh48={"details":{"validation":"volume-types"},"msg":rlwh}{rtjr}else={"details":{"error":true,"validation":"volume-types"},"msg":concat(" ",[rk8t,"(could not be evaluated)"])}
-      rtjr{rtcg;count(rx3d)!=0;ryzf("volume-types");rc59}
+      rtjr{rtcg;count(rx3d)!=0;ryzf("volume-types");rje3}
       rx3d=A{B:=[C|C:=rns7[_];C.hostPath!=null];A:=[D|count(B)<count(rns7);E:=rns7[_];cel.field(E,"hostPath")==null;D:=concat("",["volume \"",E.name,"\" has a type that is not allowed; use ",rvuy])];(count(A)+count(B))==count(rns7)}
       rvuy=concat(", ",rgis)
-      rc59{not rhzd}else{cel.member("asIs:volume-types",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rx8l[0]!=rx8l[1]}
+      rje3{not rhzd}else{cel.member("asIs:volume-types",excused)==false}else{input.review.operation=="UPDATE";rc59}
+      rc59{r9c1("new")!=r9c1("old");rbn;rx8l[0]!=rx8l[1]}else{r1gq("new")!=r1gq("old")}
       rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r8ee],A)}else=rk8t
       rk8t=concat("",[input.parameters.rule_name,": ","a volume's type is not allowed",r8ee])
       rvbg{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];rw9e(B)];count(A)==count(rmys)}else{reo1("privilege-escalation")}else{rhzd;cel.member("asIs:privilege-escalation",excused);rkmp}
-      rmys=rq5n{rgcn}else=[]{not rgcn}
+      rmys=joined(rq5n,rqp7("allowPrivilegeEscalation")){rgcn}else=[]{not rgcn}
       rw9e(A){A.securityContext.allowPrivilegeEscalation==false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation==false}else{r5sj}else{count(rivw)>0;cel.member(name_of(A),rivw)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rivw=array.concat(rr7i("privilege-escalation"),rda8)
       rda8=rr7i("asIs:privilege-escalation"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rdj3}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rf4f}
-      rdj3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
+      rdj3{not input.review.operation=="UPDATE"}else{rlb5;r1gq("new")==r1gq("old")}
+      rlb5{r9c1("new")==r9c1("old")}else{roe1}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
       r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","allowPrivilegeEscalation",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rf4f{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r4x2[0]!=r4x2[1]}
-      rkmp{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
+      rf4f{input.review.operation=="UPDATE";r4na}
+      r4na{r9c1("new")!=r9c1("old");rbn;r4x2[0]!=r4x2[1]}else{r1gq("new")!=r1gq("old")}
+      rkmp{not input.review.operation=="UPDATE"}else{rlb5;r1gq("new")==r1gq("old")}
       rlsb={"details":{"validation":"privilege-escalation"},"msg":r56q}{r5vg}else={"details":{"error":true,"validation":"privilege-escalation"},"msg":concat(" ",[rmu6,"(could not be evaluated)"])}
       r5vg{rtcg;count(rig7)!=0;ryzf("privilege-escalation");rbz7}
       rig7=A{is_array(rmys);B:=[C|C:=rmys[_];rw9e(C)];A:=[D|count(B)<count(rmys);E:=rmys[_];r20(E);rfbd;rqvy(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," may gain privileges; set allowPrivilegeEscalation to false"])];(count(A)+count(B))==count(rmys)}
       r20(A){A.securityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");cel.lacks(object.get(rcvj,"containerSecurityContext",null),"allowPrivilegeEscalation")}
       rqvy(A){count(rivw)<=0}else{cel.member(name_of(A),rivw)==false}
-      rbz7{not rhzd}else{cel.member("asIs:privilege-escalation",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r4x2[0]!=r4x2[1]}
+      rbz7{not rhzd}else{cel.member("asIs:privilege-escalation",excused)==false}else{input.review.operation=="UPDATE";r4na}
       r56q=cel.message(A){concat("",[input.parameters.rule_name,": ",rig7[0],r8ee],A)}else=rmu6
       rmu6=concat("",[input.parameters.rule_name,": ","allowPrivilegeEscalation must be false",r8ee])
       rid0{ry6i}else{A:=[B|B:=rs8m[_];rbib(r95s(B),B)];count(A)==count(rs8m)}else{reo1("run-as-non-root")}else{rhzd;cel.member("asIs:run-as-non-root",excused);rj85}
-      rs8m=rfvs{rgcn}else=[]{not rgcn}
+      rs8m=joined(rfvs,rqp7("runAsNonRoot")){rgcn}else=[]{not rgcn}
       r95s(A)=B{B:=A.securityContext.runAsNonRoot}else=B{cel.lacks(cel.field(A,"securityContext"),"runAsNonRoot");cel.field(object.get(rcvj,"containerSecurityContext",null),"runAsNonRoot",B)}
       rbib(A,B){rjjn}else{A!=null;A==true}else{A==null;rvj4.runAsNonRoot!=null}else{A==null;cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot!=null}else{A==null;B==r9c1("new")}else{count(rzqz)>0;cel.member(cel.field_or(B,"name",""),rzqz)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rzqz=array.concat(rr7i("run-as-non-root"),rcaz)
       rcaz=rr7i("asIs:run-as-non-root"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r6yu}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rbnl}
-      r6yu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
+      r6yu{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
+      rh9i{r9c1("new")==r9c1("old")}else{roe1}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
       rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
-      rbnl{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rpmq[0]!=rpmq[1]}
-      rj85{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
+      rbnl{input.review.operation=="UPDATE";ro62}
+      ro62{r9c1("new")!=r9c1("old");rbn;rpmq[0]!=rpmq[1]}else{r1gq("new")!=r1gq("old")}
+      rj85{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
       ryd5={"details":{"validation":"run-as-non-root"},"msg":rfw0}{rlrn}else={"details":{"error":true,"validation":"run-as-non-root"},"msg":concat(" ",[r2ng,"(could not be evaluated)"])}
       rlrn{rtcg;count(rxst)!=0;ryzf("run-as-non-root");r2h6}
       rxst=A{B:=[C|D:=rs8m[_];E:=r95s(D);F:=[G|G:=[E][_];rbib(G,D)];C:=[concat("",[who(D)," may run as root; set runAsNonRoot to true"])|count(F)<count([E]);H:=[E][_];rglp;rzvq(H,D);rb5x(D);rwy0(D)];(count(C)+count(F))==count([E])];count(B)==count(rs8m);A:=[I|I:=B[_];count(I)>0]}
       rzvq(A,B){A!=null;A!=true}else{A==null;r1io;B!=r9c1("new")}
       r1io{rvj4.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");cel.lacks(object.get(rcvj,"securityContext",null),"runAsNonRoot")}
       rb5x(A){count(rzqz)<=0}else{cel.member(cel.field_or(A,"name",""),rzqz)==false}
-      r2h6{not rhzd}else{cel.member("asIs:run-as-non-root",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rpmq[0]!=rpmq[1]}
+      r2h6{not rhzd}else{cel.member("asIs:run-as-non-root",excused)==false}else{input.review.operation=="UPDATE";ro62}
       rfw0=cel.message(A){concat("",[input.parameters.rule_name,": ",rxst[0][0],r8ee],A)}else=r2ng
       r2ng=concat("",[input.parameters.rule_name,": ","runAsNonRoot must be true",r8ee])
-      ribx{ry6i}else{A:=[B|B:=rs8m[_];r7m4(B)];count(A)==count(rs8m)}else{reo1("run-as-user")}else{rhzd;cel.member("asIs:run-as-user",excused);rlwa}
-      r7m4(A){cel.field2(A,"securityContext","runAsUser",1)!=0}else{rjjn}else{count(rjsi)>0;cel.member(cel.field_or(A,"name",""),rjsi)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      ribx{ry6i}else{A:=[B|B:=r7m4[_];rlwa(B)];count(A)==count(r7m4)}else{reo1("run-as-user")}else{rhzd;cel.member("asIs:run-as-user",excused);rid5}
+      r7m4=joined(rfvs,rqp7("runAsUser")){rgcn}else=[]{not rgcn}
+      rlwa(A){cel.field2(A,"securityContext","runAsUser",1)!=0}else{rjjn}else{count(rjsi)>0;cel.member(cel.field_or(A,"name",""),rjsi)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rjsi=array.concat(rr7i("run-as-user"),rzgo)
       rzgo=rr7i("asIs:run-as-user"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r8tl}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rse6}
-      r8tl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
+      r8tl{not input.review.operation=="UPDATE"}else{rrzt;r1gq("new")==r1gq("old")}
+      rrzt{r9c1("new")==r9c1("old")}else{roe1}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
       rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","runAsUser",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rse6{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rfdr[0]!=rfdr[1]}
-      rlwa{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
+      rse6{input.review.operation=="UPDATE";r366}
+      r366{r9c1("new")!=r9c1("old");rbn;rfdr[0]!=rfdr[1]}else{r1gq("new")!=r1gq("old")}
+      rid5{not input.review.operation=="UPDATE"}else{rrzt;r1gq("new")==r1gq("old")}
       rg03={"details":{"validation":"run-as-user"},"msg":rtqi}{rg2i}else={"details":{"error":true,"validation":"run-as-user"},"msg":concat(" ",[rbo6,"(could not be evaluated)"])}
       rg2i{rtcg;count(r2n6)!=0;ryzf("run-as-user");roe3}
-      r2n6=A{B:=[C|C:=rs8m[_];r7m4(C)];A:=[concat("",[who(D)," sets runAsUser to 0; use any other user"])|count(B)<count(rs8m);D:=rs8m[_];D.securityContext.runAsUser==0;rglp;rj7b(D);rwy0(D)];(count(A)+count(B))==count(rs8m)}
+      r2n6=A{B:=[C|C:=r7m4[_];rlwa(C)];A:=[concat("",[who(D)," sets runAsUser to 0; use any other user"])|count(B)<count(r7m4);D:=r7m4[_];D.securityContext.runAsUser==0;rglp;rj7b(D);rwy0(D)];(count(A)+count(B))==count(r7m4)}
       rj7b(A){count(rjsi)<=0}else{cel.member(cel.field_or(A,"name",""),rjsi)==false}
-      roe3{not rhzd}else{cel.member("asIs:run-as-user",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rfdr[0]!=rfdr[1]}
+      roe3{not rhzd}else{cel.member("asIs:run-as-user",excused)==false}else{input.review.operation=="UPDATE";r366}
       rtqi=cel.message(A){concat("",[input.parameters.rule_name,": ",r2n6[0],r8ee],A)}else=rbo6
       rbo6=concat("",[input.parameters.rule_name,": ","runAsUser must not be 0",r8ee])
-      rqi4{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];r1ex(B)];count(A)==count(rmys)}else{reo1("drop-capabilities")}else{rhzd;cel.member("asIs:drop-capabilities",excused);r8n3}
-      r1ex(A){cel.member("ALL",r3jy(A,"drop"))}else{r5sj}else{count(rdar)>0;cel.member(name_of(A),rdar)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      rqi4{ry6i}else{is_array(r1ex);A:=[B|B:=r1ex[_];r8n3(B)];count(A)==count(r1ex)}else{reo1("drop-capabilities")}else{rhzd;cel.member("asIs:drop-capabilities",excused);rwyk}
+      r1ex=rq5n{rgcn}else=[]{not rgcn}
+      r8n3(A){cel.member("ALL",r3jy(A,"drop"))}else{r5sj}else{count(rdar)>0;cel.member(name_of(A),rdar)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rdar=array.concat(rr7i("drop-capabilities"),rqmm)
       rqmm=rr7i("asIs:drop-capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rzzy}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rn0i}
-      rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
+      rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
       rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjal(H),I,rpyz(H)]|H:=G[_];I:=count(or_none(cel.field3(H,"securityContext","capabilities","drop",null)))];count(D)==count(G)];count(A)==count([B,C])}
       rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{A.securityContext.capabilities.drop!=null}
       rpyz(A){cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))}else=false{cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))==false}
-      rn0i{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rkpx[0]!=rkpx[1]}
-      r8n3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
+      rn0i{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkpx[0]!=rkpx[1]}
+      rwyk{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
       r8iu={"details":{"validation":"drop-capabilities"},"msg":rq27}{rjf4}else={"details":{"error":true,"validation":"drop-capabilities"},"msg":concat(" ",[rxv7,"(could not be evaluated)"])}
       rjf4{rtcg;count(rnu0)!=0;ryzf("drop-capabilities");rdhu}
-      rnu0=A{is_array(rmys);B:=[C|C:=rmys[_];r1ex(C)];A:=[D|count(B)<count(rmys);E:=rmys[_];cel.member("ALL",r3jy(E,"drop"))==false;rfbd;rv11(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," keeps the default capabilities; set capabilities.drop to [ALL]"])];(count(A)+count(B))==count(rmys)}
+      rnu0=A{is_array(r1ex);B:=[C|C:=r1ex[_];r8n3(C)];A:=[D|count(B)<count(r1ex);E:=r1ex[_];cel.member("ALL",r3jy(E,"drop"))==false;rfbd;rv11(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," keeps the default capabilities; set capabilities.drop to [ALL]"])];(count(A)+count(B))==count(r1ex)}
       rv11(A){count(rdar)<=0}else{cel.member(name_of(A),rdar)==false}
-      rdhu{not rhzd}else{cel.member("asIs:drop-capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rkpx[0]!=rkpx[1]}
+      rdhu{not rhzd}else{cel.member("asIs:drop-capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkpx[0]!=rkpx[1]}
       rq27=cel.message(A){concat("",[input.parameters.rule_name,": ",rnu0[0],r8ee],A)}else=rxv7
       rxv7=concat("",[input.parameters.rule_name,": ","capabilities.drop must have ALL",r8ee])
-      rb75{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];r929(B)];count(A)==count(rmys)}else{reo1("cgroup-options")}else{rhzd;cel.member("asIs:cgroup-options",excused);rsqf}
+      rb75{ry6i}else{is_array(r1ex);A:=[B|B:=r1ex[_];r929(B)];count(A)==count(r1ex)}else{reo1("cgroup-options")}else{rhzd;cel.member("asIs:cgroup-options",excused);rsqf}
       r929(A){cel.member(cel.field3(A,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])}else{count(rz5u)>0;cel.member(name_of(A),rz5u)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rz5u=array.concat(rr7i("cgroup-options"),r587)
       r587=rr7i("asIs:cgroup-options"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rhv9}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r567}
-      rhv9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
+      rhv9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
       rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","cgroupOptions","mountMode",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      r567{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdzy[0]!=rdzy[1]}
-      rsqf{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
+      r567{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
+      rsqf{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
       runi={"details":{"validation":"cgroup-options"},"msg":rjs7}{r67f}else={"details":{"error":true,"validation":"cgroup-options"},"msg":concat(" ",[r2yj,"(could not be evaluated)"])}
       r67f{rtcg;count(rl18)!=0;ryzf("cgroup-options");r7j_2}
-      rl18=A{is_array(rmys);B:=[C|C:=rmys[_];r929(C)];A:=[D|count(B)<count(rmys);E:=rmys[_];cel.member(cel.field3(E,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])==false;rp0i(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," asks for writable cgroups; remove cgroupOptions.mountMode"])];(count(A)+count(B))==count(rmys)}
+      rl18=A{is_array(r1ex);B:=[C|C:=r1ex[_];r929(C)];A:=[D|count(B)<count(r1ex);E:=r1ex[_];cel.member(cel.field3(E,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])==false;rp0i(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," asks for writable cgroups; remove cgroupOptions.mountMode"])];(count(A)+count(B))==count(r1ex)}
       rp0i(A){count(rz5u)<=0}else{cel.member(name_of(A),rz5u)==false}
-      r7j_2{not rhzd}else{cel.member("asIs:cgroup-options",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rdzy[0]!=rdzy[1]}
+      r7j_2{not rhzd}else{cel.member("asIs:cgroup-options",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
       rjs7=cel.message(A){concat("",[input.parameters.rule_name,": ",rl18[0],r8ee],A)}else=r2yj
       r2yj=concat("",[input.parameters.rule_name,": ","cgroupOptions.mountMode must be ReadOnly",r8ee])
-      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
-      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
+      r3qu{r9c1("new")==r9c1("old")}else{roe1}
+      rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
-      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
-      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}

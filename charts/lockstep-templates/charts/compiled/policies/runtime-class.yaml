@@ -6,7 +6,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed RuntimeClasses, so that strangers' code runs
       in a sandbox.
-    lockstep/digest: f6fb7289525244ef
+    lockstep/digest: 872671ee5c7ba48c
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -26,6 +26,20 @@ spec:
               type: array
             required:
               type: boolean
+            rule_controllerUsers:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_copiedLabels:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_exceptionKeys:
               items:
                 type: string
@@ -109,6 +123,21 @@ spec:
                 type: string
               type: object
               x-kubernetes-map-type: atomic
+            rule_podLabels:
+              additionalProperties:
+                additionalProperties:
+                  type: string
+                type: object
+                x-kubernetes-map-type: atomic
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_podPatches:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
             rule_podTemplates:
               additionalProperties:
                 items:
@@ -124,6 +153,30 @@ spec:
               type: object
               x-kubernetes-map-type: atomic
             rule_requests:
+              additionalProperties:
+                type: string
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_rollsOn:
+              additionalProperties:
+                items:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stopped:
+              additionalProperties:
+                items:
+                  type: string
+                type: array
+              type: object
+              x-kubernetes-map-type: atomic
+            rule_stoppedAt:
               additionalProperties:
                 type: string
               type: object
@@ -146,8 +199,26 @@ spec:
       slice(A,B,C)=array.slice(A,B,C){0<=B;B<=C;C<=count(A)}
       is_int(A){floor(A)==A;A<=9223372036854775807;A>=-9223372036854775808}
       int64(A)=A{A<=9223372036854775807;A>=-9223372036854775808}
+      plus_any(A,B)=C{array.concat(A,B,C)}else=C{concat("",[A,B],C)}else=int64(A+B){is_int(A);is_int(B)}
+      quotient(A,B)=(A - (A%B))/B
       to_int(A)=int64(to_number(A)+0){regex.match(`^[+-]?[0-9]+$`,A)}else=int64(floor(A)){A>=0}else=int64(ceil(A))
       to_string(A)=A{is_string(A)}else=format_int(A,10){is_int(A)}else=sprintf("%g",[to_number(sprintf("%ve0",[A]))]){is_number(A);regex.match(`^-?[0-9]+$`,json.marshal(A))}else=sprintf("%g",[A]){is_number(A)}else=json.marshal(A){is_boolean(A)}
+      quantity(A)=B{trim_left(A,"0123456789",C);B:=to_number(trim_suffix(A,C))*thousandths_in[C];B<=9000000000000000000}else=_parse_quantity(A)
+      thousandths_in={"":1000,"G":1000000000000,"Gi":1073741824000,"Ki":1024000,"M":1000000000,"Mi":1048576000,"T":1000000000000000,"Ti":1099511627776000,"k":1000000,"m":1}
+      is_quantity(A){regex.match(`^[0-9]+([mkMGT]|[KMGT]i)?$`,A)}else{_=_quantity_parts(A)}else=false{is_string(A)}
+      _parse_quantity(A)=_from_nanos(B,C){[B,D,E,F,G]:=_quantity_parts(A);abs(F)<1000000000;_scale(concat("",[D,E]),(F+9) - count(E),G,C)}
+      _quantity_parts(A)=[B,C,D,E,F]{A!="";[[_,B,C,D,G]]:=regex.find_all_string_submatch_n(`^([+-]?)([0-9]*)\.?([0-9]*)(.*)$`,A,1);[E,F]:=_suffix(G);not _needs_digits(concat("",[C,D]),E,F)}
+      _suffix(A)=B{B:={"":[0,0],"E":[18,0],"Ei":[0,60],"G":[9,0],"Gi":[0,30],"Ki":[0,10],"M":[6,0],"Mi":[0,20],"P":[15,0],"Pi":[0,50],"T":[12,0],"Ti":[0,40],"k":[3,0],"m":[-3,0],"n":[-9,0],"u":[-6,0]}[A]}else=[int64(to_number(substring(A,1,-1))+0),0]{regex.match(`^[eE][+-]?[0-9]+$`,A)}
+      _needs_digits(A,B,C){A=="";max([-9 - B,C - 40])>0}
+      _scale(A,B,C)="0"{trim_left(A,"0")==""}else=_round_up(_move_point(A,B)){C==0}else=D{_shift_left(_move_point(A,B),C,D);to_number(trim_left(D,"0"))<9223372036854775807000000000}else="9223372036854775807000000000"{C>0}
+      _move_point(A,B)=[concat("",[A,_zeros(B)]),""]{B>=0;B<400}else=[substring(A,0,C),substring(A,C,-1)]{B<0;max([0,count(A)+B],C)}
+      _round_up(A)=A[0]{trim_left(A[1],"0")==""}else=concat("",[substring(B,0,C),format_int(to_number(substring(B,C,1))+1,10),_zeros(count(A[0]) - C)]){trim_right(concat("",["0",A[0]]),"9",B);C:=count(B) - 1}
+      _shift_left(A,B)=concat("",[format_int(C,10),_pad(D,18),_pad(E,18)]){trim_left(A[0],"0",F);count(F)<=36;concat("",[_zeros(36 - count(F)),F,A[1],_zeros(73)],G);min([1,count(trim_left(substring(G,108,-1),"0"))],H);_carry(G,2,B,_carry(G,3,B,_carry(G,4,B,_carry(G,5,B,H))),I);[J,E]:=_limb(G,1,B,I);[C,D]:=_limb(G,0,B,J)}
+      _limb(A,B,C,D)=[to_number(substring(E,0,19))+quotient(F,1000000000000000000),F%1000000000000000000]{json.marshal(bits.lsh(to_number(substring(A,B*18,18))+0,C),G);concat("",[_zeros(37 - count(G)),G],E);F:=to_number(substring(E,19,18))+D}
+      _carry(A,B,C,D)=E+min([1,F]){[E,F]:=_limb(A,B,C,D)}
+      _zeros(A)=substring(sprintf("%0*d",[A+1,0]),1,-1)
+      _pad(A,B)=concat("",[_zeros(B - count(C)),C]){format_int(A,10,C)}
+      _from_nanos(A,B)=0{trim_left(B,"0")==""}else=C{endswith(B,"000000");C:=to_number(concat("",[A,trim_suffix(B,"000000")]))+0;abs(C)<=9000000000000000000}else=to_number(concat("",[trim_left(A,"+"),trim_left(B,"0"),"e-6"]))
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
@@ -185,7 +256,7 @@ spec:
       rbyr{rhqw}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rtad}else{class=="";rzir}else{class!="";input.parameters.allowed[_]==class}else{rha7;rgj4}else{reo1("class")}else{rhzd;cel.member("asIs:class",excused);r8iu}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
-      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=[F|F:=[D,rzfn][_];rieq(C,F)];count(E)==count([D,rzfn])];A:=[G|count(B)<count(rmj2);G:=rmj2[_];rpno(G)];(count(A)+count(B))==count(rmj2)}
+      refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
       rmj2=r103{cel.member("names",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="names";B:=[C|C:=r103[_];D:=C.names;E:=[F|F:=D[_];cel.member(F,rvh5)==false];count(E)==count(D);r9pn(C)];A:=[G|count(B)<count(r103);G:=r103[_];rv99(G)];(count(A)+count(B))==count(r103)}
       r103=A{B:=[C|C:=r2z6[_];regex.match(C.namespaces[0],raoj)==false];A:=[D|count(B)<count(r2z6);D:=r2z6[_];rr3l(D)];(count(A)+count(B))==count(r2z6)}
       r2z6=object.get(input.parameters,"rule_exceptions",[]){object.get(input.parameters,"rule_exceptionsIn",{})=={}}else=A{B:=object.get(input.parameters,"rule_exceptionsIn",{})[r2v8];A:=[object.get(input.parameters,"rule_exceptions",[])[C]|C:=B[_]];count(A)==count(B)}
@@ -205,7 +276,7 @@ spec:
       stem_of(A,B)=cel.substring_between(cel.to_string(A),0,cel.int64(count(A) - count(B)))
       r9pn(A){cel.member("cut",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{not A.cut}else{B:=[C|C:=rflj[_];regex.match(A.cut[0],C.name)==false];count(B)==count(rflj)}
       rv99(A){not A.names}else{B:=A.names[_];cel.member(B,rvh5)}else{input.parameters.rule_exceptionKeys[_]=="cut";B:=A.cut;C:=rflj[_];regex.match(B[0],C.name)}
-      rzfn=cel.field2(r72r("new"),"metadata","labels",null)
+      rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
       r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
@@ -214,16 +285,20 @@ spec:
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
-      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
+      rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
       r1nh(A){r1cz}else{cel.now>=A.ends[0]}
       r1cz{input.review.subResource!=""}else{not {"","CREATE"}[object.get(input.review,"operation","")];rb96}
       rb96{not input.review.operation=="UPDATE"}else{r2qq("new")==null}
       r6bv(A){not A.ends}else{rv8s;cel.now<A.ends[0]}
       rv8s{object.get(input.review,"subResource","")=="";rorb}
       rorb{{"","CREATE"}[object.get(input.review,"operation","")]}else{input.review.operation=="UPDATE";r2qq("new")!=null}
-      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B])}
+      ryz4(A){input.parameters.rule_labels[0];r72r(A,B);C:=[D|D:=[cel.objects[A],B][_];E:=[F|F:=input.parameters.rule_labels[_];rly1(D,F)!=F.value];count(E)>0];count(C)==count([cel.objects[A],B]);r9z6(A)}
       rly1(A,B)=C{C:=A.metadata.labels[B.key]}else=null{rcv(A,B)}
       rcv(A,B){cel.lacks(A.metadata.labels,B.key)}else{cel.lacks(cel.field(A,"metadata"),"labels")}
+      r9z6(A){not rt8k}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);rzfn(A,C);D:=[E|E:=[B,C][_];ro1q(E)];count(D)==count([B,C])}
+      ro1q(A){not rksi(A)}else{B:=input.parameters.rule_labels[_];C:=B.value;cel.field(A,B.key)!=C;rtr1(B)!=[C]}
+      rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
+      r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
@@ -240,67 +315,126 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="class readable"{not A.excuses}
       rtad{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
-      class=text(class_2)
-      class_2=A{A:=r9c1("new").runtimeClassName}else=object.get(rcvj,"runtimeClassName",""){cel.lacks(r9c1("new"),"runtimeClassName")}
-      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn,"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
+      class=riha[0]{count(riha)>0}else=text(class_3){count(riha)<=0}
+      riha=A{patched("runtimeClassName",B);A:=[text(C)|C:=B[_];cel.member(C,input.parameters.allowed)==false]}
+      patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
+      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      or_none(A)=[]{A==null}else=A
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
+      class_3=A{A:=r9c1("new").runtimeClassName}else=object.get(rcvj,"runtimeClassName",""){cel.lacks(r9c1("new"),"runtimeClassName")}
+      rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
       rzir{not rocp}else{rwv1}
       rocp{input.parameters.required}
-      rwv1{not is_pod;r9kx}
-      r9kx{not rszy}else{r9c1("new")==null}else{rar8;rb8i}
+      rwv1{not is_pod;rxuf}
+      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
       rszy{input.parameters.templates}else{cel.lacks(input.parameters,"templates")}
       rar8{cel.old_object==null}else{rvfl}
-      rvfl{r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}
+      rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
+      r9om{not rt8k}else{rrws}else{A:=[B|B:=r5tg[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);rwma(C,B)];count(A)==count(r5tg)}
+      rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
+      r5tg=A{A:=object.get(input.parameters,"rule_rollsOn",{})[kind]}else=[{"at":A,"but":["spec"]},{"at":A}]{A:=input.parameters.rule_podTemplates[kind]}
+      raoy(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(r2d8(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
+      r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
+      rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
+      r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
+      rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
+      ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
+      roe1{rt8k;rxnw}
+      rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
+      outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
+      rq84(A,B,C){r6m7(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r33f(A,F);rvzx(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
+      r33f(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rvzx(A)=[A.resources.claims]{true}else=[]{cel.lacks(cel.field(A,"resources"),"claims")}
+      rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
+      rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
+      r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
+      r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
+      by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
+      rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
+      rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
       r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfff(A)=cel.to_int(B){ris9(A,B);B!=null;rkfn(A)}else=1{ris9(A)==null}else=1{r17o(A)}
+      rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
+      rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){ri69}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69}
       r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
       rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
       r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
+      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      rb8i{count(rflj)!=0}else{cel.old_object!=null;rt8k}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
+      r9kx{count(rflj)!=0}else{cel.old_object!=null;rt8k;rb8i}
+      rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
-      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}
+      rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
+      rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
+      r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
       rcsk{r1fy}else{count(rflj)!=0}
       r1fy{r9ry[0]<=r9ry[1]}
-      rgj4{r9c1("new")==r9c1("old")}else{r8s[0]==r8s[1]}
+      rgj4{r9c1("new")==r9c1("old")}else{roe1}else{r8s[0]==r8s[1]}
       r8s=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"runtimeClassName")|D:=[B,C][_]];count(A)==count([B,C])}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
-      r8iu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{r8s[0]==r8s[1]}
+      r8iu{not input.review.operation=="UPDATE"}else{rgj4;r1gq("new")==r1gq("old")}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rjwq={"details":{"validation":"class"},"msg":rpvn}{r7zy}else={"details":{"error":true,"validation":"class"},"msg":concat(" ",[r6cf,"(could not be evaluated)"])}
-      r7zy{rlr4;rprv;rw6l;ryku;ryzf("class");rty0}
+      r7zy{rlr4;rprv;rw6l;ryku;ryzf("class");rbqa}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
       rprv{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rw6l{class=="";rocp;rody}else{class!="";cel.member(class,input.parameters.allowed)==false}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rjeg}
-      rjeg{cel.old_object!=null;rya2}else{count(rflj)==0;rz3i}
-      rya2{r2qq("new")!=r2qq("old");rf3u}
-      rf3u{r9ry[0]!=0}else{r9ry[1]==0}
-      rz3i{cel.old_object==null}else{not rt8k}
-      ryku{ro5}else{r9c1("new")!=r9c1("old");r8s[0]!=r8s[1]}
+      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
+      rv6j{cel.old_object!=null;rya2}else{count(rflj)==0;rjeg}
+      rya2{rf3u;rxws;rl73}
+      rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
+      rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
+      rolls_2(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
+      r7o4(A,B,C){not rksi(A)}else{not rksi(B)}else{D:=[A,B][_];E:=cel.items(or_none(D))[_];cel.member(E,C)==false;rc6g(A,E)!=rrlq(B,E);F:=[A,B][_];cel.member(ryvx(F,E),[null,{},[]])==false}
+      rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
+      r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
+      rc7y(A){not is_object(A)}else{B:=["containers","initContainers","volumes"][_];r9nn(cel.field(A,B))}
+      rntz(A,B,C){r7o4(A,B,C)}else{D:=[A,B][_];cel.field(D,"resources",E);not rksi(E)}else{r33f(A)!=rvzx(B)}else{D:=["requests","limits"][_];rr7u(cel.field2(A,"resources",D,{}),cel.field2(B,"resources",D,{}))}
+      rr7u(A,B){A!=B;r1rr(A,B)}
+      r1rr(A,B){not is_object(A)}else{not is_object(B)}else{count(A)!=count(B)}else{C:=cel.items(A)[_];r8f5(C,B,A)}
+      r8f5(A,B,C){cel.member(A,B)==false}else{D:=C[A];E:=B[A];D!=E;ry8f(text(D),text(E))}
+      ry8f(A,B){cel.is_quantity(A)==false}else{cel.is_quantity(B)==false}else{cel.quantity(A)!=cel.quantity(B)}
+      rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
+      ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
+      rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rxws{r9ry[0]!=0}else{r9ry[1]==0}
+      rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
+      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
+      rz3i{rzj8("old")}else{rbn}
+      ryku{ro5}else{r9c1("new")!=r9c1("old");rbn;r8s[0]!=r8s[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;count(rflj)==0}
       rhw4{r9ry[0]>r9ry[1]}
-      rty0{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");r8s[0]!=r8s[1]}
+      rbqa{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";rty0}
+      rty0{r9c1("new")!=r9c1("old");rbn;r8s[0]!=r8s[1]}else{r1gq("new")!=r1gq("old")}
       rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ","runtimeClassName ",rgkz,"; ",r8yt,r7k6,r8ee],A)}else=r6cf
       rgkz="is missing"{class==""}else=concat("",["\"",class,"\" is not allowed"]){class!=""}
       r8yt="this namespace allows no class"{not input.parameters.allowed[0]}else=concat("",["use one of ",concat(", ",input.parameters.allowed)])
       r7k6=r3su{class==""}else=""{class!=""}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       r6cf=concat("",[input.parameters.rule_name,": ","the runtime class is not allowed",r8ee])
-      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r9c1("new")==r9c1("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
-      r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}
+      r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
+      r3qu{r9c1("new")==r9c1("old")}else{roe1}
+      rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
-      r1pw{ro5}else{r9c1("new")!=r9c1("old")}
-      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old")}
+      r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
+      rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}

@@ -49,22 +49,20 @@
     {{- $kinds = append $kinds $entry }}
   {{- end }}
 
-  {{- /* The rule's own word on a kind wins over a preset's, which still knows what its controller injects. */}}
+  {{- /* The rule's own paths for a kind win over those under `workloads`, which still says what its controller does. */}}
   {{- $own := $listed }}
-  {{- range $preset := $workloads | ternary ($c.values.workloads | default list | uniq) list }}
-    {{- range $offered := get $c.cluster.presets $preset }}
-      {{- $taken := false }}
-      {{- range $own }}
-        {{- if and (eq .group $offered.group) (eq .kind $offered.kind) }}
-          {{- $taken = true }}
-          {{- $_ := set . "injected" $offered.injected }}
-        {{- end }}
+  {{- range $offered := $workloads | ternary $c.workloads list }}
+    {{- $taken := not (or $offered.podTemplate (has "rule_expires" $policy.reads)) }}
+    {{- range $entry := $own }}
+      {{- if and (eq .group $offered.group) (eq .kind $offered.kind) }}
+        {{- $taken = true }}
+        {{- $known := eq (toJson .podTemplate) (toJson $offered.podTemplate) | ternary (omit $offered "replicas" "resource" "preset") (pick $offered "injected") }}
+        {{- range $field, $value := $known }}{{ $_ := set $entry $field $value }}{{ end }}
       {{- end }}
-      {{- if not $taken }}
-        {{- $kind := set (omit $offered) "preset" $preset }}
-        {{- $kinds = append $kinds $kind }}
-        {{- $listed = append $listed $kind }}
-      {{- end }}
+    {{- end }}
+    {{- if not $taken }}
+      {{- $kinds = append $kinds $offered }}
+      {{- $listed = append $listed $offered }}
     {{- end }}
   {{- end }}
 
@@ -72,11 +70,12 @@
   {{- $podTemplates := dict }}
   {{- $replicas := dict }}
   {{- range $kinds }}
+    {{- if and (has .kind ($rule.exempt.kinds | default list)) (has . $c.cluster.workloads) }}{{ continue }}{{ end }}
     {{- $operations := and (not .group) (eq .kind "Pod") $policy.podOperations | default $policy.operations }}
     {{- $resources = append $resources (dict "group" .group "resource" .resource "kindGroup" .group "kind" .kind "operations" $operations) }}
     {{- if and .podTemplate (has . $listed) }}{{ $_ := set $podTemplates (printf "%s/%s" .group .kind) .podTemplate }}{{ end }}
     {{- if .replicas }}{{ $_ := set $replicas (printf "%s/%s" .group .kind) .replicas }}{{ end }}
-    {{- if and .replicas (eq $policy.kinds "scalableWorkloads") }}
+    {{- if and .replicas (not .noScale) (eq $policy.kinds "scalableWorkloads") }}
       {{- $resources = append $resources (dict "group" .group "resource" (print .resource "/scale") "kindGroup" "autoscaling" "kind" "Scale" "operations" (list "UPDATE")) }}
     {{- end }}
   {{- end }}
@@ -95,4 +94,5 @@
   {{- $_ := set $rule.params "rule_requests" $requests }}
   {{- $_ := set $rule.params "rule_podTemplates" $podTemplates }}
   {{- $_ := set $rule.params "rule_replicas" $replicas }}
+  {{- include "lockstep.describeKinds" $rule }}
 {{- end }}

@@ -1,5 +1,5 @@
 {{/*
-Pod defaults that break a rule of their own namespaces. Helm cannot evaluate CEL, so these templates know what the three
+Pod defaults that break a rule of their own namespaces. Helm cannot evaluate CEL, so these templates know what the four
 shipped policies that read such fields refuse. TestDefaultsThatBreakARule holds them to the real engine's verdicts.
 */}}
 
@@ -7,7 +7,7 @@ shipped policies that read such fields refuse. TestDefaultsThatBreakARule holds 
 {{- define "lockstep.checkPodDefaultsFit" }}
   {{- $c := first . }}
   {{- $rule := last . }}
-  {{- if has $rule.policy.name (list "worker-placement" "runtime-class" "pod-security") }}
+  {{- if has $rule.policy.name (list "worker-placement" "runtime-class" "pod-security" "pod-isolation") }}
     {{- /* A rule for certain labels judges the defaults that a template leaves in force, so its Pods can state their own. */}}
     {{- $sure := and (eq $rule.statedAction "deny") (or (not $rule.labels) (eq $rule.policy.name "pod-security")) }}
     {{- $seen := dict }}
@@ -74,6 +74,13 @@ shipped policies that read such fields refuse. TestDefaultsThatBreakARule holds 
   {{- if and (eq (first $leaf.path) "runtimeClassName") (not (has $leaf.value $allowed)) -}}
     allows {{ empty $allowed | ternary "no class" (join ", " $allowed | print "only ") }}
   {{- end }}
+{{- end }}
+
+{{- define "lockstep.breaks.pod-isolation" }}
+  {{- $leaf := index . 1 }}
+  {{- if and (first .).userNamespace (eq (first $leaf.path) "hostUsers") $leaf.value }}needs it to be false{{ end }}
+  {{- if and (first .).denySysctls (eq (last $leaf.path) "sysctls") $leaf.value }}allows no sysctl{{ end }}
+  {{- if and (first .).denyCapabilities (eq (rest $leaf.path | join ".") "capabilities.add") $leaf.value }}allows no added capability{{ end }}
 {{- end }}
 
 {{- define "lockstep.breaks.pod-security" }}

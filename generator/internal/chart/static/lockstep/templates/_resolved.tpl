@@ -4,7 +4,7 @@ its type render.Resolved, so that it never interprets a values file itself.
 */}}
 {{- define "lockstep.resolved" }}
   {{- $c := . }}
-  {{- $out := dict "create" $c.create "actionOverride" $c.values.actionOverride "tiers" dict "tenants" dict "rules" list "exceptions" list "presets" $c.values.workloads }}
+  {{- $out := dict "create" $c.create "actionOverride" $c.values.actionOverride "tiers" dict "tenants" dict "rules" list "exceptions" list "presets" $c.presets "workloads" $c.workloads }}
   {{- range $name, $tier := $c.tiers }}
     {{- $_ := set $out.tiers $name (dict "quota" $tier.quota "containerDefaults" $tier.defaults.canonical "certainDefaults" (get $c.defaultSets $tier.certain) "namespaces" $tier.namespaces "namespaceLabels" $tier.labels) }}
     {{- include "lockstep.resolveObjects" (list $c $tier dict (get $out.tiers $name)) }}
