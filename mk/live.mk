@@ -26,7 +26,7 @@ test-controllers: $(LIVE_PROGRAMS)
 test-tenants: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
-# BENCH picks Bundle, Exceptions, Install or Tenants, and with /cel or /rego one engine. ROUNDS is how often each server gets each request.
+# BENCH picks Bundle, Exceptions, Install, Sync or Tenants, and with /cel or /rego one engine. ROUNDS is how often each server gets each request.
 BENCH ?= .
 ROUNDS ?= 100
 bench-live: $(LIVE_PROGRAMS)
@@ -45,7 +45,7 @@ test-matrix:
 # What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, the last release's
 # upgrade and rollback with Helm 4, and each case once. The tests mostly wait, so three run at a time.
 test-live-ci:
-	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestReplay' GOTESTFLAGS='-short -parallel 3 $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestReplay|TestSync' GOTESTFLAGS='-short -parallel 3 $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)

@@ -272,7 +272,7 @@ func (c clinic) drift(t *testing.T) {
 func (c clinic) tiers(t *testing.T) {
 	c.CreateNamespaces(t, "pr-1", "pr-1-load")
 	layer := tempFile(t, `tiers: {preview: {namespaces: ["pr-*"], quota: {pods: 2}}}`)
-	assert.Equal(t, []string{"not installed: the ResourceQuota of pr-1, pr-1-load; apply what `lockstep quotas` prints"}, c.examine(t, 1, "-f", layer).Faults)
+	assert.Equal(t, []string{"not installed: the ResourceQuota of pr-1, pr-1-load; run `lockstep sync`"}, c.examine(t, 1, "-f", layer).Faults)
 	c.Apply(t, mustLockstep(t, "quotas", "-f", c.values, "-f", layer, "--cluster", "--unlisted", "--release", "guard", "--kubeconfig", c.Kubeconfig))
 	c.examine(t, 0, "-f", layer)
 	assert.Equal(t, []string{"two tiers: the patterns of preview and stress claim pr-1-load; narrow a pattern, or list the namespace under tenants"},

@@ -182,7 +182,7 @@ func (r rollout) quotas(t *testing.T) {
 	r.enter(t, commands[0])
 	report, err := r.Shell(r.dir, commands[2])
 	require.ErrorContains(t, err, "exit status 1")
-	assert.Contains(t, report, "FAILED: not installed: the ResourceQuota of shop; apply what `lockstep quotas` prints")
+	assert.Contains(t, report, "FAILED: not installed: the ResourceQuota of shop; run `lockstep sync`")
 	r.safely(t, commands[1]+commands[2])
 	for _, namespace := range []string{"shop", "team-a"} {
 		assert.Equal(t, "512Mi", r.pods(t, namespace)[0].Spec.Containers[0].Resources.Limits.Memory().String(), namespace)

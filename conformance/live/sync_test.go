@@ -20,6 +20,7 @@ import (
 // Each test has a release of its own, so that all share one cluster and their waits for a Lease overlap.
 func TestSync(t *testing.T) {
 	s := start(t, controlplane.Options{})
+	s.provide(s.engines()[0])
 	tests := map[string]func(pool, *testing.T){"once": pool.once, "faults": pool.faults, "lockstep": pool.installed}
 	for i, helm := range controlplane.Programs(t, "helm") {
 		tests[fmt.Sprint("moves", i)] = func(p pool, t *testing.T) { p.moves(t, helm) }
@@ -58,6 +59,16 @@ func (p pool) once(t *testing.T) {
 	assert.JSONEq(t, `{"pods": "5", "requests.cpu": "2"}`, p.hard(t, "once-0000", "once"), "an adopted quota loses the entry that the tier lacks")
 	assert.JSONEq(t, `{"pods": "0", "requests.cpu": "0"}`, p.hard(t, "once-0002", "once"))
 	assert.Contains(t, p.run(t, 1, values, "sync"), "0 changes written")
+
+	report := p.run(t, 1, values, "doctor")
+	for _, line := range []string{
+		"budget previews: requests.cpu 4 granted of 4, 0 used; 1 waiting", "waiting for the budget previews: once-0002",
+		"the ResourceQuota theirs in once-0001 overrides the values: it caps pods at 3, below 5",
+		"FAILED: different from the values: the NetworkPolicy of once-0001; run `lockstep sync`",
+	} {
+		assert.Contains(t, report, line)
+	}
+	assert.Equal(t, 1, strings.Count(report, "FAILED"), "a quota of zeros is right for a namespace that waits")
 
 	assert.Contains(t, p.run(t, 0, values+"create: {networkPolicies: false}", "sync"), "2 changes written")
 	p.run(t, 0, "tiers: {other: {}}", "sync")
@@ -102,7 +113,7 @@ func (p pool) faults(t *testing.T) {
 func (p pool) installed(t *testing.T) {
 	history, reader := p.record(t), p.terminal(t)
 	reader.save(t, "values.yaml", p.values(2, 100)+"sync: {image: example.com/lockstep:0.3}")
-	reader.enter(t, "helm install lockstep charts/lockstep -f values.yaml --set engine="+p.installable())
+	reader.enter(t, "helm install lockstep charts/lockstep -f values.yaml")
 	deployment, err := p.Typed.AppsV1().Deployments("kube-system").Get(t.Context(), "lockstep-sync", metav1.GetOptions{})
 	require.NoError(t, err)
 	pod := deployment.Spec.Template.Spec
@@ -162,15 +173,12 @@ func (p pool) installed(t *testing.T) {
 	assert.NotContains(t, left, "/lockstep")
 }
 
-// installable names an engine that the chart accepts here. These releases have no rule, so it judges nothing.
-func (p pool) installable() string { return p.engines()[0] }
-
 // moves takes one namespace from a pattern to `tenants` and another the other way, and then both back.
 func (p pool) moves(t *testing.T, helm string) {
 	history := p.record(t)
 	p.create(t, 0, 3)
 	values := func(tenants ...int) string {
-		text := p.values(2, 100) + "sync: {external: true}\nengine: " + p.installable() + "\ntenants:\n"
+		text := p.values(2, 100) + "sync: {external: true}\ntenants:\n"
 		for _, i := range tenants {
 			text += fmt.Sprintf("  %s: {tier: preview, quota: {requests.cpu: %d}}\n", p.name(i), 10+i)
 		}

@@ -68,8 +68,8 @@ func TestTiersAndExceptions(t *testing.T) {
 			namesake.SetName("game-miner")
 			assert.NotEmpty(t, s.ask(t, namesake).Objections, "a name that starts alike is not excused")
 
-			assert.Contains(t, strings.Join(s.doctor(t, 1, "-f", values).Faults, "\n"), "lockstep quotas")
-			s.kubectl(t, "apply", "-f", tempFile(t, mustLockstep(t, "quotas", "-f", values, "--cluster", "--kubeconfig", s.Kubeconfig)))
+			assert.Contains(t, strings.Join(s.doctor(t, 1, "-f", values).Faults, "\n"), "lockstep sync")
+			mustLockstep(t, "sync", "-f", values, "--kubeconfig", s.Kubeconfig)
 			assert.Empty(t, s.doctor(t, 0, "-f", values).Faults)
 
 			until := time.Now().Add(40 * time.Second).Truncate(time.Second)

@@ -153,7 +153,7 @@ func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
 	case s.NoRuleApplied && len(s.NotJudged) == 0:
 		cmd.PrintErrln("warning:", report.NoRule(s))
 	}
-	if s.Denied+s.OverQuotas() > 0 || r.report.Strict && s.Warned+s.Audited+len(s.Uncovered) > 0 {
+	if s.Denied+s.OverQuotas()+len(s.Stranded()) > 0 || r.report.Strict && s.Warned+s.Audited+len(s.Uncovered) > 0 {
 		return errFindings
 	}
 	return nil

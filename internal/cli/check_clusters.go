@@ -87,6 +87,12 @@ func nameCluster(result check.Result, name string) {
 		for i := range effects.OverQuota {
 			effects.OverQuota[i].Cluster = name
 		}
+		for i := range effects.Waiting {
+			effects.Waiting[i].Cluster = name
+		}
+		for i := range effects.NetworkPolicies {
+			effects.NetworkPolicies[i].Cluster = name
+		}
 		for i := range effects.Defaulted {
 			effects.Defaulted[i].Cluster = name
 		}

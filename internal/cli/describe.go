@@ -37,7 +37,7 @@ give them with --label, or have --cluster look them up.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return run.execute(a, cmd) },
 	}
-	run.addTo(cmd, "the values file, or -", "read the namespace's labels from the cluster", "the `NAMESPACE` to describe")
+	run.addTo(cmd, "the values file, or -", "read the namespace's labels, and the state of its budgets, from the cluster", "the `NAMESPACE` to describe")
 	cmd.Flags().StringArrayVarP(&run.labels, "label", "l", nil, "a label of the namespace, as `KEY=VALUE` (repeatable)")
 	return cmd
 }
@@ -61,12 +61,31 @@ func (r *describeRun) execute(a *app, cmd *cobra.Command) error {
 	if namespace.Tier == "" && !r.cluster && r.labels == nil && values.HasLabelledTiers() {
 		cmd.PrintErrf("note: its labels could put the namespace in a tier (%s); give them with --label, or add --cluster\n", labelledTiers(values))
 	}
+	var standing describe.Standing
+	if r.cluster {
+		if standing, err = r.standing(cmd, values, namespace); err != nil {
+			return err
+		}
+	}
 	var text strings.Builder
-	for _, line := range describe.Lines(values, namespace, time.Now()) {
+	for _, line := range describe.Lines(values, namespace, standing, time.Now()) {
 		text.WriteString(report.Plain(line) + "\n")
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), text.String())
 	return err
+}
+
+// standing goes on without what the caller may not list: a tenant can seldom see the other namespaces of its budget.
+func (r *describeRun) standing(cmd *cobra.Command, values *render.Resolved, namespace render.Namespace) (describe.Standing, error) {
+	_, lister, err := r.connect(cmd)
+	if err != nil {
+		return describe.Standing{}, err
+	}
+	standing, missing := describe.ReadStanding(cmd.Context(), lister, values, r.release, namespace)
+	for _, reason := range missing {
+		cmd.PrintErrf("note: %v; so the budgets' use, or other tools' quotas, may be missing here\n", reason)
+	}
+	return standing, nil
 }
 
 func (r *describeRun) namespaceLabels(cmd *cobra.Command) (map[string]string, error) {

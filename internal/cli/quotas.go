@@ -25,7 +25,6 @@ To write them to the cluster, use "lockstep sync", which also updates and remove
 		Args: cobra.NoArgs,
 	}
 	flags.addTo(cmd, "the values file, or -", "read the cluster's namespaces (required)", "print only this `NAMESPACE`'s")
-	cmd.Flags().StringVar(&flags.release, "release", render.DefaultRelease, "the `NAME` of the release, which the objects take")
 	cmd.Flags().BoolVar(&unlisted, "unlisted", false, "leave out the listed tenants, whose objects the chart makes")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !flags.values.given() || !flags.cluster {

@@ -52,7 +52,7 @@ func (r *surveyRun) execute(a *app, cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	cluster := survey.Cluster{Lister: lister, Namespace: r.kube.Namespace, Progress: func(string) {}}
+	cluster := survey.Cluster{Lister: lister, Release: r.release, Namespace: r.kube.Namespace, Progress: func(string) {}}
 	if file, isFile := cmd.ErrOrStderr().(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
 		cluster.Progress = func(line string) { cmd.PrintErrln(line) }
 	}

@@ -106,7 +106,7 @@ func (r *syncRun) execute(a *app, cmd *cobra.Command) error {
 	return nil
 }
 
-// printShortfalls names the namespaces that have less than their tier's quota.
+// printShortfalls names the namespaces that do not have what the values give them.
 func printShortfalls(cmd *cobra.Command, plan *tenancy.Plan) {
 	short := map[string][]string{}
 	for name, grant := range plan.Grants {
@@ -117,6 +117,10 @@ func printShortfalls(cmd *cobra.Command, plan *tenancy.Plan) {
 		if grant.Reason != "" {
 			short[why] = append(short[why], name)
 		}
+	}
+	for _, key := range plan.Stale {
+		why := fmt.Sprintf("the %s is Helm's, and differs from these values until you upgrade the release with them", key.Kind)
+		short[why] = append(short[why], key.Namespace)
 	}
 	for _, why := range slices.Sorted(maps.Keys(short)) {
 		cmd.PrintErrf("note: %s: %s\n", why, tenancy.Some(short[why]))

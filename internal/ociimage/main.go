@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"debug/buildinfo"
 	"encoding/json"
 	"errors"
@@ -75,9 +76,14 @@ func (l *layout) json(value any) []byte {
 }
 
 func (l *layout) blob(mediaType string, data []byte) oci.Descriptor {
-	descriptor := oci.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(data), Size: int64(len(data))}
+	descriptor := oci.Descriptor{MediaType: mediaType, Digest: digestOf(data), Size: int64(len(data))}
 	l.files[pathOf(descriptor)] = data
 	return descriptor
+}
+
+func digestOf(data []byte) digest.Digest {
+	sum := sha256.Sum256(data)
+	return digest.NewDigestFromBytes(digest.SHA256, sum[:])
 }
 
 func pathOf(blob oci.Descriptor) string {
@@ -116,7 +122,7 @@ func pack(name string, platform oci.Platform, binary []byte) ([]byte, error) {
 	config := l.blob(oci.MediaTypeImageConfig, l.json(oci.Image{
 		Platform: platform,
 		Config:   oci.ImageConfig{User: "65532:65532", Entrypoint: []string{"/lockstep"}},
-		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{digest.FromBytes(root)}},
+		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{digestOf(root)}},
 	}))
 	current := specs.Versioned{SchemaVersion: 2}
 	manifest := l.blob(oci.MediaTypeImageManifest, l.json(oci.Manifest{Versioned: current, MediaType: oci.MediaTypeImageManifest, Config: config, Layers: []oci.Descriptor{layer}}))

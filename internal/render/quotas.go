@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -31,6 +33,12 @@ func (r *Resolved) Rendered(namespace Namespace) Rendered {
 		return tenant.Rendered
 	}
 	return r.Tiers[namespace.Tier].Rendered
+}
+
+// HasNetworkPolicies reports whether a tier or a tenant has one, even if Create holds it back.
+func (r *Resolved) HasNetworkPolicies() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Tiers)), func(t Tier) bool { return t.NetworkPolicy != "" }) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(r.Tenants)), func(t Tenant) bool { return t.NetworkPolicy != "" })
 }
 
 // TenantObjects gives the ResourceQuota, LimitRange and NetworkPolicy of a namespace, as far as Create lets them be made.

@@ -40,6 +40,8 @@ type Plan struct {
 	Releases []Change
 	// Blocked are the objects that cannot be made, because another tool's has the name.
 	Blocked []Key
+	// Stale are Helm's objects that differ from the values.
+	Stale []Key
 }
 
 // Planner makes plans for one set of values. It is not safe for concurrent use.
@@ -76,6 +78,8 @@ func (p *Planner) Plan(state *State) (*Plan, error) {
 			switch {
 			case change.Old.Owner == Stranger && change.New.Spec != "":
 				plan.Blocked = append(plan.Blocked, change.New.Key)
+			case change.Old.Owner == Helm && change.Old.Spec != change.New.Spec:
+				plan.Stale = append(plan.Stale, change.New.Key)
 			case mayChange(p.Values, state, change.Old):
 				p.add(plan, change)
 			}

@@ -186,6 +186,7 @@ func TestWhoseObjectsAreWritten(t *testing.T) {
 		"update the ResourceQuota of pr-let-go: pods 5", "update the ResourceQuota of pr-printed: pods 5", "adopt the ResourceQuota of pr-right: pods 5",
 	}, c.sync(tier+"\nactionOverride: warn"))
 	assert.Equal(t, []string{"update the ResourceQuota of pr-edited: pods 5"}, c.sync(tier))
+	assert.Len(t, c.plan(planner(t, tier)).Stale, 2)
 	assert.Equal(t, []tenancy.Key{{Namespace: "pr-theirs", Kind: tenancy.ResourceQuota}}, c.plan(planner(t, tier)).Blocked)
 }
 

@@ -88,10 +88,13 @@ func (c *Checker) RunCluster(ctx context.Context, live Live, emit func(Result) e
 		}
 	}
 	effects := tallies[0].effects(controllers)
+	remarks = c.addTenancy(ctx, live, effects)
 	for _, before := range tallies[1:] {
-		effects.since(before.effects(controllers))
+		earlier := before.effects(controllers)
+		remarks.Problems = append(remarks.Problems, before.addTenancy(ctx, live, earlier).Problems...)
+		effects.since(earlier)
 	}
-	return emit(Result{Effects: effects, Notes: tallies[0].suggestions()})
+	return emit(Result{Effects: effects, Problems: remarks.Problems, Notes: append(tallies[0].suggestions(), remarks.Notes...)})
 }
 
 // learnCluster takes the cluster's Namespaces, LimitRanges and classes, but for the release's own, which the bundle replaces.

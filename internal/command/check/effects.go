@@ -24,6 +24,9 @@ import (
 type Effects struct {
 	OverQuota []OverQuota `json:"overQuota"`
 	Defaulted []Defaulted `json:"defaulted"`
+
+	Waiting         []Waiting  `json:"waiting"`
+	NetworkPolicies []Isolated `json:"networkPolicies"`
 }
 
 // OverQuota is an entry of a tenant's quota that the tenant exceeds already, or will as its Pods are replaced.

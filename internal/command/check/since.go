@@ -54,6 +54,7 @@ func (e *Effects) since(before *Effects) {
 	for _, d := range before.Defaulted {
 		defaulted[d] = true
 	}
+	e.tenancySince(before)
 	e.OverQuota = slices.DeleteFunc(e.OverQuota, func(o OverQuota) bool { return over[[2]string{o.Namespace, o.Resource}] })
 	e.Defaulted = slices.DeleteFunc(e.Defaulted, func(d Defaulted) bool { return defaulted[d] })
 }

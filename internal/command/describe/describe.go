@@ -18,9 +18,10 @@ import (
 )
 
 // Lines describes a namespace. It names no other tenant, nor an exception that is only for others.
-func Lines(values *render.Resolved, namespace render.Namespace, now time.Time) []string {
+func Lines(values *render.Resolved, namespace render.Namespace, standing Standing, now time.Time) []string {
 	p := &page{}
 	p.tier(values, namespace)
+	p.tenancy(values, namespace, standing)
 
 	var applied []string
 	for _, rule := range values.Rules {

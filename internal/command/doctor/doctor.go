@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/harness/probe"
 	"github.com/lockstep/lockstep/internal/kube"
+	"github.com/lockstep/lockstep/internal/tenancy"
 )
 
 // Report is the outcome, in the shape of `doctor -o json`.
@@ -32,6 +33,9 @@ type Report struct {
 	Uncovered []string `json:"uncovered"`
 	// Exceptions are those that have ended, end within two weeks, or match nothing. Each is among the Gaps too.
 	Exceptions []ExceptionReport `json:"exceptions"`
+	// Whatever needs attention in the Budgets is among the Gaps too, as is each of the Overrides.
+	Budgets   []tenancy.Account  `json:"budgets"`
+	Overrides []tenancy.Override `json:"overrides"`
 }
 
 // RuleReport is the outcome for one rule.
@@ -69,7 +73,7 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	report := &Report{
 		Version: client.Version.GitVersion, Engine: features.Engine(),
 		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{}, Uncovered: []string{},
-		Faults: []string{}, Exceptions: []ExceptionReport{},
+		Faults: []string{}, Exceptions: []ExceptionReport{}, Budgets: []tenancy.Account{}, Overrides: []tenancy.Override{},
 	}
 	for _, answer := range features.Answers {
 		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer
@@ -100,7 +104,11 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 
 // examineRelease adds what belongs to no one rule.
 func (e *exam) examineRelease(ctx context.Context, report *Report) error {
-	faults, err := e.tierFaults(ctx)
+	grants, err := e.examineBudgets(ctx, report)
+	if err != nil {
+		return err
+	}
+	faults, err := e.tierFaults(ctx, grants)
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,9 @@ func (r *Report) writeRules(b *strings.Builder) {
 		writeLines(b, "ok ", rule.Checked)
 		writeLines(b, "gap", rule.Gaps)
 	}
+	for _, account := range r.Budgets {
+		fmt.Fprintf(b, "\nbudget %s: %s\n", account.Name, account.Summary())
+	}
 	if gaps := r.releaseGaps(); len(gaps) > 0 {
 		fmt.Fprintf(b, "\nrelease %s:\n", printable(r.Release))
 		writeLines(b, "gap", gaps)

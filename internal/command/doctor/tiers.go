@@ -9,9 +9,9 @@ import (
 
 	"github.com/open-policy-agent/gatekeeper/v3/pkg/wildcard"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/lockstep/lockstep/internal/render"
+	"github.com/lockstep/lockstep/internal/tenancy"
 )
 
 // place says where the values put a namespace. One that cannot be seen has no labels.
@@ -30,8 +30,8 @@ func (e *exam) quota(namespace string) map[string]string {
 	return hard
 }
 
-// tierFaults names the namespaces that lack their tier's quota or defaults, and those that two tiers claim.
-func (e *exam) tierFaults(ctx context.Context) ([]string, error) {
+// tierFaults names the namespaces that lack their tier's quota, defaults or NetworkPolicy, and those that two tiers claim.
+func (e *exam) tierFaults(ctx context.Context, grants map[string]tenancy.Grant) ([]string, error) {
 	if e.namespaces.forbidden != "" && len(e.plan.bundle.Tiers) > 0 {
 		return []string{"not checked: the tiers' quotas and defaults, because you may not " + e.namespaces.forbidden}, nil
 	}
@@ -48,6 +48,9 @@ func (e *exam) tierFaults(ctx context.Context) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		for _, object := range objects {
+			grants[place.Name].Limit(object)
+		}
 		unlisted = append(unlisted, objects...)
 		if tiers := e.claimants(place.Name); place.By == render.ByPattern && len(tiers) > 1 {
 			names := strings.Join(tiers, " and ")
@@ -58,23 +61,24 @@ func (e *exam) tierFaults(ctx context.Context) ([]string, error) {
 		faults = append(faults, fmt.Sprintf("two tiers: the patterns of %s claim %s; narrow a pattern, or list the namespace under tenants", tiers, some(contested[tiers])))
 	}
 
-	for _, kind := range []string{"ResourceQuota", "LimitRange"} {
+	for _, each := range []tenancy.Kind{tenancy.ResourceQuota, tenancy.LimitRange, tenancy.NetworkPolicy} {
+		kind := string(each)
 		other := func(o *unstructured.Unstructured) bool { return o.GetKind() != kind || !active[o.GetNamespace()] }
-		byHelm, byQuotas := slices.DeleteFunc(slices.Clone(e.rendered), other), slices.DeleteFunc(slices.Clone(unlisted), other)
-		if len(byHelm)+len(byQuotas) == 0 {
+		byHelm, bySync := slices.DeleteFunc(slices.Clone(e.rendered), other), slices.DeleteFunc(slices.Clone(unlisted), other)
+		if len(byHelm)+len(bySync) == 0 {
 			continue
 		}
 		var installed listing
-		if err := installed.add(ctx, e.client, schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(kind) + "s"}, "", ""); err != nil {
+		if err := installed.add(ctx, e.client, each.Resource(), "", ""); err != nil {
 			return nil, err
 		}
 		if installed.forbidden != "" {
-			faults = append(faults, fmt.Sprintf("not checked: the tiers' %ss, because you may not %s", kind, installed.forbidden))
+			faults = append(faults, fmt.Sprintf("not checked: each tier's %s, because you may not %s", kind, installed.forbidden))
 			continue
 		}
 		faults = slices.Concat(faults,
 			tenantFaults(kind, byHelm, installed.objects, "install these values"),
-			tenantFaults(kind, byQuotas, installed.objects, "apply what `lockstep quotas` prints"))
+			tenantFaults(kind, bySync, installed.objects, "run `lockstep sync`"))
 	}
 	return faults, nil
 }

@@ -23,8 +23,8 @@ type checkPage struct {
 	Summary
 	Findings []finding
 	Totals   []totals
-	// Gaps say what was not judged. Caps and Notes are the Effects.
-	Gaps, Caps, Notes []string
+	// Gaps say what was not judged. Caps, Notes and Tenancy are the Effects.
+	Gaps, Caps, Notes, Tenancy []string
 }
 
 type finding struct{ Action, Cluster, Namespace, Rule, Subject, Place, Message, Excuse string }
@@ -78,6 +78,10 @@ func (p *checkPage) end(s Summary) {
 		for _, o := range s.OverQuota {
 			p.Caps = append(p.Caps, overQuota(o))
 		}
+		for _, w := range s.Stranded() {
+			p.Caps = append(p.Caps, waiting(w))
+		}
+		p.Tenancy = tenancyNotes(s.Effects)
 		for _, d := range s.Defaulted {
 			p.Notes = append(p.Notes, defaulted(d))
 		}

@@ -74,6 +74,9 @@ func (e *exceptions) end(s Summary) {
 			write(e.out, "# No exception lifts a quota: ", oneLine(overQuota(o)), ".\n")
 		}
 	}
+	for _, w := range s.Stranded() {
+		write(e.out, "# No exception lifts a budget: ", oneLine(waiting(w)), ".\n")
+	}
 	layer, err := yaml.Marshal(struct {
 		Exceptions map[string]*exception `json:"exceptions"`
 	}{e.grouped()})

@@ -71,6 +71,10 @@ func (j *junit) add(r check.Result) {
 			j.write(junitCase{Name: title("ResourceQuota", o.Namespace, o.Resource), Failure: &junitOutcome{Message: overQuota(o), Type: "ResourceQuota"}})
 		}
 	}
+	for _, w := range waitingOf(r.Effects, true) {
+		j.failures++
+		j.write(junitCase{Name: title("Budget", w.Namespace, w.Budget), Failure: &junitOutcome{Message: waiting(w), Type: "Budget"}})
+	}
 	s := r.Subject
 	if s == nil {
 		return

@@ -145,7 +145,8 @@ func New(w io.Writer, o Options) *Check {
 func (c *Check) Add(r check.Result) error {
 	c.Problems, c.NotJudged = append(c.Problems, r.Problems...), append(c.NotJudged, r.NotJudged...)
 	if r.Effects != nil {
-		c.Effects = cmp.Or(c.Effects, &check.Effects{OverQuota: []check.OverQuota{}, Defaulted: []check.Defaulted{}})
+		c.Effects = cmp.Or(c.Effects, &check.Effects{OverQuota: []check.OverQuota{}, Defaulted: []check.Defaulted{}, Waiting: []check.Waiting{}, NetworkPolicies: []check.Isolated{}})
+		c.Waiting, c.NetworkPolicies = append(c.Waiting, r.Effects.Waiting...), append(c.NetworkPolicies, r.Effects.NetworkPolicies...)
 		c.OverQuota, c.Defaulted = append(c.OverQuota, r.Effects.OverQuota...), append(c.Defaulted, r.Effects.Defaulted...)
 	}
 	c.add(r)

@@ -113,6 +113,7 @@ func (s *sarif) add(r check.Result) {
 	for _, o := range r.Effects.OverQuota {
 		s.result("ResourceQuota/over-quota", "error", overQuota(o), s.at(diag.Pos{}, sarifLogical{o.Namespace, "namespace"}), o.Cluster, o.Resource)
 	}
+	s.addTenancy(r.Effects)
 	for _, d := range r.Effects.Defaulted {
 		id := "LimitRange/defaulted"
 		if d.PodDefaults != "" {

@@ -37,6 +37,9 @@ func Survey(w io.Writer, s *survey.Report, o Options) error {
 		writeColumns(out, tenantRows(s.Tenants))
 		write(out, "\n")
 	}
+	for _, line := range budgetLines(s) {
+		write(out, Plain(line), "\n")
+	}
 	if len(s.Uncovered) > 0 {
 		write(out, "No rule covers the Pods of: ", Plain(strings.Join(s.Uncovered, ", ")), "\n")
 	}

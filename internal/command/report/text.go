@@ -97,6 +97,12 @@ func (t text) end(s Summary) {
 		for _, d := range s.Defaulted {
 			write(t.out, t.paint.in(cyan, "note"), ": ", Plain(defaulted(d)), "\n")
 		}
+		for _, note := range tenancyNotes(s.Effects) {
+			write(t.out, t.paint.in(cyan, "note"), ": ", Plain(note), "\n")
+		}
+		for _, w := range s.Stranded() {
+			write(t.out, t.paint.in(red, "waiting"), ": ", Plain(waiting(w)), "\n")
+		}
 		for _, o := range s.OverQuota {
 			write(t.out, t.paint.in(red, "over quota"), ": ", Plain(overQuota(o)), "\n")
 		}
@@ -128,6 +134,9 @@ func (t text) end(s Summary) {
 	}
 	if s.OverQuotas() > 0 {
 		outcomes = append(outcomes, t.paint.in(red, fmt.Sprintf("%d over quota", s.OverQuotas())))
+	}
+	if stranded := len(s.Stranded()); stranded > 0 {
+		outcomes = append(outcomes, t.paint.in(red, fmt.Sprintf("%d waiting with Pods", stranded)))
 	}
 	if len(s.NotJudged) > 0 {
 		outcomes = append(outcomes, t.paint.in(yellow, fmt.Sprintf("%d not judged", len(s.NotJudged))))

@@ -4,6 +4,8 @@ package survey
 import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/lockstep/lockstep/internal/tenancy"
 )
 
 // Report is what runs. Pods that have finished are in no figure.
@@ -18,6 +20,9 @@ type Report struct {
 	Uncovered []string `json:"uncovered"`
 	// UnknownKinds are in order of group and kind.
 	UnknownKinds []UnknownKind `json:"unknownKinds"`
+
+	Budgets   []tenancy.Account  `json:"budgets"`
+	Overrides []tenancy.Override `json:"overrides"`
 }
 
 // Tier is the containers of a tier's namespaces, init containers and sidecars among them.

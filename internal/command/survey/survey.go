@@ -24,6 +24,8 @@ type Cluster struct {
 	Lister *listing.Lister
 	// Namespace is the only one to read, unless it is empty.
 	Namespace string
+	// Release is the name of the tiers' objects.
+	Release string
 	// Progress hears how far each list has come.
 	Progress func(string)
 }
@@ -109,7 +111,8 @@ func Run(ctx context.Context, cluster Cluster, values *render.Resolved) (*Report
 	if err := cluster.read(ctx, t.add, resources...); err != nil {
 		return nil, err
 	}
-	return t.report(), nil
+	report := t.report()
+	return report, cluster.addBudgets(ctx, places, report)
 }
 
 type tally struct {

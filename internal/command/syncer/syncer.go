@@ -61,23 +61,26 @@ func (s *Syncer) Preview(ctx context.Context) (*tenancy.Plan, error) {
 	return s.plan(state)
 }
 
-// plan leaves the quotas of other namespaces as they are, if only one is to be written.
+// plan keeps to s.Namespace, if that is set. Older namespaces still come first in a budget, though their quotas are not written.
 func (s *Syncer) plan(state *tenancy.State) (*tenancy.Plan, error) {
-	if s.Namespace == "" {
-		return s.Plan(state)
+	plan, err := s.Plan(state)
+	if err != nil || s.Namespace == "" {
+		return plan, err
 	}
 	if namespace, exists := state.Namespaces[s.Namespace]; !exists || namespace.Ending {
 		return nil, fmt.Errorf("the namespace %s does not exist, or is being deleted", s.Namespace)
 	}
-	for name := range state.Namespaces {
-		state.Stuck[name] = state.Stuck[name] || name != s.Namespace
+	for _, release := range plan.Releases {
+		if release.New.Namespace != s.Namespace {
+			state.Stuck[release.New.Namespace] = true
+		}
 	}
-	plan, err := s.Plan(state)
-	if err != nil {
+	if plan, err = s.Plan(state); err != nil {
 		return nil, err
 	}
-	plan.Changes = slices.DeleteFunc(plan.Changes, func(c tenancy.Change) bool { return c.New.Namespace != s.Namespace })
-	plan.Blocked = slices.DeleteFunc(plan.Blocked, func(k tenancy.Key) bool { return k.Namespace != s.Namespace })
+	elsewhere := func(k tenancy.Key) bool { return k.Namespace != s.Namespace }
+	plan.Changes = slices.DeleteFunc(plan.Changes, func(c tenancy.Change) bool { return elsewhere(c.New.Key) })
+	plan.Blocked, plan.Stale = slices.DeleteFunc(plan.Blocked, elsewhere), slices.DeleteFunc(plan.Stale, elsewhere)
 	maps.DeleteFunc(plan.Grants, func(name string, _ tenancy.Grant) bool { return name != s.Namespace })
 	return plan, nil
 }

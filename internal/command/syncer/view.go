@@ -1,6 +1,7 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"sync"
@@ -20,7 +21,12 @@ import (
 type view struct {
 	lock  sync.Mutex
 	state *tenancy.State
+	// deleted has the version of each kind's last deletion, with "" for the namespaces. A watch reports in order, so an object that
+	// is missing, and older than that, has come and gone.
+	deleted map[tenancy.Kind]string
 }
+
+func newView() *view { return &view{state: tenancy.NewState(), deleted: map[tenancy.Kind]string{}} }
 
 // handler keeps the view up to date, and asks for a pass. There is only one request, so a burst of events makes few passes.
 func (v *view) handler() handler.EventHandler {
@@ -60,9 +66,12 @@ func (v *view) remove(o client.Object) {
 	defer v.lock.Unlock()
 	if _, isNamespace := o.(*corev1.Namespace); isNamespace {
 		delete(v.state.Namespaces, o.GetName())
-	} else {
-		delete(v.state.Objects, tenancy.ObjectOf(o).Key)
+		v.deleted[""] = o.GetResourceVersion()
+		return
 	}
+	key := tenancy.ObjectOf(o).Key
+	delete(v.state.Objects, key)
+	v.deleted[key.Kind] = o.GetResourceVersion()
 }
 
 // since gives a copy of the view if that has all that is known, and otherwise nil. A known object with no Owner has been deleted.
@@ -70,13 +79,17 @@ func (v *view) since(known *tenancy.State) *tenancy.State {
 	v.lock.Lock()
 	defer v.lock.Unlock()
 	for name, namespace := range known.Namespaces {
-		if isOlder(v.state.Namespaces[name].Version, namespace.Version) {
+		if isOlder(cmp.Or(v.state.Namespaces[name].Version, v.deleted[""]), namespace.Version) {
 			return nil
 		}
 	}
 	for key, object := range known.Objects {
 		seen, exists := v.state.Objects[key]
-		if object.Owner == tenancy.Nobody && exists && !isOlder(object.Version, seen.Version) || object.Owner != tenancy.Nobody && isOlder(seen.Version, object.Version) {
+		behind := isOlder(cmp.Or(seen.Version, v.deleted[key.Kind]), object.Version)
+		if object.Owner == tenancy.Nobody {
+			behind = exists && !isOlder(object.Version, seen.Version)
+		}
+		if behind {
 			return nil
 		}
 	}

@@ -65,7 +65,7 @@ func (s *Syncer) Watch(ctx context.Context, o WatchOptions) error {
 	if err != nil {
 		return err
 	}
-	r := &reconciler{Syncer: s, view: &view{state: tenancy.NewState()}, metrics: newMetrics(), log: o.Log}
+	r := &reconciler{Syncer: s, view: newView(), metrics: newMetrics(), log: o.Log}
 	unregister, err := r.metrics.register()
 	if err != nil {
 		return err
