@@ -101,7 +101,7 @@ func (c *chunk) buildTree() tree {
 }
 
 // jsonStart tells JSON from YAML's flow style, in which people do not quote keys.
-var jsonStart = regexp.MustCompile(`^[\s[]*\{\s*"`)
+var jsonStart = regexp.MustCompile(`^[\s[]*\{\s*["/]`)
 
 // syntaxError also names the usual causes that the library's message does not, and that are hard to see.
 func (c *chunk) syntaxError(err error) diag.Error {
@@ -110,6 +110,7 @@ func (c *chunk) syntaxError(err error) diag.Error {
 	}
 	e := yamlfile.SyntaxError(c.file, c.line, err)
 	for _, cause := range [][2]string{
+		{"```", "remove the Markdown fence"},
 		{"{{", "if this is a template, render it first"},
 		{"\n\ufeff", "remove the byte order mark that joining two files has left"},
 		{"\n\t", "indent with spaces, not tabs"},
