@@ -7,6 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,32 +30,39 @@ func sharedNames(t *testing.T, folder fs.FS) (names []string) {
 		require.NoError(t, err)
 		var library struct {
 			Variables, Functions []struct {
-				Name   string
-				Params []string
+				Name    string
+				Params  []string
+				Private bool
 			}
 		}
 		require.NoError(t, yaml.Unmarshal(data, &library))
 		for _, v := range library.Variables {
-			names = append(names, "variables."+v.Name)
+			if !v.Private {
+				names = append(names, "variables."+v.Name)
+			}
 		}
 		for _, f := range library.Functions {
-			names = append(names, fmt.Sprintf("%s/%d", f.Name, len(f.Params)))
+			if !f.Private {
+				names = append(names, fmt.Sprintf("%s/%d", f.Name, len(f.Params)))
+			}
 		}
 	}
 	require.NotEmpty(t, names)
 	return names
 }
 
+// sharedCEL wants each shared name that an author can no longer use to be in testdata/withdrawn.txt.
 func (r release) sharedCEL(t *testing.T) {
+	withdrawn, err := os.ReadFile("testdata/withdrawn.txt")
+	require.NoError(t, err)
 	today := sharedNames(t, policies.FS())
-	for _, name := range sharedNames(t, os.DirFS(r.Path("policies"))) {
-		assert.Contains(t, today, name)
-	}
+	gone := slices.DeleteFunc(sharedNames(t, os.DirFS(r.Path("policies"))), func(name string) bool { return slices.Contains(today, name) })
+	slices.Sort(gone)
+	assert.Equal(t, strings.Fields(string(withdrawn)), gone, "if that is meant, tell users in CHANGELOG.md what to write instead")
 }
 
-// failures runs the release's cases on a set of policies, and gives the requests that do not end as they say.
-func (r release) failures(t *testing.T, set *generator.Set) map[string]conformance.Result {
-	folder := os.DirFS(r.Path("policies"))
+// failures runs a folder's cases on a set of policies, and gives the requests that do not end as they say.
+func failures(t *testing.T, folder fs.FS, set *generator.Set) map[string]conformance.Result {
 	files, err := fs.Glob(folder, "*/cases.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -79,15 +89,24 @@ func (r release) failures(t *testing.T, set *generator.Set) map[string]conforman
 	return failed
 }
 
-// ownPolicies takes the release's policies for a user's, without their lib/, so that they run on today's shared CEL.
-// Between them they use `shortcut`, `judges` and `when`. Not one verdict or message may change.
+var tutorialFile = regexp.MustCompile("(?s)```yaml\n# policies/(\\S+)\n(.*?)```")
+
+// ownPolicies are those that the release's scaffold and tutorial had a user write. Not one verdict or message may change.
 func (r release) ownPolicies(t *testing.T) {
 	own := t.TempDir()
-	require.NoError(t, os.CopyFS(own, os.DirFS(r.Path("policies"))))
-	require.NoError(t, os.RemoveAll(path.Join(own, "lib")))
+	require.NoError(t, os.CopyFS(own, os.DirFS(r.Path("internal/command/scaffold/static/policies"))))
+	tutorial, err := os.ReadFile(r.Path("docs/tutorial.md"))
+	require.NoError(t, err)
+	files := tutorialFile.FindAllSubmatch(tutorial, -1)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		name := path.Join(own, string(file[1]))
+		require.NoError(t, os.MkdirAll(path.Dir(name), 0o777))
+		require.NoError(t, os.WriteFile(name, file[2], 0o666))
+	}
 	set, err := generator.Load(own)
 	require.NoError(t, err)
-	for request, result := range r.failures(t, set) {
+	for request, result := range failures(t, os.DirFS(own), set) {
 		t.Errorf("%s\n%s", request, result.Failure)
 	}
 }
@@ -101,7 +120,7 @@ func (r release) cases(t *testing.T) {
 	set, err := generator.Load()
 	require.NoError(t, err)
 
-	for request, result := range r.failures(t, set) {
+	for request, result := range failures(t, os.DirFS(r.Path("policies")), set) {
 		got := result.Expected + " to " + result.CEL
 		assert.Equal(t, result.CEL, result.Rego, request)
 		if changed[request] != got {

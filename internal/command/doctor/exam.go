@@ -126,7 +126,7 @@ func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 	switch {
 	case f.idle:
 	case len(f.Engines) == 0 && !f.hidden:
-		if err = e.proveStatic(ctx, r, namespaces, needs, f); !f.Proved {
+		if err = e.proveStatic(ctx, r, namespaces, needs, f); len(f.Engines) == 0 {
 			f.gap("not installed: release %s does not have this rule on either engine", e.release)
 		}
 	case !f.broken:

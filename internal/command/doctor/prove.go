@@ -43,6 +43,9 @@ func (e *exam) prove(ctx context.Context, r rule, namespaces []string, needs []n
 	return err
 }
 
+// inFiles stands for the engine of a rule that the server has loaded from files.
+const inFiles = "static"
+
 // proveStatic looks for a rule that the API does not list. From 1.36 a server can load one from files, and then only
 // its canaries show it.
 func (e *exam) proveStatic(ctx context.Context, r rule, namespaces []string, needs []need, f *findings) error {
@@ -50,11 +53,13 @@ func (e *exam) proveStatic(ctx context.Context, r rule, namespaces []string, nee
 		return nil
 	}
 	var tried findings
-	if err := e.prove(ctx, r, namespaces, needs, &tried); err != nil || !tried.Proved {
+	// The first thing that is found in order is that the rule itself refused a canary.
+	if err := e.prove(ctx, r, namespaces, needs, &tried); err != nil || len(tried.Checked) == 0 {
 		return err
 	}
-	f.Proved, f.Engines, f.sound = true, []string{"static"}, []string{"static"}
-	f.Checked = append(f.Checked, tried.Checked...)
+	e.answered[inFiles] = true
+	f.Proved, f.broken, f.Engines, f.sound = tried.Proved, tried.broken, []string{inFiles}, []string{inFiles}
+	f.Checked, f.Gaps = append(f.Checked, tried.Checked...), append(f.Gaps, tried.Gaps...)
 	f.gap("not checked: the rule's files on the control plane, which the API does not show")
 	return nil
 }
