@@ -10,7 +10,7 @@ test:
 
 # Holds this checkout to the last release, and installs its last commit. It needs a git clone with its history.
 test-history:
-	go test -timeout 30m -tags history ./conformance/upgrade
+	go test -timeout 30m -tags history ./conformance/upgrade $(GOTESTFLAGS)
 
 # The race detector compiles every dependency anew. These are the concurrent packages that need neither OPA nor Helm.
 # RACE_PACKAGES=./... takes all.

@@ -50,4 +50,5 @@ test-live-ci:
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)
 test-on-%: $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER)) $(ETCD) $(KUBECTL) $(call apiserver,%)
+	KUBEBUILDER_ASSETS= $(call live-test,$^) -run TestLiveRelease ./internal/apiserver
 	cd conformance/live && KUBEBUILDER_ASSETS= $(call live-test,$^) -short -run '$(RUN)' -skip TestManyTenants

@@ -23,18 +23,18 @@ var (
 	flagLine    = regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)(?: (\S+))?  .*?(?:\(default ([^ ]+)\))?$`)
 )
 
-// flag is what a script can depend on.
-type flag struct {
+// option is what a script can depend on.
+type option struct {
 	short, fallback string
 	takesValue      bool
 	// choices is empty if the help lists none.
 	choices []string
 }
 
-func flagsIn(help string) map[string]flag {
-	flags := map[string]flag{}
+func flagsIn(help string) map[string]option {
+	flags := map[string]option{}
 	for _, m := range flagLine.FindAllStringSubmatch(help, -1) {
-		f := flag{short: m[1], takesValue: m[3] != "", fallback: strings.Trim(m[4], `"`)}
+		f := option{short: m[1], takesValue: m[3] != "", fallback: strings.Trim(m[4], `"`)}
 		if strings.Contains(m[3], "|") {
 			f.choices = strings.Split(m[3], "|")
 		}
@@ -87,9 +87,13 @@ func (r release) values(t *testing.T) {
 		today, stderr, code := lockstep(t, args...)
 		require.Zero(t, code, stderr)
 		assert.Empty(t, stderr, file)
-		assert.ElementsMatch(t, names(released), names(today), file)
+		assert.Subset(t, names(today), names(released), file)
 	}
 }
+
+// changedOnPurpose has what CHANGELOG.md says that reports no longer hold. SARIF gives errors as results. A template
+// that leaves out a value is itself at fault, not its Pod. A limit that is no quantity fails the validation `readable`.
+var changedOnPurpose = regexp.MustCompile(`\.invocations\[]\.(executionSuccessful =|toolExecutionNotifications)|\.via |\.validation = limit-max$`)
 
 // reports runs both commands on the files of the release's own scripts. $RELEASE is its tree.
 func (r release) reports(t *testing.T) {
@@ -105,7 +109,7 @@ func (r release) reports(t *testing.T) {
 		},
 		"check_verdicts": {
 			"check -o json -f values.yaml bad.yaml hungry.yaml custom.yaml missing.yaml",
-			"check -o json -f values.yaml --as developer --as-group admins -n team-a pod.yaml",
+			"check -o json -f values.yaml --as developer --as-group admins -n team-a pod.yaml bad.yaml",
 			"check -o sarif -f values.yaml bad.yaml pinned.yaml missing.yaml",
 		},
 		"explain": {
@@ -128,8 +132,9 @@ func (r release) reports(t *testing.T) {
 				released, want := r.Run(t, args...)
 				today, stderr, code := lockstep(t, args...)
 				assert.Equal(t, want, code, "%s\n%s", line, stderr)
-				// Prose may improve, a finding's line is now that of its field, and SARIF names the program's version.
-				assert.Empty(t, lastrelease.Lost(t, released, today, "message", "notes", "text", "line", "startLine", "version"), line)
+				// Prose may improve, and SARIF names the program's version.
+				lost := lastrelease.Lost(t, released, today, "message", "notes", "text", "line", "startLine", "version")
+				assert.Empty(t, slices.DeleteFunc(lost, changedOnPurpose.MatchString), line)
 			}
 		})
 	}

@@ -3,6 +3,7 @@
 package upgrade
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -53,12 +54,23 @@ func sharedNames(t *testing.T, folder fs.FS) (names []string) {
 
 // sharedCEL wants each shared name that an author can no longer use to be in testdata/withdrawn.txt.
 func (r release) sharedCEL(t *testing.T) {
-	withdrawn, err := os.ReadFile("testdata/withdrawn.txt")
-	require.NoError(t, err)
 	today := sharedNames(t, policies.FS())
 	gone := slices.DeleteFunc(sharedNames(t, os.DirFS(r.Path("policies"))), func(name string) bool { return slices.Contains(today, name) })
-	slices.Sort(gone)
-	assert.Equal(t, strings.Fields(string(withdrawn)), gone, "if that is meant, tell users in CHANGELOG.md what to write instead")
+	assertListed(t, "testdata/withdrawn.txt", gone)
+}
+
+var update = flag.Bool("update", false, "write the lists of what has changed since the last release")
+
+// assertListed wants a file to have just these lines.
+func assertListed(t *testing.T, file string, lines []string) {
+	slices.Sort(lines)
+	text := strings.Join(lines, "\n") + "\n"
+	if *update {
+		require.NoError(t, os.WriteFile(file, []byte(text), 0o666))
+	}
+	listed, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Equal(t, string(listed), text, "if that is meant, say so in CHANGELOG.md, and run `make test-history GOTESTFLAGS=-update`")
 }
 
 // failures runs a folder's cases on a set of policies, and gives the requests that do not end as they say.
@@ -111,22 +123,15 @@ func (r release) ownPolicies(t *testing.T) {
 	}
 }
 
-// cases runs the release's cases on today's shipped policies. testdata/changed.yaml has each request that ends otherwise.
+// cases runs the release's cases on today's shipped policies. testdata/changed.txt has each request that ends otherwise.
+// "deny to deny" is another message, or another validation.
 func (r release) cases(t *testing.T) {
-	data, err := os.ReadFile("testdata/changed.yaml")
-	require.NoError(t, err)
-	var changed map[string]string
-	require.NoError(t, yaml.UnmarshalStrict(data, &changed))
 	set, err := generator.Load()
 	require.NoError(t, err)
-
+	var changed []string
 	for request, result := range failures(t, os.DirFS(r.Path("policies")), set) {
-		got := result.Expected + " to " + result.CEL
 		assert.Equal(t, result.CEL, result.Rego, request)
-		if changed[request] != got {
-			t.Errorf("%q: %s\n%s\nIf that is meant, add it to testdata/changed.yaml and CHANGELOG.md.", request, got, result.Failure)
-		}
-		delete(changed, request)
+		changed = append(changed, result.Expected+" to "+result.CEL+": "+request)
 	}
-	assert.Empty(t, changed, "these end as in the release")
+	assertListed(t, "testdata/changed.txt", changed)
 }

@@ -49,7 +49,9 @@ func (r release) goAPI(t *testing.T) {
 	for path, released := range load(string(r.Tree)) {
 		require.Contains(t, today, path)
 		for _, change := range apidiff.Changes(released.Types, today[path].Types).Changes {
-			assert.True(t, change.Compatible, "%s: %s", path, change.Message)
+			// No policy admits a violator's restart unless its author asks for that.
+			meant := change.Message == "Policy.AdmitsRestarts: removed"
+			assert.True(t, change.Compatible || meant, "%s: %s", path, change.Message)
 		}
 	}
 }

@@ -12,5 +12,9 @@ refuse: |-
     : []
   ).flatten()
 
+# A quota on CPU or memory needs that value in each container. Several sizes are offered, since other rules may bound them.
 admit: |-
   [deployment(1, {}), deployment(0, {})]
+    + [{'cpu': '100m', 'memory': '128Mi'}, {'cpu': '1', 'memory': '1Gi'}, {'cpu': '1m', 'memory': '1Mi'}].map(size,
+      [{'requests': size}, {'requests': size, 'limits': {'memory': size.memory}}, {'requests': size, 'limits': size}].map(resources,
+        deployment(0, {'containers': [{'resources': resources}]}))).flatten()
