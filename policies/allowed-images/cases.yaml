@@ -271,6 +271,7 @@ cases:
     workloads: [BatchSandbox]
     cases:
       - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
+      - {name: so does one with nonsense for volumes, old: {set: {$pod.spec.volumes: nonsense}}, set: {spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
       - {name: no image, unset: [$image], expect: allow}
       - {name: nulls, set: {$image: null, $pod.spec.volumes: null}, expect: allow}

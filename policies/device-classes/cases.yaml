@@ -103,6 +103,13 @@ cases:
       - {name: is deleted, operation: DELETE, expect: allow}
       - {name: loses its finalizer, unset: [metadata.finalizers], expect: allow}
 
+  - name: a claim that changes
+    offline: the API server does not let it
+    old: {}
+    cases:
+      - {name: its class, set: {$gpu.deviceClassName: tpu.example.com}, expect: deny, violations: *tpu}
+      - {name: its count, set: {$gpu.count: 3}, expect: deny, violations: *three}
+
   - name: a class as a resource, in every kind
     from: server
     workloads: [all, BatchSandbox]
@@ -118,7 +125,7 @@ cases:
     workloads: [Pod, Deployment]
     cases:
       - {name: none, expect: allow}
-      - {name: other resources, set: {$resources.limits: {cpu: "8", example.com/gpu: "8"}}, expect: allow}
+      - {name: other resources, set: {$resources: {requests: {cpu: "8"}, limits: {example.com/gpu: "8"}}}, expect: allow}
       - {name: a request and its limit count once, set: {$resources: {requests: *twoGPUs, limits: *twoGPUs}}, expect: allow}
       - {name: a request above the bound, set: {$resources: {requests: *threeGPUs, limits: *threeGPUs}}, expect: deny, violations: *podHasThree}
       - name: an init container adds to the count
@@ -140,6 +147,9 @@ cases:
     old: {set: {$resources.limits: *others}}
     cases:
       - {name: stops, set: {spec.replicas: 0}, expect: allow}
+      - {name: with too many stops too, old: {set: {$resources.limits: *threeGPUs}}, set: {spec.replicas: 0}, expect: allow}
+      - {name: cannot stop with more devices, set: {spec.replicas: 0, $resources.limits: *threeGPUs}, expect: deny, violations: *podHasThree}
+      - {name: nor with other classes, old: {set: {$resources.limits: *twoGPUs}}, set: {spec.replicas: 0, $resources.limits: *others}, expect: deny, violations: *fpga}
       - {name: cannot restart, set: {$pod.metadata.annotations.restartedAt: now}, expect: deny, violations: *fpga}
       - {name: its Pod gets a new image, workloads: [Pod], set: {spec.containers.0.image: example.com/game:2}, expect: allow}
 
@@ -150,8 +160,15 @@ cases:
       - {name: a pooled sandbox has none, unset: [spec.template], expect: allow}
       - {name: nulls, set: {$resources: {requests: null, limits: null}}, expect: allow}
       - {name: fields that only a claim acts on, set: {spec.devices: &tpus {requests: [{name: a, deviceClassName: tpu}]}, spec.spec.devices: *tpus}, expect: allow}
+      - {name: a name that only ends alike, set: {$resources.limits: {a.deviceclass.resource.kubernetes.io/tpu: 8}}, expect: allow}
       - {name: a number, set: {$resources.requests: {deviceclass.resource.kubernetes.io/gpu.example.com: 3}}, expect: deny, violations: *podHasThree}
       - name: a part of a device
         set: {$resources.requests: {deviceclass.resource.kubernetes.io/gpu.example.com: 500m}}
         expect: deny
         violations: [{rule: gpus, validation: pod-count, error: true}]
+
+equivalentMutants:
+  - mutant: 'claimPath: kind == "resource.k8s.io/ResourceClaim" => true'
+    reason: &line the path only picks the line that `check` reports
+  - {mutant: 'claimPath: kind == "resource.k8s.io/ResourceClaim" => false', reason: *line}
+  - {mutant: 'claimPath: kind == "resource.k8s.io/ResourceClaim" => == to !=', reason: *line}

@@ -108,6 +108,12 @@ cases:
         set: {spec.hostnames: []}
         expect: deny
         violations: [{validation: hosts, message: 'hosts: a route with no hostnames takes every host; use hosts.games.example.com or shared.example.com, or a name under it'}]
+      - name: an old one that cannot be read is mended as it comes into scope
+        offline: the kind's real schema refuses it
+        values: {rules: {hosts: {match: {labels: {open: "yes"}}}}}
+        old: {set: {spec.hostnames: 7}}
+        set: {metadata.labels.open: "yes", spec.hostnames: [shared.example.com]}
+        expect: allow
       - {name: an old one that cannot be read is relabelled, old: {set: {spec.hostnames: 7}}, set: {metadata.labels.state: draining}, expect: allow}
 
   - name: listeners
@@ -162,3 +168,7 @@ cases:
         set: {metadata.labels.open: "yes"}
         expect: deny
         violations: [{validation: hosts, message: 'hosts: host "a.example.com" is not allowed; use hosts.games.example.com or shared.example.com, or a name under it'}]
+
+equivalentMutants:
+  - mutant: 'gatewayClaims: request.kind.kind.endsWith("Route") => endsWith to contains'
+    reason: each of the kinds has Route at its end or not at all

@@ -433,6 +433,34 @@ cases:
         steps:
           - {name: to the quota, subresource: resize, set: {$requests.cpu: 12}, expect: allow}
           - {name: past it, subresource: resize, set: {$requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - name: a Pod-level resize
+        since: 1.36
+        old: {set: {$podLevel: {requests: {cpu: 1, memory: 256Mi}, limits: {memory: 512Mi}}}}
+        steps:
+          - {name: to the quota, subresource: resize, set: {$podLevel.requests.cpu: 12}, expect: allow}
+          - {name: past it, subresource: resize, set: {$podLevel.requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - name: an init container's resize
+        since: 1.36
+        old: {set: {$pod.spec.initContainers: [{name: setup, image: a, resources: {requests: {cpu: 1, memory: 128Mi}, limits: {memory: 256Mi}}}]}}
+        steps:
+          - {name: to the quota, subresource: resize, set: {$init.resources.requests.cpu: 12}, expect: allow}
+          - {name: past it, subresource: resize, set: {$init.resources.requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - name: a suspended Job
+        since: 1.36
+        workloads: [Job]
+        old: {set: {spec.suspend: true}}
+        steps:
+          - {name: may ask for more while it waits, set: {$requests.cpu: 12001m}, expect: allow}
+          - {name: but cannot start so, set: {spec.suspend: false}, expect: deny, violations: *podOver}
+          - {name: starts at the quota, set: {spec.suspend: false, $requests.cpu: 12}, expect: allow}
+      - name: a container that is added to a running Pod
+        offline: pods/dynamic is an alpha feature of Kubernetes 1.38
+        old: {}
+        subresource: dynamic
+        webhook: widened
+        set: {$second: {name: chat, image: a, resources: {requests: {cpu: 11901m}}}}
+        expect: deny
+        violations: *podOver
       - {name: a generated name, unset: [metadata.name], set: {metadata.generateName: server-, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
 
   - {name: an old Pod under a quota of none gets a new image, namespace: frozen, old: {}, set: {$game.image: example.com/game:2}, expect: allow}

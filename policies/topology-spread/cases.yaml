@@ -159,3 +159,7 @@ cases:
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
       - {name: gets no worse, set: {$spread.0.maxSkew: 9}, expect: deny, violations: [{rule: zones, validation: spread}]}
+
+equivalentMutants:
+  - mutant: 'spread message: skews[0] < 1 => < to <='
+    reason: a skew of 1 always passes, and gets no message

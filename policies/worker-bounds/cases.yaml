@@ -507,6 +507,51 @@ cases:
             expect: deny
             violations: [&hundredGi {validation: limit-max, message: 'game: container "game" memory limit 100Gi exceeds 8Gi'}]
 
+  - name: a Pod-level resize
+    since: 1.36
+    old: {set: {$game.resources: {}, $podLevel: {requests: {cpu: 1, memory: 1Gi}, limits: {memory: 2Gi}}}}
+    cases:
+      - {name: below the limit, subresource: resize, set: {$podLevel.limits.memory: 8191Mi}, expect: allow}
+      - {name: to the limit, subresource: resize, set: {$podLevel.limits.memory: 8Gi}, expect: allow}
+      - {name: past the limit, subresource: resize, set: {$podLevel.limits.memory: 10Gi}, expect: deny, violations: [*tenGi]}
+      - {name: to the whole Pod's request, namespace: whole, subresource: resize, set: {$podLevel.requests.cpu: 2}, expect: allow}
+      - {name: past it, namespace: whole, subresource: resize, set: {$podLevel.requests.cpu: 2001m}, expect: deny, violations: *podOver}
+
+  - name: an init container's resize
+    since: 1.36
+    old: {set: {$pod.spec.initContainers: [{name: setup, image: example.com/setup:1, resources: *fitting}]}}
+    cases:
+      - {name: below the limit, subresource: resize, set: {$init.resources.limits.memory: 8191Mi}, expect: allow}
+      - {name: to the limit, subresource: resize, set: {$init.resources.limits.memory: 8Gi}, expect: allow}
+      - name: past the limit
+        subresource: resize
+        set: {$init.resources.limits.memory: 8193Mi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'game: container "setup" memory limit 8193Mi exceeds 8Gi'}]
+      - {name: past the whole Pod's request, namespace: whole, subresource: resize, set: {$init.resources.requests.cpu: 2001m}, expect: deny, violations: *podOver}
+
+  - name: a suspended Job's resources
+    since: 1.36
+    workloads: [Job]
+    old: {set: {spec.suspend: true}}
+    cases:
+      - {name: go to the limit, set: {$limits.memory: 8Gi}, expect: allow}
+      - {name: not past it, set: {$limits.memory: 10Gi}, expect: deny, violations: [*tenGi]}
+      - {name: nor as it starts, set: {$limits.memory: 10Gi, spec.suspend: false}, expect: deny, violations: [*tenGi]}
+      - name: of an old violator
+        old: {set: {$limits.memory: 10Gi}}
+        steps:
+          - {name: keep it from starting, set: {spec.suspend: false}, expect: deny, violations: [*tenGi]}
+          - {name: are mended, set: {$limits.memory: 8Gi}, expect: allow}
+          - {name: and it starts, set: {spec.suspend: false}, expect: allow}
+
+  - name: a running Pod, through pods/dynamic
+    offline: it is an alpha feature of Kubernetes 1.38
+    old: {}
+    cases:
+      - {name: gets a container within the bounds, subresource: dynamic, set: {$second: {name: chat, image: a, resources: *fitting}}, expect: allow}
+      - {name: is not resized past them, subresource: dynamic, webhook: widened, set: {$limits.memory: 10Gi}, expect: deny, violations: [*tenGi]}
+
   - name: updates
     workloads: [Deployment, ReplicaSet, StatefulSet, DaemonSet, ReplicationController, CronJob, BatchSandbox]
     steps:

@@ -20,6 +20,13 @@ tests:
     object: requests/a-claim-another-class.yaml
   - assertions:
     - violations: 1
+    - message: '^gpus: request "gpu" device class "tpu\.example\.com" is not allowed;
+        use one of gpu\.example\.com, nic\.example\.com$'
+      violations: 1
+    name: a claim that changes / its class
+    object: requests/a-claim-that-changes-its-class.yaml
+  - assertions:
+    - violations: 1
     - message: '^gpus: the Pod asks for 3 devices, which exceeds 2$'
       violations: 1
     name: a class as a resource, in every kind / above it [Pod]
@@ -31,13 +38,6 @@ tests:
       violations: 1
     name: a class as a resource / other classes [Pod]
     object: requests/a-class-as-a-resource-other-classes-pod.yaml
-  - assertions:
-    - violations: 1
-    - message: '^gpus: container "game" device class "fpga" is not allowed; use one
-        of gpu\.example\.com, nic\.example\.com$'
-      violations: 1
-    name: an old violator / cannot restart [Deployment]
-    object: requests/an-old-violator-cannot-restart-deployment.yaml
   - assertions:
     - violations: 0
     name: a claim / below the bound
