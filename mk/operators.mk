@@ -1,7 +1,7 @@
 # The no-harm scenarios with other projects' real controllers. CI has no time to build those.
 .PHONY: test-operators
 
-AGENT_SANDBOX_VERSION := 1.0.13
+AGENT_SANDBOX_VERSION := 1.0.1
 ARGO_ROLLOUTS_VERSION := 1.10.1
 AGENT_SANDBOX := $(TOOLS)/agent-sandbox-$(AGENT_SANDBOX_VERSION)/bin/agent-sandbox-controller
 ARGO_ROLLOUTS := $(TOOLS)/argo-rollouts-$(ARGO_ROLLOUTS_VERSION)/bin/rollouts-controller

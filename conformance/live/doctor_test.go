@@ -190,6 +190,8 @@ rules:
   owned: {policy: required-labels, params: {labels: {example.com/team: "", stage: dev|live}}}
   isolated: {policy: runtime-class, params: {allowed: [gvisor], required: true}}
   devices: {policy: device-classes, params: {allowed: [gpu.example.com], maxCount: 2}}
+  tokens: {policy: pod-isolation, params: {denyTokens: true}}
+  short-lived: {policy: lifetime, params: {max: 1h}}
   exposure: {policy: service-exposure, params: {types: [ClusterIP]}}
   hosts: {policy: route-hosts, params: {domains: ["{namespace}.example.com"]}}
 `

@@ -35,11 +35,10 @@ func Presets() map[string][]Definition {
 // kind. Kubernetes' generated names have no vowels, so no pattern takes a word for one.
 func NameSuffixes() map[string]string {
 	suffixes := map[string]string{"ReplicaSet": "-[bcdfghj-np-tv-xz24-9]{6,10}$", "Job": "-[0-9]{8,10}$"}
-	for _, kinds := range Presets() {
-		for _, d := range kinds {
-			if d.NameSuffix != "" {
-				suffixes[d.Kind.Kind] = d.NameSuffix
-			}
+	// An exception by name covers a Fleet's Pods even without the preset. The chart adds the other kinds under `workloads`.
+	for _, d := range Presets()["agones"] {
+		if d.NameSuffix != "" {
+			suffixes[d.Kind.Kind] = d.NameSuffix
 		}
 	}
 	return suffixes

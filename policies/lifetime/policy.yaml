@@ -63,8 +63,8 @@ functions:
   - name: keepsExpiry
     params: []
     expression: |-
-      variables.wasInScope && (variables.expiresAt == variables.old_expiresAt
-        || isTime(variables.expiresAt) && isTime(variables.old_expiresAt) && int(timestamp(variables.expiresAt)) == int(timestamp(variables.old_expiresAt)))
+      variables.wasInScope && isTime(variables.expiresAt) && isTime(variables.old_expiresAt)
+        && int(timestamp(variables.expiresAt)) == int(timestamp(variables.old_expiresAt))
 
 validations:
   - id: expires

@@ -10,6 +10,7 @@
   stopped: {path: [spec, operatingMode], value: Suspended}
   expires: [spec, shutdownTime]
   endsWith: [extensions.agents.x-k8s.io/SandboxClaim, extensions.agents.x-k8s.io/SandboxWarmPool]
+  nameSuffix: "-[bcdfghj-np-tv-xz24-9]{5}$"
 
 # A warm pool may replace its idle Sandboxes when any of these changes.
 - group: extensions.agents.x-k8s.io

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds how long a sandbox, a Job or a bare Pod may live.
-    lockstep/digest: 1ad86d59ef1801b8
+    lockstep/digest: 690d388ea42e8c1f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -220,7 +220,7 @@ spec:
       ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
       r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
       r6mz=object.get(input.parameters,"rule_help","")
-      r2ek{ry6i}else{expiry==""}else{r9n8;r5p6}else{r5ya("new",A);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",A);cel.time_instant(cel.timestamp(A))<=cel.time_instant(latest)}else{r9n8;r5ya("new")==r5ya("old")}else{reo1("expires")}else{rhzd;cel.member("asIs:expires",excused);rqto}
+      r2ek{ry6i}else{expiry==""}else{r9n8;r5ya("new",A);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",A);r5ya("old",B);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",B);cel.time_seconds(cel.timestamp(A))==cel.time_seconds(cel.timestamp(B))}else{r5ya("new",A);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",A);cel.time_instant(cel.timestamp(A))<=cel.time_instant(latest)}else{r9n8;r5ya("new")==r5ya("old")}else{reo1("expires")}else{rhzd;cel.member("asIs:expires",excused);r5p6}
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
@@ -288,28 +288,26 @@ spec:
       rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
       rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
       r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
-      r5p6{r5ya("new")==r5ya("old")}else{r5ya("new",A);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",A);r5ya("old",B);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",B);cel.time_seconds(cel.timestamp(A))==cel.time_seconds(cel.timestamp(B))}
       r5ya(A)=text(B){rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_expires",{}),kind,[]),B)}
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       latest=cel.time_plus(cel.timestamp(rqy0),cel.duration(input.parameters.max))
       rqy0=r309{A:=[B|B:=[cel.old_object,cel.new_object][_];B.metadata.creationTimestamp!=null];count(A)>0}else=cel.now{A:=[B|B:=[cel.old_object,cel.new_object][_];cel.field2(B,"metadata","creationTimestamp",null)==null];count(A)==count([cel.old_object,cel.new_object])}
       r309=A{cel.to_string(cel.old_object.metadata.creationTimestamp,A)}else=cel.to_string(cel.field_or(cel.new_object.metadata,"creationTimestamp","")){cel.lacks(cel.field(cel.old_object,"metadata"),"creationTimestamp")}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
-      rqto{not input.review.operation=="UPDATE"}else{r5ya("new")==r5ya("old")}
+      r5p6{not input.review.operation=="UPDATE"}else{r5ya("new")==r5ya("old")}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       r2c5={"details":{"validation":"expires"},"msg":rva4}{rixe}else={"details":{"error":true,"validation":"expires"},"msg":concat(" ",[rdvk,"(could not be evaluated)"])}
-      rixe{rtcg;expiry!="";rzp0;rv13;rzlt;ryzf("expires");rpiz}
+      rixe{rtcg;expiry!="";rk2q;rzp0;rv13;ryzf("expires");rzlt}
       rtcg{rlr4;rtpc}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
       rtpc{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
-      rzp0{rp9i}else{r5ya("new")!=r5ya("old");rk2q}
+      rk2q{rp9i}else{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}else{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("old"))==false}else{cel.time_seconds(cel.timestamp(r5ya("new")))!=cel.time_seconds(cel.timestamp(r5ya("old")))}
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
-      rk2q{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}else{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("old"))==false}else{cel.time_seconds(cel.timestamp(r5ya("new")))!=cel.time_seconds(cel.timestamp(r5ya("old")))}
-      rv13{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}else{cel.time_instant(cel.timestamp(r5ya("new")))>cel.time_instant(latest)}
-      rzlt{rp9i}else{r5ya("new")!=r5ya("old")}
-      rpiz{not rhzd}else{cel.member("asIs:expires",excused)==false}else{input.review.operation=="UPDATE";r5ya("new")!=r5ya("old")}
+      rzp0{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}else{cel.time_instant(cel.timestamp(r5ya("new")))>cel.time_instant(latest)}
+      rv13{rp9i}else{r5ya("new")!=r5ya("old")}
+      rzlt{not rhzd}else{cel.member("asIs:expires",excused)==false}else{input.review.operation=="UPDATE";r5ya("new")!=r5ya("old")}
       rva4=cel.message(A){concat("",[input.parameters.rule_name,": ",expiry,rgu0,"; set a time at most ",input.parameters.max," after the object's creation",r8ee],A)}else=rdvk
       rgu0=" is missing"{r5ya("new")==""}else=concat("",[" \"",A,"\" is ",rnla]){r5ya("new",A);A!=""}
       rnla="too late"{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))}else="not a time such as 2030-01-31T12:00:00Z"{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}
