@@ -241,6 +241,33 @@ func (p *program) kill() {
 	_ = p.Wait()
 }
 
+// ports counts the TCP ports on which it listens, as Linux shows them.
+func (p *program) ports(t testing.TB) (count int) {
+	t.Helper()
+	files, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.Process.Pid))
+	require.NoError(t, err)
+	open := map[string]bool{}
+	for _, file := range files {
+		if target, err := os.Readlink(file); err == nil {
+			open[target] = true
+		}
+	}
+	tables, err := filepath.Glob(fmt.Sprintf("/proc/%d/net/tcp*", p.Process.Pid))
+	require.NoError(t, err)
+	require.NotEmpty(t, tables)
+	for _, name := range tables {
+		table, err := os.ReadFile(name)
+		require.NoError(t, err)
+		for line := range strings.Lines(string(table)) {
+			const state, inode, listening = 3, 9, "0A"
+			if fields := strings.Fields(line); fields[state] == listening && open["socket:["+fields[inode]+"]"] {
+				count++
+			}
+		}
+	}
+	return count
+}
+
 // metric adds up the series that start so, and have all the parts.
 func (p *program) metric(t testing.TB, name string, parts ...string) (sum float64) {
 	t.Helper()

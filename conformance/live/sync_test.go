@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,7 +22,7 @@ import (
 func TestSync(t *testing.T) {
 	s := start(t, controlplane.Options{})
 	s.provide(s.engines()[0])
-	tests := map[string]func(pool, *testing.T){"once": pool.once, "faults": pool.faults, "lockstep": pool.installed}
+	tests := map[string]func(pool, *testing.T){"once": pool.once, "faults": pool.faults, "outside": pool.outside, "lockstep": pool.installed}
 	for i, helm := range controlplane.Programs(t, "helm") {
 		tests[fmt.Sprint("moves", i)] = func(p pool, t *testing.T) { p.moves(t, helm) }
 	}
@@ -109,6 +110,22 @@ func (p pool) faults(t *testing.T) {
 	history.check(t, 80)
 }
 
+// outside runs a controller with no flag for a port, and stops it as a kubelet would.
+func (p pool) outside(t *testing.T) {
+	c := p.spawn(t, p.Kubeconfig, "sync", "--watch", "-f", tempFile(t, p.values(2, 2)), "--release", p.release)
+	p.create(t, 0, 2)
+	p.await(t, map[int64]int{2: 1, 0: 1})
+	assert.Zero(t, c.ports(t))
+	if !testing.Short() {
+		assert.Contains(t, p.run(t, 2, p.values(2, 4), "sync"), "holds the Lease kube-system/outside-sync")
+	}
+	require.NoError(t, c.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, c.Wait())
+	lease, err := p.Typed.CoordinationV1().Leases("kube-system").Get(t.Context(), "outside-sync", metav1.GetOptions{})
+	require.NoError(t, err)
+	assert.Empty(t, *lease.Spec.HolderIdentity, "the next replica need not wait")
+}
+
 // installed runs two replicas with the chart's arguments and rights, and ends with the manual's uninstall.
 func (p pool) installed(t *testing.T) {
 	history, reader := p.record(t), p.terminal(t)
@@ -135,6 +152,7 @@ func (p pool) installed(t *testing.T) {
 		return err
 	})
 	standby := p.controller(t, kubeconfig, args...)
+	assert.Equal(t, 2, standby.ports(t))
 	p.create(t, 0, 200)
 	p.await(t, map[int64]int{2: 50, 0: 150})
 	p.Eventually(t, "the end of the pass", func() error {
