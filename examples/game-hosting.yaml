@@ -3,6 +3,8 @@
 # Prepare the pool's nodes, and create the namespaces, before the install:
 #   kubectl label node NODE example.com/pool=games
 #   kubectl taint node NODE example.com/pool=games:NoSchedule
+#
+# The podDefaults need Kubernetes 1.36 or Gatekeeper 3.23. Without either, add --set create.podDefaults=false.
 
 # Every workload rule also judges Fleets, GameServerSets and GameServers.
 workloads: [agones]
@@ -13,12 +15,17 @@ tiers:
     quota: {requests.cpu: 32, limits.cpu: 32, requests.memory: 64Gi, limits.memory: 64Gi, pods: 64, persistentvolumeclaims: 32, requests.storage: 1Ti}
     containerDefaults:
       limits: {cpu: 500m, memory: 512Mi}
+    # No studio has to write the pool's selector and toleration.
+    podDefaults: &pool
+      nodeSelector: {example.com/pool: games}
+      tolerations: [{key: example.com/pool, operator: Equal, value: games, effect: NoSchedule}]
   # No CPU limit, in the quota or in the rule: an idle server costs little, and bursts when players join.
   burstable:
     quota: {requests.cpu: 8, requests.memory: 32Gi, limits.memory: 48Gi, pods: 48, persistentvolumeclaims: 24, requests.storage: 200Gi}
     containerDefaults:
       requests: {cpu: 100m, memory: 256Mi}
       limits: {memory: 512Mi}
+    podDefaults: *pool
 
 tenants:
   studio-a: {tier: dedicated}

@@ -35,6 +35,8 @@ func (a *app) renderCommand() *cobra.Command {
 	cmd.Flags().StringVar(&crdFile, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
 	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` that starts every object's name")
 	cmd.Flags().BoolVar(&options.BetaPolicies, "v1beta1", false, "render ValidatingAdmissionPolicies as v1beta1, for Kubernetes 1.29")
+	cmd.Flags().StringVar(&options.Mutation, "mutation", "", "what sets the podDefaults: cel for a MutatingAdmissionPolicy, or rego for Gatekeeper (default: the engine)")
+	cmd.Flags().BoolVar(&options.BetaMutation, "mutation-v1beta1", false, "render MutatingAdmissionPolicies as v1beta1, for Kubernetes 1.34 and 1.35")
 	engines := []string{"cel", "rego", "both", "crd", "static"}
 	// Fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(engines, cobra.ShellCompDirectiveNoFileComp))
@@ -51,6 +53,9 @@ func (a *app) renderCommand() *cobra.Command {
 			return errors.New("render cannot ask a cluster which engine it has; add --engine cel (Kubernetes 1.30 and later) or --engine rego (Gatekeeper)")
 		case !slices.Contains(engines, options.Engine):
 			return fmt.Errorf("unknown engine %q; %s", options.Engine, diag.Suggest(options.Engine, engines))
+		}
+		if options.Mutation != "" && !slices.Contains(engines[:2], options.Mutation) {
+			return fmt.Errorf("unknown mutation %q; %s", options.Mutation, diag.Suggest(options.Mutation, engines[:2]))
 		}
 		if (options.Engine == "crd") != (crdFile != "") {
 			return errors.New("--engine crd and --crd FILE go together")
@@ -69,7 +74,19 @@ func (a *app) renderCommand() *cobra.Command {
 		if len(bundle.Objects) == 0 {
 			return fmt.Errorf("%s: nothing to render; it has no tenant, and no rule that matches a namespace", v.Name)
 		}
+		if len(a.policyDirs) > 0 && bundle.HasPodDefaults() {
+			set, err := generator.Load(a.policyDirs...)
+			if err != nil {
+				return err
+			}
+			if err := generate.CheckPodDefaults(cmd.Context(), set, v, bundle); err != nil {
+				return err
+			}
+		}
 		printWarnings(cmd, bundle)
+		if options.Engine == "static" && bundle.HasPodDefaults() && bundle.Create.PodDefaults == render.SetByChart {
+			cmd.PrintErrln("note: these files do not set the podDefaults that the rules count on; apply pods.defaults.yaml from: lockstep render -f VALUES --engine cel -o DIR")
+		}
 		if options.Engine == "static" && len(bundle.Tiers) > 0 {
 			cmd.PrintErrln("note: a control plane loads no quotas or defaults from files; apply them with: lockstep quotas -f VALUES --cluster | kubectl apply -f -")
 		}

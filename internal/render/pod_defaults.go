@@ -1,6 +1,7 @@
 package render
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,12 @@ const (
 	SetByNobody  Setter = "false"
 	SetByWebhook Setter = "external"
 )
+
+// HasPodDefaults reports whether any tier or tenant has some.
+func (r *Resolved) HasPodDefaults() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Tiers)), func(t Tier) bool { return t.PodDefaults != nil }) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(r.Tenants)), func(t Tenant) bool { return t.PodDefaults != nil })
+}
 
 // Mutators lists the objects that give Pods their defaults. Where the team's own webhook does that, the bundle has none,
 // and these stand in for it.

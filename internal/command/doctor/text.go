@@ -59,6 +59,10 @@ func (r *Report) writeRules(b *strings.Builder) {
 	for _, account := range r.Budgets {
 		fmt.Fprintf(b, "\nbudget %s: %s\n", account.Name, account.Summary())
 	}
+	if len(r.PodDefaults) > 0 {
+		b.WriteString("\npodDefaults:\n")
+		writeLines(b, "ok ", r.PodDefaults)
+	}
 	if gaps := r.releaseGaps(); len(gaps) > 0 {
 		fmt.Fprintf(b, "\nrelease %s:\n", printable(r.Release))
 		writeLines(b, "gap", gaps)

@@ -3,6 +3,7 @@
 package generate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,6 +53,11 @@ func Tree(set *generator.Set, v *values.File) (filetree.Tree, error) {
 			return tree, err
 		}
 		add(engine, bundle.Files())
+		if engine == "cel" {
+			if err := CheckPodDefaults(context.Background(), set, v, bundle); err != nil {
+				return tree, err
+			}
+		}
 	}
 	return tree, nil
 }

@@ -112,8 +112,7 @@ func nest(leaves map[[3]string]string) *render.PodDefaults {
 // proposePodDefaults declares what the cluster's own webhook sets, unless the values have podDefaults already. A tier gets what
 // holds in all of its namespaces, and a tenant what holds in its own.
 func (n *needs) proposePodDefaults(s *starter) {
-	if slices.ContainsFunc(s.Tiers, func(t *starterTier) bool { return t.PodDefaults != nil }) ||
-		slices.ContainsFunc(s.Tenants, func(t starterTenant) bool { return t.PodDefaults != nil }) {
+	if n.values.HasPodDefaults() {
 		return
 	}
 	for _, tier := range s.Tiers {
