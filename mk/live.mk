@@ -26,7 +26,7 @@ test-controllers: $(LIVE_PROGRAMS)
 test-tenants: $(LIVE_PROGRAMS)
 	$(call live-test,$^) -v -run 'TestManyTenants/$(RUN)' ./conformance/live
 
-# BENCH picks Bundle, Exceptions, Install, Sync or Tenants, and with /cel or /rego one engine. ROUNDS is how often each server gets each request.
+# BENCH picks Bundle, Exceptions, Install, PodDefaults, Sync or Tenants, and with /cel or /rego one engine. ROUNDS is how often each server gets each request.
 BENCH ?= .
 ROUNDS ?= 100
 bench-live: $(LIVE_PROGRAMS)
@@ -39,13 +39,14 @@ test-matrix:
 	$(MAKE) test-on-1.21.2
 	$(MAKE) test-on-1.22.4 test-on-1.24.3 test-on-1.25.3 test-on-1.29.4 test-on-1.30.3 test-on-1.32.3 test-on-1.34.3 RUN='TestReplay|TestCRDGuard|Features'
 	$(MAKE) test-on-1.35.12 test-on-1.36.8 RUN='TestReplay|TestCRDGuard|Features'
-	$(MAKE) test-on-1.37.3 RUN='TestReplay|TestCRDGuard|Features|TestControllers|TestNoHarm|TestRollout|TestStatic'
+	$(MAKE) test-on-1.37.3 RUN='TestPodDefaults|TestReplay|TestCRDGuard|Features|TestControllers|TestNoHarm|TestRollout|TestStatic'
+	$(MAKE) test-on-1.24.3 test-on-1.30.3 test-on-1.34.3 RUN=TestPodDefaults
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
 # What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, the last release's
 # upgrade and rollback with Helm 4, and each case once. The tests mostly wait, so three run at a time.
 test-live-ci:
-	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestReplay|TestSync' GOTESTFLAGS='-short -parallel 3 $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestReplay|TestSync|TestPodDefaults' GOTESTFLAGS='-short -parallel 3 $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)

@@ -29,6 +29,8 @@ type Report struct {
 	Gaps []string `json:"gaps"`
 	// Faults are the Gaps that fail the release: a namespace lacks its tier's quota or defaults, or two tiers claim it.
 	Faults []string `json:"faults"`
+	// PodDefaults is what was found in order about those. What was not is among the Gaps.
+	PodDefaults []string `json:"podDefaults,omitempty"`
 	// Uncovered are the namespaces that have Pods, and no rule that judges them.
 	Uncovered []string `json:"uncovered"`
 	// Exceptions are those that have ended, end within two weeks, or match nothing. Each is among the Gaps too.
@@ -98,6 +100,9 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	// Only now, because one rule's canary can vouch for the engine of a rule that has none.
 	for _, f := range all {
 		report.Rules = append(report.Rules, e.conclude(f))
+	}
+	if err := e.examinePodDefaults(ctx, report); err != nil {
+		return nil, err
 	}
 	return report, e.examineRelease(ctx, report)
 }
