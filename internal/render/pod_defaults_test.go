@@ -86,6 +86,7 @@ func TestWhatSetsThePodDefaults(t *testing.T) {
 		{served: []string{pods, stable, assigns}, want: "kind: Assign"},
 		{served: []string{pods, stable}, fails: "neither MutatingAdmissionPolicy nor Gatekeeper's mutators"},
 		{values: "mutation: cel", served: []string{pods, stable, assigns}, fails: "does not serve MutatingAdmissionPolicy"},
+		{values: "actionOverride: warn", served: []string{pods, stable}, want: "no Pod gets its podDefaults"},
 		{values: "create: {podDefaults: external}", served: []string{pods, stable}},
 		{values: "create: {podDefaults: false}", served: []string{pods, stable, policies}},
 	} {

@@ -95,6 +95,8 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 	t.admit(object)
 	if isPod && old == nil {
 		t.defaultPod(ctx, object, from.via)
+	} else if isPod {
+		t.keepPodDefaults(ctx, object, old)
 	}
 	t.review(ctx, engine.Request{Object: object, OldObject: old, User: user}, from)
 	if isPod && old == nil {

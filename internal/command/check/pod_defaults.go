@@ -67,6 +67,20 @@ func (t *trial) defaultPod(ctx context.Context, pod *unstructured.Unstructured, 
 	t.admit(pod)
 }
 
+// keepPodDefaults gives both sides of a Pod's update the defaults that the Pod got when it was created, which an apply leaves in
+// place. A stored Pod that lacks them is from before they were installed.
+func (t *trial) keepPodDefaults(ctx context.Context, pod, old *unstructured.Unstructured) {
+	before, err := t.mutators.apply(ctx, old)
+	if err == nil && (old.GetUID() == "" || apiserver.Lacks(old, before) == nil) {
+		var after *unstructured.Unstructured
+		after, err = t.mutators.apply(ctx, pod)
+		old.Object, pod.Object = before.Object, after.Object
+	}
+	if err != nil {
+		t.fail(err)
+	}
+}
+
 // learnPodDefaults sets up the tallies' mutators: those of the values, and those that the release has in the cluster today.
 func (c *Checker) learnPodDefaults(ctx context.Context, live Live, tallies []*tally) (notes diag.List, err error) {
 	if !slices.ContainsFunc(tallies, func(t *tally) bool { return len(t.bundle.DeclaredMutators()) > 0 }) {
