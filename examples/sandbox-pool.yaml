@@ -1,4 +1,6 @@
 # A sandbox pool: untrusted code runs in BatchSandboxes, on nodes of its own.
+#
+# The podDefaults need Kubernetes 1.36 or Gatekeeper 3.23. Without either, add --set create.podDefaults=false.
 
 # Every workload rule also judges BatchSandboxes and Pools.
 workloads: [opensandbox]
@@ -8,6 +10,10 @@ tiers:
     quota: {requests.cpu: 50, requests.memory: 100Gi, limits.memory: 100Gi, pods: 200}
     containerDefaults:
       limits: {cpu: 250m, memory: 256Mi, ephemeral-storage: 1Gi}
+    # There is no default runtime class: OpenSandbox's own Job, described below, would get it too, and must reach the node.
+    podDefaults:
+      nodeSelector: {example.com/pool: sandboxes}
+      tolerations: [{key: example.com/pool, operator: Equal, value: sandboxes, effect: NoSchedule}]
 
 tenants:
   agents: {tier: sandbox}
