@@ -27,9 +27,14 @@ It fails rather than let the rules count on defaults that nothing gives.
 
     {{- $otherwise := "If a webhook of your own sets these fields, add `--set create.podDefaults=external`. To do without the defaults, add `--set create.podDefaults=false`" }}
     {{- $version := $c.root.Capabilities.KubeVersion.Version }}
-    {{- if and $known (eq $mutation "cel") (not $stable) (not $beta) }}
+    {{- $missing := and $known (eq $mutation "cel" | ternary (not (or $stable $beta)) (not $gatekeeper)) }}
+    {{- if and $missing $c.values.actionOverride }}
+      {{- /* Breaking glass must always work. */}}
+      {{- $_ := set $c "mutation" "" }}
+      {{- include "lockstep.warning" (list $c "mutation" "this cluster does not serve the mutators, so no Pod gets its podDefaults") }}
+    {{- else if and $missing (eq $mutation "cel") }}
       {{- fail (printf "mutation: this cluster (%s) does not serve MutatingAdmissionPolicy, which podDefaults need. Use `--set mutation=rego` with Gatekeeper 3.23 or later. %s" $version $otherwise) }}
-    {{- else if and $known (eq $mutation "rego") (not $gatekeeper) }}
+    {{- else if $missing }}
       {{- $lacks := or $stable $beta | ternary "no Gatekeeper mutators" "neither MutatingAdmissionPolicy nor Gatekeeper's mutators" }}
       {{- fail (printf "mutation: this cluster (%s) has %s, so no Pod would get its podDefaults. Install Gatekeeper 3.23 or later. Kubernetes serves MutatingAdmissionPolicy from 1.36, and from 1.34 behind a feature gate. %s" $version $lacks $otherwise) }}
     {{- else if and $c.live (eq $mutation "rego") }}
