@@ -61,7 +61,7 @@ func NewPlan(set *generator.Set, v *values.File, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p.guards = crd.Guards{Values: v, Rules: p.bundle.Rules, Rendered: p.bundle.Unstructured(), Compile: set.CRDRules}
-	if len(p.bundle.Rules)+len(p.bundle.Mutators()) == 0 {
+	if len(p.bundle.Rules)+len(p.bundle.Mutators())+len(p.bundle.Tiers) == 0 {
 		return nil, fmt.Errorf("%s has no rules to prove; leave out -f to see only what the cluster supports", v.Name)
 	}
 
