@@ -209,6 +209,8 @@ func (s *site) provideMutators(t *testing.T, values string, install func() error
 	rename("operations", "absent")
 	require.ErrorContains(t, install(), "would also apply podDefaults to updates")
 	rename("absent", "operations")
+	// Helm validates against the OpenAPI document, which the server publishes a little later.
+	s.Eventually(t, "the restored schema", install)
 	return webhook
 }
 
