@@ -18,13 +18,9 @@ const ValidationsAnnotation = "lockstep/validations"
 // ConstraintGroup is the API group of every Constraint.
 const ConstraintGroup = "constraints.gatekeeper.sh"
 
-// OffendersAPI, if the chart is told that it is served, makes a VAP's message list all that fails the validation. Each
-// offender has these parts: its container's name, its message, and the steps of its field's path. All may be empty.
+// If the chart is told that OffendersAPI is served, a VAP gets a variable that lists all that fails a validation. Its name
+// is OffendersVariable and the validation's ID, with underscores for dashes.
 const (
-	OffendersAPI = "lockstep/offenders"
-
-	NextOffender       = "\x1e"
-	NextOffenderEscape = `\x1e`
-	NextPart           = "\x1f"
-	NextPartEscape     = `\x1f`
+	OffendersAPI      = "lockstep/offenders"
+	OffendersVariable = "offenders_"
 )

@@ -69,7 +69,7 @@ func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error)
 	}, err
 }
 
-// render gives the bundle of some values, and the options with its variants.
+// render gives the bundle of some values, and the options that go with it.
 func (r *checkRun) render(set *generator.Set, v *values.File) (*render.Bundle, check.Options, error) {
 	options, engine := r.options, "both"
 	if options.Engine == "cel" {
@@ -79,12 +79,11 @@ func (r *checkRun) render(set *generator.Set, v *values.File) (*render.Bundle, c
 	if err != nil {
 		return nil, options, err
 	}
-	renderWith := func(o render.Options) (*render.Bundle, error) {
+	options.Render = func(o render.Options) (*render.Bundle, error) {
 		o.Release = r.release
 		return render.Render(charts, v, o)
 	}
-	options.Variants = check.NewVariants(renderWith)
-	bundle, err := renderWith(render.Options{Engine: engine})
+	bundle, err := options.Render(render.Options{Engine: engine, Offenders: true})
 	return bundle, options, err
 }
 

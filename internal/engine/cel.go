@@ -22,10 +22,9 @@ import (
 
 // CEL is the API server's engine.
 type CEL struct {
-	dispatcher  generic.Dispatcher[validating.PolicyHook]
-	interfaces  admission.ObjectInterfaces
-	bindings    []celBinding
-	rawMessages bool
+	dispatcher generic.Dispatcher[validating.PolicyHook]
+	interfaces admission.ObjectInterfaces
+	bindings   []celBinding
 	// readsOptions is false where no policy can read request.options, which is slow to convert.
 	readsOptions bool
 }
@@ -66,9 +65,8 @@ func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (*CEL, error) 
 	})
 	e := &CEL{
 		// The matcher needs its client only for a namespace that the lister lacks, and this one lacks none.
-		dispatcher:  validating.NewDispatcher(noOpinion, generic.NewPolicyMatcher(matching.NewMatcher(known, nil))),
-		interfaces:  admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
-		rawMessages: o.rawMessages,
+		dispatcher: validating.NewDispatcher(noOpinion, generic.NewPolicyMatcher(matching.NewMatcher(known, nil))),
+		interfaces: admission.NewObjectInterfacesFromScheme(runtime.NewScheme()),
 	}
 	for _, binding := range bindings {
 		i := slices.IndexFunc(policies, func(p *validating.Policy) bool { return p.Name == binding.Spec.PolicyName })
@@ -98,6 +96,8 @@ type Result struct {
 	Violations []Violation
 	// Applied names the rules that the request was in scope of, sorted: it tells "passed" from "no rule applied".
 	Applied []string
+	// Offenders has all that is behind a violation, if its policy lists that.
+	Offenders map[Violation][]Offender
 }
 
 // Review implements Engine.
@@ -113,7 +113,7 @@ func (e *CEL) Judge(ctx context.Context, request Request) (Result, error) {
 		return Result{}, err
 	}
 	attributes := request.attributes(e.readsOptions)
-	record := &celRecord{rawMessages: e.rawMessages}
+	record := &celRecord{}
 	ctx = context.WithValue(ctx, celRecordKey{}, record)
 	for _, binding := range e.bindings {
 		record.rule, record.action = binding.rule, binding.action
@@ -134,7 +134,7 @@ func (e *CEL) Judge(ctx context.Context, request Request) (Result, error) {
 	}
 	sortViolations(record.violations)
 	slices.Sort(record.applied)
-	return Result{Violations: record.violations, Applied: slices.Compact(record.applied)}, nil
+	return Result{Violations: record.violations, Applied: slices.Compact(record.applied), Offenders: record.offenders}, nil
 }
 
 // decodeAll reads every version of a kind as v1: they have one shape.

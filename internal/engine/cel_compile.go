@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
@@ -63,8 +64,17 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 		}
 		matcher = matchconditions.NewMatcher(condition("matchConditions", conditions, declared), spec.FailurePolicy, "policy", "validate", policy.Name)
 	}
+	offenders := map[string]func() plugincel.ConditionEvaluator{}
+	var compiling sync.Mutex
 	for _, v := range spec.Variables {
-		if result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared, mode); result.Error != nil {
+		// Nothing reads such a variable, and most are never needed, so each is compiled when its validation first fails.
+		if word, lists := strings.CutPrefix(v.Name, chartmeta.OffendersVariable); lists && policy.Labels[chartmeta.RuleLabel] != "" {
+			offenders[strings.ReplaceAll(word, "_", "-")] = sync.OnceValue(func() plugincel.ConditionEvaluator {
+				compiling.Lock()
+				defer compiling.Unlock()
+				return compiler.CompileCondition([]plugincel.ExpressionAccessor{&validating.Variable{Name: v.Name, Expression: v.Expression}}, declared, mode)
+			})
+		} else if result := compiler.CompileAndStoreVariable(&validating.Variable{Name: v.Name, Expression: v.Expression}, declared, mode); result.Error != nil {
 			errs = append(errs, fmt.Errorf("variable %s: %w", v.Name, result.Error))
 		}
 	}
@@ -86,8 +96,8 @@ func compile(policy *validating.Policy, o options) (*celValidator, error) {
 		messageFilter = lazyMessages{messageFilter}
 	}
 	validator := validating.NewValidator(observedValidations{condition("validations", validations, declared)}, matcher,
-		condition("auditAnnotations", annotations, declared), observedMessages{messageFilter}, spec.FailurePolicy, nil)
-	return &celValidator{Validator: validator, ids: ids, readsNamespace: mentions(policy, plugincel.NamespaceVarName)}, errors.Join(errs...)
+		condition("auditAnnotations", annotations, declared), messageFilter, spec.FailurePolicy, nil)
+	return &celValidator{Validator: validator, ids: ids, offenders: offenders, readsNamespace: mentions(policy, plugincel.NamespaceVarName)}, errors.Join(errs...)
 }
 
 func validationIDs(policy *validating.Policy) ([]string, error) {

@@ -24,9 +24,9 @@ type celRecord struct {
 	applied      []string
 	// evaluated says that the latest Validate got a result for each validation; allHeld, that each was true.
 	evaluated, allHeld bool
-	// messages are those of the latest Validate, as evaluated.
-	messages    []plugincel.EvaluationResult
-	rawMessages bool
+	// offenders are by violation. lists evaluates those of the latest Validate.
+	offenders map[Violation][]Offender
+	lists     func(plugincel.ConditionEvaluator) []plugincel.EvaluationResult
 }
 
 type celRecordKey struct{}
@@ -39,6 +39,8 @@ func recordOf(ctx context.Context) *celRecord {
 type celValidator struct {
 	validating.Validator
 	ids []string
+	// offenders has, by ID, the expression that lists a validation's.
+	offenders map[string]func() plugincel.ConditionEvaluator
 	// readsNamespace is false where the namespace need not be converted for CEL, which is done for each list of expressions.
 	readsNamespace bool
 }
@@ -49,7 +51,7 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		namespace = nil
 	}
 	record := recordOf(ctx)
-	record.evaluated, record.allHeld, record.messages = false, false, nil
+	record.evaluated, record.allHeld = false, false
 	result := v.Validator.Validate(ctx, resource, attributes, params, namespace, budget, authz)
 	if record.evaluated || len(result.Decisions) > 0 {
 		record.applied = append(record.applied, record.rule)
@@ -62,8 +64,8 @@ func (v *celValidator) Validate(ctx context.Context, resource schema.GroupVersio
 		if record.evaluated && len(result.Decisions) == len(v.ids) {
 			violation.Validation = v.ids[i]
 		}
-		if record.rawMessages && !violation.Errored {
-			violation.Message = record.rawMessage(i)
+		if list := v.offenders[violation.Validation]; list != nil && !violation.Errored {
+			record.noteOffenders(violation, list())
 		}
 		record.violations = append(record.violations, violation)
 	}
@@ -83,26 +85,13 @@ func (o observedValidations) ForInput(ctx context.Context, attributes *admission
 	results, remaining, err := o.ConditionEvaluator.ForInput(ctx, attributes, request, vars, namespace, budget)
 	record := recordOf(ctx)
 	record.evaluated = err == nil
+	record.lists = func(list plugincel.ConditionEvaluator) []plugincel.EvaluationResult {
+		// A list that fails leaves its violation whole.
+		found, _, _ := list.ForInput(ctx, attributes, request, vars, namespace, budget)
+		return found
+	}
 	record.allHeld = !slices.ContainsFunc(results, func(r plugincel.EvaluationResult) bool { return r.EvalResult != celtypes.True })
 	return results, remaining, err
-}
-
-// observedMessages keeps in the record what the message expressions gave.
-type observedMessages struct{ plugincel.ConditionEvaluator }
-
-func (o observedMessages) ForInput(ctx context.Context, attributes *admission.VersionedAttributes, request *admissionv1.AdmissionRequest,
-	vars plugincel.OptionalVariableBindings, namespace *corev1.Namespace, budget int64) ([]plugincel.EvaluationResult, int64, error) {
-	results, remaining, err := o.ConditionEvaluator.ForInput(ctx, attributes, request, vars, namespace, budget)
-	recordOf(ctx).messages = results
-	return results, remaining, err
-}
-
-func (r *celRecord) rawMessage(i int) string {
-	if i >= len(r.messages) {
-		return ""
-	}
-	text, _ := r.messages[i].EvalResult.(celtypes.String)
-	return string(text)
 }
 
 // lazyMessages is the option LazyMessages.

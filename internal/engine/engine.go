@@ -49,7 +49,6 @@ type options struct {
 	celDriver, prefersCEL bool
 
 	allRequests  bool
-	rawMessages  bool
 	namespaces   Namespaces
 	lazyMessages bool
 	oldestCEL    bool
@@ -59,10 +58,6 @@ type options struct {
 // AllRequests shows the Rego engine every request, as a widened webhook configuration would.
 // Without it, the engine admits what the stock configuration does not send: see StockWebhookSends.
 func AllRequests() Option { return func(o *options) { o.allRequests = true } }
-
-// RawMessages has the CEL engine give what a message expression evaluates to, or nothing. The API server would trim that,
-// and drop it if it has a line break or is over 5 KiB.
-func RawMessages() Option { return func(o *options) { o.rawMessages = true } }
 
 // LazyMessages lets the CEL engine skip the message expressions, which the API server always evaluates, where every
 // validation holds and has used under 1% of the cost budget. Only messages that alone exhaust the budget can tell.

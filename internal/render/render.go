@@ -48,7 +48,7 @@ type Options struct {
 	NoExceptions bool
 	// OnlyException, if it is set, leaves out every exception but the one of that name.
 	OnlyException string
-	// Offenders renders VAPs whose messages are for a program: see chartmeta.OffendersAPI.
+	// Offenders adds to each VAP what lists its offenders: see chartmeta.OffendersAPI.
 	Offenders bool
 }
 

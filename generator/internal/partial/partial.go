@@ -55,6 +55,11 @@ func (p *Program) Err() error { return p.problems.Err() }
 // Variable gives the variants of a variable.
 func (p *Program) Variable(name string) []Variant { return p.variable(name).variants.list() }
 
+// Value gives the variants of an expression of any type.
+func (p *Program) Value(tree program.Tree) []Variant {
+	return p.explore(tree, func(e *evaluator) *node { return e.root(tree) }).list()
+}
+
 // Test gives the variants of a validation or a match condition.
 func (p *Program) Test(tree program.Tree) []Variant {
 	return p.explore(tree, func(e *evaluator) *node { return asBool(e.root(tree)) }).list()

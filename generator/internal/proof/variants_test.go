@@ -158,7 +158,7 @@ func (c *comparison) listExpressions() {
 		source := &c.checked.Validations[i]
 		add("validation "+v.ID, false, v.Variants, test(&source.Expr))
 		add("message of "+v.ID, false, v.Messages, message(source.Quiet, source.Message))
-		add("offenders of "+v.ID, false, v.Offenders, message(source.Quiet, source.Offenders))
+		add("offenders of "+v.ID, false, v.Offenders, value(source.Offenders))
 	}
 }
 

@@ -35,8 +35,8 @@ type Options struct {
 	Groups []string
 	// Release names the LimitRange of a namespace that is in a tier.
 	Release string
-	// Variants tell one offender from the next, and what was excused.
-	Variants Variants
+	// Render may be nil, and nothing is then shown as excused.
+	Render Renderer
 	// Culprits asks for those of each Result.
 	Culprits bool
 	// With holds policies that exist already, which judge too, and what they need.
@@ -64,9 +64,9 @@ type Checker struct {
 	unitNames   map[string]bool // of the new input
 	namespaces  engine.Namespaces
 	with        *foreign.Policies // nil without Options.With
-	// offenders judges by the same rules, and unexcused by those without their exceptions.
-	offenders func() (engines, error)
-	unexcused func() (panel, error)
+	// unexcused judges by the same rules without their exceptions. alone has, by name, those with one exception.
+	unexcused func() (engines, error)
+	alone     map[string]func() (engines, error)
 	now       time.Time // zero unless an exception or a kind ends
 	before    *Checker  // see Since
 }

@@ -33,10 +33,10 @@ func newChecker(t testing.TB, valuesYAML string) *Checker {
 	require.NoError(t, err)
 	charts, err := shippedCharts()
 	require.NoError(t, err)
-	bundle, err := render.Render(charts, v, render.Options{Engine: "cel"})
+	bundle, err := render.Render(charts, v, render.Options{Engine: "cel", Offenders: true})
 	require.NoError(t, err)
-	variants := NewVariants(func(o render.Options) (*render.Bundle, error) { return render.Render(charts, v, o) })
-	checker, err := New(t.Context(), bundle, Options{Engine: "cel", Namespace: "default", Variants: variants})
+	again := func(o render.Options) (*render.Bundle, error) { return render.Render(charts, v, o) }
+	checker, err := New(t.Context(), bundle, Options{Engine: "cel", Namespace: "default", Render: again})
 	require.NoError(t, err)
 	return checker
 }

@@ -17,10 +17,10 @@ func (t *trial) excusedBesides(ctx context.Context, request engine.Request, foun
 	if t.unexcused == nil || !slices.ContainsFunc(t.bundle.Exceptions, func(e render.Exception) bool { return t.holdsFor(e, request.Object) }) {
 		return nil
 	}
-	p, err := t.unexcused()
+	e, err := t.unexcused()
 	var all []Violation
 	if err == nil {
-		all, _, err = t.findings(ctx, p, request)
+		all, _, err = findings(ctx, e, request)
 	}
 	if err != nil {
 		t.fail(err)
@@ -39,7 +39,7 @@ func (t *trial) tellApart(ctx context.Context, request engine.Request, excused [
 		return nil
 	}
 	for _, e := range rivals {
-		alone, err := t.options.Variants.judgesAlone[e.Name]()
+		alone, err := t.alone[e.Name]()
 		if err != nil {
 			return err
 		}

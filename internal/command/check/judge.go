@@ -195,7 +195,7 @@ func (t *trial) review(ctx context.Context, request engine.Request, from origin)
 	if !t.now.IsZero() {
 		request = request.Stamped(t.now)
 	}
-	found, applied, err := t.findings(ctx, panel{t.engines, t.offenders}, request)
+	found, applied, err := findings(ctx, t.engines, request)
 	if err != nil {
 		t.fail(err)
 	}

@@ -1,34 +1,26 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
 // findings gives a request's violations, one for each offender, and reports whether any rule applied.
-func (c *Checker) findings(ctx context.Context, p panel, request engine.Request) (found []Violation, applied bool, err error) {
-	result, err := p.judge(ctx, request)
-	applied = len(result.Applied)+len(result.Violations) > 0
-	var lists engine.Result
-	if err == nil && len(result.Violations) > 0 && p.offenders != nil {
-		var lister engines
-		if lister, err = p.offenders(); err == nil {
-			lists, err = lister.judge(ctx, request)
-		}
-	}
+func findings(ctx context.Context, e engines, request engine.Request) (found []Violation, applied bool, err error) {
+	result, err := e.judge(ctx, request)
 	for _, v := range result.Violations {
-		for _, offender := range split(v, c.rule(v.Rule), lists.Violations) {
+		for _, offender := range split(v, result.Offenders[v]) {
 			if !slices.ContainsFunc(found, offender.equals) {
 				found = append(found, offender)
 			}
 		}
 	}
-	return found, applied, err
+	return found, len(result.Applied)+len(result.Violations) > 0, err
 }
 
 // rule gives the zero Rule for one that is not from the values.
@@ -39,41 +31,19 @@ func (c *Checker) rule(name string) render.Rule {
 	return render.Rule{}
 }
 
-// split gives the offenders behind a violation, from the list that has it. With no such list the violation stays whole.
-func split(v engine.Violation, rule render.Rule, lists []engine.Violation) []Violation {
+// split gives a violation for each offender. It stays whole if the server would not show the first one's message.
+func split(v engine.Violation, offenders []engine.Offender) []Violation {
 	whole := Violation{Rule: v.Rule, Validation: v.Validation, Action: v.Action, Message: v.Message}
-	for _, list := range lists {
-		if v.Errored || list.Errored || list.Rule != v.Rule || list.Validation != v.Validation || list.Action != v.Action {
-			continue
-		}
-		offenders := parseOffenders(list.Message, whole, rule)
-		if slices.ContainsFunc(offenders, func(o Violation) bool { return o.Message == v.Message }) {
-			return offenders
-		}
+	var all []Violation
+	for _, offender := range offenders {
+		one := whole
+		one.container, one.field, one.Message = offender.Container, offender.Field, cmp.Or(strings.TrimSpace(offender.Message), v.Message)
+		all = append(all, one)
 	}
-	return []Violation{whole}
-}
-
-// parseOffenders reads what package chartmeta describes. It gives nothing if an object's own text has broken the form.
-func parseOffenders(list string, whole Violation, rule render.Rule) (offenders []Violation) {
-	for record := range strings.SplitSeq(list, chartmeta.NextOffender) {
-		if record == "" {
-			continue
-		}
-		parts := strings.Split(record, chartmeta.NextPart)
-		if len(parts) < 2 {
-			return nil
-		}
-		o := whole
-		if o.container, o.field = parts[0], parts[2:]; parts[1] != "" {
-			if o.Message = whole.Rule + ": " + parts[1]; rule.Help != "" {
-				o.Message += "; " + rule.Help
-			}
-			o.Message = strings.TrimSpace(o.Message)
-		}
-		offenders = append(offenders, o)
+	if len(all) == 0 || all[0].Message != v.Message {
+		return []Violation{whole}
 	}
-	return offenders
+	return all
 }
 
 func (v Violation) equals(other Violation) bool {

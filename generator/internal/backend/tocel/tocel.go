@@ -85,7 +85,7 @@ func lower(p *link.Policy, checked *program.Checked, offenders bool, options par
 			lowered.Messages, lowered.messageSource = l.variants(evaluated.Message(*v.Quiet, *v.Message)), v.Message.Source
 		}
 		if offenders && v.Offenders != nil {
-			lowered.Offenders = l.variants(evaluated.Message(*v.Quiet, *v.Offenders))
+			lowered.Offenders = l.variants(evaluated.Value(*v.Offenders))
 		}
 		l.Validations = append(l.Validations, lowered)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/generator/internal/source/program"
-	"github.com/lockstep/lockstep/internal/chartmeta"
 )
 
 // Validation passes if the author's expression holds, the policy is skipped, an update leaves alone what the validation
@@ -187,17 +186,17 @@ func (l *linker) failures(v parts, fails, result program.Expr) (all program.Expr
 	return all, first
 }
 
-// offenders lists all that fails, as package chartmeta describes.
+// offenders gives a record of each round that fails, in lists nested as the loops are.
 func (l *linker) offenders(v parts, fails program.Expr) program.Expr {
-	const join = ".join('" + chartmeta.NextOffenderEscape + "')"
-	all := l.offender(v, l.orElse(v.message, program.Quote(v.Message)))
+	all := l.offender(v, l.sentence(l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message)))))
 	for _, loop := range slices.Backward(l.rounds(v)) {
-		all, fails = l.fill("_0.map("+loop.Name+", _1, _2)"+join, loop.Expr, fails, all), l.shared("true")
+		all, fails = l.fill("_0.map("+loop.Name+", _1, _2)", loop.Expr, fails, all), l.shared("true")
 	}
 	return all
 }
 
+// offender is the record that engine.Offender reads.
 func (l *linker) offender(v parts, message program.Expr) program.Expr {
-	return l.fill("([string(_0), string(_1)] + _2.map(step, string(step))).join('"+chartmeta.NextPartEscape+"')",
+	return l.fill("{'container': dyn(string(_0)), 'message': dyn(_1), 'field': dyn(_2.map(step, string(step)))}",
 		l.orElse(v.container, "''"), message, l.orElse(v.field, "[]"))
 }

@@ -48,7 +48,7 @@ func Check(p *Program) (*Checked, error) {
 			checked.Quiet = new(c.expect(*v.Quiet, cel.BoolType, "a validation"))
 		}
 		if v.Offenders != nil {
-			checked.Offenders = new(c.expect(*v.Offenders, cel.StringType, "a field's path"))
+			checked.Offenders = new(c.check(*v.Offenders, nil))
 		}
 		c.out.Validations = append(c.out.Validations, checked)
 	}

@@ -92,7 +92,7 @@ type Validation struct {
 	MessageExpr *Expr
 	// Quiet is a test under which Expr holds, and that is cheaper than the message. It may be nil.
 	Quiet *Expr
-	// Offenders is a CEL string that lists all that fails, for `lockstep check`. It may be nil.
+	// Offenders gives a record of each thing that fails, for `lockstep check`. It may be nil.
 	Offenders *Expr
 	// Fallback is a CEL string: the message when MessageExpr is absent or gives none that the API server would use.
 	Fallback Expr

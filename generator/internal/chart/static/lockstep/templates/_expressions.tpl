@@ -40,6 +40,7 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- $_ := set $build "long" dict }}
   {{- $ids := list }}
   {{- $validations := "" }}
+  {{- $lists := list }}
   {{- $judged := include "lockstep.judged" (list $rule.policy $part.params) | splitList " " }}
   {{- range $rule.policy.validations }}
     {{- if has .id $judged }}
@@ -50,7 +51,11 @@ test that holds for every request of this rule is left out, and so is a variable
         {{- $test := $part.otherwise | empty | ternary $build.text (printf "(%s)\n  || variables.admitted_otherwise" $build.text) }}
         {{- $validations = print $validations (include "lockstep.comment" .comment) "\n    - expression: " (include "lockstep.expression" $test) }}
         {{- $validations = print $validations "\n      message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
-        {{- with $offenders | ternary .offenders .messages }}
+        {{- if and $offenders .offenders }}
+          {{- include "lockstep.recall" (list $build (print "offenders " .id) .offenders) }}
+          {{- $lists = append $lists (dict "name" (print "offenders_" (replace "-" "_" .id)) "text" $build.text) }}
+        {{- end }}
+        {{- with .messages }}
           {{- include "lockstep.recall" (list $build (print "message " (last $ids)) .) }}
           {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
         {{- end }}
@@ -61,7 +66,7 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- include "lockstep.findVariables" (list $rule.policy $build) }}
   {{- if $part.otherwise }}{{ include "lockstep.addOtherwise" (list $part (set $build "matched" $matched)) }}{{ end }}
   {{- $variables := "" }}
-  {{- range $build.variables }}
+  {{- range concat $build.variables $lists }}
     {{- $key := print .name " " .text }}
     {{- if not (hasKey $build.recalled $key) }}{{ $_ := set $build.recalled $key (include "lockstep.variable" .) }}{{ end }}
     {{- $variables = print $variables (get $build.recalled $key) }}
