@@ -54,7 +54,7 @@ cases:
       - name: on a named node
         set: {$pod.spec.nodeName: node-1}
         expect: deny
-        violations: [&named {validation: node-name, message: 'pool: nodeName "node-1" bypasses the scheduler; remove it'}]
+        violations: [&named {validation: node-name, message: 'pool: nodeName bypasses the scheduler; remove it'}]
       - name: tolerating everything
         set: {$tolerations: [{operator: Exists}]}
         expect: deny
@@ -306,7 +306,7 @@ cases:
       - name: a number for the node
         set: {$pod.spec.nodeName: 1000000}
         expect: deny
-        violations: [{validation: node-name, message: 'pool: nodeName "1000000" bypasses the scheduler; remove it'}]
+        violations: [{validation: node-name, message: 'pool: nodeName bypasses the scheduler; remove it'}]
       - name: an empty toleration
         set: {$tolerations: [{}]}
         expect: deny

@@ -81,8 +81,6 @@ validations:
       variables.podSpec.?nodeName.orValue(dyn(null)) in [dyn(null), dyn('')] || variables.isPod && (request.operation != 'CREATE' || variables.isStored)
     field: "['$pod', 'spec', 'nodeName']"
     message: nodeName bypasses the scheduler; remove it
-    messageExpression: |-
-      'nodeName "' + string(variables.podSpec.nodeName) + '" bypasses the scheduler; remove it'
 
   - id: tolerations
     description: Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
