@@ -114,9 +114,6 @@ spec:
     # No new Pod and no template has a `nodeName`.
     - expression: variables.is_skipped || variables.passes_node_name
       message: "game-pool: nodeName bypasses the scheduler; remove it"
-      messageExpression: |-
-        variables.is_skipped || variables.passes_node_name ? ''
-          : 'game-pool: nodeName "' + string(variables.podSpec.nodeName) + '" bypasses the scheduler; remove it'
     # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     - expression: variables.is_skipped || size(variables.problems_tolerations) == 0
       message: "game-pool: a toleration reaches outside the pool"

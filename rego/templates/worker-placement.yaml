@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 58e7ab6cff0f4842
+    lockstep/digest: 4d3d979e865b8ef5
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -436,12 +436,11 @@ spec:
       rsj4{not {"","CREATE"}[object.get(input.review,"operation","")]}else{not cel.user_info.username;_=cel.new_object.metadata.uid}
       rqw6{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{r8ov[0]==r8ov[1]}
       r8ov=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"nodeName")|D:=[B,C][_]];count(A)==count([B,C])}
-      re7z={"details":{"validation":"node-name"},"msg":ra0m}{rkky}else={"details":{"error":true,"validation":"node-name"},"msg":concat(" ",[r8h6,"(could not be evaluated)"])}
+      re7z={"details":{"validation":"node-name"},"msg":r8h6}{rkky}else={"details":{"error":true,"validation":"node-name"},"msg":concat(" ",[r8h6,"(could not be evaluated)"])}
       rkky{rtcg;cel.member(cel.field(r9c1("new"),"nodeName"),[null,""])==false;rhkh;ryzf("node-name");rtea}
       rhkh{not is_pod}else{{"","CREATE"}[object.get(input.review,"operation","")];r99j}
       r99j{_=cel.user_info.username}else{cel.lacks(cel.new_object.metadata,"uid")}
       rtea{not rhzd}else{cel.member("asIs:node-name",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r8ov[0]!=r8ov[1]}
-      ra0m=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeName \"",cel.to_string(r9c1("new").nodeName),"\" bypasses the scheduler; remove it",r8ee],A)}else=r8h6
       r8h6=concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",r8ee])
       rido{ry6i}else{cel.items(r97d,A);B:=[C|C:=A[_];ruck(C)];count(B)==count(A)}else{reo1("tolerations")}else{rhzd;cel.member("asIs:tolerations",excused);rfw2}
       r97d=list_at(r9c1("new"),"tolerations"){object.get(input.parameters,"rule_podDefaults",{})=={}}else=A{input.parameters.rule_podDefaults!={};cel.plus_any(list_at(r9c1("new"),"tolerations"),object.get(rcvj,"tolerations",[]),A)}

@@ -42,7 +42,7 @@ tests:
 - cases:
   - assertions:
     - violations: 1
-    - message: '^pool: nodeName "node-1" bypasses the scheduler; remove it$'
+    - message: '^pool: nodeName bypasses the scheduler; remove it$'
       violations: 1
     name: every kind / on a named node [Pod]
     object: requests/every-kind-on-a-named-node-pod.yaml
