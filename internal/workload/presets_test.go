@@ -65,10 +65,10 @@ func readCRDs(t *testing.T, preset string) map[string]apiextensionsv1.CustomReso
 func schemaAt(t *testing.T, schema apiextensionsv1.JSONSchemaProps, path ...string) apiextensionsv1.JSONSchemaProps {
 	t.Helper()
 	for _, key := range path {
-		if len(schema.Properties) == 0 && schema.XPreserveUnknownFields != nil {
+		next, found := schema.Properties[key]
+		if !found && schema.XPreserveUnknownFields != nil {
 			break
 		}
-		next, found := schema.Properties[key]
 		require.True(t, found, "the CRD has no %s in %v", key, path)
 		schema = next
 	}
