@@ -95,8 +95,8 @@ func TestPresetsFitTheirCRDs(t *testing.T) {
 					if kind.PodTemplate == nil {
 						continue
 					}
-					// OpenSandbox names its template, and gives it no schema.
-					if template := schemaAt(t, root, kind.PodTemplate...); len(template.Properties) > 0 {
+					// OpenSandbox and OpenKruise Game name their templates, and give them no schema.
+					if template := schemaAt(t, root, kind.PodTemplate...); len(template.Properties["spec"].Properties) > 0 {
 						assert.Equal(t, "array", schemaAt(t, template, "spec", "containers").Type)
 					} else {
 						assert.Equal(t, new(true), template.XPreserveUnknownFields)

@@ -75,6 +75,7 @@ kinds:
   - {group: agones.dev, version: v1, kind: Fleet, podTemplate: [spec, template, spec, template], replicas: [spec, replicas]}
   - {group: argoproj.io, version: v1alpha1, kind: Rollout, podTemplate: [spec, template], replicas: [spec, replicas]}
   - {group: example.com, version: v1, kind: Shard, podTemplate: [spec, game, template], replicas: [spec, replicas]}
+  - {group: game.kruise.io, version: v1alpha1, kind: GameServerSet, podTemplate: [spec, gameServerTemplate], replicas: [spec, replicas]}
   - {group: example.com, version: v1, kind: Realm, podTemplate: [spec, template]}
   - {<<: *sandbox, version: v1alpha1}
 
@@ -1185,6 +1186,7 @@ cases:
         - agones
         - opensandbox
         - argo-rollouts
+        - kruise-game
         - {group: example.com, kind: Shard, resource: shards, podTemplate: [spec, game, template], replicas: [spec, replicas],
            rollsOn: [[spec, game]], stopped: {path: [spec, mode], value: Asleep}}
         - {group: example.com, kind: Realm, resource: realms, podTemplate: [spec, template], rollsOn: [[spec, template, spec, hostname]]}
@@ -1253,6 +1255,15 @@ cases:
         cases:
           - {name: is paused, set: {spec.paused: true}, expect: allow}
           - {name: cannot evict its Pods, set: {spec.restartAt: "2030-01-01T00:00:00Z"}, expect: deny, violations: *big}
+
+      - name: an existing GameServerSet of OpenKruise Game
+        workloads: [GameServerSet]
+        old: {set: {spec.replicas: 4}}
+        cases:
+          - {name: gives up a server, set: {spec.replicas: 3, spec.reserveGameServerIds: [1]}, expect: allow}
+          - {name: changes its reclaim policy, set: {spec.gameServerTemplate.reclaimPolicy: Delete}, expect: allow}
+          - {name: cannot roll by its network, set: {spec.network.networkType: Kubernetes-HostPort}, expect: deny, violations: *big}
+          - {name: cannot roll by its template, set: {$pod.metadata.annotations.at: now}, expect: deny, violations: *big}
 
       - name: an existing ReplicaSet's template is relabelled
         workloads: [ReplicaSet]
