@@ -39,13 +39,17 @@ func setImages(value any, image string) {
 	}
 }
 
-// Like gives a copy of a canary with the labels, annotations and spec that a model of its kind has and it lacks.
+// Like gives a copy of a canary with the labels, annotations and spec that a model of its kind has and it lacks. A Job
+// can take its Pod template from a Deployment.
 func Like(object, model *unstructured.Unstructured) *unstructured.Unstructured {
 	object = object.DeepCopy()
-	if object.GroupVersionKind() != model.GroupVersionKind() {
+	spec := []string{"spec"}
+	if object.GetKind() == "Job" && model.GetKind() == "Deployment" {
+		spec = append(spec, "template")
+	} else if object.GroupVersionKind() != model.GroupVersionKind() {
 		return object
 	}
-	for _, path := range [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, {"spec"}} {
+	for _, path := range [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, spec} {
 		if offered, found, _ := unstructured.NestedFieldNoCopy(model.Object, path...); found {
 			own, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
 			// Fails only if the canary's metadata is no mapping, and then the server says so.
