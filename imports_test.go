@@ -40,7 +40,7 @@ func layers() []layer {
 		{"partial", "generator/internal/partial/...", "source leaves"},
 		{"source", "generator/internal/source/...", "leaves"},
 
-		{"leaves", `. policies internal/apiserver/... internal/builtin internal/chartmeta internal/crd internal/diag internal/dryrun internal/engine/...
+		{"leaves", `. policies charts internal/apiserver/... internal/builtin internal/chartmeta internal/crd internal/diag internal/dryrun internal/engine/...
 			internal/feature internal/filetree internal/foreign/... internal/kube internal/manifest/... internal/ociimage internal/render internal/tenancy internal/values internal/version internal/workload internal/yamlfile`, ""},
 
 		{"rigs", "internal/testrig/...", "leaves"},

@@ -13,24 +13,27 @@ import (
 	"github.com/lockstep/lockstep/internal/diag"
 )
 
-func buildAll(policies []*policy.Policy, wantsRego func(*policy.Policy) bool, offenders bool) ([]chart.Policy, error) {
+func buildCharts(policies []*policy.Policy, compile func(*policy.Policy) (chart.Policy, error)) (map[string][]byte, error) {
 	built := make([]chart.Policy, len(policies))
 	errs := make([]error, len(policies))
 	var group sync.WaitGroup
 	for i, p := range policies {
-		group.Go(func() { built[i], errs[i] = build(p, wantsRego(p), offenders) })
+		group.Go(func() { built[i], errs[i] = compile(p) })
 	}
 	group.Wait()
 	var problems diag.List
 	for _, err := range errs {
 		problems.Merge(err)
 	}
-	return built, problems.Err()
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return chart.Files(built)
 }
 
 // build takes one policy through every phase. A user's policy is always compiled to Rego too, so that it is never
 // accepted for one engine and refused for the other.
-func build(p *policy.Policy, wantsRego, offenders bool) (out chart.Policy, err error) {
+func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
 	if out.Policy, err = link.Link(p); err != nil {
 		return out, err
 	}
@@ -39,7 +42,7 @@ func build(p *policy.Policy, wantsRego, offenders bool) (out chart.Policy, err e
 		return out, err
 	}
 	// This comes before the phases that follow each call, since it refuses calls that multiply without end.
-	if out.CEL, err = tocel.Lower(out.Policy, checked, offenders); err != nil {
+	if out.CEL, err = tocel.Lower(out.Policy, checked); err != nil {
 		return out, err
 	}
 	var problems diag.List

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lockstep/lockstep/charts"
 	"github.com/lockstep/lockstep/generator/internal/chart"
 	"github.com/lockstep/lockstep/generator/internal/page"
 	"github.com/lockstep/lockstep/generator/internal/source/link"
@@ -20,6 +21,8 @@ import (
 // Set is the shipped policies and a user's own.
 type Set struct {
 	policies []*policy.Policy
+	// precompiled is whether the shipped policies are this program's own, whose compiled files it also holds.
+	precompiled bool
 }
 
 // Policy describes one policy of a Set.
@@ -55,7 +58,7 @@ func load(shipped policy.Root, dirs []string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Set{policies: loaded}, nil
+	return &Set{policies: loaded, precompiled: shipped.Checked}, nil
 }
 
 // Policies lists the policies in order of name.
@@ -69,40 +72,31 @@ func (s *Set) Policies() []Policy {
 
 // Charts checks and compiles every policy. It gives the files of both charts, by paths such as lockstep/Chart.yaml.
 func (s *Set) Charts() (map[string][]byte, error) {
-	return s.charts(func(*policy.Policy) bool { return true })
+	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return build(p, true) })
 }
 
 // ChartsWithTemplates is Charts with the ConstraintTemplates of the named policies only. With none it is faster, and
 // enough to render ValidatingAdmissionPolicies.
 func (s *Set) ChartsWithTemplates(names ...string) (map[string][]byte, error) {
-	return s.charts(func(p *policy.Policy) bool { return slices.Contains(names, p.Name) })
+	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return s.compiled(p, slices.Contains(names, p.Name)) })
 }
 
 // ChartsFor gives charts that can render only the rules of some policies, and those for Gatekeeper only with
 // templates. It is the fastest. A user's own policies are checked all the same.
 func (s *Set) ChartsFor(names []string, templates bool) (map[string][]byte, error) {
-	var wanted []*policy.Policy
-	var idle []chart.Policy
-	for _, p := range s.policies {
-		if slices.Contains(names, p.Name) || !p.Checked {
-			wanted = append(wanted, p)
-		} else {
-			idle = append(idle, chart.Policy{Policy: &link.Policy{Source: p}})
+	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) {
+		if p.Checked && !slices.Contains(names, p.Name) {
+			return chart.Policy{Policy: &link.Policy{Source: p}}, nil
 		}
-	}
-	compiled, err := buildAll(wanted, func(*policy.Policy) bool { return templates }, true)
-	if err != nil {
-		return nil, err
-	}
-	return chart.Files(append(compiled, idle...))
+		return s.compiled(p, templates)
+	})
 }
 
-func (s *Set) charts(wantsRego func(*policy.Policy) bool) (map[string][]byte, error) {
-	compiled, err := buildAll(s.policies, wantsRego, false)
-	if err != nil {
-		return nil, err
+func (s *Set) compiled(p *policy.Policy, wantsRego bool) (chart.Policy, error) {
+	if s.precompiled && p.Shipped {
+		return chart.Read(charts.FS(), p, wantsRego)
 	}
-	return chart.Files(compiled)
+	return build(p, wantsRego)
 }
 
 // Pages gives a Markdown page for each policy as NAME.md, and one for the shipped shared CEL as lib.md.

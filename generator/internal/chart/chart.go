@@ -6,13 +6,16 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
 	"github.com/lockstep/lockstep/generator/internal/backend/torego"
 	"github.com/lockstep/lockstep/generator/internal/source/link"
+	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/filetree"
 )
@@ -26,7 +29,26 @@ type Policy struct {
 	*link.Policy
 	CEL  *tocel.Policy
 	Rego *torego.Module
+	// files stands in for both in a policy that was compiled before.
+	files map[string][]byte
 }
+
+// Read takes a policy's compiled files from charts that were generated before.
+func Read(generated fs.FS, p *policy.Policy, wantsRego bool) (out Policy, err error) {
+	out = Policy{Policy: &link.Policy{Source: p}, files: map[string][]byte{}}
+	names := []string{dataFile(p.Name)}
+	if wantsRego {
+		names = append(names, chartmeta.TemplateFile(p.Name))
+	}
+	for _, name := range names {
+		if out.files[name], err = fs.ReadFile(generated, name); err != nil {
+			return out, fmt.Errorf("this program was built without the compiled policy %s; run go generate ./... and build it again: %w", p.Name, err)
+		}
+	}
+	return out, nil
+}
+
+func dataFile(name string) string { return "lockstep/charts/compiled/policies/" + name + ".json" }
 
 // Files gives both charts, by paths such as lockstep/Chart.yaml.
 func Files(policies []Policy) (map[string][]byte, error) {
@@ -54,11 +76,12 @@ func Files(policies []Policy) (map[string][]byte, error) {
 		return nil, err
 	}
 	for _, p := range policies {
+		maps.Copy(files, p.files)
 		if p.CEL == nil {
 			continue
 		}
 		data := policyData(p)
-		if files["lockstep/charts/compiled/policies/"+p.Source.Name+".json"], err = indentedJSON(data); err != nil {
+		if files[dataFile(p.Source.Name)], err = indentedJSON(data); err != nil {
 			return nil, err
 		}
 		if p.Rego == nil {

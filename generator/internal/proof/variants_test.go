@@ -108,7 +108,7 @@ func newComparison(t *testing.T, source *policy.Policy, charts map[string][]byte
 	checked, err := program.Check(linked.Program())
 	require.NoError(t, err)
 	c := &comparison{t: t, random: rand.New(rand.NewPCG(*variantSeed, 0)), parsed: map[string]*cel.Ast{}}
-	c.lowered, err = tocel.Lower(linked, checked, true)
+	c.lowered, err = tocel.Lower(linked, checked)
 	require.NoError(t, err)
 	c.reference, err = newReference(checked)
 	require.NoError(t, err)

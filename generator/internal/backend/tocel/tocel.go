@@ -56,18 +56,18 @@ type Validation struct {
 	source, messageSource program.Expr
 }
 
-// Lower takes the policy's checked Program. Only `lockstep check` needs the offenders, and a Helm release has no room for them.
-func Lower(p *link.Policy, checked *program.Checked, offenders bool) (*Policy, error) {
-	return lower(p, checked, offenders, partial.Options{Words: p.Words(), Patterns: link.Patterns(), IsRare: link.IsRare})
+// Lower takes the policy's checked Program.
+func Lower(p *link.Policy, checked *program.Checked) (*Policy, error) {
+	return lower(p, checked, partial.Options{Words: p.Words(), Patterns: link.Patterns(), IsRare: link.IsRare})
 }
 
 // LowerGeneric gives one variant of each expression, which serves every rule. That is quicker, and leaves every shared
 // function as it is written.
 func LowerGeneric(p *link.Policy, checked *program.Checked) (*Policy, error) {
-	return lower(p, checked, false, partial.Options{Generic: true, Patterns: link.Patterns()})
+	return lower(p, checked, partial.Options{Generic: true, Patterns: link.Patterns()})
 }
 
-func lower(p *link.Policy, checked *program.Checked, offenders bool, options partial.Options) (*Policy, error) {
+func lower(p *link.Policy, checked *program.Checked, options partial.Options) (*Policy, error) {
 	evaluated := partial.New(checked, options)
 	l := &lowering{Policy: &Policy{Switches: map[string]partial.Switch{}}, used: map[string]bool{}}
 	for _, condition := range checked.MatchConditions {
@@ -84,7 +84,7 @@ func lower(p *link.Policy, checked *program.Checked, offenders bool, options par
 		if v.Message != nil {
 			lowered.Messages, lowered.messageSource = l.variants(evaluated.Message(*v.Quiet, *v.Message)), v.Message.Source
 		}
-		if offenders && v.Offenders != nil {
+		if !options.Generic && v.Offenders != nil {
 			lowered.Offenders = l.variants(evaluated.Value(*v.Offenders))
 		}
 		l.Validations = append(l.Validations, lowered)
