@@ -62,7 +62,9 @@ func TestPropertyEnginesAgree(t *testing.T) {
 				require.NoError(t, rego.Load(ctx, objects))
 
 				for range requestsPerCheck {
-					request := drawRequest(t, pick(t, pick(t, pool).Steps).Request, seed.Namespace)
+					step := pick(t, pick(t, pool).Steps)
+					step.Request = drawRequest(t, step.Request, seed.Namespace)
+					ctx, request := step.Arrival(ctx)
 					fromCEL, err := cel.Review(ctx, request)
 					require.NoError(t, err)
 					fromRego, err := rego.Review(ctx, request)

@@ -172,7 +172,7 @@ tenants: {team-a: {tier: standard}}
 rules:
   least: {policy: worker-bounds, params: {requests: {min: {cpu: 100m}}}}
   gpus: {policy: worker-bounds, params: {limits: {max: {example.com/gpu: 2}}}}
-  whole: {policy: worker-bounds, params: {podRequests: {max: {memory: 1.5Gi}}, containers: [game]}}
+  whole: {policy: worker-bounds, params: {podRequests: {max: {memory: 1.5Gi}}, containers: [game], templates: false}}
   pool: {policy: worker-placement, match: {labels: {app: game}}, params: {label: example.com/pool, value: games}}
   budget: {policy: tenant-quota}
   frozen:

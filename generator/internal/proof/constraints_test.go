@@ -139,7 +139,7 @@ func TestAMissingParameterNeverSwitchesARuleOff(t *testing.T) {
 					broken := whole.DeepCopy()
 					unstructured.RemoveNestedField(broken.Object, path...)
 					verdict := r.judge(t, rego, broken, requests[i])[0]
-					if name == "rule_replicas" { // which has a fallback
+					if name == "rule_replicas" || policy == "runtime-class" && name == "required" { // which have fallbacks
 						assert.NotEmpty(t, verdict, "without %v", path)
 						continue
 					}

@@ -64,6 +64,7 @@ type oldGatekeeper struct {
 }
 
 func (g *oldGatekeeper) review(bundle []*unstructured.Unstructured, suite *cases.Suite, step cases.Step) []engine.Violation {
+	_, step.Request = step.Arrival(g.t.Context())
 	request, err := step.Request.AdmissionRequest()
 	require.NoError(g.t, err)
 	var namespace *corev1.Namespace

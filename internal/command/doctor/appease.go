@@ -42,9 +42,7 @@ func (e *exam) appease(ctx context.Context, r rule, request engine.Request, brea
 	if !t.serves(breaks) {
 		return nil, nil
 	}
-	// A model can bring a container that rules before it then miss their values in, so each rule has two turns.
-	best := t
-	for _, other := range slices.Concat(e.plan.rules, e.plan.rules) {
+	for _, other := range e.plan.rules {
 		if !slices.Contains(t.others, other.Name) || other.canaries == nil || other.canaries.FromStored {
 			continue
 		}
@@ -52,17 +50,8 @@ func (e *exam) appease(ctx context.Context, r rule, request engine.Request, brea
 		if err != nil {
 			return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, other.Name)
 		}
-		next, improved := modelled(models)
-		for i := 0; !improved && i < len(models); i++ {
-			if varied, ok := e.vary(ctx, r, t, canary.Like(t.request.Object, models[i])); ok && varied.serves(breaks) && !slices.Contains(varied.others, other.Name) {
-				next, improved = varied, true
-			}
-		}
-		if t = next; t.betterThan(best, breaks) {
-			best = t
-		}
+		t, _ = modelled(models)
 	}
-	t = best
 	if len(t.others) == 0 || request.OldObject != nil || request.Resource.Resource != "deployments" {
 		return []trial{t}, nil
 	}
