@@ -120,58 +120,58 @@ cases:
         cases:
           - {name: "index.docker.io/library/nginx:1", set: {$image: "index.docker.io/library/nginx:1"}, expect: allow}
           - {name: "nginx", set: {$image: "nginx"}, expect: allow}
-          - {name: "games/nginx", set: {$image: "games/nginx"}, expect: deny, violations: [{rule: prefix1, validation: registry}]}
+          - {name: "games/nginx", set: {$image: "games/nginx"}, expect: deny, violations: [{rule: prefix1, validation: registry, message: 'prefix1: container "game" image "games/nginx" is docker.io/games/nginx; use one under index.docker.io/library'}]}
       - name: "docker.io/redis"
         namespace: prefix2
         cases:
           - {name: "docker.io/redis:7", set: {$image: "docker.io/redis:7"}, expect: allow}
           - {name: "redis:7", set: {$image: "redis:7"}, expect: allow}
           - {name: "redis/redis-stack", set: {$image: "redis/redis-stack"}, expect: allow}
-          - {name: "redis-old", set: {$image: "redis-old"}, expect: deny, violations: [{rule: prefix2, validation: registry}]}
+          - {name: "redis-old", set: {$image: "redis-old"}, expect: deny, violations: [{rule: prefix2, validation: registry, message: 'prefix2: container "game" image "redis-old" is docker.io/library/redis-old; use one under docker.io/redis'}]}
       - name: "Example.com/games"
         namespace: prefix3
         cases:
           - {name: "example.com/games/x:1", set: {$image: "example.com/games/x:1"}, expect: allow}
           - {name: "EXAMPLE.com/games:1", set: {$image: "EXAMPLE.com/games:1"}, expect: allow}
-          - {name: "example.com/other", set: {$image: "example.com/other"}, expect: deny, violations: [{rule: prefix3, validation: registry}]}
+          - {name: "example.com/other", set: {$image: "example.com/other"}, expect: deny, violations: [{rule: prefix3, validation: registry, message: 'prefix3: container "game" image "example.com/other" is example.com/other; use one under Example.com/games'}]}
       - name: "example.com"
         namespace: prefix4
         cases:
           - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: allow}
-          - {name: "example.com:5000/server", set: {$image: "example.com:5000/server"}, expect: deny, violations: [{rule: prefix4, validation: registry}]}
+          - {name: "example.com:5000/server", set: {$image: "example.com:5000/server"}, expect: deny, violations: [{rule: prefix4, validation: registry, message: 'prefix4: container "game" image "example.com:5000/server" is example.com:5000/server; use one under example.com'}]}
       - name: "example.com/games/"
         namespace: prefix5
         cases:
           - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: allow}
-          - {name: "example.com/games:1", set: {$image: "example.com/games:1"}, expect: deny, violations: [{rule: prefix5, validation: registry}]}
+          - {name: "example.com/games:1", set: {$image: "example.com/games:1"}, expect: deny, violations: [{rule: prefix5, validation: registry, message: 'prefix5: container "game" image "example.com/games:1" is example.com/games; use one under example.com/games/'}]}
       - name: "example.com/games:"
         namespace: prefix6
         cases:
           - {name: "example.com/games:1", set: {$image: "example.com/games:1"}, expect: allow}
           - {name: "example.com/games", set: {$image: "example.com/games"}, expect: allow}
-          - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: deny, violations: [{rule: prefix6, validation: registry}]}
+          - {name: "example.com/games/server", set: {$image: "example.com/games/server"}, expect: deny, violations: [{rule: prefix6, validation: registry, message: 'prefix6: container "game" image "example.com/games/server" is example.com/games/server; use one under example.com/games:'}]}
       - name: "redis"
         namespace: prefix7
         cases:
           - {name: "redis:7", set: {$image: "redis:7"}, expect: allow}
           - {name: "docker.io/library/redis:7", set: {$image: "docker.io/library/redis:7"}, expect: allow}
-          - {name: "redis/redis-stack", set: {$image: "redis/redis-stack"}, expect: deny, violations: [{rule: prefix7, validation: registry}]}
-          - {name: "redis-old", set: {$image: "redis-old"}, expect: deny, violations: [{rule: prefix7, validation: registry}]}
+          - {name: "redis/redis-stack", set: {$image: "redis/redis-stack"}, expect: deny, violations: [{rule: prefix7, validation: registry, message: 'prefix7: container "game" image "redis/redis-stack" is docker.io/redis/redis-stack; use one under redis'}]}
+          - {name: "redis-old", set: {$image: "redis-old"}, expect: deny, violations: [{rule: prefix7, validation: registry, message: 'prefix7: container "game" image "redis-old" is docker.io/library/redis-old; use one under redis'}]}
       - name: "games/"
         namespace: prefix8
         cases:
           - {name: "docker.io/games/server", set: {$image: "docker.io/games/server"}, expect: allow}
-          - {name: "games", set: {$image: "games"}, expect: deny, violations: [{rule: prefix8, validation: registry}]}
+          - {name: "games", set: {$image: "games"}, expect: deny, violations: [{rule: prefix8, validation: registry, message: 'prefix8: container "game" image "games" is docker.io/library/games; use one under games/'}]}
       - name: "localhost"
         namespace: prefix9
         cases:
           - {name: "localhost/a", set: {$image: "localhost/a"}, expect: allow}
-          - {name: "localhost:5000/a", set: {$image: "localhost:5000/a"}, expect: deny, violations: [{rule: prefix9, validation: registry}]}
+          - {name: "localhost:5000/a", set: {$image: "localhost:5000/a"}, expect: deny, violations: [{rule: prefix9, validation: registry, message: 'prefix9: container "game" image "localhost:5000/a" is localhost:5000/a; use one under localhost'}]}
       - name: "registry:5000"
         namespace: prefix10
         cases:
           - {name: "registry:5000/a", set: {$image: "registry:5000/a"}, expect: allow}
-          - {name: "registry:2", set: {$image: "registry:2"}, expect: deny, violations: [{rule: prefix10, validation: registry}]}
+          - {name: "registry:2", set: {$image: "registry:2"}, expect: deny, violations: [{rule: prefix10, validation: registry, message: 'prefix10: container "game" image "registry:2" is docker.io/library/registry; use one under registry:5000'}]}
 
   - name: other images
     cases:
@@ -202,13 +202,13 @@ cases:
         webhook: widened
         set: {spec.containers.1: {name: shell, image: busybox}}
         expect: deny
-        violations: [{rule: images, validation: registry}]
+        violations: [{rule: images, validation: registry, message: 'images: container "shell" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
       - name: nor such a volume
         subresource: dynamic
         webhook: widened
         set: {spec.volumes: [{name: maps, image: {reference: busybox}}]}
         expect: deny
-        violations: [{rule: images, validation: registry}]
+        violations: [{rule: images, validation: registry, message: 'images: volume "maps" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
 
   - name: no-latest
     namespace: tagged
@@ -283,7 +283,7 @@ cases:
     old: {set: {$image: busybox}}
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
-      - {name: gets no worse, set: {$image: alpine}, expect: deny, violations: [{rule: images, validation: registry}]}
+      - {name: gets no worse, set: {$image: alpine}, expect: deny, violations: [{rule: images, validation: registry, message: 'images: container "game" image "alpine" is docker.io/library/alpine; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]}
 
   - name: patches
     values: {workloads: [opensandbox]}
@@ -301,8 +301,8 @@ cases:
       - name: with another
         set: {spec.shardPatches: [{spec: {containers: [{name: game, image: "example.net/server:2"}]}}]}
         expect: deny
-        violations: [{rule: images, validation: registry}]
+        violations: [{rule: images, validation: registry, message: 'images: container "game" image "example.net/server:2" is example.net/server; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
       - name: with an image volume
         set: {spec.shardPatches: [{spec: {volumes: [{name: maps, image: {reference: "example.net/maps:2"}}]}}]}
         expect: deny
-        violations: [{rule: images, validation: registry}]
+        violations: [{rule: images, validation: registry, message: 'images: volume "maps" image "example.net/maps:2" is example.net/maps; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]

@@ -38,35 +38,35 @@ cases:
         expect: deny
         violations: &refused
           - validation: image
-            message: 'debugging: ephemeral container "other" image "example.com/debugger" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+            message: 'debugging: ephemeral container "other" image "example.com/debugger" is not allowed; use one under example.com/debug/ or busybox or example.org'
       - name: from a registry whose name only starts alike
         subresource: ephemeralcontainers
         set: {$debuggers: [{name: shell, image: example.org.example.net/shell}]}
         expect: deny
         violations:
           - validation: image
-            message: 'debugging: ephemeral container "shell" image "example.org.example.net/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+            message: 'debugging: ephemeral container "shell" image "example.org.example.net/shell" is not allowed; use one under example.com/debug/ or busybox or example.org'
       - name: a listed path inside another
         subresource: ephemeralcontainers
         set: {$debuggers: [{name: shell, image: example.net/example.com/debug/shell}]}
         expect: deny
         violations:
           - validation: image
-            message: 'debugging: ephemeral container "shell" image "example.net/example.com/debug/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+            message: 'debugging: ephemeral container "shell" image "example.net/example.com/debug/shell" is not allowed; use one under example.com/debug/ or busybox or example.org'
       - name: a listed registry as a path on one that starts alike
         subresource: ephemeralcontainers
         set: {$debuggers: [{name: shell, image: example.org.example.net/example.org/shell}]}
         expect: deny
         violations:
           - validation: image
-            message: 'debugging: ephemeral container "shell" image "example.org.example.net/example.org/shell" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+            message: 'debugging: ephemeral container "shell" image "example.org.example.net/example.org/shell" is not allowed; use one under example.com/debug/ or busybox or example.org'
       - name: another short name
         subresource: ephemeralcontainers
         set: {$debuggers: [{name: shell, image: alpine}]}
         expect: deny
         violations:
           - validation: image
-            message: 'debugging: ephemeral container "shell" image "alpine" is not allowed; use one that starts with example.com/debug/ or busybox or example.org'
+            message: 'debugging: ephemeral container "shell" image "alpine" is not allowed; use one under example.com/debug/ or busybox or example.org'
       - {name: a bad one beside a good one, subresource: ephemeralcontainers, set: {$debuggers: [*shell, *other]}, expect: deny, violations: *refused}
 
   - name: prefixes are read as images are
@@ -86,43 +86,43 @@ cases:
         cases:
           - {name: "example.com/debug:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug:1"}]}, expect: allow}
           - {name: "Example.com/debug/shell", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "Example.com/debug/shell"}]}, expect: allow}
-          - {name: "example.com/debug-other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug-other"}]}, expect: deny, violations: [{rule: debug1, validation: image}]}
-          - {name: "example.com/debug/../other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug/../other"}]}, expect: deny, violations: [{rule: debug1, validation: image}]}
+          - {name: "example.com/debug-other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug-other"}]}, expect: deny, violations: [{rule: debug1, validation: image, message: 'debug1: ephemeral container "shell" image "example.com/debug-other" is not allowed; use one under example.com/debug'}]}
+          - {name: "example.com/debug/../other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "example.com/debug/../other"}]}, expect: deny, violations: [{rule: debug1, validation: image, message: 'debug1: ephemeral container "shell" image "example.com/debug/../other" is not allowed; use one under example.com/debug'}]}
       - name: "busybox"
         namespace: debug2
         cases:
           - {name: "docker.io/library/busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "docker.io/library/busybox:1"}]}, expect: allow}
-          - {name: "busybox-other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox-other"}]}, expect: deny, violations: [{rule: debug2, validation: image}]}
-          - {name: "busybox/other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox/other"}]}, expect: deny, violations: [{rule: debug2, validation: image}]}
+          - {name: "busybox-other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox-other"}]}, expect: deny, violations: [{rule: debug2, validation: image, message: 'debug2: ephemeral container "shell" image "busybox-other" is not allowed; use one under busybox'}]}
+          - {name: "busybox/other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox/other"}]}, expect: deny, violations: [{rule: debug2, validation: image, message: 'debug2: ephemeral container "shell" image "busybox/other" is not allowed; use one under busybox'}]}
       - name: "busybox:"
         namespace: debug3
         cases:
           - {name: "index.docker.io/busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "index.docker.io/busybox:1"}]}, expect: allow}
           - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: allow}
           - {name: "busybox:1@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: allow}
-          - {name: "busybox:5000/other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:5000/other"}]}, expect: deny, violations: [{rule: debug3, validation: image}]}
+          - {name: "busybox:5000/other", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:5000/other"}]}, expect: deny, violations: [{rule: debug3, validation: image, message: 'debug3: ephemeral container "shell" image "busybox:5000/other" is not allowed; use one under busybox:'}]}
       - name: "busybox:1.37"
         namespace: debug4
         cases:
           - {name: "busybox:1.37", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.37"}]}, expect: allow}
-          - {name: "busybox:1.370", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.370"}]}, expect: deny, violations: [{rule: debug4, validation: image}]}
-          - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: deny, violations: [{rule: debug4, validation: image}]}
-          - {name: "busybox:1.37@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.37@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: deny, violations: [{rule: debug4, validation: image}]}
+          - {name: "busybox:1.370", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.370"}]}, expect: deny, violations: [{rule: debug4, validation: image, message: 'debug4: ephemeral container "shell" image "busybox:1.370" is not allowed; use one under busybox:1.37'}]}
+          - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: deny, violations: [{rule: debug4, validation: image, message: 'debug4: ephemeral container "shell" image "busybox" is not allowed; use one under busybox:1.37'}]}
+          - {name: "busybox:1.37@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1.37@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: deny, violations: [{rule: debug4, validation: image, message: 'debug4: ephemeral container "shell" image "busybox:1.37@sha256:0000000000000000000000000000000000000000000000000000000000000000" is not allowed; use one under busybox:1.37'}]}
       - name: "busybox:latest"
         namespace: debug5
         cases:
           - {name: "busybox", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox"}]}, expect: allow}
-          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug5, validation: image}]}
+          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug5, validation: image, message: 'debug5: ephemeral container "shell" image "busybox:1" is not allowed; use one under busybox:latest'}]}
       - name: "busybox@"
         namespace: debug6
         cases:
           - {name: "busybox@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: allow}
-          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug6, validation: image}]}
+          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug6, validation: image, message: 'debug6: ephemeral container "shell" image "busybox:1" is not allowed; use one under busybox@'}]}
       - name: "busybox@sha256:"
         namespace: debug7
         cases:
           - {name: "busybox@sha256:0...", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox@sha256:0000000000000000000000000000000000000000000000000000000000000000"}]}, expect: allow}
-          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug7, validation: image}]}
+          - {name: "busybox:1", subresource: ephemeralcontainers, set: {$debuggers: [{name: shell, image: "busybox:1"}]}, expect: deny, violations: [{rule: debug7, validation: image, message: 'debug7: ephemeral container "shell" image "busybox:1" is not allowed; use one under busybox@sha256:'}]}
 
   - name: an exempt group's debugger blocks nothing later
     steps:

@@ -57,4 +57,4 @@ validations:
     message: the ephemeral container's image is not allowed
     messageExpression: |-
       'ephemeral container "' + c.name + '" image "' + c.image + '" is not allowed; '
-        + (size(params.images) == 0 ? 'this namespace allows none' : 'use one that starts with ' + params.images.join(' or '))
+        + (size(params.images) == 0 ? 'this namespace allows none' : 'use one under ' + params.images.join(' or '))

@@ -66,19 +66,19 @@ cases:
         steps:
           - {name: at first, set: {$end: "2030-01-01T12:30:00Z"}, expect: allow}
           - {name: up to the bound, now: 2030-01-01T12:29:00Z, set: {$end: "2030-01-01T13:30:00Z"}, expect: allow}
-          - {name: but not past it, now: 2030-01-01T13:29:00Z, set: {$end: "2030-01-01T14:00:00Z"}, expect: deny, violations: &late [{validation: expires}]}
+          - {name: but not past it, now: 2030-01-01T13:29:00Z, set: {$end: "2030-01-01T14:00:00Z"}, expect: deny, violations: [{rule: short, validation: expires, message: 'short: spec.shutdownTime "2030-01-01T14:00:00Z" is too late; set a time at most 1h30m after the object''s creation'}]}
           - {name: nor for ever, now: 2030-01-01T13:29:00Z, unset: [$end], expect: deny, violations: *missing}
       - name: from before the rule
         old: {set: {$end: "2031-01-01T02:00:00+02:00"}}
         cases:
           - {name: has its end respelt, set: {$end: "2031-01-01T00:00:00Z"}, expect: allow}
-          - {name: cannot move it, set: {$end: "2031-01-01T00:00:01Z"}, expect: deny, violations: *late}
+          - {name: cannot move it, set: {$end: "2031-01-01T00:00:01Z"}, expect: deny, violations: [{rule: short, validation: expires, message: 'short: spec.shutdownTime "2031-01-01T00:00:01Z" is too late; set a time at most 1h30m after the object''s creation'}]}
           - {name: can end now, set: {$end: "2030-01-01T12:00:00Z"}, expect: allow}
       - name: from before the rule with no end gets a late one
         old: {set: {spec.operatingMode: Running}}
         set: {$end: "2031-01-01T00:00:00Z"}
         expect: deny
-        violations: *late
+        violations: [{rule: short, validation: expires, message: 'short: spec.shutdownTime "2031-01-01T00:00:00Z" is too late; set a time at most 1h30m after the object''s creation'}]
 
   - name: a claim
     from: claim

@@ -120,8 +120,8 @@ cases:
             set: {spec.networkPolicyManagement: Unmanaged}
             expect: deny
             violations: [{validation: closed-template, message: "sealed: spec.networkPolicyManagement is Unmanaged; remove it"}]
-          - {name: that takes variables, set: {spec.envVarsInjectionPolicy: Allowed}, expect: deny, violations: &open [{rule: sealed, validation: closed-template}]}
-          - {name: that comes to take volumes, old: {set: {spec.service: true}}, set: {spec.volumeClaimTemplatesPolicy: Overrides}, expect: deny, violations: *open}
+          - {name: that takes variables, set: {spec.envVarsInjectionPolicy: Allowed}, expect: deny, violations: [{rule: sealed, validation: closed-template, message: "sealed: spec.envVarsInjectionPolicy is Allowed; remove it"}]}
+          - {name: that comes to take volumes, old: {set: {spec.service: true}}, set: {spec.volumeClaimTemplatesPolicy: Overrides}, expect: deny, violations: [{rule: sealed, validation: closed-template, message: 'sealed: spec.volumeClaimTemplatesPolicy is Overrides; remove it'}]}
       - {name: another kind with such a field, workloads: [Sandbox], set: {spec.networkPolicyManagement: Unmanaged}, expect: allow}
 
   - {name: a template may leave all to a webhook, namespace: webhook, workloads: [Deployment], unset: [$automount], expect: allow}
@@ -133,7 +133,7 @@ cases:
       - name: that project one
         set: {spec.shardPatches: [{spec: {volumes: [{name: key, projected: {sources: [{serviceAccountToken: {path: token}}]}}]}}]}
         expect: deny
-        violations: [{rule: tokens, validation: projected-tokens}]
+        violations: [{rule: tokens, validation: projected-tokens, message: 'tokens: volume "key" projects a serviceAccountToken; remove it'}]
       - {name: of the users, namespace: users, set: {$pod.spec.hostUsers: false, spec.shardPatches: [{spec: {hostUsers: true}}]}, expect: deny, violations: *users}
       - {name: of the account, namespace: accounts, set: {$account: runner, spec.shardPatches: [{spec: {serviceAccountName: admin}}]}, expect: deny, violations: *admin}
 

@@ -85,7 +85,7 @@ cases:
         webhook: widened
         set: {spec.containers.1: {name: chat, image: a, securityContext: {capabilities: {add: [SYS_ADMIN]}}}}
         expect: deny
-        violations: [{rule: baseline, validation: capabilities}]
+        violations: [{rule: baseline, validation: capabilities, message: 'baseline: container "chat" adds the capability SYS_ADMIN; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]
       - name: cannot mount an allowed host path for writing
         from: strict
         namespace: open
@@ -94,7 +94,7 @@ cases:
         webhook: widened
         set: {$game.volumeMounts: [{name: maps, mountPath: /m}]}
         expect: deny
-        violations: [{rule: open, validation: host-paths}]
+        violations: [{rule: open, validation: host-paths, message: 'open: container "game" has the hostPath /srv/maps in volume "maps"; mount only /srv/maps, /srv/mods/, with readOnly'}]
 
   - name: an old violator
     workloads: [Deployment, BatchSandbox]
@@ -342,19 +342,19 @@ cases:
         v1-36: {policy: pod-security, match: {namespaces: [v1-36], kinds: [*sandbox]}, params: {level: baseline, version: v1.36}}
         v1-37: {policy: pod-security, match: {namespaces: [v1-37], kinds: [*sandbox]}, params: {level: baseline, version: v1.37}}
     cases:
-      - {name: reserved ports in v1.26, namespace: v1-26, set: {$podContext.sysctls: [{name: net.ipv4.ip_local_reserved_ports}]}, expect: deny, violations: [{rule: v1-26, validation: sysctls}]}
+      - {name: reserved ports in v1.26, namespace: v1-26, set: {$podContext.sysctls: [{name: net.ipv4.ip_local_reserved_ports}]}, expect: deny, violations: [{rule: v1-26, validation: sysctls, message: 'v1-26: the Pod sets the sysctl "net.ipv4.ip_local_reserved_ports"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start'}]}
       - {name: reserved ports in v1.27, namespace: v1-27, set: {$podContext.sysctls: [{name: net.ipv4.ip_local_reserved_ports}]}, expect: allow}
-      - {name: keepalive in v1.28, namespace: v1-28, set: {$podContext.sysctls: [{name: net.ipv4.tcp_keepalive_time}]}, expect: deny, violations: [{rule: v1-28, validation: sysctls}]}
+      - {name: keepalive in v1.28, namespace: v1-28, set: {$podContext.sysctls: [{name: net.ipv4.tcp_keepalive_time}]}, expect: deny, violations: [{rule: v1-28, validation: sysctls, message: 'v1-28: the Pod sets the sysctl "net.ipv4.tcp_keepalive_time"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start, net.ipv4.ip_local_reserved_ports'}]}
       - {name: keepalive in v1.29, namespace: v1-29, set: {$podContext.sysctls: [{name: net.ipv4.tcp_keepalive_time}]}, expect: allow}
-      - {name: a container engine in v1.30, namespace: v1-30, set: {$context.seLinuxOptions.type: container_engine_t}, expect: deny, violations: [{rule: v1-30, validation: selinux}]}
+      - {name: a container engine in v1.30, namespace: v1-30, set: {$context.seLinuxOptions.type: container_engine_t}, expect: deny, violations: [{rule: v1-30, validation: selinux, message: 'v1-30: container "game" sets the SELinux type to "container_engine_t"; remove it, or use container_t, container_init_t, container_kvm_t'}]}
       - {name: a container engine in v1.31, namespace: v1-31, set: {$context.seLinuxOptions.type: container_engine_t}, expect: allow}
-      - {name: buffers in v1.31, namespace: v1-31, set: {$podContext.sysctls: [{name: net.ipv4.tcp_rmem}]}, expect: deny, violations: [{rule: v1-31, validation: sysctls}]}
+      - {name: buffers in v1.31, namespace: v1-31, set: {$podContext.sysctls: [{name: net.ipv4.tcp_rmem}]}, expect: deny, violations: [{rule: v1-31, validation: sysctls, message: 'v1-31: the Pod sets the sysctl "net.ipv4.tcp_rmem"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start, net.ipv4.ip_local_reserved_ports, net.ipv4.tcp_keepalive_time, net.ipv4.tcp_fin_timeout, net.ipv4.tcp_keepalive_intvl, net.ipv4.tcp_keepalive_probes'}]}
       - {name: buffers in v1.32, namespace: v1-32, set: {$podContext.sysctls: [{name: net.ipv4.tcp_rmem}]}, expect: allow}
       - {name: a probe's host in v1.33, namespace: v1-33, set: {$game.startupProbe.tcpSocket.host: a}, expect: allow}
-      - {name: a probe's host in v1.34, namespace: v1-34, set: {$game.startupProbe.tcpSocket.host: a}, expect: deny, violations: [{rule: v1-34, validation: probe-hosts}]}
-      - {name: users of its own in v1.34, namespace: v1-34, set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}, expect: deny, violations: [{rule: v1-34, validation: proc-mount}]}
+      - {name: a probe's host in v1.34, namespace: v1-34, set: {$game.startupProbe.tcpSocket.host: a}, expect: deny, violations: [{rule: v1-34, validation: probe-hosts, message: 'v1-34: container "game" names a host in its startupProbe; remove it'}]}
+      - {name: users of its own in v1.34, namespace: v1-34, set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}, expect: deny, violations: [{rule: v1-34, validation: proc-mount, message: 'v1-34: container "game" sets procMount to "Unmasked"; remove it'}]}
       - {name: users of its own in v1.35, namespace: v1-35, set: {$context.procMount: Unmasked, $pod.spec.hostUsers: false}, expect: allow}
-      - {name: slow start in v1.36, namespace: v1-36, set: {$podContext.sysctls: [{name: net.ipv4.tcp_slow_start_after_idle}]}, expect: deny, violations: [{rule: v1-36, validation: sysctls}]}
+      - {name: slow start in v1.36, namespace: v1-36, set: {$podContext.sysctls: [{name: net.ipv4.tcp_slow_start_after_idle}]}, expect: deny, violations: [{rule: v1-36, validation: sysctls, message: 'v1-36: the Pod sets the sysctl "net.ipv4.tcp_slow_start_after_idle"; set only kernel.shm_rmid_forced, net.ipv4.ip_local_port_range, net.ipv4.tcp_syncookies, net.ipv4.ping_group_range, net.ipv4.ip_unprivileged_port_start, net.ipv4.ip_local_reserved_ports, net.ipv4.tcp_keepalive_time, net.ipv4.tcp_fin_timeout, net.ipv4.tcp_keepalive_intvl, net.ipv4.tcp_keepalive_probes, net.ipv4.tcp_rmem, net.ipv4.tcp_wmem'}]}
       - {name: slow start in v1.37, namespace: v1-37, set: {$podContext.sysctls: [{name: net.ipv4.tcp_slow_start_after_idle}]}, expect: allow}
 
   - name: one check waived for one container
@@ -391,9 +391,9 @@ cases:
         set: {$context: {allowPrivilegeEscalation: true, capabilities: {drop: [NET_RAW]}}, $podContext.runAsNonRoot: false}
         expect: deny
         violations:
-          - {rule: restricted, validation: privilege-escalation}
-          - {rule: restricted, validation: drop-capabilities}
-          - {rule: restricted, validation: run-as-non-root}
+          - {rule: restricted, validation: privilege-escalation, message: 'restricted: container "game" may gain privileges; set allowPrivilegeEscalation to false'}
+          - {rule: restricted, validation: drop-capabilities, message: 'restricted: container "game" keeps the default capabilities; set capabilities.drop to [ALL]'}
+          - {rule: restricted, validation: run-as-non-root, message: 'restricted: the Pod may run as root; set runAsNonRoot to true'}
 
   - name: excused as it is
     values: {exceptions: {legacy: {rules: [baseline], namespaces: [baseline], asIs: true, reason: it was there first}}}
@@ -401,7 +401,7 @@ cases:
     old: {set: {$context.capabilities.add: [NET_RAW]}}
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
-      - {name: gets no worse, set: {$context.capabilities.add: [SYS_ADMIN]}, expect: deny, violations: [{rule: baseline, validation: capabilities}]}
+      - {name: gets no worse, set: {$context.capabilities.add: [SYS_ADMIN]}, expect: deny, violations: [{rule: baseline, validation: capabilities, message: 'baseline: container "game" adds the capability SYS_ADMIN; add only AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT'}]}
 
   - name: Agones' ports
     values:
@@ -433,7 +433,7 @@ cases:
           $pod.spec.containers.1: {name: voice, image: "example.com/voice:1"}
         expect: deny
         violations: [{validation: host-ports, message: 'ranged: container "voice" hostPort 8001 is not allowed; use 7000-8000'}]
-      - {name: in a GameServer, workloads: [GameServer], set: {spec.ports: [{name: g}]}, expect: deny, violations: [{rule: baseline, validation: host-ports}]}
+      - {name: in a GameServer, workloads: [GameServer], set: {spec.ports: [{name: g}]}, expect: deny, violations: [{rule: baseline, validation: host-ports, message: 'baseline: container "game" gets a host port for the port "g"; set its portPolicy to None, or set allow.hostPorts in the rule'}]}
       - name: an existing GameServer gets its port
         workloads: [GameServer]
         old: {set: {spec.ports: [{name: g}]}}
@@ -455,7 +455,7 @@ cases:
       - name: of the Pod
         set: {spec.shardPatches: [{spec: {hostPID: true, volumes: [{name: root, hostPath: {path: /}}]}}]}
         expect: deny
-        violations: [{rule: restricted, validation: host-namespaces}, {rule: restricted, validation: host-paths}]
+        violations: [{rule: restricted, validation: host-namespaces, message: 'restricted: the Pod sets hostPID to true; remove it'}, {rule: restricted, validation: host-paths, message: 'restricted: the Pod has the hostPath / in volume "root"; use another type of volume'}]
       - name: of a container
         set:
           spec.shardPatches:
@@ -466,9 +466,9 @@ cases:
                     securityContext: {privileged: true, allowPrivilegeEscalation: true, runAsNonRoot: false, runAsUser: 0, seccompProfile: {type: Unconfined}}
         expect: deny
         violations:
-          - {rule: restricted, validation: privileged}
-          - {rule: restricted, validation: host-ports}
-          - {rule: restricted, validation: seccomp}
-          - {rule: restricted, validation: privilege-escalation}
-          - {rule: restricted, validation: run-as-non-root}
-          - {rule: restricted, validation: run-as-user}
+          - {rule: restricted, validation: privileged, message: 'restricted: container "game" sets privileged to true; remove it'}
+          - {rule: restricted, validation: host-ports, message: 'restricted: container "game" hostPort 22 is not allowed; remove it'}
+          - {rule: restricted, validation: seccomp, message: 'restricted: container "game" seccompProfile.type is Unconfined; set it to RuntimeDefault or Localhost'}
+          - {rule: restricted, validation: privilege-escalation, message: 'restricted: container "game" may gain privileges; set allowPrivilegeEscalation to false'}
+          - {rule: restricted, validation: run-as-non-root, message: 'restricted: container "game" may run as root; set runAsNonRoot to true'}
+          - {rule: restricted, validation: run-as-user, message: 'restricted: container "game" sets runAsUser to 0; use any other user'}

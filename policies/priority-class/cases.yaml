@@ -138,4 +138,4 @@ cases:
       - name: with another
         set: {spec.shardPatches: [{spec: {priorityClassName: game}}]}
         expect: deny
-        violations: [{rule: priority, validation: allowed}]
+        violations: [{rule: priority, validation: allowed, message: 'priority: priorityClassName "game" is not allowed; use one of game-live, game-batch'}]

@@ -68,7 +68,7 @@ cases:
     webhook: widened
     unset: [$team]
     expect: deny
-    violations: [{rule: owned, validation: labels}]
+    violations: [{rule: owned, validation: labels, message: 'owned: label "example.com/team" is missing; set it to any text'}]
 
   - name: a workload
     workloads: [controllers, BatchSandbox]
@@ -154,7 +154,7 @@ cases:
     old: {unset: [$team]}
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
-      - {name: gets no worse, set: {$stage: test}, expect: deny, violations: [{rule: owned, validation: labels}]}
+      - {name: gets no worse, set: {$stage: test}, expect: deny, violations: [{rule: owned, validation: labels, message: 'owned: the Pod template''s label "example.com/team" is missing; set it to any text'}]}
 
 equivalentMutants:
   - mutant: 'stays: params.rule.listedOnly => true'

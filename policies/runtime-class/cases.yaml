@@ -112,7 +112,7 @@ cases:
       - {name: not in another tier, namespace: bare, expect: deny, violations: *notInTemplate}
       - {name: not if it turns them off, set: {$pod.metadata.labels."lockstep/pod-defaults": "off"}, expect: deny, violations: *notInTemplate}
       - {name: nor does a Pod, workloads: [Pod], set: {$pod.metadata.labels."lockstep/pod-defaults": "off"}, expect: deny, violations: *missing}
-      - {name: a wrong class stays wrong, set: {$class: runc}, expect: deny, violations: [{rule: required, validation: class}]}
+      - {name: a wrong class stays wrong, set: {$class: runc}, expect: deny, violations: [{rule: required, validation: class, message: 'required: runtimeClassName "runc" is not allowed; use one of gvisor'}]}
 
   - name: patches
     values: {workloads: [opensandbox]}
@@ -131,4 +131,4 @@ cases:
       - name: with another
         set: {spec.shardPatches: [{spec: {runtimeClassName: runc}}]}
         expect: deny
-        violations: [{rule: required, validation: class}]
+        violations: [{rule: required, validation: class, message: 'required: runtimeClassName "runc" is not allowed; use one of gvisor'}]

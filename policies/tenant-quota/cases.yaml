@@ -643,7 +643,7 @@ cases:
         violations:
           - validation: required-values
             message: 'budget: container "setup" has no requests.cpu, which the quota requires; set it, or set templates: false in the rule if a LimitRange or webhook adds it'
-      - {name: under a key with no side, namespace: lab, unset: [$requests.memory, $limits.memory], set: {$limits.cpu: 1}, expect: deny, violations: [{rule: budget, validation: required-values}]}
+      - {name: under a key with no side, namespace: lab, unset: [$requests.memory, $limits.memory], set: {$limits.cpu: 1}, expect: deny, violations: [{rule: budget, validation: required-values, message: 'budget: container "game" has no memory, which the quota requires; set it, or set templates: false in the rule if a LimitRange or webhook adds it'}]}
       - {name: only CPU and memory are required, namespace: lab, set: {$limits.cpu: 1}, expect: allow}
       - {name: a limit stands in for a request, set: {$game.resources: {limits: {cpu: 1, memory: 1Gi}}}, expect: allow}
       - {name: a Pod-level request lifts the need, features: [podLevelResources], namespace: team-b, set: {$podLevel.requests.cpu: 1}, expect: allow}
@@ -677,7 +677,7 @@ cases:
       - name: cannot ask for more
         set: {spec.replicas: 51}
         expect: deny
-        violations: [{rule: budget, validation: pods}, {rule: budget, validation: compute}]
+        violations: [{rule: budget, validation: pods, message: 'budget: 51 replicas exceed the pods quota of 48'}, {rule: budget, validation: compute, message: 'budget: 51 replicas need 51 of requests.cpu, which exceeds the quota of 12'}]
 
   - name: tenants
     workloads: [Deployment]
@@ -723,7 +723,7 @@ cases:
         workloads: [BatchSandbox]
         steps:
           - {name: is stored while paused, set: {spec.replicas: 13, spec.pause: true}, expect: allow}
-          - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute}]}
+          - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute, message: 'budget: 13 replicas need 13 of requests.cpu, which exceeds the quota of 12'}]}
 
 equivalentMutants:
   - mutant: 'claims row: size(claims) == 0 => false'

@@ -141,7 +141,7 @@ cases:
     cases:
       - {name: a pooled sandbox has none, unset: [spec.template], expect: allow}
       - {name: null constraints, set: {$spread: null}, expect: deny, violations: *unspread}
-      - {name: replicas in words, offline: the scale subresource makes the API server check the count, set: {spec.replicas: three}, expect: deny, violations: [{rule: zones, validation: readable}]}
+      - {name: replicas in words, offline: the scale subresource makes the API server check the count, set: {spec.replicas: three}, expect: deny, violations: [{rule: zones, validation: readable, message: 'zones: the Pod template is not well formed: replicas "three" is not a whole number of at least 0'}]}
       - name: no skew
         set: {$spread: [{topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: game}}}]}
         expect: deny
@@ -158,7 +158,7 @@ cases:
     old: {set: {spec.replicas: 5, $spread: [*loose]}}
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
-      - {name: gets no worse, set: {$spread.0.maxSkew: 9}, expect: deny, violations: [{rule: zones, validation: spread}]}
+      - {name: gets no worse, set: {$spread.0.maxSkew: 9}, expect: deny, violations: [{rule: zones, validation: spread, message: 'zones: topologySpreadConstraint on "topology.kubernetes.io/zone" maxSkew 9 exceeds 2'}]}
 
 equivalentMutants:
   - mutant: 'spread message: skews[0] < 1 => < to <='

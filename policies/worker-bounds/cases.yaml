@@ -389,7 +389,7 @@ cases:
         workloads: [Deployment]
         set: {$limits.memory: "0", $requests.memory: "0"}
         expect: deny
-        violations: [{validation: limit-max, message: 'game: container "game" memory limit 0 means no limit; set at most 8Gi'}, {rule: game, validation: request-min}]
+        violations: [{validation: limit-max, message: 'game: container "game" memory limit 0 means no limit; set at most 8Gi'}, {rule: game, validation: request-min, message: 'game: container "game" memory request 0 is below 128Mi'}]
       - name: a request does not for a request of zero
         set: {$requests.cpu: "0"}
         expect: deny
@@ -672,7 +672,7 @@ cases:
         set: &owned {metadata.ownerReferences: [{apiVersion: example.com/v1, kind: Operator, name: server, uid: "1", controller: true}]}
         expect: allow
       - {name: unless an update replaces its Pods, workloads: [StatefulSet], old: {set: *owned}, set: *restart, expect: deny, violations: *omitted}
-      - {name: whose Pod is still judged, set: *owned, expect: deny, violations: [{rule: cap, validation: limit-max}]}
+      - {name: whose Pod is still judged, set: *owned, expect: deny, violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" cpu limit is missing; set at most 4'}]}
 
   - name: container defaults
     from: bare
@@ -683,9 +683,9 @@ cases:
       rules: {tiered: {params: {requests: {min: {cpu: 100m, memory: 1Mi}}, podRequests: {max: {cpu: 150m}}}}}
     cases:
       - {name: stand in for what a template omits, workloads: controllers, expect: allow}
-      - {name: not in another namespace of the rule, namespace: guest, expect: deny, violations: &neither [{rule: tiered, validation: limit-max}, {rule: tiered, validation: request-min}]}
+      - {name: not in another namespace of the rule, namespace: guest, expect: deny, violations: &neither [{rule: tiered, validation: limit-max, message: 'tiered: container "game" memory limit is missing; set at most 512Mi, or set templates: false in the rule if a LimitRange or webhook adds it'}, {rule: tiered, validation: request-min, message: 'tiered: container "game" cpu request is missing; set at least 100m, or set templates: false in the rule if a LimitRange or webhook adds it'}]}
       - {name: nor while they are held back, values: {create: {containerDefaults: false}}, expect: deny, violations: *neither}
-      - {name: nor in a Pod that did not get them, workloads: [Pod], offline: the LimitRange would fill it in, expect: deny, violations: *neither}
+      - {name: nor in a Pod that did not get them, workloads: [Pod], offline: the LimitRange would fill it in, expect: deny, violations: [{rule: tiered, validation: limit-max, message: 'tiered: container "game" memory limit is missing; set at most 512Mi'}, {rule: tiered, validation: request-min, message: 'tiered: container "game" cpu request is missing; set at least 100m'}]}
       - {name: a request at the default limit, set: {$requests.memory: 256Mi}, expect: allow}
       - name: a request above it, which Kubernetes refuses in the Pod
         set: {$requests.memory: 257Mi}
@@ -713,8 +713,8 @@ cases:
           - {name: restarts, set: *restart, expect: allow}
           - {name: scales, set: {spec.replicas: 3}, expect: allow}
           - {name: changes what the rule does not read, set: {$limits.ephemeral-storage: 1Gi}, expect: allow}
-          - {name: cannot grow, set: {$limits.memory: 40Gi}, expect: deny, violations: [{rule: cap, validation: limit-max}]}
-          - {name: nor shrink to another bad value, set: {$limits.memory: 12Gi}, expect: deny, violations: [{rule: cap, validation: limit-max}]}
+          - {name: cannot grow, set: {$limits.memory: 40Gi}, expect: deny, violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 40Gi exceeds 1536Mi'}]}
+          - {name: nor shrink to another bad value, set: {$limits.memory: 12Gi}, expect: deny, violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 12Gi exceeds 1536Mi'}]}
           - {name: can be mended, set: {$limits.memory: 1Gi}, expect: allow}
       - name: in one container
         old: {set: {<<: *large, metadata.name: other}}
@@ -1210,7 +1210,7 @@ cases:
         old: {set: {spec.replicas: 10}}
         cases:
           - {name: is relabelled, set: {metadata.labels.state: draining}, expect: allow}
-          - {name: cannot roll by its outer template, set: {spec.template.metadata.annotations.at: now}, expect: deny, violations: &big [{rule: arena, validation: limit-max}]}
+          - {name: cannot roll by its outer template, set: {spec.template.metadata.annotations.at: now}, expect: deny, violations: &big [{rule: arena, validation: limit-max, message: 'arena: container "game" memory limit 16Gi exceeds 8Gi'}]}
           - {name: cannot roll by its ports, set: {spec.template.spec.ports: [{name: g, containerPort: 1}]}, expect: deny, violations: *big}
           - {name: cannot roll by its Pods' annotations, set: {$pod.metadata.annotations.at: now}, expect: deny, violations: *big}
           - {name: cannot roll by its Pods' spec, set: {$pod.spec.hostname: other}, expect: deny, violations: *big}
@@ -1244,9 +1244,9 @@ cases:
       - name: labels that a controller gives
         workloads: [Fleet]
         cases:
-          - {name: copied, namespace: titled, set: {spec.template.metadata.labels.title: x}, expect: deny, violations: [{rule: titled, validation: limit-max}]}
+          - {name: copied, namespace: titled, set: {spec.template.metadata.labels.title: x}, expect: deny, violations: [{rule: titled, validation: limit-max, message: 'titled: container "game" memory limit 16Gi exceeds 8Gi'}]}
           - {name: others copied, namespace: titled, set: {spec.template.metadata.labels.title: z}, expect: allow}
-          - {name: added, namespace: servers, expect: deny, violations: [{rule: servers, validation: limit-max}]}
+          - {name: added, namespace: servers, expect: deny, violations: [{rule: servers, validation: limit-max, message: 'servers: container "game" memory limit 16Gi exceeds 8Gi'}]}
           - {name: not added by another kind, namespace: servers, workloads: [Rollout], expect: allow}
 
       - name: an existing Rollout
@@ -1290,13 +1290,13 @@ cases:
             old: {set: {spec.mode: Asleep}, unset: [$pod.spec.containers.0.resources.limits]}
             set: {spec.mode: Awake}
             expect: deny
-            violations: *big
+            violations: &unlimited [{rule: arena, validation: limit-max, message: 'arena: container "game" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}]
           - name: is refused in an update that rolls nothing
             workloads: [Realm]
             old: {set: {$pod.spec.containers.0.resources.limits.memory: 1Gi}}
             unset: [$pod.spec.containers.0.resources.limits]
             expect: deny
-            violations: *big
+            violations: *unlimited
 
       - name: patches
         workloads: [BatchSandbox]
@@ -1312,7 +1312,7 @@ cases:
           - name: that add a container with no limit
             set: {spec.shardPatches: [{spec: {containers: [{name: game}], initContainers: [{name: fetch, image: "example.com/fetch:1"}]}}]}
             expect: deny
-            violations: *big
+            violations: [{rule: arena, validation: limit-max, message: 'arena: container "fetch" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}]
 
 equivalentMutants:
   - mutant: 'forMax: size(params.requests.min) == 0 => false'

@@ -242,7 +242,7 @@ cases:
         set: {spec.containers.0.resources.requests.cpu: 2}
         expect: allow
       - {name: cannot restart, workloads: [Deployment], set: &image {$pod.spec.containers.0.image: example.com/game:2}, expect: deny, violations: [*offPool, *otherPool]}
-      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{rule: pool, validation: node-selector}, *otherPool]}
+      - {name: cannot stop on a third pool, workloads: [Deployment], set: {spec.replicas: 0, $pool: system}, expect: deny, violations: [{rule: pool, validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "system"; set it to "games"'}, *otherPool]}
       - name: stop on a named node
         workloads: [Deployment]
         old: {set: {$pod.spec.nodeName: node-0}}
@@ -302,7 +302,7 @@ cases:
       - {name: a pooled sandbox has none, unset: [spec.template], set: {spec.poolRef: warm}, expect: allow}
       - {name: nulls, set: {$pod.spec.nodeName: null, $tolerations: null}, expect: allow}
       - {name: a null selector, set: {$pod.spec.nodeSelector: null}, expect: deny, violations: *omitted}
-      - {name: a number for the pool, set: {$pool: 7}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
+      - {name: a number for the pool, set: {$pool: 7}, expect: deny, violations: [{rule: pool, validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "7"; set it to "games"'}]}
       - name: a number for the node
         set: {$pod.spec.nodeName: 1000000}
         expect: deny
@@ -335,8 +335,8 @@ cases:
       tenants: {pool: {tier: games}, advice: {tier: spot}}
     cases:
       - {name: a template counts on them, unset: [$pod.spec.nodeSelector], expect: allow}
-      - {name: a wrong pool stays wrong, set: {$pool: batch}, expect: deny, violations: [{rule: pool, validation: node-selector}]}
-      - {name: a toleration that the Pods will get is judged, namespace: advice, expect: warn, violations: [{rule: advice, validation: tolerations}]}
+      - {name: a wrong pool stays wrong, set: {$pool: batch}, expect: deny, violations: [{rule: pool, validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "batch"; set it to "games"'}]}
+      - {name: a toleration that the Pods will get is judged, namespace: advice, expect: warn, violations: [{rule: advice, validation: tolerations, message: 'advice: toleration "example.com/spot" (operator Exists) is not allowed; tolerate only example.com/pool=games:NoSchedule'}]}
 
   - name: patches
     values: {workloads: [opensandbox]}
@@ -355,7 +355,7 @@ cases:
       - name: of the pool
         set: {spec.shardPatches: [{spec: {nodeSelector: {example.com/pool: other}}}]}
         expect: deny
-        violations: [{rule: pool, validation: node-selector}]
+        violations: [{rule: pool, validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "other"; set it to "games"'}]
 
 equivalentMutants:
   - mutant: 'foreignTolerations: size(params.tolerations) > 0 => true'
