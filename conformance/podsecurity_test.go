@@ -60,7 +60,7 @@ func startAdmission(t *testing.T, level string) *admission {
 	t.Cleanup(func() { require.NoError(t, errors.Join(in.Close(), cmd.Wait())) })
 	a := &admission{level: level, in: json.NewEncoder(in), out: json.NewDecoder(out)}
 	sorted := slices.Sorted(maps.Keys(a.ask(t, nil)))
-	a.versions = append(sorted[1:], sorted[0])
+	a.versions = slices.Concat(sorted[1:], sorted[:1])
 	return a
 }
 

@@ -69,8 +69,8 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 		return errors.New("--kubeconfig and --context have no effect without --cluster, nor has --all-contexts")
 	case r.cluster && len(paths)+len(r.old) > 0:
 		return errors.New("--cluster judges the live objects, so it takes no PATH and no --old; to compare with them, pass a `kubectl get` dump as --old")
-	case r.cluster && r.buildFlags.given(cmd.Flags()) != "":
-		return fmt.Errorf("--%s is about files, so it has no effect with --cluster", r.buildFlags.given(cmd.Flags()))
+	case r.cluster && r.given(cmd.Flags()) != "":
+		return fmt.Errorf("--%s is about files, so it has no effect with --cluster", r.given(cmd.Flags()))
 	case !r.cluster && len(paths) == 0:
 		return errors.New("nothing to check; name files or folders, - for standard input, or --cluster")
 	}

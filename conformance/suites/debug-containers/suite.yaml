@@ -8,16 +8,14 @@ tests:
   - assertions:
     - violations: 1
     - message: '^debugging: ephemeral container "other" image "example\.com/debugger"
-        is not allowed; use one that starts with example\.com/debug/ or busybox or
-        example\.org$'
+        is not allowed; use one under example\.com/debug/ or busybox or example\.org$'
       violations: 1
     name: a first debugger / beside a listed path
     object: requests/a-first-debugger-beside-a-listed-path.yaml
   - assertions:
     - violations: 1
     - message: '^debugging: ephemeral container "other" image "example\.com/debugger"
-        is not allowed; use one that starts with example\.com/debug/ or busybox or
-        example\.org$'
+        is not allowed; use one under example\.com/debug/ or busybox or example\.org$'
       violations: 1
     name: a stored Pod, as an audit presents it
     object: requests/a-stored-pod-as-an-audit-presents-it.yaml

@@ -46,6 +46,8 @@ tests:
     object: requests/sealed-a-template-with-no-networkpolicy-sandboxtemplate.yaml
   - assertions:
     - violations: 1
+    - message: '^sealed: spec\.volumeClaimTemplatesPolicy is Overrides; remove it$'
+      violations: 1
     name: sealed / a template / that comes to take volumes [SandboxTemplate]
     object: requests/sealed-a-template-that-comes-to-take-volumes-sandboxtemplate.yaml
   - assertions:

@@ -26,6 +26,10 @@ tests:
     object: requests/a-pod-an-annotation.yaml
   - assertions:
     - violations: 1
+    - message: '^baseline: container "chat" adds the capability SYS_ADMIN; add only
+        AUDIT_WRITE, CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, MKNOD, NET_BIND_SERVICE,
+        SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT$'
+      violations: 1
     name: a running Pod, through pods/dynamic / gets none with a capability
     object: requests/a-running-pod-through-pods-dynamic-gets-none-with-a-capability.yaml
   - assertions:

@@ -29,6 +29,9 @@ tests:
     object: requests/an-old-violator-deployment-cannot-get-a-new-image.yaml
   - assertions:
     - violations: 1
+    - message: '^zones: the Pod template is not well formed: replicas "three" is not
+        a whole number of at least 0$'
+      violations: 1
     name: a template that nothing validates / replicas in words [BatchSandbox]
     object: requests/a-template-that-nothing-validates-replicas-in-words-batchsandbox.yaml
   - assertions:

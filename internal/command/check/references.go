@@ -153,7 +153,7 @@ func (t *trial) reviewPatchedPods(ctx context.Context, object *unstructured.Unst
 			t.admit(pod)
 			t.defaultPod(ctx, pod, "patched Pod")
 			t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, origin{"patched Pod", []string{podStep}})
-			t.Violations = append(before, slices.DeleteFunc(t.Violations[len(before):], func(v Violation) bool { return slices.ContainsFunc(before, v.sameFault) })...)
+			t.Violations = slices.Concat(before, slices.DeleteFunc(t.Violations[len(before):], func(v Violation) bool { return slices.ContainsFunc(before, v.sameFault) }))
 		}
 	}
 }

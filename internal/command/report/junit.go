@@ -105,13 +105,14 @@ func (j *junit) add(r check.Result) {
 		passing = append(passing, "excused: "+excuse(s, e))
 	}
 	c.Output = strings.Join(passing, "\n")
-	if r.Uncovered && j.Strict {
+	switch {
+	case r.Uncovered && j.Strict:
 		j.failures++
 		c.Failure = &junitOutcome{Message: uncovered(s.Namespace), Type: "uncovered"}
-	} else if !r.InScope {
+	case !r.InScope:
 		j.skipped++
 		c.Skipped = &junitOutcome{Message: "no rule applies"}
-	} else if r.Folded && len(r.Violations) == 0 {
+	case r.Folded && len(r.Violations) == 0:
 		j.skipped++
 		c.Skipped = &junitOutcome{Message: "its fault is reported once for " + s.Owner}
 	}

@@ -85,7 +85,7 @@ func (p *plan) followAll(ctx context.Context, all []*deployer, lastTry func(*dep
 }
 
 func (d *deployer) newUnit() *Unit {
-	u := &Unit{Name: d.in.Name + " " + d.title(), Namespace: d.Options.Namespace, parent: d.in, root: d.in.root, at: d.Locate("kind"), subject: d.title()}
+	u := &Unit{Name: d.in.Name + " " + d.title(), Namespace: d.Namespace, parent: d.in, root: d.in.root, at: d.Locate("kind"), subject: d.title()}
 	u.at.Col, u.Origin, u.wanted = 0, u.subject, d.in.deployers != nil && d.concerns(realPath(d.Pos.File))
 	// Several clusters may have a deployer of one name, even from one file. Their roots tell them apart.
 	if folder := filepath.Dir(u.root.at.File); folder != "." {

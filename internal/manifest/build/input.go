@@ -140,8 +140,8 @@ func (in *input) isUsed(path string) bool {
 }
 
 // concerns reports whether a file or folder has to do with the paths that were named.
-func (in *input) concerns(real string) bool {
-	return len(in.around) == 0 && !in.Changed || in.above[real] || anyAncestor(real, in.named)
+func (in *input) concerns(resolved string) bool {
+	return len(in.around) == 0 && !in.Changed || in.above[resolved] || anyAncestor(resolved, in.named)
 }
 
 // documentsOf keeps the objects of some kinds, once each. What is wrong with the rest is reported when they are judged.

@@ -19,11 +19,11 @@ func realPath(path string) string {
 }
 
 // shownLike writes a real path as the user would, who has typed another: from the working folder, unless that one is absolute.
-func shownLike(typed, real string) string {
-	if relative, err := filepath.Rel(realPath("."), real); err == nil && !filepath.IsAbs(typed) {
+func shownLike(typed, resolved string) string {
+	if relative, err := filepath.Rel(realPath("."), resolved); err == nil && !filepath.IsAbs(typed) {
 		return relative
 	}
-	return real
+	return resolved
 }
 
 // ancestors gives a path, and then each folder above it.

@@ -107,7 +107,7 @@ func (l *linker) validation(v parts, skipped program.Expr) Validation {
 		out.Off, unless = parameter.Off, append(unless, l.shared(isOff("params."+v.When, parameter.Schema)))
 	}
 	out.bare = l.join("||", append(slices.Clip(unless), passes)...)
-	reasons := append(unless, skipped, passes)
+	reasons := append(slices.Clip(unless), skipped, passes)
 	// Asking for the first of no problems fails at once, and the server minds no failure in the message of a pass.
 	if out.Quiet = new(l.join("||", reasons...)); v.ForEach != nil {
 		out.Quiet = new(l.join("||", reasons[:len(reasons)-1]...))

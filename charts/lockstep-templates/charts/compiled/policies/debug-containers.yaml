@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: 1db4162f354728da
+    lockstep/digest: df6acd328b2a9982
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -321,7 +321,7 @@ spec:
       r31g=A{cel.items(rxmh("new"),B);C:=[D|D:=B[_];cel.member(D,rxmh("old"))];E:=[F|count(C)<count(B);F:=B[_];cel.member(F,rxmh("old"))==false];(count(E)+count(C))==count(B);G:=[H|H:=E[_];rqnn(H)];A:=[I|count(G)<count(E);J:=E[_];K:=J.image;L:=cel.lower_ascii(rtd2(K,rut2(K)));M:=rh2y;not rg6k(L,M);rftj(J);rg8x(J);I:=concat("",["ephemeral container \"",J.name,"\" image \"",K,"\" is not allowed; ",r6hu])];(count(A)+count(G))==count(E)}
       rftj(A){count(rbtd)<=0}else{cel.member(A.name,rbtd)==false}
       rg8x(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==A.name}
-      r6hu="this namespace allows none"{not input.parameters.images[0]}else=concat("",["use one that starts with ",r780])
+      r6hu="this namespace allows none"{not input.parameters.images[0]}else=concat("",["use one under ",r780])
       r780=concat(" or ",input.parameters.images)
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       r9f2{not rhzd}else{cel.member("asIs:image",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkqk[0]!=rkqk[1]}
