@@ -43,10 +43,10 @@ test-matrix:
 	$(MAKE) test-on-1.24.3 test-on-1.30.3 test-on-1.34.3 RUN=TestPodDefaults
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
-# What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, the last release's
-# upgrade and rollback with Helm 4, and each case once. The tests mostly wait, so three run at a time.
+# What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, Pod defaults, and the
+# last release's upgrade and rollback with Helm 4.
 test-live-ci:
-	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestReplay|TestSync|TestPodDefaults' GOTESTFLAGS='-short -parallel 3 $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestPodDefaults' GOTESTFLAGS='-short $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)

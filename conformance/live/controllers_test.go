@@ -50,7 +50,6 @@ type life struct {
 
 // TestControllers holds that a change which is admitted ends as it does with no rule, and that no other takes a Pod.
 func TestControllers(t *testing.T) {
-	t.Parallel()
 	s := start(t, controlplane.Options{})
 	s.StartWorkloads(t)
 	s.Create(t, object(t, "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}"))

@@ -110,7 +110,6 @@ func (c clinic) upgrade(t testing.TB, args ...string) {
 
 // TestDoctor breaks an install in each way that doctor must see. No tenant has a ServiceAccount, so no Pod could be made there.
 func TestDoctor(t *testing.T) {
-	t.Parallel()
 	auditLog := filepath.Join(t.TempDir(), "audit.log")
 	auditPolicy := tempFile(t, `
 apiVersion: audit.k8s.io/v1

@@ -40,7 +40,6 @@ func recreate(_ workloadKind, o *unstructured.Unstructured) {
 
 // TestNoHarm has the changes whose way leads through a state that breaks a rule, and the ways out of a rule.
 func TestNoHarm(t *testing.T) {
-	t.Parallel()
 	for _, engine := range releaseEngines(t) {
 		t.Run(engine, func(t *testing.T) {
 			s := start(t, controlplane.Options{})

@@ -31,7 +31,6 @@ import (
 // TestReplay runs every case that the server can, on each engine and through each installer.
 // With -short the installers take turns, so that each case runs once on each engine.
 func TestReplay(t *testing.T) {
-	t.Parallel()
 	var options controlplane.Options
 	if controlplane.ServerMinor(t) < 22 {
 		options.Flags = []string{"--feature-gates=SuspendJob=true"} // or it drops the field, and the Job would run

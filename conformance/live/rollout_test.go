@@ -37,7 +37,6 @@ type rollout struct {
 
 // TestRollout runs the commands of the README's install, and then those of docs/rollout.md, as they are printed.
 func TestRollout(t *testing.T) {
-	t.Parallel()
 	for _, engine := range releaseEngines(t) {
 		t.Run(engine, func(t *testing.T) {
 			s := startWithOnly(t, engine)

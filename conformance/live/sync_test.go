@@ -28,7 +28,6 @@ func TestSync(t *testing.T) {
 	}
 	for release, test := range tests {
 		t.Run(release, func(t *testing.T) {
-			t.Parallel()
 			test(pool{s, release}, t)
 		})
 	}

@@ -45,7 +45,6 @@ type upgrade struct {
 
 // TestUpgrade follows docs/upgrading.md from the last release to today's charts, and back.
 func TestUpgrade(t *testing.T) {
-	t.Parallel()
 	released := lastrelease.Extract(t)
 	s := start(t, controlplane.Options{})
 	s.prepareExample(t)
