@@ -70,9 +70,10 @@ func (s *Set) Policies() []Policy {
 	return list
 }
 
-// Charts checks and compiles every policy. It gives the files of both charts, by paths such as lockstep/Chart.yaml.
+// Charts checks and compiles every policy that this program does not hold compiled. It gives the files of both charts, by
+// paths such as lockstep/Chart.yaml.
 func (s *Set) Charts() (map[string][]byte, error) {
-	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return build(p, true) })
+	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return s.compiled(p, true) })
 }
 
 // ChartsWithTemplates is Charts with the ConstraintTemplates of the named policies only. With none it is faster, and

@@ -15,7 +15,7 @@ import (
 	"github.com/lockstep/lockstep/internal/values"
 )
 
-// The embedded policies skip the checks that a checkout's get, so the two must be the same policies.
+// The embedded policies are neither checked nor compiled again, so they must be what the checkout's give.
 func TestEmbeddedPoliciesPassEveryCheck(t *testing.T) {
 	charts := func(set *generator.Set, err error) map[string][]byte {
 		require.NoError(t, err)
