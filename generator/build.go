@@ -3,6 +3,7 @@ package generator
 import (
 	"sync"
 
+	"github.com/lockstep/lockstep/charts"
 	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
 	"github.com/lockstep/lockstep/generator/internal/backend/torego"
 	"github.com/lockstep/lockstep/generator/internal/chart"
@@ -31,9 +32,17 @@ func buildCharts(policies []*policy.Policy, compile func(*policy.Policy) (chart.
 	return chart.Files(built)
 }
 
-// build takes one policy through every phase. A user's policy is always compiled to Rego too, so that it is never
-// accepted for one engine and refused for the other.
-func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
+// compiled builds a policy, unless this program holds its compiled files.
+func compiled(p *policy.Policy, wantsRego bool) (chart.Policy, error) {
+	if p.Checked {
+		return chart.Read(charts.FS(), p, wantsRego)
+	}
+	return build(p)
+}
+
+// build takes one policy through every phase. It is always compiled to Rego too, so that it is never accepted for one
+// engine and refused for the other.
+func build(p *policy.Policy) (out chart.Policy, err error) {
 	if out.Policy, err = link.Link(p); err != nil {
 		return out, err
 	}
@@ -45,17 +54,12 @@ func build(p *policy.Policy, wantsRego bool) (out chart.Policy, err error) {
 	if out.CEL, err = tocel.Lower(out.Policy, checked); err != nil {
 		return out, err
 	}
-	var problems diag.List
-	if !p.Checked {
-		problems = verify(out, checked)
-	}
-	if wantsRego || !p.Checked {
-		out.Rego, err = torego.Compile(checked)
-		// A fault in the compiler then shows here, and not at the install. The shipped policies have their cases.
-		if problems.Merge(err); err == nil && !p.Shipped {
-			if err := out.Rego.Verify(); err != nil {
-				problems.Add(p.Pos, err.Error(), "")
-			}
+	problems := verify(out, checked)
+	out.Rego, err = torego.Compile(checked)
+	// A fault in the compiler then shows here, and not at the install. The shipped policies have their cases.
+	if problems.Merge(err); err == nil && !p.Shipped {
+		if err := out.Rego.Verify(); err != nil {
+			problems.Add(p.Pos, err.Error(), "")
 		}
 	}
 	return out, problems.Err()

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lockstep/lockstep/charts"
 	"github.com/lockstep/lockstep/generator/internal/chart"
 	"github.com/lockstep/lockstep/generator/internal/page"
 	"github.com/lockstep/lockstep/generator/internal/source/link"
@@ -21,8 +20,6 @@ import (
 // Set is the shipped policies and a user's own.
 type Set struct {
 	policies []*policy.Policy
-	// precompiled is whether the shipped policies are this program's own, whose compiled files it also holds.
-	precompiled bool
 }
 
 // Policy describes one policy of a Set.
@@ -58,7 +55,7 @@ func load(shipped policy.Root, dirs []string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Set{policies: loaded, precompiled: shipped.Checked}, nil
+	return &Set{policies: loaded}, nil
 }
 
 // Policies lists the policies in order of name.
@@ -73,13 +70,13 @@ func (s *Set) Policies() []Policy {
 // Charts checks and compiles every policy that this program does not hold compiled. It gives the files of both charts, by
 // paths such as lockstep/Chart.yaml.
 func (s *Set) Charts() (map[string][]byte, error) {
-	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return s.compiled(p, true) })
+	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return compiled(p, true) })
 }
 
 // ChartsWithTemplates is Charts with the ConstraintTemplates of the named policies only. With none it is faster, and
 // enough to render ValidatingAdmissionPolicies.
 func (s *Set) ChartsWithTemplates(names ...string) (map[string][]byte, error) {
-	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return s.compiled(p, slices.Contains(names, p.Name)) })
+	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) { return compiled(p, slices.Contains(names, p.Name)) })
 }
 
 // ChartsFor gives charts that can render only the rules of some policies, and those for Gatekeeper only with
@@ -89,15 +86,8 @@ func (s *Set) ChartsFor(names []string, templates bool) (map[string][]byte, erro
 		if p.Checked && !slices.Contains(names, p.Name) {
 			return chart.Policy{Policy: &link.Policy{Source: p}}, nil
 		}
-		return s.compiled(p, templates)
+		return compiled(p, templates)
 	})
-}
-
-func (s *Set) compiled(p *policy.Policy, wantsRego bool) (chart.Policy, error) {
-	if s.precompiled && p.Shipped {
-		return chart.Read(charts.FS(), p, wantsRego)
-	}
-	return build(p, wantsRego)
 }
 
 // Pages gives a Markdown page for each policy as NAME.md, and one for the shipped shared CEL as lib.md.
