@@ -726,36 +726,10 @@ cases:
           - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute, message: 'budget: 13 replicas need 13 of requests.cpu, which exceeds the quota of 12'}]}
 
 equivalentMutants:
-  - mutant: 'claims row: size(claims) == 0 => false'
-    reason: no claims add up to zero; the test only saves work
-  - mutant: 'computeKeys: k.startsWith("requests.") => startsWith to contains'
-    reason: no other key that gets this far has that word
-  - mutant: 'computeKeys: k.startsWith("limits.") => startsWith to contains'
-    reason: what is left of such a key names no resource, so its demand is zero
-  - mutant: 'limitSums: entry[0].side == "limits" => true'
-    reason: a request that is summed as a limit is never larger
-  - mutant: 'lib/isDerived: size(params.rule.podTemplates) > 0 => true'
-    reason: &shortens the test only leaves out of a VAP what its rule does not use
-  - {mutant: 'lib/isDerived: size(params.rule.podTemplates) > 0 => > to >=', reason: *shortens}
   - mutant: 'lib/tenant: params.rule.tenantKey == ".*" => false'
     reason: that pattern finds the whole name; the test only saves work
   - mutant: 'lib/tenant: params.rule.tenantKey == ".*" => true'
     reason: &thousands the key differs only past 1,000 tenants, which the chart's own tests cover
   - {mutant: 'lib/tenant: params.rule.tenantKey == ".*" => == to !=', reason: *thousands}
-  - mutant: 'lib/containerPeak(): size(inits) == 0 => false'
-    reason: with no init containers the peak is the apps' sum; the test only saves work
-  - mutant: 'lib/initPositions: c.?restartPolicy.orValue(dyn(null)) != "Always" => true'
-    reason: a sidecar and those before it are never more than all of them with the apps
-  - mutant: 'lib/containerPeak(): inits[i] > apps => true'
-    reason: &noPeak an init container no larger than the apps cannot be the peak; the test only saves work
-  - {mutant: 'lib/containerPeak(): inits[i] > apps => > to >=', reason: *noPeak}
-  - mutant: 'lib/containerPeak(): s < i => < to <='
-    reason: a sidecar and an init container share a position only if they share a name, and then no Pod can be made
-  - mutant: 'lib/thousandths(): q.isLessThan(quantity("0")) => or equal'
-    reason: zero is the floor itself
-  - mutant: 'lib/thousandths(): q.isGreaterThan(quantity("9P")) => or equal'
-    reason: 9P is the cap itself
-  - mutant: 'lib/formatAmount(): m == 0 => false'
-    reason: the shipped policies show only amounts that exceed a bound, and zero exceeds none
   - mutant: 'lib/formatAmount(): like.endsWith("i") => endsWith to contains'
     reason: a quantity has an i only at its end

@@ -1315,31 +1315,16 @@ cases:
             violations: [{rule: arena, validation: limit-max, message: 'arena: container "fetch" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}]
 
 equivalentMutants:
-  - mutant: 'forMax: size(params.requests.min) == 0 => false'
+  - mutant: 'lib/namedExceptions: !("names" in params.rule.exceptionKeys) => false'
     reason: &shortens the test only leaves out of a VAP what its rule does not use
-  - {mutant: 'forMin: size(params.requests.max) == 0 => false', reason: *shortens}
-  - {mutant: 'lib/namedExceptions: !("names" in params.rule.exceptionKeys) => false', reason: *shortens}
   - {mutant: 'lib/labelledExceptions: !("labels" in params.rule.exceptionKeys) => false', reason: *shortens}
   - {mutant: 'lib/exceptions: !("ends" in params.rule.exceptionKeys) => false', reason: *shortens}
   - {mutant: 'lib/isExcused(): size(params.rule.exceptions) > 0 => true', reason: *shortens}
   - {mutant: 'lib/isExcused(): size(params.rule.exceptions) > 0 => > to >=', reason: *shortens}
-  - {mutant: 'lib/excusesContainers(): size(params.rule.onlyContainers) > 0 => > to >=', reason: *shortens}
-  - {mutant: 'lib/isExcusedContainer(): "containers" in params.rule.exceptionKeys => true', reason: *shortens}
-  - {mutant: 'lib/outOfScope: size(params.rule.labels) > 0 => true', reason: *shortens}
-  - {mutant: 'lib/outOfScope: size(params.rule.labels) > 0 => > to >=', reason: *shortens}
   - {mutant: 'lib/isExemptUser(): size(params.rule.exemptUsers) > 0 => true', reason: *shortens}
   - {mutant: 'lib/isExemptUser(): size(params.rule.exemptUsers) > 0 => > to >=', reason: *shortens}
   - {mutant: 'lib/isInExemptGroup(): size(params.rule.exemptGroups) > 0 => true', reason: *shortens}
   - {mutant: 'lib/isInExemptGroup(): size(params.rule.exemptGroups) > 0 => > to >=', reason: *shortens}
-  - mutant: 'lib/podSpec: size(params.rule.podTemplates) > 0 => true'
-    reason: &validated the API server stores no built-in kind whose template is a list
-  - {mutant: 'lib/podSpec: size(params.rule.podTemplates) > 0 => > to >=', reason: *validated}
-  - mutant: 'lib/outOfScope: oldObject == null => false'
-    reason: null has no labels; the test only saves work
-  - mutant: 'lib/textOrNull(): type(v) == string => false'
-    reason: a string is its own text; the test only saves work
-  - mutant: 'lib/grows: wantedPods != 0 => true'
-    reason: zero is more than no count that can be stored; the test only saves work
   - mutant: 'lib/keepsPods: podTemplate != null => true'
     reason: of the shipped policies only tenant-quota judges what grows without a template, and it refuses that growth either way
   - mutant: 'lib/hasClock: request.?subResource.orValue("") == "" => true'

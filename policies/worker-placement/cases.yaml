@@ -358,7 +358,7 @@ cases:
         violations: [{rule: pool, validation: node-selector, message: 'pool: nodeSelector "example.com/pool" is "other"; set it to "games"'}]
 
 equivalentMutants:
-  - mutant: 'foreignTolerations: size(params.tolerations) > 0 => true'
+  - mutant: 'tolerations: size(params.tolerations) > 0 => true'
     reason: nothing is in an empty list; the test only lets a rule without one lose this code
-  - mutant: 'foreignTolerations: size(params.tolerations) > 0 => > to >='
+  - mutant: 'tolerations: size(params.tolerations) > 0 => > to >='
     reason: nothing is in an empty list; the test only lets a rule without one lose this code
