@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/inf.v0"
 	"k8s.io/apimachinery/pkg/api/resource"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 	"pgregory.net/rapid"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
@@ -42,5 +43,19 @@ func TestMilliIsExact(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		check(t, fmt.Sprintf("%d%s", rapid.Int64().Draw(t, "whole"), rapid.StringMatching(`(\.[0-9]{1,12})?(n|u|m|k|M|P|Ki|Gi|Pi|e-?[0-9])?`).Draw(t, "rest")))
+	})
+}
+
+func TestThousandthsAreExactWithinTheirRange(t *testing.T) {
+	env, err := program.Env()
+	require.NoError(t, err)
+	thousandths, err := env.Program(program.Intrinsic(program.Thousandths).AST)
+	require.NoError(t, err)
+	rapid.Check(t, func(t *rapid.T) {
+		want := rapid.OneOf(rapid.Int64Range(0, 4e15), rapid.Map(rapid.Int64Range(0, 70e12), func(units int64) int64 { return units * 1000 })).Draw(t, "thousandths")
+		quantity := resource.MustParse(resource.NewMilliQuantity(want, resource.DecimalSI).String())
+		got, _, err := thousandths.Eval(map[string]any{"q": apiservercel.Quantity{Quantity: &quantity}})
+		require.NoError(t, err)
+		require.Equal(t, want, got.Value())
 	})
 }

@@ -27,6 +27,8 @@ type reference struct {
 	// panicked notes that cel-go has panicked. Its cost estimate for the list functions of Kubernetes 1.34 does when it is
 	// given an error, which || and && then cannot absorb.
 	panicked bool
+	// floatSums gives the shared function for sums the body that it has in a VAP, which is exact only within a range.
+	floatSums bool
 }
 
 func newReference(checked *program.Checked) (*reference, error) {
@@ -49,6 +51,9 @@ func newReference(checked *program.Checked) (*reference, error) {
 				inputs := maps.Clone(r.inputs)
 				for i, name := range d.Params {
 					inputs[name] = args[i]
+				}
+				if r.floatSums && d.Shared && strings.HasSuffix(d.Name, program.Thousandths) {
+					return r.run(program.Intrinsic(program.Thousandths).AST, inputs)
 				}
 				return r.run(d.AST, inputs)
 			}))))

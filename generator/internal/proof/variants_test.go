@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v4/pkg/chart/common"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
@@ -51,7 +53,7 @@ func TestEveryVariantAgreesWithItsSource(t *testing.T) {
 	sources, err := policy.Load(policy.Root{FS: policies.FS(), Name: "policies", Shipped: true, Checked: true})
 	require.NoError(t, err)
 	var failures atomic.Int64
-	t.Cleanup(func() { require.NotZero(t, failures.Load(), "the requests must reach errors too") })
+	t.Cleanup(func() { assert.NotZero(t, failures.Load(), "the requests must reach errors too") })
 	for _, source := range sources {
 		t.Run(source.Name, func(t *testing.T) {
 			t.Parallel()
@@ -112,11 +114,13 @@ func newComparison(t *testing.T, source *policy.Policy, charts map[string][]byte
 	require.NoError(t, err)
 	c.reference, err = newReference(checked)
 	require.NoError(t, err)
+	c.floatSums = true
 	c.env, err = c.env.Extend(cel.Function(program.Now,
 		cel.Overload("lockstep_now", nil, cel.StringType, cel.FunctionBinding(func(...ref.Val) ref.Val { return requestTime(c.inputs) }))))
 	require.NoError(t, err)
 	c.chart = &helmchart.Chart{Metadata: &helmchart.Metadata{Name: "c"}, Templates: []*common.File{
 		{Name: "templates/_variants.tpl", Data: charts["lockstep/templates/_variants.tpl"]}, {Name: "templates/out", Data: []byte(pickAll)},
+		{Name: "templates/_pod_defaults.tpl", Data: charts["lockstep/templates/_pod_defaults.tpl"]},
 	}}
 	c.listExpressions()
 	c.readCases(linked, charts)
@@ -238,6 +242,10 @@ func (c *comparison) paramsFor(variant tocel.Variant) map[string]any {
 	for word := range strings.FieldsSeq(choose(c.random, variant.When)) {
 		name, off := strings.CutPrefix(word, "!")
 		question := c.lowered.Switches[name]
+		answer := answer
+		if subset, found := c.lowered.Subsets[question.Parameter]; found {
+			question.Parameter, answer = subset.Of, answerFor(subset)
+		}
 		now := params[question.Parameter]
 		if answer(question, now) != off {
 			continue
@@ -252,7 +260,7 @@ func (c *comparison) paramsFor(variant tocel.Variant) map[string]any {
 		case map[string]any:
 			candidates = append(candidates, map[string]any{})
 		case []any:
-			if candidates = append(candidates, []any{}); question.Has != nil {
+			if candidates = append(neighbours(now, candidates), []any{}); question.Has != nil {
 				without := slices.DeleteFunc(slices.Clone(now), func(item any) bool { return item == *question.Has })
 				candidates = []any{without, append(slices.Clone(now), *question.Has)}
 			}
@@ -274,8 +282,35 @@ func (c *comparison) paramsFor(variant tocel.Variant) map[string]any {
 	return params
 }
 
+// neighbours adds to the candidates a long form of a list, the list with one more of their items, and every run of its own.
+func neighbours(list, candidates []any) []any {
+	out := append(slices.Clone(candidates), slices.Repeat(list, 5))
+	for _, candidate := range candidates {
+		items, _ := candidate.([]any)
+		for _, item := range items {
+			out = append(out, append(slices.Clone(list), item))
+		}
+	}
+	for i := range list {
+		out = append(out, list[:i], list[i:], slices.Delete(slices.Clone(list), i, i+1))
+	}
+	return out
+}
+
+// answerFor answers a question about a subset from the whole list.
+func answerFor(subset partial.Subset) func(partial.Switch, any) bool {
+	pattern := regexp.MustCompile(subset.Pattern)
+	return func(question partial.Switch, value any) bool {
+		items, _ := value.([]any)
+		return answer(question, slices.DeleteFunc(slices.Clone(items), func(item any) bool { return !pattern.MatchString(item.(string)) }))
+	}
+}
+
 func answer(question partial.Switch, value any) bool {
 	switch {
+	case question.Short:
+		items, _ := value.([]any)
+		return len(items) <= 4
 	case question.OneOf != nil:
 		return slices.Contains(question.OneOf, fmt.Sprint(value))
 	case question.Has != nil:
@@ -291,7 +326,7 @@ func (c *comparison) fill(params map[string]any) []string {
 	for _, e := range c.expressions {
 		all = append(all, e.variants)
 	}
-	given := asObject(c.t, map[string]any{"params": params, "switches": c.lowered.Switches, "expressions": all})
+	given := asObject(c.t, map[string]any{"params": params, "switches": c.lowered.Switches, "subsets": c.lowered.Subsets, "expressions": all})
 	files, err := helm.Render(c.chart, common.Values{"Values": given})
 	require.NoError(c.t, err)
 	var picked struct {
