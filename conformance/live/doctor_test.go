@@ -261,7 +261,11 @@ func (c clinic) drift(t *testing.T) {
 	c.upgrade(t, "--set", "rules.memory.params.limits.max.memory=4Gi,rules.budget.action=warn,tenants.team-b.quota.pods=30",
 		"--set", "rules.extra.policy=tenant-quota,rules.extra.action=audit")
 	report := c.examine(t, 1)
-	assertGaps(t, ruleIn(t, report, "memory"), false, "different from the values", "canary failed: a canary Deployment in team-a was admitted")
+	gaps := []string{"different from the values", "canary failed: a canary Deployment in team-a was admitted"}
+	if c.engine == "rego" {
+		gaps = slices.Insert(gaps, 1, "different from the values: in LockstepWorkerBounds guard.memory.no-namespace")
+	}
+	assertGaps(t, ruleIn(t, report, "memory"), false, gaps...)
 	budget := ruleIn(t, report, "budget")
 	assert.False(t, budget.Enforced)
 	assert.Contains(t, budget.Gaps, "canary failed: the action on a canary Deployment in team-a is warn, not deny")
