@@ -8,9 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
@@ -39,8 +37,6 @@ type site struct {
 	gatekeeper    bool
 	templates     bool
 	syncs         int
-	// orphans has the time at which each status was first seen without its Constraint.
-	orphans sync.Map
 }
 
 // start switches admission policies on wherever the release has them.
@@ -167,29 +163,17 @@ func (s *site) constraintsLoaded(t testing.TB) error {
 	if err != nil {
 		return err
 	}
-	loaded := 0
 	for _, status := range statuses {
 		uid, _, _ := unstructured.NestedString(status.Object, "status", "constraintUID")
 		generation, _, _ := unstructured.NestedInt64(status.Object, "status", "observedGeneration")
-		if _, found := stored[uid]; !found && s.isLeaked(uid) {
-			continue
-		}
-		loaded++
 		if enforced, _, _ := unstructured.NestedBool(status.Object, "status", "enforced"); !enforced || stored[uid] != generation {
 			return fmt.Errorf("%s is behind: %v", status.GetName(), status.Object["status"])
 		}
 	}
-	if loaded != len(stored) {
-		return fmt.Errorf("%d of %d Constraints are loaded", loaded, len(stored))
+	if len(statuses) != len(stored) {
+		return fmt.Errorf("%d of %d Constraints are loaded", len(statuses), len(stored))
 	}
 	return nil
-}
-
-// isLeaked reports whether the status of a deleted Constraint has stayed for longer than unloading takes. Gatekeeper can
-// leave one behind when a Constraint is deleted just after its template has changed.
-func (s *site) isLeaked(uid string) bool {
-	first, _ := s.orphans.LoadOrStore(uid, time.Now())
-	return time.Since(first.(time.Time)) > 30*time.Second
 }
 
 func (s *site) remove(t testing.TB, objects ...*unstructured.Unstructured) {

@@ -173,6 +173,9 @@ func (u upgrade) thereAndBack(t *testing.T) {
 	assertAdmitted(t, u.ask(t, u.newcomer(t)))
 	if u.engine == "rego" {
 		u.step(t, "roll the templates back", "rollback", "lockstep-templates")
+		// That has deleted the new policies' templates, after which Gatekeeper can miss changes to Constraints.
+		u.RestartGatekeeper()
+		u.enforced(t)
 		if !testing.Short() {
 			u.wrongOrder(t, rules)
 		}

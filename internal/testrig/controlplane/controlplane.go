@@ -46,8 +46,9 @@ type Cluster struct {
 	etcd    string
 	port    int
 
-	server     *process
-	gatekeeper *process
+	server        *process
+	gatekeeper    *process
+	runGatekeeper func()
 }
 
 // Start runs etcd and the API server until the test ends.

@@ -68,11 +68,14 @@ func (c *Cluster) StartGatekeeper(flags ...string) {
 	sink := listen(t)
 	t.Cleanup(func() { _ = sink.Close() })
 	port, health := freePort(t), fmt.Sprintf("%s:%d", loopback, freePort(t))
-	c.gatekeeper = c.spawn(t, program, []string{"POD_NAME=gatekeeper", "POD_NAMESPACE=gatekeeper-system"},
-		append(slices.Concat(gatekeeperOperations(manifest), flags), "--kubeconfig="+c.Kubeconfig, "--exempt-namespace=gatekeeper-system",
-			"--host="+loopback, fmt.Sprintf("--port=%d", port), "--health-addr="+health, "--cert-dir="+c.dir, "--disable-cert-rotation",
-			"--metrics-backend=opentelemetry", "--otlp-metric-interval=24h", "--otlp-endpoint="+sink.Addr().String())...)
-	c.gatekeeper.await(t, &rest.Config{Host: "http://" + health}, "/readyz")
+	c.runGatekeeper = func() {
+		c.gatekeeper = c.spawn(t, program, []string{"POD_NAME=gatekeeper", "POD_NAMESPACE=gatekeeper-system"},
+			append(slices.Concat(gatekeeperOperations(manifest), flags), "--kubeconfig="+c.Kubeconfig, "--exempt-namespace=gatekeeper-system",
+				"--host="+loopback, fmt.Sprintf("--port=%d", port), "--health-addr="+health, "--cert-dir="+c.dir, "--disable-cert-rotation",
+				"--metrics-backend=opentelemetry", "--otlp-metric-interval=24h", "--otlp-endpoint="+sink.Addr().String())...)
+		c.gatekeeper.await(t, &rest.Config{Host: "http://" + health}, "/readyz")
+	}
+	c.runGatekeeper()
 
 	for i := range webhooks.Webhooks {
 		hook := &webhooks.Webhooks[i]
@@ -122,4 +125,10 @@ func gatekeeperOperations(manifest []byte) []string {
 		flags = append(flags, generate)
 	}
 	return flags
+}
+
+// RestartGatekeeper replaces its process, as a rollout of its Deployment does.
+func (c *Cluster) RestartGatekeeper() {
+	c.StopGatekeeper()
+	c.runGatekeeper()
 }
