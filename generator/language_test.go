@@ -138,6 +138,10 @@ func TestErrorsInShape(t *testing.T) {
 		parameter("strict: {type: boolean, default: true, defaultWhen: later}"): "p:5:3: defaultWhen is for a boolean whose default is true; name a parameter that stands before it, in the same mapping",
 		parameter("strict: {type: boolean, formerDefault: [a]}"):                `p:5:3: the formerDefault ["a"] is not a value that strict takes`,
 		parameter("names: {type: array}"):                                       "p:5:3: an array needs items; add `items: {type: string}`",
+		parameter("all: {type: boolean, direction: {more: up}}"):                `p:5:3: unknown direction.more "up"; use one of both, loosens, tightens`,
+		parameter("all: {type: boolean, direction: {key: both}}"):               "p:5:3: direction.key does not go with type boolean",
+		parameter("by: {type: patterns, direction: {more: both}}"):              "p:5:3: direction.more does not go with type patterns",
+		parameter("by: {type: map, direction: {more: loosens}}"):                "p:5:3: no value of type map is more than another; write `more: both`, or list the values in order under enum",
 		parameter("rule: {type: boolean}"):                                      "p:5:3: params.rule is what the chart tells every policy; choose another name",
 	} {
 		assert.Equal(t, want, compile(t, source), source)

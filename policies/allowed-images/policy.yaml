@@ -45,12 +45,14 @@ parameters:
       type: string
       pattern: '^(([A-Za-z0-9][-A-Za-z0-9]*(\.[-A-Za-z0-9]+)*|\[[0-9A-Fa-f:]+\])(:[0-9]+)?|[a-z0-9][-._a-z0-9]*)(/[a-z0-9][-._a-z0-9]*)*[/:]?$'
       hint: "write a registry's host and any path, without a tag or a *, as in example.com/games or docker.io/library/nginx"
+    direction: {more: loosens, empty: any, as: images}
     description: The allowed prefixes. If it is left out, images may come from anywhere.
   tags:
     type: string
     enum: [any, no-latest, digest]
     default: any
     "off": any
+    direction: {more: tightens}
     description: "`no-latest` refuses the tag `latest`, and `digest` refuses any image without a digest."
 
 judges: variables.podSpec

@@ -34,14 +34,17 @@ parameters:
   key:
     type: labelKey
     required: true
+    direction: {more: both}
     description: The annotation.
   min:
     type: integer
     default: -9007199254740991
+    direction: {more: tightens}
     description: The least value, inclusive.
   max:
     type: integer
     default: 9007199254740991
+    direction: {more: loosens}
     description: The greatest value, inclusive.
 
 ascending:

@@ -38,6 +38,7 @@ parameters:
     type: array
     items: {type: string, pattern: '^[^\s*]+$'}
     required: true
+    direction: {more: loosens, as: images}
     description: The allowed prefixes, without wildcards. An empty list refuses every ephemeral container.
 
 variables:

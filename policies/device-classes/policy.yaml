@@ -48,11 +48,13 @@ parameters:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", hint: "write a DeviceClass's exact name"}
     required: true
+    direction: {more: loosens}
     description: The classes that may be asked for. An empty list refuses every device.
   maxCount:
     type: integer
     minimum: 1
     default: 9007199254740991
+    direction: {more: loosens}
     description: The most devices that one claim or one Pod may ask for. If it is left out, there is no bound.
 
 variables:

@@ -28,6 +28,7 @@ features:
 parameters:
   requireUnhealthyEviction:
     type: boolean
+    direction: {more: tightens}
     description: Whether a budget must let Pods that are not ready be evicted.
 
 variables:

@@ -40,6 +40,7 @@ parameters:
     required: true
     pattern: "^([1-9][0-9]{0,4}h([0-9]{1,2}m)?|[1-9][0-9]{0,5}m([0-9]{1,2}s)?|[1-9][0-9]{0,7}s)$"
     hint: write hours, minutes or seconds, as in 24h, 1h30m or 90s
+    direction: {more: loosens, as: duration}
     description: The longest lifetime, inclusive.
 
 variables:

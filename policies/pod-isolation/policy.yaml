@@ -31,29 +31,37 @@ kinds: workloads
 parameters:
   denyTokens:
     type: boolean
+    direction: {more: tightens}
     description: Whether to refuse a Pod that mounts or projects a service account token.
   userNamespace:
     type: boolean
+    direction: {more: tightens}
     description: Whether `hostUsers` must be false.
   serviceAccounts:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", hint: "write a service account's exact name"}
+    direction: {more: loosens, empty: any}
     description: The service accounts that may be used. Empty means any.
   denyTrustBundles:
     type: boolean
+    direction: {more: tightens}
     description: Whether to refuse a volume that projects a ClusterTrustBundle.
   denyCapabilities:
     type: boolean
+    direction: {more: tightens}
     description: Whether to refuse every added capability. `pod-security` always allows some.
   denySysctls:
     type: boolean
+    direction: {more: tightens}
     description: Whether to refuse every sysctl. `pod-security` always allows some.
   closedTemplates:
     type: boolean
+    direction: {more: tightens}
     description: Whether a SandboxTemplate must have its controller manage its network, and let no claim add variables or volumes.
   templates:
     type: boolean
     default: true
+    direction: {more: tightens}
     description: Whether a Pod template must state these values too. Set it to false if your own webhook adds them to Pods.
 
 variables:

@@ -40,11 +40,13 @@ parameters:
     type: string
     enum: [baseline, restricted]
     required: true
+    direction: {more: tightens}
     description: The level. `restricted` includes `baseline`.
   version:
     type: string
     enum: [latest, v1.24, v1.25, v1.26, v1.27, v1.28, v1.29, v1.30, v1.31, v1.32, v1.33, v1.34, v1.35, v1.36, v1.37, v1.38]
     default: latest
+    direction: {more: both}
     description: The version of the standards. `latest` is the newest that this release knows.
   allow:
     type: object
@@ -52,10 +54,12 @@ parameters:
       hostPorts:
         type: array
         items: {type: portRange}
+        direction: {more: loosens}
         description: Host ports, and ranges of them, that may be used.
       hostPaths:
         type: array
         items: {type: string, pattern: '^/([^/\s*]*[^/\s*.][^/\s*]*/?)*$', hint: "write an absolute path, without * or .."}
+        direction: {more: loosens, as: paths}
         description: Folders of the node that may be mounted read-only.
 
 # An update that leaves this unchanged passes. In a Pod, the API server lets nothing else change that the standards judge.

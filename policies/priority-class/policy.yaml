@@ -26,14 +26,17 @@ parameters:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"}
     required: true
+    direction: {more: loosens}
     description: The classes that may be named.
   required:
     type: boolean
+    direction: {more: tightens}
     description: Whether a class must be named.
   templates:
     type: boolean
     default: true
     formerDefault: false
+    direction: {more: tightens}
     description: With `required`, whether a Pod template must name the class. Set it to false if Pods get a `globalDefault` class.
 
 variables:

@@ -23,6 +23,7 @@ parameters:
   labels:
     type: patterns
     required: true
+    direction: {key: tightens}
     description: By key, a regular expression that must match the whole value. `""` is any value.
 
 judges: variables.holder

@@ -54,6 +54,7 @@ parameters:
       pattern: '^(([a-z0-9]|\{namespace\})(([-a-z0-9]|\{namespace\})*([a-z0-9]|\{namespace\}))?)(\.([a-z0-9]|\{namespace\})(([-a-z0-9]|\{namespace\})*([a-z0-9]|\{namespace\}))?)*$'
       hint: 'write a domain in lower case and without a *, such as "{namespace}.example.com"; it covers the names under it'
     required: true
+    direction: {more: loosens, as: domains}
     description: The domains. `{namespace}` stands for the object's.
 
 judges: variables.spec

@@ -24,17 +24,20 @@ parameters:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", hint: "write a RuntimeClass's exact name"}
     required: true
+    direction: {more: loosens}
     description: The classes that may be named.
   required:
     type: boolean
     default: true
     defaultWhen: allowed
     formerDefault: false
+    direction: {more: tightens}
     description: Whether a class must be named. The default is false if `allowed` is empty.
   templates:
     type: boolean
     default: true
     addedLater: true
+    direction: {more: tightens}
     description: With `required`, whether a Pod template must name the class. Set it to false if a webhook adds the class to Pods.
 
 variables:

@@ -30,6 +30,7 @@ parameters:
     type: array
     items: {type: string, enum: [ClusterIP, NodePort, LoadBalancer, ExternalName]}
     required: true
+    direction: {more: loosens}
     description: The allowed types. A Service with none is `ClusterIP`.
   externalIPs:
     type: array
@@ -37,6 +38,7 @@ parameters:
       type: string
       pattern: '^((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])(\.(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])){3}|[0-9a-f]*:[0-9a-f.:]*:[0-9a-f.]*)$'
       hint: write one address, not a range, and IPv6 in lower case
+    direction: {more: loosens}
     description: The addresses that `externalIPs` may hold.
   loadBalancerIPs:
     type: array
@@ -45,6 +47,7 @@ parameters:
       pattern: '^((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])(\.(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])){3}|[0-9a-f]*:[0-9a-f.:]*:[0-9a-f.]*|\*)$'
       hint: write one address, not a range, and IPv6 in lower case; or "*" for any address
     formerDefault: ["*"]
+    direction: {more: loosens, wildcard: "*"}
     description: The addresses that `loadBalancerIP` may be. `"*"` allows any.
 
 variables:

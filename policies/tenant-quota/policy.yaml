@@ -54,7 +54,13 @@ parameters:
     type: boolean
     default: true
     formerDefault: false
+    direction: {more: tightens}
     description: Whether a Pod template must have each value that the quota requires of every Pod. Set it to false if your own LimitRange or webhook adds them.
+
+# A new default adds to a Pod's demand, but also supplies a value that the quota requires.
+directions:
+  quota: {more: loosens, key: tightens}
+  containerDefaults: {more: tightens, key: both}
 
 variables:
   - name: pods

@@ -29,16 +29,19 @@ parameters:
   topologyKey:
     type: labelKey
     required: true
+    direction: {more: both}
     description: The node label to spread on.
   maxSkew:
     type: integer
     minimum: 1
     default: 1
+    direction: {more: loosens}
     description: The greatest `maxSkew` that the constraint may have.
   minReplicas:
     type: integer
     minimum: 1
     default: 2
+    direction: {more: loosens}
     description: The replica count from which a workload must spread.
 
 variables:

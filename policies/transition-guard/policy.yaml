@@ -40,14 +40,17 @@ parameters:
     minItems: 1
     maxItems: 8
     required: true
+    direction: {more: both}
     description: The keys that lead to the field, such as `[spec, poolRef]`.
   from:
     type: array
     items: {type: string}
+    direction: {more: loosens}
     description: Old values that may change to anything. `""` stands for an absent field, and `"*"` only for itself.
   to:
     type: array
     items: {type: string}
+    direction: {more: loosens}
     description: New values that anything may change to.
 
 variables:

@@ -45,36 +45,43 @@ parameters:
     properties:
       min:
         type: resources
+        direction: {more: tightens, key: tightens}
         description: The least that a container may request. A Pod must request each resource named here.
       max:
         type: resources
+        direction: {more: loosens, key: tightens}
         description: The most that a container may request.
   limits:
     type: object
     properties:
       max:
         type: resources
+        direction: {more: loosens, key: tightens}
         description: The highest limit. A Pod must have a limit on each resource named here; zero is no limit.
         minimum: 1n
       maxRatio:
         type: ratios
         addedLater: true
+        direction: {more: loosens, key: tightens}
         description: How many times its request a container's limit may be. A Pod must have a limit on each resource named here.
   containers:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"}
+    direction: {more: tightens, empty: both}
     description: The containers that the bounds apply to; each must exist in a Pod. Empty means all.
   podRequests:
     type: object
     properties:
       max:
         type: resources
+        direction: {more: loosens, key: tightens}
         description: The most that the whole Pod may request, as the scheduler counts it.
         maximum: 8P
   templates:
     type: boolean
     default: true
     formerDefault: false
+    direction: {more: tightens}
     description: Whether a Pod template must have each value and container that its Pods need. Set it to false if your own LimitRange or webhook adds them.
 
 ascending:

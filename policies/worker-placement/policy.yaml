@@ -31,19 +31,23 @@ parameters:
   label:
     type: labelKey
     required: true
+    direction: {more: both}
     description: The node label that names a pool. It is also the key of the pool's taint.
   value:
     type: labelValue
     required: true
+    direction: {more: both}
     description: The pool.
   tolerations:
     type: array
     items: {type: labelKey}
+    direction: {more: loosens}
     description: More taint keys that may be tolerated, such as `nvidia.com/gpu`. Listing `label` here allows nothing more.
   templates:
     type: boolean
     default: true
     formerDefault: false
+    direction: {more: tightens}
     description: Whether a Pod template needs the selector too. Set it to false if your own webhook adds the selector to Pods.
 
 judges: "['nodeSelector', 'nodeName', 'tolerations'].map(key, variables.podSpec[?key])"

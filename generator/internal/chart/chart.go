@@ -36,7 +36,7 @@ type Policy struct {
 // Read takes a policy's compiled files from charts that were generated before.
 func Read(generated fs.FS, p *policy.Policy, wantsRego bool) (out Policy, err error) {
 	out = Policy{Policy: &link.Policy{Source: p}, files: map[string][]byte{}}
-	names := []string{dataFile(p.Name)}
+	names := []string{chartmeta.DataFile(p.Name)}
 	if wantsRego {
 		names = append(names, chartmeta.TemplateFile(p.Name))
 	}
@@ -47,8 +47,6 @@ func Read(generated fs.FS, p *policy.Policy, wantsRego bool) (out Policy, err er
 	}
 	return out, nil
 }
-
-func dataFile(name string) string { return "lockstep/charts/compiled/policies/" + name + ".json" }
 
 // Files gives both charts, by paths such as lockstep/Chart.yaml.
 func Files(policies []Policy) (map[string][]byte, error) {
@@ -81,7 +79,7 @@ func Files(policies []Policy) (map[string][]byte, error) {
 			continue
 		}
 		data := policyData(p)
-		if files[dataFile(p.Source.Name)], err = indentedJSON(data); err != nil {
+		if files[chartmeta.DataFile(p.Source.Name)], err = indentedJSON(data); err != nil {
 			return nil, err
 		}
 		if p.Rego == nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/lockstep/lockstep/generator/internal/source/link"
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
 	"github.com/lockstep/lockstep/internal/builtin"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/filetree"
 	"github.com/lockstep/lockstep/internal/workload"
@@ -31,6 +32,8 @@ type data struct {
 	Features      []policy.Feature  `json:"features,omitempty"`
 	Parameters    []parameter       `json:"parameters,omitempty"`
 	Ascending     [][]string        `json:"ascending,omitempty"`
+	// Directions, and those of the parameters, are for `lockstep diff`.
+	Directions chartmeta.Directions `json:"directions,omitzero"`
 	// Reads lists the flat parameters that a Constraint gives its template.
 	Reads []string `json:"reads"`
 	// Fallbacks has what the template takes for a parameter that a Constraint leaves out.
@@ -39,13 +42,15 @@ type data struct {
 }
 
 type parameter struct {
-	Path        []string        `json:"path"`
-	Type        policy.Type     `json:"type"`
-	Items       policy.Type     `json:"items,omitempty"`
-	Default     json.RawMessage `json:"default,omitempty"`
-	DefaultWhen string          `json:"defaultWhen,omitempty"`
-	Minimum     string          `json:"minimum,omitempty"`
-	Maximum     string          `json:"maximum,omitempty"`
+	Path        []string            `json:"path"`
+	Type        policy.Type         `json:"type"`
+	Items       policy.Type         `json:"items,omitempty"`
+	Default     json.RawMessage     `json:"default,omitempty"`
+	DefaultWhen string              `json:"defaultWhen,omitempty"`
+	Minimum     string              `json:"minimum,omitempty"`
+	Maximum     string              `json:"maximum,omitempty"`
+	Enum        []string            `json:"enum,omitempty"`
+	Direction   chartmeta.Direction `json:"direction,omitzero"`
 }
 
 func policyData(p Policy) *data {
@@ -63,13 +68,17 @@ func policyData(p Policy) *data {
 		Resources:      p.Resources,
 		Features:       source.Features,
 		Ascending:      source.Ascending,
+		Directions:     source.Directions,
 		Description:    strings.Join(strings.Fields(source.Description), " "),
 		Fallbacks:      p.Fallbacks(),
 		Reads:          append(p.Reads(), link.Otherwise),
 		Policy:         p.CEL,
 	}
 	for _, s := range source.Parameters {
-		listed := parameter{Path: s.Path, Type: s.Type, Default: s.DefaultJSON, DefaultWhen: s.DefaultWhen, Minimum: s.Minimum, Maximum: s.Maximum}
+		listed := parameter{
+			Path: s.Path, Type: s.Type, Default: s.DefaultJSON, DefaultWhen: s.DefaultWhen, Minimum: s.Minimum, Maximum: s.Maximum,
+			Enum: s.Enum, Direction: s.Direction,
+		}
 		if s.Items != nil {
 			listed.Items = s.Items.Type
 		}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/yamlfile"
 )
@@ -62,6 +63,8 @@ type Schema struct {
 	MinItems      int        `yaml:"minItems"`
 	MaxItems      int        `yaml:"maxItems"`
 	Properties    *yaml.Node `yaml:"properties"`
+
+	Direction chartmeta.Direction `yaml:"direction"`
 }
 
 // Parameter is one value under a rule's `params`.
@@ -97,12 +100,13 @@ func (r *reader) parameters(node *yaml.Node, path []string) []Parameter {
 		switch r.problems.Merge(err); {
 		case err != nil:
 		case parameter.Type == Object:
-			if parameter.Properties == nil || parameter.Required || parameter.Default != nil {
-				r.problems.Add(pos, "an object only groups its properties", "give it properties, and set required or default on those")
+			if parameter.Properties == nil || parameter.Required || parameter.Default != nil || parameter.Direction != (chartmeta.Direction{}) {
+				r.problems.Add(pos, "an object only groups its properties", "give it properties, and set required, default or direction on those")
 			}
 			parameters = append(parameters, r.parameters(parameter.Properties, parameter.Path)...)
 		default:
 			r.checkSchema(parameter.Schema, Boolean, Quantity, Array, Resources, Ratios, Patterns, Map, Object)
+			r.checkDirection(parameter.Schema)
 			parameter.DefaultJSON = r.defaultOf(parameter)
 			parameter.FallbackJSON = r.fallbackOf(parameter)
 			r.checkDefaultWhen(parameter, parameters)
@@ -194,6 +198,8 @@ func (r *reader) checkSchema(s Schema, further ...Type) {
 	case s.Type != Array:
 	case s.Items == nil:
 		r.problems.Add(s.Pos, "an array needs items", "add `items: {type: string}`")
+	case s.Items.Direction != chartmeta.Direction{}:
+		r.problems.Add(s.Items.Pos, "an item has no direction", "move it beside items")
 	default:
 		r.checkSchema(*s.Items, PortRange)
 	}

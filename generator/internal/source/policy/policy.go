@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/workload"
 )
@@ -46,7 +47,8 @@ type Policy struct {
 
 	Parameters []Parameter
 	// Ascending lists chains of parameters, by dotted name, whose values must not descend.
-	Ascending [][]string
+	Ascending  [][]string
+	Directions chartmeta.Directions
 
 	MatchConditions []program.Variable
 	// Judges is everything that the policy looks at: an update that leaves it unchanged passes. It may be nil.

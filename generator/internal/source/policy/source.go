@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lockstep/lockstep/generator/internal/source/program"
+	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/diag"
 	"github.com/lockstep/lockstep/internal/feature"
 	"github.com/lockstep/lockstep/internal/yamlfile"
@@ -29,13 +30,14 @@ type policySource struct {
 	MatchConstraints struct {
 		ResourceRules []resourceRuleSource `yaml:"resourceRules"`
 	} `yaml:"matchConstraints"`
-	Features        []Feature          `yaml:"features"`
-	Parameters      *yaml.Node         `yaml:"parameters"`
-	Ascending       [][]string         `yaml:"ascending"`
-	MatchConditions []variableSource   `yaml:"matchConditions"`
-	Judges          *yaml.Node         `yaml:"judges"`
-	RefuseRestarts  *bool              `yaml:"refuseRestarts"`
-	Validations     []validationSource `yaml:"validations"`
+	Features        []Feature            `yaml:"features"`
+	Parameters      *yaml.Node           `yaml:"parameters"`
+	Ascending       [][]string           `yaml:"ascending"`
+	Directions      chartmeta.Directions `yaml:"directions"`
+	MatchConditions []variableSource     `yaml:"matchConditions"`
+	Judges          *yaml.Node           `yaml:"judges"`
+	RefuseRestarts  *bool                `yaml:"refuseRestarts"`
+	Validations     []validationSource   `yaml:"validations"`
 }
 
 type scopeSource struct {
@@ -91,6 +93,7 @@ func (r *reader) policy(source policySource) *Policy {
 		Documentation: strings.TrimSpace(source.Documentation),
 		Features:      source.Features,
 		Ascending:     source.Ascending,
+		Directions:    source.Directions,
 		Judges:        r.optionalExpr(source.Judges),
 		Scopes:        []Scope{r.scope(source.scopeSource)},
 	}
@@ -107,6 +110,7 @@ func (r *reader) policy(source policySource) *Policy {
 	}
 	p.Parameters = r.parameters(source.Parameters, nil)
 	r.checkAscending(p)
+	r.checkDirections(r.at("directions"), p.Directions)
 	for i, needed := range p.Features {
 		pos := r.at("features", strconv.Itoa(i))
 		r.oneOf(pos, "feature", needed.Name, feature.Names())
