@@ -38,6 +38,35 @@ func TestLanguage(t *testing.T) {
 	require.Equal(t, 5, ran)
 }
 
+// TestACopyOfTheLibraryChangesNothing has a team that took the shipped lib/ along, and changed one function in it.
+func TestACopyOfTheLibraryChangesNothing(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "lib"), os.DirFS("../policies/lib")))
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "readiness"), os.DirFS("testdata/language/readiness")))
+	edit := func(file, from, to string) {
+		text, err := os.ReadFile(filepath.Join(dir, file))
+		require.NoError(t, err)
+		require.Contains(t, string(text), from)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, file), []byte(strings.Replace(string(text), from, to, 1)), 0o666))
+	}
+	// The policy admits nothing unless it gets the team's own limitOf, and lets no violator stop unless isFinal is the shipped one.
+	edit("lib/resources.yaml", "expression: c.?resources.?limits[?resource].orValue(dyn(null))", "expression: dyn('own')")
+	edit("readiness/policy.yaml", "has(c.readinessProbe))", "has(c.readinessProbe) && limitOf(c, 'cpu') == 'own' || !variables.isFinal && requestOf(c, 'cpu') == '9')")
+
+	set, err := generator.Load(dir)
+	require.NoError(t, err)
+	charts, err := set.ChartsWithTemplates("readiness")
+	require.NoError(t, err)
+	cases, err := os.ReadFile(filepath.Join(dir, "readiness/cases.yaml"))
+	require.NoError(t, err)
+	results, err := conformance.Run(t.Context(), charts, conformance.Suite{Policy: "readiness", File: "cases.yaml", YAML: cases})
+	require.NoError(t, err)
+	require.NotEmpty(t, results)
+	for _, result := range results {
+		assert.Empty(t, result.Failure, "%s: %s", result.Position, result.Request)
+	}
+}
+
 // compile gives the error for one policy.yaml, with its path as `p`.
 func compile(t testing.TB, source string) string {
 	dir := t.TempDir()

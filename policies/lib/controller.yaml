@@ -57,3 +57,11 @@ functions:
     description: Whether an update asks for fewer Pods.
     params: []
     expression: variables.wantedPods[0] < variables.wantedPods[1]
+
+  - name: finishesDeletion
+    private: true
+    description: Whether an update changes only the metadata of an object that is being deleted, as the removal of a finalizer does.
+    params: []
+    expression: |-
+      has(oldObject.metadata.deletionTimestamp)
+        && [object, oldObject].all(o, o.all(key, key in ['metadata', 'status'] || object[?key] == oldObject[?key]))

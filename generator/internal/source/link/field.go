@@ -70,6 +70,24 @@ func (f *field) element() *field {
 	return f.each
 }
 
+// isTakenWhole reports whether all of the field's value is compared. Only elements that have fields are sure to be those of a
+// list, which has an order, and not a map's keys.
+func (f *field) isTakenWhole() bool {
+	return f.whole || f.each != nil && (f.each.whole || len(f.each.keys) == 0)
+}
+
+// holding gives the field at a path, or the one above it that is taken whole. It is nil if nothing there is read.
+func (f *field) holding(path ...string) *field {
+	if f == nil || len(path) == 0 || f.isTakenWhole() {
+		return f
+	}
+	return f.children[key{text: program.Quote(path[0])}].holding(path[1:]...)
+}
+
+func (f *field) reads(path ...string) bool { return f.holding(path...) != nil }
+
+func (f *field) readsAllOf(path ...string) bool { return f.reads(path...) && f.holding(path...).isTakenWhole() }
+
 // detach moves the children with those names to a field of their own.
 func (f *field) detach(names []string) *field {
 	out := &field{children: f.children}
@@ -107,8 +125,7 @@ func (a access) at(k key) access {
 
 // values gives CEL for all that is wanted of the field. None of it fails for something that is missing.
 func (f *field) values(a access) []string {
-	// Only elements that have fields are sure to be those of a list, which has an order, and not a map's keys.
-	if f.whole || f.each != nil && (f.each.whole || len(f.each.keys) == 0) {
+	if f.isTakenWhole() {
 		return []string{a.value()}
 	}
 	var all []string

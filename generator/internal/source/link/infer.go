@@ -21,14 +21,24 @@ var (
 // countFields are those of a workload's spec that say how many Pods it wants.
 var countFields = []string{"replicas", "parallelism", "suspend", "paused"}
 
+// bookkeeping has the fields of an object's metadata that change while it is scaled down or deleted. Controllers also keep
+// counts in its annotations.
+var bookkeeping = []string{"finalizers", "managedFields", "generation", "deletionTimestamp", "deletionGracePeriodSeconds"}
+
 // maxSteps ends the search in functions whose calls multiply, which a later phase refuses.
 const maxSteps = 200_000
 
-// infer works out what a validation reads from the object, and gives CEL for three lists of those values: the ones in
-// the Pod's spec, the workload's count of Pods, and the rest. A list with no values is the empty string.
-//
-// It may find more than is read, and never less: where it loses track of a value, all of that value counts.
-func (l *linker) infer(v parts) (spec, rest, count string) {
+// inferred has CEL for three lists of values: the ones in the Pod's spec, the workload's count of Pods, and the rest. A list
+// with no values is the empty string.
+type inferred struct {
+	spec, count, rest string
+	// stopChangesRest says that the rest has a value which changes when the object is scaled down or deleted.
+	stopChangesRest bool
+}
+
+// infer works out what a validation reads from the object. It may find more than is read, and never less: where it loses
+// track of a value, all of that value counts.
+func (l *linker) infer(v parts) inferred {
 	s := &search{linker: l, object: &field{}, roots: map[name]*field{}, variables: map[name]value{}}
 	for _, root := range slices.Concat(specRoots, otherRoots, countRoots) {
 		s.roots[l.sharedVariable(root)] = &field{}
@@ -56,7 +66,11 @@ func (l *linker) infer(v parts) (spec, rest, count string) {
 	if l.policy.HasTemplates() && !s.object.whole {
 		counts = append(counts, s.object.child(key{text: "'spec'"}).detach(countFields).values(access{text: "object.?spec", optional: true})...)
 	}
-	return listOf(under(specRoots)), listOf(append(under(otherRoots), s.object.values(access{text: program.Object})...)), listOf(counts)
+	return inferred{
+		spec: listOf(under(specRoots)), count: listOf(counts), rest: listOf(append(under(otherRoots), s.object.values(access{text: program.Object})...)),
+		stopChangesRest: l.policy.HasTemplates() && s.object.readsAllOf("spec") || s.object.readsAllOf("metadata", "annotations") ||
+			slices.ContainsFunc(bookkeeping, func(name string) bool { return s.object.reads("metadata", name) }),
+	}
 }
 
 // value is what an expression may be. The zero value has nothing of the object in it.

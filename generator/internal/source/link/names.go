@@ -72,10 +72,12 @@ func newLinker(p *policy.Policy) *linker {
 		parameters:    parameterTypes(p),
 		constants:     constants(p),
 	}
-	last := map[name]int{}
+	copies, last := l.copies(p.Scopes), map[name]int{}
 	for i, scope := range p.Scopes {
 		for _, d := range definitionsOf(scope) {
-			last[d.name()] = i
+			if !copies[i][d.name()] {
+				last[d.name()] = i
+			}
 		}
 	}
 	visible, private := map[name]string{}, map[name]bool{}
@@ -85,6 +87,10 @@ func newLinker(p *policy.Policy) *linker {
 		l.visible = append(l.visible, visible)
 		for _, d := range definitionsOf(scope) {
 			written := d.name()
+			if copies[i][written] {
+				visible[written], private[written] = l.visible[shipped][written], d.Private
+				continue
+			}
 			d.Shared = i == shipped
 			// A hidden definition lives on under another name, for the library code that uses it.
 			if last[written] != i {

@@ -10,8 +10,9 @@ import (
 
 // reading is what a validation looks at, as tests that an update leaves that as it was.
 type reading struct {
-	// fields has a test for all but the number of Pods, and count one for that. Either may be nil.
-	fields, count *program.Expr
+	// fields has a test for all but the number of Pods, and count one for that. moving has one for the values that a stop
+	// changes along with that number. Any may be nil.
+	fields, count, moving *program.Expr
 	// passesUnchanged says that an update which leaves all that unchanged, and starts no Pod, passes the validation.
 	passesUnchanged bool
 }
@@ -29,18 +30,20 @@ func (l *linker) readBy(v parts) reading {
 	library := l.policy.Scopes[shipped].Variables[0].Expr.Pos(0)
 	test := func(name, text string) program.Expr { return l.unchanged(name, l.sharedAt(library, text)) }
 	var tests []program.Expr
-	spec, rest, count := l.infer(v)
-	if spec != "" {
-		tests = append(tests, test(name, spec))
+	found := l.infer(v)
+	if found.spec != "" {
+		tests = append(tests, test(name, found.spec))
 	}
-	if rest != "" {
-		tests = append(tests, test(name+"_outside", rest))
+	if found.rest != "" && found.stopChangesRest {
+		out.moving = new(test(name+"_outside", found.rest))
+	} else if found.rest != "" {
+		tests = append(tests, test(name+"_outside", found.rest))
 	}
 	if tests != nil {
 		out.fields = new(l.join("&&", tests...))
 	}
-	if count != "" {
-		out.count = new(test(name+"_count", count))
+	if found.count != "" {
+		out.count = new(test(name+"_count", found.count))
 	}
 	return out
 }
@@ -66,7 +69,7 @@ func (l *linker) aboutTheRequest() []name {
 
 func (r reading) same(l *linker) program.Expr {
 	tests := []program.Expr{l.shared("true")}
-	for _, test := range []*program.Expr{r.fields, r.count} {
+	for _, test := range []*program.Expr{r.fields, r.count, r.moving} {
 		if test != nil {
 			tests = append(tests, *test)
 		}
@@ -74,11 +77,15 @@ func (r reading) same(l *linker) program.Expr {
 	return l.join("&&", tests...)
 }
 
-// sameOrShrunk also lets a workload that failed the validation already ask for fewer Pods, and so stop.
-func (r reading) sameOrShrunk(l *linker, passes program.Expr) program.Expr {
-	if r.count != nil {
-		r.count = new(l.fill("_0 || _1 && !_2", *r.count, l.shared("shrinks()"), l.old(passes)))
+// sameOrStopping also lets an object that failed the validation already ask for fewer Pods, or finish its deletion.
+func (r reading) sameOrStopping(l *linker, passes program.Expr) program.Expr {
+	or := func(same *program.Expr, stops string) *program.Expr {
+		if same == nil {
+			return nil
+		}
+		return new(l.fill("_0 || _1 && !_2", *same, l.shared(stops), l.old(passes)))
 	}
+	r.count, r.moving = or(r.count, "shrinks()"), or(r.moving, "variables.podTemplate != null && shrinks() || finishesDeletion()")
 	return r.same(l)
 }
 

@@ -113,7 +113,7 @@ func (l *linker) validation(v parts, skipped program.Expr) Validation {
 		out.Quiet = new(l.join("||", reasons[:len(reasons)-1]...))
 	}
 	if read.passesUnchanged {
-		reasons = append(reasons, l.fill("_0 && _1", l.harmless(), read.sameOrShrunk(l, passes)))
+		reasons = append(reasons, l.fill("_0 && _1", l.harmless(), read.sameOrStopping(l, passes)))
 	}
 	out.Expr = l.join("||", append(reasons, l.fill("_0 || _1 && _2", l.shared("isExcused("+id+")"), l.shared("hasAsIs() && isExcusedAsIs("+id+")"), asIs))...)
 	for _, e := range []*program.Expr{&out.Expr, out.MessageExpr, out.Offenders} {

@@ -56,3 +56,26 @@ cases:
         set: {spec.ephemeralContainers: [{name: debug, image: "a:latest"}]}
         expect: deny
         violations: [{validation: image}]
+  - name: a violator of a validation that reads all annotations
+    workloads: [ReplicaSet]
+    old: {set: {metadata.annotations: {debug.on: x, desired-replicas: "3"}, spec.replicas: 3}}
+    cases:
+      - {name: can stop as its controller notes that, set: {metadata.annotations.desired-replicas: "0", spec.replicas: 0}, expect: allow}
+      - {name: cannot change them otherwise, set: {metadata.annotations.desired-replicas: "0"}, expect: deny, violations: [{validation: notes}]}
+  - name: a stop cannot make a violator of it
+    workloads: [ReplicaSet]
+    old: {}
+    set: {metadata.annotations: {debug.on: x}, spec.replicas: 0}
+    expect: deny
+    violations: [{validation: notes}]
+  - name: a violator of a validation that reads all of the object
+    workloads: [Deployment]
+    old: {set: {metadata.labels.stage: old, metadata.finalizers: [example.com/hold]}}
+    cases:
+      - {name: can stop, set: {spec.replicas: 0}, expect: allow}
+      - {name: cannot change otherwise, set: {spec.minReadySeconds: 5}, expect: deny, violations: [{validation: anywhere}]}
+      - name: while it is being deleted
+        old: {set: {metadata.deletionTimestamp: "2026-01-01T00:00:00Z"}}
+        cases:
+          - {name: can lose its finalizer, unset: [metadata.finalizers], expect: allow}
+          - {name: cannot change its spec, set: {spec.minReadySeconds: 5}, expect: deny, violations: [{validation: anywhere}]}

@@ -18,3 +18,5 @@ validations:
   - {id: user, message: m, expression: "request.userInfo.?username.orValue('') != 'guest'"}
   - {id: change, message: m, expression: "oldObject == null || !oldObject.metadata.?annotations.?frozen.hasValue()"}
   - {id: cpu, message: m, expression: "variables.containers.all(c, limitOf(c, 'cpu') != '9')"}
+  - {id: notes, message: m, expression: "object.metadata.?annotations.orValue({}).all(key, !key.startsWith('debug.'))"}
+  - {id: anywhere, message: m, expression: "object.all(key, key != 'metadata' || object[key].?labels.?stage.orValue('') != 'old')"}

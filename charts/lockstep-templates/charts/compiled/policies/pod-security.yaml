@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: d722bf97ebe1c6ab
+    lockstep/digest: eded0ab1c30ea5e7
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
