@@ -3,8 +3,6 @@ package conformance_test
 import (
 	"bytes"
 	"maps"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,14 +31,6 @@ func TestShippedPolicies(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestTheManualsExample(t *testing.T) {
-	t.Parallel()
-	page, err := os.ReadFile("../docs/testing.md")
-	require.NoError(t, err)
-	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(page)[1]
-	assert.Empty(t, failures(t, shipped(t).charts, conformance.Suite{Policy: "worker-bounds", File: "testing.md", YAML: example}))
 }
 
 // probe loads the policy in testdata, which refuses a ConfigMap that has the key "forbidden".

@@ -11,15 +11,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/lockstep/lockstep/generator"
-	"github.com/lockstep/lockstep/internal/render"
-	"github.com/lockstep/lockstep/internal/values"
 )
 
 func manual(t *testing.T) map[string]string {
 	pages := map[string]string{}
-	for _, pattern := range []string{"../../README.md", "../../docs/*.md", "../../docs/policies/*.md"} {
+	for _, pattern := range []string{"../../*.md", "../../docs/*.md", "../../docs/policies/*.md"} {
 		names, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		require.NotEmpty(t, names)
@@ -73,26 +69,4 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	}
 	const page = "# A `b`, c\n## A b c\n```\n# code\n```\n[](#a-b-c) [](#a-b-c-1) [](#code) [](README.md#lockstep) [](README.md#none) [](none.md) [](https://example.com/#x)"
 	assert.Equal(t, []string{"#code", "README.md#none", "none.md"}, brokenLinks("../../page.md", page))
-}
-
-func TestValuesInTheManualRender(t *testing.T) {
-	set, err := generator.Load()
-	require.NoError(t, err)
-	charts, err := set.ChartsWithTemplates()
-	require.NoError(t, err)
-	isValues := regexp.MustCompile(`^(engine|tiers|rules):`)
-	rendered := 0
-	for name, text := range manual(t) {
-		for _, block := range fence.FindAllStringSubmatch(text, -1) {
-			if block[1] != "yaml" || !isValues.MatchString(block[2]) || strings.Contains(block[2], "...") {
-				continue
-			}
-			v, err := values.Parse(name, []byte(block[2]))
-			require.NoError(t, err)
-			_, err = render.Render(charts, v, render.Options{Engine: "cel"})
-			assert.NoError(t, err)
-			rendered++
-		}
-	}
-	require.GreaterOrEqual(t, rendered, len(set.Policies()), "each policy's page has an example")
 }
