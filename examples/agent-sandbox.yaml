@@ -1,4 +1,4 @@
-# Agents run untrusted code in the Sandboxes of kubernetes-sigs/agent-sandbox.
+# These values are for agents that run untrusted code in the Sandboxes of kubernetes-sigs/agent-sandbox.
 
 # Every workload rule also judges Sandboxes and SandboxTemplates, and `lifetime` judges SandboxClaims too.
 workloads: [agent-sandbox]
@@ -17,25 +17,25 @@ rules:
     match: &sandboxes {tiers: [sandbox]}
     params: {allowed: [gvisor]}
 
-  # It runs on the nodes that have that runtime, and tolerates no other pool's taint. These are the names on GKE.
+  # The code runs on the nodes that have that runtime, and tolerates no other pool's taint. These are the names on GKE.
   nodes:
     policy: worker-placement
     match: *sandboxes
     params: {label: sandbox.gke.io/runtime, value: gvisor}
 
-  # It is not root, drops every capability, and has none of the node's namespaces, ports or folders.
+  # The code does not run as root, drops every capability, and has none of the node's namespaces, ports or folders.
   unprivileged:
     policy: pod-security
     match: *sandboxes
     params: {level: restricted}
 
-  # It has no credential for the cluster, and keeps the NetworkPolicy that the controller makes for its template.
+  # The code has no credential for the cluster, and keeps the NetworkPolicy that the controller makes for its template.
   isolated:
     policy: pod-isolation
     match: *sandboxes
     params: {denyTokens: true, denyTrustBundles: true, denyCapabilities: true, denySysctls: true, closedTemplates: true}
 
-  # Every container states both limits, because the tier has no defaults.
+  # Every container must state both limits, because the tier has no defaults.
   bounds:
     policy: worker-bounds
     match: *sandboxes

@@ -1,4 +1,4 @@
-# Config Connector: its controller only logs a bad annotation and carries on, so admission is where a user hears of it.
+# Config Connector's controller only logs a bad annotation, and carries on. These rules tell the user who applies the object.
 
 rules:
   backoff:
@@ -10,14 +10,14 @@ rules:
         - {group: storage.cnrm.cloud.google.com, kind: StorageBucket, resource: storagebuckets}
     params: {key: &backoff cnrm.cloud.google.com/backoff-max-delay-in-seconds, min: 0, max: 2147483647}
 
-  # Zero is valid, but halts retries.
+  # Zero is valid, but it halts the controller's retries, so this rule warns of it.
   backoff-halts:
     policy: annotation-range
     action: warn
     match: *managed
     params: {key: *backoff, min: 1}
 
-  # Once an object names its project, it stays there.
+  # Once an object names its project, nobody can move it to another.
   project:
     policy: transition-guard
     match: *managed

@@ -1,4 +1,4 @@
-# Game hosting: studios rent namespaces in two tiers, and their servers run on one node pool.
+# These values are for game hosting. Studios rent namespaces in two tiers, and their servers run on one node pool.
 #
 # Prepare the pool's nodes, and create the namespaces, before the install:
 #   kubectl label node NODE example.com/pool=games
@@ -19,7 +19,7 @@ tiers:
     podDefaults: &pool
       nodeSelector: {example.com/pool: games}
       tolerations: [{key: example.com/pool, operator: Equal, value: games, effect: NoSchedule}]
-  # No CPU limit, in the quota or in the rule: an idle server costs little, and bursts when players join.
+  # Neither the quota nor the rule requires a CPU limit, so an idle server costs little, and bursts when players join.
   burstable:
     quota: {requests.cpu: 8, requests.memory: 32Gi, limits.memory: 48Gi, pods: 48, persistentvolumeclaims: 24, requests.storage: 200Gi}
     containerDefaults:
@@ -53,6 +53,7 @@ rules:
     match: &studios {tiers: [dedicated, burstable]}
     params: {label: example.com/pool, value: games}
 
+  # A workload that could never fit its studio's quota is refused when it is applied.
   budget:
     policy: tenant-quota
 
@@ -66,7 +67,7 @@ rules:
     policy: single-writer-claims
     match: *studios
 
-  # Only a warning: Agones keeps a running match on its node with a budget that blocks every drain.
+  # This only warns, because Agones keeps a running match on its node with a PodDisruptionBudget that blocks every drain.
   drains:
     policy: disruption-budget
     action: warn
@@ -94,7 +95,7 @@ rules:
     match: *studios
     params: {domains: ["{namespace}.games.example.com"]}
 
-  # The bill is split by title.
+  # The bill is split by game title, so each Pod should name its title.
   billing:
     policy: required-labels
     action: warn

@@ -1,4 +1,4 @@
-# A sandbox pool: untrusted code runs in BatchSandboxes, on nodes of its own.
+# These values are for a sandbox pool. Untrusted code runs in OpenSandbox's BatchSandboxes, on nodes of its own.
 #
 # The podDefaults need Kubernetes 1.36 or Gatekeeper 3.23. Without either, add --set create.podDefaults=false.
 
@@ -26,9 +26,9 @@ rules:
     params:
       limits: {max: {cpu: 2, memory: 4Gi, ephemeral-storage: 10Gi}}
 
-  # To pause a sandbox, OpenSandbox starts a Job on its node that mounts the runtime's socket. So the next three rules leave
-  # Jobs and their Pods alone, and this one lets nobody else start a Job: no label can have the value "-". An exception would
-  # be no substitute, because a tenant can copy a name or a label.
+  # To pause a sandbox, OpenSandbox starts a Job on its node that mounts the runtime's socket. So the three rules after this one
+  # exempt Jobs and their Pods. That is safe only because this rule lets nobody else start a Job: it requires the label value "-",
+  # which no label can have. An exception would not be safe, because a tenant can copy a name or a label.
   no-jobs:
     policy: required-labels
     match:
@@ -57,7 +57,7 @@ rules:
     exempt: *pausing
     params: {allowed: [gvisor, kata], required: true}
 
-  # A sandbox is reached through the platform's gateway.
+  # A sandbox is reached only through the platform's gateway, so no Service may expose it.
   exposure:
     policy: service-exposure
     match: *sandboxes

@@ -1,6 +1,7 @@
-# Two teams run game servers and sandboxes on a shared cluster. docs/values.md explains every key.
+# These are the example values: two teams run game servers and sandboxes on a shared cluster. docs/values.md explains every key.
 engine: auto
 
+# Each namespace of a tier gets this ResourceQuota, and a LimitRange with these defaults.
 tiers:
   standard:
     quota:
@@ -19,7 +20,7 @@ tenants:
   team-b: {tier: standard, quota: {pods: 48}}
 
 rules:
-  # There is no CPU limit, so a server can burst when its players join.
+  # This bounds the containers of game servers. It requires no CPU limit, so a server can burst when its players join.
   game-bounds:
     policy: worker-bounds
     match:
@@ -32,6 +33,7 @@ rules:
       limits:
         max: {memory: 8Gi}
 
+  # Every Pod must select the nodes that have the label example.com/pool=games.
   game-pool:
     policy: worker-placement
     match:
@@ -40,6 +42,7 @@ rules:
       label: example.com/pool
       value: games
 
+  # A workload that could never fit its namespace's quota is refused when it is applied.
   budget:
     policy: tenant-quota
     match:

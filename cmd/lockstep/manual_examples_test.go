@@ -151,3 +151,20 @@ func TestKyvernoGuide(t *testing.T) {
 	require.NoError(t, err)
 	assert.ElementsMatch(t, cases, examples)
 }
+
+// TestMessagesOnThePoliciesPages wants each page's example values to give the message that follows them.
+func TestMessagesOnThePoliciesPages(t *testing.T) {
+	t.Parallel()
+	violators, err := filepath.Abs("testdata/violators.yaml")
+	require.NoError(t, err)
+	r, tried := newReader(t), 0
+	for name, text := range manual(t) {
+		if page := blocks(text); strings.Contains(name, "/policies/") && len(page) > 1 && page[1].language == "text" {
+			r.save(t, "values.yaml", page[0].text)
+			report, stderr, _ := r.enter(t, "lockstep check -f values.yaml - < '"+violators+"'")
+			assert.Contains(t, report, ": "+page[1].text, "%s\n%s", name, stderr)
+			tried++
+		}
+	}
+	assert.Greater(t, tried, 15)
+}

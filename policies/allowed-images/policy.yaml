@@ -3,6 +3,8 @@ description: Allows only images from the listed registries, and with the listed 
 documentation: |
   ## Example
 
+  This rule admits only images from two places, and never the tag `latest`.
+
   ```yaml
   rules:
     images:
@@ -10,14 +12,17 @@ documentation: |
       params: {registries: [example.com/games, docker.io/library/nginx], tags: no-latest}
   ```
 
-  ```
+  This is the message for an image from elsewhere:
+
+  ```text
   images: container "game" image "busybox:1" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx
   ```
 
   ## Prefixes
 
-  The rule reads images and prefixes as a container runtime does. So `nginx` is `docker.io/library/nginx`, `index.docker.io`
-  is `docker.io`, and capitals in a registry's name make no difference. A prefix ends at a whole name.
+  Each entry of `registries` is a prefix of an image's name. The rule reads images and prefixes as a container runtime does. So `nginx`
+  is `docker.io/library/nginx`, `index.docker.io` is `docker.io`, and capitals in a registry's name make no difference. A prefix never
+  matches just part of a name.
 
   | Prefix | Allows | Does not allow |
   | --- | --- | --- |
@@ -30,9 +35,9 @@ documentation: |
 
   ## Details
 
-  - The rule judges app, init and ephemeral containers, and image volumes.
-  - An image with neither tag nor digest has the tag `latest`. Beside a digest, the tag counts for nothing.
-  - An image that a runtime cannot read is refused.
+  - The rule judges the images of app containers, init containers, ephemeral containers and image volumes.
+  - An image with neither a tag nor a digest has the tag `latest`. If an image has a digest, its tag is ignored.
+  - An image that a container runtime cannot read is refused.
   - A Pod that is older than the rule keeps the images that it has. Only a new image is judged.
 
 kinds: workloads

@@ -1,10 +1,10 @@
-description: Holds an annotation to an integer within a range.
+description: Requires that an annotation is an integer within a range.
 
 documentation: |
   ## Example
 
-  Config Connector only logs a bad value of this annotation, and carries on. `0` is valid, but halts its retries, so a
-  second rule warns of it.
+  Config Connector only logs a bad value of this annotation, and carries on. The first rule refuses such a value. `0` is valid,
+  but it halts Config Connector's retries, so the second rule warns of it.
 
   ```yaml
   rules:
@@ -20,11 +20,18 @@ documentation: |
       params: {key: cnrm.cloud.google.com/backoff-max-delay-in-seconds, min: 1}
   ```
 
+  This is the message for the value `5m`:
+
+  ```text
+  backoff: annotation "cnrm.cloud.google.com/backoff-max-delay-in-seconds" value "5m" is not an integer; set one from 0 to 2147483647
+  ```
+
   ## Details
 
-  - An integer is what Go's `strconv.ParseInt(s, 10, 64)` reads: `+5` and `007`, but not ` 5`, `1e3` or `0x10`.
-  - An update that changes only the annotation is judged. One that leaves it as it was passes.
-  - An object that is being deleted always passes.
+  - An integer is whatever Go's `strconv.ParseInt(s, 10, 64)` accepts. So `+5` and `007` are integers, but `1e3`, `0x10` and a number
+    with a space before it are not.
+  - An update is judged if it changes the annotation. One that leaves the annotation as it was is admitted.
+  - An update of an object that is being deleted is always admitted.
 
 kinds: fromRule
 # The annotation is the object's own, so its Pods are not at stake.
@@ -35,7 +42,7 @@ parameters:
     type: labelKey
     required: true
     direction: {more: both}
-    description: The annotation.
+    description: The annotation's key.
   min:
     type: integer
     default: -9007199254740991

@@ -3,6 +3,8 @@ description: Allows `kubectl debug` only with the listed images.
 documentation: |
   ## Example
 
+  This rule lets `kubectl debug` add a container to a Pod only with your own debugging images, or with BusyBox.
+
   ```yaml
   rules:
     debugging:
@@ -10,13 +12,18 @@ documentation: |
       params: {images: [example.com/debug/, "busybox:"]}
   ```
 
+  This is the message for any other image:
+
+  ```text
+  debugging: ephemeral container "shell" image "ubuntu:24.04" is not allowed; use one under example.com/debug/ or busybox:
+  ```
+
   ## Details
 
-  - Images and prefixes are read as in [allowed-images](allowed-images.md#prefixes), and a prefix ends at a whole name. So
-    `example.com/debug` allows `example.com/debug/shell` but not `example.com/debug-other`, and `busybox:` allows any tag of
-    `docker.io/library/busybox`.
+  - Each entry of `images` is a prefix, which is read as in [allowed-images](allowed-images.md#prefixes). So `example.com/debug` allows
+    `example.com/debug/shell` but not `example.com/debug-other`, and `busybox:` allows any tag of `docker.io/library/busybox`.
   - A prefix may also name one version, as `busybox:1.37` does. One that ends in `@` allows any digest.
-  - An ephemeral container cannot be removed, so only the ones that a request adds are judged. An audit judges them all.
+  - An ephemeral container cannot be removed, so only the ones that a request adds are judged. Gatekeeper's audit judges all that a Pod has.
   - `kubectl debug --copy-to` makes a new Pod with ordinary containers, which this policy does not judge.
 
 matchConstraints:

@@ -4,7 +4,7 @@ documentation: |
   ## Example
 
   A bound on `nvidia.com/gpu` in [worker-bounds](worker-bounds.md) does not see a GPU that a Pod gets through dynamic resource
-  allocation. This policy does.
+  allocation. This rule does. It allows one DeviceClass, and at most two devices at a time.
 
   ```yaml
   rules:
@@ -14,24 +14,26 @@ documentation: |
       params: {allowed: [gpu.example.com], maxCount: 2}
   ```
 
-  ```
+  This is the message for a larger claim:
+
+  ```text
   gpus: the claim asks for 8 devices, which exceeds 2
   ```
 
   ## Details
 
-  - The rule judges ResourceClaims, ResourceClaimTemplates, and containers that ask for a class as the resource
-    `deviceclass.resource.kubernetes.io/CLASS`.
+  - A Pod can ask for a device in two ways, and the rule judges both. It can use a ResourceClaim or a ResourceClaimTemplate, or a
+    container can ask for the resource `deviceclass.resource.kubernetes.io/CLASS`.
   - A claim's count is the sum of its requests. A request with `firstAvailable` counts as its largest choice, and each choice
-    must have an allowed class. `allocationMode: All` counts as 32, the most that a claim can be given.
+    must have an allowed class. `allocationMode: All` counts as 32, which is the most that a claim can be given.
   - A Pod's count is the sum of what its containers and init containers ask for under those resource names.
-  - A Pod can use several claims, and admission sees only their names. To cap a namespace's total, put the key
-    `CLASS.deviceclass.resource.k8s.io/devices` in its tier's quota.
-  - A DeviceClass can serve another resource name, such as `nvidia.com/gpu`. The scheduler then makes a claim for the Pod, and
-    the rule judges that claim. If it refuses the claim, the Pod stays pending, so bound that name with worker-bounds too.
+  - A Pod can use several claims. The rule sees only their names in the Pod, so it cannot add them up. To cap a namespace's total, put
+    the key `CLASS.deviceclass.resource.k8s.io/devices` in its tier's quota.
+  - A DeviceClass can also serve another resource name, such as `nvidia.com/gpu`. The scheduler then makes a claim for the Pod, and
+    the rule judges that claim. If it refuses the claim, the Pod stays pending, so bound that resource with `worker-bounds` too.
   - A claim that is older than the rule can still be allocated, released and deleted.
-  - The claims that Kubernetes makes from a template are judged too, and they have generated names. To excuse a template, select
-    it by `labels`, and give it those labels in both `metadata` and `spec.metadata`.
+  - The claims that Kubernetes makes from a ResourceClaimTemplate are judged too, and they have generated names. So to excuse such a
+    template, write an exception with `labels`, and give the template those labels in both `metadata` and `spec.metadata`.
 
 kinds: workloads
 matchConstraints:

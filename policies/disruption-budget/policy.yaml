@@ -3,6 +3,8 @@ description: Refuses a PodDisruptionBudget that would block every node drain.
 documentation: |
   ## Example
 
+  This rule makes sure that every PodDisruptionBudget lets a node be drained.
+
   ```yaml
   rules:
     drains:
@@ -10,11 +12,17 @@ documentation: |
       params: {requireUnhealthyEviction: true}
   ```
 
+  This is the message for one that allows no Pod to go:
+
+  ```text
+  drains: maxUnavailable 0 blocks every drain; set at least 1
+  ```
+
   ## Details
 
-  - A budget with neither `minAvailable` nor `maxUnavailable` is refused, because Kubernetes then allows no disruption.
-  - A budget is judged alone. One whose `minAvailable` equals its workload's replicas blocks drains too, but admission does
-    not see that workload.
+  - A PodDisruptionBudget with neither `minAvailable` nor `maxUnavailable` is refused, because Kubernetes then allows no disruption.
+  - A PodDisruptionBudget whose `minAvailable` equals its workload's replicas blocks drains too. The rule admits it, because it cannot
+    see that workload.
 
 matchConstraints:
   resourceRules:

@@ -21,7 +21,7 @@ functions:
         .map(prefix, withRegistry(prefix).lowerAscii())
 
   - name: isUnder
-    description: Whether a full reference, in lower case, is under one of such prefixes.
+    description: Whether a full image reference, in lower case, is under one of the prefixes. Get those from `fullPrefixes`.
     params: [full, prefixes]
     expression: |-
       prefixes.exists(prefix, prefix.matches('[/:@]$') ? (full + ':').startsWith(prefix)

@@ -63,17 +63,17 @@ variables:
     expression: patched('volumes')
 
   - name: patchContainers
-    description: The first four containers of each of those patches.
+    description: The first four containers of each patch in `variables.podPatches`.
     expression: firstOfEach(variables.patchedContainerLists)
 
   - name: patchedResources
-    description: The `name` and `resources` of those, for the function `stating`.
+    description: The `name` and `resources` of each container in `variables.patchContainers`, for the function `stating`.
     expression: |-
       variables.patchContainers.map(c, {'name': dyn(nameOf(c)), 'resources': c.?resources.orValue(dyn(null)),
         'base': (variables.containers.filter(base, base.?name == c.?name) + [dyn(null)])[0]})
 
   - name: patchVolumes
-    description: The first four volumes of each.
+    description: The first four volumes of each patch in `variables.podPatches`.
     expression: firstOfEach(variables.patchedVolumeLists)
 
   - name: agonesSpec
@@ -102,7 +102,7 @@ variables:
         : params.rule.expires[?variables.kind].orValue([]).join('.')
 
   - name: expiresAt
-    description: That time as it is written, or the empty string.
+    description: The time at `variables.expiry`, as it is written, or the empty string.
     expression: text(valueAt(object, params.rule.expires[?variables.kind].orValue([])))
 
   - name: createdAt
@@ -125,17 +125,19 @@ functions:
     expression: lists.map(items, size(items) > i, items[i])
 
   - name: joined
-    description: Two lists as one. A VAP has only the first, where the second is sure to be empty.
+    description: The two lists as one. If the second is sure to be empty for a rule, its ValidatingAdmissionPolicy has only the first.
     params: [a, b]
     expression: "size(b) == 0 ? a : a + b"
 
   - name: patched
-    description: The values that the patches state for a field of the Pod's spec.
+    description: The values that the patches in `variables.podPatches` state for a field of the Pod's spec.
     params: [key]
     expression: variables.podPatches.map(patch, patch[?key].orValue(dyn(null)) != null, patch[key])
 
   - name: stating
-    description: The container, or for one of `patchedResources` the template's, if that is where its Pod gets a request or a limit.
+    description: |-
+      The container that states a request or a limit for `c`. That is `c` itself, unless it is an entry of
+      `variables.patchedResources` that leaves the value to the Pod template's container.
     params: [c, side, resource]
     expression: |-
       size(variables.podPatches) == 0 || !has(c.base) || c.?resources[?side][?resource].hasValue()

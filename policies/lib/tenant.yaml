@@ -24,7 +24,7 @@ functions:
     expression: key in variables.tierQuota || key in variables.tenant
 
   - name: quotaKeysLike
-    description: The keys that match a regular expression. If that is a constant, a VAP has only those.
+    description: The keys of the tenant's quota that match a regular expression.
     params: [pattern]
     expression: params.rule.quotaKeys.filter(k, k.matches(pattern)).filter(k, hasQuota(k))
 

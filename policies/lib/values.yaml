@@ -1,7 +1,7 @@
 # Reading values that may be missing, or of any type. Null counts as missing.
 functions:
   - name: valueAt
-    description: The value at a path of up to 8 keys, or null. A list on the way is taken for the value.
+    description: The value at a path of up to 8 keys, or null. If the path meets a list, the result is that list.
     params: [root, path]
     expression: |-
       size(path) == 0 ? dyn(null)

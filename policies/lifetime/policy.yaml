@@ -3,6 +3,8 @@ description: Bounds how long a sandbox, a Job or a bare Pod may live.
 documentation: |
   ## Example
 
+  This rule lets nothing in the namespace `agents` run as a sandbox, a Job or a bare Pod for more than a day.
+
   ```yaml
   workloads: [agent-sandbox]
   rules:
@@ -12,21 +14,24 @@ documentation: |
       params: {max: 24h}
   ```
 
-  ```
+  This is the message for a Sandbox that has no end:
+
+  ```text
   short-lived: spec.shutdownTime is missing; set a time at most 24h after the object's creation
   ```
 
   ## Details
 
-  - The rule judges each kind whose [definition](../workloads.md) has `expires`. The presets give that to a Sandbox, a
+  - The rule deletes nothing. It requires that an object states when it ends, and the object's own controller then ends it.
+  - It judges each custom kind whose [definition](../workloads.md#your-own-kinds) has `expires`. The presets give that to a Sandbox, a
     SandboxClaim and a BatchSandbox. The time counts from the object's creation, so no update can extend it past the bound.
-  - A Sandbox that a claim controls ends with the claim. One that waits in a warm pool is not bounded.
-  - A Job or a Pod that nothing controls needs an `activeDeadlineSeconds`. Kubernetes counts that from when it starts, and
+  - A Sandbox that a SandboxClaim controls ends with the claim. One that waits in a warm pool is not bounded.
+  - A Job or a Pod that nothing controls needs an `activeDeadlineSeconds`. Kubernetes counts that from when the Job or Pod starts, and
     starts a Job's count again when the Job is resumed.
-  - Other workloads, such as a Deployment or a CronJob, pass, and so do the Pods and Jobs that they control. The rule takes an
-    owner reference at its word. To keep a tenant to bounded kinds, grant it no others.
+  - Other workloads, such as a Deployment or a CronJob, are admitted, and so are the Pods and Jobs that they control. The rule cannot
+    check that an owner reference is true. To keep a tenant to the kinds that are bounded, give it no permission to create others.
   - An object that is older than the rule can be updated, as long as its end stays the same.
-  - `check` takes a manifest to be created now.
+  - `lockstep check` assumes that a manifest is being created now.
 
 kinds: workloads
 # Kubernetes lets an update only shorten a Pod's deadline.
@@ -41,7 +46,7 @@ parameters:
     pattern: "^([1-9][0-9]{0,4}h([0-9]{1,2}m)?|[1-9][0-9]{0,5}m([0-9]{1,2}s)?|[1-9][0-9]{0,7}s)$"
     hint: write hours, minutes or seconds, as in 24h, 1h30m or 90s
     direction: {more: loosens, as: duration}
-    description: The longest lifetime, inclusive.
+    description: The longest lifetime that is allowed, such as `24h`, `1h30m` or `90s`.
 
 variables:
   - name: deadline

@@ -1,7 +1,10 @@
-description: Keeps a Pod from the cluster's credentials, and its root from the node's.
+description: Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's.
 
 documentation: |
   ## Example
+
+  This rule refuses a Pod that could get a service account token, that has no user namespace, or that uses an unlisted service
+  account.
 
   ```yaml
   rules:
@@ -10,21 +13,23 @@ documentation: |
       params: {denyTokens: true, userNamespace: true, serviceAccounts: [default, runner]}
   ```
 
-  ```
+  This is the message for a Pod that could get a token:
+
+  ```text
   isolated: the Pod may get a service account token; set automountServiceAccountToken to false
   ```
 
   ## Details
 
-  - With `denyTokens`, the Pod itself must turn the token off, because a rule cannot read its ServiceAccount. A projected
+  - With `denyTokens`, the Pod itself must turn the token off, because a rule cannot read the Pod's ServiceAccount. A projected
     volume may hold no `serviceAccountToken` and no `podCertificate`. The rule cannot tell whether a Secret holds a token.
-  - A Pod that names no service account has `default`. A custom kind's template has what its controller
-    [fills in](../workloads.md), such as `agones-sdk` for Agones.
-  - `closedTemplates` needs the preset `agent-sandbox`.
-  - Agones' sidecar needs a token, so do not set `denyTokens` for game servers.
-  - A template may leave `hostUsers` out if its tier's [`podDefaults`](../pod-defaults.md) set it.
-  - A server without user namespaces drops `hostUsers`, and `userNamespace` then refuses every Pod. They are on by default from
-    Kubernetes 1.33.
+  - Agones' sidecar needs a token, so do not set `denyTokens` for its game servers.
+  - A Pod that names no service account uses `default`. A custom kind's Pod template uses the one that its controller
+    [fills in](../workloads.md#your-own-kinds), such as `agones-sdk` for Agones.
+  - `closedTemplates` needs the preset `agent-sandbox` under `workloads`.
+  - A Pod template may leave `hostUsers` out if its tier's [`podDefaults`](../pod-defaults.md) set it.
+  - An API server without user namespaces drops `hostUsers`, and `userNamespace` then refuses every Pod. User namespaces are on by
+    default from Kubernetes 1.33.
 
 kinds: workloads
 

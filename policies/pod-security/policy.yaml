@@ -3,6 +3,9 @@ description: Enforces a level of the Pod Security Standards.
 documentation: |
   ## Example
 
+  This rule enforces the level `baseline`, but lets game servers use a range of host ports and read one folder of the node. The
+  exception lets one container add capabilities.
+
   ```yaml
   rules:
     sandboxed:
@@ -19,15 +22,17 @@ documentation: |
       reason: the tunnel needs NET_ADMIN
   ```
 
-  ```
+  This is the message for another host port:
+
+  ```text
   sandboxed: container "game" hostPort 22 is not allowed; use 7000-8000
   ```
 
   ## Details
 
-  - Without `allow`, the rule decides as Kubernetes' own Pod Security Admission does, on a cluster of any version.
-  - Unlike that admission, it refuses the workload as well as its Pods. So a template must state all that `restricted` asks
-    for, unless its tier's [`podDefaults`](../pod-defaults.md) have it.
+  - Without `allow`, the rule decides on a Pod as Kubernetes' own Pod Security Admission does, on a cluster of any version.
+  - Pod Security Admission only warns about a workload, but this rule refuses the workload as well as its Pods. So a Pod template must
+    state all that `restricted` asks for, unless its tier's [`podDefaults`](../pod-defaults.md) have it.
   - An allowed path covers all that is under it, as long as every mount of the volume is `readOnly`. A container can still use
     a socket in a read-only folder, so allow no folder that holds one.
   - A Pod that is older than the rule can be updated, but it cannot get a new image or a new container.

@@ -3,6 +3,8 @@ description: Allows only the listed priority classes, so that no tenant can pree
 documentation: |
   ## Example
 
+  This rule makes each Pod of `team-a` name one of two PriorityClasses.
+
   ```yaml
   rules:
     priority:
@@ -11,11 +13,17 @@ documentation: |
       params: {allowed: [game-live, game-batch], required: true}
   ```
 
+  This is the message for another class:
+
+  ```text
+  priority: priorityClassName "system-node-critical" is not allowed; use one of game-live, game-batch
+  ```
+
   ## Details
 
-  - If the cluster has a `globalDefault` class, list it too. The API server writes it into each Pod that names no class,
-    before the rule sees the Pod.
-  - An empty `allowed` refuses every class.
+  - If the cluster has a PriorityClass with `globalDefault`, list that class too. The API server writes it into each Pod that names no
+    class, before the rule sees the Pod.
+  - With an empty `allowed`, the rule refuses every class.
 
 kinds: workloads
 features:

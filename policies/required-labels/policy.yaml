@@ -3,6 +3,8 @@ description: Requires labels, each with a value of a given form.
 documentation: |
   ## Example
 
+  This rule requires a team label with any value, and a stage label that is `dev` or `live`.
+
   ```yaml
   rules:
     owned:
@@ -11,11 +13,18 @@ documentation: |
         labels: {example.com/team: "", example.com/stage: "dev|live"}
   ```
 
+  This is the message for another stage:
+
+  ```text
+  owned: label "example.com/stage" is "test"; set it to match dev|live
+  ```
+
   ## Details
 
   - A workload needs the labels in its Pod template, since that is where its Pods get them.
-  - If `match.kinds` lists a kind with no `podTemplate`, the rule judges only the listed kinds, by their own labels.
-  - An object that is older than the rule can be relabelled, but cannot change a required label to another wrong value.
+  - To require labels on other kinds, such as Services or Namespaces, list those under `match.kinds`. If any listed kind has no
+    `podTemplate`, the rule judges only the listed kinds, each by its own labels.
+  - An object that is older than the rule can be relabelled, but it cannot change a required label to another wrong value.
 
 kinds: workloadsOrFromRule
 
@@ -24,7 +33,7 @@ parameters:
     type: patterns
     required: true
     direction: {key: tightens}
-    description: By key, a regular expression that must match the whole value. `""` is any value.
+    description: For each label's key, a regular expression that must match its whole value. `""` allows any value.
 
 judges: variables.holder
 

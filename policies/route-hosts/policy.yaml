@@ -3,6 +3,8 @@ description: Keeps the hosts of Ingresses, routes and listeners under the listed
 documentation: |
   ## Example
 
+  This rule gives each namespace a domain of its own.
+
   ```yaml
   rules:
     hosts:
@@ -10,22 +12,23 @@ documentation: |
       params: {domains: ["{namespace}.games.example.com"]}
   ```
 
-  ```
+  This is the message for a host outside that domain:
+
+  ```text
   hosts: host "login.example.com" is not allowed; use team-a.games.example.com, or a name under it
   ```
 
   ## Details
 
-  - The rule judges Ingresses and OpenShift's Routes. Of the Gateway API, it judges HTTPRoutes, GRPCRoutes and TLSRoutes, and
-    the listeners of Gateways and ListenerSets. A cluster need not serve all of these.
-  - Whatever names no host takes every host, and is refused: an Ingress rule, a default backend, a route or a listener.
-    A TCP or UDP listener has no host, and passes. So does a service mesh's route, whose parents are all Services.
+  - In a Gateway or a ListenerSet, the rule judges the listeners. The kind `Route` is OpenShift's. A cluster need not serve all of these kinds.
+  - An Ingress rule, a default backend, a route or a listener that names no host would take every host, so it is refused.
+    A TCP or UDP listener has no host, and is admitted. So is a service mesh's route, whose parents are all Services.
   - If your tenants share a Gateway that listens on every host, leave its namespace out of the rule.
   - An OpenShift Route must state `host`, because the one that the cluster would choose may be outside the domains.
-  - A wildcard such as `*.team-a.games.example.com` is a name under its domain. A Route with `wildcardPolicy: Subdomain` is
+  - A wildcard such as `*.team-a.games.example.com` counts as a name under its domain. A Route with `wildcardPolicy: Subdomain` is
     judged as the wildcard that it stands for.
   - Hosts that an ingress controller reads from annotations are not judged.
-  - An object that is older than the rule keeps the hosts that it has, and can lose them one by one.
+  - An object that is older than the rule keeps the hosts that it has, and can drop them one by one.
 
 matchConstraints:
   resourceRules:
@@ -55,7 +58,7 @@ parameters:
       hint: 'write a domain in lower case and without a *, such as "{namespace}.example.com"; it covers the names under it'
     required: true
     direction: {more: loosens, as: domains}
-    description: The domains. `{namespace}` stands for the object's.
+    description: The allowed domains. `{namespace}` in one stands for the object's namespace.
 
 judges: variables.spec
 

@@ -3,6 +3,8 @@ description: Allows only the listed RuntimeClasses, so that strangers' code runs
 documentation: |
   ## Example
 
+  This rule makes every Pod run in gVisor or Kata.
+
   ```yaml
   rules:
     sandboxed:
@@ -10,11 +12,17 @@ documentation: |
       params: {allowed: [gvisor, kata]}
   ```
 
+  This is the message for a Pod that names neither:
+
+  ```text
+  sandboxed: runtimeClassName is missing; use one of gvisor, kata
+  ```
+
   ## Details
 
-  - A template may leave the class out if its tier's [`podDefaults`](../pod-defaults.md) name one.
-  - A Pod that names no class gets the node's ordinary runtime, which is no sandbox. So the rule refuses it, unless you set
+  - A Pod that names no class gets the node's ordinary runtime, which is not a sandbox. So the rule refuses it, unless you set
     `required: false`.
+  - A Pod template may leave the class out if its tier's [`podDefaults`](../pod-defaults.md) name one.
   - With an empty `allowed`, the rule refuses every class, and admits a Pod that names none.
 
 kinds: workloads

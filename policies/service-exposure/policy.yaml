@@ -3,6 +3,8 @@ description: Allows only the listed Service types and external addresses.
 documentation: |
   ## Example
 
+  This rule allows two types of Service, and one address of each sort.
+
   ```yaml
   rules:
     exposure:
@@ -10,13 +12,19 @@ documentation: |
       params: {types: [ClusterIP, LoadBalancer], externalIPs: [192.0.2.10], loadBalancerIPs: [192.0.2.20]}
   ```
 
+  This is the message for another type:
+
+  ```text
+  exposure: type NodePort is not allowed; use ClusterIP or LoadBalancer
+  ```
+
   ## Details
 
-  - A Service with an external IP takes that address's traffic from every other Pod of the cluster, and one with a
-    `loadBalancerIP` can take an address that is reserved for someone else. So the rule allows neither by default.
-  - An address is compared as it is written. An address that a load balancer reads from an annotation is not judged.
+  - A Service with an external IP receives what any Pod of the cluster sends to that address. One with a `loadBalancerIP` can take an
+    address that is reserved for someone else. So the rule allows neither by default.
+  - Addresses are compared as they are written. An address that a load balancer reads from an annotation is not judged.
   - A `LoadBalancer` opens node ports too, unless it sets `allocateLoadBalancerNodePorts: false`.
-  - A Service that is older than the rule keeps its type and its addresses, and can lose them one by one.
+  - A Service that is older than the rule keeps its type and its addresses, and can drop the addresses one by one.
 
 matchConstraints:
   resourceRules:

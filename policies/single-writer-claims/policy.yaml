@@ -1,7 +1,9 @@
-description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
+description: Requires that claims are `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
 
 documentation: |
   ## Example
+
+  This rule applies to the PersistentVolumeClaims of `team-a`.
 
   ```yaml
   rules:
@@ -10,12 +12,18 @@ documentation: |
       match: {namespaces: [team-a]}
   ```
 
+  This is the message for a claim with the usual `ReadWriteOnce`, which lets several Pods on one node write:
+
+  ```text
+  saves: claim accessModes is [ReadWriteOnce]; set it to [ReadWriteOncePod]
+  ```
+
   ## Details
 
-  - The rule judges claims, a StatefulSet's `volumeClaimTemplates`, and the claim template of an `ephemeral` volume.
+  - The rule judges PersistentVolumeClaims, a StatefulSet's `volumeClaimTemplates`, and the claim template of an `ephemeral` volume.
   - A claim that is older than the rule can still be bound, resized and deleted. An older StatefulSet can restart, since its
     Pods keep their claims, but it cannot get more replicas.
-  - `ReadWriteOncePod` needs a CSI driver.
+  - Kubernetes supports `ReadWriteOncePod` only for volumes that have a CSI driver.
 
 kinds: workloads
 matchConstraints:

@@ -1,7 +1,9 @@
-description: Makes a workload with enough replicas spread them over zones, nodes or any other topology.
+description: Requires that a workload with enough replicas spreads them over zones, nodes or any other topology.
 
 documentation: |
   ## Example
+
+  This rule makes every workload of `team-a` spread its replicas over zones.
 
   ```yaml
   rules:
@@ -11,15 +13,21 @@ documentation: |
       params: {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, minReplicas: 1}
   ```
 
+  This is the message for one that does not:
+
+  ```text
+  zones: topologySpreadConstraints has none on "topology.kubernetes.io/zone"; add one with a maxSkew of at most 1
+  ```
+
   ## Details
 
   - The rule judges the Pod templates of the kinds that have a replica count. It never refuses a Pod, or a ReplicaSet that a
-    controller derives from another workload.
-  - The constraint's `labelSelector` must select the template's own Pods, or it spreads nothing. A custom kind's selector
-    may name labels that its controller adds. `whenUnsatisfiable` is not judged.
-  - A workload that is older than the rule can scale up and down, but it must spread when its template changes.
-  - A request to `/scale` carries no template, so admission cannot judge it. An autoscaler or `kubectl scale` can therefore take
-    a smaller workload past `minReplicas`. Setting `minReplicas: 1` closes that way, except for a workload with no replicas.
+    controller makes from another workload.
+  - The topology spread constraint's `labelSelector` must select the template's own Pods, or it would spread nothing. In a custom kind, the
+    selector may name labels that the controller adds. `whenUnsatisfiable` is not judged.
+  - A workload that is older than the rule can scale up and down, but it must add the constraint when its Pod template changes.
+  - A request to `/scale` carries no Pod template, so the rule cannot judge it. An autoscaler or `kubectl scale` can therefore take
+    a small workload past `minReplicas`. With `minReplicas: 1`, only a workload that was created with no replicas can do that.
 
 kinds: workloads
 features:

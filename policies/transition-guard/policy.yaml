@@ -3,6 +3,8 @@ description: Lets a field change only from, or to, the listed values.
 documentation: |
   ## Example
 
+  With this rule, a sandbox can be bound to a pool and detached from it, but it cannot be moved from one pool to another.
+
   ```yaml
   rules:
     pool-ref:
@@ -12,23 +14,24 @@ documentation: |
       params: {path: [spec, poolRef], from: ["", "*"], to: [""]}
   ```
 
-  | Old | New | |
+  | Old value | New value | Verdict |
   | --- | --- | --- |
-  | absent | `a` | passes: bind |
-  | `*` | `a` | passes |
-  | `a` | absent, or `""` | passes: detach |
-  | `a` | `a` | passes |
-  | `a` | `b`, or `*` | `pool-ref: spec.poolRef cannot change from "a" to "b"; clear it first` |
+  | Absent | `a` | It is admitted, because `from` has `""`. |
+  | `*` | `a` | It is admitted, because `from` has `"*"`. That is a value which OpenSandbox uses, and not a wildcard. |
+  | `a` | Absent, or `""` | It is admitted, because `to` has `""`. |
+  | `a` | `a` | It is admitted, because nothing changes. |
+  | `a` | `b` | It is refused: `pool-ref: spec.poolRef cannot change from "a" to "b"; clear it first` |
 
   ## Details
 
-  - A field that is absent or null, at any depth, counts as `""`. If both lists are empty, the field is immutable.
-  - List numbers and booleans as text, such as `"3"` and `"true"`. A list or a mapping is compared as a whole.
-  - Gatekeeper rounds an integer past 2^53 before any policy sees it, and so can miss a change in its last digits.
+  - A field that is absent or null, or whose parent is, counts as `""`. If both `from` and `to` are empty, the field can never change.
+  - Write numbers and booleans in those lists as strings, such as `"3"` and `"true"`. A list or a mapping is compared as a whole.
   - The path goes through mappings only. If it meets a list, that whole list is guarded.
   - A change through `/status` or `/scale` is not judged.
-  - The rule judges only updates, so an audit and `gator test` find nothing. To try an update, use `lockstep check --old`.
-  - On a cluster with neither engine, `lockstep render --engine crd` puts the guard [into the CRD](../crd.md).
+  - The rule judges only updates, so it has no existing violators, and an audit or `gator test` finds nothing. To try an update, use
+    [`lockstep check --old`](../check.md#judging-a-change).
+  - Gatekeeper rounds an integer past 2^53 before any policy sees it, and so can miss a change in its last digits.
+  - On a cluster with neither engine, you can put the guard [into the kind's CustomResourceDefinition](../crd.md).
 
 kinds: fromRule
 operations: [UPDATE]

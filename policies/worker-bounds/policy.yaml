@@ -3,6 +3,8 @@ description: Keeps each container's requests and limits, and the whole Pod's req
 documentation: |
   ## Example
 
+  This rule makes each container request some CPU and memory, and caps its CPU request and its memory limit.
+
   ```yaml
   rules:
     game-bounds:
@@ -12,23 +14,26 @@ documentation: |
         limits: {max: {memory: 8Gi}}
   ```
 
-  ```
+  This is the message for a limit that is too high:
+
+  ```text
   game-bounds: container "game" memory limit 16Gi exceeds 8Gi
   ```
 
   ## Details
 
   - The bounds apply to app containers, init containers and sidecars. Ephemeral containers have no resources.
-  - A resource that no bound names is free. With no CPU in `limits.max`, containers can burst.
-  - A template is judged as its Pods will be. If it leaves a value out, the `containerDefaults` of its namespace stand in,
-    where they are [certain to apply](../values.md). Otherwise the template is refused.
-  - A limit stands in for a missing request, as in Kubernetes. A Pod-level value stands in for a container's missing one.
-  - `limits.maxRatio` takes up to three decimals.
-  - Every spelling of a quantity compares exactly. The API server rewrites a built-in kind's quantities first, so its
-    message has `1536Mi` for `1.5Gi`, and `1m` for `100u`.
-  - The Pod's effective request is its apps and sidecars together, or an init container with the sidecars before it if
-    that is more. A higher Pod-level request replaces it, and `overhead` is added.
-  - A workload from before the rule can stop, but it cannot restart or grow. Its Pods can be updated as long as their
+  - A resource that no bound names is not restricted. With no CPU in `limits.max`, containers need no CPU limit, and can burst.
+  - A Pod template is judged as its Pods will be. If it leaves a value out, the namespace's `containerDefaults` are used, provided that they
+    are [certain to apply](../values.md#defaults-that-rules-count-on). Otherwise the template is refused.
+  - If a container has a limit and no request, the limit counts as its request, as in Kubernetes. If it has no value at all, the Pod-level
+    value counts as the container's.
+  - A ratio in `limits.maxRatio` may have up to three decimals.
+  - Quantities are compared exactly, however they are spelt. The API server rewrites a built-in kind's quantities first, so a message from
+    the cluster has `1536Mi` for `1.5Gi`, and `1m` for `100u`.
+  - `podRequests.max` bounds the Pod's effective request. That is the sum over its app containers and sidecars or, if that is more, an init
+    container together with the sidecars before it. A higher Pod-level request replaces that sum, and the Pod's `overhead` is added.
+  - A workload that is older than the rule can stop, but it cannot restart or grow. Its Pods can be updated as long as their
     resources stay the same. A resize must bring a Pod within all bounds.
 
 kinds: workloads
@@ -46,7 +51,7 @@ parameters:
       min:
         type: resources
         direction: {more: tightens, key: tightens}
-        description: The least that a container may request. A Pod must request each resource named here.
+        description: The least that a container may request. Each must request every resource named here.
       max:
         type: resources
         direction: {more: loosens, key: tightens}
@@ -57,18 +62,18 @@ parameters:
       max:
         type: resources
         direction: {more: loosens, key: tightens}
-        description: The highest limit. A Pod must have a limit on each resource named here; zero is no limit.
+        description: The highest limit that a container may have. Each must have a limit on every resource named here, and a limit of zero counts as none.
         minimum: 1n
       maxRatio:
         type: ratios
         addedLater: true
         direction: {more: loosens, key: tightens}
-        description: How many times its request a container's limit may be. A Pod must have a limit on each resource named here.
+        description: The highest ratio of a container's limit to its request. Each must have a limit on every resource named here.
   containers:
     type: array
     items: {type: string, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"}
     direction: {more: tightens, empty: both}
-    description: The containers that the bounds apply to; each must exist in a Pod. Empty means all.
+    description: The names of the containers that the bounds apply to. A Pod must have all of them. If the list is empty, the bounds apply to every container.
   podRequests:
     type: object
     properties:

@@ -3,6 +3,8 @@ description: Keeps Pods on one node pool, and off the other pools.
 documentation: |
   ## Example
 
+  This rule keeps Pods on the nodes that have the label `example.com/pool=games`.
+
   ```yaml
   rules:
     game-pool:
@@ -10,7 +12,13 @@ documentation: |
       params: {label: example.com/pool, value: games, tolerations: [nvidia.com/gpu]}
   ```
 
-  A Pod then needs the selector, and may have the toleration:
+  This is the message for a Pod with no node selector:
+
+  ```text
+  game-pool: nodeSelector "example.com/pool" is missing; set it to "games"
+  ```
+
+  A Pod needs this node selector, and may have this toleration:
 
   ```yaml
   nodeSelector: {example.com/pool: games}
@@ -19,11 +27,11 @@ documentation: |
 
   ## Details
 
-  - A template may leave out both if its tier's [`podDefaults`](../pod-defaults.md) have them.
-  - Node affinity is no substitute for the selector. It may narrow the choice further.
-  - The tolerations that Kubernetes adds to every Pod, and to a DaemonSet's, pass. Those that a RuntimeClass or the
-    ExtendedResourceToleration plugin adds must be listed.
-  - Whoever may create `pods/binding` picks nodes past this rule. Leave that permission to schedulers.
+  - A Pod template may leave out both if its tier's [`podDefaults`](../pod-defaults.md) have them.
+  - The rule does not accept node affinity in place of the node selector. A Pod may use affinity to narrow the choice further.
+  - The rule admits the tolerations that Kubernetes adds to every Pod, and those that it adds to a DaemonSet's Pods. If a RuntimeClass or the
+    ExtendedResourceToleration plugin adds others, list their keys under `tolerations`.
+  - Whoever may create `pods/binding` can put a Pod on any node, whatever this rule says. Give that permission only to schedulers.
 
 kinds: workloads
 
@@ -37,7 +45,7 @@ parameters:
     type: labelValue
     required: true
     direction: {more: both}
-    description: The pool.
+    description: The value of that label on the pool's nodes.
   tolerations:
     type: array
     items: {type: labelKey}

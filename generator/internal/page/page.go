@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/source/policy"
@@ -14,43 +15,78 @@ import (
 // Policy is a policy's page.
 func Policy(p *policy.Policy) []byte {
 	out := start(p.Name)
-	fmt.Fprintf(out, "%s\n\nIt judges %s.\n", p.Description, judged(p))
+	example, details := cutExample(p.Documentation)
+	out.WriteString(p.Description + "\n" + prefixed("\n", example, "\n"))
+	parameters(out, p)
+	validations(out, p)
+	out.WriteString("\n## What it judges\n\n" + judged(p))
 	for _, feature := range p.Features {
-		fmt.Fprintf(out, "It needs the cluster feature `%s`%s.\n", feature.Name, prefixed(" if `", feature.When, "` is set"))
+		fmt.Fprintf(out, "\nThe cluster needs the feature `%s`%s. `lockstep doctor` shows whether yours has it.\n",
+			feature.Name, prefixed(" if `", feature.When, "` is set"))
 	}
+	out.WriteString(prefixed("\n", details, "\n"))
+	return out.Bytes()
+}
 
+// cutExample takes off the documentation's first section if that is its example, with which the page should start.
+func cutExample(documentation string) (example, details string) {
+	if !strings.HasPrefix(documentation, "## Example\n") {
+		return "", documentation
+	}
+	example, details, _ = strings.Cut(documentation, "\n\n## ")
+	return example, prefixed("## ", details, "")
+}
+
+func parameters(out *bytes.Buffer, p *policy.Policy) {
 	out.WriteString("\n## Parameters\n\n")
 	if len(p.Parameters) == 0 {
-		out.WriteString("None.\n")
-	} else {
-		header(out, "Name", "Type", "Default", "Meaning")
+		out.WriteString("The policy has no parameters.\n")
+		return
 	}
+	out.WriteString("A rule sets these under `params`.\n\n")
+	header(out, "Name", "Type", "Default", "Meaning")
 	for _, parameter := range p.Parameters {
-		row(out, code(parameter.Name()), typeOf(parameter.Schema), cmp.Or(code(string(parameter.DefaultJSON)), "required"), parameter.Description)
+		row(out, code(parameter.Name()), typeOf(parameter.Schema), defaultOf(parameter), parameter.Description)
 	}
 	if len(p.Ascending) > 0 {
-		out.WriteString("\nValues must keep these orders, or the install fails:\n\n")
+		out.WriteString("\nThe values are refused unless they keep these orders:\n\n")
 	}
 	for _, chain := range p.Ascending {
 		fmt.Fprintf(out, "- `%s`\n", strings.Join(chain, "` ≤ `"))
 	}
+}
 
-	out.WriteString("\n## Validations\n\n")
-	header(out, "ID", "Applies", "By container", "Passes when")
+func defaultOf(parameter policy.Parameter) string {
+	// The largest integer that values can hold stands for a bound that is not set.
+	const largest = "9007199254740991"
+	if strings.TrimPrefix(string(parameter.DefaultJSON), "-") == largest {
+		return "no bound"
+	}
+	return cmp.Or(code(string(parameter.DefaultJSON)), "required")
+}
+
+func validations(out *bytes.Buffer, p *policy.Policy) {
+	out.WriteString("\n## Validations\n\nAn object must pass each validation that applies. An exception can name them by their IDs.\n\n")
+	header(out, "ID", "It applies", "It passes when")
+	var byContainer []string
 	for _, v := range p.Validations {
-		row(out, code(v.ID), cmp.Or(prefixed("with `", v.When, "`"), "always"), map[bool]string{true: "yes"}[v.Container != nil], v.Description)
+		row(out, code(v.ID), cmp.Or(prefixed("if `", v.When, "` is set"), "always"), v.Description)
+		if v.Container != nil {
+			byContainer = append(byContainer, code(v.ID))
+		}
 	}
 	if p.JudgesWorkloads() {
-		row(out, "`readable`", "to custom kinds", "", "The Pod template is well formed.")
+		row(out, "`readable`", "to custom kinds", "The Pod template is well formed.")
 	}
-	out.WriteString(prefixed("\n", p.Documentation, "\n"))
-	return out.Bytes()
+	out.WriteString(prefixed("\nAn exception with `containers` can excuse single containers from ", list(byContainer), ".\n"))
 }
 
 // Library is the page of the shared CEL.
 func Library(library policy.Scope) []byte {
 	out := start("Shared CEL")
-	out.WriteString("Every policy can use these. Their source is in [policies/lib](../../policies/lib).\n\n## Variables\n\n")
+	out.WriteString("Every policy can use these variables and functions in its expressions. They find the Pod template and the containers in any " +
+		"workload kind, and give the values that a Pod will have once its namespace's defaults apply. A parameter named `c` is a container, " +
+		"such as an entry of `variables.containers`. The source is in [policies/lib](../../policies/lib).\n\n## Variables\n\n")
 	header(out, "Variable", "Meaning")
 	for _, v := range library.Variables {
 		if !v.Private {
@@ -71,39 +107,62 @@ func start(title string) *bytes.Buffer {
 	return bytes.NewBufferString("<!-- " + filetree.Marker + " -->\n\n# " + title + "\n\n")
 }
 
+// judged says in sentences which requests a policy judges.
 func judged(p *policy.Policy) string {
-	var parts []string
-	const workloads = "Pods, Deployments, ReplicaSets, StatefulSets, DaemonSets, ReplicationControllers, Jobs, CronJobs and a rule's custom workload kinds"
+	const workloads = "Pods, Deployments, ReplicaSets, StatefulSets, DaemonSets, ReplicationControllers, Jobs, CronJobs and the custom kinds under `workloads`"
 	kinds := map[policy.Kinds]string{
 		policy.Workloads:           workloads,
-		policy.ScalableWorkloads:   workloads + ", with their `/scale`",
-		policy.WorkloadsOrFromRule: workloads + ", or the other kinds in its `match.kinds`",
-		policy.FromRule:            "the kinds in a rule's `match.kinds`",
+		policy.ScalableWorkloads:   workloads + ", and requests to their `/scale`",
+		policy.WorkloadsOrFromRule: workloads + ". If its `match.kinds` lists other kinds, it judges those instead",
+		policy.FromRule:            "the kinds that it lists in `match.kinds`",
 	}[p.Kinds]
+	var sentences []string
 	if kinds != "" {
-		parts = append(parts, strings.Join(p.Operations, " and ")+" of "+kinds)
+		sentences = append(sentences, list(p.Operations)+" requests for "+kinds)
 	}
+	var order []string
+	names := map[string][]string{}
 	for _, r := range p.Resources {
-		parts = append(parts, strings.Join(r.Operations, " and ")+" of "+code(r.Resource))
+		operations, name := list(r.Operations), r.Kind
+		if strings.Contains(r.Resource, "/") || name == "" {
+			name = r.Resource
+		}
+		if names[operations] == nil {
+			order = append(order, operations)
+		}
+		if !slices.Contains(names[operations], code(name)) {
+			names[operations] = append(names[operations], code(name))
+		}
 	}
-	return strings.Join(parts, "; ")
+	for _, operations := range order {
+		sentences = append(sentences, operations+" requests for "+list(names[operations]))
+	}
+	return "A rule judges " + strings.Join(sentences, ". It also judges ") + ".\n"
+}
+
+// list joins words as a sentence does.
+func list(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
 func typeOf(s policy.Schema) string {
 	name := cmp.Or(map[policy.Type]string{
-		policy.Resources:  "resource: quantity",
-		policy.Ratios:     "resource: number",
-		policy.Patterns:   "label key: pattern",
+		policy.Resources:  "map from resources to quantities",
+		policy.Ratios:     "map from resources to numbers",
+		policy.Patterns:   "map from label keys to regular expressions",
 		policy.PortRange:  "port or range",
-		policy.Map:        "string: string",
+		policy.Map:        "map from strings to strings",
 		policy.LabelKey:   "label key",
 		policy.LabelValue: "label value",
 	}[s.Type], string(s.Type))
 	switch {
 	case s.Type == policy.Array:
-		return "list of " + typeOf(*s.Items)
+		return "list (" + typeOf(*s.Items) + ")"
 	case len(s.Enum) > 0:
-		return code(strings.Join(s.Enum, "`, `"))
+		return "one of " + code(strings.Join(s.Enum, "`, `"))
 	default:
 		return name + prefixed(", at least ", s.Minimum, "") + prefixed(", at most ", s.Maximum, "")
 	}

@@ -12,8 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Holds an annotation to an integer within a range (key: cnrm.cloud.google.com/backoff-max-delay-in-seconds; min: 0; max:
-      2147483647).
+      Requires that an annotation is an integer within a range (key: cnrm.cloud.google.com/backoff-max-delay-in-seconds; min:
+      0; max: 2147483647).
 spec:
   enforcementAction: deny
   match:

@@ -12,7 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps a Pod from the cluster's credentials, and its root from the node's (userNamespace: true; templates: true).
+      Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's (userNamespace: true;
+      templates: true).
 spec:
   enforcementAction: deny
   match:

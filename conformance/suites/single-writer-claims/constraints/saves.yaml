@@ -12,7 +12,7 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
+      Requires that claims are `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
     lockstep/features: "readWriteOncePod"
 spec:
   enforcementAction: deny

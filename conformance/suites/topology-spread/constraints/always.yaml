@@ -12,7 +12,7 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Makes a workload with enough replicas spread them over zones, nodes or any other topology (topologyKey:
+      Requires that a workload with enough replicas spreads them over zones, nodes or any other topology (topologyKey:
       kubernetes.io/hostname; maxSkew: 1; minReplicas: 1).
     lockstep/features: "topologySpread"
 spec:

@@ -4,7 +4,7 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Holds an annotation to an integer within a range.
+    description: Requires that an annotation is an integer within a range.
     lockstep/digest: a6ab832b163ac194
     lockstep/origin: shipped
   labels:

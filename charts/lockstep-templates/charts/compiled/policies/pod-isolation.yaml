@@ -4,8 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Keeps a Pod from the cluster's credentials, and its root from the
-      node's.
+    description: Keeps the cluster's credentials out of a Pod, and the Pod's root
+      user apart from the node's.
     lockstep/digest: 9242dfd56bc8cc7d
     lockstep/origin: shipped
   labels:

@@ -4,8 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Makes claims `ReadWriteOncePod`, so that two Pods on one node cannot
-      write to the same volume.
+    description: Requires that claims are `ReadWriteOncePod`, so that two Pods on
+      one node cannot write to the same volume.
     lockstep/digest: b7bca2dcf4c52dde
     lockstep/origin: shipped
   labels:

@@ -4,8 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Makes a workload with enough replicas spread them over zones, nodes
-      or any other topology.
+    description: Requires that a workload with enough replicas spreads them over zones,
+      nodes or any other topology.
     lockstep/digest: c12fa916f46a2e59
     lockstep/origin: shipped
   labels:
