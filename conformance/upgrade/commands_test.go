@@ -114,7 +114,7 @@ func (r release) reports(t *testing.T) {
 		},
 		"explain": {
 			"explain -o json -n team-a game.yaml quota.yaml",
-			"explain -o json -n team-a " + bundle + " game.yaml",
+			"explain -o json -n team-a " + bundle + " $RELEASE/examples/workloads/game-server.yaml",
 			"explain -o json --strict game.yaml page.json",
 		},
 	} {

@@ -24,19 +24,22 @@ func (a *app) explainCommand() *cobra.Command {
 	run := &explainRun{}
 	cmd := &cobra.Command{
 		Use:   "explain [PATH...]",
-		Short: "Say which quotas and LimitRanges a workload's next Pod or claim would run into",
-		Long: `Judges the workloads and claims in files, folders or - (standard input) against the ResourceQuotas and LimitRanges in
-the same files, in a values file, or in the cluster. With --cluster and no PATH, it judges the namespace's live workloads.
+		Short: "Say why a workload's next Pod would be refused, by a rule, a ResourceQuota or a LimitRange",
+		Long: `Explain judges the workloads and PersistentVolumeClaims in files, folders or standard input (-). With --cluster and no
+PATH, it judges the workloads that run in the namespace.
 
-Exit 0: nothing is blocked. 1: something is. 2: some input could not be read, or there was no workload.`,
-		Example: `  lockstep explain deployment.yaml quota.yaml
-  lockstep explain -f values.yaml -n team-a deployment.yaml
-  lockstep explain --cluster -n team-a`,
+It takes the rules from -f or from --cluster. It takes ResourceQuotas and LimitRanges from there too, and from the files.
+
+It exits with 0 if nothing is blocked, and with 1 if something is. It exits with 2 if some input could not be read, or if
+the input held no workload.`,
+		Example: `  lockstep explain --cluster -n team-a
+  lockstep explain --cluster -n team-a deployment.yaml
+  lockstep explain -f values.yaml -n team-a deployment.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
-	run.addTo(cmd, []string{"text", "json"}, "also take the tenants' quotas and defaults from this values file, or -")
-	cmd.Flags().BoolVar(&run.cluster, "cluster", false, "also take quotas, their usage, LimitRanges and classes from the cluster")
-	cmd.Flags().BoolVar(&run.report.Strict, "strict", false, "exit 1 on a verdict that is not established too")
+	run.addTo(cmd, []string{"text", "json"}, "take the rules, quotas and defaults from this values file, or - for standard input")
+	cmd.Flags().BoolVar(&run.cluster, "cluster", false, "take the rules, quotas and their usage, LimitRanges and classes from the cluster")
+	cmd.Flags().BoolVar(&run.report.Strict, "strict", false, "also exit with 1 if a verdict is not established")
 	run.version.addTo(cmd)
 	run.kube.AddTo(cmd.Flags(), "the `NAMESPACE` of objects that name none, if not \"default\" or, with --cluster, the context's")
 	return cmd
@@ -58,6 +61,9 @@ func (r *explainRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	r.report.Colour = report.WantsColour(cmd.OutOrStdout())
 	if err := report.Explanations(cmd.OutOrStdout(), all, r.report); err != nil {
 		return err
+	}
+	if !r.cluster && !r.values.given() && slices.ContainsFunc(all, func(e explain.Explanation) bool { return e.Verdict == explain.Fits }) {
+		cmd.PrintErrln("note: no rule was consulted, and one may still refuse what fits here; add -f VALUES or --cluster")
 	}
 	fails := func(e explain.Explanation) bool {
 		return e.Verdict == explain.Blocked || r.report.Strict && e.Verdict != explain.Fits
@@ -101,13 +107,13 @@ func (r *explainRun) gather(a *app, cmd *cobra.Command, paths []string) (*explai
 
 	ctx, input := cmd.Context(), explain.NewInput(workloads, namespace, release)
 	input.AddBundle(bundle.Unstructured())
-	if err := input.AddPodDefaults(ctx, bundle, lister); err != nil {
-		return nil, err
-	}
 	if len(paths) == 0 {
 		err = input.ListWorkloads(ctx, lister, custom)
 	} else {
 		err = input.Read(ctx, manifest.Files(paths, cmd.InOrStdin()))
+	}
+	if err == nil {
+		err = input.AddRules(ctx, explain.Rules{Bundle: bundle, Release: r.release, Lister: lister})
 	}
 	if err == nil && r.cluster {
 		err = input.ListConstraints(ctx, lister)

@@ -152,7 +152,7 @@ func (t *trial) reviewPatchedPods(ctx context.Context, object *unstructured.Unst
 			before := slices.Clone(t.Violations)
 			t.admit(pod)
 			t.defaultPod(ctx, pod, "patched Pod")
-			t.review(ctx, engine.Request{Object: pod, User: controller(workload.Creator)}, origin{"patched Pod", []string{podStep}})
+			t.review(ctx, engine.Request{Object: pod, User: Controller(workload.Creator)}, origin{"patched Pod", []string{podStep}})
 			t.Violations = slices.Concat(before, slices.DeleteFunc(t.Violations[len(before):], func(v Violation) bool { return slices.ContainsFunc(before, v.sameFault) }))
 		}
 	}

@@ -3,13 +3,15 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
+
+	"github.com/lockstep/lockstep/internal/apiserver"
 )
 
 // nobodyInParticular is a user whom no rule exempts by name.
@@ -31,21 +33,26 @@ func userOf(options Options) authenticationv1.UserInfo {
 	return authenticationv1.UserInfo{Username: name, Groups: groups}
 }
 
-// controller is the user of one of Kubernetes' own controllers or, with "", of an operator, whose name is not known.
-func controller(account string) authenticationv1.UserInfo {
+// Controller is the user of one of Kubernetes' own controllers or, with "", of an operator, whose name is not known.
+func Controller(account string) authenticationv1.UserInfo {
 	if account == "" {
 		return userOf(Options{})
 	}
 	return userOf(Options{User: serviceaccount.MakeUsername("kube-system", account)})
 }
 
-// creatorOf returns who would create a stored Pod's replacement.
+// CreatorOf gives the user who would create a stored Pod's replacement, if the Pod has a controller.
+func CreatorOf(pod *unstructured.Unstructured, workloads apiserver.Workloads) (creator authenticationv1.UserInfo, controlled bool) {
+	owner := metav1.GetControllerOf(pod)
+	if owner == nil {
+		return Controller(""), false
+	}
+	return Controller(workloads[schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()].Creator), true
+}
+
 func (c *Checker) creatorOf(pod *unstructured.Unstructured) authenticationv1.UserInfo {
-	for _, owner := range pod.GetOwnerReferences() {
-		if owner.Controller != nil && *owner.Controller {
-			group := owner.APIVersion[:max(strings.IndexByte(owner.APIVersion, '/'), 0)]
-			return controller(c.workloads[schema.GroupKind{Group: group, Kind: owner.Kind}].Creator)
-		}
+	if creator, controlled := CreatorOf(pod, c.workloads); controlled {
+		return creator
 	}
 	return c.user
 }

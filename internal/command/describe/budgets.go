@@ -48,10 +48,7 @@ func budgetsOf(values *render.Resolved, namespace string) (names []string) {
 
 func (p *page) tenancy(values *render.Resolved, namespace render.Namespace, standing Standing) {
 	if spec := values.Rendered(namespace).NetworkPolicy; spec != "" {
-		p.add("  NetworkPolicy%s:", heldBack(values.Create.NetworkPolicies))
-		for line := range strings.SplitSeq(spec, "\n") {
-			p.add("    %s", line)
-		}
+		p.networkPolicy(spec, values.Create.NetworkPolicies)
 	}
 	for _, o := range standing.Overrides {
 		p.add("  Overridden by another tool's %s %s, which %s.", o.Kind, o.Name, o.Effect)
@@ -63,6 +60,13 @@ func (p *page) tenancy(values *render.Resolved, namespace render.Namespace, stan
 		if i := slices.IndexFunc(standing.Accounts, func(a tenancy.Account) bool { return a.Name == name }); i >= 0 {
 			p.account(standing.Accounts[i], namespace.Name)
 		}
+	}
+}
+
+func (p *page) networkPolicy(spec string, created bool) {
+	p.add("  NetworkPolicy%s:", heldBack(created))
+	for line := range strings.SplitSeq(spec, "\n") {
+		p.add("    %s", line)
 	}
 }
 

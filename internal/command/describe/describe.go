@@ -1,9 +1,8 @@
-// Package describe is `lockstep describe`: what the values mean for one namespace, in words for its tenant.
+// Package describe is `lockstep describe`: what the values, or the installed rules, mean for one namespace, in words
+// for its tenant.
 package describe
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/render"
 )
 
@@ -23,25 +21,22 @@ func Lines(values *render.Resolved, namespace render.Namespace, standing Standin
 	p.tier(values, namespace)
 	p.tenancy(values, namespace, standing)
 
-	var applied []string
-	for _, rule := range values.Rules {
-		if rule.AppliesIn(namespace) {
-			p.rule(rule)
-			applied = append(applied, rule.Name)
+	var rules []rule
+	for _, r := range values.Rules {
+		if r.AppliesIn(namespace) {
+			rules = append(rules, ruleOf(r))
 		}
 	}
-	switch {
-	case len(applied) == 0:
-		p.add("")
-		p.add("No rule applies here.")
-	case values.ActionOverride != "":
+	if p.rules(rules); len(rules) > 0 && values.ActionOverride != "" {
 		p.add("")
 		p.add("For now no rule does more than %s, because actionOverride is set.", values.ActionOverride)
 	}
-	for _, exception := range values.Exceptions {
-		exception.Rules = slices.DeleteFunc(slices.Clone(exception.Rules), func(rule string) bool { return !slices.Contains(applied, rule) })
-		if exception.AppliesIn(namespace) && len(exception.Rules) > 0 {
-			p.exception(exception, values.ActionOverride, now)
+	for _, e := range values.Exceptions {
+		e.Rules = slices.DeleteFunc(slices.Clone(e.Rules), func(name string) bool {
+			return !slices.ContainsFunc(rules, func(r rule) bool { return r.name == name })
+		})
+		if e.AppliesIn(namespace) && len(e.Rules) > 0 {
+			p.exception(exceptionOf(e, values.ActionOverride), now)
 		}
 	}
 	return p.lines
@@ -90,74 +85,4 @@ func amounts(list corev1.ResourceList) []string {
 		all = append(all, fmt.Sprintf("%s %s", name, list.Name(name, "")))
 	}
 	return all
-}
-
-func effect(action string) string {
-	switch action {
-	case engine.Deny:
-		return "deny: what breaks it is refused"
-	case engine.Warn:
-		return "warn: what breaks it is admitted, with a warning"
-	default:
-		return "audit: what breaks it is admitted, and recorded"
-	}
-}
-
-func (p *page) rule(rule render.Rule) {
-	p.add("")
-	p.add("Rule %s (%s)", rule.Name, effect(rule.Action))
-	p.detail("", rule.Description)
-	p.detail("Judges: ", kinds(rule)...)
-	p.detail("Only with the labels: ", labels.Set(rule.Labels).String())
-	p.detail("Exempt users: ", rule.Exempt.Users...)
-	p.detail("Exempt groups: ", rule.Exempt.Groups...)
-	p.detail("Help: ", rule.Help)
-}
-
-func kinds(rule render.Rule) []string {
-	var names []string
-	for _, kind := range rule.Kinds {
-		names = append(names, kind.Kind.Kind)
-	}
-	if rule.JudgesWorkloads {
-		return append([]string{"Pods and the workloads that make them"}, names...)
-	}
-	for _, resource := range rule.Resources {
-		names = append(names, cmp.Or(resource.Kind, resource.Resource))
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-func (p *page) exception(e render.Exception, override string, now time.Time) {
-	term := ""
-	switch {
-	case e.Ended(now):
-		term = fmt.Sprintf(" (ended %s, so it no longer holds)", e.Until)
-	case e.Until != "":
-		term = fmt.Sprintf(" (until %s)", e.Until)
-	}
-	p.add("")
-	p.add("Exception %s%s", e.Name, term)
-	params := bytes.TrimSpace(e.Params)
-	if string(params) == "null" || string(params) == "{}" {
-		params = nil
-	}
-	if len(params) == 0 && e.Action == "" {
-		p.detail("Waives: ", e.Rules...)
-	} else {
-		p.detail("Changes: ", e.Rules...)
-	}
-	p.detail("Parameters, over the rule's: ", settings(params)...)
-	if e.Action == engine.Deny || override == engine.Audit && e.Action != "" {
-		e.Action = cmp.Or(override, e.Action)
-	}
-	p.detail("Action: ", e.Action)
-	p.detail("Only the workloads: ", e.Names...)
-	p.detail("Only with the labels: ", labels.Set(e.Labels).String())
-	p.detail("Only the containers: ", e.Containers...)
-	p.detail("Only the validations: ", e.Validations...)
-	if e.AsIs {
-		p.detail("Only as it is: ", "an update that changes what these rules judge is not excused")
-	}
-	p.detail("Reason: ", e.Reason)
 }

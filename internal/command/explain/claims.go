@@ -38,6 +38,7 @@ type claim struct {
 	corev1.PersistentVolumeClaim
 	choseClass  bool
 	conditional bool
+	refusals    []Finding
 }
 
 // judgeClaims judges the claims that come with one Pod together, since each takes from what the next one finds.
@@ -49,6 +50,9 @@ func (e *inquiry) judgeClaims(certain, conditional []*unstructured.Unstructured)
 			e.doubt(e.self(), "unparsable value: "+err.Error())
 			return
 		}
+		decoded := u.DeepCopy()
+		e.decoder.Decode(decoded) // for a claim's defaults; its template has been checked
+		c.refusals = e.refusals(decoded, e.creator)
 		claims = append(claims, c)
 	}
 	if claims == nil {
@@ -59,7 +63,10 @@ func (e *inquiry) judgeClaims(certain, conditional []*unstructured.Unstructured)
 	for _, class := range e.storageClasses(claims, quotas) {
 		p := &possibility{assumptions: []string{class.assumption}}
 		for _, c := range claims {
+			from := len(p.breaches)
+			p.refuse(c.refusals)
 			e.checkClaimRanges(p, c)
+			markConditional(p, from, c.conditional)
 		}
 		for _, q := range quotas {
 			for _, b := range q.bounds {
@@ -90,7 +97,6 @@ func (e *inquiry) storageClasses(claims []claim, quotas []quota) []choice[string
 
 // checkClaimRanges mirrors PersistentVolumeClaimValidateLimitFunc, which looks at requests only.
 func (e *inquiry) checkClaimRanges(p *possibility, c claim) {
-	defer markConditional(p, len(p.breaches), c.conditional)
 	requests := corev1.ResourceRequirements{Requests: c.Spec.Resources.Requests}
 	for _, r := range e.namespaceRanges() {
 		for _, item := range r.Spec.Limits {

@@ -18,6 +18,7 @@ const mostOrdered = 5
 // candidate is a Pod as it may reach the quota.
 type candidate struct {
 	pod     *corev1.Pod
+	object  *unstructured.Unstructured    // the same Pod, for the rules; nil if it is open
 	written *corev1.Pod                   // before the LimitRanges
 	order   []apiserver.ContainerDefaults // the LimitRanges, as they were applied
 	// open stands for every Pod that unknown defaults could make of this one: its values are lower bounds, and nothing
@@ -57,7 +58,7 @@ func (e *inquiry) candidates(pod *unstructured.Unstructured) ([]choice[candidate
 		if slices.ContainsFunc(results, func(earlier *unstructured.Unstructured) bool { return reflect.DeepEqual(earlier, result) }) {
 			continue
 		}
-		c := candidate{pod: &corev1.Pod{}, written: written, order: order}
+		c := candidate{pod: &corev1.Pod{}, object: result, written: written, order: order}
 		if err := fromUnstructured(result, c.pod); err != nil {
 			return nil, err
 		}

@@ -1,18 +1,20 @@
-// Package explain answers "why would my next Pod not be created?" from a namespace's ResourceQuotas and LimitRanges.
+// Package explain answers "why would my next Pod not be created?" from a namespace's rules, ResourceQuotas and LimitRanges.
 //
-// It mirrors the LimitRanger and ResourceQuota admission plugins of Kubernetes 1.34. Where the input leaves something
-// open, such as the default PriorityClass or the order of two LimitRanges, every possibility is judged. A verdict is
-// given only if they all agree; otherwise it is "not established", with what it depends on.
+// It asks the real engines about the rules, and mirrors the LimitRanger and ResourceQuota plugins of Kubernetes 1.34.
+// Where the input leaves something open, such as the default PriorityClass or the order of two LimitRanges, every
+// possibility is judged. A verdict is given only if they all agree; otherwise it is "not established", with what it depends on.
 package explain
 
 import (
 	"fmt"
 	"slices"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
+	"github.com/lockstep/lockstep/internal/command/check"
 )
 
 // Verdict is the answer for one workload.
@@ -30,6 +32,7 @@ type Reason string
 
 // The reasons. All but Doubt block.
 const (
+	Refused      Reason = "rule"
 	ExceedsQuota Reason = "exceeds-quota"
 	MissingField Reason = "missing-field"
 	OutOfRange   Reason = "limit-range"
@@ -76,13 +79,17 @@ func (s *State) Explain(u *unstructured.Unstructured, problems []apiserver.Probl
 	for _, gap := range s.gaps {
 		if gap.covers(quotaKind, e.namespace) || gap.covers(apiserver.LimitRange, e.namespace) {
 			e.add(Finding{Reason: Doubt, Source: gap.source, Message: gap.reason + ", so a quota or LimitRange may be missing"})
+		} else if gap.covers(ruleKind, e.namespace) {
+			e.add(Finding{Reason: Doubt, Source: gap.source, Message: gap.reason + ", so a rule or a Pod default may be missing"})
 		}
 	}
 	slices.SortStableFunc(e.Findings, func(a, b Finding) int { return rank(a) - rank(b) })
 	switch {
 	case len(e.Findings) == 0:
 		e.Verdict = Fits
-		if !e.constrained {
+		if !e.constrained && s.admission != nil {
+			e.note("no rule refuses it, and no ResourceQuota or LimitRange in the input applies to it")
+		} else if !e.constrained {
 			e.note("nothing constrains this: no ResourceQuota or LimitRange in the input applies to it")
 			if len(s.quotas[e.namespace])+len(s.ranges[e.namespace]) == 0 && len(s.quotas)+len(s.ranges) > 0 {
 				e.note("the input has some in other namespaces; -n sets the namespace of objects that name none")
@@ -109,6 +116,7 @@ type inquiry struct {
 	Explanation
 	object      *unstructured.Unstructured
 	namespace   string
+	creator     authenticationv1.UserInfo    // of the Pod and its claims
 	unreadable  map[corev1.ResourceName]bool // resources for which some value could not be parsed, and counts as zero
 	constrained bool
 }
@@ -118,11 +126,15 @@ func (e *inquiry) run(problems []apiserver.Problem) {
 		return
 	}
 	if e.object.GetKind() == claimKind && e.object.GetAPIVersion() == "v1" {
+		e.creator = check.Controller("")
 		e.judgeClaims([]*unstructured.Unstructured{e.object}, nil)
 		return
 	}
 	pod, wanted := e.object.DeepCopy(), int64(1)
-	if workload, makesPods := e.workloads[e.object.GroupVersionKind().GroupKind()]; makesPods {
+	e.creator, _ = check.CreatorOf(pod, e.workloads)
+	workload, makesPods := e.workloads[e.object.GroupVersionKind().GroupKind()]
+	if makesPods {
+		e.creator = check.Controller(workload.Creator)
 		if pod = workload.Pod(e.object); pod == nil {
 			e.doubt(e.self(), "it has no Pod template at "+apiserver.FieldName(workload.Template))
 			return
@@ -139,6 +151,9 @@ func (e *inquiry) run(problems []apiserver.Problem) {
 	}
 	e.judgePod(pod, wanted)
 	e.judgeClaims(apiserver.EphemeralClaims(pod), e.nextOrdinalClaims())
+	if makesPods {
+		e.judgeByRules()
+	}
 }
 
 // takeProblems reports whether enough is left of the object to judge it.

@@ -40,11 +40,16 @@ func (e *inquiry) judgePod(pod *unstructured.Unstructured, wanted int64) {
 
 	var all []*possibility
 	for _, c := range candidates {
+		var refusals []Finding
+		if !c.value.open {
+			refusals = e.refusals(c.value.object, e.creator)
+		}
 		for _, priority := range e.priorityClasses(written, quotas) {
 			for _, bestEffort := range e.bestEffort(c.value) {
 				trial.candidate, trial.possibility = c.value, &possibility{assumptions: []string{c.assumption, priority.assumption, bestEffort.assumption}}
 				trial.pod = trial.pod.DeepCopy()
 				trial.pod.Spec.PriorityClassName = priority.value
+				trial.possibility.refuse(refusals)
 				trial.validate()
 				trial.checkRanges()
 				for _, q := range quotas {

@@ -31,6 +31,12 @@ func (p *possibility) add(reason Reason, source, subject, message string) {
 	p.breaches = append(p.breaches, breach{Finding: Finding{Reason: reason, Source: source, Message: message}, subject: subject})
 }
 
+func (p *possibility) refuse(refusals []Finding) {
+	for _, f := range refusals {
+		p.add(f.Reason, f.Source, f.Message, f.Message)
+	}
+}
+
 func (p *possibility) has(b breach) bool { return slices.ContainsFunc(p.breaches, b.same) }
 
 // conclude reports the breaches that hold in every possibility as they are, and the others with what they depend on.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/lockstep/lockstep/internal/apiserver"
 	"github.com/lockstep/lockstep/internal/engine"
-	"github.com/lockstep/lockstep/internal/render"
 )
 
 const (
@@ -33,9 +32,8 @@ type State struct {
 	complete    map[string]bool                             // kinds of which every object is known
 	gaps        []gap
 
-	// values and mutate are nil unless the values have podDefaults.
-	values     *render.Resolved
-	mutate     func(pod *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	// admission is nil unless there are rules or Pod defaults.
+	admission  *admission
 	namespaces engine.Namespaces
 }
 
