@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [live, operators, upstream, history]
+  build-tags: [browser, live, operators, upstream, history]
   timeout: 20m
 linters:
   default: standard

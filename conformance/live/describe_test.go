@@ -76,7 +76,7 @@ func TestDescribe(t *testing.T) {
 		(&kubectlInstaller{site: s, engine: "rego"}).install(t, tempFile(t, `
 tiers: {pool: {podDefaults: {nodeSelector: {pool: games}, tolerations: [{key: pool, operator: Exists}]}}}
 tenants: {team-a: {tier: pool}}
-rules: {pool: {policy: worker-placement, params: {label: pool, value: games}}}`))
+rules: {drains: {policy: disruption-budget}}`))
 		stdout, stderr, _ := as("describe", "-n", "team-a")
 		assert.Contains(t, stdout, "    nodeSelector.pool games\n    tolerations [{\"key\":\"pool\",\"operator\":\"Exists\"}]\n", stderr)
 	})

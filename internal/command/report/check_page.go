@@ -22,12 +22,19 @@ type checkPage struct {
 
 	Summary
 	Findings []finding
+	Causes   []cause
 	Totals   []totals
 	// Gaps say what was not judged. Caps, Notes and Tenancy are the Effects.
 	Gaps, Caps, Notes, Tenancy []string
 }
 
 type finding struct{ Action, Cluster, Namespace, Rule, Subject, Place, Message, Excuse string }
+
+// cause is the findings that have one rule, action and message, and so most likely one remedy.
+type cause struct {
+	Action, Rule, Message string
+	Findings              []finding
+}
 
 type totals struct {
 	By   string
@@ -91,11 +98,27 @@ func (p *checkPage) end(s Summary) {
 	}
 	p.total("rule", func(f finding) string { return f.Rule })
 	p.total("namespace", func(f finding) string { return f.Namespace })
-	order := []string{engine.Deny, engine.Warn, engine.Audit, excusedAction}
-	slices.SortStableFunc(p.Findings, func(a, b finding) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
+	p.Causes = causesOf(p.Findings)
 
 	// The template is this package's own, so only a write can fail, and out keeps that error.
 	_ = writePage(p.out, "check.html", p)
+}
+
+// causesOf puts the strongest action first, and then what most objects have.
+func causesOf(findings []finding) (causes []cause) {
+	positions := map[[3]string]int{}
+	for _, f := range findings {
+		key := [3]string{f.Action, f.Rule, f.Message}
+		if _, known := positions[key]; !known {
+			positions[key], causes = len(causes), append(causes, cause{Action: f.Action, Rule: f.Rule, Message: f.Message})
+		}
+		causes[positions[key]].Findings = append(causes[positions[key]].Findings, f)
+	}
+	order := []string{engine.Deny, engine.Warn, engine.Audit, excusedAction}
+	slices.SortStableFunc(causes, func(a, b cause) int {
+		return cmp.Or(slices.Index(order, a.Action)-slices.Index(order, b.Action), len(b.Findings)-len(a.Findings), cmp.Compare(a.Rule, b.Rule))
+	})
+	return causes
 }
 
 // total adds a table, the worst first. The names have a row even with no finding.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -34,6 +35,37 @@ func TestCheckPage(t *testing.T) {
 	for _, row := range []string{"bounds 2 0 0 1", "a 2 0 0 1", "clean 0 0 0 0"} {
 		assert.Contains(t, cells, "<td>"+row+"</td>")
 	}
+}
+
+// crowdedPage has one cause in 30 workloads, and three that differ from it in their message, their rule or their action.
+func crowdedPage(t *testing.T) string {
+	var page strings.Builder
+	out := New(&page, Options{Format: "html", Version: "v0.3.0"})
+	add := func(namespace, name, rule, action, message string) {
+		require.NoError(t, out.Add(check.Result{
+			Subject: &check.Subject{File: namespace + ".yaml", Line: 1, Kind: "Deployment", Namespace: namespace, Name: name}, InScope: true,
+			Violations: []check.Violation{{Rule: rule, Action: action, Message: rule + ": " + message}},
+		}))
+	}
+	const tooLarge = `container "game" memory limit 16Gi exceeds 8Gi`
+	add("team-a", "lobby", "bounds", "warn", tooLarge)
+	add("team-a", "proxy", "bounds", "deny", `container "envoy" has no memory limit`)
+	add("team-b", "arena", "small", "deny", tooLarge)
+	for i := range 30 {
+		add([]string{"team-a", "team-b", "team-c"}[i%3], fmt.Sprintf("world-%02d", i), "bounds", "deny", tooLarge)
+	}
+	require.NoError(t, out.Close())
+	return page.String()
+}
+
+func TestCheckPageGroupsFindings(t *testing.T) {
+	_, table, _ := strings.Cut(crowdedPage(t), `<table id="rows">`)
+	var objects []int
+	for _, row := range strings.Split(table, "<tr><td")[1:] {
+		objects = append(objects, strings.Count(row, "<li>"))
+	}
+	assert.Equal(t, []int{30, 1, 1, 1}, objects)
+	assert.Equal(t, 3, strings.Count(table, "16Gi exceeds 8Gi"))
 }
 
 func TestSurveyPage(t *testing.T) {
