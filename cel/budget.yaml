@@ -11,6 +11,8 @@ metadata:
   annotations:
     lockstep/description: >-
       Refuses, when it is applied, a workload that can never fit its tenant's hard quota (templates: true).
+    lockstep/format: v3
+    lockstep/tier: "standard"
     lockstep/validations: "pods,compute,claims,required-values"
 spec:
   failurePolicy: Fail

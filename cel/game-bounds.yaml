@@ -12,6 +12,8 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
       100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+    lockstep/format: v3
+    lockstep/labels: "app.kubernetes.io/name=game"
     lockstep/validations: "limit-max,request-max,request-min"
 spec:
   failurePolicy: Fail

@@ -11,6 +11,7 @@ metadata:
   annotations:
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
+    lockstep/format: v3
     lockstep/validations: "node-selector,node-name,tolerations"
 spec:
   failurePolicy: Fail

@@ -11,6 +11,7 @@ metadata:
   annotations:
     lockstep/description: >-
       Lets a field change only from, or to, the listed values (path: spec, poolRef; from: "", *; to: "").
+    lockstep/format: v3
     lockstep/validations: "transition"
 spec:
   failurePolicy: Fail

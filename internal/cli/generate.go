@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -96,7 +97,14 @@ func (a *app) generatedTree(cmd *cobra.Command, flags generateFlags) (filetree.T
 	if err != nil {
 		return filetree.Tree{}, err
 	}
-	return generate.Tree(set, v)
+	tree, err := generate.Tree(set, v)
+	// The schemas are for a policy repository, whose files init points at them.
+	if err != nil || flags.dir == "" {
+		return tree, err
+	}
+	schemas, err := generate.Schemas(tree.Files["charts/"+generate.ValuesSchema])
+	maps.Copy(tree.Files, schemas)
+	return tree, err
 }
 
 func checkFolder(cmd *cobra.Command, dir string, tree filetree.Tree, exclusive bool) error {

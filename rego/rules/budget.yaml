@@ -13,6 +13,8 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Refuses, when it is applied, a workload that can never fit its tenant's hard quota (templates: true).
+    lockstep/format: v3
+    lockstep/tier: "standard"
 spec:
   enforcementAction: deny
   match:

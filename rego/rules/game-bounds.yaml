@@ -14,6 +14,8 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
       100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+    lockstep/format: v3
+    lockstep/labels: "app.kubernetes.io/name=game"
 spec:
   enforcementAction: deny
   match:
@@ -55,6 +57,8 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
       100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+    lockstep/format: v3
+    lockstep/labels: "app.kubernetes.io/name=game"
 spec:
   enforcementAction: deny
   match:

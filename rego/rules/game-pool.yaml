@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:
@@ -48,6 +49,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

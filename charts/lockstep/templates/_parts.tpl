@@ -203,4 +203,5 @@ metadata:
   {{- with $rule.features }}
     lockstep/features: {{ join "," . | quote }}
   {{- end }}
+  {{- include "lockstep.scopeAnnotations" . }}
 {{- end }}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockstep/lockstep/generator"
+	"github.com/lockstep/lockstep/internal/command/generate"
 	"github.com/lockstep/lockstep/internal/filetree"
 	"github.com/lockstep/lockstep/internal/version"
 )
@@ -64,9 +66,33 @@ func repository(dir string, build version.Build) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := addSchemas(files); err != nil {
+		return nil, err
+	}
 	if files["go.mod"], err = goMod(moduleName(dir), build); err != nil {
 		return nil, err
 	}
 	files["go.sum"], err = goSum(build)
 	return files, err
+}
+
+// addSchemas adds the schemas as the repository's first `go generate` will write them, so that an editor helps at once.
+func addSchemas(files map[string][]byte) error {
+	own, err := fs.Sub(static, "static/policies")
+	if err != nil {
+		return err
+	}
+	set, err := generator.LoadFS("policies", own)
+	if err != nil {
+		return err
+	}
+	charts, err := set.ChartsWithTemplates()
+	if err != nil {
+		return err
+	}
+	schemas, err := generate.Schemas(charts[generate.ValuesSchema])
+	for name, schema := range schemas {
+		files["generated/"+name] = schema
+	}
+	return err
 }

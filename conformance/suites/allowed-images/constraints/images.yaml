@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Allows only images from the listed registries, and with the listed kind of tag (registries: example.com/games,
       docker.io/library/nginx, localhost:5000/; tags: any).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

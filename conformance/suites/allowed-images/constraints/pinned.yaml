@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Allows only images from the listed registries, and with the listed kind of tag (tags: digest).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

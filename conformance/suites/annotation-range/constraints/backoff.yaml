@@ -14,6 +14,8 @@ metadata:
     lockstep/description: >-
       Requires that an annotation is an integer within a range (key: cnrm.cloud.google.com/backoff-max-delay-in-seconds; min:
       0; max: 2147483647).
+    lockstep/format: v3
+    lockstep/exempt-users: "oncall"
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,8 @@ metadata:
     lockstep/description: >-
       Allows `kubectl debug` only with the listed images (images: example.com/debug/, busybox, example.org).
     lockstep/features: "ephemeralContainers"
+    lockstep/format: v3
+    lockstep/exempt-groups: "operators"
 spec:
   enforcementAction: deny
   match:

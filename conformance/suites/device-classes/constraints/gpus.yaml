@@ -15,6 +15,7 @@ metadata:
       Allows only the listed device classes, and limits how many devices one claim or Pod asks for (allowed: gpu.example.com,
       nic.example.com; maxCount: 2).
     lockstep/features: "dynamicResourceAllocation"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Refuses a PodDisruptionBudget that would block every node drain.
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Refuses a PodDisruptionBudget that would block every node drain (requireUnhealthyEviction: true).
     lockstep/features: "unhealthyPodEviction"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Bounds how long a sandbox, a Job or a bare Pod may live (max: 1h30m).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's (userNamespace: true;
       templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Enforces a level of the Pod Security Standards (level: baseline; version: latest).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

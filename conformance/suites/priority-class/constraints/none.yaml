@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: none; templates: true).
     lockstep/features: "priorityClasses"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -15,6 +15,7 @@ metadata:
       Allows only the listed priority classes, so that no tenant can preempt another's Pods (allowed: game-live; required:
       true; templates: true).
     lockstep/features: "priorityClasses"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

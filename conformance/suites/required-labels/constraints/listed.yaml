@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Requires labels, each with a value of a given form (labels: stage v\d+['"]?).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

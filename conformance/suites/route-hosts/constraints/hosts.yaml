@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Keeps the hosts of Ingresses, routes and listeners under the listed domains, so that no tenant takes another's traffic
       (domains: {namespace}.games.example.com, shared.example.com).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox (allowed: none; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

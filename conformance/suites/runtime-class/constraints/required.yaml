@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox (allowed: gvisor; required: true;
       templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

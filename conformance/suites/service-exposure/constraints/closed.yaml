@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Allows only the listed Service types and external addresses (types: none).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

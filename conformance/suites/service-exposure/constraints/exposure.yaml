@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Allows only the listed Service types and external addresses (types: ClusterIP, LoadBalancer; externalIPs: 192.0.2.10,
       192.0.2.11; loadBalancerIPs: 192.0.2.20, 192.0.2.21).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Requires that claims are `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
     lockstep/features: "readWriteOncePod"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

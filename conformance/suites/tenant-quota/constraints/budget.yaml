@@ -13,6 +13,10 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
+    lockstep/format: v3
+    lockstep/exempt-groups: "operators"
+    lockstep/exempt-users: "oncall"
+    lockstep/tier: "standard"
 spec:
   enforcementAction: deny
   match:

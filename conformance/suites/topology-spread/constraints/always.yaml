@@ -15,6 +15,7 @@ metadata:
       Requires that a workload with enough replicas spreads them over zones, nodes or any other topology (topologyKey:
       kubernetes.io/hostname; maxSkew: 1; minReplicas: 1).
     lockstep/features: "topologySpread"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -15,6 +15,7 @@ metadata:
       Requires that a workload with enough replicas spreads them over zones, nodes or any other topology (topologyKey:
       topology.kubernetes.io/zone; maxSkew: 2; minReplicas: 3).
     lockstep/features: "topologySpread"
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

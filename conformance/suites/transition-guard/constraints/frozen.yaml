@@ -13,6 +13,7 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Lets a field change only from, or to, the listed values (path: spec, storage, class).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -13,6 +13,9 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Lets a field change only from, or to, the listed values (path: spec, poolRef; from: "", *; to: "").
+    lockstep/format: v3
+    lockstep/exempt-groups: "operators"
+    lockstep/exempt-users: "oncall"
 spec:
   enforcementAction: deny
   match:

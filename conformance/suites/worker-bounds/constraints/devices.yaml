@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.max:
       ephemeral-storage 1Gi, hugepages-2Mi 64Mi; limits.max: example.com/gpu 2; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

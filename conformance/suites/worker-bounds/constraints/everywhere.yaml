@@ -14,6 +14,8 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (limits.max: memory
       512Mi; templates: true).
+    lockstep/format: v3
+    lockstep/labels: "scope=everywhere"
 spec:
   enforcementAction: deny
   match:

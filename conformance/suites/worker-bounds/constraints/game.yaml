@@ -14,6 +14,10 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
       100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+    lockstep/format: v3
+    lockstep/exempt-groups: "operators"
+    lockstep/exempt-users: "oncall, system:serviceaccount:ci:*"
+    lockstep/labels: "app=game,env=live"
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (limits.max: memory
       1Gi; containers: game, proxy; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (limits.maxRatio: cpu
       1.5; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

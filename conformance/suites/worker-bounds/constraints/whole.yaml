@@ -14,6 +14,7 @@ metadata:
     lockstep/description: >-
       Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (podRequests.max: cpu
       2, memory 1Gi; templates: true).
+    lockstep/format: v3
 spec:
   enforcementAction: deny
   match:

@@ -14,6 +14,8 @@ metadata:
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; tolerations:
       example.com/gpu, example.com/pool; templates: true).
+    lockstep/format: v3
+    lockstep/labels: "app=game"
 spec:
   enforcementAction: deny
   match:

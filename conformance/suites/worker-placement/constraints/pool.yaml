@@ -13,6 +13,9 @@ metadata:
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
       Keeps Pods on one node pool, and off the other pools (label: example.com/pool; value: games; templates: true).
+    lockstep/format: v3
+    lockstep/exempt-groups: "operators"
+    lockstep/exempt-users: "oncall"
 spec:
   enforcementAction: deny
   match:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=generated/schemas/values.schema.json
 # Which rules apply where. They start at warn: set each to deny once `lockstep check --cluster` finds nothing.
 rules:
   bounds:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../generated/schemas/cases.schema.json
 # What values.yaml must mean for a tenant. `lockstep test -f values.yaml cases` runs these on both engines.
 objects:
   server:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/schemas/cases.schema.json
 # What the policy must do, with values of its own. `lockstep test` runs these on both engines.
 values:
   rules:

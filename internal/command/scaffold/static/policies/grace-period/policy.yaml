@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/schemas/policy.schema.json
 description: Bounds the time that a Pod may take to stop, so that no tenant holds up a node's drain.
 
 kinds: workloads
