@@ -93,3 +93,18 @@ cases:
         unset: [spec.unhealthyPodEvictionPolicy]
         expect: deny
         violations: *default
+
+  - name: an exception that has ended
+    values:
+      exceptions:
+        frozen: {rules: [drains], namespaces: [drains], until: 2020-03-01, reason: no drain until the move}
+    cases:
+      - name: follows a static message
+        expect: deny
+        violations:
+          - validation: stated
+            message: 'drains: with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1; the exception "frozen" ended at 2020-03-02T00:00:00Z'
+      - name: and one that names the value
+        set: {spec.maxUnavailable: 0}
+        expect: deny
+        violations: [{validation: max-unavailable, message: 'drains: maxUnavailable 0 blocks every drain; set at least 1; the exception "frozen" ended at 2020-03-02T00:00:00Z'}]

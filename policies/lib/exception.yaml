@@ -4,6 +4,7 @@
 # any has.
 #
 #   namespaces, names, labels, ends   Which objects it is for.
+#   name      Its name, unless the rule has more than 100 exceptions.
 #   cut       A pattern for the names that controllers make of `names`, where Kubernetes cuts those short.
 #   excuses   Validations, each as ID or ID/CONTAINER. Those of an exception with asIs start with `asIs:`.
 #   when      It excuses only if params.rule.passing has this text, which says that the object passes by its parameters.
@@ -64,6 +65,12 @@ variables:
       !('ends' in params.rule.exceptionKeys) ? variables.labelledExceptions
         : variables.labelledExceptions.filter(e, !has(e.ends) || variables.hasClock && request_time() < e.ends[0])
 
+  - name: endedExceptions
+    private: true
+    description: Those that have ended, which a refusal mentions.
+    expression: |-
+      !hasEnds() ? [] : variables.labelledExceptions.filter(e, has(e.ends) && !has(e.only) && variables.hasClock && request_time() >= e.ends[0])
+
   - name: excused
     private: true
     description: What they excuse.
@@ -101,10 +108,10 @@ functions:
 
   - name: excusedContainers
     private: true
-    description: The containers for which an exception waives a validation, given its ID or asIs:ID.
-    params: [id]
+    description: The containers for which an exception waives a validation. One with asIs counts only if `unchanged` holds.
+    params: [id, unchanged]
     expression: |-
-      'containers' in params.rule.exceptionKeys ? variables.excused.map(e, e.startsWith(id + '/'), e.substring(size(id) + 1)) : []
+      variables.excused.map(e, e.startsWith(id + '/') || unchanged && e.startsWith('asIs:' + id + '/'), e.split('/')[1])
 
   - name: hasAsIs
     private: true
@@ -117,3 +124,25 @@ functions:
     description: Whether an exception with asIs is for a validation. The caller asks whether the object has changed.
     params: [id]
     expression: "'asIs:' + id in variables.excused"
+
+  - name: hasEnds
+    private: true
+    description: Whether any exception has `until`.
+    params: []
+    expression: "'ends' in params.rule.exceptionKeys"
+
+  - name: endedFor
+    private: true
+    description: The ended exceptions that were for a validation. One with asIs counts only if `unchanged` holds.
+    params: [id, unchanged]
+    expression: |-
+      variables.endedExceptions.filter(e, !has(e.excuses) || e.excuses.exists(x, x.split('/')[0] == id || unchanged && x.split('/')[0] == 'asIs:' + id))
+
+  - name: mentionOf
+    private: true
+    description: What a message adds about the first of those. It passes over one for other containers than the message names.
+    params: [ended, message]
+    expression: |-
+      (ended.map(e, !has(e.excuses) || !message.contains('container "')
+          || e.excuses.exists(x, !x.contains('/') || message.contains('container "' + x.split('/')[1] + '"')),
+        (has(e.name) ? '; the exception "' + e.name[0] + '"' : '; its exception') + ' ended at ' + e.ends[0]) + [''])[0]

@@ -720,6 +720,48 @@ cases:
         old: {set: {<<: *large, metadata.name: other}}
         steps: *asItIs
 
+  - name: a refusal mentions the ended exception that was for it
+    namespace: cap
+    from: bare
+    workloads: [Deployment]
+    set: *large
+    values:
+      rules: {cap: {help: ask the platform team}}
+      exceptions:
+        world: {rules: [cap], namespaces: [cap], names: [server], asIs: true, until: 2020-03-01, reason: it was there first}
+        game: {rules: [cap], namespaces: [cap], names: [one], containers: [game], until: "2020-03-01T18:00:00+02:00", reason: too large}
+        proxy: {rules: [cap], namespaces: [cap], names: [two], containers: [proxy], until: 2020-03-01, reason: injected}
+        requests: {rules: [cap], namespaces: [cap], names: [three], validations: [request-max], until: 2020-03-01, reason: busy}
+        larger: {rules: [cap], namespaces: [cap], names: [four], params: {limits: {max: {memory: 16Gi}}}, until: 2020-03-01, reason: one shard}
+        frozen: {rules: [cap], namespaces: [cap], names: [five], containers: [game], asIs: true, until: 2020-03-01, reason: so was this}
+    cases:
+      - name: as it is
+        old: {}
+        set: *restart
+        expect: deny
+        violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 16Gi exceeds 1536Mi; the exception "world" ended at 2020-03-02T00:00:00Z; ask the platform team'}]
+      - name: not once it has changed
+        old: {set: {$limits.memory: 12Gi}}
+        set: {$limits.memory: 16Gi}
+        expect: deny
+        violations: &unexcused [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 16Gi exceeds 1536Mi; ask the platform team'}]
+      - name: for the container
+        set: {metadata.name: one}
+        expect: deny
+        violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 16Gi exceeds 1536Mi; the exception "game" ended at 2020-03-01T16:00:00Z; ask the platform team'}]
+      - {name: not for another container, set: {metadata.name: two}, expect: deny, violations: *unexcused}
+      - {name: nor for another validation, set: {metadata.name: three}, expect: deny, violations: *unexcused}
+      - {name: nor for another workload, set: {metadata.name: six}, expect: deny, violations: *unexcused}
+      - name: with other params
+        set: {metadata.name: four}
+        expect: deny
+        violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 16Gi exceeds 1536Mi; the exception "larger" ended at 2020-03-02T00:00:00Z; ask the platform team'}]
+      - name: for the container as it is
+        set: {metadata.name: five}
+        expect: deny
+        violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 16Gi exceeds 1536Mi; the exception "frozen" ended at 2020-03-02T00:00:00Z; ask the platform team'}]
+      - {name: not once that has changed, old: {set: {metadata.name: five, $limits.memory: 12Gi}}, set: {metadata.name: five, $limits.memory: 16Gi}, expect: deny, violations: *unexcused}
+
   - name: modern features
     cases:
       - name: a debug container on a bounded Pod
@@ -1072,13 +1114,13 @@ cases:
         workloads: [Pod, Deployment]
         set: {$limits.memory: 1Gi}
         expect: deny
-        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi; the exception "ended" ended at 2020-03-02T00:00:00Z'}]
       - {name: one that has not, namespace: except-running, workloads: [Pod, Deployment], set: {$limits.memory: 1Gi}, expect: allow}
       - name: no client can backdate a Pod
         namespace: except-ended
         set: {$limits.memory: 1Gi, metadata.creationTimestamp: "2020-01-01T00:00:00Z"}
         expect: deny
-        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi; the exception "ended" ended at 2020-03-02T00:00:00Z'}]
       - {name: a template's update has a time, namespace: except-running, workloads: [Deployment], old: {}, set: {$limits.memory: 1Gi}, expect: allow}
       - name: after the end too
         namespace: except-ended
@@ -1086,7 +1128,7 @@ cases:
         old: {}
         set: {$limits.memory: 1Gi}
         expect: deny
-        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi; the exception "ended" ended at 2020-03-02T00:00:00Z'}]
       - name: a Pod's update has none
         namespace: except-running
         offline: the API server refuses it
@@ -1109,7 +1151,7 @@ cases:
         now: "2200-03-02T00:00:00Z"
         set: {$limits.memory: 1Gi}
         expect: deny
-        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi; the exception "running" ended at 2200-03-02T00:00:00Z'}]
       - {name: other params, namespace: except-worlds, set: {$limits.memory: 2Gi}, expect: allow}
       - name: which bound too
         namespace: except-worlds

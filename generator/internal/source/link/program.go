@@ -30,7 +30,7 @@ func (p *Policy) Bare() *program.Program {
 	out := p.Program()
 	out.MatchConditions = nil
 	for i, v := range p.Validations {
-		out.Validations[i].Expr = v.bare
+		out.Validations[i].Expr, out.Validations[i].MessageExpr = v.bare, v.bareMessage
 	}
 	return out
 }

@@ -22,6 +22,8 @@ type Validation struct {
 
 	// bare is the author's expression, unless the validation is left out.
 	bare program.Expr
+	// bareMessage is the author's message expression, if there is one, with no word of exceptions.
+	bareMessage *program.Expr
 }
 
 // parts is a validation's CEL, resolved. Its pointers are nil for what the author has left out.
@@ -79,22 +81,27 @@ func (l *linker) validation(v parts, skipped program.Expr) Validation {
 	asIs := l.define("as_is_"+v.word, "Whether the request leaves what the validation reads as it is.",
 		l.fill("_0 || _1", l.shared("request.operation != 'UPDATE'"), l.join("&&", read.same(l), l.samePatches(v))), program.Origin{Inline: true})
 
+	hasEnds, refusal := l.shared("hasEnds()"), l.refusal(v, asIs)
+
 	test := v.test
 	if v.ForEach != nil {
 		fails := l.fill("!_0", v.test)
 		if v.container != nil {
-			excused := l.define("excused_in_"+v.word, "The containers that an exception excuses.", l.fill("_0 + (_1 && _2 ? _3 : [])",
-				l.shared("excusedContainers("+id+")"), l.shared("hasAsIs() && 'containers' in params.rule.exceptionKeys"), asIs, l.shared("excusedContainers('asIs:' + "+id+")")), program.Origin{})
+			excused := l.define("excused_in_"+v.word, "The containers that an exception excuses.", l.fill("_0 ? _1 : []",
+				l.shared("'containers' in params.rule.exceptionKeys"), l.withAsIs("excusedContainers", v, asIs)), program.Origin{})
 			// The tests of size keep the container's name out of a rule that has no use for it.
 			fails = l.fill("_0 && !(size(_2) > 0 && _1 in _2) && (size(_3) == 0 || _1 in _3)", fails, *v.container, excused, l.shared("params.rule.onlyContainers"))
 		}
 		all, first := l.failures(v, fails, l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message))))
 		problems := l.define("problems_"+v.word, "", all, program.Origin{})
-		test, out.MessageExpr = l.fill("size(_0) == 0", problems), new(l.sentence(l.fill("_0"+first, problems)))
-		out.Offenders = new(l.offenders(v, fails))
+		test, out.MessageExpr = l.fill("size(_0) == 0", problems), new(refusal(l.fill("_0"+first, problems)))
+		out.bareMessage = new(l.sentence(l.fill("_0"+first, problems)))
+		out.Offenders = new(l.offenders(v, fails, refusal))
 	} else {
+		// An empty message gives way to the static one.
+		out.MessageExpr = new(l.fill("_0 ? _1 : ''", hasEnds, refusal(l.shared(program.Quote(v.Message)))))
 		if v.message != nil {
-			out.MessageExpr = new(l.sentence(*v.message))
+			out.MessageExpr, out.bareMessage = new(refusal(*v.message)), new(l.sentence(*v.message))
 		}
 		if v.field != nil {
 			out.Offenders = new(l.offender(v, l.shared("''")))
@@ -108,9 +115,10 @@ func (l *linker) validation(v parts, skipped program.Expr) Validation {
 	}
 	out.bare = l.join("||", append(slices.Clip(unless), passes)...)
 	reasons := append(slices.Clip(unless), skipped, passes)
-	// Asking for the first of no problems fails at once, and the server minds no failure in the message of a pass.
+	// Asking for the first of no problems fails at once, and the server minds no failure in the message of a pass. It would
+	// still look for ended exceptions.
 	if out.Quiet = new(l.join("||", reasons...)); v.ForEach != nil {
-		out.Quiet = new(l.join("||", reasons[:len(reasons)-1]...))
+		out.Quiet = new(l.join("||", append(slices.Clone(reasons[:len(reasons)-1]), l.join("&&", hasEnds, passes))...))
 	}
 	if read.passesUnchanged {
 		reasons = append(reasons, l.fill("_0 && _1", l.harmless(), read.sameOrStopping(l, passes)))
@@ -187,8 +195,8 @@ func (l *linker) failures(v parts, fails, result program.Expr) (all program.Expr
 }
 
 // offenders gives a record of each round that fails, in lists nested as the loops are.
-func (l *linker) offenders(v parts, fails program.Expr) program.Expr {
-	all := l.offender(v, l.sentence(l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message)))))
+func (l *linker) offenders(v parts, fails program.Expr, refusal wording) program.Expr {
+	all := l.offender(v, refusal(l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message)))))
 	for _, loop := range slices.Backward(l.rounds(v)) {
 		all, fails = l.fill("_0.map("+loop.Name+", _1, _2)", loop.Expr, fails, all), l.shared("true")
 	}
