@@ -136,13 +136,20 @@ functions:
     description: The ended exceptions that were for a validation. One with asIs counts only if `unchanged` holds.
     params: [id, unchanged]
     expression: |-
-      variables.endedExceptions.filter(e, !has(e.excuses) || e.excuses.exists(x, x.split('/')[0] == id || unchanged && x.split('/')[0] == 'asIs:' + id))
+      variables.endedExceptions.filter(e, !has(e.excuses)
+        || e.excuses.exists(x, (x + '/').startsWith(id + '/') || unchanged && (x + '/').startsWith('asIs:' + id + '/')))
+
+  - name: endedForContainer
+    private: true
+    description: Those without the ones that were for other containers than a message names.
+    params: [ended, message]
+    expression: |-
+      ended.filter(e, !has(e.excuses) || !message.contains('container "')
+        || e.excuses.exists(x, !x.contains('/') || message.contains('container "' + x.split('/')[1] + '"')))
 
   - name: mentionOf
     private: true
-    description: What a message adds about the first of those. It passes over one for other containers than the message names.
-    params: [ended, message]
+    description: What a message adds about the first of some ended exceptions.
+    params: [ended]
     expression: |-
-      (ended.map(e, !has(e.excuses) || !message.contains('container "')
-          || e.excuses.exists(x, !x.contains('/') || message.contains('container "' + x.split('/')[1] + '"')),
-        (has(e.name) ? '; the exception "' + e.name[0] + '"' : '; its exception') + ' ended at ' + e.ends[0]) + [''])[0]
+      size(ended) == 0 ? '' : (has(ended[0].name) ? '; the exception "' + ended[0].name[0] + '"' : '; its exception') + ' ended at ' + ended[0].ends[0]

@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Refuses, when it is applied, a workload that can never fit its tenant's
-      hard quota.
-    lockstep/digest: 162dec038b27468a
+    description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
+    lockstep/digest: 3cc0e818e13b77a0
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,202 +19,44 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_defaultLimits:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_defaultRequests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_defaultsIn:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherLimits:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_otherRequests:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_quotaKeys:
-              items:
-                type: string
-              type: array
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_tenantKey:
-              type: string
-            rule_tenants:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_tiers:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_usualTier:
-              type: string
-            templates:
-              type: boolean
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_defaultLimits: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_defaultRequests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_defaultsIn: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherLimits: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_otherRequests: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_quotaKeys: {items: {type: string}, type: array}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_tenantKey: {type: string}
+            rule_tenants: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_tiers: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_usualTier: {type: string}
+            templates: {type: boolean}
           type: object
   targets:
   - libs:
@@ -501,7 +342,21 @@ spec:
       ruwk=format_int(pods,10)
       r86u{not rhzd}else{cel.member("asIs:pods",excused)==false}else{input.review.operation=="UPDATE";rk0w}
       rk0w{rszy("new")!=rszy("old")}else{rfby("new")!=rfby("old")}
-      rvys=A{cel.message(concat("",[input.parameters.rule_name,": ",rs79[0],r8ee]),A)}else=raq0
+      rvys=cel.message(A){concat("",[input.parameters.rule_name,": ",rs79[0],rzm3,r8ee],A)}else=raq0
+      rzm3=rfq2(ru6d){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      ru6d=rvcw("pods",rcca){r4fx}else=[]{not r4fx}
+      rcca{rhzd;ra05}else=false{rbu4}
+      ra05{not input.review.operation=="UPDATE"}else{rszy("new")==rszy("old");rfby("new")==rfby("old")}
+      rbu4{not rhzd}else{ry9r}
+      ry9r{input.review.operation=="UPDATE";rk0w}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       raq0=concat("",[input.parameters.rule_name,": ","the replicas exceed the quota of Pods",r8ee])
       r810{ry6i}else{A:=[B|B:=rsxf[_];C:=concat("",[format_int(cel.int64(pods*demands[cel.index_of(rsxf,B)]),10),"m"]);cel.quantity(C)<=cel.quantity(r4kc(B))];count(A)==count(rsxf)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);rbed}
       rsxf=array.concat(A,rn82("^limits[.]")){pods!=0;r9c1("new")!=null;rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",A)}else=[]{pods==0}else=[]{r9c1("new")==null}
@@ -552,7 +407,13 @@ spec:
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
       r8r1{not rhzd}else{cel.member("asIs:compute",excused)==false}else{input.review.operation=="UPDATE";r2or}
       r2or{r9c1("new")!=r9c1("old");rbn;rcdw[0]!=rcdw[1]}else{ru21("new")!=ru21("old")}else{rsd7("new")!=rsd7("old")}
-      rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0][0],r8ee],A)}else=rrnd
+      rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0][0],r7kx,r8ee],A)}else=rrnd
+      r7kx=rfq2(r330){r4fx}else=""{not r4fx}
+      r330=rvcw("compute",r6uh){r4fx}else=[]{not r4fx}
+      r6uh{rhzd;rp4m}else=false{rm4f}
+      rp4m{not input.review.operation=="UPDATE"}else{rzab;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
+      rm4f{not rhzd}else{rdjc}
+      rdjc{input.review.operation=="UPDATE";r2or}
       rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
       relb{ry6i}else{A:=[B|B:=rurs[_];C:=format_int(cel.int64(rfff("new")*r8ui[cel.index_of(rurs,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(r4kc(B))];count(A)==count(rurs)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
       rurs=A{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rdrs;rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$",A)}else=[]{input.review.kind.kind!="StatefulSet"}else=[]{input.review.kind.group!="apps"}else=[]{r9n8;r1fy;A:=rs99;B:=ryor;not A!=B}
@@ -573,7 +434,13 @@ spec:
       rkt3=A{B:=[C|D:=rurs[_];E:=rfff("new");F:=cel.int64(E*r8ui[cel.index_of(rurs,D)]);G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(r4kc(D))];C:=[r1en(E,D,I,J)|count(G)<count([F]);I:=[F][_];J:=r4kc(D);cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(J)];(count(C)+count(G))==count([F])];count(B)==count(rurs);A:=[K|K:=B[_];count(K)>0]}
       rb14{not rhzd}else{cel.member("asIs:claims",excused)==false}else{input.review.operation=="UPDATE";rgwe}
       rgwe{r216("new")!=r216("old")}else{rfff("new")!=rfff("old")}
-      r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],r8ee],A)}else=rwh9
+      r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],rgql,r8ee],A)}else=rwh9
+      rgql=rfq2(r9pm){r4fx}else=""{not r4fx}
+      r9pm=rvcw("claims",r925){r4fx}else=[]{not r4fx}
+      r925{rhzd;rtyo}else=false{rh3f}
+      rtyo{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
+      rh3f{not rhzd}else{rhqa}
+      rhqa{input.review.operation=="UPDATE";rgwe}
       rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",r8ee])
       rszy_2{input.parameters.templates}
       r5q4{ry6i}else{A:=[B|C:=r3t8[_];D:=side_of(C);E:=cel.substring_from(C,cel.int64(cel.index_of(C,".")+1));F:=rmkr("new");is_array(F);G:=[H|H:=F[_];r227(H,D,E)];B:=[I|count(G)<count(F);J:=F[_];K:=cel.field(J,"resources");cel.lacks(cel.field(K,D),E);cel.lacks(cel.field(K,"limits"),E);cel.lacks(rvlg(D),E);rmyh(J);rtay(J);I:=concat("",["container \"",name_of(J),"\" has no ",C,", which the quota requires; set it",r3su])];(count(B)+count(G))==count(F)];count(A)==count(r3t8);L:=[M|M:=A[_];count(M)<=0];count(L)==count(A)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rrf0}
@@ -588,14 +455,17 @@ spec:
       r9kx{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k;rb8i}
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       r227(A,B,C){_=A.resources[B][C]}else{cel.lacks(cel.field(cel.field(A,"resources"),B),C);_=A.resources.limits[C]}else{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);_=rvlg(B)[C]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      ry66=array.concat(rr7i("required-values"),rvel)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      rvel=rr7i("asIs:required-values"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";ro03}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rhhg}
+      ry66=rr7i("required-values",risr){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      risr{rhzd;ro03}else=false{rvel}
       ro03{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
       r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,rp1n(E),rjh9(E)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rp1n(A){_=A.resources.requests}else=false{cel.lacks(cel.field(A,"resources"),"requests")}
       rjh9(A){_=A.resources.limits}else=false{cel.lacks(cel.field(A,"resources"),"limits")}
+      rvel{not rhzd}else{rhhg}
       rhhg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r7k7[0]!=r7k7[1]}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       rmyh(A){count(ry66)<=0}else{cel.member(name_of(A),ry66)==false}
       rtay(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
@@ -604,7 +474,12 @@ spec:
       r9rv{rtcg;count(rh20)!=0;ryzf("required-values");r21f}
       rh20=A{B:=[C|D:=r3t8[_];E:=side_of(D);F:=cel.substring_from(D,cel.int64(cel.index_of(D,".")+1));G:=rmkr("new");is_array(G);H:=[I|I:=G[_];r227(I,E,F)];C:=[J|count(H)<count(G);K:=G[_];L:=cel.field(K,"resources");cel.lacks(cel.field(L,E),F);cel.lacks(cel.field(L,"limits"),F);cel.lacks(rvlg(E),F);rmyh(K);rtay(K);J:=concat("",["container \"",name_of(K),"\" has no ",D,", which the quota requires; set it",r3su])];(count(C)+count(H))==count(G)];count(B)==count(r3t8);A:=[M|M:=B[_];count(M)>0]}
       r21f{not rhzd}else{cel.member("asIs:required-values",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r7k7[0]!=r7k7[1]}
-      raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0][0],r8ee],A)}else=rwz9
+      raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0][0],rtu2,r8ee],A)}else=rwz9
+      rtu2=A{r4fx;rfq2(rlir(ruri,rh20[0][0]),A)}else=""{not r4fx}
+      ruri=rvcw("required-values",risr){r4fx}else=[]{not r4fx}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       rwz9=concat("",[input.parameters.rule_name,": ","a container lacks a value that the quota requires",r8ee])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;rig0("new")==rig0("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
       rig0(A)=[r9c1(A),r92j(A)]
@@ -615,7 +490,13 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{rig0("new")!=rig0("old")}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8_2,r8ee],A)}else=rl7w
+      r3t8_2=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{rig0("new")==rig0("old")}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Keeps each container's requests and limits, and the whole Pod's request,
-      within inclusive bounds.
-    lockstep/digest: bffe0ec051cff16e
+    description: Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds.
+    lockstep/digest: 2201561803e9e1b7
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,224 +19,46 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            containers:
-              items:
-                type: string
-              type: array
-            limits_max:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            limits_maxRatio:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            podRequests_max:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            requests_max:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            requests_min:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_defaultLimits:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_defaultRequests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_defaultsIn:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherLimits:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_otherRequests:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podPatches:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            templates:
-              type: boolean
+            containers: {items: {type: string}, type: array}
+            limits_max: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            limits_maxRatio: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            podRequests_max: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            requests_max: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            requests_min: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_defaultLimits: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_defaultRequests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_defaultsIn: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherLimits: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_otherRequests: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podPatches: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            templates: {type: boolean}
           type: object
   targets:
   - libs:
@@ -292,7 +113,6 @@ spec:
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
       substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
-      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
       text_index_of(A,B,C)=C{is_string(A);B==""}else=D{C>=0;_offsets(A,B,E);min([F|F:=E[_];F>=C],D)}else=-1{C>=0;_=_offsets(A,B)}
       _offsets(A,B)=[C|_=D[C];array.slice(D,C,C+count(E))==E]{split(A,"",D);split(B,"",E)}
       find(A,B)=concat("",regex.find_n(B,A,1))
@@ -504,7 +324,21 @@ spec:
       rz3i{rzj8("old")}else{rbn}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       r5vu{not rhzd}else{cel.member("asIs:named-containers",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r1sr[0]!=r1sr[1]}
-      rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r8ee],A)}else=ry34
+      rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r7x3,r8ee],A)}else=ry34
+      r7x3=rfq2(rqth){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rqth=rvcw("named-containers",rwbg){r4fx}else=[]{not r4fx}
+      rwbg{rhzd;r5dj_2}else=false{ri8a}
+      r5dj_2{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
+      ri8a{not rhzd}else{rr2x}
+      rr2x{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r1sr[0]!=r1sr[1]}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       ry34=concat("",[input.parameters.rule_name,": ","a container that the rule names is missing",r8ee])
       r7es{ry6i}else{A:=[B|B:=input.parameters.limits_max[_];is_array(bounded);C:=[D|D:=bounded[_];rg3n(r6ug(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.limits_max)}else{reo1("limit-max")}else{rhzd;cel.member("asIs:limit-max",excused);rn4l}
       bounded=joined(rmkr("new"),r41d){not input.parameters.containers[0]}else=A{input.parameters.containers[0];joined(rmkr("new"),r41d,B);is_array(B);C:=[D|D:=B[_];cel.member(name_of(D),input.parameters.containers)==false];A:=[E|count(C)<count(B);E:=B[_];cel.member(name_of(E),input.parameters.containers)];(count(A)+count(C))==count(B)}
@@ -528,9 +362,8 @@ spec:
       rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
       rg3n(A,B,C){A=="";rwv1}else{A!="";cel.quantity(A,D);D>0;D<=cel.quantity(B.value);rmnu(C,B.key,A)}else{count(rzo1)>0;cel.member(name_of(C),rzo1)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rmnu(A,B,C){count(rhwo)<=0}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
-      rzo1=array.concat(rr7i("limit-max"),ryxw)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      ryxw=rr7i("asIs:limit-max"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rl9r}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rs5z}
+      rzo1=rr7i("limit-max",r4he){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r4he{rhzd;rl9r}else=false{ryxw}
       rl9r{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
       ri2n{r9c1("new")==r9c1("old")}else{roe1}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
       rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
@@ -542,8 +375,12 @@ spec:
       r76y(A,B){cel.lacks(A.resources.requests,B.key)}else{cel.lacks(cel.field(A,"resources"),"requests")}
       r2v5(A,B)=C{C:=A.resources.limits[B.key]}else=null{redz(A,B)}
       redz(A,B){cel.lacks(A.resources.limits,B.key)}else{cel.lacks(cel.field(A,"resources"),"limits")}
+      ryxw{not rhzd}else{rs5z}
       rs5z{input.review.operation=="UPDATE";rjmw_2}
       rjmw_2{r9c1("new")!=r9c1("old");rbn;rhiu[0]!=rhiu[1]}else{r1gq("new")!=r1gq("old")}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       rn4l{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
       rgi4={"details":{"validation":"limit-max"},"msg":rbet}{r3ng}else={"details":{"error":true,"validation":"limit-max"},"msg":concat(" ",[r9zt,"(could not be evaluated)"])}
       r3ng{rtcg;count(rqoh)!=0;ryzf("limit-max");rwus}
@@ -556,7 +393,12 @@ spec:
       r3n1(A,B)=concat("",["is missing; set at most ",B.value,r3su]){A==""}else=concat("",[A," exceeds ",C]){A!="";C:=B.value;cel.quantity(A)>cel.quantity(C)}else=concat("",[A,r6c7(A),"; set at most ",C]){A!="";C:=B.value;cel.quantity(A)<=cel.quantity(C)}
       r6c7(A)=", the default, is below its request"{cel.quantity(A)>0}else=" means no limit"{cel.quantity(A)<=0}
       rwus{not rhzd}else{cel.member("asIs:limit-max",excused)==false}else{input.review.operation=="UPDATE";rjmw_2}
-      rbet=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoh[0][0][0],r8ee],A)}else=r9zt
+      rbet=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoh[0][0][0],ru66,r8ee],A)}else=r9zt
+      ru66=rfq2(rlir(rvcu,rqoh[0][0][0])){r4fx}else=""{not r4fx}
+      rvcu=rvcw("limit-max",r4he){r4fx}else=[]{not r4fx}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       r9zt=concat("",[input.parameters.rule_name,": ","a container's limit is missing or too high",r8ee])
       rayx{ry6i}else{A:=[B|B:=input.parameters.requests_max[_];is_array(bounded);C:=[D|D:=bounded[_];raso(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_max)}else{reo1("request-max")}else{rhzd;cel.member("asIs:request-max",excused);ro3i}
       r1bo(A,B)=C{cel.to_string(rvad(stating(A,"requests",B),B),C)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.field(stating(A,"requests",B),"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B);cel.lacks(r6nz,B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.field(stating(A,"requests",B),"resources",D);cel.lacks(cel.field(D,"requests"),B);cel.lacks(cel.field(D,"limits"),B);cel.lacks(r6nz,B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
@@ -564,8 +406,8 @@ spec:
       r6nz={}{is_pod}else=rlwf
       rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
       raso(A,B,C){A==""}else{cel.quantity(A)<=cel.quantity(B.value)}else{count(rrdk)>0;cel.member(name_of(C),rrdk)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rrdk=array.concat(rr7i("request-max"),r454)
-      r454=rr7i("asIs:request-max"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";reb}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rcus}
+      rrdk=rr7i("request-max",rpke){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rpke{rhzd;reb}else=false{r454}
       reb{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
       rfk9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
       r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
@@ -573,6 +415,7 @@ spec:
       rpj3(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       r6iy(A,B)=C{C:=A.resources.requests[B.key]}else=null{r598(A,B)}
       r598(A,B){cel.lacks(A.resources.requests,B.key)}else{cel.lacks(cel.field(A,"resources"),"requests")}
+      r454{not rhzd}else{rcus}
       rcus{input.review.operation=="UPDATE";ryym}
       ryym{r9c1("new")!=r9c1("old");rbn;r2ph[0]!=r2ph[1]}else{r1gq("new")!=r1gq("old")}
       ro3i{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
@@ -582,17 +425,20 @@ spec:
       rnwx(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];raso(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];I!="";J:=B.value;cel.quantity(I)>cel.quantity(J);r47b(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," request ",I," exceeds ",J])];(count(C)+count(F))==count([E])}
       r47b(A){count(rrdk)<=0}else{cel.member(name_of(A),rrdk)==false}
       re1r{not rhzd}else{cel.member("asIs:request-max",excused)==false}else{input.review.operation=="UPDATE";ryym}
-      rhbi=cel.message(A){concat("",[input.parameters.rule_name,": ",rf9k[0][0][0],r8ee],A)}else=rrw2
+      rhbi=cel.message(A){concat("",[input.parameters.rule_name,": ",rf9k[0][0][0],r5m3,r8ee],A)}else=rrw2
+      r5m3=A{r4fx;rfq2(rlir(rl3f,rf9k[0][0][0]),A)}else=""{not r4fx}
+      rl3f=rvcw("request-max",rpke){r4fx}else=[]{not r4fx}
       rrw2=concat("",[input.parameters.rule_name,": ","a container's request is too high",r8ee])
       rvm0{ry6i}else{A:=[B|B:=input.parameters.requests_min[_];is_array(bounded);C:=[D|D:=bounded[_];rmf(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_min)}else{reo1("request-min")}else{rhzd;cel.member("asIs:request-min",excused);rtv5}
       rmf(A,B,C){A=="";rwv1}else{A!="";cel.quantity(B.value)<=cel.quantity(A)}else{count(ron5)>0;cel.member(name_of(C),ron5)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      ron5=array.concat(rr7i("request-min"),rvdh)
-      rvdh=rr7i("asIs:request-min"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rm8q}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r4nh}
+      ron5=rr7i("request-min",rmrn){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rmrn{rhzd;rm8q}else=false{rvdh}
       rm8q{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
       rhno{r9c1("new")==r9c1("old")}else{roe1}else{A:=rprg[0];B:=rprg[1];not A!=B}
       rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
       rc5g(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
       rqdu(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
+      rvdh{not rhzd}else{r4nh}
       r4nh{input.review.operation=="UPDATE";roib}
       roib{r9c1("new")!=r9c1("old");rbn;rprg[0]!=rprg[1]}else{r1gq("new")!=r1gq("old")}
       rtv5{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
@@ -604,20 +450,23 @@ spec:
       rvng(A){count(ron5)<=0}else{cel.member(name_of(A),ron5)==false}
       rdgf(A,B)=concat("",["is missing; set at least ",B.value,r3su]){A==""}else=concat("",[A," is below ",B.value]){A!=""}
       rys0{not rhzd}else{cel.member("asIs:request-min",excused)==false}else{input.review.operation=="UPDATE";roib}
-      ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0][0],r8ee],A)}else=ribh
+      ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0][0],rkgt,r8ee],A)}else=ribh
+      rkgt=A{r4fx;rfq2(rlir(r9ea,r66p[0][0][0]),A)}else=""{not r4fx}
+      r9ea=rvcw("request-min",rmrn){r4fx}else=[]{not r4fx}
       ribh=concat("",[input.parameters.rule_name,": ","a container's request is missing or too low",r8ee])
       rz3l{ry6i}else{A:=[B|B:=input.parameters.limits_maxRatio[_];not ro22(B)];A==[]}else{reo1("limit-ratio")}else{rhzd;cel.member("asIs:limit-ratio",excused);rbx8}
       ro22(A){is_array(bounded);B:=[C|D:=bounded[_];E:=A.key;F:=r6ug(D,E);G:=r1bo(D,E);H:=[I|I:=[G][_];rvrn(F,I,A,D)];C:=[J|count(H)<count([G]);K:=[G][_];rfr9(F,K,A);rlra(D);rs1t(D);J:=concat("",[concat("",["container \"",name_of(D),"\" ",E])," limit ",r434(F,A,K)])];(count(C)+count(H))==count([G])];count(B)==count(bounded);L:=[M|M:=B[_];count(M)<=0];count(L)==count(B)}
       rvrn(A,B,C,D){A=="";rwv1}else{A!="";riaj(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}else{count(rban)>0;cel.member(name_of(D),rban)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(D),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       riaj(A,B,C){A>0;B>0;r8kx(A,B,C)}
       r8kx(A,B,C){cel.int64(cel.quotient(A,B))<cel.quotient(C,1000)}else{cel.int64(cel.quotient(A,B))==cel.quotient(C,1000);D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)<=E}
-      rban=array.concat(rr7i("limit-ratio"),rc2k)
-      rc2k=rr7i("asIs:limit-ratio"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rlys}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ren7}
+      rban=rr7i("limit-ratio",rdoq){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rdoq{rhzd;rlys}else=false{rc2k}
       rlys{not input.review.operation=="UPDATE"}else{rpd9;r1gq("new")==r1gq("old")}
       rpd9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
       r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
       r74d(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rhr3(A,D)|D:=C[_]];count(B)==count(C)}
       rzvf(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rrtc(A,D)|D:=C[_]];count(B)==count(C)}
+      rc2k{not rhzd}else{ren7}
       ren7{input.review.operation=="UPDATE";r9ei}
       r9ei{r9c1("new")!=r9c1("old");rbn;r6rm[0]!=r6rm[1]}else{r1gq("new")!=r1gq("old")}
       rfr9(A,B,C){A=="";rody}else{A!="";rz84(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}
@@ -631,7 +480,9 @@ spec:
       roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ri03(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];count(H)>0]];count(C)==count(B);A:=[I|I:=C[_];count(I)>0]}
       ri03(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[I|count(G)<count([F]);J:=[F][_];rfr9(C,J,B);rlra(A);rs1t(A);I:=concat("",[concat("",["container \"",name_of(A),"\" ",E])," limit ",r434(C,B,J)])];(count(D)+count(G))==count([F])}
       rkh0{not rhzd}else{cel.member("asIs:limit-ratio",excused)==false}else{input.review.operation=="UPDATE";r9ei}
-      rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0][0],r8ee],A)}else=rhft
+      rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0][0],rjze,r8ee],A)}else=rhft
+      rjze=A{r4fx;rfq2(rlir(ruf0,roxr[0][0][0]),A)}else=""{not r4fx}
+      ruf0=rvcw("limit-ratio",rdoq){r4fx}else=[]{not r4fx}
       rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r8ee])
       rloo{ry6i}else{A:=[B|B:=input.parameters.podRequests_max[_];C:=B.key;D:=concat("",[format_int(rqj8("requests",C,peak(amounts("requests",C))),10),"m"]);cel.quantity(D)<=cel.quantity(B.value)];count(A)==count(input.parameters.podRequests_max)}else{reo1("pod-request-max")}else{rhzd;cel.member("asIs:pod-request-max",excused);rof7}
       amounts(A,B)=C{is_array(rlso);C:=[r3hv(r3we(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
@@ -668,7 +519,13 @@ spec:
       ry4i=A{B:=[C|D:=input.parameters.podRequests_max[_];E:=D.key;F:=rqj8("requests",E,peak(amounts("requests",E)));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D.value)];C:=[I|count(G)<count([F]);J:=[F][_];K:=D.value;cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(K);I:=concat("",["Pod ",E," request ",rg54(J,K)," exceeds ",K])];(count(C)+count(G))==count([F])];count(B)==count(input.parameters.podRequests_max);A:=[L|L:=B[_];count(L)>0]}
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
       r1jz{not rhzd}else{cel.member("asIs:pod-request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rtjx[0]!=rtjx[1]}
-      r9yd=cel.message(A){concat("",[input.parameters.rule_name,": ",ry4i[0][0],r8ee],A)}else=ra61
+      r9yd=cel.message(A){concat("",[input.parameters.rule_name,": ",ry4i[0][0],rd9b,r8ee],A)}else=ra61
+      rd9b=rfq2(rfvo){r4fx}else=""{not r4fx}
+      rfvo=rvcw("pod-request-max",rlox){r4fx}else=[]{not r4fx}
+      rlox{rhzd;rpqx}else=false{r9jb}
+      rpqx{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
+      r9jb{not rhzd}else{rsbi}
+      rsbi{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rtjx[0]!=rtjx[1]}
       ra61=concat("",[input.parameters.rule_name,": ","the Pod's request is too high",r8ee])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -677,7 +534,13 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

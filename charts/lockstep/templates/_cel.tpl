@@ -80,7 +80,7 @@ kind: ValidatingAdmissionPolicyBinding
 {{ include "lockstep.ruleMetadata" (initial .) }}
 spec:
   policyName: {{ include "lockstep.word" $part.policyName }}
-  validationActions: [{{ title (index . 1).action }}]
+  validationActions: [{{ title (index . 1).action | replace "Warn" "Warn, Audit" }}]
   {{- if $field }}
   matchResources:
     matchPolicy: Equivalent

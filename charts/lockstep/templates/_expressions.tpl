@@ -58,7 +58,9 @@ test that holds for every request of this rule is left out, and so is a variable
         {{- end }}
         {{- with .messages }}
           {{- include "lockstep.recall" (list $build (print "message " (last $ids)) .) }}
-          {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
+          {{- if ne $build.text "''" }}
+            {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
+          {{- end }}
         {{- end }}
       {{- end }}
     {{- end }}

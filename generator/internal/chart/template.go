@@ -1,15 +1,19 @@
 package chart
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/gatekeeper"
 	"github.com/lockstep/lockstep/internal/chartmeta"
 	"github.com/lockstep/lockstep/internal/filetree"
+	"github.com/lockstep/lockstep/internal/yamlfile"
 )
 
 func constraintTemplate(p Policy, data *data) ([]byte, error) {
@@ -35,7 +39,30 @@ func constraintTemplate(p Policy, data *data) ([]byte, error) {
 		object.Metadata.Annotations["argocd.argoproj.io/sync-options"] = "Prune=false"
 	}
 	text, err := yaml.Marshal(object)
-	return append([]byte(filetree.Header), text...), err
+	if err != nil {
+		return nil, err
+	}
+	return withSchemasOnOneLine(text)
+}
+
+// withSchemasOnOneLine writes a template again, with one line for each parameter. Helm keeps all templates in one compressed
+// Secret, and one that is longer than gzip's 32 KB window costs many times as much there.
+func withSchemasOnOneLine(template []byte) ([]byte, error) {
+	var document yamlv3.Node
+	if err := yamlv3.Unmarshal(template, &document); err != nil {
+		return nil, err
+	}
+	if parameters, found := yamlfile.Find(document.Content[0], "spec", "crd", "spec", "validation", "openAPIV3Schema", "properties"); found {
+		for i := 1; i < len(parameters.Value.Content); i += 2 {
+			parameters.Value.Content[i].Style = yamlv3.FlowStyle
+		}
+	}
+	text := bytes.NewBufferString(filetree.Header)
+	encoder := yamlv3.NewEncoder(text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err := errors.Join(encoder.Encode(&document), encoder.Close())
+	return text.Bytes(), err
 }
 
 // structural is the schema of a Constraint's parameter. The Rego relies on these types, and tests for none of them.

@@ -1,6 +1,11 @@
 package link
 
-import "github.com/lockstep/lockstep/generator/internal/source/program"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lockstep/lockstep/generator/internal/source/program"
+)
 
 // wording makes a whole message of an author's words.
 type wording func(message program.Expr) program.Expr
@@ -14,11 +19,11 @@ func (l *linker) refusal(v parts, asIs program.Expr) wording {
 	ended := l.define("ended_"+v.word, "The exceptions to the validation that have ended.",
 		l.fill("_0 ? _1 : []", hasEnds, l.withAsIs("endedFor", v, asIs)), program.Origin{})
 	return func(message program.Expr) program.Expr {
-		about := l.shared("''")
+		mentioned := ended
 		if v.container != nil {
-			about = message
+			mentioned = l.call("endedForContainer", ended, message)
 		}
-		return l.sentence(l.fill("_0 + (_1 ? _2 : '')", message, hasEnds, l.call("mentionOf", ended, about)))
+		return l.sentence(l.fill("_0 + (_1 ? _2 : '')", message, hasEnds, l.call("mentionOf", mentioned)))
 	}
 }
 
@@ -27,7 +32,11 @@ func (l *linker) withAsIs(function string, v parts, asIs program.Expr) program.E
 	return l.call(function, l.shared(program.Quote(v.ID)), l.join("&&", l.shared("hasAsIs()"), asIs))
 }
 
-// call applies a function of the shipped library to two linked expressions.
-func (l *linker) call(function string, a, b program.Expr) program.Expr {
-	return l.fill(l.visible[shipped][name{function, true}]+"(_0, _1)", a, b)
+// call applies a function of the shipped library to linked expressions.
+func (l *linker) call(function string, args ...program.Expr) program.Expr {
+	holes := make([]string, len(args))
+	for i := range args {
+		holes[i] = fmt.Sprint("_", i)
+	}
+	return l.fill(l.visible[shipped][name{function, true}]+"("+strings.Join(holes, ", ")+")", args...)
 }

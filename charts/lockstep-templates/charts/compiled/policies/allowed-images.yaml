@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Allows only images from the listed registries, and with the listed
-      kind of tag.
-    lockstep/digest: 5e1597e68682cde8
+    description: Allows only images from the listed registries, and with the listed kind of tag.
+    lockstep/digest: 22128007b9a7d3e8
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,158 +19,36 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            registries:
-              items:
-                type: string
-              type: array
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podPatches:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            tags:
-              type: string
+            registries: {items: {type: string}, type: array}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podPatches: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            tags: {type: string}
           type: object
   targets:
   - libs:
@@ -414,14 +291,17 @@ spec:
       rt5c(A)=B{C:=[D|D:=A[_];regex.match("[/.:]|^localhost$",D)];E:=[concat("",[F,"/"])|F:=C[_]];array.concat(A,E,G);B:=[cel.lower_ascii(rut2(H))|H:=G[_]];count(B)==count(G)}
       rg6k(A,B){C:=B[_];rfrd(C,A)}
       rfrd(A,B){regex.match("[/:@]$",A);startswith(concat("",[B,":"]),A)}else{regex.match("[/:@]$",A)==false;cel.member(A,[cel.find(B,"^[^/]*/[^:@]*"),B,concat("",[B,":latest"])])}
-      rfee=array.concat(rr7i("registry"),r4k1)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      r4k1=rr7i("asIs:registry"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rp71}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r7n8}
+      rfee=rr7i("registry",rjlz){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rjlz{rhzd;rp71}else=false{r4k1}
       rp71{not input.review.operation=="UPDATE"}else{r16s;r1gq("new")==r1gq("old")}
       r16s{r9c1("new")==r9c1("old")}else{roe1}else{A:=r72i[0];B:=r72i[1];not A!=B}
       r72i=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[cel.field(E,F)|F:=["containers","initContainers","ephemeralContainers","volumes"][_]];count(D)==count(["containers","initContainers","ephemeralContainers","volumes"])];count(A)==count([B,C])}
+      r4k1{not rhzd}else{r7n8}
       r7n8{input.review.operation=="UPDATE";r6yu}
       r6yu{r9c1("new")!=r9c1("old");rbn;r72i[0]!=r72i[1]}else{r1gq("new")!=r1gq("old")}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       rw6j(A)=A.name{A.owner=="container"}else=""
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rmfy{not input.review.operation=="UPDATE"}else{r16s;r1gq("new")==r1gq("old")}
@@ -441,15 +321,29 @@ spec:
       rchg(A)="is not a valid reference"{A.full==""}else=concat("",["is ",cel.find(A.full,"^[^/]*/[^:@]*")])
       r885=concat(", ",input.parameters.registries)
       rsh5{not rhzd}else{cel.member("asIs:registry",excused)==false}else{input.review.operation=="UPDATE";r6yu}
-      rgq5=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoj[0][0],r8ee],A)}else=rn1t
+      rgq5=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoj[0][0],r1qk,r8ee],A)}else=rn1t
+      r1qk=rfq2(rlir(ri3y,rqoj[0][0])){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      ri3y=rvcw("registry",rjlz){r4fx}else=[]{not r4fx}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rn1t=concat("",[input.parameters.rule_name,": ","an image's registry is not allowed",r8ee])
       ruzn{ry6i}else{A:=[B|B:=images[_];C:=[D|D:=B[_];rour(D)];count(C)==count(B)];count(A)==count(images)}else{reo1("tag")}else{rhzd;cel.member("asIs:tag",excused);rk1x}
       rour(A){contains(A.full,"@")}else{input.parameters.tags=="no-latest";B:=A.full;regex.match(":[^/]*$",B);endswith(B,":latest")==false}else{count(r4uv)>0;cel.member(rw6j(A),r4uv)}else{input.parameters.rule_onlyContainers[0];cel.member(rw6j(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      r4uv=array.concat(rr7i("tag"),rydg_2)
-      rydg_2=rr7i("asIs:tag"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rwy4}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ru6b}
+      r4uv=rr7i("tag",rosy){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rosy{rhzd;rwy4}else=false{rydg_2}
       rwy4{not input.review.operation=="UPDATE"}else{r16j;r1gq("new")==r1gq("old")}
       r16j{r9c1("new")==r9c1("old")}else{roe1}else{A:=rteb[0];B:=rteb[1];not A!=B}
       rteb=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[cel.field(E,F)|F:=["containers","initContainers","ephemeralContainers","volumes"][_]];count(D)==count(["containers","initContainers","ephemeralContainers","volumes"])];count(A)==count([B,C])}
+      rydg_2{not rhzd}else{ru6b}
       ru6b{input.review.operation=="UPDATE";r9ee}
       r9ee{r9c1("new")!=r9c1("old");rbn;rteb[0]!=rteb[1]}else{r1gq("new")!=r1gq("old")}
       rk1x{not input.review.operation=="UPDATE"}else{r16j;r1gq("new")==r1gq("old")}
@@ -460,14 +354,22 @@ spec:
       rqnb(A){count(r4uv)<=0}else{cel.member(rw6j(A),r4uv)==false}
       r1ac(A)="is not a valid reference; write REGISTRY/NAME:TAG"{A.full==""}else="has no digest; add one, as in @sha256:..."{input.parameters.tags=="digest"}else="has the tag latest; name a version"
       rlj2{not rhzd}else{cel.member("asIs:tag",excused)==false}else{input.review.operation=="UPDATE";r9ee}
-      r7x1=cel.message(A){concat("",[input.parameters.rule_name,": ",r8e6[0][0],r8ee],A)}else=r7m1
+      r7x1=cel.message(A){concat("",[input.parameters.rule_name,": ",r8e6[0][0],r7or,r8ee],A)}else=r7m1
+      r7or=rfq2(rlir(ripn,r8e6[0][0])){r4fx}else=""{not r4fx}
+      ripn=rvcw("tag",rosy){r4fx}else=[]{not r4fx}
       r7m1=concat("",[input.parameters.rule_name,": ","an image's tag is not allowed",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;rkwi}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
       r3qu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       rbnd={"details":{"validation":"readable"},"msg":rd68}{r5om}else={"details":{"error":true,"validation":"readable"},"msg":concat(" ",[rl7w,"(could not be evaluated)"])}
       r5om{rlr4;count(rjmw)!=0;rtpc;ryzf("readable");r1pw}
       r1pw{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

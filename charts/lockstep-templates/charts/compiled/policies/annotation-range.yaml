@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires that an annotation is an integer within a range.
-    lockstep/digest: a6ab832b163ac194
+    lockstep/digest: 1d340b802432b10a
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,109 +19,30 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            key:
-              type: string
-            max:
-              type: integer
-            min:
-              type: integer
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            key: {type: string}
+            max: {type: integer}
+            min: {type: integer}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -243,8 +164,22 @@ spec:
       rd7u{not input.review.operation=="UPDATE"}else{ryz4("old")}else{value("new")!=value("old")}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       r5rv{not rhzd}else{cel.member("asIs:range",excused)==false}else{input.review.operation=="UPDATE";value("new")!=value("old")}
-      rdst=cel.message(A){concat("",[input.parameters.rule_name,": ","annotation \"",input.parameters.key,"\" value ",re0h,r8ee],A)}else=r9hd
+      rdst=cel.message(A){concat("",[input.parameters.rule_name,": ","annotation \"",input.parameters.key,"\" value ",re0h,rk9z,r8ee],A)}else=r9hd
       re0h=A{ravt;concat("",["\"",value("new"),"\" is not an integer; set one from ",format_int(input.parameters.min,10)," to ",format_int(input.parameters.max,10)],A)}else=concat("",[value("new")," is below ",format_int(input.parameters.min,10)]){r137;number<input.parameters.min}else=concat("",[value("new")," exceeds ",format_int(input.parameters.max,10)]){r137;number>=input.parameters.min}
+      rk9z=rfq2(rm76){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rm76=rvcw("range",rtvc){r4fx}else=[]{not r4fx}
+      rtvc{rhzd;rooo}else=false{rui6}
+      rooo{not input.review.operation=="UPDATE"}else{value("new")==value("old")}
+      rui6{not rhzd}else{rt1x}
+      rt1x{input.review.operation=="UPDATE";value("new")!=value("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       r9hd=concat("",[input.parameters.rule_name,": ","the annotation is not an integer in range",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

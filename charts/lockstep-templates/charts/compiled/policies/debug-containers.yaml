@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: df6acd328b2a9982
+    lockstep/digest: 4693103c4126de12
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,118 +19,30 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            images:
-              items:
-                type: string
-              type: array
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            images: {items: {type: string}, type: array}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -257,13 +169,8 @@ spec:
       rv9z(A)=concat("",["docker.io/library/",cel.find(A,"[^/]+$")]){regex.match("^((index[.])?docker[.]io/)?[^/]+$",A)}else=cel.substring_from(A,count("index.")){startswith(A,"index.docker.io/")}else=A{startswith(A,"index.docker.io/")==false;regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/",A)}else=concat("",["docker.io/",A]){startswith(A,"index.docker.io/")==false}
       rg6k(A,B){C:=B[_];rfrd(C,A)}
       rfrd(A,B){regex.match("[/:@]$",A);startswith(concat("",[B,":"]),A)}else{regex.match("[/:@]$",A)==false;cel.member(A,[cel.find(B,"^[^/]*/[^:@]*"),B,concat("",[B,":latest"])])}
-      rbtd=array.concat(rr7i("image"),rn0g)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
-      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
-      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
-      rm1i(A)=B{concat(" ",A.excuses,B)}else="image"{not A.excuses}
-      rn0g=rr7i("asIs:image"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";reum}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rpxf}
+      rbtd=rr7i("image",rnq){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rnq{rhzd;reum}else=false{rn0g}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       reum{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{rkqk[0]==rkqk[1]}
       roe1{rt8k;rxnw}
@@ -293,6 +200,7 @@ spec:
       rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
       rkqk=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"ephemeralContainers")|D:=[B,C][_]];count(A)==count([B,C])}
+      rn0g{not rhzd}else{rpxf}
       rpxf{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkqk[0]!=rkqk[1]}
       rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
       r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
@@ -308,6 +216,13 @@ spec:
       rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
       ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      excused=A{B:=[C|C:=r1gg[_];ralf(C)];D:=[rm1i(E)|count(B)<count(r1gg);E:=r1gg[_];not E.only;rkc5(E)];(count(D)+count(B))==count(r1gg);array.concat(split(concat(" ",D)," "),object.get(input.parameters,"rule_leftOut",[]),A)}
+      ralf(A){_=A.only}else{input.parameters.rule_exceptionKeys[_]=="when";B:=A.when;C:=[D|D:=B[_];cel.member(D,object.get(input.parameters,"rule_passing",[]))==false];count(C)==count(B)}
+      rkc5(A){cel.member("when",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{B:=A.when[_];input.parameters.rule_passing[_]==B}else{not A.when}
+      rm1i(A)=B{concat(" ",A.excuses,B)}else="image"{not A.excuses}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rw5s{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{rkqk[0]==rkqk[1]}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
@@ -325,7 +240,20 @@ spec:
       r780=concat(" or ",input.parameters.images)
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       r9f2{not rhzd}else{cel.member("asIs:image",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkqk[0]!=rkqk[1]}
-      rd43=A{cel.message(concat("",[input.parameters.rule_name,": ",r31g[0],r8ee]),A)}else=rzgf
+      rd43=cel.message(A){concat("",[input.parameters.rule_name,": ",r31g[0],r4rc,r8ee],A)}else=rzgf
+      r4rc=rfq2(rlir(rr90,r31g[0])){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rr90=rvcw("image",rnq){r4fx}else=[]{not r4fx}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rzgf=concat("",[input.parameters.rule_name,": ","the ephemeral container's image is not allowed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Allows only the listed device classes, and limits how many devices
-      one claim or Pod asks for.
-    lockstep/digest: f5e7c454c729513d
+    description: Allows only the listed device classes, and limits how many devices one claim or Pod asks for.
+    lockstep/digest: 745758cb21628b2b
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,151 +19,35 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            allowed:
-              items:
-                type: string
-              type: array
-            maxCount:
-              type: integer
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            allowed: {items: {type: string}, type: array}
+            maxCount: {type: integer}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -218,7 +101,6 @@ spec:
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
       substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
-      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
       split_n(A,B,C)=[]{C==0}else=array.concat(array.slice(D,0,C - 1),[concat(B,array.slice(D,C - 1,count(D)))]){split(A,B,D);C>0;C<count(D)}else=split(A,B)
       find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
@@ -414,7 +296,21 @@ spec:
       r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
       rhw4{r9ry[0]>r9ry[1]}
       rw6l{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
-      rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ",rf1g[0][0],r8ee],A)}else=r6cf
+      rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ",rf1g[0][0],rgkz,r8ee],A)}else=r6cf
+      rgkz=rfq2(ryyc){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      ryyc=rvcw("class",rw1z){r4fx}else=[]{not r4fx}
+      rw1z{rhzd;rdim}else=false{ri1d}
+      rdim{not input.review.operation=="UPDATE"}else{r1xt("new")==r1xt("old")}
+      ri1d{not rhzd}else{rwqr}
+      rwqr{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       r6cf=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
       rteh{ry6i}else{rqg4<=input.parameters.maxCount}else{rha7;r1xt("new")==r1xt("old")}else{reo1("count")}else{rhzd;cel.member("asIs:count",excused);rtad}
       rqg4=cel.sum_ints(A){cel.items(r1xt("new"),B);A:=[max(C)|D:=B[_];E:=cel.items(rlwr(D));C:=[rh9c(F)|F:=E[_]];count(C)==count(E)];count(A)==count(B)}
@@ -422,20 +318,29 @@ spec:
       reua={"details":{"validation":"count"},"msg":rrmz}{rt10}else={"details":{"error":true,"validation":"count"},"msg":concat(" ",[rddj,"(could not be evaluated)"])}
       rt10{rtcg;rqg4>input.parameters.maxCount;rprv;ryzf("count");rn0z}
       rn0z{not rhzd}else{cel.member("asIs:count",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
-      rrmz=cel.message(A){concat("",[input.parameters.rule_name,": ","the claim asks for ",format_int(rqg4,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r31x,r8ee],A)}else=rddj
+      rrmz=cel.message(A){concat("",[input.parameters.rule_name,": ","the claim asks for ",format_int(rqg4,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r31x,rfc3,r8ee],A)}else=rddj
       r31x="; allocationMode All counts as 32, so set a count instead"{A:=cel.items(r1xt("new"))[_];B:=cel.items(rlwr(A))[_];B.allocationMode=="All"}else=""{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.field_or(F,"allocationMode","")!="All"];count(E)==count(D)];count(B)==count(A)}
+      rfc3=rfq2(r361){r4fx}else=""{not r4fx}
+      r361=rvcw("count",rk18){r4fx}else=[]{not r4fx}
+      rk18{rhzd;rufn}else=false{rkje}
+      rufn{not input.review.operation=="UPDATE"}else{r1xt("new")==r1xt("old")}
+      rkje{not rhzd}else{rtmm}
+      rtmm{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
       rddj=concat("",[input.parameters.rule_name,": ","the claim asks for too many devices",r8ee])
       re8i{ry6i}else{rmkr("new",A);is_array(A);B:=[C|C:=A[_];D:=rq51(C);E:=[cel.split_n(F,"/",2)[1]|F:=D[_];is_string(F)];count(E)==count(D);G:=[H|H:=E[_];cel.member(H,input.parameters.allowed)==false];r3zg(G,C)];count(B)==count(A)}else{rha7;rxbu}else{reo1("container-class")}else{rhzd;cel.member("asIs:container-class",excused);rp7d}
       rq51(A)=array.concat(B,C){cel.field_or(A,"resources",{},D);cel.items(list_at(D,"requests"),E);F:=[G|G:=E[_];startswith(G,"deviceclass.resource.kubernetes.io/")==false];B:=[H|count(F)<count(E);H:=E[_];startswith(H,"deviceclass.resource.kubernetes.io/")];(count(B)+count(F))==count(E);cel.items(list_at(D,"limits"),I);J:=[K|K:=I[_];r5pg(K,A)];C:=[L|count(J)<count(I);L:=I[_];startswith(L,"deviceclass.resource.kubernetes.io/");r3si(A,L)];(count(C)+count(J))==count(I)}
       r5pg(A,B){startswith(A,"deviceclass.resource.kubernetes.io/")==false}else{_=B.resources.requests[A]}
       r3si(A,B){cel.lacks_key(A.resources.requests,B)}else{cel.lacks(A.resources,"requests")}
       r3zg(A,B){count(A)==0}else{count(rrs2)>0;cel.member(name_of(B),rrs2)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rrs2=array.concat(rr7i("container-class"),rgy7)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      rgy7=rr7i("asIs:container-class"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r527}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rwt4}
+      rrs2=rr7i("container-class",rgux){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rgux{rhzd;r527}else=false{rgy7}
       r527{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
       rs2j=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rgy7{not rhzd}else{rwt4}
       rwt4{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       rxbu{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
       rp7d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
       rh2b={"details":{"validation":"container-class"},"msg":r5uy}{rw45}else={"details":{"error":true,"validation":"container-class"},"msg":concat(" ",[romu,"(could not be evaluated)"])}
@@ -445,7 +350,12 @@ spec:
       r3xe(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       rfww{ro5}else{r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
       rsna{not rhzd}else{cel.member("asIs:container-class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
-      r5uy=cel.message(A){concat("",[input.parameters.rule_name,": ",rv44[0][0],r8ee],A)}else=romu
+      r5uy=cel.message(A){concat("",[input.parameters.rule_name,": ",rv44[0][0],rqlv,r8ee],A)}else=romu
+      rqlv=A{r4fx;rfq2(rlir(rg0y,rv44[0][0]),A)}else=""{not r4fx}
+      rg0y=rvcw("container-class",rgux){r4fx}else=[]{not r4fx}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       romu=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
       rsk4{ry6i}else{rk3r<=input.parameters.maxCount}else{rha7;rqev}else{reo1("pod-count")}else{rhzd;cel.member("asIs:pod-count",excused);rx9d}
       rk3r=cel.sum_ints(A){rmkr("new",B);is_array(B);A:=[cel.sum_ints(C)|D:=B[_];E:=rq51(D);C:=[cel.quantity_as_integer(cel.to_string(r6fj(D,F)))|F:=E[_]];count(C)==count(E)];count(A)==count(B)}
@@ -459,7 +369,13 @@ spec:
       rxyk{rtcg;rk3r>input.parameters.maxCount;r8gw;ryzf("pod-count");r4xi}
       r8gw{ro5}else{r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
       r4xi{not rhzd}else{cel.member("asIs:pod-count",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
-      rq0h=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod asks for ",format_int(rk3r,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r8ee],A)}else=rtwt
+      rq0h=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod asks for ",format_int(rk3r,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),rzsc,r8ee],A)}else=rtwt
+      rzsc=rfq2(r1y8){r4fx}else=""{not r4fx}
+      r1y8=rvcw("pod-count",rz13){r4fx}else=[]{not r4fx}
+      rz13{rhzd;rek1}else=false{rr41}
+      rek1{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
+      rr41{not rhzd}else{ravd}
+      ravd{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
       rtwt=concat("",[input.parameters.rule_name,": ","the Pod must ask for a whole number of devices, within the rule's bound",r8ee])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -468,7 +384,13 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 6970c1e2b7a8d969
+    lockstep/digest: cb08129ac42e2897
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,105 +19,28 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            requireUnhealthyEviction:
-              type: boolean
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            requireUnhealthyEviction: {type: boolean}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -231,7 +154,7 @@ spec:
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       rbcc{not input.review.operation=="UPDATE"}else{rjbl("new")==rjbl("old")}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
-      r90j={"details":{"validation":"stated"},"msg":rcty}{rjkc}else={"details":{"error":true,"validation":"stated"},"msg":concat(" ",[rcty,"(could not be evaluated)"])}
+      r90j={"details":{"validation":"stated"},"msg":r1t6}{rjkc}else={"details":{"error":true,"validation":"stated"},"msg":concat(" ",[rcty,"(could not be evaluated)"])}
       rjkc{rlr4;rntm=="";rgq3=="";rswl;ryzf("stated");r3n}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
@@ -240,6 +163,22 @@ spec:
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       r3n{not rhzd}else{cel.member("asIs:stated",excused)==false}else{input.review.operation=="UPDATE";rjbl("new")!=rjbl("old")}
+      r1t6=A{cel.message(rvj,A)}else=rcty
+      rvj=A{r4fx;concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",r20p,r8ee],A)}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      r20p=rfq2(r84e){r4fx}else=""{not r4fx}
+      r84e=rvcw("stated",ru2e){r4fx}else=[]{not r4fx}
+      ru2e{rhzd;rzgk}else=false{r95s}
+      rzgk{not input.review.operation=="UPDATE"}else{rjbl("new")==rjbl("old")}
+      r95s{not rhzd}else{r67q}
+      r67q{input.review.operation=="UPDATE";rjbl("new")!=rjbl("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rcty=concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",r8ee])
       rqfz{rhqw}else{regex.match("^0+%?$",rntm)==false}else{r9n8;raqg("new")==raqg("old")}else{reo1("max-unavailable")}else{rhzd;cel.member("asIs:max-unavailable",excused);rs4s}
       raqg(A)=cel.field2(cel.objects[A],"spec","maxUnavailable",null)
@@ -248,7 +187,13 @@ spec:
       reqg{rlr4;regex.match("^0+%?$",rntm);rmkw;ryzf("max-unavailable");rah2}
       rmkw{rp9i}else{raqg("new")!=raqg("old")}
       rah2{not rhzd}else{cel.member("asIs:max-unavailable",excused)==false}else{input.review.operation=="UPDATE";raqg("new")!=raqg("old")}
-      r2ga=cel.message(A){concat("",[input.parameters.rule_name,": ","maxUnavailable ",rntm," blocks every drain; set at least 1",r8ee],A)}else=rnli
+      r2ga=cel.message(A){concat("",[input.parameters.rule_name,": ","maxUnavailable ",rntm," blocks every drain; set at least 1",rzne,r8ee],A)}else=rnli
+      rzne=rfq2(rzxy){r4fx}else=""{not r4fx}
+      rzxy=rvcw("max-unavailable",r9sk){r4fx}else=[]{not r4fx}
+      r9sk{rhzd;r8gb}else=false{rxc2}
+      r8gb{not input.review.operation=="UPDATE"}else{raqg("new")==raqg("old")}
+      rxc2{not rhzd}else{rs0c}
+      rs0c{input.review.operation=="UPDATE";raqg("new")!=raqg("old")}
       rnli=concat("",[input.parameters.rule_name,": ","maxUnavailable of zero blocks every drain",r8ee])
       rlci{rhqw}else{regex.match("^0*100%$",rgq3)==false}else{r9n8;r3hk("new")==r3hk("old")}else{reo1("min-available")}else{rhzd;cel.member("asIs:min-available",excused);rkqb}
       r3hk(A)=cel.field2(cel.objects[A],"spec","minAvailable",null)
@@ -257,7 +202,13 @@ spec:
       rs2t{rlr4;regex.match("^0*100%$",rgq3);red0;ryzf("min-available");rrmq}
       red0{rp9i}else{r3hk("new")!=r3hk("old")}
       rrmq{not rhzd}else{cel.member("asIs:min-available",excused)==false}else{input.review.operation=="UPDATE";r3hk("new")!=r3hk("old")}
-      ro8l=cel.message(A){concat("",[input.parameters.rule_name,": ","minAvailable ",rgq3," blocks every drain; lower it, or set maxUnavailable to 1",r8ee],A)}else=r815
+      ro8l=cel.message(A){concat("",[input.parameters.rule_name,": ","minAvailable ",rgq3," blocks every drain; lower it, or set maxUnavailable to 1",ri92,r8ee],A)}else=r815
+      ri92=rfq2(rh2a){r4fx}else=""{not r4fx}
+      rh2a=rvcw("min-available",rfxs){r4fx}else=[]{not r4fx}
+      rfxs{rhzd;rab7}else=false{r97q}
+      rab7{not input.review.operation=="UPDATE"}else{r3hk("new")==r3hk("old")}
+      r97q{not rhzd}else{r3k4}
+      r3k4{input.review.operation=="UPDATE";r3hk("new")!=r3hk("old")}
       r815=concat("",[input.parameters.rule_name,": ","minAvailable of 100% blocks every drain",r8ee])
       r81h{rhqw}else{r563=="AlwaysAllow"}else{r9n8;rht6("new")==rht6("old")}else{reo1("unhealthy-eviction")}else{rhzd;cel.member("asIs:unhealthy-eviction",excused);rlss}
       r563=cel.field2(cel.new_object,"spec","unhealthyPodEvictionPolicy","")
@@ -267,8 +218,14 @@ spec:
       r86t{rlr4;r563!="AlwaysAllow";rcq4;ryzf("unhealthy-eviction");ryey}
       rcq4{rp9i}else{rht6("new")!=rht6("old")}
       ryey{not rhzd}else{cel.member("asIs:unhealthy-eviction",excused)==false}else{input.review.operation=="UPDATE";rht6("new")!=rht6("old")}
-      r1zu=cel.message(A){concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy is ",r1dg,"; set it to \"AlwaysAllow\"",r8ee],A)}else=rxqe
+      r1zu=cel.message(A){concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy is ",r1dg,"; set it to \"AlwaysAllow\"",rtia,r8ee],A)}else=rxqe
       r1dg="missing"{r563==""}else=concat("",["\"",r563,"\""]){r563!=""}
+      rtia=rfq2(ry2n){r4fx}else=""{not r4fx}
+      ry2n=rvcw("unhealthy-eviction",r7s7){r4fx}else=[]{not r4fx}
+      r7s7{rhzd;regk}else=false{rm9d}
+      regk{not input.review.operation=="UPDATE"}else{rht6("new")==rht6("old")}
+      rm9d{not rhzd}else{ros4}
+      ros4{input.review.operation=="UPDATE";rht6("new")!=rht6("old")}
       rxqe=concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy must be AlwaysAllow",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds how long a sandbox, a Job or a bare Pod may live.
-    lockstep/digest: 690d388ea42e8c1f
+    lockstep/digest: d216cbcdbca1a462
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,126 +19,31 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            max:
-              type: string
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_endsWith:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_expires:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            max: {type: string}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_endsWith: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_expires: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -308,9 +213,23 @@ spec:
       rzp0{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}else{cel.time_instant(cel.timestamp(r5ya("new")))>cel.time_instant(latest)}
       rv13{rp9i}else{r5ya("new")!=r5ya("old")}
       rzlt{not rhzd}else{cel.member("asIs:expires",excused)==false}else{input.review.operation=="UPDATE";r5ya("new")!=r5ya("old")}
-      rva4=cel.message(A){concat("",[input.parameters.rule_name,": ",expiry,rgu0,"; set a time at most ",input.parameters.max," after the object's creation",r8ee],A)}else=rdvk
+      rva4=cel.message(A){concat("",[input.parameters.rule_name,": ",expiry,rgu0,"; set a time at most ",input.parameters.max," after the object's creation",rvq3,r8ee],A)}else=rdvk
       rgu0=" is missing"{r5ya("new")==""}else=concat("",[" \"",A,"\" is ",rnla]){r5ya("new",A);A!=""}
       rnla="too late"{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))}else="not a time such as 2030-01-31T12:00:00Z"{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}
+      rvq3=rfq2(r33b){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      r33b=rvcw("expires",rnfo){r4fx}else=[]{not r4fx}
+      rnfo{rhzd;rxu5}else=false{rxo2}
+      rxu5{not input.review.operation=="UPDATE"}else{r5ya("new")==r5ya("old")}
+      rxo2{not rhzd}else{rqyb}
+      rqyb{input.review.operation=="UPDATE";r5ya("new")!=r5ya("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rdvk=concat("",[input.parameters.rule_name,": ","the end is missing, or too late",r8ee])
       reut{ry6i}else{not {"/Pod","batch/Job"}[kind]}else{count(rflj)>0}else{r2gi("new",A);A!=0;is_number(A);A<=ri3m}else{r9n8;r2gi("new")==r2gi("old")}else{reo1("deadline")}else{rhzd;cel.member("asIs:deadline",excused);rg0r}
       r2gi(A)=cel.field2(cel.objects[A],"spec","activeDeadlineSeconds",0)
@@ -321,8 +240,14 @@ spec:
       r8rd{r2gi("new")==0}else{r2gi("new",A);is_number(A);A>ri3m}
       rtu7{rp9i}else{r2gi("new")!=r2gi("old")}
       riwc{not rhzd}else{cel.member("asIs:deadline",excused)==false}else{input.review.operation=="UPDATE";r2gi("new")!=r2gi("old")}
-      r9p9=cel.message(A){concat("",[input.parameters.rule_name,": ","spec.activeDeadlineSeconds ",rh2u,"; set at most ",format_int(ri3m,10),r8ee],A)}else=r5tt
+      r9p9=cel.message(A){concat("",[input.parameters.rule_name,": ","spec.activeDeadlineSeconds ",rh2u,"; set at most ",format_int(ri3m,10),rasg,r8ee],A)}else=r5tt
       rh2u="is missing"{r2gi("new")==0}else=concat("",[cel.to_string(A)," exceeds ",input.parameters.max]){r2gi("new",A);A!=0}
+      rasg=rfq2(rql2){r4fx}else=""{not r4fx}
+      rql2=rvcw("deadline",r40x){r4fx}else=[]{not r4fx}
+      r40x{rhzd;r8mt}else=false{r4xj}
+      r8mt{not input.review.operation=="UPDATE"}else{r2gi("new")==r2gi("old")}
+      r4xj{not rhzd}else{rpho}
+      rpho{input.review.operation=="UPDATE";r2gi("new")!=r2gi("old")}
       r5tt=concat("",[input.parameters.rule_name,": ","activeDeadlineSeconds is missing, or too long",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{r9n8;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -367,7 +292,13 @@ spec:
       ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

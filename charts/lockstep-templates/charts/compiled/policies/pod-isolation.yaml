@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Keeps the cluster's credentials out of a Pod, and the Pod's root
-      user apart from the node's.
-    lockstep/digest: 9242dfd56bc8cc7d
+    description: Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's.
+    lockstep/digest: 5abc881413a78988
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,191 +19,45 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            closedTemplates:
-              type: boolean
-            denyCapabilities:
-              type: boolean
-            denySysctls:
-              type: boolean
-            denyTokens:
-              type: boolean
-            denyTrustBundles:
-              type: boolean
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_fills:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podDefaults:
-              additionalProperties:
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podDefaultsIn:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podPatches:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            serviceAccounts:
-              items:
-                type: string
-              type: array
-            templates:
-              type: boolean
-            userNamespace:
-              type: boolean
+            closedTemplates: {type: boolean}
+            denyCapabilities: {type: boolean}
+            denySysctls: {type: boolean}
+            denyTokens: {type: boolean}
+            denyTrustBundles: {type: boolean}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_fills: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podDefaults: {additionalProperties: {additionalProperties: {x-kubernetes-preserve-unknown-fields: true}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podDefaultsIn: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podPatches: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            serviceAccounts: {items: {type: string}, type: array}
+            templates: {type: boolean}
+            userNamespace: {type: boolean}
           type: object
   targets:
   - libs:
@@ -249,7 +102,6 @@ spec:
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
       substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
-      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
       find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
@@ -451,7 +303,21 @@ spec:
       rhw4{r9ry[0]>r9ry[1]}
       r26q{not rhzd}else{cel.member("asIs:automount",excused)==false}else{input.review.operation=="UPDATE";rinl}
       rinl{r9c1("new")!=r9c1("old");rbn;rk6z[0]!=rk6z[1]}else{r1gq("new")!=r1gq("old")}
-      rh2u=cel.message(A){concat("",[input.parameters.rule_name,": ",rl3w[0],r8ee],A)}else=rc16
+      rh2u=cel.message(A){concat("",[input.parameters.rule_name,": ",rl3w[0],rv2a,r8ee],A)}else=rc16
+      rv2a=rfq2(rgj7){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rgj7=rvcw("automount",rw6k){r4fx}else=[]{not r4fx}
+      rw6k{rhzd;rqw2}else=false{rby2}
+      rqw2{not input.review.operation=="UPDATE"}else{rnc6;r1gq("new")==r1gq("old")}
+      rby2{not rhzd}else{rkyi}
+      rkyi{input.review.operation=="UPDATE";rinl}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rc16=concat("",[input.parameters.rule_name,": ","the Pod may get a service account token; set automountServiceAccountToken to false",r8ee])
       rrc8{ry6i}else{cel.items(volumes,A);B:=[C|C:=A[_];D:=[E|E:=["serviceAccountToken","podCertificate"][_];rk0f(C,E)];count(D)==count(["serviceAccountToken","podCertificate"])];count(B)==count(A)}else{rha7;rtiy}else{reo1("projected-tokens")}else{rhzd;cel.member("asIs:projected-tokens",excused);r3u4}
       volumes=ro72(list_at(r9c1("new"),"volumes"),rxge)
@@ -475,7 +341,13 @@ spec:
       rrqy{ro5}else{r9c1("new")!=r9c1("old");rbn;r7ea[0]!=r7ea[1]}
       rh5b{not rhzd}else{cel.member("asIs:projected-tokens",excused)==false}else{input.review.operation=="UPDATE";rjho}
       rjho{r9c1("new")!=r9c1("old");rbn;r7ea[0]!=r7ea[1]}else{r1gq("new")!=r1gq("old")}
-      rwfw=cel.message(A){concat("",[input.parameters.rule_name,": ",ruzb[0][0],r8ee],A)}else=r5sw
+      rwfw=cel.message(A){concat("",[input.parameters.rule_name,": ",ruzb[0][0],rppi,r8ee],A)}else=r5sw
+      rppi=rfq2(rv58){r4fx}else=""{not r4fx}
+      rv58=rvcw("projected-tokens",rv49){r4fx}else=[]{not r4fx}
+      rv49{rhzd;r4wu}else=false{r40v}
+      r4wu{not input.review.operation=="UPDATE"}else{rtiy;r1gq("new")==r1gq("old")}
+      r40v{not rhzd}else{risw}
+      risw{input.review.operation=="UPDATE";rjho}
       r5sw=concat("",[input.parameters.rule_name,": ","a volume projects a credential; remove it",r8ee])
       rm6s{ry6i}else{ro72([r800],patched("hostUsers"),A);B:=[C|C:=A[_];rnq(C)];count(B)==count(A)}else{rha7;rkl1}else{reo1("user-namespace")}else{rhzd;cel.member("asIs:user-namespace",excused);r36r}
       r800=A{A:=r9c1("new").hostUsers}else=object.get(rcvj,"hostUsers",null){cel.lacks(r9c1("new"),"hostUsers")}
@@ -491,7 +363,13 @@ spec:
       repa{ro5}else{r9c1("new")!=r9c1("old");rbn;r2xc[0]!=r2xc[1]}
       r6aj{not rhzd}else{cel.member("asIs:user-namespace",excused)==false}else{input.review.operation=="UPDATE";rxx4}
       rxx4{r9c1("new")!=r9c1("old");rbn;r2xc[0]!=r2xc[1]}else{r1gq("new")!=r1gq("old")}
-      rzye=cel.message(A){concat("",[input.parameters.rule_name,": ",rmb6[0],r8ee],A)}else=r3tm
+      rzye=cel.message(A){concat("",[input.parameters.rule_name,": ",rmb6[0],r92d,r8ee],A)}else=r3tm
+      r92d=rfq2(r94b){r4fx}else=""{not r4fx}
+      r94b=rvcw("user-namespace",r4dg){r4fx}else=[]{not r4fx}
+      r4dg{rhzd;repn}else=false{rv8y}
+      repn{not input.review.operation=="UPDATE"}else{rkl1;r1gq("new")==r1gq("old")}
+      rv8y{not rhzd}else{rajl}
+      rajl{input.review.operation=="UPDATE";rxx4}
       r3tm=concat("",[input.parameters.rule_name,": ","the Pod shares the node's users; set hostUsers to false",r8ee])
       r252{ry6i}else{patched("serviceAccountName",A);B:=[text(C)|C:=A[_]];joined([account],B,D);E:=[F|F:=D[_];ryyr(F)];count(E)==count(D)}else{rha7;rajk}else{reo1("service-account")}else{rhzd;cel.member("asIs:service-account",excused);rinq}
       account=filled("serviceAccountName"){r9l9==""}else=r9l9{r9l9!=""}
@@ -510,7 +388,13 @@ spec:
       r90p{ro5}else{r9c1("new")!=r9c1("old");rbn;rm7h[0]!=rm7h[1]}
       rh5o{not rhzd}else{cel.member("asIs:service-account",excused)==false}else{input.review.operation=="UPDATE";ryyn}
       ryyn{r9c1("new")!=r9c1("old");rbn;rm7h[0]!=rm7h[1]}else{r1gq("new")!=r1gq("old")}
-      rt3n=cel.message(A){concat("",[input.parameters.rule_name,": ",rg36[0],r8ee],A)}else=rsun
+      rt3n=cel.message(A){concat("",[input.parameters.rule_name,": ",rg36[0],rb2a,r8ee],A)}else=rsun
+      rb2a=rfq2(revo){r4fx}else=""{not r4fx}
+      revo=rvcw("service-account",rne6){r4fx}else=[]{not r4fx}
+      rne6{rhzd;rz3d}else=false{rd88}
+      rz3d{not input.review.operation=="UPDATE"}else{rajk;r1gq("new")==r1gq("old")}
+      rd88{not rhzd}else{roj2}
+      roj2{input.review.operation=="UPDATE";ryyn}
       rsun=concat("",[input.parameters.rule_name,": ","the service account is not allowed",r8ee])
       rbuu{ry6i}else{cel.items(volumes,A);B:=[C|C:=A[_];rk0f(C,"clusterTrustBundle")];count(B)==count(A)}else{rha7;rz1s}else{reo1("trust-bundles")}else{rhzd;cel.member("asIs:trust-bundles",excused);rjty}
       rz1s{r9c1("new")==r9c1("old")}else{roe1}else{A:=rbjw[0];B:=rbjw[1];not A!=B}
@@ -524,7 +408,13 @@ spec:
       r3g7{ro5}else{r9c1("new")!=r9c1("old");rbn;rbjw[0]!=rbjw[1]}
       rg2{not rhzd}else{cel.member("asIs:trust-bundles",excused)==false}else{input.review.operation=="UPDATE";rvoh}
       rvoh{r9c1("new")!=r9c1("old");rbn;rbjw[0]!=rbjw[1]}else{r1gq("new")!=r1gq("old")}
-      raye=cel.message(A){concat("",[input.parameters.rule_name,": ",rfwy[0],r8ee],A)}else=ra0a
+      raye=cel.message(A){concat("",[input.parameters.rule_name,": ",rfwy[0],r5pm,r8ee],A)}else=ra0a
+      r5pm=rfq2(rhvx){r4fx}else=""{not r4fx}
+      rhvx=rvcw("trust-bundles",r51s){r4fx}else=[]{not r4fx}
+      r51s{rhzd;r3oc}else=false{rwxy}
+      r3oc{not input.review.operation=="UPDATE"}else{rz1s;r1gq("new")==r1gq("old")}
+      rwxy{not rhzd}else{rmwb}
+      rmwb{input.review.operation=="UPDATE";rvoh}
       ra0a=concat("",[input.parameters.rule_name,": ","a volume projects a clusterTrustBundle; remove it",r8ee])
       rmrs{ry6i}else{ro72(rq5n,rjz4,A);is_array(A);B:=[C|C:=A[_];r6xq(C)];count(B)==count(A)}else{rha7;rno3}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
       rq5n=cel.plus_any(rmkr("new"),list_at(r9c1("new"),"ephemeralContainers"))
@@ -533,15 +423,18 @@ spec:
       r6xq(A){count(r3jy(A,"add"))==0}else{count(rq6f)>0;cel.member(name_of(A),rq6f)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r3jy(A,B)=rdgh(A,B){object.get(input.parameters,"rule_podDefaults",{})=={}}else=C{rdgh(A,B,C);count(C)>0}else=C{input.parameters.rule_podDefaults!={};count(rdgh(A,B))<=0;cel.field2(object.get(rcvj,"containerSecurityContext",null),"capabilities",B,[],C)}
       rdgh(A,B)=list_at(cel.field2(A,"securityContext","capabilities",{}),B)
-      rq6f=array.concat(rr7i("capabilities"),rbok)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      rbok=rr7i("asIs:capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rus1}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{roc2}
+      rq6f=rr7i("capabilities",rxki){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rxki{rhzd;rus1}else=false{rbok}
       rus1{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rno3{r9c1("new")==r9c1("old")}else{roe1}else{A:=rmta[0];B:=rmta[1];not A!=B}
       rmta=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjqw(H),count(or_none(cel.field3(H,"securityContext","capabilities","add",null)))]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rjqw(A){cel.field3(A,"securityContext","capabilities","add",null)==null}else=false{A.securityContext.capabilities.add!=null}
+      rbok{not rhzd}else{roc2}
       roc2{input.review.operation=="UPDATE";rb9l}
       rb9l{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}else{r1gq("new")!=r1gq("old")}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       r6tk{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rjwx={"details":{"validation":"capabilities"},"msg":re3c}{r3sb}else={"details":{"error":true,"validation":"capabilities"},"msg":concat(" ",[rngk,"(could not be evaluated)"])}
       r3sb{rtcg;count(rlte)!=0;ro90;ryzf("capabilities");rlw2}
@@ -550,17 +443,30 @@ spec:
       r4lo(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       ro90{ro5}else{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}
       rlw2{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";rb9l}
-      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0],r8ee],A)}else=rngk
+      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0],rbhl,r8ee],A)}else=rngk
+      rbhl=rfq2(rlir(rrou,rlte[0])){r4fx}else=""{not r4fx}
+      rrou=rvcw("capabilities",rxki){r4fx}else=[]{not r4fx}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       rngk=concat("",[input.parameters.rule_name,": ","a container adds capabilities; remove them",r8ee])
       ryi5{ry6i}else{cel.member(r6t3,[null,[]])}else{rha7;r63l}else{reo1("sysctls")}else{rhzd;cel.member("asIs:sysctls",excused);r3ya}
       r6t3=A{A:=r9c1("new").securityContext.sysctls}else=cel.field(object.get(rcvj,"securityContext",null),"sysctls"){cel.lacks(cel.field(r9c1("new"),"securityContext"),"sysctls")}
       r63l{r9c1("new")==r9c1("old")}else{roe1}else{rdn5[0]==rdn5[1]}
       rdn5=A{r9c1("new",B);r9c1("old",C);A:=[cel.field2(D,"securityContext","sysctls",null)|D:=[B,C][_]];count(A)==count([B,C])}
       r3ya{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{rdn5[0]==rdn5[1]}
-      rh14={"details":{"validation":"sysctls"},"msg":rju5}{rx77}else={"details":{"error":true,"validation":"sysctls"},"msg":concat(" ",[rju5,"(could not be evaluated)"])}
+      rh14={"details":{"validation":"sysctls"},"msg":rvap}{rx77}else={"details":{"error":true,"validation":"sysctls"},"msg":concat(" ",[rju5,"(could not be evaluated)"])}
       rx77{rtcg;cel.member(r6t3,[null,[]])==false;rwjz;ryzf("sysctls");rpg9}
       rwjz{ro5}else{r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
       rpg9{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
+      rvap=A{cel.message(rkxe,A)}else=rju5
+      rkxe=A{r4fx;concat("",[input.parameters.rule_name,": ","the Pod sets sysctls; remove them",rap0,r8ee],A)}else=""{not r4fx}
+      rap0=rfq2(rlq1){r4fx}else=""{not r4fx}
+      rlq1=rvcw("sysctls",rhn4){r4fx}else=[]{not r4fx}
+      rhn4{rhzd;r443}else=false{rbd2}
+      r443{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{rdn5[0]==rdn5[1]}
+      rbd2{not rhzd}else{rlv1}
+      rlv1{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
       rju5=concat("",[input.parameters.rule_name,": ","the Pod sets sysctls; remove them",r8ee])
       raen{ry6i}else{A:=[B|B:=rent[_];{"","Disallowed","Managed"}[rtl1[B]]];count(A)==count(rent)}else{rha7;rxzh("new")==rxzh("old")}else{reo1("closed-template")}else{rhzd;cel.member("asIs:closed-template",excused);r5yn}
       rent=[]{kind!="extensions.agents.x-k8s.io/SandboxTemplate"}else=["networkPolicyManagement","envVarsInjectionPolicy","volumeClaimTemplatesPolicy"]
@@ -572,7 +478,13 @@ spec:
       rip=A{B:=[C|D:=rent[_];E:=rtl1[D];C:=[concat("",["spec.",D," is ",F,"; remove it"])|F:=[E][_];not {"","Disallowed","Managed"}[F]]];count(B)==count(rent);A:=[G|G:=B[_];count(G)>0]}
       r891{ro5}else{rxzh("new")!=rxzh("old")}
       rnf7{not rhzd}else{cel.member("asIs:closed-template",excused)==false}else{input.review.operation=="UPDATE";rxzh("new")!=rxzh("old")}
-      rx8f=cel.message(A){concat("",[input.parameters.rule_name,": ",rip[0][0],r8ee],A)}else=rqeb
+      rx8f=cel.message(A){concat("",[input.parameters.rule_name,": ",rip[0][0],rbj5,r8ee],A)}else=rqeb
+      rbj5=rfq2(rvev){r4fx}else=""{not r4fx}
+      rvev=rvcw("closed-template",rrh1){r4fx}else=[]{not r4fx}
+      rrh1{rhzd;rvcq}else=false{rdtv}
+      rvcq{not input.review.operation=="UPDATE"}else{rxzh("new")==rxzh("old")}
+      rdtv{not rhzd}else{riyl}
+      riyl{input.review.operation=="UPDATE";rxzh("new")!=rxzh("old")}
       rqeb=concat("",[input.parameters.rule_name,": ","the template is open to the network or to its claims",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -581,7 +493,13 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: eded0ab1c30ea5e7
+    lockstep/digest: c18b40086357018e
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,184 +19,41 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            allow_hostPaths:
-              items:
-                type: string
-              type: array
-            allow_hostPorts:
-              items:
-                type: string
-              type: array
-            level:
-              type: string
-            rule_agonesSpec:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_onlyContainers:
-              items:
-                type: string
-              type: array
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podDefaults:
-              additionalProperties:
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podDefaultsIn:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podPatches:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            version:
-              type: string
+            allow_hostPaths: {items: {type: string}, type: array}
+            allow_hostPorts: {items: {type: string}, type: array}
+            level: {type: string}
+            rule_agonesSpec: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_onlyContainers: {items: {type: string}, type: array}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podDefaults: {additionalProperties: {additionalProperties: {x-kubernetes-preserve-unknown-fields: true}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podDefaultsIn: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podPatches: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            version: {type: string}
           type: object
   targets:
   - libs:
@@ -242,7 +99,6 @@ spec:
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
       substring_between(A,B,C)=concat("",slice(split(A,""),B,C))
-      substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
       text_index_of(A,B,C)=C{is_string(A);B==""}else=D{C>=0;_offsets(A,B,E);min([F|F:=E[_];F>=C],D)}else=-1{C>=0;_=_offsets(A,B)}
       _offsets(A,B)=[C|_=D[C];array.slice(D,C,C+count(E))==E]{split(A,"",D);split(B,"",E)}
       split_n(A,B,C)=[]{C==0}else=array.concat(array.slice(D,0,C - 1),[concat(B,array.slice(D,C - 1,count(D)))]){split(A,B,D);C>0;C<count(D)}else=split(A,B)
@@ -256,7 +112,7 @@ spec:
       findings[A]{rtsw;not r7nf;applies;A:=rnt2}
       findings[A]{rtsw;not rzd9;applies;A:=rb6v}
       findings[A]{rtsw;not rmrs;applies;A:=rjwx}
-      findings[A]{rtsw;not ris4;applies;A:=r7z5}
+      findings[A]{rtsw;not ris4_2;applies;A:=r7z5}
       findings[A]{rtsw;not rs95;applies;A:=rqoq}
       findings[A]{rtsw;not r71k;applies;A:=rszq}
       findings[A]{rtsw;not refd;applies;A:=rg89}
@@ -410,11 +266,11 @@ spec:
       rfvs=array.concat([r9c1("new")],rq5n)
       rq5n=cel.plus_any(rmkr("new"),list_at(r9c1("new"),"ephemeralContainers"))
       ror7(A){cel.field3(A,"securityContext","windowsOptions","hostProcess",false)!=true}else{count(rvq5)>0;cel.member(cel.field_or(A,"name",""),rvq5)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rvq5=array.concat(rr7i("host-process"),r6ow)
-      rr7i(A)=B{input.parameters.rule_exceptionKeys[_]=="containers";C:=[D|D:=excused[_];startswith(D,concat("",[A,"/"]))==false];B:=[cel.substring_from(E,cel.int64(count(A)+1))|count(C)<count(excused);E:=excused[_];startswith(E,concat("",[A,"/"]))];(count(B)+count(C))==count(excused)}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
-      r6ow=rr7i("asIs:host-process"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";ra2z}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rqy0}
+      rvq5=rr7i("host-process",rzau){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rzau{rhzd;ra2z}else=false{r6ow}
       ra2z{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
       rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","windowsOptions","hostProcess",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      r6ow{not rhzd}else{rqy0}
       rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
       rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
       r1tz{not rt8k}else{A:=[r9c1("new"),r9c1("old")][_];rc7y(A)}else{outline("new")!=outline("old")}else{rntz(r9c1("new"),r9c1("old"),["containers","initContainers","volumes","resources"])}else{A:=r483[_];rxvs(A)}else{not rt8k}else{rqak(list_at(r9c1("new"),"volumes"),list_at(r9c1("old"),"volumes"),A);B:=A[_];ro71(B)}
@@ -428,6 +284,9 @@ spec:
       rxvs(A){count(A)!=2}else{rntz(A[0],A[1],["resources"])}
       ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
+      rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
+      rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
+      rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rrwl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
@@ -455,7 +314,20 @@ spec:
       who(A)=concat("",["container \"",name_of(A),"\""]){A!=r9c1("new")}else="the Pod"{A==r9c1("new")}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
       rx8p{not rhzd}else{cel.member("asIs:host-process",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
-      r591=cel.message(A){concat("",[input.parameters.rule_name,": ",r86g[0],r8ee],A)}else=rvrd
+      r591=cel.message(A){concat("",[input.parameters.rule_name,": ",r86g[0],rsb0,r8ee],A)}else=rvrd
+      rsb0=rfq2(rlir(rupg,r86g[0])){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rupg=rvcw("host-process",rzau){r4fx}else=[]{not r4fx}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
+      rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
+      ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rvrd=concat("",[input.parameters.rule_name,": ","hostProcess is not allowed",r8ee])
       rjpy{ry6i}else{A:=[B|B:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),B,false)!=true;C:=patched(B);D:=[E|E:=C[_];E!=true];count(D)==count(C)];count(A)==count(["hostNetwork","hostPID","hostIPC"])}else{reo1("host-namespaces")}else{rhzd;cel.member("asIs:host-namespaces",excused);rm4}
       patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
@@ -470,7 +342,13 @@ spec:
       rkqo(A){r9c1("new")[A]==true}else{B:=patched(A)[_];B==true}
       r8dc{not rhzd}else{cel.member("asIs:host-namespaces",excused)==false}else{input.review.operation=="UPDATE";rz7a}
       rz7a{r9c1("new")!=r9c1("old");rbn;roe5[0]!=roe5[1]}else{r1gq("new")!=r1gq("old")}
-      rw0c=cel.message(A){concat("",[input.parameters.rule_name,": ",rvc2[0],r8ee],A)}else=rssw
+      rw0c=cel.message(A){concat("",[input.parameters.rule_name,": ",rvc2[0],ryhi,r8ee],A)}else=rssw
+      ryhi=rfq2(rhac){r4fx}else=""{not r4fx}
+      rhac=rvcw("host-namespaces",rgbd){r4fx}else=[]{not r4fx}
+      rgbd{rhzd;rcft}else=false{ru4v}
+      rcft{not input.review.operation=="UPDATE"}else{rg96;r1gq("new")==r1gq("old")}
+      ru4v{not rhzd}else{r4am}
+      r4am{input.review.operation=="UPDATE";rz7a}
       rssw=concat("",[input.parameters.rule_name,": ","a host namespace is not allowed",r8ee])
       r7nf{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rvbd(B)];count(A)==count(rg10)}else{reo1("host-cgroups")}else{rhzd;cel.member("asIs:host-cgroups",excused);rv3}
       rg10=joined(rq5n,rjz4)
@@ -480,11 +358,12 @@ spec:
       rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
       joined(A,B)=A{count(B)==0}else=array.concat(A,B)
       rvbd(A){cel.field_or(A,"hostCgroupNamespace",false)!=true}else{count(r21q)>0;cel.member(name_of(A),r21q)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      r21q=array.concat(rr7i("host-cgroups"),rb7m)
-      rb7m=rr7i("asIs:host-cgroups"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rgaw}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rhgr}
+      r21q=rr7i("host-cgroups",rh1w){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rh1w{rhzd;rgaw}else=false{rb7m}
       rgaw{not input.review.operation=="UPDATE"}else{rws5;r1gq("new")==r1gq("old")}
       rws5{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
       rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field(H,"hostCgroupNamespace")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rb7m{not rhzd}else{rhgr}
       rhgr{input.review.operation=="UPDATE";rzu7}
       rzu7{r9c1("new")!=r9c1("old");rbn;rlpj[0]!=rlpj[1]}else{r1gq("new")!=r1gq("old")}
       rv3{not input.review.operation=="UPDATE"}else{rws5;r1gq("new")==r1gq("old")}
@@ -494,15 +373,18 @@ spec:
       rnss(A){count(r21q)<=0}else{cel.member(name_of(A),r21q)==false}
       rf1m(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       rymr{not rhzd}else{cel.member("asIs:host-cgroups",excused)==false}else{input.review.operation=="UPDATE";rzu7}
-      r7j=cel.message(A){concat("",[input.parameters.rule_name,": ",rfl7[0],r8ee],A)}else=rh1v
+      r7j=cel.message(A){concat("",[input.parameters.rule_name,": ",rfl7[0],rhdl,r8ee],A)}else=rh1v
+      rhdl=rfq2(rlir(r2pj,rfl7[0])){r4fx}else=""{not r4fx}
+      r2pj=rvcw("host-cgroups",rh1w){r4fx}else=[]{not r4fx}
       rh1v=concat("",[input.parameters.rule_name,": ","hostCgroupNamespace is not allowed",r8ee])
       rzd9{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];ralk(B)];count(A)==count(rg10)}else{reo1("privileged")}else{rhzd;cel.member("asIs:privileged",excused);rqgu}
       ralk(A){cel.field2(A,"securityContext","privileged",false)!=true}else{count(r5az)>0;cel.member(name_of(A),r5az)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      r5az=array.concat(rr7i("privileged"),rh79)
-      rh79=rr7i("asIs:privileged"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rdou}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rtcc}
+      r5az=rr7i("privileged",r1dv){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r1dv{rhzd;rdou}else=false{rh79}
       rdou{not input.review.operation=="UPDATE"}else{r1kz;r1gq("new")==r1gq("old")}
       r1kz{r9c1("new")==r9c1("old")}else{roe1}else{A:=rigq[0];B:=rigq[1];not A!=B}
       rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","privileged",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rh79{not rhzd}else{rtcc}
       rtcc{input.review.operation=="UPDATE";r68}
       r68{r9c1("new")!=r9c1("old");rbn;rigq[0]!=rigq[1]}else{r1gq("new")!=r1gq("old")}
       rqgu{not input.review.operation=="UPDATE"}else{r1kz;r1gq("new")==r1gq("old")}
@@ -511,7 +393,9 @@ spec:
       r9l7=A{is_array(rg10);B:=[C|C:=rg10[_];ralk(C)];A:=[D|count(B)<count(rg10);E:=rg10[_];E.securityContext.privileged==true;rpgg(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets privileged to true; remove it"])];(count(A)+count(B))==count(rg10)}
       rpgg(A){count(r5az)<=0}else{cel.member(name_of(A),r5az)==false}
       rwb{not rhzd}else{cel.member("asIs:privileged",excused)==false}else{input.review.operation=="UPDATE";r68}
-      rtim=cel.message(A){concat("",[input.parameters.rule_name,": ",r9l7[0],r8ee],A)}else=rliq
+      rtim=cel.message(A){concat("",[input.parameters.rule_name,": ",r9l7[0],r1bh,r8ee],A)}else=rliq
+      r1bh=rfq2(rlir(rcbf,r9l7[0])){r4fx}else=""{not r4fx}
+      rcbf=rvcw("privileged",r1dv){r4fx}else=[]{not r4fx}
       rliq=concat("",[input.parameters.rule_name,": ","privileged is not allowed",r8ee])
       rmrs{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];C:=cel.items(r3jy(B,"add"));D:=[E|E:=C[_];r6xq(E,B)];count(D)==count(C)];count(A)==count(rg10)}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
       r3jy(A,B)=rdgh(A,B){object.get(input.parameters,"rule_podDefaults",{})=={}}else=C{rdgh(A,B,C);count(C)>0}else=C{input.parameters.rule_podDefaults!={};count(rdgh(A,B))<=0;cel.field2(object.get(rcvj,"containerSecurityContext",null),"capabilities",B,[],C)}
@@ -522,11 +406,12 @@ spec:
       rgcn{input.parameters.level=="restricted"}
       r5sj{rgcn;since("v1.25");r9c1("new").os.name=="windows"}
       since(A){B:=[C|C:=["v1.24","v1.25","v1.26","v1.27","v1.28","v1.29","v1.30","v1.31","v1.32","v1.33","v1.34","v1.35","v1.36","v1.37"][_];C<A];cel.member(input.parameters.version,B)==false}
-      rq6f=array.concat(rr7i("capabilities"),rbok)
-      rbok=rr7i("asIs:capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rus1}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{roc2}
+      rq6f=rr7i("capabilities",rxki){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rxki{rhzd;rus1}else=false{rbok}
       rus1{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rno3{r9c1("new")==r9c1("old")}else{roe1}else{A:=rmta[0];B:=rmta[1];not A!=B}
       rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","capabilities","add",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rbok{not rhzd}else{roc2}
       roc2{input.review.operation=="UPDATE";rb9l}
       rb9l{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}else{r1gq("new")!=r1gq("old")}
       r6tk{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
@@ -537,9 +422,11 @@ spec:
       r2l6(A){count(rq6f)<=0}else{cel.member(name_of(A),rq6f)==false}
       rr8q=concat(", ",rp27)
       ro90{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";rb9l}
-      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0][0],r8ee],A)}else=rngk
+      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0][0],rbhl,r8ee],A)}else=rngk
+      rbhl=rfq2(rlir(rrou,rlte[0][0])){r4fx}else=""{not r4fx}
+      rrou=rvcw("capabilities",rxki){r4fx}else=[]{not r4fx}
       rngk=concat("",[input.parameters.rule_name,": ","a capability is not allowed",r8ee])
-      ris4{ry6i}else{A:=[B|B:=rlgg[_];C:=[D|D:=B[_];rdpq(rerw[cel.index_of(rh7b,D.volume)].hostPath.path,D)];count(C)==count(B)];count(A)==count(rlgg)}else{reo1("host-paths")}else{rhzd;cel.member("asIs:host-paths",excused);re2g}
+      ris4_2{ry6i}else{A:=[B|B:=rlgg[_];C:=[D|D:=B[_];rdpq(rerw[cel.index_of(rh7b,D.volume)].hostPath.path,D)];count(C)==count(B)];count(A)==count(rlgg)}else{reo1("host-paths")}else{rhzd;cel.member("asIs:host-paths",excused);re2g}
       rlgg=array.concat(A,B){count(rh7b)!=0;is_array(rq5n);A:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"volumeMounts"));F:=[G|G:=E[_];cel.member(G.name,rh7b)==false];H:=[I|count(F)<count(E);I:=E[_];cel.member(I.name,rh7b)];(count(H)+count(F))==count(E);C:=[{"by":D,"readOnly":rj1a(J),"volume":J.name}|J:=H[_]];count(C)==count(H)];count(A)==count(rq5n);K:=[L|L:=rh7b[_];M:=rzae;N:=[O|O:=M[_];cel.member(L,O)];count(N)>0];P:=[Q|count(K)<count(rh7b);Q:=rh7b[_];R:=[S|S:=rzae[_];cel.member(Q,S)==false];count(R)==count(rzae)];(count(P)+count(K))==count(rh7b);B:=[[{"by":r9c1("new"),"readOnly":true,"volume":T}]|T:=P[_]];count(B)==count(P)}else=[]{count(rh7b)==0}
       rh7b=A{A:=[B.name|B:=rerw[_]];count(A)==count(rerw)}
       rerw=A{B:=[C|C:=volumes[_];cel.field(C,"hostPath")==null];A:=[D|count(B)<count(volumes);D:=volumes[_];D.hostPath!=null];(count(A)+count(B))==count(volumes)}
@@ -553,11 +440,12 @@ spec:
       rdpq(A,B){ro8c(A);B.readOnly}else{count(rass)>0;cel.member(cel.field_or(B.by,"name",""),rass)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B.by,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ro8c(A){B:=[C|C:=input.parameters.allow_hostPaths[_];startswith(concat("",[A,"/"]),ry4m(C))];count(B)>0;cel.member("..",split(A,"/"))==false}
       ry4m(A)=A{endswith(A,"/")}else=concat("",[A,"/"])
-      rass=array.concat(rr7i("host-paths"),rntc)
-      rntc=rr7i("asIs:host-paths"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rugp}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rlq3}
+      rass=rr7i("host-paths",r2fa){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r2fa{rhzd;rugp}else=false{rntc}
       rugp{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
       rhvq{r9c1("new")==r9c1("old")}else{roe1}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
       r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      rntc{not rhzd}else{rlq3}
       rlq3{input.review.operation=="UPDATE";r92d}
       r92d{r9c1("new")!=r9c1("old");rbn;r5zh[0]!=r5zh[1]}else{r1gq("new")!=r1gq("old")}
       re2g{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
@@ -572,7 +460,9 @@ spec:
       rz0m="use another type of volume"{not input.parameters.allow_hostPaths[0]}else=concat("",["mount only ",rt3v,", with readOnly"])
       rt3v=concat(", ",input.parameters.allow_hostPaths)
       rjx{not rhzd}else{cel.member("asIs:host-paths",excused)==false}else{input.review.operation=="UPDATE";r92d}
-      rf6w=cel.message(A){concat("",[input.parameters.rule_name,": ",rm2k[0][0][0],r8ee],A)}else=rvqs
+      rf6w=cel.message(A){concat("",[input.parameters.rule_name,": ",rm2k[0][0][0],rgpm,r8ee],A)}else=rvqs
+      rgpm=rfq2(rlir(rai4,rm2k[0][0][0])){r4fx}else=""{not r4fx}
+      rai4=rvcw("host-paths",r2fa){r4fx}else=[]{not r4fx}
       rvqs=concat("",[input.parameters.rule_name,": ","a hostPath volume is not allowed",r8ee])
       rs95{ry6i}else{joined(rg10,rlv1,A);is_array(A);B:=[C|C:=A[_];D:=cel.items(rfox(C,"ports"));E:=[F|F:=D[_];r4k5(F,C)];count(E)==count(D)];count(B)==count(A)}else{reo1("host-ports")}else{rhzd;cel.member("asIs:host-ports",excused);rpkz}
       rlv1=A{rt8k;is_object(rkc4);cel.items(list_at(rkc4,"ports"),B);C:=[D|D:=B[_];D.portPolicy=="None"];A:=[{"name":r78w(E),"ports":[{"hostPort":rkm(E),"name":text(cel.field_or(E,"name",""))}]}|count(C)<count(B);E:=B[_];cel.field_or(E,"portPolicy","")!="None"];(count(A)+count(C))==count(B)}else=[]{not rt8k}else=[]{A:=rkc4;not is_object(A)}
@@ -585,13 +475,14 @@ spec:
       r4k5(A,B){cel.member(cel.field(A,"hostPort"),[null,0])}else{r4j3(A)}else{rzym(A);input.parameters.allow_hostPorts[0]}else{count(rt9s)>0;cel.member(name_of(B),rt9s)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r4j3(A){B:=input.parameters.allow_hostPorts[_];C:=A.hostPort;is_number(C);cel.to_int(cel.find(B,"^[0-9]+"))<=C;C<=cel.to_int(cel.find(B,"[0-9]+$"))}
       rzym(A){count(rlv1)>0;A.hostPort==-1}
-      rt9s=array.concat(rr7i("host-ports"),r607)
-      r607=rr7i("asIs:host-ports"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxid}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r3l3}
+      rt9s=rr7i("host-ports",r6cx){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r6cx{rhzd;rxid}else=false{r607}
       rxid{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
       ranl{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlch[0];B:=rlch[1];not A!=B}
       rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rtwe(H),rh54(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rtwe(A){cel.field(A,"ports")==null}else=false{A.ports!=null}
       rh54(A)=B{cel.items(or_none(cel.field(A,"ports")),C);B:=[cel.field(D,"hostPort")|D:=C[_]];count(B)==count(C)}
+      r607{not rhzd}else{r3l3}
       r3l3{input.review.operation=="UPDATE";rpoy}
       rpoy{r9c1("new")!=r9c1("old");rbn;rlch[0]!=rlch[1]}else{r1gq("new")!=r1gq("old")}
       rpkz{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
@@ -607,7 +498,9 @@ spec:
       rdev="remove it"{not input.parameters.allow_hostPorts[0]}else=concat("",["use ",rvsk])
       rvsk=concat(", ",input.parameters.allow_hostPorts)
       rkae{not rhzd}else{cel.member("asIs:host-ports",excused)==false}else{input.review.operation=="UPDATE";rpoy}
-      r28j=cel.message(A){concat("",[input.parameters.rule_name,": ",rsbk[0][0],r8ee],A)}else=rt8v
+      r28j=cel.message(A){concat("",[input.parameters.rule_name,": ",rsbk[0][0],red6,r8ee],A)}else=rt8v
+      red6=rfq2(rlir(r7w0,rsbk[0][0])){r4fx}else=""{not r4fx}
+      r7w0=rvcw("host-ports",r6cx){r4fx}else=[]{not r4fx}
       rt8v=concat("",[input.parameters.rule_name,": ","a host port is not allowed",r8ee])
       r71k{ry6i}else{is_array(r3rd);A:=[B|B:=r3rd[_];C:=[D|D:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(B,D)];count(C)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(A)==count(r3rd)}else{reo1("probe-hosts")}else{rhzd;cel.member("asIs:probe-hosts",excused);r5p3}
       r3rd=rq5n{since("v1.34")}else=[]{not since("v1.34")}
@@ -616,12 +509,13 @@ spec:
       rr8f(A,B)=C{C:=A[B]}else=A.lifecycle[B]{cel.lacks(A,B)}
       ri0a(A,B,C){cel.lacks(rr8f(A,B)[C],"host")}else{r4l8(A,B,C)}
       r4l8(A,B,C){cel.lacks(rr8f(A,B),C)}else{cel.lacks(A,B);cel.lacks(cel.field(A,"lifecycle"),B)}
-      r9c=array.concat(rr7i("probe-hosts"),rpz1)
-      rpz1=rr7i("asIs:probe-hosts"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r1fv}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{ryl8}
+      r9c=rr7i("probe-hosts",r1wr){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r1wr{rhzd;r1fv}else=false{rpz1}
       r1fv{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
       rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[r7ak(H),r8ca(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       r7ak(A)=B{B:=[cel.field(A,C)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
       r8ca(A)=B{B:=[cel.field2(A,"lifecycle",C,null)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
+      rpz1{not rhzd}else{ryl8}
       ryl8{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcql[0]!=rcql[1]}
       r5p3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
       rszq={"details":{"validation":"probe-hosts"},"msg":rhov}{rdkv}else={"details":{"error":true,"validation":"probe-hosts"},"msg":concat(" ",[ra4z,"(could not be evaluated)"])}
@@ -630,7 +524,9 @@ spec:
       rjm(A,B){C:=["httpGet","tcpSocket"][_];cel.member(rtcg_2(A,B,C),[null,""])==false}
       rsus(A){count(r9c)<=0}else{cel.member(name_of(A),r9c)==false}
       rhha{not rhzd}else{cel.member("asIs:probe-hosts",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcql[0]!=rcql[1]}
-      rhov=cel.message(A){concat("",[input.parameters.rule_name,": ",rugw[0][0],r8ee],A)}else=ra4z
+      rhov=cel.message(A){concat("",[input.parameters.rule_name,": ",rugw[0][0],rqlk,r8ee],A)}else=ra4z
+      rqlk=rfq2(rlir(rnr7,rugw[0][0])){r4fx}else=""{not r4fx}
+      rnr7=rvcw("probe-hosts",r1wr){r4fx}else=[]{not r4fx}
       ra4z=concat("",[input.parameters.rule_name,": ","a probe's host is not allowed",r8ee])
       refd{ry6i}else{A:=[B|B:=rfvs[_];rypc(B)];count(A)==count(rfvs)}else{reo1("apparmor")}else{rhzd;cel.member("asIs:apparmor",excused);rnrn}
       rypc(A){r4ti(A);cel.member(cel.field_or(A,"name",""),rte)==false}else{count(rcjf)>0;cel.member(cel.field_or(A,"name",""),rcjf)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
@@ -641,14 +537,15 @@ spec:
       rjok=cel.new_object{is_pod}else=r2qq("new")
       r7o2(A){startswith(A,"container.apparmor.security.beta.kubernetes.io/")==false}else{rds5[A]==null}else{regex.match("^(runtime/default$|localhost/|$)",rds5[A])}
       rves(A)=A{is_array(rq5n);B:=[C|C:=rq5n[_];name_of(C)==A];count(B)>0}else=""{is_array(rq5n);B:=[C|C:=rq5n[_];name_of(C)!=A];count(B)==count(rq5n)}
-      rcjf=array.concat(rr7i("apparmor"),r6zo)
-      r6zo=rr7i("asIs:apparmor"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rr40}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rshl}
+      rcjf=rr7i("apparmor",rusy){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rusy{rhzd;rr40}else=false{r6zo}
       rr40{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
       r9m9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r96v[0];B:=r96v[1];not A!=B}
       r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rf9h(H),cel.field3(H,"securityContext","appArmorProfile","type",null),cel.field(H,"name")]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       rhs7(A)=[cel.field2(r2qq(A),"metadata","annotations",null),cel.field2(cel.objects[A],"metadata","annotations",null)]
+      r6zo{not rhzd}else{rshl}
       rshl{input.review.operation=="UPDATE";rjeb}
       rjeb{r9c1("new")!=r9c1("old");rbn;r96v[0]!=r96v[1]}else{rhs7("new")!=rhs7("old")}
       rnrn{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
@@ -659,17 +556,20 @@ spec:
       rod2(A){cel.field_or(A,"type","",B);not {"Localhost","RuntimeDefault"}[B]}
       r8pu(A){count(rcjf)<=0}else{cel.member(cel.field_or(A,"name",""),rcjf)==false}
       rhwk{not rhzd}else{cel.member("asIs:apparmor",excused)==false}else{input.review.operation=="UPDATE";rjeb}
-      rfa8=cel.message(A){concat("",[input.parameters.rule_name,": ",rdge[0],r8ee],A)}else=ruyk
+      rfa8=cel.message(A){concat("",[input.parameters.rule_name,": ",rdge[0],r5q1,r8ee],A)}else=ruyk
+      r5q1=rfq2(rlir(rjmr,rdge[0])){r4fx}else=""{not r4fx}
+      rjmr=rvcw("apparmor",rusy){r4fx}else=[]{not r4fx}
       ruyk=concat("",[input.parameters.rule_name,": ","an AppArmor profile is not allowed",r8ee])
       r11d{ry6i}else{A:=[B|B:=rfvs[_];C:=[D|D:=["type","user","role"][_];r6yw(cel.field3(B,"securityContext","seLinuxOptions",D,null),D,B)];count(C)==count(["type","user","role"])];count(A)==count(rfvs)}else{reo1("selinux")}else{rhzd;cel.member("asIs:selinux",excused);rzha}
       r6yw(A,B,C){A==null}else{A==""}else{B=="type";cel.member(A,ri3g)}else{count(rj8o)>0;cel.member(cel.field_or(C,"name",""),rj8o)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(C,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ri3g=array.concat(["container_t","container_init_t","container_kvm_t"],rp7r)
       rp7r=["container_engine_t"]{since("v1.31")}else=[]
-      rj8o=array.concat(rr7i("selinux"),ry8r)
-      ry8r=rr7i("asIs:selinux"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rxpu}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rivg}
+      rj8o=rr7i("selinux",rwb1){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rwb1{rhzd;rxpu}else=false{ry8r}
       rxpu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
       rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));H:=cel.plus_any(G,list_at(F,"ephemeralContainers"));is_array(H);D:=[r62k(I)|I:=H[_]];count(D)==count(H);E:=[cel.field3(F,"securityContext","seLinuxOptions",J,null)|J:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
       r62k(A)=B{B:=[cel.field3(A,"securityContext","seLinuxOptions",C,null)|C:=["type","user","role"][_]];count(B)==count(["type","user","role"])}
+      ry8r{not rhzd}else{rivg}
       rivg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
       rzha{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
       rhl3={"details":{"validation":"selinux"},"msg":retq}{rce7}else={"details":{"error":true,"validation":"selinux"},"msg":concat(" ",[rljm,"(could not be evaluated)"])}
@@ -681,17 +581,20 @@ spec:
       rmlq(A)=concat("",[", or use ",r31c]){A=="type"}else=""{A!="type"}
       r31c=concat(", ",ri3g)
       reeo{not rhzd}else{cel.member("asIs:selinux",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
-      retq=cel.message(A){concat("",[input.parameters.rule_name,": ",rmv3[0][0][0],r8ee],A)}else=rljm
+      retq=cel.message(A){concat("",[input.parameters.rule_name,": ",rmv3[0][0][0],r7hq,r8ee],A)}else=rljm
+      r7hq=rfq2(rlir(r57c,rmv3[0][0][0])){r4fx}else=""{not r4fx}
+      r57c=rvcw("selinux",rwb1){r4fx}else=[]{not r4fx}
       rljm=concat("",[input.parameters.rule_name,": ","an SELinux option is not allowed",r8ee])
       rzw0{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rbfm(B)];count(A)==count(rg10)}else{reo1("proc-mount")}else{rhzd;cel.member("asIs:proc-mount",excused);rodw}
       rbfm(A){cel.member(cel.field2(A,"securityContext","procMount",null),[null,"Default"])}else{not rgcn;rjjn}else{count(r8v4)>0;cel.member(name_of(A),r8v4)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rjjn{since("v1.35");rayb}
       rayb{r9c1("new").hostUsers==false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers==false}
-      r8v4=array.concat(rr7i("proc-mount"),rvkn)
-      rvkn=rr7i("asIs:proc-mount"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rw51}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rx87}
+      r8v4=rr7i("proc-mount",rzy9){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rzy9{rhzd;rw51}else=false{rvkn}
       rw51{not input.review.operation=="UPDATE"}else{r535;r1gq("new")==r1gq("old")}
       r535{r9c1("new")==r9c1("old")}else{roe1}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
       rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","procMount",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rvkn{not rhzd}else{rx87}
       rx87{input.review.operation=="UPDATE";rh9e}
       rh9e{r9c1("new")!=r9c1("old");rbn;rzk1[0]!=rzk1[1]}else{r1gq("new")!=r1gq("old")}
       rodw{not input.review.operation=="UPDATE"}else{r535;r1gq("new")==r1gq("old")}
@@ -702,18 +605,21 @@ spec:
       rglp{not since("v1.35")}else{r9c1("new").hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");cel.lacks(rcvj,"hostUsers")}
       ry5w(A){count(r8v4)<=0}else{cel.member(name_of(A),r8v4)==false}
       rrb5{not rhzd}else{cel.member("asIs:proc-mount",excused)==false}else{input.review.operation=="UPDATE";rh9e}
-      rew4=cel.message(A){concat("",[input.parameters.rule_name,": ",rh0w[0],r8ee],A)}else=r8hk
+      rew4=cel.message(A){concat("",[input.parameters.rule_name,": ",rh0w[0],rwxl,r8ee],A)}else=r8hk
+      rwxl=rfq2(rlir(reu8,rh0w[0])){r4fx}else=""{not r4fx}
+      reu8=rvcw("proc-mount",rzy9){r4fx}else=[]{not r4fx}
       r8hk=concat("",[input.parameters.rule_name,": ","procMount must be Default",r8ee])
       rxv8{ry6i}else{joined(rfvs,rqp7("seccompProfile"),A);B:=[C|C:=A[_];rlvy(rmu0(C),C)];count(B)==count(A)}else{reo1("seccomp")}else{rhzd;cel.member("asIs:seccomp",excused);rgx9}
       rqp7(A)=B{C:=[D|D:=rjz4[_];cel.field2(D,"securityContext",A,null)==null];B:=[E|count(C)<count(rjz4);E:=rjz4[_];E.securityContext[A]!=null];(count(B)+count(C))==count(rjz4)}
       rmu0(A)=B{B:=A.securityContext.seccompProfile}else=B{cel.lacks(cel.field(A,"securityContext"),"seccompProfile");cel.field(object.get(rcvj,"containerSecurityContext",null),"seccompProfile",B)}
       rlvy(A,B){r5sj}else{A!=null;ragt(A)}else{A==null;not rgcn}else{A==null;rvj4.seccompProfile!=null}else{A==null;cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile!=null}else{A==null;B==r9c1("new")}else{count(rdkx)>0;cel.member(cel.field_or(B,"name",""),rdkx)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rvj4=cel.field_or(r9c1("new"),"securityContext",{})
-      rdkx=array.concat(rr7i("seccomp"),rb1o)
-      rb1o=rr7i("asIs:seccomp"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rt5n}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r2zp}
+      rdkx=rr7i("seccomp",rpfe){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rpfe{rhzd;rt5n}else=false{rb1o}
       rt5n{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
       rno2{r9c1("new")==r9c1("old")}else{roe1}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
       r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      rb1o{not rhzd}else{r2zp}
       r2zp{input.review.operation=="UPDATE";rdm}
       rdm{r9c1("new")!=r9c1("old");rbn;r8ih[0]!=r8ih[1]}else{r1gq("new")!=r1gq("old")}
       rgx9{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
@@ -724,7 +630,9 @@ spec:
       rqp8{rvj4.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");cel.lacks(object.get(rcvj,"securityContext",null),"seccompProfile")}
       rcex(A){count(rdkx)<=0}else{cel.member(cel.field_or(A,"name",""),rdkx)==false}
       r5ls{not rhzd}else{cel.member("asIs:seccomp",excused)==false}else{input.review.operation=="UPDATE";rdm}
-      r8ny=cel.message(A){concat("",[input.parameters.rule_name,": ",rxna[0][0],r8ee],A)}else=rfcy
+      r8ny=cel.message(A){concat("",[input.parameters.rule_name,": ",rxna[0][0],r6i,r8ee],A)}else=rfcy
+      r6i=rfq2(rlir(rvld,rxna[0][0])){r4fx}else=""{not r4fx}
+      rvld=rvcw("seccomp",rpfe){r4fx}else=[]{not r4fx}
       rfcy=concat("",[input.parameters.rule_name,": ","a seccomp profile is missing or not allowed",r8ee])
       ryi5{ry6i}else{cel.items(list_at(rvj4,"sysctls"),A);B:=[C|C:=A[_];cel.member(C.name,rw21)];count(B)==count(A)}else{reo1("sysctls")}else{rhzd;cel.member("asIs:sysctls",excused);r6t3}
       rw21=A{array.concat(["kernel.shm_rmid_forced","net.ipv4.ip_local_port_range","net.ipv4.tcp_syncookies","net.ipv4.ping_group_range","net.ipv4.ip_unprivileged_port_start"],rjve,B);array.concat(array.concat(array.concat(B,rxjg),rb1r),ryrd,A)}
@@ -740,7 +648,13 @@ spec:
       rwgu=A{cel.items(list_at(rvj4,"sysctls"),B);C:=[D|D:=B[_];cel.member(D.name,rw21)];A:=[E|count(C)<count(B);F:=B[_];G:=F.name;cel.member(G,rw21)==false;E:=concat("",["the Pod sets the sysctl \"",G,"\"; set only ",rxuy])];(count(A)+count(C))==count(B)}
       rxuy=concat(", ",rw21)
       rwjz{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
-      rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],r8ee],A)}else=rju5
+      rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],rap0,r8ee],A)}else=rju5
+      rap0=rfq2(rlq1){r4fx}else=""{not r4fx}
+      rlq1=rvcw("sysctls",rhn4){r4fx}else=[]{not r4fx}
+      rhn4{rhzd;r443}else=false{rbd2}
+      r443{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdn5[0];B:=rdn5[1];not A!=B}
+      rbd2{not rhzd}else{rlv1_2}
+      rlv1_2{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
       rju5=concat("",[input.parameters.rule_name,": ","a sysctl is not allowed",r8ee])
       r6b8{ry6i}else{A:=[B|B:=rns7[_];B.hostPath!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);r9qq}
       rns7=volumes{rgcn}else=[]{not rgcn}
@@ -756,16 +670,23 @@ spec:
       rvuy=concat(", ",rgis)
       rje3{not rhzd}else{cel.member("asIs:volume-types",excused)==false}else{input.review.operation=="UPDATE";rc59}
       rc59{r9c1("new")!=r9c1("old");rbn;rx8l[0]!=rx8l[1]}else{r1gq("new")!=r1gq("old")}
-      rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r8ee],A)}else=rk8t
+      rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r16k,r8ee],A)}else=rk8t
+      r16k=rfq2(rkph){r4fx}else=""{not r4fx}
+      rkph=rvcw("volume-types",rtkk){r4fx}else=[]{not r4fx}
+      rtkk{rhzd;rr56}else=false{rjqa}
+      rr56{not input.review.operation=="UPDATE"}else{rt69;r1gq("new")==r1gq("old")}
+      rjqa{not rhzd}else{rbgp}
+      rbgp{input.review.operation=="UPDATE";rc59}
       rk8t=concat("",[input.parameters.rule_name,": ","a volume's type is not allowed",r8ee])
       rvbg{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];rw9e(B)];count(A)==count(rmys)}else{reo1("privilege-escalation")}else{rhzd;cel.member("asIs:privilege-escalation",excused);rkmp}
       rmys=joined(rq5n,rqp7("allowPrivilegeEscalation")){rgcn}else=[]{not rgcn}
       rw9e(A){A.securityContext.allowPrivilegeEscalation==false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation==false}else{r5sj}else{count(rivw)>0;cel.member(name_of(A),rivw)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rivw=array.concat(rr7i("privilege-escalation"),rda8)
-      rda8=rr7i("asIs:privilege-escalation"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rdj3}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rf4f}
+      rivw=rr7i("privilege-escalation",r6l2){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      r6l2{rhzd;rdj3}else=false{rda8}
       rdj3{not input.review.operation=="UPDATE"}else{rlb5;r1gq("new")==r1gq("old")}
       rlb5{r9c1("new")==r9c1("old")}else{roe1}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
       r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","allowPrivilegeEscalation",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rda8{not rhzd}else{rf4f}
       rf4f{input.review.operation=="UPDATE";r4na}
       r4na{r9c1("new")!=r9c1("old");rbn;r4x2[0]!=r4x2[1]}else{r1gq("new")!=r1gq("old")}
       rkmp{not input.review.operation=="UPDATE"}else{rlb5;r1gq("new")==r1gq("old")}
@@ -775,17 +696,20 @@ spec:
       r20(A){A.securityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");cel.lacks(object.get(rcvj,"containerSecurityContext",null),"allowPrivilegeEscalation")}
       rqvy(A){count(rivw)<=0}else{cel.member(name_of(A),rivw)==false}
       rbz7{not rhzd}else{cel.member("asIs:privilege-escalation",excused)==false}else{input.review.operation=="UPDATE";r4na}
-      r56q=cel.message(A){concat("",[input.parameters.rule_name,": ",rig7[0],r8ee],A)}else=rmu6
+      r56q=cel.message(A){concat("",[input.parameters.rule_name,": ",rig7[0],rfxn,r8ee],A)}else=rmu6
+      rfxn=rfq2(A){r4fx;rlir(rkx4,rig7[0],A)}else=""{not r4fx}
+      rkx4=rvcw("privilege-escalation",r6l2){r4fx}else=[]{not r4fx}
       rmu6=concat("",[input.parameters.rule_name,": ","allowPrivilegeEscalation must be false",r8ee])
       rid0{ry6i}else{A:=[B|B:=rs8m[_];rbib(r95s(B),B)];count(A)==count(rs8m)}else{reo1("run-as-non-root")}else{rhzd;cel.member("asIs:run-as-non-root",excused);rj85}
       rs8m=joined(rfvs,rqp7("runAsNonRoot")){rgcn}else=[]{not rgcn}
       r95s(A)=B{B:=A.securityContext.runAsNonRoot}else=B{cel.lacks(cel.field(A,"securityContext"),"runAsNonRoot");cel.field(object.get(rcvj,"containerSecurityContext",null),"runAsNonRoot",B)}
       rbib(A,B){rjjn}else{A!=null;A==true}else{A==null;rvj4.runAsNonRoot!=null}else{A==null;cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot!=null}else{A==null;B==r9c1("new")}else{count(rzqz)>0;cel.member(cel.field_or(B,"name",""),rzqz)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(B,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rzqz=array.concat(rr7i("run-as-non-root"),rcaz)
-      rcaz=rr7i("asIs:run-as-non-root"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r6yu}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rbnl}
+      rzqz=rr7i("run-as-non-root",rd99){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rd99{rhzd;r6yu}else=false{rcaz}
       r6yu{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
       rh9i{r9c1("new")==r9c1("old")}else{roe1}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
       rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      rcaz{not rhzd}else{rbnl}
       rbnl{input.review.operation=="UPDATE";ro62}
       ro62{r9c1("new")!=r9c1("old");rbn;rpmq[0]!=rpmq[1]}else{r1gq("new")!=r1gq("old")}
       rj85{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
@@ -796,16 +720,19 @@ spec:
       r1io{rvj4.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");cel.lacks(object.get(rcvj,"securityContext",null),"runAsNonRoot")}
       rb5x(A){count(rzqz)<=0}else{cel.member(cel.field_or(A,"name",""),rzqz)==false}
       r2h6{not rhzd}else{cel.member("asIs:run-as-non-root",excused)==false}else{input.review.operation=="UPDATE";ro62}
-      rfw0=cel.message(A){concat("",[input.parameters.rule_name,": ",rxst[0][0],r8ee],A)}else=r2ng
+      rfw0=cel.message(A){concat("",[input.parameters.rule_name,": ",rxst[0][0],roth,r8ee],A)}else=r2ng
+      roth=A{r4fx;rfq2(rlir(r3nf,rxst[0][0]),A)}else=""{not r4fx}
+      r3nf=rvcw("run-as-non-root",rd99){r4fx}else=[]{not r4fx}
       r2ng=concat("",[input.parameters.rule_name,": ","runAsNonRoot must be true",r8ee])
       ribx{ry6i}else{A:=[B|B:=r7m4[_];rlwa(B)];count(A)==count(r7m4)}else{reo1("run-as-user")}else{rhzd;cel.member("asIs:run-as-user",excused);rid5}
       r7m4=joined(rfvs,rqp7("runAsUser")){rgcn}else=[]{not rgcn}
       rlwa(A){cel.field2(A,"securityContext","runAsUser",1)!=0}else{rjjn}else{count(rjsi)>0;cel.member(cel.field_or(A,"name",""),rjsi)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rjsi=array.concat(rr7i("run-as-user"),rzgo)
-      rzgo=rr7i("asIs:run-as-user"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";r8tl}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rse6}
+      rjsi=rr7i("run-as-user",rlwe){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rlwe{rhzd;r8tl}else=false{rzgo}
       r8tl{not input.review.operation=="UPDATE"}else{rrzt;r1gq("new")==r1gq("old")}
       rrzt{r9c1("new")==r9c1("old")}else{roe1}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
       rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","runAsUser",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rzgo{not rhzd}else{rse6}
       rse6{input.review.operation=="UPDATE";r366}
       r366{r9c1("new")!=r9c1("old");rbn;rfdr[0]!=rfdr[1]}else{r1gq("new")!=r1gq("old")}
       rid5{not input.review.operation=="UPDATE"}else{rrzt;r1gq("new")==r1gq("old")}
@@ -814,17 +741,20 @@ spec:
       r2n6=A{B:=[C|C:=r7m4[_];rlwa(C)];A:=[concat("",[who(D)," sets runAsUser to 0; use any other user"])|count(B)<count(r7m4);D:=r7m4[_];D.securityContext.runAsUser==0;rglp;rj7b(D);rwy0(D)];(count(A)+count(B))==count(r7m4)}
       rj7b(A){count(rjsi)<=0}else{cel.member(cel.field_or(A,"name",""),rjsi)==false}
       roe3{not rhzd}else{cel.member("asIs:run-as-user",excused)==false}else{input.review.operation=="UPDATE";r366}
-      rtqi=cel.message(A){concat("",[input.parameters.rule_name,": ",r2n6[0],r8ee],A)}else=rbo6
+      rtqi=cel.message(A){concat("",[input.parameters.rule_name,": ",r2n6[0],rww8,r8ee],A)}else=rbo6
+      rww8=rfq2(rlir(r4pt,r2n6[0])){r4fx}else=""{not r4fx}
+      r4pt=rvcw("run-as-user",rlwe){r4fx}else=[]{not r4fx}
       rbo6=concat("",[input.parameters.rule_name,": ","runAsUser must not be 0",r8ee])
       rqi4{ry6i}else{is_array(r1ex);A:=[B|B:=r1ex[_];r8n3(B)];count(A)==count(r1ex)}else{reo1("drop-capabilities")}else{rhzd;cel.member("asIs:drop-capabilities",excused);rwyk}
       r1ex=rq5n{rgcn}else=[]{not rgcn}
       r8n3(A){cel.member("ALL",r3jy(A,"drop"))}else{r5sj}else{count(rdar)>0;cel.member(name_of(A),rdar)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rdar=array.concat(rr7i("drop-capabilities"),rqmm)
-      rqmm=rr7i("asIs:drop-capabilities"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rzzy}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{rn0i}
+      rdar=rr7i("drop-capabilities",ryhk){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      ryhk{rhzd;rzzy}else=false{rqmm}
       rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
       rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjal(H),I,rpyz(H)]|H:=G[_];I:=count(or_none(cel.field3(H,"securityContext","capabilities","drop",null)))];count(D)==count(G)];count(A)==count([B,C])}
       rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{A.securityContext.capabilities.drop!=null}
       rpyz(A){cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))}else=false{cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))==false}
+      rqmm{not rhzd}else{rn0i}
       rn0i{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkpx[0]!=rkpx[1]}
       rwyk{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
       r8iu={"details":{"validation":"drop-capabilities"},"msg":rq27}{rjf4}else={"details":{"error":true,"validation":"drop-capabilities"},"msg":concat(" ",[rxv7,"(could not be evaluated)"])}
@@ -832,14 +762,17 @@ spec:
       rnu0=A{is_array(r1ex);B:=[C|C:=r1ex[_];r8n3(C)];A:=[D|count(B)<count(r1ex);E:=r1ex[_];cel.member("ALL",r3jy(E,"drop"))==false;rfbd;rv11(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," keeps the default capabilities; set capabilities.drop to [ALL]"])];(count(A)+count(B))==count(r1ex)}
       rv11(A){count(rdar)<=0}else{cel.member(name_of(A),rdar)==false}
       rdhu{not rhzd}else{cel.member("asIs:drop-capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkpx[0]!=rkpx[1]}
-      rq27=cel.message(A){concat("",[input.parameters.rule_name,": ",rnu0[0],r8ee],A)}else=rxv7
+      rq27=cel.message(A){concat("",[input.parameters.rule_name,": ",rnu0[0],rbsp,r8ee],A)}else=rxv7
+      rbsp=A{r4fx;rfq2(rlir(riqv,rnu0[0]),A)}else=""{not r4fx}
+      riqv=rvcw("drop-capabilities",ryhk){r4fx}else=[]{not r4fx}
       rxv7=concat("",[input.parameters.rule_name,": ","capabilities.drop must have ALL",r8ee])
       rb75{ry6i}else{is_array(r1ex);A:=[B|B:=r1ex[_];r929(B)];count(A)==count(r1ex)}else{reo1("cgroup-options")}else{rhzd;cel.member("asIs:cgroup-options",excused);rsqf}
       r929(A){cel.member(cel.field3(A,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])}else{count(rz5u)>0;cel.member(name_of(A),rz5u)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rz5u=array.concat(rr7i("cgroup-options"),r587)
-      r587=rr7i("asIs:cgroup-options"){rhzd;input.parameters.rule_exceptionKeys[_]=="containers";rhv9}else=[]{not rhzd}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=[]{r567}
+      rz5u=rr7i("cgroup-options",rhwh){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
+      rhwh{rhzd;rhv9}else=false{r587}
       rhv9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
       rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","cgroupOptions","mountMode",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      r587{not rhzd}else{r567}
       r567{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
       rsqf{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
       runi={"details":{"validation":"cgroup-options"},"msg":rjs7}{r67f}else={"details":{"error":true,"validation":"cgroup-options"},"msg":concat(" ",[r2yj,"(could not be evaluated)"])}
@@ -847,7 +780,9 @@ spec:
       rl18=A{is_array(r1ex);B:=[C|C:=r1ex[_];r929(C)];A:=[D|count(B)<count(r1ex);E:=r1ex[_];cel.member(cel.field3(E,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])==false;rp0i(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," asks for writable cgroups; remove cgroupOptions.mountMode"])];(count(A)+count(B))==count(r1ex)}
       rp0i(A){count(rz5u)<=0}else{cel.member(name_of(A),rz5u)==false}
       r7j_2{not rhzd}else{cel.member("asIs:cgroup-options",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
-      rjs7=cel.message(A){concat("",[input.parameters.rule_name,": ",rl18[0],r8ee],A)}else=r2yj
+      rjs7=cel.message(A){concat("",[input.parameters.rule_name,": ",rl18[0],rzda,r8ee],A)}else=r2yj
+      rzda=A{r4fx;rfq2(rlir(r1et,rl18[0]),A)}else=""{not r4fx}
+      r1et=rvcw("cgroup-options",rhwh){r4fx}else=[]{not r4fx}
       r2yj=concat("",[input.parameters.rule_name,": ","cgroupOptions.mountMode must be ReadOnly",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -856,7 +791,13 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: 2d65b444b8550efe
+    lockstep/digest: 65db27cae44b79f5
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,148 +19,33 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -399,7 +284,21 @@ spec:
       ry0j(A)="missing"{A==null}else=concat("",["\"",cel.to_string(A),"\""])
       rq89(A)="; set it to any text"{A.value==""}else=concat("",["; set it to match ",B]){B:=A.value;B!=""}
       r2re{not rhzd}else{cel.member("asIs:labels",excused)==false}else{input.review.operation=="UPDATE";rj9n("new")!=rj9n("old")}
-      rj3k=cel.message(A){concat("",[input.parameters.rule_name,": ",ry48[0][0],r8ee],A)}else=r63w
+      rj3k=cel.message(A){concat("",[input.parameters.rule_name,": ",ry48[0][0],rzb8,r8ee],A)}else=r63w
+      rzb8=rfq2(rszp){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rszp=rvcw("labels",ryij){r4fx}else=[]{not r4fx}
+      ryij{rhzd;rxwf}else=false{rokt}
+      rxwf{not input.review.operation=="UPDATE"}else{rj9n("new")==rj9n("old")}
+      rokt{not rhzd}else{riel}
+      riel{input.review.operation=="UPDATE";rj9n("new")!=rj9n("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       r63w=concat("",[input.parameters.rule_name,": ","a required label is missing or wrong",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -408,7 +307,13 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed Service types and external addresses.
-    lockstep/digest: 560f06f5f762d879
+    lockstep/digest: a6503d9a74fdba66
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,115 +19,30 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            externalIPs:
-              items:
-                type: string
-              type: array
-            loadBalancerIPs:
-              items:
-                type: string
-              type: array
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            types:
-              items:
-                type: string
-              type: array
+            externalIPs: {items: {type: string}, type: array}
+            loadBalancerIPs: {items: {type: string}, type: array}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            types: {items: {type: string}, type: array}
           type: object
   targets:
   - libs:
@@ -247,8 +162,22 @@ spec:
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       ri20{not rhzd}else{cel.member("asIs:type",excused)==false}else{input.review.operation=="UPDATE";rlcg("new")!=rlcg("old")}
-      rhxm=cel.message(A){concat("",[input.parameters.rule_name,": ","type ",type("new")," is not allowed; ",riqk,r8ee],A)}else=rb12
+      rhxm=cel.message(A){concat("",[input.parameters.rule_name,": ","type ",type("new")," is not allowed; ",riqk,rrpm,r8ee],A)}else=rb12
       riqk="this namespace allows no Service"{not input.parameters.types[0]}else=concat("",["use ",concat(" or ",input.parameters.types)])
+      rrpm=rfq2(r250){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      r250=rvcw("type",rh1g){r4fx}else=[]{not r4fx}
+      rh1g{rhzd;rsxg}else=false{rbyq}
+      rsxg{not input.review.operation=="UPDATE"}else{rlcg("new")==rlcg("old")}
+      rbyq{not rhzd}else{r38u}
+      r38u{input.review.operation=="UPDATE";rlcg("new")!=rlcg("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rb12=concat("",[input.parameters.rule_name,": ","the Service's type is not allowed",r8ee])
       raex{rhqw}else{cel.items(r4g5("new"),A);B:=[C|C:=A[_];rrr7(C)];count(B)==count(A)}else{reo1("external-ips")}else{rhzd;cel.member("asIs:external-ips",excused);rhud}
       r4g5(A)=list_at(cel.field_or(cel.objects[A],"spec",{}),"externalIPs")
@@ -263,7 +192,13 @@ spec:
       rc3e="remove it"{not input.parameters.externalIPs[0]}else=concat("",["use only ",r10b])
       r10b=concat(", ",input.parameters.externalIPs)
       r7fd{not rhzd}else{cel.member("asIs:external-ips",excused)==false}else{input.review.operation=="UPDATE";r5qi("new")!=r5qi("old")}
-      r7gl=cel.message(A){concat("",[input.parameters.rule_name,": ",r51m[0],r8ee],A)}else=rf4p
+      r7gl=cel.message(A){concat("",[input.parameters.rule_name,": ",r51m[0],r6tq,r8ee],A)}else=rf4p
+      r6tq=rfq2(rqhi){r4fx}else=""{not r4fx}
+      rqhi=rvcw("external-ips",r84j){r4fx}else=[]{not r4fx}
+      r84j{rhzd;rgmh}else=false{rc5}
+      rgmh{not input.review.operation=="UPDATE"}else{r5qi("new")==r5qi("old")}
+      rc5{not rhzd}else{ra}
+      ra{input.review.operation=="UPDATE";r5qi("new")!=r5qi("old")}
       rf4p=concat("",[input.parameters.rule_name,": ","an external IP is not allowed",r8ee])
       rv26{rhqw}else{cel.member("*",ri6g)}else{rr9x("new")==""}else{cel.member(rr9x("new"),ri6g)}else{r9n8;rr9x("new")==rr9x("old");rc1p}else{reo1("load-balancer-ip")}else{rhzd;cel.member("asIs:load-balancer-ip",excused);r4q3}
       ri6g=A{A:=input.parameters.loadBalancerIPs}else=["*"]
@@ -276,8 +211,14 @@ spec:
       rr68{rlr4;cel.member("*",ri6g)==false;rr9x("new",A);A!="";cel.member(A,ri6g)==false;rzp9;ryzf("load-balancer-ip");rbvv}
       rzp9{rp9i}else{rr9x("new")!=rr9x("old")}else{type("old")!="LoadBalancer";type("new")=="LoadBalancer"}
       rbvv{not rhzd}else{cel.member("asIs:load-balancer-ip",excused)==false}else{input.review.operation=="UPDATE";r34y("new")!=r34y("old")}
-      rohn=cel.message(A){concat("",[input.parameters.rule_name,": ","loadBalancerIP ",rr9x("new")," is not allowed; ",rtbg,r8ee],A)}else=rmw7
+      rohn=cel.message(A){concat("",[input.parameters.rule_name,": ","loadBalancerIP ",rr9x("new")," is not allowed; ",rtbg,rqre,r8ee],A)}else=rmw7
       rtbg="remove it"{count(ri6g)==0}else=concat("",["use one of ",concat(", ",ri6g)])
+      rqre=rfq2(rcxh){r4fx}else=""{not r4fx}
+      rcxh=rvcw("load-balancer-ip",rvf8){r4fx}else=[]{not r4fx}
+      rvf8{rhzd;rthj}else=false{rubm}
+      rthj{not input.review.operation=="UPDATE"}else{r34y("new")==r34y("old")}
+      rubm{not rhzd}else{rxm1}
+      rxm1{input.review.operation=="UPDATE";r34y("new")!=r34y("old")}
       rmw7=concat("",[input.parameters.rule_name,": ","the loadBalancerIP is not allowed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

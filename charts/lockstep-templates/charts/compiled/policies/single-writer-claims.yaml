@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Requires that claims are `ReadWriteOncePod`, so that two Pods on
-      one node cannot write to the same volume.
-    lockstep/digest: b7bca2dcf4c52dde
+    description: Requires that claims are `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
+    lockstep/digest: c5f8789ca5656762
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,141 +19,32 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
           type: object
   targets:
   - libs:
@@ -385,7 +275,21 @@ spec:
       rghl(A)=""{A.place=="claim"}else=concat("",[" \"",A.name,"\""])
       rjz7{ro5}else{claims("new")!=claims("old")}
       r7p1{not rhzd}else{cel.member("asIs:access-modes",excused)==false}else{input.review.operation=="UPDATE";claims("new")!=claims("old")}
-      r98q=cel.message(A){concat("",[input.parameters.rule_name,": ",rdgw[0],r8ee],A)}else=ruae
+      r98q=cel.message(A){concat("",[input.parameters.rule_name,": ",rdgw[0],rf2h,r8ee],A)}else=ruae
+      rf2h=rfq2(rzn0){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rzn0=rvcw("access-modes",rlr4_2){r4fx}else=[]{not r4fx}
+      rlr4_2{rhzd;reab}else=false{r22e}
+      reab{not input.review.operation=="UPDATE"}else{claims("new")==claims("old")}
+      r22e{not rhzd}else{rz74}
+      rz74{input.review.operation=="UPDATE";claims("new")!=claims("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       ruae=concat("",[input.parameters.rule_name,": ","accessModes must be [ReadWriteOncePod]",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -394,7 +298,13 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -4,9 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Requires that a workload with enough replicas spreads them over zones,
-      nodes or any other topology.
-    lockstep/digest: c12fa916f46a2e59
+    description: Requires that a workload with enough replicas spreads them over zones, nodes or any other topology.
+    lockstep/digest: 3557c18db0567cb3
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -20,147 +19,35 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            maxSkew:
-              type: integer
-            minReplicas:
-              type: integer
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            topologyKey:
-              type: string
+            maxSkew: {type: integer}
+            minReplicas: {type: integer}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            topologyKey: {type: string}
           type: object
   targets:
   - libs:
@@ -394,10 +281,24 @@ spec:
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc("new")}
       rhw4{r9ry[0]>r9ry[1]}
       royv{not rhzd}else{cel.member("asIs:spread",excused)==false}else{input.review.operation=="UPDATE";skews("new")!=skews("old")}
-      rk01=A{cel.message(concat("",[input.parameters.rule_name,": ",r52w,r8ee]),A)}else=r74t
+      rk01=cel.message(A){concat("",[input.parameters.rule_name,": ",r52w,riy6,r8ee],A)}else=r74t
       r52w=A{count(rb05("new"))==0;concat("",["topologySpreadConstraints has none on \"",input.parameters.topologyKey,"\"; ",rs5p,"add one with a maxSkew of at most ",format_int(input.parameters.maxSkew,10)],A)}else=A{count(rb05("new"))!=0;concat("",["topologySpreadConstraint on \"",input.parameters.topologyKey,"\" ",r6qj],A)}
       rs5p=""{input.parameters.minReplicas==1}else=concat("",["from ",format_int(input.parameters.minReplicas,10)," replicas, "])
       r6qj="selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels"{count(skews("new"))==0}else=A{skews("new",B);count(B)!=0;C:=B[0];is_number(C);C<1;concat("",["has no maxSkew; set one from 1 to ",format_int(input.parameters.maxSkew,10)],A)}else=A{skews("new",B);count(B)!=0;C:=B[0];is_number(C);C>=1;concat("",["maxSkew ",cel.to_string(C)," exceeds ",format_int(input.parameters.maxSkew,10)],A)}
+      riy6=rfq2(rajw){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      rajw=rvcw("spread",rinp){r4fx}else=[]{not r4fx}
+      rinp{rhzd;r9h2}else=false{rbxf}
+      r9h2{not input.review.operation=="UPDATE"}else{skews("new")==skews("old")}
+      rbxf{not rhzd}else{rlqc}
+      rlqc{input.review.operation=="UPDATE";skews("new")!=skews("old")}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       r74t=concat("",[input.parameters.rule_name,": ","the replicas must be spread",r8ee])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;rig0("new")==rig0("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
       rig0(A)=[r9c1(A),r92j(A)]
@@ -408,7 +309,13 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{rig0("new")!=rig0("old")}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{rig0("new")==rig0("old")}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: 4d3d979e865b8ef5
+    lockstep/digest: f8afc9577cdda0dd
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -19,171 +19,39 @@ spec:
       validation:
         openAPIV3Schema:
           properties:
-            label:
-              type: string
-            rule_controllerUsers:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_copiedLabels:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_exceptionKeys:
-              items:
-                type: string
-              type: array
-            rule_exceptions:
-              items:
-                additionalProperties:
-                  items:
-                    type: string
-                  type: array
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_exceptionsIn:
-              additionalProperties:
-                items:
-                  type: integer
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_excludedPatterns:
-              items:
-                type: string
-              type: array
-            rule_exemptGroups:
-              items:
-                type: string
-              type: array
-            rule_exemptUserPrefixes:
-              items:
-                type: string
-              type: array
-            rule_exemptUsers:
-              items:
-                type: string
-              type: array
-            rule_help:
-              type: string
-            rule_labels:
-              items:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: array
-            rule_leftOut:
-              items:
-                type: string
-              type: array
-            rule_listedOnly:
-              type: boolean
-            rule_name:
-              type: string
-            rule_nameSuffixes:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_namespaceKey:
-              type: string
-            rule_otherwise:
-              type: string
-            rule_passing:
-              items:
-                type: string
-              type: array
-            rule_patterns:
-              items:
-                type: string
-              type: array
-            rule_podDefaults:
-              additionalProperties:
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podDefaultsIn:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podLabels:
-              additionalProperties:
-                additionalProperties:
-                  type: string
-                type: object
-                x-kubernetes-map-type: atomic
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podPatches:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_podTemplates:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_replicas:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_requests:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_rollsOn:
-              additionalProperties:
-                items:
-                  additionalProperties:
-                    items:
-                      type: string
-                    type: array
-                  type: object
-                  x-kubernetes-map-type: atomic
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stopped:
-              additionalProperties:
-                items:
-                  type: string
-                type: array
-              type: object
-              x-kubernetes-map-type: atomic
-            rule_stoppedAt:
-              additionalProperties:
-                type: string
-              type: object
-              x-kubernetes-map-type: atomic
-            templates:
-              type: boolean
-            tolerations:
-              items:
-                type: string
-              type: array
-            value:
-              type: string
+            label: {type: string}
+            rule_controllerUsers: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_copiedLabels: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_exceptionKeys: {items: {type: string}, type: array}
+            rule_exceptions: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_exceptionsIn: {additionalProperties: {items: {type: integer}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_excludedPatterns: {items: {type: string}, type: array}
+            rule_exemptGroups: {items: {type: string}, type: array}
+            rule_exemptUserPrefixes: {items: {type: string}, type: array}
+            rule_exemptUsers: {items: {type: string}, type: array}
+            rule_help: {type: string}
+            rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
+            rule_leftOut: {items: {type: string}, type: array}
+            rule_listedOnly: {type: boolean}
+            rule_name: {type: string}
+            rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_namespaceKey: {type: string}
+            rule_otherwise: {type: string}
+            rule_passing: {items: {type: string}, type: array}
+            rule_patterns: {items: {type: string}, type: array}
+            rule_podDefaults: {additionalProperties: {additionalProperties: {x-kubernetes-preserve-unknown-fields: true}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podDefaultsIn: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_podLabels: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_podPatches: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_podTemplates: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_replicas: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_requests: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            rule_rollsOn: {additionalProperties: {items: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stopped: {additionalProperties: {items: {type: string}, type: array}, type: object, x-kubernetes-map-type: atomic}
+            rule_stoppedAt: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
+            templates: {type: boolean}
+            tolerations: {items: {type: string}, type: array}
+            value: {type: string}
           type: object
   targets:
   - libs:
@@ -428,19 +296,41 @@ spec:
       rz3i{rzj8("old")}else{rbn}
       r73d{not rhzd}else{cel.member("asIs:node-selector",excused)==false}else{input.review.operation=="UPDATE";rdai}
       rdai{r9c1("new")!=r9c1("old");rbn;r8q8[0]!=r8q8[1]}else{r1gq("new")!=r1gq("old")}
-      r7x9=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeSelector \"",input.parameters.label,"\" is ",radn,r8ee],A)}else=rvpd
+      r7x9=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeSelector \"",input.parameters.label,"\" is ",radn,rj8d,r8ee],A)}else=rvpd
       radn=A{rpza==null;concat("",["missing; set it to \"",input.parameters.value,"\"",r3su],A)}else=A{rpza!=null;concat("",["\"",cel.to_string(rpza),"\"; set it to \"",input.parameters.value,"\""],A)}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
+      rj8d=rfq2(ri2p){r4fx}else=""{not r4fx}
+      r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
+      ri2p=rvcw("node-selector",rnaj){r4fx}else=[]{not r4fx}
+      rnaj{rhzd;r174}else=false{rqil}
+      r174{not input.review.operation=="UPDATE"}else{rqe3;r1gq("new")==r1gq("old")}
+      rqil{not rhzd}else{r7c7}
+      r7c7{input.review.operation=="UPDATE";rdai}
+      rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
+      rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
+      rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
+      rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       rvpd=concat("",[input.parameters.rule_name,": ","the node selector must pick the pool",r8ee])
       r72i{ry6i}else{cel.member(cel.field(r9c1("new"),"nodeName"),[null,""])}else{is_pod;rsj4}else{reo1("node-name")}else{rhzd;cel.member("asIs:node-name",excused);rqw6}
       rsj4{not {"","CREATE"}[object.get(input.review,"operation","")]}else{not cel.user_info.username;_=cel.new_object.metadata.uid}
       rqw6{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{r8ov[0]==r8ov[1]}
       r8ov=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"nodeName")|D:=[B,C][_]];count(A)==count([B,C])}
-      re7z={"details":{"validation":"node-name"},"msg":r8h6}{rkky}else={"details":{"error":true,"validation":"node-name"},"msg":concat(" ",[r8h6,"(could not be evaluated)"])}
+      re7z={"details":{"validation":"node-name"},"msg":ra0m}{rkky}else={"details":{"error":true,"validation":"node-name"},"msg":concat(" ",[r8h6,"(could not be evaluated)"])}
       rkky{rtcg;cel.member(cel.field(r9c1("new"),"nodeName"),[null,""])==false;rhkh;ryzf("node-name");rtea}
       rhkh{not is_pod}else{{"","CREATE"}[object.get(input.review,"operation","")];r99j}
       r99j{_=cel.user_info.username}else{cel.lacks(cel.new_object.metadata,"uid")}
       rtea{not rhzd}else{cel.member("asIs:node-name",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r8ov[0]!=r8ov[1]}
+      ra0m=A{cel.message(recd,A)}else=r8h6
+      recd=A{r4fx;concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",rtmz,r8ee],A)}else=""{not r4fx}
+      rtmz=rfq2(roxj){r4fx}else=""{not r4fx}
+      roxj=rvcw("node-name",r5xj){r4fx}else=[]{not r4fx}
+      r5xj{rhzd;r886}else=false{r51t}
+      r886{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{r8ov[0]==r8ov[1]}
+      r51t{not rhzd}else{rula}
+      rula{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r8ov[0]!=r8ov[1]}
       r8h6=concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",r8ee])
       rido{ry6i}else{cel.items(r97d,A);B:=[C|C:=A[_];ruck(C)];count(B)==count(A)}else{reo1("tolerations")}else{rhzd;cel.member("asIs:tolerations",excused);rfw2}
       r97d=list_at(r9c1("new"),"tolerations"){object.get(input.parameters,"rule_podDefaults",{})=={}}else=A{input.parameters.rule_podDefaults!={};cel.plus_any(list_at(r9c1("new"),"tolerations"),object.get(rcvj,"tolerations",[]),A)}
@@ -461,7 +351,13 @@ spec:
       rfm0(A)=""{{"","Equal"}[part(A,"operator")]}else=concat("",[" (operator ",A.operator,")"]){part(A,"operator",B);not {"","Equal"}[B]}
       r4n3=concat("",A){A:=[concat("",[", ",B])|B:=input.parameters.tolerations[_];B!=input.parameters.label]}
       rz4j{not rhzd}else{cel.member("asIs:tolerations",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ro6u[0]!=ro6u[1]}
-      rrky=cel.message(A){concat("",[input.parameters.rule_name,": ",rimj[0],r8ee],A)}else=roe6
+      rrky=cel.message(A){concat("",[input.parameters.rule_name,": ",rimj[0],r8cp,r8ee],A)}else=roe6
+      r8cp=rfq2(rgug){r4fx}else=""{not r4fx}
+      rgug=rvcw("tolerations",rl27){r4fx}else=[]{not r4fx}
+      rl27{rhzd;rabk}else=false{rfwp}
+      rabk{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=ro6u[0];B:=ro6u[1];not A!=B}
+      rfwp{not rhzd}else{rljr}
+      rljr{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ro6u[0]!=ro6u[1]}
       roe6=concat("",[input.parameters.rule_name,": ","a toleration reaches outside the pool",r8ee])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
@@ -470,7 +366,13 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
+      rpca{rhzd;r44n}else=false{raak}
+      r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
+      raak{not rhzd}else{rw0u}
+      rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
       rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
