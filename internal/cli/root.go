@@ -61,6 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.renderCommand(),
 		a.testCommand(),
 		a.checkCommand(),
+		a.diffCommand(),
 		a.explainCommand(),
 		a.compileCommand(),
 		a.doctorCommand(),

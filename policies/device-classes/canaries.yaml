@@ -7,3 +7,8 @@ admit: |-
   params.allowed.map(class, {'apiVersion': 'resource.k8s.io/v1', 'kind': 'ResourceClaim',
     'spec': {'devices': {'requests': [{'name': 'canary', 'exactly': {'deviceClassName': class}}]}}})
   + [deployment(0, {})]
+
+edges: |-
+  [params.maxCount, params.maxCount + 1].filter(count, count <= 128).map(count, params.allowed.map(class,
+    {'apiVersion': 'resource.k8s.io/v1', 'kind': 'ResourceClaim',
+     'spec': {'devices': {'requests': [{'name': 'canary', 'exactly': {'deviceClassName': class, 'count': count}}]}}})).flatten()

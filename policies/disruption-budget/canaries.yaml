@@ -5,3 +5,6 @@ refuse: |-
 admit: |-
   [{'apiVersion': 'policy/v1', 'kind': 'PodDisruptionBudget', 'spec': {
     'selector': {'matchLabels': {'lockstep/canary': 'true'}}, 'maxUnavailable': 1, 'unhealthyPodEvictionPolicy': 'AlwaysAllow'}}]
+
+edges: |-
+  [{'apiVersion': 'policy/v1', 'kind': 'PodDisruptionBudget', 'spec': {'selector': {'matchLabels': {'lockstep/canary': 'true'}}, 'maxUnavailable': 1}}]

@@ -9,3 +9,6 @@ admit: |-
   (params.?serviceAccounts.orValue([]) + ['default']).map(account,
     deployment(0, set({'automountServiceAccountToken': false, 'serviceAccountName': account},
       ['hostUsers'], params.?userNamespace.orValue(false) ? dyn(false) : dyn(null))))
+
+edges: |-
+  [{'automountServiceAccountToken': dyn(true)}, {'hostUsers': dyn(true)}, {'serviceAccountName': dyn('lockstep-canary')}].map(spec, deployment(0, spec))

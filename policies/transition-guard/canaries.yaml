@@ -8,3 +8,6 @@ refuse: |-
 
 admit: |-
   params.?to.orValue([]).map(value, set(object, params.path, value == '' ? dyn(null) : value)) + [object]
+
+edges: |-
+  (params.from + params.to + ['one', 'another']).distinct().map(value, set(object, params.path, value == '' ? dyn(null) : value))

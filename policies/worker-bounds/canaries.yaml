@@ -21,3 +21,17 @@ admit: |-
       resources.transformMapEntry(i, r, {r: r in least ? least[r] : most[r]})].map(values, {'requests': values, 'limits': values})
       + [{'requests': resources.transformMapEntry(i, r, {r: least[?r].orValue('0')}), 'limits': most}, {}]
     ).map(stated, deployment(0, {'containers': names.map(name, {'name': name, 'resources': stated})}))))))
+
+# A Pod's request is shared among several counts of containers, since each may be bounded too.
+edges: |-
+  cel.bind(names, size(params.containers) > 0 ? params.containers : ['canary'],
+    (params.limits.max.map(r, r).sort().map(r, {'limits': {r: params.limits.max[r]}})
+      + [params.limits.max, params.requests.max, params.requests.min].map(bound,
+          bound.map(r, r).sort().map(r, {'requests': {r: bound[r]}, 'limits': {r: bound[r]}})).flatten()
+      + params.limits.maxRatio.map(r, r).sort().map(r, cel.bind(asked, params.requests.min[?r].orValue(r == 'cpu' ? '100m' : '128Mi'),
+          {'requests': {r: asked}, 'limits': {r: scale(asked, double(params.limits.maxRatio[r]))}}))
+    ).map(stated, deployment(0, {'containers': names.map(name, {'name': name, 'resources': stated})})))
+  + params.podRequests.max.map(r, r).sort().map(r, [1, 2, 4, 16].map(shares, [shares, shares + 1].map(count,
+      cel.bind(values, {r: scale(params.podRequests.max[r], 1.0 / double(shares))},
+        deployment(0, {'containers': lists.range(count).map(i,
+          {'name': params.containers[?i].orValue('canary-' + string(i)), 'resources': {'requests': values, 'limits': values}})}))))).flatten(2)

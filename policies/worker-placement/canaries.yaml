@@ -4,3 +4,6 @@ refuse: |-
 
 admit: |-
   [deployment(0, {'nodeSelector': {params.label: params.value}})]
+
+edges: |-
+  params.tolerations.map(key, deployment(0, {'nodeSelector': {params.label: params.value}, 'tolerations': [{'key': key, 'operator': 'Exists'}]}))

@@ -28,6 +28,8 @@ type Set struct {
 	// FromStored says that the canaries are changes to an object that the cluster holds.
 	FromStored    bool
 	refuse, admit expression
+	// edges has no program if the policy has none.
+	edges expression
 }
 
 type expression struct {
@@ -65,6 +67,7 @@ func Load(folder fs.FS, dir string) (*Set, error) {
 		FromStored bool       `yaml:"fromStored"`
 		Refuse     *yaml.Node `yaml:"refuse"`
 		Admit      *yaml.Node `yaml:"admit"`
+		Edges      *yaml.Node `yaml:"edges"`
 	}
 	if err := yamlfile.Decode(file, file.Root, &source); err != nil {
 		return nil, err
@@ -78,6 +81,9 @@ func Load(folder fs.FS, dir string) (*Set, error) {
 		FromStored: source.FromStored,
 		refuse:     compile(env, file, "refuse", source.Refuse, &problems),
 		admit:      compile(env, file, "admit", source.Admit, &problems),
+	}
+	if source.Edges != nil {
+		set.edges = compile(env, file, "edges", source.Edges, &problems)
 	}
 	return set, problems.Err()
 }
@@ -108,6 +114,14 @@ func (s *Set) Refuse(in Input) ([]*unstructured.Unstructured, error) { return s.
 
 // Admit gives objects that the rule may admit.
 func (s *Set) Admit(in Input) ([]*unstructured.Unstructured, error) { return s.admit.objects(in) }
+
+// Edges gives objects at the very edge of what the parameters allow, on which a change to them shows.
+func (s *Set) Edges(in Input) ([]*unstructured.Unstructured, error) {
+	if s.edges.program == nil {
+		return nil, nil
+	}
+	return s.edges.objects(in)
+}
 
 func (e expression) objects(in Input) ([]*unstructured.Unstructured, error) {
 	variables := map[string]any{"params": in.Params, "quota": in.Quota, "inNamespace": in.Namespace, "kinds": in.Kinds}

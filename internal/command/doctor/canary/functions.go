@@ -23,6 +23,7 @@ func environment(fromStored bool) (*cel.Env, error) {
 		function("matching", cel.StringType, matching, cel.DynType),
 		function("above", cel.StringType, step(1), cel.DynType),
 		function("below", cel.StringType, step(-1), cel.DynType),
+		function("scale", cel.StringType, scale, cel.DynType, cel.DoubleType),
 		function("units", cel.IntType, units, cel.DynType),
 		function("deployment", cel.DynType, deployment, cel.IntType, cel.DynType),
 		function("get", cel.DynType, get, cel.DynType, keys),
@@ -68,6 +69,16 @@ func step(by int64) helper {
 		}
 		return q.String(), err
 	}
+}
+
+// scale multiplies a quantity, and rounds down: to thousandths, or from a thousand on to whole units.
+func scale(args []any) (any, error) {
+	q, err := quantity(args[0])
+	factor, _ := args[1].(float64)
+	if product := q.AsApproximateFloat64() * factor; product >= 1000 {
+		return resource.NewQuantity(int64(product), q.Format).String(), err
+	}
+	return resource.NewMilliQuantity(int64(float64(q.MilliValue())*factor), resource.DecimalSI).String(), err
 }
 
 func units(args []any) (any, error) {
