@@ -157,7 +157,7 @@ func TestErrorsInShape(t *testing.T) {
 
 		rule("apiGroups: [apps], resources: [deployment]"):                                         `p:4:7: unknown resource "deployment" in ["apps"]; did you mean "deployments"?`,
 		rule("apiGroups: [example.com], resources: [geese]"):                                       "p:4:7: unknown resource \"geese\" in [\"example.com\"]; for a custom resource, name its kind in `kinds` beside `resources`",
-		rule("apiGroups: ['*'], resources: [pods]"):                                                "p:4:7: a wildcard matches other requests in Gatekeeper than in a VAP; list them, or use `kinds: fromRule` to leave the list to each rule",
+		rule("apiGroups: ['*'], resources: [pods]"):                                                "p:4:7: a wildcard matches other requests in Gatekeeper than in a ValidatingAdmissionPolicy; list them, or use `kinds: fromRule` to leave the list to each rule",
 		rule("apiGroups: [autoscaling], apiVersions: [v2], resources: [horizontalpodautoscalers]"): `p:4:7: HorizontalPodAutoscaler may arrive in another version, and Gatekeeper does not convert it; write apiVersions: ["*"], and test request.kind.version where the versions differ`,
 		rule("apiGroups: [''], operations: [PATCH], resources: [pods]"):                            `p:4:7: unknown operation "PATCH"; use one of CONNECT, CREATE, DELETE, UPDATE`,
 

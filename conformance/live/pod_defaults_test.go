@@ -140,7 +140,7 @@ func TestPodDefaults(t *testing.T) {
 	t.Log("only the Pod from before the install would change, and it can lose its finalizer")
 	output, code := run("check", "--cluster")
 	assert.Zero(t, code, output)
-	assert.Contains(t, output, "Pod/bare in agents: the podDefaults would change containerSecurityContext, nodeSelector, runtimeClassName, securityContext, tolerations")
+	assert.Contains(t, output, "Pod/bare in agents: the Pod defaults would change containerSecurityContext, nodeSelector, runtimeClassName, securityContext, tolerations")
 	assert.NotContains(t, output, "Deployment/web")
 	s.kubectl(t, "-n", "agents", "delete", "pod", "bare", "--wait=false")
 	s.kubectl(t, "-n", "agents", "patch", "pod", "bare", "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)

@@ -64,7 +64,7 @@ func (d Definitions) RecognizeAs(u *unstructured.Unstructured, kinds []schema.Gr
 		case !slip(written.Kind, kind.Kind) || !groupless && !slip(written.Group, kind.Group):
 		case written.Kind != kind.Kind:
 			return []Problem{{Fault: BadValue, Path: []string{"kind"},
-				Text: fmt.Sprintf("kind %q is nearly %s, which a rule names", written.Kind, kind), Fix: "write " + kind.Kind}}
+				Text: fmt.Sprintf("kind %q looks like a misspelling of %s, which a rule names", written.Kind, kind), Fix: "write " + kind.Kind}}
 		default:
 			return []Problem{{Fault: BadValue, Path: []string{"apiVersion"}, Text: fmt.Sprintf("%s is not served in %q", kind.Kind, u.GetAPIVersion()),
 				Fix: "write apiVersion: " + strings.TrimPrefix(kind.Group+"/VERSION", "/") + ", with a version such as v1"}}

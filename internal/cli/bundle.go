@@ -41,7 +41,7 @@ func (f *valuesFlag) Set(path string) error {
 
 func addValuesFlag(cmd *cobra.Command, usage string) *valuesFlag {
 	flag := &valuesFlag{}
-	cmd.Flags().VarP(flag, "values", "f", usage+"; repeat it to lay one file over another")
+	cmd.Flags().VarP(flag, "values", "f", usage+"; if you repeat it, later files override earlier ones")
 	// Fails only for a flag that does not exist.
 	_ = cmd.MarkFlagFilename("values", "yaml", "yml", "json")
 	return flag

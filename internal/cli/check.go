@@ -30,11 +30,13 @@ func (a *app) checkCommand() *cobra.Command {
 	run := &checkRun{}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
-		Short: "Give offline the verdict that a cluster with these rules would give",
-		Long: `Judges the objects in files, folders or - (standard input), or with --cluster the live ones. Charts and
-kustomizations are built first, as Flux or Argo CD would deploy them. A controller's Pod is judged too, with the defaults that the server would give it.
+		Short: "Say which manifests, or which objects in a cluster, the rules would refuse",
+		Long: `Check judges the objects in files, folders or standard input (-), as a cluster with these rules would. It first builds
+Helm charts and kustomizations, as Flux or Argo CD would deploy them. It also judges the Pod that each workload would
+make, with the defaults that the API server would add. With --cluster, it judges the objects that are in the cluster.
 
-Exit 2: some input could not be read or judged, or no rule applied. 1: something is denied or over quota. 0: neither.`,
+It exits with 2 if some input could not be read or judged, or if no rule applied to anything. Otherwise it exits with 1
+if an object would be refused or a namespace is over its quota, and with 0 if not.`,
 		Example: `  lockstep check -f values.yaml manifests/
   helm template game ./chart | lockstep check -f values.yaml -n team-a -
   lockstep check -f values.yaml --old main/manifests manifests/ -o sarif
@@ -43,21 +45,21 @@ Exit 2: some input could not be read or judged, or no rule applied. 1: something
   lockstep check -f values.yaml --since main/values.yaml --cluster --all-contexts`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return run.execute(a, cmd, paths) },
 	}
-	run.manifestFlags.addTo(cmd, report.Formats(), "the values file, or - (default: the example bundle)")
+	run.manifestFlags.addTo(cmd, report.Formats(), "the values file, or - for standard input (default: the example values)")
 	run.version.addTo(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&run.cluster, "cluster", false, "judge the cluster's live objects, as if each had to be created again")
-	flags.BoolVar(&run.report.Strict, "strict", false, "exit 1 on warn and audit violations too, and on workloads in a namespace that no rule covers")
+	flags.BoolVar(&run.cluster, "cluster", false, "judge the objects in the cluster, as if each had to be created again")
+	flags.BoolVar(&run.report.Strict, "strict", false, "also exit with 1 for violations of warn and audit rules, and for workloads in a namespace that no rule covers")
 	flags.BoolVar(&run.report.AllowUnjudged, "allow-unjudged", false, "only warn if something was not judged, or if no rule applied to anything")
-	flags.StringVar(&run.report.Until, "until", "", "with -o exceptions: the last `DATE` of each exception, such as 2027-03-01, or an RFC 3339 time")
-	flags.StringVar(&run.report.Reason, "reason", "", "with -o exceptions: the `TEXT` that says why each is needed")
-	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none; with --cluster, the only one to list")
-	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges")
-	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` of the objects before the change; those in both are judged as updates (repeatable)")
+	flags.StringVar(&run.report.Until, "until", "", "with -o exceptions: the `DATE` after which each exception expires, such as 2027-03-01, or an RFC 3339 time")
+	flags.StringVar(&run.report.Reason, "reason", "", "with -o exceptions: the `TEXT` that says why the exceptions are needed")
+	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none; with --cluster, the only namespace to check")
+	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges; with both, the two must agree")
+	flags.StringArrayVar(&run.old, "old", nil, "a `PATH` with the objects as they were before the change, so that changes to them are judged as updates (repeatable)")
 	run.buildFlags.addTo(flags)
-	flags.StringArrayVar(&run.with, "with", nil, "a `PATH` of ValidatingAdmissionPolicies or Gatekeeper templates that judge too; with no -f, alone (repeatable)")
-	flags.Var(&run.since, "since", "the values before a change, whose own findings are left out; repeat it to lay one file over another")
-	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: one whom no rule exempts)")
+	flags.StringArrayVar(&run.with, "with", nil, "a `PATH` with ValidatingAdmissionPolicies or ConstraintTemplates of your own, which judge too; without -f, only they judge (repeatable)")
+	flags.Var(&run.since, "since", "the values file before a change, so that only new violations are reported (repeatable)")
+	flags.StringVar(&run.options.User, "as", "", "the `USER` who applies the objects (default: a user whom no rule exempts)")
 	flags.StringArrayVar(&run.options.Groups, "as-group", nil, "a `GROUP` of that user (repeatable)")
 	return cmd
 }
@@ -66,7 +68,7 @@ func (r *checkRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	r.kube = r.fleet.Flags
 	switch {
 	case !r.cluster && (r.fleet.AllContexts || r.fleet.Contexts != nil):
-		return errors.New("--kubeconfig and --context have no effect without --cluster, nor has --all-contexts")
+		return errors.New("--all-contexts, --kubeconfig and --context have no effect without --cluster")
 	case r.cluster && len(paths)+len(r.old) > 0:
 		return errors.New("--cluster judges the live objects, so it takes no PATH and no --old; to compare with them, pass a `kubectl get` dump as --old")
 	case r.cluster && r.given(cmd.Flags()) != "":
@@ -128,7 +130,7 @@ func (r *checkRun) validateExceptionFlags(cmd *cobra.Command) error {
 	case reason && strings.TrimSpace(r.report.Reason) == "":
 		return errors.New("--reason is empty; say why the exceptions are needed")
 	case until && (err != nil || ends.Year() > 2999):
-		return fmt.Errorf("--until %q is no date up to 2999; write one such as 2027-03-01, or a time such as 2027-03-01T18:00:00Z", r.report.Until)
+		return fmt.Errorf("--until %q is not a date up to the year 2999; write one such as 2027-03-01, or a time such as 2027-03-01T18:00:00Z", r.report.Until)
 	case until && !ends.After(time.Now()):
 		return fmt.Errorf("--until %s is past, so the exceptions would excuse nothing", r.report.Until)
 	}
@@ -147,7 +149,7 @@ func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
 	case len(s.Problems) > 0:
 		return fmt.Errorf("%s; the rest was checked", report.Count(len(s.Problems), "error"))
 	case len(s.NotJudged) > 0 && !allowed:
-		return fmt.Errorf("%s could not be judged; mend that, or pass --allow-unjudged to go by the rest", report.Count(len(s.NotJudged), "input"))
+		return fmt.Errorf("%s could not be judged; fix the cause, or pass --allow-unjudged to accept a verdict on the rest", report.Count(len(s.NotJudged), "input"))
 	case s.NoRuleApplied && !allowed:
 		return errors.New(report.NoRule(s))
 	case s.NoRuleApplied && len(s.NotJudged) == 0:

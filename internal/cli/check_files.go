@@ -22,12 +22,12 @@ type buildFlags struct {
 }
 
 func (f *buildFlags) addTo(flags *pflag.FlagSet) {
-	flags.Var(&f.build.Exclude, "exclude", "leave out what this line of a .gitignore in each PATH would (repeatable)")
-	flags.BoolVar(&f.build.Changed, "changed", false, "take the PATHs for changed files of a repository, and judge only what they go into")
-	flags.BoolVar(&f.fetch, "fetch", false, "download charts from Helm repositories and OCI registries, with Helm's logins")
+	flags.Var(&f.build.Exclude, "exclude", "leave out the files that match this pattern, which is written as in a .gitignore (repeatable)")
+	flags.BoolVar(&f.build.Changed, "changed", false, "treat the PATHs as the changed files of a repository, and judge only what is built from them")
+	flags.BoolVar(&f.fetch, "fetch", false, "download charts from Helm repositories and OCI registries, with the credentials that Helm has stored")
 	flags.StringSliceVar(&f.build.APIVersions, "api-versions", nil, "more `APIs` for a chart's .Capabilities, as GROUP/VERSION or GROUP/VERSION/KIND (repeatable)")
-	flags.DurationVar(&f.build.Limits.Time, "build-timeout", 20*time.Second, "how long one chart, kustomization or download may take")
-	flags.Int64Var(&f.build.Limits.MemoryMiB, "build-memory", 1024, "how many `MiB` one chart or kustomization may take")
+	flags.DurationVar(&f.build.Limits.Time, "build-timeout", 20*time.Second, "how long it may take to build one chart or kustomization, or to download one chart")
+	flags.Int64Var(&f.build.Limits.MemoryMiB, "build-memory", 1024, "how many `MiB` of memory it may take to build one chart or kustomization")
 }
 
 // given names one of the flags that has been set, or is empty.

@@ -32,7 +32,7 @@ func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error)
 		return nil, err
 	}
 	if !r.values.given() {
-		cmd.PrintErrln("note: without -f, the rules are those of the example bundle")
+		cmd.PrintErrln("note: without -f, the rules are those of the example values")
 	}
 	set, err := generator.Load(a.policyDirs...)
 	if err != nil {
@@ -42,7 +42,9 @@ func (r *checkRun) loadRules(a *app, cmd *cobra.Command) (checkerFactory, error)
 	if err != nil {
 		return nil, err
 	}
-	if len(bundle.Rules) == 0 && r.with == nil {
+	// In a cluster, tiers alone have effects to preview: their quotas, defaults, budgets and NetworkPolicies.
+	r.report.WithoutRules = len(bundle.Rules) == 0 && r.with == nil
+	if r.report.WithoutRules && (!r.cluster || len(bundle.Tiers) == 0) {
 		return nil, fmt.Errorf("%s: nothing to check against; it has no rules", v.Name)
 	}
 	printWarnings(cmd, bundle)
@@ -92,7 +94,7 @@ func (r *checkRun) readWith(cmd *cobra.Command) (err error) {
 	case r.with == nil:
 		return nil
 	case !r.values.given() && (r.since.given() || r.options.Culprits):
-		return errors.New("--since and -o exceptions are about lockstep's own rules, so beside --with they need -f")
+		return errors.New("--since and -o exceptions are about lockstep's own rules, so they need -f even with --with")
 	}
 	if r.options.With, err = manifest.ReadAll(cmd.Context(), r.with, cmd.InOrStdin()); err == nil && len(r.options.With) == 0 {
 		return errors.New("--with holds no Kubernetes objects")

@@ -106,7 +106,7 @@ func (r *describeRun) inCluster(cmd *cobra.Command, values *render.Resolved) ([]
 	// A tenant can seldom see the other namespaces of its budget, so this goes on without them.
 	standing, missing := describe.ReadStanding(cmd.Context(), lister, values, r.release, namespace)
 	for _, reason := range missing {
-		cmd.PrintErrf("note: %v; so the budgets' use, or other tools' quotas, may be missing here\n", reason)
+		cmd.PrintErrf("note: %v; the budgets' use, or other tools' quotas, may be missing here\n", reason)
 	}
 	return describe.Lines(values, namespace, standing, time.Now()), nil
 }

@@ -28,7 +28,7 @@ type tenantFlags struct {
 func (f *tenantFlags) addTo(cmd *cobra.Command, valuesUsage, clusterUsage, namespaceUsage string) {
 	f.values = addValuesFlag(cmd, valuesUsage)
 	cmd.Flags().BoolVar(&f.cluster, "cluster", false, clusterUsage)
-	cmd.Flags().StringVar(&f.release, "release", render.DefaultRelease, "the `NAME` of the release, which its quotas have")
+	cmd.Flags().StringVar(&f.release, "release", render.DefaultRelease, "the `NAME` of the release, which is also the name of its ResourceQuotas")
 	f.kube.AddTo(cmd.Flags(), namespaceUsage)
 }
 

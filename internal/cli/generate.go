@@ -26,17 +26,22 @@ func (a *app) generateCommand() *cobra.Command {
 	var flags generateFlags
 	cmd := &cobra.Command{
 		Use:   "generate",
-		Short: "Write the charts, cel/, rego/, the gator suites and the policies' pages",
-		Long: `Generate compiles every policy, and writes charts/, the gator suites in conformance/suites/, the pages in
-docs/policies/, and the values rendered for each engine in cel/ and rego/. It writes all of them or none.`,
+		Short: "Compile the policies into Helm charts, manifests, test suites and pages",
+		Long: `Generate compiles every policy, and writes these folders. It writes all of them or none.
+
+  charts/               The rules chart and the templates chart, with your own policies in them.
+  cel/, rego/           The manifests of your values, for each engine.
+  conformance/suites/   Test suites for gator, which is Gatekeeper's test tool.
+  docs/policies/        A page for each policy.
+  schemas/              With -o, the JSON Schemas with which an editor completes values, policies and cases.`,
 		Example: `  lockstep generate --policies policies -f values.yaml -o generated
   lockstep generate --policies policies -f values.yaml -o generated --check`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.runGenerate(cmd, flags) },
 	}
-	flags.values = addValuesFlag(cmd, "the values for cel/ and rego/ (default: the example bundle)")
-	cmd.Flags().StringVarP(&flags.dir, "output", "o", "", "write to `DIR`; needed outside a checkout of lockstep")
-	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing; exit 1 if the output is stale")
+	flags.values = addValuesFlag(cmd, "the values file for cel/ and rego/ (default: the example values)")
+	cmd.Flags().StringVarP(&flags.dir, "output", "o", "", "the `DIR` to write to; it is required outside a checkout of lockstep")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit with 1 if the files are out of date")
 	addCheckoutFlag(cmd, &flags.checkout)
 	return cmd
 }

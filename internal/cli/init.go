@@ -12,9 +12,11 @@ import (
 func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init DIR",
-		Short: "Start a policy repository",
-		Long: `Init writes values, one policy of your own with its cases, a go.mod that pins lockstep and gator, and a CI workflow.
-It never overwrites a file: a README.md is left as it is, and if any of the others exists, nothing is written.`,
+		Short: "Start a repository for your values and policies",
+		Long: `Init starts a repository in DIR. It writes a values file, an example policy, cases that test both, schemas for your
+editor, a CI workflow, and a go.mod that pins lockstep and gator, which is Gatekeeper's test tool.
+
+Init never overwrites a file. It leaves an existing README.md as it is. If any other of its files exists, it writes nothing.`,
 		Example: `  lockstep init admission
   cd admission
   go generate ./...
@@ -43,7 +45,7 @@ It never overwrites a file: a README.md is left as it is, and if any of the othe
   go mod edit -replace %[2]s=CHECKOUT
 `, args[0], version.Module)
 			}
-			cmd.PrintErrf("Next, in %s: go generate ./... && go tool gator verify ./...\n", args[0])
+			cmd.PrintErrf("Next, run this in %s: go generate ./... && go tool gator verify ./...\n", args[0])
 			return nil
 		},
 	}

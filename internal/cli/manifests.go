@@ -63,7 +63,7 @@ func (f *manifestFlags) connect(cmd *cobra.Command) (*kube.Client, *listing.List
 type kubeVersionFlag struct{ release apiserver.Release }
 
 func (k *kubeVersionFlag) addTo(cmd *cobra.Command) {
-	cmd.Flags().Var(k, "kube-version", fmt.Sprintf("prepare objects as this `VERSION` of Kubernetes does (default: with --cluster the cluster's, else %s)", apiserver.Newest))
+	cmd.Flags().Var(k, "kube-version", fmt.Sprintf("read objects and fill in their defaults as this `VERSION` of Kubernetes does (default: the cluster's with --cluster, and otherwise %s)", apiserver.Newest))
 }
 
 func (*kubeVersionFlag) String() string { return "" }

@@ -16,16 +16,16 @@ func (a *app) quotasCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "quotas -f VALUES --cluster",
 		Short: "Print the ResourceQuotas, LimitRanges and NetworkPolicies of every namespace that is in a tier",
-		Long: `Helm makes these only for the tenants that the values list. Quotas also prints them for the namespaces that are in a
-tier by pattern or by label. It changes nothing, and leaves out what the values' "create" holds back.
+		Long: `Helm creates these objects only for the namespaces under "tenants". Quotas also prints them for the namespaces that are in
+a tier by pattern or by label. It changes nothing, and it leaves out the kinds that "create" holds back in the values.
 
-To write them to the cluster, use "lockstep sync", which also updates and removes them.`,
+To write the objects to the cluster, use "lockstep sync", which also updates and removes them.`,
 		Example: `  lockstep quotas -f values.yaml --cluster
   lockstep quotas -f values.yaml --cluster -n pr-1042`,
 		Args: cobra.NoArgs,
 	}
-	flags.addTo(cmd, "the values file, or -", "read the cluster's namespaces (required)", "print only this `NAMESPACE`'s")
-	cmd.Flags().BoolVar(&unlisted, "unlisted", false, "leave out the listed tenants, whose objects the chart makes")
+	flags.addTo(cmd, "the values file, or - for standard input", "read the cluster's namespaces (required)", "print only the objects of this `NAMESPACE`")
+	cmd.Flags().BoolVar(&unlisted, "unlisted", false, "leave out the tenants, whose objects Helm creates")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !flags.values.given() || !flags.cluster {
 			return errors.New("quotas needs -f VALUES and --cluster; `lockstep render` prints the listed tenants' objects without a cluster")

@@ -22,20 +22,27 @@ func (a *app) renderCommand() *cobra.Command {
 	var dir, crdFile string
 	cmd := &cobra.Command{
 		Use:   "render",
-		Short: "Print the manifests for a values file, for kubectl or GitOps",
+		Short: "Print the manifests for a values file, to apply with kubectl or a GitOps tool",
+		Long: `Render prints the objects that the rules chart would install for your values. --engine chooses their form:
+
+  cel      ValidatingAdmissionPolicies and their bindings, for Kubernetes 1.30 and later.
+  rego     ConstraintTemplates and Constraints, for Gatekeeper.
+  both     The objects of both engines, while you move from one to the other.
+  static   ValidatingAdmissionPolicies as files that an API server loads, for Kubernetes 1.37 and later.
+  crd      The CustomResourceDefinition of --crd, with your transition-guard rules added as validation rules.`,
 		Example: `  lockstep render -f values.yaml --engine cel | kubectl apply -f -
   lockstep render -f values.yaml --engine rego -o rendered/
   lockstep render -f values.yaml --engine static -o /etc/kubernetes/lockstep
   lockstep render -f values.yaml --engine crd --crd batchsandboxes.yaml`,
 		Args: cobra.NoArgs,
 	}
-	file := addValuesFlag(cmd, "the values file, or - (default: the example bundle)")
-	cmd.Flags().StringVar(&options.Engine, "engine", "", "cel, rego, both, crd, or static for files on a control plane (default: the values' engine)")
-	cmd.Flags().StringVarP(&dir, "output", "o", "", "write files to `DIR`, laid out like cel/ or rego/; one folder holds one release")
-	cmd.Flags().StringVar(&crdFile, "crd", "", "with --engine crd: the `FILE` of the CRD that gets the transition guards")
-	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` that starts every object's name")
+	file := addValuesFlag(cmd, "the values file, or - for standard input (default: the example values)")
+	cmd.Flags().StringVar(&options.Engine, "engine", "", "the `ENGINE` to render for: cel, rego, both, static or crd (default: the engine in the values)")
+	cmd.Flags().StringVarP(&dir, "output", "o", "", "write a file for each rule to `DIR` instead of printing; give each release a folder of its own")
+	cmd.Flags().StringVar(&crdFile, "crd", "", "with --engine crd: the `FILE` with the CustomResourceDefinition")
+	cmd.Flags().StringVar(&options.Release, "release", render.DefaultRelease, "the `NAME` of the release, with which every object's name starts")
 	cmd.Flags().BoolVar(&options.BetaPolicies, "v1beta1", false, "render ValidatingAdmissionPolicies as v1beta1, for Kubernetes 1.29")
-	cmd.Flags().StringVar(&options.Mutation, "mutation", "", "what sets the podDefaults: cel for a MutatingAdmissionPolicy, or rego for Gatekeeper (default: the engine)")
+	cmd.Flags().StringVar(&options.Mutation, "mutation", "", "the `ENGINE` that sets the Pod defaults: cel for a MutatingAdmissionPolicy, or rego for Gatekeeper (default: that of --engine)")
 	cmd.Flags().BoolVar(&options.BetaMutation, "mutation-v1beta1", false, "render MutatingAdmissionPolicies as v1beta1, for Kubernetes 1.34 and 1.35")
 	engines := []string{"cel", "rego", "both", "crd", "static"}
 	// Fails only for a flag that does not exist.
@@ -85,10 +92,10 @@ func (a *app) renderCommand() *cobra.Command {
 		}
 		printWarnings(cmd, bundle)
 		if options.Engine == "static" && bundle.HasPodDefaults() && bundle.Create.PodDefaults == render.SetByChart {
-			cmd.PrintErrln("note: these files do not set the podDefaults that the rules count on; apply pods.defaults.yaml from: lockstep render -f VALUES --engine cel -o DIR")
+			cmd.PrintErrln("note: these files do not set the Pod defaults that the rules count on; apply pods.defaults.yaml from: lockstep render -f VALUES --engine cel -o DIR")
 		}
 		if options.Engine == "static" && len(bundle.Tiers) > 0 {
-			cmd.PrintErrln("note: a control plane loads no quotas or defaults from files; apply them with: lockstep quotas -f VALUES --cluster | kubectl apply -f -")
+			cmd.PrintErrln("note: a control plane loads no quotas or defaults from files; write them with: lockstep sync -f VALUES")
 		}
 		if dir == "" {
 			_, err = cmd.OutOrStdout().Write(bundle.YAML())

@@ -43,6 +43,11 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "lockstep",
 		Short: "Write an admission policy once; enforce it with ValidatingAdmissionPolicy and Gatekeeper alike",
+		Long: `lockstep enforces rules on the objects in a Kubernetes cluster. A policy is written once, in the Common Expression
+Language (CEL). A rule in your values file gives it parameters, namespaces and an action. The engine "cel" enforces the
+rule as a ValidatingAdmissionPolicy, and the engine "rego" enforces it as a Gatekeeper Constraint.
+
+Every command exits with 0 if all is well, with 1 if it found something, and with 2 if it could not do its work.`,
 		Example: `  lockstep render -f values.yaml --engine cel | kubectl apply -f -
   lockstep check -f values.yaml manifests/
   lockstep doctor -f values.yaml`,
@@ -54,7 +59,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.PersistentFlags().StringArrayVar(&a.policyDirs, "policies", nil,
-		"add your own policies: a `DIR` of NAME/policy.yaml and NAME/cases.yaml (repeatable)")
+		"add your own policies from `DIR`, which has a folder with a policy.yaml for each (repeatable)")
 	root.AddCommand(
 		initCommand(),
 		a.generateCommand(),

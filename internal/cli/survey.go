@@ -21,18 +21,18 @@ func (a *app) surveyCommand() *cobra.Command {
 	run := &surveyRun{}
 	cmd := &cobra.Command{
 		Use:   "survey --cluster",
-		Short: "Show what runs, by tier and by tenant, or write values that fit it",
-		Long: `Survey gives each tier's requests and limits, each tenant's use against its quota, and the namespaces with Pods that no
-rule covers. With -o values it writes bounds and quotas that refuse nothing today. It only reads.
+		Short: "Show what runs in a cluster, by tier and by namespace, or print values that fit it",
+		Long: `Survey shows the requests and limits in each tier, each namespace's use of its quota, and the namespaces whose Pods no
+rule covers. With -o values, it prints a values file whose rules and quotas refuse nothing that runs today. It only reads.
 
-Exit 0: the survey is whole. 2: something could not be listed, and nothing is printed.`,
+It exits with 0 if it could read everything. Otherwise it prints nothing, and exits with 2.`,
 		Example: `  lockstep survey --cluster
   lockstep survey --cluster -o values > values.yaml
   lockstep survey --cluster -f values.yaml -o html > survey.html`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return run.execute(a, cmd) },
 	}
-	run.addTo(cmd, "the values file with your tiers and rules, or - (default: none)", "read the cluster (required)", "survey only this `NAMESPACE`")
+	run.addTo(cmd, "the values file with your tiers and rules, or - for standard input", "read the cluster (required)", "survey only this `NAMESPACE`")
 	addChoice(cmd, &run.format, "output", "o", []string{"text", "json", "values", "html"}, "the output format")
 	return cmd
 }

@@ -28,11 +28,12 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync -f VALUES",
 		Short: "Give every namespace in a tier its ResourceQuota, LimitRange and NetworkPolicy",
-		Long: `Sync writes these objects, shares out the budgets, and removes the objects that it made and that no longer apply. It adopts
-what "lockstep quotas" printed for the release, and leaves alone what Helm or another tool owns.
+		Long: `Sync writes these objects, divides each budget among its namespaces, and removes the objects that it made and that no
+longer apply. It takes over what "lockstep quotas" printed for the release. It leaves alone what Helm or another tool owns.
 
-Exit 0: every namespace has its objects, or waits for a budget. 1: another tool's object has the name of one of ours.
-2: the values are bad, or something could not be listed or written. Unless every list is whole, nothing is written.`,
+It exits with 0 if every namespace has its objects or waits for a budget, and with 1 if another tool's object has a name
+that sync needs. It exits with 2 if the values are wrong, or if something could not be listed or written. If a list
+fails, it writes nothing.`,
 		Example: `  lockstep sync -f values.yaml --dry-run
   lockstep sync -f values.yaml
   lockstep sync -f values.yaml --watch`,
@@ -40,11 +41,11 @@ Exit 0: every namespace has its objects, or waits for a budget. 1: another tool'
 		RunE: func(cmd *cobra.Command, _ []string) error { return run.execute(a, cmd) },
 	}
 	flags := cmd.Flags()
-	run.values = addValuesFlag(cmd, "the values file, or -")
-	run.kube.AddTo(flags, "write only this `NAMESPACE`'s objects")
-	flags.StringVar(&run.release, "release", render.DefaultRelease, "the `NAME` of the release, which the objects take")
+	run.values = addValuesFlag(cmd, "the values file, or - for standard input")
+	run.kube.AddTo(flags, "write only the objects of this `NAMESPACE`")
+	flags.StringVar(&run.release, "release", render.DefaultRelease, "the `NAME` of the release, which is also the name of the objects")
 	flags.BoolVar(&run.dryRun, "dry-run", false, "print the changes, and write nothing")
-	flags.BoolVar(&run.watch, "watch", false, "keep going as a controller; the values are read only at the start")
+	flags.BoolVar(&run.watch, "watch", false, "keep running as a controller; the values are read only at the start")
 	flags.StringVar(&run.options.MetricsAddress, "metrics-address", os.Getenv("LOCKSTEP_METRICS_ADDRESS"),
 		"with --watch: serve /metrics on this `HOST:PORT` (default: $LOCKSTEP_METRICS_ADDRESS, or no port)")
 	flags.StringVar(&run.options.HealthAddress, "health-address", os.Getenv("LOCKSTEP_HEALTH_ADDRESS"),

@@ -29,14 +29,14 @@ func (a *app) testCommand() *cobra.Command {
 	var flags testFlags
 	cmd := &cobra.Command{
 		Use:   "test [POLICY... | -f VALUES CASES...]",
-		Short: "Run the policies' cases on both engines",
-		Long: `Run each policy's cases.yaml on the API server's admission code and on Gatekeeper's constraint client.
-Both must give the expected verdicts, validations and messages. With no names, every policy is tested.
+		Short: "Run the cases of policies, or of your values, on both engines",
+		Long: `Test runs each policy's cases.yaml on the API server's admission code and on Gatekeeper's, without a cluster. Both engines
+must give the expected verdicts and messages. If you name no policy, it tests all of them.
 
-With -f, it runs your own files or folders of cases against those values. Such cases have no values of their own.
+With -f, it runs the files or folders of cases that you name against those values. Such cases have no values of their own.
 
---mutate then makes one small mistake at a time in each policy, and lists those that no case notices.
-The name "lib" stands for the shared CEL.`,
+With --mutate, it also makes mutants, which are copies of a policy with one small mistake each, and lists those that no
+case catches. The name "lib" then stands for the CEL that the policies share.`,
 		Example: `  lockstep test
   lockstep test --policies ./policies -v my-policy
   lockstep test --policies ./policies --mutate my-policy
@@ -55,7 +55,7 @@ The name "lib" stands for the shared CEL.`,
 	}
 	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list every request with each engine's verdict")
 	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "also list the mistakes in the policies that no case would notice")
-	flags.values = addValuesFlag(cmd, "run the CASES against this values file, or -")
+	flags.values = addValuesFlag(cmd, "run the CASES against this values file, or - for standard input")
 	addCheckoutFlag(cmd, &flags.checkout)
 	return cmd
 }
@@ -86,7 +86,7 @@ func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error
 	case err != nil:
 		return err
 	case !passed && flags.mutate:
-		cmd.PrintErrln("no mutant was tried: a case that already fails would seem to kill them all")
+		cmd.PrintErrln("no mutant was tried, because a case that already fails would seem to catch them all")
 		return errFindings
 	case !passed:
 		return errFindings

@@ -57,7 +57,7 @@ func (g Guards) Add(name string, data []byte) (out []byte, warnings diag.List, e
 	}
 	for _, rule := range g.Rules {
 		if !e.matched[rule.Name] {
-			e.warn(rule.Name, "it is no transition guard for a kind in "+name)
+			e.warn(rule.Name, "it is not a transition guard for a kind in "+name)
 		}
 	}
 	slices.SortFunc(e.warnings, func(a, b diag.Error) int { return strings.Compare(a.Problem, b.Problem) })

@@ -58,7 +58,7 @@ func Load(ctx context.Context, docs []*manifest.Document, namespaces engine.Name
 				in.errs.Add(doc.Pos, err.Error(), "")
 			}
 		} else if !in.used[doc] && doc.Object.GetKind() != "CustomResourceDefinition" {
-			p.Notes.Add(doc.Pos, describe(doc)+" is no policy that lockstep can run, and no parameter or inventory of one, so it is left out", "")
+			p.Notes.Add(doc.Pos, describe(doc)+" is neither a policy that lockstep can run nor an object that one reads, so it is left out", "")
 		}
 	}
 	return p, in.errs.Err()

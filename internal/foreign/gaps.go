@@ -22,7 +22,7 @@ func (p *Policies) Gaps(request engine.Request) diag.List {
 	namespace, kind := request.Object.GetNamespace(), request.Object.GroupVersionKind()
 	withoutNamespace := func(policy string) {
 		if namespace != "" && p.namespaces[namespace] == nil {
-			gaps.Add(diag.Pos{}, fmt.Sprintf("%s reads the Namespace %q, which is not given, and is taken to have no labels", policy, namespace), "give it with --with")
+			gaps.Add(diag.Pos{}, fmt.Sprintf("%s reads the Namespace %q, which is not given, and is assumed to have no labels", policy, namespace), "give it with --with")
 		}
 	}
 	for _, v := range p.vaps {

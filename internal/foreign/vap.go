@@ -71,7 +71,7 @@ func (p *Policies) loadVAPs(in *input) {
 func (p *Policies) bind(in *input, v *vap, doc *manifest.Document, bindings []binding) {
 	for _, e := range v.expressions() {
 		if reads(e.text, "authorizer") {
-			in.errs.Add(doc.Locate(e.path...), describe(doc)+" asks the cluster's authorizer, which check cannot", "leave it out of --with")
+			in.errs.Add(doc.Locate(e.path...), describe(doc)+" asks the cluster's authorizer, which check cannot do", "leave it out of --with")
 		}
 		v.readsNamespace = v.readsNamespace || reads(e.text, "namespaceObject")
 	}

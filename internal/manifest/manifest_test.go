@@ -217,9 +217,9 @@ func TestFolders(t *testing.T) {
 	require.NoError(t, os.Symlink("../elsewhere", "m/link"))
 	require.NoError(t, os.Symlink(".", "m/loop"))
 	assert.Equal(t, []string{
-		"note m/Chart.yaml:1:1: not a Kubernetes object, so it is passed over",
+		"note m/Chart.yaml:1:1: not a Kubernetes object, so it is skipped",
 		"1 Pod/x", "1 Pod/b", "1 Pod/e",
-		"note m/values.yaml:1:1: not a Kubernetes object, so it is passed over",
+		"note m/values.yaml:1:1: not a Kubernetes object, so it is skipped",
 		"error missing.yaml: cannot be read: no such file or directory",
 		"1 Pod/named",
 	}, summary(t, Files([]string{"m", "missing.yaml", "named.txt"}, nil)))

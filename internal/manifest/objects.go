@@ -126,7 +126,7 @@ func (d *Document) notAnObject() Item {
 	case d.path == nil && d.chunk.amongData:
 		return Item{Data: d.chunk.file}
 	case d.path == nil && d.chunk.inFolder:
-		return Item{Notes: diag.List{{Pos: d.Pos, Problem: "not a Kubernetes object, so it is passed over"}}}
+		return Item{Notes: diag.List{{Pos: d.Pos, Problem: "not a Kubernetes object, so it is skipped"}}}
 	default:
 		return problem(d.Pos, "not a Kubernetes object", "an object is a mapping with apiVersion and kind")
 	}

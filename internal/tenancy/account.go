@@ -83,7 +83,7 @@ func (a Account) Remarks() []string {
 	}
 	add(a.Waiting, "waiting for the budget %s: %s; raise the budget, or delete a namespace that has a share")
 	add(a.Short, "left at an earlier quota, because the budget %s has no room for their tier's: %s; raise the budget")
-	add(a.Uncapped, "not held by the budget %s, for lack of a quota on all that it caps: %s; put them in a tier that has one, and run `lockstep sync`")
+	add(a.Uncapped, "not counted by the budget %s, because they lack a quota on something that it caps: %s; put them in a tier that has one, and run `lockstep sync`")
 	return remarks
 }
 

@@ -54,14 +54,16 @@ func from(info *debug.BuildInfo) (b Build) {
 	return b
 }
 
-// String is the version for people.
+// String is the version for people. The go tool numbers an untagged commit after the last tag, so until the release has its
+// tag, that number would name an earlier release.
 func (b Build) String() string {
-	switch {
-	case b.Version == "":
-		return "v" + Series + ".0-devel"
-	case b.Modified:
-		return b.Version + "+dirty"
-	default:
-		return b.Version
+	const release = "v" + Series + ".0"
+	text, dirty := b.Version, "+dirty"
+	if commit, err := module.PseudoVersionRev(b.Version); err == nil && semver.Compare(b.Version, release) < 0 {
+		text, dirty = release+"+"+commit, ".dirty"
 	}
+	if b.Modified {
+		text += dirty
+	}
+	return cmp.Or(text, release+"-devel")
 }

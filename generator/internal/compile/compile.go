@@ -54,7 +54,7 @@ func Compile(docs []*manifest.Document, locate Locator, bind registration.Valida
 			bindings = append(bindings, c.defaultBinding(p, bind))
 		default:
 			c.template(p, c.matching(p, &binding{doc: p.doc}), p.Name)
-			c.out.Warnings.Add(p.doc.Pos, fmt.Sprintf("the policy %q has no binding, so it gets a template and no Constraint, and nothing is enforced", p.Name),
+			c.out.Warnings.Add(p.doc.Pos, fmt.Sprintf("the policy %q has no binding, so it gets a ConstraintTemplate and no Constraint, and nothing is enforced", p.Name),
 				"add its binding, or --bind deny, warn or audit")
 		}
 		for _, b := range bindings {
@@ -63,7 +63,7 @@ func Compile(docs []*manifest.Document, locate Locator, bind registration.Valida
 	}
 	for _, doc := range c.others {
 		if !c.used[doc] {
-			c.out.Warnings.Add(doc.Pos, fmt.Sprintf("%s %q is no policy, binding or parameter of one, and is left out", doc.Object.GetKind(), doc.Object.GetName()), "")
+			c.out.Warnings.Add(doc.Pos, fmt.Sprintf("%s %q is not a policy, a binding or a policy's parameter, so it is left out", doc.Object.GetKind(), doc.Object.GetName()), "")
 		}
 	}
 	if err := c.errs.Err(); err != nil {

@@ -31,7 +31,7 @@ func restoreInputs(checked *program.Checked, matchesNamespaces bool, warnings *d
 			case r.field == "namespace":
 				replacements[int(span.Start)] = [2]string{r.root, ownNamespace + "()"}
 			case r.field == "":
-				warnings.Add(tree.Pos(r.id), "for a Namespace, Gatekeeper's request has no namespace", "write request.namespace in one piece, which is made up for")
+				warnings.Add(tree.Pos(r.id), "for a Namespace, Gatekeeper's request has no namespace", "write request.namespace as one expression, which lockstep can translate")
 			}
 		}
 		if len(replacements) == 0 {

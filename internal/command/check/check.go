@@ -184,7 +184,7 @@ func (p *passedOver) add(file string) {
 }
 
 func (p *passedOver) note() diag.Error {
-	note := diag.Error{Pos: diag.Pos{File: p.first}, Problem: "not a Kubernetes object, so it is passed over"}
+	note := diag.Error{Pos: diag.Pos{File: p.first}, Problem: "not a Kubernetes object, so it is skipped"}
 	if p.count > 1 {
 		note.Problem += fmt.Sprintf(", as is other data in %d files in all", p.count)
 	}

@@ -107,9 +107,9 @@ func (c *Checker) learnCluster(ctx context.Context, live Live, tallies []*tally)
 	err = manifest.Each(ctx, live.Lister.Source(ctx, live.Namespace, schema.GroupResource{Resource: "namespaces"}), func(item manifest.Item) error {
 		for _, problem := range item.Problems {
 			if slices.ContainsFunc(c.checkers(), func(each *Checker) bool { return each.bundle.HasLabelledTiers() }) {
-				remarks.Problems.Add(problem.Pos, problem.Problem, "without their labels, the tiers that go by label were not applied")
+				remarks.Problems.Add(problem.Pos, problem.Problem, "without their labels, the tiers that select namespaces by label were not applied")
 			} else {
-				remarks.Notes.Add(problem.Pos, problem.Problem, "they are taken to have no labels")
+				remarks.Notes.Add(problem.Pos, problem.Problem, "they are assumed to have no labels")
 			}
 		}
 		for _, each := range c.checkers() {

@@ -89,7 +89,7 @@ func (c *Checker) learnPodDefaults(ctx context.Context, live Live, tallies []*ta
 	var installed []*unstructured.Unstructured
 	err = manifest.Each(ctx, live.Lister.Source(ctx, "", chartmeta.MutatorResources()...), func(item manifest.Item) error {
 		for _, problem := range item.Problems {
-			notes.Add(problem.Pos, problem.Problem, "no podDefaults are taken to be installed")
+			notes.Add(problem.Pos, problem.Problem, "the check assumes that no Pod defaults are installed")
 		}
 		if d := item.Document; d != nil && chartmeta.IsMutatorOf(d.Object, cmp.Or(c.options.Release, render.DefaultRelease)) {
 			installed = append(installed, d.Object)

@@ -30,7 +30,7 @@ func (e *inquiry) nextOrdinalClaims() []*unstructured.Unstructured {
 			return claims
 		}
 	}
-	e.note("its claims exist already")
+	e.note("its PersistentVolumeClaims exist already")
 	return nil
 }
 

@@ -147,7 +147,7 @@ func (e *inquiry) run(problems []apiserver.Problem) {
 		wanted = workload.Count(e.object) - running
 	} else if pod.GetUID() != "" {
 		apiserver.Replace(pod)
-		e.note("this Pod exists: what is judged is one more like it")
+		e.note("this Pod exists already, so the verdict is for one more like it")
 	}
 	e.judgePod(pod, wanted)
 	e.judgeClaims(apiserver.EphemeralClaims(pod), e.nextOrdinalClaims())

@@ -234,7 +234,7 @@ func TestNotes(t *testing.T) {
 		"spec: {replicas: 10, template: {spec: {containers: [{name: a, resources: {limits: {cpu: 1.1, memory: 1Gi}}}]}}}"))
 	assert.Equal(t, Fits, got.Verdict)
 	assert.Equal(t, []string{
-		"ResourceQuota/q comes without its usage, so all of it counts as free",
+		"ResourceQuota/q comes without its usage, so the whole quota counts as free",
 		"ResourceQuota/q (cpu) has room for at most 3 of the 10 Pods that it lacks",
 	}, got.Notes)
 	assert.EqualValues(t, "Guaranteed", got.QOSClass)

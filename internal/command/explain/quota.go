@@ -117,7 +117,7 @@ func (e *inquiry) charge(p *possibility, q quota, b bound, need resource.Quantit
 	if b.doubt != "" {
 		e.doubt(q.source, b.doubt)
 	} else if !b.counted {
-		e.note("%s comes without its usage, so all of it counts as free", q.source)
+		e.note("%s comes without its usage, so the whole quota counts as free", q.source)
 	}
 	// The server does not hold a need of zero against a quota, even one that is overdrawn.
 	if b.idle || need.Sign() <= 0 || need.Cmp(b.remaining()) <= 0 {

@@ -156,7 +156,7 @@ func (r *Report) declare(suite *runner.Suite, declared cases.Equivalent, owners 
 	case i < 0 || r.Results[i].Fate == IllTyped:
 		r.Refuted = append(r.Refuted, fmt.Sprintf("%s: there is no such mutant; remove the declaration", declared.Pos))
 	case r.Results[i].Fate == Killed:
-		r.Refuted = append(r.Refuted, fmt.Sprintf("%s: not equivalent, since %q kills it; remove the declaration", declared.Pos, r.Results[i].killer))
+		r.Refuted = append(r.Refuted, fmt.Sprintf("%s: the mutant is not equivalent, because the case %q catches it; remove the declaration", declared.Pos, r.Results[i].killer))
 	default:
 		r.Results[i].Fate = Equivalent
 	}

@@ -59,7 +59,7 @@ func (e *exceptions) add(r check.Result) {
 }
 
 func (e *exceptions) end(s Summary) {
-	write(e.out, "# Lay this over the values with a second -f. It excuses each workload as it is today.\n")
+	write(e.out, "# Pass this file after your values, with a second -f. It excuses each workload as it is today.\n")
 	if len(s.NotJudged) > 0 {
 		write(e.out, "# Incomplete: ", Count(len(s.NotJudged), "input"), " could not be judged.\n")
 	}

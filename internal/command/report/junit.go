@@ -114,7 +114,7 @@ func (j *junit) add(r check.Result) {
 		c.Skipped = &junitOutcome{Message: "no rule applies"}
 	case r.Folded && len(r.Violations) == 0:
 		j.skipped++
-		c.Skipped = &junitOutcome{Message: "its fault is reported once for " + s.Owner}
+		c.Skipped = &junitOutcome{Message: "its violation is reported once for " + s.Owner}
 	}
 	j.write(c)
 }

@@ -29,7 +29,9 @@ type Options struct {
 	AllowUnjudged bool
 	// Live says that the objects come from clusters, and Changed that they are those of a few changed files.
 	Live, Changed bool
-	Version       string
+	// WithoutRules says that the values have only tiers, so that no rule is expected to apply.
+	WithoutRules bool
+	Version      string
 	// Clusters are the contexts of a fleet, in order. They are nil for a single cluster.
 	Clusters []string
 	// Exceptions are the names that the values' own have taken.
@@ -120,7 +122,7 @@ type Check struct {
 
 // New starts a report in one of the Formats.
 func New(w io.Writer, o Options) *Check {
-	c := &Check{Summary: Summary{Uncovered: []string{}}, inUse: !o.Live && !o.Changed, live: o.Live, out: bufio.NewWriter(w)}
+	c := &Check{Summary: Summary{Uncovered: []string{}}, inUse: !o.Live && !o.Changed, live: o.Live && !o.WithoutRules, out: bufio.NewWriter(w)}
 	for _, name := range o.Clusters {
 		c.Clusters = append(c.Clusters, Cluster{Name: name})
 	}
@@ -273,7 +275,7 @@ func overQuota(o check.OverQuota) string {
 
 func defaulted(d check.Defaulted) string {
 	if d.PodDefaults != "" {
-		return within(d.Cluster) + fmt.Sprintf("%s in %s: the podDefaults would change %s in its next Pod", d.Owner, d.Namespace, d.PodDefaults)
+		return within(d.Cluster) + fmt.Sprintf("%s in %s: the Pod defaults would change %s in its next Pod", d.Owner, d.Namespace, d.PodDefaults)
 	}
 	return within(d.Cluster) + fmt.Sprintf("%s in %s: container %q would get a new default request or limit in its next Pod", d.Owner, d.Namespace, d.Container)
 }

@@ -189,7 +189,7 @@ func (s *sarif) end(summary Summary) {
 		invocation.Notifications = append(invocation.Notifications, sarifResult{Level: "warning", Message: sarifText{text}})
 	}
 	if s.total > mostResults {
-		warn(fmt.Sprintf("%d of %d results are left out, the least grave first; -o json has them all", s.total-mostResults, s.total))
+		warn(fmt.Sprintf("%d of %d results are left out, the least severe first; -o json has them all", s.total-mostResults, s.total))
 	}
 	if len(summary.Uncovered) > 0 {
 		warn(uncovered(summary.Uncovered...))

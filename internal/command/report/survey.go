@@ -41,7 +41,7 @@ func Survey(w io.Writer, s *survey.Report, o Options) error {
 		write(out, Plain(line), "\n")
 	}
 	if len(s.Uncovered) > 0 {
-		write(out, "No rule covers the Pods of: ", Plain(strings.Join(s.Uncovered, ", ")), "\n")
+		write(out, "No rule covers the Pods in these namespaces: ", Plain(strings.Join(s.Uncovered, ", ")), "\n")
 	}
 	for _, kind := range s.UnknownKinds {
 		write(out, "The values do not know ", Plain(kind.Kind+"."+kind.Group), ", which owns ", Count(kind.Pods, "Pod"), "; ", kind.Advice(), "\n")

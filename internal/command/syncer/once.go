@@ -39,7 +39,7 @@ func (s *Syncer) settle(ctx context.Context) (*tenancy.Plan, error) {
 		case len(o.failures) == 0:
 			return o.plan, nil
 		case !o.onlyConflicts() || attempt == attempts:
-			return nil, fmt.Errorf("%w\nThe other changes are written. Mend the cause, and run sync again", o.err())
+			return nil, fmt.Errorf("%w\nThe other changes are written. Fix the cause, and run sync again", o.err())
 		}
 	}
 }

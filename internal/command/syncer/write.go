@@ -38,7 +38,7 @@ func (s *Syncer) write(ctx context.Context, change tenancy.Change) (tenancy.Obje
 	replacement := fmt.Appendf(nil, `[{"op": "replace", "path": "/metadata/resourceVersion", "value": %q}, {"op": "replace", "path": "/spec", "value": %s}]`,
 		object.Version, change.New.Spec)
 	if object, err = s.patch(ctx, change.New.Key, types.JSONPatchType, replacement, nil); err == nil && object.Spec != change.New.Spec {
-		err = errors.New("the server stores another spec than it is given; look for a webhook or a policy that mutates it")
+		err = errors.New("the API server stores a different spec from the one that it is given; look for a webhook or a policy that mutates it")
 	}
 	return object, err
 }

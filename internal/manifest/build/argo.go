@@ -127,7 +127,7 @@ func (d *deployer) addSource(ctx context.Context, u *Unit, source argoSource, al
 	isFree := source.Helm == nil && source.Kustomize == nil && source.Directory == nil
 	switch file := kustomizationIn(folder); {
 	case source.Plugin != nil:
-		return diag.Error{Problem: folder + " is built by a plugin, and none is run", Fix: "pipe in what the plugin gives"}
+		return diag.Error{Problem: folder + " is built by a plugin, and check runs no plugins", Fix: "pipe in the plugin's output"}
 	case source.Helm != nil || isFree && exists(filepath.Join(folder, chartFile)):
 		return d.addArgoChart(ctx, u, source, all, checkout, folder)
 	case source.Kustomize != nil && file == "":
@@ -180,7 +180,7 @@ func (d *deployer) addDirectory(u *Unit, folder string, options *argoDirectory) 
 	include, errInclude := glob.Compile(cmp.Or(options.Include, "*"))
 	exclude, errExclude := glob.Compile(options.Exclude)
 	if err := errors.Join(errInclude, errExclude); err != nil {
-		return fmt.Errorf("its include or exclude is no pattern: %w", err)
+		return fmt.Errorf("its include or exclude is not a valid pattern: %w", err)
 	}
 	var files []string
 	err := filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
@@ -192,7 +192,7 @@ func (d *deployer) addDirectory(u *Unit, folder string, options *argoDirectory) 
 			return fs.SkipDir
 		case entry.IsDir() || !include.Match(relative) || exclude.Match(relative) || d.Exclude.covers(d.in.root.under, path):
 		case filepath.Ext(path) == ".jsonnet":
-			u.parts = append(u.parts, given(u.lack(path, "Jsonnet is not run", "pipe in what it gives")))
+			u.parts = append(u.parts, given(u.lack(path, "Jsonnet is not run", "pipe in its output")))
 		case isYAML(path) || filepath.Ext(path) == ".json":
 			files, u.own = append(files, path), append(u.own, realPath(path))
 		}

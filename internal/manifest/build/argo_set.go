@@ -100,7 +100,7 @@ func (d *deployer) elementsOf(ctx context.Context, set applicationSet, entry map
 	case len(g.Directories) > 0:
 		all, err = d.directories(ctx, g, set.GoTemplate)
 	default:
-		return nil, fmt.Errorf("its %s generator is not expanded, as only a list and the directories of a git generator are", cmp.Or(kind, "empty"))
+		return nil, fmt.Errorf("its %s generator is not expanded, because check expands only a list generator and the directories of a git generator", cmp.Or(kind, "empty"))
 	}
 	for _, parameters := range all {
 		flat := labels.Set{}
@@ -153,7 +153,7 @@ func (d *deployer) directories(ctx context.Context, g generator, goTemplate bool
 		}
 		matches, err := fs.Glob(os.DirFS(checkout), rule.Path)
 		if err != nil {
-			return nil, fmt.Errorf("its directory %s is no pattern", rule.Path)
+			return nil, fmt.Errorf("its directory %s is not a valid pattern", rule.Path)
 		}
 		folders = append(folders, slices.DeleteFunc(matches, func(folder string) bool {
 			return !isFolder(inCheckout(checkout, folder)) || slices.ContainsFunc(strings.Split(folder, "/"), isHidden) ||

@@ -99,7 +99,7 @@ func (d *deployer) newUnit() *Unit {
 func (d *deployer) follow(ctx context.Context, u *Unit) error {
 	switch {
 	case u.Distance(u.root) > deepestChain || d.units >= mostUnits:
-		return fmt.Errorf("it is past the limit of %d deployers, or of %d in a chain", mostUnits, deepestChain)
+		return fmt.Errorf("it is past the limit of %d Flux and Argo CD objects, or of %d in a chain", mostUnits, deepestChain)
 	case d.kind == kustomizationKind:
 		return d.followKustomization(ctx, u)
 	case d.kind == helmReleaseKind:

@@ -31,7 +31,7 @@ func (ps *Patterns) Set(line string) error {
 		p.glob += "/*"
 	}
 	if p.glob == "" || !doublestar.ValidatePattern(p.glob) {
-		return fmt.Errorf("%q is no pattern; write it as a line of a .gitignore", line)
+		return fmt.Errorf("%q is not a valid pattern; write it as a line of a .gitignore", line)
 	}
 	*ps = append(*ps, p)
 	return nil

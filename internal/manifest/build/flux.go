@@ -239,7 +239,7 @@ func (d *deployer) locateInSource(ctx context.Context, ref reference, inner stri
 	if from, original, found := generator.originOf(ref.Name, inner); found && from.Kind == "GitRepository" {
 		return d.locateInSource(ctx, from, original)
 	}
-	return "", "", fmt.Errorf("the path %s of %s is no plain copy of one folder of a GitRepository", inner, ref)
+	return "", "", fmt.Errorf("the path %s of %s is not a plain copy of one folder of a GitRepository", inner, ref)
 }
 
 // originOf finds where a folder of an artifact is copied from. It finds nothing if another copy adds to that folder.

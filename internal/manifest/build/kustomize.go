@@ -68,7 +68,7 @@ func (p *plan) addKustomization(u *Unit, k *kustomization, job worker.Kustomizat
 			file = filepath.Dir(file)
 		}
 		if lacks != nil {
-			return u.lack(file, "the kustomization needs "+someOf(lacks), "pipe in what `kustomize build` gives")
+			return u.lack(file, "the kustomization needs "+someOf(lacks), "pipe in the output of `kustomize build`")
 		}
 		for _, part := range k.closure() {
 			if part.invalid != nil {

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	errNotYet = errors.New("another unit may still deploy it")
+	errNotYet = errors.New("another part of the repository may still deploy it")
 	errAbsent = errors.New("is not in the input")
 )
 

@@ -29,7 +29,7 @@ const maxFields = 4
 func Lower(p *link.Policy, parameters map[string]ref.Val, schema *apiextensionsv1.JSONSchemaProps) ([]apiextensionsv1.ValidationRule, error) {
 	source := p.Source
 	if source.Kinds != policy.FromRule || !slices.Equal(source.Operations, []string{"UPDATE"}) || len(source.Resources) > 0 {
-		return nil, fmt.Errorf("%s is no transition guard", source.Name)
+		return nil, fmt.Errorf("%s is not a transition guard", source.Name)
 	}
 	if len(source.MatchConditions) > 0 {
 		return nil, errors.New("a CRD has no match conditions")

@@ -75,7 +75,7 @@ func (r *reader) resources(rule resourceRuleSource) []Resource {
 		r.problems.Add(rule.Pos, "a resource rule needs apiGroups and resources", `the core group is ""`)
 		return nil
 	case strings.Contains(strings.Join(slices.Concat(rule.APIGroups, rule.Resources), ""), "*"):
-		r.problems.Add(rule.Pos, "a wildcard matches other requests in Gatekeeper than in a VAP", wildcardFix)
+		r.problems.Add(rule.Pos, "a wildcard matches other requests in Gatekeeper than in a ValidatingAdmissionPolicy", wildcardFix)
 		return nil
 	case len(rule.Kinds) != 0 && len(rule.Kinds) != len(rule.Resources):
 		r.problems.Add(rule.Pos, "kinds must have one entry for each of resources", "")

@@ -190,7 +190,7 @@ func (f *Fetcher) keep(chart worker.Dependency, download func() ([]byte, error))
 	}
 	// A proxy's login page must not stay in the cache.
 	if _, err := loader.LoadArchive(bytes.NewReader(archive)); err != nil {
-		return "", fmt.Errorf("what came is no chart: %w", err)
+		return "", fmt.Errorf("the download is not a chart: %w", err)
 	}
 	partial, err := os.CreateTemp(f.cache, "partial")
 	if err != nil {
