@@ -37,7 +37,8 @@ func (b block) file() string {
 }
 
 func (b block) isValues() bool {
-	return b.language == "yaml" && regexp.MustCompile(`(?m)^(actionOverride|budgets|create|engine|exceptions|monitoring|rules|sync|tenants|tiers|workloads):`).MatchString(b.text)
+	return b.language == "yaml" && !strings.HasPrefix(b.text, "apiVersion:") &&
+		regexp.MustCompile(`(?m)^(actionOverride|budgets|create|engine|exceptions|monitoring|rules|sync|tenants|tiers|workloads):`).MatchString(b.text)
 }
 
 // runs reports whether the block has commands with their output, and needs no cluster. The live tests have the others.
