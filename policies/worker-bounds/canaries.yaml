@@ -25,7 +25,7 @@ admit: |-
 # A Pod's request is shared among several counts of containers, since each may be bounded too.
 edges: |-
   cel.bind(names, size(params.containers) > 0 ? params.containers : ['canary'],
-    (params.limits.max.map(r, r).sort().map(r, {'limits': {r: params.limits.max[r]}})
+    (params.limits.max.map(r, r).sort().map(r, [1.0, 1.25].map(by, {'limits': {r: scale(params.limits.max[r], by)}})).flatten()
       + [params.limits.max, params.requests.max, params.requests.min].map(bound,
           bound.map(r, r).sort().map(r, {'requests': {r: bound[r]}, 'limits': {r: bound[r]}})).flatten()
       + params.limits.maxRatio.map(r, r).sort().map(r, cel.bind(asked, params.requests.min[?r].orValue(r == 'cpu' ? '100m' : '128Mi'),

@@ -45,7 +45,8 @@ func distinct(candidates []candidate) []candidate {
 	return append(once, repeated...)
 }
 
-// caseRequests leaves out what no cluster can be sent, and what a controller sends.
+// caseRequests leaves out what no cluster can be sent, and what a controller sends. New objects come first, since they make
+// the plainest witnesses.
 func caseRequests(p generator.Policy) (all []candidate, err error) {
 	const file = "cases.yaml"
 	data, err := fs.ReadFile(p.Folder, file)
@@ -58,16 +59,22 @@ func caseRequests(p generator.Policy) (all []candidate, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var updates []candidate
 	for _, c := range suite.Cases {
 		for _, step := range c.Steps {
 			r := step.Request
-			if c.Variant == 0 && c.Offline == "" && !step.Audit && r.Object != nil && r.Object.GetOwnerReferences() == nil &&
-				(r.OldObject != nil || r.Operation == engine.Create) && r.SubResource != "scale" {
-				all = append(all, candidate{r.Object, r.OldObject, r.SubResource})
+			if c.Variant > 0 || c.Offline != "" || step.Audit || r.Object == nil || r.Object.GetOwnerReferences() != nil || r.SubResource == "scale" {
+				continue
+			}
+			if r.SubResource == "" {
+				all = append(all, candidate{object: r.Object})
+			}
+			if r.OldObject != nil {
+				updates = append(updates, candidate{r.Object, r.OldObject, r.SubResource})
 			}
 		}
 	}
-	return all, nil
+	return append(all, updates...), nil
 }
 
 // hatched is a rule's canaries for one place.

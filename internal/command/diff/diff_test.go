@@ -66,6 +66,9 @@ func TestChanges(t *testing.T) {
 		{"", "tiers: {usual: {podDefaults: {runtimeClassName: gvisor}, networkPolicy: {podSelector: {}}}}\nengine: rego",
 			`podDefaults unknown: The Pod default runtimeClassName is newly set to gvisor in team-a.|networkPolicy unknown: The NetworkPolicy is newly set to {"podSelector":{},"policyTypes":["Ingress"]} in team-a.|` +
 				"settings unknown: engine goes from auto to rego."},
+		{"tiers: {usual: {containerDefaults: {requests: {memory: 1Gi}, limits: {memory: 1Gi}}}}", "tiers: {usual: {containerDefaults: {requests: {memory: 1Gi}, limits: {memory: 2Gi}}}}",
+			"bounds unknown: The default limits.memory goes from 1Gi to 2Gi in team-a. The change loosens the rule. It may also tighten it, but no object was found that shows that.|" +
+				"containerDefaults unknown: The default limits.memory goes from 1Gi to 2Gi in team-a."},
 		{"budgets: {all: {namespaces: [team-*], quota: {pods: 50}}}", "budgets: {all: {namespaces: [team-*], quota: {pods: 60}}}", "budgets loosens: For the budget all, pods goes from 50 to 60."},
 		{"rules: {owned: {policy: required-labels, params: {labels: {team: a}}}}", "rules: {owned: {policy: required-labels, params: {labels: {team: a|b}}}}",
 			"owned unknown: labels.team goes from a to a|b. Regular expressions are not compared."},
@@ -78,6 +81,24 @@ func TestChanges(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAWitnessFitsTheOtherRules(t *testing.T) {
+	const others = `
+tiers: {usual: {quota: {limits.memory: 32Gi}}}
+rules:
+  budget: {policy: tenant-quota}
+  images: {policy: allowed-images, params: {registries: [example.net], tags: digest}}
+`
+	report, _, _ := compare(t, others, others+"  bounds: {params: {limits: {max: {memory: 80Gi}}}}")
+	require.Len(t, report.Changes, 1)
+	assert.Equal(t, `bounds: container "canary" memory limit 10Gi exceeds 8Gi`, report.Changes[0].Verdicts[0].Message)
+	assert.Empty(t, report.Changes[0].Verdicts[0].AlsoRefusedBy)
+
+	report, _, _ = compare(t, "rules: {twin: {policy: worker-bounds, match: {tiers: [usual]}, params: {limits: {max: {memory: 8Gi}}}}}",
+		"rules: {twin: {policy: worker-bounds, match: {tiers: [usual]}, params: {limits: {max: {memory: 9Gi}}}}}")
+	require.Len(t, report.Changes, 1)
+	assert.Equal(t, []string{"bounds"}, report.Changes[0].Verdicts[0].AlsoRefusedBy)
 }
 
 func TestOneEntryAmongManyHasAWitness(t *testing.T) {

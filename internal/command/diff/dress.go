@@ -72,6 +72,13 @@ func (s *search) dressed(t trial, object *unstructured.Unstructured) *unstructur
 	if len(wanted) > 0 {
 		object.SetLabels(labels.Merge(object.GetLabels(), wanted))
 	}
+	// A canary starts no Pod, but a witness whose Pods could never start would show nothing.
+	if replicas, stated, _ := unstructured.NestedInt64(object.Object, t.kind.Replicas...); stated && replicas == 0 {
+		_ = unstructured.SetNestedField(object.Object, int64(1), t.kind.Replicas...) // the field is there
+	}
+	if t.kind.Group == "batch" {
+		unstructured.RemoveNestedField(object.Object, "spec", "suspend")
+	}
 	if t.container != "" {
 		nameContainer(object, t.kind, t.container)
 	}

@@ -120,7 +120,7 @@ func (x *exceptionPair) covers(wide, narrow render.Exception) bool {
 	case wide.Waives() || narrow.Waives():
 		return wide.Waives()
 	// The params of an exception hold together, so one for more validations or containers also asks for more.
-	case fieldsOf(wide.Params) != nil && !(within(wide.Containers, narrow.Containers) && within(wide.Validations, narrow.Validations)):
+	case fieldsOf(wide.Params) != nil && (!within(wide.Containers, narrow.Containers) || !within(wide.Validations, narrow.Validations)):
 		return false
 	}
 	return x.severity(wide) <= x.severity(narrow) &&

@@ -37,9 +37,18 @@ func hasPod(kind workload.Kind) bool { return kind.PodTemplate != nil || isPod(k
 // blank is the least object of a kind. The values do not say which versions a custom kind has, and a rule matches them all.
 func blank(kind workload.Kind) *unstructured.Unstructured {
 	if hasPod(kind) {
-		return wrap(kind, map[string]any{"spec": map[string]any{"containers": []any{map[string]any{"name": "canary", "image": canary.DefaultImage}}}}, 0)
+		return requesting(kind, nil)
 	}
 	return typed(kind)
+}
+
+// requesting is a workload of one container, which states nothing but its requests.
+func requesting(kind workload.Kind, requests corev1.ResourceList) *unstructured.Unstructured {
+	container := map[string]any{"name": "canary", "image": canary.DefaultImage}
+	for name, amount := range requests {
+		_ = unstructured.SetNestedField(container, amount.String(), "resources", "requests", string(name)) // nothing stands in its way
+	}
+	return wrap(kind, map[string]any{"spec": map[string]any{"containers": []any{container}}}, 0)
 }
 
 func typed(kind workload.Kind) *unstructured.Unstructured {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/command/doctor/canary"
@@ -78,12 +79,13 @@ func (s *search) isDone(wanted ways) bool {
 	return s.trials >= mostTrials || !lacks(tighter) && !lacks(looser)
 }
 
-// unlike picks places that differ in their tiers or their exceptions, since either can hide a finding.
+// unlike picks places that differ in their tiers, their exceptions or a quota of their own, since each can hide a finding.
 func (s *search) unlike(places []*place) (picked []*place) {
-	seen := map[[3]string]bool{}
+	seen := map[[4]string]bool{}
 	for _, at := range places {
 		_, exceptions := exceptionsIn(s.comparison.after.Exceptions, at.after)
-		if key := [3]string{at.before.Tier, at.after.Tier, exceptions}; !seen[key] {
+		own := s.comparison.after.Tenants[at.name].Objects["ResourceQuota"]
+		if key := [4]string{at.before.Tier, at.after.Tier, exceptions, own}; !seen[key] {
 			seen[key] = true
 			if picked = append(picked, at); len(picked) == mostPlaces {
 				break
@@ -120,7 +122,7 @@ func (s *search) tryAll(ctx context.Context, in setting, withCases bool) error {
 	canaries := s.canaries(in)
 	candidates, models := distinct(canaries.candidates), canaries.admit[:min(len(canaries.admit), mostModels)]
 	if withCases {
-		candidates = distinct(s.cases(in.place))
+		candidates = s.cases(in.place)
 	}
 	for _, c := range candidates {
 		if s.isDone(in.wanted) {
@@ -149,7 +151,7 @@ func (s *search) tryAll(ctx context.Context, in setting, withCases bool) error {
 	return nil
 }
 
-// canaries are those of both sides, and a blank object.
+// canaries are those of both sides, a blank object, and one at the edge of each default limit.
 func (s *search) canaries(in setting) (all hatched) {
 	for _, h := range s.present(in.place) {
 		sets := []json.RawMessage{h.rule.Params}
@@ -167,6 +169,11 @@ func (s *search) canaries(in setting) (all hatched) {
 		kind = s.usualKind()
 	}
 	all.candidates = append(all.candidates, candidate{object: blank(kind)})
+	for _, limits := range []corev1.ResourceList{in.before.CertainDefaults.Limits, in.after.CertainDefaults.Limits} {
+		if hasPod(kind) && len(limits) > 0 {
+			all.candidates = append(all.candidates, candidate{object: requesting(kind, limits)})
+		}
+	}
 	return all
 }
 
@@ -180,7 +187,7 @@ func (s *search) hatch(h half, params json.RawMessage) hatched {
 }
 
 func (s *search) cases(at *place) (all []candidate) {
-	for _, h := range s.present(at) {
+	for _, h := range slices.CompactFunc(s.present(at), func(a, b half) bool { return a.policy().Dir == b.policy().Dir }) {
 		more, err := h.policy().cases()
 		if all = append(all, more...); err != nil {
 			s.note("The cases of the policy %s cannot be used as witnesses: %v", h.rule.Policy, err)
