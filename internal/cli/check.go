@@ -51,7 +51,7 @@ if an object would be refused or a namespace is over its quota, and with 0 if no
 	flags.BoolVar(&run.cluster, "cluster", false, "judge the objects in the cluster, as if each had to be created again")
 	flags.BoolVar(&run.report.Strict, "strict", false, "also exit with 1 for violations of warn and audit rules, and for workloads in a namespace that no rule covers")
 	flags.BoolVar(&run.report.AllowUnjudged, "allow-unjudged", false, "only warn if something was not judged, or if no rule applied to anything")
-	flags.StringVar(&run.report.Until, "until", "", "with -o exceptions: the `DATE` after which each exception expires, such as 2027-03-01, or an RFC 3339 time")
+	flags.StringVar(&run.report.Until, "until", "", "with -o exceptions: the `DATE` after which each exception ends, such as 2027-03-01, or an RFC 3339 time")
 	flags.StringVar(&run.report.Reason, "reason", "", "with -o exceptions: the `TEXT` that says why the exceptions are needed")
 	run.fleet.AddTo(flags, "the `NAMESPACE` of objects that name none; with --cluster, the only namespace to check")
 	addChoice(cmd, &run.options.Engine, "engine", "", []string{"cel", "rego", "both"}, "the engine that judges; with both, the two must agree")

@@ -28,7 +28,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Long: `Explain judges the workloads and PersistentVolumeClaims in files, folders or standard input (-). With --cluster and no
 PATH, it judges the workloads that run in the namespace.
 
-It takes the rules from -f or from --cluster. It takes ResourceQuotas and LimitRanges from there too, and from the files.
+It takes the rules, ResourceQuotas and LimitRanges from -f, from --cluster, and from among the files.
 
 It exits with 0 if nothing is blocked, and with 1 if something is. It exits with 2 if some input could not be read, or if
 the input held no workload.`,
@@ -62,7 +62,7 @@ func (r *explainRun) execute(a *app, cmd *cobra.Command, paths []string) error {
 	if err := report.Explanations(cmd.OutOrStdout(), all, r.report); err != nil {
 		return err
 	}
-	if !r.cluster && !r.values.given() && slices.ContainsFunc(all, func(e explain.Explanation) bool { return e.Verdict == explain.Fits }) {
+	if !r.cluster && !r.values.given() && !input.HasRules() && slices.ContainsFunc(all, func(e explain.Explanation) bool { return e.Verdict == explain.Fits }) {
 		cmd.PrintErrln("note: no rule was consulted, and one may still refuse what fits here; add -f VALUES or --cluster")
 	}
 	fails := func(e explain.Explanation) bool {

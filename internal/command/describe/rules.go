@@ -91,7 +91,7 @@ func (p *page) exception(e exception, now time.Time) {
 	term := ""
 	switch {
 	case e.Ended(now):
-		term = fmt.Sprintf(" (expired after %s, so it no longer holds)", e.Until)
+		term = fmt.Sprintf(" (ended %s, so it no longer holds)", e.Until)
 	case e.Until != "":
 		term = fmt.Sprintf(" (until %s)", e.Until)
 	}

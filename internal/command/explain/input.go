@@ -27,6 +27,8 @@ type Input struct {
 	definitions         apiserver.Definitions
 	namespace           string
 	files, bundle, live []entry
+	// rules are the rendered rules among the files.
+	rules []*unstructured.Unstructured
 }
 
 type entry struct {
@@ -57,6 +59,10 @@ func (in *Input) Read(ctx context.Context, source manifest.Source) error {
 		}
 		d := item.Document
 		if d == nil {
+			return nil
+		}
+		if isRuleObject(d.Object) {
+			in.rules = append(in.rules, d.Object)
 			return nil
 		}
 		misplaced := apiserver.Recognize(d.Object)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -27,40 +28,55 @@ type Rules struct {
 	Lister *listing.Lister
 }
 
+const templateGroup = "templates.gatekeeper.sh"
+
+// isRuleObject reports whether lockstep rendered an object to enforce a rule or to set Pod defaults.
+func isRuleObject(o *unstructured.Unstructured) bool {
+	groups := []string{registrationv1.GroupName, chartmeta.ConstraintGroup, templateGroup, chartmeta.MutatorGroup}
+	labels := o.GetLabels()
+	return slices.Contains(groups, o.GroupVersionKind().Group) && labels[chartmeta.RuleLabel]+labels[chartmeta.PolicyLabel]+labels[chartmeta.TierLabel] != ""
+}
+
+// HasRules reports whether AddRules has found any, or any Pod defaults.
+func (in *Input) HasRules() bool { return in.state.admission != nil }
+
 // AddRules loads the engines for the workloads that have been read.
 func (in *Input) AddRules(ctx context.Context, rules Rules) error {
-	s := in.state
-	objects, mutators := rules.Bundle.Unstructured(), rules.Bundle.Mutators()
-	var installed []*unstructured.Unstructured
-	if rules.Lister != nil {
-		installed = in.installed(ctx, rules, chartmeta.RuleLabel, chartmeta.InstalledResources()...)
-		mutators = append(mutators, in.installed(ctx, rules, chartmeta.TierLabel, chartmeta.MutatorResources()...)...)
+	objects := slices.Concat(in.rules, slices.DeleteFunc(rules.Bundle.Unstructured(), func(o *unstructured.Unstructured) bool {
+		return !isRuleObject(o) || chartmeta.IsMutator(o.GroupVersionKind())
+	}), rules.Bundle.Mutators())
+	isConstraint := func(o *unstructured.Unstructured) bool {
+		return o.GroupVersionKind().Group == chartmeta.ConstraintGroup
 	}
-	if len(rules.Bundle.Rules)+len(installed)+len(mutators) == 0 {
+	if rules.Lister != nil {
+		installed := in.installed(ctx, rules, chartmeta.RuleLabel, chartmeta.InstalledResources()...)
+		if slices.ContainsFunc(installed, isConstraint) {
+			templates, err := rules.Lister.Labelled(ctx, chartmeta.PolicyLabel, "", schema.GroupResource{Group: templateGroup, Resource: "constrainttemplates"})
+			in.unseen("", err)
+			installed = append(installed, templates...)
+		}
+		objects = slices.Concat(objects, installed, in.installed(ctx, rules, chartmeta.TierLabel, chartmeta.MutatorResources()...))
+	}
+	if objects = inForce(objects); len(objects) == 0 {
 		return nil
 	}
 	if err := in.placeNamespaces(ctx, rules); err != nil {
 		return err
 	}
-	known := engine.WithNamespaces(s.namespaces)
-	cel, err := engine.NewCEL(slices.Concat(objects, withoutLooseBindings(installed)), known, engine.LazyMessages())
+	known := engine.WithNamespaces(in.state.namespaces)
+	cel, err := engine.NewCEL(objects, known, engine.LazyMessages())
 	if err != nil {
 		return fmt.Errorf("cannot load the rules: %w", err)
 	}
-	s.admission = &admission{ctx: ctx, engines: []engine.Engine{cel}}
-	if slices.ContainsFunc(installed, func(o *unstructured.Unstructured) bool {
-		return o.GroupVersionKind().Group == chartmeta.ConstraintGroup
-	}) {
-		templates, err := rules.Lister.Labelled(ctx, chartmeta.PolicyLabel, "", schema.GroupResource{Group: "templates.gatekeeper.sh", Resource: "constrainttemplates"})
-		var rego *engine.Rego
-		if err == nil {
-			rego, err = engine.NewRego(ctx, slices.Concat(installed, templates), known)
-		}
+	loaded := &admission{ctx: ctx, engines: []engine.Engine{cel}}
+	if slices.ContainsFunc(objects, isConstraint) {
+		rego, err := engine.NewRego(ctx, objects, known)
 		if in.unseen("", err); err == nil {
-			s.admission.engines = append(s.admission.engines, rego)
+			loaded.engines = append(loaded.engines, rego)
 		}
 	}
-	s.admission.mutators, err = engine.NewMutators(mutators, known)
+	loaded.mutators, err = engine.NewMutators(objects, known)
+	in.state.admission = loaded
 	return err
 }
 
@@ -78,13 +94,15 @@ func (in *Input) installed(ctx context.Context, rules Rules, label string, resou
 	})
 }
 
-// withoutLooseBindings drops the bindings that have no policy, which a cluster ignores.
-func withoutLooseBindings(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool {
+// inForce keeps the first object of each kind and name. It drops the bindings that have no policy, which a cluster ignores.
+func inForce(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+	first := map[[2]string]*unstructured.Unstructured{}
+	for _, o := range slices.Backward(objects) {
+		first[[2]string{o.GetKind(), o.GetName()}] = o
+	}
+	return slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool {
 		policy, isBinding, _ := unstructured.NestedString(o.Object, "spec", "policyName")
-		return isBinding && !slices.ContainsFunc(objects, func(other *unstructured.Unstructured) bool {
-			return other.GetName() == policy && other.GetKind() == strings.TrimSuffix(o.GetKind(), "Binding")
-		})
+		return first[[2]string{o.GetKind(), o.GetName()}] != o || isBinding && first[[2]string{strings.TrimSuffix(o.GetKind(), "Binding"), policy}] == nil
 	})
 }
 
