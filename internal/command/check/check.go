@@ -74,7 +74,7 @@ type Checker struct {
 // New loads the engines with a rendered bundle.
 func New(ctx context.Context, bundle *render.Bundle, options Options) (*Checker, error) {
 	c := &Checker{
-		options: options, user: userOf(options), bundle: bundle, kinds: KindsIn(bundle.Rules),
+		options: options, user: apiserver.User(options.User, options.Groups...), bundle: bundle, kinds: KindsIn(bundle.Rules),
 		decoder: apiserver.NewDecoder(), workloads: apiserver.BuiltInWorkloads(), definitions: apiserver.Definitions{},
 		namespaces: engine.Namespaces{}, surroundings: surroundings{unit: &build.Unit{Namespace: options.Namespace}},
 	}

@@ -86,7 +86,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 		from.root = []string{podStep}
 	}
 	if isPod && old == nil && object.GetUID() != "" {
-		user, from.via = t.creatorOf(object), "replacement"
+		user, from.via = t.workloads.CreatorOf(object, t.user), "replacement"
 		apiserver.Replace(object)
 	}
 	if isPod && old == nil {
@@ -126,7 +126,7 @@ func (t *trial) run(ctx context.Context, object *unstructured.Unstructured) {
 func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstructured, workload apiserver.Workload) {
 	if job := apiserver.Job(object); job != nil {
 		t.decoder.Decode(job) // for a Job's defaults; its template has been checked
-		t.review(ctx, engine.Request{Object: job, User: Controller("cronjob-controller")}, origin{"Job", []string{"spec", "jobTemplate"}})
+		t.review(ctx, engine.Request{Object: job, User: apiserver.Controller("cronjob-controller")}, origin{"Job", []string{"spec", "jobTemplate"}})
 	}
 	pod := workload.Pod(object)
 	if pod == nil {
@@ -145,7 +145,7 @@ func (t *trial) reviewOffspring(ctx context.Context, object *unstructured.Unstru
 	t.refuseInvalidDefault(pod, "Pod")
 	t.admit(pod)
 	t.defaultPod(ctx, pod, "Pod")
-	t.review(ctx, engine.Request{Object: pod, User: Controller(workload.Creator)}, origin{"Pod", []string{podStep}})
+	t.review(ctx, engine.Request{Object: pod, User: apiserver.Controller(workload.Creator)}, origin{"Pod", []string{podStep}})
 	if workload.Count(object) > 0 {
 		t.refuseByQuota(pod, "Pod")
 	}
@@ -185,7 +185,7 @@ func (t *trial) reviewEphemeralClaims(ctx context.Context, pod *unstructured.Uns
 func (t *trial) reviewClaim(ctx context.Context, claim *unstructured.Unstructured, creator string, template ...string) {
 	t.decoder.Decode(claim) // its template has been checked
 	t.admit(claim)
-	t.review(ctx, engine.Request{Object: claim, User: Controller(creator)}, origin{claim.GetKind(), template})
+	t.review(ctx, engine.Request{Object: claim, User: apiserver.Controller(creator)}, origin{claim.GetKind(), template})
 }
 
 // review adds a request's violations, and those that were excused, but for those that an object has in its own right.

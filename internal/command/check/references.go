@@ -152,7 +152,7 @@ func (t *trial) reviewPatchedPods(ctx context.Context, object *unstructured.Unst
 			before := slices.Clone(t.Violations)
 			t.admit(pod)
 			t.defaultPod(ctx, pod, "patched Pod")
-			t.review(ctx, engine.Request{Object: pod, User: Controller(workload.Creator)}, origin{"patched Pod", []string{podStep}})
+			t.review(ctx, engine.Request{Object: pod, User: apiserver.Controller(workload.Creator)}, origin{"patched Pod", []string{podStep}})
 			t.Violations = slices.Concat(before, slices.DeleteFunc(t.Violations[len(before):], func(v Violation) bool { return slices.ContainsFunc(before, v.sameFault) }))
 		}
 	}
@@ -167,7 +167,7 @@ func (c *Checker) senderOf(object *unstructured.Unstructured) authenticationv1.U
 	group := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group
 	for _, kind := range c.kinds {
 		if users := kind.Workload.Custom.ControllerUsers; kind.Group == group && len(users) > 0 {
-			return userOf(Options{User: users[0]})
+			return apiserver.User(users[0])
 		}
 	}
 	return c.user

@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
-	"github.com/lockstep/lockstep/internal/command/check"
 )
 
 // Verdict is the answer for one workload.
@@ -126,15 +125,15 @@ func (e *inquiry) run(problems []apiserver.Problem) {
 		return
 	}
 	if e.object.GetKind() == claimKind && e.object.GetAPIVersion() == "v1" {
-		e.creator = check.Controller("")
+		e.creator = apiserver.User("")
 		e.judgeClaims([]*unstructured.Unstructured{e.object}, nil)
 		return
 	}
 	pod, wanted := e.object.DeepCopy(), int64(1)
-	e.creator, _ = check.CreatorOf(pod, e.workloads)
+	e.creator = e.workloads.CreatorOf(pod, apiserver.User(""))
 	workload, makesPods := e.workloads[e.object.GroupVersionKind().GroupKind()]
 	if makesPods {
-		e.creator = check.Controller(workload.Creator)
+		e.creator = apiserver.Controller(workload.Creator)
 		if pod = workload.Pod(e.object); pod == nil {
 			e.doubt(e.self(), "it has no Pod template at "+apiserver.FieldName(workload.Template))
 			return

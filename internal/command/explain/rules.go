@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/lockstep/lockstep/internal/apiserver"
-	"github.com/lockstep/lockstep/internal/command/check"
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
@@ -78,11 +77,11 @@ func (e *inquiry) refusals(object *unstructured.Unstructured, user authenticatio
 func (e *inquiry) judgeByRules() {
 	if job := apiserver.Job(e.object); job != nil {
 		e.decoder.Decode(job) // for a Job's defaults; its template has been checked
-		for _, f := range e.refusals(job, check.Controller("cronjob-controller")) {
+		for _, f := range e.refusals(job, apiserver.Controller("cronjob-controller")) {
 			e.add(f)
 		}
 	}
-	for _, f := range e.refusals(e.object, check.Controller("")) {
+	for _, f := range e.refusals(e.object, apiserver.User("")) {
 		if e.object.GetUID() == "" {
 			e.add(f)
 		} else if !slices.ContainsFunc(e.Findings, func(other Finding) bool { return other.Source == f.Source }) {
