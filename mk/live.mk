@@ -12,7 +12,7 @@ live-test = LOCKSTEP_TEST_PATH="$(subst $(empty) ,:,$(dir $(1)))" go test -tags 
 
 # What KUBEBUILDER_ASSETS holds is used, and need not be installed.
 unless-asset = $(if $(and $(KUBEBUILDER_ASSETS),$(wildcard $(KUBEBUILDER_ASSETS)/$(1))),,$(2))
-LIVE_PROGRAMS := $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
+LIVE_PROGRAMS := $(HELM4) $(HELM3) $(PROMETHEUS) $(call gatekeeper,$(GATEKEEPER_VERSION)) \
 	$(call unless-asset,etcd,$(ETCD)) \
 	$(call unless-asset,kubectl,$(KUBECTL)) \
 	$(sort $(foreach p,kube-apiserver kube-controller-manager,$(call unless-asset,$(p),$(call apiserver,$(SERVER)))))
@@ -43,13 +43,13 @@ test-matrix:
 	$(MAKE) test-on-1.24.3 test-on-1.30.3 test-on-1.34.3 RUN=TestPodDefaults
 	$(MAKE) test-on-1.30.3 GATEKEEPER=3.17.0 RUN=TestReplay
 
-# What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, Pod defaults, and the
+# What CI has time for, on both engines: the manual's install and rollout, real controllers, doctor, the alerts, Pod defaults, and the
 # last release's upgrade and rollback with Helm 4.
 test-live-ci:
-	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestUpgrade/./(helm4|behind)|TestPodDefaults' GOTESTFLAGS='-short $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
+	$(MAKE) test-live RUN='TestRollout|TestNoHarm|TestControllers|TestDoctor|TestMonitoring|TestUpgrade/./(helm4|behind)|TestPodDefaults' GOTESTFLAGS='-short $(GOTESTFLAGS)' LIVE_PACKAGES=./conformance/live
 
 # Make would delete the programs after use, as it does whatever only a pattern asks for.
 .PRECIOUS: $(call apiserver,%) $(TOOLS)/kubernetes-helm-%/bin/helm $(call gatekeeper,%)
-test-on-%: $(HELM4) $(HELM3) $(call gatekeeper,$(GATEKEEPER)) $(ETCD) $(KUBECTL) $(call apiserver,%)
+test-on-%: $(HELM4) $(HELM3) $(PROMETHEUS) $(call gatekeeper,$(GATEKEEPER)) $(ETCD) $(KUBECTL) $(call apiserver,%)
 	KUBEBUILDER_ASSETS= $(call live-test,$^) -run TestLiveRelease ./internal/apiserver
 	cd conformance/live && KUBEBUILDER_ASSETS= $(call live-test,$^) -short -run '$(RUN)' -skip TestManyTenants

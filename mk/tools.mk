@@ -8,6 +8,7 @@ ETCD := $(TOOLS)/etcd-3.4.16/bin/etcd
 HELM3 := $(TOOLS)/kubernetes-helm-3.19.0/bin/helm
 HELM4 := $(TOOLS)/kubernetes-helm-4.2.0/bin/helm
 KUBECTL := $(TOOLS)/kubernetes-client-1.34.3/bin/kubectl
+PROMETHEUS := $(TOOLS)/prometheus-2.34.0/bin/prometheus
 # $(call apiserver,VERSION); the controller manager lies beside it.
 apiserver = $(TOOLS)/kubernetes-server-$(1)/bin/kube-apiserver
 
@@ -27,6 +28,9 @@ $(TOOLS)/golangci-lint-%/bin/golangci-lint:
 
 $(TOOLS)/etcd-%/bin/etcd:
 	$(call conda-install,etcd,$*)
+
+$(TOOLS)/prometheus-%/bin/prometheus:
+	$(call conda-install,prometheus,$*)
 
 $(TOOLS)/kubernetes-helm-%/bin/helm:
 	$(call conda-install,kubernetes-helm,$*)

@@ -16,6 +16,9 @@ create: {quotas: true, containerDefaults: true, networkPolicies: true, podDefaul
 # `namespace`. external: true says that you do.
 sync: {image: "", external: false, namespace: kube-system, replicas: 2}
 
+# true adds Prometheus alerts, as a PrometheusRule, and a Grafana dashboard. `namespace` and `labels` are for those two objects.
+monitoring: {enabled: false}
+
 # true lets an upgrade remove every rule.
 allowEmpty: false
 

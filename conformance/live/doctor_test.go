@@ -131,22 +131,27 @@ metadata: {name: running, namespace: default}
 spec: {containers: [{name: app, image: example.com/app}]}`)...)
 	values := tempFile(t, doctorValues)
 
-	for i, name := range s.engines() {
-		s.provide(name)
-		c := clinic{s.helm(t, controlplane.Programs(t, "helm")[0], name), values}
-		if name == "rego" {
-			c.installTemplates(t)
-		}
+	// Some subtests need only one engine, and go to the first that is run.
+	first := true
+	for _, name := range s.engines() {
 		t.Run(name, func(t *testing.T) {
-			if i == 0 {
+			defer func() { first = false }()
+			s.provide(name)
+			c := clinic{s.helm(t, controlplane.Programs(t, "helm")[0], name), values}
+			if name == "rego" {
+				c.installTemplates(t)
+			}
+			if first {
 				t.Run("bit by bit", c.bitByBit)
+				c.serveSandboxes(t)
+				c.Create(t, sandbox(t, "a"))
 			}
 			t.Run("every policy", c.everyPolicy)
-			c.run(t, "uninstall", "guard")
+			c.run(t, "uninstall", "guard", "--ignore-not-found")
 			c.settle(t, name)
 			t.Run("rivals", c.rivals)
 			c.upgrade(t)
-			if i == 0 {
+			if first {
 				t.Run("fleet", c.fleet)
 				t.Run("tiers", c.tiers)
 			}
@@ -171,7 +176,7 @@ tenants: {team-a: {tier: standard}}
 rules:
   least: {policy: worker-bounds, params: {requests: {min: {cpu: 100m}}}}
   gpus: {policy: worker-bounds, params: {limits: {max: {example.com/gpu: 2}}}}
-  whole: {policy: worker-bounds, params: {podRequests: {max: {memory: 1.5Gi}}, containers: [game], templates: false}}
+  whole: {policy: worker-bounds, params: {podRequests: {max: {memory: 1.5Gi}}, containers: [game]}}
   pool: {policy: worker-placement, match: {labels: {app: game}}, params: {label: example.com/pool, value: games}}
   budget: {policy: tenant-quota}
   frozen:
@@ -228,15 +233,21 @@ func (c clinic) bitByBit(t *testing.T) {
 	assert.Equal(t, "guard", report.Release)
 	assertGaps(t, ruleIn(t, report, "pool-ref"), false, "missing CRD: the cluster does not serve batchsandboxes.sandbox.opensandbox.io")
 
-	c.CreateCRDs(t, object(t, sandboxCRD))
-	c.Eventually(t, "the list of groups", func() error {
-		_, err := c.Kubectl("", "get", "batchsandboxes")
-		return err
-	})
+	c.serveSandboxes(t)
 	unproved := ruleIn(t, c.examine(t, 0), "pool-ref")
 	assertGaps(t, unproved, true, "not proved: the cluster has no BatchSandbox")
 	assert.Contains(t, unproved.Checked, fmt.Sprintf("the %s engine is enforcing", c.engine))
-	c.Create(t, sandbox(t, "a"))
+}
+
+func (c clinic) serveSandboxes(t *testing.T) {
+	served := func() error {
+		_, err := c.Kubectl("", "get", "batchsandboxes")
+		return err
+	}
+	if served() != nil {
+		c.CreateCRDs(t, object(t, sandboxCRD))
+		c.Eventually(t, "the list of groups", served)
+	}
 }
 
 func (c clinic) actionsAndCallers(t *testing.T) {

@@ -25,12 +25,15 @@ func (a *app) doctorCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Show what a cluster supports, and whether it really enforces each rule",
-		Long: `Show what a cluster supports and, with -f, whether it really enforces each rule.
+		Short: "Show what a cluster supports, whether it really enforces each rule, and whose Pods it refuses",
+		Long: `Show what a cluster supports, and list the workloads whose Pods a rule is refusing now. With -f, also prove that the
+cluster really enforces each rule. doctor only reads, and sends server-side dry runs. It stores nothing.
 
-It reads, and sends server-side dry runs; it stores nothing. The exit code is 1 if a rule is not enforced, if a
-namespace lacks its tier's quota or defaults, or if the patterns of two tiers claim one namespace.
-With several contexts it prints a table of clusters against rules, and exits with 2 if one could not be examined.`,
+The exit code is 1 if a workload's Pods are being refused. With -f, it is also 1 if a rule is not enforced, if a running
+workload needs an exception that has ended, if a namespace lacks its tier's quota or defaults, or if the patterns of two
+tiers claim one namespace.
+
+With several contexts, doctor prints a table of clusters against rules. It exits with 2 if it cannot examine one of them.`,
 		Example: `  lockstep doctor
   lockstep doctor -f values.yaml --context production -o json
   lockstep doctor -f values.yaml --all-contexts`,

@@ -78,6 +78,8 @@ func (o *Object) setPath(engine string) {
 		o.Path = path.Join(folder, "pods.defaults.yaml")
 	case labels["app.kubernetes.io/component"] == "sync":
 		o.Path = path.Join(folder, "tenants.sync.yaml")
+	case labels["app.kubernetes.io/component"] == "monitoring":
+		o.Path = path.Join(folder, "rules.monitoring.yaml")
 	case labels[chartmeta.RuleLabel] != "":
 		o.Path = path.Join(folder, labels[chartmeta.RuleLabel]+".yaml")
 	case labels[chartmeta.PolicyLabel] != "":

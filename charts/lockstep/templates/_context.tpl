@@ -47,6 +47,7 @@ Thousands of tenants are gathered in dicts, not lists: `append` copies its list.
   {{- range $c.rules }}{{ include "lockstep.checkInjected" (list $c .) }}{{ end }}
   {{- include "lockstep.chooseEngines" $c }}
   {{- include "lockstep.chooseMutation" $c }}
+  {{- include "lockstep.readMonitoring" $c }}
   {{- include "lockstep.findGone" $c }}
   {{- include "lockstep.findHandovers" $c }}
 {{- end }}

@@ -27,6 +27,7 @@ items:
 {{- end }}
 {{- if not $c.live }}{{ include "lockstep.tenantObjects" $c }}{{ end }}
 {{- if $c.sync.image }}{{ include "lockstep.syncObjects" $c }}{{ end }}
+{{- if $c.monitoring }}{{ include "lockstep.monitoringObjects" $c }}{{ end }}
 {{- /* No cluster serves this: the lockstep command asks for it. */}}
 {{- if .Capabilities.APIVersions.Has "lockstep/resolved" }}
 # resolved: {{ include "lockstep.resolved" $c }}

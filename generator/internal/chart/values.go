@@ -39,6 +39,7 @@ func valuesSchema(policies []Policy) *schema {
 			map[string]*schema{"quotas": flag(), "containerDefaults": flag(), "networkPolicies": flag(), "podDefaults": podDefaultsMode()}),
 		"allowEmpty": {Type: one("boolean"), Description: "true lets an upgrade remove every rule."},
 		"sync":       syncSchema(),
+		"monitoring": monitoringSchema(),
 		"gatekeeper": record("", map[string]*schema{
 			"auditFromCache": {Type: one("boolean"), Description: "Whether Gatekeeper runs with --audit-from-cache. Helm finds that out by itself."},
 			"expansion":      {Type: one("boolean"), Description: "Whether Gatekeeper may have ExpansionTemplates. Helm finds that out by itself."},

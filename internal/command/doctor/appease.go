@@ -17,17 +17,21 @@ import (
 const maxModels = 20
 
 // appease makes a canary keep every rule but its own, since admission policies report only their first denial, and
-// another rule's would hide this one's. The canary gets an image, then what the other rules' good canaries have, and
-// last what a Deployment of its namespace has. The server may reject what the last step makes, so the canary from before
+// another rule's would hide this one's. The canary gets the containers that other rules demand by name, an image, then what
+// their good canaries have, and last what a Deployment of its namespace has. The server may reject what the last step makes, so the canary from before
 // it is given too. With breaks, the canary is one that its own rule must refuse.
 func (e *exam) appease(ctx context.Context, r rule, request engine.Request, breaks bool) ([]trial, error) {
 	t, err := e.judge(ctx, r, request)
 	if err != nil {
 		return nil, err
 	}
+	if t, err = e.addContainers(ctx, r, t, breaks); err != nil {
+		return nil, err
+	}
 	// Policies of which the values know nothing may care about the image, so it stays unless it does harm.
+	plain := t.request.Object
 	for _, image := range slices.Compact([]string{canary.DefaultImage, e.plan.image}) {
-		if next, ok := e.vary(ctx, r, t, canary.WithImage(request.Object, image)); ok && !t.betterThan(next, breaks) {
+		if next, ok := e.vary(ctx, r, t, canary.WithImage(plain, image)); ok && !t.betterThan(next, breaks) {
 			t = next
 		}
 	}
@@ -43,12 +47,9 @@ func (e *exam) appease(ctx context.Context, r rule, request engine.Request, brea
 		return nil, nil
 	}
 	for _, other := range e.plan.rules {
-		if !slices.Contains(t.others, other.Name) || other.canaries == nil || other.canaries.FromStored {
-			continue
-		}
-		models, err := other.canaries.Admit(canary.Input{Params: other.params, Quota: e.quota(request.Object.GetNamespace()), Namespace: request.Object.GetNamespace()})
+		models, err := e.modelsOf(other, t)
 		if err != nil {
-			return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, other.Name)
+			return nil, err
 		}
 		t, _ = modelled(models)
 	}
@@ -60,6 +61,38 @@ func (e *exam) appease(ctx context.Context, r rule, request engine.Request, brea
 		return []trial{next, t}, err
 	}
 	return []trial{t}, err
+}
+
+// addContainers gives a canary the containers that other rules demand by name. It takes no account of how many rules then
+// refuse the canary, because the steps that follow complete the new containers too.
+func (e *exam) addContainers(ctx context.Context, r rule, t trial, breaks bool) (trial, error) {
+	for _, other := range e.plan.rules {
+		models, err := e.modelsOf(other, t)
+		if err != nil {
+			return t, err
+		} else if len(models) == 0 {
+			continue
+		}
+		if object, added := canary.WithContainersOf(t.request.Object, models[0], !breaks); added {
+			if next, ok := e.vary(ctx, r, t, object); ok && next.serves(breaks) == t.serves(breaks) {
+				t = next
+			}
+		}
+	}
+	return t, nil
+}
+
+// modelsOf gives the good canaries of another rule, if that rule refuses the trial.
+func (e *exam) modelsOf(other rule, t trial) ([]*unstructured.Unstructured, error) {
+	if !slices.Contains(t.others, other.Name) || other.canaries == nil || other.canaries.FromStored {
+		return nil, nil
+	}
+	namespace := t.request.Object.GetNamespace()
+	models, err := other.canaries.Admit(canary.Input{Params: other.params, Quota: e.quota(namespace), Namespace: namespace})
+	if err != nil {
+		return nil, fmt.Errorf("%w (in the canaries of rule %s)", err, other.Name)
+	}
+	return models, nil
 }
 
 // vary judges a trial with another object.

@@ -33,7 +33,7 @@ func (e *exam) examineBudgets(ctx context.Context, report *Report) (map[string]t
 	state, err := tenancy.Read(ctx, lister, e.release, "", tenancy.ResourceQuota)
 	if err != nil {
 		fault := fmt.Sprintf("not checked: the budgets, because %v", err)
-		report.Gaps, report.Faults = append(report.Gaps, fault), append(report.Faults, fault)
+		report.fail(fault)
 		return nil, ctx.Err()
 	}
 	report.Budgets = tenancy.Accounts(values, state)

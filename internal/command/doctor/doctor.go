@@ -2,10 +2,11 @@
 //
 // For each rule it compares what is installed with what the values render to, looks for requests that the engine never
 // sees, and sends canaries: dry runs of an object that the rule must refuse and of one that it must admit.
-// It stores nothing.
+// It also looks for the harm that the rules are doing: workloads whose Pods they refuse. It stores nothing.
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -27,8 +28,11 @@ type Report struct {
 	Rules    []RuleReport            `json:"rules"`
 	// Gaps are those of the release that belong to no rule of the values: its quotas, and rules left over.
 	Gaps []string `json:"gaps"`
-	// Faults are the Gaps that fail the release: a namespace lacks its tier's quota or defaults, or two tiers claim it.
+	// Faults are the Gaps that fail the release: a namespace lacks its tier's quota or defaults, two tiers claim it, a
+	// workload's Pods are being refused, or a workload needs an exception that has ended.
 	Faults []string `json:"faults"`
+	// Refused are the workloads whose Pods are being refused now. Each is among the Faults too.
+	Refused []Refusal `json:"refused"`
 	// PodDefaults is what was found in order about those. What was not is among the Gaps.
 	PodDefaults []string `json:"podDefaults,omitempty"`
 	// Uncovered are the namespaces that have Pods, and no rule that judges them.
@@ -66,7 +70,12 @@ func (r *Report) AllEnforced() bool {
 	return len(r.Faults) == 0
 }
 
-// Examine reports on the cluster and, unless plan is nil, on the plan's rules.
+// fail adds gaps that fail the release.
+func (r *Report) fail(faults ...string) {
+	r.Gaps, r.Faults = append(r.Gaps, faults...), append(r.Faults, faults...)
+}
+
+// Examine reports on the cluster and on the plan's rules. If plan is nil, it looks for the Pods that any release refuses.
 func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, error) {
 	features, err := probe.Detect(ctx, client)
 	if err != nil {
@@ -75,13 +84,13 @@ func Examine(ctx context.Context, client *kube.Client, plan *Plan) (*Report, err
 	report := &Report{
 		Version: client.Version.GitVersion, Engine: features.Engine(),
 		Features: map[string]*bool{}, Evidence: map[string]probe.Answer{}, Rules: []RuleReport{}, Gaps: []string{}, Uncovered: []string{},
-		Faults: []string{}, Exceptions: []ExceptionReport{}, Budgets: []tenancy.Account{}, Overrides: []tenancy.Override{},
+		Faults: []string{}, Refused: []Refusal{}, Exceptions: []ExceptionReport{}, Budgets: []tenancy.Account{}, Overrides: []tenancy.Override{},
 	}
 	for _, answer := range features.Answers {
 		report.Features[answer.Name], report.Evidence[answer.Name] = answer.Supported, answer
 	}
 	if plan == nil {
-		return report, nil
+		return report, report.examineWithoutValues(ctx, client, features.PolicyVersion)
 	}
 
 	e, err := newExam(ctx, client, features, plan)
@@ -117,16 +126,27 @@ func (e *exam) examineRelease(ctx context.Context, report *Report) error {
 	if err != nil {
 		return err
 	}
-	exceptions, unlisted, err := e.exceptions(ctx, time.Now())
-	if err != nil {
+	report.Gaps = append(report.Gaps, e.leftOver()...)
+	report.fail(faults...)
+	if err := e.examineExceptions(ctx, report, time.Now()); err != nil {
+		return err
+	}
+	if err := report.addRefusals(ctx, e.workloads, e.deniers()); err != nil {
 		return err
 	}
 	uncovered, unseen, err := e.uncovered(ctx)
-	report.Faults = append(report.Faults, faults...)
-	report.Gaps = append(report.Gaps, slices.Concat(e.leftOver(), faults, unlisted, unseen)...)
-	for _, exception := range exceptions {
-		report.Gaps, report.Exceptions = append(report.Gaps, exception.gap()), append(report.Exceptions, exception)
-	}
-	report.Uncovered = append(report.Uncovered, uncovered...)
+	report.Gaps, report.Uncovered = append(report.Gaps, unseen...), append(report.Uncovered, uncovered...)
 	return err
+}
+
+// examineWithoutValues is for whoever is on call, and may not have the values at hand.
+func (r *Report) examineWithoutValues(ctx context.Context, client *kube.Client, policyVersion string) error {
+	installed, err := listInstalled(ctx, client, policyVersion)
+	if err != nil {
+		return err
+	}
+	if action := cmp.Or(installed["cel"].forbidden, installed["rego"].forbidden); action != "" {
+		r.Gaps = append(r.Gaps, "not checked: whether Pods are being refused, because you may not "+action+"; pass the values with -f")
+	}
+	return r.addRefusals(ctx, newWorkloads(client, nil), deniers(slices.Concat(installed["cel"].objects, installed["rego"].objects)))
 }

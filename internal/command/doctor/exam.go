@@ -37,6 +37,7 @@ type exam struct {
 	gatekeeper *gatekeeper
 	groups     []metav1.APIGroup
 	served     map[string][]servedResource
+	workloads  *workloads
 	// models are the Deployments that canaries may borrow from, by namespace.
 	models map[string][]*unstructured.Unstructured
 	// caller has no name if the server cannot say who that is.
@@ -47,7 +48,7 @@ type exam struct {
 
 func newExam(ctx context.Context, client *kube.Client, features *probe.Report, plan *Plan) (*exam, error) {
 	e := &exam{
-		client: client, features: features, plan: plan, release: plan.release,
+		client: client, features: features, plan: plan, release: plan.release, workloads: newWorkloads(client, plan),
 		served: map[string][]servedResource{}, models: map[string][]*unstructured.Unstructured{}, answered: map[string]bool{},
 	}
 	var err error
@@ -107,7 +108,7 @@ func (f *findings) checked(format string, args ...any) {
 func (e *exam) examine(ctx context.Context, r rule) (*findings, error) {
 	f := &findings{RuleReport: RuleReport{Rule: r.Name, Policy: r.Policy, Action: r.Action, Engines: []string{}, Checked: []string{}, Gaps: []string{}}}
 	if f.idle = len(e.ofRule(e.rendered, r.Name, "cel")) == 0; f.idle {
-		f.gap("no namespace: the rule matches none, so there is nothing to enforce")
+		f.gap("no namespace: the rule matches no namespace, so there is nothing to enforce")
 	}
 	needs, err := e.needs(ctx, r, f)
 	if err != nil {
@@ -214,7 +215,7 @@ func (e *exam) checkNamespaces(r rule, f *findings) []string {
 		}
 	}
 	if missing := slices.DeleteFunc(slices.Clone(r.Namespaces), func(name string) bool { return exists[name] }); len(missing) > 0 && e.namespaces.forbidden == "" {
-		f.gap("missing namespace: %s", some(missing))
+		f.gap("missing namespace: the values name %s, which the cluster does not have", some(missing))
 	}
 	if i := slices.Index(names, e.client.Namespace); i > 0 {
 		names[0], names[i] = names[i], names[0]

@@ -120,7 +120,7 @@ func (g *gatekeeper) check(r rule, constraints []*unstructured.Unstructured, nee
 	}
 	for _, webhook := range g.webhooks {
 		if ptr.Deref(webhook.FailurePolicy, admissionregistrationv1.Fail) == admissionregistrationv1.Ignore {
-			f.gap("fails open: Gatekeeper's webhook has failurePolicy Ignore, so everything is admitted while it is down or slow; set Fail")
+			f.gap("fails open: Gatekeeper's webhook has failurePolicy Ignore, so everything is admitted while it is down or slow; set failurePolicy to Fail")
 		}
 		if s := webhook.ObjectSelector; s != nil && len(s.MatchLabels)+len(s.MatchExpressions) > 0 {
 			f.gap("narrow webhook: Gatekeeper sees only objects labelled %s, and their authors set the labels", metav1.FormatLabelSelector(s))

@@ -104,7 +104,7 @@ func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdic
 	own := e.own(r, v)
 	// Gatekeeper starts a message so if it is about an object that an ExpansionTemplate made up.
 	if i := slices.IndexFunc(own, func(o dryrun.Objection) bool { return strings.HasPrefix(o.Message, "[Implied by ") }); i >= 0 {
-		return failed, fmt.Sprintf("%s drew %q: the rule judges what an ExpansionTemplate makes up, which can keep a workload from stopping; "+
+		return failed, fmt.Sprintf("%s got the message %q: the rule judges what an ExpansionTemplate makes up, which can keep a workload from stopping; "+
 			"set gatekeeper.expansion: true", t, own[i].Message)
 	}
 	for _, o := range own {
@@ -118,7 +118,7 @@ func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdic
 	case len(own) > 0 && own[0].Action != r.Action:
 		return failed, fmt.Sprintf("the action on %s is %s, not %s", t, own[0].Action, r.Action)
 	case len(own) > 0:
-		return unsettled, fmt.Sprintf("%s drew %q, not %q", t, own[0].Message, t.messages[0])
+		return unsettled, fmt.Sprintf("%s got the message %q, and not %q", t, own[0].Message, t.messages[0])
 	case v.Refusal != nil:
 		return unsettled, inTheWay(t, v)
 	case len(r.Exempt.Users)+len(r.Exempt.Groups) > 0 && e.caller.Username == "":
@@ -126,23 +126,23 @@ func (e *exam) readRefusal(ctx context.Context, r rule, t trial, v dryrun.Verdic
 	}
 	// Defaulting and mutating webhooks come first, and may have put the canary right.
 	if mutated, ok := e.vary(ctx, r, t, v.Admitted); ok && len(mutated.messages) == 0 {
-		return unsettled, fmt.Sprintf("the cluster changed %s into one that keeps the rule", t)
+		return unsettled, fmt.Sprintf("the cluster changed %s into one that does not break the rule", t)
 	}
-	return failed, fmt.Sprintf("%s was admitted; it must draw %q", t, t.messages[0])
+	return failed, fmt.Sprintf("%s was admitted, but should have got the message %q", t, t.messages[0])
 }
 
 func (e *exam) readAdmission(_ context.Context, r rule, t trial, v dryrun.Verdict) (outcome, string) {
 	if own := e.own(r, v); len(own) > 0 {
-		return failed, fmt.Sprintf("%s keeps the rule, but drew %q", t, own[0].Message)
+		return failed, fmt.Sprintf("%s does not break the rule, but got the message %q", t, own[0].Message)
 	}
 	// Gatekeeper is asked after the admission policies, and lists all its objections.
 	if slices.ContainsFunc(v.Objections, func(o dryrun.Objection) bool { return o.Engine == "rego" && o.Action == engine.Deny }) {
-		return passed, fmt.Sprintf("has no objection to %s that keeps the rule, though another rule refuses it", t)
+		return passed, fmt.Sprintf("the rule has no objection to %s that does not break it, though another rule refuses that", t)
 	}
 	if v.Refusal != nil && !v.OverQuota() {
 		return unsettled, inTheWay(t, v)
 	}
-	return passed, fmt.Sprintf("admits %s that keeps the rule", t)
+	return passed, fmt.Sprintf("the cluster admits %s that does not break the rule", t)
 }
 
 func inTheWay(t trial, v dryrun.Verdict) string {

@@ -8,6 +8,8 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/lockstep/lockstep/internal/feature"
 )
 
@@ -30,6 +32,12 @@ func (r *Report) WriteText(w io.Writer) error {
 
 	if r.Release != "" {
 		r.writeRules(&b)
+	} else if len(r.Gaps) > 0 {
+		b.WriteString("\n")
+		writeLines(&b, "gap", r.releaseGaps())
+	}
+	for _, fault := range r.Faults {
+		fmt.Fprintf(&b, "FAILED: %s\n", printable(fault))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -68,9 +76,6 @@ func (r *Report) writeRules(b *strings.Builder) {
 		writeLines(b, "gap", gaps)
 	}
 	fmt.Fprintf(b, "\n%d of %d rules enforced in release %s\n", enforced, len(r.Rules), printable(r.Release))
-	for _, fault := range r.Faults {
-		fmt.Fprintf(b, "FAILED: %s\n", printable(fault))
-	}
 }
 
 func (r RuleReport) status() string {
@@ -85,7 +90,8 @@ func (r RuleReport) status() string {
 }
 
 func (r *Report) releaseGaps() []string {
-	gaps := slices.DeleteFunc(slices.Clone(r.Gaps), func(gap string) bool { return slices.Contains(r.Faults, gap) })
+	faults := sets.New(r.Faults...)
+	gaps := slices.DeleteFunc(slices.Clone(r.Gaps), faults.Has)
 	if len(r.Uncovered) > 0 {
 		gaps = append(gaps, "uncovered: no rule judges the Pods of "+strings.Join(r.Uncovered, ", "))
 	}

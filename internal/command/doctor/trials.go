@@ -57,7 +57,7 @@ type origin struct {
 func (e *exam) trials(ctx context.Context, r rule, namespaces []string, needs []need) (all trials, obstacle string, err error) {
 	switch {
 	case r.Action == engine.Audit:
-		return all, "an audit leaves no trace in the answer to a request", nil
+		return all, "an audit leaves no trace in the answer to a request, so no canary can show the rule at work", nil
 	case r.canaries == nil:
 		return all, fmt.Sprintf("the policy %s has no canaries.yaml", r.Policy), nil
 	}
@@ -87,12 +87,12 @@ func (e *exam) trials(ctx context.Context, r rule, namespaces []string, needs []
 	case len(all.refuse) == 0:
 		return all, cmp.Or(obstacle, "none of the policy's canaries breaks the rule with these parameters"), nil
 	case len(all.admit) == 0:
-		return all, "none of the policy's canaries keeps the rule with these parameters", nil
+		return all, "each of the policy's canaries breaks the rule with these parameters, so none can show that it admits anything", nil
 	}
 	asCaller := all.refuse[0].request
 	asCaller.User = e.caller
 	if t, err := e.judge(ctx, r, asCaller); e.caller.Username != "" && err == nil && len(t.messages) == 0 {
-		return all, fmt.Sprintf("the rule exempts you (%s); pass --as with a user whom it does not", e.caller.Username), nil
+		return all, fmt.Sprintf("the rule exempts you (%s); pass --as with a user who is not exempt", e.caller.Username), nil
 	}
 	return trials{best(all.refuse), best(all.admit)}, "", nil
 }
@@ -127,7 +127,8 @@ func (e *exam) origins(ctx context.Context, r rule, namespaces []string, needs [
 			places = []string{""}
 		}
 		switch {
-		case n.operation == admission.Create && n.subresource == "":
+		// No server takes a blank Pod.
+		case n.operation == admission.Create && n.subresource == "" && n.kind != "Pod":
 			blank := &unstructured.Unstructured{}
 			blank.SetGroupVersionKind(n.resource.GroupVersion().WithKind(n.kind))
 			for _, namespace := range places {

@@ -59,6 +59,24 @@ func Like(object, model *unstructured.Unstructured) *unstructured.Unstructured {
 	return object
 }
 
+// WithContainersOf gives a copy of a canary that also has each container to which a model gives a name of its own, and
+// reports whether it lacked any. With alike, those are completed from the canary's first container.
+func WithContainersOf(object, model *unstructured.Unstructured, alike bool) (*unstructured.Unstructured, bool) {
+	path := []string{"spec", "template", "spec", "containers"}
+	own, _, _ := unstructured.NestedSlice(object.Object, path...)
+	offered, _, _ := unstructured.NestedSlice(model.Object, path...)
+	had := len(own)
+	for _, container := range offered {
+		if name := nameOf(container); had > 0 && name != anyName && indexOf(own, name) < 0 {
+			if own = append(own, container); alike {
+				fill("", container, own[0])
+			}
+		}
+	}
+	object = object.DeepCopy()
+	return object, len(own) > had && unstructured.SetNestedSlice(object.Object, own, path...) == nil
+}
+
 // fill gives the value of a key, completed from the model's.
 func fill(key string, own, offered any) any {
 	if own == nil || key == "image" && (own == anyImage || own == DefaultImage) && offered != anyImage {
