@@ -70,7 +70,7 @@ func validations(out *bytes.Buffer, p *policy.Policy) {
 	header(out, "ID", "It applies", "It passes when")
 	var byContainer []string
 	for _, v := range p.Validations {
-		row(out, code(v.ID), cmp.Or(prefixed("if `", v.When, "` is set"), "always"), v.Description)
+		row(out, code(v.ID), cmp.Or(prefixed("if `", v.When, "` is set"), "always"), cmp.Or(v.Description, "Its expression is true."))
 		if v.Container != nil {
 			byContainer = append(byContainer, code(v.ID))
 		}
