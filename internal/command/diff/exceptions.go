@@ -32,6 +32,17 @@ func (c *comparison) pairExceptions(p pair) *exceptionPair {
 	}
 }
 
+// fullWaivers lists the exceptions that take whole namespaces out of a rule for good.
+func (s *Side) fullWaivers(rule *render.Rule) []render.Exception {
+	return slices.DeleteFunc(slices.Clone(s.Exceptions), func(e render.Exception) bool {
+		return rule == nil || !slices.Contains(e.Rules, rule.Name) || !e.Waives() || len(termsOf(e)) > 0
+	})
+}
+
+func isWaived(waivers []render.Exception, namespace render.Namespace) bool {
+	return slices.ContainsFunc(waivers, func(e render.Exception) bool { return e.AppliesIn(namespace) })
+}
+
 func exceptionsIn(all []render.Exception, namespace render.Namespace) (in []render.Exception, names string) {
 	for _, e := range all {
 		if e.AppliesIn(namespace) {

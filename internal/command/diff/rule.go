@@ -25,9 +25,11 @@ func (c *comparison) compareRule(p pair) *findings {
 		throughout = slices.Concat(c.comparePolicies(p), compareActions(p), compareLabels(p), compareExempt(p), compareKinds(p))
 		exceptions = c.pairExceptions(p)
 	}
+	waivers := [2][]render.Exception{c.before.fullWaivers(p.before), c.after.fullWaivers(p.after)}
 	for _, at := range c.places {
 		was, is := p.before != nil && p.before.AppliesIn(at.before), p.after != nil && p.after.AppliesIn(at.after)
 		switch {
+		case (!was || isWaived(waivers[0], at.before)) && (!is || isWaived(waivers[1], at.after)):
 		case was && is:
 			found.add(at, throughout...)
 			found.add(at, exceptions.compare(at)...)
@@ -174,10 +176,15 @@ func (c *comparison) compareSupplies(p pair, at *place) (found []finding) {
 		found = locally(quota, c.before.Create.Quotas && c.after.Create.Quotas)
 	}
 	if policy.reads("rule_defaultsIn") {
-		found = append(found, locally(compareDefaults(at.before.CertainDefaults, at.after.CertainDefaults, orBoth(policy.Directions.ContainerDefaults)), true)...)
+		before, after, d := at.before.CertainDefaults, at.after.CertainDefaults, orBoth(policy.Directions.ContainerDefaults)
+		defaults := append(compareDefaults("requests", before.Requests, after.Requests, d), compareDefaults("limits", before.Limits, after.Limits, d)...)
+		found = append(found, locally(defaults, true)...)
 	}
 	if policy.reads("rule_podDefaults") {
-		found = append(found, locally(c.comparePodDefaults(at, either), true)...)
+		for _, f := range locally(comparePodDefaults(c.before.made(at.before).PodDefaults, c.after.made(at.after).PodDefaults), true) {
+			f.ways = either
+			found = append(found, f)
+		}
 	}
 	return found
 }

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -22,8 +21,8 @@ func (c *comparison) compareSubjects() (changes []Change) {
 	for _, at := range c.places {
 		before, after := c.before.made(at.before), c.after.made(at.after)
 		quotas.add(at, locally(compareQuotas("", before.Quota, after.Quota), false)...)
-		defaults.add(at, locally(compareDefaults(before.ContainerDefaults, after.ContainerDefaults, chartmeta.Direction{}), false)...)
-		podDefaults.add(at, locally(c.comparePodDefaults(at, unknown), false)...)
+		defaults.add(at, locally(compareContainerDefaults(before, after), false)...)
+		podDefaults.add(at, locally(comparePodDefaults(before.PodDefaults, after.PodDefaults), false)...)
 		networks.add(at, locally(compareNetworkPolicies(c.before.networkPolicy(at.before), c.after.networkPolicy(at.after)), false)...)
 	}
 	for _, name := range keysOf(c.before.Budgets, c.after.Budgets) {
@@ -80,18 +79,6 @@ func withLongKeys(quota corev1.ResourceList) corev1.ResourceList {
 		}
 	}
 	return long
-}
-
-func compareDefaults(before, after render.Defaults, d chartmeta.Direction) []finding {
-	return append(compareAmounts("The default requests.", before.Requests, after.Requests, d), compareAmounts("The default limits.", before.Limits, after.Limits, d)...)
-}
-
-func (c *comparison) comparePodDefaults(at *place, may ways) []finding {
-	before, after := c.before.made(at.before).PodDefaults, c.after.made(at.after).PodDefaults
-	if reflect.DeepEqual(before, after) {
-		return nil
-	}
-	return compareLeaves("The Pod default ", flatten(before, anyOrder), flatten(after, anyOrder), may)
 }
 
 func (s *Side) networkPolicy(namespace render.Namespace) string {
