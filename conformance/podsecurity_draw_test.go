@@ -7,9 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"testing"
 
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // dice draw evenly. rapid favours small values, and would spend a long run on them.
@@ -191,4 +194,20 @@ func drawSecurityPod(d dice) (pod *corev1.Pod, varied []string) {
 		}
 	}
 	return pod, varied
+}
+
+// varyCgroups may set the two fields that our release of k8s.io/api lacks, in one container.
+func varyCgroups(t *testing.T, d dice, pod map[string]any) (varied []string) {
+	list, _ := pod["spec"].(map[string]any)[d.word("containers containers initContainers ephemeralContainers")].([]any)
+	if len(list) == 0 || !d.oneIn(5) {
+		return nil
+	}
+	container := oneOf(d, list...).(map[string]any)
+	if d.oneIn(2) {
+		container["hostCgroupNamespace"] = d.oneIn(2)
+		return []string{"host-namespaces"}
+	}
+	options := oneOf(d, map[string]any{}, map[string]any{"mountMode": d.word("ReadOnly ReadOnly Writable Writable readonly")}, map[string]any{"mountMode": "Writable"})
+	require.NoError(t, unstructured.SetNestedField(container, options, "securityContext", "cgroupOptions"))
+	return []string{"cgroup-options"}
 }

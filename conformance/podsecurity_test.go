@@ -28,7 +28,7 @@ var (
 
 // checkNames has the name under which each of upstream's checks is compared: that of our validation for it.
 var checkNames = map[string]string{
-	"allowPrivilegeEscalation": "privilege-escalation", "appArmorProfile": "apparmor",
+	"allowPrivilegeEscalation": "privilege-escalation", "appArmorProfile": "apparmor", "cgroupOptions": "cgroup-options",
 	"capabilities_baseline": "capabilities", "capabilities_restricted": "capabilities",
 	"hostNamespaces": "host-namespaces", "hostPathVolumes": "host-paths", "restrictedVolumes": "host-paths",
 	"hostPorts": "host-ports", "hostProbesAndHostLifecycle": "probe-hosts", "privileged": "privileged",
@@ -38,7 +38,7 @@ var checkNames = map[string]string{
 }
 
 // partOf has the validations that upstream counts as a part of another check.
-var partOf = map[string]string{"drop-capabilities": "capabilities", "volume-types": "host-paths"}
+var partOf = map[string]string{"drop-capabilities": "capabilities", "volume-types": "host-paths", "host-cgroups": "host-namespaces"}
 
 // admission asks upstream's code, in a process of its own, about one level.
 type admission struct {
@@ -51,7 +51,8 @@ type admission struct {
 
 func startAdmission(t *testing.T, level string) *admission {
 	cmd := exec.Command("go", "run", ".")
-	cmd.Dir, cmd.Stderr = "podsecurity", os.Stderr
+	// That module needs a newer Go than ours, which the go command fetches as it does a module.
+	cmd.Dir, cmd.Env, cmd.Stderr = "podsecurity", append(os.Environ(), "GOTOOLCHAIN=go1.27.3"), os.Stderr
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
 	out, err := cmd.StdoutPipe()
@@ -82,6 +83,7 @@ func (a *admission) draw(t *testing.T, d dice) judgedPod {
 	typed, varied := drawSecurityPod(d)
 	pod, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	require.NoError(t, err)
+	varied = append(varied, varyCgroups(t, d, pod)...)
 	return judgedPod{pod, varied, a.ask(t, pod)}
 }
 
@@ -155,7 +157,7 @@ func TestPodSecurityDecidesAsAdmission(t *testing.T) {
 				assert.NotZero(t, failed[checkNames[check]], "no Pod fails %s", check)
 			}
 			for name := range partOf {
-				assert.Equal(t, level == "restricted", failed[name] > 0, name)
+				assert.Equal(t, level == "restricted" || name == "host-cgroups", failed[name] > 0, name)
 			}
 		})
 	}
