@@ -190,6 +190,11 @@ func (s *scope) call(want *types.Type, e ast.Expr) *node {
 		}
 	}
 	n := node{op: how, name: name, args: s.evalAll(operands)}
+	if len(s.tree.GetOverloadIDs(e.ID())) > 1 {
+		for i, arg := range n.args {
+			n.args[i] = unbound(arg)
+		}
+	}
 	if answer := s.aboutParameter(n); answer != nil {
 		return answer
 	}

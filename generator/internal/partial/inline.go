@@ -28,13 +28,12 @@ func bind(name string, value *node, body func(*node) *node) *node {
 		if !each.typ.IsExactType(value.typ) {
 			value = dynamic(value)
 		}
-		return replace(result, each.local, value)
+		return replace(result, each.local, unbound(value))
 	}
 	if result.surely(types.BoolKind) && !isDyn(result.typ) {
 		return quantify("all", over, each, result)
 	}
-	named := loop(&node{name: "map", args: []*node{over, result}, typ: types.NewListType(result.typ), loose: result.loose}, each)
-	return call(result.typ, operators.Index, named, constant(types.IntZero))
+	return call(result.typ, operators.Index, loop(listOf(result, over, result), each), constant(types.IntZero))
 }
 
 func isName(n *node) bool { return len(n.args) == 0 }

@@ -99,15 +99,28 @@ func negated(n *node) *node {
 		return call(nil, operators.NotEquals, n.args...)
 	case n.isCall(operators.NotEquals):
 		return call(nil, operators.Equals, n.args...)
-	case n.isCall(or) && (n.args[0].isCall(operators.LogicalNot) || n.args[0].isCall(operators.Equals)):
+	case n.isCall(operators.Greater) && n.args[0].surely(types.IntKind) && n.args[1].surely(types.IntKind):
+		return call(nil, operators.LessEquals, n.args...)
+	case n.isCall(or) && (isNegation(n.args[0]) || n.args[0].isCall(operators.Equals)):
 		// "Unless this, then that" is how a test is written, and its opposite reads better with the ! inside.
-		opposites := make([]*node, len(n.args))
-		for i, operand := range n.args {
-			opposites[i] = call(nil, operators.LogicalNot, operand)
-		}
-		return junction(and, opposites...)
+		return junction(and, opposites(n.args)...)
+	case n.isCall(and) && slices.ContainsFunc(n.args, isNegation):
+		return junction(or, opposites(n.args)...)
+	case n.isCall(operators.Conditional) && slices.ContainsFunc(n.args[1:], isNegation):
+		branches := opposites(n.args[1:])
+		return conditional(nil, n.args[0], branches[0], branches[1])
 	}
 	return nil
+}
+
+func isNegation(n *node) bool { return n.isCall(operators.LogicalNot) }
+
+func opposites(tests []*node) []*node {
+	all := make([]*node, len(tests))
+	for i, test := range tests {
+		all[i] = call(nil, operators.LogicalNot, test)
+	}
+	return all
 }
 
 // equality settles the tests of a value's type: against null, and of type().
@@ -226,16 +239,22 @@ func collect(over, each, keep, result *node) *node {
 		return over
 	}
 	result = assuming(keep, true, result)
-	n := &node{name: "map", args: []*node{over, asTest(keep), result}, typ: types.NewListType(result.typ), loose: result.loose}
-	if result.sample != "" {
-		n.sample = "[" + result.sample + "]"
-	}
+	n := listOf(result, over, asTest(keep), result)
 	if keep.is(true) {
 		n.args = slices.Delete(n.args, 1, 2)
 	} else if result == each {
 		n.name, n.args = "filter", n.args[:2]
 	}
 	return loop(n, each)
+}
+
+// listOf starts a map over those arguments. Its elements leave to their context what the result does.
+func listOf(result *node, args ...*node) *node {
+	n := &node{name: "map", args: args, typ: types.NewListType(result.typ), loose: result.loose}
+	if result.sample != "" {
+		n.sample = "[" + result.sample + "]"
+	}
+	return n
 }
 
 func loop(n, each *node) *node {

@@ -177,6 +177,15 @@ func dynamic(n *node) *node {
 	return finish(&node{op: opCall, name: "dyn", args: []*node{n}, typ: types.DynType})
 }
 
+// unbound is for an operand whose overload the source leaves to run time. Where a dyn is only a type variable, the checker
+// would bind that to the first overload, and every other type of value would then fail.
+func unbound(n *node) *node {
+	if isDyn(n.typ) {
+		return dynamic(n)
+	}
+	return n
+}
+
 // bare undoes dynamic where the type underneath is true.
 func bare(n *node) *node {
 	if n.isCall("dyn") && !n.args[0].loose && n.args[0].op != opParameter && n.args[0].op != opVariable {
