@@ -110,12 +110,16 @@ func stops(request engine.Request, policy string) []engine.Request {
 	return []engine.Request{request, scaled}
 }
 
-func renderBoth(charts map[string][]byte, text []byte) ([]*unstructured.Unstructured, error) {
+func bundleForBoth(charts map[string][]byte, text []byte) (*render.Bundle, error) {
 	file, err := values.Parse("values.yaml", text)
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := render.Render(charts, file, render.Options{Engine: "both"})
+	return render.Render(charts, file, render.Options{Engine: "both"})
+}
+
+func renderBoth(charts map[string][]byte, text []byte) ([]*unstructured.Unstructured, error) {
+	bundle, err := bundleForBoth(charts, text)
 	if err != nil {
 		return nil, err
 	}

@@ -8,12 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/lockstep/lockstep/internal/engine"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 // engines are the two real ones, on what the shipped chart renders from some values.
 type engines struct {
 	cel     *engine.CEL
 	rego    *engine.Rego
+	bundle  *render.Bundle
 	options []engine.Option
 }
 
@@ -27,8 +29,10 @@ func newEngines(t *testing.T, options ...engine.Option) *engines {
 // load replaces the rules. A template that stays is not compiled again.
 func (e *engines) load(t *testing.T, values string) {
 	t.Helper()
-	objects, err := renderBoth(shipped(t).charts, []byte(values))
+	bundle, err := bundleForBoth(shipped(t).charts, []byte(values))
 	require.NoError(t, err)
+	e.bundle = bundle
+	objects := bundle.Unstructured()
 	e.cel, err = engine.NewCEL(objects, e.options...)
 	require.NoError(t, err)
 	require.NoError(t, e.rego.Load(t.Context(), objects))

@@ -13,10 +13,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"pgregory.net/rapid"
 
 	"github.com/lockstep/lockstep/internal/engine"
 	"github.com/lockstep/lockstep/internal/harness/cases"
+	"github.com/lockstep/lockstep/internal/render"
 )
 
 // tierPlace is a namespace, with the tier that placedValues gives it.
@@ -78,6 +81,11 @@ func (w where) names(p tierPlace) bool {
 		matched, _ := path.Match(pattern, p.name)
 		return pattern == p.name || matched && p.name != "kube-system"
 	})
+}
+
+func (w where) applies(p tierPlace) bool {
+	everywhere := w.Namespaces == nil && w.Tiers == nil && p.name != "kube-system"
+	return everywhere || w.names(p) || slices.Contains(w.Tiers, p.tier)
 }
 
 // drawnException is an exception to a rule that bounds memory limits and CPU requests, as ruleBounds says.
@@ -161,8 +169,7 @@ func (e drawnException) covers(p drawnPod, r reading) bool {
 
 // refused says what docs/values.md does, for a rule that denies.
 func refused(match where, exceptions map[string]drawnException, p drawnPod) bool {
-	everywhere := match.Namespaces == nil && match.Tiers == nil && p.name != "kube-system"
-	if !everywhere && !match.names(p.tierPlace) && !slices.Contains(match.Tiers, p.tier) {
+	if !match.applies(p.tierPlace) {
 		return false
 	}
 	all, left := slices.Collect(maps.Values(exceptions)), maps.Clone(p.readings)
@@ -177,6 +184,21 @@ func refused(match where, exceptions map[string]drawnException, p drawnPod) bool
 	return slices.ContainsFunc(slices.Collect(maps.Keys(left)), func(r reading) bool {
 		return left[r] > ruleBounds()[r.validation] && !slices.ContainsFunc(all, func(e drawnException) bool { return e.covers(p, r) && passes(e) })
 	})
+}
+
+// reportsAlike holds the commands, which name a namespace's tier and an object's exceptions, to what the engines are held to.
+func reportsAlike(t *testing.T, bundle *render.Bundle, match where, exceptions map[string]drawnException, pods []drawnPod) {
+	for _, p := range pods {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(p.pod)
+		require.NoError(t, err)
+		namespace, rule := bundle.Namespace(p.name, map[string]string{"tier": p.label}), bundle.Rules[0]
+		require.Equal(t, p.tier, namespace.Tier, p.name)
+		require.Equal(t, match.applies(p.tierPlace), rule.AppliesIn(namespace), "%+v in %s", match, p.name)
+		for _, e := range bundle.Exceptions {
+			covers := slices.ContainsFunc(slices.Collect(maps.Keys(p.readings)), func(r reading) bool { return exceptions[e.Name].covers(p, r) })
+			require.Equal(t, covers, e.AppliesIn(namespace) && e.Selects(rule, &unstructured.Unstructured{Object: fields}), "%+v\n%+v", e, p)
+		}
+	}
 }
 
 // TestPropertyExceptionsOnlyLoosen adds exceptions one by one, and gives all of them new names each time.
@@ -202,6 +224,7 @@ func TestPropertyExceptionsOnlyLoosen(t *testing.T) {
 			text, err := json.Marshal(values)
 			require.NoError(rt, err)
 			both.load(t, string(text))
+			reportsAlike(t, both.bundle, match, exceptions, pods)
 			for i, p := range pods {
 				violations := both.create(t, p.pod)
 				verdict := cases.Verdict(violations)
