@@ -64,7 +64,7 @@ variables:
 
   - name: patchContainers
     description: The first four containers of each patch in `variables.podPatches`.
-    expression: firstOfEach(variables.patchedContainerLists)
+    expression: "isCustom() ? firstOfEach(variables.patchedContainerLists) : []"
 
   - name: patchedResources
     description: The `name` and `resources` of each container in `variables.patchContainers`, for the function `stating`.
@@ -74,7 +74,7 @@ variables:
 
   - name: patchVolumes
     description: The first four volumes of each patch in `variables.podPatches`.
-    expression: firstOfEach(variables.patchedVolumeLists)
+    expression: "isCustom() ? firstOfEach(variables.patchedVolumeLists) : []"
 
   - name: agonesSpec
     private: true
@@ -140,7 +140,7 @@ functions:
       `variables.patchedResources` that leaves the value to the Pod template's container.
     params: [c, side, resource]
     expression: |-
-      size(variables.podPatches) == 0 || !has(c.base) || c.?resources[?side][?resource].hasValue()
+      !isCustom() || size(variables.podPatches) == 0 || !has(c.base) || c.?resources[?side][?resource].hasValue()
         || limitOf(c, resource) != null && !c.base.?resources[?side][?resource].hasValue() ? c : c.base
 
   - name: filled

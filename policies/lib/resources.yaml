@@ -1,15 +1,11 @@
 # Requests and limits, and what a Pod takes from a node and from a quota.
 # Mirrors PodRequests and PodLimits in k8s.io/component-helpers/resource, v0.36.
 variables:
-  - name: suppliedLimits
+  - name: supplied
     private: true
-    description: The limits that the namespace will give a template's containers. A Pod has them already.
-    expression: "variables.isPod ? {} : variables.defaultLimits"
-
-  - name: suppliedRequests
-    private: true
-    description: The same for requests.
-    expression: "variables.isPod ? {} : variables.defaultRequests"
+    description: What the namespace will give a template's containers. A Pod has it already.
+    expression: |-
+      size(variables.defaultRequests) == 0 || variables.isPod ? {} : {'limits': variables.defaultLimits, 'requests': variables.defaultRequests}
 
   - name: initNames
     private: true
@@ -21,15 +17,11 @@ variables:
     description: The positions of the init containers that keep running.
     expression: variables.initContainers.map(c, isSidecar(c), variables.initNames.indexOf(nameOf(c)))
 
-  - name: finishing
-    private: true
-    description: The positions of those that run to completion.
-    expression: variables.initContainers.map(c, !isSidecar(c), variables.initNames.indexOf(nameOf(c)))
-
   - name: phases
     private: true
-    description: For each of those, its position and those of the sidecars that run beside it.
-    expression: variables.finishing.map(i, [i] + variables.sidecars.filter(s, s < i))
+    description: For each one that runs to completion, its position and those of the sidecars that run beside it.
+    expression: |-
+      variables.initContainers.map(c, !isSidecar(c), variables.initNames.indexOf(nameOf(c))).map(i, [i] + variables.sidecars.filter(s, s < i))
 
 functions:
   - name: isSidecar
@@ -51,19 +43,17 @@ functions:
   - name: finalLimit
     description: The limit that a container will have in its Pod, as an optional. The namespace's default stands in for a missing one.
     params: [c, resource]
-    expression: c.?resources.?limits[?resource].or(variables.suppliedLimits[?resource])
+    expression: c.?resources.?limits[?resource].or(variables.supplied.?limits[?resource])
 
   - name: finalRequest
     description: The same for its request.
     params: [c, resource]
-    expression: c.?resources.?requests[?resource].or(c.?resources.?limits[?resource]).or(variables.suppliedRequests[?resource])
+    expression: c.?resources.?requests[?resource].or(c.?resources.?limits[?resource].or(variables.supplied.?requests[?resource]))
 
   - name: finalValue
     description: Either of those, by the side `requests` or `limits`.
     params: [c, side, resource]
-    expression: |-
-      c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-        .or((side == 'limits' ? variables.suppliedLimits : variables.suppliedRequests)[?resource])
+    expression: c.?resources[?side][?resource].or(c.?resources.?limits[?resource].or(variables.supplied[?side][?resource]))
 
   - name: amounts
     description: Those values in thousandths, for the init containers and then the others.
@@ -75,7 +65,7 @@ functions:
     params: [each]
     expression: |-
       size(variables.initContainers) == 0 ? int(each.sum())
-        : ([int(each.sum()) - variables.finishing.map(i, int(each[i])).sum()]
+        : ([int(each.sum()) - variables.phases.map(phase, int(each[phase[0]])).sum()]
           + variables.phases.map(phase, phase.map(i, int(each[i])).sum())).max()
 
   # A Pod-level limit stands in for the request only if no container asks for the resource.

@@ -10,8 +10,7 @@ variables:
       isCustom() ? valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
         : !params.rule.hasTemplates || !isBuiltInWorkload()
           && !variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$') ? dyn(null)
-        : request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(dyn(null))
-        : object.?spec.?template.orValue(dyn(null))
+        : (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(dyn(null))
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails.
@@ -22,7 +21,7 @@ variables:
 
   - name: appContainers
     description: The Pod's `containers`.
-    expression: listAt(variables.podSpec, 'containers')
+    expression: "isBuiltInWorkload() ? variables.podSpec.?containers.orValue([]) : listAt(variables.podSpec, 'containers')"
 
   - name: initContainers
     description: The Pod's init containers, sidecars among them.
@@ -30,7 +29,7 @@ variables:
 
   - name: containers
     description: App containers, init containers and sidecars. Ephemeral containers are not among them.
-    expression: listAt(variables.podSpec, 'containers') + listAt(variables.podSpec, 'initContainers')
+    expression: variables.appContainers + listAt(variables.podSpec, 'initContainers')
 
   - name: allContainers
     description: Those, and the ephemeral containers.

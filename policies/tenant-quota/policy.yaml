@@ -63,29 +63,29 @@ directions:
   containerDefaults: {more: tightens, key: both}
 
 variables:
+  - name: asksForNothing
+    description: Whether the request adds no Pod and resizes none, is a step of Kubernetes' own autoscaler, or is for a Job that wants no Pod.
+    expression: addsNoPod() || isAutoscaled() || isIdleJob()
+
   - name: pods
     description: How many Pods must fit at once. It is 0 for a request that is not judged.
-    expression: "variables.isDerived || asksForNothing() || isAutoscaled() || isIdleJob() ? 0 : variables.replicas"
+    expression: "variables.isDerived || variables.asksForNothing ? 0 : variables.replicas"
 
-  - name: computeKeys
-    description: The quota's keys for compute resources.
+  - name: computeQuotas
+    description: The quota for each compute resource. Its side is `requests` or `limits`.
     expression: |-
-      variables.pods == 0 || variables.podSpec == null ? []
-        : quotaKeysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$') + quotaKeysLike('^limits[.]')
-
-  - name: amounts
-    description: For each of those keys, each container's value in thousandths.
-    expression: variables.computeKeys.map(key, amounts(sideOf(key), resourceOf(key)))
+      (quotaKeysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$') + quotaKeysLike('^limits[.]')).map(key,
+        {'key': key, 'hard': string(hardQuota(key)), 'side': key.startsWith('limits.') ? 'limits' : 'requests', 'resource': key.substring(key.indexOf('.') + 1)})
 
   - name: peaks
-    description: For each key, the most that a Pod's containers need at once.
-    expression: variables.amounts.map(each, peak(each))
+    description: For each of those, the most that a Pod's containers need at once, in thousandths.
+    expression: variables.computeQuotas.map(quota, peak(amounts(quota.side, quota.resource)))
 
   - name: demands
-    description: For each key, one Pod's demand. Pod-level values and overhead count too.
+    description: For each of those, one Pod's demand. Pod-level values and overhead count too.
     expression: |-
       !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
-        : variables.computeKeys.map(key, podDemand(sideOf(key), resourceOf(key), variables.peaks[variables.computeKeys.indexOf(key)]))
+        : variables.computeQuotas.map(quota, podDemand(quota.side, quota.resource, variables.peaks[variables.computeQuotas.indexOf(quota)]))
 
   - name: claimKeys
     description: The quota's keys for claims, if the request makes a StatefulSet ask for more. A restart makes no new claim.
@@ -94,21 +94,15 @@ variables:
         || variables.wasInScope && !variables.wantsMore && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates ? []
         : quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
 
-  - name: claimDemands
-    description: For each of those keys, the demand of one Pod's claims in thousandths.
-    expression: |-
-      variables.claimKeys.map(key, listAt(object.spec, 'volumeClaimTemplates').map(claim, countsFor(key, claim),
-        key.endsWith('claims') ? 1000 : demandOf(claim.?spec.?resources.?requests.?storage)).sum())
-
-  - name: requiredKeys
-    description: The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
+  - name: required
+    description: The quotas for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
     expression: |-
       variables.isPod || variables.keepsPods || !variables.isFinal
         || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
-        ? [] : quotaKeysLike('^(requests[.]|limits[.])?(cpu|memory)$')
+        ? [] : variables.computeQuotas.filter(quota, quota.resource in ['cpu', 'memory'])
 
 functions:
-  - name: asksForNothing
+  - name: addsNoPod
     description: Whether an update starts no Pod and resizes none.
     params: []
     expression: "variables.keepsPods && (variables.isPod ? request.?subResource.orValue('') == '' : !variables.wantsMore)"
@@ -125,22 +119,21 @@ functions:
     params: []
     expression: |-
       request.kind.group == 'batch' && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
-        spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
-
-  - name: sideOf
-    params: [key]
-    expression: "key.startsWith('limits.') ? 'limits' : 'requests'"
-
-  - name: resourceOf
-    params: [key]
-    expression: key.substring(key.indexOf('.') + 1)
+        spec.?suspend.orValue(false) || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
 
   - name: countsFor
     description: Whether a key counts a claim. The old annotation names its storage class before the field does, as in Kubernetes.
     params: [key, claim]
     expression: |-
-      !key.contains('.storageclass.') || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
+      !(key in quotaKeysLike('[.]storageclass[.]')) || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
         .or(claim.?spec.?storageClassName).orValue('') + '.storageclass.')
+
+  - name: claimDemand
+    description: What one Pod's claims take of a quota, in thousandths.
+    params: [key]
+    expression: |-
+      listAt(object.spec, 'volumeClaimTemplates').map(claim, countsFor(key, claim),
+        key.endsWith('claims') ? 1000 : demandOf(claim.?spec.?resources.?requests.?storage)).sum()
 
   - name: neverFits
     params: [pods, key, demand, hard]
@@ -160,30 +153,29 @@ validations:
 
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
-    forEach: {key: variables.computeKeys}
-    let: {demand: "variables.pods * variables.demands[variables.computeKeys.indexOf(key)]"}
-    expression: "!exceeds(demand, hardQuota(key))"
+    forEach: {quota: "variables.pods == 0 || variables.podSpec == null ? [] : variables.computeQuotas"}
+    let: {demand: "variables.pods * variables.demands[variables.computeQuotas.indexOf(quota)]"}
+    expression: "!exceeds(demand, quota.hard)"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
-    messageExpression: neverFits(variables.pods, key, demand, hardQuota(key))
+    messageExpression: neverFits(variables.pods, quota.key, demand, quota.hard)
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also for each storage class.
     forEach: {key: variables.claimKeys}
-    let: {demand: "variables.replicas * variables.claimDemands[variables.claimKeys.indexOf(key)]"}
-    expression: "!exceeds(demand, hardQuota(key))"
+    let: {hard: string(hardQuota(key)), demand: variables.replicas * claimDemand(key)}
+    expression: "!exceeds(demand, hard)"
     field: "['spec', 'volumeClaimTemplates']"
     message: the claims can never fit the quota
-    messageExpression: neverFits(variables.replicas, key, demand, hardQuota(key))
+    messageExpression: neverFits(variables.replicas, key, demand, hard)
 
   - id: required-values
     description: Each container of a template has the CPU and memory values that the quota requires of every Pod.
     when: templates
-    forEach: {key: variables.requiredKeys, c: variables.containers}
-    let: {side: sideOf(key), resource: resourceOf(key)}
+    forEach: {quota: variables.required, c: variables.containers}
     container: nameOf(c)
-    expression: finalValue(c, side, resource).hasValue()
-    field: "['$container', 'resources', side, resource]"
+    expression: finalValue(c, quota.side, quota.resource).hasValue()
+    field: "['$container', 'resources', quota.side, quota.resource]"
     message: a container lacks a value that the quota requires
     messageExpression: |-
-      'container "' + nameOf(c) + '" has no ' + key + ', which the quota requires; set it' + variables.templateHint
+      'container "' + nameOf(c) + '" has no ' + quota.key + ', which the quota requires; set it' + variables.templateHint

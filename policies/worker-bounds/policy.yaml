@@ -118,7 +118,7 @@ functions:
     params: [c, resource]
     expression: |-
       string(finalRequest(stating(c, 'requests', resource), resource)
-        .or(variables.podSpec.?resources.?requests[?resource]).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
+        .or(variables.podSpec.?resources.?requests[?resource].or(variables.podSpec.?resources.?limits[?resource])).orValue(dyn('')))
 
   - name: isAbove
     params: [a, b]
@@ -128,7 +128,7 @@ functions:
     description: Whether a container asks for more than the default limit that it would get. Kubernetes refuses such a Pod.
     params: [c, resource, limit]
     expression: |-
-      size(variables.defaultLimits) > 0 && limitOf(c, resource) == null
+      size(variables.defaultRequests) > 0 && limitOf(c, resource) == null
         && isAbove(string(c.?resources.?requests[?resource].orValue(dyn('0'))), limit)
 
   - name: isWithin

@@ -132,7 +132,7 @@ func (p printer) print(n *node) doc {
 	case opHas:
 		return row(word("has("), p.operand(n.args[0], primary), word("."+n.name+")"))
 	case opMethod:
-		return p.chained(n.args[0], p.bracketed("."+n.name+"(", n.args[1:], nil, ")"))
+		return p.chained(n, p.bracketed("."+n.name+"(", n.args[1:], nil, ")"))
 	case opList:
 		return p.bracketed("[", n.args, n.optional, "]")
 	case opMap:
@@ -143,13 +143,15 @@ func (p printer) print(n *node) doc {
 	return p.call(n)
 }
 
-// chained may start a new line with a method that follows a loop. The calls of one chain line up.
-func (p printer) chained(receiver *node, rest doc) doc {
+// chained may start a new line with a method that follows a loop, or that is too long for one line. The calls of one chain
+// line up.
+func (p printer) chained(call *node, rest doc) doc {
+	receiver := call.args[0]
 	before := p.operand(receiver, primary)
 	switch {
 	case before.breaks && before.gap == "":
 		return packed("", append(before.items, rest)...)
-	case receiver.op == opLoop || receiver.size > lineWidth/2:
+	case receiver.op == opLoop || receiver.size > lineWidth/2 || call.op == opMethod && call.size > lineWidth*3/4:
 		return packed("", before, rest)
 	}
 	return row(before, rest)
@@ -218,7 +220,7 @@ func (p printer) loop(n *node) doc {
 		rest.flush = true
 		return row(p.operand(receiver, primary), rest, word(")"))
 	}
-	return p.chained(receiver, row(rest, word(")")))
+	return p.chained(n, row(rest, word(")")))
 }
 
 // holdsLet reports whether n starts by naming a value.

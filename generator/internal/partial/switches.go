@@ -47,18 +47,24 @@ type Variant struct {
 	Uses []string
 }
 
-// An expression may be evaluated for so many settings. One that needs more gets only its first few switches.
-const (
-	maxSettings   = 256
-	fewerSwitches = 6
-)
+// maxSettings is how often an expression may be evaluated.
+const maxSettings = 256
+
+// patience says when an evaluation stops asking: after so many questions, or after a yes to so many features that most
+// rules do without. What it has not asked is decided for each request.
+type patience struct{ questions, features int }
+
+// patiences lists what to try until the settings are few enough. So the rules that use many features give way first.
+func patiences() []patience {
+	return []patience{{maxSettings, maxSettings}, {maxSettings, 3}, {maxSettings, 2}, {6, 6}}
+}
 
 // setting is the answers of one evaluation. Any question beyond those given is answered with yes.
 type setting struct {
 	answers []Answer
 	asked   int
-	// limit is how many questions may be asked.
-	limit int
+	patience
+	isRare func(parameter string) bool
 }
 
 // ask gives a switch's answer, unless it is one too many.
@@ -66,7 +72,7 @@ func (s *setting) ask(question Switch) (on, decided bool) {
 	if on, follows := s.deduce(question); follows {
 		return on, true
 	}
-	if s.asked == s.limit {
+	if s.asked == s.questions || s.isRare != nil && s.isRare(question.Parameter) && s.featuresOn() == s.features {
 		return false, false
 	}
 	if s.asked == len(s.answers) {
@@ -74,6 +80,15 @@ func (s *setting) ask(question Switch) (on, decided bool) {
 	}
 	s.asked++
 	return s.answers[s.asked-1].On, true
+}
+
+func (s *setting) featuresOn() (n int) {
+	for _, answer := range s.answers[:s.asked] {
+		if answer.On && s.isRare(answer.Parameter) {
+			n++
+		}
+	}
+	return n
 }
 
 func (s *setting) deduce(question Switch) (on, follows bool) {
@@ -168,13 +183,13 @@ func (c *choice) list() []Variant {
 
 // explore evaluates a tree for every setting of the switches that it asks about.
 func (p *Program) explore(tree program.Tree, run func(*evaluator) *node) *choice {
-	left := maxSettings
-	var from func(given []Answer, limit int) *choice
-	from = func(given []Answer, limit int) *choice {
+	var left int
+	var from func(given []Answer, limit patience) *choice
+	from = func(given []Answer, limit patience) *choice {
 		if left--; left < 0 {
 			return nil
 		}
-		e := &evaluator{Program: p, setting: &setting{answers: slices.Clip(given), limit: limit}}
+		e := &evaluator{Program: p, setting: &setting{answers: slices.Clip(given), patience: limit, isRare: p.options.IsRare}}
 		result := run(e)
 		if e.steps > maxSteps || result.size > maxLength {
 			p.tooLong(tree)
@@ -190,12 +205,14 @@ func (p *Program) explore(tree program.Tree, run func(*evaluator) *node) *choice
 		}
 		return c
 	}
+	tries := patiences()
 	if p.options.Generic {
-		return from(nil, 0)
+		tries = []patience{{}}
 	}
-	if all := from(nil, maxSettings); all != nil {
-		return all
+	var all *choice
+	for i := 0; all == nil; i++ {
+		left = maxSettings
+		all = from(nil, tries[i])
 	}
-	left = maxSettings
-	return from(nil, fewerSwitches)
+	return all
 }
