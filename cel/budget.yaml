@@ -33,18 +33,16 @@ spec:
          resources: [deployments/scale, replicasets/scale, statefulsets/scale]}
       - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
-    # The owner that controls the object, in a list of none or one.
+    # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
     - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: |-
-        request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : object.?spec.?template.orValue(null)
+        (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)
     - name: old_podTemplate
       expression: |-
-        request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : oldObject.?spec.?template.orValue(null)
+        (request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
@@ -52,7 +50,7 @@ spec:
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: |-
-        (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
+        variables.podSpec.?containers.orValue([])
           + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
     # The replica count. It is 1 where a kind has none, or leaves it out.
     - name: replicas
@@ -63,7 +61,7 @@ spec:
     - name: wantedPods
       expression: |-
         [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
+          spec.?suspend.or(spec.?paused).orValue(false) ? 0
             : int(spec.?replicas.or(spec.?parallelism).orValue(request.kind.kind == 'Scale' ? 0 : 1)))
     # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     - name: isDerived
@@ -88,20 +86,22 @@ spec:
         request.?namespace.orValue('') == '' ? {}
           : dyn({'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
           'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}})[variables.tenant.?tier.orValue('standard')]
+    # Whether the request adds no Pod and resizes none, is a step of Kubernetes' own autoscaler, or is for a Job that wants no
+    # Pod.
+    - name: asksForNothing
+      expression: |-
+        variables.keepsPods
+            && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == ''
+              : variables.wantedPods[0] <= variables.wantedPods[1])
+          || request.?subResource.orValue('') == 'scale'
+            && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+          || request.kind.group == 'batch'
+            && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
+              spec.?suspend.orValue(false) || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
     # How many Pods must fit at once. It is 0 for a request that is not judged.
     - name: pods
       expression: |-
-        variables.isDerived
-              || variables.keepsPods
-                && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == ''
-                  : !(variables.wantedPods[0] > variables.wantedPods[1]))
-              || request.?subResource.orValue('') == 'scale'
-                && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
-              || request.kind.group == 'batch'
-                && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
-                  spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
-            ? 0
-          : variables.replicas
+        variables.isDerived || variables.asksForNothing ? 0 : variables.replicas
     - name: problems_pods
       expression: |-
         ['pods'].filter(k, k in variables.tierQuota || k in variables.tenant)
@@ -109,160 +109,143 @@ spec:
             quantity(string(variables.pods)).isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
             (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
               + variables.tenant[?key].orValue(variables.tierQuota[key]))
-    # The quota's keys for compute resources.
-    - name: computeKeys
+    # The quota for each compute resource. Its side is `requests` or `limits`.
+    - name: computeQuotas
       expression: |-
-        variables.pods == 0 || variables.podSpec == null ? []
-          : ['requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
-            + ['limits.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
+        (['requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
+          + ['limits.memory'].filter(k, k in variables.tierQuota || k in variables.tenant))
+          .map(key,
+            {'key': key, 'hard': string(variables.tenant[?key].orValue(variables.tierQuota[key])),
+              'side': key.startsWith('limits.') ? 'limits' : 'requests', 'resource': key.substring(key.indexOf('.') + 1)})
     # The Pod's init containers, sidecars among them.
     - name: initContainers
       expression: |-
         variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers
-    # The Pod's `containers`.
-    - name: appContainers
-      expression: |-
-        variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers
-    # For each of those keys, each container's value in thousandths.
-    - name: amounts
-      expression: |-
-        variables.computeKeys.map(key,
-          [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-          [key.substring(key.indexOf('.') + 1)].map(resource,
-            (variables.initContainers + variables.appContainers).map(c,
-              int(quantity(string(dyn(c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-                    .or((side == 'limits' ? (request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})
-                      : request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?resource]))
-                    .orValue(dyn('0'))))
-                    .asApproximateFloat()
-                  * 1000.0
-                + 0.4999995)))[0])[0])
     # The init containers' names. CEL has no loop index, so a name gives a position.
     - name: initNames
       expression: variables.initContainers.map(c, string(c.?name.orValue('')))
-    # The positions of those that run to completion.
-    - name: finishing
-      expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue('') != 'Always',
-          variables.initNames.indexOf(string(c.?name.orValue(''))))
     # The positions of the init containers that keep running.
     - name: sidecars
       expression: |-
         variables.initContainers.map(c, c.?restartPolicy.orValue('') == 'Always',
           variables.initNames.indexOf(string(c.?name.orValue(''))))
-    # For each of those, its position and those of the sidecars that run beside it.
+    # For each one that runs to completion, its position and those of the sidecars that run beside it.
     - name: phases
-      expression: variables.finishing.map(i, [i] + variables.sidecars.filter(s, s < i))
-    # For each key, the most that a Pod's containers need at once.
+      expression: |-
+        variables.initContainers.map(c, c.?restartPolicy.orValue('') != 'Always',
+          variables.initNames.indexOf(string(c.?name.orValue(''))))
+          .map(i, [i] + variables.sidecars.filter(s, s < i))
+    # What the namespace will give a template's containers. A Pod has it already.
+    - name: supplied
+      expression: |-
+        request.kind.kind == 'Pod' ? {}
+          : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}
+    # For each of those, the most that a Pod's containers need at once, in thousandths.
     - name: peaks
       expression: |-
-        variables.amounts.map(each,
-          size(variables.initContainers) == 0 ? each.sum()
-            : ([each.sum() - variables.finishing.map(i, each[i]).sum()] + variables.phases.map(phase, phase.map(i, each[i]).sum()))
-              .max())
-    # For each key, one Pod's demand. Pod-level values and overhead count too.
+        variables.computeQuotas.map(quota,
+          [(variables.initContainers + variables.podSpec.?containers.orValue([]))
+            .map(c,
+              int(quantity(string(dyn(dyn(c.?resources[?quota.side][?quota.resource])
+                    .or(dyn(dyn(c.?resources.?limits[?quota.resource]).or(dyn(variables.supplied)[?quota.side][?quota.resource]))))
+                    .orValue(dyn('0'))))
+                    .asApproximateFloat()
+                  * 1000.0
+                + 0.4999995))]
+            .map(each,
+              size(variables.initContainers) == 0 ? each.sum()
+                : ([each.sum() - variables.phases.map(phase, each[phase[0]]).sum()]
+                  + variables.phases.map(phase, phase.map(i, each[i]).sum()))
+                  .max())[0])
+    # For each of those, one Pod's demand. Pod-level values and overhead count too.
     - name: demands
       expression: |-
         !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
-          : variables.computeKeys.map(key,
-            [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-            [key.substring(key.indexOf('.') + 1)].map(resource,
-            [variables.peaks[variables.computeKeys.indexOf(key)]].map(most,
-            [[int(quantity(string(variables.podSpec.?resources[?side][?resource].or(variables.containers.all(c,
-                      c.?resources.?requests[?resource].or(c.?resources.?limits[?resource]).orValue(dyn(null)) == null)
-                    ? variables.podSpec.?resources.?limits[?resource]
-                  : optional.none())
+          : variables.computeQuotas.map(quota,
+            [variables.peaks[variables.computeQuotas.indexOf(quota)]].map(most,
+            [[int(quantity(string(variables.podSpec.?resources[?quota.side][?quota.resource]
+                  .or(variables.containers.all(c,
+                        c.?resources.?requests[?quota.resource].or(c.?resources.?limits[?quota.resource]).orValue(dyn(null)) == null)
+                      ? variables.podSpec.?resources.?limits[?quota.resource]
+                    : optional.none())
                   .orValue(dyn('0'))))
                   .asApproximateFloat()
                 * 1000.0
               + 0.4999995)]
-              .map(stated, stated > most || side == 'limits' && stated > 0 ? stated : most)[0]]
+              .map(stated, stated > most || quota.side == 'limits' && stated > 0 ? stated : most)[0]]
               .map(sum,
-                side == 'limits' && sum == 0 ? 0
+                quota.side == 'limits' && sum == 0 ? 0
                   : sum
-                    + int(quantity(string(variables.podSpec.?overhead[?resource].orValue(dyn('0')))).asApproximateFloat() * 1000.0
-                      + 0.4999995))[0])[0])[0])[0])
+                    + int(quantity(string(variables.podSpec.?overhead[?quota.resource].orValue(dyn('0')))).asApproximateFloat()
+                        * 1000.0
+                      + 0.4999995))[0])[0])
     - name: problems_compute
       expression: |-
-        variables.computeKeys.map(key,
-          [variables.pods * variables.demands[variables.computeKeys.indexOf(key)]]
-            .map(demand,
-              quantity(string(demand) + 'm').isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
-              [variables.tenant[?key].orValue(variables.tierQuota[key])]
-                .map(hard,
-                  (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-                    + (demand % 1000 != 0 ? string(demand) + 'm'
-                      : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                      : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                      : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                    + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))
+        (variables.pods == 0 || variables.podSpec == null ? [] : variables.computeQuotas)
+          .map(quota,
+            [variables.pods * variables.demands[variables.computeQuotas.indexOf(quota)]]
+              .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(quota.hard)),
+                (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+                  + (demand % 1000 != 0 ? string(demand) + 'm'
+                    : quota.hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                    : quota.hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                    : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                  + ' of ' + quota.key + ', which exceeds the quota of ' + quota.hard))
           .filter(found, size(found) > 0)
     # The quota's keys for claims, if the request makes a StatefulSet ask for more. A restart makes no new claim.
     - name: claimKeys
       expression: |-
         request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
-              || request.operation == 'UPDATE' && !(variables.wantedPods[0] > variables.wantedPods[1])
+              || request.operation == 'UPDATE' && variables.wantedPods[0] <= variables.wantedPods[1]
                 && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
             ? []
           : ['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)
-    # For each of those keys, the demand of one Pod's claims in thousandths.
-    - name: claimDemands
-      expression: |-
-        variables.claimKeys.map(key,
-          (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
-            .map(claim,
-              !key.contains('.storageclass.')
-                || key.startsWith(claim.?metadata.?annotations[?'volume.beta.kubernetes.io/storage-class']
-                    .or(claim.?spec.?storageClassName).orValue('')
-                  + '.storageclass.'),
-              key.endsWith('claims') ? 1000
-                : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
-                  + 0.4999995))
-            .sum())
     - name: problems_claims
       expression: |-
         variables.claimKeys.map(key,
-          [variables.replicas * variables.claimDemands[variables.claimKeys.indexOf(key)]]
-            .map(demand,
-              quantity(string(demand) + 'm').isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
-              [variables.tenant[?key].orValue(variables.tierQuota[key])]
-                .map(hard,
-                  (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
-                    + (demand % 1000 != 0 ? string(demand) + 'm'
-                      : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                      : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                      : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                    + ' of ' + key + ', which exceeds the quota of ' + string(hard))[0]))
+          [string(variables.tenant[?key].orValue(variables.tierQuota[key]))].map(hard,
+          [variables.replicas
+            * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
+              .map(claim,
+                key.endsWith('claims') ? 1000
+                  : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
+                    + 0.4999995))
+              .sum()]
+            .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
+              (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
+                + (demand % 1000 != 0 ? string(demand) + 'm'
+                  : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                  : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                  : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
           .filter(found, size(found) > 0)
-    # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
-    # a controller owns the object and the request replaces no Pod.
+    # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
+    # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
     - name: isFinal
       expression: |-
         request.kind.kind == 'Pod'
           || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
-    # The keys for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
-    - name: requiredKeys
+    # The quotas for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
+    - name: required
       expression: |-
         request.kind.kind == 'Pod' || variables.keepsPods || !variables.isFinal
               || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
             ? []
-          : ['limits.memory', 'requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
-    # The words that end a message about a missing value.
+          : variables.computeQuotas.filter(quota, quota.resource in ['cpu', 'memory'])
+    # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
+    # are empty.
     - name: templateHint
       expression: |-
         request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
     - name: problems_required_values
       expression: |-
-        variables.requiredKeys.map(key,
-          [key.startsWith('limits.') ? 'limits' : 'requests'].map(side,
-          [key.substring(key.indexOf('.') + 1)].map(resource,
-            variables.containers.map(c,
-              !c.?resources[?side][?resource].or(c.?resources.?limits[?resource])
-                .or((side == 'limits' ? (request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})
-                  : request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?resource])
-                .hasValue(),
-              'container "' + string(c.?name.orValue('')) + '" has no ' + key + ', which the quota requires; set it'
-                + variables.templateHint))[0])[0])
+        variables.required.map(quota,
+          variables.containers.map(c,
+            !dyn(dyn(c.?resources[?quota.side][?quota.resource])
+              .or(dyn(dyn(c.?resources.?limits[?quota.resource]).or(dyn(variables.supplied)[?quota.side][?quota.resource]))))
+              .hasValue(),
+            'container "' + string(c.?name.orValue('')) + '" has no ' + quota.key + ', which the quota requires; set it'
+              + variables.templateHint))
           .filter(found, size(found) > 0)
   validations:
     # The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.

@@ -30,22 +30,20 @@ spec:
          resources: [daemonsets, deployments, replicasets, statefulsets]}
       - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
-    # The owner that controls the object, in a list of none or one.
+    # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
     - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: |-
-        request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : object.?spec.?template.orValue(null)
+        (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)
     # Whether the object, or its Pod template, has all of the rule's labels.
     - name: hasLabels
       expression: |-
         [object, variables.podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
     - name: old_podTemplate
       expression: |-
-        request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : oldObject.?spec.?template.orValue(null)
+        (request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)
     - name: old_hasLabels
       expression: |-
         [oldObject, variables.old_podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
@@ -56,7 +54,7 @@ spec:
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: |-
-        (variables.podSpec.?containers.orValue(null) == null ? [] : variables.podSpec.containers)
+        variables.podSpec.?containers.orValue([])
           + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
     - name: old_podSpec
       expression: |-
@@ -65,7 +63,7 @@ spec:
     - name: wantedPods
       expression: |-
         [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+          spec.?suspend.or(spec.?paused).orValue(false) ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
     # Whether an update changes the Pod template, and is not the one that stops the workload.
     - name: restarts
       expression: |-
@@ -80,8 +78,7 @@ spec:
     - name: judged_values
       expression: |-
         [variables.podSpec, variables.old_podSpec].map(pod_spec,
-          ((pod_spec.?containers.orValue(null) == null ? [] : pod_spec.containers)
-              + (pod_spec.?initContainers.orValue(null) == null ? [] : pod_spec.initContainers)
+          (pod_spec.?containers.orValue([]) + (pod_spec.?initContainers.orValue(null) == null ? [] : pod_spec.initContainers)
             + [pod_spec])
             .map(c, c.?resources.orValue(null)))
     # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
@@ -90,26 +87,32 @@ spec:
         !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
           || variables.keepsPods
             && (variables.podSpec == variables.old_podSpec || variables.judged_values[0] == variables.judged_values[1])
-    # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
-    # a controller owns the object and the request replaces no Pod.
+    # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
+    # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
     - name: isFinal
       expression: |-
         request.kind.kind == 'Pod'
           || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
-    # The words that end a message about a missing value.
+    # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
+    # are empty.
     - name: templateHint
       expression: |-
         request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+    # What the namespace will give a template's containers. A Pod has it already.
+    - name: supplied
+      expression: |-
+        request.kind.kind == 'Pod' ? {}
+          : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}
     - name: problems_limit_max
       expression: |-
         [variables.containers.map(c,
-          [string(c.?resources.?limits[?'memory'].or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'memory'])
+          [string(c.?resources.?limits[?'memory'].or(dyn(variables.supplied).?limits[?'memory'])
             .or(variables.podSpec.?resources.?limits[?'memory']).orValue(dyn('')))]
             .map(limit,
-              !(limit == '' ? !variables.isFinal
-                : quantity(limit).isGreaterThan(quantity('0')) && !quantity(limit).isGreaterThan(quantity('8Gi'))
-                  && !(c.?resources.?limits[?'memory'].orValue(dyn(null)) == null
-                    && quantity(string(c.?resources.?requests[?'memory'].orValue(dyn('0')))).isGreaterThan(quantity(limit)))),
+              limit == '' ? variables.isFinal
+                : !quantity(limit).isGreaterThan(quantity('0')) || quantity(limit).isGreaterThan(quantity('8Gi'))
+                  || c.?resources.?limits[?'memory'].orValue(dyn(null)) == null
+                    && quantity(string(c.?resources.?requests[?'memory'].orValue(dyn('0')))).isGreaterThan(quantity(limit)),
               'container "' + string(c.?name.orValue('')) + '" memory limit '
                 + (limit == '' ? 'is missing; set at most 8Gi' + variables.templateHint
                   : quantity(limit).isGreaterThan(quantity('8Gi')) ? limit + ' exceeds 8Gi'
@@ -120,9 +123,9 @@ spec:
     - name: problems_request_max
       expression: |-
         [variables.containers.map(c,
-          [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
-            .or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'cpu'])
-            .or(variables.podSpec.?resources.?requests[?'cpu']).or(variables.podSpec.?resources.?limits[?'cpu'])
+          [string(c.?resources.?requests[?'cpu']
+            .or(c.?resources.?limits[?'cpu'].or(dyn(variables.supplied).?requests[?'cpu']))
+            .or(variables.podSpec.?resources.?requests[?'cpu'].or(variables.podSpec.?resources.?limits[?'cpu']))
             .orValue(dyn('')))]
             .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
               'container "' + string(c.?name.orValue('')) + '" cpu request ' + asked + ' exceeds 4'))
@@ -131,20 +134,20 @@ spec:
     - name: problems_request_min
       expression: |-
         [variables.containers.map(c,
-          [string(c.?resources.?requests[?'cpu'].or(c.?resources.?limits[?'cpu'])
-            .or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'cpu'])
-            .or(variables.podSpec.?resources.?requests[?'cpu']).or(variables.podSpec.?resources.?limits[?'cpu'])
+          [string(c.?resources.?requests[?'cpu']
+            .or(c.?resources.?limits[?'cpu'].or(dyn(variables.supplied).?requests[?'cpu']))
+            .or(variables.podSpec.?resources.?requests[?'cpu'].or(variables.podSpec.?resources.?limits[?'cpu']))
             .orValue(dyn('')))]
-            .map(asked, !(asked == '' ? !variables.isFinal : !quantity('100m').isGreaterThan(quantity(asked))),
+            .map(asked, asked == '' ? variables.isFinal : quantity('100m').isGreaterThan(quantity(asked)),
               'container "' + string(c.?name.orValue('')) + '" cpu request '
                 + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
           .filter(found, size(found) > 0),
          variables.containers.map(c,
-          [string(c.?resources.?requests[?'memory'].or(c.?resources.?limits[?'memory'])
-            .or((request.kind.kind == 'Pod' ? {} : {'memory': '512Mi'})[?'memory'])
-            .or(variables.podSpec.?resources.?requests[?'memory']).or(variables.podSpec.?resources.?limits[?'memory'])
+          [string(c.?resources.?requests[?'memory']
+            .or(c.?resources.?limits[?'memory'].or(dyn(variables.supplied).?requests[?'memory']))
+            .or(variables.podSpec.?resources.?requests[?'memory'].or(variables.podSpec.?resources.?limits[?'memory']))
             .orValue(dyn('')))]
-            .map(asked, !(asked == '' ? !variables.isFinal : !quantity('128Mi').isGreaterThan(quantity(asked))),
+            .map(asked, asked == '' ? variables.isFinal : quantity('128Mi').isGreaterThan(quantity(asked)),
               'container "' + string(c.?name.orValue('')) + '" memory request '
                 + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))
           .filter(found, size(found) > 0)]

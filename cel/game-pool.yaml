@@ -28,18 +28,16 @@ spec:
          resources: [daemonsets, deployments, replicasets, statefulsets]}
       - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
-    # The owner that controls the object, in a list of none or one.
+    # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
     - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: |-
-        request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : object.?spec.?template.orValue(null)
+        (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)
     - name: old_podTemplate
       expression: |-
-        request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec.?template.orValue(null)
-          : oldObject.?spec.?template.orValue(null)
+        (request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
       expression: |-
@@ -51,7 +49,7 @@ spec:
     - name: wantedPods
       expression: |-
         [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+          spec.?suspend.or(spec.?paused).orValue(false) ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
     # Whether an update changes the Pod template, and is not the one that stops the workload.
     - name: restarts
       expression: |-
@@ -74,13 +72,14 @@ spec:
     # The pool that the node selector picks, or null.
     - name: selected
       expression: variables.podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
-    # Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
-    # a controller owns the object and the request replaces no Pod.
+    # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
+    # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
     - name: isFinal
       expression: |-
         request.kind.kind == 'Pod'
           || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
-    # The words that end a message about a missing value.
+    # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
+    # are empty.
     - name: templateHint
       expression: |-
         request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'

@@ -1,7 +1,7 @@
 # What a workload's controller does with a request.
 variables:
   - name: controllers
-    description: The owner that controls the object, in a list of none or one.
+    description: A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
     expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
 
   - name: isDerived
@@ -41,14 +41,16 @@ variables:
   # A custom kind's autoscaler writes to the object itself, and not to /scale, so growth alone does not count there.
   - name: isFinal
     description: |-
-      Whether a missing value is refused. It is in a Pod. It is in a template too, unless the rule sets `templates: false`, or
-      a controller owns the object and the request replaces no Pod.
+      Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the rule
+      sets `templates: false`, or a controller owns the object and the request replaces no Pod.
     expression: |-
       variables.isPod || params.rule.templates && variables.podSpec != null
         && (oldObject != null && variables.restarts || size(variables.controllers) == 0 && (oldObject == null || !isCustom() || variables.startsPods))
 
   - name: templateHint
-    description: The words that end a message about a missing value.
+    description: |-
+      Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they are
+      empty.
     expression: "variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
 
 functions:

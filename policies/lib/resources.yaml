@@ -46,22 +46,27 @@ functions:
     expression: c.?resources.?limits[?resource].or(variables.supplied.?limits[?resource])
 
   - name: finalRequest
-    description: The same for its request.
+    description: |-
+      The request that a container will have in its Pod, as an optional. Its limit, or else the namespace's default, stands in for a
+      missing one.
     params: [c, resource]
     expression: c.?resources.?requests[?resource].or(c.?resources.?limits[?resource].or(variables.supplied.?requests[?resource]))
 
   - name: finalValue
-    description: Either of those, by the side `requests` or `limits`.
+    description: |-
+      `finalRequest` or `finalLimit`, depending on whether `side` is `requests` or `limits`.
     params: [c, side, resource]
     expression: c.?resources[?side][?resource].or(c.?resources.?limits[?resource].or(variables.supplied[?side][?resource]))
 
   - name: amounts
-    description: Those values in thousandths, for the init containers and then the others.
+    description: A list with each container's `finalValue` in thousandths. The init containers come first.
     params: [side, resource]
     expression: (variables.initContainers + variables.appContainers).map(c, demandOf(finalValue(c, side, resource)))
 
   - name: peak
-    description: The most of those amounts that runs at once. That is the apps and sidecars, or an init container and the sidecars before it.
+    description: |-
+      The most that runs at once, of a list from `amounts`. That is the sum over the app containers and sidecars, or an init
+      container and the sidecars before it.
     params: [each]
     expression: |-
       size(variables.initContainers) == 0 ? int(each.sum())
@@ -70,7 +75,9 @@ functions:
 
   # A Pod-level limit stands in for the request only if no container asks for the resource.
   - name: podDemand
-    description: What the scheduler and a quota count for the Pod. A Pod-level value replaces that peak, and overhead is added.
+    description: |-
+      What the scheduler and a quota count for the Pod, in thousandths. `most` is the result of `peak`. A Pod-level value replaces
+      it, and overhead is added.
     params: [side, resource, most]
     expression: |-
       withOverhead(side, resource, orPeak(side, most, demandOf(variables.podSpec.?resources[?side][?resource]
@@ -100,12 +107,13 @@ functions:
     expression: "q.isGreaterThan(quantity('500u')) ? milli(quantity('-500u').add(q)) : 0"
 
   - name: exceeds
-    description: Whether thousandths are more than a quantity.
+    description: Whether `m`, in thousandths, is more than the quantity `bound`.
     params: [m, bound]
     expression: quantity(string(m) + 'm').isGreaterThan(quantity(bound))
 
   - name: formatAmount
-    description: Thousandths as exact text, in binary units if the quantity `like` has them.
+    description: |-
+      `m`, in thousandths, as the exact text of a quantity. It has binary units if the quantity `like` has them.
     params: [m, like]
     expression: |-
       m % 1000 != 0 ? string(m) + 'm'

@@ -32,7 +32,7 @@ variables:
     expression: variables.appContainers + listAt(variables.podSpec, 'initContainers')
 
   - name: allContainers
-    description: Those, and the ephemeral containers.
+    description: The containers in `variables.containers`, and the ephemeral containers.
     expression: variables.containers + listAt(variables.podSpec, 'ephemeralContainers')
 
   - name: statedReplicas

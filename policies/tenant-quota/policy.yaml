@@ -3,6 +3,9 @@ description: Refuses, when it is applied, a workload that can never fit its tena
 documentation: |
   ## Example
 
+  A ResourceQuota refuses Pods, and not the Deployment that makes them. So a Deployment that is too large is stored, and its Pods
+  are refused later, where nobody looks. With this rule, the Deployment is refused when someone applies it.
+
   ```yaml
   tiers:
     standard:
@@ -14,31 +17,33 @@ documentation: |
       policy: tenant-quota
   ```
 
-  ```
+  This is the message for ten replicas that request 2 CPUs each:
+
+  ```text
   budget: 10 replicas need 20 of requests.cpu, which exceeds the quota of 12
   ```
 
-  Without this rule the Deployment would be stored, and its Pods refused later, where nobody looks.
+  ## What a workload counts as
+
+  The rule never refuses a workload that could fit. So where it cannot be certain what a workload needs, it counts the least.
+
+  | What | How it is counted |
+  | --- | --- |
+  | A Job or a CronJob | It counts as one Pod, since a Job that the quota slows down still completes. While it is suspended, it counts as none. |
+  | A DaemonSet | It counts as one Pod. |
+  | A missing request or limit | It counts as the namespace's `containerDefaults`, if those are [certain to apply](../values.md#defaults-that-rules-count-on), and otherwise as nothing. |
+  | A claim template with no storage class | It does not count towards the quota of any one storage class. |
+  | A request to `/scale` | Only its number of Pods counts, because it has no Pod template. It has no labels either, so a rule with `match.labels` skips it. |
+  | The other workloads in the namespace | They do not count. The ResourceQuota enforces the total, and `lockstep explain` shows how much of it is left. |
 
   ## Details
 
-  The rule never refuses what could fit, so where the demand is not certain it counts the least:
-
-  | What | Counts as |
-  | --- | --- |
-  | A Job or a CronJob | One Pod, since a Job that the quota slows down still completes. None while it is suspended. |
-  | A DaemonSet | One Pod. |
-  | A missing request or limit | The `containerDefaults` of the namespace, where they are [certain to apply](../values.md). Otherwise nothing. |
-  | A claim template with no storage class | Nothing, in a quota for one class. |
-  | A request to `/scale` | Its Pod count alone, because it has no template. It has no labels either, so a rule with `labels` skips it. |
-  | Other workloads in the namespace | Nothing. The ResourceQuota stays the authority on totals, and `lockstep explain` reads it. |
-
-  - A quota on CPU or memory makes Kubernetes refuse every Pod that lacks that value. The rule refuses the template first.
-  - It judges what people write. A ReplicaSet or a Job that a controller owns passes, and so does a `/scale` by Kubernetes'
-    own autoscaler. The ResourceQuota then gives them as many Pods as fit. Exempt the user of any other autoscaler.
-  - A workload whose quota was cut can scale down. It cannot restart until it fits, since its new Pods would be refused.
-  - The rule applies to tenants only. With no `match`, it applies to all of them.
-  - Sums are exact up to 70T of a resource, and a demand of more than 9P is refused as an evaluation error.
+  - The rule applies only in namespaces that are in a tier. With no `match`, it applies in all of those.
+  - A quota on CPU or memory makes Kubernetes refuse every Pod that lacks that value. The rule refuses the Pod template first.
+  - The rule judges what people write. It admits a ReplicaSet or a Job that a controller owns, and a request to `/scale` by Kubernetes'
+    own autoscaler. The ResourceQuota then gives them as many Pods as fit. If you run another autoscaler, list its user under `exempt.users`.
+  - If you cut a quota, a workload that no longer fits can scale down. It cannot restart until it fits, since its new Pods would be refused.
+  - Sums are exact up to 70T of a resource. A workload that needs more than 9P is refused with an evaluation error.
 
 kinds: scalableWorkloads
 podOperations: [CREATE]

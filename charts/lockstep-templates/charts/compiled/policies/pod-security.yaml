@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: c18b40086357018e
+    lockstep/digest: 1428d1834ca2dbee
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -162,7 +162,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)==false];A:=[E|count(C)<count(B);E:=B[_];cel.field_or(E,"controller",false)==true];(count(A)+count(C))==count(B)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -173,10 +173,13 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
+      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
+      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -229,7 +232,8 @@ spec:
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
+      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -244,15 +248,16 @@ spec:
       r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
-      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rn7u(A){A.suspend==false}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==false}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==true}
       r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
       rcsk{r1fy}else{count(rflj)!=0}
       r1fy{r9ry[0]<=r9ry[1]}
       rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
-      rty4=A{r9c1("new",B);r9c1("old",C);A:=[rm55(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rm55(A)=A{not is_pod}else=B{cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers"),C);cel.plus_any(C,list_at(A,"ephemeralContainers"),D);is_array(D);B:=[E|F:=D[_];E:=[cel.field(F,G)|G:=["name","image","securityContext","volumeMounts"][_]];count(E)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(D)}
+      rty4=A{r9c1("new",B);r9c1("old",C);A:=[rn2n(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rn2n(A)=A{not is_pod}else=B{cel.plus_any(cel.plus_any(rm55(A),list_at(A,"initContainers")),list_at(A,"ephemeralContainers"),C);is_array(C);B:=[D|E:=C[_];D:=[cel.field(E,F)|F:=["name","image","securityContext","volumeMounts"][_]];count(D)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(C)}
+      rm55(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
@@ -269,7 +274,7 @@ spec:
       rvq5=rr7i("host-process",rzau){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rzau{rhzd;ra2z}else=false{r6ow}
       ra2z{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
-      rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","windowsOptions","hostProcess",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field3(G,"securityContext","windowsOptions","hostProcess",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       r6ow{not rhzd}else{rqy0}
       rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
       rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
@@ -352,7 +357,7 @@ spec:
       rssw=concat("",[input.parameters.rule_name,": ","a host namespace is not allowed",r8ee])
       r7nf{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rvbd(B)];count(A)==count(rg10)}else{reo1("host-cgroups")}else{rhzd;cel.member("asIs:host-cgroups",excused);rv3}
       rg10=joined(rq5n,rjz4)
-      rjz4=r8or(rimn)
+      rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
       rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
       r8or(A)=array.concat(B,rz8o(A,3)){array.concat(array.concat(rz8o(A,0),rz8o(A,1)),rz8o(A,2),B)}
       rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
@@ -362,7 +367,7 @@ spec:
       rh1w{rhzd;rgaw}else=false{rb7m}
       rgaw{not input.review.operation=="UPDATE"}else{rws5;r1gq("new")==r1gq("old")}
       rws5{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
-      rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field(H,"hostCgroupNamespace")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field(G,"hostCgroupNamespace")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rb7m{not rhzd}else{rhgr}
       rhgr{input.review.operation=="UPDATE";rzu7}
       rzu7{r9c1("new")!=r9c1("old");rbn;rlpj[0]!=rlpj[1]}else{r1gq("new")!=r1gq("old")}
@@ -383,7 +388,7 @@ spec:
       r1dv{rhzd;rdou}else=false{rh79}
       rdou{not input.review.operation=="UPDATE"}else{r1kz;r1gq("new")==r1gq("old")}
       r1kz{r9c1("new")==r9c1("old")}else{roe1}else{A:=rigq[0];B:=rigq[1];not A!=B}
-      rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","privileged",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","privileged",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rh79{not rhzd}else{rtcc}
       rtcc{input.review.operation=="UPDATE";r68}
       r68{r9c1("new")!=r9c1("old");rbn;rigq[0]!=rigq[1]}else{r1gq("new")!=r1gq("old")}
@@ -410,7 +415,7 @@ spec:
       rxki{rhzd;rus1}else=false{rbok}
       rus1{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rno3{r9c1("new")==r9c1("old")}else{roe1}else{A:=rmta[0];B:=rmta[1];not A!=B}
-      rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","capabilities","add",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field3(G,"securityContext","capabilities","add",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rbok{not rhzd}else{roc2}
       roc2{input.review.operation=="UPDATE";rb9l}
       rb9l{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}else{r1gq("new")!=r1gq("old")}
@@ -431,7 +436,7 @@ spec:
       rh7b=A{A:=[B.name|B:=rerw[_]];count(A)==count(rerw)}
       rerw=A{B:=[C|C:=volumes[_];cel.field(C,"hostPath")==null];A:=[D|count(B)<count(volumes);D:=volumes[_];D.hostPath!=null];(count(A)+count(B))==count(volumes)}
       volumes=A{cel.items(joined(list_at(r9c1("new"),"volumes"),rxge),B);C:=[D|D:=B[_];rgcn;E:=[F|F:=rgis[_];D[F]!=null];count(E)>0];A:=[G|count(C)<count(B);G:=B[_];reca(G)];(count(A)+count(C))==count(B)}
-      rxge=r8or(r2bj)
+      rxge=r8or(r2bj){rt8k}else=[]{not rt8k}
       r2bj=patched("volumes")
       rgis=["configMap","csi","downwardAPI","emptyDir","ephemeral","image","persistentVolumeClaim","projected","secret"]
       reca(A){not rgcn}else{B:=[C|C:=rgis[_];cel.field(A,C)==null];count(B)==count(rgis)}
@@ -444,7 +449,7 @@ spec:
       r2fa{rhzd;rugp}else=false{rntc}
       rugp{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
       rhvq{r9c1("new")==r9c1("old")}else{roe1}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
-      r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|E:=[B,C][_];D:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"))];count(A)==count([B,C])}
       rntc{not rhzd}else{rlq3}
       rlq3{input.review.operation=="UPDATE";r92d}
       r92d{r9c1("new")!=r9c1("old");rbn;r5zh[0]!=r5zh[1]}else{r1gq("new")!=r1gq("old")}
@@ -468,8 +473,7 @@ spec:
       rlv1=A{rt8k;is_object(rkc4);cel.items(list_at(rkc4,"ports"),B);C:=[D|D:=B[_];D.portPolicy=="None"];A:=[{"name":r78w(E),"ports":[{"hostPort":rkm(E),"name":text(cel.field_or(E,"name",""))}]}|count(C)<count(B);E:=B[_];cel.field_or(E,"portPolicy","")!="None"];(count(A)+count(C))==count(B)}else=[]{not rt8k}else=[]{A:=rkc4;not is_object(A)}
       rkc4=A{rt8k;rvta(cel.new_object,object.get(object.get(input.parameters,"rule_agonesSpec",{}),kind,[]),A)}else=null{not rt8k}
       r78w(A)=B{B:=A.container;B!=""}else=rep{cel.field_or(A,"container","")==""}
-      rep=array.concat(array.concat(A,B),[""])[0]{text(cel.field_or(rkc4,"container",""),C);A:=[D|D:=[C][_];D!=""];cel.items(rc53,E);B:=[name_of(F)|F:=E[_]];count(B)==count(E)}
-      rc53=list_at(r9c1("new"),"containers")
+      rep=array.concat(array.concat(A,B),[""])[0]{text(cel.field_or(rkc4,"container",""),C);A:=[D|D:=[C][_];D!=""];cel.items(rc53("new"),E);B:=[name_of(F)|F:=E[_]];count(B)==count(E)}
       rkm(A)=B{B:=A.hostPort;B!=0}else=-1{cel.field_or(A,"hostPort",0)==0}
       rfox(A,B)=A[B]{cel.field(A,B)!=null}else=[]{cel.field(A,B)==null}
       r4k5(A,B){cel.member(cel.field(A,"hostPort"),[null,0])}else{r4j3(A)}else{rzym(A);input.parameters.allow_hostPorts[0]}else{count(rt9s)>0;cel.member(name_of(B),rt9s)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
@@ -479,7 +483,7 @@ spec:
       r6cx{rhzd;rxid}else=false{r607}
       rxid{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
       ranl{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlch[0];B:=rlch[1];not A!=B}
-      rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rtwe(H),rh54(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[rtwe(G),rh54(G)]|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rtwe(A){cel.field(A,"ports")==null}else=false{A.ports!=null}
       rh54(A)=B{cel.items(or_none(cel.field(A,"ports")),C);B:=[cel.field(D,"hostPort")|D:=C[_]];count(B)==count(C)}
       r607{not rhzd}else{r3l3}
@@ -512,7 +516,7 @@ spec:
       r9c=rr7i("probe-hosts",r1wr){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       r1wr{rhzd;r1fv}else=false{rpz1}
       r1fv{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
-      rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[r7ak(H),r8ca(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[r7ak(G),r8ca(G)]|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       r7ak(A)=B{B:=[cel.field(A,C)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
       r8ca(A)=B{B:=[cel.field2(A,"lifecycle",C,null)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
       rpz1{not rhzd}else{ryl8}
@@ -541,7 +545,7 @@ spec:
       rusy{rhzd;rr40}else=false{r6zo}
       rr40{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
       r9m9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r96v[0];B:=r96v[1];not A!=B}
-      r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rf9h(H),cel.field3(H,"securityContext","appArmorProfile","type",null),cel.field(H,"name")]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[rf9h(G),cel.field3(G,"securityContext","appArmorProfile","type",null),cel.field(G,"name")]|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       rhs7(A)=[cel.field2(r2qq(A),"metadata","annotations",null),cel.field2(cel.objects[A],"metadata","annotations",null)]
@@ -567,7 +571,7 @@ spec:
       rj8o=rr7i("selinux",rwb1){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rwb1{rhzd;rxpu}else=false{ry8r}
       rxpu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
-      rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));H:=cel.plus_any(G,list_at(F,"ephemeralContainers"));is_array(H);D:=[r62k(I)|I:=H[_]];count(D)==count(H);E:=[cel.field3(F,"securityContext","seLinuxOptions",J,null)|J:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
+      rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(cel.plus_any(rm55(F),list_at(F,"initContainers")),list_at(F,"ephemeralContainers"));is_array(G);D:=[r62k(H)|H:=G[_]];count(D)==count(G);E:=[cel.field3(F,"securityContext","seLinuxOptions",I,null)|I:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
       r62k(A)=B{B:=[cel.field3(A,"securityContext","seLinuxOptions",C,null)|C:=["type","user","role"][_]];count(B)==count(["type","user","role"])}
       ry8r{not rhzd}else{rivg}
       rivg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
@@ -593,7 +597,7 @@ spec:
       rzy9{rhzd;rw51}else=false{rvkn}
       rw51{not input.review.operation=="UPDATE"}else{r535;r1gq("new")==r1gq("old")}
       r535{r9c1("new")==r9c1("old")}else{roe1}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
-      rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","procMount",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","procMount",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rvkn{not rhzd}else{rx87}
       rx87{input.review.operation=="UPDATE";rh9e}
       rh9e{r9c1("new")!=r9c1("old");rbn;rzk1[0]!=rzk1[1]}else{r1gq("new")!=r1gq("old")}
@@ -618,7 +622,7 @@ spec:
       rpfe{rhzd;rt5n}else=false{rb1o}
       rt5n{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
       rno2{r9c1("new")==r9c1("old")}else{roe1}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
-      r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|E:=[B,C][_];D:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"))];count(A)==count([B,C])}
       rb1o{not rhzd}else{r2zp}
       r2zp{input.review.operation=="UPDATE";rdm}
       rdm{r9c1("new")!=r9c1("old");rbn;r8ih[0]!=r8ih[1]}else{r1gq("new")!=r1gq("old")}
@@ -685,7 +689,7 @@ spec:
       r6l2{rhzd;rdj3}else=false{rda8}
       rdj3{not input.review.operation=="UPDATE"}else{rlb5;r1gq("new")==r1gq("old")}
       rlb5{r9c1("new")==r9c1("old")}else{roe1}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
-      r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","allowPrivilegeEscalation",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","allowPrivilegeEscalation",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rda8{not rhzd}else{rf4f}
       rf4f{input.review.operation=="UPDATE";r4na}
       r4na{r9c1("new")!=r9c1("old");rbn;r4x2[0]!=r4x2[1]}else{r1gq("new")!=r1gq("old")}
@@ -708,7 +712,7 @@ spec:
       rd99{rhzd;r6yu}else=false{rcaz}
       r6yu{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
       rh9i{r9c1("new")==r9c1("old")}else{roe1}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
-      rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
+      rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|E:=[B,C][_];D:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"))];count(A)==count([B,C])}
       rcaz{not rhzd}else{rbnl}
       rbnl{input.review.operation=="UPDATE";ro62}
       ro62{r9c1("new")!=r9c1("old");rbn;rpmq[0]!=rpmq[1]}else{r1gq("new")!=r1gq("old")}
@@ -731,7 +735,7 @@ spec:
       rlwe{rhzd;r8tl}else=false{rzgo}
       r8tl{not input.review.operation=="UPDATE"}else{rrzt;r1gq("new")==r1gq("old")}
       rrzt{r9c1("new")==r9c1("old")}else{roe1}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
-      rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","runAsUser",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","runAsUser",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rzgo{not rhzd}else{rse6}
       rse6{input.review.operation=="UPDATE";r366}
       r366{r9c1("new")!=r9c1("old");rbn;rfdr[0]!=rfdr[1]}else{r1gq("new")!=r1gq("old")}
@@ -751,7 +755,7 @@ spec:
       rdar=rr7i("drop-capabilities",ryhk){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       ryhk{rhzd;rzzy}else=false{rqmm}
       rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
-      rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjal(H),I,rpyz(H)]|H:=G[_];I:=count(or_none(cel.field3(H,"securityContext","capabilities","drop",null)))];count(D)==count(G)];count(A)==count([B,C])}
+      rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[rjal(G),H,rpyz(G)]|G:=F[_];H:=count(or_none(cel.field3(G,"securityContext","capabilities","drop",null)))];count(D)==count(F)];count(A)==count([B,C])}
       rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{A.securityContext.capabilities.drop!=null}
       rpyz(A){cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))}else=false{cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))==false}
       rqmm{not rhzd}else{rn0i}
@@ -771,7 +775,7 @@ spec:
       rz5u=rr7i("cgroup-options",rhwh){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rhwh{rhzd;rhv9}else=false{r587}
       rhv9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
-      rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","cgroupOptions","mountMode",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field3(G,"securityContext","cgroupOptions","mountMode",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       r587{not rhzd}else{r567}
       r567{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
       rsqf{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}

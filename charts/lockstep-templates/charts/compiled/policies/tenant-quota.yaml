@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 3cc0e818e13b77a0
+    lockstep/digest: 64c52866441607ac
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -158,7 +158,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)!=true];B:=[F|count(D)<count(C);F:=C[_];F.controller==true];(count(B)+count(D))==count(C)}
+      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)==false];B:=[F|count(D)<count(C);F:=C[_];cel.field_or(F,"controller",false)==true];(count(B)+count(D))==count(C)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -169,10 +169,13 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
+      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
+      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -200,7 +203,8 @@ spec:
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
       rahh=A{rt8k;count(rjmw)<=0;rmkr("new",B);is_array(B);C:=[D|D:=B[_];rey7(D)];E:=[concat("",["container \"",name_of(F),"\""])|count(C)<count(B);F:=B[_];rsgm(F)];(count(E)+count(C))==count(B);array.concat(E,r145,G);A:=[H|I:=G[_];H:=concat("",["each request and limit of ",I," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
-      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
+      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
@@ -238,9 +242,10 @@ spec:
       rilt=object.get(input.review,"namespace",""){input.parameters.rule_tenantKey==".*"}else=cel.find(object.get(input.review,"namespace",""),input.parameters.rule_tenantKey)
       r5lf(A){rodg[A]}else{tenant[A]}
       rq7k=cel.quantity(format_int(pods,10))
-      pods=rfff("new"){r2qc;r8c1;not r503;r84k}else=0{r4we}else=0{rv3n}else=0{r503}else=0{r7bd}
+      pods=rfff("new"){r2qc;r8c1}else=0{r4we}else=0{rv3n}
       r2qc{rt8k;rflj("new",A);B:=[C|C:=A[_];D:=concat("",[split(C.apiVersion,"/")[0],"/",C.kind]);not input.parameters.rule_podTemplates[D]];count(B)==count(A)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj("new"))<=0}
-      r8c1{ro5}else{is_pod;input.review.subResource!=""}else{not is_pod;rhw4}
+      r8c1{rj3x;not r503;r7tw}
+      rj3x{ro5}else{is_pod;input.review.subResource!=""}else{not is_pod;rhw4}
       ro5{rp9i}else{r2qq("new")!=null;rbt6("new");rat2}
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
@@ -287,23 +292,23 @@ spec:
       rcnm=0{re5w}else=1
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
-      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rn7u(A){A.suspend==false}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==false}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");B:=A.parallelism;{"number","string"}[type_name(B)]}else=rcnm{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==true}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
       rhw4{r9ry[0]>r9ry[1]}
       r503{input.review.subResource=="scale";regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)",object.get(cel.user_info,"username",""))}
-      r84k{input.review.kind.group!="batch"}else{A:=[B|B:=[rsw6,rl3k][_];rqg5(B);rnpl(B);rw26(B)];count(A)==count([rsw6,rl3k])}
-      rsw6=[cel.new_object.spec]{true}else=[]
-      rl3k=[cel.new_object.spec.jobTemplate.spec]{true}else=[]{cel.lacks(cel.field(cel.field(cel.new_object,"spec"),"jobTemplate"),"spec")}
-      rqg5(A){A[0].suspend!=true}else{ryr7(A)}
-      ryr7(A){cel.lacks(A[0],"suspend")}else{count(A)==0}
-      rnpl(A){A[0].parallelism!=0}else{r8rj(A)}
-      r8rj(A){cel.lacks(A[0],"parallelism")}else{count(A)==0}
-      rw26(A){A[0].completions!=0}else{rxeg(A)}
-      rxeg(A){cel.lacks(A[0],"completions")}else{count(A)==0}
+      r7tw{input.review.kind.group!="batch"}else{A:=[B|B:=[rre3,rvuw][_];ren8(B);rd7n(B);rh0y(B)];count(A)==count([rre3,rvuw])}
+      rre3=[cel.new_object.spec]{true}else=[]
+      rvuw=[cel.new_object.spec.jobTemplate.spec]{true}else=[]{cel.lacks(cel.field(cel.field(cel.new_object,"spec"),"jobTemplate"),"spec")}
+      ren8(A){A[0].suspend==false}else{roym(A)}
+      roym(A){cel.lacks(A[0],"suspend")}else{count(A)==0}
+      rd7n(A){A[0].parallelism!=0}else{reb6(A)}
+      reb6(A){cel.lacks(A[0],"parallelism")}else{count(A)==0}
+      rh0y(A){A[0].completions!=0}else{ri9h(A)}
+      ri9h(A){cel.lacks(A[0],"completions")}else{count(A)==0}
       r4we{rt8k;A:=rflj("new")[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj("new"))>0}
-      rv3n{rha7;ri5a}
+      rv3n{rha7;ri5a}else{r503}else{input.review.kind.group=="batch";A:=[rre3,rvuw][_];rtoo(A)}
       rha7{r9n8;rz4i}
       r9n8{input.review.operation=="UPDATE";rbt6("old")}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
@@ -321,8 +326,7 @@ spec:
       rcsk{r1fy}else{count(rflj("new"))!=0}
       r1fy{r9ry[0]<=r9ry[1]}
       ri5a{is_pod;object.get(input.review,"subResource","")==""}else{not is_pod;r1fy}
-      r7bd{input.review.kind.group=="batch";A:=[rsw6,rl3k][_];rofs(A)}
-      rofs(A){A[0].suspend==true}else{A[0].parallelism==0}else{A[0].completions==0}
+      rtoo(A){A[0].suspend==true}else{A[0].parallelism==0}else{A[0].completions==0}
       r4kc(A)=B{B:=tenant[A]}else=rodg[A]{cel.lacks(tenant,A)}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       r2qa{not input.review.operation=="UPDATE"}else{rszy("new")==rszy("old");rfby("new")==rfby("old")}
@@ -358,32 +362,28 @@ spec:
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
       raq0=concat("",[input.parameters.rule_name,": ","the replicas exceed the quota of Pods",r8ee])
-      r810{ry6i}else{A:=[B|B:=rsxf[_];C:=concat("",[format_int(cel.int64(pods*demands[cel.index_of(rsxf,B)]),10),"m"]);cel.quantity(C)<=cel.quantity(r4kc(B))];count(A)==count(rsxf)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);rbed}
-      rsxf=array.concat(A,rn82("^limits[.]")){pods!=0;r9c1("new")!=null;rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",A)}else=[]{pods==0}else=[]{r9c1("new")==null}
-      demands=peaks{r9c1("new",A);cel.lacks(A,"resources");cel.lacks(A,"overhead")}else=A{rtm1;A:=[B|C:=rsxf[_];B:=rqj8(side_of(C),cel.substring_from(C,cel.int64(cel.index_of(C,".")+1)),peaks[cel.index_of(rsxf,C)])];count(A)==count(rsxf)}
-      peaks=A{A:=[peak(B)|B:=amounts[_]];count(A)==count(amounts)}
-      amounts=A{A:=[B|C:=rsxf[_];B:=ri5k(side_of(C),cel.substring_from(C,cel.int64(cel.index_of(C,".")+1)))];count(A)==count(rsxf)}
-      side_of(A)="limits"{startswith(A,"limits.")}else="requests"
-      ri5k(A,B)=C{is_array(rlso);C:=[r3hv(rrhe(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
-      rlso=cel.plus_any(rtls,rc53)
+      r810{ry6i}else{A:=[B|B:=rzab[_];C:=format_int(cel.int64(pods*demands[cel.index_of(rfl9,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(B.hard)];count(A)==count(rzab)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);ru1i}
+      rzab=rfl9{pods!=0;r9c1("new")!=null}else=[]{pods==0}else=[]{r9c1("new")==null}
+      rfl9=A{rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",B);array.concat(B,rn82("^limits[.]"),C);A:=[{"hard":r4kc(D),"key":D,"resource":cel.substring_from(D,cel.int64(cel.index_of(D,".")+1)),"side":rsuw(D)}|D:=C[_]];count(A)==count(C)}
+      rsuw(A)="limits"{startswith(A,"limits.")}else="requests"
+      demands=peaks{r9c1("new",A);cel.lacks(A,"resources");cel.lacks(A,"overhead")}else=A{rtm1;A:=[rqj8(B.side,B.resource,peaks[cel.index_of(rfl9,B)])|B:=rfl9[_]];count(A)==count(rfl9)}
+      peaks=A{A:=[peak(amounts(B.side,B.resource))|B:=rfl9[_]];count(A)==count(rfl9)}
+      amounts(A,B)=C{is_array(rlso);C:=[r3hv(ri5k(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
+      rlso=cel.plus_any(rtls,rc53("new"))
       rtls=list_at(r9c1("new"),"initContainers")
-      rc53=list_at(r9c1("new"),"containers")
-      rrhe(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[rvlg(B)[C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(rvlg(B),C)}
-      rvlg(A)=r64j{A=="limits"}else=r6nz{A!="limits"}
-      r64j={}{is_pod}else=rhwo
-      rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
-      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
-      r6nz={}{is_pod}else=rlwf
+      ri5k(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[rwmn[B][C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(object.get(rwmn,B,null),C)}
+      rwmn={}{count(rlwf)==0}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}{count(rlwf)!=0;not is_pod}
       rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
+      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
       r3hv(A)=rkuk(cel.quantity(rfly(A)))
       rfly(A)=B{cel.to_string(A[0],B)}else="0"{count(A)==0}
       rkuk(A)=cel.milli(cel.quantity_add(-500000e-6,A)){A>500000e-6}else=0{A<=500000e-6}
-      peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D]|D:=rgqc[_]];count(C)==count(rgqc);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
-      rgqc=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r35n(E)];(count(A)+count(C))==count(B)}
+      peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D[0]]|D:=phases[_]];count(C)==count(phases);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
+      phases=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];E:=[cel.index_of(rcj1,name_of(F))|count(C)<count(B);F:=B[_];r35n(F)];(count(E)+count(C))==count(B);A:=[array.concat([G],H)|G:=E[_];I:=rp3p;H:=[J|J:=I[_];J<G]];count(A)==count(E)}
       r275(A){A.restartPolicy=="Always"}
       r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
       rcj1=A{cel.items(rtls,B);A:=[name_of(C)|C:=B[_]];count(A)==count(B)}
-      phases=A{A:=[array.concat([B],C)|B:=rgqc[_];D:=rp3p;C:=[E|E:=D[_];E<B]];count(A)==count(rgqc)}
       rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
       rtm1{_=r9c1("new").resources}else{_=r9c1("new").overhead}
       rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
@@ -393,15 +393,16 @@ spec:
       or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
       rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
       r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
-      rbed{not input.review.operation=="UPDATE"}else{rzab;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
-      rzab{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
-      rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,rvav(H),cel.field(H,"resources"),cel.field(H,"overhead")]|H:=[B,C][_];I:=list_at(H,"containers");J:=list_at(H,"initContainers");K:=cel.plus_any(I,J);is_array(K);D:=[[cel.field2(L,"resources","requests",null),cel.field2(L,"resources","limits",null)]|L:=K[_]];count(D)==count(K);M:=cel.items(or_none(I));E:=[cel.field(N,"resources")|N:=M[_]];count(E)==count(M);F:=or_none(J);O:=cel.items(F);G:=[[cel.field(P,"resources"),cel.field(P,"restartPolicy"),cel.field(P,"name")]|P:=O[_]];count(G)==count(O)];count(A)==count([B,C])}
-      rvav(A){A==null}else=false
+      ru1i{not input.review.operation=="UPDATE"}else{rbed;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
+      rbed{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
+      rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,rgtd(H),cel.field(H,"resources"),cel.field(H,"overhead")]|H:=[B,C][_];I:=rvav(H);J:=list_at(H,"initContainers");K:=cel.plus_any(I,J);is_array(K);D:=[[cel.field2(L,"resources","requests",null),cel.field2(L,"resources","limits",null)]|L:=K[_]];count(D)==count(K);M:=cel.items(or_none(I));E:=[cel.field(N,"resources")|N:=M[_]];count(E)==count(M);F:=or_none(J);O:=cel.items(F);G:=[[cel.field(P,"resources"),cel.field(P,"restartPolicy"),cel.field(P,"name")]|P:=O[_]];count(G)==count(O)];count(A)==count([B,C])}
+      rvav(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
+      rgtd(A){A==null}else=false
       ru21(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
       rsd7(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
       rbvw={"details":{"validation":"compute"},"msg":rjad}{rzyy}else={"details":{"error":true,"validation":"compute"},"msg":concat(" ",[rrnd,"(could not be evaluated)"])}
       rzyy{rtcg;count(r9x7)!=0;ryzf("compute");r8r1}
-      r9x7=A{B:=[C|D:=rsxf[_];E:=cel.int64(pods*demands[cel.index_of(rsxf,D)]);F:=[G|G:=[E][_];cel.quantity(concat("",[format_int(G,10),"m"]))<=cel.quantity(r4kc(D))];C:=[r1en(pods,D,H,I)|count(F)<count([E]);H:=[E][_];I:=r4kc(D);cel.quantity(concat("",[format_int(H,10),"m"]))>cel.quantity(I)];(count(C)+count(F))==count([E])];count(B)==count(rsxf);A:=[J|J:=B[_];count(J)>0]}
+      r9x7=A{B:=[C|D:=rzab[_];E:=cel.int64(pods*demands[cel.index_of(rfl9,D)]);F:=[G|G:=[E][_];cel.quantity(concat("",[format_int(G,10),"m"]))<=cel.quantity(D.hard)];C:=[r1en(pods,D.key,H,I)|count(F)<count([E]);H:=[E][_];I:=D.hard;cel.quantity(concat("",[format_int(H,10),"m"]))>cel.quantity(I)];(count(C)+count(F))==count([E])];count(B)==count(rzab);A:=[J|J:=B[_];count(J)>0]}
       r1en(A,B,C,D)=concat("",[rdd2(A),rg54(C,D)," of ",B,", which exceeds the quota of ",D])
       rdd2(A)="1 Pod needs "{A==1}else=concat("",[format_int(A,10)," replicas need "])
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
@@ -411,27 +412,28 @@ spec:
       r7kx=rfq2(r330){r4fx}else=""{not r4fx}
       r330=rvcw("compute",r6uh){r4fx}else=[]{not r4fx}
       r6uh{rhzd;rp4m}else=false{rm4f}
-      rp4m{not input.review.operation=="UPDATE"}else{rzab;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
+      rp4m{not input.review.operation=="UPDATE"}else{rbed;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
       rm4f{not rhzd}else{rdjc}
       rdjc{input.review.operation=="UPDATE";r2or}
       rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
-      relb{ry6i}else{A:=[B|B:=rurs[_];C:=format_int(cel.int64(rfff("new")*r8ui[cel.index_of(rurs,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(r4kc(B))];count(A)==count(rurs)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
+      relb{ry6i}else{A:=[B|C:=rurs[_];D:=r4kc(C);E:=rfff("new");F:=cel.int64(E*r2nx(C));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D)];B:=[r1en(E,C,I,D)|count(G)<count([F]);I:=[F][_];cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(D)];(count(B)+count(G))==count([F])];count(A)==count(rurs);J:=[K|K:=A[_];count(K)<=0];count(J)==count(A)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
       rurs=A{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rdrs;rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$",A)}else=[]{input.review.kind.kind!="StatefulSet"}else=[]{input.review.kind.group!="apps"}else=[]{r9n8;r1fy;A:=rs99;B:=ryor;not A!=B}
       rdrs{rp9i}else{rhw4}else{rs99!=ryor}
       rs99=[cel.new_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.new_object.spec,"volumeClaimTemplates")}
       ryor=[cel.old_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.old_object.spec,"volumeClaimTemplates")}
-      r8ui=A{A:=[cel.sum_ints(B)|C:=rurs[_];D:=cel.items(rf6o);E:=[F|F:=D[_];rzao(C,F)];B:=[rfv4(C,G)|count(E)<count(D);G:=D[_];rsiy(C,G)];(count(B)+count(E))==count(D)];count(A)==count(rurs)}
-      rf6o=list_at(cel.new_object.spec,"volumeClaimTemplates")
-      rzao(A,B){contains(A,".storageclass.");startswith(A,concat("",[re6q(B),".storageclass."]))==false}
+      r2nx(A)=cel.sum_ints(B){cel.items(rekd,C);D:=[E|E:=C[_];rzao(A,E)];B:=[rfrq(A,F)|count(D)<count(C);F:=C[_];rsiy(A,F)];(count(B)+count(D))==count(C)}
+      rekd=list_at(cel.new_object.spec,"volumeClaimTemplates")
+      rzao(A,B){cel.member(A,riiq);startswith(A,concat("",[re6q(B),".storageclass."]))==false}
+      riiq=rn82("[.]storageclass[.]")
       re6q(A)=B{B:=A.metadata.annotations["volume.beta.kubernetes.io/storage-class"];is_string(B)}else=B{cel.lacks(cel.field(cel.field(A,"metadata"),"annotations"),"volume.beta.kubernetes.io/storage-class");cel.field2(A,"spec","storageClassName","",B);is_string(B)}
-      rsiy(A,B){contains(A,".storageclass.")==false}else{startswith(A,concat("",[re6q(B),".storageclass."]))}
-      rfv4(A,B)=1000{endswith(A,"claims")}else=r3hv(rlqe(B))
-      rlqe(A)=[A.spec.resources.requests.storage]{true}else=[]{cel.lacks(cel.field(cel.field(cel.field(A,"spec"),"resources"),"requests"),"storage")}
+      rsiy(A,B){cel.member(A,riiq)==false}else{startswith(A,concat("",[re6q(B),".storageclass."]))}
+      rfrq(A,B)=1000{endswith(A,"claims")}else=r3hv(rjwg(B))
+      rjwg(A)=[A.spec.resources.requests.storage]{true}else=[]{cel.lacks(cel.field(cel.field(cel.field(A,"spec"),"resources"),"requests"),"storage")}
       rtyv{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
       r216(A)=cel.field2(cel.objects[A],"spec","volumeClaimTemplates",null)
       r41k={"details":{"validation":"claims"},"msg":r9gx}{rj1}else={"details":{"error":true,"validation":"claims"},"msg":concat(" ",[rwh9,"(could not be evaluated)"])}
       rj1{rtcg;count(rkt3)!=0;ryzf("claims");rb14}
-      rkt3=A{B:=[C|D:=rurs[_];E:=rfff("new");F:=cel.int64(E*r8ui[cel.index_of(rurs,D)]);G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(r4kc(D))];C:=[r1en(E,D,I,J)|count(G)<count([F]);I:=[F][_];J:=r4kc(D);cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(J)];(count(C)+count(G))==count([F])];count(B)==count(rurs);A:=[K|K:=B[_];count(K)>0]}
+      rkt3=A{B:=[C|D:=rurs[_];E:=r4kc(D);F:=rfff("new");G:=cel.int64(F*r2nx(D));H:=[I|I:=[G][_];cel.quantity(concat("",[format_int(I,10),"m"]))<=cel.quantity(E)];C:=[r1en(F,D,J,E)|count(H)<count([G]);J:=[G][_];cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(E)];(count(C)+count(H))==count([G])];count(B)==count(rurs);A:=[K|K:=B[_];count(K)>0]}
       rb14{not rhzd}else{cel.member("asIs:claims",excused)==false}else{input.review.operation=="UPDATE";rgwe}
       rgwe{r216("new")!=r216("old")}else{rfff("new")!=rfff("old")}
       r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],rgql,r8ee],A)}else=rwh9
@@ -443,8 +445,8 @@ spec:
       rhqa{input.review.operation=="UPDATE";rgwe}
       rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",r8ee])
       rszy_2{input.parameters.templates}
-      r5q4{ry6i}else{A:=[B|C:=r3t8[_];D:=side_of(C);E:=cel.substring_from(C,cel.int64(cel.index_of(C,".")+1));F:=rmkr("new");is_array(F);G:=[H|H:=F[_];r227(H,D,E)];B:=[I|count(G)<count(F);J:=F[_];K:=cel.field(J,"resources");cel.lacks(cel.field(K,D),E);cel.lacks(cel.field(K,"limits"),E);cel.lacks(rvlg(D),E);rmyh(J);rtay(J);I:=concat("",["container \"",name_of(J),"\" has no ",C,", which the quota requires; set it",r3su])];(count(B)+count(G))==count(F)];count(A)==count(r3t8);L:=[M|M:=A[_];count(M)<=0];count(L)==count(A)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rrf0}
-      r3t8=rn82("^(requests[.]|limits[.])?(cpu|memory)$"){not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",A);cel.lacks(A,"requests");cel.lacks(A,"limits")}else=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}
+      r5q4{ry6i}else{A:=[B|B:=rocp[_];C:=rmkr("new");is_array(C);D:=[E|E:=C[_];r227(E,B)];count(D)==count(C)];count(A)==count(rocp)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rmyh}
+      rocp=A{not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",B);cel.lacks(B,"requests");cel.lacks(B,"limits");C:=rfl9;A:=[D|D:=C[_];{"cpu","memory"}[D.resource]]}else=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}
       rody{is_pod}else{rszy_2;r9c1("new")!=null;rv6j}
       rv6j{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rjeg}
       rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
@@ -454,11 +456,11 @@ spec:
       rar8{cel.old_object==null}else{rvfl}
       r9kx{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k;rb8i}
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
-      r227(A,B,C){_=A.resources[B][C]}else{cel.lacks(cel.field(cel.field(A,"resources"),B),C);_=A.resources.limits[C]}else{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);_=rvlg(B)[C]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
+      r227(A,B){_=A.resources[B.side][B.resource]}else{C:=B.resource;cel.lacks(cel.field(cel.field(A,"resources"),B.side),C);_=A.resources.limits[C]}else{C:=B.side;D:=B.resource;cel.field(A,"resources",E);cel.lacks(cel.field(E,C),D);cel.lacks(cel.field(E,"limits"),D);_=rwmn[C][D]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ry66=rr7i("required-values",risr){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       risr{rhzd;ro03}else=false{rvel}
       ro03{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
-      r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,rp1n(E),rjh9(E)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,rp1n(E),rjh9(E)]|E:=[B,C][_];F:=cel.plus_any(rvav(E),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       rp1n(A){_=A.resources.requests}else=false{cel.lacks(cel.field(A,"resources"),"requests")}
       rjh9(A){_=A.resources.limits}else=false{cel.lacks(cel.field(A,"resources"),"limits")}
       rvel{not rhzd}else{rhhg}
@@ -466,13 +468,13 @@ spec:
       rr7i(A,B)=C{D:=[E|E:=excused[_];startswith(E,concat("",[A,"/"]))==false;rsd5(B,E,A)];C:=[split(F,"/")[1]|count(D)<count(excused);F:=excused[_];rfdb(F,A,B)];(count(C)+count(D))==count(excused)}
       rsd5(A,B,C){A==false}else{startswith(B,concat("",["asIs:",C,"/"]))==false}
       rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
-      rmyh(A){count(ry66)<=0}else{cel.member(name_of(A),ry66)==false}
-      rtay(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
-      r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
-      rrf0{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
+      rmyh{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
       ru5c={"details":{"validation":"required-values"},"msg":raw9}{r9rv}else={"details":{"error":true,"validation":"required-values"},"msg":concat(" ",[rwz9,"(could not be evaluated)"])}
       r9rv{rtcg;count(rh20)!=0;ryzf("required-values");r21f}
-      rh20=A{B:=[C|D:=r3t8[_];E:=side_of(D);F:=cel.substring_from(D,cel.int64(cel.index_of(D,".")+1));G:=rmkr("new");is_array(G);H:=[I|I:=G[_];r227(I,E,F)];C:=[J|count(H)<count(G);K:=G[_];L:=cel.field(K,"resources");cel.lacks(cel.field(L,E),F);cel.lacks(cel.field(L,"limits"),F);cel.lacks(rvlg(E),F);rmyh(K);rtay(K);J:=concat("",["container \"",name_of(K),"\" has no ",D,", which the quota requires; set it",r3su])];(count(C)+count(H))==count(G)];count(B)==count(r3t8);A:=[M|M:=B[_];count(M)>0]}
+      rh20=A{B:=[C|D:=rocp[_];E:=rmkr("new");is_array(E);F:=[G|G:=E[_];r227(G,D)];C:=[H|count(F)<count(E);I:=E[_];J:=D.side;K:=D.resource;L:=cel.field(I,"resources");cel.lacks(cel.field(L,J),K);cel.lacks(cel.field(L,"limits"),K);cel.lacks(object.get(rwmn,J,null),K);rayu(I);r5qo(I);H:=concat("",["container \"",name_of(I),"\" has no ",D.key,", which the quota requires; set it",r3su])];(count(C)+count(F))==count(E)];count(B)==count(rocp);A:=[M|M:=B[_];count(M)>0]}
+      rayu(A){count(ry66)<=0}else{cel.member(name_of(A),ry66)==false}
+      r5qo(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
+      r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       r21f{not rhzd}else{cel.member("asIs:required-values",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r7k7[0]!=r7k7[1]}
       raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0][0],rtu2,r8ee],A)}else=rwz9
       rtu2=A{r4fx;rfq2(rlir(ruri,rh20[0][0]),A)}else=""{not r4fx}
@@ -490,8 +492,8 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{rig0("new")!=rig0("old")}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8_2,r8ee],A)}else=rl7w
-      r3t8_2=rfq2(rv2c){r4fx}else=""{not r4fx}
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{rig0("new")==rig0("old")}

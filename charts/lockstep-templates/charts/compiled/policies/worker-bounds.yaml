@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds.
-    lockstep/digest: 2201561803e9e1b7
+    lockstep/digest: bfc04b97f247cc8b
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -162,7 +162,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)==false];A:=[E|count(C)<count(B);E:=B[_];cel.field_or(E,"controller",false)==true];(count(A)+count(C))==count(B)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -173,10 +173,13 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=B{not rt8k;input.review.kind.kind=="CronJob";cel.field3(cel.field(cel.objects[A],"spec"),"jobTemplate","spec","template",null,B)}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
+      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
+      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
+      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -229,7 +232,8 @@ spec:
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
+      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
+      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -244,14 +248,15 @@ spec:
       r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
-      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
+      rn7u(A){A.suspend==false}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==false}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==true}
       r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
       rcsk{r1fy}else{count(rflj)!=0}
       r1fy{r9ry[0]<=r9ry[1]}
       rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
-      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=array.concat(F,[E]);D:=[cel.field(H,"resources")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=array.concat(cel.plus_any(rm55(E),list_at(E,"initContainers")),[E]);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rm55(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
       rur9=array.concat(rjmw,rahh)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9nn(A){A!=null;rh8e(A)}
@@ -285,7 +290,7 @@ spec:
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rx0c{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
-      r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(rm55(E),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
       applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
       rp6t={"details":{"validation":"named-containers"},"msg":rebw}{rx6q}else={"details":{"error":true,"validation":"named-containers"},"msg":concat(" ",[ry34,"(could not be evaluated)"])}
       rx6q{rtcg;count(r8ji)!=0;ryzf("named-containers");r5vu}
@@ -343,7 +348,7 @@ spec:
       r7es{ry6i}else{A:=[B|B:=input.parameters.limits_max[_];is_array(bounded);C:=[D|D:=bounded[_];rg3n(r6ug(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.limits_max)}else{reo1("limit-max")}else{rhzd;cel.member("asIs:limit-max",excused);rn4l}
       bounded=joined(rmkr("new"),r41d){not input.parameters.containers[0]}else=A{input.parameters.containers[0];joined(rmkr("new"),r41d,B);is_array(B);C:=[D|D:=B[_];cel.member(name_of(D),input.parameters.containers)==false];A:=[E|count(C)<count(B);E:=B[_];cel.member(name_of(E),input.parameters.containers)];(count(A)+count(C))==count(B)}
       r41d=A{A:=[{"base":array.concat(B,[null])[0],"name":name_of(C),"resources":cel.field(C,"resources")}|C:=rjz4[_];D:=rmkr("new");is_array(D);E:=[F|F:=D[_];rw3x(F)!=r9uj(C)];B:=[G|count(E)<count(D);G:=D[_];H:=rw3x(G);I:=r9uj(C);not H!=I];(count(B)+count(E))==count(D)];count(A)==count(rjz4)}
-      rjz4=r8or(rimn)
+      rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
       rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
       r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
@@ -352,21 +357,22 @@ spec:
       rw3x(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       r9uj(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       joined(A,B)=A{count(B)==0}else=array.concat(A,B)
-      r6ug(A,B)=C{cel.to_string(rkct(stating(A,"limits",B),B),C)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(stating(A,"limits",B),"resources"),"limits"),B);cel.lacks(r64j,B)}
-      stating(A,B,C)=A{count(r1gq("new"))==0}else=A{cel.lacks(A,"base")}else=A{_=A.resources[B][C]}else=A{r8eo(A,C)!=null;cel.lacks(cel.field(cel.field(A.base,"resources"),B),C)}else=A.base{count(r1gq("new"))!=0;cel.lacks(cel.field(object.get(A,"resources",null),B),C);ralc(A,C,B)}
+      r6ug(A,B)=C{cel.to_string(rkct(stating(A,"limits",B),B),C)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(stating(A,"limits",B),"resources"),"limits"),B);cel.lacks(object.get(rwmn,"limits",null),B)}
+      stating(A,B,C)=A{not rt8k}else=A{count(r1gq("new"))==0}else=A{cel.lacks(A,"base")}else=A{_=A.resources[B][C]}else=A{r8eo(A,C)!=null;cel.lacks(cel.field(cel.field(A.base,"resources"),B),C)}else=A.base{rt8k;count(r1gq("new"))!=0;cel.lacks(cel.field(object.get(A,"resources",null),B),C);ralc(A,C,B)}
       r8eo(A,B)=cel.field3(A,"resources","limits",B,null)
       ralc(A,B,C){r8eo(A,B)==null}else{_=A.base.resources[C][B]}
-      rkct(A,B)=C{C:=A.resources.limits[B]}else=r64j[B]{cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}
-      r64j={}{is_pod}else=rhwo
-      rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
+      rkct(A,B)=C{C:=A.resources.limits[B]}else=rwmn.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}
+      rwmn={}{count(rlwf)==0}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}{count(rlwf)!=0;not is_pod}
+      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
       rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
       rg3n(A,B,C){A=="";rwv1}else{A!="";cel.quantity(A,D);D>0;D<=cel.quantity(B.value);rmnu(C,B.key,A)}else{count(rzo1)>0;cel.member(name_of(C),rzo1)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rmnu(A,B,C){count(rhwo)<=0}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
+      rmnu(A,B,C){count(rlwf)<=0}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
       rzo1=rr7i("limit-max",r4he){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       r4he{rhzd;rl9r}else=false{ryxw}
       rl9r{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
       ri2n{r9c1("new")==r9c1("old")}else{roe1}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
-      rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
+      rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(rm55(F),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
       r37g(A)=B{B:=[rhr3(A,C)|C:=input.parameters.limits_max[_]];count(B)==count(input.parameters.limits_max)}
       rhr3(A,B)=C{C:=A.resources.limits[B.key]}else=null{r2q1(A,B)}
       r2q1(A,B){cel.lacks(A.resources.limits,B.key)}else{cel.lacks(cel.field(A,"resources"),"limits")}
@@ -387,7 +393,7 @@ spec:
       rqoh=A{B:=[C|D:=input.parameters.limits_max[_];is_array(bounded);E:=[r4zf(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.limits_max);A:=[H|H:=B[_];count(H)>0]}
       r4zf(A,B)=C{D:=B.key;r6ug(A,D,E);F:=[G|G:=[E][_];rg3n(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];rbn8(I,B,A);rco2(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," limit ",r3n1(I,B)])];(count(C)+count(F))==count([E])}
       rbn8(A,B,C){A=="";rody}else{A!="";cel.quantity(A)<=0}else{A!="";cel.quantity(A)>cel.quantity(B.value)}else{A!="";rfug(C,B.key,A)}
-      rfug(A,B,C){count(rhwo)>0;r8eo(A,B)==null;cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D>cel.quantity(C)}
+      rfug(A,B,C){count(rlwf)>0;r8eo(A,B)==null;cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D>cel.quantity(C)}
       rco2(A){count(rzo1)<=0}else{cel.member(name_of(A),rzo1)==false}
       rs1t(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       r3n1(A,B)=concat("",["is missing; set at most ",B.value,r3su]){A==""}else=concat("",[A," exceeds ",C]){A!="";C:=B.value;cel.quantity(A)>cel.quantity(C)}else=concat("",[A,r6c7(A),"; set at most ",C]){A!="";C:=B.value;cel.quantity(A)<=cel.quantity(C)}
@@ -401,16 +407,14 @@ spec:
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       r9zt=concat("",[input.parameters.rule_name,": ","a container's limit is missing or too high",r8ee])
       rayx{ry6i}else{A:=[B|B:=input.parameters.requests_max[_];is_array(bounded);C:=[D|D:=bounded[_];raso(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_max)}else{reo1("request-max")}else{rhzd;cel.member("asIs:request-max",excused);ro3i}
-      r1bo(A,B)=C{cel.to_string(rvad(stating(A,"requests",B),B),C)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.field(stating(A,"requests",B),"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B);cel.lacks(r6nz,B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.field(stating(A,"requests",B),"resources",D);cel.lacks(cel.field(D,"requests"),B);cel.lacks(cel.field(D,"limits"),B);cel.lacks(r6nz,B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
-      rvad(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}else=r6nz[B]{cel.field(A,"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B)}
-      r6nz={}{is_pod}else=rlwf
-      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
+      r1bo(A,B)=C{cel.to_string(rvad(stating(A,"requests",B),B),C)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.field(stating(A,"requests",B),"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B);cel.lacks(object.get(rwmn,"requests",null),B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.field(stating(A,"requests",B),"resources",D);cel.lacks(cel.field(D,"requests"),B);cel.lacks(cel.field(D,"limits"),B);cel.lacks(object.get(rwmn,"requests",null),B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
+      rvad(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}else=rwmn.requests[B]{cel.field(A,"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B)}
       raso(A,B,C){A==""}else{cel.quantity(A)<=cel.quantity(B.value)}else{count(rrdk)>0;cel.member(name_of(C),rrdk)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rrdk=rr7i("request-max",rpke){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rpke{rhzd;reb}else=false{r454}
       reb{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
       rfk9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
-      r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
+      r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(rm55(G),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
       rpwp(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       rpj3(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       r6iy(A,B)=C{C:=A.resources.requests[B.key]}else=null{r598(A,B)}
@@ -435,7 +439,7 @@ spec:
       rmrn{rhzd;rm8q}else=false{rvdh}
       rm8q{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
       rhno{r9c1("new")==r9c1("old")}else{roe1}else{A:=rprg[0];B:=rprg[1];not A!=B}
-      rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
+      rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(rm55(G),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
       rc5g(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
       rqdu(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
       rvdh{not rhzd}else{r4nh}
@@ -463,7 +467,7 @@ spec:
       rdoq{rhzd;rlys}else=false{rc2k}
       rlys{not input.review.operation=="UPDATE"}else{rpd9;r1gq("new")==r1gq("old")}
       rpd9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
-      r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
+      r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(rm55(G),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
       r74d(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rhr3(A,D)|D:=C[_]];count(B)==count(C)}
       rzvf(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rrtc(A,D)|D:=C[_]];count(B)==count(C)}
       rc2k{not rhzd}else{ren7}
@@ -485,21 +489,18 @@ spec:
       ruf0=rvcw("limit-ratio",rdoq){r4fx}else=[]{not r4fx}
       rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r8ee])
       rloo{ry6i}else{A:=[B|B:=input.parameters.podRequests_max[_];C:=B.key;D:=concat("",[format_int(rqj8("requests",C,peak(amounts("requests",C))),10),"m"]);cel.quantity(D)<=cel.quantity(B.value)];count(A)==count(input.parameters.podRequests_max)}else{reo1("pod-request-max")}else{rhzd;cel.member("asIs:pod-request-max",excused);rof7}
-      amounts(A,B)=C{is_array(rlso);C:=[r3hv(r3we(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
-      rlso=cel.plus_any(rtls,rc53)
+      amounts(A,B)=C{is_array(rlso);C:=[r3hv(ri5k(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
+      rlso=cel.plus_any(rtls,rc53("new"))
       rtls=list_at(r9c1("new"),"initContainers")
-      rc53=list_at(r9c1("new"),"containers")
-      r3we(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[ri5k(B)[C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(ri5k(B),C)}
-      ri5k(A)=r64j{A=="limits"}else=r6nz{A!="limits"}
+      ri5k(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[rwmn[B][C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(object.get(rwmn,B,null),C)}
       r3hv(A)=rkuk(cel.quantity(rfly(A)))
       rfly(A)=B{cel.to_string(A[0],B)}else="0"{count(A)==0}
       rkuk(A)=cel.milli(cel.quantity_add(-500000e-6,A)){A>500000e-6}else=0{A<=500000e-6}
-      peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D]|D:=rgqc[_]];count(C)==count(rgqc);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
-      rgqc=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r35n(E)];(count(A)+count(C))==count(B)}
+      peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D[0]]|D:=phases[_]];count(C)==count(phases);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
+      phases=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];E:=[cel.index_of(rcj1,name_of(F))|count(C)<count(B);F:=B[_];r35n(F)];(count(E)+count(C))==count(B);A:=[array.concat([G],H)|G:=E[_];I:=rp3p;H:=[J|J:=I[_];J<G]];count(A)==count(E)}
       r275(A){A.restartPolicy=="Always"}
       r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
       rcj1=A{cel.items(rtls,B);A:=[name_of(C)|C:=B[_]];count(A)==count(B)}
-      phases=A{A:=[array.concat([B],C)|B:=rgqc[_];D:=rp3p;C:=[E|E:=D[_];E<B]];count(A)==count(rgqc)}
       rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
       rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
       rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)==null];count(D)==count(C)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)!=null];count(D)>0}
@@ -509,7 +510,7 @@ spec:
       rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
       r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
       rof7{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
-      rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,H,I,J]|K:=[B,C][_];L:=list_at(K,"containers");M:=list_at(K,"initContainers");N:=cel.plus_any(L,M);is_array(N);D:=[[rg05(O),rx03(O)]|O:=N[_]];count(D)==count(N);P:=cel.items(or_none(L));E:=[[rg05(Q),rx03(Q)]|Q:=P[_]];count(E)==count(P);F:=or_none(M);R:=cel.items(F);G:=[[rg05(S),rx03(S),cel.field(S,"restartPolicy"),cel.field(S,"name")]|S:=R[_]];count(G)==count(R);H:=[r6iy(K,T)|T:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max);I:=[r2v5(K,U)|U:=input.parameters.podRequests_max[_]];count(I)==count(input.parameters.podRequests_max);J:=[rmli(K,V)|V:=input.parameters.podRequests_max[_]];count(J)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
+      rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,H,I,J]|K:=[B,C][_];L:=rm55(K);M:=list_at(K,"initContainers");N:=cel.plus_any(L,M);is_array(N);D:=[[rg05(O),rx03(O)]|O:=N[_]];count(D)==count(N);P:=cel.items(or_none(L));E:=[[rg05(Q),rx03(Q)]|Q:=P[_]];count(E)==count(P);F:=or_none(M);R:=cel.items(F);G:=[[rg05(S),rx03(S),cel.field(S,"restartPolicy"),cel.field(S,"name")]|S:=R[_]];count(G)==count(R);H:=[r6iy(K,T)|T:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max);I:=[r2v5(K,U)|U:=input.parameters.podRequests_max[_]];count(I)==count(input.parameters.podRequests_max);J:=[rmli(K,V)|V:=input.parameters.podRequests_max[_]];count(J)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
       rg05(A)=B{B:=[rrtc(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
       rx03(A)=B{B:=[rhr3(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
       rmli(A,B)=C{C:=A.overhead[B.key]}else=null{reuo(A,B)}
