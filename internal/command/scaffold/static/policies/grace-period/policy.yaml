@@ -8,6 +8,7 @@ parameters:
     type: integer
     minimum: 0
     required: true
+    direction: {more: loosens}
     description: The longest terminationGracePeriodSeconds.
 
 variables:
