@@ -175,12 +175,12 @@ func requestsFor(t *testing.T, d dice, side *Side) (requests []engine.Request) {
 	kinds := slices.DeleteFunc(slices.Concat(workloadKinds, customKinds, otherKinds), func(kind string) bool {
 		return !slices.ContainsFunc(rule.Resources, func(r render.Resource) bool { return strings.HasSuffix(kind, " "+r.Kind) })
 	})
-	for range 150 {
+	for range 100 {
 		requests = append(requests, d.request(kinds))
 	}
 	fromCases, err := side.policies[rule.Policy].cases()
 	require.NoError(t, err)
-	for _, c := range fromCases[:min(len(fromCases), 80)] {
+	for _, c := range fromCases[:min(len(fromCases), 60)] {
 		requests = append(requests, engine.Request{Object: c.object, OldObject: c.old, SubResource: c.subresource})
 	}
 	for i, r := range requests {

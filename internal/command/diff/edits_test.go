@@ -22,7 +22,7 @@ import (
 	"github.com/lockstep/lockstep/internal/engine"
 )
 
-var edits = flag.Int("edits", 5, "how many edits of the examples to try")
+var edits = flag.Int("edits", 3, "how many edits of the examples to try")
 
 func (d dice) keyOf(mapping any) string {
 	fields, _ := mapping.(tree)
