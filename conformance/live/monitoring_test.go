@@ -66,9 +66,7 @@ func TestMonitoring(t *testing.T) {
 			s.awaitPods(t, stopped.namespace, 0, "")
 			installer, values := &kubectlInstaller{site: s, engine: engine}, tempFile(t, fill(monitoredValues))
 			installer.install(t, values)
-			defer installer.uninstall(t)
 
-			// On the second engine, the counters are already there with the first one's refusals.
 			prometheus := s.StartPrometheus(t, s.kubectl(t, "get", "prometheusrule", "lockstep-alerts", "-o", "jsonpath={.spec}"))
 			s.awaitSeries(t, prometheus, `ALERTS{alertname="LockstepExceptionEnding", alertstate="firing", exception="soon"} and on () up == 1`)
 
@@ -100,7 +98,6 @@ func TestMonitoring(t *testing.T) {
 			s.awaitRefused(t, violators...)
 			s.dashboardShowsRefusals(t, prometheus)
 			stdout, _, code := lockstep(t, "doctor", "--kubeconfig", s.Kubeconfig, "-f", values)
-			t.Log(stdout)
 			assert.Equal(t, 1, code)
 			assert.Regexp(t, `FAILED: Pods refused: the rule memory refuses the Pods of Deployment \w+-deployment/game, last at \S+Z: `+
 				`container "game" memory limit 6Gi exceeds 2Gi; the exception "moving" ended at 2020-03-02T00:00:00Z\n`, stdout)
@@ -111,11 +108,18 @@ func TestMonitoring(t *testing.T) {
 			require.NoError(t, violators[6].update(t, template()))
 			s.awaitRefused(t, violators[2:6]...)
 
-			if engine == "rego" && s.Minor >= 24 {
+			t.Log("one failure to evaluate raises the other alert")
+			if engine == "cel" {
+				s.kubectl(t, "patch", "validatingadmissionpolicy", "lockstep.memory", "--type=json", "-p",
+					`[{"op": "add", "path": "/spec/matchConditions/-", "value": {"name": "broken", "expression": "dyn(object).missing == 1"}}]`)
+				s.settle(t, engine)
+				require.True(t, s.ask(t, pod).Denied())
+				s.awaitSeries(t, prometheus, `ALERTS{alertname="LockstepRuleFailing", alertstate="firing", cause="match-condition"}`)
+				installer.uninstall(t)
+			} else if s.Minor >= 24 {
 				s.StopGatekeeper()
 				assertAdmitted(t, s.ask(t, pod))
 				s.awaitSeries(t, prometheus, `ALERTS{alertname="LockstepRuleFailing", alertstate="firing", cause="failed-open"}`)
-				s.RestartGatekeeper()
 			}
 		})
 	}
