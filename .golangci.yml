@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser, live, operators, upstream, history]
+  build-tags: [browser, history, live, operators, promtool, upstream]
   timeout: 20m
 linters:
   default: standard
