@@ -86,7 +86,9 @@ func (f *field) holding(path ...string) *field {
 
 func (f *field) reads(path ...string) bool { return f.holding(path...) != nil }
 
-func (f *field) readsAllOf(path ...string) bool { return f.reads(path...) && f.holding(path...).isTakenWhole() }
+func (f *field) readsAllOf(path ...string) bool {
+	return f.reads(path...) && f.holding(path...).isTakenWhole()
+}
 
 // detach moves the children with those names to a field of their own.
 func (f *field) detach(names []string) *field {
