@@ -84,6 +84,8 @@ func TestManyTenants(t *testing.T) {
 				s.assertTenant(t, tenant)
 			}
 			assert.Empty(t, s.doctor(t, 0, "-f", values).Gaps, "every quota and LimitRange is there")
+			described := mustLockstep(t, "describe", "-n", tenantName(4901), "--cluster", "--kubeconfig", s.Kubeconfig)
+			assert.Regexp(t, `(?s)in the tier standard\.\n.* pods 5001,.*Rule budget.*Rule game-bounds.*Rule game-pool`, described)
 		})
 	}
 }
@@ -95,11 +97,20 @@ func (s *site) assertTenant(t *testing.T, tenant int) {
 		}
 		return all
 	}
+	// Its Pods are so small that only their number can exceed the quota.
 	idle := func(replicas int) *unstructured.Unstructured {
-		deployment := gameDeployment(t, replicas)
-		containers := []any{map[string]any{"name": "game", "image": "example.com/game"}}
-		require.NoError(t, unstructured.SetNestedSlice(deployment.Object, containers, "spec", "template", "spec", "containers"))
-		return deployment
+		return object(t, fmt.Sprintf(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: idle}
+spec:
+  replicas: %d
+  selector: {matchLabels: {app: idle}}
+  template:
+    metadata: {labels: {app: idle}}
+    spec:
+      nodeSelector: {example.com/pool: games}
+      containers: [{name: idle, image: example.com/idle, resources: {limits: {cpu: 1m, memory: 1Mi}}}]`, replicas))
 	}
 	assertAdmitted(t, s.ask(t, inTenant(idle(100+tenant), tenant)))
 	assert.Equal(t, []string{fmt.Sprintf("budget: %d replicas exceed the pods quota of %d", 101+tenant, 100+tenant)}, messages(idle(101+tenant)))
