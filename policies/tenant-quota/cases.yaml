@@ -52,6 +52,7 @@ kinds:
   - {group: sandbox.opensandbox.io, version: v1alpha1, kind: Pool, podTemplate: [spec, template]}
   - {<<: *sandbox, version: v1alpha1}
   - {<<: *fleet, version: v1, clusterScoped: true}
+  - {group: example.com, version: v1, kind: StatefulSet}
 
 namespaces:
   by-label: {example.com/tier: silver}
@@ -389,6 +390,7 @@ cases:
             set: {spec.replicas: 7, $claim.spec.storageClassName: slow}
             expect: deny
             violations: [{validation: claims, message: 'budget: 7 replicas need 7 of count/persistentvolumeclaims, which exceeds the quota of 6'}]
+      - {name: a restart makes none, old: {set: {spec.replicas: 13}}, set: {$game.image: example.com/game:2}, expect: allow}
       - name: an existing violator cannot make them larger
         offline: the API server does not let claim templates change
         old: {set: {spec.replicas: 13}}
@@ -464,6 +466,15 @@ cases:
       - {name: a generated name, unset: [metadata.name], set: {metadata.generateName: server-, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
 
   - {name: an old Pod under a quota of none gets a new image, namespace: frozen, old: {}, set: {$game.image: example.com/game:2}, expect: allow}
+  - name: claims are counted only in Kubernetes' own StatefulSet
+    set: {spec.replicas: 13, spec.volumeClaimTemplates: [*claim]}
+    cases:
+      - {name: not in a Deployment, workloads: [Deployment], offline: the API server drops the field, expect: allow}
+      - name: nor in another project's
+        from: {apiVersion: example.com/v1, kind: StatefulSet, metadata: {name: server, namespace: team-a}, spec: {template: {spec: {containers: [{name: game}]}}}}
+        values: {rules: {budget: {match: {kinds: [{group: example.com, kind: StatefulSet, resource: statefulsets, podTemplate: [spec, template], replicas: [spec, replicas]}]}}}}
+        expect: allow
+
   - name: claims that come into the rule's scope
     workloads: [StatefulSet]
     namespace: trial
@@ -656,6 +667,7 @@ cases:
         steps:
           - {name: cannot restart, set: {$game.image: example.com/game:2}, expect: deny, violations: *noCPULimit}
           - {name: can stop, set: {spec.replicas: 0}, expect: allow}
+      - {name: it can also stop with a changed template, namespace: team-b, old: {}, set: {spec.replicas: 0, $limits.memory: 1Gi, $second: {name: more, image: x}}, expect: allow}
       - {name: the namespace supplies them, namespace: filled, unset: [$game.resources], set: {spec.replicas: 16}, expect: allow}
       - name: and they count
         namespace: filled
@@ -726,6 +738,12 @@ cases:
           - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute, message: 'budget: 13 replicas need 13 of requests.cpu, which exceeds the quota of 12'}]}
 
 equivalentMutants:
+  - mutant: 'computeQuotas: key.startsWith("limits.") => startsWith to contains'
+    reason: only an extended resource can have that inside its name, and its request equals its limit
+  - mutant: 'demands: !has(podSpec.resources) && !has(podSpec.overhead) => false'
+    reason: the test only saves work
+  - mutant: 'compute quota: podSpec == null => false'
+    reason: an object with no Pod has a demand of zero
   - mutant: 'lib/tenant: params.rule.tenantKey == ".*" => false'
     reason: that pattern finds the whole name; the test only saves work
   - mutant: 'lib/tenant: params.rule.tenantKey == ".*" => true'

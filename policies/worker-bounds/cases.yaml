@@ -1357,6 +1357,11 @@ cases:
             violations: [{rule: arena, validation: limit-max, message: 'arena: container "fetch" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}]
 
 equivalentMutants:
+  - mutant: 'outgrowsDefault(): size(defaultRequests) > 0 => true'
+    reason: &invalid Kubernetes refuses a request above a stated limit before any rule sees it
+  - {mutant: 'outgrowsDefault(): size(defaultRequests) > 0 => > to >=', reason: *invalid}
+  - {mutant: 'outgrowsDefault(): limitOf(c, resource) == null => true', reason: *invalid}
+  - {mutant: 'outgrowsDefault(): size(defaultRequests) > 0 && limitOf(c, resource) == null => && to ||', reason: *invalid}
   - mutant: 'lib/namedExceptions: !("names" in params.rule.exceptionKeys) => false'
     reason: &shortens the test only leaves out of a VAP what its rule does not use
   - {mutant: 'lib/labelledExceptions: !("labels" in params.rule.exceptionKeys) => false', reason: *shortens}
