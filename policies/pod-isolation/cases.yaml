@@ -53,7 +53,9 @@ cases:
       - {name: turned on in a SandboxTemplate, workloads: [SandboxTemplate], set: {$automount: true}, expect: deny, violations: *automount}
       - name: projected
         workloads: [Pod, Deployment, Sandbox]
-        set: {$pod.spec.volumes: [{name: scratch, emptyDir: {}}, {name: key, projected: {sources: [{configMap: {name: a}}, {serviceAccountToken: {path: token}}]}}]}
+        set:
+          $account: default
+          $pod.spec.volumes: [{name: scratch, emptyDir: {}}, {name: key, projected: {sources: [{configMap: {name: a}}, {serviceAccountToken: {path: token}}]}}]
         expect: deny
         violations: [{validation: projected-tokens, message: 'tokens: volume "key" projects a serviceAccountToken; remove it'}]
       - name: a certificate

@@ -760,7 +760,7 @@ cases:
         set: {metadata.name: five}
         expect: deny
         violations: [{rule: cap, validation: limit-max, message: 'cap: container "game" memory limit 16Gi exceeds 1536Mi; the exception "frozen" ended at 2020-03-02T00:00:00Z; ask the platform team'}]
-      - {name: not once that has changed, old: {set: {metadata.name: five, $limits.memory: 12Gi}}, set: {metadata.name: five, $limits.memory: 16Gi}, expect: deny, violations: *unexcused}
+      - {name: not once that has changed, old: {set: {metadata.name: five, $limits.memory: 12Gi}}, set: {$limits.memory: 16Gi}, expect: deny, violations: *unexcused}
 
   - name: modern features
     cases:
