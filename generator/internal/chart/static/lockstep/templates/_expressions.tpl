@@ -1,9 +1,11 @@
-{{/* (text): an expression as YAML: plain or in a block, unless it holds what those, or Helm, would change. */}}
+{{/* (text): an expression as YAML: plain, in quotes or in a block, unless it holds what those, or Helm, would change. */}}
 {{- define "lockstep.expression" }}
   {{- if regexMatch "<no value>|[^\n -~]" . }}
     {{- include "lockstep.json" . }}
   {{- else if and (regexMatch "^[a-z].*[.(]" .) (lt (len .) 110) (not (regexMatch "\n|: | #" .)) }}
     {{- . }}
+  {{- else if and (lt (len .) 112) (not (regexMatch "[\n\"\\\\]" .)) -}}
+    "{{ . }}"
   {{- else -}}
     |-{{ nindent 8 . }}
   {{- end }}
