@@ -38,15 +38,12 @@ spec:
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
-      expression: |-
-        (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)
+      expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
     - name: old_podTemplate
-      expression: |-
-        (request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)
+      expression: "(request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)"
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+      expression: "request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)"
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: |-
@@ -78,8 +75,7 @@ spec:
             && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
     # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
     - name: tenant
-      expression: |-
-        dyn({'team-b': {'pods': '48'}})[?request.?namespace.orValue('')].orValue(dyn({}))
+      expression: "dyn({'team-b': {'pods': '48'}})[?request.?namespace.orValue('')].orValue(dyn({}))"
     # The quota of the tenant's tier. An object with no namespace has none.
     - name: tierQuota
       expression: |-
@@ -100,8 +96,7 @@ spec:
               spec.?suspend.orValue(false) || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
     # How many Pods must fit at once. It is 0 for a request that is not judged.
     - name: pods
-      expression: |-
-        variables.isDerived || variables.asksForNothing ? 0 : variables.replicas
+      expression: "variables.isDerived || variables.asksForNothing ? 0 : variables.replicas"
     - name: problems_pods
       expression: |-
         ['pods'].filter(k, k in variables.tierQuota || k in variables.tenant)
@@ -119,8 +114,7 @@ spec:
               'side': key.startsWith('limits.') ? 'limits' : 'requests', 'resource': key.substring(key.indexOf('.') + 1)})
     # The Pod's init containers, sidecars among them.
     - name: initContainers
-      expression: |-
-        variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers
+      expression: "variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers"
     # The init containers' names. CEL has no loop index, so a name gives a position.
     - name: initNames
       expression: variables.initContainers.map(c, string(c.?name.orValue('')))
@@ -235,8 +229,7 @@ spec:
     # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
     # are empty.
     - name: templateHint
-      expression: |-
-        request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+      expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
     - name: problems_required_values
       expression: |-
         variables.required.map(quota,
@@ -251,23 +244,19 @@ spec:
     # The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.
     - expression: size(variables.problems_pods) == 0
       message: "budget: the replicas exceed the quota of Pods"
-      messageExpression: |-
-        'budget: ' + variables.problems_pods[0]
+      messageExpression: "'budget: ' + variables.problems_pods[0]"
     # The replicas times the Pod's effective request, and its limit, fit the quota.
     - expression: size(variables.problems_compute) == 0
       message: "budget: the workload can never fit the quota"
-      messageExpression: |-
-        'budget: ' + variables.problems_compute[0][0]
+      messageExpression: "'budget: ' + variables.problems_compute[0][0]"
     # A StatefulSet's claims fit the quota, in number and size, also for each storage class.
     - expression: size(variables.problems_claims) == 0
       message: "budget: the claims can never fit the quota"
-      messageExpression: |-
-        'budget: ' + variables.problems_claims[0][0]
+      messageExpression: "'budget: ' + variables.problems_claims[0][0]"
     # Each container of a template has the CPU and memory values that the quota requires of every Pod.
     - expression: size(variables.problems_required_values) == 0
       message: "budget: a container lacks a value that the quota requires"
-      messageExpression: |-
-        'budget: ' + variables.problems_required_values[0][0]
+      messageExpression: "'budget: ' + variables.problems_required_values[0][0]"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

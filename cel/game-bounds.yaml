@@ -35,30 +35,26 @@ spec:
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
-      expression: |-
-        (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)
+      expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
     # Whether the object, or its Pod template, has all of the rule's labels.
     - name: hasLabels
       expression: |-
         [object, variables.podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
     - name: old_podTemplate
-      expression: |-
-        (request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)
+      expression: "(request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)"
     - name: old_hasLabels
       expression: |-
         [oldObject, variables.old_podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+      expression: "request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)"
     # App containers, init containers and sidecars. Ephemeral containers are not among them.
     - name: containers
       expression: |-
         variables.podSpec.?containers.orValue([])
           + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
     - name: old_podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+      expression: "request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)"
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -96,8 +92,7 @@ spec:
     # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
     # are empty.
     - name: templateHint
-      expression: |-
-        request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+      expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
     # What the namespace will give a template's containers. A Pod has it already.
     - name: supplied
       expression: |-
@@ -156,18 +151,15 @@ spec:
     # Each container has a limit above zero and at most `limits.max`.
     - expression: variables.is_skipped || size(variables.problems_limit_max) == 0
       message: "game-bounds: a container's limit is missing or too high"
-      messageExpression: |-
-        variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_limit_max[0][0][0]
+      messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_limit_max[0][0][0]"
     # Each request is at most `requests.max`.
     - expression: variables.is_skipped || size(variables.problems_request_max) == 0
       message: "game-bounds: a container's request is too high"
-      messageExpression: |-
-        variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_max[0][0][0]
+      messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_max[0][0][0]"
     # Each container has a request of at least `requests.min`.
     - expression: variables.is_skipped || size(variables.problems_request_min) == 0
       message: "game-bounds: a container's request is missing or too low"
-      messageExpression: |-
-        variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_min[0][0][0]
+      messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_min[0][0][0]"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

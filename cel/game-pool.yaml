@@ -33,18 +33,14 @@ spec:
       expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
-      expression: |-
-        (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)
+      expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
     - name: old_podTemplate
-      expression: |-
-        (request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)
+      expression: "(request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)"
     # The spec of the Pod or of the Pod template, or null. Reading it never fails.
     - name: podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)
+      expression: "request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)"
     - name: old_podSpec
-      expression: |-
-        request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)
+      expression: "request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)"
     # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     - name: wantedPods
       expression: |-
@@ -81,8 +77,7 @@ spec:
     # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
     # are empty.
     - name: templateHint
-      expression: |-
-        request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'
+      expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
     - name: passes_node_name
       expression: |-
         variables.podSpec.?nodeName.orValue(null) in [dyn(null), dyn('')]
@@ -103,8 +98,7 @@ spec:
               + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
   validations:
     # The node selector picks the pool.
-    - expression: |-
-        variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games')
+    - expression: "variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games')"
       message: "game-pool: the node selector must pick the pool"
       messageExpression: |-
         variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games') ? ''
@@ -117,8 +111,7 @@ spec:
     # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
     - expression: variables.is_skipped || size(variables.problems_tolerations) == 0
       message: "game-pool: a toleration reaches outside the pool"
-      messageExpression: |-
-        variables.is_skipped ? '' : 'game-pool: ' + variables.problems_tolerations[0]
+      messageExpression: "variables.is_skipped ? '' : 'game-pool: ' + variables.problems_tolerations[0]"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

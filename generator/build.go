@@ -34,7 +34,7 @@ func buildCharts(policies []*policy.Policy, compile func(*policy.Policy) (chart.
 
 // compiled builds a policy, unless this program holds its compiled files.
 func compiled(p *policy.Policy, wantsRego bool) (chart.Policy, error) {
-	if p.Checked {
+	if p.Compiled {
 		return chart.Read(charts.FS(), p, wantsRego)
 	}
 	return build(p)

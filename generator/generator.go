@@ -37,7 +37,7 @@ const embedded = "policies"
 
 // Load reads the shipped policies, and those in dirs. Each holds NAME/policy.yaml, and may have shared CEL in lib/.
 func Load(dirs ...string) (*Set, error) {
-	return load(policy.Root{FS: policies.FS(), Name: embedded, Shipped: true, Checked: true}, dirs)
+	return load(policy.Root{FS: policies.FS(), Name: embedded, Shipped: true, Compiled: true}, dirs)
 }
 
 // LoadCheckout is Load with the shipped policies read from a checkout of lockstep, and not from this program.
@@ -83,7 +83,7 @@ func (s *Set) ChartsWithTemplates(names ...string) (map[string][]byte, error) {
 // templates. It is the fastest. A user's own policies are checked all the same.
 func (s *Set) ChartsFor(names []string, templates bool) (map[string][]byte, error) {
 	return buildCharts(s.policies, func(p *policy.Policy) (chart.Policy, error) {
-		if p.Checked && !slices.Contains(names, p.Name) {
+		if p.Compiled && !slices.Contains(names, p.Name) {
 			return chart.Policy{Policy: &link.Policy{Source: p}}, nil
 		}
 		return compiled(p, templates)

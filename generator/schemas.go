@@ -9,7 +9,7 @@ import (
 
 // LoadFS is Load for policies that are in no folder on disk. name stands for the folder in messages.
 func LoadFS(name string, own fs.FS) (*Set, error) {
-	loaded, err := policy.Load(policy.Root{FS: policies.FS(), Name: embedded, Shipped: true, Checked: true}, policy.Root{FS: own, Name: name})
+	loaded, err := policy.Load(policy.Root{FS: policies.FS(), Name: embedded, Shipped: true, Compiled: true}, policy.Root{FS: own, Name: name})
 	if err != nil {
 		return nil, err
 	}

@@ -24,13 +24,13 @@ type Namespace struct {
 	Name string
 	Tier string
 	By   Membership
-	Budget
+	Allowance
 }
 
 // Namespace finds the tier of a namespace with this name and these labels.
 func (r *Resolved) Namespace(name string, namespaceLabels map[string]string) Namespace {
 	if tenant, listed := r.Tenants[name]; listed {
-		return Namespace{name, tenant.Tier, Listed, tenant.Budget}
+		return Namespace{name, tenant.Tier, Listed, tenant.Allowance}
 	}
 	found := Namespace{Name: name}
 	// No label may put a quota in the way of sync's own Pod.
@@ -40,10 +40,10 @@ func (r *Resolved) Namespace(name string, namespaceLabels map[string]string) Nam
 	for _, tierName := range slices.Sorted(maps.Keys(r.Tiers)) {
 		tier := r.Tiers[tierName]
 		if matchesAny(tier.Namespaces, name) {
-			return Namespace{name, tierName, ByPattern, tier.Budget}
+			return Namespace{name, tierName, ByPattern, tier.Allowance}
 		}
 		if len(tier.NamespaceLabels) > 0 && hasLabels(namespaceLabels, tier.NamespaceLabels) {
-			found = Namespace{name, tierName, ByLabels, tier.Budget}
+			found = Namespace{name, tierName, ByLabels, tier.Allowance}
 		}
 	}
 	return found

@@ -9,15 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// SharedBudget is an entry of `budgets`. It caps the sum of its namespaces' quotas.
-type SharedBudget struct {
+// Budget is an entry of `budgets`. It caps the sum of its namespaces' quotas.
+type Budget struct {
 	// Namespaces are names and patterns.
 	Namespaces []string            `json:"namespaces"`
 	Quota      corev1.ResourceList `json:"quota"`
 }
 
 // Has reports whether a namespace shares in the budget.
-func (b SharedBudget) Has(namespace string) bool { return matchesAny(b.Namespaces, namespace) }
+func (b Budget) Has(namespace string) bool { return matchesAny(b.Namespaces, namespace) }
 
 // Rendered is what the chart renders for a tier's namespaces, or for a tenant.
 type Rendered struct {

@@ -22,7 +22,7 @@ type Resolved struct {
 	// AllowEmpty lets values that hold nothing remove what is installed.
 	AllowEmpty bool `json:"allowEmpty"`
 	// Budgets are by name.
-	Budgets map[string]SharedBudget `json:"budgets"`
+	Budgets map[string]Budget `json:"budgets"`
 	// Rules are in order of name. Those that match no namespace are among them, and those that are disabled are not.
 	Rules   []Rule            `json:"rules"`
 	Tiers   map[string]Tier   `json:"tiers"`
@@ -36,9 +36,9 @@ type Resolved struct {
 	StandIns []*unstructured.Unstructured `json:"standIns"`
 }
 
-// Tier is a budget, and the namespaces that have it without being listed as tenants.
+// Tier is an allowance, and the namespaces that have it without being listed as tenants.
 type Tier struct {
-	Budget
+	Allowance
 	Rendered
 	// Namespaces are patterns: a * may stand at the start or the end of each.
 	Namespaces      []string          `json:"namespaces"`
@@ -53,8 +53,8 @@ type Create struct {
 	NetworkPolicies   bool   `json:"networkPolicies"`
 }
 
-// Budget is what a ResourceQuota and a LimitRange would hold, whether or not Create lets them be rendered.
-type Budget struct {
+// Allowance is what a ResourceQuota and a LimitRange would hold, whether or not Create lets them be rendered.
+type Allowance struct {
 	Quota             corev1.ResourceList `json:"quota"`
 	ContainerDefaults Defaults            `json:"containerDefaults"`
 	// CertainDefaults are what the rules count on: ContainerDefaults where something makes their LimitRange, and else empty.
@@ -70,10 +70,10 @@ type Defaults struct {
 	Limits   corev1.ResourceList `json:"limits"`
 }
 
-// Tenant is a namespace's own budget, merged over its tier's.
+// Tenant is a namespace's own allowance, merged over its tier's.
 type Tenant struct {
 	Tier string `json:"tier"`
-	Budget
+	Allowance
 	// Rendered is empty if the tenant has just what its tier has.
 	Rendered
 }

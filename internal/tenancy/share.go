@@ -46,7 +46,7 @@ func (g Grant) Limit(object *unstructured.Unstructured) {
 // ledger is a budget, and what has been granted from it so far.
 type ledger struct {
 	name string
-	render.SharedBudget
+	render.Budget
 	granted corev1.ResourceList
 }
 

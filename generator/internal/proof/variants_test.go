@@ -50,7 +50,7 @@ func TestEveryVariantAgreesWithItsSource(t *testing.T) {
 	require.NoError(t, err)
 	charts, err := set.Charts()
 	require.NoError(t, err)
-	sources, err := policy.Load(policy.Root{FS: policies.FS(), Name: "policies", Shipped: true, Checked: true})
+	sources, err := policy.Load(policy.Root{FS: policies.FS(), Name: "policies", Shipped: true, Compiled: true})
 	require.NoError(t, err)
 	var failures atomic.Int64
 	t.Cleanup(func() { assert.NotZero(t, failures.Load(), "the requests must reach errors too") })

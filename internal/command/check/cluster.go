@@ -162,8 +162,8 @@ func (c *Checker) learnCluster(ctx context.Context, live Live, tallies []*tally)
 func (c *Checker) listed(only string) []schema.GroupResource {
 	pods := schema.GroupResource{Resource: "pods"}
 	judgesPods := c.sees(pods)
-	for _, budget := range c.budgets(only) {
-		for entry := range budget.Quota {
+	for _, allowance := range c.allowances(only) {
+		for entry := range allowance.Quota {
 			judgesPods = judgesPods || apiserver.ChargedTo(entry) == pods
 		}
 	}

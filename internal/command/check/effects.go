@@ -99,35 +99,35 @@ func newTally(c *Checker) *tally {
 	}
 }
 
-func hasDefaults(budget render.Budget) bool {
-	return len(budget.ContainerDefaults.Requests)+len(budget.ContainerDefaults.Limits) > 0
+func hasDefaults(allowance render.Allowance) bool {
+	return len(allowance.ContainerDefaults.Requests)+len(allowance.ContainerDefaults.Limits) > 0
 }
 
-// budgets lists those of one namespace or, with "", all that a namespace can have.
-func (c *Checker) budgets(only string) []render.Budget {
+// allowances lists those of one namespace or, with "", all that a namespace can have.
+func (c *Checker) allowances(only string) []render.Allowance {
 	if only != "" {
-		return []render.Budget{c.namespace(only).Budget}
+		return []render.Allowance{c.namespace(only).Allowance}
 	}
-	var budgets []render.Budget
+	var allowances []render.Allowance
 	for _, tenant := range c.bundle.Tenants {
-		budgets = append(budgets, tenant.Budget)
+		allowances = append(allowances, tenant.Allowance)
 	}
 	for _, tier := range c.bundle.Tiers {
 		if len(tier.Namespaces)+len(tier.NamespaceLabels) > 0 {
-			budgets = append(budgets, tier.Budget)
+			allowances = append(allowances, tier.Allowance)
 		}
 	}
-	return budgets
+	return allowances
 }
 
 // with adds the resources that the quotas count, and those that the defaults would change, in one namespace or in all.
 func (t *tally) with(resources []schema.GroupResource, only string) []schema.GroupResource {
 	makers := append(t.makers(), schema.GroupResource{Resource: "pods"})
-	for _, budget := range t.budgets(only) {
-		for entry := range budget.Quota {
+	for _, allowance := range t.allowances(only) {
+		for entry := range allowance.Quota {
 			resources = including(resources, apiserver.ChargedTo(entry))
 		}
-		if hasDefaults(budget) || budget.PodDefaults != nil {
+		if hasDefaults(allowance) || allowance.PodDefaults != nil {
 			resources = including(resources, makers...)
 		}
 	}
@@ -140,7 +140,7 @@ func (t *tally) shareOf(ctx context.Context, d *manifest.Document) (s share, err
 	if namespace.Name == "" || namespace.By == "" {
 		return s, nil
 	}
-	if hasDefaults(namespace.Budget) && !over(object) {
+	if hasDefaults(namespace.Allowance) && !over(object) {
 		s.defaulted = t.newlyDefaulted(object, namespace.ContainerDefaults)
 	}
 	if namespace.PodDefaults != nil && !over(object) {

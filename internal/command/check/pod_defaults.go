@@ -106,8 +106,8 @@ func (c *Checker) learnPodDefaults(ctx context.Context, live Live, tallies []*ta
 		err = cmp.Or(err, declared, today)
 	}
 	classes := map[string]bool{}
-	for _, budget := range c.budgets(live.Namespace) {
-		if d := budget.PodDefaults; d != nil && d.RuntimeClassName != "" && !c.environment.HasClass(apiserver.RuntimeClass, d.RuntimeClassName) {
+	for _, allowance := range c.allowances(live.Namespace) {
+		if d := allowance.PodDefaults; d != nil && d.RuntimeClassName != "" && !c.environment.HasClass(apiserver.RuntimeClass, d.RuntimeClassName) {
 			classes[d.RuntimeClassName] = true
 		}
 	}

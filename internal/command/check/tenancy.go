@@ -41,7 +41,7 @@ func (c *Checker) addTenancy(ctx context.Context, live Live, effects *Effects) (
 		kinds = append(kinds, tenancy.NetworkPolicy)
 	}
 	budgets := maps.Clone(values.Budgets)
-	maps.DeleteFunc(budgets, func(_ string, b render.SharedBudget) bool { return live.Namespace != "" && !b.Has(live.Namespace) })
+	maps.DeleteFunc(budgets, func(_ string, b render.Budget) bool { return live.Namespace != "" && !b.Has(live.Namespace) })
 	if len(budgets) > 0 {
 		// Whether one namespace has room depends on all the others.
 		kinds, scope = append(kinds, tenancy.ResourceQuota), ""

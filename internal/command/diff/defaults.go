@@ -18,7 +18,7 @@ func compareDefaults(side string, before, after corev1.ResourceList, d chartmeta
 
 // compareContainerDefaults is about a container that states nothing. A limit caps what it may use, and a request takes up
 // its namespace's quota and its node. A default also spares it the refusal of a quota that requires the value.
-func compareContainerDefaults(before, after render.Budget) (found []finding) {
+func compareContainerDefaults(before, after render.Allowance) (found []finding) {
 	for _, side := range []struct {
 		name, more    string
 		before, after corev1.ResourceList

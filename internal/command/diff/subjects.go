@@ -48,19 +48,19 @@ func (c *comparison) compareSubjects() (changes []Change) {
 	return changes
 }
 
-// made is a namespace's budget, less what `create` holds back.
-func (s *Side) made(namespace render.Namespace) render.Budget {
-	budget := namespace.Budget
+// made is a namespace's allowance, less what `create` holds back.
+func (s *Side) made(namespace render.Namespace) render.Allowance {
+	allowance := namespace.Allowance
 	if !s.Create.Quotas {
-		budget.Quota = nil
+		allowance.Quota = nil
 	}
 	if !s.Create.ContainerDefaults {
-		budget.ContainerDefaults = render.Defaults{}
+		allowance.ContainerDefaults = render.Defaults{}
 	}
 	if s.Create.PodDefaults == render.SetByNobody {
-		budget.PodDefaults = nil
+		allowance.PodDefaults = nil
 	}
-	return budget
+	return allowance
 }
 
 func compareQuotas(prefix string, before, after corev1.ResourceList) []finding {
@@ -117,7 +117,7 @@ func (c *comparison) compareBudget(name string, found *findings) {
 	}
 }
 
-func describeBudget(budget render.SharedBudget) string {
+func describeBudget(budget render.Budget) string {
 	amounts := flatten(budget.Quota, inOrder)
 	return "Its cap is " + some(each(slices.Sorted(maps.Keys(amounts)), func(key string) string { return key + " " + amounts[key] })) + "."
 }

@@ -48,7 +48,7 @@ type starterTier struct {
 
 type starterTenant struct {
 	Name, Tier string
-	render.Budget
+	render.Allowance
 	// Used is what the quota was made from.
 	Used corev1.ResourceList
 	// OwnDefaults says that its container defaults are not its tier's.
@@ -111,7 +111,7 @@ func (n *needs) starter() starter {
 			s.Skipped = append(s.Skipped, name)
 			continue
 		}
-		tenant := starterTenant{Name: name, Tier: cmp.Or(namespace.Tier, newTier), Budget: namespace.Budget}
+		tenant := starterTenant{Name: name, Tier: cmp.Or(namespace.Tier, newTier), Allowance: namespace.Allowance}
 		if tiers[tenant.Tier] == nil {
 			tiers[tenant.Tier] = &starterTier{Name: tenant.Tier}
 		}

@@ -27,7 +27,7 @@ func TestRoomIsGrantedOnlyAfterItIsFreed(t *testing.T) {
 	const quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {labels: {app.kubernetes.io/name: lockstep}}, spec: {hard: {pods: '%d'}}}"
 	tier := render.Tier{Namespaces: []string{"*"}}
 	tier.Quota, tier.Objects = pods(2), map[string]string{"ResourceQuota": fmt.Sprintf(quota, 2)}
-	values := &render.Resolved{Tiers: map[string]render.Tier{"t": tier}, Budgets: map[string]render.SharedBudget{"b": {Namespaces: []string{"*"}, Quota: pods(4)}}}
+	values := &render.Resolved{Tiers: map[string]render.Tier{"t": tier}, Budgets: map[string]render.Budget{"b": {Namespaces: []string{"*"}, Quota: pods(4)}}}
 
 	for _, test := range []struct {
 		only, refused string

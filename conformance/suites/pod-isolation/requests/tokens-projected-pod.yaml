@@ -9,6 +9,7 @@ spec:
   containers:
   - image: example.com/agent:1
     name: agent
+  serviceAccountName: default
   volumes:
   - emptyDir: {}
     name: scratch

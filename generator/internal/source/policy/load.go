@@ -27,8 +27,8 @@ var namePattern = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 type Root struct {
 	FS   fs.FS
 	Name string
-	// Shipped marks lockstep's own policies. Checked marks those built into the program: generation has checked them.
-	Shipped, Checked bool
+	// Shipped marks lockstep's own policies. Compiled marks those that this program holds checked and compiled.
+	Shipped, Compiled bool
 }
 
 // Load reads every policy under the roots, in order of name. A policy sees the lib/ of its own root and of those
@@ -118,7 +118,7 @@ func loadPolicy(root Root, name string, libraries []Scope) (*Policy, error) {
 	}
 	p := r.policy(source)
 	p.Name, p.Dir, p.Scopes = name, dir, slices.Concat(libraries, p.Scopes)
-	p.Shipped, p.Checked = root.Shipped, root.Checked
+	p.Shipped, p.Compiled = root.Shipped, root.Compiled
 	p.Folder, err = fs.Sub(root.FS, name)
 	r.problems.Merge(err)
 	return p, r.problems.Err()

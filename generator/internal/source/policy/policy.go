@@ -36,8 +36,8 @@ type Policy struct {
 	// Folder holds policy.yaml and the files beside it. Dir is its name in messages.
 	Folder fs.FS
 	Dir    string
-	// Shipped and Checked are those of its Root.
-	Shipped, Checked bool
+	// Shipped and Compiled are those of its Root.
+	Shipped, Compiled bool
 
 	Kinds Kinds
 	// Operations are those judged on Kinds. For a Pod, PodOperations count in their place if there are any.
