@@ -302,7 +302,12 @@ cases:
         set: {spec.shardPatches: [{spec: {containers: [{name: game, image: "example.net/server:2"}]}}]}
         expect: deny
         violations: [{rule: images, validation: registry, message: 'images: container "game" image "example.net/server:2" is example.net/server; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+      - {name: with no image, set: {spec.shardPatches: [{spec: {containers: [{name: game, args: [north]}]}}]}, expect: allow}
       - name: with an image volume
         set: {spec.shardPatches: [{spec: {volumes: [{name: maps, image: {reference: "example.net/maps:2"}}]}}]}
         expect: deny
         violations: [{rule: images, validation: registry, message: 'images: volume "maps" image "example.net/maps:2" is example.net/maps; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]
+
+equivalentMutants:
+  - mutant: 'patchesOf(): size(podPatches) == 0 => false'
+    reason: the test only leaves out of a VAP what its rule does not use

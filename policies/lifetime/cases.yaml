@@ -74,6 +74,12 @@ cases:
           - {name: has its end respelt, set: {$end: "2031-01-01T00:00:00Z"}, expect: allow}
           - {name: cannot move it, set: {$end: "2031-01-01T00:00:01Z"}, expect: deny, violations: [{rule: short, validation: expires, message: 'short: spec.shutdownTime "2031-01-01T00:00:01Z" is too late; set a time at most 1h30m after the object''s creation'}]}
           - {name: can end now, set: {$end: "2030-01-01T12:00:00Z"}, expect: allow}
+      - name: cannot bring a late end into the rule's scope
+        values: {rules: {short: {match: {labels: {app: agent}}}}}
+        old: {set: {$end: "2031-01-01T00:00:00Z"}}
+        set: {metadata.labels.app: agent}
+        expect: deny
+        violations: [{rule: short, validation: expires, message: 'short: spec.shutdownTime "2031-01-01T00:00:00Z" is too late; set a time at most 1h30m after the object''s creation'}]
       - name: from before the rule with no end gets a late one
         old: {set: {spec.operatingMode: Running}}
         set: {$end: "2031-01-01T00:00:00Z"}

@@ -187,6 +187,10 @@ cases:
         set: {$context.seLinuxOptions.type: spc_t}
         expect: deny
         violations: [{validation: selinux, message: 'baseline: container "game" sets the SELinux type to "spc_t"; remove it, or use container_t, container_init_t, container_kvm_t, container_engine_t'}]
+      - name: an SELinux user that is named like a type
+        set: {$context.seLinuxOptions.user: container_t}
+        expect: deny
+        violations: [{validation: selinux, message: 'baseline: container "game" sets the SELinux user to "container_t"; remove it'}]
       - name: an SELinux role
         set: {$podContext.seLinuxOptions: {type: container_t, role: a}}
         expect: deny
@@ -275,6 +279,12 @@ cases:
         violations: [{validation: host-ports, message: 'open: container "game" hostPort 8001 is not allowed; use 7000-8000, 9000'}]
       - {name: the folder, set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}, expect: allow}
       - {name: under the other, set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/mods/a}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: true}]}, expect: allow}
+      - name: a folder that only an excused container mounts
+        values: {exceptions: {logs: {rules: [open], namespaces: [open], containers: [logs], reason: it ships the node's logs}}}
+        set:
+          $pod.spec.volumes: [{name: logs, hostPath: {path: /var/log}}]
+          $pod.spec.containers.1: {name: logs, image: example.com/logs:1, volumeMounts: [{name: logs, mountPath: /l}]}
+        expect: allow
       - {name: not mounted, set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}]}, expect: allow}
       - name: writable
         set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: maps, hostPath: {path: /srv/maps}}], $game.volumeMounts: [{name: tmp, mountPath: /tmp}, {name: maps, mountPath: /m, readOnly: false}]}
@@ -472,3 +482,10 @@ cases:
           - {rule: restricted, validation: privilege-escalation, message: 'restricted: container "game" may gain privileges; set allowPrivilegeEscalation to false'}
           - {rule: restricted, validation: run-as-non-root, message: 'restricted: container "game" may run as root; set runAsNonRoot to true'}
           - {rule: restricted, validation: run-as-user, message: 'restricted: container "game" sets runAsUser to 0; use any other user'}
+
+equivalentMutants:
+  - mutant: 'hostMounts: size(hostPathNames) == 0 => false'
+    reason: the test only saves work
+  - mutant: 'isPicked(): size(addedPorts) > 0 => true'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use
+  - {mutant: 'isPicked(): size(addedPorts) > 0 => > to >=', reason: *shortens}

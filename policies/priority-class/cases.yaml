@@ -136,6 +136,6 @@ cases:
         set: {spec.shardPatches: [{spec: {priorityClassName: game-live}}]}
         expect: allow
       - name: with another
-        set: {spec.shardPatches: [{spec: {priorityClassName: game}}]}
+        set: {spec.shardPatches: [{spec: {priorityClassName: game-live}}, {spec: {priorityClassName: game}}]}
         expect: deny
         violations: [{rule: priority, validation: allowed, message: 'priority: priorityClassName "game" is not allowed; use one of game-live, game-batch'}]

@@ -129,6 +129,6 @@ cases:
         set: {spec.shardPatches: [{spec: {runtimeClassName: gvisor}}]}
         expect: allow
       - name: with another
-        set: {spec.shardPatches: [{spec: {runtimeClassName: runc}}]}
+        set: {spec.shardPatches: [{spec: {runtimeClassName: gvisor}}, {spec: {runtimeClassName: runc}}]}
         expect: deny
         violations: [{rule: required, validation: class, message: 'required: runtimeClassName "runc" is not allowed; use one of gvisor'}]
