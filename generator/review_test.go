@@ -17,7 +17,7 @@ func TestTheExamplesPoliciesCanBeReviewed(t *testing.T) {
 	comment := regexp.MustCompile(`(?m)^ *#.*\n`)
 	nextBound := regexp.MustCompile(`,\n \b`)
 	constantBranch := regexp.MustCompile(`(^|[(,:?]|&&|\|\|)\s*(true|false)\s*(\?|&&|\|\|)|&&\s*(true|false)\s*($|[),:?]|&&|\|\|)|\|\|\s*true\b`)
-	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 6, "game-bounds": 9, "budget": 15} {
+	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 6, "game-bounds": 9, "budget": 14} {
 		data, err := os.ReadFile("../cel/" + rule + ".yaml")
 		require.NoError(t, err)
 		text := comment.ReplaceAllString(string(data), "")

@@ -155,6 +155,10 @@ func (r *checkRun) conclude(cmd *cobra.Command, s report.Summary) error {
 	case s.NoRuleApplied && len(s.NotJudged) == 0:
 		cmd.PrintErrln("warning:", report.NoRule(s))
 	}
+	// That output goes to a file, where nobody would look for the cause of the exit code.
+	if short := s.OverQuotas() + len(s.Stranded()); short > 0 && r.report.Format == "exceptions" {
+		cmd.PrintErrf("no exception can excuse %s about quotas and budgets; the comments at the top of the output name each\n", report.Count(short, "finding"))
+	}
 	if s.Denied+s.OverQuotas()+len(s.Stranded()) > 0 || r.report.Strict && s.Warned+s.Audited+len(s.Uncovered) > 0 {
 		return errFindings
 	}

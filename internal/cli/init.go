@@ -40,12 +40,13 @@ Init never overwrites a file. It leaves an existing README.md as it is. If any o
 				}
 			}
 			if build.Sum == "" {
-				cmd.PrintErrf(`This lockstep was built from a checkout, so go.mod needs to be told where to get it. In %s, run one of:
+				cmd.PrintErrf(`This lockstep was built from a checkout, so the new go.mod must be told where to get it.
+In the folder %q, run one of these:
   go get %[2]s@COMMIT
   go mod edit -replace %[2]s=CHECKOUT
 `, args[0], version.Module)
 			}
-			cmd.PrintErrf("Next, run this in %s: go generate ./... && go tool gator verify ./...\n", args[0])
+			cmd.PrintErrf("Next, run this in the folder %q: go generate ./... && go tool gator verify ./...\n", args[0])
 			return nil
 		},
 	}

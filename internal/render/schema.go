@@ -93,7 +93,11 @@ func (w *wording) report(failure *jsonschema.ValidationError) {
 		if !isText {
 			word = fmt.Sprint(k.Got)
 		}
-		add(path, fmt.Sprintf("unknown value %q", word), diag.Suggest(word, slices.DeleteFunc(advice.Enum, func(s string) bool { return s == "" })))
+		fix := diag.Suggest(word, slices.DeleteFunc(advice.Enum, func(s string) bool { return s == "" }))
+		if len(path) == 3 && path[0] == "rules" && path[2] == "policy" && !strings.HasSuffix(fix, "?") {
+			fix = strings.TrimPrefix(fix+"; for a policy of your own, pass its parent folder with --policies", "; ")
+		}
+		add(path, fmt.Sprintf("unknown value %q", word), fix)
 	case *kind.Type:
 		// Every key takes a null, which is not what anybody who wrote something else meant.
 		k.Want = slices.DeleteFunc(k.Want, func(name string) bool { return name == "null" })
