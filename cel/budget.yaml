@@ -186,32 +186,34 @@ spec:
                     : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
                   + ' of ' + quota.key + ', which exceeds the quota of ' + quota.hard))
           .filter(found, size(found) > 0)
-    # The quota's keys for claims, if the request makes a StatefulSet ask for more. A restart makes no new claim.
-    - name: claimKeys
+    # Whether the request makes a StatefulSet ask for more. A restart makes no new claim.
+    - name: addsClaims
       expression: |-
-        request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
-              || request.operation == 'UPDATE' && variables.wantedPods[0] <= variables.wantedPods[1]
-                && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates
-            ? []
-          : ['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)
+        request.kind.kind == 'StatefulSet' && request.kind.group == 'apps'
+          && (request.operation != 'UPDATE' || variables.wantedPods[0] > variables.wantedPods[1]
+            || object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates)
+    # The quota's keys for claims.
+    - name: claimKeys
+      expression: "['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)"
     - name: problems_claims
       expression: |-
-        variables.claimKeys.map(key,
-          [string(variables.tenant[?key].orValue(variables.tierQuota[key]))].map(hard,
-          [variables.replicas
-            * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
-              .map(claim,
-                key.endsWith('claims') ? 1000
-                  : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
-                    + 0.4999995))
-              .sum()]
-            .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
-              (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
-                + (demand % 1000 != 0 ? string(demand) + 'm'
-                  : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                  : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                  : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
+        (variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : [])
+          .map(key,
+            [string(variables.tenant[?key].orValue(variables.tierQuota[key]))].map(hard,
+            [variables.replicas
+              * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
+                .map(claim,
+                  key.endsWith('claims') ? 1000
+                    : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
+                      + 0.4999995))
+                .sum()]
+              .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
+                (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
+                  + (demand % 1000 != 0 ? string(demand) + 'm'
+                    : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                    : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                    : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                  + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
           .filter(found, size(found) > 0)
     # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
     # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.

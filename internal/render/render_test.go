@@ -67,7 +67,7 @@ func badValues() map[string]string {
 		"rules: {r: 1}":                      "1:9: rules.r: must be a mapping, not a number",
 		"tenants: {a: {tier: null}}":         "1:15: tenants.a.tier: missing; add it",
 		"rules: {r: {}}":                     "1:9: rules.r.policy: missing; add it",
-		"rules: {r: {policy: pull-always}}":  "for a policy of your own, pass its parent folder with --policies",
+		"rules: {r: {policy: pull-always}}":  `1:13: rules.r.policy: unknown value "pull-always"; for a policy of your own, pass its parent folder with --policies`,
 		"rules: {r: {policy: workerbounds}}": `1:13: rules.r.policy: unknown value "workerbounds"; did you mean "worker-bounds"?`,
 		"rules: {R: {policy: tenant-quota}}": "1:9: rules.R: this name is not valid here; use up to 63 lower-case letters, digits and dashes, starting with a letter",
 

@@ -92,12 +92,15 @@ variables:
       !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
         : variables.computeQuotas.map(quota, podDemand(quota.side, quota.resource, variables.peaks[variables.computeQuotas.indexOf(quota)]))
 
-  - name: claimKeys
-    description: The quota's keys for claims, if the request makes a StatefulSet ask for more. A restart makes no new claim.
+  - name: addsClaims
+    description: Whether the request makes a StatefulSet ask for more. A restart makes no new claim.
     expression: |-
-      request.kind.kind != 'StatefulSet' || request.kind.group != 'apps'
-        || variables.wasInScope && !variables.wantsMore && object.spec.?volumeClaimTemplates == oldObject.spec.?volumeClaimTemplates ? []
-        : quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
+      request.kind.kind == 'StatefulSet' && request.kind.group == 'apps'
+        && (!variables.wasInScope || variables.wantsMore || object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates)
+
+  - name: claimKeys
+    description: The quota's keys for claims.
+    expression: quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
 
   - name: required
     description: The quotas for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
@@ -167,7 +170,7 @@ validations:
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also for each storage class.
-    forEach: {key: variables.claimKeys}
+    forEach: {key: "variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : []"}
     let: {hard: string(hardQuota(key)), demand: variables.replicas * claimDemand(key)}
     expression: "!exceeds(demand, hard)"
     field: "['spec', 'volumeClaimTemplates']"
