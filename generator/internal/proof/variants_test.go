@@ -91,6 +91,7 @@ type comparison struct {
 	chart            *helmchart.Chart
 	lowered          *tocel.Policy
 	expressions      []*emitted
+	data             map[string]any // the policy, as the chart has it
 	parsed           map[string]*cel.Ast
 	rules            []map[string]any
 	requests         []map[string]any
@@ -123,6 +124,11 @@ func newComparison(t *testing.T, source *policy.Policy, charts map[string][]byte
 		{Name: "templates/_pod_defaults.tpl", Data: charts["lockstep/templates/_pod_defaults.tpl"]},
 	}}
 	c.listExpressions()
+	var all [][]tocel.Variant
+	for _, e := range c.expressions {
+		all = append(all, e.variants)
+	}
+	c.data = asObject(t, map[string]any{"switches": c.lowered.Switches, "subsets": c.lowered.Subsets, "expressions": all})
 	c.readCases(linked, charts)
 	return c
 }
@@ -320,13 +326,11 @@ func answer(question partial.Switch, value any) bool {
 	return !slices.Contains([]string{"false", "", "[]", "map[]", "<nil>", "0"}, fmt.Sprint(value))
 }
 
-// fill gives each expression's text for a rule, and notes which variants those are.
-func (c *comparison) fill(params map[string]any) []string {
-	var all [][]tocel.Variant
-	for _, e := range c.expressions {
-		all = append(all, e.variants)
-	}
-	given := asObject(c.t, map[string]any{"params": params, "switches": c.lowered.Switches, "subsets": c.lowered.Subsets, "expressions": all})
+// fill gives each expression's text for a rule, and the expressions whose variant no rule has had before.
+func (c *comparison) fill(params map[string]any) (texts []string, untried map[*emitted]bool) {
+	untried = map[*emitted]bool{}
+	given := asObject(c.t, map[string]any{"params": params})
+	maps.Copy(given, c.data)
 	files, err := helm.Render(c.chart, common.Values{"Values": given})
 	require.NoError(c.t, err)
 	var picked struct {
@@ -341,16 +345,17 @@ func (c *comparison) fill(params map[string]any) []string {
 		right := 0
 		for i, variant := range e.variants {
 			if len(variant.When) == 0 || slices.ContainsFunc(variant.When, isRight) {
+				untried[e] = !e.tried[i]
 				e.tried[i], right = true, right+1
 			}
 		}
 		require.Equal(c.t, 1, right, "variants of %s for %v", e.name, params)
 	}
-	return picked.Texts
+	return picked.Texts, untried
 }
 
 func (c *comparison) compare(params map[string]any) {
-	texts := c.fill(params)
+	texts, untried := c.fill(params)
 	for range *variantRequests {
 		request := runtime.DeepCopyJSON(choose(c.random, c.requests))
 		if request["operation"] == "CREATE" && c.random.IntN(4) == 0 {
@@ -374,6 +379,9 @@ func (c *comparison) compare(params map[string]any) {
 			}
 		}
 		for i, e := range c.expressions {
+			if !untried[e] {
+				continue
+			}
 			c.panicked = false
 			want, got := e.source(), c.run(c.parse(texts[i]), specialised)
 			// CEL walks a map in random order, so a source may have several right answers.
