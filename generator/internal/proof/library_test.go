@@ -160,3 +160,13 @@ func TestLongExpressions(t *testing.T) {
 		s.expect(t, object, tc.want)
 	}
 }
+
+// TestANegativeNumberOnTheLeft would be a subtraction if it began a line of the Rego.
+func TestANegativeNumberOnTheLeft(t *testing.T) {
+	s := mustPrepare(t, validating(true,
+		"-1 == object.a.lastIndexOf(dyn(null))", "object.b > 0 && -1 != object.b", "object.b > 0 && -1 == object.b - 3", "object.b > 0 && -2.5 == object.b",
+	), passes.All(), bothOPAs(t))
+	object, want := map[string]any{"a": []any{"x"}, "b": int64(2)}, []string{isTrue, isTrue, isTrue, isFalse}
+	require.Equal(t, want, s.inCEL(object))
+	s.expect(t, object, want)
+}

@@ -72,7 +72,30 @@ func (b *body) tidy(head *ast.Term) ast.Body {
 			tidied = append(tidied, expr)
 		}
 	}
+	for _, expr := range tidied {
+		if terms, isCall := expr.Terms.([]*ast.Term); isCall {
+			expr.Terms = []*ast.Term(withoutLeadingMinus(terms))
+		}
+	}
 	return tidied
+}
+
+// withoutLeadingMinus keeps an expression from starting with a negative number. Gatekeeper prints each expression on a line of
+// its own and parses that again, which would subtract the number from the line before.
+func withoutLeadingMinus(c ast.Call) ast.Call {
+	if !isOperator(c) {
+		return c
+	}
+	c = slices.Clone(c)
+	switch left := c[1].Value.(type) {
+	case ast.Call:
+		c[1] = ast.NewTerm(withoutLeadingMinus(left))
+	case ast.Number:
+		if left[0] == '-' {
+			c[1] = call("to_number", c[1])
+		}
+	}
+	return c
 }
 
 // isImplied reports whether expr is a type guard on a value that one of the later expressions hands straight to a
