@@ -195,25 +195,27 @@ spec:
     # The quota's keys for claims.
     - name: claimKeys
       expression: "['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)"
+    # Those keys, if the request adds claims.
+    - name: judgedClaimKeys
+      expression: "variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : []"
     - name: problems_claims
       expression: |-
-        (variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : [])
-          .map(key,
-            [string(variables.tenant[?key].orValue(variables.tierQuota[key]))].map(hard,
-            [variables.replicas
-              * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
-                .map(claim,
-                  key.endsWith('claims') ? 1000
-                    : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
-                      + 0.4999995))
-                .sum()]
-              .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
-                (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
-                  + (demand % 1000 != 0 ? string(demand) + 'm'
-                    : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                    : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                    : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                  + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
+        variables.judgedClaimKeys.map(key,
+          [string(variables.tenant[?key].orValue(variables.tierQuota[key]))].map(hard,
+          [variables.replicas
+            * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
+              .map(claim,
+                key.endsWith('claims') ? 1000
+                  : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
+                    + 0.4999995))
+              .sum()]
+            .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
+              (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
+                + (demand % 1000 != 0 ? string(demand) + 'm'
+                  : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                  : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                  : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+                + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
           .filter(found, size(found) > 0)
     # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
     # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.

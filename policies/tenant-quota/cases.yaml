@@ -738,9 +738,9 @@ cases:
           - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute, message: 'budget: 13 replicas need 13 of requests.cpu, which exceeds the quota of 12'}]}
 
 equivalentMutants:
-  - mutant: 'claims key: size(claimKeys) > 0 => true'
+  - mutant: 'judgedClaimKeys: size(claimKeys) > 0 => true'
     reason: &shortens the test only leaves the claims out of a VAP whose quotas have none
-  - {mutant: 'claims key: size(claimKeys) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'judgedClaimKeys: size(claimKeys) > 0 => > to >=', reason: *shortens}
   - mutant: 'computeQuotas: key.startsWith("limits.") => startsWith to contains'
     reason: only an extended resource can have that inside its name, and its request equals its limit
   - mutant: 'demands: !has(podSpec.resources) && !has(podSpec.overhead) => false'

@@ -102,6 +102,10 @@ variables:
     description: The quota's keys for claims.
     expression: quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
 
+  - name: judgedClaimKeys
+    description: Those keys, if the request adds claims.
+    expression: "variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : []"
+
   - name: required
     description: The quotas for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
     expression: |-
@@ -170,7 +174,7 @@ validations:
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also for each storage class.
-    forEach: {key: "variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : []"}
+    forEach: {key: variables.judgedClaimKeys}
     let: {hard: string(hardQuota(key)), demand: variables.replicas * claimDemand(key)}
     expression: "!exceeds(demand, hard)"
     field: "['spec', 'volumeClaimTemplates']"

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 1f87d18267a65de5
+    lockstep/digest: 8d9ea9f7f238b63b
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -416,8 +416,8 @@ spec:
       rm4f{not rhzd}else{rdjc}
       rdjc{input.review.operation=="UPDATE";r2or}
       rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
-      relb{ry6i}else{A:=[B|C:=rtyv[_];D:=r4kc(C);E:=rfff("new");F:=cel.int64(E*r2nx(C));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D)];B:=[r1en(E,C,I,D)|count(G)<count([F]);I:=[F][_];cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(D)];(count(B)+count(G))==count([F])];count(A)==count(rtyv);J:=[K|K:=A[_];count(K)<=0];count(J)==count(A)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rfoh}
-      rtyv=rurs{rxl2;count(rurs)>0}else=[]{rqjv}else=[]{count(rurs)<=0}
+      relb{ry6i}else{A:=[B|C:=r44q[_];D:=r4kc(C);E:=rfff("new");F:=cel.int64(E*r2nx(C));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D)];B:=[r1en(E,C,I,D)|count(G)<count([F]);I:=[F][_];cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(D)];(count(B)+count(G))==count([F])];count(A)==count(r44q);J:=[K|K:=A[_];count(K)<=0];count(J)==count(A)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
+      r44q=rurs{rxl2;count(rurs)>0}else=[]{rqjv}else=[]{count(rurs)<=0}
       rxl2{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rivv}
       rivv{rp9i}else{rhw4}else{r1f2!=rum0}
       r1f2=[cel.new_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.new_object.spec,"volumeClaimTemplates")}
@@ -432,11 +432,11 @@ spec:
       rsiy(A,B){cel.member(A,riiq)==false}else{startswith(A,concat("",[re6q(B),".storageclass."]))}
       rfrq(A,B)=1000{endswith(A,"claims")}else=r3hv(rjwg(B))
       rjwg(A)=[A.spec.resources.requests.storage]{true}else=[]{cel.lacks(cel.field(cel.field(cel.field(A,"spec"),"resources"),"requests"),"storage")}
-      rfoh{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
+      rtyv{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
       r216(A)=cel.field2(cel.objects[A],"spec","volumeClaimTemplates",null)
       r41k={"details":{"validation":"claims"},"msg":r9gx}{rj1}else={"details":{"error":true,"validation":"claims"},"msg":concat(" ",[rwh9,"(could not be evaluated)"])}
       rj1{rtcg;count(rkt3)!=0;ryzf("claims");rb14}
-      rkt3=A{B:=[C|D:=rtyv[_];E:=r4kc(D);F:=rfff("new");G:=cel.int64(F*r2nx(D));H:=[I|I:=[G][_];cel.quantity(concat("",[format_int(I,10),"m"]))<=cel.quantity(E)];C:=[r1en(F,D,J,E)|count(H)<count([G]);J:=[G][_];cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(E)];(count(C)+count(H))==count([G])];count(B)==count(rtyv);A:=[K|K:=B[_];count(K)>0]}
+      rkt3=A{B:=[C|D:=r44q[_];E:=r4kc(D);F:=rfff("new");G:=cel.int64(F*r2nx(D));H:=[I|I:=[G][_];cel.quantity(concat("",[format_int(I,10),"m"]))<=cel.quantity(E)];C:=[r1en(F,D,J,E)|count(H)<count([G]);J:=[G][_];cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(E)];(count(C)+count(H))==count([G])];count(B)==count(r44q);A:=[K|K:=B[_];count(K)>0]}
       rb14{not rhzd}else{cel.member("asIs:claims",excused)==false}else{input.review.operation=="UPDATE";rgwe}
       rgwe{r216("new")!=r216("old")}else{rfff("new")!=rfff("old")}
       r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],rgql,r8ee],A)}else=rwh9
