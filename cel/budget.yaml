@@ -35,7 +35,7 @@ spec:
   variables:
     # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
     - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
@@ -58,7 +58,7 @@ spec:
     - name: wantedPods
       expression: |-
         [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) ? 0
+          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
             : int(spec.?replicas.or(spec.?parallelism).orValue(request.kind.kind == 'Scale' ? 0 : 1)))
     # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     - name: isDerived
@@ -93,7 +93,7 @@ spec:
             && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
           || request.kind.group == 'batch'
             && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
-              spec.?suspend.orValue(false) || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
+              spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
     # How many Pods must fit at once. It is 0 for a request that is not judged.
     - name: pods
       expression: "variables.isDerived || variables.asksForNothing ? 0 : variables.replicas"
@@ -134,7 +134,7 @@ spec:
       expression: |-
         request.kind.kind == 'Pod' ? {}
           : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}
-    # For each of those, the most that a Pod's containers need at once, in thousandths.
+    # For each of `computeQuotas`, the most that a Pod's containers need at once, in thousandths.
     - name: peaks
       expression: |-
         variables.computeQuotas.map(quota,
@@ -151,7 +151,7 @@ spec:
                 : ([each.sum() - variables.phases.map(phase, each[phase[0]]).sum()]
                   + variables.phases.map(phase, phase.map(i, each[i]).sum()))
                   .max())[0])
-    # For each of those, one Pod's demand. Pod-level values and overhead count too.
+    # For each of `computeQuotas`, one Pod's demand. Pod-level values and overhead count too.
     - name: demands
       expression: |-
         !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks

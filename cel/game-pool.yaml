@@ -30,7 +30,7 @@ spec:
   variables:
     # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
     - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
+      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
     # The Pod template, or null where there is none, as in a Pod.
     - name: podTemplate
       expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
@@ -45,7 +45,7 @@ spec:
     - name: wantedPods
       expression: |-
         [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
     # Whether an update changes the Pod template, and is not the one that stops the workload.
     - name: restarts
       expression: |-

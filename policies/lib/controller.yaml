@@ -2,7 +2,7 @@
 variables:
   - name: controllers
     description: A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
-    expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false))
+    expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
 
   - name: isDerived
     description: Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
@@ -15,7 +15,7 @@ variables:
     description: How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
     expression: |-
       isCustom() ? [variables.replicas, variables.old_replicas]
-        : [object.spec, oldObject.spec].map(spec, spec.?suspend.or(spec.?paused).orValue(false) ? 0
+        : [object.spec, oldObject.spec].map(spec, spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
             : int(spec.?replicas.or(spec.?parallelism).orValue(usualReplicas())))
 
   - name: wantsMore

@@ -475,6 +475,8 @@ cases:
         values: {rules: {budget: {match: {kinds: [{group: example.com, kind: StatefulSet, resource: statefulsets, podTemplate: [spec, template], replicas: [spec, replicas]}]}}}}
         expect: allow
 
+  - {name: a null for suspend, workloads: [Job], offline: the API server drops a null, set: {spec.suspend: null}, expect: allow}
+
   - name: claims that come into the rule's scope
     workloads: [StatefulSet]
     namespace: trial

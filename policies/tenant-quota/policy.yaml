@@ -83,11 +83,11 @@ variables:
         {'key': key, 'hard': string(hardQuota(key)), 'side': key.startsWith('limits.') ? 'limits' : 'requests', 'resource': key.substring(key.indexOf('.') + 1)})
 
   - name: peaks
-    description: For each of those, the most that a Pod's containers need at once, in thousandths.
+    description: For each of `computeQuotas`, the most that a Pod's containers need at once, in thousandths.
     expression: variables.computeQuotas.map(quota, peak(amounts(quota.side, quota.resource)))
 
   - name: demands
-    description: For each of those, one Pod's demand. Pod-level values and overhead count too.
+    description: For each of `computeQuotas`, one Pod's demand. Pod-level values and overhead count too.
     expression: |-
       !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
         : variables.computeQuotas.map(quota, podDemand(quota.side, quota.resource, variables.peaks[variables.computeQuotas.indexOf(quota)]))
@@ -131,7 +131,7 @@ functions:
     params: []
     expression: |-
       request.kind.group == 'batch' && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
-        spec.?suspend.orValue(false) || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
+        spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
 
   - name: countsFor
     description: Whether a key counts a claim. The old annotation names its storage class before the field does, as in Kubernetes.

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 8d9ea9f7f238b63b
+    lockstep/digest: 510afc4e155bfdcf
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -158,7 +158,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)==false];B:=[F|count(D)<count(C);F:=C[_];cel.field_or(F,"controller",false)==true];(count(B)+count(D))==count(C)}
+      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)!=true];B:=[F|count(D)<count(C);F:=C[_];F.controller==true];(count(B)+count(D))==count(C)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -292,16 +292,16 @@ spec:
       rcnm=0{re5w}else=1
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
-      rn7u(A){A.suspend==false}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==false}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");B:=A.parallelism;{"number","string"}[type_name(B)]}else=rcnm{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==true}
+      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
       rhw4{r9ry[0]>r9ry[1]}
       r503{input.review.subResource=="scale";regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)",object.get(cel.user_info,"username",""))}
       r7tw{input.review.kind.group!="batch"}else{A:=[B|B:=[rre3,rvuw][_];ren8(B);rd7n(B);rh0y(B)];count(A)==count([rre3,rvuw])}
       rre3=[cel.new_object.spec]{true}else=[]
       rvuw=[cel.new_object.spec.jobTemplate.spec]{true}else=[]{cel.lacks(cel.field(cel.field(cel.new_object,"spec"),"jobTemplate"),"spec")}
-      ren8(A){A[0].suspend==false}else{roym(A)}
+      ren8(A){A[0].suspend!=true}else{roym(A)}
       roym(A){cel.lacks(A[0],"suspend")}else{count(A)==0}
       rd7n(A){A[0].parallelism!=0}else{reb6(A)}
       reb6(A){cel.lacks(A[0],"parallelism")}else{count(A)==0}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed kind of tag.
-    lockstep/digest: a564bac9c043ce38
+    lockstep/digest: baac752634c5c506
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -138,7 +138,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)==false];A:=[E|count(C)<count(B);E:=B[_];cel.field_or(E,"controller",false)==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -224,9 +224,9 @@ spec:
       r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
-      rn7u(A){A.suspend==false}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==false}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==true}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
       r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
       rcsk{r1fy}else{count(rflj)!=0}
       r1fy{r9ry[0]<=r9ry[1]}

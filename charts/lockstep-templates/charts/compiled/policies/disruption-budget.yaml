@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 062c6ca46ac9014e
+    lockstep/digest: c99b6905bd7fc9fb
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -107,7 +107,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)==false];A:=[E|count(C)<count(B);E:=B[_];cel.field_or(E,"controller",false)==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires that a workload with enough replicas spreads them over zones, nodes or any other topology.
-    lockstep/digest: 963e03cc5d22bc54
+    lockstep/digest: 4aaba478deb74325
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -132,7 +132,7 @@ spec:
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)==false];B:=[F|count(D)<count(C);F:=C[_];cel.field_or(F,"controller",false)==true];(count(B)+count(D))==count(C)}
+      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)!=true];B:=[F|count(D)<count(C);F:=C[_];F.controller==true];(count(B)+count(D))==count(C)}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -244,9 +244,9 @@ spec:
       rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
       r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
       rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
-      rn7u(A){A.suspend==false}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==false}
+      rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");cel.field_or(A,"paused",false)==true}
+      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
       rcsk{r1fy}else{count(rflj("new"))!=0}
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
