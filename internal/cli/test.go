@@ -21,7 +21,7 @@ import (
 
 type testFlags struct {
 	verbose, mutate bool
-	checkout        string
+	checkout, only  string
 	values          *valuesFlag
 }
 
@@ -55,12 +55,16 @@ case catches. The name "lib" then stands for the CEL that the policies share.`,
 	}
 	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list every request with each engine's verdict")
 	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "also list the mistakes in the policies that no case would notice")
+	cmd.Flags().StringVar(&flags.only, "only", "", "with --mutate, try only the mutants that have this text in their name or place")
 	flags.values = addValuesFlag(cmd, "run the CASES against this values file, or - for standard input")
 	addCheckoutFlag(cmd, &flags.checkout)
 	return cmd
 }
 
 func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error {
+	if flags.only != "" && !flags.mutate {
+		return errors.New("--only chooses among mutants; add --mutate")
+	}
 	set, err := a.sourcePolicies(flags.checkout)
 	if err != nil {
 		return err
@@ -91,7 +95,7 @@ func (a *app) runTest(cmd *cobra.Command, names []string, flags testFlags) error
 	case !passed:
 		return errFindings
 	case flags.mutate:
-		return runMutants(cmd, set, suites, names)
+		return runMutants(cmd, set, suites, mutation.Selection{Owners: names, Only: flags.only})
 	default:
 		return nil
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/lockstep/lockstep/internal/harness/runner"
 )
 
-func runMutants(cmd *cobra.Command, set *generator.Set, suites []*runner.Suite, owners []string) error {
+func runMutants(cmd *cobra.Command, set *generator.Set, suites []*runner.Suite, selection mutation.Selection) error {
 	const progressEvery = 50
-	report, err := mutation.Run(cmd.Context(), set, suites, owners, func(done, total int) {
+	report, err := mutation.Run(cmd.Context(), set, suites, selection, func(done, total int) {
 		if done%progressEvery == 0 || done == total {
 			cmd.PrintErrf("tried %d of %d mutants\n", done, total)
 		}
@@ -25,7 +25,7 @@ func runMutants(cmd *cobra.Command, set *generator.Set, suites []*runner.Suite, 
 
 	var findings strings.Builder
 	rows := [][]string{{"POLICY", "MUTANTS", "KILLED", "EQUIVALENT", "SURVIVED"}}
-	for _, owner := range owners {
+	for _, owner := range selection.Owners {
 		count := map[mutation.Fate]int{}
 		for _, result := range report.Results {
 			if result.Owner != owner {

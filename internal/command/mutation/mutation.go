@@ -39,6 +39,7 @@ type Result struct {
 	Fate                Fate
 	killer              string
 	trials              []trial
+	declared            *cases.Equivalent
 }
 
 // trial is the mutant as one policy has it.
@@ -55,40 +56,93 @@ type Report struct {
 	Refuted []string
 }
 
-// Run tries the mutants of the owners on the suites, which must pass unmutated. A mutant in shared CEL is killed if the
-// cases of any policy that uses it kill it. progress is called as each mutant is done.
-func Run(ctx context.Context, set *generator.Set, suites []*runner.Suite, owners []string, progress func(done, total int)) (*Report, error) {
-	results, err := collect(set, suites, owners)
+// Selection says which mutants to try: those of the Owners whose place or ID has the text Only.
+type Selection struct {
+	Owners []string
+	Only   string
+}
+
+// Run tries mutants on the suites, which must pass unmutated. A mutant in shared CEL is killed if the cases of any policy
+// that uses it kill it. One that a suite declares equivalent is tried on that suite alone. progress is called as each
+// mutant is done.
+func Run(ctx context.Context, set *generator.Set, suites []*runner.Suite, selection Selection, progress func(done, total int)) (*Report, error) {
+	all, err := collect(set, suites, selection.Owners)
 	if err != nil {
 		return nil, err
 	}
+	report := &Report{}
+	for _, suite := range suites {
+		for _, declared := range suite.Equivalent {
+			if slices.Contains(selection.Owners, ownerOf(declared.Mutant, suite)) && !declare(all, suite, declared) {
+				report.refute(declared, noSuchMutant)
+			}
+		}
+	}
+	report.Results = slices.DeleteFunc(all, func(r *Result) bool {
+		return !strings.Contains(r.Position, selection.Only) && !strings.Contains(r.ID, selection.Only)
+	})
+	if len(report.Results) == 0 && selection.Only != "" {
+		return nil, fmt.Errorf("no mutant has %q in its name or its place", selection.Only)
+	}
+	if err := tryAll(ctx, report.Results, progress); err != nil {
+		return nil, err
+	}
+	for _, result := range report.Results {
+		switch {
+		case result.declared == nil:
+		case result.Fate == IllTyped:
+			report.refute(*result.declared, noSuchMutant)
+		case result.Fate == Killed:
+			report.refute(*result.declared, fmt.Sprintf("the mutant is not equivalent, because the case %q catches it", result.killer))
+		default:
+			result.Fate = Equivalent
+		}
+	}
+	return report, nil
+}
+
+const noSuchMutant = "there is no such mutant"
+
+func (r *Report) refute(declared cases.Equivalent, why string) {
+	r.Refuted = append(r.Refuted, fmt.Sprintf("%s: %s; remove the declaration", declared.Pos, why))
+}
+
+// declare reports whether the suite has the mutant.
+func declare(results []*Result, suite *runner.Suite, declared cases.Equivalent) bool {
+	for _, result := range results {
+		if i := slices.IndexFunc(result.trials, func(t trial) bool { return t.suite == suite }); i >= 0 && result.ID == declared.Mutant {
+			result.declared, result.trials = &declared, result.trials[i:i+1]
+			return true
+		}
+	}
+	return false
+}
+
+func tryAll(ctx context.Context, results []*Result, progress func(done, total int)) error {
 	var mutex sync.Mutex
 	done := 0
+	// A suite that has just killed a mutant is the likeliest to kill the next.
+	latestKill := map[*runner.Suite]int{}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, result := range results {
 		workers.Go(func() error {
-			if err := result.try(ctx); err != nil {
+			mutex.Lock()
+			slices.SortStableFunc(result.trials, func(a, b trial) int { return latestKill[b.suite] - latestKill[a.suite] })
+			mutex.Unlock()
+			killedIn, err := result.try(ctx)
+			if err != nil {
 				return fmt.Errorf("%s: mutant %q: %w", result.Position, result.ID, err)
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
 			done++
+			latestKill[killedIn] = done
 			progress(done, len(results))
 			return nil
 		})
 	}
-	if err := workers.Wait(); err != nil {
-		return nil, err
-	}
-
-	report := &Report{Results: results}
-	for _, suite := range suites {
-		for _, declared := range suite.Equivalent {
-			report.declare(suite, declared, owners)
-		}
-	}
-	return report, nil
+	return workers.Wait()
 }
 
 func collect(set *generator.Set, suites []*runner.Suite, owners []string) ([]*Result, error) {
@@ -122,42 +176,25 @@ func ownerOf(id string, suite *runner.Suite) string {
 	return suite.Policy
 }
 
-func (r *Result) try(ctx context.Context) error {
+// try gives the suite that kills the mutant, or nil.
+func (r *Result) try(ctx context.Context) (*runner.Suite, error) {
 	for _, t := range r.trials {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		charts, err := t.mutant.Charts(t.suite.Uses...)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if r.killer, err = t.hunter.Killer(ctx, charts); errors.Is(err, runner.ErrIllTyped) {
 			continue
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		if r.Fate = Survived; r.killer != "" {
 			r.Fate = Killed
-			break
+			return t.suite, nil
 		}
 	}
-	return nil
-}
-
-func (r *Report) declare(suite *runner.Suite, declared cases.Equivalent, owners []string) {
-	owner := ownerOf(declared.Mutant, suite)
-	if !slices.Contains(owners, owner) {
-		return
-	}
-	i := slices.IndexFunc(r.Results, func(result *Result) bool {
-		return result.ID == declared.Mutant && slices.ContainsFunc(result.trials, func(t trial) bool { return t.suite == suite })
-	})
-	switch {
-	case i < 0 || r.Results[i].Fate == IllTyped:
-		r.Refuted = append(r.Refuted, fmt.Sprintf("%s: there is no such mutant; remove the declaration", declared.Pos))
-	case r.Results[i].Fate == Killed:
-		r.Refuted = append(r.Refuted, fmt.Sprintf("%s: the mutant is not equivalent, because the case %q catches it; remove the declaration", declared.Pos, r.Results[i].killer))
-	default:
-		r.Results[i].Fate = Equivalent
-	}
+	return nil, nil
 }
